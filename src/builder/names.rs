@@ -1,0 +1,38 @@
+//! Gives nodes names that are distinct, and safe in the printed Python.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::Name;
+
+/// Python's keywords, and the globals and built-ins that printed graphs read or that FX avoids.
+const RESERVED: &str = "False None True and as assert async await break class continue def del elif else except finally \
+    for from global if import in is lambda nonlocal not or pass raise return try while with yield \
+    self torch device inf nan math fx_pytree pytree Ellipsis \
+    abs all any bool complex float getattr int max min pow range round slice sum";
+
+/// Each name that is taken, with the next suffix to try after it.
+#[derive(Debug, Default)]
+pub(super) struct Names(FxHashMap<Name, usize>);
+
+impl Names {
+    /// `wanted`, or the nearest name that is free: `add`, `add_1`, `add_2`.
+    pub(super) fn unique(&mut self, wanted: &str) -> Name {
+        let mut base: String = wanted.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        if !is_identifier(&base) {
+            base.insert(0, '_');
+        }
+        let mut name = base.clone();
+        while self.0.contains_key(&*name) || RESERVED.split(' ').any(|reserved| reserved == name) {
+            let suffix = self.0.entry(base.as_str().into()).or_insert(1);
+            name = format!("{base}_{suffix}");
+            *suffix += 1;
+        }
+        let name = Name::from(name);
+        self.0.insert(name.clone(), 1);
+        name
+    }
+}
+
+pub(super) fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

@@ -1,0 +1,148 @@
+//! Checks one file: parses it, infers each graph, and gathers the findings. Start at [`check`].
+
+use std::ops::AddAssign;
+
+use rustc_hash::FxHashSet;
+
+use crate::diag::{Code, Diagnostic, Severity};
+use crate::infer::{Inference, Status, infer};
+use crate::ir::{Graph, Target};
+use crate::limits;
+use crate::source::Source;
+use crate::syntax::parse;
+
+/// How much was checked, and how much was found. Subgraphs count with their parents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Top-level graphs.
+    pub graphs: usize,
+    /// Nodes, inputs and outputs included.
+    pub nodes: usize,
+    /// Calls that are unverified because their operator has no rule.
+    pub no_rule: usize,
+    /// Calls that are unverified because too little is known of their operands.
+    pub unknown_operands: usize,
+    /// Errors, listed or not.
+    pub errors: usize,
+    /// Warnings, listed or not.
+    pub warnings: usize,
+}
+
+impl Counts {
+    /// Calls whose result was not inferred.
+    pub fn unverified(&self) -> usize {
+        self.no_rule + self.unknown_operands
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Counts) {
+        self.graphs += other.graphs;
+        self.nodes += other.nodes;
+        self.no_rule += other.no_rule;
+        self.unknown_operands += other.unknown_operands;
+        self.errors += other.errors;
+        self.warnings += other.warnings;
+    }
+}
+
+/// Everything that is known of one file.
+#[derive(Clone, Debug, Default)]
+pub struct Checked {
+    graphs: Vec<(Graph, Inference)>,
+    diagnostics: Vec<Diagnostic>,
+    counts: Counts,
+}
+
+/// Checks every graph in `source`. A text with no graph gets the finding [`Code::NoGraph`].
+///
+/// ```
+/// let source = fxi::Source::from_text(r#"
+/// def forward(self, x: "f32[8, 64]", w: "f32[10, 64]"):
+///     mm = torch.ops.aten.mm.default(x, w);  x = w = None
+///     return (mm,)
+/// "#)?;
+/// let checked = fxi::check(&source);
+/// let finding = &checked.diagnostics()[0];
+/// assert_eq!(finding.message(), "cannot multiply `x` [8, 64] by `w` [10, 64]");
+/// assert_eq!(source.position(finding.span().range().start).line, 3);
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn check(source: &Source) -> Checked {
+    let parsed = parse(source);
+    if parsed.graphs.is_empty() && parsed.diagnostics.is_empty() {
+        let message = format!("no FX graph found: the file {}", source.appearance());
+        return Checked::failed(Diagnostic::new(Code::NoGraph, message));
+    }
+    let mut checked = Checked { diagnostics: parsed.diagnostics, ..Checked::default() };
+    for graph in parsed.graphs {
+        let inference = infer(&graph);
+        checked.gather(&graph, &inference);
+        checked.counts.graphs += 1;
+        checked.graphs.push((graph, inference));
+    }
+    checked.settle();
+    checked
+}
+
+impl Checked {
+    /// The result for a file that could not be checked at all.
+    pub(crate) fn failed(finding: Diagnostic) -> Checked {
+        let mut checked = Checked { diagnostics: vec![finding], ..Checked::default() };
+        checked.settle();
+        checked
+    }
+
+    /// The top-level graphs, each with its values.
+    pub fn graphs(&self) -> impl Iterator<Item = (&Graph, &Inference)> {
+        self.graphs.iter().map(|(graph, inference)| (graph, inference))
+    }
+
+    /// The findings, in the order of the text. At most [`limits::FINDINGS`] are listed.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The totals.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// How many findings are counted but not listed.
+    pub(crate) fn omitted(&self) -> usize {
+        self.counts.errors + self.counts.warnings - self.diagnostics.len()
+    }
+
+    fn gather(&mut self, graph: &Graph, inference: &Inference) {
+        self.diagnostics.extend_from_slice(inference.diagnostics());
+        // To FX, an alias is just its input's other name.
+        for (id, _) in graph.nodes().filter(|(_, node)| node.target != Target::Alias) {
+            self.counts.nodes += 1;
+            self.counts.no_rule += usize::from(inference.status(id) == Status::NoRule);
+            self.counts.unknown_operands += usize::from(inference.status(id) == Status::UnknownOperands);
+        }
+        for subgraph in graph.subgraphs() {
+            if let Some(inference) = inference.subgraph(subgraph.name()) {
+                self.gather(subgraph, inference);
+            }
+        }
+    }
+
+    /// Orders, counts and caps the findings.
+    fn settle(&mut self) {
+        self.diagnostics.sort_by_key(Diagnostic::span);
+        let mut reported = FxHashSet::default();
+        self.diagnostics.retain(|finding| {
+            !matches!(finding.code(), Code::NoRule | Code::UnknownOperator)
+                || reported.insert(finding.message().to_owned())
+        });
+        self.counts.errors = self.diagnostics.iter().filter(|finding| finding.severity() == Severity::Error).count();
+        self.counts.warnings = self.diagnostics.len() - self.counts.errors;
+        if self.diagnostics.len() > limits::FINDINGS {
+            self.diagnostics.sort_by_key(Diagnostic::severity);
+            self.diagnostics.truncate(limits::FINDINGS);
+            self.diagnostics.sort_by_key(Diagnostic::span);
+        }
+    }
+}

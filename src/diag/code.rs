@@ -1,0 +1,321 @@
+//! The registry of finding codes. `fxi explain`, SARIF rules and `docs/diagnostics.md` are made from it.
+//!
+//! A code's doc comment is its explanation. The first line is its summary, and a test checks
+//! that the example in it gives that code and no other.
+
+use std::fmt;
+
+use super::Severity;
+
+macro_rules! codes {
+    ($($(#[doc = $doc:literal])+ $variant:ident = $name:literal, $severity:ident, $advice:literal;)+) => {
+        /// A kind of finding. Its [name](Code::name) is stable.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[doc = $doc])+ $variant,)+
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Code] = &[$(Code::$variant),+];
+
+            /// The name that reports show, such as `shape-mismatch`.
+            pub fn name(self) -> &'static str {
+                match self { $(Code::$variant => $name,)+ }
+            }
+
+            /// How much findings of this kind matter.
+            pub fn severity(self) -> Severity {
+                match self { $(Code::$variant => Severity::$severity,)+ }
+            }
+
+            /// The help line of a finding that has none of its own.
+            pub(crate) fn advice(self) -> &'static str {
+                match self { $(Code::$variant => $advice,)+ }
+            }
+
+            fn doc_lines(self) -> &'static [&'static str] {
+                match self { $(Code::$variant => &[$($doc),+],)+ }
+            }
+        }
+    };
+}
+
+impl Code {
+    /// The code with this name.
+    pub fn from_name(name: &str) -> Option<Code> {
+        Code::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// What the code means, in one sentence.
+    pub fn summary(self) -> &'static str {
+        self.doc_lines()[0].trim()
+    }
+
+    /// What the code means and how to mend the fault, in Markdown.
+    pub fn explanation(self) -> String {
+        self.doc_lines().iter().flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"]).collect()
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+codes! {
+    /// A path could not be read.
+    ///
+    /// The file is missing, may not be read, or is larger than the limit. The other files are
+    /// still checked, and the exit status is 2.
+    UnreadableFile = "unreadable-file", Error, "check the path and its permissions";
+
+    /// A file that was named outright holds no FX graph.
+    ///
+    /// fxi reads the `forward` method that FX generates. The message says what the file looks
+    /// like instead, and the exit status is 2. In a folder, such files are passed over.
+    NoGraph = "no-graph", Error,
+        "save a graph with `gm.print_readable(print_output=False, include_stride=True, include_device=True)`";
+
+    /// A line is not one that FX could have printed.
+    ///
+    /// The rest of the graph is still checked, with the broken line's annotation as its type.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]"):
+    ///     relu: "f32[4]" = torch.ops.aten.relu.default(x;  x = None
+    ///     return (relu,)
+    /// ```
+    SyntaxError = "syntax-error", Error, "a line of a graph has the form `name: \"type\" = operator(arguments)`";
+
+    /// A graph ends before its `return`.
+    ///
+    /// The file was probably cut off. What is there has been checked.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]"):
+    ///     relu: "f32[4]" = torch.ops.aten.relu.default(x);  x = None
+    /// ```
+    IncompleteGraph = "incomplete-graph", Error, "the dump looks cut off: save it again in full";
+
+    /// The input is past one of fxi's limits.
+    ///
+    /// Brackets or classes are nested too deeply, a statement is too long, or a tensor has too many
+    /// dimensions. No graph that PyTorch prints comes near these limits.
+    LimitExceeded = "limit-exceeded", Error, "docs/limits.md lists the limits";
+
+    /// An annotation begins like a type, but is not one.
+    ///
+    /// A tensor is written `dtype[sizes][strides]device`. Strides and device may be left out;
+    /// if there are strides, there is one for each size.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4, 6][1]cpu"):
+    ///     return (x,)
+    /// ```
+    InvalidAnnotation = "invalid-annotation", Error, "a tensor's type is written like `f32[4, 6][6, 1]cuda:0`";
+
+    /// A name is read that no earlier line defines.
+    ///
+    /// A pass may have erased a node that still has users, or inserted one after its first user.
+    /// Each such name is reported once.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]"):
+    ///     add = torch.ops.aten.add.Tensor(x, relu)
+    ///     relu = torch.ops.aten.relu.default(x)
+    ///     return (add,)
+    /// ```
+    UndefinedName = "undefined-name", Error, "every value is an input or is defined on an earlier line";
+
+    /// A name is read after `name = None`.
+    ///
+    /// FX releases each value after its last use. If the text was edited, or the module was not
+    /// recompiled after a pass, a later line gets `None` in place of the tensor.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]"):
+    ///     relu = torch.ops.aten.relu.default(x);  x = None
+    ///     add = torch.ops.aten.add.Tensor(relu, x)
+    ///     return (add,)
+    /// ```
+    UseAfterRelease = "use-after-release", Error, "move the release to the last line that reads the value";
+
+    /// The arguments of a call do not fit the operator's schema.
+    ///
+    /// One is missing, surplus, given twice, of the wrong type, or has an unknown keyword.
+    /// `torch.ops` takes none of the aliases that Python-level functions do.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]"):
+    ///     cat = torch.ops.aten.cat.default([x, x], axis = 0)
+    ///     return (cat,)
+    /// ```
+    ArgumentMismatch = "argument-mismatch", Error, "compare the call with the operator's schema";
+
+    /// The sizes of an operand do not fit the operator or another operand.
+    ///
+    /// Sizes must broadcast, inner sizes of a product must agree, a reshape must keep the number
+    /// of elements, and so on. Symbolic sizes are reported only if they can never be equal.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[8, 64]", w: "f32[10, 64]"):
+    ///     mm = torch.ops.aten.mm.default(x, w)
+    ///     return (mm,)
+    /// ```
+    ShapeMismatch = "shape-mismatch", Error, "follow the operands back to where their sizes part";
+
+    /// An operand has the wrong number of dimensions.
+    ///
+    /// ATen operators are stricter than the Python functions built on them: `mm` takes matrices only.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[2, 8, 64]", w: "f32[64, 10]"):
+    ///     mm = torch.ops.aten.mm.default(x, w)
+    ///     return (mm,)
+    /// ```
+    RankMismatch = "rank-mismatch", Error, "add or remove dimensions with `unsqueeze`, `squeeze` or `reshape`";
+
+    /// An operand has a dtype that the operator does not take, alone or beside another operand.
+    ///
+    /// Pointwise operators promote their operands. Products, convolutions and scatters do not.
+    ///
+    /// ```python
+    /// def forward(self, x: "bf16[8, 64]", w: "f32[64, 10]"):
+    ///     mm = torch.ops.aten.mm.default(x, w)
+    ///     return (mm,)
+    /// ```
+    DtypeMismatch = "dtype-mismatch", Error, "cast with `prims.convert_element_type`";
+
+    /// Operands are on different devices.
+    ///
+    /// Only a CPU tensor with no dimensions may join others in a pointwise operator. A common
+    /// cause is a device that was baked into a factory call during tracing.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4][1]cuda:0", y: "f32[4][1]cpu"):
+    ///     add = torch.ops.aten.add.Tensor(x, y)
+    ///     return (add,)
+    /// ```
+    DeviceMismatch = "device-mismatch", Error, "create both on one device, or move one with `aten._to_copy`";
+
+    /// A `dim` argument names a dimension that the tensor lacks, or names one twice.
+    ///
+    /// A tensor with n dimensions takes -n to n - 1.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4, 6]"):
+    ///     sum_1 = torch.ops.aten.sum.dim_IntList(x, [2])
+    ///     return (sum_1,)
+    /// ```
+    InvalidDimension = "invalid-dimension", Error, "name each dimension at most once";
+
+    /// A literal index is outside the tensor or tuple that it indexes.
+    ///
+    /// Indices held in tensors are data, and are not checked.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4, 6]"):
+    ///     select = torch.ops.aten.select.int(x, 0, 4)
+    ///     return (select,)
+    /// ```
+    IndexOutOfRange = "index-out-of-range", Error, "indices start at 0, and negative ones count from the end";
+
+    /// An argument has the right type, but a value that the operator rejects.
+    ///
+    /// For example a negative size, a step of 0, a list of the wrong length or an unknown option.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4, 6]"):
+    ///     slice_1 = torch.ops.aten.slice.Tensor(x, 0, 0, 4, 0)
+    ///     return (slice_1,)
+    /// ```
+    InvalidValue = "invalid-value", Error, "PyTorch raises an exception for this value when the graph runs";
+
+    /// A tensor's strides do not allow this view or operator.
+    ///
+    /// `view` never copies, so it can merge only dimensions that are adjacent in memory. This
+    /// fault often appears when a pass removes a `clone` or changes a layout.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4, 6][1, 4]cpu"):
+    ///     view = torch.ops.aten.view.default(x, [24])
+    ///     return (view,)
+    /// ```
+    LayoutMismatch = "layout-mismatch", Error, "copy the operand first: `aten.clone` with `torch.contiguous_format`";
+
+    /// A call writes to a tensor whose elements share memory.
+    ///
+    /// The result of `expand` has a stride of 0, so many of its elements are one location.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4, 6][0, 1]cpu", y: "f32[4, 6][6, 1]cpu"):
+    ///     copy_ = torch.ops.aten.copy_.default(x, y)
+    ///     return (copy_,)
+    /// ```
+    OverlappingWrite = "overlapping-write", Error, "clone the tensor before writing to it";
+
+    /// A size, stride or byte count does not fit in 64 bits.
+    ///
+    /// PyTorch cannot describe such a tensor, even without allocating it.
+    ///
+    /// ```python
+    /// def forward(self):
+    ///     empty = torch.ops.aten.empty.memory_format([4294967296, 4294967296])
+    ///     return (empty,)
+    /// ```
+    SizeOverflow = "size-overflow", Error, "sizes, strides and byte counts must stay below 2**63";
+
+    /// An annotation's dtype, shape or device differs from what the call gives.
+    ///
+    /// Either the call is not the one that was meant, or a pass changed it and kept the old
+    /// `meta["val"]`. Later lines are reported only if they are wrong on both readings.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4, 6]"):
+    ///     gt: "f32[4, 6]" = torch.ops.aten.gt.Scalar(x, 0)
+    ///     return (gt,)
+    /// ```
+    AnnotationMismatch = "annotation-mismatch", Error,
+        "either the call is wrong, or a pass changed it and left a stale annotation";
+
+    /// An annotation's strides differ from those of real execution.
+    ///
+    /// Dumps print the strides of fake tensors, which for a few operators are not the real ones,
+    /// and code that is compiled for them can read the wrong elements. Dimensions of size 1 and
+    /// empty tensors are not compared. Later lines are reported only if they fail under both layouts.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4, 6][1, 4]cpu"):
+    ///     relu: "f32[4, 6][6, 1]cpu" = torch.ops.aten.relu.default(x)
+    ///     return (relu,)
+    /// ```
+    StrideMismatch = "stride-mismatch", Warning,
+        "the annotation is stale, or fake tensors and the real kernel disagree about this layout";
+
+    /// PyTorch has no operator of this name in `aten`, `prims` or `_c10d_functional`.
+    ///
+    /// It is misspelt, or comes from another version of PyTorch. Its annotation is trusted, and its
+    /// calls are counted as unverified. Each such operator is reported once in a file.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]"):
+    ///     relu: "f32[4]" = torch.ops.aten.rellu.default(x)
+    ///     return (relu,)
+    /// ```
+    UnknownOperator = "unknown-operator", Warning, "it may come from another version of PyTorch";
+
+    /// fxi cannot infer the result of this operator.
+    ///
+    /// Its annotation is trusted, and its calls are counted as unverified. Where fxi has the schema,
+    /// the arguments are still checked against it. Each such operator is reported once in a file.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]"):
+    ///     kernel: "f32[4]" = torch.ops.mylib.kernel.default(x)
+    ///     return (kernel,)
+    /// ```
+    NoRule = "no-rule", Warning, "its annotation is trusted, and its calls are counted as unverified";
+}

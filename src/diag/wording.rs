@@ -1,0 +1,62 @@
+//! Small pieces that messages share.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+
+/// "1 row", "3 rows". The count may be symbolic.
+pub(crate) fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    let ending = if number == "1" { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
+/// "a", "a or b", "a, b or c".
+pub(crate) fn either(choices: impl IntoIterator<Item = impl Display>) -> String {
+    let choices: Vec<String> = choices.into_iter().map(|choice| choice.to_string()).collect();
+    match choices.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => choices.concat(),
+    }
+}
+
+/// Writes items with a comma and a space between them.
+pub(crate) fn commas<I>(items: I) -> impl Display
+where
+    I: IntoIterator<Item: Display> + Clone,
+{
+    fmt::from_fn(move |f| {
+        for (index, item) in items.clone().into_iter().enumerate() {
+            if index > 0 {
+                f.write_str(", ")?;
+            }
+            item.fmt(f)?;
+        }
+        Ok(())
+    })
+}
+
+/// Writes items as a Python list: `[2, 3]`.
+pub(crate) fn list<T: Display>(items: &[T]) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "[{}]", commas(items)))
+}
+
+/// At most `limit` characters of `text`, with an ellipsis if there were more.
+pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of, if any is close.
+pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_WORD: usize = 100;
+    let allowed = (word.len() / 4).clamp(1, 3);
+    candidates
+        .into_iter()
+        .filter(|candidate| word.len() <= LONGEST_WORD && candidate.len().abs_diff(word.len()) <= allowed)
+        .map(|candidate| (strsim::osa_distance(word, candidate), candidate))
+        .filter(|&(distance, _)| distance <= allowed && distance < word.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,190 @@
+//! The pass over the nodes: what each kind of node evaluates to, and how to go on after a fault.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::storage::Storages;
+use super::unbacked::Unbacked;
+use super::{Inference, Status, claim, python};
+use crate::diag::{Code, Diagnostic};
+use crate::ir::{ArgKind, Graph, Name, Node, NodeId, Target};
+use crate::meta::Value;
+use crate::ops::{Call, Context, Operator, Outcome, Stop};
+
+/// How many unknown operators get a suggestion. Each one costs a search through the whole table.
+const SUGGESTIONS: usize = 20;
+
+#[derive(Debug, Default)]
+pub(crate) struct Interpreter {
+    pub(crate) inference: Inference,
+    /// For a node whose annotation was contradicted, and those that follow from it: the value
+    /// that it would have if the annotation were right.
+    as_annotated: FxHashMap<NodeId, Value>,
+    operators: FxHashMap<Name, Option<&'static Operator>>,
+    without_rule: FxHashSet<Target>,
+    storages: Storages,
+    unbacked: Unbacked,
+}
+
+impl Interpreter {
+    pub(crate) fn run(graph: &Graph) -> Interpreter {
+        let mut interpreter = Interpreter::default();
+        for (id, _) in graph.nodes() {
+            interpreter.step(graph, id);
+        }
+        let subgraphs = graph.subgraphs().map(|subgraph| (subgraph.name.clone(), super::infer(subgraph)));
+        interpreter.inference.subgraphs = subgraphs.collect();
+        interpreter
+    }
+
+    /// Visits one node, whose operands have been visited.
+    pub(crate) fn step(&mut self, graph: &Graph, id: NodeId) {
+        self.inference.nodes.resize(graph.id_bound(), None);
+        let node = &graph[id];
+        let settled = match node.target {
+            Target::Input | Target::Attribute(_) => Ok((self.storages.input(claim::of(node).clone()), Status::Given)),
+            Target::InputArgs | Target::InputKwargs => Ok((Value::Unknown, Status::Given)),
+            Target::Broken(_) => Err(Status::Rejected),
+            _ => self.call(graph, id),
+        };
+        self.inference.nodes[id.index()] = Some(settled.unwrap_or_else(|status| (claim::of(node).clone(), status)));
+    }
+
+    /// Visits one node, and returns its findings without keeping them.
+    pub(crate) fn step_alone(&mut self, graph: &Graph, id: NodeId) -> Vec<Diagnostic> {
+        let earlier = self.inference.diagnostics.len();
+        self.without_rule.remove(&graph[id].target);
+        self.step(graph, id);
+        self.inference.diagnostics.split_off(earlier)
+    }
+
+    /// The inferred value, or else the reason to trust the annotation.
+    fn call(&mut self, graph: &Graph, id: NodeId) -> Result<(Value, Status), Status> {
+        let node = &graph[id];
+        let has_two_readings = self.survey_operands(graph, node)?;
+        if node.target == Target::Output {
+            return Ok((Value::Unknown, Status::Given));
+        }
+        let operator = self.operator(&node.target);
+        let inferred = self.evaluate(graph, node, operator, false);
+        let other = has_two_readings.then(|| self.evaluate(graph, node, operator, true)).flatten();
+        let (mut value, other) = match (inferred, other) {
+            (None, _) => return Err(self.no_rule(node)),
+            (Some(Ok(value)), other) => (value, other.and_then(Result::ok)),
+            (Some(Err(_)), Some(Ok(value))) => (value, None),
+            (Some(Err(Stop::Unknown)), _) | (_, Some(Err(Stop::Unknown))) => return Err(Status::UnknownOperands),
+            (Some(Err(Stop::Rejected(finding))), _) => return Err(self.reject(node, finding)),
+        };
+        self.unbacked.adopt_names(&mut value, claim::of(node));
+        self.storages.allocate(&mut value, node).map_err(|finding| self.reject(node, finding))?;
+        self.verify(graph, id, &value, other);
+        let status =
+            if claim::fill_gaps(&mut value, claim::of(node)) { Status::UnknownOperands } else { Status::Inferred };
+        Ok((value, status))
+    }
+
+    /// Whether any operand has a second reading. Fails if one is not there to be read.
+    fn survey_operands(&mut self, graph: &Graph, node: &Node) -> Result<bool, Status> {
+        let (mut unresolved, mut missing, mut has_two_readings) = (false, None, false);
+        node.for_each_leaf(|arg| match arg.kind {
+            ArgKind::Unresolved(_) => unresolved = true,
+            ArgKind::Node(operand) if self.inference.entry(operand).is_none() => missing = Some(operand),
+            ArgKind::Node(operand) => {
+                has_two_readings |= !self.as_annotated.is_empty() && self.as_annotated.contains_key(&operand)
+            }
+            _ => {}
+        });
+        // The parser reports names. Only a rewrite can put a reader before its operand.
+        if let Some(operand) = missing {
+            let message = format!("`{}` reads `{}` before it is defined", node.name(), graph[operand].name());
+            let finding = Diagnostic::new(Code::UndefinedName, message).label(node.span(), "read here");
+            return Err(
+                self.reject(node, finding.with_help("insert a replacement before the first user of what it replaces"))
+            );
+        }
+        if unresolved { Err(Status::Rejected) } else { Ok(has_two_readings) }
+    }
+
+    fn operator(&mut self, target: &Target) -> Option<&'static Operator> {
+        let Target::Function(name) = target else { return None };
+        match self.operators.get(name) {
+            Some(&known) => known,
+            None => *self.operators.entry(name.clone()).or_insert(target.overload().and_then(Operator::find)),
+        }
+    }
+
+    /// The result on one reading of the operands. `None` if there is no rule.
+    fn evaluate(
+        &self,
+        graph: &Graph,
+        node: &Node,
+        operator: Option<&'static Operator>,
+        as_annotated: bool,
+    ) -> Option<Outcome<Value>> {
+        let values =
+            |id| as_annotated.then(|| self.as_annotated.get(&id)).flatten().unwrap_or(self.inference.value(id));
+        let context = Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph) };
+        let Some(operator) = operator else { return python::evaluate(node, &context) };
+        match Call::bind(operator, node, context) {
+            Ok(call) => operator.has_rule().then(|| call.result()),
+            Err(finding) => Some(Err(finding.into())),
+        }
+    }
+
+    /// Holds the annotation against both readings, and keeps the second one while it is needed.
+    fn verify(&mut self, graph: &Graph, id: NodeId, value: &Value, other: Option<Value>) {
+        let (node, claimed) = (&graph[id], claim::of(&graph[id]));
+        let Some(mismatch) = claim::compare(claimed, value) else {
+            // An annotation that rules out the second reading ends it.
+            let other = other
+                .filter(|other| claim::compare(claimed, other).is_none() && claim::compare(other, value).is_some());
+            self.as_annotated.extend(other.map(|other| (id, other)));
+            return;
+        };
+        // Only what is wrong on both readings is reported, so the milder complaint stands.
+        let lesser = match other.as_ref().map(|other| (claim::compare(claimed, other), other)) {
+            Some((milder, other)) if milder < Some(mismatch) => milder.map(|milder| (milder, other)),
+            _ => Some((mismatch, value)),
+        };
+        if let Some((mismatch, value)) = lesser {
+            let finding = claim::describe(
+                mismatch,
+                node,
+                value,
+                node.operands().into_iter().map(|id| (&graph[id], self.inference.value(id))),
+            );
+            self.report(node, finding);
+        }
+        self.as_annotated.insert(id, claim::completed(claimed, other.as_ref().unwrap_or(value)));
+    }
+
+    fn no_rule(&mut self, node: &Node) -> Status {
+        let target = &node.target;
+        if self.without_rule.insert(target.clone()) {
+            let misspelt = target.overload().filter(|name| {
+                let is_packet = || Operator::names(&format!("{name}.")).next().is_some();
+                Operator::covers_namespace_of(name) && Operator::find(name).is_none() && !is_packet()
+            });
+            let finding = match misspelt {
+                Some(name) => {
+                    let finding =
+                        Diagnostic::new(Code::UnknownOperator, format!("there is no operator called `{name}`"));
+                    let suggestion =
+                        (self.without_rule.len() <= SUGGESTIONS).then(|| Operator::suggestion(name)).flatten();
+                    suggestion.into_iter().fold(finding, Diagnostic::with_help)
+                }
+                None => Diagnostic::new(Code::NoRule, format!("fxi has no rule for `{target}`")),
+            };
+            self.report(node, finding.label(node.target_span, "its result is not verified"));
+        }
+        Status::NoRule
+    }
+
+    fn reject(&mut self, node: &Node, finding: Diagnostic) -> Status {
+        self.report(node, finding);
+        Status::Rejected
+    }
+
+    fn report(&mut self, node: &Node, finding: Diagnostic) {
+        self.inference.diagnostics.push(finding.with_node(Some(node.name()), node.origin()));
+    }
+}

@@ -1,0 +1,124 @@
+//! Gives every node of a graph its type. Start at [`infer`].
+//!
+//! FX defines each value before its use, so one pass in order is enough. Annotations are claims:
+//! a call's type is worked out from its arguments, and then compared.
+//!
+//! Invariants:
+//! - One mistake makes one finding. A rejected call goes on with its annotation. After a wrong
+//!   annotation both readings go on, and a later line is reported only if it is wrong on both.
+//! - A call that was not inferred is counted as unverified, never as correct.
+//! - Nothing here opens a file or allocates a tensor.
+
+mod claim;
+mod interpreter;
+mod python;
+mod storage;
+mod unbacked;
+
+use std::fmt::Display;
+
+pub(crate) use interpreter::Interpreter;
+
+use crate::diag::Diagnostic;
+use crate::ir::{Graph, Name, NodeId, OrderedMap, print};
+use crate::meta::Value;
+
+/// Where a node's value came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// There was nothing to infer: an input, an attribute or the output.
+    Given,
+    /// A rule worked it out from the operands.
+    Inferred,
+    /// The line has an error, and its annotation stands in.
+    Rejected,
+    /// Unverified: the operator has no rule, and its annotation is trusted.
+    NoRule,
+    /// Unverified: too little is known of the operands, and the annotation is trusted.
+    UnknownOperands,
+}
+
+impl Status {
+    /// Whether this is a call whose result was not inferred.
+    pub fn is_unverified(self) -> bool {
+        matches!(self, Status::NoRule | Status::UnknownOperands)
+    }
+}
+
+/// The value of each node of one graph, and what was found on the way.
+#[derive(Clone, Debug, Default)]
+pub struct Inference {
+    /// By node id. `None` until the node has been visited.
+    nodes: Vec<Option<(Value, Status)>>,
+    diagnostics: Vec<Diagnostic>,
+    subgraphs: OrderedMap<Name, Inference>,
+}
+
+/// Infers the type of every node from the graph's inputs, and checks each annotation against it.
+///
+/// ```
+/// let source = fxi::Source::from_text(r#"
+/// def forward(self, x: "f32[s0, 6][6, 1]cuda:0"):
+///     t = torch.ops.aten.t.default(x);  x = None
+///     return (t,)
+/// "#)?;
+/// let graph = &fxi::parse(&source).graphs[0];
+/// let inference = fxi::infer(graph);
+/// assert_eq!(inference.value(graph.find("t").unwrap()).to_string(), "f32[6, s0][1, 6]cuda:0");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn infer(graph: &Graph) -> Inference {
+    Interpreter::run(graph).inference
+}
+
+impl Inference {
+    /// What is known of a node's result.
+    pub fn value(&self, node: NodeId) -> &Value {
+        self.entry(node).map_or(&Value::Unknown, |(value, _)| value)
+    }
+
+    /// Where that knowledge came from.
+    pub fn status(&self, node: NodeId) -> Status {
+        self.entry(node).map_or(Status::UnknownOperands, |&(_, status)| status)
+    }
+
+    /// The findings in this graph, in the order of its nodes. Those of a subgraph are its own.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The inference for the subgraph with this name.
+    pub fn subgraph(&self, name: &str) -> Option<&Inference> {
+        self.subgraphs.get(name)
+    }
+
+    /// Displays `graph` with the inferred types in place of its annotations. Lines whose type is
+    /// only trusted say so in a comment.
+    pub fn annotate<'a>(&'a self, graph: &'a Graph) -> impl Display + 'a {
+        print::with_types(graph, self)
+    }
+
+    fn entry(&self, node: NodeId) -> Option<&(Value, Status)> {
+        self.nodes.get(node.index())?.as_ref()
+    }
+}
+
+impl print::Types for Inference {
+    fn value(&self, node: NodeId) -> &Value {
+        self.value(node)
+    }
+
+    fn remark(&self, node: NodeId) -> Option<&'static str> {
+        match self.status(node) {
+            Status::Given | Status::Inferred => None,
+            Status::Rejected => Some("not inferred: this line has an error"),
+            Status::NoRule => Some("unverified: no rule"),
+            Status::UnknownOperands => Some("unverified: unknown operands"),
+        }
+    }
+
+    fn of_subgraph(&self, name: &str) -> Option<&dyn print::Types> {
+        self.subgraph(name).map(|inference| inference as _)
+    }
+}

@@ -1,0 +1,27 @@
+//! The graph itself: nodes in an arena, in the order in which they run. Start at [`Graph`].
+//!
+//! The IR records what the text says, and nothing that is worked out from it. Annotations are
+//! kept as claims; inferred types live beside the graph, in an [`Inference`](crate::Inference).
+
+mod annotation;
+mod arg;
+mod comment;
+mod graph;
+mod node;
+mod operator;
+pub(crate) mod print;
+mod repr;
+
+pub use annotation::Annotation;
+pub use arg::{Arg, ArgKind, Object};
+pub(crate) use comment::Comment;
+pub use graph::Graph;
+pub(crate) use node::{Keyword, Keywords};
+pub use node::{Node, NodeId, Target};
+pub use operator::PythonOperator;
+
+/// A name that the nodes of a graph share.
+pub(crate) type Name = std::sync::Arc<str>;
+
+/// A map that keeps its order, so that nothing printed depends on hashing.
+pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

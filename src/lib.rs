@@ -1,0 +1,47 @@
+//! Reads PyTorch FX graph dumps as a language: parses them, infers the dtype, shape, strides and
+//! device of every node, and says what is wrong. Nothing is executed, and Python is not needed.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | check a file, as `fxi check` does | [`check`] |
+//! | load graphs and walk their nodes | [`parse`], [`Graph`] |
+//! | get each node's type | [`infer`], [`Value`] |
+//! | build a graph, or rewrite one | [`GraphBuilder`], [`call!`] |
+//!
+//! ```
+//! let source = fxi::Source::read("corpus/broken/missing_transpose.py")?;
+//! let checked = fxi::check(&source);
+//! for finding in checked.diagnostics() {
+//!     let line = source.position(finding.span().range().start).line;
+//!     println!("line {line}: {finding}");
+//! }
+//! assert_eq!(checked.counts().errors, 1);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod builder;
+mod check;
+mod cli;
+mod diag;
+mod infer;
+mod intern;
+mod ir;
+pub mod limits;
+mod meta;
+mod ops;
+mod report;
+mod source;
+mod sym;
+mod syntax;
+
+pub use builder::GraphBuilder;
+pub use check::{Checked, Counts, check};
+#[doc(hidden)]
+pub use cli::main;
+pub use diag::{Code, Diagnostic, Label, Origin, Severity, Span};
+pub use infer::{Inference, Status, infer};
+pub use ir::{Annotation, Arg, ArgKind, Graph, Node, NodeId, Object, PythonOperator, Target};
+pub use meta::{DType, Device, MemoryFormat, StorageId, TensorType, Value};
+pub use source::{Position, Source};
+pub use sym::Dim;
+pub use syntax::{Parsed, parse};

@@ -1,0 +1,75 @@
+//! What a node evaluates to.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::TensorType;
+use crate::diag::wording::commas;
+use crate::sym::Dim;
+
+/// What is known of a node's result. It is displayed as PyTorch annotates it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "nearly every value is a tensor, so a box would only add an allocation")]
+pub enum Value {
+    /// Nothing is known.
+    #[default]
+    Unknown,
+    /// Python's `None`, such as a gradient that was not asked for.
+    None,
+    /// A tensor.
+    Tensor(TensorType),
+    /// An integer, which may be symbolic: `Sym(2*s0)`.
+    Int(Dim),
+    /// A symbolic float or condition, known only by its text: `Sym(u0 >= 0)`.
+    Opaque(Arc<str>),
+    /// The results of a call that has several, in a tuple or a list.
+    Tuple(Arc<[Value]>),
+}
+
+impl Value {
+    /// The tensor type, if this is a tensor.
+    pub fn as_tensor(&self) -> Option<&TensorType> {
+        match self {
+            Value::Tensor(tensor) => Some(tensor),
+            _ => None,
+        }
+    }
+
+    /// Whether anything is known.
+    pub fn is_known(&self) -> bool {
+        !matches!(self, Value::Unknown)
+    }
+
+    pub(crate) fn tuple(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
+        Value::Tuple(items.into_iter().map(Into::into).collect())
+    }
+
+    /// Visits this tensor, or each one in this tuple.
+    pub(crate) fn for_each_tensor(&mut self, visit: &mut impl FnMut(&mut TensorType)) {
+        match self {
+            Value::Tensor(tensor) => visit(tensor),
+            Value::Tuple(items) => Arc::make_mut(items).iter_mut().for_each(|item| item.for_each_tensor(visit)),
+            _ => {}
+        }
+    }
+}
+
+impl From<Option<TensorType>> for Value {
+    fn from(tensor: Option<TensorType>) -> Value {
+        tensor.map_or(Value::None, Value::Tensor)
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Unknown => f.write_str("unknown"),
+            Value::None => f.write_str("None"),
+            Value::Tensor(tensor) => tensor.fmt(f),
+            Value::Int(value) => write!(f, "Sym({value})"),
+            Value::Opaque(text) => write!(f, "Sym({text})"),
+            Value::Tuple(items) => write!(f, "({}{})", commas(&items[..]), if items.len() == 1 { "," } else { "" }),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! One call of an operator, as its rule sees it.
+
+use super::bind::{self, Bound};
+use super::given::{Given, Tensor};
+use super::number::Number;
+use super::read::{List, Raw, Read};
+use super::{Operator, Outcome, Stop};
+use crate::diag::{Code, Diagnostic};
+use crate::ir::{Graph, Node, NodeId};
+use crate::meta::{Dims, Value};
+use crate::sym::Dim;
+
+/// What a call may ask of the graph around it.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) graph: &'a Graph,
+    pub(crate) values: &'a dyn Fn(NodeId) -> &'a Value,
+    /// Makes a symbol for a size that depends on data.
+    pub(crate) fresh_size: &'a dyn Fn() -> Dim,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn value(&self, node: NodeId) -> &'a Value {
+        (self.values)(node)
+    }
+}
+
+/// A node whose arguments fit its operator's schema.
+pub(crate) struct Call<'a> {
+    pub(super) operator: &'static Operator,
+    node: &'a Node,
+    bound: Bound<'a>,
+    context: Context<'a>,
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn bind(
+        operator: &'static Operator,
+        node: &'a Node,
+        context: Context<'a>,
+    ) -> Result<Call<'a>, Diagnostic> {
+        Ok(Call { operator, node, bound: bind::bind(operator, node, &context)?, context })
+    }
+
+    /// Applies the operator's rule.
+    pub(crate) fn result(&self) -> Outcome<Value> {
+        self.operator.rule.ok_or(Stop::Unknown)?(self)
+    }
+
+    fn raw(&self, index: usize) -> Option<Given<'a, Raw<'a>>> {
+        let parameter = &self.operator.schema.parameters[index];
+        let arg = self.bound[index].or(parameter.default.as_ref())?;
+        Some(self.context.raw(arg, parameter.name, self.node.target_span))
+    }
+
+    /// The argument for the parameter at `index`, or its default.
+    pub(super) fn at<T: Read<'a>>(&self, index: usize) -> Outcome<T> {
+        T::read(self.raw(index).ok_or(Stop::Unknown)?, &self.context)
+    }
+
+    /// The argument for a parameter, or its default.
+    pub(super) fn get<T: Read<'a>>(&self, name: &str) -> Outcome<Given<'a, T>> {
+        let index = self.operator.schema.position(name);
+        debug_assert!(index.is_some(), "{} has no parameter `{name}`", self.operator.name);
+        self.at(index.ok_or(Stop::Unknown)?)
+    }
+
+    /// `None` if the argument is `None`, or if this overload has no such parameter.
+    pub(super) fn optional<T: Read<'a>>(&self, name: &str) -> Outcome<Option<Given<'a, T>>> {
+        self.operator.schema.position(name).map_or(Ok(None), |index| self.at(index))
+    }
+
+    /// The value of [`Call::optional`], for an argument that is never blamed.
+    pub(super) fn option<T: Read<'a>>(&self, name: &str) -> Outcome<Option<T>> {
+        Ok(self.optional(name)?.map(|given| given.value))
+    }
+
+    pub(super) fn tensor(&self, name: &str) -> Outcome<Tensor<'a>> {
+        self.get(name)
+    }
+
+    pub(super) fn tensors(&self, name: &str) -> Outcome<Given<'a, List<Tensor<'a>>>> {
+        self.get(name)
+    }
+
+    /// An integer that the rule must know, such as a `dim`.
+    pub(super) fn int(&self, name: &str) -> Outcome<Given<'a, i64>> {
+        self.get(name)
+    }
+
+    pub(super) fn ints(&self, name: &str) -> Outcome<Given<'a, List<i64>>> {
+        self.get(name)
+    }
+
+    /// An integer that may be symbolic or unknown.
+    pub(super) fn size(&self, name: &str) -> Outcome<Given<'a, Dim>> {
+        self.get(name)
+    }
+
+    pub(super) fn sizes(&self, name: &str) -> Outcome<Given<'a, Dims>> {
+        self.get(name)
+    }
+
+    /// Sizes for a new tensor, so none may be negative.
+    pub(super) fn shape(&self, name: &str) -> Outcome<Given<'a, Dims>> {
+        self.sizes(name)?.each_at_least(0)
+    }
+
+    pub(super) fn number(&self, name: &str) -> Outcome<Given<'a, Number>> {
+        self.get(name)
+    }
+
+    /// False if this overload has no such parameter.
+    pub(super) fn flag(&self, name: &str) -> Outcome<bool> {
+        Ok(self.option(name)?.unwrap_or(false))
+    }
+
+    /// Which of `length` gradients are asked for.
+    pub(super) fn mask(&self, name: &str, length: usize) -> Outcome<List<bool>> {
+        let mask = self.get::<List<bool>>(name)?;
+        if mask.len() != length {
+            return mask.invalid(format_args!("have {length} items"), format_args!("a list of {}", mask.len()));
+        }
+        Ok(mask.value)
+    }
+
+    /// A size that only the data can tell, such as how many elements of a mask are true.
+    pub(super) fn data_dependent_size(&self) -> Dim {
+        (self.context.fresh_size)()
+    }
+
+    /// The operator's name without its namespace and overload, in backquotes.
+    pub(super) fn name(&self) -> String {
+        format!("`{}`", self.operator.name.split('.').nth(1).unwrap_or_default())
+    }
+
+    /// A finding about the call as a whole.
+    pub(super) fn reject<T>(&self, code: Code, message: String, label: &str) -> Outcome<T> {
+        Err(Diagnostic::new(code, message).label(self.node.target_span, label).into())
+    }
+}

@@ -1,0 +1,19 @@
+//! What fxi knows of each operator: its schema, and the rule that gives its result. Start at [`Operator`].
+//!
+//! `schemas.tsv` is generated from PyTorch. [`Call`] binds a node's arguments to a schema and hands
+//! them to a rule by name, typed, and with their places in the text. The rules are in `rules/`, a
+//! file for each family.
+
+mod bind;
+mod call;
+mod given;
+mod number;
+mod read;
+mod registry;
+mod require;
+mod rules;
+mod schema;
+
+pub(crate) use call::{Call, Context};
+pub(crate) use given::{Blame, Outcome, Stop};
+pub(crate) use registry::Operator;

@@ -1,0 +1,119 @@
+//! Finds an operator by its name. Nothing is read before it is asked for, so start-up does not
+//! depend on the size of the table.
+
+use std::cmp::Ordering;
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::rules::{self, Rule};
+use super::schema::Schema;
+use crate::diag::wording;
+
+/// Rows of overload, signature and tags, sorted by overload after one line of comment.
+const TABLE: &str = include_str!("schemas.tsv");
+
+/// One overload, such as `aten.add.Tensor`.
+#[derive(Debug)]
+pub(crate) struct Operator {
+    pub(crate) name: &'static str,
+    pub(crate) schema: Schema,
+    pub(super) rule: Option<Rule>,
+    /// Whether a Python number may stand where the schema says `Tensor`.
+    pub(super) numbers_as_tensors: bool,
+    tags: &'static str,
+}
+
+impl Operator {
+    pub(crate) fn find(name: &str) -> Option<&'static Operator> {
+        static LOADED: Mutex<FxHashMap<&str, &Operator>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&operator) = loaded.get(name) {
+            return Some(operator);
+        }
+        let mut columns = rows_from(name).next()?.split('\t');
+        let name = columns.next().filter(|&found| found == name)?;
+        let (schema, tags) = (Schema::parse(columns.next()?)?, columns.next().unwrap_or_default());
+        let mut operator = Operator { name, schema, rule: rules::find(name), numbers_as_tensors: false, tags };
+        operator.numbers_as_tensors = operator.has_tag("numbers_as_tensors");
+        Some(loaded.entry(name).or_insert(Box::leak(Box::new(operator))))
+    }
+
+    /// The names that begin with `prefix`, in order.
+    pub(crate) fn names(prefix: &str) -> impl Iterator<Item = &'static str> {
+        rows_from(prefix)
+            .map(first_column)
+            .take_while(move |name| name.starts_with(prefix))
+            .filter(|name| !name.starts_with('#'))
+    }
+
+    /// Whether the table has every operator of the namespace that `name` is in.
+    pub(crate) fn covers_namespace_of(name: &str) -> bool {
+        name.split_once('.').is_some_and(|(namespace, _)| Operator::names(&format!("{namespace}.")).next().is_some())
+    }
+
+    /// What to try in place of a name that the table lacks.
+    pub(crate) fn suggestion(name: &str) -> Option<String> {
+        let (packet, _) = name.rsplit_once('.')?;
+        let prefix = format!("{packet}.");
+        let dispatched = |name: &&str| Operator::find(name).is_some_and(|operator| !operator.has_tag("script_only"));
+        let overloads: Vec<&str> =
+            Operator::names(&prefix).filter(dispatched).map(|name| &name[prefix.len()..]).collect();
+        match overloads[..] {
+            [] => wording::nearest(name, Operator::names("")).map(|near| format!("did you mean `{near}`?")),
+            _ => Some(format!(
+                "the overload of `{packet}` is {}",
+                wording::either(overloads.iter().map(|o| format!("`{o}`")))
+            )),
+        }
+    }
+
+    pub(crate) fn has_rule(&self) -> bool {
+        self.rule.is_some()
+    }
+
+    pub(crate) fn has_tag(&self, tag: &str) -> bool {
+        self.tags.split(' ').any(|own| own == tag)
+    }
+}
+
+fn first_column(row: &'static str) -> &'static str {
+    row.split_once('\t').map_or(row, |(name, _)| name)
+}
+
+/// The rows from the first whose name is not before `name`, found by bisecting the text.
+fn rows_from(name: &str) -> impl Iterator<Item = &'static str> + use<> {
+    let (mut low, mut high) = (0, TABLE.len());
+    while low < high {
+        let start = TABLE[low..low.midpoint(high)].rfind('\n').map_or(low, |newline| low + newline + 1);
+        let row = TABLE[start..].split_inclusive('\n').next().unwrap_or_default();
+        match first_column(row).cmp(name) {
+            Ordering::Less => low = start + row.len(),
+            _ => high = start,
+        }
+    }
+    TABLE[low..].lines()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_of_the_table_is_found_and_parses() {
+        let names: Vec<&str> = Operator::names("").collect();
+        assert_eq!(names.len(), TABLE.lines().count() - 1);
+        for name in names {
+            assert_eq!(Operator::find(name).map(|operator| operator.name), Some(name));
+        }
+    }
+
+    #[test]
+    fn every_rule_is_for_one_overload_of_the_table() {
+        let mut seen = std::collections::HashSet::new();
+        for name in rules::names() {
+            assert!(Operator::find(name).is_some(), "{name} has a rule but no schema");
+            assert!(seen.insert(name), "{name} has two rules");
+        }
+    }
+}

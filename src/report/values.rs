@@ -1,0 +1,74 @@
+//! Inferred values: as the annotated graph, or as JSON.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::json::{self, Findings};
+use super::{File, Format, Frame, inert};
+use crate::infer::{Inference, Status};
+use crate::ir::{Graph, Target};
+
+pub(crate) struct Annotated {
+    /// Whether each file's graphs are headed by its path.
+    pub(crate) with_paths: bool,
+}
+
+impl Format for Annotated {
+    fn file(&self, file: &File<'_>) -> String {
+        let graphs: Vec<String> =
+            file.checked.graphs().map(|(graph, inference)| inference.annotate(graph).to_string()).collect();
+        let heading = (self.with_paths && !graphs.is_empty()).then(|| format!("# {}", file.path));
+        let text = graphs.join("\n");
+        heading.iter().map(String::as_str).chain(text.lines()).flat_map(|line| [inert(line), "\n".into()]).collect()
+    }
+
+    fn frame(&self) -> Frame {
+        Frame { separator: "\n", ..Frame::default() }
+    }
+}
+
+pub(crate) struct Json;
+
+impl Format for Json {
+    fn file(&self, file: &File<'_>) -> String {
+        let graphs = file.checked.graphs().map(|(graph, inference)| GraphValues::new(graph, inference)).collect();
+        json::to_text(&FileValues { path: file.path, graphs, findings: Findings::new(file) })
+    }
+
+    fn frame(&self) -> Frame {
+        json::files_frame()
+    }
+}
+
+#[derive(Serialize)]
+struct FileValues<'a> {
+    path: &'a str,
+    graphs: Vec<GraphValues<'a>>,
+    #[serde(flatten)]
+    findings: Findings<'a>,
+}
+
+#[derive(Serialize)]
+struct GraphValues<'a> {
+    values: IndexMap<&'a str, Option<String>>,
+    /// The nodes whose value is their own annotation.
+    trusted: Vec<&'a str>,
+    subgraphs: IndexMap<&'a str, GraphValues<'a>>,
+}
+
+impl<'a> GraphValues<'a> {
+    fn new(graph: &'a Graph, inference: &Inference) -> Self {
+        let named = graph.nodes().filter(|(_, node)| node.target != Target::Output);
+        let spelled = |id| Some(inference.value(id)).filter(|value| value.is_known()).map(ToString::to_string);
+        let is_trusted =
+            |id| inference.value(id).is_known() && !matches!(inference.status(id), Status::Given | Status::Inferred);
+        let subgraphs = graph
+            .subgraphs()
+            .filter_map(|sub| Some((sub.name(), GraphValues::new(sub, inference.subgraph(sub.name())?))));
+        GraphValues {
+            values: named.clone().map(|(id, node)| (node.name(), spelled(id))).collect(),
+            trusted: named.filter(|&(id, _)| is_trusted(id)).map(|(_, node)| node.name()).collect(),
+            subgraphs: subgraphs.collect(),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Reads the text of an annotation as a claim about a value.
+
+use std::iter::Peekable;
+
+use pest::Parser;
+use pest::error::InputLocation;
+use pest::iterators::{Pair, Pairs};
+
+use super::recover;
+use crate::diag::wording::{self, count};
+use crate::diag::{Code, Diagnostic, Span};
+use crate::ir::Annotation;
+use crate::limits;
+use crate::meta::{DType, Device, Dims, Storage, TensorType, Value};
+use crate::sym::Dim;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/python.pest"]
+#[grammar = "../grammar/annotation.pest"]
+struct Claims;
+
+/// Whether `text` is meant as a tensor's or symbol's type, and not as one of Python's.
+pub(super) fn begins_like_a_type(text: &str) -> bool {
+    let word = text.find(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit()).map(|end| text.split_at(end));
+    text.starts_with("Sym(")
+        || word.is_some_and(|(word, rest)| {
+            let has_width =
+                |prefix: &&str| word.strip_prefix(prefix).is_some_and(|width| width.starts_with(char::is_numeric));
+            rest.starts_with('[') && ["f", "bf", "i", "u", "b", "c", "bc", "fp", "float", "int"].iter().any(has_width)
+        })
+}
+
+/// Reads an annotation as it is written at `span`, with or without quotes.
+pub(crate) fn parse_annotation(source: &str, span: Span) -> Result<Annotation, Diagnostic> {
+    let mut annotation = Annotation { source: source.into(), claim: Value::Unknown };
+    if begins_like_a_type(annotation.text().trim_start()) {
+        annotation.claim = claim(annotation.text()).map_err(|(finding, label)| finding.label(span, label))?;
+    }
+    Ok(annotation)
+}
+
+/// A finding, and the label for the annotation that it is about.
+type Fault = (Diagnostic, String);
+
+fn fault(code: Code, message: String, label: impl Into<String>) -> Fault {
+    (Diagnostic::new(code, message), label.into())
+}
+
+fn claim(text: &str) -> Result<Value, Fault> {
+    let mut depths = text.bytes().scan(0usize, |depth, byte| {
+        *depth = (*depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
+        Some(*depth)
+    });
+    if depths.any(|depth| depth > limits::BRACKET_DEPTH) {
+        return Err((recover::too_deep(), "within this annotation".into()));
+    }
+    let parsed = Claims::parse(Rule::claim, text).map_err(|error| {
+        let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+        let label = match &text[offset..] {
+            "" => "it ends too soon".into(),
+            rest => format!("it cannot be read from `{}` on", wording::clip(rest, 20)),
+        };
+        fault(Code::InvalidAnnotation, format!("`{}` is not a type", wording::clip(text, 60)), label)
+    })?;
+    let parts: Vec<Pair<Rule>> = parsed.flat_map(Pair::into_inner).collect();
+    match &parts[..] {
+        [expression] => match evaluate(expression.clone()) {
+            Some(Dim::OVERFLOW) => Err(overflow(text)),
+            Some(value) => Ok(Value::Int(value)),
+            None => Ok(Value::Opaque(expression.as_str().trim_end().into())),
+        },
+        [dtype, sizes, rest @ ..] => tensor(text, dtype.as_str(), sizes, rest).map(Value::Tensor),
+        [] => Ok(Value::Unknown),
+    }
+}
+
+fn tensor(text: &str, dtype: &str, sizes: &Pair<'_, Rule>, rest: &[Pair<'_, Rule>]) -> Result<TensorType, Fault> {
+    let invalid = |message: String, label: &str| fault(Code::InvalidAnnotation, message, label);
+    let part = |rule: Rule| rest.iter().find(|part| part.as_rule() == rule);
+    let dims = |list: &Pair<'_, Rule>| -> Dims { list.clone().into_inner().map(size).collect() };
+
+    let dtype = DType::from_short_name(dtype).ok_or_else(|| {
+        let (finding, label) = invalid(format!("there is no dtype called `{dtype}`"), "unknown dtype");
+        let near = wording::nearest(dtype, DType::ALL.iter().map(|dtype| dtype.short_name()));
+        match DType::from_torch_name(dtype).map(DType::short_name).or(near) {
+            Some(meant) => (finding.with_help(format!("did you mean `{meant}`?")), label),
+            None => (finding, label),
+        }
+    })?;
+    let device = part(Rule::device)
+        .map(Pair::as_str)
+        .map(|name| Device::parse(name).ok_or_else(|| invalid(format!("`{name}` is not a device"), "unknown device")));
+    let ty = TensorType::new(dtype, dims(sizes), part(Rule::sizes).map(dims), device.transpose()?);
+    let strides = ty.strides.as_deref().unwrap_or(&ty.shape);
+
+    if ty.rank() > limits::RANK {
+        let message = format!("a tensor has {} dimensions, and the limit is {}", ty.rank(), limits::RANK);
+        Err(fault(Code::LimitExceeded, message, "too many dimensions"))
+    } else if strides.len() != ty.rank() {
+        let message = format!("`{ty}` has {} but {}", count(ty.rank(), "size"), count(strides.len(), "stride"));
+        Err(invalid(message, "each size needs one stride"))
+    } else if ty.overflows() || ty.extent() * dtype.item_size() == Dim::OVERFLOW {
+        Err(overflow(text))
+    } else if ty.shape.iter().chain(strides).any(|dim| dim.less_than(0).is_yes()) {
+        Err(invalid(format!("`{ty}` has a negative size or stride"), "no tensor has this type"))
+    } else {
+        Ok(TensorType { storage: Storage::Unknown, offset: Dim::UNKNOWN, ..ty })
+    }
+}
+
+fn overflow(text: &str) -> Fault {
+    fault(Code::SizeOverflow, format!("`{}` is too large to exist", wording::clip(text, 100)), "this overflows 64 bits")
+}
+
+/// A size is an integer even where fxi cannot follow how it is computed.
+fn size(pair: Pair<'_, Rule>) -> Dim {
+    match pair.as_rule() {
+        Rule::integer => integer(pair.as_str()),
+        _ => evaluate(pair.clone()).unwrap_or_else(|| Dim::opaque(&format!("({})", pair.as_str().trim_end()))),
+    }
+}
+
+fn integer(digits: &str) -> Dim {
+    digits.parse::<i64>().map_or(Dim::OVERFLOW, Dim::from)
+}
+
+type Tokens<'a> = Peekable<Pairs<'a, Rule>>;
+
+/// The value of an integer expression, or `None` for a float or a condition.
+fn evaluate(expression: Pair<'_, Rule>) -> Option<Dim> {
+    let mut tokens = expression.into_inner().peekable();
+    let mut sum = product(&mut tokens)?;
+    while let Some(operator) = tokens.next() {
+        sum = match operator.as_str() {
+            "+" => sum + product(&mut tokens)?,
+            "-" => sum - product(&mut tokens)?,
+            _ => return None,
+        };
+    }
+    Some(sum)
+}
+
+fn product(tokens: &mut Tokens<'_>) -> Option<Dim> {
+    let mut product = factor(tokens)?;
+    while let Some(operator) = tokens.next_if(|token| matches!(token.as_str(), "*" | "//" | "%")) {
+        product = match (operator.as_str(), factor(tokens)?) {
+            ("*", next) => product * next,
+            ("//", next) => product.floor_div(next),
+            (_, next) => product.modulo(next),
+        };
+    }
+    Some(product)
+}
+
+fn factor(tokens: &mut Tokens<'_>) -> Option<Dim> {
+    let mut negative = false;
+    while let Some(sign) = tokens.next_if(|token| token.as_rule() == Rule::sign && token.as_str() != "~") {
+        negative ^= sign.as_str() == "-";
+    }
+    let mut value = operand(tokens)?;
+    if tokens.next_if(|token| token.as_str() == "**").is_some() {
+        value = value.power(operand(tokens)?)?;
+    }
+    Some(if negative { -value } else { value })
+}
+
+fn operand(tokens: &mut Tokens<'_>) -> Option<Dim> {
+    let token = tokens.next()?;
+    let text = token.as_str();
+    match (token.as_rule(), tokens.next_if(|next| next.as_rule() == Rule::arguments)) {
+        (Rule::constant, _) => text.bytes().all(|byte| byte.is_ascii_digit()).then(|| integer(text)),
+        (Rule::expression, _) => evaluate(token),
+        (Rule::unknown, _) => Some(Dim::UNKNOWN),
+        (Rule::name, Some(arguments)) => function(text, arguments),
+        (Rule::name, None) => {
+            let is_float = ["zf", "zuf"].iter().any(|prefix| text.starts_with(prefix));
+            (!is_float && !matches!(text, "True" | "False" | "oo" | "nan")).then(|| Dim::symbol(text))
+        }
+        _ => None,
+    }
+}
+
+fn function(name: &str, arguments: Pair<'_, Rule>) -> Option<Dim> {
+    let opaque = || Dim::opaque(&format!("{name}{}", arguments.as_str()));
+    let values: Option<Vec<Dim>> = arguments.clone().into_inner().map(evaluate).collect();
+    match (name, values.as_deref()) {
+        ("Max" | "max", Some(values)) => values.iter().copied().reduce(Dim::max),
+        ("Min" | "min", Some(values)) => values.iter().copied().reduce(Dim::min),
+        ("Mod" | "PythonMod", Some(&[a, b])) => Some(a.modulo(b)),
+        ("FloorDiv" | "CleanDiv", Some(&[a, b])) => Some(a.floor_div(b)),
+        ("CeilDiv", Some(&[a, b])) => Some(a.ceil_div(b)),
+        ("PowByNatural", Some(&[a, b])) => Some(a.power(b).unwrap_or_else(opaque)),
+        ("floor" | "ceiling" | "ModularIndexing", _) => Some(opaque()),
+        _ => (name.ends_with("ToInt") || name.ends_with("Indicator")).then(opaque),
+    }
+}

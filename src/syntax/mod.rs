@@ -1,0 +1,54 @@
+//! Turns text into graphs. Start at [`parse`].
+//!
+//! logos splits the text into logical lines (`lines`), `module` finds each `forward` among them,
+//! and the pest grammars in `grammar/` parse its lines one at a time, straight into the IR.
+//!
+//! Invariants:
+//! - A broken line gives one finding and still defines its name, so the lines after it are read
+//!   as if nothing had happened.
+//! - The splitter bounds nesting before the grammar sees a line, which bounds all recursion here.
+//! - Nothing here knows an operator.
+
+mod annotation;
+mod argument;
+mod body;
+mod grammar;
+mod lines;
+pub(crate) mod literal;
+mod module;
+mod operation;
+mod recover;
+mod scope;
+
+pub(crate) use annotation::parse_annotation;
+
+use crate::diag::Diagnostic;
+use crate::ir::Graph;
+use crate::source::Source;
+
+/// The graphs of a text, and what was wrong with how they are written.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Parsed {
+    /// The top-level graphs, in order. A subgraph belongs to its parent.
+    pub graphs: Vec<Graph>,
+    /// Broken lines, and names that are undefined or read after their release.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Finds and parses every graph in `source`. The Python around them is passed over, and never run.
+///
+/// ```
+/// let source = fxi::Source::from_text(r#"
+/// def forward(self, x: "f32[4]"):
+///     relu = torch.ops.aten.relu.default(x);  x = None
+///     return (relu,)
+/// "#)?;
+/// let parsed = fxi::parse(&source);
+/// let names: Vec<&str> = parsed.graphs[0].nodes().map(|(_, node)| node.name()).collect();
+/// assert_eq!(names, ["x", "relu", "output"]);
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn parse(source: &Source) -> Parsed {
+    module::parse(source.text())
+}

@@ -1,0 +1,104 @@
+//! Broken lines: what to say about them, and which names they were meant to define.
+
+use std::ops::Range;
+
+use logos::Logos;
+use pest::error::{Error, InputLocation};
+
+use super::grammar::Rule;
+use super::lines::Defect;
+use crate::diag::{Code, Diagnostic, Span, wording};
+use crate::limits;
+
+pub(super) fn describe_defect(defect: Defect, text: &str, line: &Range<usize>) -> Diagnostic {
+    let (at, character) = (|offset: usize| Span::new(offset..offset + 1), |offset: usize| &text[offset..=offset]);
+    let syntax = |message: String| Diagnostic::new(Code::SyntaxError, message);
+    match defect {
+        Defect::Unclosed(open) => syntax(format!("this `{}` is never closed", character(open)))
+            .label(at(open), "opened here")
+            .with_help("close it before the statement ends"),
+        Defect::Unopened(close) => {
+            syntax(format!("this `{}` closes nothing", character(close))).label(at(close), "nothing is open here")
+        }
+        Defect::Mismatched { open, close } => {
+            syntax(format!("`{}` is closed by `{}`", character(open), character(close)))
+                .label(at(close), "this does not match")
+                .label(at(open), "opened here")
+                .with_help("a bracket is missing between the two")
+        }
+        Defect::UnterminatedString(quote) => syntax("a string is never closed".into())
+            .label(at(quote), "the line ends within this string")
+            .with_help("a quote is missing on this line"),
+        Defect::TooDeep(open) => too_deep().label(at(open), "the limit is passed here"),
+        Defect::TooLong => {
+            let message = format!("a statement is longer than {} MiB", limits::STATEMENT_BYTES >> 20);
+            Diagnostic::new(Code::LimitExceeded, message).label(Span::new(line.clone()), "this is not read")
+        }
+    }
+}
+
+pub(super) fn too_deep() -> Diagnostic {
+    Diagnostic::new(Code::LimitExceeded, format!("brackets are nested more than {} deep", limits::BRACKET_DEPTH))
+        .with_help("Python has the same limit, so it could not run this either")
+}
+
+/// Names the word at which the grammar stopped. pest's own message lists rules, which mean nothing to a user.
+pub(super) fn describe_error(error: &Error<Rule>, code: &str, start: usize) -> Diagnostic {
+    let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+    let first_word = &code[..word_length(code)];
+    if ["if", "for", "while", "with", "try", "else", "elif", "assert", "import", "from", "del", "pass", "raise"]
+        .contains(&first_word)
+    {
+        return Diagnostic::new(Code::SyntaxError, format!("a graph has no `{first_word}` statements"))
+            .label(Span::new(start..start + first_word.len()), "FX does not print this");
+    }
+    match &code[offset..offset + word_length(&code[offset..])] {
+        "" => {
+            let last = code.floor_char_boundary(code.len().saturating_sub(1));
+            Diagnostic::new(Code::SyntaxError, "the line ends too soon")
+                .label(Span::new(start + last..start + code.len()), "something must follow this")
+        }
+        word => Diagnostic::new(Code::SyntaxError, format!("unexpected `{}`", wording::clip(word, 40).escape_debug()))
+            .label(Span::new(start + offset..start + offset + word.len()), "the line cannot be read from here on"),
+    }
+}
+
+/// The length of the name, or else of the one character, that `text` begins with.
+fn word_length(text: &str) -> usize {
+    let word = text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
+    word.max(text.chars().next().map_or(0, char::len_utf8))
+}
+
+#[derive(Logos, Clone, Copy, PartialEq, Eq)]
+#[logos(utf8 = false, skip br"[ \t\n]+")]
+enum Piece {
+    #[regex(br"[A-Za-z_][A-Za-z0-9_]*")]
+    Name,
+    #[regex(br#": *"[^"\n=]*""#)]
+    Annotation,
+    #[regex(br"[=,]")]
+    Binder,
+}
+
+/// A name in a broken line.
+pub(super) struct Found {
+    pub(super) name: Range<usize>,
+    pub(super) annotation: Option<Range<usize>>,
+    /// Whether what follows it could make it a definition.
+    pub(super) is_assigned: bool,
+}
+
+/// The names in a broken line, without regard to its structure.
+pub(super) fn names(code: &str) -> impl Iterator<Item = Found> {
+    let mut pieces = Piece::lexer(code.as_bytes()).spanned().peekable();
+    let mut after_equals = false;
+    std::iter::from_fn(move || {
+        let (_, name) = pieces.find(|(piece, _)| *piece == Ok(Piece::Name))?;
+        let next =
+            pieces.next_if(|(piece, _)| matches!(piece, Ok(Piece::Annotation | Piece::Binder))).map(|(_, span)| span);
+        let annotation = next.clone().and_then(|span| Some(span.start + code[span.clone()].find('"')?..span.end));
+        let is_assigned = next.is_some() && !after_equals;
+        after_equals |= next.is_some_and(|span| &code[span] != ",");
+        Some(Found { name, annotation, is_assigned })
+    })
+}

@@ -1,0 +1,112 @@
+"""Compare fxi's rules with real PyTorch on the CPU.
+
+    python -m tools.differential 'aten.conv*' --calls 500 --show 3
+
+The first run collects valid calls from PyTorch's operator samples, which takes some minutes, and keeps them in
+target/. The exit status is 1 if fxi gives a wrong answer or rejects a call that PyTorch runs.
+"""
+
+import argparse
+import copyreg
+import fnmatch
+import importlib
+import multiprocessing
+import pickle
+import re
+import sys
+import warnings
+from collections import Counter, defaultdict
+from pathlib import Path
+from random import Random
+
+import torch
+
+from . import oracle, verdict
+from .calls import Call
+from .harvest import harvest
+from .programs import programs
+from .vary import vary
+
+ROOT = Path(__file__).resolve().parents[2]
+CACHE = ROOT / "target" / f"differential-{torch.__version__}.pickle"
+WRONG = ("false alarm", "wrong type", "wrong strides")
+
+
+def memory_format(name: str) -> object:
+    return getattr(torch, name.removeprefix("torch."))
+
+
+def collect() -> None:
+    warnings.simplefilter("ignore")
+    copyreg.pickle(torch.memory_format, lambda value: (memory_format, (str(value),)))  # type: ignore[arg-type,return-value]
+    CACHE.parent.mkdir(exist_ok=True)
+    CACHE.write_bytes(pickle.dumps(harvest(programs())))
+
+
+def seeds() -> dict[str, list[Call]]:
+    if not CACHE.exists():
+        # In a process of its own: the oracle forks, which is not safe once PyTorch has started threads.
+        collector = multiprocessing.Process(target=collect)
+        collector.start()
+        collector.join()
+    calls: dict[str, list[Call]] = pickle.loads(CACHE.read_bytes())
+    return calls
+
+
+def overloads_with_rules(fxi: Path, names: list[str], calls: dict[str, list[Call]]) -> list[str]:
+    inferred = verdict.ask(fxi, [str(calls[name][0]) for name in names])
+    return [name for name, value in zip(names, inferred, strict=True) if value != "unknown"]
+
+
+def record(path: Path, rows: list[tuple[str, str, str, str]]) -> None:
+    """Keeps, for each overload, PyTorch's answers to a few of the calls on which fxi agrees."""
+    kept: dict[tuple[str, bool], dict[str, str]] = defaultdict(dict)
+    for call, ours, real, kind in rows:
+        raised = real.startswith(oracle.RAISED)
+        group = kept[call.partition("(")[0], raised]
+        if kind == verdict.AGREES and len(call + real) < 400 and len(group) < 5 and (raised or not re.search(r"u\d+[],)]", ours)):
+            # One of each error message, or of each dtype and order of strides.
+            key = re.sub(r"-?\d+", "", real) if raised else re.sub(r"\b([2-9]|\d\d+)\b", "", real.partition("cpu")[0])
+            group.setdefault(key, f"{call} -> {oracle.RAISED if raised else real}")
+    header = f"# Answers of PyTorch {torch.__version__.split('+')[0]} on the CPU. Written by: python -m tools.differential --record"
+    path.write_text("\n".join([header, *(line for _, group in sorted(kept.items()) for line in group.values())]) + "\n")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("globs", nargs="*", default=["*"], help="overloads to test (default: all that have a rule)")
+    parser.add_argument("--fxi", type=Path, default=ROOT / "target" / "release" / "fxi")
+    parser.add_argument("--calls", type=int, default=300, help="varied calls for each overload")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--show", type=int, default=1, help="examples for each overload and kind of difference")
+    parser.add_argument("--kinds", default="", help="show only the kinds of difference that match this pattern")
+    parser.add_argument("--record", action="store_true", help="rewrite tests/conformance.txt")
+    args = parser.parse_args()
+    importlib.import_module("torch._inductor.inductor_prims")
+
+    valid = seeds()
+    names = sorted(name for name in valid if any(fnmatch.fnmatchcase(name, glob) for glob in args.globs))
+    names = overloads_with_rules(args.fxi, names, valid)
+    calls: dict[str, Call] = {}
+    for name in names:
+        rng = Random(f"{args.seed}:{name}")
+        calls.update((str(call), call) for call in (vary(rng.choice(valid[name]), rng) for _ in range(args.calls)))
+    real, ours = oracle.answers(list(calls.values())), verdict.ask(args.fxi, list(calls))
+    rows = [(call, a, b, verdict.verdict(a, b)) for call, a, b in zip(calls, ours, real, strict=True)]
+
+    differences = defaultdict(list)
+    for call, a, b, kind in rows:
+        if kind not in (verdict.AGREES, verdict.SKIPPED) and re.search(args.kinds, kind):
+            differences[call.partition("(")[0], kind].append(f"{call}\n    fxi: {a}\n    real: {b}")
+    for (_, kind), examples in differences.items():
+        for example in sorted(examples, key=len)[: args.show]:
+            print(f"{kind} ({len(examples)}): {example}")
+    totals = Counter(kind for *_, kind in rows)
+    print(f"{len(names)} overloads, {len(rows)} calls: " + ", ".join(f"{n} {kind}" for kind, n in totals.most_common()))
+    if args.record:
+        record(ROOT / "tests" / "conformance.txt", rows)
+    return int(any(totals[kind] for kind in WRONG))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

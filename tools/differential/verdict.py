@@ -1,0 +1,69 @@
+"""Asks fxi about calls, and classes each answer against PyTorch's."""
+
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from .calls import graph
+from .oracle import NO_ANSWER, RAISED
+
+AGREES, SKIPPED = "agrees", "skipped"
+TENSOR = re.compile(r"(\w+)\[([^\]]*)\](?:\[([^\]]*)\])?([\w:]+)|Sym\(([^()]*)\)|None|unknown")
+# These depend on the values in a tensor or on the machine, which no dump shows.
+BEYOND_TYPES = re.compile(
+    r"out of bounds|[Ii]ndex.* out of range(?! for tensor of size)|ZeroDivision|singular|positive.definite|converge"
+    r"|allocate memory|Could not run|invalid (max )?index|elements of (input|target)|primitive"
+)
+
+
+def ask(fxi: Path, calls: list[str]) -> list[str]:
+    """For each call, its inferred type or its error."""
+    with tempfile.TemporaryDirectory() as folder:
+        for index, call in enumerate(calls):
+            Path(folder, f"{index:07}.py").write_text(graph(call))
+        done = subprocess.run([fxi, "infer", folder, "--format", "json"], capture_output=True, text=True, check=False)
+    if done.returncode not in (0, 1):
+        raise SystemExit(done.stderr)
+    found = []
+    for report in json.loads(done.stdout)["files"]:
+        errors = [f"{RAISED}: {d['message']}" for d in report["diagnostics"] if d["severity"] == "error"]
+        found.append(errors[0] if errors else report["graphs"][0]["values"]["out"] or "unknown")
+    return found
+
+
+def compare(ours: re.Match[str], real: re.Match[str]) -> str:
+    if ours[0] == "unknown":
+        return "unknown"
+    if not (ours[1] and real[1]):
+        is_symbolic = ours[5] and real[5] and not re.fullmatch(r"-?\d+", ours[5])
+        return AGREES if ours[0] == real[0] or is_symbolic else "wrong type"
+    sizes, real_sizes = ours[2].split(", "), real[2].split(", ")
+    # A size that depends on data is a symbol, and may be anything.
+    fits = len(sizes) == len(real_sizes) and all(a == b or "u" in a for a, b in zip(sizes, real_sizes, strict=True))
+    if not fits or (ours[1], ours[4]) != (real[1], real[4]):
+        return "wrong type"
+    if "0" in real_sizes or not real[2]:
+        return AGREES
+    if ours[3] is None:
+        return "unknown strides"
+    strides = zip(real_sizes, ours[3].split(", "), real[3].split(", "), strict=True)
+    return AGREES if all(size == "1" or a == b or "u" in a for size, a, b in strides) else "wrong strides"
+
+
+def verdict(ours: str, real: str) -> str:
+    if real == NO_ANSWER:
+        return SKIPPED
+    if real.startswith(RAISED):
+        if ours.startswith(RAISED):
+            return AGREES
+        if BEYOND_TYPES.search(real):
+            return SKIPPED
+        return "missed kernel" if "not implemented for" in real else "missed error"
+    if ours.startswith(RAISED):
+        return "false alarm"
+    mine, theirs = list(TENSOR.finditer(ours)), list(TENSOR.finditer(real))
+    if ours == "unknown" or len(mine) != len(theirs):
+        return "unknown" if ours == "unknown" else "wrong type"
+    return next((kind for pair in zip(mine, theirs, strict=True) if (kind := compare(*pair)) != AGREES), AGREES)
