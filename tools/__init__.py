@@ -1,0 +1,1 @@
+"""Scripts that draw facts from PyTorch. fxi does not need them to build or run."""

@@ -43,8 +43,8 @@ impl GraphBuilder {
     }
 
     /// The nodes that read `node`, each once.
-    pub fn users(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.users.get(node.index()).into_iter().flatten().copied()
+    pub fn users(&self, node: NodeId) -> Vec<NodeId> {
+        self.users.get(node.index()).into_iter().flatten().copied().collect()
     }
 
     /// Makes new calls go just before `node`. Before the output is where they go at first.
@@ -83,7 +83,7 @@ impl GraphBuilder {
     /// If it still has a user, or is not in the graph.
     pub fn erase(&mut self, node: NodeId) -> Result<(), Diagnostic> {
         self.require(node)?;
-        if let Some(user) = self.users(node).next() {
+        if let Some(&user) = self.users[node.index()].first() {
             let message =
                 format!("cannot erase `{}`, because `{}` reads it", self.graph[node].name(), self.graph[user].name());
             return Err(Diagnostic::new(Code::UndefinedName, message).with_help("replace its uses first"));

@@ -138,8 +138,8 @@ impl PartialEq for Graph {
         let same = |ours: &Node, theirs: &Node| {
             let mut ours = ours.clone();
             ours.map_operands(|id| counterpart[id.index()]);
-            (&ours.name, &ours.target, &ours.args, &ours.keywords, &ours.comment)
-                == (&theirs.name, &theirs.target, &theirs.args, &theirs.keywords, &theirs.comment)
+            (&ours.name, &ours.target, &ours.args, &ours.keywords, ours.origin())
+                == (&theirs.name, &theirs.target, &theirs.args, &theirs.keywords, theirs.origin())
                 && ours.annotation().map(|a| a.text()) == theirs.annotation().map(|a| a.text())
         };
         (&self.name, self.len, &self.subgraphs) == (&other.name, other.len, &other.subgraphs)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::repr::arguments;
-use super::{Annotation, ArgKind, Comment, Graph, Node, NodeId, PythonOperator, Target};
+use super::{Annotation, ArgKind, Graph, Node, NodeId, PythonOperator, Target};
 use crate::meta::Value;
 
 /// Types to print in place of the graph's own annotations.
@@ -66,14 +66,15 @@ impl Printer<'_> {
 
     fn body(&self, margin: &str, f: &mut Formatter<'_>) -> fmt::Result {
         let releases = releases(self.graph);
-        let mut comment: Option<&Arc<Comment>> = None;
+        let mut comment = None;
         for (line, (id, node)) in self.graph.nodes().filter(|(_, node)| !node.target.is_input()).enumerate() {
-            if let Some(own) = &node.comment
-                && !comment.is_some_and(|last| Arc::ptr_eq(last, own))
-            {
+            if node.target != Target::Output && node.comment.as_ref().map(Arc::as_ptr) != comment {
                 f.write_str(if line > 0 { "\n" } else { "" })?;
-                own.lines().try_for_each(|text| writeln!(f, "{margin}{text}"))?;
-                comment = Some(own);
+                match &node.comment {
+                    Some(own) => own.lines().try_for_each(|text| writeln!(f, "{margin}{text}"))?,
+                    None => writeln!(f, "{margin}# No stacktrace found for following nodes")?,
+                }
+                comment = node.comment.as_ref().map(Arc::as_ptr);
             }
             f.write_str(margin)?;
             self.statement(id, node, f)?;

@@ -50,7 +50,7 @@ impl<'a> Call<'a> {
     fn raw(&self, index: usize) -> Option<Given<'a, Raw<'a>>> {
         let parameter = &self.operator.schema.parameters[index];
         let arg = self.bound[index].or(parameter.default.as_ref())?;
-        Some(self.context.raw(arg, parameter.name, self.node.target_span))
+        Some(self.context.raw(arg, parameter, self.node.target_span))
     }
 
     /// The argument for the parameter at `index`, or its default.
@@ -127,11 +127,6 @@ impl<'a> Call<'a> {
     /// A size that only the data can tell, such as how many elements of a mask are true.
     pub(super) fn data_dependent_size(&self) -> Dim {
         (self.context.fresh_size)()
-    }
-
-    /// The operator's name without its namespace and overload, in backquotes.
-    pub(super) fn name(&self) -> String {
-        format!("`{}`", self.operator.name.split('.').nth(1).unwrap_or_default())
     }
 
     /// A finding about the call as a whole.

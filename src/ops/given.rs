@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::Deref;
 
+use super::schema::Parameter;
 use crate::diag::{Code, Diagnostic, Span};
 use crate::ir::Node;
 use crate::meta::{TensorType, Value};
@@ -37,7 +38,7 @@ pub(crate) type Outcome<T> = Result<T, Stop>;
 /// Where an argument came from.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Site<'a> {
-    pub(super) parameter: &'static str,
+    pub(super) parameter: &'static Parameter,
     /// For a default, the place of the operator's name.
     pub(super) span: Span,
     /// The node that is read and its value, unless the argument is a literal.
@@ -67,7 +68,7 @@ impl<'a, T> Given<'a, T> {
 
     /// Rejects a literal: "`step` must be at least 1, but is 0".
     pub(super) fn invalid<R>(&self, requirement: impl Display, found: impl Display) -> Outcome<R> {
-        let message = format!("`{}` must {requirement}, but is {found}", self.site.parameter);
+        let message = format!("`{}` must {requirement}, but is {found}", self.site.parameter.name);
         self.reject(Code::InvalidValue, message, format!("this is {found}"))
     }
 }
@@ -82,7 +83,7 @@ impl<T> Deref for Given<'_, T> {
 
 impl<T> Display for Given<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", self.site.source.map_or(self.site.parameter, |(node, _)| node.name()))
+        write!(f, "`{}`", self.site.source.map_or(self.site.parameter.name, |(node, _)| node.name()))
     }
 }
 

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::given::{Given, Site, Tensor};
 use super::number::Number;
+use super::schema::Parameter;
 use super::{Context, Outcome, Stop};
 use crate::diag::{Code, Span};
 use crate::ir::{Arg, ArgKind};
@@ -26,7 +27,7 @@ impl<'a> Given<'a, Raw<'a>> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn raw(&self, arg: &'a Arg, parameter: &'static str, fallback: Span) -> Given<'a, Raw<'a>> {
+    pub(super) fn raw(&self, arg: &'a Arg, parameter: &'static Parameter, fallback: Span) -> Given<'a, Raw<'a>> {
         let source = arg.as_node().map(|id| (&self.graph[id], self.value(id)));
         let span = if arg.span == Span::NONE { fallback } else { arg.span };
         let value = source.map_or(Raw::Literal(&arg.kind), |(_, value)| Raw::Computed(value));
@@ -43,7 +44,7 @@ impl<'a> Read<'a> for &'a TensorType {
         match raw.value {
             Raw::Computed(Value::Tensor(tensor)) => Ok(tensor),
             _ if raw.is_none() => {
-                let message = format!("`{}` must be a tensor, but is `None`", raw.site.parameter);
+                let message = format!("`{}` must be a tensor, but is `None`", raw.site.parameter.name);
                 raw.reject(Code::ArgumentMismatch, message, "this is `None`")
             }
             _ => Number::read(raw, context).map(Number::wrapped),
@@ -174,9 +175,9 @@ impl<'a, T: Read<'a>> Read<'a> for List<T> {
             Raw::Computed(Value::Tuple(items)) => {
                 items.iter().map(|item| read(raw.with(Raw::Computed(item)))).collect()
             }
-            // Where a schema says `int[2]`, a lone integer stands for both, as does a list of one.
+            // Where a schema says `int[2]`, a lone integer stands for both.
             Raw::Literal(ArgKind::Int(_) | ArgKind::Float(_)) | Raw::Computed(Value::Int(_)) => {
-                [read(raw)].into_iter().collect()
+                (0..raw.site.parameter.ty.list.unwrap_or(1).max(1)).map(|_| read(raw)).collect()
             }
             _ => Err(Stop::Unknown),
         }

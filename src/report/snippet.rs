@@ -36,7 +36,7 @@ pub(super) fn draw(source: &Source, finding: &Diagnostic, place: &str, note: Opt
     if let Some(note) = note {
         report.add_note(inert(note));
     }
-    let lines = ariadne::Source::from(excerpt.text).with_display_line_offset(excerpt.first_line - 1);
+    let lines = ariadne::Source::from(excerpt.text);
     let mut drawn = Vec::new();
     // Writing to memory cannot fail.
     let _ = report.finish().write((PLACEHOLDER, lines), &mut drawn);
@@ -58,7 +58,7 @@ pub(super) fn draw(source: &Source, finding: &Diagnostic, place: &str, note: Opt
 struct Excerpt {
     /// Unlabelled lines are empty, so that the others keep their numbers.
     text: String,
-    first_line: usize,
+
     /// The index of each label and its bytes in `text`: by line, and from right to left so that arrows do not cross.
     labels: Vec<(usize, Range<usize>)>,
 }
@@ -73,9 +73,9 @@ impl Excerpt {
             let [start, end] = [start, end].map(|offset| source.text().floor_char_boundary(offset));
             by_line.entry(line).or_default().push((index, start..end.max(start)));
         }
-        let first_line = by_line.keys().next().copied().unwrap_or(1);
-        let mut excerpt = Excerpt { text: String::new(), first_line, labels: Vec::new() };
-        let mut current = first_line;
+
+        let mut excerpt = Excerpt { text: String::new(), labels: Vec::new() };
+        let mut current = 1;
         for (line, labels) in by_line {
             excerpt.text.extend((current..line).map(|_| '\n'));
             current = line;

@@ -27,9 +27,9 @@ impl Dim {
         }
     }
 
-    /// `self / divisor`, rounded up.
+    /// `self / divisor`, rounded up, for a positive divisor.
     pub(crate) fn ceil_div(self, divisor: impl Into<Dim>) -> Dim {
-        -(-self).floor_div(divisor)
+        (self - 1).floor_div(divisor) + 1
     }
 
     /// `self % divisor`, with the sign of the divisor. Unknown if the divisor is 0.

@@ -188,9 +188,9 @@ fn function(name: &str, arguments: Pair<'_, Rule>) -> Option<Dim> {
         ("Min" | "min", Some(values)) => values.iter().copied().reduce(Dim::min),
         ("Mod" | "PythonMod", Some(&[a, b])) => Some(a.modulo(b)),
         ("FloorDiv" | "CleanDiv", Some(&[a, b])) => Some(a.floor_div(b)),
-        ("CeilDiv", Some(&[a, b])) => Some(a.ceil_div(b)),
+        ("CeilDiv", Some(&[a, b])) if b.at_least(0).is_yes() => Some(a.ceil_div(b)),
         ("PowByNatural", Some(&[a, b])) => Some(a.power(b).unwrap_or_else(opaque)),
-        ("floor" | "ceiling" | "ModularIndexing", _) => Some(opaque()),
+        ("floor" | "ceiling" | "CeilDiv" | "ModularIndexing", _) => Some(opaque()),
         _ => (name.ends_with("ToInt") || name.ends_with("Indicator")).then(opaque),
     }
 }

@@ -59,8 +59,8 @@ impl<'a> Lowering<'_, 'a> {
             match head.as_rule() {
                 Rule::comma => has_comma = true,
                 Rule::imaginary => {
-                    let real =
-                        items.first().and_then(literal::real_number).ok_or_else(|| self.nested(self.span(&head)))?;
+                    let real = items.first().and_then(literal::real_number).filter(|_| head.as_str().ends_with('j'));
+                    let real = real.ok_or_else(|| self.nested(self.span(&head)))?;
                     let imaginary = head.as_str().replace([' ', 'j'], "").parse().unwrap_or(f64::NAN);
                     return Ok(ArgKind::Complex(real, imaginary));
                 }

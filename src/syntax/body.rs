@@ -89,7 +89,7 @@ impl<'a> Lowering<'_, 'a> {
         let code = if line.defect.is_none() { line.code(text) } else { "".into() };
         let outcome = match line.defect {
             Some(defect) => Err(recover::describe_defect(defect, text, &self.line)),
-            None => match Statements::parse(rule, &code).map(Tokens::new) {
+            None => match Statements::parse(rule, &code).map(Tokens::inside_first) {
                 Ok(tokens) if rule == Rule::header => self.parameters(tokens),
                 Ok(tokens) => self.statements(tokens),
                 Err(error) => Err(recover::describe_error(&error, &code, self.line.start)),
@@ -274,6 +274,10 @@ impl<'a> Lowering<'_, 'a> {
                     finding.span().range().start >= self.line.start && finding.code() != Code::LimitExceeded
                 };
                 while self.shared.diagnostics.pop_if(on_last_line).is_some() {}
+                let is_cut = |node: &Node| !node.target.is_input() && node.span().range().start >= self.line.start;
+                if let Some((id, _)) = self.graph.nodes().last().filter(|(_, node)| is_cut(node)) {
+                    self.graph.node_mut(id).target = Target::Broken(self.shared.text[self.line.clone()].into());
+                }
             }
             let last = self.shared.text.floor_char_boundary(end.saturating_sub(1));
             let finding = Diagnostic::new(Code::IncompleteGraph, "the graph ends before its `return`");

@@ -15,12 +15,13 @@ pub(super) type Token<'a> = Pair<'a, Rule>;
 pub(super) struct Tokens<'a>(Peekable<Pairs<'a, Rule>>);
 
 impl<'a> Tokens<'a> {
-    pub(super) fn new(pairs: Pairs<'a, Rule>) -> Self {
-        Tokens(pairs.peekable())
+    /// The tokens within the one rule that was parsed.
+    pub(super) fn inside_first(mut parsed: Pairs<'a, Rule>) -> Self {
+        parsed.next().map_or(Tokens(parsed.peekable()), Tokens::inside)
     }
 
     pub(super) fn inside(token: Token<'a>) -> Self {
-        Tokens::new(token.into_inner())
+        Tokens(token.into_inner().peekable())
     }
 
     /// Takes the next token if it is one of `rules`.

@@ -38,9 +38,10 @@ pub(super) fn parse(text: &str) -> Parsed {
             classes.push(Class { name, indent: line.indent, graph: None, nested: Vec::new() });
         } else if is_forward(code) {
             let body: Vec<Line> = std::iter::from_fn(|| lines.next_if(|inner| inner.indent > line.indent)).collect();
+            let is_subgraph = classes.iter().rev().skip(1).any(|outer| outer.graph.is_some());
             let class = classes.last_mut().filter(|class| class.graph.is_none());
             let name = class.as_ref().map(|class| class.name);
-            if is_generated(text, name, &line, &body) {
+            if is_subgraph || is_generated(text, name, &line, &body) {
                 let graph = body::parse(&mut shared, name.unwrap_or(DEFAULT_NAME), &line, &body);
                 match class {
                     Some(class) => class.graph = Some(graph),

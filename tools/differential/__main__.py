@@ -38,7 +38,7 @@ def memory_format(name: str) -> object:
 
 def collect() -> None:
     warnings.simplefilter("ignore")
-    copyreg.pickle(torch.memory_format, lambda value: (memory_format, (str(value),)))  # type: ignore[arg-type,return-value]
+    copyreg.pickle(torch.memory_format, lambda value: (memory_format, (str(value),)))
     CACHE.parent.mkdir(exist_ok=True)
     CACHE.write_bytes(pickle.dumps(harvest(programs())))
 
@@ -64,11 +64,16 @@ def record(path: Path, rows: list[tuple[str, str, str, str]]) -> None:
     for call, ours, real, kind in rows:
         raised = real.startswith(oracle.RAISED)
         group = kept[call.partition("(")[0], raised]
-        if kind == verdict.AGREES and len(call + real) < 400 and len(group) < 5 and (raised or not re.search(r"u\d+[],)]", ours)):
+        if (
+            kind == verdict.AGREES
+            and len(call + real) < 400
+            and len(group) < 5
+            and (raised or not re.search(r"u\d+[],)]", ours))
+        ):
             # One of each error message, or of each dtype and order of strides.
             key = re.sub(r"-?\d+", "", real) if raised else re.sub(r"\b([2-9]|\d\d+)\b", "", real.partition("cpu")[0])
             group.setdefault(key, f"{call} -> {oracle.RAISED if raised else real}")
-    header = f"# Answers of PyTorch {torch.__version__.split('+')[0]} on the CPU. Written by: python -m tools.differential --record"
+    header = f"# Answers of PyTorch {torch.__version__.split('+')[0]}  on the CPU, from tools/differential --record"
     path.write_text("\n".join([header, *(line for _, group in sorted(kept.items()) for line in group.values())]) + "\n")
 
 

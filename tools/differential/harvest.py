@@ -1,6 +1,7 @@
 """Collects valid calls: those that PyTorch's own operator samples make, directly or through other operators."""
 
 import contextlib
+import functools
 import importlib
 import itertools
 import random
@@ -46,15 +47,22 @@ class Recorder(TorchDispatchMode):
 def sample_programs() -> Iterator[Callable[[], Any]]:
     """Each sample of each operator that PyTorch tests, as a function that runs it."""
     tests = importlib.import_module("torch.testing._internal.common_methods_invocations")
-    foreach = [info for name in dir(tests) if name.startswith("foreach_") and name.endswith("_db") for info in getattr(tests, name)]
+    foreach = [
+        info
+        for name in dir(tests)
+        if name.startswith("foreach_") and name.endswith("_db")
+        for info in getattr(tests, name)
+    ]
     for info in (*tests.op_db, *foreach):
         supported = info.supported_dtypes("cpu")
         dtypes = [dtype for dtype in (torch.float32, torch.int64, torch.complex64) if dtype in supported]
         for dtype, share in zip(dtypes, (1, 8, 8), strict=False):
             with contextlib.suppress(Exception):
-                samples = list(itertools.islice(info.sample_inputs("cpu", dtype, requires_grad=dtype == torch.float32), 400))
+                samples = list(
+                    itertools.islice(info.sample_inputs("cpu", dtype, requires_grad=dtype == torch.float32), 400)
+                )
                 for sample in random.sample(samples, min(len(samples), SAMPLES_PER_OPERATOR // share)):
-                    yield lambda run=info.op, s=sample: run(s.input, *s.args, **s.kwargs)  # type: ignore[misc]
+                    yield functools.partial(info.op, sample.input, *sample.args, **sample.kwargs)
 
 
 def harvest(extra_programs: Iterator[Callable[[], Any]]) -> dict[str, list[Call]]:
@@ -68,4 +76,7 @@ def harvest(extra_programs: Iterator[Callable[[], Any]]) -> dict[str, list[Call]
         # Without autograd, composite operators reach the recorder whole.
         with contextlib.suppress(Exception), torch.inference_mode(), recorder:
             program()
-    return {name: random.sample(list(calls.values()), min(len(calls), CALLS_PER_OVERLOAD)) for name, calls in recorder.calls.items()}
+    return {
+        name: random.sample(list(calls.values()), min(len(calls), CALLS_PER_OVERLOAD))
+        for name, calls in recorder.calls.items()
+    }

@@ -14,7 +14,7 @@ TENSOR = re.compile(r"(\w+)\[([^\]]*)\](?:\[([^\]]*)\])?([\w:]+)|Sym\(([^()]*)\)
 # These depend on the values in a tensor or on the machine, which no dump shows.
 BEYOND_TYPES = re.compile(
     r"out of bounds|[Ii]ndex.* out of range(?! for tensor of size)|ZeroDivision|singular|positive.definite|converge"
-    r"|allocate memory|Could not run|invalid (max )?index|elements of (input|target)|primitive"
+    r"|allocate memory|Could not run|invalid (max )?index|elements of (input|target)|primitive|NVIDIA driver|MKL"
 )
 
 

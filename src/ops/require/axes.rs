@@ -52,7 +52,7 @@ impl Tensor<'_> {
         Diagnostic::new(Code::InvalidDimension, format!("dimension {} is out of range for {self}, which {has}", *dim))
             .blame(&dim, format!("there is no dimension {}", *dim))
             .blame(&self, format!("{self} {has}"))
-            .with_help(format!("`{}` must lie between {} and {}", dim.site.parameter, -places, places - 1))
+            .with_help(format!("`{}` must lie between {} and {}", dim.site.parameter.name, -places, places - 1))
             .fail()
     }
 

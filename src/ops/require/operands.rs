@@ -2,7 +2,7 @@
 
 use crate::diag::{Code, Diagnostic};
 use crate::meta::promote::{self, Strength};
-use crate::meta::{Category, DType, Device};
+use crate::meta::{Category, DType, Device, TensorType};
 use crate::ops::given::{Given, Tensor};
 use crate::ops::{Blame, Outcome};
 
@@ -58,6 +58,11 @@ impl Tensor<'_> {
     /// Like [`Tensor::typed`], for a kernel that only the CPU is known to lack for other dtypes.
     pub(crate) fn typed_on_cpu(self, allowed: Dtypes) -> Outcome<Self> {
         self.typed(if self.is_on_cpu() { allowed } else { Dtypes::ANY })
+    }
+
+    /// Like [`Tensor::typed`], for a kernel that is not even looked up if `result` is empty.
+    pub(crate) fn typed_unless_empty(self, result: &TensorType, allowed: Dtypes) -> Outcome<Self> {
+        self.typed(if result.is_empty().is_yes() || self.is_empty().is_yes() { Dtypes::ANY } else { allowed })
     }
 
     fn strength(self) -> Strength {

@@ -72,12 +72,6 @@ impl Tensor<'_> {
             .fail()
     }
 
-    /// Requires the shape of `other`.
-    pub(crate) fn shaped_like(self, other: Tensor<'_>) -> Outcome<Self> {
-        self.shaped(other.shape(), other)
-            .map_err(|stop| stop.also(&other, format!("{other} has shape {}", list(other.shape()))))
-    }
-
     /// Requires that broadcasting this tensor alone gives `shape`, which is that of `what`.
     pub(crate) fn broadcasts_to(self, shape: &[Dim], what: impl Display) -> Outcome<Self> {
         let mut pairs = self.shape.iter().rev().zip(shape.iter().rev());

@@ -59,6 +59,9 @@ impl<'a> Convolution<'a> {
             .with_help("a weight is [out, in / groups, ...], or [in, out / groups, ...] if it is transposed")
             .fail();
         }
+        if input.shape[..2].iter().all(|size| size.differs(0)) {
+            input.filled_along(2..input.rank(), "only the batch or the channels may be empty")?;
+        }
         let mut output =
             if transposed { spread(input, &window, &output_padding)? } else { window.placements(input, false)? };
         output[1] = if input.shape[1].is(0) { Dim::ZERO } else { writes };
@@ -67,18 +70,26 @@ impl<'a> Convolution<'a> {
 
     /// A result of this shape, in the layout that the back end chooses.
     fn result(&self, shape: &[Dim]) -> TensorType {
-        TensorType { device: self.device, ..self.input.new_in(shape, self.format()) }
+        let input = &self.prepared_input();
+        let result = if self.input.rank() == 3 {
+            // One dimension is convolved as two, with a height of 1.
+            let format = self.format(&input.unsqueezed(2), &self.weight.unsqueezed(2));
+            input.new_in(&[shape[0], shape[1], Dim::ONE, shape[2]], format).picked([0, 1, 3].into_iter())
+        } else {
+            input.new_in(shape, self.format(input, &self.weight))
+        };
+        TensorType { device: self.device, ..result }
     }
 
     /// Channels-last if either operand is, and the back end has a kernel for it.
-    fn format(&self) -> Option<MemoryFormat> {
+    fn format(&self, input: &TensorType, weight: &TensorType) -> Option<MemoryFormat> {
         let contiguous = Some(MemoryFormat::Contiguous);
-        let channels_last = MemoryFormat::channels_last_for(self.input.rank());
-        let suggested = [self.input.suggested_format(), self.weight.suggested_format()];
-        if suggested == [contiguous; 2] || self.input.is_empty().is_yes() {
+        let channels_last = MemoryFormat::channels_last_for(input.rank());
+        let suggested = [input.suggested_format(), weight.suggested_format()];
+        if suggested == [contiguous; 2] || input.is_empty().is_yes() {
             return contiguous;
         }
-        let has_kernel = match (self.device.map(Device::kind), self.input.dtype, self.input.rank()) {
+        let has_kernel = match (self.device.map(Device::kind), input.dtype, input.rank()) {
             (Some("cuda"), dtype, _) => dtype != DType::F64,
             (Some("cpu"), _, 4) => true,
             (Some("cpu"), _, _) => self.uses_onednn()?,
@@ -104,6 +115,15 @@ impl<'a> Convolution<'a> {
             _ => Some(false),
         }
     }
+
+    /// The input as the back end gets it: with one spatial dimension, it is made contiguous first.
+    fn prepared_input(&self) -> TensorType {
+        if self.input.rank() == 3 && !self.input.is_contiguous().is_yes() {
+            self.input.new_contiguous(self.input.shape())
+        } else {
+            self.input.value.clone()
+        }
+    }
 }
 
 /// The spatial sizes of a transposed convolution: those that the plain one would shrink to the input's.
@@ -127,7 +147,11 @@ fn convolution(call: &Call<'_>) -> Outcome<TensorType> {
     if let Some(bias) = call.optional::<&TensorType>("bias")?
         && !convolution.input.shape[1].is(0)
     {
-        same_kind(convolution.input, &[bias.shaped(&convolution.output[1..2], "the channels of the result")?])?;
+        same_device([convolution.input, bias.shaped(&convolution.output[1..2], "the channels of the result")?])?;
+        // Some of the CPU's kernels convert the bias.
+        if bias.is_on_cuda() {
+            same_dtype(convolution.input, &[bias])?;
+        }
     }
     Ok(convolution.result(&convolution.output))
 }

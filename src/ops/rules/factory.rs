@@ -59,5 +59,5 @@ fn iota(call: &Call<'_>) -> Outcome<TensorType> {
     if step.is(0) {
         return step.invalid("not be 0", 0);
     }
-    create(call, &[length], dtype.leads_to(*dtype, Dtypes::NUMERIC)?)
+    create(call, &[length], dtype.leads_to(*dtype, Dtypes::INTEGER)?)
 }

@@ -83,7 +83,8 @@ fn index(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     }
     let spread = |index: &Index<'_>| {
         let trailing = place + picked.len()..source.rank();
-        trailing.fold(index.positions.expanded(picked.clone()), |view, _| view.unsqueezed(view.rank()))
+        let view = trailing.fold(index.positions.expanded(picked.clone()), |view, _| view.unsqueezed(view.rank()));
+        (0..place).fold(view, |view, _| view.unsqueezed(0))
     };
     let positions: Vec<TensorType> = indices.iter().map(spread).collect();
     let strides = result_strides(source.shape(), &std::iter::once(&source).chain(&positions).collect::<Vec<_>>());
@@ -94,17 +95,22 @@ fn index_put(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     let (input, values) = (call.tensor("self")?, call.tensor("values")?);
     let part = index(call, allowed)?;
     values.broadcasts_to(part.shape(), format_args!("the indexed part of {input}"))?;
+    // One value under a mask is a fill, which converts it.
+    if values.numel().differs(1) || part.numel().as_int().is_some() {
+        same_dtype(input, &[values])?;
+    }
     if values.numel().differs(1) {
-        same_kind(input, &[values])?;
+        same_device([input, values])?;
     }
     Ok(input.new_like())
 }
 
 fn masked_index_put(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, mask) = (call.tensor("self")?, call.tensor("mask")?.typed(Dtypes::BOOL)?);
+    let (input, mask) = (call.tensor("self")?, call.tensor("mask")?);
     if input.is_empty().is_yes() {
         return Ok(input.new_like());
     }
-    mask.broadcasts_to(index(call, Dtypes::INDEX)?.shape(), format_args!("the indexed part of {input}"))?;
+    mask.typed(Dtypes::BOOL)?
+        .broadcasts_to(index(call, Dtypes::INDEX)?.shape(), format_args!("the indexed part of {input}"))?;
     index_put(call, Dtypes::INDEX)
 }

@@ -17,8 +17,9 @@ fn product(left: Tensor<'_>, right: Tensor<'_>, rank: usize) -> Outcome<TensorTy
         same_size((left, 0), (right, 0), "both operands must hold the same number of matrices")?;
     }
     let (dtype, device) = same_kind(left, &[right])?;
-    left.typed(if left.is_on_cuda() { Dtypes::INEXACT } else { Dtypes::NUMERIC })?;
-    Ok(TensorType::contiguous(dtype, &left.shape_with(rank - 1, right.shape[rank - 1]), device))
+    let result = TensorType::contiguous(dtype, &left.shape_with(rank - 1, right.shape[rank - 1]), device);
+    left.typed_unless_empty(&result, if left.is_on_cuda() { Dtypes::INEXACT } else { Dtypes::NUMERIC })?;
+    Ok(result)
 }
 
 /// A product pairs each column on the left with a row on the right.

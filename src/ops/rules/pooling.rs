@@ -21,8 +21,11 @@ fn pooled<'a>(call: &Call<'a>, spatial: usize) -> Outcome<Tensor<'a>> {
 
 fn pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
     let kernel = call.sizes("kernel_size")?.for_each_of(spatial)?.each_at_least(1)?;
-    // An absent or empty list takes its default.
-    let per_axis = |name, default: Dims| match call.optional::<Dims>(name)?.filter(|given| !given.is_empty()) {
+    // An empty stride, or a parameter that the overload lacks, takes the default.
+    let per_axis = |name, default: Dims| match call
+        .optional::<Dims>(name)?
+        .filter(|given| name != "stride" || !given.is_empty())
+    {
         Some(given) => given.for_each_of(spatial)?.each_at_least(1).map(|given| given.value),
         None => Ok(default),
     };
@@ -70,11 +73,13 @@ fn gradient(call: &Call<'_>, result: &TensorType) -> Outcome<TensorType> {
 }
 
 fn adaptive_avg_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?.typed(Dtypes::FLOAT)?;
+    let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?;
     let leading = input.rank() - spatial;
     input.filled_along(leading..input.rank(), "there is nothing to average")?;
-    let sizes = call.shape("output_size")?.for_each_of(spatial)?;
-    Ok(in_format_of(input, &[&input.shape[..leading], &sizes].concat(), spatial))
+    let sizes = call.shape("output_size")?.with_length(spatial)?;
+    let result = in_format_of(input, &[&input.shape[..leading], &sizes].concat(), spatial);
+    input.typed_unless_empty(&result, Dtypes::FLOAT)?;
+    Ok(result)
 }
 
 fn adaptive_avg_pool_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {

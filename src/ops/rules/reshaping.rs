@@ -159,8 +159,8 @@ fn view_as_real(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn view_as_complex(call: &Call<'_>) -> Outcome<TensorType> {
     const PARTS: Dtypes = Dtypes {
-        contains: |dtype| dtype.is_float() && dtype.complex().is_some(),
-        description: "f16, bf16, f32 or f64",
+        contains: |dtype| matches!(dtype, DType::F16 | DType::F32 | DType::F64),
+        description: "f16, f32 or f64",
     };
     let input = call.tensor("self")?.typed(PARTS)?.ranked(1..)?;
     let last = input.rank() - 1;

@@ -55,6 +55,9 @@ fn index_add(call: &Call<'_>) -> Outcome<TensorType> {
     let index = call.tensor("index")?.ranked(..=1)?.typed(Dtypes::INDEX)?;
     let axis = input.axis(call.int("dim")?)?;
     let (dtype, device) = (same_dtype(input, &[source])?, same_device([input, index, source])?);
+    if input.rank() == 0 {
+        index.broadcasts_to(&[Dim::ONE], format_args!("{input}, which has one element"))?;
+    }
     source.shaped(
         &input.shape_with(axis, index.numel()),
         format_args!("{input}, with a slice for each element of {index}"),
@@ -65,6 +68,9 @@ fn index_add(call: &Call<'_>) -> Outcome<TensorType> {
 fn embedding(call: &Call<'_>) -> Outcome<TensorType> {
     let (weight, indices) = (call.tensor("weight")?, call.tensor("indices")?.typed(Dtypes::INDEX)?);
     let [_, width] = weight.dims()?;
+    if indices.is_empty().is_no() {
+        weight.filled_along([0], "there is no row to look up")?;
+    }
     let shape: Dims = indices.shape.iter().copied().chain([width]).collect();
     Ok(TensorType::contiguous(weight.dtype, &shape, same_device([weight, indices])?))
 }

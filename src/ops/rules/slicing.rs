@@ -89,6 +89,10 @@ fn unbind(call: &Call<'_>) -> Outcome<Value> {
 /// A copy of `self` in which `src` takes the place of the view `part`.
 fn scatter(call: &Call<'_>, part: fn(&Call<'_>) -> Outcome<TensorType>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    call.tensor("src")?.shaped(part(call)?.shape(), format_args!("the part of {input} that it replaces"))?;
+    let part = part(call)?;
+    call.tensor("src")?.shaped(part.shape(), format_args!("the part of {input} that it replaces"))?;
+    if !input.overlaps_itself().is_yes() {
+        input.with(&part).writable()?;
+    }
     Ok(copy_with_strides(&input))
 }

@@ -1,0 +1,13 @@
+//! The integration tests, in one binary so that they link once.
+
+mod bad_input;
+mod builder;
+mod commands;
+mod conformance;
+mod corpus;
+mod cuda;
+mod docs;
+mod inference;
+mod properties;
+mod support;
+mod syntax;
