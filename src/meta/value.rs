@@ -10,7 +10,6 @@ use crate::sym::Dim;
 /// What is known of a node's result. It is displayed as PyTorch annotates it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "nearly every value is a tensor, so a box would only add an allocation")]
 pub enum Value {
     /// Nothing is known.
     #[default]

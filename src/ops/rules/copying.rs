@@ -6,7 +6,7 @@ use crate::meta::Storage;
 rules! {
     "aten.clone.default" => clone,
     "aten.lift_fresh_copy.default" => |call| call.tensor("self").map(|input| input.new_contiguous(input.shape())),
-    "aten.copy.default" => |call| Ok(copy_with_strides(&*copy_destination(call)?)),
+    "aten.copy.default" => |call| Ok(copy_with_strides(copy_destination(call)?.value)),
     "aten.copy_.default" => |call| Ok(copy_destination(call)?.writable()?.value.clone()),
     "prims.convert_element_type.default" => |call| Ok(call.tensor("a")?.new_like().with_dtype(*call.get("dtype")?)),
     "prims.rev.default" => reverse,
