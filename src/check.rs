@@ -75,23 +75,32 @@ pub fn check(source: &Source) -> Checked {
         let message = format!("no FX graph found: the file {}", source.appearance());
         return Checked::failed(Diagnostic::new(Code::NoGraph, message));
     }
-    let mut checked = Checked { diagnostics: parsed.diagnostics, ..Checked::default() };
+    let (mut checked, mut findings) = (Checked::default(), parsed.diagnostics);
     for graph in parsed.graphs {
         let inference = infer(&graph);
-        checked.gather(&graph, &inference);
+        checked.gather(&graph, &inference, &mut findings);
         checked.counts.graphs += 1;
         checked.graphs.push((graph, inference));
     }
-    checked.settle();
+    findings.sort_by_key(Diagnostic::span);
+    let mut reported = FxHashSet::default();
+    findings.retain(|finding| {
+        !matches!(finding.code(), Code::NoRule | Code::UnknownOperator) || reported.insert(finding.message().to_owned())
+    });
+    checked.add(findings);
     checked
 }
 
 impl Checked {
     /// The result for a file that could not be checked at all.
-    pub(crate) fn failed(finding: Diagnostic) -> Checked {
-        let mut checked = Checked { diagnostics: vec![finding], ..Checked::default() };
-        checked.settle();
+    fn failed(finding: Diagnostic) -> Checked {
+        let mut checked = Checked::default();
+        checked.add(vec![finding]);
         checked
+    }
+
+    pub(crate) fn unreadable(reason: &str) -> Checked {
+        Checked::failed(Diagnostic::new(Code::UnreadableFile, format!("cannot read it: {reason}")))
     }
 
     /// The top-level graphs, each with its values.
@@ -114,8 +123,8 @@ impl Checked {
         self.counts.errors + self.counts.warnings - self.diagnostics.len()
     }
 
-    fn gather(&mut self, graph: &Graph, inference: &Inference) {
-        self.diagnostics.extend_from_slice(inference.diagnostics());
+    fn gather(&mut self, graph: &Graph, inference: &Inference, findings: &mut Vec<Diagnostic>) {
+        findings.extend_from_slice(inference.diagnostics());
         // To FX, an alias is just its input's other name.
         for (id, _) in graph.nodes().filter(|(_, node)| node.target != Target::Alias) {
             self.counts.nodes += 1;
@@ -124,25 +133,19 @@ impl Checked {
         }
         for subgraph in graph.subgraphs() {
             if let Some(inference) = inference.subgraph(subgraph.name()) {
-                self.gather(subgraph, inference);
+                self.gather(subgraph, inference, findings);
             }
         }
     }
 
-    /// Orders, counts and caps the findings.
-    fn settle(&mut self) {
+    /// Counts these findings, and lists them in order as far as the limit allows.
+    pub(crate) fn add(&mut self, findings: Vec<Diagnostic>) {
+        let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
+        self.counts.errors += errors;
+        self.counts.warnings += findings.len() - errors;
+        self.diagnostics.extend(findings);
+        self.diagnostics.sort_by_key(Diagnostic::severity);
+        self.diagnostics.truncate(limits::FINDINGS);
         self.diagnostics.sort_by_key(Diagnostic::span);
-        let mut reported = FxHashSet::default();
-        self.diagnostics.retain(|finding| {
-            !matches!(finding.code(), Code::NoRule | Code::UnknownOperator)
-                || reported.insert(finding.message().to_owned())
-        });
-        self.counts.errors = self.diagnostics.iter().filter(|finding| finding.severity() == Severity::Error).count();
-        self.counts.warnings = self.diagnostics.len() - self.counts.errors;
-        if self.diagnostics.len() > limits::FINDINGS {
-            self.diagnostics.sort_by_key(Diagnostic::severity);
-            self.diagnostics.truncate(limits::FINDINGS);
-            self.diagnostics.sort_by_key(Diagnostic::span);
-        }
     }
 }

@@ -6,6 +6,7 @@
 //! | check a file, as `fxi check` does | [`check`] |
 //! | load graphs and walk their nodes | [`parse`], [`Graph`] |
 //! | get each node's type | [`infer`], [`Value`] |
+//! | cut a graph into fusible regions | [`partition`] |
 //! | build a graph, or rewrite one | [`GraphBuilder`], [`call!`] |
 //!
 //! ```
@@ -22,6 +23,7 @@
 mod builder;
 mod check;
 mod cli;
+mod corpus;
 mod diag;
 mod infer;
 mod intern;
@@ -29,6 +31,7 @@ mod ir;
 pub mod limits;
 mod meta;
 mod ops;
+mod partition;
 mod report;
 mod source;
 mod sym;
@@ -42,6 +45,7 @@ pub use diag::{Code, Diagnostic, Label, Origin, Severity, Span};
 pub use infer::{Inference, Status, infer};
 pub use ir::{Annotation, Arg, ArgKind, Graph, Node, NodeId, Object, PythonOperator, Target};
 pub use meta::{DType, Device, MemoryFormat, StorageId, TensorType, Value};
+pub use partition::{Accounting, Partitioning, Region, Unhashed, partition};
 pub use source::{Position, Source};
 pub use sym::Dim;
 pub use syntax::{Parsed, parse};

@@ -16,14 +16,20 @@ REGISTRARS = ("torch._inductor.inductor_prims", "torch.distributed._functional_c
 TABLE = Path(__file__).resolve().parent.parent / "src" / "ops" / "schemas.tsv"
 
 
+def is_fusible(operator: torch._ops.OpOverload) -> bool:
+    """Asks Inductor about a call with an empty list, so that no limit on its length applies."""
+    regions = importlib.import_module("torch._inductor.fx_passes.fusion_regions")
+    return bool(regions.is_fusible_node(torch.fx.Graph().call_function(operator, ([],))))
+
+
 def row(schema: torch.FunctionSchema, dispatched: set[str]) -> str:
     namespace, name = schema.name.split("::")
     overload = schema.overload_name or "default"
     qualified, parenthesis, rest = str(schema).partition("(")
-    if qualified in dispatched:
-        tags = [tag.name for tag in getattr(getattr(getattr(torch.ops, namespace), name), overload).tags]
-    else:
-        tags = ["script_only"]
+    operator = getattr(getattr(getattr(torch.ops, namespace), name, None), overload, None)
+    tags = [tag.name for tag in operator.tags] if operator and qualified in dispatched else ["script_only"]
+    if operator and is_fusible(operator):
+        tags.append("fusible")
     if namespace == "prims" or (namespace == "aten" and torch._C._should_allow_numbers_as_tensors(name)):
         tags.append("numbers_as_tensors")
     return f"{namespace}.{name}.{overload}\t{parenthesis}{rest}\t{' '.join(sorted(set(tags)))}".rstrip()

@@ -4,7 +4,6 @@
 //! fails leaves the graph as it was.
 
 mod macros;
-mod names;
 mod rewrite;
 
 use std::sync::Arc;
@@ -12,9 +11,9 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use self::names::Names;
 use crate::diag::{Code, Diagnostic, Severity, Span};
 use crate::infer::{Inference, Interpreter, Status};
+use crate::ir::names::{self, Names};
 use crate::ir::{Annotation, Arg, ArgKind, Graph, Keyword, Node, NodeId, PythonOperator, Target};
 use crate::meta::Value;
 use crate::syntax::parse_annotation;

@@ -1,9 +1,9 @@
 //! Changing a graph that exists: users, insertion, replacement and erasure.
 
 use super::GraphBuilder;
-use super::names::Names;
 use crate::diag::{Code, Diagnostic};
 use crate::infer::Interpreter;
+use crate::ir::names::Names;
 use crate::ir::{Graph, NodeId, Target};
 
 impl GraphBuilder {

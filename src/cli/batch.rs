@@ -1,146 +1,104 @@
-//! Runs a command over many files: in parallel, with the output in the order of the files.
+//! Runs a command over many graph files, and prints each one's part in the order of the files.
 
-use std::collections::BTreeMap;
-use std::io::{self, BufWriter, IsTerminal, Write};
-use std::num::NonZeroUsize;
-use std::sync::mpsc;
-use std::time::{Duration, Instant};
-
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use rayon::iter::{ParallelBridge, ParallelIterator};
+use std::io::{self, BufWriter, Write};
 
 use super::args::Inputs;
 use super::inputs::{self, Input};
-use super::{Exit, complain};
+use super::{Exit, complain, parallel, short_findings};
 use crate::check::Counts;
 use crate::report::summary::summary;
-use crate::report::{File, Format};
+use crate::report::{File, Format, Frame};
 
-/// A run shorter than this never shows its progress bar.
-const PATIENCE: Duration = Duration::from_millis(300);
+pub(super) struct Batch<'a> {
+    pub(super) inputs: &'a Inputs,
+    pub(super) frame: Frame,
+    /// Whether the findings go to standard error, because the output is about something else.
+    pub(super) findings_aside: bool,
+    /// Whether a graph is also held against its sidecar.
+    pub(super) sidecars: bool,
+}
 
-/// What is kept of a file once it has been rendered.
-struct Rendered {
-    output: String,
-    remarks: String,
+/// How a batch went.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub(super) files: usize,
+    unchecked: usize,
     counts: Counts,
+    /// Whether the reader closed the pipe, having seen enough.
+    cut_short: bool,
 }
 
-/// Prints each file in `format`, and in `remarks` to standard error.
-pub(super) fn run(arguments: &Inputs, format: &dyn Format, remarks: Option<&dyn Format>) -> io::Result<Exit> {
-    let inputs = inputs::discover(&arguments.paths);
-    let render = |input: &Input| {
-        let (source, checked) = input.check()?;
-        let file = File { path: &input.path().to_string_lossy(), source: &source, checked: &checked };
-        let remarks = remarks.map(|format| format.file(&file)).unwrap_or_default();
-        Some(Rendered { output: format.file(&file), remarks, counts: checked.counts() })
-    };
+impl Batch<'_> {
+    /// Prints each file in `format`, then the summary.
+    pub(super) fn print(&self, format: &dyn Format) -> io::Result<Exit> {
+        let tally = self.run(|file| (format.file(file), ()), |()| {})?;
+        Ok(self.conclude(&tally, &summary(tally.files, tally.unchecked, tally.counts)))
+    }
 
-    let (frame, progress) = (format.frame(), Progress::new(inputs.len(), arguments.quiet));
-    let mut stdout = BufWriter::new(io::stdout().lock());
-    let (mut totals, mut files, mut unchecked, mut separator) = (Counts::default(), 0, 0, "");
-    let written = stdout.write_all(frame.opening.as_bytes()).and_then(|()| {
-        in_order(&inputs, arguments.jobs, render, |rendered| {
-            progress.advance();
-            let Some(Rendered { output, remarks, counts }) = rendered else { return Ok(()) };
-            if counts.graphs == 0 {
-                unchecked += 1;
-            } else {
-                totals += counts;
-                files += 1;
-            }
-            if output.is_empty() && remarks.is_empty() {
-                return Ok(());
-            }
-            progress.bar.suspend(|| {
-                if !output.is_empty() {
-                    write!(stdout, "{}{output}", std::mem::replace(&mut separator, frame.separator))?;
+    /// Prints the text that `render` makes of each file, and passes what else it returns to `gather`.
+    pub(super) fn run<T: Send>(
+        &self,
+        render: impl Fn(&File<'_>) -> (String, T) + Sync,
+        mut gather: impl FnMut(T),
+    ) -> io::Result<Tally> {
+        let findings = short_findings();
+        let work = |input: &Input| {
+            let (source, checked) = input.check(self.sidecars)?;
+            let file = File { path: &input.path().to_string_lossy(), source: &source, checked: &checked };
+            Some((
+                render(&file),
+                if self.findings_aside { findings.file(&file) } else { String::new() },
+                checked.counts(),
+            ))
+        };
+        let (mut stdout, mut tally, mut separator) = (BufWriter::new(io::stdout().lock()), Tally::default(), "");
+        let written = stdout.write_all(self.frame.opening.as_bytes()).and_then(|()| {
+            parallel::in_order(&inputs::discover(&self.inputs.paths), &self.inputs.work, work, |done, bar| {
+                let Some(((output, extra), remarks, counts)) = done else { return Ok(()) };
+                gather(extra);
+                tally.add(counts);
+                if output.is_empty() && remarks.is_empty() {
+                    return Ok(());
                 }
-                stdout.flush()?;
-                remarks.lines().for_each(complain);
-                Ok(())
+                bar.suspend(|| {
+                    if !output.is_empty() {
+                        write!(stdout, "{}{output}", std::mem::replace(&mut separator, self.frame.separator))?;
+                    }
+                    stdout.flush().map(|()| remarks.lines().for_each(complain))
+                })
             })
-        })
-    });
-    progress.bar.finish_and_clear();
-
-    let exit = match (files, unchecked, totals.errors) {
-        (0, ..) | (_, 1.., _) => Exit::Failed,
-        (.., 1..) => Exit::Faults,
-        _ => Exit::Clean,
-    };
-    match written.and_then(|()| stdout.write_all(frame.closing.as_bytes())).and_then(|()| stdout.flush()) {
-        // The reader has seen enough. What was found so far still decides the status.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-            return Ok(if files + unchecked == 0 { Exit::Clean } else { exit });
-        }
-        Err(error) => return Err(io::Error::new(error.kind(), format!("cannot write the output: {error}"))),
-        Ok(()) if files + unchecked == 0 => {
-            complain("error: no file holds an FX graph (hidden and git-ignored files are passed over)")
-        }
-        Ok(()) if !arguments.quiet => complain(&summary(files, unchecked, totals)),
-        Ok(()) => {}
-    }
-    Ok(exit)
-}
-
-/// Maps `items` on up to `jobs` threads, and consumes the results in order. Stops at the first error.
-fn in_order<T: Sync, R: Send>(
-    items: &[T],
-    jobs: Option<NonZeroUsize>,
-    map: impl Fn(&T) -> R + Sync,
-    mut consume: impl FnMut(R) -> io::Result<()>,
-) -> io::Result<()> {
-    const MOST_THREADS: usize = 256;
-    let jobs = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let threads = jobs.min(items.len()).min(MOST_THREADS);
-    if threads <= 1 {
-        return items.iter().try_for_each(|item| consume(map(item)));
-    }
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build().map_err(io::Error::other)?;
-    pool.in_place_scope(|scope| {
-        // Bounded, so that a slow reader holds the workers back.
-        let (sender, receiver) = mpsc::sync_channel(threads * 4);
-        let map = &map;
-        scope.spawn(move |_| {
-            // Sending fails once the consumer has stopped, and that ends the work.
-            let _ = items
-                .iter()
-                .enumerate()
-                .par_bridge()
-                .try_for_each(|(index, item)| sender.send((index, map(item))).ok());
         });
-        let (mut early, mut next) = (BTreeMap::new(), 0);
-        for (index, result) in receiver {
-            early.insert(index, result);
-            while let Some(result) = early.remove(&next) {
-                consume(result)?;
-                next += 1;
-            }
-        }
-        Ok(())
-    })
-}
-
-struct Progress {
-    bar: ProgressBar,
-    /// When the bar may appear, if ever.
-    due: Option<Instant>,
-}
-
-impl Progress {
-    fn new(files: usize, quiet: bool) -> Progress {
-        let bar = ProgressBar::with_draw_target(Some(files as u64), ProgressDrawTarget::hidden());
-        Progress { bar, due: (!quiet && io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE) }
+        tally.cut_short = !super::delivered(
+            written.and_then(|()| stdout.write_all(self.frame.closing.as_bytes())).and_then(|()| stdout.flush()),
+        )?;
+        Ok(tally)
     }
 
-    fn advance(&self) {
-        if self.due.is_some_and(|due| Instant::now() >= due) && self.bar.is_hidden() {
-            let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} files, {eta} left");
-            self.bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+    /// Prints the summary, and gives the status.
+    pub(super) fn conclude(&self, tally: &Tally, summary: &str) -> Exit {
+        match (tally.files + tally.unchecked, tally.cut_short) {
+            (0, false) => {
+                complain("error: no file holds an FX graph (hidden and git-ignored files are passed over)");
+                return Exit::Failed;
+            }
+            (_, false) if !self.inputs.work.quiet => complain(summary),
+            _ => {}
         }
-        self.bar.inc(1);
+        match (tally.unchecked, tally.counts.errors) {
+            (1.., _) => Exit::Failed,
+            (_, 1..) => Exit::Faults,
+            _ => Exit::Clean,
+        }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, counts: Counts) {
+        if counts.graphs == 0 {
+            self.unchecked += 1;
+        } else {
+            self.counts += counts;
+            self.files += 1;
+        }
     }
 }

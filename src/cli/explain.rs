@@ -3,7 +3,6 @@
 use std::io;
 
 use crate::diag::{Code, wording};
-use crate::report::inert;
 
 /// The explanation of one code or of all, or else the list of codes.
 pub(super) fn explain(code: Option<&str>, all: bool) -> io::Result<String> {
@@ -25,5 +24,5 @@ fn unknown(name: &str) -> io::Error {
     let names = || Code::ALL.iter().map(|code| code.name());
     let near = wording::nearest(name, names()).or_else(|| names().find(|known| known.starts_with(name)));
     let hint = near.map_or("`fxi explain` lists them".into(), |near| format!("did you mean `{near}`?"));
-    io::Error::other(format!("there is no code called `{}`: {hint}", inert(name)))
+    io::Error::other(format!("there is no code called `{}`: {hint}", name))
 }

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use crate::check::{Checked, check};
-use crate::diag::{Code, Diagnostic};
-use crate::source::Source;
+use crate::corpus;
+use crate::diag::Code;
+use crate::source::{Source, cause};
 
 pub(super) enum Input {
     Stdin,
@@ -22,9 +23,7 @@ pub(super) enum Input {
 pub(super) fn discover(paths: &[PathBuf]) -> Vec<Input> {
     let mut inputs = Vec::new();
     for path in paths {
-        if path == Path::new("-") {
-            inputs.push(Input::Stdin);
-        } else if path.is_dir() {
+        if path.is_dir() {
             let entries = WalkBuilder::new(path).require_git(false).sort_by_file_name(Ord::cmp).build();
             inputs.extend(entries.filter_map(|entry| match entry {
                 Ok(entry) => entry.path().is_file().then(|| Input::Found(entry.into_path())),
@@ -32,21 +31,17 @@ pub(super) fn discover(paths: &[PathBuf]) -> Vec<Input> {
                 Err(error) => Some(Input::Unreadable(path.clone(), cause(&error))),
             }));
         } else {
-            inputs.push(Input::Named(path.clone()));
+            inputs.push(Input::named(path));
         }
     }
     inputs
 }
 
-/// The reason alone, without the path and error number that libraries add.
-fn cause(error: &dyn std::fmt::Display) -> String {
-    let text = error.to_string();
-    let reason = text.rsplit(": ").next().unwrap_or_default();
-    let (first, rest) = reason.split(" (os error").next().unwrap_or_default().split_at_checked(1).unwrap_or_default();
-    first.to_lowercase() + rest
-}
-
 impl Input {
+    pub(super) fn named(path: &Path) -> Input {
+        if path == Path::new("-") { Input::Stdin } else { Input::Named(path.into()) }
+    }
+
     pub(super) fn path(&self) -> &Path {
         match self {
             Input::Stdin => Path::new("-"),
@@ -54,24 +49,26 @@ impl Input {
         }
     }
 
-    /// `None` if the file is passed over.
-    pub(super) fn check(&self) -> Option<(Source, Checked)> {
+    /// `None` if the file is passed over. With `sidecars`, the graph is also held against the one beside it.
+    pub(super) fn check(&self, sidecars: bool) -> Option<(Source, Checked)> {
         let read = match self {
             Input::Stdin => Source::from_reader(io::stdin().lock()).map_err(|error| cause(&error)),
-            Input::Found(path) if is_binary(path) => return None,
+            Input::Found(path) if path.extension().is_some_and(|extension| extension == "json") || is_binary(path) => {
+                return None;
+            }
             Input::Named(path) | Input::Found(path) => Source::read(path).map_err(|error| cause(&error)),
             Input::Unreadable(_, reason) => Err(reason.clone()),
         };
         match read {
             Ok(source) => {
-                let checked = check(&source);
+                let mut checked = check(&source);
+                if sidecars && !matches!(self, Input::Stdin) {
+                    corpus::inputs::check_beside(self.path(), &mut checked);
+                }
                 let has_no_graph = checked.diagnostics().first().is_some_and(|finding| finding.code() == Code::NoGraph);
                 (!(has_no_graph && matches!(self, Input::Found(_)))).then_some((source, checked))
             }
-            Err(reason) => {
-                let finding = Diagnostic::new(Code::UnreadableFile, format!("cannot read it: {reason}"));
-                Some((Source::default(), Checked::failed(finding)))
-            }
+            Err(reason) => Some((Source::default(), Checked::unreadable(&reason))),
         }
     }
 }

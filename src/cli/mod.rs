@@ -3,7 +3,13 @@
 mod args;
 mod batch;
 mod explain;
+mod extract;
+mod ingest;
 mod inputs;
+mod parallel;
+mod partition;
+mod stats;
+mod sweep;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -11,7 +17,8 @@ use std::process::ExitCode;
 use anstream::{AutoStream, ColorChoice};
 use clap::{CommandFactory, Parser};
 
-use self::args::{Arguments, CheckFormat, Color, Command, InferFormat};
+use self::args::{Arguments, CheckFormat, Color, Command, TextOrJson};
+use self::batch::Batch;
 use crate::report::{self, Format, values};
 
 /// How a run ended, from best to worst. The number is the exit status.
@@ -26,11 +33,12 @@ enum Exit {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     arguments.color.apply();
+    let wants_json = arguments.command.wants_json();
     let exit = run(arguments.command).unwrap_or_else(|error| {
-        if error.kind() == io::ErrorKind::BrokenPipe {
-            return Exit::Clean;
+        complain(&report::inert(&format!("error: {error}")));
+        if wants_json {
+            let _ = print(&format!("{}\n", serde_json::json!({"schema": 1, "ok": false, "error": error.to_string()})));
         }
-        complain(&format!("error: {error}"));
         Exit::Failed
     });
     ExitCode::from(exit as u8)
@@ -47,14 +55,19 @@ fn run(command: Command) -> io::Result<Exit> {
                 CheckFormat::Sarif => &report::Sarif,
                 CheckFormat::Github => &report::Github,
             };
-            batch::run(&inputs, format, None)
+            Batch { inputs: &inputs, frame: format.frame(), findings_aside: false, sidecars: true }.print(format)
         }
-        Command::Infer { inputs, format: InferFormat::Json } => batch::run(&inputs, &values::Json, None),
-        Command::Infer { inputs, format: InferFormat::Text } => {
+        Command::Infer { inputs, format } => {
             let with_paths = inputs.paths.len() > 1 || inputs.paths.iter().any(|path| path.is_dir());
-            let findings = report::Short { color: AutoStream::choice(&io::stderr()) != ColorChoice::Never };
-            batch::run(&inputs, &values::Annotated { with_paths }, Some(&findings))
+            let findings_aside = format == TextOrJson::Text;
+            let format: &dyn Format = if findings_aside { &values::Annotated { with_paths } } else { &values::Json };
+            Batch { inputs: &inputs, frame: format.frame(), findings_aside, sidecars: false }.print(format)
         }
+        Command::Partition(arguments) => partition::run(&arguments),
+        Command::Extract(arguments) => extract::run(&arguments),
+        Command::Ingest(arguments) => ingest::run(&arguments),
+        Command::Sweep(arguments) => sweep::run(&arguments),
+        Command::Stats(arguments) => stats::run(&arguments),
         Command::Explain { code, all } => print(&explain::explain(code.as_deref(), all)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -66,7 +79,21 @@ fn run(command: Command) -> io::Result<Exit> {
 
 fn print(text: &str) -> io::Result<Exit> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map(|()| Exit::Clean)
+    delivered(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())).map(|_| Exit::Clean)
+}
+
+/// Whether output reached its reader. One that has closed the pipe has seen enough, which is no error.
+fn delivered(written: io::Result<()>) -> io::Result<bool> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(io::Error::other(format!("cannot write the output: {}", crate::source::cause(&error)))),
+        Ok(()) => Ok(true),
+    }
+}
+
+/// The format for findings that go to standard error.
+fn short_findings() -> report::Short {
+    report::Short { color: AutoStream::choice(&io::stderr()) != ColorChoice::Never }
 }
 
 /// Writes a line to standard error. If that fails, there is nobody left to tell.

@@ -295,6 +295,17 @@ codes! {
     StrideMismatch = "stride-mismatch", Warning,
         "the annotation is stale, or fake tensors and the real kernel disagree about this layout";
 
+    /// A graph and the sidecar beside it disagree about an input or a tensor attribute.
+    ///
+    /// `full_graph_000.meta.json` says how to build the inputs of `full_graph_000.py`. The two must
+    /// agree on count, kind, name, dtype, shape, strides and device, with one value for each symbol.
+    SidecarMismatch = "sidecar-mismatch", Error, "one of the two files is stale: capture them again together";
+
+    /// The sidecar beside a graph cannot be read.
+    ///
+    /// It is not JSON, is cut off, or has an entry that describes no value. The message gives the place.
+    InvalidSidecar = "invalid-sidecar", Error, "mend the sidecar, or remove it and let `fxi ingest` write a new one";
+
     /// PyTorch has no operator of this name in `aten`, `prims` or `_c10d_functional`.
     ///
     /// It is misspelt, or comes from another version of PyTorch. Its annotation is trusted, and its

@@ -21,11 +21,6 @@ pub(super) enum Mismatch {
     Value,
 }
 
-/// What the node's annotation says, which is nothing if it has none.
-pub(super) fn of(node: &Node) -> &Value {
-    node.annotation().map_or(&Value::Unknown, |annotation| annotation.claim())
-}
-
 pub(super) fn compare(claimed: &Value, inferred: &Value) -> Option<Mismatch> {
     match (claimed, inferred) {
         (Value::Tensor(claimed), Value::Tensor(inferred)) => compare_tensors(claimed, inferred),
@@ -60,7 +55,7 @@ pub(super) fn describe<'a>(
     inferred: &Value,
     operands: impl Iterator<Item = (&'a Node, &'a Value)>,
 ) -> Diagnostic {
-    let (name, claimed) = (node.name(), of(node));
+    let (name, claimed) = (node.name(), node.claim());
     let (is, annotated) = match (mismatch, inferred, claimed) {
         (Mismatch::Shape, Value::Tensor(a), Value::Tensor(b)) => {
             (format!("has shape {}", list(a.shape())), list(b.shape()).to_string())

@@ -6,7 +6,7 @@ use super::storage::Storages;
 use super::unbacked::Unbacked;
 use super::{Inference, Status, claim, python};
 use crate::diag::{Code, Diagnostic};
-use crate::ir::{ArgKind, Graph, Name, Node, NodeId, Target};
+use crate::ir::{ArgKind, Graph, Node, NodeId, Target};
 use crate::meta::Value;
 use crate::ops::{Call, Context, Operator, Outcome, Stop};
 
@@ -19,7 +19,7 @@ pub(crate) struct Interpreter {
     /// For a node whose annotation was contradicted, and those that follow from it: the value
     /// that it would have if the annotation were right.
     as_annotated: FxHashMap<NodeId, Value>,
-    operators: FxHashMap<Name, Option<&'static Operator>>,
+
     without_rule: FxHashSet<Target>,
     storages: Storages,
     unbacked: Unbacked,
@@ -41,12 +41,12 @@ impl Interpreter {
         self.inference.nodes.resize(graph.id_bound(), None);
         let node = &graph[id];
         let settled = match node.target {
-            Target::Input | Target::Attribute(_) => Ok((self.storages.input(claim::of(node).clone()), Status::Given)),
+            Target::Input | Target::Attribute(_) => Ok((self.storages.input(node.claim().clone()), Status::Given)),
             Target::InputArgs | Target::InputKwargs => Ok((Value::Unknown, Status::Given)),
             Target::Broken(_) => Err(Status::Rejected),
             _ => self.call(graph, id),
         };
-        self.inference.nodes[id.index()] = Some(settled.unwrap_or_else(|status| (claim::of(node).clone(), status)));
+        self.inference.nodes[id.index()] = Some(settled.unwrap_or_else(|status| (node.claim().clone(), status)));
     }
 
     /// Visits one node, and returns its findings without keeping them.
@@ -64,7 +64,7 @@ impl Interpreter {
         if node.target == Target::Output {
             return Ok((Value::Unknown, Status::Given));
         }
-        let operator = self.operator(&node.target);
+        let operator = node.target.overload().and_then(Operator::find);
         let inferred = self.evaluate(graph, node, operator, false);
         let other = has_two_readings.then(|| self.evaluate(graph, node, operator, true)).flatten();
         let (mut value, other) = match (inferred, other) {
@@ -74,11 +74,11 @@ impl Interpreter {
             (Some(Err(Stop::Unknown)), _) | (_, Some(Err(Stop::Unknown))) => return Err(Status::UnknownOperands),
             (Some(Err(Stop::Rejected(finding))), _) => return Err(self.reject(node, finding)),
         };
-        self.unbacked.adopt_names(&mut value, claim::of(node));
+        self.unbacked.adopt_names(&mut value, node.claim());
         self.storages.allocate(&mut value, node).map_err(|finding| self.reject(node, finding))?;
         self.verify(graph, id, &value, other);
         let status =
-            if claim::fill_gaps(&mut value, claim::of(node)) { Status::UnknownOperands } else { Status::Inferred };
+            if claim::fill_gaps(&mut value, node.claim()) { Status::UnknownOperands } else { Status::Inferred };
         Ok((value, status))
     }
 
@@ -104,14 +104,6 @@ impl Interpreter {
         if unresolved { Err(Status::Rejected) } else { Ok(has_two_readings) }
     }
 
-    fn operator(&mut self, target: &Target) -> Option<&'static Operator> {
-        let Target::Function(name) = target else { return None };
-        match self.operators.get(name) {
-            Some(&known) => known,
-            None => *self.operators.entry(name.clone()).or_insert(target.overload().and_then(Operator::find)),
-        }
-    }
-
     /// The result on one reading of the operands. `None` if there is no rule.
     fn evaluate(
         &self,
@@ -132,7 +124,7 @@ impl Interpreter {
 
     /// Holds the annotation against both readings, and keeps the second one while it is needed.
     fn verify(&mut self, graph: &Graph, id: NodeId, value: &Value, other: Option<Value>) {
-        let (node, claimed) = (&graph[id], claim::of(&graph[id]));
+        let (node, claimed) = (&graph[id], graph[id].claim());
         let Some(mismatch) = claim::compare(claimed, value) else {
             // An annotation that rules out the second reading ends it.
             let other = other

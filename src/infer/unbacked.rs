@@ -51,10 +51,6 @@ impl Unbacked {
                 *name = Some(theirs);
             }
         }
-        let rename = |dim: Dim| dim.substitute(&|symbol| *names.get(&Dim::symbol(symbol))?);
-        value.for_each_tensor(&mut |tensor| tensor.map_dims(rename));
-        if let Value::Int(size) = value {
-            *size = rename(*size);
-        }
+        value.map_dims(&|dim| dim.substitute(&|symbol| *names.get(&Dim::symbol(symbol))?));
     }
 }

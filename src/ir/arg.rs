@@ -83,6 +83,14 @@ impl Arg {
         }
     }
 
+    /// The integer, if the argument is a literal one.
+    pub fn as_int(&self) -> Option<i64> {
+        match self.kind {
+            ArgKind::Int(value) => Some(value),
+            _ => None,
+        }
+    }
+
     /// The items, if the argument is a list or a tuple.
     pub fn items(&self) -> Option<&[Arg]> {
         match &self.kind {
@@ -104,7 +112,7 @@ impl Arg {
         }
     }
 
-    pub(crate) fn map_nodes(&mut self, map: &impl Fn(NodeId) -> NodeId) {
+    pub(crate) fn map_nodes(&mut self, map: &mut impl FnMut(NodeId) -> NodeId) {
         let each = |inner: &mut Arg| inner.map_nodes(map);
         match &mut self.kind {
             ArgKind::Node(id) => *id = map(*id),

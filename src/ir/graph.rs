@@ -2,6 +2,8 @@
 
 use std::ops::Index;
 
+use smallvec::SmallVec;
+
 use super::{Name, Node, NodeId, OrderedMap, Target};
 
 /// One FX graph, with the subgraphs that are nested in its class.
@@ -67,6 +69,21 @@ impl Graph {
     /// The graphs of the classes nested in this one, such as the branches of a `cond`.
     pub fn subgraphs(&self) -> impl Iterator<Item = &Graph> {
         self.subgraphs.values()
+    }
+
+    /// By node id: the nodes that read it, in order, each once.
+    pub(crate) fn users(&self) -> Vec<SmallVec<[NodeId; 4]>> {
+        let mut users = vec![SmallVec::new(); self.id_bound()];
+        for (id, node) in self.nodes() {
+            node.for_each_leaf(|arg| {
+                if let Some(known) = arg.as_node().map(|operand| &mut users[operand.index()])
+                    && known.last() != Some(&id)
+                {
+                    known.push(id);
+                }
+            });
+        }
+        users
     }
 
     /// The length that a side table needs.

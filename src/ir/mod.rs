@@ -7,6 +7,7 @@ mod annotation;
 mod arg;
 mod comment;
 mod graph;
+pub(crate) mod names;
 mod node;
 mod operator;
 pub(crate) mod print;

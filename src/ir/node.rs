@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Annotation, Arg, Comment, Name, OrderedMap, PythonOperator};
 use crate::diag::{Origin, Span};
+use crate::meta::Value;
 
 /// Names a node within its graph. It stays valid while the graph is edited, until that node is erased.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,6 +58,11 @@ impl Target {
     /// Whether the node is a parameter of `forward`.
     pub fn is_input(&self) -> bool {
         matches!(self, Target::Input | Target::InputArgs | Target::InputKwargs)
+    }
+
+    /// Whether the node calls a function, a method or a submodule. Python's operators count.
+    pub fn is_call(&self) -> bool {
+        !self.is_input() && !matches!(self, Target::Attribute(_) | Target::Alias | Target::Output | Target::Broken(_))
     }
 
     /// The overload that is called, such as `aten.mm.default`, if it is one of `torch.ops`.
@@ -157,6 +163,11 @@ impl Node {
         self.annotation.as_deref()
     }
 
+    /// What the annotation says, which is nothing if there is none.
+    pub(crate) fn claim(&self) -> &Value {
+        self.annotation().map_or(&Value::Unknown, Annotation::claim)
+    }
+
     /// The line of the model that the node was traced from, if the dump says.
     pub fn origin(&self) -> Option<Origin> {
         self.comment.as_ref()?.origin()
@@ -180,9 +191,9 @@ impl Node {
         }
     }
 
-    pub(crate) fn map_operands(&mut self, map: impl Fn(NodeId) -> NodeId) {
+    pub(crate) fn map_operands(&mut self, mut map: impl FnMut(NodeId) -> NodeId) {
         for arg in self.args.iter_mut().chain(self.keywords.values_mut().map(|keyword| &mut keyword.value)) {
-            arg.map_nodes(&map);
+            arg.map_nodes(&mut map);
         }
     }
 }

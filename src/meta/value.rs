@@ -44,6 +44,26 @@ impl Value {
         Value::Tuple(items.into_iter().map(Into::into).collect())
     }
 
+    /// The sizes and strides of this tensor or those in this tuple, or else this integer.
+    pub(crate) fn dims(&self) -> Vec<Dim> {
+        match self {
+            Value::Tensor(tensor) => [tensor.shape(), tensor.strides().unwrap_or_default()].concat(),
+            Value::Int(value) => vec![*value],
+            Value::Tuple(items) => items.iter().flat_map(Value::dims).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Changes every size, stride and integer.
+    pub(crate) fn map_dims(&mut self, map: &impl Fn(Dim) -> Dim) {
+        match self {
+            Value::Tensor(tensor) => tensor.map_dims(map),
+            Value::Int(value) => *value = map(*value),
+            Value::Tuple(items) => Arc::make_mut(items).iter_mut().for_each(|item| item.map_dims(map)),
+            _ => {}
+        }
+    }
+
     /// Visits this tensor, or each one in this tuple.
     pub(crate) fn for_each_tensor(&mut self, visit: &mut impl FnMut(&mut TensorType)) {
         match self {

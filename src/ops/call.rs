@@ -4,9 +4,9 @@ use super::bind::{self, Bound};
 use super::given::{Given, Tensor};
 use super::number::Number;
 use super::read::{List, Raw, Read};
-use super::{Operator, Outcome, Stop};
+use super::{Operator, Outcome, Parameter, Stop};
 use crate::diag::{Code, Diagnostic};
-use crate::ir::{Graph, Node, NodeId};
+use crate::ir::{Arg, Graph, Node, NodeId};
 use crate::meta::{Dims, Value};
 use crate::sym::Dim;
 
@@ -40,6 +40,11 @@ impl<'a> Call<'a> {
         context: Context<'a>,
     ) -> Result<Call<'a>, Diagnostic> {
         Ok(Call { operator, node, bound: bind::bind(operator, node, &context)?, context })
+    }
+
+    /// For each parameter, the argument that was written for it.
+    pub(crate) fn arguments(&self) -> impl Iterator<Item = (&'static Parameter, Option<&'a Arg>)> {
+        self.operator.schema.parameters.iter().zip(self.bound.iter().copied())
     }
 
     /// Applies the operator's rule.

@@ -17,3 +17,4 @@ mod schema;
 pub(crate) use call::{Call, Context};
 pub(crate) use given::{Blame, Outcome, Stop};
 pub(crate) use registry::Operator;
+pub(crate) use schema::{Base, Parameter, Type};

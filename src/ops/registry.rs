@@ -1,6 +1,7 @@
 //! Finds an operator by its name. Nothing is read before it is asked for, so start-up does not
 //! depend on the size of the table.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::sync::{Mutex, PoisonError};
 
@@ -26,6 +27,16 @@ pub(crate) struct Operator {
 
 impl Operator {
     pub(crate) fn find(name: &str) -> Option<&'static Operator> {
+        // Each thread has an index of its own, so that looking up every node takes no lock.
+        thread_local!(static SEEN: RefCell<FxHashMap<&'static str, &'static Operator>> = RefCell::default());
+        SEEN.with_borrow_mut(|seen| {
+            seen.get(name)
+                .copied()
+                .or_else(|| Operator::load(name).inspect(|operator| _ = seen.insert(operator.name, operator)))
+        })
+    }
+
+    fn load(name: &str) -> Option<&'static Operator> {
         static LOADED: Mutex<FxHashMap<&str, &Operator>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&operator) = loaded.get(name) {

@@ -27,11 +27,11 @@ impl Format for Json {
 }
 
 /// The object around the files, in every command's JSON.
-pub(super) fn files_frame() -> Frame {
+pub(crate) fn files_frame() -> Frame {
     Frame { opening: "{\"schema\":1,\"files\":[\n".into(), separator: ",\n", closing: "\n]}\n" }
 }
 
-pub(super) fn to_text(value: &impl Serialize) -> String {
+pub(crate) fn to_text(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("reports have string keys, and so always serialize")
 }
 

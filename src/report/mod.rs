@@ -2,10 +2,14 @@
 
 mod github;
 mod human;
-mod json;
+pub(crate) mod json;
+pub(crate) mod regions;
 mod sarif;
 mod snippet;
+pub(crate) mod stats;
 pub(crate) mod summary;
+pub(crate) mod sweep;
+mod table;
 pub(crate) mod values;
 
 use std::borrow::Cow;
@@ -72,4 +76,9 @@ pub(crate) fn inert(text: &str) -> Cow<'_, str> {
             }
         })
         .collect()
+}
+
+/// Like [`inert`], for text whose line breaks are fxi's own.
+pub(crate) fn inert_lines(text: &str) -> String {
+    text.lines().flat_map(|line| [inert(line), "\n".into()]).collect()
 }

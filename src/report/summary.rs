@@ -1,4 +1,4 @@
-//! The line that ends a run.
+//! The line that ends a run, and the numbers in it.
 
 use indicatif::HumanCount;
 
@@ -7,13 +7,12 @@ use crate::diag::wording::count;
 
 /// "Checked 2 files, 640 nodes: 1 error, 0 warnings, 3 unverified nodes (3 with no rule)."
 pub(crate) fn summary(files: usize, unchecked: usize, counts: Counts) -> String {
-    let many = |number: usize, noun| count(HumanCount(number as u64), noun);
     let graphs = if counts.graphs == files { String::new() } else { format!(", {}", many(counts.graphs, "graph")) };
     let reasons = [(counts.no_rule, "with no rule"), (counts.unknown_operands, "with unknown operands")];
     let reasons: Vec<String> = reasons
         .iter()
         .filter(|reason| reason.0 > 0)
-        .map(|&(number, why)| format!("{} {why}", HumanCount(number as u64)))
+        .map(|&(number, why)| format!("{} {why}", grouped(number)))
         .collect();
     let checked = format!(
         "Checked {}{graphs}, {}: {}, {}, {}{}.",
@@ -29,4 +28,14 @@ pub(crate) fn summary(files: usize, unchecked: usize, counts: Counts) -> String 
         (0, _) => format!("Could not check {}.", many(unchecked, "path")),
         _ => format!("{checked} Could not check {}.", many(unchecked, "path")),
     }
+}
+
+/// "12,345"
+pub(crate) fn grouped(number: usize) -> String {
+    HumanCount(number as u64).to_string()
+}
+
+/// "12,345 nodes"
+pub(crate) fn many(number: usize, noun: &str) -> String {
+    count(grouped(number), noun)
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::json::{self, Findings};
-use super::{File, Format, Frame, inert};
+use super::{File, Format, Frame, inert, inert_lines};
 use crate::infer::{Inference, Status};
 use crate::ir::{Graph, Target};
 
@@ -17,9 +17,9 @@ impl Format for Annotated {
     fn file(&self, file: &File<'_>) -> String {
         let graphs: Vec<String> =
             file.checked.graphs().map(|(graph, inference)| inference.annotate(graph).to_string()).collect();
-        let heading = (self.with_paths && !graphs.is_empty()).then(|| format!("# {}", file.path));
-        let text = graphs.join("\n");
-        heading.iter().map(String::as_str).chain(text.lines()).flat_map(|line| [inert(line), "\n".into()]).collect()
+        let heading =
+            if self.with_paths && !graphs.is_empty() { format!("# {}\n", inert(file.path)) } else { String::new() };
+        heading + &inert_lines(&graphs.join("\n"))
     }
 
     fn frame(&self) -> Frame {

@@ -135,6 +135,28 @@ impl Dim {
         Some((0..exponent).map(|_| self).product())
     }
 
+    /// The name, if this is a lone symbol.
+    pub(crate) fn as_symbol(self) -> Option<&'static str> {
+        match &self.expression()?.terms[..] {
+            [Term { atoms, coefficient: 1 }] => match atoms[..] {
+                [Atom::Symbol(name)] => Some(name),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The symbols that occur in this size, with repeats.
+    pub(crate) fn symbols(self) -> Vec<&'static str> {
+        let atoms = self.expression().into_iter().flat_map(|poly| &poly.terms).flat_map(|term| &term.atoms);
+        let symbols = |atom: &Atom| match *atom {
+            Atom::Symbol(name) => vec![name],
+            Atom::Opaque(_) => Vec::new(),
+            Atom::Binary(_, left, right) => [left.0.symbols(), right.0.symbols()].concat(),
+        };
+        atoms.flat_map(symbols).collect()
+    }
+
     /// Puts a size in place of each symbol for which `replacement` has one.
     pub(crate) fn substitute(self, replacement: &impl Fn(&str) -> Option<Dim>) -> Dim {
         self.map_atoms(|atom| match atom {

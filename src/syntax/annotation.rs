@@ -39,6 +39,14 @@ pub(crate) fn parse_annotation(source: &str, span: Span) -> Result<Annotation, D
     Ok(annotation)
 }
 
+/// Reads an integer expression, such as `64*s0`.
+pub(crate) fn parse_size(text: &str) -> Option<Dim> {
+    match claim(&format!("Sym({text})")) {
+        Ok(Value::Int(size)) => Some(size),
+        _ => None,
+    }
+}
+
 /// A finding, and the label for the annotation that it is about.
 type Fault = (Diagnostic, String);
 

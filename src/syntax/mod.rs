@@ -20,10 +20,10 @@ mod operation;
 mod recover;
 mod scope;
 
-pub(crate) use annotation::parse_annotation;
+pub(crate) use annotation::{parse_annotation, parse_size};
 
-use crate::diag::Diagnostic;
-use crate::ir::Graph;
+use crate::diag::{Code, Diagnostic};
+use crate::ir::{Arg, Graph};
 use crate::source::Source;
 
 /// The graphs of a text, and what was wrong with how they are written.
@@ -51,4 +51,14 @@ pub struct Parsed {
 /// ```
 pub fn parse(source: &Source) -> Parsed {
     module::parse(source.text())
+}
+
+/// Reads a Python value that stands alone. Its names come back unresolved.
+pub(crate) fn parse_literal(text: &str) -> Option<Arg> {
+    let mut parsed = module::parse(&format!("class GraphModule:\n def forward(self):\n  return {text}\n"));
+    let graph = parsed
+        .graphs
+        .pop()
+        .filter(|_| parsed.diagnostics.iter().all(|finding| finding.code() == Code::UndefinedName))?;
+    graph[graph.output()?].args.first().cloned()
 }

@@ -96,7 +96,7 @@ fn is_generated(text: &str, class: Option<&str>, header: &Line, body: &[Line]) -
     };
     let releases = |line: &Line| code(line).contains(';') && code(line).ends_with("= None");
     let calls_an_overload = |line: &Line| code(line).contains("= torch.ops.") || code(line).starts_with("return ");
-    matches!(class, Some("GraphModule" | "<lambda>"))
+    matches!(class, Some("GraphModule" | "<lambda>" | "Repro"))
         || std::iter::once(header).chain(body).any(|line| has_tensor_annotation(line) || releases(line))
         || (body.len() > 1 && body.iter().all(calls_an_overload))
 }

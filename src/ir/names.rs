@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::Name;
+use super::Name;
 
 /// Python's keywords, and the globals and built-ins that printed graphs read or that FX avoids.
 const RESERVED: &str = "False None True and as assert async await break class continue def del elif else except finally \
@@ -12,11 +12,11 @@ const RESERVED: &str = "False None True and as assert async await break class co
 
 /// Each name that is taken, with the next suffix to try after it.
 #[derive(Debug, Default)]
-pub(super) struct Names(FxHashMap<Name, usize>);
+pub(crate) struct Names(FxHashMap<Name, usize>);
 
 impl Names {
     /// `wanted`, or the nearest name that is free: `add`, `add_1`, `add_2`.
-    pub(super) fn unique(&mut self, wanted: &str) -> Name {
+    pub(crate) fn unique(&mut self, wanted: &str) -> Name {
         let mut base: String = wanted.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         if !is_identifier(&base) {
             base.insert(0, '_');
@@ -33,6 +33,6 @@ impl Names {
     }
 }
 
-pub(super) fn is_identifier(text: &str) -> bool {
+pub(crate) fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

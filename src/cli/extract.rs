@@ -1,0 +1,97 @@
+//! `fxi extract`
+
+use std::io;
+use std::path::Path;
+
+use super::args::ExtractArguments;
+use super::inputs::Input;
+use super::{Exit, complain, print, short_findings};
+use crate::corpus::inputs::Bindings;
+use crate::corpus::sidecar::Sidecar;
+use crate::corpus::{atomic, repro};
+use crate::diag::wording::{count, nearest};
+use crate::infer::{Inference, Status};
+use crate::ir::{Graph, NodeId};
+use crate::partition::excerpt::Typed;
+use crate::partition::partition;
+use crate::report::{File, Format, inert_lines};
+
+pub(super) fn run(arguments: &ExtractArguments) -> io::Result<Exit> {
+    let input = Input::named(&arguments.graph);
+    let (source, checked) = input.check(false).unwrap_or_default();
+    let findings =
+        || short_findings().file(&File { path: &input.path().to_string_lossy(), source: &source, checked: &checked });
+    let (graph, inference) = match Vec::from_iter(checked.graphs())[..] {
+        [only] => only,
+        [] => {
+            findings().lines().for_each(complain);
+            return Ok(Exit::Failed);
+        }
+        ref several => {
+            return Err(io::Error::other(format!("the file holds {} graphs, and `extract` takes one", several.len())));
+        }
+    };
+    let nodes = match (&arguments.region, &arguments.nodes) {
+        (Some(region), _) => region_nodes(graph, inference, region),
+        (None, range) => node_range(graph, range.as_deref().unwrap_or("..")),
+    }
+    .map_err(io::Error::other)?;
+    if let Some(&broken) = nodes.iter().find(|&&id| inference.status(id) == Status::Rejected) {
+        findings().lines().for_each(complain);
+        complain(&format!("error: `{}` has an error, so the repro would not run", graph[broken].name()));
+        return Ok(Exit::Faults);
+    }
+
+    let (excerpt, inputs) = Typed::new(graph, inference).excerpt(&nodes);
+    if !excerpt.nodes().any(|(_, node)| node.target.is_call()) {
+        return Err(io::Error::other("those nodes hold no call"));
+    }
+    let bindings = Bindings::new(graph, Sidecar::beside(input.path())?.as_ref());
+    let script = repro::standalone(&excerpt, &inputs, &bindings).map_err(|name| {
+        io::Error::other(format!("the nodes read `{name}`, whose type is not known, so no input can be made for it"))
+    })?;
+    match &arguments.out {
+        Some(out) if same_file(out, input.path()) => {
+            Err(io::Error::other("--out is the graph itself, which is never overwritten"))
+        }
+        Some(out) => atomic::write(out, &inert_lines(&script)).map(|()| Exit::Clean),
+        None => print(&inert_lines(&script)),
+    }
+}
+
+fn same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// The region with this number, hash or node.
+fn region_nodes(graph: &Graph, inference: &Inference, wanted: &str) -> Result<Vec<NodeId>, String> {
+    let (partitioning, node) = (partition(graph, inference), graph.find(wanted));
+    let found = (1..).zip(partitioning.regions()).find(|(number, region): &(usize, _)| {
+        [Some(&*number.to_string()), region.pattern_hash(), Some(region.strict_hash())].contains(&Some(wanted))
+            || node.is_some_and(|node| region.nodes().contains(&node))
+    });
+    let regions = count(partitioning.regions().len(), "region");
+    found.map(|(_, region)| region.nodes().to_vec()).ok_or(format!(
+        "no region has the number, hash or node `{wanted}`: `fxi partition` lists the graph's {regions}"
+    ))
+}
+
+/// The nodes of `first..last`, both included. Either end may be left out.
+fn node_range(graph: &Graph, range: &str) -> Result<Vec<NodeId>, String> {
+    let (first, last) = range.split_once("..").unwrap_or((range, range));
+    let names: Vec<&str> = graph.nodes().map(|(_, node)| node.name()).collect();
+    let position = |name: &str, default: usize| match names.iter().position(|&own| own == name) {
+        _ if name.is_empty() => Ok(default),
+        Some(position) => Ok(position),
+        None => {
+            let hint =
+                nearest(name, names.iter().copied()).map_or(String::new(), |near| format!(": did you mean `{near}`?"));
+            Err(format!("the graph has no node called `{name}`{hint}"))
+        }
+    };
+    let (start, end) = (position(first, 0)?, position(last, names.len())?);
+    if start > end {
+        return Err(format!("`{first}` comes after `{last}`"));
+    }
+    Ok(graph.nodes().map(|(id, _)| id).take(end + 1).skip(start).collect())
+}

@@ -1,0 +1,114 @@
+//! `fxi ingest`
+
+use std::collections::BTreeMap;
+use std::io;
+use std::num::NonZeroUsize;
+
+use serde_json::json;
+
+use super::args::{IngestArguments, TextOrJson, Work};
+use super::inputs::{self, Input};
+use super::{Exit, complain, parallel, print, short_findings};
+use crate::corpus::ingest::{Arrival, Ingested, ingest};
+use crate::corpus::{Corpus, ModelKey};
+use crate::report::summary::many;
+use crate::report::{File, Format, inert, sweep};
+
+pub(super) fn run(arguments: &IngestArguments) -> io::Result<Exit> {
+    let (arrivals, mut exit) = gather(arguments)?;
+    if arrivals.is_empty() && exit == Exit::Clean {
+        complain("error: no file holds an FX graph (hidden and git-ignored files are passed over)");
+        exit = Exit::Failed;
+    }
+    let (models, mut reports) = (Vec::from_iter(arrivals), Vec::new());
+    if !models.is_empty() {
+        let corpus = Corpus::create(&arguments.into)?;
+        // One at a time and in order, so that the first model to have a pattern is always the same.
+        let work = Work { jobs: Some(NonZeroUsize::MIN), ..arguments.inputs.work };
+        parallel::in_order(
+            &models,
+            &work,
+            |(key, arrivals)| (key.clone(), ingest(&corpus, key, arrivals)),
+            |(key, outcome), bar| {
+                let (status, remarks) = match &outcome {
+                    Ok(done) => (
+                        if done.report.failed() { Exit::Faults } else { Exit::Clean },
+                        sweep::model_lines(&done.report).collect(),
+                    ),
+                    Err(error) => (Exit::Failed, inert(&format!("error: {key}: {error}")).into_owned()),
+                };
+                exit = exit.max(status);
+                bar.suspend(|| remarks.lines().for_each(complain));
+                reports.extend(outcome);
+                Ok(())
+            },
+        )?;
+    }
+    print(&match arguments.format {
+        TextOrJson::Json => format!("{}\n", json!({"schema": 1, "ok": exit == Exit::Clean, "models": reports})),
+        TextOrJson::Text => reports.iter().map(line).collect(),
+    })?;
+    Ok(exit)
+}
+
+/// The graphs to add to each model. A file with an error is reported and left out.
+fn gather(arguments: &IngestArguments) -> io::Result<(BTreeMap<ModelKey, Vec<Arrival>>, Exit)> {
+    let findings = short_findings();
+    let read = |input: &Input| {
+        let (source, checked) = input.check(false)?;
+        // The stored patterns of another corpus are not a model's graphs.
+        if matches!(input, Input::Found(_))
+            && checked.graphs().all(|(graph, _)| graph.name() == "Repro")
+            && input.path().ends_with("repro.py")
+        {
+            return None;
+        }
+        let (path, counts) = (input.path().to_string_lossy(), checked.counts());
+        if counts.errors > 0 {
+            let errors = findings.file(&File { path: &path, source: &source, checked: &checked });
+            return Some(Err((
+                if counts.graphs == 0 { Exit::Failed } else { Exit::Faults },
+                format!("{errors}{}: not ingested", inert(&path)),
+            )));
+        }
+        let Some(key) = arguments.model.clone().or_else(|| ModelKey::of_graph(input.path())) else {
+            return Some(Err((
+                Exit::Failed,
+                format!("error: {} is not below a `models` folder, so it needs --model", inert(&path)),
+            )));
+        };
+        Some(Ok((
+            key,
+            match counts.graphs {
+                1 => vec![Arrival { origin: Some(input.path().into()), text: source.text().into() }],
+                _ => checked.graphs().map(|(graph, _)| Arrival { origin: None, text: graph.to_string() }).collect(),
+            },
+        )))
+    };
+    let (mut arrivals, mut exit) = (BTreeMap::<ModelKey, Vec<Arrival>>::new(), Exit::Clean);
+    parallel::in_order(&inputs::discover(&arguments.inputs.paths), &arguments.inputs.work, read, |outcome, bar| {
+        match outcome {
+            Some(Ok((key, graphs))) => arrivals.entry(key).or_default().extend(graphs),
+            Some(Err((status, remarks))) => {
+                exit = exit.max(status);
+                bar.suspend(|| remarks.lines().for_each(complain));
+            }
+            None => {}
+        }
+        Ok(())
+    })?;
+    Ok((arrivals, exit))
+}
+
+fn line(done: &Ingested) -> String {
+    let Ingested { added, present, new_patterns, new_points, report } = done;
+    format!(
+        "{}: added {} ({present} already there), {}, {}; {} with no hash; round trip {}\n",
+        inert(&report.model),
+        many(*added, "graph"),
+        many(*new_patterns, "new pattern"),
+        many(*new_points, "new point"),
+        many(report.unhashed_regions, "region"),
+        if report.failed() { "FAILED" } else { "ok" },
+    )
+}

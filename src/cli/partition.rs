@@ -1,0 +1,59 @@
+//! `fxi partition`
+
+use std::io;
+
+use super::args::{PartitionArguments, TextOrJson};
+use super::batch::Batch;
+use super::{Exit, print};
+use crate::partition::collisions::Points;
+use crate::partition::{Partitioning, partition};
+use crate::report::summary::{grouped, many};
+use crate::report::{File, Frame, json, regions};
+
+pub(super) fn run(arguments: &PartitionArguments) -> io::Result<Exit> {
+    let is_json = arguments.format == TextOrJson::Json;
+    // The object stays open, because the collisions are known only after the last file.
+    let frame = if is_json {
+        Frame { closing: "\n]", ..json::files_frame() }
+    } else {
+        Frame { separator: "\n", ..Frame::default() }
+    };
+    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: !is_json, sidecars: false };
+    let render = |file: &File<'_>| {
+        let mut points = Points::default();
+        let partitionings: Vec<Partitioning> =
+            file.checked.graphs().map(|(graph, inference)| partition(graph, inference)).collect();
+        for ((graph, _), partitioning) in file.checked.graphs().zip(&partitionings) {
+            points.add(file.path, graph, partitioning, arguments.collisions);
+        }
+        let text = match (is_json, arguments.collisions) {
+            (true, _) => regions::json(file, &partitionings, arguments.canonical),
+            (false, false) => regions::text(file, &partitionings, arguments.canonical),
+            (false, true) => String::new(),
+        };
+        (text, points)
+    };
+    let mut points = Points::default();
+    let tally = batch.run(render, |more| points.merge(more))?;
+
+    let mut summary = format!(
+        "Partitioned {}: {} ({} with no hash), {}, {}.",
+        many(tally.files, "file"),
+        many(points.regions, "region"),
+        grouped(points.unhashed),
+        many(points.patterns(), "pattern"),
+        many(points.len(), "point"),
+    );
+    let collisions = points.collisions();
+    if !collisions.is_empty() {
+        let hint = if arguments.collisions { "" } else { " (--collisions lists them)" };
+        summary += &format!(" Different computations share {}{hint}.", many(collisions.len(), "point"));
+    }
+    print(&match (is_json, arguments.collisions) {
+        (true, true) => format!(",\"collisions\":{}}}\n", json::to_text(&collisions)),
+        (true, false) => "}\n".into(),
+        (false, true) => regions::collisions(&collisions),
+        (false, false) => String::new(),
+    })?;
+    Ok(batch.conclude(&tally, &summary))
+}

@@ -1,0 +1,59 @@
+//! `fxi stats`
+
+use std::io;
+
+use super::args::{StatsArguments, TextOrJson};
+use super::{Exit, complain, parallel, print};
+use crate::corpus::Corpus;
+use crate::corpus::stats::{Counter, Timings};
+use crate::report::summary::many;
+use crate::report::{inert, stats};
+
+pub(super) fn run(arguments: &StatsArguments) -> io::Result<Exit> {
+    let corpus = Corpus::open(&arguments.root)?;
+    let counter = Counter::new(&corpus, arguments.timings.as_deref().map(Timings::read).transpose()?)?;
+    let mut models = corpus.models()?;
+    if let Some(glob) = arguments.model.as_ref().map(globset::Glob::compile_matcher) {
+        models.retain(|key| glob.is_match(key.as_str()));
+    }
+    if models.is_empty() {
+        let wanted = arguments.model.as_ref().map_or(String::new(), |glob| format!(" that matches `{glob}`"));
+        return Err(io::Error::other(format!("the corpus has no model{wanted}")));
+    }
+
+    let (mut usages, mut exit) = (Vec::new(), Exit::Clean);
+    parallel::in_order(
+        &models,
+        &arguments.work,
+        |key| counter.usage(key),
+        |usage, bar| {
+            match usage {
+                Ok(usage) => usages.push(usage),
+                Err(error) => {
+                    exit = Exit::Failed;
+                    bar.suspend(|| complain(&inert(&format!("error: {error}"))));
+                }
+            }
+            Ok(())
+        },
+    )?;
+    let counted = usages.len();
+    if let Some(wanted) = &arguments.pattern {
+        usages.iter_mut().for_each(|usage| usage.patterns.retain(|name, _| name.contains(wanted)));
+        usages.retain(|usage| !usage.patterns.is_empty());
+        if usages.is_empty() {
+            return Err(io::Error::other(format!("no model has a pattern whose name holds `{wanted}`")));
+        }
+    }
+    print(&match arguments.format {
+        TextOrJson::Json => stats::json(&usages),
+        _ if arguments.pattern.is_some() => stats::users_of_patterns(&usages),
+        _ if arguments.timings.is_some() => stats::estimates(&usages),
+        _ if arguments.by_model => stats::by_model(&usages),
+        _ => stats::overview(&usages, arguments.top),
+    })?;
+    if !arguments.work.quiet {
+        complain(&format!("Counted {}.", many(counted, "model")));
+    }
+    Ok(exit)
+}

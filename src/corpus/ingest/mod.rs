@@ -1,0 +1,160 @@
+//! Adds graphs to a corpus. Start at [`ingest`].
+//!
+//! A model's counts are always worked out from all of its graphs and then set, never added to.
+//! So doing it twice changes nothing, and doing it again completes a run that was killed. Files
+//! are written in an order in which none refers to one that does not exist yet.
+
+mod patterns;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde_json::{Map, Value as Json, json};
+
+use super::document::{self, Document, object};
+use super::layout::{MANIFEST, is_graph, name_of};
+use super::model::Model;
+use super::verdict::ModelReport;
+use super::{Corpus, ModelKey, atomic, sidecar};
+use crate::source::Source;
+
+/// A graph to add.
+pub(crate) struct Arrival {
+    /// The file that it came from, if that holds no other. Its name and its sidecar come along.
+    pub(crate) origin: Option<PathBuf>,
+    pub(crate) text: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Ingested {
+    pub(crate) added: usize,
+    /// Graphs that the model had already.
+    pub(crate) present: usize,
+    pub(crate) new_patterns: usize,
+    pub(crate) new_points: usize,
+    /// The verdict on what was read back.
+    #[serde(flatten)]
+    pub(crate) report: ModelReport,
+}
+
+/// Adds `arrivals` to a model, brings its manifest and patterns up to date, and stamps it.
+pub(crate) fn ingest(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> io::Result<Ingested> {
+    let _lock = corpus.lock()?;
+    let folder = corpus.model_folder(key);
+    // What cannot be read cannot be kept, so that is found out before anything is written.
+    let mut manifest = Document::open(folder.join(MANIFEST))?;
+    let listed = if manifest.fields.contains_key("patterns") {
+        Model::manifest(corpus, key)?.map(|manifest| manifest.patterns)
+    } else {
+        None
+    };
+    let brought = |arrival: &Arrival| {
+        arrival.origin.as_deref().map_or(Ok(None), |origin| document::read(&sidecar::path_beside(origin)))
+    };
+    let sidecars: Vec<Option<Map<String, Json>>> = arrivals.iter().map(brought).collect::<Result<_, _>>()?;
+
+    let (places, mut added) = (place(corpus, key, arrivals)?, 0);
+    for ((arrival, (name, is_new)), brought) in arrivals.iter().zip(places).zip(sidecars) {
+        let path = folder.join(name);
+        if is_new {
+            atomic::write(&path, &arrival.text)?;
+            added += 1;
+        }
+        if let Some(fields) = brought {
+            let mut sidecar = Document::open(sidecar::path_beside(&path))?;
+            fields.into_iter().for_each(|(name, value)| _ = sidecar.fields.entry(name).or_insert(value));
+            sidecar.save()?;
+        }
+    }
+
+    let model = Model::read(corpus, key)?;
+    write_sidecars(&model)?;
+    let mut folders = corpus.pattern_folders()?;
+    let stored = patterns::store(corpus, &model, &listed.unwrap_or_default(), &mut folders)?;
+    update_manifest(&mut manifest, &model);
+    manifest.save()?;
+
+    let report = model.verify(corpus, &folders);
+    model.stamp(&report)?;
+    Ok(Ingested {
+        added,
+        present: arrivals.len() - added,
+        new_patterns: stored.patterns,
+        new_points: stored.points,
+        report,
+    })
+}
+
+/// For each arrival, its file name in the model, and whether that file is yet to be written.
+///
+/// A model may hold one graph twice, and both count. So an arrival keeps its own name if it can,
+/// and each existing file stands for one arrival at most.
+fn place(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> io::Result<Vec<(String, bool)>> {
+    let mut taken: BTreeSet<String> = corpus.graph_names(key)?.into_iter().collect();
+    let mut unclaimed: FxHashMap<String, BTreeSet<String>> = FxHashMap::default();
+    for name in &taken {
+        let text = Source::read(corpus.model_folder(key).join(name)).unwrap_or_default().text().to_owned();
+        unclaimed.entry(text).or_default().insert(name.clone());
+    }
+    let mut own_name = |arrival: &Arrival| {
+        let name = arrival.origin.as_deref().map(name_of).filter(|name| is_graph(name))?;
+        let is_same = unclaimed.get_mut(&arrival.text).is_some_and(|names| names.remove(&name));
+        (is_same || taken.insert(name.clone())).then_some((name, !is_same))
+    };
+    let own: Vec<Option<(String, bool)>> = arrivals.iter().map(&mut own_name).collect();
+
+    let mut free = (0..).map(|number| format!("full_graph_{number:03}.py")).filter(|name| !taken.contains(name));
+    let mut other_name = |arrival: &Arrival| match unclaimed.get_mut(&arrival.text).and_then(BTreeSet::pop_first) {
+        Some(twin) => (twin, false),
+        None => (free.next().unwrap_or_default(), true),
+    };
+    Ok(arrivals.iter().zip(own).map(|(arrival, own)| own.unwrap_or_else(|| other_name(arrival))).collect())
+}
+
+fn write_sidecars(model: &Model) -> io::Result<()> {
+    for file in &model.files {
+        // A sidecar that cannot be read stays as it is, and fails invariant A.
+        let opened = Document::open(sidecar::path_beside(&file.path));
+        let (Ok(mut sidecar), Some((graph, inference)), Some(partitioning)) =
+            (opened, file.graph(), &file.partitioning)
+        else {
+            continue;
+        };
+        sidecar::describe(&mut sidecar, graph, inference);
+        sidecar.set("graph", name_of(&file.path));
+        if let Some([suite, mode, name]) = model.key.parts() {
+            let source =
+                json!({"kind": "model", "suite": suite, "mode": mode, "model": name, "graph": name_of(&file.path)});
+            overlay(&mut sidecar.fields, "source", source);
+        }
+        overlay(&mut sidecar.fields, "node_accounting", sidecar::accounting(partitioning.accounting()));
+        sidecar.save()?;
+    }
+    Ok(())
+}
+
+/// Sets the fields of `values` in the object under `name`, and keeps its others.
+fn overlay(fields: &mut Map<String, Json>, name: &str, values: Json) {
+    if let Json::Object(values) = values {
+        object(fields, name).extend(values);
+    }
+}
+
+fn update_manifest(manifest: &mut Document, model: &Model) {
+    let sidecars = model.files.iter().map(|file| (name_of(&file.path), name_of(&sidecar::path_beside(&file.path))));
+    manifest.fields.entry("schema_version").or_insert(1.into());
+    if let Some([suite, mode, name]) = model.key.parts() {
+        for (field, value) in [("source", suite), ("model", name), ("mode", mode)] {
+            manifest.fields.entry(field).or_insert(value.into());
+        }
+    }
+    manifest.set(
+        "patterns",
+        Json::from_iter(model.regions().filter_map(|region| region.pattern_hash()).collect::<BTreeSet<_>>()),
+    );
+    manifest.set("graphs", Json::from_iter(model.files.iter().map(|file| name_of(&file.path))));
+    overlay(&mut manifest.fields, "graph_metadata", Json::from_iter(sidecars));
+}

@@ -1,0 +1,71 @@
+//! Writes a `repro.py`: a graph with enough Python around it to run in PyTorch.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::inputs::Bindings;
+use super::{spec, valid_indices};
+use crate::infer::infer;
+use crate::ir::{Graph, OrderedMap};
+use crate::meta::{StorageId, Value};
+use crate::partition::Region;
+use crate::sym::Dim;
+
+const HARNESS: &str = include_str!("harness.py");
+
+fn script(version: &str, graph: &Graph, points: &str) -> String {
+    format!("{HARNESS}{version}\n\n{graph}\n\nif __name__ == \"__main__\":\n    run(Repro(), {points})\n")
+}
+
+/// A pattern as a corpus stores it. It runs on each point of the `shapes.json` beside it.
+pub(super) fn stored(region: &Region) -> String {
+    script("\n\n_repro_version = 3\n", &region.canonical_form(), "stored_points()")
+}
+
+/// A file that needs nothing beside it. Fails with the name of an input whose type is not known.
+pub(crate) fn standalone(graph: &Graph, inputs: &[Value], bindings: &Bindings) -> Result<String, String> {
+    let concrete = |mut value: Value| {
+        value.map_dims(&|size| bindings.example(size));
+        value
+    };
+    let point = point(graph, &inputs.iter().cloned().map(concrete).collect::<Vec<_>>())?;
+    // Only numbers and fixed words go in, and as JSON they are Python too.
+    let lines: String =
+        point["inputs"].as_array().into_iter().flatten().map(|spec| format!("        {spec},\n")).collect();
+    let groups =
+        point.get("alias_group_nbytes").map_or(String::new(), |bytes| format!(", \"alias_group_nbytes\": {bytes}"));
+    Ok(script("", graph, &format!("[{{\"inputs\": [\n{lines}    ]{groups}}}]")))
+}
+
+/// The `inputs` of a point, and its `alias_group_nbytes` if some of them share memory.
+pub(super) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>, String> {
+    let mut sharers: OrderedMap<StorageId, (usize, Dim)> = OrderedMap::default();
+    for (tensor, storage) in
+        inputs.iter().filter_map(Value::as_tensor).filter_map(|tensor| Some((tensor, tensor.storage()?)))
+    {
+        let (count, bytes) = sharers.entry(storage).or_insert((0, Dim::ZERO));
+        (*count, *bytes) = (*count + 1, bytes.max((tensor.offset + tensor.extent()) * tensor.dtype.item_size()));
+    }
+    sharers.retain(|_, (count, bytes)| *count > 1 && bytes.as_int().is_some());
+
+    let mut generators = valid_indices::generators(graph, &infer(graph));
+    let specs = graph.nodes().zip(inputs).map(|((id, node), value)| {
+        let mut options = Map::new();
+        if let Some((tensor, group)) =
+            value.as_tensor().and_then(|tensor| Some((tensor, sharers.get_index_of(&tensor.storage()?)?)))
+        {
+            options.extend((!tensor.offset.is(0)).then(|| ("off".into(), spec::write_dim(tensor.offset))));
+            options.insert("alias".into(), group.into());
+        }
+        options.extend(generators.remove(&id).map(|generator| ("gen".into(), generator)));
+        let is_concrete = value.dims().iter().all(|dim| dim.as_int().is_some());
+        spec::write(value, options, |size| size).filter(|_| is_concrete).ok_or_else(|| node.name().to_owned())
+    });
+    let mut point = Map::from_iter([("inputs".into(), specs.collect::<Result<Json, _>>()?)]);
+    if !sharers.is_empty() {
+        point.insert(
+            "alias_group_nbytes".into(),
+            json!(sharers.values().map(|&(_, bytes)| spec::write_dim(bytes)).collect::<Vec<_>>()),
+        );
+    }
+    Ok(point)
+}
