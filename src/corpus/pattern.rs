@@ -83,7 +83,10 @@ pub(super) fn verify(folder: &Path) -> CorpusReport {
     let (mut graph, source) = match read_repro(folder) {
         Ok(repro) => repro,
         Err(message) => {
-            return CorpusReport { failures: report.failures.into_iter().chain([problem(message)]).collect(), ..report };
+            return CorpusReport {
+                failures: report.failures.into_iter().chain([problem(message)]).collect(),
+                ..report
+            };
         }
     };
     if let hash = hash_of_stored(&graph)

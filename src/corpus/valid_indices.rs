@@ -12,6 +12,8 @@ use crate::partition::is_transparent;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Need {
     Exactly(i64),
+    /// Each position below this, once.
+    Permutation(i64),
     Below(i64),
 }
 
@@ -31,6 +33,7 @@ pub(super) fn generators(graph: &Graph, inference: &Inference) -> FxHashMap<Node
     }
     let generator = |need| match need {
         Need::Exactly(value) => json!(["const", value]),
+        Need::Permutation(length) => json!(["perm", length]),
         Need::Below(bound) => json!(["index", 0, bound]),
     };
     needs.into_iter().filter(|&(id, _)| !graph[id].target.is_call()).map(|(id, need)| (id, generator(need))).collect()
@@ -59,6 +62,17 @@ fn direct_needs(node: &Node, inference: &Inference) -> Option<Vec<(NodeId, Need)
         "embedding" => Some(vec![below(arg(1)?, 0)?]),
         "gather" | "scatter" | "scatter_add" | "scatter_reduce" | "index_add" | "index_select" | "index_copy" => {
             Some(vec![below(arg(2)?, arg(1)?.as_int()?)?])
+        }
+        // Filling a whole vector must leave no element as it was, because that may be uninitialised.
+        "index_put"
+            if let [index] = arg(1)?.items()?
+                && inference.value(index.as_node()?).as_tensor()?.shape() == source.shape()
+                && source.rank() == 1 =>
+        {
+            Some(vec![(
+                index.as_node()?,
+                source.shape[0].as_int().filter(|&length| length > 0).map_or(Need::Below(1), Need::Permutation),
+            )])
         }
         "index" | "_unsafe_index" | "index_put" | "index_put_" | "_unsafe_index_put" => each(arg(1)?),
         "_unsafe_masked_index" | "_unsafe_masked_index_put_accumulate" => each(arg(2)?),

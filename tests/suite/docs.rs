@@ -2,7 +2,7 @@
 
 use fxi::{Code, limits};
 
-use crate::support::{fxi, read, source};
+use crate::support::{files_below, fxi, read, source};
 
 /// Holds the part of a page from `marker` on to be `generated`.
 pub fn assert_generated(path: &str, marker: &str, generated: &str) {
@@ -53,18 +53,26 @@ fn the_page_of_limits_states_each() {
     }
 }
 
+/// A `console` block with what its commands print now.
+fn rerun(block: &str) -> String {
+    let commands = block.lines().filter_map(|line| line.strip_prefix("$ fxi "));
+    let session = |command: &str| {
+        let run = fxi(&command.split(' ').map(|word| word.trim_matches('\'')).collect::<Vec<_>>());
+        format!("$ fxi {command}\n{}{}", run.stdout, run.stderr)
+    };
+    commands.map(session).collect()
+}
+
 #[test]
 fn the_commands_that_the_docs_show_print_what_they_say() {
-    let pages = std::fs::read_dir("docs").unwrap().map(|entry| read(entry.unwrap().path())).chain([read("README.md")]);
-    let mut commands = 0;
-    for page in pages {
-        for block in page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
-            for (command, shown) in block.split("$ fxi ").skip(1).map(|session| session.split_once('\n').unwrap()) {
-                let run = fxi(&command.split(' ').map(|word| word.trim_matches('\'')).collect::<Vec<_>>());
-                assert_eq!(run.stdout + &run.stderr, shown, "fxi {command}");
-                commands += 1;
-            }
-        }
+    let pages = files_below("docs".as_ref()).into_iter().chain(["README.md".into()]);
+    let pages: Vec<_> = pages.filter(|path| read(path).contains("```console")).collect();
+    assert!(pages.len() >= 2);
+    for path in pages {
+        let renew = |part: &str| {
+            part.strip_prefix("console\n").map_or(part.into(), |block| format!("console\n{}", rerun(block)))
+        };
+        let page = read(&path).split("```").map(renew).collect::<Vec<String>>().join("```");
+        assert_generated(path.to_str().unwrap(), "", &page);
     }
-    assert!(commands >= 3);
 }

@@ -83,16 +83,16 @@ pub fn check_calls(table: &str) {
     }
 }
 
-pub fn corpus_graphs() -> Vec<PathBuf> {
-    fn walk(path: &Path) -> Vec<PathBuf> {
-        match std::fs::read_dir(path) {
-            Ok(entries) => entries.flat_map(|entry| walk(&entry.unwrap().path())).collect(),
-            Err(_) => {
-                path.extension().filter(|&extension| extension == "py").map(|_| path.into()).into_iter().collect()
-            }
-        }
+pub fn files_below(path: &Path) -> Vec<PathBuf> {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flatten().flat_map(|entry| files_below(&entry.path())).collect(),
+        Err(_) => vec![path.into()],
     }
-    let mut paths = walk(Path::new("corpus/models"));
+}
+
+pub fn corpus_graphs() -> Vec<PathBuf> {
+    let mut paths = files_below(Path::new("corpus/models"));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "py"));
     paths.sort();
     assert!(paths.len() >= 9);
     paths

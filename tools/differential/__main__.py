@@ -7,14 +7,10 @@ target/. The exit status is 1 if fxi gives a wrong answer or rejects a call that
 """
 
 import argparse
-import copyreg
 import fnmatch
 import importlib
-import multiprocessing
-import pickle
 import re
 import sys
-import warnings
 from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
@@ -23,39 +19,16 @@ import torch
 
 from . import oracle, verdict
 from .calls import Call
-from .harvest import harvest
-from .programs import programs
+from .seeds import valid_calls
 from .vary import vary
 
 ROOT = Path(__file__).resolve().parents[2]
-CACHE = ROOT / "target" / f"differential-{torch.__version__}.pickle"
 WRONG = ("false alarm", "wrong type", "wrong strides")
-
-
-def memory_format(name: str) -> object:
-    return getattr(torch, name.removeprefix("torch."))
-
-
-def collect() -> None:
-    warnings.simplefilter("ignore")
-    copyreg.pickle(torch.memory_format, lambda value: (memory_format, (str(value),)))
-    CACHE.parent.mkdir(exist_ok=True)
-    CACHE.write_bytes(pickle.dumps(harvest(programs())))
-
-
-def seeds() -> dict[str, list[Call]]:
-    if not CACHE.exists():
-        # In a process of its own: the oracle forks, which is not safe once PyTorch has started threads.
-        collector = multiprocessing.Process(target=collect)
-        collector.start()
-        collector.join()
-    calls: dict[str, list[Call]] = pickle.loads(CACHE.read_bytes())
-    return calls
 
 
 def overloads_with_rules(fxi: Path, names: list[str], calls: dict[str, list[Call]]) -> list[str]:
     inferred = verdict.ask(fxi, [str(calls[name][0]) for name in names])
-    return [name for name, value in zip(names, inferred, strict=True) if value != "unknown"]
+    return [name for name, value in zip(names, inferred, strict=True) if value != verdict.NO_RULE]
 
 
 def record(path: Path, rows: list[tuple[str, str, str, str]]) -> None:
@@ -89,19 +62,20 @@ def main() -> int:
     args = parser.parse_args()
     importlib.import_module("torch._inductor.inductor_prims")
 
-    valid = seeds()
+    valid = valid_calls()
     names = sorted(name for name in valid if any(fnmatch.fnmatchcase(name, glob) for glob in args.globs))
     names = overloads_with_rules(args.fxi, names, valid)
     calls: dict[str, Call] = {}
     for name in names:
         rng = Random(f"{args.seed}:{name}")
+        calls.update((str(call), call) for call in valid[name][:10])
         calls.update((str(call), call) for call in (vary(rng.choice(valid[name]), rng) for _ in range(args.calls)))
     real, ours = oracle.answers(list(calls.values())), verdict.ask(args.fxi, list(calls))
-    rows = [(call, a, b, verdict.verdict(a, b)) for call, a, b in zip(calls, ours, real, strict=True)]
+    rows = [(call, a, b, verdict.verdict(call, a, b)) for call, a, b in zip(calls, ours, real, strict=True)]
 
     differences = defaultdict(list)
     for call, a, b, kind in rows:
-        if kind not in (verdict.AGREES, verdict.SKIPPED) and re.search(args.kinds, kind):
+        if kind not in (verdict.AGREES, verdict.SKIPPED, verdict.KNOWN) and re.search(args.kinds, kind):
             differences[call.partition("(")[0], kind].append(f"{call}\n    fxi: {a}\n    real: {b}")
     for (_, kind), examples in differences.items():
         for example in sorted(examples, key=len)[: args.show]:

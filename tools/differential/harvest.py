@@ -65,11 +65,11 @@ def sample_programs() -> Iterator[Callable[[], Any]]:
                     yield functools.partial(info.op, sample.input, *sample.args, **sample.kwargs)
 
 
-def harvest(extra_programs: Iterator[Callable[[], Any]]) -> dict[str, list[Call]]:
+def harvest(programs: Iterator[Callable[[], Any]]) -> dict[str, list[Call]]:
     random.seed(0)
     torch.manual_seed(0)
     recorder = Recorder()
-    for program in itertools.chain(sample_programs(), extra_programs):
+    for program in programs:
         with contextlib.suppress(Exception), recorder:
             results = [x for x in tree_leaves(program()) if isinstance(x, torch.Tensor) and x.requires_grad]
             torch.autograd.backward(results, [torch.ones_like(x) for x in results])

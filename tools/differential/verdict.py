@@ -7,9 +7,10 @@ import tempfile
 from pathlib import Path
 
 from .calls import graph
+from .families import KNOWN_DIFFERENCES
 from .oracle import NO_ANSWER, RAISED
 
-AGREES, SKIPPED = "agrees", "skipped"
+AGREES, SKIPPED, KNOWN, NO_RULE = "agrees", "skipped", "known", "no rule"
 TENSOR = re.compile(r"(\w+)\[([^\]]*)\](?:\[([^\]]*)\])?([\w:]+)|Sym\(([^()]*)\)|None|unknown")
 # These depend on the values in a tensor or on the machine, which no dump shows.
 BEYOND_TYPES = re.compile(
@@ -29,6 +30,7 @@ def ask(fxi: Path, calls: list[str]) -> list[str]:
     found = []
     for report in json.loads(done.stdout)["files"]:
         errors = [f"{RAISED}: {d['message']}" for d in report["diagnostics"] if d["severity"] == "error"]
+        errors += [NO_RULE for d in report["diagnostics"] if d["code"] in ("no-rule", "unknown-operator")]
         found.append(errors[0] if errors else report["graphs"][0]["values"]["out"] or "unknown")
     return found
 
@@ -52,7 +54,15 @@ def compare(ours: re.Match[str], real: re.Match[str]) -> str:
     return AGREES if all(size == "1" or a == b or "u" in a for size, a, b in strides) else "wrong strides"
 
 
-def verdict(ours: str, real: str) -> str:
+def verdict(call: str, ours: str, real: str) -> str:
+    kind = classify(ours, real)
+    case = f"{call} -> {ours}"
+    return (
+        KNOWN if kind not in (AGREES, SKIPPED) and any(re.search(known, case) for known in KNOWN_DIFFERENCES) else kind
+    )
+
+
+def classify(ours: str, real: str) -> str:
     if real == NO_ANSWER:
         return SKIPPED
     if real.startswith(RAISED):

@@ -7,28 +7,14 @@
 /// Declares a family's table: overloads, then the function that serves them.
 macro_rules! rules {
     ($($($name:literal)|+ => $rule:expr,)+) => {
-        pub(super) const RULES: super::Family = &[$((&[$($name),+], |call| super::apply($rule, call))),+];
+        pub(super) const RULES: crate::ops::rules::Family = &[$((&[$($name),+], |call| crate::ops::rules::apply($rule, call))),+];
     };
 }
 
-mod attention;
-mod convolution;
-mod copying;
-mod factory;
-mod fft;
-mod indexing;
-mod joining;
-mod matmul;
-mod pointwise;
-mod pooling;
-mod random;
-mod reduction;
-mod reshaping;
-mod scatter;
-mod slicing;
-mod sorting;
-mod symbolic;
-mod window;
+mod elementwise;
+mod linalg;
+mod nn;
+mod tensor;
 
 use super::{Call, Outcome};
 use crate::meta::Value;
@@ -37,37 +23,23 @@ pub(super) type Rule = fn(&Call<'_>) -> Outcome<Value>;
 
 type Family = &'static [(&'static [&'static str], Rule)];
 
-const FAMILIES: &[Family] = &[
-    attention::RULES,
-    convolution::RULES,
-    copying::RULES,
-    factory::RULES,
-    fft::RULES,
-    indexing::RULES,
-    joining::RULES,
-    matmul::RULES,
-    pointwise::RULES,
-    pooling::RULES,
-    random::RULES,
-    reduction::RULES,
-    reshaping::RULES,
-    scatter::RULES,
-    slicing::RULES,
-    sorting::RULES,
-    symbolic::RULES,
-];
+const GROUPS: &[&[Family]] = &[elementwise::FAMILIES, linalg::FAMILIES, nn::FAMILIES, tensor::FAMILIES];
+
+fn entries() -> impl Iterator<Item = &'static (&'static [&'static str], Rule)> {
+    GROUPS.iter().copied().flatten().copied().flatten()
+}
 
 fn apply<T: Into<Value>>(rule: impl Fn(&Call<'_>) -> Outcome<T>, call: &Call<'_>) -> Outcome<Value> {
     rule(call).map(Into::into)
 }
 
 pub(super) fn find(name: &str) -> Option<Rule> {
-    FAMILIES.iter().copied().flatten().find(|(names, _)| names.contains(&name)).map(|&(_, rule)| rule)
+    entries().find(|(names, _)| names.contains(&name)).map(|&(_, rule)| rule)
 }
 
 #[cfg(test)]
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    FAMILIES.iter().copied().flatten().flat_map(|(names, _)| names.iter().copied())
+    entries().flat_map(|(names, _)| names.iter().copied())
 }
 
 /// What every rule file uses.

@@ -1,6 +1,6 @@
 class GraphModule(torch.nn.Module):
     def forward(self, arg0_1: "f32[16, 3, 5, 5][75, 1, 15, 3]cpu", arg1_1: "f32[5, 3, 32, 32][3072, 1, 96, 3]cpu", arg2_1: "f32[16][1]cpu", arg3_1: "f32[16][1]cpu", arg4_1: "f32[16][1]cpu", arg5_1: "f32[16][1]cpu", arg6_1: "f32[16, 1, 3, 3][9, 1, 3, 1]cpu", arg7_1: "f32[24, 16, 1, 1][16, 1, 16, 16]cpu", arg8_1: "f32[24][1]cpu", arg9_1: "f32[24][1]cpu", arg10_1: "f32[24][1]cpu", arg11_1: "f32[24][1]cpu", arg12_1: "f32[24, 16, 1, 1][16, 1, 16, 16]cpu", arg13_1: "f32[24][1]cpu", arg14_1: "f32[24, 1, 3, 3][9, 1, 3, 1]cpu", arg15_1: "f32[40, 24, 1, 1][24, 1, 24, 24]cpu", arg16_1: "f32[40][1]cpu", arg17_1: "f32[40][1]cpu", arg18_1: "f32[40][1]cpu", arg19_1: "f32[40][1]cpu", arg20_1: "f32[40, 24, 1, 1][24, 1, 24, 24]cpu", arg21_1: "f32[40][1]cpu", arg22_1: "f32[10, 40][40, 1]cpu", arg23_1: "f32[10][1]cpu"):
-        # File: tools/models.py:76 in forward, code: x = functional.max_pool2d(functional.relu(self.norm(self.stem(images))), 3, stride=2, padding=1)
+        # File: tools/models.py:80 in forward, code: x = functional.max_pool2d(functional.relu(self.norm(self.stem(images))), 3, stride=2, padding=1)
         convolution: "f32[5, 16, 32, 32][16384, 1, 512, 16]cpu" = torch.ops.aten.convolution.default(arg1_1, arg0_1, None, [1, 1], [2, 2], [1, 1], False, [0, 0], 1);  arg1_1 = arg0_1 = None
         add: "f32[16][1]cpu" = torch.ops.aten.add.Tensor(arg3_1, 1e-05);  arg3_1 = None
         rsqrt: "f32[16][1]cpu" = torch.ops.aten.rsqrt.default(add);  add = None
@@ -20,7 +20,7 @@ class GraphModule(torch.nn.Module):
         _low_memory_max_pool_with_offsets = torch.ops.prims._low_memory_max_pool_with_offsets.default(relu, [3, 3], [2, 2], [1, 1], [1, 1], False);  relu = None
         getitem: "f32[5, 16, 16, 16][4096, 1, 256, 16]cpu" = _low_memory_max_pool_with_offsets[0];  _low_memory_max_pool_with_offsets = None
 
-        # File: tools/models.py:63 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
+        # File: tools/models.py:67 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
         convolution_1: "f32[5, 16, 8, 8][1024, 1, 128, 16]cpu" = torch.ops.aten.convolution.default(getitem, arg6_1, None, [2, 2], [1, 1], [1, 1], False, [0, 0], 16);  arg6_1 = None
         convolution_2: "f32[5, 24, 8, 8][1536, 1, 192, 24]cpu" = torch.ops.aten.convolution.default(convolution_1, arg7_1, None, [1, 1], [0, 0], [1, 1], False, [0, 0], 1);  convolution_1 = arg7_1 = None
         add_2: "f32[24][1]cpu" = torch.ops.aten.add.Tensor(arg9_1, 1e-05);  arg9_1 = None
@@ -60,7 +60,7 @@ class GraphModule(torch.nn.Module):
         add_7: "f32[5, 40, 4, 4][640, 1, 160, 40]cpu" = torch.ops.aten.add.Tensor(add_6, convolution_6);  add_6 = convolution_6 = None
         relu_2: "f32[5, 40, 4, 4][640, 1, 160, 40]cpu" = torch.ops.aten.relu.default(add_7);  add_7 = None
 
-        # File: tools/models.py:77 in forward, code: return self.head(self.blocks(x).mean((2, 3)))  # type: ignore[no-any-return]
+        # File: tools/models.py:81 in forward, code: return self.head(self.blocks(x).mean((2, 3)))
         mean: "f32[5, 40][40, 1]cpu" = torch.ops.aten.mean.dim(relu_2, [2, 3]);  relu_2 = None
         permute: "f32[40, 10][1, 40]cpu" = torch.ops.aten.permute.default(arg22_1, [1, 0]);  arg22_1 = None
         addmm: "f32[5, 10][10, 1]cpu" = torch.ops.aten.addmm.default(arg23_1, mean, permute);  arg23_1 = mean = permute = None

@@ -1,6 +1,6 @@
 class GraphModule(torch.nn.Module):
     def forward(self, arg0_1: "f32[16, 3, 5, 5][75, 25, 5, 1]cpu", arg1_1: "Sym(s34)", arg2_1: "Sym(s14)", arg3_1: "Sym(s54)", arg4_1: "f32[s34, 3, s14, s54][3*s14*s54, s14*s54, s54, 1]cpu", arg5_1: "f32[16][1]cpu", arg6_1: "f32[16][1]cpu", arg7_1: "f32[16][1]cpu", arg8_1: "f32[16][1]cpu", arg9_1: "f32[16, 1, 3, 3][9, 9, 3, 1]cpu", arg10_1: "f32[24, 16, 1, 1][16, 1, 1, 1]cpu", arg11_1: "f32[24][1]cpu", arg12_1: "f32[24][1]cpu", arg13_1: "f32[24][1]cpu", arg14_1: "f32[24][1]cpu", arg15_1: "f32[24, 16, 1, 1][16, 1, 1, 1]cpu", arg16_1: "f32[24][1]cpu", arg17_1: "f32[24, 1, 3, 3][9, 9, 3, 1]cpu", arg18_1: "f32[40, 24, 1, 1][24, 1, 1, 1]cpu", arg19_1: "f32[40][1]cpu", arg20_1: "f32[40][1]cpu", arg21_1: "f32[40][1]cpu", arg22_1: "f32[40][1]cpu", arg23_1: "f32[40, 24, 1, 1][24, 1, 1, 1]cpu", arg24_1: "f32[40][1]cpu", arg25_1: "f32[10, 40][40, 1]cpu", arg26_1: "f32[10][1]cpu"):
-        # File: tools/models.py:76 in forward, code: x = functional.max_pool2d(functional.relu(self.norm(self.stem(images))), 3, stride=2, padding=1)
+        # File: tools/models.py:80 in forward, code: x = functional.max_pool2d(functional.relu(self.norm(self.stem(images))), 3, stride=2, padding=1)
         convolution: "f32[s34, 16, s14, s54][16*s14*s54, s14*s54, s54, 1]cpu" = torch.ops.aten.convolution.default(arg4_1, arg0_1, None, [1, 1], [2, 2], [1, 1], False, [0, 0], 1);  arg4_1 = arg0_1 = None
         add_5: "f32[16][1]cpu" = torch.ops.aten.add.Tensor(arg6_1, 1e-05);  arg6_1 = None
         rsqrt: "f32[16][1]cpu" = torch.ops.aten.rsqrt.default(add_5);  add_5 = None
@@ -20,7 +20,7 @@ class GraphModule(torch.nn.Module):
         _low_memory_max_pool_with_offsets = torch.ops.prims._low_memory_max_pool_with_offsets.default(relu, [3, 3], [2, 2], [1, 1], [1, 1], False);  relu = None
         getitem: "f32[s34, 16, (((s14 - 1)//2)) + 1, (((s54 - 1)//2)) + 1][16*((((s14 - 1)//2)) + 1)*((((s54 - 1)//2)) + 1), ((((s14 - 1)//2)) + 1)*((((s54 - 1)//2)) + 1), (((s54 - 1)//2)) + 1, 1]cpu" = _low_memory_max_pool_with_offsets[0];  _low_memory_max_pool_with_offsets = None
 
-        # File: tools/models.py:63 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
+        # File: tools/models.py:67 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
         convolution_1: "f32[s34, 16, (((s14 - 1)//4)) + 1, (((s54 - 1)//4)) + 1][16*((((s14 - 1)//4)) + 1)*((((s54 - 1)//4)) + 1), ((((s14 - 1)//4)) + 1)*((((s54 - 1)//4)) + 1), (((s54 - 1)//4)) + 1, 1]cpu" = torch.ops.aten.convolution.default(getitem, arg9_1, None, [2, 2], [1, 1], [1, 1], False, [0, 0], 16);  arg9_1 = None
         convolution_2: "f32[s34, 24, (((s14 - 1)//4)) + 1, (((s54 - 1)//4)) + 1][24*((((s14 - 1)//4)) + 1)*((((s54 - 1)//4)) + 1), ((((s14 - 1)//4)) + 1)*((((s54 - 1)//4)) + 1), (((s54 - 1)//4)) + 1, 1]cpu" = torch.ops.aten.convolution.default(convolution_1, arg10_1, None, [1, 1], [0, 0], [1, 1], False, [0, 0], 1);  convolution_1 = arg10_1 = None
         add_37: "f32[24][1]cpu" = torch.ops.aten.add.Tensor(arg12_1, 1e-05);  arg12_1 = None
@@ -60,7 +60,7 @@ class GraphModule(torch.nn.Module):
         add_82: "f32[s34, 40, (((s14 - 1)//8)) + 1, (((s54 - 1)//8)) + 1][40*((((s14 - 1)//8)) + 1)*((((s54 - 1)//8)) + 1), ((((s14 - 1)//8)) + 1)*((((s54 - 1)//8)) + 1), (((s54 - 1)//8)) + 1, 1]cpu" = torch.ops.aten.add.Tensor(add_71, convolution_6);  add_71 = convolution_6 = None
         relu_2: "f32[s34, 40, (((s14 - 1)//8)) + 1, (((s54 - 1)//8)) + 1][40*((((s14 - 1)//8)) + 1)*((((s54 - 1)//8)) + 1), ((((s14 - 1)//8)) + 1)*((((s54 - 1)//8)) + 1), (((s54 - 1)//8)) + 1, 1]cpu" = torch.ops.aten.relu.default(add_82);  add_82 = None
 
-        # File: tools/models.py:77 in forward, code: return self.head(self.blocks(x).mean((2, 3)))  # type: ignore[no-any-return]
+        # File: tools/models.py:81 in forward, code: return self.head(self.blocks(x).mean((2, 3)))
         mean: "f32[s34, 40][40, 1]cpu" = torch.ops.aten.mean.dim(relu_2, [2, 3]);  relu_2 = None
         permute: "f32[40, 10][1, 40]cpu" = torch.ops.aten.permute.default(arg25_1, [1, 0]);  arg25_1 = None
         addmm: "f32[s34, 10][10, 1]cpu" = torch.ops.aten.addmm.default(arg26_1, mean, permute);  arg26_1 = mean = permute = None

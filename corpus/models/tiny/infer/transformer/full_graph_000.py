@@ -1,12 +1,12 @@
 class GraphModule(torch.nn.Module):
     def forward(self, arg0_1: "f32[200, 48][48, 1]cpu", arg1_1: "i64[3, 20][20, 1]cpu", arg2_1: "f32[64, 48][48, 1]cpu", arg3_1: "f32[48][1]cpu", arg4_1: "f32[48][1]cpu", arg5_1: "f32[144, 48][48, 1]cpu", arg6_1: "f32[144][1]cpu", arg7_1: "f32[48, 48][48, 1]cpu", arg8_1: "f32[48][1]cpu", arg9_1: "f32[48][1]cpu", arg10_1: "f32[48][1]cpu", arg11_1: "f32[192, 48][48, 1]cpu", arg12_1: "f32[192][1]cpu", arg13_1: "f32[48, 192][192, 1]cpu", arg14_1: "f32[48][1]cpu", arg15_1: "f32[48][1]cpu", arg16_1: "f32[48][1]cpu", arg17_1: "f32[144, 48][48, 1]cpu", arg18_1: "f32[144][1]cpu", arg19_1: "f32[48, 48][48, 1]cpu", arg20_1: "f32[48][1]cpu", arg21_1: "f32[48][1]cpu", arg22_1: "f32[48][1]cpu", arg23_1: "f32[192, 48][48, 1]cpu", arg24_1: "f32[192][1]cpu", arg25_1: "f32[48, 192][192, 1]cpu", arg26_1: "f32[48][1]cpu", arg27_1: "f32[48][1]cpu", arg28_1: "f32[48][1]cpu", arg29_1: "f32[200, 48][48, 1]cpu"):
-        # File: tools/models.py:49 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
+        # File: tools/models.py:53 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
         embedding: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.embedding.default(arg0_1, arg1_1);  arg0_1 = arg1_1 = None
         iota: "i64[20][1]cpu" = torch.ops.prims.iota.default(20, start = 0, step = 1, dtype = torch.int64, device = device(type='cpu'), requires_grad = False)
         embedding_1: "f32[20, 48][48, 1]cpu" = torch.ops.aten.embedding.default(arg2_1, iota);  arg2_1 = iota = None
         add: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(embedding, embedding_1);  embedding = embedding_1 = None
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         var_mean = torch.ops.aten.var_mean.correction(add, [2], correction = 0, keepdim = True)
         getitem: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean[0]
         getitem_1: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean[1];  var_mean = None
@@ -68,16 +68,16 @@ class GraphModule(torch.nn.Module):
         clone_3: "f32[3, 20, 4, 12][960, 48, 12, 1]cpu" = torch.ops.aten.clone.default(permute_3, memory_format = torch.contiguous_format);  permute_3 = None
         view_9: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(clone_3, [3, 20, 48]);  clone_3 = None
 
-        # File: tools/models.py:25 in forward, code: return self.merge(mixed)  # type: ignore[no-any-return]
+        # File: tools/models.py:25 in forward, code: return self.merge(mixed)
         view_10: "f32[60, 48][48, 1]cpu" = torch.ops.aten.reshape.default(view_9, [60, 48]);  view_9 = None
         permute_4: "f32[48, 48][1, 48]cpu" = torch.ops.aten.permute.default(arg7_1, [1, 0]);  arg7_1 = None
         addmm_1: "f32[60, 48][48, 1]cpu" = torch.ops.aten.addmm.default(arg8_1, view_10, permute_4);  arg8_1 = view_10 = permute_4 = None
         view_11: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_1, [3, 20, 48]);  addmm_1 = None
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         add_3: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add, view_11);  add = view_11 = None
 
-        # File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         var_mean_1 = torch.ops.aten.var_mean.correction(add_3, [2], correction = 0, keepdim = True)
         getitem_5: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_1[0]
         getitem_6: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_1[1];  var_mean_1 = None
@@ -102,7 +102,7 @@ class GraphModule(torch.nn.Module):
         view_15: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_3, [3, 20, 48]);  addmm_3 = None
         add_7: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_3, view_15);  add_3 = view_15 = None
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         var_mean_2 = torch.ops.aten.var_mean.correction(add_7, [2], correction = 0, keepdim = True)
         getitem_7: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_2[0]
         getitem_8: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_2[1];  var_mean_2 = None
@@ -164,16 +164,16 @@ class GraphModule(torch.nn.Module):
         clone_7: "f32[3, 20, 4, 12][960, 48, 12, 1]cpu" = torch.ops.aten.clone.default(permute_10, memory_format = torch.contiguous_format);  permute_10 = None
         view_25: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(clone_7, [3, 20, 48]);  clone_7 = None
 
-        # File: tools/models.py:25 in forward, code: return self.merge(mixed)  # type: ignore[no-any-return]
+        # File: tools/models.py:25 in forward, code: return self.merge(mixed)
         view_26: "f32[60, 48][48, 1]cpu" = torch.ops.aten.reshape.default(view_25, [60, 48]);  view_25 = None
         permute_11: "f32[48, 48][1, 48]cpu" = torch.ops.aten.permute.default(arg19_1, [1, 0]);  arg19_1 = None
         addmm_5: "f32[60, 48][48, 1]cpu" = torch.ops.aten.addmm.default(arg20_1, view_26, permute_11);  arg20_1 = view_26 = permute_11 = None
         view_27: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_5, [3, 20, 48]);  addmm_5 = None
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         add_10: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_7, view_27);  add_7 = view_27 = None
 
-        # File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         var_mean_3 = torch.ops.aten.var_mean.correction(add_10, [2], correction = 0, keepdim = True)
         getitem_12: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_3[0]
         getitem_13: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_3[1];  var_mean_3 = None
@@ -198,7 +198,7 @@ class GraphModule(torch.nn.Module):
         view_31: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_7, [3, 20, 48]);  addmm_7 = None
         add_14: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_10, view_31);  add_10 = view_31 = None
 
-        # File: tools/models.py:50 in forward, code: return self.head(self.norm(self.blocks(x)))  # type: ignore[no-any-return]
+        # File: tools/models.py:54 in forward, code: return self.head(self.norm(self.blocks(x)))
         var_mean_4 = torch.ops.aten.var_mean.correction(add_14, [2], correction = 0, keepdim = True)
         getitem_14: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_4[0]
         getitem_15: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_4[1];  var_mean_4 = None

@@ -1,6 +1,6 @@
 class GraphModule(torch.nn.Module):
     def forward(self, primals_1: "f32[16, 3, 5, 5][75, 1, 15, 3]cpu", primals_2: "f32[5, 3, 32, 32][3072, 1, 96, 3]cpu", primals_3: "i64[][]cpu", primals_4: "f32[16][1]cpu", primals_5: "f32[16][1]cpu", primals_6: "f32[16][1]cpu", primals_7: "f32[16][1]cpu", primals_8: "f32[16, 1, 3, 3][9, 1, 3, 1]cpu", primals_9: "f32[24, 16, 1, 1][16, 1, 16, 16]cpu", primals_10: "i64[][]cpu", primals_11: "f32[24][1]cpu", primals_12: "f32[24][1]cpu", primals_13: "f32[24][1]cpu", primals_14: "f32[24][1]cpu", primals_15: "f32[24, 16, 1, 1][16, 1, 16, 16]cpu", primals_16: "f32[24][1]cpu", primals_17: "f32[24, 1, 3, 3][9, 1, 3, 1]cpu", primals_18: "f32[40, 24, 1, 1][24, 1, 24, 24]cpu", primals_19: "i64[][]cpu", primals_20: "f32[40][1]cpu", primals_21: "f32[40][1]cpu", primals_22: "f32[40][1]cpu", primals_23: "f32[40][1]cpu", primals_24: "f32[40, 24, 1, 1][24, 1, 24, 24]cpu", primals_25: "f32[40][1]cpu", primals_26: "f32[10, 40][40, 1]cpu", primals_27: "f32[10][1]cpu"):
-        # File: tools/models.py:76 in forward, code: x = functional.max_pool2d(functional.relu(self.norm(self.stem(images))), 3, stride=2, padding=1)
+        # File: tools/models.py:80 in forward, code: x = functional.max_pool2d(functional.relu(self.norm(self.stem(images))), 3, stride=2, padding=1)
         convolution: "f32[5, 16, 32, 32][16384, 1, 512, 16]cpu" = torch.ops.aten.convolution.default(primals_2, primals_1, None, [1, 1], [2, 2], [1, 1], False, [0, 0], 1)
         add: "i64[][]cpu" = torch.ops.aten.add.Tensor(primals_3, 1)
         var_mean = torch.ops.aten.var_mean.correction(convolution, [0, 2, 3], correction = 0, keepdim = True)
@@ -30,7 +30,7 @@ class GraphModule(torch.nn.Module):
         getitem_2: "f32[5, 16, 16, 16][4096, 1, 256, 16]cpu" = _low_memory_max_pool_with_offsets[0]
         getitem_3: "i8[5, 16, 16, 16][4096, 1, 256, 16]cpu" = _low_memory_max_pool_with_offsets[1];  _low_memory_max_pool_with_offsets = None
 
-        # File: tools/models.py:63 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
+        # File: tools/models.py:67 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
         convolution_1: "f32[5, 16, 8, 8][1024, 1, 128, 16]cpu" = torch.ops.aten.convolution.default(getitem_2, primals_8, None, [2, 2], [1, 1], [1, 1], False, [0, 0], 16)
         convolution_2: "f32[5, 24, 8, 8][1536, 1, 192, 24]cpu" = torch.ops.aten.convolution.default(convolution_1, primals_9, None, [1, 1], [0, 0], [1, 1], False, [0, 0], 1)
         add_5: "i64[][]cpu" = torch.ops.aten.add.Tensor(primals_10, 1)
@@ -90,12 +90,12 @@ class GraphModule(torch.nn.Module):
         add_16: "f32[5, 40, 4, 4][640, 1, 160, 40]cpu" = torch.ops.aten.add.Tensor(add_15, convolution_6);  add_15 = convolution_6 = None
         relu_2: "f32[5, 40, 4, 4][640, 1, 160, 40]cpu" = torch.ops.aten.relu.default(add_16);  add_16 = None
 
-        # File: tools/models.py:77 in forward, code: return self.head(self.blocks(x).mean((2, 3)))  # type: ignore[no-any-return]
+        # File: tools/models.py:81 in forward, code: return self.head(self.blocks(x).mean((2, 3)))
         mean: "f32[5, 40][40, 1]cpu" = torch.ops.aten.mean.dim(relu_2, [2, 3])
         permute: "f32[40, 10][1, 40]cpu" = torch.ops.aten.permute.default(primals_26, [1, 0])
         addmm: "f32[5, 10][10, 1]cpu" = torch.ops.aten.addmm.default(primals_27, mean, permute);  primals_27 = permute = None
 
-        # Backward of forward node: File: tools/models.py:63 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
+        # Backward of forward node: File: tools/models.py:67 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
         le: "b8[5, 40, 4, 4][640, 1, 160, 40]cpu" = torch.ops.aten.le.Scalar(relu_2, 0);  relu_2 = None
         unsqueeze_14: "f32[1, 40][40, 1]cpu" = torch.ops.aten.unsqueeze.default(squeeze_6, 0);  squeeze_6 = None
         unsqueeze_15: "f32[1, 40, 1][40, 1, 1]cpu" = torch.ops.aten.unsqueeze.default(unsqueeze_14, 2);  unsqueeze_14 = None

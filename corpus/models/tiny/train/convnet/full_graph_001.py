@@ -1,6 +1,6 @@
 class GraphModule(torch.nn.Module):
     def forward(self, primals_1: "f32[16, 3, 5, 5][75, 1, 15, 3]cpu", primals_2: "f32[5, 3, 32, 32][3072, 1, 96, 3]cpu", primals_6: "f32[16][1]cpu", primals_7: "f32[16][1]cpu", primals_8: "f32[16, 1, 3, 3][9, 1, 3, 1]cpu", primals_9: "f32[24, 16, 1, 1][16, 1, 16, 16]cpu", primals_13: "f32[24][1]cpu", primals_15: "f32[24, 16, 1, 1][16, 1, 16, 16]cpu", primals_17: "f32[24, 1, 3, 3][9, 1, 3, 1]cpu", primals_18: "f32[40, 24, 1, 1][24, 1, 24, 24]cpu", primals_22: "f32[40][1]cpu", primals_24: "f32[40, 24, 1, 1][24, 1, 24, 24]cpu", primals_26: "f32[10, 40][40, 1]cpu", convolution: "f32[5, 16, 32, 32][16384, 1, 512, 16]cpu", getitem_1: "f32[1, 16, 1, 1][16, 1, 1, 1]cpu", rsqrt: "f32[1, 16, 1, 1][16, 1, 1, 1]cpu", getitem_2: "f32[5, 16, 16, 16][4096, 1, 256, 16]cpu", getitem_3: "i8[5, 16, 16, 16][4096, 1, 256, 16]cpu", convolution_1: "f32[5, 16, 8, 8][1024, 1, 128, 16]cpu", convolution_2: "f32[5, 24, 8, 8][1536, 1, 192, 24]cpu", squeeze_4: "f32[24][1]cpu", relu_1: "f32[5, 24, 8, 8][1536, 1, 192, 24]cpu", convolution_4: "f32[5, 24, 4, 4][384, 1, 96, 24]cpu", convolution_5: "f32[5, 40, 4, 4][640, 1, 160, 40]cpu", squeeze_7: "f32[40][1]cpu", mean: "f32[5, 40][40, 1]cpu", le: "b8[5, 40, 4, 4][640, 1, 160, 40]cpu", unsqueeze_16: "f32[1, 40, 1, 1][40, 1, 1, 1]cpu", unsqueeze_28: "f32[1, 24, 1, 1][24, 1, 1, 1]cpu", tangents_1: "f32[5, 10][10, 1]cpu"):
-        # Backward of forward node: File: tools/models.py:77 in forward, code: return self.head(self.blocks(x).mean((2, 3)))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:81 in forward, code: return self.head(self.blocks(x).mean((2, 3)))
         permute: "f32[40, 10][1, 40]cpu" = torch.ops.aten.permute.default(primals_26, [1, 0]);  primals_26 = None
         permute_1: "f32[10, 40][40, 1]cpu" = torch.ops.aten.permute.default(permute, [1, 0]);  permute = None
         mm: "f32[5, 40][40, 1]cpu" = torch.ops.aten.mm.default(tangents_1, permute_1);  permute_1 = None
@@ -13,7 +13,7 @@ class GraphModule(torch.nn.Module):
         expand: "f32[5, 40, 4, 4][40, 1, 0, 0]cpu" = torch.ops.aten.expand.default(unsqueeze_13, [5, 40, 4, 4]);  unsqueeze_13 = None
         div: "f32[5, 40, 4, 4][640, 16, 4, 1]cpu" = torch.ops.aten.div.Scalar(expand, 16);  expand = None
 
-        # Backward of forward node: File: tools/models.py:63 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
+        # Backward of forward node: File: tools/models.py:67 in forward, code: return functional.relu(self.norm(self.pointwise(self.depthwise(x))) + self.shortcut(x))
         full_default: "f32[][]cpu" = torch.ops.aten.full.default([], 0.0, dtype = torch.float32, layout = torch.strided, device = device(type='cpu'), pin_memory = False)
         where: "f32[5, 40, 4, 4][640, 1, 160, 40]cpu" = torch.ops.aten.where.self(le, full_default, div);  le = div = None
         convolution_backward = torch.ops.aten.convolution_backward.default(where, relu_1, primals_24, [40], [2, 2], [0, 0], [1, 1], False, [0, 0], 1, [True, True, True]);  primals_24 = None
@@ -87,7 +87,7 @@ class GraphModule(torch.nn.Module):
         getitem_24: "f32[16, 1, 3, 3][9, 1, 3, 1]cpu" = convolution_backward_5[1];  convolution_backward_5 = None
         add_18: "f32[5, 16, 16, 16][4096, 1, 256, 16]cpu" = torch.ops.aten.add.Tensor(getitem_17, getitem_23);  getitem_17 = getitem_23 = None
 
-        # Backward of forward node: File: tools/models.py:76 in forward, code: x = functional.max_pool2d(functional.relu(self.norm(self.stem(images))), 3, stride=2, padding=1)
+        # Backward of forward node: File: tools/models.py:80 in forward, code: x = functional.max_pool2d(functional.relu(self.norm(self.stem(images))), 3, stride=2, padding=1)
         full_default_2: "f32[80, 1024][1024, 1]cpu" = torch.ops.aten.full.default([80, 1024], 0, dtype = torch.float32, layout = torch.strided, device = device(type='cpu'), pin_memory = False)
         clone: "f32[5, 16, 16, 16][4096, 256, 16, 1]cpu" = torch.ops.aten.clone.default(add_18, memory_format = torch.contiguous_format);  add_18 = None
         view_1: "f32[80, 256][256, 1]cpu" = torch.ops.aten.reshape.default(clone, [80, 256]);  clone = None

@@ -1,12 +1,12 @@
 class GraphModule(torch.nn.Module):
     def forward(self, primals_1: "f32[200, 48][48, 1]cpu", primals_2: "i64[3, 20][20, 1]cpu", primals_3: "f32[64, 48][48, 1]cpu", primals_4: "f32[48][1]cpu", primals_5: "f32[48][1]cpu", primals_6: "f32[144, 48][48, 1]cpu", primals_7: "f32[144][1]cpu", primals_8: "f32[48, 48][48, 1]cpu", primals_9: "f32[48][1]cpu", primals_10: "f32[48][1]cpu", primals_11: "f32[48][1]cpu", primals_12: "f32[192, 48][48, 1]cpu", primals_13: "f32[192][1]cpu", primals_14: "f32[48, 192][192, 1]cpu", primals_15: "f32[48][1]cpu", primals_16: "f32[48][1]cpu", primals_17: "f32[48][1]cpu", primals_18: "f32[144, 48][48, 1]cpu", primals_19: "f32[144][1]cpu", primals_20: "f32[48, 48][48, 1]cpu", primals_21: "f32[48][1]cpu", primals_22: "f32[48][1]cpu", primals_23: "f32[48][1]cpu", primals_24: "f32[192, 48][48, 1]cpu", primals_25: "f32[192][1]cpu", primals_26: "f32[48, 192][192, 1]cpu", primals_27: "f32[48][1]cpu", primals_28: "f32[48][1]cpu", primals_29: "f32[48][1]cpu", primals_30: "f32[200, 48][48, 1]cpu"):
-        # File: tools/models.py:49 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
+        # File: tools/models.py:53 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
         embedding: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.embedding.default(primals_1, primals_2);  primals_1 = None
         iota: "i64[20][1]cpu" = torch.ops.prims.iota.default(20, start = 0, step = 1, dtype = torch.int64, device = device(type='cpu'), requires_grad = False)
         embedding_1: "f32[20, 48][48, 1]cpu" = torch.ops.aten.embedding.default(primals_3, iota);  primals_3 = None
         add: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(embedding, embedding_1)
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         var_mean = torch.ops.aten.var_mean.correction(add, [2], correction = 0, keepdim = True)
         getitem: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean[0]
         getitem_1: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean[1];  var_mean = None
@@ -71,16 +71,16 @@ class GraphModule(torch.nn.Module):
         clone_3: "f32[3, 20, 4, 12][960, 48, 12, 1]cpu" = torch.ops.aten.clone.default(permute_3, memory_format = torch.contiguous_format);  permute_3 = None
         view_9: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(clone_3, [3, 20, 48]);  clone_3 = None
 
-        # File: tools/models.py:25 in forward, code: return self.merge(mixed)  # type: ignore[no-any-return]
+        # File: tools/models.py:25 in forward, code: return self.merge(mixed)
         view_10: "f32[60, 48][48, 1]cpu" = torch.ops.aten.reshape.default(view_9, [60, 48]);  view_9 = None
         permute_4: "f32[48, 48][1, 48]cpu" = torch.ops.aten.permute.default(primals_8, [1, 0])
         addmm_1: "f32[60, 48][48, 1]cpu" = torch.ops.aten.addmm.default(primals_9, view_10, permute_4);  primals_9 = permute_4 = None
         view_11: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_1, [3, 20, 48]);  addmm_1 = None
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         add_3: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add, view_11);  add = view_11 = None
 
-        # File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         var_mean_1 = torch.ops.aten.var_mean.correction(add_3, [2], correction = 0, keepdim = True)
         getitem_5: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_1[0]
         getitem_6: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_1[1];  var_mean_1 = None
@@ -105,7 +105,7 @@ class GraphModule(torch.nn.Module):
         view_15: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_3, [3, 20, 48]);  addmm_3 = None
         add_7: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_3, view_15);  add_3 = view_15 = None
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         var_mean_2 = torch.ops.aten.var_mean.correction(add_7, [2], correction = 0, keepdim = True)
         getitem_7: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_2[0]
         getitem_8: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_2[1];  var_mean_2 = None
@@ -165,16 +165,16 @@ class GraphModule(torch.nn.Module):
         clone_7: "f32[3, 20, 4, 12][960, 48, 12, 1]cpu" = torch.ops.aten.clone.default(permute_10, memory_format = torch.contiguous_format);  permute_10 = None
         view_25: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(clone_7, [3, 20, 48]);  clone_7 = None
 
-        # File: tools/models.py:25 in forward, code: return self.merge(mixed)  # type: ignore[no-any-return]
+        # File: tools/models.py:25 in forward, code: return self.merge(mixed)
         view_26: "f32[60, 48][48, 1]cpu" = torch.ops.aten.reshape.default(view_25, [60, 48]);  view_25 = None
         permute_11: "f32[48, 48][1, 48]cpu" = torch.ops.aten.permute.default(primals_20, [1, 0])
         addmm_5: "f32[60, 48][48, 1]cpu" = torch.ops.aten.addmm.default(primals_21, view_26, permute_11);  primals_21 = permute_11 = None
         view_27: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_5, [3, 20, 48]);  addmm_5 = None
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         add_10: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_7, view_27);  add_7 = view_27 = None
 
-        # File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         var_mean_3 = torch.ops.aten.var_mean.correction(add_10, [2], correction = 0, keepdim = True)
         getitem_12: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_3[0]
         getitem_13: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_3[1];  var_mean_3 = None
@@ -199,7 +199,7 @@ class GraphModule(torch.nn.Module):
         view_31: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_7, [3, 20, 48]);  addmm_7 = None
         add_14: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_10, view_31);  add_10 = view_31 = None
 
-        # File: tools/models.py:50 in forward, code: return self.head(self.norm(self.blocks(x)))  # type: ignore[no-any-return]
+        # File: tools/models.py:54 in forward, code: return self.head(self.norm(self.blocks(x)))
         var_mean_4 = torch.ops.aten.var_mean.correction(add_14, [2], correction = 0, keepdim = True)
         getitem_14: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_4[0]
         getitem_15: "f32[3, 20, 1][20, 1, 1]cpu" = var_mean_4[1];  var_mean_4 = None
@@ -214,10 +214,10 @@ class GraphModule(torch.nn.Module):
         mm: "f32[60, 200][200, 1]cpu" = torch.ops.aten.mm.default(view_32, permute_14);  permute_14 = None
         view_33: "f32[3, 20, 200][4000, 200, 1]cpu" = torch.ops.aten.reshape.default(mm, [3, 20, 200]);  mm = None
 
-        # Backward of forward node: File: tools/models.py:50 in forward, code: return self.head(self.norm(self.blocks(x)))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:54 in forward, code: return self.head(self.norm(self.blocks(x)))
         div_4: "f32[3, 20, 1][20, 1, 1]cpu" = torch.ops.aten.div.Tensor(rsqrt_4, 48);  rsqrt_4 = None
 
-        # Backward of forward node: File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         div_5: "f32[3, 20, 1][20, 1, 1]cpu" = torch.ops.aten.div.Tensor(rsqrt_3, 48);  rsqrt_3 = None
 
         # Backward of forward node: File: tools/models.py:24 in forward, code: mixed = (self.dropout(weights) @ value).transpose(1, 2).reshape(batch, length, width)
@@ -228,10 +228,10 @@ class GraphModule(torch.nn.Module):
         permute_34: "f32[12, 12, 20][240, 1, 12]cpu" = torch.ops.aten.permute.default(view_19, [0, 2, 1]);  view_19 = None
         permute_35: "f32[12, 20, 12][240, 1, 20]cpu" = torch.ops.aten.permute.default(view_20, [0, 2, 1]);  view_20 = None
 
-        # Backward of forward node: File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # Backward of forward node: File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         div_7: "f32[3, 20, 1][20, 1, 1]cpu" = torch.ops.aten.div.Tensor(rsqrt_2, 48);  rsqrt_2 = None
 
-        # Backward of forward node: File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         div_8: "f32[3, 20, 1][20, 1, 1]cpu" = torch.ops.aten.div.Tensor(rsqrt_1, 48);  rsqrt_1 = None
 
         # Backward of forward node: File: tools/models.py:24 in forward, code: mixed = (self.dropout(weights) @ value).transpose(1, 2).reshape(batch, length, width)

@@ -1,6 +1,6 @@
 class GraphModule(torch.nn.Module):
     def forward(self, primals_2: "i64[3, 20][20, 1]cpu", primals_4: "f32[48][1]cpu", primals_6: "f32[144, 48][48, 1]cpu", primals_8: "f32[48, 48][48, 1]cpu", primals_10: "f32[48][1]cpu", primals_12: "f32[192, 48][48, 1]cpu", primals_14: "f32[48, 192][192, 1]cpu", primals_16: "f32[48][1]cpu", primals_18: "f32[144, 48][48, 1]cpu", primals_20: "f32[48, 48][48, 1]cpu", primals_22: "f32[48][1]cpu", primals_24: "f32[192, 48][48, 1]cpu", primals_26: "f32[48, 192][192, 1]cpu", primals_28: "f32[48][1]cpu", primals_30: "f32[200, 48][48, 1]cpu", embedding: "f32[3, 20, 48][960, 48, 1]cpu", iota: "i64[20][1]cpu", embedding_1: "f32[20, 48][48, 1]cpu", getitem_1: "f32[3, 20, 1][20, 1, 1]cpu", rsqrt: "f32[3, 20, 1][20, 1, 1]cpu", view: "f32[60, 48][48, 1]cpu", div_1: "f32[3, 4, 20, 20][1600, 400, 20, 1]cpu", gt_1: "b8[3, 4, 20, 20][1600, 400, 20, 1]cpu", view_10: "f32[60, 48][48, 1]cpu", mul_4: "f32[3, 20, 48][960, 48, 1]cpu", view_12: "f32[60, 48][48, 1]cpu", addmm_2: "f32[60, 192][192, 1]cpu", view_14: "f32[60, 192][192, 1]cpu", mul_9: "f32[3, 20, 48][960, 48, 1]cpu", view_16: "f32[60, 48][48, 1]cpu", div_3: "f32[3, 4, 20, 20][1600, 400, 20, 1]cpu", gt_3: "b8[3, 4, 20, 20][1600, 400, 20, 1]cpu", view_26: "f32[60, 48][48, 1]cpu", mul_13: "f32[3, 20, 48][960, 48, 1]cpu", view_28: "f32[60, 48][48, 1]cpu", addmm_6: "f32[60, 192][192, 1]cpu", view_30: "f32[60, 192][192, 1]cpu", mul_18: "f32[3, 20, 48][960, 48, 1]cpu", view_32: "f32[60, 48][48, 1]cpu", div_4: "f32[3, 20, 1][20, 1, 1]cpu", div_5: "f32[3, 20, 1][20, 1, 1]cpu", permute_32: "f32[12, 20, 20][400, 1, 20]cpu", permute_33: "f32[12, 12, 20][240, 1, 12]cpu", permute_34: "f32[12, 12, 20][240, 1, 12]cpu", permute_35: "f32[12, 20, 12][240, 1, 20]cpu", div_7: "f32[3, 20, 1][20, 1, 1]cpu", div_8: "f32[3, 20, 1][20, 1, 1]cpu", permute_55: "f32[12, 20, 20][400, 1, 20]cpu", permute_56: "f32[12, 12, 20][240, 1, 12]cpu", permute_57: "f32[12, 12, 20][240, 1, 12]cpu", permute_58: "f32[12, 20, 12][240, 1, 20]cpu", tangents_1: "f32[3, 20, 200][4000, 200, 1]cpu"):
-        # Backward of forward node: File: tools/models.py:50 in forward, code: return self.head(self.norm(self.blocks(x)))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:54 in forward, code: return self.head(self.norm(self.blocks(x)))
         view_34: "f32[60, 200][200, 1]cpu" = torch.ops.aten.reshape.default(tangents_1, [60, 200]);  tangents_1 = None
         permute_15: "f32[200, 60][1, 200]cpu" = torch.ops.aten.permute.default(view_34, [1, 0])
         mm_1: "f32[200, 48][48, 1]cpu" = torch.ops.aten.mm.default(permute_15, view_32);  permute_15 = view_32 = None
@@ -21,7 +21,7 @@ class GraphModule(torch.nn.Module):
         sum_5: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(mul_26, [0, 1]);  mul_26 = None
         sum_6: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(view_35, [0, 1]);  view_35 = None
 
-        # Backward of forward node: File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         view_36: "f32[60, 48][48, 1]cpu" = torch.ops.aten.reshape.default(mul_25, [60, 48])
         permute_13: "f32[192, 48][1, 192]cpu" = torch.ops.aten.permute.default(primals_26, [1, 0]);  primals_26 = None
         permute_19: "f32[48, 192][192, 1]cpu" = torch.ops.aten.permute.default(permute_13, [1, 0]);  permute_13 = None
@@ -66,7 +66,7 @@ class GraphModule(torch.nn.Module):
         sum_12: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(view_41, [0, 1]);  view_41 = None
         add_19: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(mul_25, mul_39);  mul_25 = mul_39 = None
 
-        # Backward of forward node: File: tools/models.py:25 in forward, code: return self.merge(mixed)  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:25 in forward, code: return self.merge(mixed)
         view_42: "f32[60, 48][48, 1]cpu" = torch.ops.aten.reshape.default(add_19, [60, 48])
         permute_11: "f32[48, 48][1, 48]cpu" = torch.ops.aten.permute.default(primals_20, [1, 0]);  primals_20 = None
         permute_27: "f32[48, 48][48, 1]cpu" = torch.ops.aten.permute.default(permute_11, [1, 0]);  permute_11 = None
@@ -126,7 +126,7 @@ class GraphModule(torch.nn.Module):
         view_55: "f32[144][1]cpu" = torch.ops.aten.reshape.default(sum_15, [144]);  sum_15 = None
         view_56: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(mm_9, [3, 20, 48]);  mm_9 = None
 
-        # Backward of forward node: File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # Backward of forward node: File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         mul_45: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.mul.Tensor(view_56, primals_16);  primals_16 = None
         mul_46: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.mul.Tensor(mul_45, 48)
         sum_16: "f32[3, 20, 1][20, 1, 1]cpu" = torch.ops.aten.sum.dim_IntList(mul_45, [2], True)
@@ -141,7 +141,7 @@ class GraphModule(torch.nn.Module):
         sum_19: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(view_56, [0, 1]);  view_56 = None
         add_20: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_19, mul_49);  add_19 = mul_49 = None
 
-        # Backward of forward node: File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         view_57: "f32[60, 48][48, 1]cpu" = torch.ops.aten.reshape.default(add_20, [60, 48])
         permute_6: "f32[192, 48][1, 192]cpu" = torch.ops.aten.permute.default(primals_14, [1, 0]);  primals_14 = None
         permute_42: "f32[48, 192][192, 1]cpu" = torch.ops.aten.permute.default(permute_6, [1, 0]);  permute_6 = None
@@ -186,7 +186,7 @@ class GraphModule(torch.nn.Module):
         sum_25: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(view_62, [0, 1]);  view_62 = None
         add_23: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_20, mul_63);  add_20 = mul_63 = None
 
-        # Backward of forward node: File: tools/models.py:25 in forward, code: return self.merge(mixed)  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:25 in forward, code: return self.merge(mixed)
         view_63: "f32[60, 48][48, 1]cpu" = torch.ops.aten.reshape.default(add_23, [60, 48])
         permute_4: "f32[48, 48][1, 48]cpu" = torch.ops.aten.permute.default(primals_8, [1, 0]);  primals_8 = None
         permute_50: "f32[48, 48][48, 1]cpu" = torch.ops.aten.permute.default(permute_4, [1, 0]);  permute_4 = None
@@ -242,15 +242,15 @@ class GraphModule(torch.nn.Module):
         view_76: "f32[144][1]cpu" = torch.ops.aten.reshape.default(sum_28, [144]);  sum_28 = None
         view_77: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.reshape.default(mm_17, [3, 20, 48]);  mm_17 = None
 
-        # Backward of forward node: File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # Backward of forward node: File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         mul_69: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.mul.Tensor(view_77, primals_4);  primals_4 = None
         mul_70: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.mul.Tensor(mul_69, 48)
         sum_29: "f32[3, 20, 1][20, 1, 1]cpu" = torch.ops.aten.sum.dim_IntList(mul_69, [2], True)
 
-        # Backward of forward node: File: tools/models.py:49 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
+        # Backward of forward node: File: tools/models.py:53 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
         add: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(embedding, embedding_1);  embedding = embedding_1 = None
 
-        # Backward of forward node: File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # Backward of forward node: File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         sub: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.sub.Tensor(add, getitem_1);  add = getitem_1 = None
         mul: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.mul.Tensor(sub, rsqrt);  sub = None
         mul_71: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.mul.Tensor(mul_69, mul);  mul_69 = None
@@ -265,7 +265,7 @@ class GraphModule(torch.nn.Module):
         sum_32: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(view_77, [0, 1]);  view_77 = None
         add_24: "f32[3, 20, 48][960, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_23, mul_73);  add_23 = mul_73 = None
 
-        # Backward of forward node: File: tools/models.py:49 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
+        # Backward of forward node: File: tools/models.py:53 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
         sum_33: "f32[1, 20, 48][960, 48, 1]cpu" = torch.ops.aten.sum.dim_IntList(add_24, [0], True)
         view_78: "f32[20, 48][48, 1]cpu" = torch.ops.aten.reshape.default(sum_33, [20, 48]);  sum_33 = None
         ge: "b8[20][1]cpu" = torch.ops.aten.ge.Scalar(iota, 0)

@@ -1,12 +1,12 @@
 class GraphModule(torch.nn.Module):
     def forward(self, primals_1: "f32[200, 48][48, 1]cpu", primals_2: "Sym(s52)", primals_3: "Sym(s27)", primals_4: "i64[s52, s27][s27, 1]cpu", primals_5: "f32[64, 48][48, 1]cpu", primals_6: "f32[48][1]cpu", primals_7: "f32[48][1]cpu", primals_8: "f32[144, 48][48, 1]cpu", primals_9: "f32[144][1]cpu", primals_10: "f32[48, 48][48, 1]cpu", primals_11: "f32[48][1]cpu", primals_12: "f32[48][1]cpu", primals_13: "f32[48][1]cpu", primals_14: "f32[192, 48][48, 1]cpu", primals_15: "f32[192][1]cpu", primals_16: "f32[48, 192][192, 1]cpu", primals_17: "f32[48][1]cpu", primals_18: "f32[48][1]cpu", primals_19: "f32[48][1]cpu", primals_20: "f32[200, 48][48, 1]cpu"):
-        # File: tools/models.py:49 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
+        # File: tools/models.py:53 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
         embedding: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.embedding.default(primals_1, primals_4);  primals_1 = None
         iota: "i64[s27][1]cpu" = torch.ops.prims.iota.default(primals_3, start = 0, step = 1, dtype = torch.int64, device = device(type='cpu'), requires_grad = False)
         embedding_1: "f32[s27, 48][48, 1]cpu" = torch.ops.aten.embedding.default(primals_5, iota);  primals_5 = None
         add_10: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.add.Tensor(embedding, embedding_1)
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         var_mean = torch.ops.aten.var_mean.correction(add_10, [2], correction = 0, keepdim = True)
         getitem: "f32[s52, s27, 1][s27, 1, 1]cpu" = var_mean[0]
         getitem_1: "f32[s52, s27, 1][s27, 1, 1]cpu" = var_mean[1];  var_mean = None
@@ -73,16 +73,16 @@ class GraphModule(torch.nn.Module):
         clone_3: "f32[s52, s27, 4, 12][48*s27, 48, 12, 1]cpu" = torch.ops.aten.clone.default(permute_3, memory_format = torch.contiguous_format);  permute_3 = None
         view_9: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.reshape.default(clone_3, [primals_2, primals_3, 48]);  clone_3 = None
 
-        # File: tools/models.py:25 in forward, code: return self.merge(mixed)  # type: ignore[no-any-return]
+        # File: tools/models.py:25 in forward, code: return self.merge(mixed)
         view_10: "f32[s27*s52, 48][48, 1]cpu" = torch.ops.aten.reshape.default(view_9, [mul_28, 48]);  view_9 = None
         permute_4: "f32[48, 48][1, 48]cpu" = torch.ops.aten.permute.default(primals_10, [1, 0])
         addmm_1: "f32[s27*s52, 48][48, 1]cpu" = torch.ops.aten.addmm.default(primals_11, view_10, permute_4);  primals_11 = permute_4 = None
         view_11: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_1, [primals_2, primals_3, 48]);  addmm_1 = None
 
-        # File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         add_208: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_10, view_11);  add_10 = view_11 = None
 
-        # File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         var_mean_1 = torch.ops.aten.var_mean.correction(add_208, [2], correction = 0, keepdim = True)
         getitem_5: "f32[s52, s27, 1][s27, 1, 1]cpu" = var_mean_1[0]
         getitem_6: "f32[s52, s27, 1][s27, 1, 1]cpu" = var_mean_1[1];  var_mean_1 = None
@@ -107,7 +107,7 @@ class GraphModule(torch.nn.Module):
         view_15: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.reshape.default(addmm_3, [primals_2, primals_3, 48]);  addmm_3 = None
         add_252: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_208, view_15);  add_208 = view_15 = None
 
-        # File: tools/models.py:50 in forward, code: return self.head(self.norm(self.blocks(x)))  # type: ignore[no-any-return]
+        # File: tools/models.py:54 in forward, code: return self.head(self.norm(self.blocks(x)))
         var_mean_2 = torch.ops.aten.var_mean.correction(add_252, [2], correction = 0, keepdim = True)
         getitem_7: "f32[s52, s27, 1][s27, 1, 1]cpu" = var_mean_2[0]
         getitem_8: "f32[s52, s27, 1][s27, 1, 1]cpu" = var_mean_2[1];  var_mean_2 = None
@@ -122,10 +122,10 @@ class GraphModule(torch.nn.Module):
         mm: "f32[s27*s52, 200][200, 1]cpu" = torch.ops.aten.mm.default(view_16, permute_7);  permute_7 = None
         view_17: "f32[s52, s27, 200][200*s27, 200, 1]cpu" = torch.ops.aten.reshape.default(mm, [primals_2, primals_3, 200]);  mm = None
 
-        # Backward of forward node: File: tools/models.py:50 in forward, code: return self.head(self.norm(self.blocks(x)))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:54 in forward, code: return self.head(self.norm(self.blocks(x)))
         div_2: "f32[s52, s27, 1][s27, 1, 1]cpu" = torch.ops.aten.div.Tensor(rsqrt_2, 48);  rsqrt_2 = None
 
-        # Backward of forward node: File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         div_3: "f32[s52, s27, 1][s27, 1, 1]cpu" = torch.ops.aten.div.Tensor(rsqrt_1, 48);  rsqrt_1 = None
 
         # Backward of forward node: File: tools/models.py:24 in forward, code: mixed = (self.dropout(weights) @ value).transpose(1, 2).reshape(batch, length, width)

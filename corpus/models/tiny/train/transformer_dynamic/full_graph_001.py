@@ -1,6 +1,6 @@
 class GraphModule(torch.nn.Module):
     def forward(self, primals_2: "Sym(s52)", primals_3: "Sym(s27)", mul_28: "Sym(s27*s52)", mul_55: "Sym(4*s52)", primals_4: "i64[s52, s27][s27, 1]cpu", primals_6: "f32[48][1]cpu", primals_8: "f32[144, 48][48, 1]cpu", primals_10: "f32[48, 48][48, 1]cpu", primals_12: "f32[48][1]cpu", primals_14: "f32[192, 48][48, 1]cpu", primals_16: "f32[48, 192][192, 1]cpu", primals_18: "f32[48][1]cpu", primals_20: "f32[200, 48][48, 1]cpu", embedding: "f32[s52, s27, 48][48*s27, 48, 1]cpu", iota: "i64[s27][1]cpu", embedding_1: "f32[s27, 48][48, 1]cpu", getitem_1: "f32[s52, s27, 1][s27, 1, 1]cpu", rsqrt: "f32[s52, s27, 1][s27, 1, 1]cpu", view: "f32[s27*s52, 48][48, 1]cpu", div_1: "f32[s52, 4, s27, s27][4*s27**2, s27**2, s27, 1]cpu", gt_10: "b8[s52, 4, s27, s27][4*s27**2, s27**2, s27, 1]cpu", view_10: "f32[s27*s52, 48][48, 1]cpu", mul_290: "f32[s52, s27, 48][48*s27, 48, 1]cpu", view_12: "f32[s27*s52, 48][48, 1]cpu", addmm_2: "f32[s27*s52, 192][192, 1]cpu", view_14: "f32[s27*s52, 192][192, 1]cpu", mul_340: "f32[s52, s27, 48][48*s27, 48, 1]cpu", view_16: "f32[s27*s52, 48][48, 1]cpu", div_2: "f32[s52, s27, 1][s27, 1, 1]cpu", div_3: "f32[s52, s27, 1][s27, 1, 1]cpu", permute_25: "f32[4*s52, s27, s27][s27**2, 1, s27]cpu", permute_26: "f32[4*s52, 12, s27][12*s27, 1, 12]cpu", permute_27: "f32[4*s52, 12, s27][12*s27, 1, 12]cpu", permute_28: "f32[4*s52, s27, 12][12*s27, 1, s27]cpu", tangents_1: "f32[s52, s27, 200][200*s27, 200, 1]cpu"):
-        # Backward of forward node: File: tools/models.py:50 in forward, code: return self.head(self.norm(self.blocks(x)))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:54 in forward, code: return self.head(self.norm(self.blocks(x)))
         view_18: "f32[s27*s52, 200][200, 1]cpu" = torch.ops.aten.reshape.default(tangents_1, [mul_28, 200]);  tangents_1 = None
         permute_8: "f32[200, s27*s52][1, 200]cpu" = torch.ops.aten.permute.default(view_18, [1, 0])
         mm_1: "f32[200, 48][48, 1]cpu" = torch.ops.aten.mm.default(permute_8, view_16);  permute_8 = view_16 = None
@@ -21,7 +21,7 @@ class GraphModule(torch.nn.Module):
         sum_4: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(mul_376, [0, 1]);  mul_376 = None
         sum_5: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(view_19, [0, 1]);  view_19 = None
 
-        # Backward of forward node: File: tools/models.py:36 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:40 in forward, code: return x + self.down(functional.gelu(self.up(self.feed_norm(x))))
         view_20: "f32[s27*s52, 48][48, 1]cpu" = torch.ops.aten.reshape.default(mul_375, [mul_28, 48])
         permute_6: "f32[192, 48][1, 192]cpu" = torch.ops.aten.permute.default(primals_16, [1, 0]);  primals_16 = None
         permute_12: "f32[48, 192][192, 1]cpu" = torch.ops.aten.permute.default(permute_6, [1, 0]);  permute_6 = None
@@ -66,7 +66,7 @@ class GraphModule(torch.nn.Module):
         sum_11: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(view_25, [0, 1]);  view_25 = None
         add_283: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.add.Tensor(mul_375, mul_389);  mul_375 = mul_389 = None
 
-        # Backward of forward node: File: tools/models.py:25 in forward, code: return self.merge(mixed)  # type: ignore[no-any-return]
+        # Backward of forward node: File: tools/models.py:25 in forward, code: return self.merge(mixed)
         view_26: "f32[s27*s52, 48][48, 1]cpu" = torch.ops.aten.reshape.default(add_283, [mul_28, 48])
         permute_4: "f32[48, 48][1, 48]cpu" = torch.ops.aten.permute.default(primals_10, [1, 0]);  primals_10 = None
         permute_20: "f32[48, 48][48, 1]cpu" = torch.ops.aten.permute.default(permute_4, [1, 0]);  permute_4 = None
@@ -126,15 +126,15 @@ class GraphModule(torch.nn.Module):
         view_39: "f32[144][1]cpu" = torch.ops.aten.reshape.default(sum_14, [144]);  sum_14 = None
         view_40: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.reshape.default(mm_9, [primals_2, primals_3, 48]);  mm_9 = primals_2 = None
 
-        # Backward of forward node: File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # Backward of forward node: File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         mul_395: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.mul.Tensor(view_40, primals_6);  primals_6 = None
         mul_396: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.mul.Tensor(mul_395, 48)
         sum_15: "f32[s52, s27, 1][s27, 1, 1]cpu" = torch.ops.aten.sum.dim_IntList(mul_395, [2], True)
 
-        # Backward of forward node: File: tools/models.py:49 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
+        # Backward of forward node: File: tools/models.py:53 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
         add_10: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.add.Tensor(embedding, embedding_1);  embedding = embedding_1 = None
 
-        # Backward of forward node: File: tools/models.py:35 in forward, code: x = x + self.attention(self.attention_norm(x))
+        # Backward of forward node: File: tools/models.py:39 in forward, code: x = x + self.attention(self.attention_norm(x))
         sub_8: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.sub.Tensor(add_10, getitem_1);  add_10 = getitem_1 = None
         mul_13: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.mul.Tensor(sub_8, rsqrt);  sub_8 = None
         mul_397: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.mul.Tensor(mul_395, mul_13);  mul_395 = None
@@ -149,7 +149,7 @@ class GraphModule(torch.nn.Module):
         sum_18: "f32[48][1]cpu" = torch.ops.aten.sum.dim_IntList(view_40, [0, 1]);  view_40 = None
         add_284: "f32[s52, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.add.Tensor(add_283, mul_399);  add_283 = mul_399 = None
 
-        # Backward of forward node: File: tools/models.py:49 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
+        # Backward of forward node: File: tools/models.py:53 in forward, code: x = self.tokens(tokens) + self.positions(torch.arange(tokens.shape[1], device=tokens.device))
         sum_19: "f32[1, s27, 48][48*s27, 48, 1]cpu" = torch.ops.aten.sum.dim_IntList(add_284, [0], True)
         view_41: "f32[s27, 48][48, 1]cpu" = torch.ops.aten.reshape.default(sum_19, [primals_3, 48]);  sum_19 = primals_3 = None
         ge_2: "b8[s27][1]cpu" = torch.ops.aten.ge.Scalar(iota, 0)

@@ -1,0 +1,92 @@
+"""Runs `Repro` on generated inputs: `python repro.py [DEVICE]`. A device, if given, replaces every other."""
+
+import json
+import math
+import pathlib
+import sys
+from typing import Any
+
+import torch
+import torch._inductor.inductor_prims
+from torch.utils._dtype_abbrs import dtype_abbrs
+
+inf, nan = math.inf, math.nan
+DEVICE = sys.argv[1] if __name__ == "__main__" and len(sys.argv) > 1 else None
+
+
+def device(type: str, index: int | None = None) -> torch.device:
+    return torch.device(DEVICE) if DEVICE else torch.device(type, index)
+
+
+def stored_points() -> Any:
+    return json.loads(pathlib.Path(__file__).with_name("shapes.json").read_text())["points"]
+
+
+def fill(count: int, dtype: torch.dtype, shape: list[int], generator: list[Any]) -> torch.Tensor:
+    match generator:
+        case ["const", value]:
+            return torch.full([count], value)
+        case ["index" | "randint", low, high]:
+            return torch.randint(low, high, [count])
+        case ["perm", length]:
+            return torch.randperm(length).repeat(count // length + 1)[:count]
+        case ["offsets", high]:
+            return torch.linspace(0, high, count)
+    if dtype.is_floating_point or dtype.is_complex:
+        return torch.randn(count, dtype=dtype if dtype.is_complex else torch.float32)
+    return torch.randint(2 if dtype == torch.bool else max([*shape, 1] if shape else [100]), [count])
+
+
+def make_inputs(point: dict[str, Any]) -> list[Any]:
+    dtypes = {name: dtype for dtype, name in dtype_abbrs.items()}
+    inputs, buffers = [], dict[int, torch.Tensor]()
+    for shape, detail, *rest in point["inputs"]:
+        if isinstance(shape, str):
+            inputs.append(detail)
+            continue
+        dtype, options = dtypes.get(detail) or getattr(torch, detail), rest[0] if rest else {}
+        strides, offset = options.get("st") or torch.empty(shape, device="meta").stride(), options.get("off", 0)
+        count = 0 if 0 in shape else offset + 1 + sum((n - 1) * step for n, step in zip(shape, strides, strict=True))
+        group = options.get("alias", -1 - len(inputs))
+        if group not in buffers:
+            count = point["alias_group_nbytes"][group] // dtype.itemsize if group >= 0 else count
+            values = fill(count, dtype, shape, options.get("gen", []))
+            buffers[group] = values.to(device(options.get("dev", "cuda")), dtype)
+        inputs.append(buffers[group].view(dtype).as_strided(shape, strides, offset))
+    return inputs
+
+
+def run(module: torch.nn.Module, points: list[dict[str, Any]]) -> None:
+    torch.manual_seed(0)
+    for point in points:
+        results = module(*make_inputs(point))
+        for result in results if isinstance(results, tuple) else [results]:
+            print(f"{dtype_abbrs[result.dtype]}{list(result.shape)}" if isinstance(result, torch.Tensor) else result)
+
+
+_repro_version = 3
+
+
+class Repro(torch.nn.Module):
+    def forward(self, arg0_1: "f32[12, 20, 20]", _shape_param_0, _shape_param_1, _shape_param_2):
+        # No stacktrace found for following nodes
+        iota: "i64[20]" = torch.ops.prims.iota.default(20, start = 0, step = 1, dtype = torch.int64, device = device(type='cpu'), requires_grad = False)
+        view: "f32[3, 4, 20, 20]" = torch.ops.aten.view.default(arg0_1, _shape_param_0);  arg0_1 = _shape_param_0 = None
+        div: "f32[3, 4, 20, 20]" = torch.ops.aten.div.Tensor(view, 3.4641016151377544);  view = None
+        unsqueeze: "i64[1, 20]" = torch.ops.aten.unsqueeze.default(iota, 0)
+        unsqueeze_1: "i64[20, 1]" = torch.ops.aten.unsqueeze.default(iota, 1);  iota = None
+        gt: "b8[20, 20]" = torch.ops.aten.gt.Tensor(unsqueeze, unsqueeze_1);  unsqueeze = unsqueeze_1 = None
+        full: "f32[]" = torch.ops.aten.full.default([], -inf, dtype = torch.float32, layout = torch.strided, device = device(type='cpu'), pin_memory = False)
+        where: "f32[3, 4, 20, 20]" = torch.ops.aten.where.self(gt, full, div);  gt = full = div = None
+        amax: "f32[3, 4, 20, 1]" = torch.ops.aten.amax.default(where, [-1], True)
+        sub: "f32[3, 4, 20, 20]" = torch.ops.aten.sub.Tensor(where, amax);  where = amax = None
+        exp: "f32[3, 4, 20, 20]" = torch.ops.aten.exp.default(sub);  sub = None
+        sum_1: "f32[3, 4, 20, 1]" = torch.ops.aten.sum.dim_IntList(exp, [-1], True)
+        div_1: "f32[3, 4, 20, 20]" = torch.ops.aten.div.Tensor(exp, sum_1);  exp = sum_1 = None
+        expand: "f32[3, 4, 20, 20]" = torch.ops.aten.expand.default(div_1, _shape_param_1);  div_1 = _shape_param_1 = None
+        view_1: "f32[12, 20, 20]" = torch.ops.aten.view.default(expand, _shape_param_2);  expand = _shape_param_2 = None
+        return view_1
+
+
+if __name__ == "__main__":
+    run(Repro(), stored_points())

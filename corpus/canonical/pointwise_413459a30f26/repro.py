@@ -1,0 +1,94 @@
+"""Runs `Repro` on generated inputs: `python repro.py [DEVICE]`. A device, if given, replaces every other."""
+
+import json
+import math
+import pathlib
+import sys
+from typing import Any
+
+import torch
+import torch._inductor.inductor_prims
+from torch.utils._dtype_abbrs import dtype_abbrs
+
+inf, nan = math.inf, math.nan
+DEVICE = sys.argv[1] if __name__ == "__main__" and len(sys.argv) > 1 else None
+
+
+def device(type: str, index: int | None = None) -> torch.device:
+    return torch.device(DEVICE) if DEVICE else torch.device(type, index)
+
+
+def stored_points() -> Any:
+    return json.loads(pathlib.Path(__file__).with_name("shapes.json").read_text())["points"]
+
+
+def fill(count: int, dtype: torch.dtype, shape: list[int], generator: list[Any]) -> torch.Tensor:
+    match generator:
+        case ["const", value]:
+            return torch.full([count], value)
+        case ["index" | "randint", low, high]:
+            return torch.randint(low, high, [count])
+        case ["perm", length]:
+            return torch.randperm(length).repeat(count // length + 1)[:count]
+        case ["offsets", high]:
+            return torch.linspace(0, high, count)
+    if dtype.is_floating_point or dtype.is_complex:
+        return torch.randn(count, dtype=dtype if dtype.is_complex else torch.float32)
+    return torch.randint(2 if dtype == torch.bool else max([*shape, 1] if shape else [100]), [count])
+
+
+def make_inputs(point: dict[str, Any]) -> list[Any]:
+    dtypes = {name: dtype for dtype, name in dtype_abbrs.items()}
+    inputs, buffers = [], dict[int, torch.Tensor]()
+    for shape, detail, *rest in point["inputs"]:
+        if isinstance(shape, str):
+            inputs.append(detail)
+            continue
+        dtype, options = dtypes.get(detail) or getattr(torch, detail), rest[0] if rest else {}
+        strides, offset = options.get("st") or torch.empty(shape, device="meta").stride(), options.get("off", 0)
+        count = 0 if 0 in shape else offset + 1 + sum((n - 1) * step for n, step in zip(shape, strides, strict=True))
+        group = options.get("alias", -1 - len(inputs))
+        if group not in buffers:
+            count = point["alias_group_nbytes"][group] // dtype.itemsize if group >= 0 else count
+            values = fill(count, dtype, shape, options.get("gen", []))
+            buffers[group] = values.to(device(options.get("dev", "cuda")), dtype)
+        inputs.append(buffers[group].view(dtype).as_strided(shape, strides, offset))
+    return inputs
+
+
+def run(module: torch.nn.Module, points: list[dict[str, Any]]) -> None:
+    torch.manual_seed(0)
+    for point in points:
+        results = module(*make_inputs(point))
+        for result in results if isinstance(results, tuple) else [results]:
+            print(f"{dtype_abbrs[result.dtype]}{list(result.shape)}" if isinstance(result, torch.Tensor) else result)
+
+
+_repro_version = 3
+
+
+class Repro(torch.nn.Module):
+    def forward(self, arg0_1: "f32[60, 144]", _shape_param_0, _shape_param_1, _shape_param_2, _shape_param_3, _shape_param_4, _shape_param_5, _shape_param_6, _shape_param_7):
+        # No stacktrace found for following nodes
+        view: "f32[3, 20, 144]" = torch.ops.aten.view.default(arg0_1, _shape_param_0);  arg0_1 = _shape_param_0 = None
+        view_1: "f32[3, 20, 3, 4, 12]" = torch.ops.aten.view.default(view, _shape_param_1);  view = _shape_param_1 = None
+        permute: "f32[3, 3, 4, 20, 12]" = torch.ops.aten.permute.default(view_1, [2, 0, 3, 1, 4]);  view_1 = None
+        unbind = torch.ops.aten.unbind.int(permute);  permute = None
+        getitem: "f32[3, 4, 20, 12]" = unbind[0]
+        getitem_1: "f32[3, 4, 20, 12]" = unbind[1]
+        getitem_2: "f32[3, 4, 20, 12]" = unbind[2];  unbind = None
+        permute_1: "f32[3, 4, 12, 20]" = torch.ops.aten.permute.default(getitem_1, [0, 1, 3, 2]);  getitem_1 = None
+        expand: "f32[3, 4, 20, 12]" = torch.ops.aten.expand.default(getitem, _shape_param_2);  getitem = _shape_param_2 = None
+        clone: "f32[3, 4, 20, 12]" = torch.ops.aten.clone.default(expand, memory_format = torch.contiguous_format);  expand = None
+        view_2: "f32[12, 20, 12]" = torch.ops.aten.view.default(clone, _shape_param_3);  clone = _shape_param_3 = None
+        expand_1: "f32[3, 4, 12, 20]" = torch.ops.aten.expand.default(permute_1, _shape_param_4);  permute_1 = _shape_param_4 = None
+        clone_1: "f32[3, 4, 12, 20]" = torch.ops.aten.clone.default(expand_1, memory_format = torch.contiguous_format);  expand_1 = None
+        view_3: "f32[12, 12, 20]" = torch.ops.aten.view.default(clone_1, _shape_param_5);  clone_1 = _shape_param_5 = None
+        expand_2: "f32[3, 4, 20, 12]" = torch.ops.aten.expand.default(getitem_2, _shape_param_6);  getitem_2 = _shape_param_6 = None
+        clone_2: "f32[3, 4, 20, 12]" = torch.ops.aten.clone.default(expand_2, memory_format = torch.contiguous_format);  expand_2 = None
+        view_4: "f32[12, 20, 12]" = torch.ops.aten.view.default(clone_2, _shape_param_7);  clone_2 = _shape_param_7 = None
+        return (view_2, view_3, view_4)
+
+
+if __name__ == "__main__":
+    run(Repro(), stored_points())

@@ -1,0 +1,169 @@
+//! Convolution in one to three dimensions, plain or transposed, and its gradients.
+
+use super::window::Window;
+use crate::ops::rules::prelude::*;
+
+rules! {
+    "aten.convolution.default" => convolution,
+    "aten.convolution_backward.default" => backward,
+}
+
+/// A convolution whose arguments have been checked.
+struct Convolution<'a> {
+    input: Tensor<'a>,
+    weight: Tensor<'a>,
+    window: Window<'a>,
+    groups: Dim,
+    output: Dims,
+    device: Option<Device>,
+}
+
+impl<'a> Convolution<'a> {
+    fn new(call: &Call<'a>) -> Outcome<Self> {
+        let weight = call.tensor("weight")?.ranked(3..=5)?;
+        let ranked = call.tensor("input")?.ranked(weight.rank()..=weight.rank());
+        let input = ranked.map_err(|stop| stop.also(&weight, format!("{weight} has {} dimensions", weight.rank())))?;
+        let per_axis = |name, least| call.sizes(name)?.for_each_of(weight.rank() - 2)?.each_at_least(least);
+        let window = Window {
+            kernel: weight.with(weight.shape[2..].into()),
+            stride: per_axis("stride", 1)?.value,
+            padding: per_axis("padding", 0)?,
+            dilation: per_axis("dilation", 1)?.value,
+        };
+        let (output_padding, groups) = (per_axis("output_padding", 0)?, call.size("groups")?);
+        let (_, device) = same_kind(input.typed(Dtypes::NUMERIC)?, &[weight])?;
+        if weight.shape[0].less_than(groups.no_less_than(1)?).is_yes() || weight.shape[0].modulo(*groups).differs(0) {
+            let message = format!(
+                "cannot split the {} of {weight} into {}",
+                count(weight.shape[0], "filter"),
+                count(*groups, "group")
+            );
+            return Diagnostic::new(Code::ShapeMismatch, message)
+                .blame(&weight, format!("{weight} has size {} in dimension 0", weight.shape[0]))
+                .blame(&groups, format!("`groups` is {}", *groups))
+                .with_help("`groups` must divide the weight's first size")
+                .fail();
+        }
+
+        let transposed = call.flag("transposed")?;
+        let (whole, grouped) = (weight.shape[0], weight.shape[1] * *groups);
+        let (reads, writes) = if transposed { (whole, grouped) } else { (grouped, whole) };
+        if input.shape[1].differs(reads) {
+            let (has, takes) = (count(input.shape[1], "channel"), count(reads, "channel"));
+            return Diagnostic::new(
+                Code::ShapeMismatch,
+                format!("{input} has {has}, but {weight} {} takes {reads}", list(weight.shape())),
+            )
+            .blame(&input, format!("{input} has {has}"))
+            .blame(&weight, format!("in {}, {weight} takes {takes}", count(*groups, "group")))
+            .with_help("a weight is [out, in / groups, ...], or [in, out / groups, ...] if it is transposed")
+            .fail();
+        }
+        if input.shape[..2].iter().all(|size| size.differs(0)) {
+            input.filled_along(2..input.rank(), "only the batch or the channels may be empty")?;
+        }
+        let mut output =
+            if transposed { spread(input, &window, &output_padding)? } else { window.placements(input, false)? };
+        output[1] = if input.shape[1].is(0) { Dim::ZERO } else { writes };
+        Ok(Convolution { input, weight, window, groups: *groups, output, device })
+    }
+
+    /// A result of this shape, in the layout that the back end chooses.
+    fn result(&self, shape: &[Dim]) -> TensorType {
+        let input = &self.prepared_input();
+        let result = if self.input.rank() == 3 {
+            // One dimension is convolved as two, with a height of 1.
+            let format = self.format(&input.unsqueezed(2), &self.weight.unsqueezed(2));
+            input.new_in(&[shape[0], shape[1], Dim::ONE, shape[2]], format).picked([0, 1, 3].into_iter())
+        } else {
+            input.new_in(shape, self.format(input, &self.weight))
+        };
+        TensorType { device: self.device, ..result }
+    }
+
+    /// Channels-last if either operand is, and the back end has a kernel for it.
+    fn format(&self, input: &TensorType, weight: &TensorType) -> Option<MemoryFormat> {
+        let contiguous = Some(MemoryFormat::Contiguous);
+        let channels_last = MemoryFormat::channels_last_for(input.rank());
+        let suggested = [input.suggested_format(), weight.suggested_format()];
+        if suggested == [contiguous; 2] || input.is_empty().is_yes() {
+            return contiguous;
+        }
+        let has_kernel = match (self.device.map(Device::kind), input.dtype, input.rank()) {
+            (Some("cuda"), dtype, _) => dtype != DType::F64,
+            (Some("cpu"), _, 4) => true,
+            (Some("cpu"), _, _) => self.uses_onednn()?,
+            (None, DType::F32 | DType::F16 | DType::BF16, 4) => true,
+            _ => return None,
+        };
+        if has_kernel { channels_last.filter(|_| suggested.contains(&channels_last)) } else { contiguous }
+    }
+
+    /// Whether the CPU hands the work to oneDNN, given several threads and its half-precision kernels.
+    fn uses_onednn(&self) -> Option<bool> {
+        match self.input.dtype {
+            DType::F16 | DType::BF16 => Some(true),
+            DType::F32 => {
+                let kernel = &self.window.kernel;
+                let wide = kernel[kernel.len() - 1].greater_than(3) & kernel[kernel.len() - 2].greater_than(3);
+                (wide
+                    | self.groups.greater_than(1)
+                    | self.input.shape[0].greater_than(1)
+                    | self.input.numel().greater_than(20480))
+                .known()
+            }
+            _ => Some(false),
+        }
+    }
+
+    /// The input as the back end gets it: with one spatial dimension, it is made contiguous first.
+    fn prepared_input(&self) -> TensorType {
+        if self.input.rank() == 3 && !self.input.is_contiguous().is_yes() {
+            self.input.new_contiguous(self.input.shape())
+        } else {
+            self.input.value.clone()
+        }
+    }
+}
+
+/// The spatial sizes of a transposed convolution: those that the plain one would shrink to the input's.
+fn spread(input: Tensor<'_>, window: &Window<'_>, output_padding: &Given<'_, Dims>) -> Outcome<Dims> {
+    let mut shape = input.shape.clone();
+    for (axis, size) in shape[2..].iter_mut().enumerate() {
+        if output_padding[axis].at_least(window.stride[axis].max(window.dilation[axis])).is_yes() {
+            return output_padding.invalid("be less than the stride or the dilation", list(output_padding));
+        }
+        *size =
+            (*size - 1) * window.stride[axis] - window.padding[axis] * 2 + window.reach(axis) + output_padding[axis];
+        if size.less_than(1).is_yes() {
+            return window.padding.invalid("leave the result some elements", list(&window.padding));
+        }
+    }
+    Ok(shape)
+}
+
+fn convolution(call: &Call<'_>) -> Outcome<TensorType> {
+    let convolution = Convolution::new(call)?;
+    if let Some(bias) = call.optional::<&TensorType>("bias")?
+        && !convolution.input.shape[1].is(0)
+    {
+        same_device([convolution.input, bias.shaped(&convolution.output[1..2], "the channels of the result")?])?;
+        // Some of the CPU's kernels convert the bias.
+        if bias.is_on_cuda() {
+            same_dtype(convolution.input, &[bias])?;
+        }
+    }
+    Ok(convolution.result(&convolution.output))
+}
+
+fn backward(call: &Call<'_>) -> Outcome<Value> {
+    let convolution = Convolution::new(call)?;
+    let Convolution { input, weight, ref output, .. } = convolution;
+    same_kind(input, &[call.tensor("grad_output")?.shaped(output, "the result of the convolution")?])?;
+    let wanted = call.mask("output_mask", 3)?;
+    Ok(Value::tuple([
+        wanted[0].then(|| convolution.result(input.shape())),
+        wanted[1].then(|| convolution.result(weight.shape())),
+        wanted[2].then(|| input.new_contiguous(&output[1..2])),
+    ]))
+}

@@ -1,0 +1,33 @@
+//! Inductor's own random operators, which draw from seeds that are tensors.
+
+use crate::ops::rules::prelude::*;
+
+rules! {
+    "prims.inductor_seed.default" => |call| Ok(TensorType::contiguous(DType::I64, &[], call.option("device")?)),
+    "prims.inductor_seeds.default" => seeds,
+    "prims.inductor_lookup_seed.default" => lookup_seed,
+    "prims.inductor_random.default" => random,
+    "prims.inductor_randint.default" => randint,
+}
+
+fn seeds(call: &Call<'_>) -> Outcome<TensorType> {
+    Ok(TensorType::contiguous(DType::I64, &[call.size("count")?.no_less_than(0)?], call.option("device")?))
+}
+
+fn lookup_seed(call: &Call<'_>) -> Outcome<TensorType> {
+    let seeds = call.tensor("seeds")?.ranked(1..)?;
+    Ok(seeds.selected(0, seeds.position(0, call.size("index")?)?).new_like())
+}
+
+fn random(call: &Call<'_>) -> Outcome<TensorType> {
+    call.get::<&str>("mode")?.one_of(&["rand", "randn"])?;
+    Ok(TensorType::contiguous(DType::F32, &call.shape("size")?, call.tensor("seed")?.device))
+}
+
+fn randint(call: &Call<'_>) -> Outcome<TensorType> {
+    let (low, high) = (call.size("low")?, call.size("high")?);
+    if low.at_least(*high).is_yes() {
+        return high.invalid(format_args!("be greater than `low`, which is {}", *low), *high);
+    }
+    Ok(TensorType::contiguous(DType::I64, &call.shape("size")?, call.tensor("seed")?.device))
+}

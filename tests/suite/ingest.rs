@@ -1,0 +1,154 @@
+//! `fxi ingest`
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::scratch::{GRAPH, MANIFEST, SIDECAR, SMALL, Scratch, contents};
+use crate::support::{BROKEN, corpus_graphs, files_below, fxi, read};
+
+#[test]
+fn ingesting_the_projects_corpus_reproduces_it_and_twice_changes_nothing() {
+    let (scratch, mut expected) = (Scratch::empty(), contents(Path::new("corpus")));
+    expected.retain(|path, _| !path.starts_with("broken"));
+    for _ in 0..2 {
+        assert_eq!(fxi(&["ingest", "corpus/models", "--into", scratch.root()]).status, 0);
+        assert!(
+            scratch.contents() == expected,
+            "run `fxi ingest corpus/models --into corpus` on an empty corpus/canonical"
+        );
+    }
+}
+
+#[test]
+fn a_graph_without_a_sidecar_gets_one_from_its_annotations() {
+    let scratch = Scratch::small();
+    insta::assert_snapshot!(
+        read(scratch.path(SIDECAR))
+            + &read(scratch.path(MANIFEST))
+            + &read(scratch.path(&scratch.pattern("shapes.json")))
+    );
+    assert_eq!(read(scratch.path(GRAPH)), SMALL);
+}
+
+#[test]
+fn occurrences_count_over_all_of_a_models_graphs() {
+    let (scratch, other) = (Scratch::small(), SMALL.replace("relu:", "renamed:").replace("(relu,", "(renamed,"));
+    for (graph, model) in [(&*other, "s/infer/m"), (SMALL, "s/infer/m"), (SMALL, "s/train/org/m")] {
+        assert_eq!(scratch.ingest(graph, model).status, 0);
+    }
+    let points = scratch.json(&scratch.pattern("shapes.json"));
+    assert_eq!(
+        points["points"][0]["models"],
+        json!({"s/infer/m": {"occurrences": 2}, "s/train/org/m": {"occurrences": 1}})
+    );
+    assert_eq!(scratch.json(MANIFEST)["graphs"], json!(["full_graph_000.py", "full_graph_001.py"]));
+    assert_eq!(read(scratch.path(GRAPH)), SMALL);
+}
+
+#[test]
+fn fields_that_fxi_does_not_know_are_kept() {
+    let scratch = Scratch::small();
+    let files = [SIDECAR.into(), MANIFEST.into(), scratch.pattern("shapes.json"), scratch.pattern("meta.json")];
+    let field = r#""mine": [-Infinity, NaN, "NaN \" Infinity", 1.50, 123456789012345678901234567890],"#;
+    for file in &files {
+        let text = read(scratch.path(file)).replacen('{', &format!("{{{field}"), 1).replace("\"ok\"", "\"stale\"");
+        scratch.write(file, text.replace("\"occurrences\": 1", "\"occurrences\": 1, \"note\": 7"));
+    }
+    scratch.ingest(&SMALL.replace("4, 6", "4, 7"), "s/infer/m");
+    scratch.ingest(SMALL, "s/infer/other");
+    let squeezed = |text: &str| text.replace([' ', '\n'], "");
+    for text in files.iter().map(|file| read(scratch.path(file))) {
+        assert!(squeezed(&text).contains(&squeezed(field)) && !text.contains(field), "{text}");
+    }
+    assert!(read(scratch.path(&files[2])).contains("\"note\": 7"));
+}
+
+#[test]
+fn a_failed_round_trip_is_loud_and_stamped_and_keeps_the_files() {
+    let (from, into) = (Scratch::small(), Scratch::empty());
+    from.edit(SIDECAR, |sidecar| sidecar["inputs"][1][1] = "f16".into());
+    let run = fxi(&["ingest", from.root(), "--into", into.root()]);
+    let reason = "`x` is f32 in the graph, but f16 in the sidecar";
+    assert!(run.status == 1 && run.stderr.contains(reason), "{}", run.stderr);
+    assert_eq!(into.json(SIDECAR)["roundtrip"], format!("failed: A: {reason}"));
+    assert_eq!(read(into.path(GRAPH)), SMALL);
+}
+
+#[test]
+fn nothing_is_written_for_a_bad_name_a_bad_graph_or_a_bad_manifest() {
+    let scratch = Scratch::small();
+    scratch.write(MANIFEST, "{\"patterns\": [");
+    let before = scratch.contents();
+    for model in ["../x", "/tmp/x", "a//b", "a/../../x", "a\\..\\b", ""] {
+        assert_eq!(scratch.ingest(SMALL, model).status, 2, "{model}");
+    }
+    assert_eq!(scratch.ingest(&read(BROKEN), "s/infer/new").status, 1);
+    let run = scratch.ingest(&SMALL.replace("4, 6", "4, 7"), "s/infer/m");
+    assert!(
+        run.status == 2 && run.stderr.contains("manifest.json, at line 1, column 14: the file is cut off"),
+        "{}",
+        run.stderr
+    );
+    assert_eq!(scratch.contents(), before);
+}
+
+#[test]
+fn ingests_at_once_lose_nothing() {
+    let scratch = Scratch::empty();
+    std::thread::scope(|threads| {
+        for number in 0..8 {
+            let scratch = &scratch;
+            threads.spawn(move || {
+                scratch.ingest(&SMALL.replace("4, 6", &format!("4, 1{number}")), &format!("s/infer/m{}", number % 2))
+            });
+        }
+    });
+    assert_eq!(scratch.json(&scratch.pattern("shapes.json"))["points"].as_array().unwrap().len(), 8);
+    assert_eq!(scratch.json("models/s/infer/m1/manifest.json")["graphs"].as_array().unwrap().len(), 4);
+    assert_eq!(scratch.sweep(&[]).status, 0);
+}
+
+#[test]
+fn a_killed_ingest_leaves_whole_files_and_the_next_one_completes_it() {
+    let (killed, whole) = (Scratch::empty(), Scratch::empty());
+    fxi(&["ingest", "corpus/models", "--into", whole.root()]);
+    let visible = |scratch: &Scratch| {
+        Vec::from_iter(scratch.contents().into_iter().filter(|(path, _)| !path.to_string_lossy().contains("/.")))
+    };
+    for files in [1, corpus_graphs().len() * 3, corpus_graphs().len() * 8] {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_fxi"));
+        let mut child = command
+            .args(["ingest", "corpus/models", "--into", killed.root()])
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        while files_below(&killed.path("")).len() < files && child.try_wait().unwrap().is_none() {}
+        child.kill().and_then(|()| child.wait()).unwrap();
+        for (path, text) in visible(&killed) {
+            assert!(text.ends_with("}\n") || text.ends_with(")\n"), "{path:?}");
+        }
+    }
+    fxi(&["ingest", "corpus/models", "--into", killed.root()]);
+    assert!(visible(&killed) == visible(&whole));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rewritten_file_keeps_its_permissions_and_a_read_only_one_is_left_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = Scratch::small();
+    let mode = |file| fs::metadata(scratch.path(file)).unwrap().permissions().mode() & 0o777;
+    scratch.write("plain", "");
+    assert_eq!(mode(MANIFEST), mode("plain"));
+
+    fs::set_permissions(scratch.path(MANIFEST), PermissionsExt::from_mode(0o640)).unwrap();
+    assert_eq!(scratch.ingest(&SMALL.replace("4, 6", "4, 7"), "s/infer/m").status, 0);
+    assert_eq!(mode(MANIFEST), 0o640);
+
+    fs::set_permissions(scratch.path(MANIFEST), PermissionsExt::from_mode(0o440)).unwrap();
+    assert!(
+        scratch.ingest(&SMALL.replace("4, 6", "4, 8"), "s/infer/m").stderr.contains("manifest.json: it is read-only")
+    );
+}
