@@ -2,10 +2,11 @@
 
 use std::ops::AddAssign;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::config::Config;
 use crate::diag::{Code, Diagnostic, Severity};
-use crate::infer::{Inference, Status, infer};
+use crate::infer::{Inference, Status, infer_with};
 use crate::ir::{Graph, Target};
 use crate::limits;
 use crate::source::Source;
@@ -70,6 +71,11 @@ pub struct Checked {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn check(source: &Source) -> Checked {
+    check_with(source, &Config::default())
+}
+
+/// Like [`check`], with the custom operators that `config` declares and only the findings that it wants.
+pub fn check_with(source: &Source, config: &Config) -> Checked {
     let parsed = parse(source);
     if parsed.graphs.is_empty() && parsed.diagnostics.is_empty() {
         let message = format!("no FX graph found: the file {}", source.appearance());
@@ -77,11 +83,13 @@ pub fn check(source: &Source) -> Checked {
     }
     let (mut checked, mut findings) = (Checked::default(), parsed.diagnostics);
     for graph in parsed.graphs {
-        let inference = infer(&graph);
+        let inference = infer_with(&graph, config);
         checked.gather(&graph, &inference, &mut findings);
         checked.counts.graphs += 1;
         checked.graphs.push((graph, inference));
     }
+    let ignores = ignore_comments(source);
+    findings.retain(|finding| config.reports(finding.code()) && !is_ignored(finding, &ignores, source));
     findings.sort_by_key(Diagnostic::span);
     let mut reported = FxHashSet::default();
     findings.retain(|finding| {
@@ -89,6 +97,27 @@ pub fn check(source: &Source) -> Checked {
     });
     checked.add(findings);
     checked
+}
+
+/// By line, the text after `# fxi: ignore`.
+fn ignore_comments(source: &Source) -> FxHashMap<usize, &str> {
+    const MARK: &str = "# fxi: ignore";
+    let comments = memchr::memmem::find_iter(source.text().as_bytes(), MARK).map(|start| {
+        let line = source.line_of(start);
+        (line, &source.text()[start + MARK.len()..source.line_range(line).end])
+    });
+    comments.collect()
+}
+
+/// A comment without a list of codes silences them all.
+fn is_ignored(finding: &Diagnostic, comments: &FxHashMap<usize, &str>, source: &Source) -> bool {
+    let comment = (!comments.is_empty()).then(|| comments.get(&source.line_of(finding.span().range().start))).flatten();
+    comment.is_some_and(|rest| match rest.trim_start().strip_prefix('[') {
+        Some(list) => {
+            list.split(']').next().unwrap_or_default().split(',').any(|name| name.trim() == finding.code().name())
+        }
+        None => !rest.starts_with(|c: char| !c.is_whitespace()),
+    })
 }
 
 impl Checked {

@@ -23,6 +23,7 @@
 mod builder;
 mod check;
 mod cli;
+mod config;
 mod corpus;
 mod diag;
 mod infer;
@@ -38,14 +39,15 @@ mod sym;
 mod syntax;
 
 pub use builder::GraphBuilder;
-pub use check::{Checked, Counts, check};
+pub use check::{Checked, Counts, check, check_with};
 #[doc(hidden)]
 pub use cli::main;
+pub use config::Config;
 pub use diag::{Code, Diagnostic, Label, Origin, Severity, Span};
-pub use infer::{Inference, Status, infer};
+pub use infer::{Inference, Status, infer, infer_with};
 pub use ir::{Annotation, Arg, ArgKind, Graph, Node, NodeId, Object, PythonOperator, Target};
 pub use meta::{DType, Device, MemoryFormat, StorageId, TensorType, Value};
 pub use partition::{Accounting, Partitioning, Region, Unhashed, partition};
 pub use source::{Position, Source};
-pub use sym::Dim;
+pub use sym::{Condition, Dim};
 pub use syntax::{Parsed, parse};

@@ -28,6 +28,9 @@ def row(schema: torch.FunctionSchema, dispatched: set[str]) -> str:
     qualified, parenthesis, rest = str(schema).partition("(")
     operator = getattr(getattr(getattr(torch.ops, namespace), name, None), overload, None)
     tags = [tag.name for tag in operator.tags] if operator and qualified in dispatched else ["script_only"]
+    for key in ("CPU", "CUDA") if qualified in dispatched else ():
+        if torch._C._dispatch_has_kernel_for_dispatch_key(qualified, f"Autocast{key}"):
+            tags.append(f"autocast_{key.lower()}")
     if operator and is_fusible(operator):
         tags.append("fusible")
     if namespace == "prims" or (namespace == "aten" and torch._C._should_allow_numbers_as_tensors(name)):

@@ -183,7 +183,7 @@ impl GraphBuilder {
         for &id in ids.iter().filter(|&&id| self.interpreter.inference.status(id) == Status::Inferred) {
             self.graph.node_mut(id).annotation = None;
         }
-        self.interpreter = Interpreter::run(&self.graph);
+        self.interpreter = Interpreter::run(&self.graph, Default::default(), &[]);
         ids.into_iter().for_each(|id| self.record_type(id));
         &self.interpreter.inference
     }
@@ -225,12 +225,12 @@ impl GraphBuilder {
         Ok(id)
     }
 
-    /// Infers one node, and fails on any finding but a missing rule.
+    /// Infers one node, and fails on an error or a misspelt operator.
     fn visit(&mut self, id: NodeId) -> Result<(), Diagnostic> {
         self.interpreter
             .step_alone(&self.graph, id)
             .into_iter()
-            .find(|finding| finding.code() != Code::NoRule)
+            .find(|finding| finding.severity() == Severity::Error || finding.code() == Code::UnknownOperator)
             .map_or(Ok(()), Err)
     }
 

@@ -35,7 +35,7 @@ impl GraphBuilder {
     pub fn edit(graph: Graph) -> GraphBuilder {
         let ids: Vec<NodeId> = graph.nodes().map(|(id, _)| id).collect();
         let last_input = ids.iter().copied().take_while(|&id| graph[id].target == Target::Input).last();
-        let interpreter = Interpreter::run(&graph);
+        let interpreter = Interpreter::run(&graph, Default::default(), &[]);
         let mut builder =
             GraphBuilder { graph, interpreter, names: Names::default(), users: Vec::new(), cursor: None, last_input };
         ids.into_iter().for_each(|id| builder.register(id));

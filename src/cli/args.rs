@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::config::code_named;
 use crate::corpus::ModelKey;
 use crate::corpus::verdict::Shard;
+use crate::diag::Code;
 
 const EXIT_STATUS: &str = "Exit status: 0 if nothing is wrong (warnings allowed), 1 if faults were found, \
     2 if the job could not be done.";
@@ -55,6 +57,8 @@ pub(super) enum Command {
     Sweep(SweepArguments),
     /// Count the operators, dtypes and patterns of a corpus, or estimate its models' times
     Stats(StatsArguments),
+    /// Show operators' schemas and tags, and what fxi can do with them
+    Ops(OpsArguments),
     /// Explain the code of a finding, or list all codes
     Explain {
         /// A code, such as shape-mismatch
@@ -76,7 +80,11 @@ impl Command {
     pub(super) fn wants_json(&self) -> bool {
         matches!(
             self,
-            Command::Ingest(IngestArguments { format: TextOrJson::Json, .. })
+            Command::Check { format: CheckFormat::Json, .. }
+                | Command::Infer { format: TextOrJson::Json, .. }
+                | Command::Partition(PartitionArguments { format: TextOrJson::Json, .. })
+                | Command::Ops(OpsArguments { format: TextOrJson::Json, .. })
+                | Command::Ingest(IngestArguments { format: TextOrJson::Json, .. })
                 | Command::Stats(StatsArguments { format: TextOrJson::Json, .. })
                 | Command::Sweep(SweepArguments { format: SweepFormat::Json, .. })
         )
@@ -117,6 +125,9 @@ pub(super) struct ExtractArguments {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub(super) out: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(super) settings: Settings,
 }
 
 #[derive(Debug, Args)]
@@ -196,12 +207,52 @@ pub(super) struct StatsArguments {
     pub(super) work: Work,
 }
 
+#[derive(Debug, Args)]
+pub(super) struct OpsArguments {
+    /// Which operators, such as mm, aten.add.Tensor or 'prims.*' [default: all]
+    pub(super) glob: Option<String>,
+
+    /// Count them by namespace and tag
+    #[arg(long)]
+    pub(super) coverage: bool,
+
+    /// How to show them
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+
+    #[command(flatten)]
+    pub(super) settings: Settings,
+}
+
+#[derive(Debug, Default, Args)]
+
+pub(super) struct Settings {
+    /// Use this file [default: the nearest fxi.toml above each graph]
+    #[arg(long, value_name = "FILE")]
+    pub(super) config: Option<PathBuf>,
+
+    /// Use no configuration file
+    #[arg(long, conflicts_with = "config")]
+    pub(super) isolated: bool,
+
+    /// Report only these codes
+    #[arg(long, value_name = "CODES", value_delimiter = ',', value_parser = code_named)]
+    pub(super) select: Vec<Code>,
+
+    /// Do not report these codes
+    #[arg(long, value_name = "CODES", value_delimiter = ',', value_parser = code_named)]
+    pub(super) ignore: Vec<Code>,
+}
+
 /// The flags of every command that reads graphs.
 #[derive(Debug, Args)]
 pub(super) struct Inputs {
     /// Files, folders to search, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub(super) settings: Settings,
 
     #[command(flatten)]
     pub(super) work: Work,

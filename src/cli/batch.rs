@@ -3,9 +3,11 @@
 use std::io::{self, BufWriter, Write};
 
 use super::args::Inputs;
+use super::configs::Configs;
 use super::inputs::{self, Input};
 use super::{Exit, complain, parallel, short_findings};
 use crate::check::Counts;
+use crate::config::Config;
 use crate::report::summary::summary;
 use crate::report::{File, Format, Frame};
 
@@ -42,8 +44,9 @@ impl Batch<'_> {
         mut gather: impl FnMut(T),
     ) -> io::Result<Tally> {
         let findings = short_findings();
-        let work = |input: &Input| {
-            let (source, checked) = input.check(self.sidecars)?;
+        let inputs = Configs::attach(&self.inputs.settings, inputs::discover(&self.inputs.paths))?;
+        let work = |(config, input): &(Config, Input)| {
+            let (source, checked) = input.check(config, self.sidecars)?;
             let file = File { path: &input.path().to_string_lossy(), source: &source, checked: &checked };
             Some((
                 render(&file),
@@ -53,7 +56,7 @@ impl Batch<'_> {
         };
         let (mut stdout, mut tally, mut separator) = (BufWriter::new(io::stdout().lock()), Tally::default(), "");
         let written = stdout.write_all(self.frame.opening.as_bytes()).and_then(|()| {
-            parallel::in_order(&inputs::discover(&self.inputs.paths), &self.inputs.work, work, |done, bar| {
+            parallel::in_order(&inputs, &self.inputs.work, work, |done, bar| {
                 let Some(((output, extra), remarks, counts)) = done else { return Ok(()) };
                 gather(extra);
                 tally.add(counts);

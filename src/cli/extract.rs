@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::args::ExtractArguments;
+use super::configs::Configs;
 use super::inputs::Input;
 use super::{Exit, complain, print, short_findings};
 use crate::corpus::inputs::Bindings;
@@ -18,7 +19,8 @@ use crate::report::{File, Format, inert_lines};
 
 pub(super) fn run(arguments: &ExtractArguments) -> io::Result<Exit> {
     let input = Input::named(&arguments.graph);
-    let (source, checked) = input.check(false).unwrap_or_default();
+    let (source, checked) =
+        input.check(&Configs::new(&arguments.settings)?.of_input(&input)?, false).unwrap_or_default();
     let findings =
         || short_findings().file(&File { path: &input.path().to_string_lossy(), source: &source, checked: &checked });
     let (graph, inference) = match Vec::from_iter(checked.graphs())[..] {

@@ -7,8 +7,10 @@ use std::num::NonZeroUsize;
 use serde_json::json;
 
 use super::args::{IngestArguments, TextOrJson, Work};
+use super::configs::Configs;
 use super::inputs::{self, Input};
 use super::{Exit, complain, parallel, print, short_findings};
+use crate::config::Config;
 use crate::corpus::ingest::{Arrival, Ingested, ingest};
 use crate::corpus::{Corpus, ModelKey};
 use crate::report::summary::many;
@@ -54,8 +56,8 @@ pub(super) fn run(arguments: &IngestArguments) -> io::Result<Exit> {
 /// The graphs to add to each model. A file with an error is reported and left out.
 fn gather(arguments: &IngestArguments) -> io::Result<(BTreeMap<ModelKey, Vec<Arrival>>, Exit)> {
     let findings = short_findings();
-    let read = |input: &Input| {
-        let (source, checked) = input.check(false)?;
+    let read = |(config, input): &(Config, Input)| {
+        let (source, checked) = input.check(config, false)?;
         // The stored patterns of another corpus are not a model's graphs.
         if matches!(input, Input::Found(_))
             && checked.graphs().all(|(graph, _)| graph.name() == "Repro")
@@ -86,7 +88,8 @@ fn gather(arguments: &IngestArguments) -> io::Result<(BTreeMap<ModelKey, Vec<Arr
         )))
     };
     let (mut arrivals, mut exit) = (BTreeMap::<ModelKey, Vec<Arrival>>::new(), Exit::Clean);
-    parallel::in_order(&inputs::discover(&arguments.inputs.paths), &arguments.inputs.work, read, |outcome, bar| {
+    let inputs = Configs::attach(&arguments.inputs.settings, inputs::discover(&arguments.inputs.paths))?;
+    parallel::in_order(&inputs, &arguments.inputs.work, read, |outcome, bar| {
         match outcome {
             Some(Ok((key, graphs))) => arrivals.entry(key).or_default().extend(graphs),
             Some(Err((status, remarks))) => {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use crate::check::{Checked, check};
+use crate::check::{Checked, check_with};
+use crate::config::Config;
 use crate::corpus;
 use crate::diag::Code;
 use crate::source::{Source, cause};
@@ -50,7 +51,7 @@ impl Input {
     }
 
     /// `None` if the file is passed over. With `sidecars`, the graph is also held against the one beside it.
-    pub(super) fn check(&self, sidecars: bool) -> Option<(Source, Checked)> {
+    pub(super) fn check(&self, config: &Config, sidecars: bool) -> Option<(Source, Checked)> {
         let read = match self {
             Input::Stdin => Source::from_reader(io::stdin().lock()).map_err(|error| cause(&error)),
             Input::Found(path) if path.extension().is_some_and(|extension| extension == "json") || is_binary(path) => {
@@ -61,9 +62,9 @@ impl Input {
         };
         match read {
             Ok(source) => {
-                let mut checked = check(&source);
+                let mut checked = check_with(&source, config);
                 if sidecars && !matches!(self, Input::Stdin) {
-                    corpus::inputs::check_beside(self.path(), &mut checked);
+                    corpus::inputs::check_beside(self.path(), config, &mut checked);
                 }
                 let has_no_graph = checked.diagnostics().first().is_some_and(|finding| finding.code() == Code::NoGraph);
                 (!(has_no_graph && matches!(self, Input::Found(_)))).then_some((source, checked))

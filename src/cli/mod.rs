@@ -2,10 +2,12 @@
 
 mod args;
 mod batch;
+mod configs;
 mod explain;
 mod extract;
 mod ingest;
 mod inputs;
+mod ops;
 mod parallel;
 mod partition;
 mod stats;
@@ -68,6 +70,7 @@ fn run(command: Command) -> io::Result<Exit> {
         Command::Ingest(arguments) => ingest::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
         Command::Stats(arguments) => stats::run(&arguments),
+        Command::Ops(arguments) => ops::run(&arguments),
         Command::Explain { code, all } => print(&explain::explain(code.as_deref(), all)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();

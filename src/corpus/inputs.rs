@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::sidecar::{DEFAULT_HINT, Sidecar, attribute_name};
 use super::spec::Spec;
 use crate::check::Checked;
+use crate::config::Config;
 use crate::diag::wording::{count, list};
 use crate::diag::{Code, Diagnostic};
 use crate::ir::{Graph, Node, Target};
@@ -14,7 +15,7 @@ use crate::meta::{TensorType, Value};
 use crate::sym::Dim;
 
 /// Adds to a file's findings those about the sidecar beside it, if it has one.
-pub(crate) fn check_beside(path: &Path, checked: &mut Checked) {
+pub(crate) fn check_beside(path: &Path, config: &Config, checked: &mut Checked) {
     // A sidecar describes one graph, and of a broken header not every input is known.
     let has_all_inputs = !checked
         .diagnostics()
@@ -23,11 +24,13 @@ pub(crate) fn check_beside(path: &Path, checked: &mut Checked) {
     let Some((graph, _)) = checked.graphs().next().filter(|_| checked.counts().graphs == 1 && has_all_inputs) else {
         return;
     };
-    checked.add(match Sidecar::beside(path) {
+    let mut findings = match Sidecar::beside(path) {
         Ok(None) => Vec::new(),
         Ok(sidecar) => check(graph, sidecar.as_ref()),
         Err(malformed) => vec![Diagnostic::new(Code::InvalidSidecar, malformed.to_string())],
-    });
+    };
+    findings.retain(|finding| config.reports(finding.code()));
+    checked.add(findings);
 }
 
 /// What keeps the inputs from being built, or where the two descriptions part.
@@ -121,7 +124,10 @@ impl Bindings {
     /// How a claim differs from the sidecar's entry, as the end of a sentence about the node.
     fn difference(&self, claimed: &Value, spec: &Spec) -> Option<String> {
         let (annotated, listed) = match (claimed, &spec.value) {
-            (Value::Unknown, _) | (Value::Opaque(_), Value::Opaque(_) | Value::Int(_)) => return None,
+            (Value::Unknown, _)
+            | (Value::Opaque(_) | Value::Float(_) | Value::Condition(_), Value::Opaque(_) | Value::Int(_)) => {
+                return None;
+            }
             (Value::Tensor(claimed), Value::Tensor(given)) => self.tensor_difference(claimed, given)?,
             (&Value::Int(claimed), &Value::Int(given)) => {
                 let mut listed = [Some(given), spec.expression].into_iter().flatten().map(|size| self.apply(size));

@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 use ignore::WalkBuilder;
 
+use crate::config::Config;
 use crate::source::cause;
 
 pub(super) const MANIFEST: &str = "manifest.json";
@@ -59,6 +60,8 @@ impl fmt::Display for ModelKey {
 /// A folder that holds `models/` and `canonical/`.
 pub(crate) struct Corpus {
     pub(super) root: PathBuf,
+    /// The one that governs the root.
+    pub(super) config: Config,
 }
 
 /// The folder of each stored pattern, by its hash.
@@ -70,7 +73,7 @@ impl Corpus {
         if !root.join("models").is_dir() {
             return Err(io::Error::other(format!("{} is not a corpus: it has no `models` folder", root.display())));
         }
-        Ok(Corpus { root: root.into() })
+        Ok(Corpus { root: root.into(), config: Config::find(root).map(Config::read).transpose()?.unwrap_or_default() })
     }
 
     pub(crate) fn create(root: &Path) -> io::Result<Corpus> {

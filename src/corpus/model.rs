@@ -12,7 +12,8 @@ use super::sidecar::{self, Sidecar};
 use super::spelling::ComputeKey;
 use super::verdict::{ModelReport, Reason, Verdict};
 use super::{Corpus, ModelKey, inputs, pattern};
-use crate::check::{Checked, check};
+use crate::check::{Checked, check_with};
+use crate::config::Config;
 use crate::diag::Severity;
 use crate::diag::wording::{commas, count};
 use crate::infer::Inference;
@@ -42,10 +43,10 @@ pub(super) struct Manifest {
 }
 
 impl GraphFile {
-    fn read(path: PathBuf) -> GraphFile {
+    fn read(path: PathBuf, config: &Config) -> GraphFile {
         let (source, checked) = match Source::read(&path) {
             Ok(source) => {
-                let checked = check(&source);
+                let checked = check_with(&source, config);
                 (source, checked)
             }
             Err(error) => (Source::default(), Checked::unreadable(&cause(&error))),
@@ -85,10 +86,10 @@ impl GraphFile {
     }
 
     /// Invariant B. The second derivation shares only printed text with the first.
-    fn determinism_failure(&self) -> Option<String> {
+    fn determinism_failure(&self, config: &Config) -> Option<String> {
         let (graph, _) = self.graph()?;
         let printed = Source::from_text(&graph.to_string()).unwrap_or_default();
-        let again = check(&printed).graphs().next().map(|(graph, inference)| partition(graph, inference));
+        let again = check_with(&printed, config).graphs().next().map(|(graph, inference)| partition(graph, inference));
         let mut balance: BTreeMap<&str, isize> = BTreeMap::new();
         for (regions, weight) in [(self.regions(), 1), (again.as_ref().map_or(&[], Partitioning::regions), -1)] {
             regions.iter().for_each(|region| {
@@ -108,7 +109,11 @@ impl GraphFile {
 impl Model {
     pub(super) fn read(corpus: &Corpus, key: &ModelKey) -> io::Result<Model> {
         let folder = corpus.model_folder(key);
-        let files = corpus.graph_names(key)?.into_iter().map(|name| GraphFile::read(folder.join(name))).collect();
+        let files = corpus
+            .graph_names(key)?
+            .into_iter()
+            .map(|name| GraphFile::read(folder.join(name), &corpus.config))
+            .collect();
         Ok(Model { key: key.clone(), files })
     }
 
@@ -141,7 +146,7 @@ impl Model {
         };
         let check = each_graph("check", &GraphFile::first_error);
         let a = each_graph("a", &|file| file.input_failure(&corpus.root));
-        let b = each_graph("b", &GraphFile::determinism_failure);
+        let b = each_graph("b", &|file| file.determinism_failure(&corpus.config));
 
         let notes = match Model::manifest(corpus, &self.key) {
             Err(malformed) => vec![(Verdict::Failed, malformed.to_string())],

@@ -257,6 +257,48 @@ codes! {
     /// ```
     OverlappingWrite = "overlapping-write", Error, "clone the tensor before writing to it";
 
+    /// An `out=` tensor has another shape than the result, and is resized.
+    ///
+    /// PyTorch still does that, with a warning that it is deprecated. Later lines see the new shape.
+    /// An empty `out` is resized silently.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]", y: "f32[5]"):
+    ///     neg = torch.ops.aten.neg.out(x, out = y)
+    ///     return (neg,)
+    /// ```
+    ResizedOutput = "resized-output", Warning, "give `out` the result's shape, or make it empty";
+
+    /// An assertion of the graph can never hold.
+    ///
+    /// What an assertion says about symbols is also used on later lines, to prove them right or wrong.
+    ///
+    /// ```python
+    /// def forward(self, n: "Sym(s0)"):
+    ///     lt = n < 0
+    ///     _assert_scalar = torch.ops.aten._assert_scalar.default(lt, 'negative')
+    ///     return (n,)
+    /// ```
+    FailedAssertion = "failed-assertion", Error, "the graph raises here whenever it runs";
+
+    /// A higher-order operator and its subgraphs do not fit together.
+    ///
+    /// A subgraph must take the operands that it is given. The branches of a `cond` must return the
+    /// same kinds of result, and the body of a loop the types that it carries.
+    ///
+    /// ```python
+    /// class GraphModule(torch.nn.Module):
+    ///     def forward(self, x: "f32[4]"):
+    ///         body = self.body
+    ///         call = torch.ops.higher_order.invoke_subgraph(body, 'body', x)
+    ///         return (call,)
+    ///
+    ///     class body(torch.nn.Module):
+    ///         def forward(self, y: "i64[4]"):
+    ///             return (y,)
+    /// ```
+    SubgraphMismatch = "subgraph-mismatch", Error, "a pass may have changed the caller and not the subgraph";
+
     /// A size, stride or byte count does not fit in 64 bits.
     ///
     /// PyTorch cannot describe such a tensor, even without allocating it.
@@ -322,6 +364,7 @@ codes! {
     ///
     /// Its annotation is trusted, and its calls are counted as unverified. Where fxi has the schema,
     /// the arguments are still checked against it. Each such operator is reported once in a file.
+    /// An `fxi.toml` can declare the schema and the result of a custom operator.
     ///
     /// ```python
     /// def forward(self, x: "f32[4]"):

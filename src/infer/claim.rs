@@ -26,7 +26,10 @@ pub(super) fn compare(claimed: &Value, inferred: &Value) -> Option<Mismatch> {
         (Value::Tensor(claimed), Value::Tensor(inferred)) => compare_tensors(claimed, inferred),
         (Value::Unknown, _) | (_, Value::Unknown) | (Value::None, Value::None) => None,
         (&Value::Int(claimed), &Value::Int(inferred)) => claimed.differs(inferred).then_some(Mismatch::Value),
-        (Value::Int(_) | Value::Opaque(_), Value::Int(_) | Value::Opaque(_)) => None,
+        (Value::Condition(claimed), Value::Condition(inferred)) => {
+            claimed.contradicts(inferred).then_some(Mismatch::Value)
+        }
+        (claimed, inferred) if claimed.is_scalar() && inferred.is_scalar() => None,
         (Value::Tuple(claimed), Value::Tuple(inferred)) if claimed.len() == inferred.len() => {
             claimed.iter().zip(inferred.iter()).filter_map(|(claimed, inferred)| compare(claimed, inferred)).max()
         }
@@ -35,7 +38,7 @@ pub(super) fn compare(claimed: &Value, inferred: &Value) -> Option<Mismatch> {
 }
 
 fn compare_tensors(claimed: &TensorType, inferred: &TensorType) -> Option<Mismatch> {
-    if claimed.rank() != inferred.rank() || claimed.shape.iter().zip(&inferred.shape).any(|(a, &b)| a.differs(b)) {
+    if !claimed.could_have_shape(inferred.shape()) {
         return Some(Mismatch::Shape);
     }
     if claimed.dtype != inferred.dtype {

@@ -1,14 +1,19 @@
 //! The pass over the nodes: what each kind of node evaluates to, and how to go on after a fault.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::higher_order::{self, Site, Subgraphs};
+use super::objects::Objects;
 use super::storage::Storages;
 use super::unbacked::Unbacked;
-use super::{Inference, Status, claim, python};
+use super::{Inference, Setting, Status, claim, python};
 use crate::diag::{Code, Diagnostic};
 use crate::ir::{ArgKind, Graph, Node, NodeId, Target};
 use crate::meta::Value;
-use crate::ops::{Call, Context, Operator, Outcome, Stop};
+use crate::ops::{Call, Context, Effects, Operator, Outcome, Stop, Values};
+use crate::sym::Facts;
 
 /// How many unknown operators get a suggestion. Each one costs a search through the whole table.
 const SUGGESTIONS: usize = 20;
@@ -23,16 +28,38 @@ pub(crate) struct Interpreter {
     without_rule: FxHashSet<Target>,
     storages: Storages,
     unbacked: Unbacked,
+    facts: Facts,
+    objects: Objects,
+    subgraphs: Subgraphs,
+    setting: Setting,
+}
+
+/// The inferred values, with those operands replaced that one call sees differently.
+struct Overlay<'a> {
+    seen: FxHashMap<NodeId, Value>,
+    inference: &'a Inference,
+}
+
+impl Values for Overlay<'_> {
+    fn value(&self, node: NodeId) -> &Value {
+        self.seen.get(&node).unwrap_or(self.inference.value(node))
+    }
 }
 
 impl Interpreter {
-    pub(crate) fn run(graph: &Graph) -> Interpreter {
-        let mut interpreter = Interpreter::default();
-        for (id, _) in graph.nodes() {
+    /// Visits every node. `inputs` are the values of those inputs that have no annotation.
+    pub(crate) fn run(graph: &Graph, setting: Setting, inputs: &[Value]) -> Interpreter {
+        let (mut interpreter, mut inputs) = (Interpreter { setting, ..Interpreter::default() }, inputs.iter());
+        for (id, node) in graph.nodes() {
             interpreter.step(graph, id);
+            if let Some(given) =
+                node.target.is_input().then(|| inputs.next()).flatten().filter(|_| !node.claim().is_known())
+            {
+                interpreter.inference.nodes[id.index()] =
+                    Some((interpreter.storages.input(given.clone()), Status::Given));
+            }
         }
-        let subgraphs = graph.subgraphs().map(|subgraph| (subgraph.name.clone(), super::infer(subgraph)));
-        interpreter.inference.subgraphs = subgraphs.collect();
+        interpreter.inference.subgraphs = interpreter.subgraphs.finish(graph, &interpreter.setting);
         interpreter
     }
 
@@ -64,9 +91,21 @@ impl Interpreter {
         if node.target == Target::Output {
             return Ok((Value::Unknown, Status::Given));
         }
-        let operator = node.target.overload().and_then(Operator::find);
-        let inferred = self.evaluate(graph, node, operator, false);
-        let other = has_two_readings.then(|| self.evaluate(graph, node, operator, true)).flatten();
+        if let Target::Function(name) = &node.target
+            && name.ends_with("_autocast")
+            && node.target.overload().is_none()
+        {
+            if name.ends_with("_enter_autocast") {
+                self.setting.autocast.enter(&node.args)
+            } else {
+                self.setting.autocast.exit()
+            }
+            return Ok((Value::Unknown, Status::Given));
+        }
+        let operator = node.target.overload().and_then(|name| self.setting.config.operator(name));
+        let effects = RefCell::default();
+        let inferred = self.evaluate(graph, node, operator, &effects, false);
+        let other = has_two_readings.then(|| self.evaluate(graph, node, operator, &RefCell::default(), true)).flatten();
         let (mut value, other) = match (inferred, other) {
             (None, _) => return Err(self.no_rule(node)),
             (Some(Ok(value)), other) => (value, other.and_then(Result::ok)),
@@ -74,12 +113,28 @@ impl Interpreter {
             (Some(Err(Stop::Unknown)), _) | (_, Some(Err(Stop::Unknown))) => return Err(Status::UnknownOperands),
             (Some(Err(Stop::Rejected(finding))), _) => return Err(self.reject(node, finding)),
         };
+        self.apply(node, effects.into_inner()).map_err(|finding| self.reject(node, finding))?;
         self.unbacked.adopt_names(&mut value, node.claim());
         self.storages.allocate(&mut value, node).map_err(|finding| self.reject(node, finding))?;
         self.verify(graph, id, &value, other);
         let status =
             if claim::fill_gaps(&mut value, node.claim()) { Status::UnknownOperands } else { Status::Inferred };
+        self.objects.record(id, node, operator, &value, |operand| self.inference.value(operand));
         Ok((value, status))
+    }
+
+    /// Takes in what a call has established. Fails if that cannot hold.
+    fn apply(&mut self, node: &Node, effects: Effects) -> Result<(), Diagnostic> {
+        effects.warnings.into_iter().for_each(|warning| self.report(node, warning));
+        for fact in effects.facts {
+            if self.facts.refutes(fact) {
+                let condition = node.args.first().map_or(node.target_span, |arg| arg.span);
+                let message = format!("`{}` asserts what can never hold: {fact}", node.name());
+                return Err(Diagnostic::new(Code::FailedAssertion, message).label(condition, "this is always false"));
+            }
+            self.facts.learn(fact);
+        }
+        Ok(())
     }
 
     /// Whether any operand has a second reading. Fails if one is not there to be read.
@@ -110,30 +165,65 @@ impl Interpreter {
         graph: &Graph,
         node: &Node,
         operator: Option<&'static Operator>,
+        effects: &RefCell<Effects>,
         as_annotated: bool,
     ) -> Option<Outcome<Value>> {
-        let values =
+        let stored =
             |id| as_annotated.then(|| self.as_annotated.get(&id)).flatten().unwrap_or(self.inference.value(id));
-        let context = Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph) };
-        let Some(operator) = operator else { return python::evaluate(node, &context) };
-        match Call::bind(operator, node, context) {
-            Ok(call) => operator.has_rule().then(|| call.result()),
-            Err(finding) => Some(Err(finding.into())),
+        let is_plain = self.facts.is_empty() && self.objects.is_unchanged() && self.setting.autocast.is_off();
+        let operands = if is_plain && !as_annotated { Vec::new() } else { node.operands() };
+        let seen = operands.into_iter().map(|id| (id, self.as_seen(id, stored(id), operator))).collect();
+        let values = Overlay { seen, inference: &self.inference };
+        let context = Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph), effects };
+
+        let mut outcome = match operator.map(|operator| (operator, Call::bind(operator, node, context))) {
+            Some((operator, Ok(call))) => operator.has_rule().then(|| call.result()),
+            Some((_, Err(finding))) => Some(Err(finding.into())),
+            None => python::evaluate(node, &context).or_else(|| {
+                higher_order::evaluate(&Site { node, context, setting: &self.setting, subgraphs: &self.subgraphs })
+            }),
+        };
+        if let Some(Ok(value)) = &mut outcome
+            && !self.facts.is_empty()
+        {
+            value.map_dims(&Facts::plain);
         }
+        outcome
+    }
+
+    /// An operand as a call sees it by now: after changes in place, assertions and autocast.
+    fn as_seen(&self, id: NodeId, stored: &Value, operator: Option<&Operator>) -> Value {
+        let mut value = self.objects.current(id).unwrap_or(stored).clone();
+        value.map_dims(&|size| self.facts.narrow(size));
+        operator.into_iter().for_each(|operator| self.setting.autocast.convert(operator, &mut value));
+        value
+    }
+
+    /// How a claim is wrong, given what has been asserted.
+    fn compare(&self, claimed: &Value, value: &Value) -> Option<claim::Mismatch> {
+        if self.facts.is_empty() {
+            return claim::compare(claimed, value);
+        }
+        let [claimed, value] = [claimed, value].map(|value| {
+            let mut value = value.clone();
+            value.map_dims(&|size| self.facts.resolve(size));
+            value
+        });
+        claim::compare(&claimed, &value)
     }
 
     /// Holds the annotation against both readings, and keeps the second one while it is needed.
     fn verify(&mut self, graph: &Graph, id: NodeId, value: &Value, other: Option<Value>) {
         let (node, claimed) = (&graph[id], graph[id].claim());
-        let Some(mismatch) = claim::compare(claimed, value) else {
+        let Some(mismatch) = self.compare(claimed, value) else {
             // An annotation that rules out the second reading ends it.
-            let other = other
-                .filter(|other| claim::compare(claimed, other).is_none() && claim::compare(other, value).is_some());
+            let other =
+                other.filter(|other| self.compare(claimed, other).is_none() && self.compare(other, value).is_some());
             self.as_annotated.extend(other.map(|other| (id, other)));
             return;
         };
         // Only what is wrong on both readings is reported, so the milder complaint stands.
-        let lesser = match other.as_ref().map(|other| (claim::compare(claimed, other), other)) {
+        let lesser = match other.as_ref().map(|other| (self.compare(claimed, other), other)) {
             Some((milder, other)) if milder < Some(mismatch) => milder.map(|milder| (milder, other)),
             _ => Some((mismatch, value)),
         };

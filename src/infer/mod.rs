@@ -9,19 +9,26 @@
 //! - A call that was not inferred is counted as unverified, never as correct.
 //! - Nothing here opens a file or allocates a tensor.
 
+mod autocast;
 mod claim;
+mod higher_order;
 mod interpreter;
+mod objects;
 mod python;
 mod storage;
 mod unbacked;
 
 use std::fmt::Display;
 
+pub(crate) use higher_order::names as higher_order_names;
 pub(crate) use interpreter::Interpreter;
 
+use self::autocast::Autocast;
+use crate::config::Config;
 use crate::diag::Diagnostic;
 use crate::ir::{Graph, Name, NodeId, OrderedMap, print};
 use crate::meta::Value;
+use crate::ops::Values;
 
 /// Where a node's value came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +76,19 @@ pub struct Inference {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn infer(graph: &Graph) -> Inference {
-    Interpreter::run(graph).inference
+    infer_with(graph, &Config::default())
+}
+
+/// Like [`infer`], with the custom operators that `config` declares.
+pub fn infer_with(graph: &Graph, config: &Config) -> Inference {
+    Interpreter::run(graph, Setting { config: config.clone(), ..Setting::default() }, &[]).inference
+}
+
+/// What a subgraph inherits from the place where it is called.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Setting {
+    config: Config,
+    autocast: Autocast,
 }
 
 impl Inference {
@@ -101,6 +120,12 @@ impl Inference {
 
     fn entry(&self, node: NodeId) -> Option<&(Value, Status)> {
         self.nodes.get(node.index())?.as_ref()
+    }
+}
+
+impl Values for Inference {
+    fn value(&self, node: NodeId) -> &Value {
+        self.value(node)
     }
 }
 

@@ -5,7 +5,7 @@ use crate::diag::{Code, Diagnostic};
 use crate::ir::{Arg, ArgKind, Node, PythonOperator, Target};
 use crate::meta::Value;
 use crate::ops::{Blame, Context, Outcome, Stop};
-use crate::sym::Dim;
+use crate::sym::{Condition, Dim, Relation};
 
 /// The node's value. `None` if there is no rule for it.
 pub(super) fn evaluate(node: &Node, context: &Context<'_>) -> Option<Outcome<Value>> {
@@ -37,8 +37,16 @@ pub(super) fn evaluate(node: &Node, context: &Context<'_>) -> Option<Outcome<Val
             PythonOperator::FloorDiv => integer(a.floor_div(b)),
             PythonOperator::Mod => integer(a.modulo(b)),
             PythonOperator::Pow => integer(a.power(b)?),
-            _ => None,
+            _ => Some(Ok(Value::Condition(Condition::new(a, Relation::from_symbol(operator.symbol())?, b)))),
         },
+        (Target::Function(name), &[Value::Condition(condition), ..]) if &**name == "torch._check" => {
+            context.effects.borrow_mut().facts.push(condition);
+            Some(Ok(Value::None))
+        }
+        (Target::Function(name), _) if &**name == "torch.sym_sum" => {
+            let term = |item| if let Value::Int(term) = value(item) { term } else { Dim::UNKNOWN };
+            integer(node.args.first()?.items()?.iter().map(term).sum())
+        }
         (Target::Function(name), &[Value::Int(a), Value::Int(b)]) => match &**name {
             "torch.sym_max" => integer(a.max(b)),
             "torch.sym_min" => integer(a.min(b)),

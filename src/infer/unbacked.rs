@@ -41,6 +41,15 @@ impl Unbacked {
         if names.is_empty() {
             return;
         }
+        // The element of a float or boolean tensor has nothing but its name.
+        let is_fresh = |symbol: &&str| names.get(&Dim::symbol(symbol)) == Some(&None);
+        match (&*value, claimed) {
+            (Value::Float(_), Value::Float(_)) => *value = claimed.clone(),
+            (Value::Condition(own), Value::Condition(_)) if own.symbols().iter().any(is_fresh) => {
+                *value = claimed.clone()
+            }
+            _ => {}
+        }
         let (ours, theirs) = match (&*value, claimed) {
             (Value::Tensor(ours), Value::Tensor(theirs)) => (ours.shape(), theirs.shape()),
             (Value::Int(ours), Value::Int(theirs)) => (std::slice::from_ref(ours), std::slice::from_ref(theirs)),

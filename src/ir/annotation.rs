@@ -17,7 +17,7 @@ impl Annotation {
     }
 
     pub(crate) fn fits(value: &Value) -> bool {
-        matches!(value, Value::Tensor(_) | Value::Int(_) | Value::Opaque(_))
+        value.as_tensor().is_some() || value.is_scalar()
     }
 
     /// The text, without its quotes.

@@ -158,6 +158,11 @@ impl Node {
         self.keywords.iter().map(|(name, keyword)| (&**name, &keyword.value))
     }
 
+    /// The argument that is given under this keyword.
+    pub fn keyword(&self, name: &str) -> Option<&Arg> {
+        self.keywords.get(name).map(|keyword| &keyword.value)
+    }
+
     /// The type that the line claims.
     pub fn annotation(&self) -> Option<&Annotation> {
         self.annotation.as_deref()

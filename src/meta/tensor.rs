@@ -130,6 +130,11 @@ impl TensorType {
         self.device.is_some_and(Device::is_cuda)
     }
 
+    /// Whether nothing proves that this tensor's shape is another.
+    pub(crate) fn could_have_shape(&self, shape: &[Dim]) -> bool {
+        self.rank() == shape.len() && !self.shape.iter().zip(shape).any(|(own, &other)| own.differs(other))
+    }
+
     pub(crate) fn is_empty(&self) -> Truth {
         !Truth::all(self.shape.iter().map(|size| !size.equals(0)))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::TensorType;
 use crate::diag::wording::commas;
-use crate::sym::Dim;
+use crate::sym::{Condition, Dim};
 
 /// What is known of a node's result. It is displayed as PyTorch annotates it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,7 +20,11 @@ pub enum Value {
     Tensor(TensorType),
     /// An integer, which may be symbolic: `Sym(2*s0)`.
     Int(Dim),
-    /// A symbolic float or condition, known only by its text: `Sym(u0 >= 0)`.
+    /// A comparison of symbolic integers: `Sym(u0 >= 0)`.
+    Condition(Condition),
+    /// A symbolic float, known only by its text: `Sym(1.5*ToFloat(s0))`.
+    Float(Arc<str>),
+    /// Any other symbolic value, known only by its text.
     Opaque(Arc<str>),
     /// The results of a call that has several, in a tuple or a list.
     Tuple(Arc<[Value]>),
@@ -38,6 +42,11 @@ impl Value {
     /// Whether anything is known.
     pub fn is_known(&self) -> bool {
         !matches!(self, Value::Unknown)
+    }
+
+    /// Whether this is a symbolic number or condition.
+    pub(crate) fn is_scalar(&self) -> bool {
+        matches!(self, Value::Int(_) | Value::Condition(_) | Value::Float(_) | Value::Opaque(_))
     }
 
     pub(crate) fn tuple(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
@@ -59,6 +68,7 @@ impl Value {
         match self {
             Value::Tensor(tensor) => tensor.map_dims(map),
             Value::Int(value) => *value = map(*value),
+            Value::Condition(condition) => *condition = condition.map(map),
             Value::Tuple(items) => Arc::make_mut(items).iter_mut().for_each(|item| item.map_dims(map)),
             _ => {}
         }
@@ -87,7 +97,8 @@ impl fmt::Display for Value {
             Value::None => f.write_str("None"),
             Value::Tensor(tensor) => tensor.fmt(f),
             Value::Int(value) => write!(f, "Sym({value})"),
-            Value::Opaque(text) => write!(f, "Sym({text})"),
+            Value::Condition(condition) => write!(f, "Sym({condition})"),
+            Value::Float(text) | Value::Opaque(text) => write!(f, "Sym({text})"),
             Value::Tuple(items) => write!(f, "({}{})", commas(&items[..]), if items.len() == 1 { "," } else { "" }),
         }
     }

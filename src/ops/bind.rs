@@ -130,7 +130,10 @@ impl Acceptor<'_, '_> {
             (Value::Tensor(tensor), None) => {
                 matches!(ty.base, Base::Int | Base::SymInt | Base::Float | Base::Bool) && !tensor.numel().differs(1)
             }
-            (Value::Int(_) | Value::Opaque(_), None) => self.accepts_literal(ty.base, &ArgKind::Bool(true)),
+            (Value::Float(_), None) => self.accepts_literal(ty.base, &ArgKind::Float(0.0)),
+            (Value::Int(_) | Value::Condition(_) | Value::Opaque(_), None) => {
+                self.accepts_literal(ty.base, &ArgKind::Bool(true))
+            }
         }
     }
 }

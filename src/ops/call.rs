@@ -1,27 +1,45 @@
 //! One call of an operator, as its rule sees it.
 
+use std::cell::RefCell;
+
 use super::bind::{self, Bound};
+use super::derive::counterpart;
 use super::given::{Given, Tensor};
 use super::number::Number;
 use super::read::{List, Raw, Read};
+use super::registry::Rule;
 use super::{Operator, Outcome, Parameter, Stop};
 use crate::diag::{Code, Diagnostic};
 use crate::ir::{Arg, Graph, Node, NodeId};
 use crate::meta::{Dims, Value};
-use crate::sym::Dim;
+use crate::sym::{Condition, Dim};
 
 /// What a call may ask of the graph around it.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(crate) graph: &'a Graph,
-    pub(crate) values: &'a dyn Fn(NodeId) -> &'a Value,
+    pub(crate) values: &'a dyn Values,
     /// Makes a symbol for a size that depends on data.
     pub(crate) fresh_size: &'a dyn Fn() -> Dim,
+    pub(crate) effects: &'a RefCell<Effects>,
+}
+
+/// The values of a graph's nodes.
+pub(crate) trait Values {
+    fn value(&self, node: NodeId) -> &Value;
+}
+
+/// What a call brings about besides its result.
+#[derive(Debug, Default)]
+pub(crate) struct Effects {
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// What holds from here on, or else the call would have raised.
+    pub(crate) facts: Vec<Condition>,
 }
 
 impl<'a> Context<'a> {
     pub(crate) fn value(&self, node: NodeId) -> &'a Value {
-        (self.values)(node)
+        self.values.value(node)
     }
 }
 
@@ -30,7 +48,9 @@ pub(crate) struct Call<'a> {
     pub(super) operator: &'static Operator,
     node: &'a Node,
     bound: Bound<'a>,
-    context: Context<'a>,
+    pub(super) context: Context<'a>,
+    /// Within a `_foreach_` call: which item of each list is the argument.
+    item: Option<usize>,
 }
 
 impl<'a> Call<'a> {
@@ -39,7 +59,7 @@ impl<'a> Call<'a> {
         node: &'a Node,
         context: Context<'a>,
     ) -> Result<Call<'a>, Diagnostic> {
-        Ok(Call { operator, node, bound: bind::bind(operator, node, &context)?, context })
+        Ok(Call { operator, node, bound: bind::bind(operator, node, &context)?, context, item: None })
     }
 
     /// For each parameter, the argument that was written for it.
@@ -49,13 +69,27 @@ impl<'a> Call<'a> {
 
     /// Applies the operator's rule.
     pub(crate) fn result(&self) -> Outcome<Value> {
-        self.operator.rule.ok_or(Stop::Unknown)?(self)
+        match self.operator.rule().ok_or(Stop::Unknown)? {
+            Rule::Written(function) => function(self),
+            Rule::Derived(form, base) => form.apply(self, base),
+            Rule::Declared(declaration) => declaration.apply(self),
+        }
+    }
+
+    /// The same arguments as a call of a related overload.
+    pub(super) fn as_call_of(&self, other: &'static Operator, item: Option<usize>) -> Call<'a> {
+        let sources = (0..other.schema.parameters.len()).map(|index| counterpart(self.operator, other, index));
+        let bound = sources
+            .map(|source| self.bound[source?].or(self.operator.schema.parameters[source?].default.as_ref()))
+            .collect();
+        Call { operator: other, node: self.node, bound, context: self.context, item: item.or(self.item) }
     }
 
     fn raw(&self, index: usize) -> Option<Given<'a, Raw<'a>>> {
         let parameter = &self.operator.schema.parameters[index];
         let arg = self.bound[index].or(parameter.default.as_ref())?;
-        Some(self.context.raw(arg, parameter, self.node.target_span))
+        let raw = self.context.raw(arg, parameter, self.node.target_span);
+        Some(self.item.filter(|_| parameter.ty.list.is_none()).map_or(raw, |index| raw.item(index, &self.context)))
     }
 
     /// The argument for the parameter at `index`, or its default.
@@ -132,6 +166,14 @@ impl<'a> Call<'a> {
     /// A size that only the data can tell, such as how many elements of a mask are true.
     pub(super) fn data_dependent_size(&self) -> Dim {
         (self.context.fresh_size)()
+    }
+
+    pub(super) fn warn(&self, warning: Diagnostic) {
+        self.context.effects.borrow_mut().warnings.push(warning);
+    }
+
+    pub(super) fn establish(&self, fact: Condition) {
+        self.context.effects.borrow_mut().facts.push(fact);
     }
 
     /// A finding about the call as a whole.

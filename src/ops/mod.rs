@@ -6,6 +6,8 @@
 
 mod bind;
 mod call;
+mod declared;
+mod derive;
 mod given;
 mod number;
 mod read;
@@ -14,7 +16,8 @@ mod require;
 mod rules;
 mod schema;
 
-pub(crate) use call::{Call, Context};
+pub(crate) use call::{Call, Context, Effects, Values};
+pub(crate) use declared::{DeclaredOperator, declare};
 pub(crate) use given::{Blame, Outcome, Stop};
 pub(crate) use registry::Operator;
 pub(crate) use schema::{Base, Parameter, Type};

@@ -21,6 +21,17 @@ pub(super) enum Raw<'a> {
 }
 
 impl<'a> Given<'a, Raw<'a>> {
+    /// One item of a list. Anything else stands for each item.
+    pub(super) fn item(self, index: usize, context: &Context<'a>) -> Self {
+        match self.value {
+            Raw::Literal(ArgKind::List(items) | ArgKind::Tuple(items)) if index < items.len() => {
+                context.raw(&items[index], self.site.parameter, self.site.span)
+            }
+            Raw::Computed(Value::Tuple(items)) if index < items.len() => self.with(Raw::Computed(&items[index])),
+            _ => self,
+        }
+    }
+
     pub(super) fn is_none(&self) -> bool {
         matches!(self.value, Raw::Literal(ArgKind::None) | Raw::Computed(Value::None))
     }
@@ -47,6 +58,9 @@ impl<'a> Read<'a> for &'a TensorType {
                 let message = format!("`{}` must be a tensor, but is `None`", raw.site.parameter.name);
                 raw.reject(Code::ArgumentMismatch, message, "this is `None`")
             }
+            // A symbolic number has no value, but promotes like any other of its kind.
+            Raw::Computed(Value::Float(_)) => Ok(Number::Float(0.0).wrapped()),
+            Raw::Computed(Value::Condition(_)) => Ok(Number::Bool(true).wrapped()),
             _ => Number::read(raw, context).map(Number::wrapped),
         }
     }
@@ -56,6 +70,13 @@ impl Tensor<'_> {
     /// Whether this is a Python number in a tensor's place.
     pub(super) fn is_number(&self) -> bool {
         !matches!(self.site.source, Some((_, Value::Tensor(_) | Value::Tuple(_))))
+    }
+}
+
+/// The argument as it is, for a rule that only counts items or looks for itself.
+impl<'a> Read<'a> for Raw<'a> {
+    fn read(raw: Given<'a, Raw<'a>>, _: &Context<'a>) -> Outcome<Self> {
+        Ok(raw.value)
     }
 }
 

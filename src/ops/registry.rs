@@ -3,11 +3,13 @@
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::rules::{self, Rule};
+use super::declared::Declaration;
+use super::derive::{self, Form};
+use super::rules::{self, Function};
 use super::schema::Schema;
 use crate::diag::wording;
 
@@ -19,10 +21,21 @@ const TABLE: &str = include_str!("schemas.tsv");
 pub(crate) struct Operator {
     pub(crate) name: &'static str,
     pub(crate) schema: Schema,
-    pub(super) rule: Option<Rule>,
+    /// Worked out on first use, because deriving a rule looks up other operators.
+    rule: OnceLock<Option<Rule>>,
     /// Whether a Python number may stand where the schema says `Tensor`.
     pub(super) numbers_as_tensors: bool,
     tags: &'static str,
+}
+
+/// How an operator's result is inferred.
+#[derive(Debug)]
+pub(super) enum Rule {
+    Written(Function),
+    /// By the rule of another overload, of which this is a form.
+    Derived(Form, &'static Operator),
+    /// By a user's configuration.
+    Declared(Declaration),
 }
 
 impl Operator {
@@ -45,7 +58,7 @@ impl Operator {
         let mut columns = rows_from(name).next()?.split('\t');
         let name = columns.next().filter(|&found| found == name)?;
         let (schema, tags) = (Schema::parse(columns.next()?)?, columns.next().unwrap_or_default());
-        let mut operator = Operator { name, schema, rule: rules::find(name), numbers_as_tensors: false, tags };
+        let mut operator = Operator { name, schema, rule: OnceLock::new(), numbers_as_tensors: false, tags };
         operator.numbers_as_tensors = operator.has_tag("numbers_as_tensors");
         Some(loaded.entry(name).or_insert(Box::leak(Box::new(operator))))
     }
@@ -79,12 +92,46 @@ impl Operator {
         }
     }
 
+    /// A user's operator. It lasts as long as the process, like those of the table.
+    pub(super) fn declare(name: &'static str, schema: Schema, declaration: Option<Declaration>) -> &'static Operator {
+        let rule = OnceLock::from(declaration.map(Rule::Declared));
+        Box::leak(Box::new(Operator { name, schema, rule, numbers_as_tensors: false, tags: "" }))
+    }
+
+    pub(super) fn rule(&self) -> Option<&Rule> {
+        let find = || match rules::find(self) {
+            _ if self.has_tag("script_only") => None,
+            Some(function) => Some(Rule::Written(function)),
+            None => derive::origin(self).map(|(form, base)| Rule::Derived(form, base)),
+        };
+        self.rule.get_or_init(find).as_ref()
+    }
+
     pub(crate) fn has_rule(&self) -> bool {
-        self.rule.is_some()
+        self.rule().is_some()
+    }
+
+    /// Where the rule comes from, and the overload that it is derived from if it is.
+    pub(crate) fn rule_source(&self) -> (&'static str, Option<&'static str>) {
+        match self.rule() {
+            None => ("none", None),
+            Some(Rule::Written(_)) => ("written", None),
+            Some(Rule::Declared(_)) => ("declared", None),
+            Some(Rule::Derived(form, base)) => (form.name(), Some(base.name)),
+        }
+    }
+
+    /// The name without its overload: `aten.add`.
+    pub(crate) fn packet(&self) -> &'static str {
+        self.name.rsplit_once('.').map_or(self.name, |(packet, _)| packet)
+    }
+
+    pub(crate) fn tags(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.tags.split_whitespace()
     }
 
     pub(crate) fn has_tag(&self, tag: &str) -> bool {
-        self.tags.split(' ').any(|own| own == tag)
+        self.tags().any(|own| own == tag)
     }
 }
 
@@ -123,7 +170,10 @@ mod tests {
     fn every_rule_is_for_one_overload_of_the_table() {
         let mut seen = std::collections::HashSet::new();
         for name in rules::names() {
-            assert!(Operator::find(name).is_some(), "{name} has a rule but no schema");
+            let exists = name
+                .strip_suffix('*')
+                .map_or(Operator::find(name).is_some(), |packet| Operator::names(packet).next().is_some());
+            assert!(exists, "{name} has a rule but no schema");
             assert!(seen.insert(name), "{name} has two rules");
         }
     }

@@ -74,6 +74,11 @@ impl Schema {
         Some(schema)
     }
 
+    /// The parameters that results are written into, such as `out`.
+    pub(crate) fn outs(&self) -> impl Iterator<Item = (usize, &Parameter)> {
+        self.parameters.iter().enumerate().filter(|(_, parameter)| parameter.keyword_only && parameter.ty.written)
+    }
+
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.parameters.iter().position(|parameter| parameter.name == name)
     }

@@ -94,7 +94,7 @@ fn is_symbolic(value: &Value) -> bool {
     match value {
         Value::Tensor(tensor) => any(tensor.shape()) || tensor.strides().is_some_and(any),
         Value::Int(value) => any(&[*value]),
-        other => matches!(other, Value::Opaque(_)),
+        other => other.is_scalar(),
     }
 }
 
@@ -141,7 +141,7 @@ impl Tracer<'_> {
     fn trace(&mut self, id: NodeId) -> NodeId {
         let Typed { graph, inference, .. } = *self.typed;
         let (node, value) = (&graph[id], self.typed.value(id));
-        let context = Context { graph, values: &|id| inference.value(id), fresh_size: &|| Dim::UNKNOWN };
+        let context = Context { graph, values: inference, fresh_size: &|| Dim::UNKNOWN, effects: &Default::default() };
         let operator = node.target.overload().and_then(Operator::find);
         let Some((operator, call)) =
             operator.and_then(|operator| Some((operator, Call::bind(operator, node, context).ok()?)))

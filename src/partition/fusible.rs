@@ -52,6 +52,6 @@ pub(super) fn classify(graph: &Graph) -> Vec<Fusibility> {
 }
 
 fn is_long_cat(node: &Node) -> bool {
-    let inputs = node.args.first().or(node.keywords.get("tensors").map(|keyword| &keyword.value)).and_then(Arg::items);
+    let inputs = node.args.first().or(node.keyword("tensors")).and_then(Arg::items);
     inputs.is_some_and(|inputs| inputs.len() > LONGEST_FUSED_CAT) && node.target.overload() == Some("aten.cat.default")
 }

@@ -3,6 +3,7 @@
 mod github;
 mod human;
 pub(crate) mod json;
+pub(crate) mod operators;
 pub(crate) mod regions;
 mod sarif;
 mod snippet;

@@ -68,7 +68,7 @@ impl Excerpt {
         let mut by_line: BTreeMap<usize, Vec<(usize, Range<usize>)>> = BTreeMap::new();
         for (index, label) in finding.labels().iter().enumerate() {
             let Range { start, end } = label.span.range();
-            let line = source.position(start).line;
+            let line = source.line_of(start);
             let end = end.min(source.line_range(line).end).min(start + LONGEST_LABEL);
             let [start, end] = [start, end].map(|offset| source.text().floor_char_boundary(offset));
             by_line.entry(line).or_default().push((index, start..end.max(start)));

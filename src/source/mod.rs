@@ -73,8 +73,12 @@ impl Source {
     /// Where the byte at `offset` is.
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
-        let line = self.line_starts().partition_point(|&start| start as usize <= offset);
+        let line = self.line_of(offset);
         Position { line, column: self.text[self.line_range(line).start..offset].chars().count() + 1 }
+    }
+
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start as usize <= offset)
     }
 
     /// The bytes of a line, without its ending.

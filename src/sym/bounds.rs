@@ -75,10 +75,7 @@ impl Interval {
 
     fn of_atom(atom: &Atom) -> Interval {
         let (function, a, b) = match *atom {
-            Atom::Symbol(name) => {
-                let backed = name.strip_prefix('s').is_some_and(|rest| rest.parse::<u64>().is_ok());
-                return Interval::new(if backed { 2.0 } else { 0.0 }, f64::INFINITY);
-            }
+            Atom::Symbol(_, [low, high]) => return Interval::new(low as f64, high as f64),
             Atom::Opaque(_) => return Interval::ANY,
             Atom::Binary(function, a, b) => (function, Interval::of(a.0), Interval::of(b.0)),
         };

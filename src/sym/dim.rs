@@ -39,7 +39,20 @@ impl Dim {
 
     /// The symbol with this name, such as `s0` or `u0`.
     pub fn symbol(name: &str) -> Dim {
-        Dim::atom(Atom::Symbol(intern::name(name)))
+        Dim::symbol_within(name, Dim::assumed_range(name))
+    }
+
+    pub(super) fn symbol_within(name: &str, range: [i64; 2]) -> Dim {
+        if range[0] == range[1] { range[0].into() } else { Dim::atom(Atom::Symbol(intern::name(name), range)) }
+    }
+
+    /// Whether a symbol stands for an input's size, and not for something that data decides.
+    pub(crate) fn is_backed(name: &str) -> bool {
+        name.strip_prefix('s').is_some_and(|rest| rest.parse::<u64>().is_ok())
+    }
+
+    pub(super) fn assumed_range(name: &str) -> [i64; 2] {
+        [if Dim::is_backed(name) { 2 } else { 0 }, i64::MAX]
     }
 
     /// An integer known only by the text of its expression.
@@ -139,7 +152,7 @@ impl Dim {
     pub(crate) fn as_symbol(self) -> Option<&'static str> {
         match &self.expression()?.terms[..] {
             [Term { atoms, coefficient: 1 }] => match atoms[..] {
-                [Atom::Symbol(name)] => Some(name),
+                [Atom::Symbol(name, _)] => Some(name),
                 _ => None,
             },
             _ => None,
@@ -150,7 +163,7 @@ impl Dim {
     pub(crate) fn symbols(self) -> Vec<&'static str> {
         let atoms = self.expression().into_iter().flat_map(|poly| &poly.terms).flat_map(|term| &term.atoms);
         let symbols = |atom: &Atom| match *atom {
-            Atom::Symbol(name) => vec![name],
+            Atom::Symbol(name, _) => vec![name],
             Atom::Opaque(_) => Vec::new(),
             Atom::Binary(_, left, right) => [left.0.symbols(), right.0.symbols()].concat(),
         };
@@ -160,7 +173,7 @@ impl Dim {
     /// Puts a size in place of each symbol for which `replacement` has one.
     pub(crate) fn substitute(self, replacement: &impl Fn(&str) -> Option<Dim>) -> Dim {
         self.map_atoms(|atom| match atom {
-            Atom::Symbol(name) => replacement(name).unwrap_or_else(|| Dim::atom(atom)),
+            Atom::Symbol(name, _) => replacement(name).unwrap_or_else(|| Dim::atom(atom)),
             Atom::Opaque(_) => Dim::atom(atom),
             Atom::Binary(function, left, right) => {
                 let (left, right) = (left.0.substitute(replacement), right.0.substitute(replacement));

@@ -51,7 +51,7 @@ fn write_magnitude(term: &Term, f: &mut Formatter<'_>) -> fmt::Result {
 impl Display for Atom {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
-            Atom::Symbol(text) | Atom::Opaque(text) => f.write_str(text),
+            Atom::Symbol(text, _) | Atom::Opaque(text) => f.write_str(text),
             Atom::Binary(Function::FloorDiv, Key(a), Key(b)) => write!(f, "({}//{})", grouped(a), grouped(b)),
             Atom::Binary(function, Key(a), Key(b)) => write!(f, "{function:?}({a}, {b})"),
         }

@@ -7,16 +7,22 @@
 //! Invariants:
 //! - An answer of [`Truth::Yes`] or [`Truth::No`] holds for every value that the symbols can take.
 //! - A backed symbol (`s0`) is at least 2, as PyTorch assumes. Any other (`u0`) is at least 0.
+//!   [`Facts`] holds what a graph's assertions add to that.
 //! - Arithmetic never wraps. Overflow and ignorance are values, and flow through later operations.
 
 mod bounds;
+mod condition;
 mod dim;
 mod display;
 mod division;
+mod facts;
 mod poly;
 #[cfg(test)]
 mod tests;
 mod truth;
 
+pub use condition::Condition;
+pub(crate) use condition::Relation;
 pub use dim::Dim;
+pub(crate) use facts::Facts;
 pub(crate) use truth::Truth;

@@ -9,7 +9,8 @@ use crate::intern::Interner;
 /// A factor that is not a sum or a product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Atom {
-    Symbol(&'static str),
+    /// With the least and the greatest value that it can take. The ends of `i64` mean no bound.
+    Symbol(&'static str, [i64; 2]),
     /// An integer expression that fxi does not look into, such as `TruncToInt(1.5*ToFloat(s0))`.
     Opaque(&'static str),
     Binary(Function, Key, Key),

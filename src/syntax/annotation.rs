@@ -12,7 +12,7 @@ use crate::diag::{Code, Diagnostic, Span};
 use crate::ir::Annotation;
 use crate::limits;
 use crate::meta::{DType, Device, Dims, Storage, TensorType, Value};
-use crate::sym::Dim;
+use crate::sym::{Condition, Dim, Relation};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/python.pest"]
@@ -75,7 +75,7 @@ fn claim(text: &str) -> Result<Value, Fault> {
         [expression] => match evaluate(expression.clone()) {
             Some(Dim::OVERFLOW) => Err(overflow(text)),
             Some(value) => Ok(Value::Int(value)),
-            None => Ok(Value::Opaque(expression.as_str().trim_end().into())),
+            None => Ok(not_an_integer(expression)),
         },
         [dtype, sizes, rest @ ..] => tensor(text, dtype.as_str(), sizes, rest).map(Value::Tensor),
         [] => Ok(Value::Unknown),
@@ -137,13 +137,39 @@ type Tokens<'a> = Peekable<Pairs<'a, Rule>>;
 /// The value of an integer expression, or `None` for a float or a condition.
 fn evaluate(expression: Pair<'_, Rule>) -> Option<Dim> {
     let mut tokens = expression.into_inner().peekable();
-    let mut sum = product(&mut tokens)?;
-    while let Some(operator) = tokens.next() {
-        sum = match operator.as_str() {
-            "+" => sum + product(&mut tokens)?,
-            "-" => sum - product(&mut tokens)?,
-            _ => return None,
-        };
+    sum(&mut tokens).filter(|_| tokens.peek().is_none())
+}
+
+fn not_an_integer(expression: &Pair<'_, Rule>) -> Value {
+    let text = expression.as_str().trim_end();
+    let mentions = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    match condition(expression.clone()) {
+        Some(condition) => Value::Condition(condition),
+        None if mentions(&["<", ">", "&", "|", "~", "Eq(", "Ne("]) => Value::Opaque(text.into()),
+        None if mentions(&["Float", "TrueDiv", "zf", "zuf", "."]) => Value::Float(text.into()),
+        None => Value::Opaque(text.into()),
+    }
+}
+
+/// `a >= b`, `Eq(a, b)` or `True`.
+fn condition(expression: Pair<'_, Rule>) -> Option<Condition> {
+    let mut tokens = expression.into_inner().peekable();
+    let condition = match tokens.peek()?.as_str() {
+        truth @ ("True" | "False") => tokens.next().map(|_| Condition::constant(truth == "True"))?,
+        name @ ("Eq" | "Ne") => {
+            let sides: Vec<Dim> = tokens.nth(1)?.into_inner().map(evaluate).collect::<Option<_>>()?;
+            let [left, right] = sides.try_into().ok()?;
+            Condition::new(left, if name == "Eq" { Relation::Eq } else { Relation::Ne }, right)
+        }
+        _ => Condition::new(sum(&mut tokens)?, Relation::from_symbol(tokens.next()?.as_str())?, sum(&mut tokens)?),
+    };
+    tokens.peek().is_none().then_some(condition)
+}
+
+fn sum(tokens: &mut Tokens<'_>) -> Option<Dim> {
+    let mut sum = product(tokens)?;
+    while let Some(operator) = tokens.next_if(|token| matches!(token.as_str(), "+" | "-")) {
+        sum = if operator.as_str() == "+" { sum + product(tokens)? } else { sum - product(tokens)? };
     }
     Some(sum)
 }

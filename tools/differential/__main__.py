@@ -9,7 +9,9 @@ target/. The exit status is 1 if fxi gives a wrong answer or rejects a call that
 import argparse
 import fnmatch
 import importlib
+import json
 import re
+import subprocess
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -17,7 +19,7 @@ from random import Random
 
 import torch
 
-from . import oracle, verdict
+from . import derived, graphs, oracle, verdict
 from .calls import Call
 from .seeds import valid_calls
 from .vary import vary
@@ -26,9 +28,12 @@ ROOT = Path(__file__).resolve().parents[2]
 WRONG = ("false alarm", "wrong type", "wrong strides")
 
 
-def overloads_with_rules(fxi: Path, names: list[str], calls: dict[str, list[Call]]) -> list[str]:
-    inferred = verdict.ask(fxi, [str(calls[name][0]) for name in names])
-    return [name for name, value in zip(names, inferred, strict=True) if value != verdict.NO_RULE]
+def overloads_with_rules(fxi: Path) -> dict[str, str | None]:
+    """Each with the overload that its rule is derived from. The collectives need a process group, and are left out."""
+    listed = json.loads(subprocess.run([fxi, "ops", "--format", "json"], capture_output=True, check=True).stdout)["ops"]
+    return {
+        op["name"]: op["derived_from"] for op in listed if op["rule"] and op["name"].startswith(("aten.", "prims."))
+    }
 
 
 def record(path: Path, rows: list[tuple[str, str, str, str]]) -> None:
@@ -55,6 +60,7 @@ def main() -> int:
     parser.add_argument("globs", nargs="*", default=["*"], help="overloads to test (default: all that have a rule)")
     parser.add_argument("--fxi", type=Path, default=ROOT / "target" / "release" / "fxi")
     parser.add_argument("--calls", type=int, default=300, help="varied calls for each overload")
+    parser.add_argument("--graphs", type=int, metavar="N", help="compare N random graphs instead of single calls")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", type=int, default=1, help="examples for each overload and kind of difference")
     parser.add_argument("--kinds", default="", help="show only the kinds of difference that match this pattern")
@@ -62,9 +68,14 @@ def main() -> int:
     args = parser.parse_args()
     importlib.import_module("torch._inductor.inductor_prims")
 
-    valid = valid_calls()
-    names = sorted(name for name in valid if any(fnmatch.fnmatchcase(name, glob) for glob in args.globs))
-    names = overloads_with_rules(args.fxi, names, valid)
+    if args.graphs:
+        parted = graphs.differences(args.fxi, args.graphs, args.seed)
+        print(*sorted(parted, key=len)[: args.show], f"{args.graphs} graphs, {len(parted)} differ", sep="\n\n")
+        return int(bool(parted))
+
+    valid, origins = valid_calls(), overloads_with_rules(args.fxi)
+    names = sorted(name for name in origins if any(fnmatch.fnmatchcase(name, glob) for glob in args.globs))
+    derived.complete(valid, origins, names)
     calls: dict[str, Call] = {}
     for name in names:
         rng = Random(f"{args.seed}:{name}")
@@ -80,6 +91,13 @@ def main() -> int:
     for (_, kind), examples in differences.items():
         for example in sorted(examples, key=len)[: args.show]:
             print(f"{kind} ({len(examples)}): {example}")
+    ran = {
+        call.partition("(")[0]
+        for call, _, real, kind in rows
+        if kind == verdict.AGREES and not real.startswith(oracle.RAISED)
+    }
+    if unconfirmed := [name for name in names if name not in ran]:
+        print(f"no valid call agreed for {len(unconfirmed)} overloads: {' '.join(unconfirmed)}")
     totals = Counter(kind for *_, kind in rows)
     print(f"{len(names)} overloads, {len(rows)} calls: " + ", ".join(f"{n} {kind}" for kind, n in totals.most_common()))
     if args.record:

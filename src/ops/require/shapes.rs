@@ -61,7 +61,7 @@ fn not_broadcastable(
 impl Tensor<'_> {
     /// Requires exactly this shape, which is that of `what`.
     pub(crate) fn shaped(self, shape: &[Dim], what: impl Display) -> Outcome<Self> {
-        if self.rank() == shape.len() && !self.shape.iter().zip(shape).any(|(own, &wanted)| own.differs(wanted)) {
+        if self.could_have_shape(shape) {
             return Ok(self);
         }
         let (own, wanted) = (list(self.shape()), list(shape));

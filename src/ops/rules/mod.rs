@@ -14,18 +14,20 @@ macro_rules! rules {
 mod elementwise;
 mod linalg;
 mod nn;
+mod program;
 mod tensor;
 
-use super::{Call, Outcome};
+use super::{Call, Operator, Outcome};
 use crate::meta::Value;
 
-pub(super) type Rule = fn(&Call<'_>) -> Outcome<Value>;
+pub(super) type Function = fn(&Call<'_>) -> Outcome<Value>;
 
-type Family = &'static [(&'static [&'static str], Rule)];
+type Family = &'static [(&'static [&'static str], Function)];
 
-const GROUPS: &[&[Family]] = &[elementwise::FAMILIES, linalg::FAMILIES, nn::FAMILIES, tensor::FAMILIES];
+const GROUPS: &[&[Family]] =
+    &[elementwise::FAMILIES, linalg::FAMILIES, nn::FAMILIES, program::FAMILIES, tensor::FAMILIES];
 
-fn entries() -> impl Iterator<Item = &'static (&'static [&'static str], Rule)> {
+fn entries() -> impl Iterator<Item = &'static (&'static [&'static str], Function)> {
     GROUPS.iter().copied().flatten().copied().flatten()
 }
 
@@ -33,8 +35,11 @@ fn apply<T: Into<Value>>(rule: impl Fn(&Call<'_>) -> Outcome<T>, call: &Call<'_>
     rule(call).map(Into::into)
 }
 
-pub(super) fn find(name: &str) -> Option<Rule> {
-    entries().find(|(names, _)| names.contains(&name)).map(|&(_, rule)| rule)
+/// The rule that is written for an overload. In a table, `aten.add.*` stands for each one that takes no `out`.
+pub(super) fn find(operator: &Operator) -> Option<Function> {
+    let named = |name: &str| entries().find(|(names, _)| names.contains(&name)).map(|&(_, rule)| rule);
+    named(operator.name)
+        .or_else(|| named(&format!("{}.*", operator.packet())).filter(|_| operator.schema.outs().next().is_none()))
 }
 
 #[cfg(test)]

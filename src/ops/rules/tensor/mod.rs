@@ -10,7 +10,6 @@ mod reshaping;
 mod scatter;
 mod slicing;
 mod sorting;
-mod symbolic;
 
 pub(super) const FAMILIES: &[super::Family] = &[
     copying::RULES,
@@ -23,5 +22,4 @@ pub(super) const FAMILIES: &[super::Family] = &[
     scatter::RULES,
     slicing::RULES,
     sorting::RULES,
-    symbolic::RULES,
 ];

@@ -1,0 +1,130 @@
+//! A project's settings: its custom operators, and which findings it wants. Start at [`Config`].
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::diag::{Code, wording};
+use crate::ir::OrderedMap;
+use crate::ops::{DeclaredOperator, Operator, declare};
+use crate::source::{Source, cause};
+
+/// In the order in which they are tried within one folder.
+const FILE_NAMES: [&str; 3] = [".fxi.toml", "fxi.toml", "pyproject.toml"];
+
+/// The contents of an `fxi.toml`. The default declares nothing and silences nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    operators: Arc<FxHashMap<String, &'static Operator>>,
+    /// `None` selects every code.
+    pub(crate) select: Option<Vec<Code>>,
+    pub(crate) ignore: Vec<Code>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    select: Option<Vec<Spanned<String>>>,
+    ignore: Vec<Spanned<String>>,
+    operators: OrderedMap<Spanned<String>, DeclaredOperator>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Pyproject {
+    tool: Tools,
+}
+
+#[derive(Default, Deserialize)]
+struct Tools {
+    fxi: Option<Written>,
+}
+
+impl Config {
+    /// Reads an `fxi.toml`, or the `[tool.fxi]` of a `pyproject.toml`.
+    ///
+    /// # Errors
+    /// If the file cannot be read or is not valid. The message gives the line and the column.
+    pub fn read(path: impl AsRef<Path>) -> io::Result<Config> {
+        let path = path.as_ref();
+        let source = Source::read(path).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error)))
+        })?;
+        let invalid = |offset: usize, problem: &str| {
+            let at = source.position(offset);
+            io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("{}:{}:{}: {problem}", path.display(), at.line, at.column),
+            )
+        };
+        let parsed = match is_pyproject(path) {
+            true => toml::from_str::<Pyproject>(source.text()).map(|project| project.tool.fxi.unwrap_or_default()),
+            false => toml::from_str(source.text()),
+        };
+        let written = parsed.map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message()))?;
+
+        let code =
+            |name: &Spanned<String>| code_named(name.get_ref()).map_err(|problem| invalid(name.span().start, &problem));
+        let operator = |(name, declared): (&Spanned<String>, &DeclaredOperator)| {
+            let fail = |problem: &str| invalid(name.span().start, &format!("`{}`: {problem}", name.get_ref()));
+            let given = name.get_ref().trim_start_matches("torch.ops.").replace("::", ".");
+            let overload = match given.matches('.').count() {
+                1 => format!("{given}.default"),
+                2 => given,
+                _ => return Err(fail("an operator is named like \"mylib.kernel\" or \"mylib.kernel.out\", in quotes")),
+            };
+            Ok((overload.clone(), declare(&overload, declared).map_err(|problem| fail(&problem))?))
+        };
+        Ok(Config {
+            operators: Arc::new(written.operators.iter().map(operator).collect::<io::Result<_>>()?),
+            select: written.select.map(|names| names.iter().map(code).collect()).transpose()?,
+            ignore: written.ignore.iter().map(code).collect::<io::Result<_>>()?,
+        })
+    }
+
+    /// The file that governs `folder`: the nearest one in it or above it.
+    pub fn find(folder: impl AsRef<Path>) -> Option<PathBuf> {
+        let folder = folder.as_ref();
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.canonicalize().ok()?;
+        // Another tool's `pyproject.toml` is none of fxi's business, even if it is broken.
+        let is_ours = |path: &PathBuf| {
+            !is_pyproject(path) || Source::read(path).is_ok_and(|source| source.text().contains("tool.fxi"))
+        };
+        folder
+            .ancestors()
+            .flat_map(|folder| FILE_NAMES.map(|name| folder.join(name)))
+            .find(|path| path.is_file() && is_ours(path))
+    }
+
+    /// A declaration goes before what fxi knows itself. A call may leave out `.default`.
+    pub(crate) fn operator(&self, name: &str) -> Option<&'static Operator> {
+        let declared = || self.operators.get(name).or_else(|| self.operators.get(&format!("{name}.default"))).copied();
+        (!self.operators.is_empty()).then(declared).flatten().or_else(|| Operator::find(name))
+    }
+
+    pub(crate) fn declared(&self) -> impl Iterator<Item = &'static Operator> {
+        self.operators.values().copied()
+    }
+
+    pub(crate) fn reports(&self, code: Code) -> bool {
+        self.select.as_ref().is_none_or(|selected| selected.contains(&code)) && !self.ignore.contains(&code)
+    }
+}
+
+fn is_pyproject(path: &Path) -> bool {
+    path.ends_with("pyproject.toml")
+}
+
+/// The code with this name, or a message that suggests one.
+pub(crate) fn code_named(name: &str) -> Result<Code, String> {
+    Code::from_name(name).ok_or_else(|| {
+        let names = || Code::ALL.iter().map(|code| code.name());
+        let near = wording::nearest(name, names()).or_else(|| names().find(|known| known.starts_with(name)));
+        let hint = near.map_or("`fxi explain` lists them".into(), |near| format!("did you mean `{near}`?"));
+        format!("there is no code called `{name}`: {hint}")
+    })
+}

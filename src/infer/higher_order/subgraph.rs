@@ -1,0 +1,108 @@
+//! Calling a subgraph.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::{Operand, Site, value_of};
+use crate::diag::wording::count;
+use crate::diag::{Code, Diagnostic};
+use crate::infer::claim::{self, Mismatch};
+use crate::infer::{Inference, Interpreter, Setting};
+use crate::ir::{Arg, Graph, Name, NodeId, OrderedMap, Target};
+use crate::meta::{Storage, Value};
+use crate::ops::{Blame, Outcome, Stop};
+use crate::sym::Dim;
+
+/// The subgraphs of one graph that have been inferred so far.
+#[derive(Debug, Default)]
+pub(in crate::infer) struct Subgraphs(RefCell<FxHashMap<Name, Inference>>);
+
+impl Subgraphs {
+    /// Every subgraph's inference, in order. One that nothing calls stands on its own annotations.
+    pub(in crate::infer) fn finish(&mut self, graph: &Graph, setting: &Setting) -> OrderedMap<Name, Inference> {
+        let mut inference = |subgraph: &Graph| {
+            self.0
+                .get_mut()
+                .remove(&subgraph.name)
+                .unwrap_or_else(|| Interpreter::run(subgraph, setting.clone(), &[]).inference)
+        };
+        graph.subgraphs().map(|subgraph| (subgraph.name.clone(), inference(subgraph))).collect()
+    }
+}
+
+fn inputs(graph: &Graph) -> Vec<NodeId> {
+    graph.nodes().filter(|(_, node)| node.target.is_input()).map(|(id, _)| id).collect()
+}
+
+impl<'a> Site<'a> {
+    /// The subgraph that an argument names. `gm.code` prints none.
+    fn subgraph(&self, arg: &Arg) -> Outcome<&'a Graph> {
+        let graph = self.context.graph;
+        match arg.as_node().map(|id| &graph[id].target) {
+            Some(Target::Attribute(path)) => graph.subgraphs.get(path.trim_start_matches("self.")).ok_or(Stop::Unknown),
+            _ => Err(Stop::Unknown),
+        }
+    }
+
+    pub(super) fn arity(&self, body: &Arg) -> Outcome<usize> {
+        Ok(inputs(self.subgraph(body)?).len())
+    }
+
+    pub(super) fn mismatch(&self, message: String) -> Diagnostic {
+        Diagnostic::new(Code::SubgraphMismatch, message).label(self.node.target_span, "in this call")
+    }
+
+    /// What the subgraph `body` returns for these operands, in the caller's symbols.
+    pub(super) fn invoke(&self, body: &Arg, operands: &[Operand<'_>]) -> Outcome<Value> {
+        let graph = self.subgraph(body)?;
+        let (name, inputs) = (graph.name(), inputs(graph));
+        if inputs.iter().any(|&id| graph[id].target != Target::Input) || graph.output().is_none() {
+            return Err(Stop::Unknown);
+        }
+        if inputs.len() != operands.len() {
+            let message = format!("`{name}` takes {}, but gets {}", count(inputs.len(), "input"), operands.len());
+            return self.mismatch(message).label(body.span, "this subgraph").fail();
+        }
+        let given: Vec<Value> = operands.iter().map(|(_, value)| value.clone()).collect();
+        let mut inferred = self.subgraphs.0.borrow_mut();
+        let inference = inferred
+            .entry(graph.name.clone())
+            .or_insert_with(|| Interpreter::run(graph, self.setting.clone(), &given).inference);
+
+        let (mut symbols, mut same_layouts) = (FxHashMap::default(), true);
+        for (&input, (arg, value)) in inputs.iter().zip(operands) {
+            let expected = inference.value(input);
+            match claim::compare(expected, value) {
+                None => {}
+                Some(Mismatch::Strides) => same_layouts = false,
+                // The types are those of the first caller, and say nothing about this one.
+                Some(_) if !graph[input].claim().is_known() => return Err(Stop::Unknown),
+                Some(_) => {
+                    let message = format!("`{name}` takes `{}` as {expected}, but gets {value}", graph[input].name());
+                    let finding =
+                        Diagnostic::new(Code::SubgraphMismatch, message).label(arg.span, format!("this gives {value}"));
+                    return finding.definition(&graph[input], expected).fail();
+                }
+            }
+            for (symbol, size) in
+                sizes(expected).into_iter().zip(sizes(value)).filter_map(|(own, size)| Some((own.as_symbol()?, size)))
+            {
+                symbols.entry(symbol).or_insert(size);
+            }
+        }
+        let returned = graph.output().and_then(|output| graph[output].args.first()).ok_or(Stop::Unknown)?;
+        let mut result = value_of(returned, &|id| inference.value(id).clone());
+        result.map_dims(&|size| size.substitute(&|symbol| symbols.get(symbol).copied()));
+        // The subgraph numbers its storages for itself.
+        result.for_each_tensor(&mut |tensor| {
+            (tensor.storage, tensor.offset) = (Storage::Unknown, Dim::UNKNOWN);
+            tensor.strides.take_if(|_| !same_layouts);
+        });
+        Ok(result)
+    }
+}
+
+fn sizes(value: &Value) -> Vec<Dim> {
+    value.as_tensor().map_or_else(|| value.dims(), |tensor| tensor.shape().into())
+}

@@ -1,0 +1,203 @@
+//! Operators that a user declares: a schema, and templates for the operands and the result.
+//!
+//! A template is an annotation whose dtype and sizes may be variables: `T[m, k]`. The operands'
+//! templates bind them, as do the integer arguments by their names.
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::given::Tensor;
+use super::require::same_device;
+use super::schema::{Base, Schema, Type};
+use super::{Call, Operator, Outcome, Stop};
+use crate::diag::wording::{count, list};
+use crate::diag::{Code, Span};
+use crate::intern;
+use crate::ir::OrderedMap;
+use crate::meta::{DType, Dims, TensorType, Value};
+use crate::sym::Dim;
+use crate::syntax::parse_annotation;
+
+/// One entry of `[operators]`, as it is written.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DeclaredOperator {
+    schema: String,
+    #[serde(default)]
+    inputs: OrderedMap<String, String>,
+    result: Option<Results>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "a type, or a list of types")]
+enum Results {
+    One(String),
+    Several(Vec<String>),
+}
+
+#[derive(Debug)]
+pub(super) struct Declaration {
+    /// By parameter.
+    inputs: Vec<(usize, Template)>,
+    results: Vec<Shape>,
+}
+
+#[derive(Debug)]
+enum Shape {
+    /// The type of the argument for this parameter.
+    Like(usize),
+    Template(Template),
+}
+
+#[derive(Debug)]
+struct Template {
+    /// A dtype's name, or else a variable.
+    dtype: String,
+    ty: TensorType,
+}
+
+/// The operator called `name`, or what is wrong with its declaration.
+pub(crate) fn declare(name: &str, written: &DeclaredOperator) -> Result<&'static Operator, String> {
+    // `torch.library` prints the name before the signature, and that may be pasted along.
+    let signature = &written.schema[written.schema.find('(').unwrap_or(0)..];
+    let spaced = signature
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(" ,", ",")
+        .replace(", ", ",")
+        .replace(',', ", ");
+    let schema = (spaced.matches('(').count() <= crate::limits::BRACKET_DEPTH)
+        .then(|| Schema::parse(intern::name(&spaced)))
+        .flatten();
+    let schema = schema.ok_or("`schema` is not a signature like `(Tensor x, int dim=0) -> Tensor`")?;
+    let tensor = |name: &str| {
+        let is_tensor = |&index: &usize| {
+            schema.parameters[index].ty.base == Base::Tensor && schema.parameters[index].ty.list.is_none()
+        };
+        schema.position(name).filter(is_tensor).ok_or(format!("the schema has no tensor called `{name}`"))
+    };
+    let inputs: Vec<(usize, Template)> = written
+        .inputs
+        .iter()
+        .map(|(name, text)| Ok((tensor(name)?, Template::parse(text)?)))
+        .collect::<Result<_, String>>()?;
+    let texts = match &written.result {
+        None => &[][..],
+        Some(Results::One(text)) => std::slice::from_ref(text),
+        Some(Results::Several(texts)) => texts,
+    };
+    if written.result.is_some() && texts.len() != schema.results.len() {
+        return Err(format!(
+            "the schema has {}, but `result` has {}",
+            count(schema.results.len(), "result"),
+            texts.len()
+        ));
+    }
+    let result = |text: &String| {
+        if !text.contains('[') {
+            return tensor(text).map(Shape::Like);
+        }
+        let template = Template::parse(text)?;
+        let binds_size = |name| {
+            schema.position(name).is_some()
+                || inputs.iter().any(|(_, input)| input.ty.shape.iter().any(|size| size.as_symbol() == Some(name)))
+        };
+        let binds_dtype = DType::from_short_name(&template.dtype).is_some()
+            || schema.position(&template.dtype).is_some()
+            || inputs.iter().any(|(_, input)| input.dtype == template.dtype);
+        let unbound =
+            Value::from(template.ty.clone()).dims().into_iter().flat_map(Dim::symbols).find(|&name| !binds_size(name));
+        match unbound.or((!binds_dtype).then_some(&template.dtype)) {
+            Some(name) => Err(format!("`{name}` in `{text}` is neither a parameter nor bound by `inputs`")),
+            None => Ok(Shape::Template(template)),
+        }
+    };
+    let results: Vec<Shape> = texts.iter().map(result).collect::<Result<_, _>>()?;
+    let has_rule = results.len() == schema.results.len();
+    Ok(Operator::declare(intern::name(name), schema, has_rule.then_some(Declaration { inputs, results })))
+}
+
+impl Template {
+    fn parse(text: &str) -> Result<Template, String> {
+        let invalid = || format!("`{text}` is not a type like `T[m, k]` or `f32[2*n]`");
+        let (dtype, rest) = text.split_once('[').ok_or_else(invalid)?;
+        match parse_annotation(&format!("b8[{rest}"), Span::NONE).map(|annotation| annotation.claim) {
+            Ok(Value::Tensor(ty)) if !dtype.trim().is_empty() => Ok(Template { dtype: dtype.trim().into(), ty }),
+            _ => Err(invalid()),
+        }
+    }
+}
+
+impl Declaration {
+    pub(super) fn apply(&self, call: &Call<'_>) -> Outcome<Value> {
+        let (mut sizes, mut dtypes) = (FxHashMap::<&str, Dim>::default(), FxHashMap::<&str, DType>::default());
+        let mut tensors = Vec::new();
+        for (index, parameter) in
+            call.operator.schema.parameters.iter().enumerate().filter(|(_, parameter)| parameter.ty.list.is_none())
+        {
+            match parameter.ty.base {
+                Base::Int | Base::SymInt => {
+                    sizes.extend(call.at::<Option<Dim>>(index)?.map(|size| (parameter.name, size)))
+                }
+                Base::ScalarType => {
+                    dtypes.extend(call.at::<Option<DType>>(index)?.map(|dtype| (parameter.name, dtype)))
+                }
+                Base::Tensor => tensors
+                    .extend(call.at::<Option<Tensor>>(index).ok().flatten().map(|tensor| (parameter.name, tensor))),
+                _ => {}
+            }
+        }
+        dtypes.extend(tensors.iter().map(|(name, tensor)| (*name, tensor.dtype)));
+        let mut operands = Vec::new();
+        for (index, template) in &self.inputs {
+            let Some(operand) = call.at::<Option<Tensor>>(*index)? else { continue };
+            operand.ranked(template.ty.rank()..=template.ty.rank())?;
+            for (name, &size) in template
+                .ty
+                .shape
+                .iter()
+                .zip(operand.shape())
+                .filter_map(|(variable, size)| Some((variable.as_symbol()?, size)))
+            {
+                sizes.entry(name).or_insert(size);
+            }
+            let dtype = DType::from_short_name(&template.dtype)
+                .unwrap_or_else(|| *dtypes.entry(&template.dtype).or_insert(operand.dtype));
+            if operand.dtype != dtype {
+                return operand.reject(
+                    Code::DtypeMismatch,
+                    format!("{operand} must be {dtype} here, but is {}", operand.dtype),
+                    format!("it is declared `{}`", template.dtype),
+                );
+            }
+            operands.push((operand, template));
+        }
+        let bound = |dims: &[Dim]| -> Dims {
+            dims.iter()
+                .map(|size| size.substitute(&|name| Some(sizes.get(name).copied().unwrap_or(Dim::UNKNOWN))))
+                .collect()
+        };
+        for (operand, template) in operands {
+            operand
+                .shaped(&bound(template.ty.shape()), format_args!("its declaration, {}", list(template.ty.shape())))?;
+        }
+
+        // An operator may take some operands on the CPU, and the first tells where it runs.
+        let device = same_device(tensors.first().map(|&(_, tensor)| tensor))?;
+        let result = |(shape, declared): (&Shape, &Type)| match shape {
+            Shape::Like(index) => call
+                .at::<Tensor>(*index)
+                .map(|model| if declared.written { model.value.clone() } else { model.new_like() }),
+            Shape::Template(Template { dtype, ty }) => {
+                let dtype =
+                    DType::from_short_name(dtype).or_else(|| dtypes.get(&**dtype).copied()).ok_or(Stop::Unknown)?;
+                let result = TensorType::contiguous(dtype, &bound(ty.shape()), ty.device.or(device));
+                Ok(TensorType { strides: ty.strides.as_deref().map(bound).or(result.strides.clone()), ..result })
+            }
+        };
+        let mut results: Vec<TensorType> =
+            self.results.iter().zip(&call.operator.schema.results).map(result).collect::<Outcome<_>>()?;
+        Ok(if results.len() > 1 { Value::tuple(results) } else { results.pop().into() })
+    }
+}

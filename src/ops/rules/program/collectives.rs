@@ -1,0 +1,97 @@
+//! The functional collectives. Each works along the first dimension, and gives a contiguous result.
+
+use crate::ops::rules::prelude::*;
+
+rules! {
+    "_c10d_functional.all_reduce.default" | "_c10d_functional.broadcast.default" => |call| single(call, same_shape),
+    "_c10d_functional.all_gather_into_tensor.default" => |call| single(call, gathered),
+    "_c10d_functional.reduce_scatter_tensor.default" => |call| single(call, scattered),
+    "_c10d_functional.all_to_all_single.default" => |call| single(call, exchanged),
+    "_c10d_functional.all_reduce_coalesced.default" => |call| coalesced(call, same_shape),
+    "_c10d_functional.all_gather_into_tensor_coalesced.default" => |call| coalesced(call, gathered),
+    "_c10d_functional.reduce_scatter_tensor_coalesced.default" => |call| coalesced(call, scattered),
+    "_c10d_functional.all_gather_into_tensor_out.default" => |call| into_out(call, gathered),
+    "_c10d_functional.reduce_scatter_tensor_out.default" => |call| into_out(call, scattered),
+    "_c10d_functional.all_reduce_coalesced_.default" => |call| coalesced(call, itself),
+    "_c10d_functional.wait_tensor.default" | "_c10d_functional._wrap_tensor_autograd.default"
+        | "_c10d_functional.irecv.default" => |call| single(call, itself),
+}
+
+type Collective = fn(&Call<'_>, Tensor<'_>) -> Outcome<TensorType>;
+
+fn reduction(call: &Call<'_>) -> Outcome<()> {
+    const REDUCTIONS: [&str; 9] = ["sum", "avg", "product", "min", "max", "band", "bor", "bxor", "premul_sum"];
+    call.optional::<&str>("reduce_op")?.map_or(Ok(()), |reduction| reduction.one_of(&REDUCTIONS).map(drop))
+}
+
+fn single(call: &Call<'_>, collective: Collective) -> Outcome<TensorType> {
+    reduction(call)?;
+    collective(call, call.at(0)?)
+}
+
+fn coalesced(call: &Call<'_>, collective: Collective) -> Outcome<Value> {
+    reduction(call)?;
+    Ok(Value::tuple(call.tensors("inputs")?.iter().map(|&input| collective(call, input)).collect::<Outcome<Vec<_>>>()?))
+}
+
+/// The back ends see flat buffers, so only the number of elements must fit.
+fn into_out(call: &Call<'_>, collective: Collective) -> Outcome<TensorType> {
+    let (result, out) = (single(call, collective)?, call.tensor("out")?);
+    same_kind(call.tensor("input")?, &[out])?;
+    if out.numel().differs(result.numel()) {
+        out.shaped(result.shape(), "the result of the collective")?;
+    }
+    Ok(out.value.clone())
+}
+
+fn itself(_: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
+    Ok(input.value.clone())
+}
+
+fn same_shape(_: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
+    Ok(input.new_contiguous(input.shape()))
+}
+
+fn gathered(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
+    let ranks = call.size("group_size")?.no_less_than(1)?;
+    Ok(input.new_contiguous(&if input.rank() == 0 {
+        [ranks][..].into()
+    } else {
+        input.shape_with(0, input.shape[0] * ranks)
+    }))
+}
+
+fn scattered(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
+    let (rows, ranks) = (input.ranked(1..)?.shape[0], call.size("group_size")?);
+    if rows.modulo(ranks.no_less_than(1)?).differs(0) {
+        return Diagnostic::new(
+            Code::ShapeMismatch,
+            format!("cannot scatter the {} of {input} evenly over {}", count(rows, "row"), count(*ranks, "rank")),
+        )
+        .blame(&input, format!("{input} has size {rows} in dimension 0"))
+        .blame(&ranks, format!("`group_size` is {}", *ranks))
+        .with_help("pad the first dimension to a multiple of the group's size")
+        .fail();
+    }
+    Ok(input.new_contiguous(&input.shape_with(0, rows.floor_div(*ranks))))
+}
+
+fn exchanged(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
+    let (received, sent) = (call.shape("output_split_sizes")?, call.shape("input_split_sizes")?);
+    let (rows, total) = (input.ranked(1..)?.shape[0], sent.iter().copied().sum::<Dim>());
+    // No list at all means an even split.
+    if !sent.is_empty() {
+        if rows.differs(total) {
+            return Diagnostic::new(
+                Code::ShapeMismatch,
+                format!("the splits {} add up to {total}, but {input} has {}", list(&sent), count(rows, "row")),
+            )
+            .blame(&sent, format!("these add up to {total}"))
+            .blame(&input, format!("{input} has size {rows} in dimension 0"))
+            .with_help("every row is sent to exactly one rank")
+            .fail();
+        }
+        received.clone().with_length(sent.len())?;
+    }
+    Ok(input.new_contiguous(&input.shape_with(0, received.iter().copied().sum())))
+}

@@ -1,0 +1,9 @@
+//! What graphs do besides computing: assertions, sizes as values, changes of metadata, and communication.
+
+mod assertions;
+mod collectives;
+mod metadata;
+mod symbolic;
+
+pub(super) const FAMILIES: &[super::Family] =
+    &[assertions::RULES, collectives::RULES, metadata::RULES, symbolic::RULES];
