@@ -1,12 +1,20 @@
-//! Matrix products.
+//! Products of matrices and vectors of fixed rank, as BLAS has them.
 
+use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.mm.default" => |call| product(call.tensor("self")?, call.tensor("mat2")?, 2),
-    "aten.bmm.default" => |call| product(call.tensor("self")?, call.tensor("mat2")?, 3),
-    "aten.addmm.default" => addmm,
-    "aten._grouped_mm.default" => grouped_mm,
+    "aten.mm.default" | "aten.mm.dtype" => |call| widened(call, product(call.tensor("self")?, call.tensor("mat2")?, 2)?),
+    "aten.bmm.default" | "aten.bmm.dtype" => |call| widened(call, product(call.tensor("self")?, call.tensor("mat2")?, 3)?),
+    "aten.addmm.default" | "aten.addmm.dtype" | "aten._addmm_activation.default" => addmm,
+    "aten.baddbmm.default" | "aten.baddbmm.dtype" => |call| added(call, batch_product(call)?),
+    "aten.addbmm.default" => addbmm,
+    "aten.mv.default" => |call| matrix_times_vector(call.tensor("self")?, call.tensor("vec")?),
+    "aten.addmv.default" => |call| added(call, matrix_times_vector(call.tensor("mat")?, call.tensor("vec")?)?),
+    "aten.dot.default" => |call| dot(call.tensor("self")?, call.tensor("tensor")?),
+    "aten.vdot.default" => |call| dot(call.tensor("self")?, call.tensor("other")?),
+    "aten.outer.default" | "aten.ger.default" => outer,
+    "aten.addr.default" => addr,
 }
 
 /// `[n, k]` times `[k, m]` is a contiguous `[n, m]`. With a `rank` of 3, both have a batch in front.
@@ -16,15 +24,20 @@ fn product(left: Tensor<'_>, right: Tensor<'_>, rank: usize) -> Outcome<TensorTy
     if rank == 3 {
         same_size((left, 0), (right, 0), "both operands must hold the same number of matrices")?;
     }
+    multiplied(left, right, &left.shape_with(rank - 1, right.shape[rank - 1]))
+}
+
+/// The contiguous result of a kernel that multiplies and sums.
+pub(super) fn multiplied(left: Tensor<'_>, right: Tensor<'_>, shape: &[Dim]) -> Outcome<TensorType> {
     let (dtype, device) = same_kind(left, &[right])?;
-    let result = TensorType::contiguous(dtype, &left.shape_with(rank - 1, right.shape[rank - 1]), device);
+    let result = TensorType::contiguous(dtype, shape, device);
     left.typed_unless_empty(&result, if left.is_on_cuda() { Dtypes::INEXACT } else { Dtypes::NUMERIC })?;
     Ok(result)
 }
 
-/// A product pairs each column on the left with a row on the right.
-fn inner_sizes(left: Tensor<'_>, right: Tensor<'_>) -> Outcome<()> {
-    let (columns, rows) = (left.shape[left.rank() - 1], right.shape[right.rank() - 2]);
+/// A product pairs each column on the left with a row on the right. Neither may have rank 0.
+pub(super) fn inner_sizes(left: Tensor<'_>, right: Tensor<'_>) -> Outcome<()> {
+    let (columns, rows) = (left.shape[left.rank() - 1], right.shape[right.rank().saturating_sub(2)]);
     if !columns.differs(rows) {
         return Ok(());
     }
@@ -41,68 +54,77 @@ fn inner_sizes(left: Tensor<'_>, right: Tensor<'_>) -> Outcome<()> {
         .fail()
 }
 
-fn addmm(call: &Call<'_>) -> Outcome<TensorType> {
-    let (addend, left) = (call.tensor("self")?, call.tensor("mat1")?);
-    let result = product(left, call.tensor("mat2")?, 2)?;
-    same_kind(left, &[addend])?;
+/// Applies `out_dtype`, with which a GPU returns its f32 accumulator unrounded.
+fn widened(call: &Call<'_>, product: TensorType) -> Outcome<TensorType> {
+    let Some(requested) = call.optional::<DType>("out_dtype")? else { return Ok(product) };
+    let is_half = (Dtypes::HALF.contains)(product.dtype);
+    if *requested != product.dtype && !(is_half && *requested == DType::F32) {
+        let or_wider = if is_half { " or f32" } else { "" };
+        return requested.invalid(format_args!("be the operands' {}{or_wider}", product.dtype), *requested);
+    }
+    Ok(product.with_dtype(*requested))
+}
+
+/// Adds `self` to a product, which keeps its shape and its layout.
+fn added(call: &Call<'_>, product: TensorType) -> Outcome<TensorType> {
+    let addend = call.tensor("self")?;
+    let factor = ["mat1", "batch1", "mat"].iter().find_map(|name| call.optional(name).transpose());
+    let factor: Tensor<'_> = factor.ok_or(Stop::Unknown)??;
+    let result = widened(call, product)?;
+    if addend.dtype != result.dtype {
+        same_dtype(factor, &[addend])?;
+    }
+    same_device([factor, addend])?;
     addend.broadcasts_to(result.shape(), "the product")?;
     Ok(result)
 }
 
-/// A 3-D operand has a matrix for each group. A 2-D one is cut into groups at `offs`.
-fn grouped_mm(call: &Call<'_>) -> Outcome<TensorType> {
-    const GROUPS: &str = "every operand must have the same number of groups";
-    let (left, right) =
-        (call.tensor("self")?.ranked(2..=3)?.typed(Dtypes::FLOAT)?, call.tensor("mat2")?.ranked(2..=3)?);
-    let (dtype, device) = same_kind(left, &[right])?;
-    if left.rank() + right.rank() > 4 {
-        inner_sizes(left, right)?;
-    }
-    let (rows, columns) = (left.shape[left.rank() - 2], right.shape[right.rank() - 1]);
-    let shape: Dims = match (left.rank(), right.rank(), call.optional::<&TensorType>("offs")?) {
-        (3, 3, None) => [same_size((left, 0), (right, 0), GROUPS)?, rows, columns][..].into(),
-        (3, 3, Some(offsets)) => return offsets.invalid("be `None` when both operands have 3 dimensions", offsets),
-        (_, _, None) => {
-            return call.reject(Code::ArgumentMismatch, "a 2-D operand needs `offs`".into(), "`offs` is missing");
-        }
-        (2, 2, Some(offsets)) => [offsets.typed(Dtypes::I32)?.dims::<1>()?[0], rows, columns][..].into(),
-        (rank, _, Some(offsets)) => {
-            same_size(
-                (if rank == 3 { left } else { right }, 0),
-                (offsets.typed(Dtypes::I32)?.ranked(1..=1)?, 0),
-                GROUPS,
-            )?;
-            [rows, columns][..].into()
-        }
-    };
-    if let Some(bias) = call.optional::<&TensorType>("bias")? {
-        return bias.invalid("be `None`", bias);
-    }
-    if let Some(requested) = call.optional::<DType>("out_dtype")?.filter(|requested| **requested != dtype) {
-        return requested.invalid(format_args!("be the operands' {dtype}"), *requested);
-    }
-    let alignment = 16 / dtype.item_size();
-    aligned(left, alignment)?;
-    aligned(right, alignment)?;
-
-    // Each row of the result starts on a 16-byte boundary.
-    let mut result = TensorType::contiguous(dtype, &shape, device);
-    let mut padded = shape;
-    padded[result.rank() - 1] = columns.ceil_div(alignment) * alignment;
-    result.strides = MemoryFormat::Contiguous.strides(&padded);
-    Ok(result)
+fn addmm(call: &Call<'_>) -> Outcome<TensorType> {
+    added(call, product(call.tensor("mat1")?, call.tensor("mat2")?, 2)?)
 }
 
-/// Requires rows or columns that are contiguous, and that start `alignment` elements apart.
-fn aligned(matrix: Tensor<'_>, alignment: i64) -> Outcome<()> {
-    let (Some([.., row, column]), [.., rows, columns]) = (matrix.strides(), matrix.shape()) else { return Ok(()) };
-    let fits = |unit: &Dim, other: &Dim, size: &Dim| {
-        unit.equals(1) & other.at_least(size.max(1)) & other.modulo(alignment).equals(0)
-    };
-    if (fits(column, row, columns) | fits(row, column, rows)).is_no() {
-        let message =
-            format!("the rows or columns of {matrix} {} must be contiguous, and a multiple of 16 bytes apart", *matrix);
-        return matrix.reject(Code::LayoutMismatch, message, format!("the last strides are {row} and {column}"));
+fn batch_product(call: &Call<'_>) -> Outcome<TensorType> {
+    product(call.tensor("batch1")?, call.tensor("batch2")?, 3)
+}
+
+fn addbmm(call: &Call<'_>) -> Outcome<TensorType> {
+    let products = batch_product(call)?;
+    added(call, products.new_contiguous(&products.shape[1..]))
+}
+
+fn matrix_times_vector(matrix: Tensor<'_>, vector: Tensor<'_>) -> Outcome<TensorType> {
+    inner_sizes(matrix.ranked(2..=2)?, vector.ranked(1..=1)?)?;
+    multiplied(matrix, vector, &matrix.shape[..1])
+}
+
+fn dot(left: Tensor<'_>, right: Tensor<'_>) -> Outcome<TensorType> {
+    same_size((left.ranked(1..=1)?, 0), (right.ranked(1..=1)?, 0), "the vectors must have one length")?;
+    multiplied(left.typed(Dtypes::NUMERIC)?, right, &[])
+}
+
+fn outer(call: &Call<'_>) -> Outcome<TensorType> {
+    let (column, row) = (call.tensor("self")?, call.tensor("vec2")?);
+    let shape = [column.dims::<1>()?[0], row.dims::<1>()?[0]];
+    Ok(TensorType::contiguous(common_dtype(&[column, row])?, &shape, same_device([column, row])?))
+}
+
+/// Unlike the other sums with a product, this one is pointwise: it promotes, and follows the layout of `self`.
+fn addr(call: &Call<'_>) -> Outcome<TensorType> {
+    let (addend, column, row) = (call.tensor("self")?, call.tensor("vec1")?, call.tensor("vec2")?);
+    let shape = [column.dims::<1>()?[0], row.dims::<1>()?[0]];
+    let expanded = addend.broadcasts_to(&shape, "the product")?.expanded(shape[..].into());
+    let upright = column.unsqueezed(1);
+    let operands = [addend.with(&expanded), column.with(&upright), row];
+    let dtype = common_dtype(&operands)?;
+    for factor in [call.number("beta")?, call.number("alpha")?] {
+        let fits = match *factor {
+            Number::Bool(_) => dtype == DType::Bool,
+            _ => !dtype.is_integral() || factor.dtype().is_integral(),
+        };
+        if !fits {
+            return factor.invalid(format_args!("be a number of the same kind as {dtype}"), *factor);
+        }
+        factor.fitting(dtype)?;
     }
-    Ok(())
+    elementwise(&operands, dtype)
 }

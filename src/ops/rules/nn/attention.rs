@@ -1,11 +1,16 @@
-//! The fused CUDA kernels behind scaled dot-product attention, each with its own layouts.
+//! Scaled dot-product attention, and the fused kernels behind it, each with its own layouts.
 //!
 //! Operands are `[batch, heads, positions, features]`.
 
+use super::kernel::{accumulator, either_layout, present, probability};
 use crate::meta::dense_strides;
 use crate::ops::rules::prelude::*;
+use crate::sym::Truth;
 
 rules! {
+    "aten.scaled_dot_product_attention.default" => any_back_end,
+    "aten._scaled_dot_product_flash_attention_for_cpu.default" => cpu_flash,
+    "aten._scaled_dot_product_flash_attention_for_cpu_backward.default" => cpu_flash_backward,
     "aten._scaled_dot_product_flash_attention.default" => flash,
     "aten._scaled_dot_product_efficient_attention.default" => efficient,
     "aten._scaled_dot_product_cudnn_attention.default" => cudnn,
@@ -37,7 +42,7 @@ impl<'a> Attention<'a> {
                 same_size((query, 1), (other, 1), "the heads of keys and values must divide those of the queries")?;
             }
         }
-        let bias = call.optional::<&TensorType>("attn_bias")?;
+        let bias = present(call, &["attn_bias", "attn_mask"])?.pop();
         if let Some(bias) = bias {
             same_device([query, bias.broadcasts_to(&[batch, heads, queries, keys], "the attention scores")?])?;
         }
@@ -50,6 +55,10 @@ impl<'a> Attention<'a> {
             same_kind(attention.query, &[given.shaped(&attention.output, "the result of the attention")?])?;
         }
         Ok(attention)
+    }
+
+    fn square(&self) -> Outcome<Dim> {
+        same_size((self.query, 3), (self.value, 3), "flash attention needs as many features in values as in queries")
     }
 
     fn extra(&self, dtype: DType, shape: &[Dim]) -> Value {
@@ -67,11 +76,7 @@ impl<'a> Attention<'a> {
 
 fn flash(call: &Call<'_>) -> Outcome<Value> {
     let attention = Attention::new(call, Dtypes::HALF)?;
-    same_size(
-        (attention.query, 3),
-        (attention.value, 3),
-        "flash attention needs as many features in values as in queries",
-    )?;
+    attention.square()?;
     let state = [attention.extra(DType::U64, &[2.into()]), attention.extra(DType::U64, &[])];
     // The debugging mask is padded to the kernel's blocks, which depend on the GPU.
     let mask = if call.flag("return_debug_mask")? {
@@ -131,4 +136,98 @@ fn efficient_backward(call: &Call<'_>) -> Outcome<Value> {
     });
     let gradients = [query, key, value].map(|input| Some(positions_before_heads(input, input.shape())));
     Ok(Value::tuple(gradients.into_iter().chain([bias_gradient])))
+}
+
+fn cpu_flash(call: &Call<'_>) -> Outcome<Value> {
+    let attention = Attention::new(call, Dtypes::FLOAT)?;
+    let Attention { query, bias, output, .. } = attention;
+    attention.square()?;
+    let dropout = call.get::<f64>("dropout_p")?;
+    if *dropout != 0.0 {
+        return dropout.invalid("be 0 in this kernel", *dropout);
+    }
+    if let Some(mask) = bias {
+        mask.ranked(if mask.rank() < 3 { 2..=2 } else { 4..=4 })?;
+        added_to_scores(query, mask)?;
+    }
+    let strides = Some(dense_strides(&output[..3], [1, 2, 0]));
+    let log_sum_exp = TensorType::new(accumulator(query.dtype), output[..3].into(), strides, query.device);
+    Ok(Value::tuple([query.new_like(), log_sum_exp]))
+}
+
+fn added_to_scores(query: Tensor<'_>, mask: Tensor<'_>) -> Outcome<DType> {
+    if mask.dtype == DType::F32 { Ok(mask.dtype) } else { same_dtype(query, &[mask]) }
+}
+
+fn cpu_flash_backward(call: &Call<'_>) -> Outcome<Value> {
+    let Attention { query, key, value, .. } = Attention::backward(call, Dtypes::FLOAT)?;
+    call.tensor("logsumexp")?.ranked(3..)?;
+    Ok(Value::tuple([query, key, value].map(|input| positions_before_heads(input, input.shape()))))
+}
+
+/// Here any dimensions before the last two are a batch, and broadcast.
+fn any_back_end(call: &Call<'_>) -> Outcome<TensorType> {
+    let grouped = call.flag("enable_gqa")?;
+    let operand = |name| call.tensor(name)?.ranked(if grouped { 3 } else { 2 }..);
+    let (query, key, value) = (operand("query")?, operand("key")?, operand("value")?);
+    let (dtype, device) = same_kind(query, &[key, value])?;
+    let back = |tensor: Tensor<'_>, steps: usize| tensor.rank() - steps;
+    let (queries, features) = (query.shape[back(query, 2)], value.shape[back(value, 1)]);
+    if (query.is_empty() | key.is_empty() | value.is_empty()).is_yes() {
+        return Err(Stop::Unknown);
+    }
+    query.typed(Dtypes::FLOAT)?;
+    same_size((query, back(query, 1)), (key, back(key, 1)), "queries and keys need the same number of features")?;
+    let keys = same_size((key, back(key, 2)), (value, back(value, 2)), "each key needs one value")?;
+    let mut batches = [query, key, value].map(|tensor| tensor.with(Dims::from_slice(&tensor.shape[..back(tensor, 2)])));
+    if grouped {
+        for (other, batch) in [key, value].into_iter().zip(&mut batches[1..]) {
+            let (ours, theirs) = (back(query, 3), back(other, 3));
+            if query.shape[ours].modulo(other.shape[theirs]).differs(0) {
+                same_size(
+                    (query, ours),
+                    (other, theirs),
+                    "the heads of keys and values must divide those of the queries",
+                )?;
+            }
+            batch.value[theirs] = query.shape[ours];
+        }
+    }
+    let batch = broadcast_shapes(batches.iter().map(|batch| batch.with(&batch.value[..])))?;
+    let mask = call.optional::<&TensorType>("attn_mask")?;
+    if let Some(mask) = mask {
+        same_device([query, mask.broadcasts_to(&[&batch[..], &[queries, keys]].concat(), "the attention scores")?])?;
+        if mask.dtype != DType::Bool {
+            added_to_scores(query, mask)?;
+        }
+    }
+    let unfused = TensorType::contiguous(dtype, &[&batch[..], &[queries, features]].concat(), device);
+    Ok(match fuses_on_cpu(call, [query, key, value], mask).filter(|_| query.is_on_cpu()) {
+        Some(true) => query.new_like(),
+        Some(false) => unfused,
+        None if query.is_on_cpu() && query.shape == unfused.shape => either_layout(unfused, &query.new_like()),
+        None if !(3..=4).contains(&unfused.rank()) => unfused,
+        None => TensorType { strides: None, ..unfused },
+    })
+}
+
+/// Whether the CPU picks its flash kernel, unless it was told not to.
+fn fuses_on_cpu(call: &Call<'_>, operands: [Tensor<'_>; 3], mask: Option<Tensor<'_>>) -> Option<bool> {
+    let query = operands[0];
+    let dropout = probability(call, "dropout_p").ok()?;
+    let rank = query.rank();
+    if dropout > 0.0 || !(3..=4).contains(&rank) || operands.iter().any(|operand| operand.rank() != rank) {
+        return Some(false);
+    }
+    if mask.is_some_and(|mask| ![2, 4].contains(&mask.rank())) {
+        return (rank == 4).then_some(false);
+    }
+    let grouped = call.flag("enable_gqa").ok()?;
+    let fits = Truth::all(operands.map(|operand| {
+        let same = |axis: usize| operand.shape[axis].equals(query.shape[axis]);
+        let packed = operand.strides().map_or(Truth::Unknown, |strides| strides[rank - 1].equals(1));
+        Truth::all((0..rank - 3).map(same)) & (same(rank - 3) | grouped.into()) & same(rank - 1) & packed
+    }));
+    // A mask that needs a gradient rules the kernel out, and no dump tells whether it does.
+    (fits & if mask.is_some_and(|mask| mask.dtype != DType::Bool) { Truth::Unknown } else { Truth::Yes }).known()
 }

@@ -1,11 +1,34 @@
 //! Convolution in one to three dimensions, plain or transposed, and its gradients.
 
+use super::kernel::present;
 use super::window::Window;
 use crate::ops::rules::prelude::*;
+use crate::sym::Truth;
 
 rules! {
-    "aten.convolution.default" => convolution,
+    "aten.convolution.default" | "aten._convolution.default" | "aten._convolution.deprecated" => convolution,
+    "aten.conv1d.default" => |call| layer(call, 1, Form::Plain),
+    "aten.conv2d.default" => |call| layer(call, 2, Form::Plain),
+    "aten.conv3d.default" => |call| layer(call, 3, Form::Plain),
+    "aten.conv1d.padding" => |call| layer(call, 1, Form::NamedPadding),
+    "aten.conv2d.padding" => |call| layer(call, 2, Form::NamedPadding),
+    "aten.conv3d.padding" => |call| layer(call, 3, Form::NamedPadding),
+    "aten.conv_transpose1d.default" => |call| layer(call, 1, Form::Transposed),
+    "aten.conv_transpose2d.input" => |call| layer(call, 2, Form::Transposed),
+    "aten.conv_transpose3d.input" => |call| layer(call, 3, Form::Transposed),
     "aten.convolution_backward.default" => backward,
+}
+
+/// What the CPU's kernels for dilated and transposed convolution take.
+const SPREAD: Dtypes =
+    Dtypes { contains: |dtype| !dtype.is_integral() || dtype == DType::I64, description: "floating-point or i64" };
+
+/// How `conv2d` and its kin are told what `convolution` has parameters for.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Plain,
+    NamedPadding,
+    Transposed,
 }
 
 /// A convolution whose arguments have been checked.
@@ -14,23 +37,34 @@ struct Convolution<'a> {
     weight: Tensor<'a>,
     window: Window<'a>,
     groups: Dim,
+    /// Whether the output padding reaches the stride, which oneDNN cannot do.
+    overhangs: Truth,
     output: Dims,
     device: Option<Device>,
 }
 
 impl<'a> Convolution<'a> {
     fn new(call: &Call<'a>) -> Outcome<Self> {
+        let input = call.tensor("input")?;
+        if input.is_on_cpu() {
+            input.typed_unless_empty(&input, Dtypes::REAL)?;
+        }
+        Convolution::of(call, input, call.sizes("padding")?, call.flag("transposed")?)
+    }
+
+    fn of<'c: 'a>(call: &Call<'c>, input: Tensor<'a>, padding: Given<'a, Dims>, transposed: bool) -> Outcome<Self> {
         let weight = call.tensor("weight")?.ranked(3..=5)?;
-        let ranked = call.tensor("input")?.ranked(weight.rank()..=weight.rank());
+        let ranked = input.ranked(weight.rank()..=weight.rank());
         let input = ranked.map_err(|stop| stop.also(&weight, format!("{weight} has {} dimensions", weight.rank())))?;
         let per_axis = |name, least| call.sizes(name)?.for_each_of(weight.rank() - 2)?.each_at_least(least);
         let window = Window {
             kernel: weight.with(weight.shape[2..].into()),
             stride: per_axis("stride", 1)?.value,
-            padding: per_axis("padding", 0)?,
+            padding: padding.for_each_of(weight.rank() - 2)?.each_at_least(0)?,
             dilation: per_axis("dilation", 1)?.value,
         };
-        let (output_padding, groups) = (per_axis("output_padding", 0)?, call.size("groups")?);
+        let output_padding = call.optional::<Dims>("output_padding")?.map(|_| per_axis("output_padding", 0));
+        let (output_padding, groups) = (output_padding.transpose()?, call.size("groups")?);
         let (_, device) = same_kind(input.typed(Dtypes::NUMERIC)?, &[weight])?;
         if weight.shape[0].less_than(groups.no_less_than(1)?).is_yes() || weight.shape[0].modulo(*groups).differs(0) {
             let message = format!(
@@ -45,7 +79,6 @@ impl<'a> Convolution<'a> {
                 .fail();
         }
 
-        let transposed = call.flag("transposed")?;
         let (whole, grouped) = (weight.shape[0], weight.shape[1] * *groups);
         let (reads, writes) = if transposed { (whole, grouped) } else { (grouped, whole) };
         if input.shape[1].differs(reads) {
@@ -62,10 +95,21 @@ impl<'a> Convolution<'a> {
         if input.shape[..2].iter().all(|size| size.differs(0)) {
             input.filled_along(2..input.rank(), "only the batch or the channels may be empty")?;
         }
-        let mut output =
-            if transposed { spread(input, &window, &output_padding)? } else { window.placements(input, false)? };
+        if input.is_empty().is_no() {
+            weight.filled_along(2..weight.rank(), "a kernel needs at least one element")?;
+        }
+        let output_padding = output_padding.filter(|_| transposed);
+        let mut output = match &output_padding {
+            Some(output_padding) => spread(input, &window, output_padding)?,
+            None => window.placements(input, false)?,
+        };
+        let extras = output_padding.iter().flat_map(|extra| extra.iter().zip(&window.stride));
+        let overhangs = !Truth::all(extras.map(|(extra, &stride)| extra.less_than(stride)));
+        if input.is_on_cpu() && (transposed || window.dilation.iter().any(|step| step.differs(1))) {
+            input.typed_unless_empty(&input, SPREAD)?;
+        }
         output[1] = if input.shape[1].is(0) { Dim::ZERO } else { writes };
-        Ok(Convolution { input, weight, window, groups: *groups, output, device })
+        Ok(Convolution { input, weight, window, groups: *groups, overhangs, output, device })
     }
 
     /// A result of this shape, in the layout that the back end chooses.
@@ -102,6 +146,7 @@ impl<'a> Convolution<'a> {
     /// Whether the CPU hands the work to oneDNN, given several threads and its half-precision kernels.
     fn uses_onednn(&self) -> Option<bool> {
         match self.input.dtype {
+            _ if self.overhangs.known()? => Some(false),
             DType::F16 | DType::BF16 => Some(true),
             DType::F32 => {
                 let kernel = &self.window.kernel;
@@ -143,7 +188,10 @@ fn spread(input: Tensor<'_>, window: &Window<'_>, output_padding: &Given<'_, Dim
 }
 
 fn convolution(call: &Call<'_>) -> Outcome<TensorType> {
-    let convolution = Convolution::new(call)?;
+    forward(call, &Convolution::new(call)?)
+}
+
+fn forward(call: &Call<'_>, convolution: &Convolution<'_>) -> Outcome<TensorType> {
     if let Some(bias) = call.optional::<&TensorType>("bias")?
         && !convolution.input.shape[1].is(0)
     {
@@ -154,6 +202,48 @@ fn convolution(call: &Call<'_>) -> Outcome<TensorType> {
         }
     }
     Ok(convolution.result(&convolution.output))
+}
+
+/// `conv2d` and its kin, which also take an input without a batch.
+fn layer(call: &Call<'_>, spatial: usize, form: Form) -> Outcome<TensorType> {
+    let input = call.tensor("input")?.ranked(spatial + 1..=spatial + 2)?;
+    let weight = call.tensor("weight")?.ranked(spatial + 2..=spatial + 2)?;
+    if form == Form::Plain || input.dtype.is_complex() {
+        same_dtype(input, &present(call, &["bias"])?)?;
+    }
+    let is_batched = input.rank() == weight.rank();
+    let mut batch = if is_batched { input.value.clone() } else { input.unsqueezed(0) };
+    let padding =
+        if form == Form::NamedPadding { named_padding(call, weight, &mut batch)? } else { call.sizes("padding")? };
+    let mut result = forward(call, &Convolution::of(call, input.with(&batch), padding, form == Form::Transposed)?)?;
+    // A complex result is put together from real convolutions, whose back ends are not worked out here.
+    if input.dtype.is_complex() && !(batch.is_contiguous() & weight.is_contiguous() & result.is_contiguous()).is_yes() {
+        result.strides = None;
+    }
+    Ok(if is_batched { result } else { result.picked(1..result.rank()) })
+}
+
+/// The padding on each side that `'valid'` or `'same'` stands for. What is left over is added to `batch`.
+fn named_padding<'a>(call: &Call<'a>, weight: Tensor<'_>, batch: &mut TensorType) -> Outcome<Given<'a, Dims>> {
+    let (name, spatial) = (call.get::<&str>("padding")?, weight.rank() - 2);
+    if name.one_of(&["valid", "same"])? == "valid" {
+        return Ok(name.with(Dims::from_elem(Dim::ZERO, spatial)));
+    }
+    let stride = call.sizes("stride")?;
+    if stride.iter().any(|step| step.differs(1)) {
+        return stride.invalid("be 1 throughout if `padding` is 'same'", list(&stride));
+    }
+    let dilation = call.sizes("dilation")?.for_each_of(spatial)?.each_at_least(1)?;
+    let (mut shape, mut padding) = (batch.shape.clone(), Dims::new());
+    for axis in 0..spatial {
+        let total = dilation[axis] * (weight.shape[axis + 2] - 1);
+        padding.push(total.floor_div(2));
+        shape[axis + 2] = shape[axis + 2] + total - padding[axis] * 2;
+    }
+    if shape != batch.shape {
+        *batch = batch.new_in(&shape, batch.suggested_format());
+    }
+    Ok(name.with(padding))
 }
 
 fn backward(call: &Call<'_>) -> Outcome<Value> {

@@ -1,22 +1,46 @@
-//! Pooling and its gradients. Results keep the input's memory format.
+//! Pooling over a sliding window, its gradients and its inverse.
 
+use super::kernel::{NOT_HALF, either_layout, image, in_format_of, kept_on_cpu, layout_per_device, resized};
 use super::window::Window;
 use crate::meta::elementwise::result_strides;
 use crate::ops::rules::prelude::*;
 
 rules! {
+    "aten.avg_pool1d.default" => |call| avg_pool(call, 1),
     "aten.avg_pool2d.default" => |call| avg_pool(call, 2),
-    "aten.avg_pool2d_backward.default" => |call| gradient(call, &avg_pool(call, 2)?),
-    "aten._adaptive_avg_pool2d.default" => |call| adaptive_avg_pool(call, 2),
-    "aten._adaptive_avg_pool2d_backward.default" => |call| adaptive_avg_pool_backward(call, 2),
+    "aten.avg_pool3d.default" => avg_pool3d,
+    "aten.avg_pool2d_backward.default" => |call| gradient(call, avg_pool(call, 2)?.shape(), 2),
+    "aten.avg_pool3d_backward.default" => |call| contiguous_gradient(call, avg_pool3d(call)?.shape()),
+    "aten.max_pool1d.default" => max_pool1d,
+    "aten.max_pool2d.default" => |call| max_pool(call, 2),
+    "aten.max_pool3d.default" => |call| max_pool(call, 3),
+    "aten.max_pool1d_with_indices.default" => |call| max_pool(call, 1).map(with_indices),
+    "aten.max_pool2d_with_indices.default" => |call| max_pool(call, 2).map(with_indices),
+    "aten.max_pool3d_with_indices.default" => |call| max_pool(call, 3).map(with_indices),
+    "aten.max_pool2d_with_indices_backward.default" => |call| max_pool_backward(call, 2),
+    "aten.max_pool3d_with_indices_backward.default" => |call| max_pool_backward(call, 3),
+    "aten.max_unpool2d.default" => |call| max_unpool(call, 2),
+    "aten.max_unpool3d.default" => |call| max_unpool(call, 3),
     "prims._low_memory_max_pool_with_offsets.default" => max_pool_with_offsets,
     "prims._low_memory_max_pool_offsets_to_indices.default" => offsets_to_indices,
 }
 
-/// `self`, with channels, `spatial` further dimensions and perhaps a batch. Only the batch may be empty.
-fn pooled<'a>(call: &Call<'a>, spatial: usize) -> Outcome<Tensor<'a>> {
-    let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?.typed(Dtypes::REAL_NUMERIC)?;
-    input.filled_along(input.rank() - spatial - 1..input.rank(), "only the batch may be empty")
+const AVERAGED: Dtypes =
+    Dtypes { contains: |dtype| dtype.is_float() || dtype == DType::I64, description: "floating-point or i64" };
+
+/// Pooling keeps the input's memory format. One dimension is pooled as two, with a height of 1.
+pub(super) fn pooled(input: Tensor<'_>, shape: &[Dim], spatial: usize) -> TensorType {
+    match *shape {
+        [batch, channels, length] if spatial == 1 => {
+            let format = input.unsqueezed(2).suggested_format();
+            input.new_in(&[batch, channels, Dim::ONE, length], format).picked([0, 1, 3].into_iter())
+        }
+        _ => in_format_of(input, shape, spatial),
+    }
+}
+
+pub(super) fn with_indices(maxima: TensorType) -> Value {
+    Value::tuple([maxima.clone(), maxima.with_dtype(DType::I64)])
 }
 
 fn pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
@@ -45,49 +69,80 @@ fn pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
             .padding
             .invalid(format_args!("be at most half of the kernel, {}", list(&window.kernel)), list(&window.padding));
     }
-    let input = pooled(call, spatial)?;
-    Ok(in_format_of(input, &window.placements(input, call.flag("ceil_mode")?)?, spatial))
-}
-
-/// Without a batch, the first dimension holds channels, and no channels-last format applies.
-fn in_format_of(input: Tensor<'_>, shape: &[Dim], spatial: usize) -> TensorType {
-    if input.rank() == spatial + 2 {
-        input.new_in(shape, input.suggested_format())
-    } else {
-        input.new_contiguous(shape)
-    }
+    let input = image(call, spatial)?.typed(Dtypes::REAL_NUMERIC)?;
+    Ok(pooled(input, &window.placements(input, call.flag("ceil_mode")?)?, spatial))
 }
 
 fn avg_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
     if let Some(divisor) = call.optional::<Dim>("divisor_override")?.filter(|divisor| divisor.is(0)) {
         return divisor.invalid("not be 0", 0);
     }
-    pool(call, spatial)
-}
-
-/// The gradient of `self`, given that of the pooled `result`.
-fn gradient(call: &Call<'_>, result: &TensorType) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
-    same_kind(input, &[call.tensor("grad_output")?.shaped(result.shape(), "the result of the pooling")?])?;
-    Ok(input.new_in(input.shape(), input.suggested_format()))
-}
-
-fn adaptive_avg_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?;
-    let leading = input.rank() - spatial;
-    input.filled_along(leading..input.rank(), "there is nothing to average")?;
-    let sizes = call.shape("output_size")?.with_length(spatial)?;
-    let result = in_format_of(input, &[&input.shape[..leading], &sizes].concat(), spatial);
-    input.typed_unless_empty(&result, Dtypes::FLOAT)?;
+    let result = pool(call, spatial)?;
+    call.tensor("self")?.typed_unless_empty(&result, AVERAGED)?;
     Ok(result)
 }
 
-fn adaptive_avg_pool_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?.typed(Dtypes::FLOAT)?;
-    let (rank, leading) = (input.rank(), input.rank() - spatial);
-    let incoming =
-        call.tensor("grad_output")?.ranked(rank..=rank)?.filled_along(1..rank, "only the batch may be empty")?;
-    gradient(call, &input.new_contiguous(&[&input.shape[..leading], &incoming.shape[leading..]].concat()))
+fn avg_pool3d(call: &Call<'_>) -> Outcome<TensorType> {
+    let (result, input) = (avg_pool(call, 3)?, call.tensor("self")?.typed_on_cpu(NOT_HALF)?);
+    let kernel = call.sizes("kernel_size")?.for_each_of(3)?;
+    if input.shape[input.rank() - 3..].iter().zip(kernel.iter()).any(|(size, &reach)| size.less_than(reach).is_yes()) {
+        let fit = format_args!("fit {input} {} even without padding", list(input.shape()));
+        return kernel.invalid(fit, list(&kernel));
+    }
+    Ok(input.new_contiguous(result.shape()))
+}
+
+fn max_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
+    let input = call.tensor("self")?;
+    if spatial == 3 && input.is_on_cpu() && input.suggested_format() == Some(MemoryFormat::ChannelsLast) {
+        let message = format!("{input} has no batch, and the CPU cannot pool it in a channels-last layout");
+        return input.reject(Code::LayoutMismatch, message, "this is channels-last");
+    }
+    pool(call, spatial)
+}
+
+/// The CPU has a kernel of its own for inputs that need no gradient, which no dump tells.
+fn max_pool1d(call: &Call<'_>) -> Outcome<TensorType> {
+    let result = pool(call, 1)?;
+    call.tensor("self")?.typed_unless_empty(&result, Dtypes::FLOAT)?;
+    Ok(layout_per_device(either_layout(result.new_contiguous(result.shape()), &result), result))
+}
+
+/// The gradient of `self`, given that of a result of this shape.
+pub(super) fn gradient(call: &Call<'_>, result: &[Dim], spatial: usize) -> Outcome<TensorType> {
+    let input = call.tensor("self")?;
+    same_kind(input, &[call.tensor("grad_output")?.shaped(result, "the result of the pooling")?])?;
+    Ok(in_format_of(input, input.shape(), spatial))
+}
+
+pub(super) fn contiguous_gradient(call: &Call<'_>, result: &[Dim]) -> Outcome<TensorType> {
+    gradient(call, result, 3).map(|gradient| gradient.new_contiguous(gradient.shape()))
+}
+
+/// Requires `indices` to say where each element of `values` came from.
+pub(super) fn indices_of(call: &Call<'_>, values: Tensor<'_>) -> Outcome<()> {
+    let indices = call.tensor("indices")?.shaped(values.shape(), values)?;
+    indices.typed_unless_empty(&values, Dtypes { contains: |dtype| dtype == DType::I64, description: "i64" })?;
+    same_device([values, indices]).map(drop)
+}
+
+fn max_pool_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
+    let result = gradient(call, max_pool(call, spatial)?.shape(), spatial)?;
+    indices_of(call, call.tensor("grad_output")?.typed_unless_empty(&result, Dtypes::FLOAT)?)?;
+    Ok(result)
+}
+
+fn max_unpool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
+    let input = image(call, spatial)?;
+    indices_of(call, input)?;
+    if spatial == 3 {
+        call.sizes("stride")?.with_length(3)?.each_at_least(1)?;
+        call.sizes("padding")?.with_length(3)?;
+    }
+    let shape = resized(input, &call.shape("output_size")?.with_length(spatial)?);
+    let result = if spatial == 2 { kept_on_cpu(input, &shape) } else { input.new_contiguous(&shape) };
+    input.typed_unless_empty(&result, if input.is_on_cpu() { Dtypes::FLOAT } else { Dtypes::REAL_NUMERIC })?;
+    Ok(result)
 }
 
 /// The maxima, and where each lies within its window.

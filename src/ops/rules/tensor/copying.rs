@@ -1,46 +1,100 @@
 //! Copies and conversions.
 
+use super::factory::new_like;
+use super::shared::{itself_or, operand, same_count};
 use crate::meta::Storage;
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.clone.default" => clone,
-    "aten.lift_fresh_copy.default" => |call| call.tensor("self").map(|input| input.new_contiguous(input.shape())),
+    "aten.clone.default" | "prims.clone.default" | "aten._to_copy.default" => new_like,
+    "aten.lift_fresh_copy.default" => |call| Ok(copied(call.tensor("self")?.value)),
+    "aten._lazy_clone.default" => |call| Ok(copy_of_storage(call.tensor("self")?.value)),
+    "aten.contiguous.default" => contiguous,
+    "aten.to.dtype" | "aten.to.device" | "aten.to.dtype_layout" | "aten.to.other" | "aten.type_as.default"
+        | "prims.device_put.default" => convert,
     "aten.copy.default" => |call| Ok(copy_with_strides(copy_destination(call)?.value)),
-    "aten.copy_.default" => |call| Ok(copy_destination(call)?.writable()?.value.clone()),
-    "prims.convert_element_type.default" => |call| Ok(call.tensor("a")?.new_like().with_dtype(*call.get("dtype")?)),
-    "prims.rev.default" => reverse,
+    "aten.copy_.default" => copy_in_place,
+    "prims.copy_to.default"
+        => |call| same_count(call.tensor("b")?, call.tensor("a")?).and_then(|()| copy_in_place(call)),
+    "prims.convert_element_type.default" => new_like,
+    "prims.copy_strided.default" | "prims.inductor_force_stride_order.default" => copy_strided,
 }
 
-/// A copy of the whole storage, so that gaps and the offset survive. A tensor that overlaps
-/// itself could not be written to afterwards, and is made dense instead.
-pub(super) fn copy_with_strides(input: &TensorType) -> TensorType {
-    if input.overlaps_itself().is_yes() {
-        return input.new_like();
-    }
+/// A copy of the whole storage, so that gaps and the offset survive.
+fn copy_of_storage(input: &TensorType) -> TensorType {
     TensorType { storage: Storage::New { tight: false }, ..input.clone() }
 }
 
-fn clone(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
-    match call.optional::<MemoryFormat>("memory_format")?.filter(|format| **format != MemoryFormat::Preserve) {
-        Some(format) => Ok(input.new_in(input.shape(), Some(format.for_rank(input.rank())?))),
-        None => Ok(input.new_like()),
+/// Like [`copy_of_storage`]. A tensor that overlaps itself could not be written to afterwards,
+/// and is made dense instead.
+pub(super) fn copy_with_strides(input: &TensorType) -> TensorType {
+    if input.overlaps_itself().is_yes() { input.new_like() } else { copy_of_storage(input) }
+}
+
+/// A contiguous copy.
+pub(super) fn copied(input: &TensorType) -> TensorType {
+    input.new_contiguous(input.shape())
+}
+
+/// `input` itself if it is in `format`, and else a copy that is.
+pub(super) fn contiguous_in(input: &TensorType, format: MemoryFormat) -> TensorType {
+    let copy = input.new_in(input.shape(), Some(format));
+    match input.is_in(format).known() {
+        Some(true) => input.clone(),
+        Some(false) => copy,
+        None => TensorType { storage: Storage::Unknown, offset: Dim::UNKNOWN, ..copy },
     }
+}
+
+fn contiguous(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, format) = (call.tensor("self")?, call.get::<MemoryFormat>("memory_format")?);
+    if *format == MemoryFormat::Preserve && !input.is_contiguous().is_no() {
+        return Ok(input.value.clone());
+    }
+    Ok(contiguous_in(&input, format.for_rank(input.rank())?))
+}
+
+/// Returns the operand itself if nothing is to change, and no copy is asked for.
+fn convert(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, mut copy) = (operand(call)?, new_like(call)?);
+    let mut stays = call.option::<Device>("device")?.is_none();
+    if let Some(other) = call.option::<&TensorType>("other")? {
+        (copy.dtype, copy.device, stays) = (other.dtype, other.device, false);
+    }
+    let same_device = match input.device.zip(copy.device) {
+        _ if stays => Some(true),
+        Some((own, new)) if own.unify(new).is_none() => Some(false),
+        devices => devices.filter(|(own, new)| own == new).map(|_| true),
+    };
+    let same_format = match call.option("memory_format")? {
+        None | Some(MemoryFormat::Preserve) => Some(true),
+        Some(format) => input.suggested_format().map(|own| own == format),
+    };
+    Ok(match [Some(input.dtype == copy.dtype && !call.flag("copy")?), same_device, same_format] {
+        [Some(true), Some(true), Some(true)] => input.value.clone(),
+        kept if kept.contains(&Some(false)) => copy,
+        _ => itself_or(&input, copy),
+    })
 }
 
 /// `self`, once `src` is known to fit it. A copy may change both dtype and device.
 fn copy_destination<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {
-    let destination = call.tensor("self")?;
+    let destination = operand(call)?;
     let label = || format!("{destination} has shape {}", list(destination.shape()));
-    call.tensor("src")?
+    call.at::<Tensor>(1)?
         .broadcasts_to(destination.shape(), destination)
         .map_err(|stop| stop.also(&destination, label()))?;
     Ok(destination)
 }
 
-fn reverse(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("a")?;
-    input.axes(&call.ints("dims")?)?;
-    Ok(input.new_like())
+fn copy_in_place(call: &Call<'_>) -> Outcome<TensorType> {
+    Ok(copy_destination(call)?.writable()?.value.clone())
+}
+
+fn copy_strided(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = operand(call)?;
+    let strides = call.shape("stride")?.with_length(input.rank())?;
+    let result = TensorType::new(input.dtype, input.shape.clone(), Some(strides.value.clone()), input.device);
+    strides.with(&result).writable()?;
+    Ok(copy_of_storage(&result))
 }

@@ -1,12 +1,18 @@
 //! Advanced indexing: `x[i, :, j]` with tensors, to read and to write.
 
+use super::factory::holds;
+use super::reshaping::reshaped;
 use crate::meta::elementwise::result_strides;
 use crate::ops::rules::prelude::*;
 
 rules! {
     "aten.index.Tensor" => |call| index(call, INDEX_OR_MASK),
     "aten._unsafe_index.Tensor" => |call| index(call, Dtypes::INDEX),
-    "aten.index_put.default" | "aten._unsafe_index_put.default" => |call| index_put(call, INDEX_OR_MASK),
+    "aten.index_put.default" | "aten._unsafe_index_put.default" | "aten._index_put_impl.default"
+        => |call| index_put(call, INDEX_OR_MASK),
+    "prims._unsafe_index_put_.default"
+        => |call| index_put(call, INDEX_OR_MASK).and(Ok(call.tensor("self")?.value.clone())),
+    "aten._unsafe_masked_index.default" => masked_index,
     "aten._unsafe_masked_index_put_accumulate.default" => masked_index_put,
 }
 
@@ -22,7 +28,7 @@ struct Index<'a> {
 }
 
 /// Matches the indices with dimensions. A mask covers as many as it has, and lists its true positions.
-fn indices<'a>(call: &Call<'a>, input: Tensor<'a>, allowed: Dtypes) -> Outcome<Vec<Index<'a>>> {
+fn indices<'a>(call: &Call<'a>, input: Tensor<'_>, allowed: Dtypes) -> Outcome<Vec<Index<'a>>> {
     let given = call.get::<List<Option<Tensor<'a>>>>("indices")?;
     let is_mask = |index: &Tensor<'_>| matches!(index.dtype, DType::Bool | DType::U8);
     let covered: usize = given.iter().map(|index| index.filter(is_mask).map_or(1, |mask| mask.rank())).sum();
@@ -64,8 +70,7 @@ fn indices<'a>(call: &Call<'a>, input: Tensor<'a>, allowed: Dtypes) -> Outcome<V
 }
 
 /// The indices broadcast to one shape. It stands in their place if they are adjacent, and else comes first.
-fn index(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
+fn indexed(call: &Call<'_>, input: Tensor<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     let indices = indices(call, input, allowed)?;
     let picked = broadcast_shapes(indices.iter().map(|index| index.positions.with(index.positions.shape())))?;
     if picked.iter().all(|size| size.differs(0)) {
@@ -82,13 +87,32 @@ fn index(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
         strides.insert_many(place, picked.iter().map(|_| Dim::ZERO));
     }
     let spread = |index: &Index<'_>| {
-        let trailing = place + picked.len()..source.rank();
-        let view = trailing.fold(index.positions.expanded(picked.clone()), |view, _| view.unsqueezed(view.rank()));
-        (0..place).fold(view, |view, _| view.unsqueezed(0))
+        let mut shape = Dims::from_elem(Dim::ONE, source.rank());
+        shape[place..place + picked.len()].copy_from_slice(&picked);
+        reshaped(&index.positions.expanded(picked.clone()), shape)
     };
     let positions: Vec<TensorType> = indices.iter().map(spread).collect();
     let strides = result_strides(source.shape(), &std::iter::once(&source).chain(&positions).collect::<Vec<_>>());
     Ok(TensorType::new(input.dtype, source.shape, strides, input.device))
+}
+
+fn index(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
+    indexed(call, call.tensor("self")?, allowed)
+}
+
+/// Where the mask is false no element is read, so even an empty dimension can be indexed.
+fn masked_index(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, mask) = (call.tensor("self")?, call.tensor("mask")?);
+    let mut filled = input.value.clone();
+    for index in indices(call, input, Dtypes::INDEX)? {
+        filled.shape[index.axis] = Dim::ONE;
+    }
+    let part = indexed(call, input.with(&filled), Dtypes::INDEX)?;
+    holds(call, "fill", &part)?;
+    if input.is_empty().is_yes() {
+        return Ok(input.new_contiguous(part.shape()));
+    }
+    Ok(input.new_contiguous(&broadcast(&[input.with(&part), mask.typed(Dtypes::BOOL)?])?))
 }
 
 fn index_put(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {

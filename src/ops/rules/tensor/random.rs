@@ -1,5 +1,6 @@
 //! Inductor's own random operators, which draw from seeds that are tensors.
 
+use super::sampling::integer_range;
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -25,9 +26,6 @@ fn random(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn randint(call: &Call<'_>) -> Outcome<TensorType> {
-    let (low, high) = (call.size("low")?, call.size("high")?);
-    if low.at_least(*high).is_yes() {
-        return high.invalid(format_args!("be greater than `low`, which is {}", *low), *high);
-    }
+    integer_range(call)?;
     Ok(TensorType::contiguous(DType::I64, &call.shape("size")?, call.tensor("seed")?.device))
 }

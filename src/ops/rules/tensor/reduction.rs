@@ -1,46 +1,86 @@
-//! Reductions and scans. Their results are contiguous, whatever the layout of the input.
+//! Reductions. Their results are contiguous, whatever the layout of the input.
 
+use super::shared::{operand, primitive, with_positions};
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.sum.default" | "aten.sum.dim_IntList" => sum,
+    "aten.sum.default" | "aten.sum.dim_IntList" | "aten.prod.default" | "aten.prod.dim_int" => sum,
+    "aten.nansum.default" => |call| operand(call)?.typed_on_cpu(Dtypes::REAL).and_then(|_| sum(call)),
+    "prims.sum.default" => |call| primitive(call, "dims", sum),
+    "prims.prod.default" => |call| primitive(call, "dims", product_of_listed),
+    "aten.sum_to_size.default" => sum_to_size,
     "aten.mean.default" | "aten.mean.dim" => mean,
-    "aten.amax.default" | "aten.amin.default" => extremum,
+    "aten.nanmean.default" => nanmean,
+    "aten.amax.default" | "aten.amin.default" | "aten.max.default" | "aten.min.default" => extremum,
+    "prims.amax.default" | "prims.amin.default" => |call| primitive(call, "dims", extremum),
+    "aten.aminmax.default" | "aten._aminmax.default" | "aten._aminmax.dim"
+        => |call| extremum(call).map(|least| Value::tuple([least.clone(), least])),
     "aten.argmax.default" | "aten.argmin.default" => position_of_extremum,
-    "aten.max.dim" | "aten.min.dim" => extremum_with_position,
-    "aten.any.default" | "aten.any.dim" | "aten.any.dims" | "aten.all.default" | "aten.all.dim" | "aten.all.dims" => any,
-    "aten.var_mean.correction" => var_mean,
-    "aten.cumsum.default" => cumsum,
-    "aten.histc.default" => histc,
+    "aten.max.dim" | "aten.min.dim" => |call| extremum(call).map(with_positions),
+    "aten.any.default" | "aten.any.dim" | "aten.any.dims" | "aten.all.default" | "aten.all.dim" | "aten.all.dims"
+        => any,
+    "aten.count_nonzero.default" | "aten.count_nonzero.dim_IntList" => |call| reduce(call, operand(call)?, DType::I64),
+    "aten.var.default" | "aten.var.dim" | "aten.var.correction" | "aten.std.default" | "aten.std.dim"
+        | "aten.std.correction" => variance,
+    "prims.var.default" => |call| primitive(call, "dims", variance),
+    "aten.var_mean.default" | "aten.var_mean.dim" | "aten.var_mean.correction" | "aten.std_mean.default"
+        | "aten.std_mean.dim" | "aten.std_mean.correction" => |call| var_mean(call).map(Value::tuple),
+    "aten.logsumexp.default" | "aten.special_logsumexp.default" => logsumexp,
+    "prims.prepare_softmax_online.default" => softmax_statistics,
+    "aten.hash_tensor.default" => |call| reduce(call, call.tensor("self")?, DType::U64),
+    "aten.trace.default" => trace,
+    "aten.segment_reduce.default" => segment_reduce,
 }
 
+const NO_EXTREMUM: &str = "there is no largest or smallest of no elements";
+
 /// The dimensions that `dim` names. None at all, or an empty list, means every one.
-fn reduced_axes(call: &Call<'_>, input: Tensor<'_>) -> Outcome<Axes> {
-    match call.optional::<List<i64>>("dim")?.filter(|dims| !dims.is_empty()) {
+pub(super) fn reduced_axes(call: &Call<'_>, input: Tensor<'_>) -> Outcome<Axes> {
+    match call.optional::<List<i64>>("dim")?.or(call.optional("dims")?).filter(|dims| !dims.is_empty()) {
         Some(dims) => input.axes(&dims),
         None => Ok((0..input.rank()).collect()),
     }
 }
 
-fn reduce_along(call: &Call<'_>, input: Tensor<'_>, axes: &[usize], dtype: DType) -> Outcome<TensorType> {
+pub(super) fn reduce_along(call: &Call<'_>, input: Tensor<'_>, axes: &[usize], dtype: DType) -> Outcome<TensorType> {
     let kept = call.flag("keepdim")?.then_some(Dim::ONE);
     let sizes = input.shape.iter().enumerate();
     let shape: Dims = sizes.filter_map(|(axis, &size)| if axes.contains(&axis) { kept } else { Some(size) }).collect();
     Ok(TensorType::contiguous(dtype, &shape, input.device))
 }
 
-fn reduce(call: &Call<'_>, input: Tensor<'_>, dtype: DType) -> Outcome<TensorType> {
+pub(super) fn reduce(call: &Call<'_>, input: Tensor<'_>, dtype: DType) -> Outcome<TensorType> {
     reduce_along(call, input, &reduced_axes(call, input)?, dtype)
 }
 
 /// The `dtype` argument, or else the input's with integers widened, so that the sum does not wrap.
-fn accumulator(call: &Call<'_>, input: Tensor<'_>) -> Outcome<DType> {
+pub(super) fn accumulator(call: &Call<'_>, input: Tensor<'_>) -> Outcome<DType> {
     Ok(call.option("dtype")?.unwrap_or(if input.dtype.is_integral() { DType::I64 } else { input.dtype }))
 }
 
 fn sum(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
+    let input = operand(call)?;
     reduce(call, input, accumulator(call, input)?)
+}
+
+/// Reduces one dimension at a time, so an empty list leaves a plain copy.
+fn product_of_listed(call: &Call<'_>) -> Outcome<TensorType> {
+    match call.option::<Dims>("dims")? {
+        Some(dims) if dims.is_empty() => Ok(operand(call)?.new_like()),
+        _ => sum(call),
+    }
+}
+
+/// Undoes a broadcast. If there is none, the result is the operand.
+fn sum_to_size(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, shape) = (call.tensor("self")?, call.shape("size")?);
+    let result = input.new_contiguous(&shape).with_dtype(accumulator(call, input)?);
+    shape.with(&result).broadcasts_to(input.shape(), input)?;
+    if input.rank() == 0 || result.rank() < input.rank() || shape.iter().zip(input.shape()).any(|(a, &b)| a.differs(b))
+    {
+        return Ok(result);
+    }
+    if input.shape == *shape { Ok(input.value.clone()) } else { Err(Stop::Unknown) }
 }
 
 fn mean(call: &Call<'_>) -> Outcome<TensorType> {
@@ -49,21 +89,21 @@ fn mean(call: &Call<'_>) -> Outcome<TensorType> {
     reduce(call, input, dtype.leads_to(*dtype, Dtypes::INEXACT)?)
 }
 
+fn nanmean(call: &Call<'_>) -> Outcome<TensorType> {
+    call.tensor("self")?.typed(Dtypes::INEXACT)?.typed_on_cpu(Dtypes::REAL)?;
+    mean(call)
+}
+
 fn extremum(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::REAL)?;
-    let axes = reduced_axes(call, input)?;
-    input.filled_along(axes.iter().copied(), "there is no largest or smallest of no elements")?;
+    let input = operand(call)?;
+    let axes = reduced_axes(call, input.typed_unless_empty(&input, Dtypes::REAL)?)?;
+    input.filled_along(axes.iter().copied(), NO_EXTREMUM)?;
     reduce_along(call, input, &axes, input.dtype)
 }
 
 fn position_of_extremum(call: &Call<'_>) -> Outcome<TensorType> {
     call.tensor("self")?.typed(Dtypes::REAL_NUMERIC)?;
     Ok(extremum(call)?.with_dtype(DType::I64))
-}
-
-fn extremum_with_position(call: &Call<'_>) -> Outcome<Value> {
-    let values = extremum(call)?;
-    Ok(Value::tuple([values.clone(), values.with_dtype(DType::I64)]))
 }
 
 fn any(call: &Call<'_>) -> Outcome<TensorType> {
@@ -76,28 +116,54 @@ fn any(call: &Call<'_>) -> Outcome<TensorType> {
     }
 }
 
-fn var_mean(call: &Call<'_>) -> Outcome<Value> {
-    let input = call.tensor("self")?.typed(Dtypes::INEXACT)?;
+fn var_mean(call: &Call<'_>) -> Outcome<[TensorType; 2]> {
+    let input = operand(call)?.typed(Dtypes::INEXACT)?;
     let mean = reduce(call, input, input.dtype)?;
-    Ok(Value::tuple([mean.clone().with_dtype(input.dtype.real()), mean]))
+    Ok([mean.clone().with_dtype(input.dtype.real()), mean])
 }
 
-fn cumsum(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
-    input.axis(call.int("dim")?)?;
-    Ok(input.new_contiguous(input.shape()).with_dtype(accumulator(call, input)?))
+fn variance(call: &Call<'_>) -> Outcome<TensorType> {
+    var_mean(call).map(|[variance, _]| variance)
 }
 
-fn histc(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::REAL_NUMERIC)?.typed_on_cpu(Dtypes::FLOAT)?;
-    let bins = call.size("bins")?.no_less_than(1)?;
-    let (min, max) = (call.get::<f64>("min")?, call.get::<f64>("max")?);
-    // Equal bounds ask for the range of the data.
-    if let Some(bound) = [min, max].iter().find(|bound| !bound.is_finite() && *min != *max) {
-        return bound.invalid("be finite", **bound);
+fn logsumexp(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, dims) = (call.tensor("self")?, call.ints("dim")?);
+    // With an empty list PyTorch reduces every dimension, and then fails to drop them.
+    if dims.is_empty() && input.rank() > 0 && input.is_empty().is_no() && !call.flag("keepdim")? {
+        return dims.invalid("name a dimension", "[]");
     }
-    if *max < *min {
-        return max.invalid(format_args!("be at least `min`, which is {}", *min), *max);
-    }
-    Ok(input.new_contiguous(&[bins]))
+    reduce(call, input, input.dtype.floating())
+}
+
+/// The largest element along `dim`, and the sum of the exponentials.
+fn softmax_statistics(call: &Call<'_>) -> Outcome<Value> {
+    let input = operand(call)?.typed(Dtypes::NUMERIC)?;
+    let axis = input.axis(call.int("dim")?)?;
+    input.typed_unless_empty(&input, Dtypes::REAL)?;
+    let largest = input.filled_along([axis], NO_EXTREMUM)?.new_contiguous(&input.shape_with(axis, Dim::ONE));
+    Ok(Value::tuple([largest.clone(), largest.with_dtype(input.dtype.floating())]))
+}
+
+fn trace(call: &Call<'_>) -> Outcome<TensorType> {
+    call.tensor("self")?.ranked(2..=2)?.typed_on_cpu(Dtypes::NUMERIC)?;
+    sum(call)
+}
+
+/// The segments are given by their `lengths`, or by `offsets`, of which there is one more.
+fn segment_reduce(call: &Call<'_>) -> Outcome<TensorType> {
+    let data = call.tensor("data")?.ranked(1..)?.typed(Dtypes::FLOAT)?;
+    let axis = data.axis(call.int("axis")?)?;
+    call.get::<&str>("reduce")?.one_of(&["sum", "prod", "mean", "amax", "amin", "max", "min"])?;
+    let offsets = call.optional::<&TensorType>("offsets")?;
+    let Some(segments) = offsets.or(call.optional("lengths")?) else {
+        return call.reject(
+            Code::ArgumentMismatch,
+            "either `lengths` or `offsets` is needed".into(),
+            "neither is given",
+        );
+    };
+    segments.typed(Dtypes::INDEX)?.ranked(axis + 1..=axis + 1)?;
+    segments.filled_along(offsets.map(|_| axis), "the offsets must hold at least the start")?;
+    let number = segments.size(axis) - i64::from(offsets.is_some());
+    Ok(TensorType::contiguous(data.dtype, &data.shape_with(axis, number), same_device([data, segments])?))
 }

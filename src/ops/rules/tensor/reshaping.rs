@@ -1,21 +1,29 @@
-//! Views that keep every element, and rearrange or reinterpret the dimensions.
+//! Views that keep every element, and merge, split or broadcast dimensions.
 
+use super::copying::{contiguous_in, copied};
+use super::shared::{operand, primitive, some_tensors};
+use crate::limits;
 use crate::meta::Storage;
 use crate::meta::view::Reshaping;
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.view.default" | "aten._unsafe_view.default" => view,
-    "aten.reshape.default" => reshape,
-    "aten.permute.default" => permute,
-    "aten.transpose.int" => transpose,
-    "aten.t.default" => transpose_matrix,
-    "aten.unsqueeze.default" => unsqueeze,
-    "aten.squeeze.default" | "aten.squeeze.dim" | "aten.squeeze.dims" => squeeze,
-    "aten.expand.default" => expand,
-    "aten.view_as_real.default" => view_as_real,
-    "aten.view_as_complex.default" => view_as_complex,
-    "aten.alias.default" | "aten.detach.default" => |call| Ok(call.tensor("self")?.value.clone()),
+    "aten.view.default" | "aten._unsafe_view.default" => |call| view(call.tensor("self")?, &call.sizes("size")?),
+    "aten.view_as.default" => |call| view(call.tensor("self")?, &other_shape(call)?),
+    "aten.reshape.default" => |call| reshape(call.tensor("self")?, &call.sizes("shape")?),
+    "aten.reshape_as.default" => |call| reshape(call.tensor("self")?, &other_shape(call)?),
+    "prims.reshape.default" => |call| Ok(copied(&reshape(operand(call)?, &call.shape("shape")?)?)),
+    "aten.flatten.using_ints" => flatten,
+    "aten.ravel.default" => ravel,
+    "aten.unflatten.int" => unflatten,
+    "prims.collapse_view.default" => |call| view(operand(call)?, &collapsed(call)?),
+    "prims.collapse.default" => |call| Ok(operand(call)?.new_contiguous(&collapsed(call)?)),
+    "prims.split_dim.default" => |call| primitive(call, "dim", split_dim),
+    "aten.expand.default" | "aten.broadcast_to.default" => |call| expand(call.tensor("self")?, call.sizes("size")?),
+    "aten.expand_as.default" => |call| expand(call.tensor("self")?, other_shape(call)?),
+    "aten.broadcast_tensors.default" => broadcast_tensors,
+    "prims.broadcast_in_dim.default" => broadcast_in_dim,
+    "aten.meshgrid.default" | "aten.meshgrid.indexing" => meshgrid,
 }
 
 /// The shape that `sizes` asks of `input`, with a -1 worked out.
@@ -52,16 +60,19 @@ fn resolve(input: Tensor<'_>, sizes: &Given<'_, Dims>) -> Outcome<Dims> {
     Ok(shape)
 }
 
-fn view(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, sizes) = (call.tensor("self")?, call.sizes("size")?);
-    let shape = resolve(input, &sizes)?;
+fn other_shape<'a>(call: &Call<'a>) -> Outcome<Given<'a, Dims>> {
+    call.tensor("other").map(|other| other.with(other.shape.clone()))
+}
+
+pub(super) fn view(input: Tensor<'_>, sizes: &Given<'_, Dims>) -> Outcome<TensorType> {
+    let shape = resolve(input, sizes)?;
     match input.reshaping(&shape) {
         Reshaping::View(strides) => Ok(input.viewed(shape, Some(strides))),
         Reshaping::Undecided => Ok(input.viewed(shape, None)),
         Reshaping::Blocked(axis) => {
             Diagnostic::new(Code::LayoutMismatch, format!("cannot view {input} {} as {}", *input, list(&shape)))
                 .blame(&input, format!("dimensions {} and {axis} of {input} are not adjacent in memory", axis - 1))
-                .blame(&sizes, "this shape merges them")
+                .blame(sizes, "this shape merges them")
                 .with_help(
                     "use `aten.reshape`, which copies when it must, or clone the operand to a contiguous layout first",
                 )
@@ -70,65 +81,70 @@ fn view(call: &Call<'_>) -> Outcome<TensorType> {
     }
 }
 
+fn reshape(input: Tensor<'_>, sizes: &Given<'_, Dims>) -> Outcome<TensorType> {
+    Ok(reshaped(&input, resolve(input, sizes)?))
+}
+
 /// A view if the strides allow one, and else a contiguous copy.
-fn reshape(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
-    let shape = resolve(input, &call.sizes("shape")?)?;
-    Ok(match input.reshaping(&shape) {
+pub(super) fn reshaped(input: &TensorType, shape: Dims) -> TensorType {
+    match input.reshaping(&shape) {
         Reshaping::View(strides) => input.viewed(shape, Some(strides)),
         Reshaping::Blocked(_) => input.new_contiguous(&shape),
         Reshaping::Undecided => {
             TensorType { storage: Storage::Unknown, offset: Dim::UNKNOWN, ..input.viewed(shape, None) }
         }
-    })
-}
-
-fn permute(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, dims) = (call.tensor("self")?, call.ints("dims")?);
-    if dims.len() != input.rank() {
-        let has = format!("has {}", count(input.rank(), "dimension"));
-        return Diagnostic::new(
-            Code::RankMismatch,
-            format!("{} is not a permutation for {input}, which {has}", list(&dims)),
-        )
-        .blame(&dims, format!("this names {}", count(dims.len(), "dimension")))
-        .blame(&input, format!("{input} {has}"))
-        .with_help("name each dimension exactly once")
-        .fail();
     }
-    Ok(input.picked(input.axes(&dims)?.iter().copied()))
 }
 
-fn transpose(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
-    Ok(input.transposed(input.axis(call.int("dim0")?)?, input.axis(call.int("dim1")?)?))
-}
-
-fn transpose_matrix(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.ranked(..=2)?;
-    Ok(input.picked((0..input.rank()).rev()))
-}
-
-fn unsqueeze(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
-    Ok(input.unsqueezed(input.axis_among(call.int("dim")?, input.rank() + 1)?))
-}
-
-/// Drops those of the named dimensions that have size 1. PyTorch keeps a symbolic one.
-fn squeeze(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
-    let axes = match call.optional("dim")? {
-        Some(dims) => input.axes(&dims)?,
-        None => (0..input.rank()).collect(),
-    };
-    if axes.iter().any(|&axis| input.size(axis).equals(1).known().is_none()) {
-        return Err(Stop::Unknown);
+/// The shape of `input` with the dimensions from `start` to `end` merged into one.
+fn merged(input: Tensor<'_>, start: Given<'_, i64>, end: Given<'_, i64>) -> Outcome<Dims> {
+    let (first, last) = (input.axis(start)?, input.axis(end)?);
+    if last < first {
+        return end.invalid(format_args!("not come before dimension {first}"), *end);
     }
-    Ok(input.picked((0..input.rank()).filter(|axis| !(axes.contains(axis) && input.shape[*axis].is(1)))))
+    let size = (first..=last).map(|axis| input.size(axis)).product();
+    Ok(input.shape[..first].iter().chain([&size]).chain(input.shape.iter().skip(last + 1)).copied().collect())
 }
 
-fn expand(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, sizes) = (call.tensor("self")?, call.sizes("size")?.each_at_least(-1)?);
+fn flatten(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?;
+    let shape = merged(input, call.int("start_dim")?, call.int("end_dim")?)?;
+    Ok(if shape.len() == input.rank() { input.value.clone() } else { reshaped(&input, shape) })
+}
+
+fn collapsed<'a>(call: &Call<'a>) -> Outcome<Given<'a, Dims>> {
+    call.size("start")?.no_less_than(0)?;
+    call.size("end")?.no_less_than(0)?;
+    let end = call.int("end")?;
+    Ok(end.with(merged(operand(call)?, call.int("start")?, end)?))
+}
+
+fn ravel(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?;
+    let packed = contiguous_in(&input, MemoryFormat::Contiguous);
+    Ok(packed.viewed([input.numel()][..].into(), Some([Dim::ONE][..].into())))
+}
+
+/// A view in which `sizes` take the place of the dimension `dim`.
+fn split_up(call: &Call<'_>, sizes: &Given<'_, Dims>) -> Outcome<TensorType> {
+    let input = operand(call)?.ranked(1..)?;
+    let axis = input.axis(call.int("dim")?)?;
+    let parts = resolve(input.with(&input.picked(axis..=axis)), sizes)?;
+    view(input, &sizes.with([&input.shape[..axis], &parts, &input.shape[axis + 1..]].concat().into()))
+}
+
+fn unflatten(call: &Call<'_>) -> Outcome<TensorType> {
+    let sizes = call.sizes("sizes")?;
+    if sizes.is_empty() { sizes.invalid("hold at least one size", "[]") } else { split_up(call, &sizes) }
+}
+
+fn split_dim(call: &Call<'_>) -> Outcome<TensorType> {
+    let outer = call.size("outer_length")?;
+    split_up(call, &outer.with([outer.no_less_than(1)?, Dim::from(-1)][..].into()))
+}
+
+fn expand(input: Tensor<'_>, sizes: Given<'_, Dims>) -> Outcome<TensorType> {
+    let sizes = sizes.each_at_least(-1)?;
     let Some(added) = sizes.len().checked_sub(input.rank()) else {
         let message = format!("cannot expand {input} {} to fewer dimensions, {}", list(input.shape()), list(&sizes));
         return Diagnostic::new(Code::RankMismatch, message)
@@ -150,29 +166,41 @@ fn expand(call: &Call<'_>) -> Outcome<TensorType> {
     Ok(input.expanded(shape))
 }
 
-fn view_as_real(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::COMPLEX)?;
-    let shape = input.shape.iter().copied().chain([Dim::from(2)]).collect();
-    let strides = input.strides().map(|strides| strides.iter().map(|&stride| stride * 2).chain([Dim::ONE]).collect());
-    Ok(TensorType { dtype: input.dtype.real(), offset: input.offset * 2, ..input.viewed(shape, strides) })
+fn broadcast_tensors(call: &Call<'_>) -> Outcome<Value> {
+    let tensors = call.tensors("tensors")?;
+    let shape = broadcast(&tensors)?;
+    Ok(Value::tuple(tensors.iter().map(|tensor| tensor.expanded(shape.clone()))))
 }
 
-fn view_as_complex(call: &Call<'_>) -> Outcome<TensorType> {
-    const PARTS: Dtypes = Dtypes {
-        contains: |dtype| matches!(dtype, DType::F16 | DType::F32 | DType::F64),
-        description: "f16, f32 or f64",
-    };
-    let input = call.tensor("self")?.typed(PARTS)?.ranked(1..)?;
-    let last = input.rank() - 1;
-    input.shaped(&input.shape_with(last, 2.into()), "pairs of a real and an imaginary part")?;
-    if let Some(strides) = input.strides()
-        && (strides[last].differs(1)
-            || (0..last).any(|axis| input.shape[axis].differs(1) && strides[axis].modulo(2).differs(0)))
-    {
-        let message = format!("cannot view {input} {} as complex numbers", *input);
-        return input.reject(Code::LayoutMismatch, message, "the last stride must be 1, and the others even");
+/// `broadcast_dimensions` says which dimensions of the result are the operand's own.
+fn broadcast_in_dim(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, shape, kept) = (operand(call)?, call.shape("shape")?, call.ints("broadcast_dimensions")?);
+    call.shape("broadcast_dimensions")?.with_length(input.rank())?;
+    if !kept.is_sorted_by(|a, b| a < b) || kept.last().is_some_and(|&last| last >= shape.len() as i64) {
+        return kept.invalid(format_args!("list dimensions of {} in ascending order", list(&shape)), list(&kept));
     }
-    let strides = input.strides().map(|strides| strides[..last].iter().map(|stride| stride.floor_div(2)).collect());
-    let dtype = input.dtype.complex().ok_or(Stop::Unknown)?;
-    Ok(TensorType { dtype, offset: input.offset.floor_div(2), ..input.viewed(input.shape[..last].into(), strides) })
+    let added = (0..shape.len()).filter(|&axis| kept.binary_search(&(axis as i64)).is_err());
+    let spread = added.fold(input.value.clone(), |view, axis| view.unsqueezed(axis));
+    expand(input.with(&spread), shape)
+}
+
+fn meshgrid(call: &Call<'_>) -> Outcome<Value> {
+    let tensors = some_tensors(call)?;
+    same_kind(tensors[0], &tensors)?;
+    let mut shape = tensors.iter().map(|tensor| Ok(tensor.ranked(..=1)?.numel())).collect::<Outcome<Dims>>()?;
+    let indexing = call.optional::<&str>("indexing")?.map_or(Ok("ij"), |given| given.one_of(&["ij", "xy"]))?;
+    if shape.len() > limits::RANK {
+        return Err(Stop::Unknown);
+    }
+    let mut axes: Axes = (0..shape.len()).collect();
+    if indexing == "xy" && shape.len() > 1 {
+        shape.swap(0, 1);
+        axes.swap(0, 1);
+    }
+    Ok(Value::tuple(tensors.iter().zip(axes).map(|(tensor, own)| {
+        let step = tensor.strides().map(|strides| strides.first().copied().unwrap_or(Dim::ONE));
+        let strides =
+            step.map(|step| (0..shape.len()).map(|axis| if axis == own { step } else { Dim::ZERO }).collect());
+        tensor.viewed(shape.clone(), strides)
+    })))
 }

@@ -1,11 +1,24 @@
 //! Operators that read or write along one dimension at the positions in an index tensor.
 
+use super::factory::{fill_value, holds};
+use super::ordering::with_rank;
+use super::reshaping::view;
+use super::shared::{I64, same_count};
 use crate::ops::rules::prelude::*;
 
 rules! {
     "aten.gather.default" => gather,
-    "aten.scatter_add.default" => scatter_add,
+    "aten.take_along_dim.default" => take_along_dim,
+    "aten.scatter_add.default" | "aten.scatter.src" | "aten.scatter.reduce" | "aten.scatter.value"
+        | "aten.scatter.value_reduce" => |call| scatter(call, &["add", "multiply"]),
+    "aten.scatter_reduce.two" => |call| scatter(call, &["sum", "prod", "mean", "amax", "amin", "max", "min"]),
+    "aten.index_select.default" => index_select,
     "aten.index_add.default" => index_add,
+    "aten.index_reduce.default" => index_reduce,
+    "aten.index_copy.default" => index_copy,
+    "aten.index_fill.int_Scalar" | "aten.index_fill.int_Tensor" => index_fill,
+    "aten.take.default" => take,
+    "aten.put.default" => put,
     "aten.embedding.default" => embedding,
 }
 
@@ -39,21 +52,53 @@ fn gather(call: &Call<'_>) -> Outcome<TensorType> {
     Ok(TensorType::contiguous(input.dtype, index.shape(), device))
 }
 
-fn scatter_add(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, index, source) = (call.tensor("self")?, call.tensor("index")?, call.tensor("src")?);
+/// A gather in which the other dimensions broadcast. Without `dim`, both operands are flattened.
+fn take_along_dim(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, indices) = (call.tensor("self")?, call.tensor("indices")?);
+    let device = same_device([input, indices])?;
+    let Some(dim) = call.optional("dim")? else {
+        for operand in [input, indices.typed_unless_empty(&indices, Dtypes::INDEX)?] {
+            view(operand, &operand.with([operand.numel()][..].into()))?;
+        }
+        return Ok(TensorType::contiguous(input.dtype, &[indices.numel()], device));
+    };
+    let axis = input.ranked(1..)?.axis(dim)?;
+    indices.typed(I64)?.ranked(input.rank()..=input.rank())?;
+    let others = input.viewed(input.shape_with(axis, Dim::ONE), None);
+    Ok(TensorType::contiguous(input.dtype, &broadcast(&[input.with(&others), indices])?, device))
+}
+
+fn scatter(call: &Call<'_>, reductions: &[&str]) -> Outcome<TensorType> {
+    let (input, index, source) = (call.tensor("self")?, call.tensor("index")?, call.optional::<&TensorType>("src")?);
     let axis = input.axis(call.int("dim")?)?;
-    let (dtype, device) = (same_dtype(input, &[source])?, same_device([input, index, source])?);
+    call.optional::<&str>("reduce")?.map(|reduce| reduce.one_of(reductions)).transpose()?;
+    let (dtype, device) =
+        (same_dtype(input, source.as_slice())?, same_device([input, index].into_iter().chain(source))?);
     if !index.is_empty().is_yes() {
         fits_within(index.typed(Dtypes::INDEX)?, input, Some(axis))?;
-        fits_within(index, source, None)?;
+        source.map_or_else(|| holds(call, "value", &input), |source| fits_within(index, source, None))?;
     }
     Ok(TensorType::contiguous(dtype, input.shape(), device))
 }
 
+/// `self`, the dimension that is indexed, and the list of positions along it.
+fn positions<'a>(call: &Call<'a>, allowed: Dtypes) -> Outcome<(Tensor<'a>, usize, Tensor<'a>)> {
+    let (input, index) = (call.tensor("self")?, call.tensor("index")?.ranked(..=1)?.typed(allowed)?);
+    Ok((input, input.axis(call.int("dim")?)?, index))
+}
+
+fn index_select(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, axis, index) = positions(call, Dtypes::INDEX)?;
+    if input.rank() == 0 {
+        index.broadcasts_to(&[Dim::ONE], format_args!("{input}, which has one element"))?;
+    } else if index.is_empty().is_no() {
+        input.filled_along([axis], "there is no element to select")?;
+    }
+    Ok(TensorType::contiguous(input.dtype, &input.shape_with(axis, index.numel()), same_device([input, index])?))
+}
+
 fn index_add(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, source) = (call.tensor("self")?, call.tensor("source")?);
-    let index = call.tensor("index")?.ranked(..=1)?.typed(Dtypes::INDEX)?;
-    let axis = input.axis(call.int("dim")?)?;
+    let ((input, axis, index), source) = (positions(call, Dtypes::INDEX)?, call.tensor("source")?);
     let (dtype, device) = (same_dtype(input, &[source])?, same_device([input, index, source])?);
     if input.rank() == 0 {
         index.broadcasts_to(&[Dim::ONE], format_args!("{input}, which has one element"))?;
@@ -63,6 +108,53 @@ fn index_add(call: &Call<'_>) -> Outcome<TensorType> {
         format_args!("{input}, with a slice for each element of {index}"),
     )?;
     Ok(TensorType::contiguous(dtype, input.shape(), device))
+}
+
+fn index_reduce(call: &Call<'_>) -> Outcome<TensorType> {
+    call.get::<&str>("reduce")?.one_of(&["prod", "mean", "amax", "amin"])?;
+    index_add(call)
+}
+
+/// Here a tensor of rank 0 also passes for a vector of one element.
+fn index_copy(call: &Call<'_>) -> Outcome<TensorType> {
+    let ((input, axis, index), source) = (positions(call, I64)?, call.tensor("source")?);
+    let (dtype, device) = (same_dtype(input, &[source])?, same_device([input, index, source])?);
+    let wanted = with_rank(&input, 1).sliced(axis, Dim::ZERO, index.numel(), Dim::ONE);
+    let what = format_args!("{input}, with a slice for each element of {index}");
+    source.with(&with_rank(&source, 1)).shaped(wanted.shape(), what)?;
+    Ok(TensorType::contiguous(dtype, input.shape(), device))
+}
+
+fn index_fill(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, ..) = positions(call, I64)?;
+    fill_value(call, input)?;
+    if !input.dtype.is_complex()
+        && let Ok(value) = call.tensor("value")
+    {
+        value.typed(Dtypes::REAL)?;
+    }
+    Ok(input.new_like())
+}
+
+/// `self`, and positions that count through all its elements.
+fn flat_positions<'a>(call: &Call<'a>) -> Outcome<(Tensor<'a>, Tensor<'a>)> {
+    let (input, index) = (call.tensor("self")?, call.tensor("index")?.typed(I64)?);
+    same_device([input, index])?;
+    if index.is_empty().is_no() {
+        input.filled_along(0..input.rank(), "there is no element to index")?;
+    }
+    Ok((input, index))
+}
+
+fn take(call: &Call<'_>) -> Outcome<TensorType> {
+    flat_positions(call).map(|(input, index)| input.new_contiguous(index.shape()))
+}
+
+fn put(call: &Call<'_>) -> Outcome<TensorType> {
+    let ((input, index), source) = (flat_positions(call)?, call.tensor("source")?);
+    same_kind(input, &[source])?;
+    same_count(source, index)?;
+    Ok(input.new_like())
 }
 
 fn embedding(call: &Call<'_>) -> Outcome<TensorType> {

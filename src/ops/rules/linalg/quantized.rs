@@ -1,0 +1,129 @@
+//! Products of narrow numbers, and the rounding that imitates them in training.
+
+use super::matmul::inner_sizes;
+use crate::ops::rules::elementwise::elementwise;
+use crate::ops::rules::prelude::*;
+
+rules! {
+    "aten._int_mm.default" => int_mm,
+    "aten._weight_int8pack_mm.default" => int8_weight_mm,
+    "aten._scaled_mm.default" => scaled_mm,
+    "aten._scaled_mm_v2.default" => scaled_product,
+    "aten.fake_quantize_per_tensor_affine.default" | "aten.fake_quantize_per_tensor_affine.tensor_qparams"
+        | "aten._fake_quantize_learnable_per_tensor_affine.default" => per_tensor,
+    "aten.fake_quantize_per_tensor_affine_cachemask.default"
+        | "aten._fake_quantize_per_tensor_affine_cachemask_tensor_qparams.default" => |call| per_tensor(call).map(with_mask),
+    "aten.fake_quantize_per_channel_affine.default" | "aten._fake_quantize_learnable_per_channel_affine.default" => per_channel,
+    "aten.fake_quantize_per_channel_affine_cachemask.default" => |call| per_channel(call).map(with_mask),
+    "aten.fake_quantize_per_tensor_affine_cachemask_backward.default"
+        | "aten.fake_quantize_per_channel_affine_cachemask_backward.default" => masked_gradient,
+}
+
+/// The operands of a scaled product.
+pub(super) const SCALED: Dtypes =
+    Dtypes { contains: |dtype| dtype.is_float() && dtype.item_size() == 1, description: "an 8-bit or 4-bit float" };
+const I8: Dtypes = Dtypes { contains: |dtype| dtype == DType::I8, description: "i8" };
+const BYTE: Dtypes = Dtypes { contains: |dtype| matches!(dtype, DType::I8 | DType::U8), description: "i8 or u8" };
+
+fn product(left: Tensor<'_>, right: Tensor<'_>, dtype: DType) -> Outcome<TensorType> {
+    let ([rows, _], [_, columns]) = (left.dims()?, right.dims()?);
+    inner_sizes(left, right)?;
+    Ok(TensorType::contiguous(dtype, &[rows, columns], same_device([left, right])?))
+}
+
+/// cuBLAS works on whole tiles, so both sizes of the right matrix must be multiples of `tile`.
+fn tiled(right: Tensor<'_>, tile: i64) -> Outcome<()> {
+    if right.is_on_cuda() && right.shape.iter().any(|size| size.modulo(tile).differs(0)) {
+        let message = format!("on CUDA, both sizes of {right} {} must be multiples of {tile}", list(right.shape()));
+        return right.reject(Code::ShapeMismatch, message, format!("{right} has shape {}", list(right.shape())));
+    }
+    Ok(())
+}
+
+fn int_mm(call: &Call<'_>) -> Outcome<TensorType> {
+    let (left, right) = (call.tensor("self")?.typed(BYTE)?, call.tensor("mat2")?.typed(I8)?);
+    let result = product(left, right, DType::I32)?;
+    tiled(right, 8)?;
+    Ok(result)
+}
+
+/// The weight has a row and a scale for each output, as in `linear`.
+fn int8_weight_mm(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, weight) = (call.tensor("self")?.typed(Dtypes::FLOAT)?, call.tensor("mat2")?.typed(I8)?);
+    let ([rows, _], [outputs, _]) = (input.dims()?, weight.dims()?);
+    same_size((input, 1), (weight, 1), "the weight must have a column for each feature of the input")?;
+    let scales = call.tensor("scales")?.shaped(&[outputs], format_args!("the rows of {weight}"))?;
+    if input.is_on_cpu() {
+        same_dtype(input, &[scales])?;
+    }
+    Ok(TensorType::contiguous(input.dtype, &[rows, outputs], same_device([input, weight, scales])?))
+}
+
+fn scaled_product(call: &Call<'_>) -> Outcome<TensorType> {
+    let (left, right) = (call.tensor("self")?.typed(SCALED)?, call.tensor("mat2")?.typed(SCALED)?);
+    if call.option::<List<i64>>("contraction_dim")?.is_some_and(|dims| !dims.is_empty()) {
+        return Err(Stop::Unknown);
+    }
+    let result = product(left, right, call.option("out_dtype")?.unwrap_or(left.dtype))?;
+    tiled(right, 16)?;
+    if let Some(bias) = call.optional::<&TensorType>("bias")?.filter(|bias| bias.numel().differs(result.shape[1])) {
+        bias.shaped(&result.shape[1..], format_args!("the columns of {right}"))?;
+    }
+    Ok(result)
+}
+
+/// Scales for blocks come in layouts that depend on the GPU, so only those of the CPU are checked.
+fn scaled_mm(call: &Call<'_>) -> Outcome<TensorType> {
+    let result = scaled_product(call)?;
+    for (name, axis) in [("scale_a", 0), ("scale_b", 1)] {
+        let scale = call.tensor(name)?.typed(Dtypes::FLOAT)?;
+        if result.is_on_cpu() && scale.dtype == DType::F32 && scale.numel().differs(1) {
+            scale.shaped(&scale.with(&result).shape_with(1 - axis, Dim::ONE), "the rows or columns that it scales")?;
+        }
+    }
+    Ok(result)
+}
+
+/// The input, once its range of integers is known not to be empty.
+fn rounded<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {
+    let (least, most) = (call.int("quant_min")?, call.int("quant_max")?);
+    if *most < *least {
+        return most.invalid(format_args!("be at least `quant_min`, which is {}", *least), *most);
+    }
+    call.tensor("self")?.typed(Dtypes::FLOAT)
+}
+
+fn per_tensor(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, range) = (rounded(call)?, *call.int("quant_min")?..=*call.int("quant_max")?);
+    let zero = call.size("zero_point")?;
+    if zero.as_int().is_some_and(|zero| !range.contains(&zero)) {
+        return zero.invalid(format_args!("lie between {} and {}", range.start(), range.end()), *zero);
+    }
+    Ok(input.new_like())
+}
+
+fn per_channel(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = rounded(call)?.ranked(1..)?;
+    call.tensor("scale")?.typed(Dtypes::FLOAT)?;
+    let channels = [input.size(input.axis(call.int("axis")?)?)];
+    for name in ["scale", "zero_point"] {
+        same_device([input, call.tensor(name)?.shaped(&channels, format_args!("the channels of {input}"))?])?;
+    }
+    Ok(input.new_like())
+}
+
+/// Adds the mask of the elements that were not clamped.
+fn with_mask(result: TensorType) -> Value {
+    Value::tuple([result.clone(), result.with_dtype(DType::Bool)])
+}
+
+fn masked_gradient(call: &Call<'_>) -> Outcome<TensorType> {
+    let (gradient, mask) = (call.tensor("grad")?, call.tensor("mask")?.typed(Dtypes::BOOL)?);
+    if mask.numel().differs(gradient.numel()) {
+        mask.shaped(gradient.shape(), gradient)?;
+    }
+    if gradient.is_empty().is_yes() {
+        return Ok(gradient.value.clone());
+    }
+    elementwise(&[gradient, mask], gradient.dtype)
+}

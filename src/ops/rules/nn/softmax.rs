@@ -1,0 +1,51 @@
+//! Softmax, its logarithm and their gradients. Results are contiguous.
+
+use super::kernel::holding;
+use crate::ops::rules::prelude::*;
+
+rules! {
+    "aten._softmax.default"
+        | "aten._log_softmax.default"
+        | "aten._safe_softmax.default"
+        | "aten.softmax.int"
+        | "aten.log_softmax.int"
+        | "aten.special_softmax.default"
+        | "aten.special_log_softmax.default" => softmax,
+    "aten._softmax_backward_data.default" => softmax_backward,
+    "aten._log_softmax_backward_data.default" => backward,
+}
+
+fn softmax(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?;
+    input.axis(call.int("dim")?)?;
+    let mut dtype = call.optional("dtype")?.unwrap_or(input.with(input.dtype));
+    if let Some(widen) = call.optional::<bool>("half_to_float")?.filter(|widen| **widen) {
+        if input.is_on_cpu() {
+            return widen.invalid("be False on the CPU", "True");
+        }
+        dtype = input.typed_unless_empty(&input, Dtypes::HALF)?.with(DType::F32);
+    }
+    if !input.is_empty().is_yes() {
+        dtype.leads_to(*dtype, Dtypes::FLOAT)?;
+    }
+    Ok(input.new_contiguous(input.shape()).with_dtype(*dtype))
+}
+
+/// Only this one of the two gradients compares the shapes.
+fn softmax_backward(call: &Call<'_>) -> Outcome<TensorType> {
+    let output = call.tensor("output")?;
+    call.tensor("grad_output")?.shaped(output.shape(), output)?;
+    backward(call)
+}
+
+fn backward(call: &Call<'_>) -> Outcome<TensorType> {
+    let (incoming, output) = (call.tensor("grad_output")?, call.tensor("output")?);
+    incoming.axis(call.int("dim")?)?;
+    let device = same_device([incoming, output])?;
+    if !(incoming.is_empty() | output.is_empty()).is_yes() {
+        same_dtype(incoming.typed(Dtypes::FLOAT)?, &[holding(output, incoming.numel(), "elements in the gradient")?])?;
+    }
+    // This undoes `half_to_float`.
+    let narrowed = (incoming.dtype, *call.get::<DType>("input_dtype")?) == (DType::F32, DType::F16);
+    Ok(TensorType::contiguous(if narrowed { DType::F16 } else { incoming.dtype }, incoming.shape(), device))
+}

@@ -1,0 +1,83 @@
+//! Views that read the same memory as it is, or as another dtype.
+
+use super::shared::{itself_or, operand};
+use crate::ops::rules::prelude::*;
+
+rules! {
+    "aten.alias.default" | "aten.detach.default" | "aten.lift_fresh.default" | "aten.conj.default"
+        | "aten._neg_view.default" | "prims.view_of.default" => |call| Ok(operand(call)?.value.clone()),
+    "aten._conj.default" | "prims.conj.default" => |call| Ok(operand(call)?.typed(Dtypes::COMPLEX)?.value.clone()),
+    "aten.resolve_conj.default" => |call| resolve(call, Dtypes::COMPLEX),
+    "aten.resolve_neg.default" => |call| resolve(call, Dtypes::INEXACT),
+    "aten.view_as_real.default" => view_as_real,
+    "aten.view_as_complex.default" => view_as_complex,
+    "aten.real.default" => real,
+    "prims.real.default" => |call| part(call, Dim::ZERO),
+    "aten.imag.default" | "prims.imag.default" => |call| part(call, Dim::ONE),
+    "aten.view.dtype" | "prims.view_of_dtype.default" => view_as_dtype,
+}
+
+/// Copies a tensor that is lazily conjugated or negated. Dumps do not show that, but only `lazy` dtypes can be.
+fn resolve(call: &Call<'_>, lazy: Dtypes) -> Outcome<TensorType> {
+    let input = call.tensor("self")?;
+    Ok(if (lazy.contains)(input.dtype) { itself_or(&input, input.new_like()) } else { input.value.clone() })
+}
+
+fn view_as_real(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?.typed(Dtypes::COMPLEX)?;
+    let shape = input.shape.iter().copied().chain([Dim::from(2)]).collect();
+    let strides = input.strides().map(|strides| strides.iter().map(|&stride| stride * 2).chain([Dim::ONE]).collect());
+    Ok(TensorType { dtype: input.dtype.real(), offset: input.offset * 2, ..input.viewed(shape, strides) })
+}
+
+fn view_as_complex(call: &Call<'_>) -> Outcome<TensorType> {
+    const PARTS: Dtypes = Dtypes {
+        contains: |dtype| matches!(dtype, DType::F16 | DType::F32 | DType::F64),
+        description: "f16, f32 or f64",
+    };
+    let input = call.tensor("self")?.typed(PARTS)?.ranked(1..)?;
+    let last = input.rank() - 1;
+    input.shaped(&input.shape_with(last, 2.into()), "pairs of a real and an imaginary part")?;
+    if let Some(strides) = input.strides()
+        && (strides[last].differs(1)
+            || (0..last).any(|axis| input.shape[axis].differs(1) && strides[axis].modulo(2).differs(0)))
+    {
+        let message = format!("cannot view {input} {} as complex numbers", *input);
+        return input.reject(Code::LayoutMismatch, message, "the last stride must be 1, and the others even");
+    }
+    let strides = input.strides().map(|strides| strides[..last].iter().map(|stride| stride.floor_div(2)).collect());
+    let dtype = input.dtype.complex().ok_or(Stop::Unknown)?;
+    Ok(TensorType { dtype, offset: input.offset.floor_div(2), ..input.viewed(input.shape[..last].into(), strides) })
+}
+
+fn part(call: &Call<'_>, index: Dim) -> Outcome<TensorType> {
+    view_as_real(call).map(|pairs| pairs.selected(pairs.rank() - 1, index))
+}
+
+fn real(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?;
+    if input.dtype.is_complex() { part(call, Dim::ZERO) } else { Ok(input.value.clone()) }
+}
+
+/// If the elements change size, the last dimension makes up for it.
+fn view_as_dtype(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, dtype) = (operand(call)?, *call.get::<DType>("dtype")?);
+    let (old, new) = (input.dtype.item_size(), dtype.item_size());
+    if old == new {
+        return Ok(input.value.clone().with_dtype(dtype));
+    }
+    let last = input.ranked(1..)?.rank() - 1;
+    let (group, parts) = ((new / old).max(1), (old / new).max(1));
+    let (rescale, uneven) = (|dim: Dim| dim.floor_div(group) * parts, |dim: &Dim| dim.modulo(group).differs(0));
+    let message = || format!("cannot view {input} {} as {dtype}", *input);
+    if uneven(&input.shape[last]) {
+        return input.reject(Code::ShapeMismatch, message(), format!("the last size must be a multiple of {group}"));
+    }
+    if input.strides().is_some_and(|strides| strides[last].differs(1) || strides[..last].iter().any(uneven)) {
+        let label = "the last stride must be 1, and the others must span whole elements of the new dtype";
+        return input.reject(Code::LayoutMismatch, message(), label);
+    }
+    let strides = input.strides().map(|own| own[..last].iter().copied().map(rescale).chain([Dim::ONE]).collect());
+    let view = input.viewed(input.shape_with(last, rescale(input.shape[last])), strides);
+    Ok(TensorType { dtype, offset: rescale(input.offset), ..view })
+}
