@@ -85,6 +85,7 @@ pub fn check_with(source: &Source, config: &Config) -> Checked {
     for graph in parsed.graphs {
         let inference = infer_with(&graph, config);
         checked.gather(&graph, &inference, &mut findings);
+        findings.extend(crate::analysis::advise(&graph, &inference, config));
         checked.counts.graphs += 1;
         checked.graphs.push((graph, inference));
     }

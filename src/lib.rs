@@ -20,23 +20,30 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+pub mod analysis;
 mod builder;
 mod check;
 mod cli;
 mod config;
 mod corpus;
 mod diag;
+mod diff;
+#[cfg(feature = "eval")]
+pub mod eval;
 mod infer;
 mod intern;
 mod ir;
 pub mod limits;
+mod lsp;
 mod meta;
 mod ops;
 mod partition;
 mod report;
 mod source;
+pub mod spec;
 mod sym;
 mod syntax;
+pub mod testing;
 
 pub use builder::GraphBuilder;
 pub use check::{Checked, Counts, check, check_with};

@@ -2,8 +2,9 @@
 
 use std::io;
 use std::path::Path;
+use std::path::PathBuf;
 
-use super::args::ExtractArguments;
+use super::args::Settings;
 use super::configs::Configs;
 use super::inputs::Input;
 use super::{Exit, complain, print, short_findings};
@@ -17,7 +18,28 @@ use crate::partition::excerpt::Typed;
 use crate::partition::partition;
 use crate::report::{File, Format, inert_lines};
 
-pub(super) fn run(arguments: &ExtractArguments) -> io::Result<Exit> {
+#[derive(Debug, clap::Args)]
+pub(super) struct Arguments {
+    /// A file with one graph, or - for standard input
+    graph: PathBuf,
+
+    /// A region: its number in `fxi partition`, its pattern or strict hash, or one of its nodes
+    #[arg(long, conflicts_with = "nodes")]
+    region: Option<String>,
+
+    /// One node, or a range with both ends included; either end may be left out [default: all]
+    #[arg(long, value_name = "FIRST..LAST")]
+    nodes: Option<String>,
+
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let input = Input::named(&arguments.graph);
     let (source, checked) =
         input.check(&Configs::new(&arguments.settings)?.of_input(&input)?, false).unwrap_or_default();

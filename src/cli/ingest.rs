@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::args::{IngestArguments, TextOrJson, Work};
+use super::args::{Inputs, TextOrJson, Work};
 use super::configs::Configs;
 use super::inputs::{self, Input};
 use super::{Exit, complain, parallel, print, short_findings};
@@ -16,7 +17,25 @@ use crate::corpus::{Corpus, ModelKey};
 use crate::report::summary::many;
 use crate::report::{File, Format, inert, sweep};
 
-pub(super) fn run(arguments: &IngestArguments) -> io::Result<Exit> {
+#[derive(Debug, clap::Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// The corpus, which is made if it does not exist
+    #[arg(long, value_name = "ROOT")]
+    into: PathBuf,
+
+    /// The model, such as hf/infer/Bert [default: each graph's path below its `models` folder]
+    #[arg(long, value_name = "KEY")]
+    model: Option<ModelKey>,
+
+    /// How to show what was done
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let (arrivals, mut exit) = gather(arguments)?;
     if arrivals.is_empty() && exit == Exit::Clean {
         complain("error: no file holds an FX graph (hidden and git-ignored files are passed over)");
@@ -54,7 +73,7 @@ pub(super) fn run(arguments: &IngestArguments) -> io::Result<Exit> {
 }
 
 /// The graphs to add to each model. A file with an error is reported and left out.
-fn gather(arguments: &IngestArguments) -> io::Result<(BTreeMap<ModelKey, Vec<Arrival>>, Exit)> {
+fn gather(arguments: &Arguments) -> io::Result<(BTreeMap<ModelKey, Vec<Arrival>>, Exit)> {
     let findings = short_findings();
     let read = |(config, input): &(Config, Input)| {
         let (source, checked) = input.check(config, false)?;

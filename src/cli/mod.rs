@@ -1,15 +1,20 @@
 //! The `fxi` command: flags, paths, threads and exit statuses. Start at [`main`].
 
+mod analysis;
 mod args;
 mod batch;
 mod configs;
 mod explain;
+mod explore;
 mod extract;
 mod ingest;
 mod inputs;
+#[cfg(feature = "eval")]
+mod numeric;
 mod ops;
 mod parallel;
 mod partition;
+mod spec;
 mod stats;
 mod sweep;
 
@@ -70,6 +75,11 @@ fn run(command: Command) -> io::Result<Exit> {
         Command::Ingest(arguments) => ingest::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
         Command::Stats(arguments) => stats::run(&arguments),
+        Command::Analysis(command) => command.run(),
+        #[cfg(feature = "eval")]
+        Command::Numeric(command) => command.run(),
+        Command::Spec(command) => command.run(),
+        Command::Explore(command) => command.run(),
         Command::Ops(arguments) => ops::run(&arguments),
         Command::Explain { code, all } => print(&explain::explain(code.as_deref(), all)?),
         Command::Completions { shell } => {

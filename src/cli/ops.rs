@@ -4,7 +4,7 @@ use std::io;
 
 use globset::{Glob, GlobSet};
 
-use super::args::{OpsArguments, TextOrJson};
+use super::args::{Settings, TextOrJson};
 use super::configs::Configs;
 use super::{Exit, complain, print};
 use crate::diag::wording::nearest;
@@ -13,7 +13,24 @@ use crate::ops::Operator;
 use crate::report::operators::{self, Entry};
 use crate::report::summary::{grouped, many};
 
-pub(super) fn run(arguments: &OpsArguments) -> io::Result<Exit> {
+#[derive(Debug, clap::Args)]
+pub(super) struct Arguments {
+    /// Which operators, such as mm, aten.add.Tensor or 'prims.*' [default: all]
+    glob: Option<String>,
+
+    /// Count them by namespace and tag
+    #[arg(long)]
+    coverage: bool,
+
+    /// How to show them
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let config = Configs::new(&arguments.settings)?.of_folder(".".as_ref())?;
     let built_in = Operator::names("")
         .filter_map(|name| config.operator(name))

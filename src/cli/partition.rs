@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::args::{PartitionArguments, TextOrJson};
+use super::args::{Inputs, TextOrJson};
 use super::batch::Batch;
 use super::{Exit, print};
 use crate::partition::collisions::Points;
@@ -10,7 +10,25 @@ use crate::partition::{Partitioning, partition};
 use crate::report::summary::{grouped, many};
 use crate::report::{File, Frame, json, regions};
 
-pub(super) fn run(arguments: &PartitionArguments) -> io::Result<Exit> {
+#[derive(Debug, clap::Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// Also print each region's canonical form
+    #[arg(long)]
+    canonical: bool,
+
+    /// List where one pattern and shape hash stands for different computations
+    #[arg(long)]
+    collisions: bool,
+
+    /// How to show the regions
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
     // The object stays open, because the collisions are known only after the last file.
     let frame = if is_json {

@@ -1,15 +1,49 @@
 //! `fxi stats`
 
 use std::io;
+use std::path::PathBuf;
 
-use super::args::{StatsArguments, TextOrJson};
+use super::args::{TextOrJson, Work};
 use super::{Exit, complain, parallel, print};
 use crate::corpus::Corpus;
 use crate::corpus::stats::{Counter, Timings};
 use crate::report::summary::many;
 use crate::report::{inert, stats};
 
-pub(super) fn run(arguments: &StatsArguments) -> io::Result<Exit> {
+#[derive(Debug, clap::Args)]
+pub(super) struct Arguments {
+    /// The corpus: a folder that holds models/ and canonical/
+    root: PathBuf,
+
+    /// Count only the models that match, such as 'hf/train/*'
+    #[arg(long, value_name = "GLOB")]
+    model: Option<globset::Glob>,
+
+    /// Give a row for each model
+    #[arg(long, group = "view")]
+    by_model: bool,
+
+    /// List the models that use a pattern, given by its hash or any part of its folder's name
+    #[arg(long, group = "view", value_name = "HASH")]
+    pattern: Option<String>,
+
+    /// Estimate each model's time from this timing file
+    #[arg(long, group = "view", value_name = "FILE")]
+    timings: Option<PathBuf>,
+
+    /// How many rows each table of totals has
+    #[arg(long, value_name = "N", default_value = "15")]
+    top: usize,
+
+    /// How to show the counts
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+
+    #[command(flatten)]
+    work: Work,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let corpus = Corpus::open(&arguments.root)?;
     let counter = Counter::new(&corpus, arguments.timings.as_deref().map(Timings::read).transpose()?)?;
     let mut models = corpus.models()?;

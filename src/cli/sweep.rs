@@ -2,15 +2,50 @@
 
 use std::io;
 use std::path::Path;
+use std::path::PathBuf;
 
-use super::args::{SweepArguments, SweepFormat};
+use super::args::Work;
 use super::{Exit, complain, parallel, print};
 use crate::corpus::sweep::Sweep;
 use crate::corpus::verdict::Report;
+use crate::corpus::verdict::Shard;
 use crate::corpus::{Corpus, document};
 use crate::report::{json, sweep};
 
-pub(super) fn run(arguments: &SweepArguments) -> io::Result<Exit> {
+#[derive(Debug, clap::Args)]
+pub(super) struct Arguments {
+    /// The corpus: a folder that holds models/ and canonical/
+    #[arg(required_unless_present = "merge")]
+    root: Option<PathBuf>,
+
+    /// Write each verdict into the graph's sidecar; nothing is written otherwise
+    #[arg(long)]
+    stamp: bool,
+
+    /// Do only part K of N
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+
+    /// Sweep nothing, but merge the JSON reports of all shards
+    #[arg(long, value_name = "REPORT", num_args = 1.., conflicts_with_all = ["root", "stamp", "shard"])]
+    merge: Vec<PathBuf>,
+
+    /// How to show the verdicts
+    #[arg(long, default_value = "text")]
+    pub(super) format: SweepFormat,
+
+    #[command(flatten)]
+    work: Work,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum SweepFormat {
+    Text,
+    Json,
+    Junit,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let report = match &arguments.root {
         Some(root) => perform(root, arguments)?,
         None => {
@@ -33,7 +68,7 @@ pub(super) fn run(arguments: &SweepArguments) -> io::Result<Exit> {
     Ok(if report.ok { Exit::Clean } else { Exit::Faults })
 }
 
-fn perform(root: &Path, arguments: &SweepArguments) -> io::Result<Report> {
+fn perform(root: &Path, arguments: &Arguments) -> io::Result<Report> {
     let corpus = Corpus::open(root)?;
     let (sweep, mut done) = (Sweep::new(&corpus, arguments.shard, arguments.stamp)?, Vec::new());
     parallel::in_order(

@@ -348,6 +348,23 @@ codes! {
     /// It is not JSON, is cut off, or has an entry that describes no value. The message gives the place.
     InvalidSidecar = "invalid-sidecar", Error, "mend the sidecar, or remove it and let `fxi ingest` write a new one";
 
+    /// A node cannot be run.
+    ///
+    /// fxi has no kernel for its operator, too little is known of its operands, or its result would
+    /// pass the memory limit. This is found before anything is computed, and the exit status is 2.
+    CannotRun = "cannot-run", Error, "`fxi ops` shows which operators have a kernel";
+
+    /// A node failed on the values that it was given.
+    ///
+    /// An index held in a tensor is out of range, integers are divided by zero, or an assertion
+    /// does not hold. PyTorch raises an exception there too.
+    RuntimeFault = "runtime-fault", Error, "look at the inputs that this node's operands come from";
+
+    /// A node is the first to make a NaN or an infinity.
+    ///
+    /// `fxi run --find-nan` reports it.
+    NonFiniteValue = "non-finite-value", Error, "look at the range of this node's operands";
+
     /// PyTorch has no operator of this name in `aten`, `prims` or `_c10d_functional`.
     ///
     /// It is misspelt, or comes from another version of PyTorch. Its annotation is trusted, and its

@@ -1,16 +1,21 @@
 //! Shows findings and values, for people and for programs. Nothing here computes a result.
 
+pub(crate) mod analysis;
+pub(crate) mod explore;
 mod github;
 mod human;
 pub(crate) mod json;
+#[cfg(feature = "eval")]
+pub(crate) mod numeric;
 pub(crate) mod operators;
 pub(crate) mod regions;
 mod sarif;
 mod snippet;
+pub(crate) mod spec;
 pub(crate) mod stats;
 pub(crate) mod summary;
 pub(crate) mod sweep;
-mod table;
+pub(crate) mod table;
 pub(crate) mod values;
 
 use std::borrow::Cow;

@@ -22,8 +22,16 @@ fn the_page_of_diagnostics_is_what_explain_prints() {
 
 #[test]
 fn the_example_of_each_code_gives_that_code_alone() {
-    let about_files =
-        [Code::UnreadableFile, Code::NoGraph, Code::LimitExceeded, Code::SidecarMismatch, Code::InvalidSidecar];
+    let about_files = [
+        Code::UnreadableFile,
+        Code::NoGraph,
+        Code::LimitExceeded,
+        Code::SidecarMismatch,
+        Code::InvalidSidecar,
+        Code::CannotRun,
+        Code::RuntimeFault,
+        Code::NonFiniteValue,
+    ];
     for &code in Code::ALL.iter().filter(|code| !about_files.contains(code)) {
         let explanation = code.explanation();
         let example = explanation.split("```").nth(1).unwrap().strip_prefix("python\n").unwrap();

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that they link once.
 
+mod analysis;
 mod bad_input;
 mod builder;
 mod commands;
@@ -7,11 +8,15 @@ mod conformance;
 mod corpus;
 mod cuda;
 mod docs;
+mod explore;
 mod inference;
 mod ingest;
+#[cfg(feature = "eval")]
+mod numeric;
 mod partitions;
 mod properties;
 mod scratch;
+mod spec;
 mod support;
 mod sweep;
 mod syntax;

@@ -1,0 +1,1 @@
+//! Compares the structure of two graphs.

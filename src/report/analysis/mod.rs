@@ -1,0 +1,1 @@
+//! The output of the commands that ask what a graph costs and how its ranks agree.

@@ -1,0 +1,1 @@
+//! The output of the commands that run graphs and compare their values.

@@ -1,0 +1,1 @@
+//! Builds valid calls of operators.

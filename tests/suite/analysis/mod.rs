@@ -1,0 +1,1 @@
+//! The commands that ask what a graph costs and how its ranks agree.
