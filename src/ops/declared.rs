@@ -46,7 +46,7 @@ pub(super) struct Declaration {
 enum Shape {
     /// The type of the argument for this parameter.
     Like(usize),
-    Template(Template),
+    Template(Box<Template>),
 }
 
 #[derive(Debug)]
@@ -110,7 +110,7 @@ pub(crate) fn declare(name: &str, written: &DeclaredOperator) -> Result<&'static
             Value::from(template.ty.clone()).dims().into_iter().flat_map(Dim::symbols).find(|&name| !binds_size(name));
         match unbound.or((!binds_dtype).then_some(&template.dtype)) {
             Some(name) => Err(format!("`{name}` in `{text}` is neither a parameter nor bound by `inputs`")),
-            None => Ok(Shape::Template(template)),
+            None => Ok(Shape::Template(template.into())),
         }
     };
     let results: Vec<Shape> = texts.iter().map(result).collect::<Result<_, _>>()?;
@@ -189,7 +189,8 @@ impl Declaration {
             Shape::Like(index) => call
                 .at::<Tensor>(*index)
                 .map(|model| if declared.written { model.value.clone() } else { model.new_like() }),
-            Shape::Template(Template { dtype, ty }) => {
+            Shape::Template(template) => {
+                let Template { dtype, ty } = &**template;
                 let dtype =
                     DType::from_short_name(dtype).or_else(|| dtypes.get(&**dtype).copied()).ok_or(Stop::Unknown)?;
                 let result = TensorType::contiguous(dtype, &bound(ty.shape()), ty.device.or(device));

@@ -33,7 +33,7 @@ def from_schema(overload: str) -> list[Call]:
     calls = []
     for dtype, shape in itertools.product((torch.float32, torch.int64), ((2, 3), (2, 3, 4, 2), (1,))):
         by_type = LITERALS | {"Tensor": operand(dtype, shape), "List[Tensor]": [operand(dtype, shape)] * 2}
-        values = {}
+        values: dict[str, Any] = {}
         for parameter in resolve(overload)._schema.arguments:
             kind = str(parameter.type)
             if parameter.name in ("condition", "mask"):
@@ -57,7 +57,7 @@ def from_base(overload: str, base: Call, answer: str, empty_outs: bool) -> Call 
         for found in TENSOR.finditer(answer)
         if found[1]
     ]
-    values = {}
+    values: dict[str, Any] = {}
     for index, parameter in enumerate(own):
         source = parameter.name if parameter.name in theirs or index >= len(theirs) else theirs[index]
         is_list = str(parameter.type).startswith("List")

@@ -1,4 +1,4 @@
-"""Short random graphs of views, copies and writes, which test how layouts, offsets and storages carry from line to line."""
+"""Short random graphs of views, copies and writes, which test how layouts and storages carry from line to line."""
 
 import json
 import subprocess
@@ -48,7 +48,8 @@ def random_graph(rng: Random) -> tuple[str, dict[str, str], int | None]:
     """A graph's text, each node's real type, and the line on which PyTorch raised, if it did."""
     shape = tuple(rng.choice((1, 2, 3, 4)) for _ in range(rng.randint(1, 4)))
     inputs = {name: other_layout(operand(torch.float32, shape), rng) for name in ("x", "y")}
-    tensors, types = {name: value.build() for name, value in inputs.items()}, {}
+    tensors = {name: value.build() for name, value in inputs.items()}
+    types: dict[str, str] = {}
     lines = [
         "def forward(self, " + ", ".join(f'{name}: "{repr(value)[1:-1]}"' for name, value in inputs.items()) + "):"
     ]

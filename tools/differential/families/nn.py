@@ -21,10 +21,12 @@ KNOWN: dict[str, str] = {
     rf"{BATCH_NORM}.*{SIZES}": UNCHECKED,
     rf"{BATCH_NORM}.* and `x4` is \w+, but they must have one dtype": "a running variance may be cast",
     r"^aten\.instance_norm\..*must have one dtype": "running statistics may be cast",
-    r"^aten\.(conv3d|conv_transpose3d|_?convolution\w*)\.\w+\(<b?f16.* -> \(?b?f16\[(\d+, ){3,4}\d+\]": "only some CPUs have oneDNN's half-precision kernels",
+    r"^aten\.(conv3d|conv_transpose3d|_?convolution\w*)\.\w+\(<b?f16"
+    r".* -> \(?b?f16\[(\d+, ){3,4}\d+\]": "only some CPUs have oneDNN's half-precision kernels",
     r"^aten\.native_group_norm(_backward)?\..*>, 0, \d+, \d+, \d+, .* -> error": "with `N` = 0, nothing is checked",
     r"^aten\.native_layer_norm_backward\..* -> error: `x[0-3]` must have \d+ element": UNCHECKED,
-    rf"^aten\.(_fused_rms_norm|_weight_norm\w*|_log_softmax_backward_data|_embedding_bag\w*_backward)\..*{SIZES}": UNCHECKED,
+    rf"^aten\.(_fused_rms_norm|_weight_norm\w*|_log_softmax_backward_data|_embedding_bag\w*_backward)"
+    rf"\..*{SIZES}": UNCHECKED,
     r"^aten\._weight_norm\.default\(<f16.*cannot broadcast": UNCHECKED,
     rf"^aten\._scaled_dot_product_flash_attention_for_cpu.*({SIZES}|do not fit|cannot broadcast)": UNCHECKED,
     r"^aten\.scaled_dot_product_attention\..* and `x2` .* do not fit": UNCHECKED,
@@ -59,7 +61,9 @@ def windows() -> Programs:
                 yield partial(getattr(aten, name), image, [2] * spatial)
             if spatial > 1:
                 samples = torch.zeros(2, 4, spatial)
-                yield partial(getattr(aten, f"fractional_max_pool{spatial}d"), image, [2] * spatial, [3] * spatial, samples)
+                yield partial(
+                    getattr(aten, f"fractional_max_pool{spatial}d"), image, [2] * spatial, [3] * spatial, samples
+                )
 
 
 def resampling() -> Programs:
@@ -84,7 +88,11 @@ def norms() -> Programs:
         for dtype in (torch.float32, torch.bfloat16):
             image = ones(shape, dtype=dtype, requires_grad=True)
             batch = image, ones(4), ones(4), ones(4), ones(4)
-            for name in ("_native_batch_norm_legit_no_training", "_batch_norm_no_update", "_batch_norm_with_update_functional"):
+            for name in (
+                "_native_batch_norm_legit_no_training",
+                "_batch_norm_no_update",
+                "_batch_norm_with_update_functional",
+            ):
                 yield partial(getattr(aten, name), *batch, 0.1, 1e-5)
             for training in (False, True):
                 yield partial(aten._native_batch_norm_legit_functional, *batch, training, 0.1, 1e-5)

@@ -15,7 +15,7 @@ KNOWN: dict[str, str] = {
     r"^aten._unsafe_masked_index.*must be boolean": "PyTorch takes a mask of any dtype, by its truth",
     r"^aten.diff.default\(<[^>]*>, 0, ": "with an order of 0, PyTorch makes a copy after only some of its checks",
     r"^aten._unsafe_index.*at least one tensor": "PyTorch lets a call without an index through if the tensor is empty",
-    r"^aten.resolve_(conj|neg).*-> \w+\[[^]]+\]cpu$": "whether there is a copy depends on a flag that dumps do not show",
+    r"^aten.resolve_(conj|neg).*-> \w+\[[^]]+\]cpu$": "a flag that dumps do not show decides whether it copies",
     r"^prims.prod.*twice": "PyTorch reduces one dimension at a time, so a repeated number names another",
 }
 

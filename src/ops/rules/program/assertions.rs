@@ -11,7 +11,7 @@ rules! {
     "aten.sym_constrain_range_for_size.default" => |call| constrain(call, Some(Dim::ZERO)),
     "aten._assert_async.default" | "aten._assert_async.msg" => assert_tensor,
     "aten._assert_tensor_metadata.default" => assert_metadata,
-    "aten._print.default" | "aten._linalg_check_errors.default" | "prims._sink_tokens.default" => |_| Ok(Value::None),
+    "aten._print.default" | "prims._sink_tokens.default" => |_| Ok(Value::None),
 }
 
 fn assert_scalar(call: &Call<'_>) -> Outcome<Value> {
