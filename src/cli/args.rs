@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{analysis, explore, extract, ingest, ops, partition, spec, stats, sweep};
+use super::{analysis, check, explore, extract, ingest, ops, partition, spec, stats, sweep, testing};
 use crate::config::code_named;
 use crate::diag::Code;
 
@@ -28,14 +28,7 @@ pub(super) struct Arguments {
 pub(super) enum Command {
     /// Check that graphs are sound, and say where and why if not
     #[command(after_help = EXIT_STATUS)]
-    Check {
-        #[command(flatten)]
-        inputs: Inputs,
-
-        /// How to show the findings
-        #[arg(long, default_value = "full")]
-        format: CheckFormat,
-    },
+    Check(check::Arguments),
     /// Print graphs with the inferred type of every node
     #[command(after_help = EXIT_STATUS)]
     Infer {
@@ -62,6 +55,8 @@ pub(super) enum Command {
     #[command(flatten)]
     Numeric(super::numeric::Command),
     #[command(flatten)]
+    Testing(testing::Command),
+    #[command(flatten)]
     Spec(spec::Command),
     #[command(flatten)]
     Explore(explore::Command),
@@ -87,7 +82,7 @@ impl Command {
     /// Whether a script expects one JSON object even if the command cannot start.
     pub(super) fn wants_json(&self) -> bool {
         match self {
-            Command::Check { format, .. } => matches!(format, CheckFormat::Json),
+            Command::Check(arguments) => matches!(arguments.format, CheckFormat::Json),
             Command::Infer { format, .. }
             | Command::Partition(partition::Arguments { format, .. })
             | Command::Ops(ops::Arguments { format, .. })
@@ -97,6 +92,7 @@ impl Command {
             Command::Analysis(command) => command.wants_json(),
             #[cfg(feature = "eval")]
             Command::Numeric(command) => command.wants_json(),
+            Command::Testing(command) => command.wants_json(),
             Command::Spec(command) => command.wants_json(),
             Command::Explore(command) => command.wants_json(),
             Command::Extract(_) | Command::Explain { .. } | Command::Completions { .. } => false,

@@ -3,6 +3,7 @@
 mod analysis;
 mod args;
 mod batch;
+mod check;
 mod configs;
 mod explain;
 mod explore;
@@ -17,6 +18,7 @@ mod partition;
 mod spec;
 mod stats;
 mod sweep;
+mod testing;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -24,7 +26,7 @@ use std::process::ExitCode;
 use anstream::{AutoStream, ColorChoice};
 use clap::{CommandFactory, Parser};
 
-use self::args::{Arguments, CheckFormat, Color, Command, TextOrJson};
+use self::args::{Arguments, Color, Command, TextOrJson};
 use self::batch::Batch;
 use crate::report::{self, Format, values};
 
@@ -53,17 +55,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> io::Result<Exit> {
     match command {
-        Command::Check { inputs, format } => {
-            let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-            let format: &dyn Format = match format {
-                CheckFormat::Full => &report::Full { color },
-                CheckFormat::Short => &report::Short { color },
-                CheckFormat::Json => &report::Json,
-                CheckFormat::Sarif => &report::Sarif,
-                CheckFormat::Github => &report::Github,
-            };
-            Batch { inputs: &inputs, frame: format.frame(), findings_aside: false, sidecars: true }.print(format)
-        }
+        Command::Check(arguments) => check::run(&arguments),
         Command::Infer { inputs, format } => {
             let with_paths = inputs.paths.len() > 1 || inputs.paths.iter().any(|path| path.is_dir());
             let findings_aside = format == TextOrJson::Text;
@@ -78,6 +70,7 @@ fn run(command: Command) -> io::Result<Exit> {
         Command::Analysis(command) => command.run(),
         #[cfg(feature = "eval")]
         Command::Numeric(command) => command.run(),
+        Command::Testing(command) => command.run(),
         Command::Spec(command) => command.run(),
         Command::Explore(command) => command.run(),
         Command::Ops(arguments) => ops::run(&arguments),

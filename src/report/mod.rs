@@ -16,6 +16,7 @@ pub(crate) mod stats;
 pub(crate) mod summary;
 pub(crate) mod sweep;
 pub(crate) mod table;
+pub(crate) mod testing;
 pub(crate) mod values;
 
 use std::borrow::Cow;

@@ -76,11 +76,12 @@ fn the_commands_that_the_docs_show_print_what_they_say() {
     let pages = files_below("docs".as_ref()).into_iter().chain(["README.md".into()]);
     let pages: Vec<_> = pages.filter(|path| read(path).contains("```console")).collect();
     assert!(pages.len() >= 2);
-    for path in pages {
+    let needs_evaluator = |path: &str| ["docs/running", "docs/testing"].iter().any(|start| path.starts_with(start));
+    for path in pages.iter().filter(|path| cfg!(feature = "eval") || !needs_evaluator(&path.to_string_lossy())) {
         let renew = |part: &str| {
             part.strip_prefix("console\n").map_or(part.into(), |block| format!("console\n{}", rerun(block)))
         };
-        let page = read(&path).split("```").map(renew).collect::<Vec<String>>().join("```");
+        let page = read(path).split("```").map(renew).collect::<Vec<String>>().join("```");
         assert_generated(path.to_str().unwrap(), "", &page);
     }
 }

@@ -20,3 +20,4 @@ mod spec;
 mod support;
 mod sweep;
 mod syntax;
+mod testing;

@@ -1,0 +1,1 @@
+//! The output of the commands that compare, count and shrink graphs in tests.

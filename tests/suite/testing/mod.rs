@@ -1,0 +1,1 @@
+//! The commands that compare, count and shrink graphs in tests.
