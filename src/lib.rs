@@ -30,6 +30,7 @@ mod diag;
 mod diff;
 #[cfg(feature = "eval")]
 pub mod eval;
+mod fix;
 mod infer;
 mod intern;
 mod ir;

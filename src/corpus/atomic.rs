@@ -6,19 +6,19 @@ use std::path::Path;
 
 /// Gives `path` these contents, unless it has them. A file that exists keeps its permissions,
 /// and a link keeps pointing at its file.
-pub(crate) fn write(path: &Path, contents: &str) -> io::Result<()> {
-    replace(path, contents).map_err(|error| {
+pub(crate) fn write(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
+    replace(path, contents.as_ref()).map_err(|error| {
         io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), crate::source::cause(&error)))
     })
 }
 
-fn replace(path: &Path, contents: &str) -> io::Result<()> {
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let existing = fs::metadata(&path).ok();
     match &existing {
         // Renaming over a device or a pipe would destroy it.
         Some(other) if !other.is_file() => return fs::write(path, contents),
-        Some(file) if file.len() == contents.len() as u64 && fs::read(&path)? == contents.as_bytes() => return Ok(()),
+        Some(file) if file.len() == contents.len() as u64 && fs::read(&path)? == contents => return Ok(()),
         Some(file) if file.permissions().readonly() => {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
@@ -31,7 +31,7 @@ fn replace(path: &Path, contents: &str) -> io::Result<()> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.tempfile_in(folder)?;
-    file.as_file_mut().write_all(contents.as_bytes())?;
+    file.as_file_mut().write_all(contents)?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
         // What is replaced must not be gone before its successor is on the disk.

@@ -15,6 +15,7 @@ mod ingest;
 mod numeric;
 mod partitions;
 mod properties;
+mod rules;
 mod scratch;
 mod spec;
 mod support;

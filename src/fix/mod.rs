@@ -1,0 +1,1 @@
+//! Safe fixes for findings.
