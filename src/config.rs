@@ -23,6 +23,9 @@ pub struct Config {
     /// `None` selects every code.
     pub(crate) select: Option<Vec<Code>>,
     pub(crate) ignore: Vec<Code>,
+    /// Types that the user gives for inputs, by name.
+    #[allow(dead_code)]
+    pub(crate) input_types: Vec<(String, crate::meta::Value)>,
 }
 
 #[derive(Default, Deserialize)]
@@ -83,6 +86,7 @@ impl Config {
             operators: Arc::new(written.operators.iter().map(operator).collect::<io::Result<_>>()?),
             select: written.select.map(|names| names.iter().map(code).collect()).transpose()?,
             ignore: written.ignore.iter().map(code).collect::<io::Result<_>>()?,
+            ..Config::default()
         })
     }
 

@@ -53,8 +53,23 @@ impl Display for Atom {
         match *self {
             Atom::Symbol(text, _) | Atom::Opaque(text) => f.write_str(text),
             Atom::Binary(Function::FloorDiv, Key(a), Key(b)) => write!(f, "({}//{})", grouped(a), grouped(b)),
-            Atom::Binary(function, Key(a), Key(b)) => write!(f, "{function:?}({a}, {b})"),
+            Atom::Binary(function, Key(a), Key(b)) => {
+                write!(f, "{function:?}({}, {})", arguments(function, a), arguments(function, b))
+            }
         }
+    }
+}
+
+/// As in PyTorch, a `Max` within a `Max` is written as further arguments, and so is a `Min`.
+fn arguments(outer: Function, value: Dim) -> String {
+    match value.expression().map(|poly| &poly.terms[..]) {
+        Some([Term { coefficient: 1, atoms }]) => match atoms[..] {
+            [Atom::Binary(inner, Key(a), Key(b))] if inner == outer && outer != Function::Mod => {
+                format!("{}, {}", arguments(outer, a), arguments(outer, b))
+            }
+            _ => value.to_string(),
+        },
+        _ => value.to_string(),
     }
 }
 

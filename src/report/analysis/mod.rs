@@ -1,1 +1,96 @@
 //! The output of the commands that ask what a graph costs and how its ranks agree.
+
+pub(crate) mod chart;
+pub(crate) mod cost;
+pub(crate) mod export;
+mod memory;
+
+use serde_json::{Map, Value as Json, json};
+
+use super::{File, inert};
+use crate::analysis::cost::Cost;
+use crate::analysis::{Phase, Site};
+use crate::sym::Dim;
+
+/// A timeline, with the files that its two phases come from.
+#[derive(Clone, Copy)]
+pub(crate) struct Costed<'a> {
+    pub(crate) cost: &'a Cost<'a>,
+    pub(crate) files: [&'a File<'a>; 2],
+}
+
+impl Costed<'_> {
+    /// The line of the dump.
+    fn line(&self, site: Site<'_>, phase: Phase) -> usize {
+        self.files[phase as usize].positions(site.node().span()).0.line
+    }
+
+    /// A node, for a program.
+    fn node_json(&self, site: Site<'_>, phase: Phase) -> Map<String, Json> {
+        fields([
+            ("node", site.node().name().into()),
+            ("operator", site.callee().to_string().into()),
+            ("phase", phase.to_string().into()),
+            ("line", self.line(site, phase).into()),
+            ("source", source_line(site).into()),
+        ])
+    }
+}
+
+/// "model.py:9", the line of the model that a node was traced from.
+fn source_line(site: Site<'_>) -> Option<String> {
+    site.node().comment.as_ref()?.place().map(|(file, line)| format!("{file}:{line}"))
+}
+
+/// The end of a path, which is enough to know a file by.
+fn short_path(path: &str) -> String {
+    match path.rmatch_indices(['/', '\\']).nth(2) {
+        Some((cut, _)) if cut > 1 => format!("…{}", &path[cut..]),
+        _ => path.into(),
+    }
+}
+
+/// A figure for a table, where a whole formula would not fit.
+fn cell(figure: String) -> String {
+    crate::diag::wording::clip(&figure, 32).into_owned()
+}
+
+fn scope_name(path: &str) -> String {
+    if path.is_empty() { "(root)".into() } else { path.into() }
+}
+
+/// Lines of a label and a text, indented under a heading.
+fn facts(rows: &[(&str, String)]) -> String {
+    let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+    rows.iter().map(|(label, text)| format!("  {:width$}  {}\n", inert(label), inert(text))).collect()
+}
+
+/// A table, set off from what is above it.
+fn section(table: &str) -> String {
+    std::iter::once("\n".into()).chain(table.lines().map(|line| format!("  {line}\n"))).collect()
+}
+
+fn fields<const N: usize>(entries: [(&str, Json); N]) -> Map<String, Json> {
+    entries.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// Sets `name` to a number or `null`, and `name_formula` too if the figure is one.
+fn put(object: &mut Map<String, Json>, name: &str, figure: Dim) {
+    object.insert(name.into(), json!(figure.as_int()));
+    if figure.is_known() && figure.as_int().is_none() {
+        object.insert(format!("{name}_formula"), figure.to_string().into());
+    }
+}
+
+/// "12%", if both are numbers.
+fn share(part: Dim, whole: Dim) -> String {
+    match part.as_int().zip(whole.as_int()) {
+        Some((part @ 1.., whole @ 1..)) => format!("{:.0}%", 100.0 * part as f64 / whole as f64),
+        _ => String::new(),
+    }
+}
+
+/// "f32[4, 6]"
+fn shape_of(tensor: &crate::meta::TensorType) -> String {
+    format!("{}{}", tensor.dtype(), crate::diag::wording::list(tensor.shape()))
+}

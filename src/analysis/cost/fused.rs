@@ -1,0 +1,79 @@
+//! An estimate of the cost with each of the partitioner's regions as one kernel.
+
+use rustc_hash::FxHashMap;
+
+use super::timeline::magnitude;
+use super::{Cost, Role};
+use crate::analysis::site::SiteKey;
+use crate::partition::partition;
+use crate::sym::Dim;
+
+impl<'a> Cost<'a> {
+    /// A storage that never leaves its region does not exist, and what it is computed from lives on in its place.
+    /// A region reads and writes each other storage once, and its last step carries those bytes.
+    pub(crate) fn fused(&self) -> Cost<'a> {
+        let regions = self.regions();
+        let mut fused = self.clone();
+        let is_inner = |role| matches!(role, Role::Temporary | Role::Activation);
+        // The region that a storage stays within.
+        let mut homes: Vec<Option<usize>> = (self.blocks.iter())
+            .map(|block| {
+                let is_kept = block.live.end != block.last_reader.unwrap_or(block.live.start) + 1;
+                regions.get(block.live.start).copied().flatten().filter(|_| is_inner(block.role) && !is_kept)
+            })
+            .collect();
+        for (step, region) in self.steps.iter().zip(&regions) {
+            for access in &self.accesses[step.accesses.clone()] {
+                homes[access.block].take_if(|home| Some(*home) != *region);
+            }
+        }
+
+        let mut kernels: FxHashMap<usize, usize> = FxHashMap::default();
+        let mut traffic: FxHashMap<(usize, usize, bool), Dim> = FxHashMap::default();
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            let Some(region) = regions[index] else { continue };
+            let (accesses, kernel) = (&self.accesses[step.accesses.clone()], *kernels.entry(region).or_insert(index));
+            let unmade = accesses.iter().filter(|access| access.writes && homes[access.block].is_some());
+            let needed_until = unmade.map(|access| fused.blocks[access.block].live.end).max().unwrap_or(0);
+            for access in accesses {
+                let block = &mut fused.blocks[access.block];
+                block.live.end = block.live.end.max(if access.writes { 0 } else { needed_until });
+                let is_made_here = block.role != Role::Input && regions.get(block.live.start) == Some(&Some(region));
+                if homes[access.block].is_none() && (access.writes || !is_made_here) {
+                    let bytes = traffic.entry((kernel, access.block, access.writes)).or_insert(access.bytes);
+                    *bytes = std::cmp::max_by_key(*bytes, access.bytes, |&bytes| magnitude(bytes));
+                }
+            }
+            fused.steps[index].bytes_moved = Dim::ZERO;
+        }
+        for ((kernel, ..), bytes) in traffic {
+            fused.steps[kernel].bytes_moved = fused.steps[kernel].bytes_moved + bytes * self.steps[kernel].rounds;
+        }
+        for (block, _) in fused.blocks.iter_mut().zip(homes).filter(|(_, home)| home.is_some()) {
+            block.bytes = Dim::ZERO;
+        }
+        fused.estimated = true;
+        fused
+    }
+
+    /// By step, a number for the region that it is in.
+    fn regions(&self) -> Vec<Option<usize>> {
+        let mut members: FxHashMap<SiteKey, usize> = FxHashMap::default();
+        // By graph: where its current run began, and its latest node. A subgraph may run many times.
+        let mut runs = FxHashMap::default();
+        let mut numbers: FxHashMap<(usize, usize), usize> = FxHashMap::default();
+        let region = |(index, step): (usize, &super::Step<'_>)| {
+            let (site, (address, id)) = (step.site, step.site.key());
+            let run = runs.entry(address).or_insert_with(|| {
+                for (number, region) in partition(site.graph, site.inference).regions().iter().enumerate() {
+                    members.extend(region.nodes().iter().map(|&id| ((address, id), number)));
+                }
+                (index, None)
+            });
+            *run = (if run.1 >= Some(id) { index } else { run.0 }, Some(id));
+            let next = numbers.len();
+            Some(*numbers.entry((run.0, *members.get(&site.key())?)).or_insert(next))
+        };
+        self.steps.iter().enumerate().map(region).collect()
+    }
+}

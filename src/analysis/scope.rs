@@ -1,0 +1,155 @@
+//! Which module of the model each node belongs to. Start at [`Scopes`].
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::site::Site;
+use crate::infer::Inference;
+use crate::ir::{Graph, Name, NodeId, OrderedMap, Target};
+
+/// A module's path, such as `layers.0.mlp`. The root's is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Scope {
+    path: Arc<str>,
+    derived: bool,
+}
+
+impl Scope {
+    /// The path.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Whether the dump names no module, so that the path comes from a parameter's or a function's name.
+    pub fn is_derived(&self) -> bool {
+        self.derived
+    }
+
+    fn stated(path: &str) -> Scope {
+        Scope { path: path.into(), derived: false }
+    }
+
+    fn derived(path: &str) -> Scope {
+        Scope { path: path.into(), derived: !path.is_empty() }
+    }
+}
+
+/// A path, then each one that holds it, down to the root.
+pub(crate) fn outward(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| {
+        (!path.is_empty()).then(|| path.rsplit_once('.').map_or("", |(outer, _)| outer))
+    })
+}
+
+/// The scope of every node of a graph.
+///
+/// ```
+/// let source = fxi::Source::from_text(r#"
+/// def forward(self, x: "f32[4]"):
+///     # Annotation: {'module_fqn': 'layers.0.mlp'} File: model.py:9 in forward, code: x.relu()
+///     relu = torch.ops.aten.relu.default(x)
+///     return (relu,)
+/// "#)?;
+/// let graph = &fxi::parse(&source).graphs[0];
+/// let scopes = fxi::analysis::Scopes::new(graph, &fxi::infer(graph));
+/// assert_eq!(scopes.of(graph.find("relu").unwrap()).path(), "layers.0.mlp");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Scopes {
+    /// By node id.
+    nodes: Vec<Scope>,
+    subgraphs: OrderedMap<Name, Scopes>,
+}
+
+impl Scopes {
+    /// Reads the scopes from the dump's comments, or else derives them from its names.
+    pub fn new(graph: &Graph, inference: &Inference) -> Scopes {
+        Scopes::with_ranges(graph, inference, &[])
+    }
+
+    /// The scope of a node.
+    ///
+    /// # Panics
+    /// If the id is from another graph and out of this one's range.
+    pub fn of(&self, node: NodeId) -> &Scope {
+        &self.nodes[node.index()]
+    }
+
+    /// The scopes within the subgraph with this name.
+    pub fn subgraph(&self, name: &str) -> Option<&Scopes> {
+        self.subgraphs.get(name)
+    }
+
+    /// Each range is a path with its first and last node. They go before what the dump says, and the shortest wins.
+    pub(crate) fn with_ranges(graph: &Graph, inference: &Inference, ranges: &[(&str, NodeId, NodeId)]) -> Scopes {
+        let mut given = vec![None; if ranges.is_empty() { 0 } else { graph.id_bound() }];
+        let mut ranges = ranges.to_vec();
+        // A parsed graph numbers its nodes in order.
+        ranges.sort_by_key(|&(path, first, last)| (std::cmp::Reverse(last.index() - first.index()), path.len()));
+        for (path, first, last) in ranges {
+            given[first.index()..=last.index()].fill(Some(Scope::stated(path)));
+        }
+        Scopes::within(graph, inference, &|id| given.get(id.index()).cloned().flatten(), &Scope::default())
+    }
+
+    /// `outer` is the scope of the call that runs this graph.
+    fn within(graph: &Graph, inference: &Inference, given: &dyn Fn(NodeId) -> Option<Scope>, outer: &Scope) -> Scopes {
+        let mut scopes = Scopes { nodes: vec![outer.clone(); graph.id_bound()], subgraphs: OrderedMap::default() };
+        let mut owners: FxHashMap<NodeId, Scope> = FxHashMap::default();
+        let (mut comment, mut stated, mut function) = (None, None, None);
+        for (id, node) in graph.nodes() {
+            if comment != node.comment.as_ref().map(Arc::as_ptr) {
+                comment = node.comment.as_ref().map(Arc::as_ptr);
+                stated = node.comment.as_ref().and_then(|comment| comment.module()).map(|path| Scope::stated(&path));
+                function = node.comment.as_ref().and_then(|comment| comment.function()).map(Scope::derived);
+            }
+            let mut owner = owner_by_name(graph, id);
+            if owner.is_some() {
+                owners.extend(owner.clone().map(|owner| (id, owner)));
+            } else if !owners.is_empty() {
+                node.for_each_leaf(|arg| owner = owner.take().or_else(|| owners.get(&arg.as_node()?).cloned()));
+                let kept = owner.clone().filter(|_| is_still_parameter(Site::new(graph, inference, id), &owners));
+                owners.extend(kept.map(|owner| (id, owner)));
+            }
+            let inherited = (!outer.derived && !outer.path.is_empty()).then(|| outer.clone());
+            if let Some(scope) =
+                given(id).or_else(|| stated.clone()).or(inherited).or(owner).or_else(|| function.clone())
+            {
+                scopes.nodes[id.index()] = scope;
+            }
+            if !graph.subgraphs.is_empty() && node.target.is_call() {
+                let site = Site::new(graph, inference, id);
+                for (body, values) in node.args.iter().filter_map(|arg| site.subgraph(arg)) {
+                    let within = || Scopes::within(body, values, &|_| given(id), &scopes.nodes[id.index()]);
+                    scopes.subgraphs.entry(body.name.clone()).or_insert_with(within);
+                }
+            }
+        }
+        scopes
+    }
+}
+
+/// The module that an input, an attribute or a called submodule belongs to, by its name.
+fn owner_by_name(graph: &Graph, id: NodeId) -> Option<Scope> {
+    let node = &graph[id];
+    match &node.target {
+        Target::Module(path) => Some(Scope::derived(path.trim_start_matches("self."))),
+        Target::Attribute(path) => Some(Scope::derived(path.trim_start_matches("self.").rsplit_once('.')?.0)),
+        Target::Input => {
+            // Dynamo spells `self._modules['fc']._parameters['weight']` as `L_self_modules_fc_parameters_weight_`.
+            let (modules, _) = node.name().rsplit_once("_parameters_").or(node.name().rsplit_once("_buffers_"))?;
+            Some(Scope::derived(&modules.split_once("_modules_")?.1.replace("_modules_", ".")))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a node is a parameter under another name, in another layout or in another dtype.
+fn is_still_parameter(site: Site<'_>, owners: &FxHashMap<NodeId, Scope>) -> bool {
+    let forms =
+        ["t", "permute", "transpose", "view", "reshape", "expand", "unsqueeze", "_to_copy", "convert_element_type"];
+    (site.node().target == Target::Alias || forms.contains(&site.stem()))
+        && site.at(0).and_then(|arg| arg.as_node()).is_some_and(|id| owners.contains_key(&id))
+}

@@ -1,0 +1,239 @@
+//! `fxi cost`
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use super::flags::{Choice, Estimates, Timeline, choice};
+use crate::analysis::binding::{Symbols, symbols_in};
+use crate::analysis::cost::Key;
+use crate::analysis::sizing::{Family, combinations};
+use crate::analysis::{Bound, Cost, cost, units};
+use crate::check::Checked;
+use crate::cli::args::{Inputs, TextOrJson};
+use crate::cli::batch::Batch;
+use crate::cli::configs::Configs;
+use crate::cli::{Exit, complain, short_findings};
+use crate::diag::Diagnostic;
+use crate::diag::wording::{commas, nearest};
+use crate::report::analysis::Costed;
+use crate::report::analysis::cost::{self as report, Detail, Fit, Row, Totals};
+use crate::report::summary::many;
+use crate::report::{File, Format, Frame, inert, json};
+
+/// The most rows that `--bind` may ask for.
+const MOST_ROWS: usize = 1024;
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// Give a symbol a value, or several for a table: s0=8,16,32
+    #[arg(long, value_name = "SYMBOL=VALUES", value_parser = choice)]
+    bind: Vec<Choice>,
+
+    /// Fail if the peak is higher; with one symbol left open, find its largest value that fits
+    #[arg(long, value_name = "BYTES", value_parser = units::memory)]
+    memory_limit: Option<i64>,
+
+    /// The lists to show
+    #[arg(long, value_name = "KEYS", value_delimiter = ',', default_value = "operator,scope,line,node")]
+    by: Vec<By>,
+
+    /// The length of each list; 0 leaves the totals
+    #[arg(long, value_name = "N", default_value = "5")]
+    top: usize,
+
+    /// How to show the cost
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+
+    #[command(flatten)]
+    estimates: Estimates,
+
+    #[command(flatten)]
+    timeline: Timeline,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum By {
+    Operator,
+    Scope,
+    Line,
+    Node,
+}
+
+/// What a file's graphs have to say about the run as a whole.
+#[derive(Default)]
+struct Outcome {
+    graphs: usize,
+    symbols: BTreeSet<&'static str>,
+    over_limit: usize,
+    rejected: bool,
+    /// Lines for standard error.
+    remarks: String,
+    failures: Vec<String>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
+    arguments.validate().map_err(io::Error::other)?;
+    let is_json = arguments.format == TextOrJson::Json;
+    let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
+    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: !is_json, sidecars: false };
+    let configs = Mutex::new(Configs::new(&arguments.inputs.settings)?);
+    let render = |file: &File<'_>| {
+        let folder = Path::new(file.path).parent().unwrap_or(Path::new("."));
+        // The batch has read every configuration before, and would have stopped at a broken one.
+        let config = configs.lock().unwrap_or_else(PoisonError::into_inner).of_folder(folder).unwrap_or_default();
+        arguments.file(file, &config)
+    };
+    let mut all = Outcome::default();
+    let tally = batch.run(render, |outcome| {
+        outcome.remarks.lines().for_each(complain);
+        (all.graphs, all.over_limit) = (all.graphs + outcome.graphs, all.over_limit + outcome.over_limit);
+        all.rejected |= outcome.rejected;
+        all.symbols.extend(outcome.symbols);
+        all.failures.extend(outcome.failures);
+    })?;
+    let unknown = arguments.bind.iter().filter(|(name, _)| all.graphs > 0 && !all.symbols.contains(&**name));
+    all.failures.extend(unknown.map(|(name, _)| {
+        let hint = match nearest(name, all.symbols.iter().copied()) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None if all.symbols.is_empty() => "there are no symbols".into(),
+            None => format!("the symbols are {}", commas(&all.symbols)),
+        };
+        format!("no graph has a symbol called `{name}`: {hint}")
+    }));
+    all.failures.iter().for_each(|failure| complain(&inert(&format!("error: {failure}"))));
+    let over = if all.over_limit > 0 { format!(": {} over the memory limit", all.over_limit) } else { String::new() };
+    let exit = batch.conclude(&tally, &format!("Costed {}{over}.", many(all.graphs, "graph")));
+    Ok(exit.max(match (all.failures.is_empty(), all.over_limit > 0 || all.rejected) {
+        (false, _) => Exit::Failed,
+        (_, true) => Exit::Faults,
+        _ => Exit::Clean,
+    }))
+}
+
+impl Arguments {
+    fn validate(&self) -> Result<(), String> {
+        let rows = self.bind.iter().fold(1_usize, |rows, (_, values)| rows.saturating_mul(values.len()));
+        let mut seen = BTreeSet::new();
+        if let Some((name, _)) = self.bind.iter().find(|(name, _)| !seen.insert(name)) {
+            Err(format!("`{name}` is bound twice: for a table, write --bind {name}=8,16"))
+        } else if rows > MOST_ROWS {
+            Err(format!("--bind asks for a table of more than {MOST_ROWS} rows"))
+        } else if self.timeline.writes_files()
+            && (rows > 1 || !matches!(&self.inputs.paths[..], [only] if !only.is_dir()))
+        {
+            Err("a timeline is written for one graph at one size: name one file, and bind each symbol to one value"
+                .into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn file(&self, file: &File<'_>, config: &crate::Config) -> (String, Outcome) {
+        let by = self
+            .by
+            .iter()
+            .map(|&by| [Key::Operator, Key::Scope, Key::Line, Key::Node][by as usize])
+            .collect::<Vec<_>>();
+        let detail =
+            Detail { by: &by, top: self.top, fused: self.estimates.fused, hardware: self.estimates.device.as_ref() };
+        let mut outcome = Outcome { graphs: file.checked.counts().graphs, ..Outcome::default() };
+        let (mut texts, mut objects, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, (graph, inference)) in (1..).zip(file.checked.graphs()) {
+            let title = if outcome.graphs > 1 { format!("{}#{number}", file.path) } else { file.path.into() };
+            let family = Family { graph, inference, config };
+            let wants_symbols = !self.bind.is_empty() || self.memory_limit.is_some();
+            let symbols = if wants_symbols { symbols_in(graph, inference) } else { BTreeSet::new() };
+            let choices: Vec<Choice> =
+                self.bind.iter().filter(|(name, _)| symbols.contains(&**name)).cloned().collect();
+            outcome.symbols.extend(symbols);
+
+            let fixed: Symbols = choices
+                .iter()
+                .filter_map(|(name, values)| Some((name.clone(), values[0])).filter(|_| values.len() == 1))
+                .collect();
+            let is_table = fixed.len() < choices.len();
+            let bound = family.needs_binding(&fixed).then(|| family.at(&fixed));
+            let own_cost =
+                bound.as_ref().map_or_else(|| cost(graph, inference), |bound| cost(bound.graph(), bound.inference()));
+            let mut row = |symbols: Symbols, bound: Option<&Bound>, cost: &Cost<'_>, limit: Option<i64>| {
+                let earlier = faults.len();
+                faults.extend(bound.into_iter().flat_map(Bound::diagnostics).cloned());
+                let totals = (faults.len() == earlier).then(|| Totals::new(cost, detail));
+                let fit = limit
+                    .zip(totals.as_ref())
+                    .map(|(limit, totals)| (limit, fit(family, &symbols, cost, totals, limit)));
+                Row { symbols, totals, fit }
+            };
+            let own = row(fixed, bound.as_ref(), &own_cost, self.memory_limit.filter(|_| !is_table));
+            let sweep: Vec<Row> = (combinations(&choices).into_iter().filter(|_| is_table && own.totals.is_some()))
+                .map(|symbols| {
+                    let bound = family.at(&symbols);
+                    row(symbols, Some(&bound), &cost(bound.graph(), bound.inference()), self.memory_limit)
+                })
+                .collect();
+            let fits = || sweep.iter().chain([&own]).filter_map(|row| row.fit.as_ref());
+            outcome.over_limit += usize::from(fits().any(|(_, fit)| fit.is_over()));
+            if fits().any(|(_, fit)| matches!(fit, Fit::Within(None))) {
+                let peak = own_cost.peak().bytes;
+                let cause = if peak.is_known() { "bind all of its symbols but one" } else { "its peak is unknown" };
+                outcome.failures.push(format!("cannot hold {title} against the memory limit: {cause}"));
+            }
+
+            let costed = Costed { cost: &own_cost, files: [file; 2] };
+            match self.format {
+                TextOrJson::Json => objects.push(report::json(costed, &own, &sweep, detail)),
+                TextOrJson::Text => {
+                    texts.push(report::text(&title, costed, &own, &sweep, detail) + &self.timeline.chart(costed))
+                }
+            }
+            if outcome.graphs == 1 && own.totals.is_some() {
+                outcome
+                    .failures
+                    .extend(self.timeline.write(costed, &title, detail.hardware).err().map(|error| error.to_string()));
+            }
+        }
+        if outcome.graphs > 1 && self.timeline.writes_files() {
+            let (path, graphs) = (file.path, outcome.graphs);
+            outcome.failures.push(format!("a timeline is written for one graph, and {path} holds {graphs}"));
+        }
+        outcome.rejected = !faults.is_empty();
+        (self.finish(file, faults, (texts, objects), &mut outcome.remarks), outcome)
+    }
+
+    /// A file's output, with the faults that the bound values have brought out.
+    fn finish(
+        &self,
+        file: &File<'_>,
+        faults: Vec<Diagnostic>,
+        graphs: (Vec<String>, Vec<serde_json::Value>),
+        remarks: &mut String,
+    ) -> String {
+        let is_json = self.format == TextOrJson::Json;
+        let mut found = if is_json && !faults.is_empty() { file.checked.clone() } else { Checked::default() };
+        let has_faults = !faults.is_empty();
+        found.add(faults);
+        let with_faults = File { checked: &found, ..*file };
+        if is_json {
+            return report::file_json(if has_faults { &with_faults } else { file }, graphs.1);
+        }
+        *remarks = short_findings().file(&with_faults);
+        graphs.0.join("\n")
+    }
+}
+
+fn fit(family: Family<'_>, symbols: &Symbols, cost: &Cost<'_>, totals: &Totals, limit: i64) -> Fit {
+    let sizes = || cost.blocks().iter().map(|block| block.bytes);
+    let open: BTreeSet<&str> = sizes().flat_map(|bytes| bytes.symbols()).collect();
+    match (totals.peak.as_int(), open.first()) {
+        (None, Some(symbol)) if open.len() == 1 && sizes().all(|bytes| bytes.is_known()) => {
+            Fit::UpTo(symbol, family.largest_fitting(symbols, symbol, limit))
+        }
+        (peak, _) => Fit::Within(peak.map(|peak| peak <= limit)),
+    }
+}

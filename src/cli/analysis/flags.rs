@@ -1,0 +1,90 @@
+//! The flags that the analyses share.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::analysis::cost::Hardware;
+use crate::corpus::atomic;
+use crate::report::analysis::{Costed, chart, export};
+
+/// A symbol and its values.
+pub(super) type Choice = (String, Vec<i64>);
+
+/// Reads `s0=8,16,32`.
+pub(super) fn choice(text: &str) -> Result<Choice, String> {
+    let (name, values) =
+        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write a symbol and its value: s0=16")?;
+    let value = |value: &str| match value.trim().parse::<i64>() {
+        Ok(..0) if crate::sym::Dim::is_backed(name.trim()) => Err(format!("{name} is a size, and cannot be {value}")),
+        Ok(value) => Ok(value),
+        Err(_) if value.contains('=') => Err("give each symbol a --bind of its own".into()),
+        Err(_) => Err(format!("`{value}` is not an integer")),
+    };
+    Ok((name.trim().into(), values.split(',').map(value).collect::<Result<_, _>>()?))
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Estimates")]
+pub(super) struct Estimates {
+    /// Also estimate the cost with the regions of `fxi partition` fused
+    #[arg(long)]
+    pub(super) fused: bool,
+
+    /// Estimate the time on v100, a100, h100, h200, mi300x, or a device like flops=100T,bandwidth=2TB
+    #[arg(long, value_name = "DEVICE")]
+    pub(super) device: Option<Hardware>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "The memory timeline")]
+pub(super) struct Timeline {
+    /// Draw it in the terminal
+    #[arg(long)]
+    chart: bool,
+
+    /// Draw it as SVG
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+
+    /// Write it as CSV, a row for each call
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+
+    /// Write its storages as CSV, each with its maker and its last reader
+    #[arg(long, value_name = "FILE")]
+    storages: Option<PathBuf>,
+
+    /// Write it as a Chrome trace, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+}
+
+impl Timeline {
+    pub(super) fn writes_files(&self) -> bool {
+        [&self.svg, &self.csv, &self.storages, &self.trace].iter().any(|path| path.is_some())
+    }
+
+    pub(super) fn chart(&self, costed: Costed<'_>) -> String {
+        let drawn = self.chart.then(|| chart::terminal(costed.cost));
+        drawn.map_or(String::new(), |drawn| {
+            drawn.unwrap_or_else(|| "\n  A chart needs a call, and a number for every size.\n".into())
+        })
+    }
+
+    /// Writes all of the files or, if one cannot be made, none.
+    pub(super) fn write(&self, costed: Costed<'_>, title: &str, hardware: Option<&Hardware>) -> io::Result<()> {
+        let files = [
+            self.svg.as_ref().map(|path| (path, chart::svg(costed.cost, title))),
+            self.csv.as_ref().map(|path| (path, Some(export::timeline(costed)))),
+            self.storages.as_ref().map(|path| (path, Some(export::storages(costed)))),
+            self.trace.as_ref().map(|path| (path, export::trace(costed, title, hardware))),
+        ];
+        let made = files.into_iter().flatten().map(|(path, contents)| {
+            let problem = || {
+                format!("cannot draw {}: that needs a call, and a number for every size (see --bind)", path.display())
+            };
+            contents.map(|contents| (path, contents)).ok_or_else(|| io::Error::other(problem()))
+        });
+        made.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|(path, contents)| atomic::write(path, contents))
+    }
+}
