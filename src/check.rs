@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Config;
 use crate::diag::{Code, Diagnostic, Severity};
-use crate::infer::{Inference, Status, infer_with};
+use crate::infer::{Inference, Status, infer_with, retype_inputs};
 use crate::ir::{Graph, Target};
 use crate::limits;
 use crate::source::Source;
-use crate::syntax::parse;
+use crate::syntax::{Parsed, parse};
 
 /// How much was checked, and how much was found. Subgraphs count with their parents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +53,9 @@ impl AddAssign for Counts {
 pub struct Checked {
     graphs: Vec<(Graph, Inference)>,
     diagnostics: Vec<Diagnostic>,
-    counts: Counts,
+    pub(crate) counts: Counts,
+    /// The number of the graph, if one of the file's was picked.
+    pub(crate) selected: Option<usize>,
 }
 
 /// Checks every graph in `source`. A text with no graph gets the finding [`Code::NoGraph`].
@@ -76,10 +78,16 @@ pub fn check(source: &Source) -> Checked {
 
 /// Like [`check`], with the custom operators that `config` declares and only the findings that it wants.
 pub fn check_with(source: &Source, config: &Config) -> Checked {
-    let parsed = parse(source);
+    check_parsed(source, parse(source), config)
+}
+
+pub(crate) fn check_parsed(source: &Source, mut parsed: Parsed, config: &Config) -> Checked {
     if parsed.graphs.is_empty() && parsed.diagnostics.is_empty() {
         let message = format!("no FX graph found: the file {}", source.appearance());
         return Checked::failed(Diagnostic::new(Code::NoGraph, message));
+    }
+    if let Err(finding) = retype_inputs(&mut parsed.graphs, &config.input_types) {
+        return Checked::failed(finding);
     }
     let (mut checked, mut findings) = (Checked::default(), parsed.diagnostics);
     for graph in parsed.graphs {
@@ -93,11 +101,14 @@ pub fn check_with(source: &Source, config: &Config) -> Checked {
     findings.retain(|finding| config.reports(finding.code()) && !is_ignored(finding, &ignores, source));
     findings.sort_by_key(Diagnostic::span);
     let mut reported = FxHashSet::default();
-    findings.retain(|finding| {
-        !matches!(finding.code(), Code::NoRule | Code::UnknownOperator) || reported.insert(finding.message().to_owned())
-    });
+    findings.retain(|finding| !is_reported_once(finding) || reported.insert(finding.message().to_owned()));
     checked.add(findings);
     checked
+}
+
+/// Whether a finding is about an operator, and so stands once in a file.
+pub(crate) fn is_reported_once(finding: &Diagnostic) -> bool {
+    matches!(finding.code(), Code::NoRule | Code::UnknownOperator)
 }
 
 /// By line, the text after `# fxi: ignore`.
@@ -123,7 +134,7 @@ fn is_ignored(finding: &Diagnostic, comments: &FxHashMap<usize, &str>, source: &
 
 impl Checked {
     /// The result for a file that could not be checked at all.
-    fn failed(finding: Diagnostic) -> Checked {
+    pub(crate) fn failed(finding: Diagnostic) -> Checked {
         let mut checked = Checked::default();
         checked.add(vec![finding]);
         checked
@@ -173,6 +184,11 @@ impl Checked {
         let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
         self.counts.errors += errors;
         self.counts.warnings += findings.len() - errors;
+        self.list(findings);
+    }
+
+    /// Lists findings that have been counted.
+    pub(crate) fn list(&mut self, findings: Vec<Diagnostic>) {
         self.diagnostics.extend(findings);
         self.diagnostics.sort_by_key(Diagnostic::severity);
         self.diagnostics.truncate(limits::FINDINGS);

@@ -1,7 +1,16 @@
 //! The limits on input, in one place. `docs/limits.md` states them, and a test keeps that page true.
 
-/// The largest file that is read, in bytes. It also keeps every offset within 32 bits.
+/// The most text that is held at once, in bytes: a file, or the graphs of a log. It also keeps every offset within 32 bits.
 pub const FILE_BYTES: usize = 256 << 20;
+
+/// The largest file that the command reads whole, in bytes. Of a larger one it holds only the graphs.
+pub const WHOLE_BYTES: usize = 8 << 20;
+
+/// How many times its own size a gzip stream may unpack to, once it is past [`WHOLE_BYTES`].
+pub const GZIP_RATIO: usize = 400;
+
+/// The most lines of other writers that may lie between two lines of one graph in a log.
+pub const GAP_LINES: usize = 20_000;
 
 /// The longest statement, in bytes, over however many lines it is written.
 pub const STATEMENT_BYTES: usize = 16 << 20;

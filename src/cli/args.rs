@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{analysis, check, explore, extract, ingest, ops, partition, spec, stats, sweep, testing};
+use super::{analysis, check, dumps, explore, extract, ingest, ops, partition, spec, stats, sweep, testing};
 use crate::config::code_named;
-use crate::diag::Code;
+use crate::diag::{Code, Span};
+use crate::meta::Value;
+use crate::syntax::parse_annotation;
 
 const EXIT_STATUS: &str = "Exit status: 0 if nothing is wrong (warnings allowed), 1 if faults were found, \
     2 if the job could not be done.";
@@ -35,10 +37,16 @@ pub(super) enum Command {
         #[command(flatten)]
         inputs: Inputs,
 
+        /// Print the ATen calls that calls of the Python API come to, in their place
+        #[arg(long, conflicts_with = "format")]
+        aten: bool,
+
         /// How to show the types
         #[arg(long, default_value = "text")]
         format: TextOrJson,
     },
+    #[command(flatten)]
+    Dumps(dumps::Command),
     /// Cut graphs into fusible regions, and hash each
     Partition(partition::Arguments),
     /// Write a region or a range of nodes as a repro.py that PyTorch runs
@@ -93,6 +101,7 @@ impl Command {
             #[cfg(feature = "eval")]
             Command::Numeric(command) => command.wants_json(),
             Command::Testing(command) => command.wants_json(),
+            Command::Dumps(command) => command.wants_json(),
             Command::Spec(command) => command.wants_json(),
             Command::Explore(command) => command.wants_json(),
             Command::Extract(_) | Command::Explain { .. } | Command::Completions { .. } => false,
@@ -117,12 +126,27 @@ pub(super) struct Settings {
     /// Do not report these codes
     #[arg(long, value_name = "CODES", value_delimiter = ',', value_parser = code_named)]
     pub(super) ignore: Vec<Code>,
+
+    /// Give an input a type, as in 'x=f32[8, 3, 224, 224]', or a symbol a value, as in s0=64
+    #[arg(long = "input", value_name = "NAME=TYPE", value_parser = typed_name)]
+    pub(super) input_types: Vec<(String, Value)>,
+}
+
+fn typed_name(text: &str) -> Result<(String, Value), String> {
+    const FORM: &str = "write it like 'x=f32[8, 3, 224, 224]' or s0=64";
+    let (name, ty) = text.split_once('=').ok_or(FORM)?;
+    let value = match (ty.trim().parse::<i64>(), parse_annotation(ty.trim(), Span::NONE)) {
+        (Ok(number), _) => Value::Int(number.into()),
+        (_, Ok(annotation)) => annotation.claim,
+        (_, Err(finding)) => return Err(format!("{}: {}", finding.message(), finding.help())),
+    };
+    value.is_known().then(|| (name.trim().into(), value)).ok_or(FORM.into())
 }
 
 /// The flags of every command that reads graphs.
 #[derive(Debug, Args)]
 pub(super) struct Inputs {
-    /// Files, folders to search, or - for standard input
+    /// Files, folders to search, or - for standard input; FILE#3 picks a file's third graph
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
 

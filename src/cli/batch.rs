@@ -16,7 +16,7 @@ pub(super) struct Batch<'a> {
     pub(super) frame: Frame,
     /// Whether the findings go to standard error, because the output is about something else.
     pub(super) findings_aside: bool,
-    /// Whether a graph is also held against its sidecar.
+    /// Whether only the findings are wanted: those about a sidecar too, and no graphs of a long log.
     pub(super) sidecars: bool,
 }
 
@@ -81,7 +81,7 @@ impl Batch<'_> {
     pub(super) fn conclude(&self, tally: &Tally, summary: &str) -> Exit {
         match (tally.files + tally.unchecked, tally.cut_short) {
             (0, false) => {
-                complain("error: no file holds an FX graph (hidden and git-ignored files are passed over)");
+                complain(inputs::NOTHING_FOUND);
                 return Exit::Failed;
             }
             (_, false) if !self.inputs.work.quiet => complain(summary),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::args::Settings;
 use super::configs::Configs;
+use super::dumps::find::Criteria;
 use super::inputs::Input;
 use super::{Exit, complain, print, short_findings};
 use crate::corpus::inputs::Bindings;
@@ -20,15 +21,15 @@ use crate::report::{File, Format, inert_lines};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Arguments {
-    /// A file with one graph, or - for standard input
+    /// A file with one graph, FILE#N for one of several, or - for standard input
     graph: PathBuf,
 
     /// A region: its number in `fxi partition`, its pattern or strict hash, or one of its nodes
-    #[arg(long, conflicts_with = "nodes")]
+    #[arg(long, conflicts_with_all = ["nodes", "criteria"])]
     region: Option<String>,
 
     /// One node, or a range with both ends included; either end may be left out [default: all]
-    #[arg(long, value_name = "FIRST..LAST")]
+    #[arg(long, value_name = "FIRST..LAST", conflicts_with = "criteria")]
     nodes: Option<String>,
 
     /// The file to write [default: standard output]
@@ -37,6 +38,9 @@ pub(super) struct Arguments {
 
     #[command(flatten)]
     settings: Settings,
+
+    #[command(flatten)]
+    criteria: Criteria,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
@@ -52,12 +56,15 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
             return Ok(Exit::Failed);
         }
         ref several => {
-            return Err(io::Error::other(format!("the file holds {} graphs, and `extract` takes one", several.len())));
+            return Err(io::Error::other(format!("the file holds {} graphs: pick one with PATH#N", several.len())));
         }
     };
-    let nodes = match (&arguments.region, &arguments.nodes) {
+    let nodes = match (&arguments.region, arguments.criteria.selection()) {
         (Some(region), _) => region_nodes(graph, inference, region),
-        (None, range) => node_range(graph, range.as_deref().unwrap_or("..")),
+        (_, Some(selection)) => Some(Vec::from_iter(selection.apply(graph, inference).into_iter().map(|(id, _)| id)))
+            .filter(|nodes| !nodes.is_empty())
+            .ok_or("no node matches".into()),
+        _ => node_range(graph, arguments.nodes.as_deref().unwrap_or("..")),
     }
     .map_err(io::Error::other)?;
     if let Some(&broken) = nodes.iter().find(|&&id| inference.status(id) == Status::Rejected) {

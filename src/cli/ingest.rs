@@ -101,7 +101,9 @@ fn gather(arguments: &Arguments) -> io::Result<(BTreeMap<ModelKey, Vec<Arrival>>
         Some(Ok((
             key,
             match counts.graphs {
-                1 => vec![Arrival { origin: Some(input.path().into()), text: source.text().into() }],
+                1 if source.is_verbatim() && checked.selected.is_none() => {
+                    vec![Arrival { origin: Some(input.path().into()), text: source.text().into() }]
+                }
                 _ => checked.graphs().map(|(graph, _)| Arrival { origin: None, text: graph.to_string() }).collect(),
             },
         )))

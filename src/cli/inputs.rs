@@ -1,22 +1,28 @@
 //! Turns the paths on the command line into files, and reads each.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use crate::check::{Checked, check_with};
+use crate::check::Checked;
 use crate::config::Config;
 use crate::corpus;
 use crate::diag::Code;
-use crate::source::{Source, cause};
+use crate::load::Dump;
+use crate::source::{Source, cause, is_binary};
+
+pub(super) const NOTHING_FOUND: &str =
+    "error: no file holds an FX graph (hidden and git-ignored files are passed over)";
 
 pub(super) enum Input {
     Stdin,
     Named(PathBuf),
     /// Found in a folder, and passed over if it holds no graph.
     Found(PathBuf),
+    /// `run.log#3`: one graph of a file, or of standard input.
+    Selected(PathBuf, usize),
     Unreadable(PathBuf, String),
 }
 
@@ -27,7 +33,7 @@ pub(super) fn discover(paths: &[PathBuf]) -> Vec<Input> {
         if path.is_dir() {
             let entries = WalkBuilder::new(path).require_git(false).sort_by_file_name(Ord::cmp).build();
             inputs.extend(entries.filter_map(|entry| match entry {
-                Ok(entry) => entry.path().is_file().then(|| Input::Found(entry.into_path())),
+                Ok(entry) => may_hold_graphs(entry.path()).then(|| Input::Found(entry.into_path())),
                 Err(ignore::Error::WithPath { path, err }) => Some(Input::Unreadable(path, cause(&err))),
                 Err(error) => Some(Input::Unreadable(path.clone(), cause(&error))),
             }));
@@ -38,44 +44,66 @@ pub(super) fn discover(paths: &[PathBuf]) -> Vec<Input> {
     inputs
 }
 
+/// tlparse writes each graph to a file of its own, and again in its pages and in its copy of the log.
+fn may_hold_graphs(path: &Path) -> bool {
+    let is_copy = path.ends_with("raw.log") && path.with_file_name("index.html").exists();
+    !is_copy
+        && !path.extension().is_some_and(|end| ["json", "jsonl", "html"].iter().any(|other| end == *other))
+        && path.is_file()
+}
+
 impl Input {
     pub(super) fn named(path: &Path) -> Input {
-        if path == Path::new("-") { Input::Stdin } else { Input::Named(path.into()) }
+        let selection = path.to_str().and_then(|text| text.rsplit_once('#')).filter(|_| !path.exists());
+        match selection.and_then(|(file, number)| Some((file, number.parse().ok()?))) {
+            Some((file, number)) => Input::Selected(file.into(), number),
+            None if path == Path::new("-") => Input::Stdin,
+            None => Input::Named(path.into()),
+        }
     }
 
+    /// The file, without a selector.
     pub(super) fn path(&self) -> &Path {
         match self {
             Input::Stdin => Path::new("-"),
-            Input::Named(path) | Input::Found(path) | Input::Unreadable(path, _) => path,
+            Input::Named(path) | Input::Found(path) | Input::Selected(path, _) | Input::Unreadable(path, _) => path,
         }
     }
 
-    /// `None` if the file is passed over. With `sidecars`, the graph is also held against the one beside it.
-    pub(super) fn check(&self, config: &Config, sidecars: bool) -> Option<(Source, Checked)> {
-        let read = match self {
-            Input::Stdin => Source::from_reader(io::stdin().lock()).map_err(|error| cause(&error)),
-            Input::Found(path) if path.extension().is_some_and(|extension| extension == "json") || is_binary(path) => {
-                return None;
+    /// `None` if the file is passed over.
+    pub(super) fn open(&self) -> Option<io::Result<Dump<'_>>> {
+        let selected = if let Input::Selected(_, number) = *self { Some(number) } else { None };
+        match self {
+            Input::Unreadable(_, reason) => Some(Err(io::Error::other(reason.clone()))),
+            Input::Found(path) if File::open(path).is_ok_and(is_binary) => None,
+            _ if self.path() == Path::new("-") => {
+                Some(Ok(Dump { reader: Box::new(io::stdin().lock()), path: None, selected }))
             }
-            Input::Named(path) | Input::Found(path) => Source::read(path).map_err(|error| cause(&error)),
-            Input::Unreadable(_, reason) => Err(reason.clone()),
-        };
+            _ => Some(File::open(self.path()).map(|file| Dump {
+                reader: Box::new(file),
+                path: Some(self.path()),
+                selected,
+            })),
+        }
+    }
+
+    /// `None` if the file is passed over. With `findings_only`, a graph is also held against the sidecar beside it,
+    /// and the graphs of a long log are not kept.
+    pub(super) fn check(&self, config: &Config, findings_only: bool) -> Option<(Source, Checked)> {
+        let read = self.open()?.and_then(|dump| if findings_only { dump.findings(config) } else { dump.check(config) });
         match read {
-            Ok(source) => {
-                let mut checked = check_with(&source, config);
-                if sidecars && !matches!(self, Input::Stdin) {
+            Ok((source, mut checked)) => {
+                if findings_only && matches!(self, Input::Named(_) | Input::Found(_)) && config.input_types.is_empty() {
                     corpus::inputs::check_beside(self.path(), config, &mut checked);
                 }
-                let has_no_graph = checked.diagnostics().first().is_some_and(|finding| finding.code() == Code::NoGraph);
-                (!(has_no_graph && matches!(self, Input::Found(_)))).then_some((source, checked))
+                (!self.passes_over(&checked)).then_some((source, checked))
             }
-            Err(reason) => Some((Source::default(), Checked::unreadable(&reason))),
+            Err(error) => Some((Source::default(), Checked::unreadable(&cause(&error)))),
         }
     }
-}
 
-/// Looks at the start only, so that a folder's checkpoints are not read.
-fn is_binary(path: &Path) -> bool {
-    let start = File::open(path).and_then(|file| Source::from_reader(file.take(1024)));
-    start.is_ok_and(|start| start.text().contains('\0'))
+    pub(super) fn passes_over(&self, checked: &Checked) -> bool {
+        matches!(self, Input::Found(_))
+            && checked.diagnostics().first().is_some_and(|finding| finding.code() == Code::NoGraph)
+    }
 }

@@ -5,6 +5,7 @@ mod args;
 mod batch;
 mod check;
 mod configs;
+mod dumps;
 mod explain;
 mod explore;
 mod extract;
@@ -56,10 +57,11 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> io::Result<Exit> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
-        Command::Infer { inputs, format } => {
+        Command::Infer { inputs, aten, format } => {
             let with_paths = inputs.paths.len() > 1 || inputs.paths.iter().any(|path| path.is_dir());
             let findings_aside = format == TextOrJson::Text;
-            let format: &dyn Format = if findings_aside { &values::Annotated { with_paths } } else { &values::Json };
+            let format: &dyn Format =
+                if findings_aside { &values::Annotated { with_paths, aten } } else { &values::Json };
             Batch { inputs: &inputs, frame: format.frame(), findings_aside, sidecars: false }.print(format)
         }
         Command::Partition(arguments) => partition::run(&arguments),
@@ -71,6 +73,7 @@ fn run(command: Command) -> io::Result<Exit> {
         #[cfg(feature = "eval")]
         Command::Numeric(command) => command.run(),
         Command::Testing(command) => command.run(),
+        Command::Dumps(command) => command.run(),
         Command::Spec(command) => command.run(),
         Command::Explore(command) => command.run(),
         Command::Ops(arguments) => ops::run(&arguments),

@@ -117,7 +117,7 @@ impl Bindings {
     }
 
     /// A number for `size`, with an example value for each symbol that is not bound to one.
-    pub(super) fn example(&self, size: Dim) -> Dim {
+    pub(crate) fn example(&self, size: Dim) -> Dim {
         self.apply(size).substitute(&|_| Some(DEFAULT_HINT.into()))
     }
 

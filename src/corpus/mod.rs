@@ -11,6 +11,7 @@
 pub(crate) mod atomic;
 mod baseline;
 pub(crate) mod document;
+pub(crate) mod given;
 pub(crate) mod ingest;
 pub(crate) mod inputs;
 mod layout;

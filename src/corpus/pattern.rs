@@ -100,9 +100,7 @@ pub(super) fn verify(folder: &Path) -> CorpusReport {
         report.warnings.insert(problem(format!("{users} models use it, and it has no shapes")));
     }
 
-    let (points, hints) =
-        shapes.map_or_else(Default::default, |shapes| (shapes.points, Symbols::hints(shapes.symbols)));
-    let points = if points.is_empty() { Vec::from_iter(legacy_point(source.text())) } else { points };
+    let (points, hints) = points(shapes, &source);
     let ids: Vec<NodeId> = graph.nodes().map(|(id, _)| id).collect();
     // The annotations are those of one point, and say nothing of the others.
     ids.iter().for_each(|&id| graph.node_mut(id).annotation = None);
@@ -121,6 +119,20 @@ pub(super) fn verify(folder: &Path) -> CorpusReport {
         report.failures.insert(problem("it has no point that can be loaded".into()));
     }
     report
+}
+
+/// The inputs of each point of the pattern whose repro is at `path`, as far as they can be read.
+pub(super) fn stored_inputs(path: &Path, repro: &Source) -> Vec<Vec<Value>> {
+    let shapes = document::read::<Shapes>(&path.with_file_name(SHAPES)).ok().flatten();
+    let (points, hints) = points(shapes, repro);
+    points.iter().filter_map(|point| load(point, &hints).ok()).collect()
+}
+
+/// The points, and the example values of their symbols.
+fn points(shapes: Option<Shapes>, repro: &Source) -> (Vec<Point>, OrderedMap<String, i64>) {
+    let (points, hints) =
+        shapes.map_or_else(Default::default, |shapes| (shapes.points, Symbols::hints(shapes.symbols)));
+    (if points.is_empty() { Vec::from_iter(legacy_point(repro.text())) } else { points }, hints)
 }
 
 /// A point's inputs, or the place and the reason that they cannot be read.

@@ -41,6 +41,19 @@ impl Autocast {
         self.0.is_empty()
     }
 
+    /// Whether autocast converts tensors of this dtype, or to it.
+    pub(super) fn converts(dtype: DType) -> bool {
+        matches!(dtype, DType::F16 | DType::BF16 | DType::F32)
+    }
+
+    /// Whether the operator has an autocast kernel on some device, or calls one that has.
+    pub(super) fn may_act_on(operator: &Operator) -> bool {
+        const COMPOSITES: [&str; 8] =
+            ["upsample", "_loss", "norm", "softmax", "pool", "pad", "tensordot", "grid_sampler"];
+        operator.tags().any(|tag| tag.starts_with("autocast"))
+            || COMPOSITES.iter().any(|part| operator.name.contains(part))
+    }
+
     /// Opens a region, from the arguments `device, dtype, enabled`.
     pub(super) fn enter(&mut self, args: &[Arg]) {
         let kinds: Vec<&ArgKind> = args.iter().map(Arg::kind).collect();

@@ -8,7 +8,7 @@ use super::higher_order::{self, Site, Subgraphs};
 use super::objects::Objects;
 use super::storage::Storages;
 use super::unbacked::Unbacked;
-use super::{Inference, Setting, Status, claim, python};
+use super::{Inference, Setting, Status, claim, python, torch};
 use crate::diag::{Code, Diagnostic};
 use crate::ir::{ArgKind, Graph, Node, NodeId, Target};
 use crate::meta::Value;
@@ -32,6 +32,21 @@ pub(crate) struct Interpreter {
     objects: Objects,
     subgraphs: Subgraphs,
     setting: Setting,
+    /// The findings about annotations, by their place in the list, each with its node.
+    contradicted: Vec<(usize, NodeId)>,
+}
+
+/// A call's result, and how it came about if it is one of the Python API.
+struct Reading {
+    value: Value,
+    steps: Option<torch::Steps>,
+    is_trusted: bool,
+}
+
+impl From<Value> for Reading {
+    fn from(value: Value) -> Reading {
+        Reading { value, steps: None, is_trusted: false }
+    }
 }
 
 /// The inferred values, with those operands replaced that one call sees differently.
@@ -50,6 +65,7 @@ impl Interpreter {
     /// Visits every node. `inputs` are the values of those inputs that have no annotation.
     pub(crate) fn run(graph: &Graph, setting: Setting, inputs: &[Value]) -> Interpreter {
         let (mut interpreter, mut inputs) = (Interpreter { setting, ..Interpreter::default() }, inputs.iter());
+        graph.printing.ranges.iter().for_each(|&range| interpreter.facts.learn(range));
         for (id, node) in graph.nodes() {
             interpreter.step(graph, id);
             if let Some(given) =
@@ -59,8 +75,21 @@ impl Interpreter {
                     Some((interpreter.storages.input(given.clone()), Status::Given));
             }
         }
+        interpreter.excuse_final_types(graph);
         interpreter.inference.subgraphs = interpreter.subgraphs.finish(graph, &interpreter.setting);
         interpreter
+    }
+
+    /// Where a tensor's shape is changed in place, Dynamo annotates each of its names with the type that it ends up with.
+    fn excuse_final_types(&mut self, graph: &Graph) {
+        let is_final =
+            |id: NodeId| self.objects.current(id).is_some_and(|last| self.compare(graph[id].claim(), last).is_none());
+        let excused: FxHashSet<usize> =
+            self.contradicted.iter().filter(|(_, id)| is_final(*id)).map(|(place, _)| *place).collect();
+        if !excused.is_empty() && !self.inference.expansions.is_empty() {
+            let mut places = 0..;
+            self.inference.diagnostics.retain(|_| places.next().is_some_and(|place| !excused.contains(&place)));
+        }
     }
 
     /// Visits one node, whose operands have been visited.
@@ -106,10 +135,10 @@ impl Interpreter {
         let effects = RefCell::default();
         let inferred = self.evaluate(graph, node, operator, &effects, false);
         let other = has_two_readings.then(|| self.evaluate(graph, node, operator, &RefCell::default(), true)).flatten();
-        let (mut value, other) = match (inferred, other) {
+        let (Reading { mut value, steps, is_trusted }, other) = match (inferred, other) {
             (None, _) => return Err(self.no_rule(node)),
-            (Some(Ok(value)), other) => (value, other.and_then(Result::ok)),
-            (Some(Err(_)), Some(Ok(value))) => (value, None),
+            (Some(Ok(reading)), other) => (reading, other.and_then(Result::ok).map(|other| other.value)),
+            (Some(Err(_)), Some(Ok(reading))) => (reading, None),
             (Some(Err(Stop::Unknown)), _) | (_, Some(Err(Stop::Unknown))) => return Err(Status::UnknownOperands),
             (Some(Err(Stop::Rejected(finding))), _) => return Err(self.reject(node, finding)),
         };
@@ -117,9 +146,19 @@ impl Interpreter {
         self.unbacked.adopt_names(&mut value, node.claim());
         self.storages.allocate(&mut value, node).map_err(|finding| self.reject(node, finding))?;
         self.verify(graph, id, &value, other);
-        let status =
-            if claim::fill_gaps(&mut value, node.claim()) { Status::UnknownOperands } else { Status::Inferred };
-        self.objects.record(id, node, operator, &value, |operand| self.inference.value(operand));
+        let is_partial = claim::fill_gaps(&mut value, node.claim());
+        let status = if is_partial || is_trusted { Status::UnknownOperands } else { Status::Inferred };
+        let original = |operand| self.inference.value(operand);
+        match steps {
+            None => self.objects.record(id, node, operator, &value, original),
+            Some(steps) => {
+                if let Some(last) = steps.last_call(id) {
+                    self.objects.record(id, &last, last.target.overload().and_then(Operator::find), &value, original);
+                }
+                steps.returned_operand().into_iter().for_each(|operand| self.objects.alias(id, operand));
+                self.inference.expansions.insert(id, steps);
+            }
+        }
         Ok((value, status))
     }
 
@@ -167,7 +206,7 @@ impl Interpreter {
         operator: Option<&'static Operator>,
         effects: &RefCell<Effects>,
         as_annotated: bool,
-    ) -> Option<Outcome<Value>> {
+    ) -> Option<Outcome<Reading>> {
         let stored =
             |id| as_annotated.then(|| self.as_annotated.get(&id)).flatten().unwrap_or(self.inference.value(id));
         let is_plain = self.facts.is_empty() && self.objects.is_unchanged() && self.setting.autocast.is_off();
@@ -176,14 +215,23 @@ impl Interpreter {
         let values = Overlay { seen, inference: &self.inference };
         let context = Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph), effects };
 
-        let mut outcome = match operator.map(|operator| (operator, Call::bind(operator, node, context))) {
-            Some((operator, Ok(call))) => operator.has_rule().then(|| call.result()),
+        let plain = match operator.map(|operator| (operator, Call::bind(operator, node, context))) {
+            Some((operator, Ok(call))) => Some(operator.has_rule().then(|| call.result())?),
             Some((_, Err(finding))) => Some(Err(finding.into())),
             None => python::evaluate(node, &context).or_else(|| {
                 higher_order::evaluate(&Site { node, context, setting: &self.setting, subgraphs: &self.subgraphs })
             }),
         };
-        if let Some(Ok(value)) = &mut outcome
+        let expanded = |call: torch::Evaluated| Reading {
+            value: call.value,
+            steps: Some(call.steps),
+            is_trusted: call.is_trusted,
+        };
+        let mut outcome = match plain {
+            Some(outcome) => Some(outcome.map(Reading::from)),
+            None => torch::evaluate(node, context, &self.setting).map(|outcome| outcome.map(expanded)),
+        };
+        if let Some(Ok(Reading { value, .. })) = &mut outcome
             && !self.facts.is_empty()
         {
             value.map_dims(&Facts::plain);
@@ -234,6 +282,7 @@ impl Interpreter {
                 value,
                 node.operands().into_iter().map(|id| (&graph[id], self.inference.value(id))),
             );
+            self.contradicted.push((self.inference.diagnostics.len(), id));
             self.report(node, finding);
         }
         self.as_annotated.insert(id, claim::completed(claimed, other.as_ref().unwrap_or(value)));

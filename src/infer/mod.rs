@@ -15,13 +15,18 @@ mod higher_order;
 mod interpreter;
 mod objects;
 mod python;
+mod retype;
 mod storage;
+mod torch;
 mod unbacked;
 
 use std::fmt::Display;
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use higher_order::names as higher_order_names;
 pub(crate) use interpreter::Interpreter;
+pub(crate) use retype::retype_inputs;
 
 use self::autocast::Autocast;
 use crate::config::Config;
@@ -60,6 +65,8 @@ pub struct Inference {
     nodes: Vec<Option<(Value, Status)>>,
     diagnostics: Vec<Diagnostic>,
     subgraphs: OrderedMap<Name, Inference>,
+    /// The ATen calls behind each call of the Python API.
+    expansions: FxHashMap<NodeId, torch::Steps>,
 }
 
 /// Infers the type of every node from the graph's inputs, and checks each annotation against it.

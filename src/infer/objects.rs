@@ -29,6 +29,11 @@ impl Objects {
         self.first_names.get(&id).copied().unwrap_or(id)
     }
 
+    /// Notes that `id` is the very object that `operand` is.
+    pub(super) fn alias(&mut self, id: NodeId, operand: NodeId) {
+        self.first_names.insert(id, self.first_name(operand));
+    }
+
     /// Notes what `node`, with the result `value`, has done to its operands. `original` gives their first values.
     pub(super) fn record<'a>(
         &mut self,
@@ -39,7 +44,7 @@ impl Objects {
         original: impl Fn(NodeId) -> &'a Value,
     ) {
         if let (Target::Alias, [only]) = (&node.target, &node.args[..]) {
-            self.first_names.extend(only.as_node().map(|operand| (id, self.first_name(operand))));
+            only.as_node().into_iter().for_each(|operand| self.alias(id, operand));
         }
         let Some(schema) = operator
             .map(|operator| &operator.schema)

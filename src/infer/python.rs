@@ -1,4 +1,4 @@
-//! The nodes that are plain Python: tuple indexing, and arithmetic on symbolic integers.
+//! The nodes that are plain Python: tuples, and arithmetic on numbers that may be symbolic.
 
 use crate::diag::wording::count;
 use crate::diag::{Code, Diagnostic};
@@ -7,53 +7,200 @@ use crate::meta::Value;
 use crate::ops::{Blame, Context, Outcome, Stop};
 use crate::sym::{Condition, Dim, Relation};
 
-/// The node's value. `None` if there is no rule for it.
+/// Symbolic floats and truths are only text, which would otherwise double with each line.
+const LONGEST_TEXT: usize = 1024;
+
+/// The node's value. `None` if there is no rule for it here.
 pub(super) fn evaluate(node: &Node, context: &Context<'_>) -> Option<Outcome<Value>> {
     let value = |arg: &Arg| match arg.kind {
-        ArgKind::Node(id) => context.value(id).clone(),
-        ArgKind::Int(value) => Value::Int(value.into()),
-        _ => Value::None,
+        ArgKind::Float(number) => float(number),
+        ArgKind::Bool(truth) => Value::Condition(Condition::constant(truth)),
+        _ => arg.value(&|id| context.value(id).clone()),
     };
     let operands: Vec<Value> = node.args.iter().take(3).map(value).collect();
-    let integer = |result: Dim| Some(Ok(Value::Int(result)));
-    match (&node.target, &operands[..]) {
-        (Target::Alias, [value]) if node.args[0].as_node().is_some() => Some(Ok(value.clone())),
-        (Target::GetItem | Target::Operator(_), [Value::Unknown, ..] | [Value::Int(_), Value::Unknown]) => {
-            Some(Err(Stop::Unknown))
-        }
+    let result = match (&node.target, &operands[..]) {
+        (Target::Alias, [value]) => value.clone(),
         (Target::GetItem, [Value::Tuple(items), Value::Int(index)]) => {
-            Some(item(node, items, index.as_int()?, context))
+            return Some(item(node, items, index.as_int()?, context));
         }
-        (Target::Operator(PythonOperator::Neg), &[Value::Int(a)]) => integer(-a),
-        (Target::Operator(PythonOperator::Pos), &[Value::Int(a)]) => integer(a),
-        (&Target::Operator(operator), &[Value::Int(a), Value::Int(b)]) => match operator {
-            PythonOperator::Add => integer(a + b),
-            PythonOperator::Sub => integer(a - b),
-            PythonOperator::Mul => integer(a * b),
-            PythonOperator::FloorDiv | PythonOperator::Mod if b.is(0) => {
-                let finding = Diagnostic::new(Code::InvalidValue, format!("`{}` divides by zero", node.name()));
-                Some(finding.label(node.args[1].span, "this is 0").fail())
-            }
-            PythonOperator::FloorDiv => integer(a.floor_div(b)),
-            PythonOperator::Mod => integer(a.modulo(b)),
-            PythonOperator::Pow => integer(a.power(b)?),
-            _ => Some(Ok(Value::Condition(Condition::new(a, Relation::from_symbol(operator.symbol())?, b)))),
-        },
-        (Target::Function(name), &[Value::Condition(condition), ..]) if &**name == "torch._check" => {
+        (Target::GetItem, [Value::Tuple(items), _]) => part(items, &node.args[1], &value)?,
+        (
+            Target::Operator(PythonOperator::FloorDiv | PythonOperator::Mod | PythonOperator::TrueDiv),
+            [a, Value::Int(Dim::ZERO)],
+        ) if a.is_scalar() => {
+            let finding = Diagnostic::new(Code::InvalidValue, format!("`{}` divides by zero", node.name()));
+            return Some(finding.label(node.args[1].span, "this is 0").fail());
+        }
+        (&Target::Operator(operator), [a]) => unary(operator, a)?,
+        (&(Target::Operator(operator) | Target::InPlaceOperator(operator)), [a, b]) => binary(operator, a, b)?,
+        (Target::Method(name), [Value::Tuple(sizes)]) if &**name == "numel" => {
+            Value::Int(sizes.iter().map(integer).product())
+        }
+        (Target::Function(name), &[Value::Condition(condition), ..])
+            if matches!(&**name, "torch._check" | "torch._assert") =>
+        {
             context.effects.borrow_mut().facts.push(condition);
-            Some(Ok(Value::None))
+            Value::None
         }
-        (Target::Function(name), _) if &**name == "torch.sym_sum" => {
-            let term = |item| if let Value::Int(term) = value(item) { term } else { Dim::UNKNOWN };
-            integer(node.args.first()?.items()?.iter().map(term).sum())
-        }
-        (Target::Function(name), &[Value::Int(a), Value::Int(b)]) => match &**name {
-            "torch.sym_max" => integer(a.max(b)),
-            "torch.sym_min" => integer(a.min(b)),
-            _ => None,
+        (Target::Function(name), _) if &**name == "torch.sym_sum" => match &operands[..] {
+            [Value::Tuple(terms)] => Value::Int(terms.iter().map(integer).sum()),
+            _ => Value::Int(node.args.iter().map(|term| integer(&value(term))).sum()),
         },
+        (Target::Function(name), [sizes @ Value::Tuple(_)]) if &**name == "torch.Size" => sizes.clone(),
+        (Target::Function(path), _) => match function(function_name(path)?, &operands) {
+            None if operands.contains(&Value::Unknown) => return Some(Err(Stop::Unknown)),
+            result => result?,
+        },
+        _ => return None,
+    };
+    let is_too_long = matches!(&result, Value::Float(text) | Value::Opaque(text) if text.len() > LONGEST_TEXT)
+        || matches!(&result, Value::Tuple(items) if items.len() > crate::limits::RESULTS);
+    Some(if is_too_long { Err(Stop::Unknown) } else { Ok(result) })
+}
+
+fn float(number: f64) -> Value {
+    Value::Float(format!("{number:?}").into())
+}
+
+fn integer(value: &Value) -> Dim {
+    if let &Value::Int(value) = value { value } else { Dim::UNKNOWN }
+}
+
+fn concrete(value: &Value) -> Option<f64> {
+    match value {
+        Value::Int(value) => value.as_int().map(|value| value as f64),
+        Value::Float(text) => text.parse().ok(),
         _ => None,
     }
+}
+
+/// A number or a truth as PyTorch writes it within a symbolic expression.
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::Int(value) if value.is_known() => Some(value.to_string()),
+        Value::Condition(condition) => Some(condition.to_string()),
+        Value::Float(text) | Value::Opaque(text) => Some(text.to_string()),
+        _ => None,
+    }
+}
+
+fn as_float(value: &Value) -> Option<String> {
+    match (value, concrete(value)) {
+        (_, Some(number)) => Some(format!("{number:?}")),
+        (Value::Int(_), _) => Some(format!("ToFloat({})", text(value)?)),
+        (Value::Float(text), _) if text.contains(' ') && !text.ends_with(')') => Some(format!("({text})")),
+        _ => text(value),
+    }
+}
+
+fn unary(operator: PythonOperator, operand: &Value) -> Option<Value> {
+    Some(match (operator, operand) {
+        (PythonOperator::Pos, Value::Int(_) | Value::Float(_)) => operand.clone(),
+        (PythonOperator::Neg, &Value::Int(value)) => Value::Int(-value),
+        (PythonOperator::Neg, Value::Float(_)) => binary(PythonOperator::Mul, &float(-1.0), operand)?,
+        _ => return None,
+    })
+}
+
+fn binary(operator: PythonOperator, left: &Value, right: &Value) -> Option<Value> {
+    use PythonOperator::*;
+    let relation = Relation::from_symbol(operator.symbol());
+    Some(match (operator, left, right) {
+        (Add, Value::Tuple(a), Value::Tuple(b)) => Value::tuple(a.iter().chain(b.iter()).cloned()),
+        _ if !left.is_scalar() || !right.is_scalar() => return None,
+        (Add, &Value::Int(a), &Value::Int(b)) => Value::Int(a + b),
+        (Sub, &Value::Int(a), &Value::Int(b)) => Value::Int(a - b),
+        (Mul, &Value::Int(a), &Value::Int(b)) => Value::Int(a * b),
+        (FloorDiv, &Value::Int(a), &Value::Int(b)) => Value::Int(a.floor_div(b)),
+        (Mod, &Value::Int(a), &Value::Int(b)) => Value::Int(a.modulo(b)),
+        (Pow, &Value::Int(a), &Value::Int(b)) if !b.less_than(0).is_yes() => {
+            Value::Int(a.power(b).unwrap_or(Dim::UNKNOWN))
+        }
+        (LShift, &Value::Int(a), &Value::Int(b)) => Value::Int(a * Dim::from(2).power(b)?),
+        (RShift, &Value::Int(a), &Value::Int(b)) => Value::Int(a.floor_div(Dim::from(2).power(b)?)),
+        (_, &Value::Int(a), &Value::Int(b)) if relation.is_some() => Value::Condition(Condition::new(a, relation?, b)),
+        _ if relation.is_some() || matches!(operator, And | Or | Xor) => {
+            if matches!((left, right), (Value::Int(_), Value::Int(_))) {
+                return Some(Value::Int(Dim::UNKNOWN));
+            }
+            Value::Opaque(format!("({}) {} ({})", text(left)?, operator.symbol(), text(right)?).into())
+        }
+        (_, Value::Int(_) | Value::Float(_), Value::Int(_) | Value::Float(_)) => real(operator, left, right)?,
+        _ => return None,
+    })
+}
+
+/// Arithmetic whose result is a float.
+fn real(operator: PythonOperator, left: &Value, right: &Value) -> Option<Value> {
+    use PythonOperator::*;
+    if let Some((a, b)) = concrete(left).zip(concrete(right)) {
+        let results =
+            [(Add, a + b), (Sub, a - b), (Mul, a * b), (TrueDiv, a / b), (FloorDiv, (a / b).floor()), (Pow, a.powf(b))];
+        return results.into_iter().find(|result| result.0 == operator).map(|result| float(result.1));
+    }
+    let (a, b) = (as_float(left)?, as_float(right)?);
+    let expression = match (operator, left, right) {
+        (TrueDiv, Value::Int(a), Value::Int(b)) => format!("IntTrueDiv({a}, {b})"),
+        (TrueDiv, ..) => format!("FloatTrueDiv({a}, {b})"),
+        (Pow, ..) => format!("FloatPow({a}, {b})"),
+        (Mul, ..) if concrete(right).is_some() => format!("{b}*({a})"),
+        (Add | Sub | Mul, ..) => format!("({a}) {} ({b})", operator.symbol()),
+        _ => return None,
+    };
+    Some(Value::Float(expression.into()))
+}
+
+/// `math.floor`, `math_floor` and `torch.sym_max`, without their modules.
+fn function_name(path: &str) -> Option<&str> {
+    let modules = ["math.", "math_", "torch.sym_", "torch._sym_", "builtins."];
+    let is_builtin = || ["int", "float", "max", "min", "round", "len"].contains(&path).then_some(path);
+    modules.iter().find_map(|module| path.strip_prefix(module)).or_else(is_builtin)
+}
+
+fn function(name: &str, operands: &[Value]) -> Option<Value> {
+    let rounded = |round: fn(f64) -> f64, symbolic: &str, operand: &Value| match concrete(operand).map(round) {
+        Some(number) => (number.abs() < 1e18).then(|| Value::Int((number as i64).into())),
+        None => Some(Value::Int(Dim::opaque(&format!("{symbolic}({})", text(operand)?)))),
+    };
+    match (name, operands) {
+        ("max", &[Value::Int(a), Value::Int(b)]) => Some(Value::Int(a.max(b))),
+        ("min", &[Value::Int(a), Value::Int(b)]) => Some(Value::Int(a.min(b))),
+        ("len", [Value::Tuple(items)]) => Some(Value::Int((items.len() as i64).into())),
+        ("len", [Value::Tensor(tensor)]) => tensor.shape().first().copied().map(Value::Int),
+        ("floor" | "ceil" | "trunc" | "int" | "round", [whole @ Value::Int(_)]) => Some(whole.clone()),
+        ("floor", [real @ Value::Float(_)]) => rounded(f64::floor, "FloorToInt", real),
+        ("ceil", [real @ Value::Float(_)]) => rounded(f64::ceil, "CeilToInt", real),
+        ("trunc" | "int", [real @ Value::Float(_)]) => rounded(f64::trunc, "TruncToInt", real),
+        ("round", [real @ Value::Float(_)]) => rounded(f64::round_ties_even, "RoundToInt", real),
+        ("float", [number @ (Value::Int(_) | Value::Float(_))]) => Some(Value::Float(as_float(number)?.into())),
+        ("sqrt", [number]) if concrete(number).is_some() => concrete(number).map(f64::sqrt).map(float),
+        (
+            "sqrt" | "log" | "log2" | "exp" | "sin" | "cos" | "tan" | "tanh",
+            [number @ (Value::Int(_) | Value::Float(_))],
+        ) => Some(Value::Float(format!("OpaqueUnaryFn_{name}({})", as_float(number)?).into())),
+        ("max" | "min", [a, b]) if a.is_scalar() && b.is_scalar() => {
+            Some(Value::Float(format!("{name}({}, {})", text(a)?, text(b)?).into()))
+        }
+        ("not", [truth]) => Some(Value::Opaque(format!("~({})", text(truth)?).into())),
+        ("ite", [_, Value::Int(_), Value::Int(_)]) => Some(Value::Int(Dim::UNKNOWN)),
+        _ => None,
+    }
+}
+
+/// `sizes[1:-1]`
+fn part(items: &[Value], index: &Arg, value: &dyn Fn(&Arg) -> Value) -> Option<Value> {
+    let ArgKind::Object(slice) = &index.kind else { return None };
+    let ("slice", [start, stop, Arg { kind: ArgKind::None | ArgKind::Int(1), .. }]) =
+        (&*slice.constructor, &slice.args[..])
+    else {
+        return None;
+    };
+    let length = items.len() as i64;
+    let bound = |arg: &Arg, default: i64| match value(arg) {
+        Value::None => Some(default as usize),
+        other => integer(&other).as_int().map(|at| (if at < 0 { at + length } else { at }).clamp(0, length) as usize),
+    };
+    Some(Value::tuple(items.get(bound(start, 0)?..bound(stop, length)?).unwrap_or_default().iter().cloned()))
 }
 
 fn item(node: &Node, items: &[Value], index: i64, context: &Context<'_>) -> Outcome<Value> {

@@ -25,8 +25,28 @@ impl Annotation {
         self.source.trim_matches(['"', '\''])
     }
 
+    /// The name of a tensor subclass and what follows the type: `("DTensor", "S(0)R")` for `DTensor(f32[8], S(0)R)`.
+    pub(crate) fn subclass(&self) -> Option<(&str, &str)> {
+        split_subclass(self.text()).map(|(name, _, details)| (name, details))
+    }
+
     /// What the text says. It is unknown for a Python type, such as `torch.Tensor`.
     pub fn claim(&self) -> &Value {
         &self.claim
     }
+}
+
+/// The name, the tensor's type and the details in `Name(type, details)`.
+pub(crate) fn split_subclass(text: &str) -> Option<(&str, &str, &str)> {
+    let (name, inside) = text.strip_suffix(')')?.split_once('(')?;
+    if name == "Sym" || !super::names::is_identifier(name) {
+        return None;
+    }
+    let mut depth = 0i32;
+    let comma = inside.find(|c| {
+        depth += i32::from(c == '[') - i32::from(c == ']');
+        c == ',' && depth == 0
+    });
+    let (ty, details) = inside.split_at(comma.unwrap_or(inside.len()));
+    Some((name, ty, details.trim_start_matches([',', ' '])))
 }

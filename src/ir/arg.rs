@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Keywords, Name, NodeId};
 use crate::diag::Span;
-use crate::meta::{DType, Device, MemoryFormat};
+use crate::meta::{DType, Device, MemoryFormat, Value};
 
 /// One argument, and where it is written. `==` ignores the place.
 ///
@@ -96,6 +96,17 @@ impl Arg {
         match &self.kind {
             ArgKind::List(items) | ArgKind::Tuple(items) => Some(items),
             _ => None,
+        }
+    }
+
+    /// What the argument evaluates to, as far as a [`Value`] can say.
+    pub(crate) fn value(&self, of_node: &dyn Fn(NodeId) -> Value) -> Value {
+        match (&self.kind, self.items()) {
+            (&ArgKind::Node(id), _) => of_node(id),
+            (&ArgKind::Int(value), _) => Value::Int(value.into()),
+            (ArgKind::None, _) => Value::None,
+            (_, Some(items)) => Value::tuple(items.iter().map(|item| item.value(of_node))),
+            _ => Value::Unknown,
         }
     }
 

@@ -4,7 +4,8 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::{Name, Node, NodeId, OrderedMap, Target};
+use super::{Name, Node, NodeId, OrderedMap, Printing, Target};
+use crate::meta::Value;
 
 /// One FX graph, with the subgraphs that are nested in its class.
 ///
@@ -19,6 +20,7 @@ pub struct Graph {
     last: Option<NodeId>,
     len: usize,
     pub(crate) subgraphs: OrderedMap<Name, Graph>,
+    pub(crate) printing: Printing,
 }
 
 /// The order is a linked list, so that a pass inserts and erases in constant time.
@@ -33,12 +35,48 @@ struct Slot {
 impl Graph {
     pub(crate) fn with_capacity(name: &str, nodes: usize) -> Graph {
         let slots = Vec::with_capacity(nodes);
-        Graph { name: name.into(), slots, first: None, last: None, len: 0, subgraphs: OrderedMap::default() }
+        Graph {
+            name: name.into(),
+            slots,
+            first: None,
+            last: None,
+            len: 0,
+            subgraphs: OrderedMap::default(),
+            printing: Printing::default(),
+        }
     }
 
     /// The name of the graph's class, such as `GraphModule`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The step of compilation that printed the graph, if a log says: `aot_forward_graph`.
+    pub fn stage(&self) -> Option<&str> {
+        self.printing.provenance.stage.as_deref()
+    }
+
+    /// The frame and how often it had been compiled before, if a log says: `0/1`.
+    pub fn compile_id(&self) -> Option<&str> {
+        self.printing.provenance.compile_id.as_deref()
+    }
+
+    /// The rank of the process that printed the graph, if a log says.
+    pub fn rank(&self) -> Option<u32> {
+        self.printing.provenance.rank
+    }
+
+    /// The parameters of `forward`, in order.
+    pub(crate) fn inputs(&self) -> Vec<NodeId> {
+        self.nodes().filter(|(_, node)| node.target.is_input()).map(|(id, _)| id).collect()
+    }
+
+    /// Gives the inputs that have no type those of a list, if it has one for each input.
+    pub(crate) fn complete_inputs(&mut self, values: Vec<Value>) {
+        let inputs = self.inputs();
+        if inputs.len() == values.len() {
+            inputs.into_iter().zip(values).for_each(|(id, value)| self.node_mut(id).complete_claim(value));
+        }
     }
 
     /// The number of nodes, inputs and output included, subgraphs not.

@@ -11,15 +11,18 @@ pub(crate) mod names;
 mod node;
 mod operator;
 pub(crate) mod print;
+mod printing;
 mod repr;
 
 pub use annotation::Annotation;
+pub(crate) use annotation::split_subclass;
 pub use arg::{Arg, ArgKind, Object};
 pub(crate) use comment::Comment;
 pub use graph::Graph;
 pub(crate) use node::{Keyword, Keywords};
 pub use node::{Node, NodeId, Target};
 pub use operator::PythonOperator;
+pub(crate) use printing::{Lifted, Printing};
 
 /// A name that the nodes of a graph share.
 pub(crate) type Name = std::sync::Arc<str>;

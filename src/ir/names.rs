@@ -15,6 +15,10 @@ const RESERVED: &str = "False None True and as assert async await break class co
 pub(crate) struct Names(FxHashMap<Name, usize>);
 
 impl Names {
+    pub(crate) fn reserve(&mut self, name: Name) {
+        self.0.insert(name, 1);
+    }
+
     /// `wanted`, or the nearest name that is free: `add`, `add_1`, `add_2`.
     pub(crate) fn unique(&mut self, wanted: &str) -> Name {
         let mut base: String = wanted.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();

@@ -173,6 +173,17 @@ impl Node {
         self.annotation().map_or(&Value::Unknown, Annotation::claim)
     }
 
+    /// Gives a node that has no type in the dump the one that another source has for it.
+    pub(crate) fn complete_claim(&mut self, value: Value) {
+        if !self.claim().is_known() && value.is_known() {
+            self.set_claim(value);
+        }
+    }
+
+    pub(crate) fn set_claim(&mut self, claim: Value) {
+        self.annotation = Some(Arc::new(Annotation::of(&claim).unwrap_or(Annotation { source: "".into(), claim })));
+    }
+
     /// The line of the model that the node was traced from, if the dump says.
     pub fn origin(&self) -> Option<Origin> {
         self.comment.as_ref()?.origin()

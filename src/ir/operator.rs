@@ -20,6 +20,16 @@ macro_rules! operators {
                 match self { $($(PythonOperator::$variant => $name,)+)+ }
             }
 
+            pub(crate) fn arity(self) -> usize {
+                match self { $($(PythonOperator::$variant => $arity,)+)+ }
+            }
+
+            /// `and_` may go without its underscore, as it does in `iand`.
+            pub(crate) fn from_name(name: &str) -> Option<PythonOperator> {
+                let all = [$($(PythonOperator::$variant,)+)+];
+                all.into_iter().find(|operator| operator.name().trim_end_matches('_') == name.trim_end_matches('_'))
+            }
+
             pub(crate) fn from_symbol(symbol: &str, operands: usize) -> Option<PythonOperator> {
                 match (symbol, operands) { $($(($symbol, $arity) => Some(PythonOperator::$variant),)+)+ _ => None }
             }

@@ -29,6 +29,14 @@ pub(crate) fn with_types<'a>(graph: &'a Graph, types: &'a dyn Types) -> impl Dis
     Printer { graph, types: Some(types), depth: 0 }
 }
 
+/// One node's line, without what is released after it.
+pub(crate) fn line<'a>(graph: &'a Graph, types: &'a dyn Types, id: NodeId) -> impl Display + 'a {
+    let (printer, node) = (Printer { graph, types: Some(types), depth: 0 }, &graph[id]);
+    fmt::from_fn(
+        move |f| if node.target.is_input() { printer.definition(id, node, f) } else { printer.statement(id, node, f) },
+    )
+}
+
 struct Printer<'a> {
     graph: &'a Graph,
     types: Option<&'a dyn Types>,
@@ -95,10 +103,12 @@ impl Printer<'_> {
     fn definition(&self, id: NodeId, node: &Node, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(&node.name)?;
         match (self.types.map(|types| types.value(id)), node.annotation()) {
-            (Some(value), _) if Annotation::fits(value) => write!(f, ": \"{value}\""),
+            (Some(value), written) if Annotation::fits(value) && written.is_none_or(|own| own.subclass().is_none()) => {
+                write!(f, ": \"{value}\"")
+            }
             (_, Some(written)) if written.source.starts_with(['"', '\'']) => write!(f, ": {}", written.source),
-            (_, Some(written)) => write!(f, " : {}", written.source),
-            (_, None) => Ok(()),
+            (_, Some(written)) if !written.source.is_empty() => write!(f, " : {}", written.source),
+            _ => Ok(()),
         }
     }
 

@@ -113,6 +113,16 @@ impl TensorType {
         TensorType::new(self.dtype, self.shape.clone(), self.preserved_strides(), self.device)
     }
 
+    /// The strides of a dense tensor of another shape whose dimensions lie in memory in the same order.
+    pub(crate) fn strides_in_order_for(&self, shape: &[Dim]) -> Option<Dims> {
+        // Any large value for the symbols gives the order.
+        let example = |stride: &Dim| stride.substitute(&|_| Some(1024.into())).as_int();
+        let own: Vec<i64> = self.strides()?.iter().map(example).collect::<Option<_>>()?;
+        let mut inner_first: Vec<usize> = (0..own.len()).rev().collect();
+        inner_first.sort_by_key(|&axis| own[axis]);
+        Some(super::layout::dense_strides(shape, inner_first))
+    }
+
     pub(crate) fn with_dtype(self, dtype: DType) -> TensorType {
         TensorType { dtype, ..self }
     }

@@ -11,7 +11,7 @@ impl Format for Json {
     fn file(&self, file: &File<'_>) -> String {
         let counts = file.checked.counts();
         to_text(&FileReport {
-            path: file.path,
+            path: &file.path_as_given(),
             graphs: counts.graphs,
             nodes: counts.nodes,
             unverified: counts.unverified(),

@@ -1,7 +1,9 @@
 //! Shows findings and values, for people and for programs. Nothing here computes a result.
 
 pub(crate) mod analysis;
+pub(crate) mod catalog;
 pub(crate) mod explore;
+pub(crate) mod found;
 mod github;
 mod human;
 pub(crate) mod json;
@@ -38,6 +40,11 @@ pub(crate) struct File<'a> {
 }
 
 impl File<'_> {
+    /// With its selector, if it had one.
+    pub(crate) fn path_as_given(&self) -> String {
+        self.checked.selected.map_or(self.path.into(), |number| format!("{}#{number}", self.path))
+    }
+
     /// Where a span starts, and where it ends: just past its last character.
     fn positions(&self, span: Span) -> (Position, Position) {
         (self.source.position(span.range().start), self.source.position(span.range().end))

@@ -67,7 +67,7 @@ pub(crate) fn json(file: &File<'_>, partitionings: &[Partitioning], canonical: b
         partitions: partitioning.regions().iter().map(|region| RegionReport::new(graph, region, canonical)).collect(),
         node_accounting: sidecar::accounting(partitioning.accounting()),
     });
-    json::to_text(&FileRegions { path: file.path, graphs: graphs.collect(), findings: Findings::new(file) })
+    json::to_text(&FileRegions { path: &file.path_as_given(), graphs: graphs.collect(), findings: Findings::new(file) })
 }
 
 #[derive(Serialize)]

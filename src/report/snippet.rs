@@ -44,6 +44,7 @@ pub(super) fn draw(source: &Source, finding: &Diagnostic, place: &str, note: Opt
     let mut text = String::new();
     // The caller writes the heading, in the form that every format shares.
     for line in String::from_utf8_lossy(&drawn).lines().skip(1) {
+        let line = renumbered(line, &excerpt.numbers);
         match line.split_once(PLACEHOLDER) {
             Some((before, after)) => {
                 text.extend([before, place, after.trim_start_matches(|c: char| c == ':' || c.is_ascii_digit())])
@@ -55,10 +56,32 @@ pub(super) fn draw(source: &Source, finding: &Diagnostic, place: &str, note: Opt
     text
 }
 
-struct Excerpt {
-    /// Unlabelled lines are empty, so that the others keep their numbers.
-    text: String,
+/// A line of the drawing with the file's numbers in its margin, where ariadne has put the excerpt's.
+fn renumbered(line: &str, numbers: &[usize]) -> String {
+    let width = |number: usize| number.to_string().len();
+    let (drawn, wanted) = (width(numbers.len()), width(numbers.last().copied().unwrap_or(0)));
+    let mut rest = line;
+    while let Some((_, after)) = rest.strip_prefix('\u{1b}').and_then(|sequence| sequence.split_once('m')) {
+        rest = after;
+    }
+    let (colour, extra) = (&line[..line.len() - rest.len()], wanted.saturating_sub(drawn));
+    let Some(first) = rest.chars().next() else { return line.into() };
+    // A space comes first, and then the number.
+    let digits = rest.split_once(" │").map(|(margin, _)| margin.rsplit('m').next().unwrap_or(margin).trim_start());
+    match digits.and_then(|digits| Some((digits, numbers.get(digits.parse::<usize>().ok()?.checked_sub(1)?)?))) {
+        Some((digits, number)) => {
+            let (old, new) = (format!("{digits:>drawn$} │"), format!("{number:>0$} │", drawn + extra));
+            line.replacen(&old, &new, 1)
+        }
+        None => format!("{colour}{}{rest}", first.to_string().repeat(extra)),
+    }
+}
 
+struct Excerpt {
+    /// One empty line stands for each run of unlabelled ones.
+    text: String,
+    /// The number in the file of each line of `text`.
+    numbers: Vec<usize>,
     /// The index of each label and its bytes in `text`: by line, and from right to left so that arrows do not cross.
     labels: Vec<(usize, Range<usize>)>,
 }
@@ -74,11 +97,15 @@ impl Excerpt {
             by_line.entry(line).or_default().push((index, start..end.max(start)));
         }
 
-        let mut excerpt = Excerpt { text: String::new(), labels: Vec::new() };
-        let mut current = 1;
+        let mut excerpt = Excerpt { text: String::new(), numbers: Vec::new(), labels: Vec::new() };
         for (line, labels) in by_line {
-            excerpt.text.extend((current..line).map(|_| '\n'));
-            current = line;
+            let number = source.position(source.line_range(line).start).line;
+            if let Some(&previous) = excerpt.numbers.last() {
+                let has_gap = number > previous + 1;
+                excerpt.text.push_str(if has_gap { "\n\n" } else { "\n" });
+                excerpt.numbers.extend(has_gap.then_some(previous + 1));
+            }
+            excerpt.numbers.push(number);
             excerpt.push_line(source.text(), source.line_range(line), labels);
         }
         excerpt

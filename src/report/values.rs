@@ -5,18 +5,24 @@ use serde::Serialize;
 
 use super::json::{self, Findings};
 use super::{File, Format, Frame, inert, inert_lines};
-use crate::infer::{Inference, Status};
+use crate::infer::{Inference, Status, infer};
 use crate::ir::{Graph, Target};
 
 pub(crate) struct Annotated {
     /// Whether each file's graphs are headed by its path.
     pub(crate) with_paths: bool,
+    /// Whether calls of the Python API are replaced by the ATen calls that they make.
+    pub(crate) aten: bool,
 }
 
 impl Format for Annotated {
     fn file(&self, file: &File<'_>) -> String {
-        let graphs: Vec<String> =
-            file.checked.graphs().map(|(graph, inference)| inference.annotate(graph).to_string()).collect();
+        let print =
+            |(graph, inference): (&Graph, &Inference)| match self.aten.then(|| inference.lowered(graph)).flatten() {
+                Some(lowered) => infer(&lowered).annotate(&lowered).to_string(),
+                None => inference.annotate(graph).to_string(),
+            };
+        let graphs: Vec<String> = file.checked.graphs().map(print).collect();
         let heading =
             if self.with_paths && !graphs.is_empty() { format!("# {}\n", inert(file.path)) } else { String::new() };
         heading + &inert_lines(&graphs.join("\n"))
@@ -32,7 +38,7 @@ pub(crate) struct Json;
 impl Format for Json {
     fn file(&self, file: &File<'_>) -> String {
         let graphs = file.checked.graphs().map(|(graph, inference)| GraphValues::new(graph, inference)).collect();
-        json::to_text(&FileValues { path: file.path, graphs, findings: Findings::new(file) })
+        json::to_text(&FileValues { path: &file.path_as_given(), graphs, findings: Findings::new(file) })
     }
 
     fn frame(&self) -> Frame {

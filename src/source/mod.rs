@@ -1,6 +1,14 @@
 //! Turns a file into text, and offsets in that text into lines and columns. Start at [`Source`].
+//!
+//! A file whose graphs stand in it as plain Python is kept whole. Of any other, such as a log, only
+//! the graphs are kept, without line prefixes and colours, and with a map back to their places.
 
 mod decode;
+mod extract;
+mod landmarks;
+mod pieces;
+mod prefix;
+mod provenance;
 mod sniff;
 
 use std::fs::File;
@@ -9,14 +17,33 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
+pub(crate) use landmarks::Form;
+pub(crate) use pieces::{is_binary, pieces};
+pub(crate) use provenance::Provenance;
+
+use self::extract::Extractor;
 use crate::limits;
 
-/// The decoded text of one file.
+/// The decoded text of one file, or of the graphs in a log.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     text: String,
     /// Built on first use: a clean file never needs it.
     line_starts: OnceLock<Vec<u32>>,
+    /// Where each run of `text` starts, and its place in the file. Empty if the text is the file's.
+    places: Vec<(usize, Position)>,
+    /// Empty if the text is the file's.
+    sections: Vec<Section>,
+    /// What the file looked like, if the text is not all of it.
+    appearance: Option<&'static str>,
+}
+
+/// One graph's part of the text that was taken out of a log. It ends where the next begins.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Section {
+    start: usize,
+    pub(crate) form: Form,
+    pub(crate) provenance: Provenance,
 }
 
 /// A line and a column. Both start at 1, and columns count characters.
@@ -43,7 +70,7 @@ impl Source {
 
     /// Reads and decodes a stream, such as standard input or a slice of bytes.
     ///
-    /// UTF-8, UTF-16 and UTF-32 are recognised, and every kind of line ending becomes `\n`.
+    /// gzip, UTF-8, UTF-16 and UTF-32 are recognised, and every kind of line ending becomes `\n`.
     ///
     /// # Errors
     /// If the stream fails, or is longer than [`limits::FILE_BYTES`].
@@ -60,9 +87,21 @@ impl Source {
     }
 
     fn read_into(reader: impl Read, mut bytes: Vec<u8>) -> io::Result<Source> {
-        reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        decode::utf8(reader)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         within_limit(bytes.len())?;
-        Ok(Source { text: decode::decode(bytes), line_starts: OnceLock::new() })
+        Source::from_utf8(bytes)
+    }
+
+    fn from_utf8(bytes: Vec<u8>) -> io::Result<Source> {
+        let text = decode::lossy(bytes);
+        if !landmarks::is_plain(&text) {
+            let mut graphs = Source { appearance: Some(sniff::appearance(&text)), ..Source::default() };
+            Extractor::new(text.as_bytes(), !text.contains('\n')).try_for_each(|graph| graphs.append(graph?))?;
+            if !graphs.sections.is_empty() {
+                return Ok(graphs);
+            }
+        }
+        Ok(Source { text: decode::with_plain_newlines(text), ..Source::default() })
     }
 
     /// The text that [`Span`](crate::Span)s index.
@@ -70,13 +109,59 @@ impl Source {
         &self.text
     }
 
-    /// Where the byte at `offset` is.
-    pub fn position(&self, offset: usize) -> Position {
-        let offset = self.text.floor_char_boundary(offset);
-        let line = self.line_of(offset);
-        Position { line, column: self.text[self.line_range(line).start..offset].chars().count() + 1 }
+    /// Whether the text is all of the file, and not only the graphs that were taken out of it.
+    pub fn is_verbatim(&self) -> bool {
+        self.places.is_empty()
     }
 
+    /// Where the byte at `offset` of the text is in the file.
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let (start, place) = match self.places[..self.places.partition_point(|run| run.0 <= offset)].last() {
+            Some(&run) => run,
+            None => (self.line_range(self.line_of(offset)).start, Position { line: self.line_of(offset), column: 1 }),
+        };
+        Position { column: place.column + self.text[start..offset].chars().count(), ..place }
+    }
+
+    /// The parts of the text that are read apart.
+    pub(crate) fn sections(&self) -> impl Iterator<Item = (Range<usize>, Section)> {
+        let whole = self.sections.is_empty().then(Section::default);
+        let ends = self.sections.iter().skip(1).map(|next| next.start).chain([self.text.len()]);
+        self.sections.iter().cloned().chain(whole).zip(ends).map(|(section, end)| (section.start..end, section))
+    }
+
+    /// Adds more graphs of the same log.
+    pub(crate) fn append(&mut self, other: Source) -> io::Result<()> {
+        let shift = self.text.len();
+        within_limit(shift + other.text.len())?;
+        self.text.push_str(&other.text);
+        self.places.extend(other.places.into_iter().map(|(start, place)| (start + shift, place)));
+        self.sections
+            .extend(other.sections.into_iter().map(|section| Section { start: section.start + shift, ..section }));
+        self.line_starts.take();
+        Ok(())
+    }
+
+    /// Adds one line of another piece of the same log, and gives the offset at which it now starts.
+    pub(crate) fn quote(&mut self, other: &Source, line: usize) -> usize {
+        let (range, shift) = (other.line_range(line), self.text.len());
+        self.push(&other.text[range.clone()], other.position(range.start));
+        let later = other.places[other.places.partition_point(|run| run.0 <= range.start)..].iter();
+        let within = later.take_while(|run| run.0 <= range.end);
+        self.places.extend(within.map(|&(start, place)| (start - range.start + shift, place)));
+        self.text.push('\n');
+        self.line_starts.take();
+        shift
+    }
+
+    fn push(&mut self, run: &str, place: Position) {
+        self.places.pop_if(|last| last.0 == self.text.len());
+        self.places.push((self.text.len(), place));
+        self.text.push_str(run);
+    }
+
+    /// The line of the text, which for a log is not that of the file.
     pub(crate) fn line_of(&self, offset: usize) -> usize {
         self.line_starts().partition_point(|&start| start as usize <= offset)
     }
@@ -89,7 +174,7 @@ impl Source {
 
     /// What a file with no graph seems to be, as the end of a sentence: "is empty".
     pub(crate) fn appearance(&self) -> &'static str {
-        sniff::appearance(&self.text)
+        self.appearance.unwrap_or_else(|| sniff::appearance(&self.text))
     }
 
     fn line_starts(&self) -> &[u32] {

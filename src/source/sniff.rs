@@ -1,8 +1,12 @@
 //! Guesses what a file with no graph is, for the message that says so.
 
+pub(super) const SAMPLE_BYTES: usize = 1 << 16;
+
+/// A zero byte this early marks a binary file. A log may have some further on, after a crash.
+pub(super) const BINARY_BYTES: usize = 1024;
+
 /// The end of a sentence whose subject is the file.
 pub(super) fn appearance(text: &str) -> &'static str {
-    const SAMPLE_BYTES: usize = 1 << 16;
     let sample = text[..text.floor_char_boundary(SAMPLE_BYTES)].trim();
     let has_line = |starts: &[&str]| sample.lines().any(|line| starts.iter().any(|s| line.trim_start().starts_with(s)));
     let unreadable =
@@ -10,18 +14,14 @@ pub(super) fn appearance(text: &str) -> &'static str {
 
     if text.trim().is_empty() {
         "is empty"
-    } else if sample.starts_with("\u{1f}\u{fffd}") {
-        "looks like a gzip archive"
     } else if sample.starts_with("PK\u{3}\u{4}") {
         "looks like a zip archive, such as a saved model"
     } else if sample.contains('\0') || unreadable.count() * 10 > sample.len() {
         "looks like binary data"
-    } else if has_line(&["graph():", "opcode "]) {
-        "looks like `print(graph)` or `print_tabular` output, which fxi does not read"
-    } else if sample.contains("\u{1b}[") {
-        "has terminal colour codes, which fxi does not read"
-    } else if sample.lines().any(is_log_line) {
-        "looks like a PyTorch log, and fxi reads only graphs that have no line prefixes"
+    } else if sample.lines().any(|line| super::prefix::split(line).writer.logger.is_some()) {
+        "looks like a PyTorch log that was written without `TORCH_LOGS=graph_code,aot_graphs,post_grad_graphs`"
+    } else if sample.contains("def call(") && sample.contains("async_compile") {
+        "looks like the code that Inductor generates, which comes after the last FX graph"
     } else if sample.starts_with(['{', '[']) && sample.contains('"') {
         "looks like JSON"
     } else if has_line(&["def forward("]) {
@@ -33,9 +33,4 @@ pub(super) fn appearance(text: &str) -> &'static str {
     } else {
         "looks like plain text"
     }
-}
-
-/// Whether a line has a prefix such as `V0516 11:47:27.920000 812 torch/fx/x.py:12]`.
-fn is_log_line(line: &str) -> bool {
-    line.split_once("] ").is_some_and(|(prefix, _)| prefix.contains(" torch/") && prefix.contains(".py:"))
 }

@@ -9,7 +9,7 @@ use pest::iterators::{Pair, Pairs};
 use super::recover;
 use crate::diag::wording::{self, count};
 use crate::diag::{Code, Diagnostic, Span};
-use crate::ir::Annotation;
+use crate::ir::{Annotation, split_subclass};
 use crate::limits;
 use crate::meta::{DType, Device, Dims, Storage, TensorType, Value};
 use crate::sym::{Condition, Dim, Relation};
@@ -35,6 +35,11 @@ pub(crate) fn parse_annotation(source: &str, span: Span) -> Result<Annotation, D
     let mut annotation = Annotation { source: source.into(), claim: Value::Unknown };
     if begins_like_a_type(annotation.text().trim_start()) {
         annotation.claim = claim(annotation.text()).map_err(|(finding, label)| finding.label(span, label))?;
+    } else if let Some((_, ty, _)) = split_subclass(annotation.text()).filter(|parts| begins_like_a_type(parts.1)) {
+        // A subclass may print anything, and lays out its data as it likes.
+        if let Ok(Value::Tensor(tensor)) = claim(ty) {
+            annotation.claim = TensorType { strides: None, ..tensor }.into();
+        }
     }
     Ok(annotation)
 }

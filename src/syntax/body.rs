@@ -16,7 +16,8 @@ use crate::meta::Value;
 
 /// What the graphs of one file have in common.
 pub(super) struct Shared<'a> {
-    text: &'a str,
+    /// Up to the end of the section that is being read.
+    pub(super) text: &'a str,
     names: FxHashSet<Name>,
     annotations: FxHashMap<&'a str, Arc<Annotation>>,
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -38,20 +39,26 @@ impl<'a> Shared<'a> {
 }
 
 pub(super) fn parse(shared: &mut Shared<'_>, name: &str, header: &Line, body: &[Line]) -> Graph {
-    let (graph, scope) = (Graph::with_capacity(name, body.len()), Scope::with_capacity(body.len()));
-    let mut lowering = Lowering { shared, graph, scope, line: 0..0, comment: None, broken_until: 0 };
+    let mut lowering = Lowering::new(shared, name, header.range.clone(), body.len());
     lowering.read(header, Rule::header);
-    let margin = usual_indent(body);
+    let (text, margin) = (lowering.shared.text, usual_indent(body));
     for line in body {
+        let is_elision = recover::is_elision(&text[line.range.clone()]);
         if lowering.graph.output().is_some() {
-            let finding = Diagnostic::new(Code::SyntaxError, "the graph goes on after its `return`");
-            lowering.report(finding.label(Span::new(line.range.clone()), "this never runs"), None);
+            // Other output may follow a graph that was printed to a terminal.
+            if line.indent == margin && !is_elision {
+                let finding = Diagnostic::new(Code::SyntaxError, "the graph goes on after its `return`");
+                lowering.report(finding.label(Span::new(line.range.clone()), "this never runs"), None);
+            }
             break;
+        }
+        if let Some(offset) = recover::eliding_comment(&text[line.comments.clone()]) {
+            lowering.elide(Span::new(line.comments.start + offset..line.comments.start + offset + 1));
         }
         if let Some(comment) = Comment::new(&lowering.shared.text[line.comments.clone()]) {
             lowering.comment = Some(Arc::new(comment));
         }
-        if line.indent != margin && line.defect.is_none() {
+        if line.indent != margin && line.defect.is_none() && !is_elision {
             let finding = Diagnostic::new(Code::SyntaxError, "this line is not indented like the rest of the graph");
             let label = format!("indented by {}, not {margin}", line.indent);
             lowering.report(
@@ -73,16 +80,33 @@ fn usual_indent(body: &[Line]) -> usize {
 /// The state of reading one graph.
 pub(super) struct Lowering<'s, 'a> {
     pub(super) shared: &'s mut Shared<'a>,
-    graph: Graph,
+    pub(super) graph: Graph,
     scope: Scope<'a>,
     /// The line being read. The grammar's offsets count from its start.
-    line: Range<usize>,
+    pub(super) line: Range<usize>,
     comment: Option<Arc<Comment>>,
     /// Where the latest broken line ends.
     broken_until: usize,
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl<'s, 'a> Lowering<'s, 'a> {
+    pub(super) fn new(shared: &'s mut Shared<'a>, name: &str, header: Range<usize>, lines: usize) -> Self {
+        let (mut graph, scope) = (Graph::with_capacity(name, lines), Scope::with_capacity(lines));
+        graph.printing.extent = header.clone();
+        Lowering { shared, graph, scope, line: header, comment: None, broken_until: 0 }
+    }
+
+    fn elide(&mut self, gap: Span) {
+        if !std::mem::replace(&mut self.graph.printing.is_elided, true) {
+            let finding = Diagnostic::new(Code::IncompleteGraph, "part of the graph is left out")
+                .label(gap, "it is shortened here");
+            self.report(
+                finding.with_help("what is there has been checked; save the dump in full to check the rest"),
+                None,
+            );
+        }
+    }
+
     fn read(&mut self, line: &Line, rule: Rule) {
         let text = self.shared.text;
         self.line = line.range.clone();
@@ -140,7 +164,14 @@ impl<'a> Lowering<'_, 'a> {
         let annotation = self.annotation_span(tokens);
         let node = match tokens.accept(&[Rule::equals, Rule::update, Rule::store, Rule::unpacking]) {
             // Joint graphs declare their inputs this way.
-            None => Node::new(name.as_str(), Target::Input, []),
+            None => {
+                let parameter = self.scope.get(name.as_str()).filter(|&id| self.graph[id].target == Target::Input);
+                if let Some((id, span)) = parameter.zip(annotation) {
+                    self.annotate(id, span);
+                    return Ok(());
+                }
+                Node::new(name.as_str(), Target::Input, [])
+            }
             Some(token) if token.as_rule() == Rule::equals => self.operation(name.as_str(), tokens)?,
             Some(token) if token.as_rule() == Rule::unpacking => return self.unpack_inputs(name, token),
             Some(token) => return self.mutation(name, token, tokens),
@@ -211,8 +242,8 @@ impl<'a> Lowering<'_, 'a> {
     fn release(&mut self, clause: &Token<'_>) {
         let mut start = self.span(clause).range().start;
         for piece in clause.as_str().split_inclusive('=').filter_map(|piece| piece.strip_suffix('=')) {
-            let name = piece.trim_ascii();
-            let name_start = start + piece.len() - piece.trim_ascii_start().len();
+            let from_name = piece.trim_start_matches([' ', '(']);
+            let (name, name_start) = (from_name.trim_end_matches([' ', ')']), start + piece.len() - from_name.len());
             self.scope.release(name, Span::new(name_start..name_start + name.len()));
             start += piece.len() + 1;
         }
@@ -233,7 +264,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Reports a broken line, and keeps what it seems to define.
-    fn salvage(&mut self, finding: Diagnostic, is_header: bool) {
+    pub(super) fn salvage(&mut self, finding: Diagnostic, is_header: bool) {
         let code = self.source(Span::new(self.line.clone()));
         let start = self.line.start;
         self.scope.forgive_from(start);
@@ -260,13 +291,17 @@ impl<'a> Lowering<'_, 'a> {
                 self.scope.excuse(name);
             }
         }
-        self.report(finding, node);
+        match recover::gap_within(code).filter(|_| finding.code() == Code::SyntaxError) {
+            Some(gap) => self.elide(place(gap)),
+            None => self.report(finding, node),
+        }
     }
 
-    fn finish(mut self) -> Graph {
+    pub(super) fn finish(mut self) -> Graph {
         let end = self.line.end;
+        self.graph.printing.extent.end = end;
         let has_output = self.graph.nodes().any(|(_, node)| node.target == Target::Output);
-        if !has_output {
+        if !has_output && !self.graph.printing.is_elided {
             // Text that stops within a line was cut there, and what is wrong with that line follows from it.
             if end == self.shared.text.trim_end_matches(' ').len() || self.broken_until == end {
                 self.scope.forgive_from(self.line.start);
@@ -300,18 +335,22 @@ impl<'a> Lowering<'_, 'a> {
         tokens.accept(&[Rule::string, Rule::annotation]).map(|token| self.span(&token))
     }
 
-    fn define(&mut self, node: Node, name_span: Span, annotation: Option<Span>) -> NodeId {
+    pub(super) fn define(&mut self, node: Node, name_span: Span, annotation: Option<Span>) -> NodeId {
         let id = self.push(Node { name_span, ..node });
         self.scope.define(self.source(name_span), id, name_span);
         if let Some(span) = annotation {
-            let annotation = self.annotation(span, id);
-            let node = self.graph.node_mut(id);
-            (node.annotation, node.annotation_span) = (Some(annotation), span);
+            self.annotate(id, span);
         }
         id
     }
 
-    fn push(&mut self, mut node: Node) -> NodeId {
+    fn annotate(&mut self, id: NodeId, span: Span) {
+        let annotation = self.annotation(span, id);
+        let node = self.graph.node_mut(id);
+        (node.annotation, node.annotation_span) = (Some(annotation), span);
+    }
+
+    pub(super) fn push(&mut self, mut node: Node) -> NodeId {
         if !node.target.is_input() && node.target != Target::Output {
             node.comment = self.comment.clone();
         }
@@ -345,6 +384,10 @@ impl<'a> Lowering<'_, 'a> {
             constant
         } else if path.contains('.') {
             ArgKind::Global(self.shared.name(path))
+        } else if self.graph.printing.is_elided && !self.scope.knows(path) {
+            let missing = self.push(Node { name_span: span, ..Node::new(path, Target::Broken("...".into()), []) });
+            self.scope.define(path, missing, span);
+            ArgKind::Node(missing)
         } else {
             self.scope.misused(path, span, self.graph.id_bound());
             ArgKind::Unresolved(path.into())

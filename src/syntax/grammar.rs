@@ -7,6 +7,7 @@ use pest::iterators::{Pair, Pairs};
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/python.pest"]
 #[grammar = "../grammar/statement.pest"]
+#[grammar = "../grammar/listing.pest"]
 pub(super) struct Statements;
 
 pub(super) type Token<'a> = Pair<'a, Rule>;

@@ -101,7 +101,10 @@ impl Line {
 
 /// The logical lines of `text` that hold code.
 pub(super) fn split(text: &str) -> impl Iterator<Item = Line> + Clone {
-    let mut position = 0;
+    split_from(text, 0)
+}
+
+pub(super) fn split_from(text: &str, mut position: usize) -> impl Iterator<Item = Line> + Clone {
     std::iter::from_fn(move || {
         let (start, indent, comments) = next_code(text, position)?;
         let mut line = Line { range: start..start, indent, comments, defect: None, has_blanks: false };

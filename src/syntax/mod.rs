@@ -2,6 +2,7 @@
 //!
 //! logos splits the text into logical lines (`lines`), `module` finds each `forward` among them,
 //! and the pest grammars in `grammar/` parse its lines one at a time, straight into the IR.
+//! `listing` does the same for the forms that are not Python.
 //!
 //! Invariants:
 //! - A broken line gives one finding and still defines its name, so the lines after it are read
@@ -12,19 +13,26 @@
 mod annotation;
 mod argument;
 mod body;
+mod companions;
+mod export;
 mod grammar;
 mod lines;
+mod listing;
 pub(crate) mod literal;
 mod module;
 mod operation;
 mod recover;
 mod scope;
+mod targets;
 
 pub(crate) use annotation::{parse_annotation, parse_size};
 
+pub(crate) use companions::parse_tensor_classes;
+
+use self::body::Shared;
 use crate::diag::{Code, Diagnostic};
 use crate::ir::{Arg, Graph};
-use crate::source::Source;
+use crate::source::{Form, Source};
 
 /// The graphs of a text, and what was wrong with how they are written.
 #[derive(Clone, Debug, Default)]
@@ -50,15 +58,26 @@ pub struct Parsed {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn parse(source: &Source) -> Parsed {
-    module::parse(source.text())
+    let (mut shared, mut graphs) = (Shared::new(""), Vec::new());
+    for (range, section) in source.sections() {
+        shared.text = &source.text()[..range.end];
+        let found = match section.form {
+            Form::Python => module::parse(&mut shared, range.start),
+            form => Vec::from_iter(listing::parse(&mut shared, form, range)),
+        };
+        for mut graph in found {
+            (graph.printing.form, graph.printing.provenance) = (section.form, section.provenance.clone());
+            graphs.push(graph);
+        }
+    }
+    Parsed { graphs, diagnostics: shared.diagnostics }
 }
 
 /// Reads a Python value that stands alone. Its names come back unresolved.
 pub(crate) fn parse_literal(text: &str) -> Option<Arg> {
-    let mut parsed = module::parse(&format!("class GraphModule:\n def forward(self):\n  return {text}\n"));
-    let graph = parsed
-        .graphs
-        .pop()
-        .filter(|_| parsed.diagnostics.iter().all(|finding| finding.code() == Code::UndefinedName))?;
+    let text = format!("class GraphModule:\n def forward(self):\n  return {text}\n");
+    let mut shared = Shared::new(&text);
+    let graph = module::parse(&mut shared, 0).pop();
+    let graph = graph.filter(|_| shared.diagnostics.iter().all(|finding| finding.code() == Code::UndefinedName))?;
     graph[graph.output()?].args.first().cloned()
 }

@@ -102,3 +102,35 @@ pub(super) fn names(code: &str) -> impl Iterator<Item = Found> {
         Some(Found { name, annotation, is_assigned })
     })
 }
+
+/// Whether a line stands for lines that someone left out: `...`, `[...]` or `... (200 lines)`.
+pub(super) fn is_elision(code: &str) -> bool {
+    let code = code.strip_prefix(['[', '(', '<']).unwrap_or(code);
+    code.starts_with("...") || code.starts_with('…')
+}
+
+/// The offset of a comment line that does so.
+pub(super) fn eliding_comment(comments: &str) -> Option<usize> {
+    let mut start = 0;
+    comments.split_inclusive('\n').find_map(|line| {
+        let (offset, comment) = (start + line.len() - line.trim_start().len(), line.trim_start().strip_prefix('#'));
+        start += line.len();
+        comment.filter(|comment| is_elision(comment.trim_start())).map(|_| offset)
+    })
+}
+
+/// Where a broken line has been shortened.
+pub(super) fn gap_within(code: &str) -> Option<Range<usize>> {
+    ["...", "…"].iter().find_map(|dots| code.find(dots).map(|start| start..start + dots.len()))
+}
+
+/// Why the grammar may not be given a row that the line splitter has not seen.
+pub(super) fn refusal(text: &str, row: &Range<usize>) -> Option<Diagnostic> {
+    let mut depth = 0usize;
+    let too_deep = text[row.clone()].bytes().position(|byte| {
+        depth = (depth + usize::from(b"([{".contains(&byte))).saturating_sub(usize::from(b")]}".contains(&byte)));
+        depth > limits::BRACKET_DEPTH
+    });
+    let too_long = (row.len() > limits::STATEMENT_BYTES).then_some(Defect::TooLong);
+    too_long.or(too_deep.map(|at| Defect::TooDeep(row.start + at))).map(|defect| describe_defect(defect, text, row))
+}

@@ -15,7 +15,7 @@ fn a_file_without_a_graph_is_said_to_be_what_it_is() {
     let cases: [(&[u8], &str); 7] = [
         (b" \n", "is empty"),
         (b"\x7fELF\x02\x01\0\0\0\xff", "binary data"),
-        (b"\x1f\x8b\x08\0", "gzip"),
+        (b"I1225 04:51:56.441000 14367 torch/_dynamo/x.py:413] [0/0] Step 1\n", "without `TORCH_LOGS="),
         (b"{\"inputs\": []}", "JSON"),
         (model.as_bytes(), "a model's own source"),
         (b"import os\n", "ordinary Python"),
@@ -67,9 +67,10 @@ fn nesting_is_refused_past_its_limit_and_read_up_to_it() {
 fn a_file_or_statement_past_its_limit_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(limits::FILE_BYTES as u64 + 1).unwrap();
+    assert!(fxi::Source::read(file.path()).unwrap_err().to_string().contains("larger than the limit of 256 MiB"));
     let run = fxi(&["check", file.path().to_str().unwrap()]);
     assert_eq!(run.status, 2);
-    assert!(run.stdout.contains("larger than the limit of 256 MiB"));
+    assert!(run.stdout.contains("binary data"));
 
     let long = "a".repeat(limits::STATEMENT_BYTES);
     assert_eq!(

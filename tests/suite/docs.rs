@@ -43,10 +43,16 @@ fn the_example_of_each_code_gives_that_code_alone() {
 #[test]
 fn the_page_of_limits_states_each() {
     let page = read("docs/limits.md").replace(',', "");
-    let mebibytes = [("FILE_BYTES", limits::FILE_BYTES), ("STATEMENT_BYTES", limits::STATEMENT_BYTES)];
+    let mebibytes = [
+        ("FILE_BYTES", limits::FILE_BYTES),
+        ("WHOLE_BYTES", limits::WHOLE_BYTES),
+        ("STATEMENT_BYTES", limits::STATEMENT_BYTES),
+    ];
     let counts = [
         ("BRACKET_DEPTH", limits::BRACKET_DEPTH),
         ("CLASS_DEPTH", limits::CLASS_DEPTH),
+        ("GZIP_RATIO", limits::GZIP_RATIO),
+        ("GAP_LINES", limits::GAP_LINES),
         ("RANK", limits::RANK),
         ("RESULTS", limits::RESULTS),
         ("EXPRESSION_SIZE", limits::EXPRESSION_SIZE),

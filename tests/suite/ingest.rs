@@ -11,7 +11,7 @@ use crate::support::{BROKEN, corpus_graphs, files_below, fxi, read};
 #[test]
 fn ingesting_the_projects_corpus_reproduces_it_and_twice_changes_nothing() {
     let (scratch, mut expected) = (Scratch::empty(), contents(Path::new("corpus")));
-    expected.retain(|path, _| !path.starts_with("broken"));
+    expected.retain(|path, _| path.starts_with("models") || path.starts_with("canonical"));
     for _ in 0..2 {
         assert_eq!(fxi(&["ingest", "corpus/models", "--into", scratch.root()]).status, 0);
         assert!(

@@ -8,6 +8,7 @@ mod conformance;
 mod corpus;
 mod cuda;
 mod docs;
+mod dumps;
 mod explore;
 mod inference;
 mod ingest;

@@ -106,7 +106,7 @@ def forward(
     d: "f32[-4]",  # error: [invalid-annotation]
     e: "f32[99999999999999999999]",  # error: [size-overflow]
     f: "f32[4294967296, 4294967296]",  # error: [size-overflow]
-    g: "DTensor(f32[8][1]cpu, R)",  # infers: unknown
+    g: "DTensor(f32[8][1]cpu, R)",  # infers: f32[8]cpu
     h : torch.Tensor,  # infers: unknown
     i: f32[s0, 3],  # infers: f32[s0, 3]
     j: "Sym(u0 >= 0)",  # infers: Sym(u0 >= 0)

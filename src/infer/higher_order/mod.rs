@@ -11,7 +11,7 @@ mod wrapped;
 pub(super) use subgraph::Subgraphs;
 
 use super::Setting;
-use crate::ir::{Arg, ArgKind, Node, NodeId};
+use crate::ir::{Arg, Node, Target};
 use crate::meta::Value;
 use crate::ops::{Context, Outcome, Stop};
 
@@ -56,6 +56,9 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 
 /// The node's value. `None` if there is no rule for it.
 pub(super) fn evaluate(site: &Site<'_>) -> Option<Outcome<Value>> {
+    if let Target::Module(path) = &site.node.target {
+        return site.submodule(path);
+    }
     let name = site.node.target.overload()?.strip_prefix("higher_order.")?;
     RULES.iter().find(|rule| rule.0 == name).map(|(_, rule)| rule(site))
 }
@@ -71,7 +74,7 @@ impl<'a> Site<'a> {
     }
 
     fn operand(&self, arg: &'a Arg) -> Operand<'a> {
-        (arg, value_of(arg, &|id| self.context.value(id).clone()))
+        (arg, arg.value(&|id| self.context.value(id).clone()))
     }
 
     /// The items of the list or tuple at `index`.
@@ -93,16 +96,6 @@ impl<'a> Site<'a> {
             return Err(Stop::Unknown);
         }
         self.invoke(body, &operands)
-    }
-}
-
-fn value_of(arg: &Arg, node_value: &dyn Fn(NodeId) -> Value) -> Value {
-    match (&arg.kind, arg.items()) {
-        (&ArgKind::Node(id), _) => node_value(id),
-        (&ArgKind::Int(value), _) => Value::Int(value.into()),
-        (ArgKind::None, _) => Value::None,
-        (_, Some(items)) => Value::tuple(items.iter().map(|item| value_of(item, node_value))),
-        _ => Value::Unknown,
     }
 }
 

@@ -4,12 +4,12 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Operand, Site, value_of};
+use super::{Operand, Site};
 use crate::diag::wording::count;
-use crate::diag::{Code, Diagnostic};
+use crate::diag::{Code, Diagnostic, Span};
 use crate::infer::claim::{self, Mismatch};
 use crate::infer::{Inference, Interpreter, Setting};
-use crate::ir::{Arg, Graph, Name, NodeId, OrderedMap, Target};
+use crate::ir::{Arg, Graph, Name, OrderedMap, Target};
 use crate::meta::{Storage, Value};
 use crate::ops::{Blame, Outcome, Stop};
 use crate::sym::Dim;
@@ -31,10 +31,6 @@ impl Subgraphs {
     }
 }
 
-fn inputs(graph: &Graph) -> Vec<NodeId> {
-    graph.nodes().filter(|(_, node)| node.target.is_input()).map(|(id, _)| id).collect()
-}
-
 impl<'a> Site<'a> {
     /// The subgraph that an argument names. `gm.code` prints none.
     fn subgraph(&self, arg: &Arg) -> Outcome<&'a Graph> {
@@ -46,7 +42,7 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn arity(&self, body: &Arg) -> Outcome<usize> {
-        Ok(inputs(self.subgraph(body)?).len())
+        Ok(self.subgraph(body)?.inputs().len())
     }
 
     pub(super) fn mismatch(&self, message: String) -> Diagnostic {
@@ -55,14 +51,30 @@ impl<'a> Site<'a> {
 
     /// What the subgraph `body` returns for these operands, in the caller's symbols.
     pub(super) fn invoke(&self, body: &Arg, operands: &[Operand<'_>]) -> Outcome<Value> {
-        let graph = self.subgraph(body)?;
-        let (name, inputs) = (graph.name(), inputs(graph));
+        self.invoke_graph(self.subgraph(body)?, body.span, operands)
+    }
+
+    /// The result of `self.submod_0(...)`. `None` unless the dump has that submodule's graph.
+    pub(super) fn submodule(&self, path: &str) -> Option<Outcome<Value>> {
+        // An exported module checks its inputs with this.
+        if path == "self._guards_fn" {
+            return Some(Ok(Value::None));
+        }
+        let graph = self.context.graph.subgraphs.get(path.strip_prefix("self.")?)?;
+        let has_defaults = graph.inputs().iter().any(|&id| !graph[id].args.is_empty());
+        let operands: Vec<Operand> = self.node.args.iter().map(|arg| self.operand(arg)).collect();
+        (self.node.keywords.is_empty() && !has_defaults)
+            .then(|| self.invoke_graph(graph, self.node.target_span, &operands))
+    }
+
+    fn invoke_graph(&self, graph: &Graph, named_at: Span, operands: &[Operand<'_>]) -> Outcome<Value> {
+        let (name, inputs) = (graph.name(), graph.inputs());
         if inputs.iter().any(|&id| graph[id].target != Target::Input) || graph.output().is_none() {
             return Err(Stop::Unknown);
         }
         if inputs.len() != operands.len() {
             let message = format!("`{name}` takes {}, but gets {}", count(inputs.len(), "input"), operands.len());
-            return self.mismatch(message).label(body.span, "this subgraph").fail();
+            return self.mismatch(message).label(named_at, "this subgraph").fail();
         }
         let given: Vec<Value> = operands.iter().map(|(_, value)| value.clone()).collect();
         let mut inferred = self.subgraphs.0.borrow_mut();
@@ -92,7 +104,7 @@ impl<'a> Site<'a> {
             }
         }
         let returned = graph.output().and_then(|output| graph[output].args.first()).ok_or(Stop::Unknown)?;
-        let mut result = value_of(returned, &|id| inference.value(id).clone());
+        let mut result = returned.value(&|id| inference.value(id).clone());
         result.map_dims(&|size| size.substitute(&|symbol| symbols.get(symbol).copied()));
         // The subgraph numbers its storages for itself.
         result.for_each_tensor(&mut |tensor| {

@@ -1,0 +1,66 @@
+//! The commands that find graphs in files, and nodes in graphs.
+
+pub(super) mod find;
+mod list;
+mod split;
+
+use std::io;
+
+use super::args::TextOrJson;
+use super::inputs::Input;
+use super::{Exit, complain, short_findings};
+use crate::check::{Checked, check_parsed};
+use crate::config::Config;
+use crate::ir::Graph;
+use crate::load::no_such_graph;
+use crate::report::{File, Format};
+use crate::source::{Source, cause};
+
+#[derive(Debug, clap::Subcommand)]
+pub(super) enum Command {
+    /// List the graphs of logs and folders, and say what changed when a frame was recompiled
+    List(list::Arguments),
+    /// Write each graph of a log as a clean file
+    Split(split::Arguments),
+    /// Show the nodes that have a name, operator, dtype, shape or source line, with their neighbours
+    Find(Box<find::Arguments>),
+}
+
+impl Command {
+    pub(super) fn run(self) -> io::Result<Exit> {
+        match self {
+            Command::List(arguments) => list::run(&arguments),
+            Command::Split(arguments) => split::run(&arguments),
+            Command::Find(arguments) => find::run(&arguments),
+        }
+    }
+
+    pub(super) fn wants_json(&self) -> bool {
+        let format = match self {
+            Command::List(arguments) => arguments.format,
+            Command::Split(arguments) => arguments.format,
+            Command::Find(arguments) => arguments.format,
+        };
+        format == TextOrJson::Json
+    }
+}
+
+/// Visits each graph with its number, holding one at a time. If the file is at fault, says why and returns the reason.
+fn for_each_graph(input: &Input, mut visit: impl FnMut(&Source, &Graph, usize)) -> Option<String> {
+    let mut failure = None;
+    let read = input.open()?.and_then(|dump| {
+        let selected = dump.selected;
+        let total = dump.for_each(|source, parsed, first| {
+            (first..).zip(&parsed.graphs).for_each(|(number, graph)| visit(&source, graph, number));
+            failure = parsed.graphs.is_empty().then(|| check_parsed(&source, parsed, &Config::default()));
+        })?;
+        Ok(selected.filter(|number| !(1..=total).contains(number)).map(|number| no_such_graph(number, total)))
+    });
+    let checked = read.unwrap_or_else(|error| Some(Checked::unreadable(&cause(&error)))).or(failure)?;
+    if input.passes_over(&checked) {
+        return None;
+    }
+    let file = File { path: &input.path().to_string_lossy(), source: &Source::default(), checked: &checked };
+    short_findings().file(&file).lines().for_each(complain);
+    checked.diagnostics().first().map(|finding| finding.message().into())
+}

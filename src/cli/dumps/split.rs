@@ -1,0 +1,59 @@
+//! `fxi split`
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::cli::args::TextOrJson;
+use crate::cli::inputs::Input;
+use crate::cli::{Exit, complain, print};
+use crate::corpus::atomic;
+use crate::load::clean;
+use crate::report::inert;
+use crate::report::summary::many;
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// A log or any other file with graphs, or - for standard input
+    file: PathBuf,
+
+    /// The folder to write to, which is made if it does not exist
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// Replace files of the same names that hold something else
+    #[arg(long)]
+    force: bool,
+
+    /// How to show the files that were written
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
+    let (mut written, mut outcome) = (Vec::new(), Ok(()));
+    let failure = super::for_each_graph(&Input::named(&arguments.file), |source, graph, number| {
+        if outcome.is_ok() {
+            let path = arguments.out.join(clean::file_name(graph, number));
+            outcome = write(&path, &clean::text(source, graph), arguments.force);
+            written.push(path.to_string_lossy().into_owned());
+        }
+    });
+    outcome?;
+    print(&match arguments.format {
+        TextOrJson::Json => format!("{}\n", json!({"schema": 1, "written": written, "error": failure})),
+        TextOrJson::Text => written.iter().map(|path| format!("{}\n", inert(path))).collect(),
+    })?;
+    if !written.is_empty() {
+        complain(&format!("Wrote {}.", many(written.len(), "graph")));
+    }
+    Ok(if failure.is_some() { Exit::Failed } else { Exit::Clean })
+}
+
+fn write(path: &Path, text: &str, force: bool) -> io::Result<()> {
+    if !force && std::fs::read(path).is_ok_and(|old| old != text.as_bytes()) {
+        return Err(io::Error::other(format!("{} holds something else; --force replaces it", path.display())));
+    }
+    atomic::write(path, text)
+}

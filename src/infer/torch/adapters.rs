@@ -1,0 +1,286 @@
+//! The functions whose Python code chooses between ATen operators, or calls several.
+
+use super::expansion::{Expanded, Expansion, Miss, UNKNOWN, named};
+use super::functional::Parameters;
+use super::methods;
+use super::overloads::{forward, positional, resolve};
+use crate::ir::{Arg, ArgKind};
+use crate::meta::Value;
+
+fn none() -> Arg {
+    ArgKind::None.into()
+}
+
+/// `family` is the name with `N` in place of its number of dimensions.
+pub(super) fn of_functional(call: &mut Expansion<'_>, name: &str, family: &str) -> Expanded {
+    match family.trim_start_matches('_').trim_end_matches("_with_indices") {
+        "softmax" | "log_softmax" | "softmin" => softmax(call, name),
+        "max_poolNd" => max_pool(call, name.trim_start_matches('_')),
+        "adaptive_avg_poolNd" | "adaptive_max_poolNd" => adaptive_pool(call, name.trim_start_matches('_')),
+        "interpolate" | "upsample" => interpolate(call),
+        "upsample_nearest" | "upsample_bilinear" => {
+            let mode = name.trim_start_matches("upsample_");
+            call.keywords
+                .extend(named([("mode", mode.into()), ("align_corners", (mode == "bilinear").then_some(true).into())]));
+            interpolate(call)
+        }
+        "multi_head_attention_forward" => multi_head_attention(call),
+        // These take many steps, none of which changes the shape.
+        "local_response_norm" | "gumbel_softmax" => {
+            let input = call.tensor_at(0)?.1;
+            call.as_itself(input.new_in(input.shape(), None).with_dtype(input.dtype.floating()))
+        }
+        "embedding" => embedding(call),
+        "embedding_bag" => embedding_bag(call),
+        "normalize" => normalize(call),
+        "kl_div" => kl_div(call),
+        "tanhshrink" => {
+            let input = Parameters::bind(call, "input")?.get("input");
+            let tanh = positional(call, "tanh", [input.clone()])?;
+            positional(call, "sub", [input, tanh])
+        }
+        "softsign" => {
+            let input = Parameters::bind(call, "input")?.get("input");
+            let magnitude = positional(call, "abs", [input.clone()])?;
+            let divisor = positional(call, "add", [magnitude, 1.into()])?;
+            positional(call, "div", [input, divisor])
+        }
+        _ => Err(Miss::NoRule),
+    }
+}
+
+/// `None` if the function of `torch` with this name is ATen's own.
+pub(super) fn of_torch(call: &mut Expansion<'_>, name: &str) -> Option<Expanded> {
+    Some(match name {
+        "split" => split(call),
+        "norm" => norm(call),
+        "unique" | "unique_consecutive" => unique(call, name),
+        "nonzero" => nonzero(call),
+        "numel" | "is_floating_point" | "is_complex" => methods::call(call, name),
+        "tensordot" => tensordot(call),
+        "cdist" => Parameters::bind(call, "x1, x2, p=2.0, compute_mode=None")
+            .and_then(|given| positional(call, name, ["x1", "x2", "p"].map(|name| given.get(name)))),
+        "einsum" => spread(call, name, 1),
+        "meshgrid" | "broadcast_tensors" | "cartesian_prod" | "block_diag" | "chain_matmul" => spread(call, name, 0),
+        "atleast_1d" | "atleast_2d" | "atleast_3d" if call.args.len() > 1 => spread(call, name, 0),
+        // These pad, or take their arguments in another order, before they reach ATen.
+        "stft" | "istft" | "lu" | "quantize_per_tensor" => Err(Miss::NoRule),
+        _ => return None,
+    })
+}
+
+/// The tensors from position `start` on may be given one by one, or as a list.
+fn spread(call: &mut Expansion<'_>, name: &str, start: usize) -> Expanded {
+    let (first, tensors) = call.args.split_at_checked(start).ok_or(Miss::NoRule)?;
+    let list = match tensors {
+        [only] if call.as_tensor(only).is_none() => only.clone(),
+        several => several.to_vec().into(),
+    };
+    let mut keywords = call.keywords.clone();
+    keywords.retain(|_, keyword| keyword.value.kind != ArgKind::None);
+    resolve(call, name, first.iter().cloned().chain([list]).collect(), keywords)
+}
+
+pub(super) fn split(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(call, "tensor, split_size_or_sections=None, dim=0, split_size=None")?;
+    let sizes = given.or("split_size_or_sections", given.get("split_size"));
+    let name = if matches!(call.value(&sizes), Value::Tuple(_)) { "split_with_sizes" } else { "split" };
+    positional(call, name, [given.get("tensor"), sizes, given.get("dim")])
+}
+
+pub(super) fn norm(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(call, "input, p='fro', dim=None, keepdim=False, out=None, dtype=None")?;
+    let order = match given.get("p").kind {
+        ArgKind::Str(text) if &*text != "fro" => return Err(Miss::NoRule),
+        ArgKind::Str(_) | ArgKind::None => 2.into(),
+        _ => given.get("p"),
+    };
+    // As a method it has no `out`, and takes the dtype in that place.
+    let (out, dtype) = if let ArgKind::DType(_) = given.get("out").kind { ("", "out") } else { ("out", "dtype") };
+    let args = vec![given.get("input"), order, given.get("dim"), given.get("keepdim")];
+    resolve(call, "linalg_vector_norm", args, named([("dtype", given.get(dtype)), ("out", given.get(out))]))
+}
+
+pub(super) fn unique(call: &mut Expansion<'_>, name: &str) -> Expanded {
+    let given = match name {
+        "unique" => Parameters::bind(call, "input, sorted=True, return_inverse=False, return_counts=False, dim=None")?,
+        _ => Parameters::bind(call, "input, return_inverse=False, return_counts=False, dim=None")?,
+    };
+    let [input, sorted, inverse, counts, dim] =
+        ["input", "sorted", "return_inverse", "return_counts", "dim"].map(|name| given.get(name));
+    let results = match name {
+        "unique" if given.is_none("dim") => positional(call, "_unique2", [input, sorted, inverse, counts])?,
+        "unique" => positional(call, "unique_dim", [input, dim, sorted, inverse, counts])?,
+        _ => positional(call, name, [input, inverse, counts, dim])?,
+    };
+    let wanted = [true, given.flag("return_inverse")?, given.flag("return_counts")?];
+    let mut items =
+        (0..3).filter(|&index| wanted[index]).map(|index| call.item(&results, index)).collect::<Result<Vec<_>, _>>()?;
+    Ok(if items.len() == 1 { items.remove(0) } else { ArgKind::Tuple(items.into()).into() })
+}
+
+pub(super) fn nonzero(call: &mut Expansion<'_>) -> Expanded {
+    let as_tuple =
+        call.keywords.shift_remove("as_tuple").is_some_and(|keyword| keyword.value.kind == ArgKind::Bool(true));
+    forward(call, if as_tuple { "nonzero_numpy" } else { "nonzero" })
+}
+
+fn tensordot(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(call, "a, b, dims=2")?;
+    let dims = given.get("dims");
+    let [left, right] = match (dims.items(), dims.as_int()) {
+        (Some([left, right]), _) if left.items().is_some() => [left.clone(), right.clone()],
+        (_, Some(count @ 0..=64)) => [-count..0, 0..count].map(|axes| Vec::from_iter(axes).into()),
+        _ => return Err(Miss::NoRule),
+    };
+    positional(call, "tensordot", [given.get("a"), given.get("b"), left, right])
+}
+
+fn softmax(call: &mut Expansion<'_>, name: &str) -> Expanded {
+    let given = Parameters::bind(call, "input, dim=None, _stacklevel=3, dtype=None")?;
+    let mut input = given.get("input");
+    let implicit = i64::from(!matches!(call.tensor(&input)?.rank(), 0 | 1 | 3));
+    if name == "softmin" {
+        input = positional(call, "neg", [input])?;
+    }
+    positional(call, &name.replace("min", "max"), [input, given.or("dim", implicit), given.get("dtype")])
+}
+
+fn max_pool(call: &mut Expansion<'_>, name: &str) -> Expanded {
+    let given = Parameters::bind(
+        call,
+        "input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, return_indices=False",
+    )?;
+    let suffix = if given.flag("return_indices")? && !name.ends_with("indices") { "_with_indices" } else { "" };
+    let [input, kernel, padding, dilation, ceil] =
+        ["input", "kernel_size", "padding", "dilation", "ceil_mode"].map(|name| given.get(name));
+    positional(
+        call,
+        &format!("{name}{suffix}"),
+        [input, kernel, given.or("stride", Vec::<Arg>::new()), padding, dilation, ceil],
+    )
+}
+
+/// An output size of `None` keeps the input's.
+fn adaptive_pool(call: &mut Expansion<'_>, name: &str) -> Expanded {
+    let given = Parameters::bind(call, "input, output_size, return_indices=False")?;
+    let (input, mut sizes) = (given.get("input"), given.get("output_size"));
+    if let ArgKind::List(items) | ArgKind::Tuple(items) = &mut sizes.kind {
+        for (from_end, size) in items.iter_mut().rev().enumerate().filter(|(_, size)| size.kind == ArgKind::None) {
+            *size = call.step("aten.sym_size.int", [input.clone(), (-1 - from_end as i64).into()])?;
+        }
+    }
+    let pooled = positional(call, name.trim_end_matches("_with_indices"), [input, sizes])?;
+    let drops_indices = name.contains("max") && !name.ends_with("indices") && !given.flag("return_indices")?;
+    if drops_indices { call.item(&pooled, 0) } else { Ok(pooled) }
+}
+
+fn interpolate(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(
+        call,
+        "input, size=None, scale_factor=None, mode='nearest', align_corners=None, recompute_scale_factor=None, antialias=False",
+    )?;
+    let (input, mode) = (given.get("input"), given.text("mode")?);
+    let spatial = call.tensor(&input)?.rank().checked_sub(2).ok_or(Miss::NoRule)?;
+    let [sizes, scales] = ["size", "scale_factor"].map(|name| match call.value(&given.get(name)) {
+        Value::None | Value::Tuple(_) => Ok(given.get(name)),
+        _ if call.is_unknown(&given.get(name)) => Err(UNKNOWN),
+        _ => Ok(vec![given.get(name); spatial].into()),
+    });
+    let (sizes, scales) = (sizes?, scales?);
+    match &*mode {
+        "nearest" => positional(call, &format!("upsample_nearest{spatial}d"), [input, sizes, scales]),
+        "nearest-exact" => positional(call, &format!("_upsample_nearest_exact{spatial}d"), [input, sizes, scales]),
+        "area" => {
+            // Scale factors give the same sizes in every mode.
+            let mut sizes = sizes;
+            if sizes.kind == ArgKind::None {
+                let sized = positional(call, &format!("upsample_nearest{spatial}d"), [input.clone(), none(), scales])?;
+                let size = |axis: usize| call.step("aten.sym_size.int", [sized.clone(), (axis as i64 + 2).into()]);
+                sizes = (0..spatial).map(size).collect::<Result<Vec<_>, _>>()?.into();
+            }
+            positional(call, &format!("adaptive_avg_pool{spatial}d"), [input, sizes])
+        }
+        _ => {
+            let name = format!("upsample_{mode}{spatial}d");
+            let name = if given.flag("antialias")? { format!("_{name}_aa") } else { name };
+            call.step(&format!("aten.{name}.vec"), [input, sizes, given.or("align_corners", false), scales])
+        }
+    }
+}
+
+fn embedding(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(
+        call,
+        "input, weight, padding_idx=None, max_norm=None, norm_type=2.0, scale_grad_by_freq=False, sparse=False",
+    )?;
+    let [input, weight, by_frequency, sparse] =
+        ["input", "weight", "scale_grad_by_freq", "sparse"].map(|name| given.get(name));
+    let lookup = positional(call, "embedding", [weight, input, given.or("padding_idx", -1), by_frequency, sparse])?;
+    // `max_norm` also rewrites the weight, which these steps do not.
+    if given.is_none("max_norm") { Ok(lookup) } else { call.as_itself(call.value(&lookup)) }
+}
+
+fn embedding_bag(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(
+        call,
+        "input, weight, offsets=None, max_norm=None, norm_type=2, scale_grad_by_freq=False, mode='mean', sparse=False, \
+         per_sample_weights=None, include_last_offset=False, padding_idx=None",
+    )?;
+    if given.is_none("offsets") || !given.is_none("max_norm") {
+        return Err(Miss::NoRule);
+    }
+    let mut first = ["weight", "input", "offsets", "scale_grad_by_freq"].map(|name| given.get(name));
+    // Python still takes the two in their old order.
+    if call.tensor(&first[1])?.dtype.is_float() {
+        first.swap(0, 1);
+    }
+    let last = ["sparse", "per_sample_weights", "include_last_offset", "padding_idx"].map(|name| given.get(name));
+    let args = first.into_iter().chain([given.choice("mode", "sum/mean/max")?]).chain(last).collect();
+    let bags = resolve(call, "embedding_bag", args, named([]))?;
+    call.item(&bags, 0)
+}
+
+fn normalize(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(call, "input, p=2.0, dim=1, eps=1e-12, out=None")?;
+    let input = given.get("input");
+    let norm = positional(call, "linalg_vector_norm", [input.clone(), given.get("p"), given.get("dim"), true.into()])?;
+    let norm = positional(call, "clamp_min", [norm, given.get("eps")])?;
+    let norm = positional(call, "expand_as", [norm, input.clone()])?;
+    resolve(call, "div", vec![input, norm], named([("out", given.get("out"))]))
+}
+
+fn kl_div(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(call, "input, target, LEGACY, reduction='mean', log_target=False")?;
+    let (input, by_batch) = (given.get("input"), given.text("reduction")? == "batchmean");
+    let reduction = if by_batch { 2.into() } else { given.choice("reduction", "none/mean/sum")? };
+    let args = vec![input.clone(), given.get("target"), reduction];
+    let loss = resolve(call, "kl_div", args, named([("log_target", given.get("log_target"))]))?;
+    if !by_batch || call.tensor(&input)?.rank() == 0 {
+        return Ok(loss);
+    }
+    let batch = call.step("aten.sym_size.int", [input, 0.into()])?;
+    positional(call, "div", [loss, batch])
+}
+
+/// The result has the type of the query's last projection. The attention within is not expanded.
+fn multi_head_attention(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(
+        call,
+        "query, key, value, embed_dim_to_check, num_heads, in_proj_weight, in_proj_bias, bias_k, bias_v, add_zero_attn, \
+         dropout_p, out_proj_weight, out_proj_bias, training=True, key_padding_mask=None, need_weights=True, attn_mask=None, \
+         use_separate_proj_weight=False, q_proj_weight=None, k_proj_weight=None, v_proj_weight=None, static_k=None, \
+         static_v=None, average_attn_weights=True, is_causal=False",
+    )?;
+    let output = positional(call, "linear", ["query", "out_proj_weight", "out_proj_bias"].map(|name| given.get(name)))?;
+    let (output, key) = (call.tensor(&output)?, call.tensor(&given.get("key"))?);
+    let ([queries, batch @ .., _], [keys, ..], true) = (output.shape(), key.shape(), given.is_none("static_k")) else {
+        return Err(Miss::NoRule);
+    };
+    let keys = *keys + i64::from(!given.is_none("bias_k")) + i64::from(given.flag("add_zero_attn")?);
+    let heads =
+        if given.flag("average_attn_weights")? { None } else { Some(call.int(&given.get("num_heads"))?.into()) };
+    let shape: Vec<_> = batch.iter().copied().chain(heads).chain([*queries, keys]).collect();
+    let weights = given.flag("need_weights")?.then(|| output.new_contiguous(&shape));
+    call.as_itself(Value::tuple([Some(output.new_contiguous(output.shape())), weights]))
+}

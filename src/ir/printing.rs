@@ -1,0 +1,29 @@
+//! What a dump says of a graph besides its nodes.
+
+use std::ops::Range;
+
+use crate::source::{Form, Provenance};
+use crate::sym::Condition;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Printing {
+    /// The text from the graph's first line to its last, subgraphs included.
+    pub(crate) extent: Range<usize>,
+    pub(crate) form: Form,
+    /// Whether someone has left lines out, as by `...`. Those may have defined any name.
+    pub(crate) is_elided: bool,
+    pub(crate) provenance: Provenance,
+    /// From an exported program's signature.
+    pub(crate) lifted: Vec<Lifted>,
+    /// From an exported program's range constraints.
+    pub(crate) ranges: Vec<Condition>,
+}
+
+/// An input that stands for a parameter, buffer or constant of the model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Lifted {
+    pub(crate) input: String,
+    /// Its place in the model: `layers.0.weight`.
+    pub(crate) path: String,
+    pub(crate) is_parameter: bool,
+}

@@ -1,0 +1,120 @@
+//! Reads the graphs of a file or stream, with what the files beside it say of their inputs. Start at [`Dump`].
+//!
+//! A long log comes in pieces, and each way of reading it holds no more of them than its job needs.
+
+mod beside;
+pub(crate) mod catalog;
+pub(crate) mod clean;
+mod digest;
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use self::digest::Digest;
+use crate::check::{Checked, check_parsed};
+use crate::config::Config;
+use crate::diag::wording::count;
+use crate::diag::{Code, Diagnostic};
+use crate::source::{Source, pieces};
+use crate::syntax::{Parsed, parse};
+
+pub(crate) struct Dump<'a> {
+    pub(crate) reader: Box<dyn Read + 'a>,
+    /// `None` for standard input.
+    pub(crate) path: Option<&'a Path>,
+    /// The number of the one graph that is wanted, from 1.
+    pub(crate) selected: Option<usize>,
+}
+
+impl Dump<'_> {
+    /// Every graph, with its values.
+    pub(crate) fn check(self, config: &Config) -> io::Result<(Source, Checked)> {
+        let (path, selected) = (self.path, self.selected);
+        let (source, parsed) = match selected {
+            Some(number) => {
+                let mut found = None;
+                let total = self.for_each(|source, parsed, _| found = Some((source, parsed)))?;
+                let Some(found) = found else { return Ok((Source::default(), no_such_graph(number, total))) };
+                found
+            }
+            None => {
+                let mut pieces = pieces(self.reader)?;
+                let mut source = pieces.next().transpose()?.unwrap_or_default();
+                pieces.try_for_each(|piece| source.append(piece?)).map_err(too_many_graphs)?;
+                let parsed = parse_at(&source, path);
+                (source, parsed)
+            }
+        };
+        let mut checked = check_parsed(&source, parsed, config);
+        checked.selected = selected;
+        Ok((source, checked))
+    }
+
+    /// The findings and counts. Of a long log, the graphs are not kept, and of its text only what the findings show.
+    pub(crate) fn findings(self, config: &Config) -> io::Result<(Source, Checked)> {
+        if self.selected.is_some() || !config.input_types.is_empty() {
+            return self.check(config);
+        }
+        let (mut pieces, mut digest) = (pieces(self.reader)?.peekable(), Digest::default());
+        let mut is_first = true;
+        while let Some(source) = pieces.next().transpose()? {
+            let checked = check_parsed(&source, parse_at(&source, self.path), config);
+            if pieces.peek().is_none() && (is_first || digest.is_empty()) {
+                return Ok((source, checked));
+            }
+            digest.add(&source, checked);
+            is_first = false;
+        }
+        Ok(digest.finish())
+    }
+
+    /// Visits the pieces that hold wanted graphs, each with the number of its first. Returns how many graphs were seen.
+    pub(crate) fn for_each(self, mut visit: impl FnMut(Source, Parsed, usize)) -> io::Result<usize> {
+        let (mut seen, mut last) = (0, Source::default());
+        for source in pieces(self.reader)? {
+            let source = source?;
+            let (mut parsed, first) = (parse_at(&source, self.path), seen + 1);
+            seen += parsed.graphs.len();
+            match self.selected {
+                Some(number) if (first..=seen).contains(&number) => {
+                    let graph = parsed.graphs.swap_remove(number - first);
+                    parsed.diagnostics.retain(|finding| graph.printing.extent.contains(&finding.span().range().start));
+                    parsed.graphs = vec![graph];
+                    visit(source, parsed, number);
+                    break;
+                }
+                None if seen >= first => visit(source, parsed, first),
+                _ => last = source,
+            }
+        }
+        if seen == 0 && self.selected.is_none() {
+            visit(last, Parsed::default(), 1);
+        }
+        Ok(seen)
+    }
+}
+
+fn parse_at(source: &Source, path: Option<&Path>) -> Parsed {
+    let mut parsed = parse(source);
+    if let Some(path) = path {
+        parsed.graphs.iter_mut().for_each(|graph| graph.printing.provenance.complete_from(path));
+        if let [only] = &mut parsed.graphs[..] {
+            beside::complete_inputs(only, source, path);
+        }
+    }
+    parsed
+}
+
+pub(crate) fn no_such_graph(number: usize, total: usize) -> Checked {
+    let message = format!("there is no graph #{number}: the file holds {}", count(total, "graph"));
+    Checked::failed(Diagnostic::new(Code::NoGraph, message).with_help("`fxi list` shows them, numbered from 1"))
+}
+
+fn too_many_graphs(error: io::Error) -> io::Error {
+    match error.kind() {
+        io::ErrorKind::FileTooLarge => {
+            io::Error::other(format!("{error}; pick one of its graphs with PATH#N, or use `fxi split`"))
+        }
+        _ => error,
+    }
+}
