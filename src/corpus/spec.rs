@@ -150,3 +150,11 @@ pub(super) fn write(value: &Value, mut options: Map<String, Json>, example: impl
         _ => return None,
     })
 }
+
+#[cfg(feature = "eval")]
+impl super::sidecar::Sidecar {
+    /// The type that one entry describes.
+    pub(crate) fn value_of(entry: &Json) -> Parsed<Value> {
+        Spec::parse(entry).map(|spec| spec.value)
+    }
+}

@@ -87,3 +87,11 @@ fn direct_needs(node: &Node, inference: &Inference) -> Option<Vec<(NodeId, Need)
         _ => None,
     }
 }
+
+#[cfg(feature = "eval")]
+impl super::sidecar::Sidecar {
+    /// The generators that a sidecar for this graph would name.
+    pub(crate) fn index_generators(graph: &Graph, inference: &Inference) -> FxHashMap<NodeId, Json> {
+        generators(graph, inference)
+    }
+}

@@ -1,1 +1,53 @@
-//! Runs graphs.
+//! Runs graphs on real numbers. Start at [`Runner`], and at [`Generator`] for inputs.
+//!
+//! ```
+//! use fxi::DType;
+//! use fxi::eval::{Inputs, Runner, Tensor};
+//!
+//! let source = fxi::Source::from_text(r#"
+//! def forward(self, x: "f32[2, 2]"):
+//!     mm = torch.ops.aten.mm.default(x, x)
+//!     return (mm,)
+//! "#)?;
+//! let graph = &fxi::parse(&source).graphs[0];
+//! let inputs = Inputs::from_iter([("x", Tensor::from_f64(DType::F32, &[2, 2], &[1.0, 2.0, 3.0, 4.0]))]);
+//! let outcome = Runner::new().run(graph, &inputs)?;
+//! assert_eq!(outcome.outputs()[0].as_tensor().unwrap().to_f64(), [7.0, 10.0, 15.0, 22.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Invariants:
+//! - The shape rules decide each result's dtype, shape, strides and aliasing. Kernels give only values.
+//! - What cannot run is reported before anything is computed.
+//! - A run never changes the caller's inputs, and its results do not depend on the number of threads.
+
+mod array;
+mod data;
+mod error;
+mod inputs;
+mod interpret;
+mod kernels;
+mod partitioned;
+mod random;
+mod runner;
+mod tensor;
+mod training;
+
+pub use data::Data;
+pub use error::Error;
+pub use inputs::{Generator, Inputs};
+pub use kernels::has_kernel;
+pub use runner::{Backend, Outcome, Runner, Timing};
+pub(crate) use tensor::Statistics;
+pub use tensor::Tensor;
+pub use training::Step;
+pub(crate) use training::returned;
+
+/// The seed of generated inputs and of random operators, unless another is given.
+pub const DEFAULT_SEED: u64 = 1337;
+
+/// The most bytes that the live tensors of a run may take, unless another limit is given.
+pub const DEFAULT_MEMORY_LIMIT: u64 = 8 << 30;
+
+/// The most rounds of one `while_loop`.
+pub const LOOP_ROUNDS: usize = 100_000;

@@ -12,6 +12,8 @@ mod grouping;
 mod numbering;
 mod pattern_hash;
 mod shape_hash;
+#[cfg(feature = "eval")]
+mod stitch;
 mod strict_hash;
 
 use std::collections::BTreeMap;
@@ -21,6 +23,8 @@ pub(crate) use digest::digest;
 pub(crate) use fusible::is_transparent;
 pub(crate) use numbering::target_name;
 pub(crate) use pattern_hash::hash_of_stored;
+#[cfg(feature = "eval")]
+pub(crate) use stitch::stitched;
 
 use self::excerpt::Typed;
 use self::fusible::Fusibility;

@@ -1,18 +1,36 @@
 //! The commands that run graphs and compare their values.
 
+mod inputs;
+mod loaded;
+mod options;
+mod run;
+
 use std::io;
 
 use super::Exit;
+use super::args::TextOrJson;
 
 #[derive(Debug, clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Run a graph on given or generated inputs, and show or save its results
+    Run(run::Arguments),
+    /// Generate the inputs of a graph, and show or save them
+    Inputs(inputs::Arguments),
+}
 
 impl Command {
     pub(super) fn run(self) -> io::Result<Exit> {
-        match self {}
+        match self {
+            Command::Run(arguments) => run::run(&arguments),
+            Command::Inputs(arguments) => inputs::run(&arguments),
+        }
     }
 
     pub(super) fn wants_json(&self) -> bool {
-        match *self {}
+        match self {
+            Command::Run(run::Arguments { format, .. }) | Command::Inputs(inputs::Arguments { format, .. }) => {
+                *format == TextOrJson::Json
+            }
+        }
     }
 }

@@ -1,1 +1,38 @@
-//! The output of the commands that run graphs and compare their values.
+//! The values and times of a run, as tables and as JSON.
+
+mod ran;
+mod values;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::json;
+
+pub(crate) use self::ran::Ran;
+pub(crate) use self::values::{rows, values_table};
+use super::json::{Findings, to_text};
+use super::summary::many;
+use super::{File, inert};
+use crate::eval::{Data, Inputs};
+
+/// The findings that kept a graph from running, or that stopped it.
+pub(crate) fn failure_json(file: &File<'_>) -> String {
+    #[derive(Serialize)]
+    struct Failure<'a> {
+        schema: u32,
+        ok: bool,
+        path: &'a str,
+        #[serde(flatten)]
+        findings: Findings<'a>,
+    }
+    to_text(&Failure { schema: 1, ok: false, path: file.path, findings: Findings::new(file) }) + "\n"
+}
+
+pub(crate) fn inputs_json(inputs: &Inputs) -> String {
+    to_text(&json!({"schema": 1, "ok": true, "inputs": rows(inputs, &[])})) + "\n"
+}
+
+pub(crate) fn saved(values: &Inputs, noun: &str, path: &Path) -> String {
+    let count = values.iter().filter(|(_, data)| !matches!(data, Data::None)).count();
+    format!("Saved {} to {}.", many(count, noun), inert(&path.to_string_lossy()))
+}

@@ -1,0 +1,53 @@
+//! `fxi inputs`
+
+use std::io;
+use std::path::PathBuf;
+
+use super::loaded::{Loaded, spare};
+use super::options::Drawing;
+use crate::cli::args::TextOrJson;
+use crate::cli::{Exit, complain, print};
+use crate::report::numeric;
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// A file with one graph, or - for standard input
+    graph: PathBuf,
+
+    /// Also make the tangents of this backward graph
+    #[arg(long, value_name = "GRAPH")]
+    backward: Option<PathBuf>,
+
+    /// Write the inputs to this safetensors file, in place of showing them
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// How to show the inputs
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
+    let Arguments { graph, backward, save, format, drawing } = arguments;
+    spare(save.as_deref(), [&**graph].into_iter().chain(backward.as_deref()))?;
+    let (first, second) = match Loaded::read_step(graph, backward.as_deref(), *format)? {
+        Ok(graphs) => graphs,
+        Err(exit) => return Ok(exit),
+    };
+    let inputs = match first.draw(second.as_ref(), &drawing.generator(graph)?) {
+        Ok(inputs) => inputs,
+        Err(error) => return first.fail_step(second.as_ref(), &error, *format),
+    };
+    if let Some(path) = save {
+        inputs.save(path)?;
+        complain(&numeric::saved(&inputs, "input", path));
+    }
+    match format {
+        TextOrJson::Json => print(&numeric::inputs_json(&inputs)),
+        TextOrJson::Text if save.is_none() => print(&numeric::values_table("input", &numeric::rows(&inputs, &[]))),
+        TextOrJson::Text => Ok(Exit::Clean),
+    }
+}

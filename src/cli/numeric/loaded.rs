@@ -1,0 +1,100 @@
+//! A file with one graph that is to be run, and how its failures are shown.
+
+use std::io;
+use std::path::Path;
+
+use anstream::{AutoStream, ColorChoice};
+
+use crate::check::Checked;
+use crate::cli::args::{Settings, TextOrJson};
+use crate::cli::configs::Configs;
+use crate::cli::inputs::Input;
+use crate::cli::{Exit, complain, print};
+use crate::diag::{Code, Diagnostic, Severity};
+use crate::eval::{Error, Generator, Inputs};
+use crate::ir::Graph;
+use crate::report::{File, Format, Full, numeric};
+use crate::source::Source;
+
+pub(in crate::cli) struct Loaded {
+    path: String,
+    source: Source,
+    checked: Checked,
+}
+
+impl Loaded {
+    /// The file, or the status to end with once the reason that it cannot run has been shown.
+    pub(in crate::cli) fn read(path: &Path, format: TextOrJson) -> io::Result<Result<Loaded, Exit>> {
+        let input = Input::named(path);
+        let settings = Settings { isolated: true, ..Settings::default() };
+        let (source, checked) = input.check(&Configs::new(&settings)?.of_input(&input)?, false).unwrap_or_default();
+        let loaded = Loaded { path: path.to_string_lossy().into(), source, checked };
+        // PyTorch does not read annotations, so a graph runs although they are wrong.
+        let stops =
+            |finding: &&Diagnostic| finding.severity() == Severity::Error && finding.code() != Code::AnnotationMismatch;
+        let errors = Vec::from_iter(loaded.checked.diagnostics().iter().filter(stops).cloned());
+        match loaded.checked.counts().graphs {
+            several @ 2.. => {
+                Err(io::Error::other(format!("{} holds {several} graphs, and only one can run", loaded.path)))
+            }
+            0 => loaded.fail(&errors, format).map(|_| Err(Exit::Failed)),
+            _ if errors.is_empty() => Ok(Ok(loaded)),
+            _ => loaded.fail(&errors, format).map(Err),
+        }
+    }
+
+    /// A graph, and its backward if there is one.
+    pub(in crate::cli) fn read_step(
+        forward: &Path,
+        backward: Option<&Path>,
+        format: TextOrJson,
+    ) -> io::Result<Result<(Loaded, Option<Loaded>), Exit>> {
+        let first = Loaded::read(forward, format)?;
+        let second = backward.filter(|_| first.is_ok()).map(|path| Loaded::read(path, format)).transpose()?;
+        Ok(first.and_then(|first| Ok((first, second.transpose()?))))
+    }
+
+    pub(in crate::cli) fn draw(&self, backward: Option<&Loaded>, generator: &Generator) -> Result<Inputs, Error> {
+        match backward {
+            Some(backward) => generator.step_inputs(self.graph(), backward.graph()),
+            None => generator.inputs(self.graph()),
+        }
+    }
+
+    /// Shows an error in the graph that it is about.
+    pub(in crate::cli) fn fail_step(
+        &self,
+        backward: Option<&Loaded>,
+        error: &Error,
+        format: TextOrJson,
+    ) -> io::Result<Exit> {
+        backward.filter(|_| error.is_in_backward()).unwrap_or(self).fail(error.diagnostics(), format)
+    }
+
+    pub(in crate::cli) fn graph(&self) -> &Graph {
+        self.checked.graphs().next().expect("a file without a graph is refused").0
+    }
+
+    /// Shows findings about this graph, and gives the status that they call for.
+    pub(in crate::cli) fn fail(&self, findings: &[Diagnostic], format: TextOrJson) -> io::Result<Exit> {
+        let mut checked = Checked::default();
+        checked.add(findings.into());
+        let file = File { path: &self.path, source: &self.source, checked: &checked };
+        match format {
+            TextOrJson::Json => _ = print(&numeric::failure_json(&file))?,
+            TextOrJson::Text => {
+                complain(Full { color: AutoStream::choice(&io::stderr()) != ColorChoice::Never }.file(&file).trim_end())
+            }
+        }
+        Ok(if findings.iter().all(|finding| finding.code() == Code::CannotRun) { Exit::Failed } else { Exit::Faults })
+    }
+}
+
+/// Refuses to write results over a file that the command reads.
+pub(in crate::cli) fn spare<'a>(target: Option<&Path>, read: impl IntoIterator<Item = &'a Path>) -> io::Result<()> {
+    let target = target.and_then(|target| target.canonicalize().ok());
+    match read.into_iter().find(|path| target.is_some() && path.canonicalize().ok() == target) {
+        Some(path) => Err(io::Error::other(format!("--save would overwrite {}, which is an input", path.display()))),
+        None => Ok(()),
+    }
+}

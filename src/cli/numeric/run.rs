@@ -1,0 +1,116 @@
+//! `fxi run`
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use super::loaded::{Loaded, spare};
+use super::options::{Drawing, Machine};
+use crate::cli::args::TextOrJson;
+use crate::cli::{Exit, complain, print};
+use crate::eval::{Error, Inputs, Runner};
+use crate::report::numeric::{self, Ran};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// A file with one graph, or - for standard input
+    graph: PathBuf,
+
+    /// Then run this backward graph on what the first one saves, and add the gradients to the results
+    #[arg(long, value_name = "GRAPH")]
+    backward: Option<PathBuf>,
+
+    /// Write the results to this safetensors file, in place of showing them
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// How to show the results
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+
+    /// Leave out the summary
+    #[arg(short, long)]
+    quiet: bool,
+
+    /// Take inputs by name from this safetensors file, which may be repeated [default: generate them]
+    #[arg(long, value_name = "FILE", help_heading = "Inputs")]
+    inputs: Vec<PathBuf>,
+
+    /// Generate the inputs that those files lack
+    #[arg(long, requires = "inputs", help_heading = "Inputs")]
+    fill: bool,
+
+    #[command(flatten)]
+    drawing: Drawing,
+
+    #[command(flatten)]
+    machine: Machine,
+
+    /// Stop at the first node that makes a NaN or an infinity
+    #[arg(long)]
+    find_nan: bool,
+
+    /// Also run the graph as its fusible regions, and require the same results
+    #[arg(long)]
+    partitioned: bool,
+
+    /// Show the time of each operator; they then run one by one, unfused
+    #[arg(long)]
+    time: bool,
+
+    /// Run this many times, and report the fastest
+    #[arg(long, value_name = "N", default_value = "1")]
+    repeat: NonZeroUsize,
+
+    /// Compute every float in f64
+    #[arg(long)]
+    fp64: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
+    let Arguments { graph, backward, save, format, drawing, .. } = arguments;
+    spare(save.as_deref(), [graph].into_iter().chain(backward).chain(&arguments.inputs).map(|path| &**path))?;
+    let runner = arguments.machine.runner(drawing).find_nan(arguments.find_nan).timed(arguments.time);
+    let runner = runner.widened(arguments.fp64).partitioned(arguments.partitioned);
+    let (first, second) = match Loaded::read_step(graph, backward.as_deref(), *format)? {
+        Ok(graphs) => graphs,
+        Err(exit) => return Ok(exit),
+    };
+    let mut given = Inputs::new();
+    for path in &arguments.inputs {
+        Inputs::load(path)?.iter().for_each(|(name, value)| given.insert(name, value.clone()));
+    }
+    let generator = drawing.generator(graph)?.given(given).fill_gaps(arguments.fill || arguments.inputs.is_empty());
+    let fastest = first.draw(second.as_ref(), &generator).and_then(|inputs| {
+        // Only times are kept between the runs, so that each has the same memory to work with.
+        let earlier = (1..arguments.repeat.get()).map(|_| Ok(once(&runner, &first, second.as_ref(), &inputs)?.times));
+        let earlier = earlier.collect::<Result<Vec<_>, Error>>()?;
+        let mut ran = once(&runner, &first, second.as_ref(), &inputs)?;
+        ran.times =
+            earlier.into_iter().fold(ran.times, |best, times| if times.elapsed < best.elapsed { times } else { best });
+        Ok(ran)
+    });
+    let ran = match fastest {
+        Ok(ran) => ran,
+        Err(error) => return first.fail_step(second.as_ref(), &error, *format),
+    };
+    save.iter().try_for_each(|path| ran.results.save(path))?;
+    print(&match format {
+        TextOrJson::Json => ran.json(),
+        TextOrJson::Text => ran.text(save.is_none()),
+    })?;
+    if !arguments.quiet {
+        complain(&ran.summary(arguments.partitioned, arguments.find_nan));
+        save.iter().for_each(|path| complain(&numeric::saved(&ran.results, "result", path)));
+    }
+    Ok(Exit::Clean)
+}
+
+fn once(runner: &Runner, first: &Loaded, second: Option<&Loaded>, inputs: &Inputs) -> Result<Ran, Error> {
+    Ok(match second {
+        Some(second) => {
+            Ran::of_step(first.graph(), second.graph(), runner.train(first.graph(), second.graph(), inputs)?)
+        }
+        None => Ran::of(first.graph(), runner.run(first.graph(), inputs)?),
+    })
+}

@@ -1,0 +1,313 @@
+//! One call of an operator: its rule gives the types, its kernel the values, and this joins the two.
+
+use std::cell::{Cell, RefCell};
+
+use super::{Datum, widened};
+use crate::diag::Code;
+use crate::eval::Runner;
+use crate::eval::array::{Array, broadcast, extent, item_size, row_major, sizes};
+use crate::eval::error::in_units;
+use crate::eval::kernels::{self, Call, Form};
+use crate::eval::random::Key;
+use crate::ir::{Arg, ArgKind, Graph, Keyword, Node, NodeId, Target};
+use crate::meta::{DType, Storage, StorageId, TensorType, Value};
+use crate::ops::{self, Base, Operator, Stop};
+use crate::sym::Dim;
+
+/// Why a call gives no result, as the end of a sentence about its node.
+#[derive(Debug)]
+pub(in crate::eval) struct Fault {
+    pub(super) code: Code,
+    pub(super) problem: String,
+}
+
+pub(in crate::eval) type Fallible<T> = Result<T, Fault>;
+
+impl Fault {
+    /// PyTorch would raise.
+    pub(in crate::eval) fn raise<T>(problem: impl Into<String>) -> Fallible<T> {
+        Err(Fault { code: Code::RuntimeFault, problem: problem.into() })
+    }
+
+    /// fxi cannot do it.
+    pub(in crate::eval) fn unsupported<T>(problem: impl Into<String>) -> Fallible<T> {
+        Err(Fault { code: Code::CannotRun, problem: problem.into() })
+    }
+}
+
+/// What all calls of one run share.
+pub(in crate::eval) struct Context {
+    seed: u64,
+    draws: Cell<u64>,
+    memory_limit: u64,
+    widened: bool,
+}
+
+/// For each parameter, what was given for it by position or keyword, or else its default.
+pub(super) fn arguments<T>(
+    operator: &Operator,
+    positional: impl Fn(usize) -> Option<T>,
+    keyword: impl Fn(&str) -> Option<T>,
+    datum: impl Fn(T) -> Datum,
+) -> Vec<Datum> {
+    let parameters = operator.schema.parameters.iter().enumerate();
+    let argument = |(index, parameter): (usize, &ops::Parameter)| {
+        let given = keyword(parameter.name).or_else(|| positional(index).filter(|_| !parameter.keyword_only));
+        match (given.map(&datum), &parameter.default) {
+            // Python converts a tensor with one element to a plain number.
+            (Some(Datum::Tensor(array)), _) if parameter.ty.base != Base::Tensor => Datum::item_of(&array),
+            (Some(given), _) => given,
+            (None, default) => default.as_ref().map_or(Datum::None, |default| Datum::of(default, &|_| Datum::None)),
+        }
+    };
+    parameters.map(argument).collect()
+}
+
+impl Context {
+    pub(super) fn new(runner: &Runner) -> Context {
+        Context { seed: runner.seed, draws: Cell::new(0), memory_limit: runner.memory_limit, widened: runner.widened }
+    }
+
+    /// A key that no earlier call of this run has had.
+    pub(in crate::eval) fn next_key(&self) -> Key {
+        Key::new(self.seed, &format!("draw {}", self.draws.replace(self.draws.get() + 1)))
+    }
+
+    pub(in crate::eval) fn room_for(&self, dtype: DType, elements: usize) -> Fallible<()> {
+        let bytes = elements as u128 * item_size(dtype) as u128;
+        if bytes > self.memory_limit.into() {
+            let limit = in_units(self.memory_limit.into());
+            return Fault::unsupported(format!("it would take {}, and the memory limit is {limit}", in_units(bytes)));
+        }
+        Ok(())
+    }
+
+    /// Calls an overload by name, on its first arguments.
+    pub(in crate::eval) fn call(&self, overload: &str, given: &[Datum]) -> Fallible<Datum> {
+        let Some(operator) = Operator::find(overload) else {
+            return Fault::unsupported(format!("`{overload}` is unknown"));
+        };
+        self.invoke(operator, arguments(operator, |index| given.get(index), |_| None, Datum::clone))
+    }
+
+    pub(in crate::eval) fn invoke(&self, operator: &'static Operator, arguments: Vec<Datum>) -> Fallible<Datum> {
+        let Some(form) = kernels::find(operator) else {
+            return Fault::unsupported(format!("fxi has no kernel for `{}`", operator.name));
+        };
+        let operands = Operands::new(&arguments);
+        let mut result = self.infer(operator, &arguments, &operands)?;
+        let mut room = Ok(());
+        result.for_each_tensor(&mut |ty| {
+            let elements = [ty.numel(), ty.extent()].into_iter().filter_map(Dim::as_int).max();
+            let elements = if ty.overflows() { usize::MAX } else { elements.unwrap_or(0) as usize };
+            room = std::mem::replace(&mut room, Ok(())).and(self.room_for(ty.dtype, elements));
+        });
+        room?;
+        let call = Call { operator, arguments: &arguments, result: &result, context: self };
+        match form {
+            Form::View => operands.conform(Datum::None, &result),
+            Form::Kernel(kernel) => {
+                let values = kernels::run(kernel, &call)?;
+                match operator.schema.parameters.first().filter(|first| first.ty.written) {
+                    Some(_)
+                        if operator.schema.results.first().is_some_and(|result| result.written)
+                            && !operator.has_tag("inplace_view") =>
+                    {
+                        write(&arguments[0], &values, &result)
+                    }
+                    _ => operands.conform(values, &result),
+                }
+            }
+            Form::InPlace(base) => write(&arguments[0], &self.invoke(base, call.arguments_for(base, None))?, &result),
+            Form::Out(base) => {
+                let (values, outs) = (self.invoke(base, call.arguments_for(base, None))?, operator.schema.outs());
+                match Vec::from_iter(outs.map(|(index, _)| arguments[index].clone())) {
+                    outs if outs.len() == 1 => write(&outs[0], &values, &result),
+                    outs => write(&Datum::List(outs), &values, &result),
+                }
+            }
+            Form::ForEach(base) => {
+                let lists = arguments.iter().filter(|argument| matches!(argument, Datum::List(_)));
+                let items = 0..lists.map(|list| list.items().len()).min().unwrap_or(0);
+                Ok(Datum::List(
+                    items
+                        .map(|item| self.invoke(base, call.arguments_for(base, Some(item))))
+                        .collect::<Fallible<_>>()?,
+                ))
+            }
+            Form::ViewCopy(base) => operands.conform(self.invoke(base, call.arguments_for(base, None))?, &result),
+            Form::OnCopy(base) => {
+                let mut arguments = call.arguments_for(base, None);
+                arguments[0] = arguments[0].mapped(&mut |array| array.laid_out(&row_major(&array.shape), 0));
+                operands.conform(self.invoke(base, arguments)?, &result)
+            }
+        }
+    }
+
+    /// The rule's answer for these very operands.
+    fn infer(&self, operator: &'static Operator, arguments: &[Datum], operands: &Operands<'_>) -> Fallible<Value> {
+        let mut outcome = operands.apply_rule(operator, arguments, &|dtype| dtype);
+        if self.widened {
+            // Some kernels have no `f64` form in PyTorch, and others take operands in a mix of floats.
+            for stand_in in [DType::F32, DType::BF16] {
+                if outcome.is_err() {
+                    outcome = operands
+                        .apply_rule(operator, arguments, &|dtype| if dtype.is_float() { stand_in } else { dtype });
+                }
+            }
+            let widen = &mut |ty: &mut TensorType| {
+                ty.dtype = if ty.storage().is_some() && operator.name == "aten.view.dtype" {
+                    ty.dtype
+                } else {
+                    widened(ty.dtype)
+                }
+            };
+            outcome.iter_mut().for_each(|value| value.for_each_tensor(widen));
+        }
+        match outcome {
+            Ok(value) => Ok(value),
+            Err(Stop::Rejected(finding)) => Fault::raise(finding.message()),
+            Err(Stop::Unknown) if !operator.has_rule() => Ok(Value::Unknown),
+            Err(Stop::Unknown) => Fault::unsupported("fxi cannot work out the type of its result"),
+        }
+    }
+}
+
+/// Writes values to the tensors that an in-place or `out=` call names, which `result` describes as they will be.
+fn write(target: &Datum, values: &Datum, result: &Value) -> Fallible<Datum> {
+    match (target, values.to_array()) {
+        (Datum::Tensor(target), Some(values)) => {
+            let ty = result.as_tensor();
+            let shape = ty.map_or(Some(target.shape.clone()), |ty| sizes(ty.shape())).unwrap_or(values.shape.clone());
+            let target = match ty.and_then(|ty| sizes(ty.strides()?)) {
+                _ if shape == target.shape => target.clone(),
+                strides => target.resized(&shape, &strides.unwrap_or_else(|| row_major(&shape))),
+            };
+            target.write(&shaped(&values, &shape));
+            Ok(target.into())
+        }
+        (Datum::List(targets), _) => {
+            let ty = |index: usize| if let Value::Tuple(items) = result { &items[index] } else { &Value::Unknown };
+            let pairs = targets.iter().zip(values.items()).enumerate();
+            Ok(Datum::List(
+                pairs.map(|(index, (target, values))| write(target, values, ty(index))).collect::<Fallible<_>>()?,
+            ))
+        }
+        _ => Ok(target.clone()),
+    }
+}
+
+/// A kernel may give its values in any shape with as many elements, or in one that broadcasts.
+fn shaped(values: &Array, shape: &[usize]) -> Array {
+    match shape.iter().product::<usize>() {
+        0 => Array::full(0.0, values.dtype, shape),
+        count if count == values.numel() => values.reshape(shape),
+        _ => {
+            debug_assert_eq!(broadcast([&values.shape, &shape.into()])[..], *shape);
+            values.expand(shape)
+        }
+    }
+}
+
+/// The tensors among a call's arguments. A storage's id is the place of its first view here.
+struct Operands<'a>(Vec<&'a Array>);
+
+struct Types(Vec<Value>);
+
+impl ops::Values for Types {
+    fn value(&self, node: NodeId) -> &Value {
+        &self.0[node.index()]
+    }
+}
+
+impl<'a> Operands<'a> {
+    fn new(arguments: &'a [Datum]) -> Operands<'a> {
+        let mut arrays = Vec::new();
+        arguments.iter().for_each(|argument| argument.for_each_array(&mut |array| arrays.push(array)));
+        Operands(arrays)
+    }
+
+    /// Rules read graphs, so this writes the call as one.
+    fn apply_rule(
+        &self,
+        operator: &'static Operator,
+        arguments: &[Datum],
+        retype: &dyn Fn(DType) -> DType,
+    ) -> ops::Outcome<Value> {
+        let (mut graph, mut types, mut ids) =
+            (Graph::with_capacity("", self.0.len()), Types(Vec::new()), rustc_hash::FxHashMap::default());
+        let mut node = Node::new("", Target::Alias, []);
+        let mut positional = Vec::new();
+        for (parameter, argument) in operator.schema.parameters.iter().zip(arguments) {
+            let value = written(argument, &mut |array| {
+                let id = StorageId(*ids.entry(array.storage_key()).or_insert(types.0.len() as u32));
+                let storage = Storage::Known { id, bytes: Some(array.storage_bytes() as i64) };
+                types.0.push(TensorType { storage, dtype: retype(array.dtype), ..array.ty() }.into());
+                graph.insert(Node::new(parameter.name, Target::Input, []), None)
+            });
+            match &parameter.default {
+                _ if !parameter.keyword_only => positional.push(value),
+                Some(default) if *default == value => {}
+                _ => _ = node.keywords.insert(parameter.name.into(), Keyword { name_span: value.span, value }),
+            }
+        }
+        node.args = positional.into();
+        let effects = RefCell::default();
+        let context = ops::Context { graph: &graph, values: &types, fresh_size: &|| Dim::UNKNOWN, effects: &effects };
+        ops::Call::bind(operator, &node, context)?.result()
+    }
+
+    /// Gives a kernel's values the types that the rule gives. A view needs no values.
+    fn conform(&self, values: Datum, ty: &Value) -> Fallible<Datum> {
+        Ok(match (ty, values) {
+            (Value::None, _) => Datum::None,
+            (Value::Tuple(types), values) => {
+                let mut values = if let Datum::List(items) = values { items } else { vec![values] }.into_iter();
+                Datum::List(
+                    types
+                        .iter()
+                        .map(|ty| self.conform(values.next().unwrap_or_default(), ty))
+                        .collect::<Fallible<_>>()?,
+                )
+            }
+            (Value::Tensor(ty), values) => self.tensor(values.to_array(), ty)?.labelled(ty.device).into(),
+            (Value::Int(value), Datum::None) => value.as_int().map_or(Datum::None, Datum::Int),
+            (_, values) => values,
+        })
+    }
+
+    fn tensor(&self, values: Option<Array>, ty: &TensorType) -> Fallible<Array> {
+        let (shape, strides, offset) = (sizes(ty.shape()), ty.strides().and_then(sizes), sizes(&[ty.offset]));
+        if let (Some(id), Some(shape), Some(strides), Some(offset)) = (ty.storage(), &shape, &strides, &offset) {
+            let view = self.0[id.0 as usize].view(shape, strides, offset[0]).reinterpreted(ty.dtype);
+            let reach = extent(shape, strides);
+            if reach > 0 && reach.saturating_add(offset[0]) > view.storage_bytes() / item_size(ty.dtype) {
+                return Fault::raise("the view reaches past the end of its storage");
+            }
+            return Ok(view);
+        }
+        // What a kernel leaves out has no values that matter, like the state of a generator.
+        let Some(values) = values.or_else(|| shape.as_ref().map(|_| Array::number(0.0, ty.dtype))) else {
+            return Fault::unsupported("fxi cannot work out the shape of its result");
+        };
+        let values = shape.map_or(values.clone(), |shape| shaped(&values, &shape)).to(ty.dtype);
+        let (strides, offset) =
+            (strides.unwrap_or_else(|| row_major(&values.shape)), offset.map_or(0, |offset| offset[0]));
+        let keeps_storage =
+            ty.storage != Storage::New { tight: true } && values.offset == offset && values.strides == strides;
+        Ok(if keeps_storage { values.copy() } else { values.laid_out(&strides, offset) })
+    }
+}
+
+/// An argument as a graph would have it.
+fn written(datum: &Datum, name: &mut dyn FnMut(&Array) -> NodeId) -> Arg {
+    match datum {
+        Datum::None | Datum::Subgraph(_) => ArgKind::None.into(),
+        &Datum::Bool(value) => value.into(),
+        &Datum::Int(value) => value.into(),
+        &Datum::Float(value) => value.into(),
+        Datum::Tensor(array) => name(array).into(),
+        Datum::List(items) => ArgKind::List(items.iter().map(|item| written(item, name)).collect()).into(),
+        Datum::Literal(literal) => literal.clone().into(),
+    }
+}

@@ -1,0 +1,233 @@
+//! Goes through a graph node by node. Start at [`Interpreter`]; [`plan`] comes first.
+
+mod datum;
+mod higher_order;
+mod invoke;
+mod non_finite;
+pub(super) mod plan;
+mod python;
+
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use self::datum::Datum;
+pub(super) use self::invoke::{Context, Fallible, Fault};
+use super::array::Array;
+use super::data::Copier;
+use super::error::finding_on;
+use super::inputs::Bound;
+use super::{Backend, Data, Error, Runner, Timing};
+use crate::diag::{Code, Diagnostic};
+use crate::ir::{Arg, Graph, Node, NodeId, OrderedMap, Target};
+use crate::meta::DType;
+use crate::ops::Operator;
+
+pub(super) type Observer<'a> = &'a mut dyn FnMut(NodeId, &Data);
+
+pub(super) struct Interpreter<'a> {
+    runner: &'a Runner,
+    context: Context,
+    bound: Bound,
+    timings: OrderedMap<Target, Timing>,
+}
+
+/// A graph that is being run, and the path by which the attributes of a subgraph are found.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    graph: &'a Graph,
+    prefix: &'a str,
+}
+
+/// The values of one graph's nodes.
+struct Frame {
+    values: Vec<Datum>,
+    /// By node id, how many reads are still to come.
+    reads: Vec<usize>,
+    /// For a node that is another name of an earlier tensor, the first name.
+    first_names: FxHashMap<NodeId, NodeId>,
+    /// By first name, the tensors whose shape or storage an in-place call has changed.
+    reshaped: FxHashMap<NodeId, Datum>,
+}
+
+impl Frame {
+    fn new(graph: &Graph) -> Frame {
+        let mut reads = vec![0; graph.id_bound()];
+        graph.nodes().for_each(|(_, node)| {
+            node.for_each_leaf(|arg| arg.as_node().into_iter().for_each(|id| reads[id.index()] += 1))
+        });
+        let values = vec![Datum::None; graph.id_bound()];
+        Frame { values, reads, first_names: FxHashMap::default(), reshaped: FxHashMap::default() }
+    }
+
+    fn first_name(&self, id: NodeId) -> NodeId {
+        self.first_names.get(&id).copied().unwrap_or(id)
+    }
+
+    fn datum(&self, arg: &Arg) -> Datum {
+        Datum::of(arg, &|id| self.reshaped.get(&self.first_name(id)).unwrap_or(&self.values[id.index()]).clone())
+    }
+
+    /// Frees the operands that nothing after `node` reads.
+    fn release(&mut self, node: &Node) {
+        node.for_each_leaf(|arg| {
+            if let Some(index) = arg.as_node().map(NodeId::index) {
+                self.reads[index] -= 1;
+                if self.reads[index] == 0 {
+                    self.values[index] = Datum::None;
+                }
+            }
+        });
+    }
+
+    /// An in-place call returns its very operand, so every name of that tensor sees a new shape.
+    fn note_alias(&mut self, id: NodeId, operand: Option<&Arg>, result: &Datum) {
+        let Some((arg, first)) = operand.and_then(|arg| Some((arg, self.first_name(arg.as_node()?)))) else { return };
+        if let (Datum::Tensor(before), Datum::Tensor(after)) = (self.datum(arg), result) {
+            self.first_names.insert(id, first);
+            if before.ty() != after.ty() || !before.shares_storage(after) {
+                self.reshaped.insert(first, result.clone());
+            }
+        }
+    }
+}
+
+impl<'a> Interpreter<'a> {
+    pub(super) fn new(runner: &'a Runner, mut bound: Bound) -> Result<Interpreter<'a>, Error> {
+        if let Backend::Cuda(_) = runner.backend {
+            let message = "this fxi was built without the feature `cuda`";
+            return Err(Diagnostic::new(Code::CannotRun, message).with_help("build it with `--features cuda`").into());
+        }
+        if runner.widened {
+            let widen = |array: &Array| array.to(widened(array.dtype)).labelled(array.label);
+            bound.values_mut().for_each(|datum| *datum = datum.mapped(&mut { widen }));
+        }
+        Ok(Interpreter { runner, context: Context::new(runner), bound, timings: OrderedMap::default() })
+    }
+
+    pub(super) fn run(&mut self, graph: &Graph, observer: Option<Observer<'_>>) -> Result<Datum, Error> {
+        let parameters = graph.nodes().filter(|(_, node)| node.target == Target::Input);
+        let inputs = parameters.map(|(_, node)| self.bound[node.name()].clone()).collect();
+        self.run_scope(Scope { graph, prefix: "" }, inputs, observer)
+    }
+
+    pub(super) fn mutated(&self) -> impl Iterator<Item = (&str, &Array)> {
+        self.bound
+            .iter()
+            .filter_map(|(name, datum)| Some((&**name, datum.as_array().filter(|array| array.writes() > 0)?)))
+    }
+
+    /// The slowest first.
+    pub(super) fn timings(self) -> Vec<Timing> {
+        let named = |(target, timing): (Target, Timing)| Timing { operator: target.to_string(), ..timing };
+        let mut timings: Vec<Timing> = self.timings.into_iter().map(named).collect();
+        timings.sort_by_key(|timing| std::cmp::Reverse(timing.time));
+        timings
+    }
+
+    fn run_scope(
+        &mut self,
+        scope: Scope<'_>,
+        inputs: Vec<Datum>,
+        mut observer: Option<Observer<'_>>,
+    ) -> Result<Datum, Error> {
+        let (mut frame, mut inputs) = (Frame::new(scope.graph), inputs.into_iter());
+        for (id, node) in scope.graph.nodes() {
+            let had_infinity = self.runner.find_nan && non_finite::reads_infinity(node, &|arg| frame.datum(arg));
+            let start = self.runner.timed.then(Instant::now);
+            let value = match &node.target {
+                Target::Input => inputs.next().unwrap_or_default(),
+                Target::Output => return Ok(node.args.first().map_or(Datum::None, |arg| frame.datum(arg))),
+                _ => self.evaluate(scope, id, &mut frame)?,
+            };
+            if self.runner.timed || !self.runner.fuses {
+                value.for_each_array(&mut |array| _ = array.compute());
+            }
+            if let Some(start) = start.filter(|_| node.target.is_call() && higher_order::rule(&node.target).is_none()) {
+                let timing = self.timings.entry(node.target.clone()).or_default();
+                (timing.calls, timing.time) = (timing.calls + 1, timing.time + start.elapsed());
+            }
+            if self.runner.find_nan {
+                non_finite::check(scope.graph, node, &value, had_infinity, &|arg| frame.datum(arg))?;
+            }
+            observer.iter_mut().for_each(|observer| observer(id, &value.to_data(&mut Copier::default())));
+            frame.release(node);
+            frame.values[id.index()] = match (frame.reads[id.index()], value) {
+                (0, _) => Datum::None,
+                (2.., Datum::Tensor(array)) => array.shared().into(),
+                (_, value) => value,
+            };
+        }
+        Ok(Datum::None)
+    }
+
+    fn evaluate(&mut self, scope: Scope<'_>, id: NodeId, frame: &mut Frame) -> Result<Datum, Error> {
+        let node = &scope.graph[id];
+        let on_node = |fault: Fault| Error::from(fault.on(node));
+        if let Some(operator) = node.target.overload().and_then(Operator::find) {
+            let arguments = invoke::arguments(
+                operator,
+                |index| node.args.get(index),
+                |name| node.keyword(name),
+                |arg| frame.datum(arg),
+            );
+            let result = self.context.invoke(operator, arguments).map_err(on_node)?;
+            if let [only] = &operator.schema.results[..]
+                && let Some(index) =
+                    operator.schema.parameters.iter().position(|parameter| only.written && parameter.ty.written)
+            {
+                frame.note_alias(
+                    id,
+                    node.args.get(index).or(node.keyword(operator.schema.parameters[index].name)),
+                    &result,
+                );
+            }
+            return Ok(result);
+        }
+        let operands: Vec<Datum> = node.args.iter().map(|arg| frame.datum(arg)).collect();
+        match &node.target {
+            Target::Attribute(path) => {
+                let name = path.trim_start_matches("self.");
+                Ok(self
+                    .bound
+                    .get(&format!("{}{name}", scope.prefix))
+                    .cloned()
+                    .unwrap_or_else(|| Datum::Subgraph(name.into())))
+            }
+            Target::Alias => {
+                frame.note_alias(id, node.args.first(), &operands[0]);
+                Ok(operands[0].clone())
+            }
+            target => match higher_order::rule(target) {
+                Some(rule) => {
+                    let keywords = node.keywords().map(|(name, arg)| (name, frame.datum(arg))).collect();
+                    rule(&mut higher_order::Site { interpreter: self, scope, node, operands, keywords })
+                }
+                None => python::evaluate(target, &operands).map_err(on_node),
+            },
+        }
+    }
+}
+
+pub(super) fn is_higher_order(overload: &str) -> bool {
+    higher_order::rule(&Target::Function(format!("torch.ops.{overload}").into())).is_some()
+}
+
+/// What a dtype becomes in a widened run.
+fn widened(dtype: DType) -> DType {
+    match dtype {
+        _ if dtype.is_complex() => DType::C128,
+        _ if dtype.is_float() => DType::F64,
+        _ => dtype,
+    }
+}
+
+impl Fault {
+    fn on(self, node: &Node) -> Diagnostic {
+        let (message, label) = match self.code {
+            Code::CannotRun => (format!("cannot run `{}`: {}", node.name(), self.problem), "this cannot run"),
+            _ => (format!("`{}` fails: {}", node.name(), self.problem), "it fails here"),
+        };
+        finding_on(node, self.code, message, label)
+    }
+}

@@ -1,0 +1,138 @@
+//! The nodes that are plain Python: indexing a tuple, and arithmetic on numbers.
+
+use super::{Datum, Fallible, Fault};
+use crate::ir::{PythonOperator, Target};
+
+type Function = fn(&[Datum]) -> Option<Datum>;
+
+fn real(operands: &[Datum], function: fn(f64) -> f64) -> Option<Datum> {
+    Some(Datum::Float(function(operands.first()?.as_float()?)))
+}
+
+fn whole(operands: &[Datum], round: fn(f64) -> f64) -> Option<Datum> {
+    match operands.first()? {
+        integer @ Datum::Int(_) => Some(integer.clone()),
+        other => {
+            other.as_float().filter(|value| value.abs() < i64::MAX as f64).map(|value| Datum::Int(round(value) as i64))
+        }
+    }
+}
+
+fn extreme(operands: &[Datum], wanted: PythonOperator) -> Option<Datum> {
+    let [a, b] = operands else { return None };
+    let chosen = if binary(wanted, b, a)?.is_true() { b } else { a };
+    let is_real = operands.iter().any(|operand| matches!(operand, Datum::Float(_)));
+    if is_real { chosen.as_float().map(Datum::Float) } else { Some(chosen.clone()) }
+}
+
+fn function(name: &str) -> Option<Function> {
+    Some(match name.trim_start_matches("torch.").trim_start_matches("math.").trim_start_matches("_sym_") {
+        "sym_max" | "max" => |operands| extreme(operands, PythonOperator::Gt),
+        "sym_min" | "min" => |operands| extreme(operands, PythonOperator::Lt),
+        "sym_sum" => |operands| {
+            operands
+                .first()?
+                .items()
+                .iter()
+                .try_fold(Datum::Int(0), |sum, term| binary(PythonOperator::Add, &sum, term))
+        },
+        "sym_not" => |operands| Some(Datum::Bool(!operands.first()?.is_true())),
+        "sym_ite" => |operands| operands.get(if operands.first()?.is_true() { 1 } else { 2 }).cloned(),
+        "sym_float" | "float" => |operands| real(operands, |value| value),
+        "sym_int" | "int" | "trunc" => |operands| whole(operands, f64::trunc),
+        "floor" => |operands| whole(operands, f64::floor),
+        "ceil" => |operands| whole(operands, f64::ceil),
+        "round" => |operands| whole(operands, f64::round_ties_even).filter(|_| operands.len() == 1),
+        "sym_sqrt" | "sqrt" => |operands| real(operands, f64::sqrt),
+        "log2" => |operands| real(operands, f64::log2),
+        "pow" => |operands| binary(PythonOperator::Pow, &real(operands, |value| value)?, operands.get(1)?),
+        "_check" => |operands| operands.first()?.is_true().then_some(Datum::None),
+        _ => return None,
+    })
+}
+
+pub(super) fn knows(target: &Target) -> bool {
+    match target {
+        Target::Function(name) => function(name).is_some(),
+        _ => matches!(target, Target::GetItem | Target::Operator(_) | Target::InPlaceOperator(_)),
+    }
+}
+
+pub(super) fn evaluate(target: &Target, operands: &[Datum]) -> Fallible<Datum> {
+    if operands.iter().any(|operand| operand.as_array().is_some()) {
+        return Fault::unsupported(format!("fxi has no kernel for `{target}` on tensors"));
+    }
+    let result = match (target, operands) {
+        (Target::GetItem, [Datum::List(items), Datum::Int(index)]) => {
+            usize::try_from(if *index < 0 { index + items.len() as i64 } else { *index })
+                .ok()
+                .and_then(|index| items.get(index).cloned())
+        }
+        (Target::Operator(PythonOperator::Neg), [value]) => binary(PythonOperator::Mul, value, &Datum::Int(-1)),
+        (Target::Operator(PythonOperator::Invert), [value]) => value.as_int().map(|value| Datum::Int(!value)),
+        (Target::Operator(_), [value]) => Some(value.clone()),
+        (&Target::Operator(operator) | &Target::InPlaceOperator(operator), [a, b]) => binary(operator, a, b),
+        (Target::Function(name), _) => function(name).and_then(|function| function(operands)),
+        _ => None,
+    };
+    result.map_or_else(
+        || {
+            let shown: Vec<String> = operands
+                .iter()
+                .map(|operand| operand.as_float().map_or("…".into(), |value| value.to_string()))
+                .collect();
+            Fault::raise(format!("Python raises for `{target}({})`", shown.join(", ")))
+        },
+        Ok,
+    )
+}
+
+/// `None` where Python raises, or where an integer passes 64 bits.
+fn binary(operator: PythonOperator, a: &Datum, b: &Datum) -> Option<Datum> {
+    use PythonOperator::*;
+    let is_real = matches!(a, Datum::Float(_)) || matches!(b, Datum::Float(_));
+    let (x, y) = (a.as_float()?, b.as_float()?);
+    let order = if is_real { x.partial_cmp(&y) } else { Some(a.as_int().cmp(&b.as_int())) };
+    Some(match (operator, a, b) {
+        (Eq, ..) => Datum::Bool(order.is_some_and(|order| order.is_eq())),
+        (Ne, ..) => Datum::Bool(order.is_none_or(|order| order.is_ne())),
+        (Lt, ..) => Datum::Bool(order?.is_lt()),
+        (Le, ..) => Datum::Bool(order?.is_le()),
+        (Gt, ..) => Datum::Bool(order?.is_gt()),
+        (Ge, ..) => Datum::Bool(order?.is_ge()),
+        (And, &Datum::Bool(a), &Datum::Bool(b)) => Datum::Bool(a & b),
+        (Or, &Datum::Bool(a), &Datum::Bool(b)) => Datum::Bool(a | b),
+        (Xor, &Datum::Bool(a), &Datum::Bool(b)) => Datum::Bool(a ^ b),
+        (TrueDiv | FloorDiv | Mod, ..) if y == 0.0 => return None,
+        _ if is_real || operator == TrueDiv || (operator == Pow && y < 0.0) => Datum::Float(match operator {
+            Add => x + y,
+            Sub => x - y,
+            Mul => x * y,
+            TrueDiv => x / y,
+            FloorDiv => (x / y).floor(),
+            Mod => x - y * (x / y).floor(),
+            Pow => x.powf(y),
+            _ => return None,
+        }),
+        _ => Datum::Int(integer(operator, a.as_int()?, b.as_int()?)?),
+    })
+}
+
+fn integer(operator: PythonOperator, a: i64, b: i64) -> Option<i64> {
+    use PythonOperator::*;
+    let floor = || Some(a.checked_div(b)? - i64::from(a % b != 0 && (a < 0) != (b < 0)));
+    match operator {
+        Add => a.checked_add(b),
+        Sub => a.checked_sub(b),
+        Mul => a.checked_mul(b),
+        FloorDiv => floor(),
+        Mod => Some(a.wrapping_sub(floor()?.wrapping_mul(b))),
+        Pow => a.checked_pow(b.try_into().ok()?),
+        And => Some(a & b),
+        Or => Some(a | b),
+        Xor => Some(a ^ b),
+        LShift => a.checked_mul(2i64.checked_pow(b.try_into().ok()?)?),
+        RShift => Some(a >> u64::try_from(b).ok()?.min(63)),
+        _ => None,
+    }
+}

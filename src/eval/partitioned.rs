@@ -1,0 +1,42 @@
+//! The partitioner's numeric invariant: a graph and its regions, run one by one, give the same bits.
+
+use super::error::finding_on;
+use super::inputs::{bind, retyped};
+use super::{Data, Error, Inputs, Outcome, Runner};
+use crate::diag::{Code, Diagnostic};
+use crate::infer::infer;
+use crate::ir::Graph;
+use crate::partition::stitched;
+
+impl Runner {
+    /// Runs `graph` whole, then as the canonical forms of its regions, and gives the second outcome if the two agree.
+    pub(super) fn run_partitioned(&self, graph: &Graph, inputs: &Inputs) -> Result<Outcome, Error> {
+        // Fusing may change the order of a sum, and one operator at a time leaves no such excuse.
+        let runner = Runner { fuses: false, partitioned: false, ..self.clone() };
+        let whole = runner.run(graph, inputs)?;
+        let bound = bind(graph, inputs, self.memory_limit)?;
+        let typed =
+            if inputs.overrules_annotations() { &retyped(graph, &|name| Some(bound.get(name)?.ty())) } else { graph };
+        let help = "this is a fault of the partitioner, and not of the graph";
+        let regions = stitched(typed, &infer(typed)).map_err(|id| {
+            let message =
+                format!("the regions cannot run one after another: there is a cycle before `{}`", graph[id].name());
+            finding_on(&graph[id], Code::RuntimeFault, message, "this waits for ever").with_help(help)
+        })?;
+        let parts = runner.run(&regions, inputs)?;
+
+        let named = |outcome: &Outcome| {
+            let mut values = outcome.named_outputs();
+            outcome.mutated.iter().for_each(|(name, tensor)| values.insert(name, Data::from(tensor.clone())));
+            values
+        };
+        let (ours, theirs) = (named(&whole), named(&parts));
+        let Some((name, _)) = ours.iter().chain(theirs.iter()).find(|(name, _)| ours.get(name) != theirs.get(name))
+        else {
+            return Ok(parts);
+        };
+        Err(Diagnostic::new(Code::RuntimeFault, format!("the regions give another `{name}` than the whole graph"))
+            .with_help(help)
+            .into())
+    }
+}
