@@ -1,8 +1,8 @@
 //! The commands that run graphs and compare their values.
 
 mod inputs;
-mod loaded;
-mod options;
+pub(super) mod loaded;
+pub(super) mod options;
 mod run;
 
 use std::io;
