@@ -29,4 +29,9 @@ impl Span {
     pub(crate) fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end.max(self.end) }
     }
+
+    /// The least span that covers all of these, if any has a place.
+    pub(crate) fn around(spans: impl Iterator<Item = Span>) -> Option<Span> {
+        spans.filter(|&span| span != Span::NONE).reduce(|a, b| a.min(b).to(a).to(b))
+    }
 }

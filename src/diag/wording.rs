@@ -50,13 +50,15 @@ pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// The candidate that `word` is most likely a misspelling of, if any is close.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let near = candidates.into_iter().filter_map(|candidate| Some((distance_if_near(word, candidate)?, candidate)));
+    near.min().map(|(_, candidate)| candidate)
+}
+
+/// The number of slips that turn `meant` into `word`, if they are few enough for a misspelling.
+pub(crate) fn distance_if_near(word: &str, meant: &str) -> Option<usize> {
     const LONGEST_WORD: usize = 100;
     let allowed = (word.len() / 4).clamp(1, 3);
-    candidates
-        .into_iter()
-        .filter(|candidate| word.len() <= LONGEST_WORD && candidate.len().abs_diff(word.len()) <= allowed)
-        .map(|candidate| (strsim::osa_distance(word, candidate), candidate))
-        .filter(|&(distance, _)| distance <= allowed && distance < word.len())
-        .min()
-        .map(|(_, candidate)| candidate)
+    (word.len() <= LONGEST_WORD && meant.len().abs_diff(word.len()) <= allowed)
+        .then(|| strsim::osa_distance(word, meant))
+        .filter(|&distance| distance <= allowed && distance < word.len())
 }

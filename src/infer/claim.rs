@@ -117,3 +117,10 @@ pub(super) fn fill_gaps(value: &mut Value, claimed: &Value) -> bool {
     }
     has_gaps
 }
+
+impl Value {
+    /// Whether this claim is proven wrong by `inferred`.
+    pub(crate) fn contradicts(&self, inferred: &Value) -> bool {
+        compare(self, inferred).is_some()
+    }
+}

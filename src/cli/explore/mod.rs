@@ -1,18 +1,47 @@
-//! The commands that show and compare graphs.
+//! The commands that show and compare graphs, and the manual page.
 
-use std::io;
+mod diff;
+pub(super) mod fix;
+mod man;
+mod view;
+
+use std::io::{self, BufReader};
 
 use super::Exit;
+use super::args::TextOrJson;
 
 #[derive(Debug, clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Compare two graphs, or two folders of them, by their structure
+    #[command(after_help = "Exit status: 0 if the graphs are the same, 1 if they differ, 2 if they could not be read.")]
+    Diff(diff::Arguments),
+    /// Draw a graph, as an HTML page that works offline or as DOT
+    View(view::Arguments),
+    /// Run the language server, on standard input and output
+    Lsp {
+        /// Some clients pass this, and it is the only transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print the manual page
+    Man,
+}
 
 impl Command {
     pub(super) fn run(self) -> io::Result<Exit> {
-        match self {}
+        match self {
+            Command::Diff(arguments) => diff::run(&arguments),
+            Command::View(arguments) => view::run(&arguments),
+            Command::Lsp { .. } => match crate::lsp::serve(BufReader::new(io::stdin()), io::stdout().lock()) {
+                // The protocol asks for status 1 after an `exit` that no `shutdown` came before.
+                Ok(was_shut_down) => Ok(if was_shut_down { Exit::Clean } else { Exit::Faults }),
+                Err(error) => super::delivered(Err(error)).map(|_| Exit::Faults),
+            },
+            Command::Man => super::print(&man::page()?),
+        }
     }
 
     pub(super) fn wants_json(&self) -> bool {
-        match *self {}
+        matches!(self, Command::Diff(diff::Arguments { format: TextOrJson::Json, .. }))
     }
 }

@@ -1,1 +1,35 @@
-//! The output of the commands that show and compare graphs.
+//! Shows the differences between graphs, and draws one.
+
+pub(crate) mod diff;
+pub(crate) mod view;
+
+use crate::analysis::Site;
+use crate::diag::wording::{clip, commas};
+use crate::ir::Target;
+use crate::meta::Value;
+use crate::sym::Dim;
+
+/// What a node does, with its arguments: `aten.mm.default(x, w)`. It is cut after `limit` characters.
+fn operation(site: Site<'_>, limit: usize) -> String {
+    let node = site.node();
+    let positional = node.args.iter().map(|arg| arg.repr(site.graph).to_string());
+    let keywords = node.keywords().map(|(name, arg)| format!("{name} = {}", arg.repr(site.graph)));
+    let arguments = commas(Vec::from_iter(positional.chain(keywords))).to_string();
+    let text = match &node.target {
+        Target::Output => format!("return {arguments}"),
+        Target::Broken(text) => text.to_string(),
+        Target::Alias => arguments,
+        target if target.is_call() => format!("{target}({arguments})"),
+        target => target.to_string(),
+    };
+    clip(&text, limit).into_owned()
+}
+
+/// The bytes of the value's elements, if it holds tensors.
+pub(crate) fn element_bytes(value: &Value) -> Option<Dim> {
+    match value {
+        Value::Tensor(tensor) => Some(tensor.numel() * tensor.dtype.item_size()),
+        Value::Tuple(items) => items.iter().filter_map(element_bytes).reduce(|a, b| a + b),
+        _ => None,
+    }
+}

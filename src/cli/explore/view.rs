@@ -1,0 +1,127 @@
+//! `fxi view`
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use crate::analysis::binding::{Symbols, symbols_in};
+use crate::check::Checked;
+use crate::cli::args::Settings;
+use crate::cli::configs::Configs;
+use crate::cli::inputs::Input;
+use crate::cli::{Exit, complain, print, short_findings};
+use crate::corpus::atomic;
+use crate::corpus::inputs::Bindings;
+use crate::corpus::sidecar::Sidecar;
+use crate::report::explore::view::{self, Fold, View};
+use crate::report::summary::{grouped, many};
+use crate::report::{File, Format, inert};
+use crate::sym::Dim;
+
+/// The most nodes that are drawn, in all of a file's graphs together.
+const MOST_NODES: usize = 200_000;
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// A file, or - for standard input
+    graph: PathBuf,
+
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// What to write [default: dot if FILE ends in .dot or .gv, else html]
+    #[arg(long)]
+    format: Option<Output>,
+
+    /// How to group the nodes [default: the first of these that the dump's comments allow]
+    #[arg(long, value_name = "BY")]
+    fold: Option<By>,
+
+    /// Draw the memory with this value of a symbol [default: its sidecar's hint, or 16]
+    #[arg(long, value_name = "SYMBOL=VALUE", value_parser = binding)]
+    bind: Vec<(String, i64)>,
+
+    /// Leave out the summary
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Output {
+    Html,
+    Dot,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum By {
+    /// The model's modules
+    Scope,
+    /// The lines of the model's source
+    Line,
+    /// The regions of `fxi partition`
+    Region,
+    /// No groups
+    None,
+}
+
+fn binding(text: &str) -> Result<(String, i64), &'static str> {
+    let parsed = text.split_once('=').and_then(|(name, value)| Some((name.trim().into(), value.trim().parse().ok()?)));
+    parsed.filter(|&(_, value)| value >= 0).ok_or("write a symbol and its size: s0=16")
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
+    let is_dot = |out: &PathBuf| out.extension().is_some_and(|end| end == "dot" || end == "gv");
+    let output = arguments.format.unwrap_or(if arguments.out.iter().any(is_dot) { Output::Dot } else { Output::Html });
+    let input = Input::named(&arguments.graph);
+    let own_path = input.path().canonicalize().ok();
+    match &arguments.out {
+        None if output == Output::Html && io::stdout().is_terminal() => {
+            return Err(io::Error::other("a page is of no use in a terminal: name a file, as in --out graph.html"));
+        }
+        Some(out) if own_path.is_some() && out.canonicalize().ok() == own_path => {
+            return Err(io::Error::other("--out is the graph itself, which is never overwritten"));
+        }
+        _ => {}
+    }
+    let config = Configs::new(&arguments.settings)?.of_input(&input)?;
+    let (source, checked) = input.check(&config, false).unwrap_or_default();
+    let (file, counts) =
+        (File { path: &arguments.graph.to_string_lossy(), source: &source, checked: &checked }, checked.counts());
+    short_findings().file(&file).lines().for_each(complain);
+    if counts.graphs == 0 {
+        return Ok(Exit::Failed);
+    } else if counts.nodes > MOST_NODES {
+        let message = format!("it has {}, and at most {} are drawn", many(counts.nodes, "node"), grouped(MOST_NODES));
+        return Err(io::Error::other(message));
+    }
+
+    let fold = arguments.fold.map(|by| [Fold::Scope, Fold::Line, Fold::Region, Fold::None][by as usize]);
+    let view = View { file: &file, config: &config, fold, symbols: &sizes(arguments, &input, &checked)? };
+    let text = if output == Output::Dot { view::dot(&view) } else { view::html(&view) };
+    match &arguments.out {
+        Some(out) => atomic::write(out, &text)?,
+        None => _ = print(&text)?,
+    }
+    if let Some(out) = arguments.out.as_ref().filter(|_| !arguments.quiet) {
+        complain(&inert(&format!("Drew {} in {}.", many(counts.nodes, "node"), out.display())));
+    }
+    Ok(if counts.errors > 0 { Exit::Faults } else { Exit::Clean })
+}
+
+/// A size that depends on data gets no example.
+fn sizes(arguments: &Arguments, input: &Input, checked: &Checked) -> io::Result<Symbols> {
+    let (sidecar, mut sizes, mut known) = (Sidecar::beside(input.path()).ok().flatten(), Symbols::new(), Vec::new());
+    for (graph, inference) in checked.graphs() {
+        let (bindings, symbols) = (Bindings::new(graph, sidecar.as_ref()), symbols_in(graph, inference));
+        let example = |name: &&str| Some((name.to_string(), bindings.example(Dim::symbol(name)).as_int()?));
+        sizes.extend(symbols.iter().filter(|name| Dim::is_backed(name)).filter_map(example));
+        known.extend(symbols);
+    }
+    match arguments.bind.iter().find(|(name, _)| !known.contains(&&**name)) {
+        Some((name, _)) => Err(io::Error::other(format!("the graph has no symbol called `{name}`"))),
+        None => Ok(sizes.into_iter().chain(arguments.bind.iter().cloned()).collect()),
+    }
+}

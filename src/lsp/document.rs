@@ -1,0 +1,112 @@
+//! An open document, and what checking it has found.
+
+use std::path::PathBuf;
+
+use gen_lsp_types as lsp;
+
+use super::configs::Configs;
+use super::text::Text;
+use super::uri;
+use crate::check::{Checked, check_with};
+use crate::config::Config;
+use crate::corpus;
+use crate::diag::Span;
+use crate::source::Source;
+
+pub(super) struct Document {
+    pub(super) text: Text,
+    pub(super) version: i32,
+    /// Whether the client has this version's diagnostics.
+    pub(super) is_published: bool,
+    checked: Option<(Source, Checked, Config)>,
+}
+
+/// A document that holds a graph, as the features see it.
+pub(super) struct Analysis<'a> {
+    pub(super) uri: &'a lsp::Uri,
+    pub(super) text: &'a Text,
+    pub(super) source: &'a Source,
+    pub(super) checked: &'a Checked,
+    pub(super) config: &'a Config,
+    /// Whether a column is the same in bytes, in the source and in every encoding.
+    is_plain: bool,
+}
+
+impl Document {
+    pub(super) fn new(text: Text, version: i32) -> Document {
+        Document { text, version, is_published: false, checked: None }
+    }
+
+    pub(super) fn invalidate(&mut self) {
+        (self.checked, self.is_published) = (None, false);
+    }
+
+    /// `None` if the document holds no graph. One that is not a file is governed by the first of `roots`.
+    pub(super) fn analysis<'a>(
+        &'a mut self,
+        uri: &'a lsp::Uri,
+        configs: &mut Configs,
+        roots: &[PathBuf],
+    ) -> Option<Analysis<'a>> {
+        let text = &self.text;
+        let (source, checked, config) = self.checked.get_or_insert_with(|| {
+            let path = uri::to_path(uri);
+            let folder = path.as_ref().and_then(|path| path.parent()).or(roots.first().map(PathBuf::as_path));
+            let config = folder.map(|folder| configs.of_folder(folder)).unwrap_or_default();
+            let source = Source::from_text(text.as_str()).unwrap_or_default();
+            let mut checked = check_with(&source, &config);
+            path.iter().for_each(|path| corpus::inputs::check_beside(path, &config, &mut checked));
+            (source, checked, config)
+        });
+        let is_plain = text.as_str().is_ascii() && text.as_str() == source.text();
+        (checked.counts().graphs > 0).then_some(Analysis { uri, text, source, checked, config, is_plain })
+    }
+}
+
+impl Analysis<'_> {
+    /// The client's position for an offset in the source.
+    pub(super) fn position(&self, offset: usize) -> lsp::Position {
+        if self.is_plain {
+            let line = self.source.line_of(offset);
+            return lsp::Position::new(line as u32 - 1, (offset - self.source.line_range(line).start) as u32);
+        }
+        let (line, characters) = self.place(offset);
+        self.text.position(line, characters)
+    }
+
+    pub(super) fn range(&self, span: Span) -> lsp::Range {
+        lsp::Range::new(self.position(span.range().start), self.position(span.range().end))
+    }
+
+    pub(super) fn location(&self, span: Span) -> lsp::Location {
+        lsp::Location { uri: self.uri.clone(), range: self.range(span) }
+    }
+
+    /// The first offset in the source that is not before a position.
+    pub(super) fn offset(&self, position: lsp::Position) -> usize {
+        let wanted = (position.line as usize, self.text.characters_before(position));
+        let (mut low, mut high) = (0, self.source.text().len());
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.place(middle) < wanted { low = middle + 1 } else { high = middle }
+        }
+        self.source.text().floor_char_boundary(low)
+    }
+
+    /// `None` if the document does not have the span's text as it stands, as in a coloured log.
+    pub(super) fn edit(&self, span: Span, new: &str) -> Option<lsp::TextEdit> {
+        let range = self.range(span);
+        (self.is_plain || self.text.slice(range) == &self.source.text()[span.range()])
+            .then(|| lsp::TextEdit { range, new_text: new.into() })
+    }
+
+    pub(super) fn workspace_edit(&self, edits: Vec<lsp::TextEdit>) -> lsp::WorkspaceEdit {
+        lsp::WorkspaceEdit { changes: Some([(self.uri.clone(), edits)].into()), ..Default::default() }
+    }
+
+    /// The line and the characters before an offset, from 0. A source has dropped its byte order mark.
+    fn place(&self, offset: usize) -> (usize, usize) {
+        let at = self.source.position(offset);
+        (at.line - 1, at.column - 1 + usize::from(at.line == 1 && self.text.as_str().starts_with('\u{feff}')))
+    }
+}

@@ -1,0 +1,208 @@
+//! The protocol's life cycle, and which feature answers which request.
+
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use gen_lsp_types as lsp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::configs::Configs;
+use super::document::{Analysis, Document};
+use super::features::{self, Client, actions, completion, diagnostics, hints, hover, links, navigation, signature};
+use super::text::Text;
+use super::transport::{self, Error, Fault, Message};
+use crate::ir::OrderedMap;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Starting,
+    Running,
+    ShutDown,
+}
+
+pub(super) struct Server<W> {
+    output: W,
+    phase: Phase,
+    client: Client,
+    documents: OrderedMap<lsp::Uri, Document>,
+    configs: Configs,
+    requests_sent: u64,
+}
+
+impl<W: Write> Server<W> {
+    pub(super) fn new(output: W) -> Self {
+        let (client, documents, configs) = Default::default();
+        Server { output, phase: Phase::Starting, client, documents, configs, requests_sent: 0 }
+    }
+
+    pub(super) fn is_shut_down(&self) -> bool {
+        self.phase == Phase::ShutDown
+    }
+
+    pub(super) fn handle(&mut self, message: Message) -> io::Result<()> {
+        let (id, answer) = match message {
+            Message::Response => return Ok(()),
+            Message::Notification { .. } if self.phase != Phase::Running => return Ok(()),
+            Message::Notification { method, params } => return self.notice(&method, params),
+            Message::Malformed { id, error } => (id, Err(error)),
+            Message::Request { id, method, params } => {
+                // A client that waits for an answer has every reason to expect the diagnostics before it.
+                self.publish()?;
+                let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
+                (id, answer.unwrap_or_else(|_| Err(Fault::Internal.because("fxi has a bug: see its log"))))
+            }
+        };
+        let mut response = json!({"id": id});
+        match answer {
+            Ok(result) => response["result"] = result,
+            Err(error) => response["error"] = json!(error),
+        }
+        transport::write(&mut self.output, response)
+    }
+
+    /// Sends the diagnostics that the client lacks, unless it pulls them.
+    pub(super) fn publish(&mut self) -> io::Result<()> {
+        let stale = self.documents.iter_mut().filter(|(_, document)| !document.is_published);
+        for (uri, document) in stale.filter(|_| !self.client.pulls_diagnostics) {
+            let check =
+                || document.analysis(uri, &mut self.configs, &self.client.roots).map(|it| diagnostics::all(&it));
+            let found = catch_unwind(AssertUnwindSafe(check)).ok().flatten().unwrap_or_default();
+            document.is_published = true;
+            let params = json!({"uri": uri, "version": document.version, "diagnostics": found});
+            notify(&mut self.output, "textDocument/publishDiagnostics", params)?;
+        }
+        self.configs.complaints.drain(..).try_for_each(|complaint| {
+            notify(&mut self.output, "window/showMessage", json!({"type": 1, "message": format!("fxi: {complaint}")}))
+        })
+    }
+
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Error> {
+        match (self.phase, method) {
+            (Phase::Starting, "initialize") => {
+                (self.phase, self.client) = (Phase::Running, Client::new(&params));
+                let about = json!({"name": "fxi", "version": env!("CARGO_PKG_VERSION")});
+                Ok(json!({"capabilities": features::capabilities(&self.client), "serverInfo": about}))
+            }
+            (Phase::Starting, _) => Err(Fault::NotInitialized.because("`initialize` must come first")),
+            (Phase::ShutDown, _) => Err(Fault::InvalidRequest.because("the server has been shut down")),
+            (_, "initialize") => Err(Fault::InvalidRequest.because("the server is initialized already")),
+            (_, "shutdown") => {
+                self.phase = Phase::ShutDown;
+                Ok(Value::Null)
+            }
+            (_, "textDocument/diagnostic") => {
+                let found = self.ask(params, |it, _, _: Value| Ok(diagnostics::all(it)))?;
+                Ok(json!({"kind": "full", "items": if found.is_null() { json!([]) } else { found }}))
+            }
+            (_, "textDocument/hover") => self.ask(params, hover::hover),
+            (_, "textDocument/inlayHint") => self.ask(params, hints::inlay_hints),
+            (_, "textDocument/documentSymbol") => self.ask(params, navigation::symbols),
+            (_, "textDocument/definition") => self.ask(params, navigation::definition),
+            (_, "textDocument/references") => self.ask(params, navigation::references),
+            (_, "textDocument/documentHighlight") => self.ask(params, navigation::highlights),
+            (_, "textDocument/prepareRename") => self.ask(params, navigation::prepare_rename),
+            (_, "textDocument/rename") => self.ask(params, navigation::rename),
+            (_, "textDocument/documentLink") => self.ask(params, links::links),
+            (_, "textDocument/completion") => self.ask(params, completion::complete),
+            (_, "textDocument/signatureHelp") => self.ask(params, signature::help),
+            (_, "textDocument/codeAction") => self.ask(params, actions::actions),
+            _ => Err(Fault::MethodNotFound.because(format_args!("fxi does not answer `{method}`"))),
+        }
+    }
+
+    /// Puts a question about a document to a feature. The answer is `null` if it is not open or holds no graph.
+    fn ask<P: DeserializeOwned, R: Serialize>(
+        &mut self,
+        params: Value,
+        feature: impl FnOnce(&Analysis<'_>, &Client, P) -> Result<R, Error>,
+    ) -> Result<Value, Error> {
+        let uri = uri_in(&params).ok_or(Fault::InvalidParams.because("`textDocument.uri` is missing"))?;
+        let params = serde_json::from_value(params).map_err(|error| Fault::InvalidParams.because(error))?;
+        let document = self.documents.get_mut(&uri);
+        match document.and_then(|document| document.analysis(&uri, &mut self.configs, &self.client.roots)) {
+            Some(analysis) => feature(&analysis, &self.client, params).map(|result| json!(result)),
+            None => Ok(Value::Null),
+        }
+    }
+
+    fn notice(&mut self, method: &str, params: Value) -> io::Result<()> {
+        let understood = match method {
+            "initialized" if self.client.watches_files => {
+                let watchers =
+                    ["**/{fxi,.fxi,pyproject}.toml", "**/*.meta.json"].map(|glob| json!({"globPattern": glob}));
+                let method = "workspace/didChangeWatchedFiles";
+                let registration = json!({"id": method, "method": method, "registerOptions": {"watchers": watchers}});
+                return self.request("client/registerCapability", Some(json!({"registrations": [registration]})));
+            }
+            "textDocument/didOpen" => serde_json::from_value(params).map(|params| self.open(params)),
+            "textDocument/didChange" => serde_json::from_value(params).map(|params| self.change(params)),
+            "textDocument/didClose" => return self.close(uri_in(&params)),
+            // A client that cannot watch files has its configuration read again on saving.
+            "textDocument/didSave" if self.client.watches_files => Ok(()),
+            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
+                self.documents.values_mut().for_each(Document::invalidate);
+                let must_ask = self.client.pulls_diagnostics && self.client.refreshes_diagnostics;
+                return if must_ask { self.request("workspace/diagnostic/refresh", None) } else { Ok(()) };
+            }
+            _ => Ok(()),
+        };
+        understood.or_else(|error| {
+            let message = format!("a `{method}` was passed over: {error}");
+            notify(&mut self.output, "window/logMessage", json!({"type": 2, "message": message}))
+        })
+    }
+
+    fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
+        let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
+        self.documents.insert(uri, Document::new(Text::new(text, self.client.encoding), version));
+    }
+
+    fn change(&mut self, params: Change) {
+        let Some(document) = self.documents.get_mut(&params.text_document.text_document_identifier.uri) else { return };
+        params.content_changes.iter().for_each(|change| document.text.replace(change.range, &change.text));
+        document.version = params.text_document.version;
+        document.invalidate();
+    }
+
+    fn close(&mut self, uri: Option<lsp::Uri>) -> io::Result<()> {
+        match uri.filter(|uri| self.documents.shift_remove(uri).is_some() && !self.client.pulls_diagnostics) {
+            Some(uri) => {
+                notify(&mut self.output, "textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": []}))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn request(&mut self, method: &str, params: Option<Value>) -> io::Result<()> {
+        self.requests_sent += 1;
+        let mut request = json!({"id": self.requests_sent, "method": method});
+        params.into_iter().for_each(|params| request["params"] = params);
+        transport::write(&mut self.output, request)
+    }
+}
+
+/// The protocol's own type would take a change with a malformed range for the whole new text.
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Change {
+    text_document: lsp::VersionedTextDocumentIdentifier,
+    content_changes: Vec<Replacement>,
+}
+
+#[derive(serde::Deserialize)]
+struct Replacement {
+    range: Option<lsp::Range>,
+    text: String,
+}
+
+fn notify(output: &mut impl Write, method: &str, params: Value) -> io::Result<()> {
+    let mut message = json!({"method": method});
+    message["params"] = params;
+    transport::write(output, message)
+}
+
+fn uri_in(params: &Value) -> Option<lsp::Uri> {
+    params["textDocument"]["uri"].as_str().map(|uri| lsp::Uri(uri.into()))
+}

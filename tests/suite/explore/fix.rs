@@ -1,0 +1,169 @@
+//! `fxi check --fix` and `--diff`
+
+use super::forward;
+use crate::scratch::Scratch;
+use crate::support::{Run, corpus_graphs, fxi, fxi_with_input, read};
+
+fn fix_bytes(bytes: &[u8], flag: &str) -> (Vec<u8>, Run) {
+    let scratch = Scratch::empty();
+    scratch.write("g.py", bytes);
+    let run = fxi(&["check", flag, scratch.path("g.py").to_str().unwrap()]);
+    (std::fs::read(scratch.path("g.py")).unwrap(), run)
+}
+
+fn fix(text: &str) -> (String, Run) {
+    let (bytes, run) = fix_bytes(text.as_bytes(), "--fix");
+    (String::from_utf8(bytes).unwrap(), run)
+}
+
+fn chain(dtype: &str, operator: &str) -> String {
+    let first = format!("gt: \"{dtype}[4, 6]\" = aten.gt.Scalar(x, 0)");
+    let second = format!("t: \"{dtype}[6, 4]\" = aten.{operator}.default(gt, [1, 0])");
+    forward("x: \"f32[4, 6][6, 1]cpu\"", &["# 𝛼é", &first, &second, "return (t,)"])
+}
+
+#[test]
+fn an_annotation_and_those_that_repeat_it_are_corrected_in_their_own_form() {
+    let (fixed, run) = fix(&chain("f32", "permute"));
+    assert_eq!(fixed, chain("b8", "permute"));
+    assert_eq!((run.status, run.stderr.lines().next()), (0, Some("Fixed 1 finding in 1 file.")));
+}
+
+#[test]
+fn only_the_parts_that_are_wrong_are_rewritten() {
+    let graph =
+        |ty: &str| forward("x: \"f32[s0, 6][6, 1]cuda:0\"", &[&format!("t: {ty} = aten.t.default(x)"), "return (t,)"]);
+    for (wrong, right) in [
+        ("'f16[6, (s0)][1,6]cuda'", "'f32[6, (s0)][1,6]cuda'"),
+        ("'f32[7, s0][1, 7]cpu'", "'f32[6, s0][1, 6]cuda:0'"),
+        ("'f32[6, s0][s0, 1]'", "'f32[6, s0][1, 6]'"),
+        ("f32[]", "f32[6, s0]"),
+        ("'Sym(s0)'", "'f32[6, s0][1, 6]cuda:0'"),
+    ] {
+        assert_eq!(fix(&graph(wrong)).0, graph(right));
+    }
+}
+
+#[test]
+fn a_fix_brings_the_next_to_light() {
+    let (fixed, run) = fix(&chain("f32", "premute"));
+    assert_eq!((fixed, run.status), (chain("b8", "permute"), 0));
+}
+
+#[test]
+fn a_long_cascade_takes_one_round() {
+    let graph = |dtype: &str| {
+        let lines: Vec<String> =
+            (0..3000).map(|n| format!("v{}: \"{dtype}[4]\" = aten.neg.default(v{n})", n + 1)).collect();
+        forward(
+            "v0: \"f16[4]\"",
+            &[&lines.iter().map(String::as_str).collect::<Vec<_>>()[..], &["return (v3000,)"]].concat(),
+        )
+    };
+    assert!(fix(&graph("f32")).0 == graph("f16"));
+}
+
+#[test]
+fn an_annotation_that_a_later_call_needs_is_left_and_the_others_are_fixed() {
+    let graph = |dtype: &str| {
+        forward(
+            "x: \"f32[4, 6]\", w: \"f32[4, 2]\"",
+            &[
+                "t: \"f32[6, 4]\" = aten.relu.default(x)",
+                "mm: \"f32[6, 2]\" = aten.mm.default(t, w)",
+                &format!("neg: \"{dtype}[4, 2]\" = aten.neg.default(w)"),
+                "return (mm, neg)",
+            ],
+        )
+    };
+    let (fixed, run) = fix(&graph("i64"));
+    assert_eq!((fixed, run.status), (graph("f32"), 1));
+    assert!(run.stderr.starts_with("Fixed 1 finding in 1 file. Left 1 finding alone"), "{}", run.stderr);
+}
+
+#[test]
+fn an_operator_is_respelt_in_every_call_unless_the_spelling_is_in_doubt() {
+    let graph = |name: &str| {
+        let [first, second] = [("a", "x"), ("b", "a")].map(|(out, from)| format!("{out} = aten.{name}({from})"));
+        forward("x: \"f32[4]\"", &[&first, &second, "return (b,)"])
+    };
+    for (written, meant) in [
+        ("rellu.default", "relu.default"),
+        ("relu.defualt", "relu.default"),
+        ("xelu.default", "xelu.default"),
+        ("relu.Tensor", "relu.Tensor"),
+        ("addm.default", "addm.default"),
+    ] {
+        assert_eq!(fix(&graph(written)).0, graph(meant));
+    }
+}
+
+#[test]
+fn a_silenced_finding_is_not_fixed() {
+    let silenced = chain("f32", "permute").replace("(x, 0)", "(x, 0)  # fxi: ignore");
+    assert_eq!(fix(&silenced).0, silenced);
+}
+
+#[test]
+fn every_other_byte_of_the_file_is_kept() {
+    let wide = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
+    type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let savers: [Saver; 7] = [
+        &|text| text.replace('\n', "\r\n").into(),
+        &|text| text.replace('\n', "\r").into(),
+        &|text| format!("\u{feff}{}", text.replace("    ", "\t")).into(),
+        &|text| text.replace("𝛼", "").chars().map(|c| c as u8).collect(),
+        &|text| wide(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes),
+        &|text| wide(text, u16::to_be_bytes),
+        &|text| text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+    ];
+    let with_text_before = |text: String| text.replace("gt: ", "c = str('𝛼é'); gt: ");
+    for save in savers {
+        let [wrong, right] =
+            [chain("f32", "premute"), chain("b8", "permute")].map(|text| save(&with_text_before(text)));
+        assert_eq!(fix_bytes(&wrong, "--fix").0, right);
+    }
+}
+
+#[test]
+fn a_preview_is_a_patch_and_changes_nothing() {
+    let wrong = chain("f32", "permute");
+    let (bytes, run) = fix_bytes(wrong.as_bytes(), "--diff");
+    assert_eq!((bytes, run.status, &*run.stderr), (wrong.clone().into(), 1, "Would fix 1 finding in 1 file.\n"));
+    let side = |sign: char| -> String {
+        run.stdout
+            .lines()
+            .skip(3)
+            .filter_map(|line| line.strip_prefix([' ', sign]))
+            .flat_map(|line| [line, "\n"])
+            .collect()
+    };
+    assert_eq!(run.stdout.lines().nth(2), Some("@@ -2,5 +2,5 @@"));
+    assert!(wrong.ends_with(&side('-')) && chain("b8", "permute").ends_with(&side('+')), "{}", run.stdout);
+
+    let (_, clean) = fix_bytes(chain("b8", "permute").as_bytes(), "--diff");
+    assert_eq!((clean.status, &*clean.stdout), (0, ""));
+    assert_eq!(fxi(&["check", "--diff", "missing.py"]).status, 2);
+}
+
+#[test]
+fn standard_input_is_fixed_onto_standard_output() {
+    let run = fxi_with_input(&["check", "--fix", "-"], chain("f32", "premute"));
+    assert_eq!((run.status, run.stdout), (0, chain("b8", "permute")));
+    assert_eq!(fxi_with_input(&["check", "--fix", "-", "--format", "json"], "").json()["ok"], false);
+    let hint = fxi_with_input(&["check", "-"], chain("f32", "permute")).stderr;
+    assert!(hint.ends_with("--fix has a fix for 1 finding, and --diff previews it.\n"), "{hint}");
+}
+
+#[test]
+fn fixing_undoes_faults_planted_in_real_graphs() {
+    for path in corpus_graphs() {
+        let original = read(&path);
+        let plant = |(number, line): (usize, &str)| match number % 13 {
+            0 if line.contains("= torch.ops.") => line.replacen(": \"f32[", ": \"f16[", 1),
+            _ => line.replace("aten.rsqrt.", "aten.rsqrtt."),
+        };
+        let planted: String = original.split_inclusive('\n').enumerate().map(plant).collect();
+        assert!(planted != original && fix(&planted).0 == original, "{}", path.display());
+    }
+}
