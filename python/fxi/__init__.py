@@ -1,0 +1,23 @@
+"""Check PyTorch FX graphs, infer their types, and capture what `torch.compile` compiles.
+
+Each function runs the `fxi` command. Only `capture` imports PyTorch.
+"""
+
+from ._capture import Capture, CaptureWarning, SavedGraph, capture
+from ._checks import Diagnostic, Graph, Report, assert_valid, check, infer
+from ._command import FxiError, find_command
+
+__all__ = [
+    "Capture",
+    "CaptureWarning",
+    "Diagnostic",
+    "FxiError",
+    "Graph",
+    "Report",
+    "SavedGraph",
+    "assert_valid",
+    "capture",
+    "check",
+    "find_command",
+    "infer",
+]

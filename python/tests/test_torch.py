@@ -1,0 +1,72 @@
+"""What needs PyTorch. These are skipped without it."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+import fxi
+
+torch = pytest.importorskip("torch")
+
+
+def network() -> Any:
+    return torch.nn.Sequential(torch.nn.Linear(8, 6), torch.nn.ReLU(), torch.nn.Linear(6, 2))
+
+
+def report(command: str, path: Path) -> Any:
+    return json.loads(subprocess.check_output([fxi.find_command(), command, path, "--format", "json"]))["files"]
+
+
+def test_a_program_is_checked_as_it_stands_after_a_faulty_pass() -> None:
+    program = torch.export.export(network(), (torch.ones(4, 8),)).run_decompositions()
+    fxi.assert_valid(program, strict=True)
+    assert fxi.infer(program)["relu"] == "f32[4, 6][6, 1]cpu"
+    (relu,) = program.graph.find_nodes(op="call_function", target=torch.ops.aten.relu.default)
+    relu.target = torch.ops.aten.isnan.default
+    assert [error.node for error in fxi.check(program.graph_module).errors] == ["relu"]
+
+
+def test_a_training_step_is_captured_with_its_modules(tmp_path: Path) -> None:
+    (tmp_path / "full_graph_000.py").write_text("kept")
+    model, x = network(), torch.ones(8, 4).t()
+    with fxi.capture(tmp_path) as captured:
+        result = torch.compile(model, backend=captured.backend)(x)
+        result.sum().backward()
+    assert torch.allclose(result, model(x))
+    assert [(saved.path.name, saved.stamp) for saved in captured.graphs] == [
+        (f"full_graph_00{n}.py", "ok") for n in (1, 2)
+    ]
+    assert (tmp_path / "full_graph_000.py").read_text() == "kept"
+    assert len(list(tmp_path.iterdir())) == 5
+    assert "f32[4, 8][1, 4]cpu" in fxi.infer(captured.graphs[0].path).values()
+    assert [file["graphs"][0]["flops"] for file in report("cost", tmp_path)] == [480, 576]
+    assert all("'Linear')}" in saved.path.read_text() for saved in captured.graphs)
+
+
+def test_inductor_is_captured_with_subgraphs_constants_and_symbols(tmp_path: Path) -> None:
+    def step(x: Any) -> Any:
+        chosen = torch.cond(x.sum() > 0, lambda x: x @ x.T, lambda x: x @ x.T + 1, (x,))
+        return chosen[:2, :2].flatten()[:3] * torch.tensor([1.0, 2.0, 4.0]), x.nonzero()
+
+    x = torch.ones(5, 3)
+    torch._dynamo.mark_dynamic(x, 0)
+    with fxi.capture(tmp_path) as captured:
+        torch.compile(step, fullgraph=True)(x)
+    (saved,) = captured.graphs
+    sidecar = json.loads(saved.path.with_suffix(".meta.json").read_text())
+    assert (saved.stamp, sidecar["roundtrip"], len(sidecar["tensor_attrs"])) == ("ok", "ok", 1)
+    assert [symbol.get("hint") for symbol in sidecar["symbols"].values()] == [5, None]
+    assert any(name.startswith("true_graph_0.") for name in fxi.infer(saved.path))
+
+
+def test_a_faulty_graph_is_kept_stamped_and_warned_of(tmp_path: Path) -> None:
+    module = torch.fx.experimental.proxy_tensor.make_fx(lambda x: x.neg())(torch.ones(3))
+    list(module.graph.nodes)[1].meta["val"] = torch.ones(4)
+    with pytest.warns(fxi.CaptureWarning, match="failed: .*annotated"), fxi.capture(tmp_path) as captured:
+        saved = captured.save(module)
+    assert saved.path.exists()
+    with pytest.warns(fxi.CaptureWarning, match="no graph was captured"), fxi.capture(tmp_path):
+        pass
