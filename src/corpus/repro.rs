@@ -21,13 +21,15 @@ pub(super) fn stored(region: &Region) -> String {
     script("\n\n_repro_version = 3\n", &region.canonical_form(), "stored_points()")
 }
 
+/// The value with a number for each symbol.
+pub(crate) fn concrete(mut value: Value, bindings: &Bindings) -> Value {
+    value.map_dims(&|size| bindings.example(size));
+    value
+}
+
 /// A file that needs nothing beside it. Fails with the name of an input whose type is not known.
 pub(crate) fn standalone(graph: &Graph, inputs: &[Value], bindings: &Bindings) -> Result<String, String> {
-    let concrete = |mut value: Value| {
-        value.map_dims(&|size| bindings.example(size));
-        value
-    };
-    let point = point(graph, &inputs.iter().cloned().map(concrete).collect::<Vec<_>>())?;
+    let point = point(graph, &inputs.iter().map(|value| concrete(value.clone(), bindings)).collect::<Vec<_>>())?;
     // Only numbers and fixed words go in, and as JSON they are Python too.
     let lines: String =
         point["inputs"].as_array().into_iter().flatten().map(|spec| format!("        {spec},\n")).collect();

@@ -1,18 +1,76 @@
 //! The commands that build and judge op specs.
 
+mod build;
+mod compare;
+mod coverage;
+mod flags;
+mod mine;
+mod workload;
+
 use std::io;
 
-use super::Exit;
+use super::{Exit, complain};
 
 #[derive(Debug, clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Make a valid call of each operator, run them under a profiler, and judge what it saw
+    #[command(subcommand)]
+    Spec(Action),
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub(super) enum Action {
+    /// Make a small, valid call of each overload
+    Build(build::Arguments),
+    /// List the distinct calls of real graphs, with their strides and counts
+    Mine(mine::Arguments),
+    /// Count the overloads, and the calls of graphs, that have a case
+    Coverage(coverage::Arguments),
+    /// Write a Python script that runs the cases in PyTorch, and its manifest
+    Workload(workload::Arguments),
+    /// Give each case of a workload a verdict, from a profiler's trace
+    #[command(
+        after_help = "Exit status: 0 if some cases pass and none fails, 1 otherwise, 2 if a file cannot be read."
+    )]
+    Compare(compare::Arguments),
+}
+
+/// How cases are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum CaseFormat {
+    /// Each call with its result
+    Text,
+    /// Each case as a graph
+    Graph,
+    /// One JSON object
+    Json,
+}
 
 impl Command {
     pub(super) fn run(self) -> io::Result<Exit> {
-        match self {}
+        match self {
+            Command::Spec(Action::Build(arguments)) => build::run(&arguments),
+            Command::Spec(Action::Mine(arguments)) => mine::run(&arguments),
+            Command::Spec(Action::Coverage(arguments)) => coverage::run(&arguments),
+            Command::Spec(Action::Workload(arguments)) => workload::run(&arguments),
+            Command::Spec(Action::Compare(arguments)) => compare::run(&arguments),
+        }
     }
 
     pub(super) fn wants_json(&self) -> bool {
-        match *self {}
+        match self {
+            Command::Spec(
+                Action::Build(build::Arguments { format, .. }) | Action::Mine(mine::Arguments { format, .. }),
+            ) => *format == CaseFormat::Json,
+            Command::Spec(Action::Coverage(arguments)) => arguments.format == super::TextOrJson::Json,
+            Command::Spec(Action::Compare(arguments)) => arguments.format == compare::VerdictFormat::Json,
+            Command::Spec(Action::Workload(_)) => false,
+        }
+    }
+}
+
+fn summarize(summary: &str, quiet: bool) {
+    if !quiet {
+        complain(summary.trim_end());
     }
 }

@@ -1,0 +1,109 @@
+//! Why an overload has no case, or a case no verdict.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::meta::Device;
+
+/// What the cases are to run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Platform {
+    /// The CPU.
+    Cpu,
+    /// An NVIDIA GPU.
+    Cuda,
+    /// An AMD GPU, which PyTorch also calls `cuda`.
+    Rocm,
+}
+
+impl Platform {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Platform::Cpu => "cpu",
+            Platform::Cuda => "cuda",
+            Platform::Rocm => "rocm",
+        }
+    }
+
+    pub(crate) fn device(self) -> Device {
+        Device::new("cuda", Some(0)).filter(|_| self != Platform::Cpu).unwrap_or(Device::CPU)
+    }
+}
+
+/// The kind of reason for a skip. It is displayed as reports name it: `no-builder`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SkipCategory {
+    /// Nothing gives a valid call.
+    NoBuilder,
+    /// The call raised.
+    RuntimeError,
+    /// The call is known to crash the process on this platform.
+    KnownCrash,
+    /// The platform has no kernel for it.
+    Hardware,
+    /// It reads state that only its forward call can make.
+    NeedsForwardState,
+    /// It needs a library that PyTorch may be built without.
+    NeedsLibrary,
+    /// It needs something that a case cannot describe, such as a sparse tensor or a second process.
+    IncompleteSpec,
+    /// The call ran no kernel and left no marker.
+    NoKernel,
+    /// A structural entry left no marker.
+    StructuralGap,
+    /// The workload did not reach the case.
+    NotRun,
+}
+
+impl fmt::Display for SkipCategory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Why an overload has no case.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skip {
+    /// The kind of reason.
+    pub category: SkipCategory,
+    /// The reason, for people.
+    pub reason: String,
+}
+
+impl Skip {
+    /// A skip with this reason.
+    pub fn new(category: SkipCategory, reason: impl Into<String>) -> Skip {
+        Skip { category, reason: reason.into() }
+    }
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.category, self.reason)
+    }
+}
+
+impl std::error::Error for Skip {}
+
+/// The group under which a summary lists an overload that has no builder.
+pub(crate) fn family(overload: &str) -> &'static str {
+    let name = overload.split('.').nth(1).unwrap_or_default();
+    let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+    match crate::ops::Operator::find(overload) {
+        Some(operator) if operator.schema.outs().next().is_some() => "out",
+        _ if has(&["backward"]) => "backward",
+        _ if has(&["foreach"]) => "foreach",
+        _ if name.ends_with('_') && !name.ends_with("__") => "in-place",
+        _ if has(&["linalg"]) => "linalg",
+        _ if has(&["sparse"]) => "sparse",
+        _ if has(&["quant"]) => "quantized",
+        _ if has(&["nested", "jagged"]) => "nested",
+        _ => "other",
+    }
+}

@@ -1,0 +1,150 @@
+//! Reads the JSON that torch.profiler writes, gzipped or not.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+use std::sync::Arc;
+
+use flate2::bufread::MultiGzDecoder;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::evidence::{Evidence, RANGE, Ranges};
+use super::{malformed, unreadable};
+use crate::source::Source;
+
+/// How many operators around a launch get its kernel, from the outermost on.
+const NESTING: usize = 256;
+
+#[derive(Deserialize)]
+struct Trace {
+    #[serde(rename = "traceEvents")]
+    events: Option<Vec<Event>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "an event")]
+struct Event {
+    ph: String,
+    cat: String,
+    name: String,
+    // Writers differ in whether these four are numbers or strings.
+    pid: Json,
+    tid: Json,
+    ts: Json,
+    dur: Json,
+    args: Option<Details>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "an event's args")]
+struct Details {
+    correlation: Json,
+}
+
+/// A complete event on the host, with its times in nanoseconds.
+struct Span<'a> {
+    event: &'a Event,
+    process: usize,
+    thread: usize,
+    start: i64,
+    end: i64,
+}
+
+impl Event {
+    fn correlation(&self) -> Option<i64> {
+        self.args.as_ref()?.correlation.as_i64()
+    }
+}
+
+impl Evidence {
+    /// Adds a trace. Its operators and its annotations are the markers.
+    pub(crate) fn read_trace(&mut self, path: &Path) -> io::Result<()> {
+        let events = events(path)?;
+        let mut kernels: FxHashMap<i64, Vec<Arc<str>>> = FxHashMap::default();
+        let mut owners = FxHashMap::<String, usize>::default();
+        let mut spans = Vec::new();
+        for event in events.iter().filter(|event| event.ph == "X") {
+            match &*event.cat {
+                "kernel" => {
+                    let launched = event.correlation().map(|id| kernels.entry(id).or_default());
+                    launched.into_iter().for_each(|launched| launched.push(event.name.as_str().into()));
+                }
+                "cpu_op" | "user_annotation" | "cuda_runtime" | "cuda_driver" => {
+                    let mut number = |owner: &Json| {
+                        let next = owners.len();
+                        *owners.entry(owner.to_string()).or_insert(next)
+                    };
+                    let times = nanoseconds(&event.ts).zip(nanoseconds(&event.dur));
+                    let untimed =
+                        || malformed(path, format_args!("the event `{}` has no `ts` or no `dur`", event.name));
+                    let (start, length) = times.ok_or_else(untimed)?;
+                    let (process, thread) = (number(&event.pid), number(&event.tid));
+                    spans.push(Span { event, process, thread, start, end: start.saturating_add(length) });
+                }
+                _ => {}
+            }
+        }
+        // What encloses comes before what it encloses.
+        spans.sort_by_key(|span| {
+            (span.process, span.thread, span.start, std::cmp::Reverse(span.end), span.event.cat.starts_with("cuda"))
+        });
+        let annotations = spans.iter().filter(|span| span.event.cat == "user_annotation");
+        let ranges = annotations
+            .filter_map(|span| Some((span.process, span.start, span.end, span.event.name.strip_prefix(RANGE)?)));
+        let ranges = Ranges::new(ranges, self);
+
+        let mut open: Vec<&Span> = Vec::new();
+        for span in spans.iter().filter(|span| !span.event.name.starts_with(RANGE)) {
+            while open
+                .pop_if(|outer| (outer.process, outer.thread) != (span.process, span.thread) || outer.end <= span.start)
+                .is_some()
+            {}
+            let seen = self.within(ranges.around(span.process, span.start));
+            if !span.event.cat.starts_with("cuda") {
+                seen.mark(&span.event.name, []);
+                open.push(span);
+            } else if let Some(launched) = span.event.correlation().and_then(|id| kernels.get(&id)) {
+                seen.kernels.extend(launched.iter().cloned());
+                for outer in open.iter().take(NESTING) {
+                    self.within(ranges.around(outer.process, outer.start)).mark(&outer.event.name, launched);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn nanoseconds(microseconds: &Json) -> Option<i64> {
+    let value = microseconds.as_f64().or_else(|| microseconds.as_str()?.parse().ok())?;
+    Some((value * 1000.0).round() as i64)
+}
+
+fn events(path: &Path) -> io::Result<Vec<Event>> {
+    let read = || {
+        let mut file = BufReader::new(File::open(path)?);
+        if file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+            Source::from_reader(MultiGzDecoder::new(file))
+        } else {
+            Source::from_reader(file)
+        }
+    };
+    let source = read().map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => malformed(path, "the trace is cut off"),
+        _ => unreadable(path, &error),
+    })?;
+    let parsed = match source.text().trim_start().chars().next() {
+        Some('{') => serde_json::from_str::<Trace>(source.text()).map(|trace| trace.events),
+        Some('[') => serde_json::from_str(source.text()).map(Some),
+        _ => return Err(malformed(path, format_args!("it is not a torch.profiler trace: it {}", source.appearance()))),
+    };
+    match parsed {
+        Ok(Some(events)) => Ok(events),
+        Ok(None) => Err(malformed(path, "it is not a torch.profiler trace: it has no `traceEvents`")),
+        Err(error) if error.is_eof() => {
+            Err(malformed(path, format_args!("the trace is cut off at line {}", error.line())))
+        }
+        Err(error) => Err(malformed(path, error)),
+    }
+}
