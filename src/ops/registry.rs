@@ -73,7 +73,8 @@ impl Operator {
 
     /// Whether the table has every operator of the namespace that `name` is in.
     pub(crate) fn covers_namespace_of(name: &str) -> bool {
-        name.split_once('.').is_some_and(|(namespace, _)| Operator::names(&format!("{namespace}.")).next().is_some())
+        // Others, such as ExecuTorch, add to the table's other namespaces.
+        ["aten.", "prims.", "_c10d_functional."].iter().any(|namespace| name.starts_with(namespace))
     }
 
     /// What to try in place of a name that the table lacks.

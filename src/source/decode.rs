@@ -1,5 +1,6 @@
 //! Bytes to text, as editors and shells really save it.
 
+use std::borrow::Cow;
 use std::io::{self, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
@@ -42,6 +43,15 @@ fn peek<'a>(mut reader: Box<dyn Read + 'a>) -> io::Result<(Vec<u8>, Box<dyn Read
 /// Bytes that are not valid become U+FFFD, so a Latin-1 comment does not spoil a graph.
 pub(super) fn lossy(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+/// A web page or a chat gives no-break spaces for those that were typed.
+pub(super) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    if memchr::memmem::find(text.as_bytes(), "\u{a0}".as_bytes()).is_some() {
+        text.replace('\u{a0}', " ").into()
+    } else {
+        text.into()
+    }
 }
 
 pub(super) fn with_plain_newlines(text: String) -> String {

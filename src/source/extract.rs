@@ -74,6 +74,7 @@ impl<R: BufRead> Extractor<R> {
         }
         self.line += 1;
         let text = String::from_utf8_lossy(bytes);
+        let text = super::decode::with_plain_spaces(&text);
         let mut column = 1;
         let mut pieces = text.trim_end_matches(['\n', '\r']).split('\r').peekable();
         while let Some(piece) = pieces.next() {

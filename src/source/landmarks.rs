@@ -49,6 +49,10 @@ pub(super) fn belongs(form: Form, line: &str) -> bool {
     starts.iter().any(|start| line.starts_with(start))
 }
 
+pub(super) fn has_forward(text: &str) -> bool {
+    text.contains(FORWARD)
+}
+
 /// Whether each graph of a text stands in it as plain Python, so that nothing need be taken out.
 pub(super) fn is_plain(text: &str) -> bool {
     let befores = |landmark: &'static str| {

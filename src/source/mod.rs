@@ -11,6 +11,7 @@ mod prefix;
 mod provenance;
 mod sniff;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -93,7 +94,12 @@ impl Source {
     }
 
     fn from_utf8(bytes: Vec<u8>) -> io::Result<Source> {
-        let text = decode::lossy(bytes);
+        let mut text = decode::lossy(bytes);
+        if let Cow::Owned(spaced) = decode::with_plain_spaces(&text)
+            && landmarks::has_forward(&spaced)
+        {
+            text = spaced;
+        }
         if !landmarks::is_plain(&text) {
             let mut graphs = Source { appearance: Some(sniff::appearance(&text)), ..Source::default() };
             Extractor::new(text.as_bytes(), !text.contains('\n')).try_for_each(|graph| graphs.append(graph?))?;

@@ -134,6 +134,7 @@ fn a_graph_in_a_report_is_found() {
         format!("You wrote:\n\n{}", each_line("> ")),
         format!("INFO:root:got {text}Traceback (most recent call last):\n"),
         each_line("E       "),
+        text.replace(' ', "\u{a0}"),
     ];
     for report in reports {
         assert_eq!(inferred(&report), inferred(&text), "{report}");
