@@ -43,6 +43,10 @@ impl<'a> Lowering<'_, 'a> {
             Rule::number => literal::number(token.as_str()),
             Rule::path | Rule::name => self.reference(self.text(&token), self.span(&token)),
             Rule::string => ArgKind::Str(literal::string(token.as_str()).into()),
+            Rule::repr => {
+                let class = token.as_str().strip_prefix("<class '").and_then(|rest| rest.strip_suffix("'>"));
+                class.and_then(literal::constant).unwrap_or_else(|| ArgKind::Global(token.as_str().into()))
+            }
             Rule::list => ArgKind::List(self.sequence(token)?),
             Rule::dict => {
                 let items = self.sequence(token)?;

@@ -3,10 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use pest::Parser;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grammar::{Rule, Statements, Token, Tokens};
+use super::grammar::{LineParser, Rule, Token, Tokens, Tree};
 use super::lines::Line;
 use super::scope::Scope;
 use super::{literal, parse_annotation, recover};
@@ -18,6 +17,7 @@ use crate::meta::Value;
 pub(super) struct Shared<'a> {
     /// Up to the end of the section that is being read.
     pub(super) text: &'a str,
+    parser: LineParser,
     names: FxHashSet<Name>,
     annotations: FxHashMap<&'a str, Arc<Annotation>>,
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -25,7 +25,13 @@ pub(super) struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Shared { text, names: FxHashSet::default(), annotations: FxHashMap::default(), diagnostics: Vec::new() }
+        Shared {
+            text,
+            parser: LineParser::default(),
+            names: FxHashSet::default(),
+            annotations: FxHashMap::default(),
+            diagnostics: Vec::new(),
+        }
     }
 
     /// The one copy of a function's or keyword's name.
@@ -113,9 +119,9 @@ impl<'s, 'a> Lowering<'s, 'a> {
         let code = if line.defect.is_none() { line.code(text) } else { "".into() };
         let outcome = match line.defect {
             Some(defect) => Err(recover::describe_defect(defect, text, &self.line)),
-            None => match Statements::parse(rule, &code).map(Tokens::inside_first) {
-                Ok(tokens) if rule == Rule::header => self.parameters(tokens),
-                Ok(tokens) => self.statements(tokens),
+            None => match if rule == Rule::line { self.shared.parser.parse(&code) } else { Tree::parse(rule, &code) } {
+                Ok(tree) if rule == Rule::header => self.parameters(tree.tokens(&code)),
+                Ok(tree) => self.statements(tree.tokens(&code)),
                 Err(error) => Err(recover::describe_error(&error, &code, self.line.start)),
             },
         };
@@ -184,7 +190,7 @@ impl<'s, 'a> Lowering<'s, 'a> {
     fn mutation(&mut self, subject: Token<'_>, change: Token<'_>, tokens: &mut Tokens<'_>) -> Result<(), Diagnostic> {
         let (mut name_span, mut annotation) = (self.span(&subject), None);
         let target_span = name_span.to(self.span(&change));
-        let mut args = vec![Arg { kind: self.atom(subject.clone())?, span: name_span }];
+        let mut args = vec![Arg { kind: self.atom(subject)?, span: name_span }];
         let mut parts = Tokens::inside(change);
         let first = parts.next().ok_or_else(|| self.malformed())?;
         let target = if first.as_rule() == Rule::binary {
@@ -400,8 +406,7 @@ impl<'s, 'a> Lowering<'s, 'a> {
     }
 
     pub(super) fn span(&self, token: &Token<'_>) -> Span {
-        let within = token.as_span();
-        Span::new(self.line.start + within.start()..self.line.start + within.end())
+        Span::new(self.line.start + token.range().start..self.line.start + token.range().end)
     }
 
     /// The token's text, borrowed from the file and not from the line's copy.

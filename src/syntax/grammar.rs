@@ -1,33 +1,137 @@
 //! The parser that pest generates for statements, and the tokens that it yields.
+//!
+//! A dump says the same few things over and over, with other names and numbers. So the grammar is given
+//! each line's [`Skeleton`], once, and the tokens that it finds there serve every line that has it.
 
-use std::iter::Peekable;
+use std::ops::Range;
+use std::rc::Rc;
 
-use pest::iterators::{Pair, Pairs};
+use pest::Parser;
+use pest::error::Error;
+use pest::iterators::Pairs;
+use rustc_hash::FxHashMap;
+
+use super::skeleton::Skeleton;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/python.pest"]
 #[grammar = "../grammar/statement.pest"]
 #[grammar = "../grammar/listing.pest"]
-pub(super) struct Statements;
+struct Statements;
 
-pub(super) type Token<'a> = Pair<'a, Rule>;
+/// A token, followed in its list by the `inner` ones within it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Entry {
+    rule: Rule,
+    start: u32,
+    end: u32,
+    inner: u32,
+}
 
-/// The tokens at one level of a statement.
-pub(super) struct Tokens<'a>(Peekable<Pairs<'a, Rule>>);
+fn entries(rule: Rule, code: &str) -> Result<Vec<Entry>, Box<Error<Rule>>> {
+    fn flatten(pairs: Pairs<'_, Rule>, entries: &mut Vec<Entry>) {
+        for pair in pairs {
+            let (own, span) = (entries.len(), pair.as_span());
+            entries.push(Entry { rule: pair.as_rule(), start: span.start() as u32, end: span.end() as u32, inner: 0 });
+            flatten(pair.into_inner(), entries);
+            entries[own].inner = (entries.len() - own - 1) as u32;
+        }
+    }
+    let mut entries = Vec::new();
+    flatten(Statements::parse(rule, code)?, &mut entries);
+    Ok(entries)
+}
 
-impl<'a> Tokens<'a> {
-    /// The tokens within the one rule that was parsed.
-    pub(super) fn inside_first(mut parsed: Pairs<'a, Rule>) -> Self {
-        parsed.next().map_or(Tokens(parsed.peekable()), Tokens::inside)
+/// The tokens of one piece of code.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Tree(Vec<Entry>);
+
+impl Tree {
+    pub(super) fn parse(rule: Rule, code: &str) -> Result<Tree, Box<Error<Rule>>> {
+        entries(rule, code).map(Tree)
     }
 
+    /// The tokens within the rule that was parsed.
+    pub(super) fn tokens<'a>(&'a self, code: &'a str) -> Tokens<'a> {
+        Tokens { entries: self.0.get(1..).unwrap_or_default(), code }
+    }
+}
+
+/// Whether all of `code` is one token of this rule.
+pub(super) fn is_whole(rule: Rule, code: &str) -> bool {
+    Statements::parse(rule, code).is_ok_and(|parsed| parsed.as_str() == code)
+}
+
+/// Parses the lines of graphs, and remembers what it has seen.
+#[derive(Default)]
+pub(super) struct LineParser {
+    skeleton: Skeleton,
+    seen: FxHashMap<Box<[u8]>, Rc<[Entry]>>,
+}
+
+impl LineParser {
+    /// Past this many skeletons the file does not repeat itself, and they are forgotten.
+    const REMEMBERED: usize = 4096;
+
+    pub(super) fn parse(&mut self, code: &str) -> Result<Tree, Box<Error<Rule>>> {
+        let Some(entries) = self.entries_of_skeleton(code) else { return Tree::parse(Rule::line, code) };
+        let place = |entry: &Entry| Entry {
+            start: self.skeleton.source(entry.start),
+            end: self.skeleton.source(entry.end),
+            ..*entry
+        };
+        Ok(Tree(entries.iter().map(place).collect()))
+    }
+
+    /// `None` for a line that is best parsed as it is: a long one, or a broken one, whose error is to name its own words.
+    fn entries_of_skeleton(&mut self, code: &str) -> Option<Rc<[Entry]>> {
+        let skeleton = self.skeleton.of(code)?;
+        if let Some(known) = self.seen.get(skeleton) {
+            return Some(known.clone());
+        }
+        if self.seen.len() == Self::REMEMBERED {
+            self.seen.clear();
+        }
+        let found = entries(Rule::line, str::from_utf8(skeleton).ok()?).ok()?;
+        Some(self.seen.entry(skeleton.into()).or_insert(found.into()).clone())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Token<'a> {
+    /// Its own entry, and then those within it.
+    entries: &'a [Entry],
+    code: &'a str,
+}
+
+impl<'a> Token<'a> {
+    pub(super) fn as_rule(&self) -> Rule {
+        self.entries[0].rule
+    }
+
+    pub(super) fn range(&self) -> Range<usize> {
+        self.entries[0].start as usize..self.entries[0].end as usize
+    }
+
+    pub(super) fn as_str(&self) -> &'a str {
+        &self.code[self.range()]
+    }
+}
+
+/// The tokens at one level of a statement.
+pub(super) struct Tokens<'a> {
+    entries: &'a [Entry],
+    code: &'a str,
+}
+
+impl<'a> Tokens<'a> {
     pub(super) fn inside(token: Token<'a>) -> Self {
-        Tokens(token.into_inner().peekable())
+        Tokens { entries: &token.entries[1..], code: token.code }
     }
 
     /// Takes the next token if it is one of `rules`.
     pub(super) fn accept(&mut self, rules: &[Rule]) -> Option<Token<'a>> {
-        self.0.next_if(|token| rules.contains(&token.as_rule()))
+        self.entries.first().filter(|next| rules.contains(&next.rule)).and_then(|_| self.next())
     }
 }
 
@@ -35,6 +139,66 @@ impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
     fn next(&mut self) -> Option<Token<'a>> {
-        self.0.next()
+        let entries;
+        (entries, self.entries) = self.entries.split_at(1 + self.entries.first()?.inner as usize);
+        Some(Token { entries, code: self.code })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const PIECES: [&str; 34] = [
+        "x_1",
+        "None",
+        "return",
+        "inf",
+        "infj",
+        "nanj",
+        "e",
+        "e5",
+        "j",
+        "1",
+        "25",
+        "1e",
+        "torch.ops.aten.",
+        "é",
+        "'a\"b'",
+        "\"f32[4]\"",
+        "'\\''",
+        ".",
+        " = ",
+        ": ",
+        ", ",
+        ";  ",
+        "-",
+        "+",
+        "(",
+        ")",
+        "[",
+        "]",
+        "f(",
+        "=",
+        " ",
+        "<",
+        ">",
+        "Nonesuch",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 5000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_line_has_the_tokens_of_its_skeleton(
+            frame in prop::sample::select(&["@", "y = @", "y = f(@)", "y = f(1@, [@]);  @ = None", "y: @ = x", "y = (1.@)"][..]),
+            pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 1..5),
+        ) {
+            let code = frame.replace('@', &pieces.concat());
+            prop_assert_eq!(LineParser::default().parse(&code).ok(), Tree::parse(Rule::line, &code).ok(), "{}", code);
+        }
     }
 }

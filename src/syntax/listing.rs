@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use pest::Parser;
-
 use super::body::{Lowering, Shared};
-use super::grammar::{Rule, Statements, Token, Tokens};
+use super::grammar::{Rule, Token, Tokens, Tree, is_whole};
 use super::{annotation, literal, recover, targets};
 use crate::diag::{Code, Diagnostic, Span};
 use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Node, Object, Target};
@@ -74,14 +72,14 @@ fn columns(rule: &str) -> Vec<usize> {
 }
 
 impl Lowering<'_, '_> {
-    fn tokens<'t>(&self, rule: Rule, code: &'t str) -> Result<Tokens<'t>, Diagnostic> {
-        let parsed = Statements::parse(rule, code);
-        parsed.map(Tokens::inside_first).map_err(|error| recover::describe_error(&error, code, self.line.start))
+    fn tree(&self, rule: Rule, code: &str) -> Result<Tree, Diagnostic> {
+        Tree::parse(rule, code).map_err(|error| recover::describe_error(&error, code, self.line.start))
     }
 
     fn listed_row(&mut self) -> Result<(), Diagnostic> {
         let row = Span::new(self.line.clone());
-        let mut tokens = self.tokens(Rule::row, self.source(row))?;
+        let tree = self.tree(Rule::row, self.source(row))?;
+        let mut tokens = tree.tokens(self.source(row));
         let Some(name) = tokens.accept(&[Rule::name]) else {
             let result = self.shown(tokens.next().ok_or_else(|| self.malformed())?, Words::Bare)?;
             self.push(Node { name_span: row, target_span: row, ..Node::new("output", Target::Output, [result]) });
@@ -114,10 +112,9 @@ impl Lowering<'_, '_> {
             std::array::from_fn(|column| trimmed(text, offset(column)..offset(column + 1)));
         let mut cell = |range: Range<usize>| {
             self.line = range.clone();
-            let token = self
-                .tokens(Rule::cell, &text[range])
-                .and_then(|mut tokens| tokens.next().ok_or_else(|| self.malformed()));
-            let arg = token.and_then(|token| self.shown(token, Words::Bare));
+            let arg = self.tree(Rule::cell, &text[range.clone()]).and_then(|tree| {
+                self.shown(tree.tokens(&text[range]).next().ok_or_else(|| self.malformed())?, Words::Bare)
+            });
             self.line = row.clone();
             arg
         };
@@ -175,7 +172,7 @@ impl Lowering<'_, '_> {
             Rule::word => self.word(span, words),
             Rule::shown_object => self.shown_object(token)?,
             Rule::shown_dict => {
-                let items = token.into_inner().map(|item| self.shown(item, words)).collect::<Result<Vec<_>, _>>()?;
+                let items = Tokens::inside(token).map(|item| self.shown(item, words)).collect::<Result<Vec<_>, _>>()?;
                 ArgKind::Dict(items.as_chunks().0.into())
             }
             Rule::shown_list => ArgKind::List(self.shown_items(token, words)?.into()),
@@ -192,7 +189,7 @@ impl Lowering<'_, '_> {
 
     fn shown_items(&mut self, token: Token<'_>, words: Words) -> Result<Vec<Arg>, Diagnostic> {
         let (mut items, mut in_sentence) = (Vec::<Arg>::new(), false);
-        for token in token.into_inner().filter(|token| token.as_rule() != Rule::comma) {
+        for token in Tokens::inside(token).filter(|token| token.as_rule() != Rule::comma) {
             let (is_word, has_space) = (token.as_rule() == Rule::word, token.as_str().contains(' '));
             let item = self.shown(token, words)?;
             let is_text = is_word && matches!(item.kind, ArgKind::Str(_));
@@ -231,8 +228,6 @@ impl Lowering<'_, '_> {
 
     fn word(&mut self, span: Span, words: Words) -> ArgKind {
         let text = self.source(span).trim_end();
-        let is_whole =
-            |rule: Rule, text: &str| Statements::parse(rule, text).is_ok_and(|parsed| parsed.as_str() == text);
         match text.strip_prefix('%').filter(|name| is_whole(Rule::name, name)) {
             Some(name) => self.reference(name, span),
             None if is_whole(Rule::number, text) => literal::number(text),

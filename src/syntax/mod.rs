@@ -23,6 +23,7 @@ mod module;
 mod operation;
 mod recover;
 mod scope;
+mod skeleton;
 mod targets;
 
 pub(crate) use annotation::{parse_annotation, parse_size};

@@ -17,6 +17,7 @@ def forward(self, x: "f32[4, 6][6, 1]cpu", i: "i64[4][1]cpu"):
     g = x.view(torch.int16)  # infers: i16[4, 12][12, 1]cpu
     h = x.view(-1)  # infers: f32[24][1]cpu
     j = torch.zeros(2, 3, requires_grad = True, device = 'cuda:0')  # infers: f32[2, 3][3, 1]cuda:0
+    z = torch.tensor(0, dtype = <class 'float'>)  # infers: f64[][]cpu
     k = 1 / i  # infers: f32[4][1]cpu
     l = x.type(torch.HalfTensor)  # infers: f16[4, 6][6, 1]cpu
     m = torch.tensor([[1, 2.5]])  # infers: f32[1, 2][2, 1]cpu
