@@ -20,11 +20,12 @@ const FILE_NAMES: [&str; 3] = [".fxi.toml", "fxi.toml", "pyproject.toml"];
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     operators: Arc<FxHashMap<String, &'static Operator>>,
-    /// `None` selects every code.
+    /// `None` selects every code but those of advice.
     pub(crate) select: Option<Vec<Code>>,
     pub(crate) ignore: Vec<Code>,
+    /// Whether all advice is wanted, besides what is selected.
+    pub(crate) advice: bool,
     /// Types that the user gives for inputs, by name.
-    #[allow(dead_code)]
     pub(crate) input_types: Vec<(String, crate::meta::Value)>,
 }
 
@@ -33,6 +34,7 @@ pub struct Config {
 struct Written {
     select: Option<Vec<Spanned<String>>>,
     ignore: Vec<Spanned<String>>,
+    advice: bool,
     operators: OrderedMap<Spanned<String>, DeclaredOperator>,
 }
 
@@ -86,6 +88,7 @@ impl Config {
             operators: Arc::new(written.operators.iter().map(operator).collect::<io::Result<_>>()?),
             select: written.select.map(|names| names.iter().map(code).collect()).transpose()?,
             ignore: written.ignore.iter().map(code).collect::<io::Result<_>>()?,
+            advice: written.advice,
             ..Config::default()
         })
     }
@@ -115,7 +118,8 @@ impl Config {
     }
 
     pub(crate) fn reports(&self, code: Code) -> bool {
-        self.select.as_ref().is_none_or(|selected| selected.contains(&code)) && !self.ignore.contains(&code)
+        let is_selected = self.select.as_ref().map_or(!code.is_advice(), |selected| selected.contains(&code));
+        (is_selected || (self.advice && code.is_advice())) && !self.ignore.contains(&code)
     }
 }
 

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Site;
+use super::lowering::Lowered;
 use super::site::{SiteKey, each_tensor};
 use crate::config::Config;
 use crate::diag::wording::commas;
@@ -46,6 +47,8 @@ pub(crate) struct Supply {
 
 /// Gives some of the symbols of `graph`, whose values are `inference`, a value each. Node ids stay valid.
 ///
+/// Calls of PyTorch's Python API become the ATen calls that they make, which [`cost`](super::cost()) can count.
+///
 /// ```
 /// let source = fxi::Source::from_text(r#"
 /// def forward(self, x: "f32[s0, 8]", w: "f32[8, 6]"):
@@ -66,6 +69,8 @@ pub fn bind<'s>(
     config: &Config,
 ) -> Bound {
     let symbols = symbols.into_iter().map(|(name, value)| (name.into(), value)).collect();
+    let lowered = Lowered::new(graph, inference, config);
+    let (graph, inference) = lowered.get();
     let mut supply = Supply { symbols, ..Supply::default() };
     supply.complete(graph, inference);
     supply.apply(graph, inference, config)
@@ -97,7 +102,7 @@ impl Supply {
         let mut bound = graph.clone();
         self.rewrite(graph, inference, &mut bound);
         let values = infer_with(&bound, config);
-        let mut faults = Vec::new();
+        let mut faults = self.out_of_range(graph, inference);
         self.find_faults((graph, inference), (&bound, &values), &mut faults);
         Bound { graph: bound, inference: values, faults }
     }
@@ -124,6 +129,28 @@ impl Supply {
         for (subgraph, bound) in graph.subgraphs().zip(bound.subgraphs.values_mut()) {
             inference.subgraph(subgraph.name()).into_iter().for_each(|values| self.rewrite(subgraph, values, bound));
         }
+    }
+
+    /// The range constraints of an exported program that the values break.
+    fn out_of_range(&self, graph: &Graph, inference: &Inference) -> Vec<Fault> {
+        let fault = |range: &crate::sym::Condition| {
+            let name = *range.symbols().first()?;
+            let site = Site::all(graph, inference).find(|site| symbols_of(site.value()).contains(&name))?;
+            let message = format!("with {name} = {}: the program was exported for {range}", self.symbols.get(name)?);
+            let finding = Diagnostic::new(Code::FailedAssertion, message)
+                .label(site.node().span(), format!("this is {}", site.value()));
+            Some(Fault {
+                finding: site.own(finding.with_help("export it again with a wider range")),
+                symbols: vec![name],
+            })
+        };
+        graph
+            .printing
+            .ranges
+            .iter()
+            .filter(|range| range.map(|size| self.size(size)).truth().is_no())
+            .filter_map(fault)
+            .collect()
     }
 
     fn find_faults(&self, before: (&Graph, &Inference), after: (&Graph, &Inference), faults: &mut Vec<Fault>) {

@@ -26,8 +26,8 @@ impl Supply {
         }
     }
 
-    /// Makes `value` be `number`, if it has one open symbol and that can be solved for.
-    pub(crate) fn solution(&self, value: &Value, number: i64) -> Option<(&'static str, i64)> {
+    /// The symbol and its value that make `value` be `number`, if `value` is no more than that symbol.
+    pub(crate) fn solution(value: &Value, number: i64) -> Option<(&'static str, i64)> {
         let symbols = symbols_of(value);
         let name = *symbols.first().filter(|first| symbols.iter().all(|name| name == *first))?;
         let with = |size: Dim, guess: i64| size.substitute(&|_| Some(guess.into()));
@@ -43,7 +43,7 @@ impl Supply {
     }
 
     fn settle(&mut self, value: &Value, number: i64) {
-        if let Some((name, number)) = self.solution(value, number) {
+        if let Some((name, number)) = Supply::solution(value, number) {
             self.symbols.entry(name.into()).or_insert(number);
         }
     }

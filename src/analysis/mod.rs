@@ -5,26 +5,25 @@
 //! | count FLOPs, bytes moved and live memory | [`cost()`] |
 //! | give symbols values | [`bind`] |
 //! | find the module that a node belongs to | [`Scopes`] |
+//! | supply data-dependent values by rule, or add a kind of rule | [`dry_run`] |
 
+mod advice;
 pub(crate) mod binding;
+pub(crate) mod calls;
+pub(crate) mod collective;
 pub(crate) mod cost;
+pub mod dry_run;
+pub(crate) mod dtensor;
 mod folding;
+pub(crate) mod lowering;
+pub(crate) mod ranks;
 mod scope;
 mod site;
 pub(crate) mod sizing;
 pub(crate) mod units;
 
+pub(crate) use advice::advise;
 pub use binding::{Bound, bind};
 pub use cost::{Block, Cost, Peak, Phase, Role, Step, cost};
 pub use scope::{Scope, Scopes};
 pub use site::Site;
-
-use crate::config::Config;
-use crate::diag::Diagnostic;
-use crate::infer::Inference;
-use crate::ir::Graph;
-
-/// The advice on a top-level graph that `config` asks for.
-pub(crate) fn advise(_graph: &Graph, _inference: &Inference, _config: &Config) -> Vec<Diagnostic> {
-    Vec::new()
-}

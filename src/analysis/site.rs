@@ -27,7 +27,7 @@ impl<'a> Site<'a> {
     pub(crate) fn new(graph: &'a Graph, inference: &'a Inference, id: NodeId) -> Site<'a> {
         let (operator, wrapping) = match wrapped(&graph[id]) {
             Some((name, wrapping)) => (Operator::find(name), wrapping),
-            None => (graph[id].target.overload().and_then(Operator::find), 0),
+            None => (graph[id].target.overload().and_then(find), 0),
         };
         Site { graph, inference, id, operator, wrapping }
     }
@@ -133,6 +133,12 @@ impl fmt::Debug for Site<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.node().name(), self.value())
     }
+}
+
+/// Dynamo calls a collective without its overload, and may do so in the namespace of the differentiable ones.
+fn find(name: &str) -> Option<&'static Operator> {
+    let collective = || name.strip_prefix("_c10d_functional")?.split('.').nth(1);
+    Operator::find(name).or_else(|| Operator::find(&format!("_c10d_functional.{}.default", collective()?)))
 }
 
 /// The operator that a higher-order one calls, and how many arguments come before the operator's own.

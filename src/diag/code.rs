@@ -48,6 +48,11 @@ impl Code {
         Code::ALL.iter().copied().find(|code| code.name() == name)
     }
 
+    /// Whether this is advice on a valid graph, which is given only when it is asked for.
+    pub fn is_advice(self) -> bool {
+        (Code::DoublePrecision..=Code::UnusedInput).contains(&self)
+    }
+
     /// What the code means, in one sentence.
     pub fn summary(self) -> &'static str {
         self.doc_lines()[0].trim()
@@ -389,4 +394,155 @@ codes! {
     ///     return (kernel,)
     /// ```
     NoRule = "no-rule", Warning, "its annotation is trusted, and its calls are counted as unverified";
+
+    /// The members of a group do not make the same collectives.
+    ///
+    /// They differ in number, or at one position in kind, reduction, source rank, dtype, input shape or splits.
+    /// `fxi ranks` reports a group's first difference, on the rank in the minority.
+    CollectiveMismatch = "collective-mismatch", Error,
+        "the members of a group must make the same collectives in the same order";
+
+    /// A collective does not fit its group's members.
+    ///
+    /// Its `group_size` or its number of splits is not their number, its peer is not one of them, or its own
+    /// rank is not. Unless `fxi ranks` is told, group `'0'` is every rank, and any other the ranks that name it.
+    GroupMismatch = "group-mismatch", Error,
+        "give a file for every rank, and say who is in each group with `--group` or `groups`";
+
+    /// A send has no receive on its peer, or a receive no send.
+    ///
+    /// Between two ranks, those with one tag pair up in order, and must agree in dtype and shape.
+    UnmatchedTransfer = "unmatched-transfer", Error,
+        "each `isend` needs an `irecv` of the same tag, dtype and shape on its peer";
+
+    /// Ranks wait for each other on different groups.
+    ///
+    /// Each group is consistent, but a collective finishes only when it is next on all of its members,
+    /// and none is. `fxi ranks` shows the cycle.
+    WaitingCycle = "waiting-cycle", Error,
+        "ranks that share several groups must use them in one order";
+
+    /// The result of a collective is read before its `wait_tensor`.
+    ///
+    /// The collective may still be writing it. `fxi ranks` reports this.
+    UnwaitedResult = "unwaited-result", Warning,
+        "pass the result through `wait_tensor` first";
+
+    /// Only one rank names a group.
+    ///
+    /// A group may have one member, so this is no proof of a fault. `fxi ranks` reports it, unless it is told the group's members.
+    LoneGroup = "lone-group", Warning,
+        "if it has other members, their files are missing or do not use it";
+
+    /// A size or a branch needs a value that nothing supplies.
+    ///
+    /// `fxi dry-run` prints a rule that would supply it, and the exit status is 2.
+    UnresolvedValue = "unresolved-value", Error,
+        "fxi never guesses: supply it in the config";
+
+    /// A rank's peak on one device is over `memory_limit`.
+    ///
+    /// `fxi dry-run` reports it at the peak's node.
+    OverMemoryLimit = "over-memory-limit", Error,
+        "the report lists the largest storages that are live here";
+
+    /// A call brings in `f64`.
+    ///
+    /// This is advice, which `--advice` turns on. Most accelerators are slow in double precision, and it doubles the bytes.
+    /// At stake are the bytes that this call and those that follow from it move in `f64`.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[64, 64]"):
+    ///     wide = torch.ops.prims.convert_element_type.default(x, torch.float64)
+    ///     return (wide,)
+    /// ```
+    DoublePrecision = "double-precision", Warning,
+        "a Python or NumPy float may have become a tensor: give it a dtype";
+
+    /// A product runs in `f32`, in a graph whose products mostly run in a narrower dtype.
+    ///
+    /// This is advice, which `--advice` turns on. It has probably escaped autocast. At stake are its FLOPs.
+    ///
+    /// ```python
+    /// def forward(self, x: "bf16[64, 64]", y: "f32[16, 16]"):
+    ///     mm = torch.ops.aten.mm.default(x, x)
+    ///     mm_1 = torch.ops.aten.mm.default(y, y)
+    ///     return (mm, mm_1)
+    /// ```
+    FullPrecisionProduct = "full-precision-product", Warning,
+        "cast its operands, unless it needs the precision";
+
+    /// A tensor is cast to a wider dtype and straight back.
+    ///
+    /// This is advice, which `--advice` turns on. The values do not change. At stake are the bytes that the casts move.
+    ///
+    /// ```python
+    /// def forward(self, x: "bf16[64, 64]"):
+    ///     wide = torch.ops.prims.convert_element_type.default(x, torch.float32)
+    ///     back = torch.ops.prims.convert_element_type.default(wide, torch.bfloat16)
+    ///     return (back,)
+    /// ```
+    CastRoundTrip = "cast-round-trip", Warning,
+        "use the first tensor itself";
+
+    /// A tensor is copied from one device to another.
+    ///
+    /// This is advice, which `--advice` turns on. The copy is made on every run, and can stall the host. At stake are its bytes.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[64, 64]cpu"):
+    ///     moved = torch.ops.aten._to_copy.default(x, device = device(type='cuda', index=0))
+    ///     return (moved,)
+    /// ```
+    DeviceCopy = "device-copy", Warning,
+        "make the tensor on the device that needs it, or keep it there as a buffer";
+
+    /// The host must wait for a device, to read a value or a size.
+    ///
+    /// This is advice, which `--advice` turns on. `item`, `nonzero`, `masked_select` and `unique` do this. At stake are the
+    /// bytes that the graph has moved since it last waited.
+    ///
+    /// ```python
+    /// def forward(self, x: "i64[]cuda:0"):
+    ///     item = torch.ops.aten._local_scalar_dense.default(x)
+    ///     return (item,)
+    /// ```
+    HostSync = "host-sync", Warning,
+        "keep the value in a tensor, or read it less often";
+
+    /// A tensor is copied into another layout, though only pointwise calls and reductions read the copy.
+    ///
+    /// This is advice, which `--advice` turns on. Those take any layout. At stake are the bytes that the copy moves.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[64, 64][1, 64]cpu"):
+    ///     clone = torch.ops.aten.clone.default(x, memory_format = torch.contiguous_format)
+    ///     total = torch.ops.aten.sum.default(clone)
+    ///     return (total,)
+    /// ```
+    NeedlessCopy = "needless-copy", Warning,
+        "drop the `contiguous()`, unless a later call needs this layout";
+
+    /// A call has no effect, and nothing reads its result.
+    ///
+    /// This is advice, which `--advice` turns on. At stake are the bytes that it moves, with the calls that only it needs.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[64, 64]"):
+    ///     relu = torch.ops.aten.relu.default(x)
+    ///     return (x,)
+    /// ```
+    DeadNode = "dead-node", Warning,
+        "remove it, or run `graph.eliminate_dead_code()`";
+
+    /// Nothing reads an input.
+    ///
+    /// This is advice, which `--advice` turns on. At stake are its bytes.
+    ///
+    /// ```python
+    /// def forward(self, x: "f32[4]", y: "f32[64, 64]"):
+    ///     return (x,)
+    /// ```
+    UnusedInput = "unused-input", Warning,
+        "in a backward graph, this is a tensor that need not have been saved";
 }

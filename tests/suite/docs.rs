@@ -31,8 +31,16 @@ fn the_example_of_each_code_gives_that_code_alone() {
         Code::CannotRun,
         Code::RuntimeFault,
         Code::NonFiniteValue,
+        Code::CollectiveMismatch,
+        Code::GroupMismatch,
+        Code::UnmatchedTransfer,
+        Code::WaitingCycle,
+        Code::UnwaitedResult,
+        Code::LoneGroup,
+        Code::UnresolvedValue,
+        Code::OverMemoryLimit,
     ];
-    for &code in Code::ALL.iter().filter(|code| !about_files.contains(code)) {
+    for &code in Code::ALL.iter().filter(|code| !about_files.contains(code) && !code.is_advice()) {
         let explanation = code.explanation();
         let example = explanation.split("```").nth(1).unwrap().strip_prefix("python\n").unwrap();
         let found: Vec<Code> = fxi::check(&source(example)).diagnostics().iter().map(fxi::Diagnostic::code).collect();

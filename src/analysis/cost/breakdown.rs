@@ -69,6 +69,17 @@ impl Cost<'_> {
         self.grouped(|step| step.flops.is_none(), operator_of, |step| Some(step.site.callee().to_string()))
     }
 
+    /// The most that is live during any step of each scope, those within it included.
+    pub(crate) fn peaks_by_scope(&self, timeline: &[Dim]) -> OrderedMap<&str, Dim> {
+        let mut peaks: OrderedMap<&str, Dim> = OrderedMap::default();
+        for (step, &live) in self.steps.iter().zip(timeline) {
+            for path in outward(step.scope.path()) {
+                peaks.entry(path).and_modify(|peak| *peak = peak.max(live)).or_insert(live);
+            }
+        }
+        peaks
+    }
+
     fn dearest(&self, most: usize) -> Vec<Group> {
         let steps = self
             .steps

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::Site;
+use crate::analysis::dtensor::is_method;
 use crate::ir::{ArgKind, PythonOperator, Target};
 use crate::meta::{TensorType, Value};
 use crate::ops::Operator;
@@ -26,7 +27,9 @@ const DEAR_WORDS: &str = "addbmm addmm addmv attention bilinear cdist cholesky c
     logdet lstm lu matmul matrix mm mv nuclear orgqr ormqr pdist pinverse qr rnn slogdet smm solve sspaddmm stft svd \
     transformer trilinear vdot";
 /// Names that hold such a word in another sense.
-const CHEAP_STARTS: [&str; 7] = [
+const CHEAP_STARTS: [&str; 9] = [
+    "matrix_H",
+    "matrix_transpose",
     "upsample_",
     "_upsample_",
     "linalg_vector_norm",
@@ -75,6 +78,18 @@ impl Counting {
             _ if site.higher_order().is_some_and(|name| name.starts_with("flex_attention")) => Counting::By(attention),
             (Target::Operator(_) | Target::InPlaceOperator(_), _) => Counting::Cheap,
             (Target::GetItem | Target::SetItem | Target::GetAttr(_), _) => Counting::Cheap,
+            _ if ["redistribute", "full_tensor", "to_local", "from_local"]
+                .iter()
+                .any(|name| is_method(site.node(), name)) =>
+            {
+                Counting::Cheap
+            }
+            (Target::Method(name), _) if matches!(&**name, "size" | "stride") => Counting::Cheap,
+            (Target::Function(name), _)
+                if &**name == "torch.tensor" || name.starts_with("math.") || name.ends_with("_exit_autocast") =>
+            {
+                Counting::Cheap
+            }
             (_, value) if value.is_scalar() => Counting::Cheap,
             // Switches such as `torch._C._set_grad_enabled` and assertions get no tensor to work on.
             (Target::Function(_), Value::Unknown | Value::None)

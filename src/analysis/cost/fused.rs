@@ -59,7 +59,7 @@ impl<'a> Cost<'a> {
     /// By step, a number for the region that it is in.
     fn regions(&self) -> Vec<Option<usize>> {
         let mut members: FxHashMap<SiteKey, usize> = FxHashMap::default();
-        // By graph: where its current run began, and its latest node. A subgraph may run many times.
+        // By graph: where its current run began, and its first call. A subgraph may run many times.
         let mut runs = FxHashMap::default();
         let mut numbers: FxHashMap<(usize, usize), usize> = FxHashMap::default();
         let region = |(index, step): (usize, &super::Step<'_>)| {
@@ -68,9 +68,9 @@ impl<'a> Cost<'a> {
                 for (number, region) in partition(site.graph, site.inference).regions().iter().enumerate() {
                     members.extend(region.nodes().iter().map(|&id| ((address, id), number)));
                 }
-                (index, None)
+                (index, id)
             });
-            *run = (if run.1 >= Some(id) { index } else { run.0 }, Some(id));
+            run.0 = if run.1 == id { index } else { run.0 };
             let next = numbers.len();
             Some(*numbers.entry((run.0, *members.get(&site.key())?)).or_insert(next))
         };

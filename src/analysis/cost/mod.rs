@@ -5,8 +5,12 @@
 
 mod breakdown;
 mod flops;
+mod frame;
 mod fused;
+mod limit;
+mod local;
 mod nested;
+mod results;
 mod roofline;
 mod timeline;
 mod traffic;
@@ -16,12 +20,13 @@ use std::fmt;
 use std::ops::Range;
 
 pub(crate) use breakdown::{Group, Key};
-pub(crate) use nested::predicate;
+pub(crate) use nested::{Body, predicate};
 pub(crate) use roofline::{Hardware, Roofline};
 pub use timeline::Peak;
-pub(crate) use timeline::split;
+pub(crate) use timeline::{magnitude, split};
 
 use self::walk::Walk;
+use super::dtensor::Mesh;
 use super::{Scope, Scopes, Site};
 use crate::infer::Inference;
 use crate::ir::{Graph, NodeId};
@@ -125,7 +130,7 @@ pub(crate) struct Part<'a, 's> {
 }
 
 /// Works out what `graph`, whose values are `inference`, costs. For numbers in place of formulas,
-/// [`bind`](super::bind) its symbols first.
+/// and for a graph of PyTorch's Python API, [`bind`](super::bind) it first. The figures of a sharded DTensor are unknown.
 ///
 /// ```
 /// let source = fxi::Source::from_text(r#"
@@ -145,13 +150,15 @@ pub(crate) struct Part<'a, 's> {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn cost<'a>(graph: &'a Graph, inference: &'a Inference) -> Cost<'a> {
-    Cost::of_parts(Part { graph, inference, scopes: &Scopes::new(graph, inference) }, None)
+    Cost::of_parts(Part { graph, inference, scopes: &Scopes::new(graph, inference) }, None, &Mesh::default())
 }
 
 impl<'a> Cost<'a> {
     /// With `backward`, the two graphs are one training step.
-    pub(crate) fn of_parts(forward: Part<'a, '_>, backward: Option<Part<'a, '_>>) -> Cost<'a> {
-        Walk::run(forward, backward)
+    pub(crate) fn of_parts(forward: Part<'a, '_>, backward: Option<Part<'a, '_>>, mesh: &Mesh) -> Cost<'a> {
+        let mut cost = Walk::run(forward, backward);
+        cost.localise(mesh);
+        cost
     }
 
     /// The calls, in the order in which they run.
@@ -183,6 +190,20 @@ impl<'a> Cost<'a> {
     /// Whether a storage's size, or what shares it, had to be assumed for want of strides or of a rule.
     pub fn is_estimate(&self) -> bool {
         self.estimated
+    }
+
+    /// Keeps `bytes` for each element of the gradients that `backward` returns, throughout, but for those in `except`.
+    pub(crate) fn add_optimizer_state(&mut self, backward: Part<'a, '_>, bytes: i64, except: &[String]) {
+        for id in super::site::results(backward.graph).iter().filter_map(|result| result.as_node()) {
+            let maker = Site::new(backward.graph, backward.inference, id);
+            if let Some(tensor) =
+                maker.value().as_tensor().filter(|_| except.iter().all(|name| name != maker.node().name()))
+            {
+                let (bytes, tensor, live) = (tensor.numel() * bytes, Some(tensor), 0..self.steps.len());
+                let (role, phase) = (Role::OptimizerState, Phase::Backward);
+                self.blocks.push(Block { bytes, maker, tensor, role, live, last_reader: None, phase });
+            }
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::walk::{Frame, Held, Walk};
+use super::frame::{Frame, Held};
+use super::walk::Walk;
 use super::{Part, Role};
 use crate::analysis::Site;
 use crate::analysis::site::{each_tensor, spread};

@@ -1,7 +1,12 @@
 //! Which bytes a call reads and writes. Each element counts once, as if caches were perfect within a call.
 
+use smallvec::SmallVec;
+
+use super::Access;
+use super::frame::{Frame, Held};
+use super::walk::{Habits, Walk};
 use crate::analysis::Site;
-use crate::analysis::site::payload;
+use crate::analysis::site::{each_tensor, payload, spread};
 use crate::ir::{Arg, Target};
 use crate::meta::TensorType;
 use crate::ops::Operator;
@@ -43,7 +48,8 @@ impl Touch {
     }
 
     pub(super) fn of_other(site: Site<'_>) -> Touch {
-        match site.node().target {
+        match &site.node().target {
+            Target::Method(name) if matches!(&**name, "size" | "stride") => Touch::Nothing,
             Target::GetItem => Touch::Gathers,
             Target::SetItem => Touch::Scatters,
             Target::GetAttr(_) => Touch::Nothing,
@@ -52,7 +58,7 @@ impl Touch {
     }
 
     /// What is read of an operand that holds `bytes`.
-    pub(super) fn read(self, site: Site<'_>, is_first: bool, bytes: Dim) -> Dim {
+    fn read(self, site: Site<'_>, is_first: bool, bytes: Dim) -> Dim {
         match self {
             Touch::Nothing => Dim::ZERO,
             Touch::AllButFirst | Touch::Scatters if is_first => Dim::ZERO,
@@ -62,7 +68,7 @@ impl Touch {
     }
 
     /// What is written of a result that holds `bytes`.
-    pub(super) fn written(self, site: Site<'_>, bytes: Dim) -> Dim {
+    fn written(self, site: Site<'_>, bytes: Dim) -> Dim {
         let tensor = |arg: &Arg| site.value_of(arg).as_tensor();
         match self {
             Touch::Nothing => Dim::ZERO,
@@ -74,13 +80,55 @@ impl Touch {
     }
 }
 
+impl<'a> Walk<'a> {
+    pub(super) fn read_operands(&mut self, frame: &Frame<'a, '_>, site: Site<'a>, touch: Touch) {
+        let (step, start) = (self.cost.steps.len(), self.cost.accesses.len());
+        let (first, out) = (site.at(0).and_then(Arg::as_node), site.node().keyword("out").and_then(Arg::as_node));
+        let mut previous = None;
+        site.node().for_each_leaf(|arg| {
+            let Some(id) = arg.as_node().filter(|&id| previous.replace(id) != Some(id)) else { return };
+            let (held, tensor) = (&frame.held[id.index()], site.inference.value(id).as_tensor());
+            // An item of a long tuple reads only itself, or taking them all out would take quadratic time.
+            for &block in held.iter().filter(|_| held.len() <= 16 || site.node().target != Target::GetItem) {
+                let own = &mut self.cost.blocks[block];
+                (own.live.end, own.last_reader) = (own.live.end.max(step + 1), Some(step));
+                let bytes = match touch {
+                    _ if Some(id) == out => Dim::ZERO,
+                    Touch::Nothing => Dim::ZERO,
+                    _ => touch.read(
+                        site,
+                        Some(id) == first && self.cost.accesses.len() == start,
+                        tensor.map_or(own.bytes, distinct_bytes),
+                    ),
+                };
+                self.cost.accesses.push(Access { block, bytes, writes: false });
+            }
+        });
+    }
+
+    pub(super) fn write_results(&mut self, frame: &Frame<'a, '_>, site: Site<'a>, held: &Held, habits: Habits) {
+        // A call that returns nothing, such as `_foreach_add_`, writes to its first argument.
+        let targets = site.at(0).filter(|_| held.is_empty() && habits.writes).map_or(&[][..], spread);
+        let targets = targets.iter().map(|arg| (site.value_of(arg), frame.held_by(Some(arg))));
+        for (value, blocks) in targets.chain([(site.value(), held.clone())]) {
+            let mut sizes = SmallVec::<[Dim; 4]>::new();
+            each_tensor(value, &mut |tensor| sizes.push(distinct_bytes(tensor)));
+            for (index, block) in blocks.into_iter().enumerate() {
+                let own = sizes.get(index).copied().filter(|bytes| bytes.is_known());
+                let bytes = habits.touch.written(site, own.unwrap_or(self.cost.blocks[block].bytes));
+                self.cost.accesses.push(Access { block, bytes, writes: true });
+            }
+        }
+    }
+}
+
 /// The smaller, where that can be told. A `Min` would clutter every total.
 fn capped(part: Dim, whole: Dim) -> Dim {
     if whole.less_than(part).is_yes() { whole } else { part }
 }
 
 /// The bytes of a tensor's distinct elements: an expanded dimension counts once.
-pub(crate) fn distinct_bytes(tensor: &TensorType) -> Dim {
+fn distinct_bytes(tensor: &TensorType) -> Dim {
     let Some(strides) = tensor.strides() else { return payload(tensor) };
     let sizes = tensor.shape.iter().zip(strides).filter(|(size, stride)| !stride.is(0) || size.is(0));
     sizes.map(|(&size, _)| size).product::<Dim>() * tensor.dtype.item_size()

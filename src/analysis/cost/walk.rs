@@ -1,23 +1,18 @@
 //! The pass that turns graphs into steps, and follows each storage from its maker to its last reader.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
 
 use super::flops::Counting;
+use super::frame::{Frame, Held};
 use super::nested::{Body, Branches};
-use super::traffic::{Touch, distinct_bytes};
-use super::{Access, Block, Cost, Part, Phase, Role, Step};
+use super::traffic::Touch;
+use super::{Block, Cost, Part, Phase, Role, Step};
 use crate::analysis::Site;
-use crate::analysis::site::{each_tensor, payload, results, spread};
+use crate::analysis::dtensor::is_method;
+use crate::analysis::site::{each_tensor, results};
 use crate::ir::{Arg, NodeId, Target};
-use crate::meta::{StorageId, TensorType, Value};
-use crate::ops::Base;
+use crate::meta::TensorType;
 use crate::sym::Dim;
-
-/// The block of each tensor in a node's value, in order.
-pub(super) type Held = SmallVec<[usize; 2]>;
 
 /// Stands for the end of the timeline, until that is known.
 const END: usize = usize::MAX;
@@ -35,26 +30,14 @@ pub(super) struct Walk<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Habits {
+pub(super) struct Habits {
     counting: Counting,
-    touch: Touch,
+    pub(super) touch: Touch,
     /// Whether the schema says that the result may be an operand, or a view of one.
-    aliases: bool,
-    writes: bool,
-}
-
-/// The state of one run of one graph.
-pub(super) struct Frame<'a, 's> {
-    pub(super) part: Part<'a, 's>,
-    /// By node id.
-    pub(super) held: Vec<Held>,
-    storages: FxHashMap<StorageId, usize>,
-    attributes: FxHashMap<&'a str, Held>,
-    /// For a call whose results are not known: its step, at which those that are taken out of it appear.
-    untyped_calls: FxHashMap<NodeId, usize>,
-    /// Whether PyTorch printed the types, in which case a line without one makes no tensor.
-    annotated: OnceCell<bool>,
-    users: OnceCell<Vec<SmallVec<[NodeId; 4]>>>,
+    pub(super) aliases: bool,
+    pub(super) writes: bool,
+    /// Whether it takes in a constant.
+    pub(super) lifts: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -125,15 +108,7 @@ impl<'a> Walk<'a> {
         part: Part<'a, 's>,
         given: &mut dyn FnMut(Site<'a>) -> Option<Held>,
     ) -> Frame<'a, 's> {
-        let mut frame = Frame {
-            part,
-            held: vec![Held::new(); part.graph.id_bound()],
-            storages: FxHashMap::default(),
-            attributes: FxHashMap::default(),
-            untyped_calls: FxHashMap::default(),
-            annotated: OnceCell::new(),
-            users: OnceCell::new(),
-        };
+        let mut frame = Frame::new(part);
         for site in Site::all(part.graph, part.inference) {
             let held = match &site.node().target {
                 Target::Output => continue,
@@ -178,7 +153,7 @@ impl<'a> Walk<'a> {
         self.cost.blocks.len() - 1
     }
 
-    fn bytes_behind(&mut self, tensor: &TensorType) -> Dim {
+    pub(super) fn bytes_behind(&mut self, tensor: &TensorType) -> Dim {
         self.cost.estimated |= tensor.strides().is_none();
         let count = tensor.numel();
         // For a dense tensor the two agree, and the count makes the plainer formula.
@@ -192,8 +167,9 @@ impl<'a> Walk<'a> {
             return Habits {
                 counting: Counting::of_other(site),
                 touch: Touch::of_other(site),
-                aliases: writes,
+                aliases: writes || ["to_local", "from_local"].iter().any(|name| is_method(site.node(), name)),
                 writes,
+                lifts: false,
             };
         };
         *self.habits.entry(operator.name.as_ptr().addr()).or_insert_with(|| {
@@ -204,6 +180,7 @@ impl<'a> Walk<'a> {
                 touch: Touch::of(operator, stem),
                 aliases: marked || matches!(stem, "_unsafe_view" | "wait_tensor" | "_wrap_tensor_autograd" | "irecv"),
                 writes: schema.parameters.iter().any(|parameter| parameter.ty.written),
+                lifts: stem.starts_with("lift_fresh"),
             }
         })
     }
@@ -242,188 +219,5 @@ impl<'a> Walk<'a> {
             accesses,
         });
         held
-    }
-
-    /// The storages of an item of a tuple, or `None` if the node is not that.
-    fn taken_out(&mut self, frame: &mut Frame<'a, '_>, site: Site<'a>) -> Option<Held> {
-        let [tuple, index] = &site.node().args[..] else { return None };
-        let tuple = tuple.as_node().filter(|_| site.node().target == Target::GetItem)?;
-        let items: &[Value] = match site.inference.value(tuple) {
-            Value::Tuple(items) => items,
-            _ if frame.untyped_calls.contains_key(&tuple) => &[],
-            _ => return None,
-        };
-        let index = index
-            .as_int()
-            .and_then(|index| usize::try_from(if index < 0 { index + items.len() as i64 } else { index }).ok());
-        let Some(index) = index.filter(|&index| items.get(index).is_some_and(Value::is_known)) else {
-            // Only now is it seen what the call made.
-            let (made, mut held) = (*frame.untyped_calls.get(&tuple)?, Held::new());
-            let maker = self.cost.steps[made].site;
-            each_tensor(site.value(), &mut |tensor| {
-                held.push(self.block(maker, Some(tensor), Role::Temporary, made..made + 1))
-            });
-            if frame.hides_tensor(site) {
-                held.push(self.block(maker, None, Role::Temporary, made..made + 1));
-            }
-            let written: Dim = held.iter().map(|&block| self.cost.blocks[block].bytes).sum();
-            let step = &mut self.cost.steps[made];
-            step.bytes_moved = step.bytes_moved + written * step.rounds;
-            frame.held[tuple.index()].extend(held.iter().copied());
-            return Some(held);
-        };
-        // Most tuples are flat, and a long one must not be counted through for each of its items.
-        let all = &frame.held[tuple.index()];
-        let count = |items: &[Value]| {
-            let mut count = 0;
-            items.iter().for_each(|item| each_tensor(item, &mut |_| count += 1));
-            count
-        };
-        let is_flat = all.len() == items.len() && items.len() > 16;
-        let start = if is_flat { index } else { count(&items[..index]) };
-        let held = Held::from_slice(all.get(start..start + count(&items[index..=index]))?);
-        // The item's annotation has the dump's own name for a size that depends on data.
-        if let (&[block], Some(tensor)) = (&held[..], site.value().as_tensor())
-            && self.cost.blocks[block].maker.key() == (site.key().0, tuple)
-            && self.cost.blocks[block].bytes.as_int().is_none()
-        {
-            self.refine(block, tensor);
-        }
-        Some(held)
-    }
-
-    fn refine(&mut self, block: usize, tensor: &'a TensorType) {
-        (self.cost.blocks[block].bytes, self.cost.blocks[block].tensor) = (self.bytes_behind(tensor), Some(tensor));
-        let Some(step) = self.cost.steps.get_mut(self.cost.blocks[block].live.start) else { return };
-        let accesses = &mut self.cost.accesses[step.accesses.clone()];
-        if let Some(write) = accesses.iter_mut().find(|access| access.block == block && access.writes) {
-            write.bytes = payload(tensor);
-            step.bytes_moved = accesses.iter().map(|access| access.bytes).sum::<Dim>() * step.rounds;
-        }
-    }
-
-    /// The storages of a call's results: new ones, unless inference or the schema says whose they are.
-    fn results(&mut self, frame: &mut Frame<'a, '_>, site: Site<'a>, habits: Habits) -> Held {
-        let step = self.cost.steps.len();
-        let source = || site.arg("out").or(site.at(0)).filter(|_| habits.aliases);
-        let mut held = Held::new();
-        each_tensor(site.value(), &mut |tensor| {
-            let shared = match tensor.storage() {
-                Some(storage) => frame.storages.get(&storage).copied(),
-                None => source().and_then(|source| {
-                    let source = spread(source).get(held.len()).unwrap_or(source);
-                    let may_copy = site.operator.is_some_and(|operator| {
-                        operator.has_tag("maybe_aliasing_or_mutating")
-                            || matches!(site.stem(), "reshape" | "contiguous" | "to")
-                    });
-                    self.cost.estimated |= may_copy;
-                    // Code asks for `contiguous` where it expects a copy, and for `reshape` where it expects none.
-                    let is_converted = site
-                        .value_of(source)
-                        .as_tensor()
-                        .is_some_and(|own| (own.dtype, own.device) != (tensor.dtype, tensor.device));
-                    let copies = may_copy && (is_converted || site.stem() == "contiguous");
-                    frame.held_by(Some(source)).first().copied().filter(|_| !copies)
-                }),
-            };
-            self.cost.estimated |=
-                site.operator.is_none() && site.higher_order().is_none() && tensor.storage().is_none();
-            let block = shared.unwrap_or_else(|| self.block(site, Some(tensor), Role::Temporary, step..step + 1));
-            frame.storages.extend(tensor.storage().map(|storage| (storage, block)));
-            held.push(block);
-        });
-        // A constant is often printed without a type, which its copy then shows.
-        if let (Some(tensor), &[constant]) = (site.value().as_tensor(), &frame.held_by(site.at(0))[..])
-            && self.cost.blocks[constant].tensor.is_none()
-            && site.stem().starts_with("lift_fresh")
-        {
-            self.refine(constant, tensor);
-        }
-        match site.value() {
-            Value::Unknown if source().is_some() => frame.held_by(source()),
-            Value::Unknown if frame.hides_tensor(site) => {
-                smallvec![self.block(site, None, Role::Temporary, step..step + 1)]
-            }
-            Value::Tuple(items) if items.iter().all(Value::is_known) => held,
-            Value::Unknown | Value::Tuple(_) => {
-                frame.untyped_calls.insert(site.id, step);
-                held
-            }
-            _ => held,
-        }
-    }
-
-    fn read_operands(&mut self, frame: &Frame<'a, '_>, site: Site<'a>, touch: Touch) {
-        let (step, start) = (self.cost.steps.len(), self.cost.accesses.len());
-        let (first, out) = (site.at(0).and_then(Arg::as_node), site.node().keyword("out").and_then(Arg::as_node));
-        let mut previous = None;
-        site.node().for_each_leaf(|arg| {
-            let Some(id) = arg.as_node().filter(|&id| previous.replace(id) != Some(id)) else { return };
-            let (held, tensor) = (&frame.held[id.index()], site.inference.value(id).as_tensor());
-            // An item of a long tuple reads only itself, or taking them all out would take quadratic time.
-            for &block in held.iter().filter(|_| held.len() <= 16 || site.node().target != Target::GetItem) {
-                let own = &mut self.cost.blocks[block];
-                (own.live.end, own.last_reader) = (own.live.end.max(step + 1), Some(step));
-                let bytes = match touch {
-                    _ if Some(id) == out => Dim::ZERO,
-                    Touch::Nothing => Dim::ZERO,
-                    _ => touch.read(
-                        site,
-                        Some(id) == first && self.cost.accesses.len() == start,
-                        tensor.map_or(own.bytes, distinct_bytes),
-                    ),
-                };
-                self.cost.accesses.push(Access { block, bytes, writes: false });
-            }
-        });
-    }
-
-    fn write_results(&mut self, frame: &Frame<'a, '_>, site: Site<'a>, held: &Held, habits: Habits) {
-        // A call that returns nothing, such as `_foreach_add_`, writes to its first argument.
-        let targets = site.at(0).filter(|_| held.is_empty() && habits.writes).map_or(&[][..], spread);
-        let targets = targets.iter().map(|arg| (site.value_of(arg), frame.held_by(Some(arg))));
-        for (value, blocks) in targets.chain([(site.value(), held.clone())]) {
-            let mut sizes = SmallVec::<[Dim; 4]>::new();
-            each_tensor(value, &mut |tensor| sizes.push(distinct_bytes(tensor)));
-            for (index, block) in blocks.into_iter().enumerate() {
-                let bytes = habits.touch.written(site, sizes.get(index).copied().unwrap_or(Dim::UNKNOWN));
-                self.cost.accesses.push(Access { block, bytes, writes: true });
-            }
-        }
-    }
-}
-
-impl Frame<'_, '_> {
-    /// The storages of the nodes in an argument.
-    pub(super) fn held_by(&self, arg: Option<&Arg>) -> Held {
-        let mut held = Held::new();
-        let mut add =
-            |leaf: &Arg| held.extend(leaf.as_node().into_iter().flat_map(|id| self.held[id.index()].iter().copied()));
-        arg.into_iter().for_each(|arg| arg.for_each_leaf(&mut add));
-        held
-    }
-
-    pub(super) fn returned(&self) -> Held {
-        let graph = self.part.graph;
-        self.held_by(graph.output().and_then(|output| graph[output].args.first()))
-    }
-
-    /// Whether a node of which nothing is known may well be a tensor.
-    fn hides_tensor(&self, site: Site<'_>) -> bool {
-        let (graph, node) = (self.part.graph, site.node());
-        let is_annotated = || graph.nodes().any(|(_, node)| node.target.is_call() && node.claim().is_known());
-        let users =
-            || self.users.get_or_init(|| graph.users())[site.id.index()].iter().map(|&user| &graph[user].target);
-        let is_higher_order = |target: &Target| target.overload().is_some_and(|name| name.starts_with("higher_order."));
-        match (node.annotation(), site.operator.filter(|_| site.higher_order().is_none())) {
-            _ if site.value().is_known() => false,
-            (Some(annotation), _) => annotation.text().contains("Tensor"),
-            (_, Some(operator)) => {
-                matches!(operator.schema.results[..], [only] if only.base == Base::Tensor && only.list.is_none())
-            }
-            _ if matches!(node.target, Target::Attribute(_)) => users().any(|user| !is_higher_order(user)),
-            _ if *self.annotated.get_or_init(is_annotated) => false,
-            _ => node.target.is_input() || users().any(|user| *user != Target::GetItem),
-        }
     }
 }

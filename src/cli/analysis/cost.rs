@@ -2,18 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
-use super::flags::{Choice, Estimates, Timeline, choice};
+use super::flags::{Choice, Estimates, FileConfigs, Timeline, choice};
 use crate::analysis::binding::{Symbols, symbols_in};
 use crate::analysis::cost::Key;
+use crate::analysis::lowering::Lowered;
 use crate::analysis::sizing::{Family, combinations};
 use crate::analysis::{Bound, Cost, cost, units};
 use crate::check::Checked;
 use crate::cli::args::{Inputs, TextOrJson};
 use crate::cli::batch::Batch;
-use crate::cli::configs::Configs;
 use crate::cli::{Exit, complain, short_findings};
 use crate::diag::Diagnostic;
 use crate::diag::wording::{commas, nearest};
@@ -82,13 +80,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
     let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
     let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: !is_json, sidecars: false };
-    let configs = Mutex::new(Configs::new(&arguments.inputs.settings)?);
-    let render = |file: &File<'_>| {
-        let folder = Path::new(file.path).parent().unwrap_or(Path::new("."));
-        // The batch has read every configuration before, and would have stopped at a broken one.
-        let config = configs.lock().unwrap_or_else(PoisonError::into_inner).of_folder(folder).unwrap_or_default();
-        arguments.file(file, &config)
-    };
+    let configs = FileConfigs::new(&arguments.inputs.settings)?;
+    let render = |file: &File<'_>| arguments.file(file, &configs.of(file));
     let mut all = Outcome::default();
     let tally = batch.run(render, |outcome| {
         outcome.remarks.lines().for_each(complain);
@@ -145,7 +138,9 @@ impl Arguments {
         let mut outcome = Outcome { graphs: file.checked.counts().graphs, ..Outcome::default() };
         let (mut texts, mut objects, mut faults) = (Vec::new(), Vec::new(), Vec::new());
         for (number, (graph, inference)) in (1..).zip(file.checked.graphs()) {
-            let title = if outcome.graphs > 1 { format!("{}#{number}", file.path) } else { file.path.into() };
+            let title = if outcome.graphs > 1 { format!("{}#{number}", file.path) } else { file.path_as_given() };
+            let lowered = Lowered::new(graph, inference, config);
+            let (graph, inference) = lowered.get();
             let family = Family { graph, inference, config };
             let wants_symbols = !self.bind.is_empty() || self.memory_limit.is_some();
             let symbols = if wants_symbols { symbols_in(graph, inference) } else { BTreeSet::new() };

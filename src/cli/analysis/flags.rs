@@ -1,10 +1,15 @@
 //! The flags that the analyses share.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::analysis::cost::Hardware;
+use crate::cli::args::Settings;
+use crate::cli::configs::Configs;
+use crate::config::Config;
 use crate::corpus::atomic;
+use crate::report::File;
 use crate::report::analysis::{Costed, chart, export};
 
 /// A symbol and its values.
@@ -21,6 +26,31 @@ pub(super) fn choice(text: &str) -> Result<Choice, String> {
         Err(_) => Err(format!("`{value}` is not an integer")),
     };
     Ok((name.trim().into(), values.split(',').map(value).collect::<Result<_, _>>()?))
+}
+
+/// Reads `u4=37`.
+pub(super) fn binding(text: &str) -> Result<(String, i64), String> {
+    let (name, values) = choice(text)?;
+    if let [value] = values[..] {
+        Ok((name, value))
+    } else {
+        Err("give one value: only `fxi cost` makes a table".into())
+    }
+}
+
+/// The configuration of each file of a batch, for inferring its graphs again.
+pub(super) struct FileConfigs<'a>(Mutex<Configs<'a>>);
+
+impl<'a> FileConfigs<'a> {
+    pub(super) fn new(settings: &'a Settings) -> io::Result<FileConfigs<'a>> {
+        Configs::new(settings).map(|configs| FileConfigs(configs.into()))
+    }
+
+    pub(super) fn of(&self, file: &File<'_>) -> Config {
+        let folder = Path::new(file.path).parent().unwrap_or(Path::new("."));
+        // The batch has read every configuration before, and would have stopped at a broken one.
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).of_folder(folder).unwrap_or_default()
+    }
 }
 
 #[derive(Debug, clap::Args)]

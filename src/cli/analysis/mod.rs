@@ -1,28 +1,45 @@
 //! The commands that ask what a graph costs and how its ranks agree.
 
+mod calls;
 mod cost;
+mod dry_run;
+mod dumps;
 mod flags;
+mod ranks;
 
 use std::io;
 
 use super::Exit;
-use super::args::TextOrJson;
+use super::args::{CheckFormat, TextOrJson};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
     /// Count FLOPs, bytes moved and peak memory
     Cost(cost::Arguments),
+    /// Report a step's memory and traffic on each rank, with data-dependent values from rules
+    DryRun(dry_run::Arguments),
+    /// Show the tree of modules, operators and collectives
+    Calls(calls::Arguments),
+    /// Compare the collectives of all ranks, and show where they would hang
+    Ranks(ranks::Arguments),
 }
 
 impl Command {
     pub(super) fn run(self) -> io::Result<Exit> {
         match self {
             Command::Cost(arguments) => cost::run(&arguments),
+            Command::DryRun(arguments) => dry_run::run(&arguments),
+            Command::Calls(arguments) => calls::run(&arguments),
+            Command::Ranks(arguments) => ranks::run(&arguments),
         }
     }
 
     pub(super) fn wants_json(&self) -> bool {
-        let Command::Cost(cost::Arguments { format, .. }) = self;
-        *format == TextOrJson::Json
+        match self {
+            Command::Cost(cost::Arguments { format, .. })
+            | Command::DryRun(dry_run::Arguments { format, .. })
+            | Command::Calls(calls::Arguments { format, .. }) => *format == TextOrJson::Json,
+            Command::Ranks(arguments) => matches!(arguments.format, CheckFormat::Json),
+        }
     }
 }

@@ -157,8 +157,7 @@ pub(crate) fn text(title: &str, costed: Costed<'_>, own: &Row, sweep: &[Row], de
     let mut rows = totals.work(costed.cost);
     rows.push(("Peak memory", summit.headline()));
     rows.extend(summit.parts().map(|parts| ("", parts)));
-    let assumed = if costed.cost.is_estimate() { "; an estimate, as strides or rules are missing" } else { "" };
-    rows.push(("", format!("in {MODEL}{assumed}")));
+    rows.push(("", super::memory::caveat(costed.cost)));
     rows.extend(
         own.fit
             .iter()
@@ -317,5 +316,5 @@ pub(crate) fn file_json(file: &File<'_>, graphs: Vec<Json>) -> String {
         #[serde(flatten)]
         findings: Findings<'a>,
     }
-    to_text(&FileReport { path: file.path, graphs, findings: Findings::new(file) })
+    to_text(&FileReport { path: &file.path_as_given(), graphs, findings: Findings::new(file) })
 }

@@ -11,6 +11,10 @@ use crate::report::table::table;
 /// What every figure for memory leaves out.
 pub(super) const MODEL: &str = "eager order, with no fusion, workspace or allocator rounding";
 
+pub(super) fn caveat(cost: &crate::analysis::Cost<'_>) -> String {
+    format!("in {MODEL}{}", if cost.is_estimate() { "; an estimate, as strides or rules are missing" } else { "" })
+}
+
 pub(super) fn plural(role: Role) -> &'static str {
     match role {
         Role::Input => "inputs",

@@ -1,8 +1,11 @@
 //! The output of the commands that ask what a graph costs and how its ranks agree.
 
+pub(crate) mod calls;
 pub(crate) mod chart;
 pub(crate) mod cost;
+pub(crate) mod dry_run;
 pub(crate) mod export;
+pub(crate) mod findings;
 mod memory;
 
 use serde_json::{Map, Value as Json, json};

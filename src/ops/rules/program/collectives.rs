@@ -15,6 +15,8 @@ rules! {
     "_c10d_functional.all_reduce_coalesced_.default" => |call| coalesced(call, itself),
     "_c10d_functional.wait_tensor.default" | "_c10d_functional._wrap_tensor_autograd.default"
         | "_c10d_functional.irecv.default" => |call| single(call, itself),
+    "_c10d_functional.isend.default" => |call| single(call, receipt),
+    "_c10d_functional.batch_p2p_ops.default" => batch,
 }
 
 type Collective = fn(&Call<'_>, Tensor<'_>) -> Outcome<TensorType>;
@@ -46,6 +48,29 @@ fn into_out(call: &Call<'_>, collective: Collective) -> Outcome<TensorType> {
 
 fn itself(_: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
     Ok(input.value.clone())
+}
+
+/// A send gives an empty tensor, which is there to be waited for.
+fn receipt(_: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
+    Ok(input.new_contiguous(&[Dim::ZERO]))
+}
+
+fn batch(call: &Call<'_>) -> Outcome<Value> {
+    let (actions, tensors) = (call.get::<List<Given<&str>>>("op_list")?, call.tensors("tensors")?);
+    for name in ["peer_list", "tag_list"] {
+        call.sizes(name)?.with_length(actions.len())?;
+    }
+    if tensors.len() != actions.len() {
+        return tensors.invalid(
+            format_args!("have {}", count(actions.len(), "item")),
+            format_args!("a list of {}", tensors.len()),
+        );
+    }
+    let result = |(action, &tensor): (&Given<&str>, _)| match action.one_of(&["isend", "irecv"])? {
+        "isend" => receipt(call, tensor),
+        _ => itself(call, tensor),
+    };
+    Ok(Value::tuple(actions.iter().zip(tensors.iter()).map(result).collect::<Outcome<Vec<_>>>()?))
 }
 
 fn same_shape(_: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {

@@ -1,0 +1,13 @@
+world_size: 4
+graphs: forward.py
+backward: backward.py
+memory_limit: 2GiB
+value_dependencies:
+  rules:
+    - match: moe
+      handler: moe_routing
+      path: hotspot
+      inputs:
+        num_experts: 8
+        hotspot_expert: 5
+        bind: {local_expert_loads: [u8, u9]}

@@ -1,0 +1,132 @@
+//! Reading the files of many ranks.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::analysis::Phase;
+use crate::analysis::binding::Symbols;
+use crate::analysis::dry_run::Program;
+use crate::analysis::ranks::Mismatch;
+use crate::check::Checked;
+use crate::cli::args::Settings;
+use crate::cli::configs::Configs;
+use crate::cli::inputs::{self, Input};
+use crate::config::Config;
+use crate::corpus::{document, sidecar};
+use crate::diag::{Code, Severity};
+use crate::ir::OrderedMap;
+use crate::report::File;
+use crate::report::analysis::findings::{Dump, Finding};
+use crate::source::Source;
+
+/// The files behind `paths`. A folder or a shell lists `rank10` before `rank2`, so such a list is put in the order of its numbers.
+pub(super) fn discover(settings: &Settings, paths: &[PathBuf]) -> io::Result<Vec<(Config, Input)>> {
+    let mut inputs = inputs::discover(paths);
+    let name = |input: &Input| input.path().to_string_lossy().into_owned();
+    let shape = |input: &Input| name(input).replace(|c: char| c.is_ascii_digit(), "");
+    let is_alphabetical = |key: fn(String) -> String| inputs.is_sorted_by_key(|input| key(name(input)));
+    // Some locales pass over punctuation when they sort.
+    let is_listed =
+        is_alphabetical(|name| name) || is_alphabetical(|name| name.replace(|c: char| !c.is_alphanumeric(), ""));
+    if matches!(paths, [folder] if folder.is_dir())
+        || (is_listed && inputs.windows(2).all(|pair| shape(&pair[0]) == shape(&pair[1])))
+    {
+        inputs.sort_by_cached_key(|input| {
+            let name = name(input).into_bytes();
+            let parts = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+            parts.map(|part| (if part[0].is_ascii_digit() { part.len() } else { 0 }, part.to_vec())).collect::<Vec<_>>()
+        });
+    }
+    let mut inputs = Configs::attach(settings, inputs)?;
+    // That fxi lacks a rule would be said once for every rank, and is for `fxi check` to say.
+    inputs
+        .iter_mut()
+        .filter(|(config, _)| config.select.is_none())
+        .for_each(|(config, _)| config.ignore.push(Code::NoRule));
+    Ok(inputs)
+}
+
+/// A file with its graphs.
+pub(super) struct Loaded {
+    pub(super) path: String,
+    pub(super) source: Source,
+    pub(super) checked: Checked,
+    pub(super) config: Config,
+}
+
+impl Loaded {
+    /// `None` if the file is passed over.
+    pub(super) fn read((config, input): &(Config, Input)) -> Option<Loaded> {
+        let (source, checked) = input.check(config, false)?;
+        Some(Loaded { path: input.path().to_string_lossy().into_owned(), source, checked, config: config.clone() })
+    }
+
+    pub(super) fn file(&self) -> File<'_> {
+        File { path: &self.path, source: &self.source, checked: &self.checked }
+    }
+
+    pub(super) fn into_dump(self) -> Dump {
+        Dump::new(self.path, self.source, &self.checked)
+    }
+
+    /// The file's one graph.
+    pub(super) fn graph(&self) -> io::Result<(&crate::Graph, &crate::Inference)> {
+        let (path, mut graphs) = (&self.path, self.checked.graphs());
+        match (graphs.next(), graphs.count()) {
+            (Some(graph), 0) => Ok(graph),
+            (Some(_), more) => {
+                Err(io::Error::other(format!("{path} holds {} graphs: choose one, as in {path}#1", more + 1)))
+            }
+            (None, _) => Err(io::Error::other(format!(
+                "{path}: {}",
+                self.checked.diagnostics().first().map_or("no graph", |finding| finding.message())
+            ))),
+        }
+    }
+}
+
+/// One rank's step, with the hints of its graphs' sidecars.
+pub(super) fn program<'a>(forward: &'a Loaded, backward: Option<&'a Loaded>) -> io::Result<Program<'a>> {
+    let (graph, inference) = forward.graph()?;
+    let mut program = Program::new(graph, inference);
+    if let Some((graph, inference)) = backward.map(Loaded::graph).transpose()? {
+        program = program.with_backward(graph, inference);
+    }
+    for loaded in backward.into_iter().chain([forward]) {
+        program.hints.extend(hints(&loaded.path)?);
+    }
+    Ok(program)
+}
+
+/// The example values of a graph's symbols, from the sidecar beside it.
+pub(super) fn hints(path: &str) -> io::Result<Symbols> {
+    #[derive(serde::Deserialize)]
+    struct Sidecar {
+        symbols: Option<OrderedMap<String, Symbol>>,
+    }
+    #[derive(serde::Deserialize)]
+    struct Symbol {
+        hint: Option<i64>,
+    }
+    let sidecar = document::read::<Sidecar>(&sidecar::path_beside(path.as_ref()))
+        .map_err(|malformed| io::Error::other(malformed.to_string()))?;
+    let symbols = sidecar.and_then(|sidecar| sidecar.symbols).into_iter().flatten();
+    Ok(symbols.filter_map(|(name, symbol)| Some((name, symbol.hint?))).collect())
+}
+
+/// Puts each mismatch with the file that it is on.
+pub(super) fn attach(dumps: &mut [Dump], mismatches: Vec<Mismatch>) {
+    for Mismatch { at, finding, related, .. } in mismatches {
+        let related = related.into_iter().map(|(place, span, message)| (place.file, span, message)).collect();
+        dumps[at.file].findings.push(Finding { own: finding, related });
+    }
+}
+
+/// How many errors there are, and how many warnings.
+pub(super) fn severities(dumps: &[Dump]) -> [usize; 2] {
+    let findings = || dumps.iter().flat_map(|dump| &dump.findings);
+    [Severity::Error, Severity::Warning]
+        .map(|severity| findings().filter(|finding| finding.own.severity() == severity).count())
+}
+
+pub(super) const PHASES: [Phase; 2] = [Phase::Forward, Phase::Backward];

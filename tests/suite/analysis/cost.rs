@@ -1,0 +1,284 @@
+//! FLOPs, bytes moved and peak memory.
+
+use fxi::analysis::{Scopes, cost};
+use serde_json::json;
+
+use super::{assert_fails, branching, cost_of, graph_text, run_with, subgraph};
+use crate::scratch::Scratch;
+use crate::support::{CLEAN, fxi, graph, graph_of_call, read};
+
+const MATRICES: &str = r#"x: "f32[4, 8][8, 1]cpu", w: "f32[8, 6][6, 1]cpu""#;
+
+#[track_caller]
+fn timeline(inputs: &str, body: &str) -> Vec<i64> {
+    let graph = graph(&graph_text(inputs, body));
+    let inference = fxi::infer(&graph);
+    assert!(
+        inference.diagnostics().iter().all(|finding| finding.code() == fxi::Code::NoRule),
+        "{:?}",
+        inference.diagnostics()
+    );
+    cost(&graph, &inference).timeline().iter().map(|bytes| bytes.as_int().unwrap_or(-1)).collect()
+}
+
+#[test]
+fn each_call_has_the_flops_of_its_formula() {
+    let table = "
+        aten.mm.default(<f32[4, 8]>, <f32[8, 6]>) -> 384
+        aten.addmm.default(<f32[6]>, <f32[4, 8]>, <f32[8, 6]>) -> 384
+        aten.bmm.default(<f32[3, 4, 8]>, <f32[3, 8, 6]>) -> 1152
+        aten.baddbmm.default(<f32[6]>, <f32[3, 4, 8]>, <f32[3, 8, 6]>) -> 1152
+        aten.matmul.default(<f32[2, 1, 4, 8]>, <f32[3, 8, 6]>) -> 2304
+        aten.matmul.default(<f32[8]>, <f32[8, 6]>) -> 96
+        aten.linear.default(<f32[3, 4, 8]>, <f32[6, 8]>, <f32[6]>) -> 1152
+        aten.einsum.default('bij,bjk,kl', [<f32[3, 4, 8]>, <f32[3, 8, 6]>, <f32[6, 2]>]) -> 1248
+        aten.einsum.default('...i,...j', [<f32[3, 4]>, <f32[3, 5]>]) -> 0
+        aten.tensordot.default(<f32[4, 2, 3]>, <f32[2, 3, 5]>, [1, 2], [0, 1]) -> 240
+        aten.convolution.default(<f32[2, 4, 8, 8]>, <f32[6, 2, 3, 3]>, None, [2, 2], [1, 1], [1, 1], False, [0, 0], 2) -> 6912
+        aten.convolution.default(<f32[2, 4, 8, 8]>, <f32[4, 3, 3, 3]>, None, [2, 2], [1, 1], [1, 1], True, [0, 0], 1) -> 27648
+        aten.conv2d.default(<f32[4, 8, 8]>, <f32[6, 4, 3, 3]>) -> 15552
+        aten.conv_transpose1d.default(<f32[2, 4, 8]>, <f32[4, 3, 3]>) -> 1152
+        aten.convolution_backward.default(<f32[1, 8, 6, 6]>, <f32[1, 8, 8, 8]>, <f32[8, 1, 3, 3]>, [0], [1, 1], [0, 0], [1, 1], False, [0, 0], 8, [False, True, False]) -> 5184
+        aten.convolution_backward.default(<f32[1, 8, 6, 6]>, <f32[1, 8, 8, 8]>, <f32[8, 1, 3, 3]>, [8], [1, 1], [0, 0], [1, 1], False, [0, 0], 8, [True, True, True]) -> 10368
+        aten.scaled_dot_product_attention.default(<f32[2, 4, 5, 8]>, <f32[2, 2, 7, 8]>, <f32[2, 2, 7, 16]>, enable_gqa = True) -> 13440
+        aten._scaled_dot_product_flash_attention_for_cpu_backward.default(<f32[2, 4, 5, 8]>, <f32[2, 4, 5, 8]>, <f32[2, 4, 7, 8]>, <f32[2, 4, 7, 8]>, <f32[2, 4, 5, 8]>, <f32[2, 4, 5]>, 0.0, True) -> 22400
+        aten._grouped_mm.default(<bf16[32, 16]>, <bf16[4, 16, 8]>, <i32[4]>) -> 8192
+        aten._grouped_mm.default(<bf16[4, 32, 16]>, <bf16[4, 16, 8]>) -> 32768
+        aten.mm.default(<f32[s0, 8]>, <f32[8, 6]>) -> 96*s0
+        aten.upsample_bilinear2d.default(<f32[1, 1, 2, 2]>, [4, 4], False) -> 0
+        aten._softmax.default(<f32[4]>, 0, False) -> 0
+        aten.matmul.default(<f32[4, 8]>, <f32[8]>) -> listed
+        aten.linalg_inv.default(<f32[4, 4]>) -> listed
+        aten._fft_c2c.default(<c64[4]>, [0], 0, True) -> listed
+        mylib.kernel.default(<f32[4]>) -> listed";
+    for (call, expected) in table.trim().lines().map(|line| line.trim().split_once(" -> ").unwrap()) {
+        let graph = graph(&graph_of_call(call));
+        let inference = fxi::infer(&graph);
+        let flops = cost(&graph, &inference).steps()[0].flops;
+        assert_eq!(flops.map_or("listed".into(), |flops| flops.to_string()), expected, "{call}");
+    }
+}
+
+#[test]
+fn a_reshape_that_must_copy_is_the_peak() {
+    let body = "mm = aten.mm.default(x, w)\nt = aten.t.default(mm)\nreshape = aten.reshape.default(t, [24])\nrelu = aten.relu.default(reshape)\nreturn (relu,)";
+    assert_eq!(timeline(MATRICES, body), [416, 416, 512, 512]);
+    let report = cost_of(&graph_text(MATRICES, body), "");
+    assert_eq!(json!([report["flops"], report["peak_live_bytes"], report["peak_node"]]), json!([384, 512, "reshape"]));
+    assert_eq!(report["peak_split"], json!({"inputs": 320, "temporaries": 192}));
+    assert_eq!(json!([report["bytes_moved"], report["estimate"]]), json!([416 + 192 + 192, false]));
+    assert_eq!(timeline(MATRICES, &body.replace("reshape.default(t,", "reshape.default(mm,")), [416, 416, 416, 512]);
+}
+
+#[test]
+fn a_storage_lives_until_the_last_reader_of_any_of_its_views() {
+    let body =
+        "a = aten.neg.default(x)\nrow = aten.select.int(a, 0, 0)\nb = aten.neg.default(x)\nc = aten.relu_.default(row)
+                d = aten.sum.default(c)\ne = aten.neg.default(d)\nreturn (e,)";
+    assert_eq!(timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body), [256, 256, 384, 256, 260, 136]);
+}
+
+#[test]
+fn all_results_are_made_at_once_whether_used_or_not() {
+    let body = "pair = aten.max.dim(x, 1)\nvalues = pair[0]\nneg = aten.neg.default(values)\nreturn (neg,)";
+    assert_eq!(timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body), [128 + 16 + 32, 176, 160]);
+}
+
+#[test]
+fn a_storage_spans_its_strides_and_an_empty_one_is_free() {
+    let inputs = r#"sparse: "f32[2, 3][100, 2]cpu", expanded: "f32[50, 3][0, 1]cpu", none: "f32[0, 9][9, 1]cpu""#;
+    assert_eq!(timeline(inputs, "t = aten.t.default(none)\nreturn (t,)"), [(1 + 100 + 4) * 4 + 12]);
+}
+
+#[test]
+fn a_wait_shares_its_storage_and_an_attribute_is_live_throughout() {
+    let body = "reduced = c10d.all_reduce.default(x, 'sum', '0')\nwaited = c10d.wait_tensor.default(reduced)
+                constant = self._tensor_constant0\nlifted: \"f32[8][1]cpu\" = aten.lift_fresh_copy.default(constant)\nreturn (waited, lifted)";
+    assert_eq!(timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body), [288, 288, 320]);
+}
+
+#[test]
+fn the_results_of_an_unknown_operator_are_sized_by_their_annotations_and_it_is_listed() {
+    let body = "both = torch.ops.mylib.stats.default(x)\nfirst: \"f32[4][1]cpu\" = both[0]\nsecond: \"f32[8][1]cpu\" = both[1]\nreturn (first,)";
+    assert_eq!(timeline(MATRICES, body), [368, 368, 368]);
+    let report = cost_of(&graph_text(MATRICES, body), "");
+    assert_eq!(report["uncounted"], json!([{"operator": "mylib.stats.default", "calls": 1}]));
+    assert_fails(&run_with(&[("g.py", &graph_text(MATRICES, body))], "cost g.py"), 0, "at least 0");
+}
+
+#[test]
+fn an_unknown_size_is_unknown_and_never_zero() {
+    let text = graph_text(r#"x, w: "f32[8, 6]""#, "mm = aten.mm.default(x, w)\nreturn (mm,)");
+    let report = cost_of(&text, "");
+    assert_eq!(
+        json!([report["flops"], report["peak_live_bytes"], report["peak_node"], report["bytes_moved"]]),
+        json!([null, null, null, null])
+    );
+    assert_eq!(report["unknown_sizes"], json!(["x", "mm"]));
+    assert_fails(&run_with(&[("g.py", &text)], "cost g.py --memory-limit 1GB"), 2, "its peak is unknown");
+}
+
+#[test]
+fn without_strides_the_peak_is_an_estimate() {
+    let report = cost_of(
+        &graph_text(
+            r#"x: "f32[4, 8]""#,
+            "flat = aten.reshape.default(x, [32])\nneg = aten.neg.default(flat)\nreturn (neg,)",
+        ),
+        "",
+    );
+    assert_eq!(json!([report["peak_live_bytes"], report["estimate"]]), json!([256, true]));
+}
+
+#[test]
+fn an_open_cond_costs_the_flops_and_the_memory_of_the_dearer_branch() {
+    let text =
+        branching().replace("neg = torch.ops.aten.neg.default(picked)", "neg = torch.ops.aten.t.default(picked)");
+    let report = cost_of(&text, "");
+    assert_eq!(json!([report["flops"], report["peak_live_bytes"]]), json!([250, 100 + 1 + 800]));
+    assert_eq!(cost_of(&text.replace("cond(positive", "cond(False"), "")["flops"], 0);
+    assert_eq!(cost_of(&branching().replace("cond(positive", "cond(True"), "")["peak_live_bytes"], 300);
+}
+
+#[test]
+fn a_map_runs_its_body_once_for_each_slice() {
+    let text = graph_text(
+        r#"xs: "f32[7, 4, 4][16, 4, 1]cpu""#,
+        "body = self.body\nmapped = hop.map_impl(body, [xs], [])\nfirst = mapped[0]\nreturn (first,)",
+    ) + &subgraph("body", r#"x: "f32[4, 4][4, 1]cpu""#, "mm = aten.mm.default(x, x)\nreturn (mm,)");
+    assert_eq!(cost_of(&text, "")["flops"], 7 * 128);
+}
+
+#[test]
+fn only_the_elements_that_are_touched_are_moved() {
+    let moved = |call: &str| cost_of(&graph_of_call(call), "")["bytes_moved"].clone();
+    assert_eq!(moved("aten.embedding.default(<f32[1000, 8][8, 1]cpu>, <i64[3][1]cpu>)"), 96 + 24 + 96);
+    assert_eq!(moved("aten.neg.default(<f32[10, 8][0, 1]cpu>)"), 32 + 320);
+    assert_eq!(moved("aten.zeros_like.default(<f32[8][1]cpu>)"), 32);
+    assert_eq!(moved("aten.empty_like.default(<f32[8][1]cpu>)"), 0);
+    assert_eq!(moved("aten.add_.Tensor(<f32[8][1]cpu>, <f32[8][1]cpu>)"), 96);
+    assert_eq!(moved("aten.copy_.default(<f32[8][1]cpu>, <f32[8][1]cpu>)"), 64);
+}
+
+#[test]
+fn fusion_drops_what_stays_within_a_region_and_the_roofline_takes_the_longer_time() {
+    let body = "mm = aten.mm.default(x, w)\na = aten.neg.default(mm)\nb = aten.exp.default(mm)\nc = aten.add.Tensor(a, b)\nreturn (c,)";
+    let report = cost_of(&graph_text(MATRICES, body), "--fused --device flops=96,bandwidth=208");
+    let fused = &report["fused_estimate"];
+    assert_eq!(json!([report["bytes_moved"], fused["bytes_moved"]]), json!([416 + 192 + 192 + 288, 416 + 192]));
+    assert_eq!(json!([report["peak_live_bytes"], fused["peak_live_bytes"]]), json!([320 + 288, 320 + 192]));
+    assert_eq!(report["roofline_estimate"]["compute_bound_seconds"], 4.0);
+    assert!((fused["roofline_estimate"]["memory_bound_seconds"].as_f64().unwrap() - 192.0 / 208.0).abs() < 1e-9);
+    assert_fails(&fxi(&["cost", CLEAN, "--device", "h10"]), 2, "did you mean `h100`?");
+}
+
+fn scopes_of(inputs: &str, body: &str) -> Vec<String> {
+    let graph = graph(&graph_text(inputs, body));
+    let scopes = Scopes::new(&graph, &fxi::infer(&graph));
+    let calls = graph.nodes().filter(|(_, node)| node.target().is_call()).map(|(id, _)| scopes.of(id));
+    calls.map(|scope| format!("{}{}", scope.path(), if scope.is_derived() { "?" } else { "" })).collect()
+}
+
+#[test]
+fn a_scope_comes_from_the_module_stack_or_the_annotation() {
+    let body = r#"
+        # nn_module_stack: {'1': ("L['self'].layers", <class 'A'>), '2': ("L['self']._modules['layers'][0].mlp", <class 'B'>)} # File: m.py:1 in forward, code: a
+        a = aten.neg.default(x)
+        # nn_module_stack: {'L__self__': ('', 'Net'), 'L__self__head': ('head', 'Linear')} # Annotation: {'module_fqn': 'other'} File: m.py:2 in forward, code: b
+        b = aten.neg.default(x)
+        # Annotation: {'module_fqn': 'layers.1'} File: m.py:3 in forward, code: c
+        c = aten.neg.default(x)
+        # File: m.py:4 in forward, code: print("'module_fqn': 'no'")
+        d = aten.neg.default(x)
+        return (d,)"#;
+    assert_eq!(scopes_of(MATRICES, body), ["layers.0.mlp", "head", "layers.1", ""]);
+}
+
+#[test]
+fn without_those_a_scope_is_derived_from_a_parameter_or_a_function() {
+    let body = "first = aten.neg.default(x)\nweight = L_self_modules_layers_modules_0_modules_fc_parameters_weight_
+        # File: m.py:9 in project, code: y\nt = aten.t.default(weight)\nmm = aten.mm.default(x, t)\nrelu = aten.relu.default(mm)\nreturn (relu,)";
+    let inputs = r#"x: "f32[4, 8]", L_self_modules_layers_modules_0_modules_fc_parameters_weight_: "f32[6, 8]""#;
+    assert_eq!(scopes_of(inputs, body), ["", "layers.0.fc?", "layers.0.fc?", "project?"]);
+}
+
+#[test]
+fn a_scope_includes_those_within_it_and_the_dearest_comes_first() {
+    let report =
+        &fxi(&["cost", "corpus/distributed/tp/forward_rank0.py", "--format", "json"]).json()["files"][0]["graphs"][0];
+    let flops = |name: &str| {
+        report["scopes"].as_array().unwrap().iter().find(|scope| scope["scope"] == name).unwrap()["flops"]
+            .as_i64()
+            .unwrap()
+    };
+    assert_eq!((flops("mlp.up"), flops("mlp")), (2 * 4096 * 2048 * 4096, 4 * 4096 * 2048 * 4096));
+    assert_eq!(report["flops"], flops("mlp") + flops("attention"));
+    assert_eq!(
+        json!([report["scopes"][0]["scope"], report["operators"][0]["operator"]]),
+        json!(["mlp", "aten.mm.default"])
+    );
+}
+
+#[test]
+fn the_timeline_is_written_in_each_form_and_the_models_text_stays_text() {
+    let scratch = Scratch::empty();
+    scratch.write(
+        "<b>&.py",
+        graph_text(
+            MATRICES,
+            "# File: =cmd.py:3 in f, code: x\nmm = aten.mm.default(x, w)\nneg = aten.neg.default(mm)\nreturn (neg,)",
+        ),
+    );
+    let paths = ["<b>&.py", "svg", "csv", "storages", "trace"].map(|name| scratch.path(name).display().to_string());
+    let [graph, svg, csv, storages, trace] = paths.each_ref().map(String::as_str);
+    let run = fxi(&["cost", graph, "--chart", "--svg", svg, "--csv", csv, "--storages", storages, "--trace", trace]);
+    assert!(run.status == 0 && run.stdout.contains("512 B ┤"), "{}{}", run.stdout, run.stderr);
+    assert_eq!(read(csv).lines().nth(1), Some("0,forward,mm,aten.mm.default,f,4,'=cmd.py:3,384,416,416"));
+    assert_eq!(read(storages).lines().nth(3), Some("mm,forward,96,temporary,cpu,\"f32[4, 6]\",neg,0,1"));
+    assert!(read(svg).contains("&lt;b&gt;&amp;.py") && read(svg).contains("Peak 512 B at neg"));
+    assert_eq!(
+        scratch.json("trace")["traceEvents"][5]["args"],
+        json!({"inputs": 320, "outputs": 96, "temporaries": 96})
+    );
+    assert_fails(&fxi(&["cost", "corpus/models", "--svg", svg]), 2, "one graph");
+}
+
+#[test]
+fn a_dynamo_graph_costs_what_it_lowers_to() {
+    let body = "w = L_self_modules_fc_parameters_weight_\nh = torch.nn.functional.linear(x, w)\nrow = h[(0, None)]\ncolumn = row.t()\nsquare = column @ row\nreturn (square,)";
+    let report = cost_of(
+        &graph_text(r#"x: "f32[4, 8][8, 1]cpu", L_self_modules_fc_parameters_weight_: "f32[6, 8][8, 1]cpu""#, body),
+        "",
+    );
+    assert_eq!(
+        json!([report["flops"], report["peak_live_bytes"], report["uncounted"]]),
+        json!([384 + 72, 320 + 96 + 144, []])
+    );
+    assert_eq!(
+        json!([report["scopes"][0]["scope"], report["derived_scopes"], report["nodes"][0]["line"]]),
+        json!(["fc", true, 4])
+    );
+}
+
+#[test]
+fn an_exported_program_has_the_scopes_of_its_signature_and_keeps_to_its_ranges() {
+    let report = fxi(&["cost", "corpus/dialects/export_mlp.txt", "--format", "json"]).json();
+    let scopes = report["files"][0]["graphs"][0]["scopes"].as_array().unwrap();
+    assert_eq!(scopes.iter().find(|scope| scope["scope"] == "up").unwrap()["flops"], 2 * 12 * 16 * 32);
+
+    let text = read("corpus/dialects/export_attention_dynamic.txt");
+    let symbol = text.split_once("Range constraints: {").unwrap().1.split(':').next().unwrap();
+    assert_fails(
+        &run_with(&[("g.txt", &text)], &format!("cost g.txt --bind {symbol}=99999999")),
+        1,
+        "was exported for",
+    );
+}
+
+#[test]
+fn without_a_device_a_batch_norm_is_taken_to_save_its_statistics() {
+    let call =
+        "aten._native_batch_norm_legit_no_training.default(<f32[2, 3]>, None, None, <f32[3]>, <f32[3]>, 0.1, 1e-05)";
+    let report = cost_of(&graph_of_call(call), "");
+    assert_eq!(json!([report["peak_live_bytes"], report["bytes_moved"], report["estimate"]]), json!([96, 96, true]));
+}

@@ -1,0 +1,107 @@
+//! The memory report, and training steps.
+
+use serde_json::json;
+
+use super::{assert_fails, dry_run, graph_text, run_with};
+use crate::support::{Run, fxi};
+
+/// Each tensor has 400 bytes.
+fn step(config: &str, flags: &str) -> Run {
+    let typed = |names: &[&str]| {
+        names.iter().map(|name| format!(r#"{name}: "f32[10, 10][10, 1]cuda:0""#)).collect::<Vec<_>>().join(", ")
+    };
+    let forward =
+        graph_text(&typed(&["x", "w"]), "mm = aten.mm.default(x, w)\nsin = aten.sin.default(mm)\nreturn (sin, x, mm)");
+    let backward = graph_text(
+        &typed(&["x", "mm", "tangents_1"]),
+        "cos = aten.cos.default(mm)\nmul = aten.mul.Tensor(tangents_1, cos)\nt = aten.t.default(x)\ngrad = aten.mm.default(t, mul)\nreturn (None, grad)",
+    );
+    run_with(&[("p.yaml", config), ("f.py", &forward), ("b.py", &backward)], &format!("dry-run p.yaml f.py {flags}"))
+}
+
+#[test]
+fn a_saved_activation_lives_until_its_last_reader_in_the_backward() {
+    let rank = &step("", "--backward b.py --format json").json()["ranks"][0];
+    assert_eq!(
+        json!([rank["peak_live_bytes"], rank["peak_node"], rank["peak_at"]["phase"], rank["flops"]]),
+        json!([2400, "cos", "backward", 4000])
+    );
+    assert_eq!(rank["peak_split"], json!({"inputs": 800, "activations": 800, "gradients": 400, "temporaries": 400}));
+    assert_fails(&step("", "--backward b.py"), 0, "optimizer state is not counted");
+    assert_fails(&step("", "b.py"), 2, "b.py is a backward graph");
+}
+
+#[test]
+fn optimizer_state_is_counted_for_each_trained_parameter() {
+    let state = |optimizer: &str| {
+        step(optimizer, "--backward b.py --format json").json()["ranks"][0]["peak_split"]["optimizer_state"].clone()
+    };
+    assert_eq!(state("optimizer: {bytes_per_parameter: 8}"), 800);
+    assert_eq!(state("optimizer: {bytes_per_parameter: 8, except: [grad]}"), json!(null));
+    assert_fails(
+        &step("optimizer: {bytes_per_parameter: 8, except: [grid]}", "--backward b.py"),
+        2,
+        "did you mean `grad`?",
+    );
+}
+
+#[test]
+fn going_over_the_limit_is_a_fault_at_the_peak() {
+    assert_eq!(step("memory_limit: 2400", "--backward b.py").status, 0);
+    let run = step("memory_limit: 2400", "--backward b.py --memory-limit 2399");
+    assert_fails(&run, 1, "rank 0 needs 2.34 KiB on cuda:0, which is 1 B over");
+    assert_fails(&run, 1, "b.py:3:9");
+}
+
+#[test]
+fn each_device_has_its_own_peak_and_the_limit_is_not_the_hosts() {
+    let graph = graph_text(
+        r#"table: "f32[1000][1]cpu", x: "f32[10][1]cuda:0""#,
+        "a = aten.neg.default(x)\nb = aten.neg.default(table)\nreturn (b,)",
+    );
+    let run = dry_run("memory_limit: 100\nscopes: {first: [a, a], second: [b, b]}", &graph, "--format json");
+    let rank = &run.json()["ranks"][0];
+    let devices: Vec<_> = rank["devices"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|own| json!([own["device"], own["peak_live_bytes"], own["peak_node"], own["fits"]]))
+        .collect();
+    assert_eq!((run.status, devices), (0, vec![json!(["cpu", 8000, "b", null]), json!(["cuda:0", 80, "a", true])]));
+    assert_eq!(rank["scope_peaks"][2], json!({"scope": "first", "peak_live_bytes": 4080}));
+}
+
+#[test]
+fn a_size_defaults_to_the_sidecars_hint() {
+    let graph = "corpus/models/tiny/infer/convnet_dynamic/full_graph_000.py";
+    let rank = &run_with(&[("p.yaml", "symbols: {s34: 2}")], &format!("dry-run p.yaml {graph} --format json")).json()["ranks"]
+        [0];
+    assert_eq!(
+        json!([rank["symbols"], rank["hinted_symbols"]]),
+        json!([{"s14": 64, "s34": 2, "s54": 48}, ["s14", "s54"]])
+    );
+}
+
+#[test]
+fn ranks_with_a_graph_each_are_compared_with_their_values_bound() {
+    let graph = graph_text(r#"x: "f32[s0]""#, "sum = c10d.all_reduce.default(x, 'sum', '0')\nreturn (sum,)");
+    let files = [("p.yaml", "symbols: {s0: 4, s1: 5}"), ("a", &graph), ("b", &graph.replace("s0", "s1"))];
+    assert_eq!(run_with(&files, "ranks a b").status, 0);
+    assert_fails(&run_with(&files, "dry-run p.yaml a b"), 1, "of f32[5] on rank 1");
+}
+
+#[test]
+fn a_hot_expert_moves_the_work_to_its_rank_and_the_report_does_not_depend_on_the_threads() {
+    let report = |name: &str, jobs: &str| {
+        fxi(&["dry-run", &format!("corpus/distributed/moe/{name}.yaml"), "--format", "json", "--jobs", jobs]).json()
+    };
+    let flops = |report: &serde_json::Value| {
+        report["ranks"].as_array().unwrap().iter().map(|rank| rank["flops"].as_i64().unwrap()).collect::<Vec<_>>()
+    };
+    let hotspot = report("hotspot", "1");
+    // Forward and backward: 3 products for the router, and for each row 3 in each of an expert's 2 layers.
+    let (router, row) = (3 * 2 * 4096 * 2048 * 8, 2 * 3 * 2 * 2048 * 8192);
+    assert_eq!(flops(&report("balanced", "1")), [router + 8192 * row; 4]);
+    assert_eq!(flops(&hotspot), [router, router, router + 4 * 8192 * row, router]);
+    assert_eq!(hotspot, report("hotspot", "4"));
+}

@@ -1,0 +1,226 @@
+//! Comparing ranks.
+
+use serde_json::json;
+
+use super::{assert_fails, graph_text, run_with, subgraph};
+use crate::support::Run;
+
+const INPUTS: &str =
+    r#"x: "f32[4, 6][6, 1]cpu", y: "f32[2, 6][6, 1]cpu", h: "f16[4, 6][6, 1]cpu", d: "f32[u0, 6][6, 1]cpu""#;
+const SUM: &str = "all_reduce.default(x, 'sum', '0')";
+
+fn rank_text(calls: &[&str]) -> String {
+    let body: String = calls.iter().enumerate().map(|(index, call)| format!("c{index} = c10d.{call}\n")).collect();
+    graph_text(INPUTS, &format!("{body}return (x,)"))
+}
+
+fn compare_texts(texts: &[String], flags: &str) -> Run {
+    let names: Vec<String> = (0..texts.len()).map(|rank| format!("r{rank}.py")).collect();
+    let files: Vec<(&str, &str)> = names.iter().zip(texts).map(|(name, text)| (&**name, &**text)).collect();
+    run_with(&files, format!("ranks {} {flags}", names.join(" ")).trim())
+}
+
+fn compare(ranks: &[&[&str]], flags: &str) -> Run {
+    compare_texts(&ranks.iter().map(|calls| rank_text(calls)).collect::<Vec<_>>(), flags)
+}
+
+/// Each finding as `rank:line code`.
+fn found(ranks: &[&[&str]], flags: &str) -> Vec<String> {
+    let report = compare(ranks, &format!("--format json {flags}")).json();
+    let files = report["files"].as_array().unwrap().iter().enumerate();
+    let each = files
+        .flat_map(|(rank, file)| file["diagnostics"].as_array().unwrap().iter().map(move |finding| (rank, finding)));
+    each.map(|(rank, finding)| format!("{rank}:{} {}", finding["line"], finding["code"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn the_first_difference_is_reported_on_the_rank_in_the_minority() {
+    for odd in [
+        "all_gather_into_tensor.default(x, 3, '0')",
+        "all_reduce.default(x, 'max', '0')",
+        "all_reduce.default(y, 'sum', '0')",
+        "all_reduce.default(h, 'sum', '0')",
+        "all_reduce_coalesced.default([x], 'sum', '0')",
+    ] {
+        assert_eq!(
+            found(&[&[SUM, odd, odd], &[SUM, SUM, SUM], &[SUM, SUM, SUM]], ""),
+            ["0:4 collective-mismatch"],
+            "{odd}"
+        );
+    }
+    assert_eq!(
+        found(&[&["broadcast.default(x, 0, '0')"], &["broadcast.default(x, 1, '0')"]], ""),
+        ["1:3 collective-mismatch"]
+    );
+}
+
+#[test]
+fn both_calls_are_shown() {
+    let ranks: [&[&str]; 2] = [&[SUM], &["all_reduce.default(y, 'sum', '0')"]];
+    let run = compare(&ranks, "");
+    assert_fails(
+        &run,
+        1,
+        "differs in its input shape: all_reduce (sum) of f32[2, 6] on rank 1, but all_reduce (sum) of f32[4, 6] on rank 0",
+    );
+    assert!(
+        run.stdout.contains("r1.py:3:14")
+            && run.stdout.contains("r0.py:3:14")
+            && run.stdout.matches("Help").count() == 1
+    );
+    let file = &compare(&ranks, "--format json").json()["files"][1];
+    assert_eq!(
+        json!([file["graphs"], file["nodes"], file["diagnostics"][0]["related"][0]["path"]]),
+        json!([1, 6, "r0.py"])
+    );
+}
+
+#[test]
+fn a_missing_or_extra_collective_is_the_odd_ranks() {
+    assert_eq!(found(&[&[SUM, SUM], &[SUM], &[SUM, SUM]], ""), ["1:4 collective-mismatch"]);
+    assert_eq!(found(&[&[SUM, SUM], &[SUM], &[SUM]], ""), ["0:4 collective-mismatch"]);
+    assert_eq!(found(&[&[SUM], &[]], ""), ["1:3 collective-mismatch"]);
+}
+
+#[test]
+fn forms_in_place_and_unbound_sizes_prove_nothing() {
+    assert_eq!(
+        found(
+            &[
+                &[SUM, "all_reduce.default(d, 'sum', '0')"],
+                &["all_reduce_.default(x, 'sum', '0')", "all_reduce.default(y, 'sum', '0')"]
+            ],
+            ""
+        ),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_group_has_as_many_members_as_its_calls_say() {
+    let gather = ["all_gather_into_tensor.default(x, 2, '7')"];
+    assert_eq!(found(&[&gather, &gather, &[]], ""), [""; 0]);
+    assert_eq!(found(&[&gather, &gather, &gather, &gather], ""), ["0:3 group-mismatch"]);
+    assert_eq!(found(&[&gather, &gather, &gather, &gather], "--group 7=0,2 --group 7=1,3"), [""; 0]);
+    assert_eq!(found(&[&gather, &gather, &gather], "--group 7=0,1"), ["2:3 group-mismatch"]);
+    assert_eq!(found(&[&gather, &[], &[]], "--group 7=0,2"), ["2:3 collective-mismatch"]);
+    assert_eq!(found(&[&["all_reduce.default(x, 'sum', '7')"], &[]], ""), ["0:3 lone-group"]);
+    assert_fails(&compare(&[&gather, &gather], "--group 7=0,5"), 2, "lists rank 5");
+}
+
+#[test]
+fn each_rank_expects_what_the_others_send() {
+    let first = ["all_to_all_single.default(x, [1, 2], [1, 3], '0')"];
+    assert_eq!(found(&[&first, &["all_to_all_single.default(y, [3, 0], [2, 0], '0')"]], ""), [""; 0]);
+    assert_fails(
+        &compare(&[&first, &["all_to_all_single.default(y, [4, 0], [2, 0], '0')"]], ""),
+        1,
+        "rank 0 sends 3 rows to rank 1, which expects 4",
+    );
+    assert_eq!(found(&[&first, &first, &first], ""), ["0:3 group-mismatch"]);
+}
+
+#[test]
+fn each_send_needs_its_receive() {
+    let send = ["isend.default(x, 1, 5, '0')"];
+    assert_eq!(found(&[&send, &["irecv.default(x, 0, 5, '0')"]], ""), [""; 0]);
+    assert_eq!(found(&[&send, &["batch_p2p_ops.default(['irecv'], [0], [5], [x], '0')"]], ""), [""; 0]);
+    for (other, message) in [
+        ("irecv.default(x, 0, 6, '0')", "rank 1 uses tag 6"),
+        ("irecv.default(y, 0, 5, '0')", "but rank 1 receives f32[2, 6]"),
+        ("irecv.default(h, 0, 5, '0')", "but rank 1 receives f16[4, 6]"),
+        ("isend.default(x, 0, 5, '0')", "which rank 1 never receives"),
+        ("isend.default(x, 2, 5, '0')", "names member 2"),
+    ] {
+        assert_fails(&compare(&[&send, &[other]], ""), 1, message);
+    }
+    // A peer is counted within its group.
+    assert_eq!(found(&[&[], &["isend.default(x, 1, 0, 'p')"], &["irecv.default(x, 0, 0, 'p')"]], ""), [""; 0]);
+}
+
+#[test]
+fn ranks_that_use_two_groups_in_opposite_orders_wait_for_each_other() {
+    let other = "all_reduce.default(x, 'sum', '1')";
+    assert_eq!(found(&[&[SUM, other], &[SUM, other]], ""), [""; 0]);
+    let run = compare(&[&[SUM, SUM, other], &[SUM, other, SUM]], "");
+    assert_fails(&run, 1, "rank 0 waits for rank 1 on group '0', rank 1 waits for rank 0 on group '1'");
+    assert!(run.stdout.contains("r0.py:4:") && run.stdout.contains("r1.py:4:"));
+}
+
+#[test]
+fn reading_a_result_before_its_wait_is_a_warning() {
+    let text = |reader: &str| {
+        let body = format!(
+            "sum = c10d.{SUM}\nt = aten.t.default(sum)\nearly = aten.neg.default({reader})\nwaited = c10d.wait_tensor.default(sum)\nlate = aten.neg.default(t)\nreturn (late,)"
+        );
+        graph_text(INPUTS, &body)
+    };
+    let run = compare_texts(&[text("x"), text("t")], "--format short");
+    assert_eq!(
+        (run.status, run.stdout.trim()),
+        (0, "r1.py:5:44: warning[unwaited-result]: `early` reads the result of `sum` before it is waited for")
+    );
+}
+
+#[test]
+fn a_collective_in_one_branch_ends_the_comparison() {
+    let branching = |other: &str| {
+        graph_text(
+            r#"p: "b8[]", x: "f32[4, 6]""#,
+            "yes = self.yes\nno = self.no\ncond = hop.cond(p, yes, no, (x,))\nreturn (x,)",
+        ) + &subgraph("yes", r#"x: "f32[4, 6]""#, &format!("out = c10d.{SUM}\nreturn (out,)"))
+            + &subgraph("no", r#"x: "f32[4, 6]""#, &format!("out = {other}\nreturn (out,)"))
+    };
+    assert_fails(
+        &compare_texts(&[branching("aten.neg.default(x)"), rank_text(&[SUM, SUM])], ""),
+        0,
+        "some were left out",
+    );
+    assert_eq!(compare_texts(&[branching(&format!("c10d.{SUM}")), rank_text(&[SUM])], "").status, 0);
+    assert_eq!(compare_texts(&[branching(&format!("c10d.{SUM}")), rank_text(&[SUM, SUM])], "").status, 1);
+}
+
+#[test]
+fn files_that_a_shell_has_sorted_are_taken_in_the_order_of_their_numbers() {
+    let texts: Vec<(String, String)> =
+        (0..11).map(|rank| (format!("r{rank}.py"), rank_text(&[SUM, SUM][..if rank == 10 { 1 } else { 2 }]))).collect();
+    let mut files: Vec<(&str, &str)> = texts.iter().map(|(name, text)| (&**name, &**text)).collect();
+    files.sort();
+    let names: Vec<&str> = files.iter().map(|file| file.0).collect();
+    assert_fails(&run_with(&files, &format!("ranks {}", names.join(" "))), 1, "rank 10 lacks collective 2");
+}
+
+#[test]
+fn ranks_cannot_be_compared_without_all_of_their_graphs() {
+    assert_fails(&compare(&[&[SUM]], ""), 2, "nothing to compare");
+    assert_fails(&compare_texts(&[rank_text(&[SUM]), "nothing".into()], ""), 2, "Could not compare");
+    let cut_off = rank_text(&[SUM]).replace("        return (x,)\n", "");
+    assert!(!compare_texts(&[rank_text(&[SUM, SUM]), cut_off], "").stdout.contains("collective-mismatch"));
+}
+
+#[test]
+fn the_ranks_of_one_log_are_compared_stage_by_stage() {
+    let log = crate::support::read("corpus/dialects/log_two_ranks.log");
+    let run = |text: &str| run_with(&[("run.log", text)], "ranks run.log --format short");
+    assert_fails(&run(&log), 0, "Compared 2 ranks at 3 stages, 6 collectives: 0 errors");
+
+    let is_changed =
+        |line: &str| line.starts_with("[rank1]") && line.contains("'avg'") && !line.contains("__graph_code");
+    let changed: String = log
+        .split_inclusive('\n')
+        .map(|line| if is_changed(line) { line.replace("'avg'", "'max'") } else { line.into() })
+        .collect();
+    let first = changed.lines().position(|line| line.contains("'max'")).unwrap() + 1;
+    let found = run(&changed);
+    assert_fails(&found, 1, &format!("run.log:{first}:"));
+    assert_eq!(found.stdout.lines().count(), 1);
+
+    // Only rank 1 has compiled its frame a second time.
+    let again: String = log
+        .split_inclusive('\n')
+        .filter(|line| line.starts_with("[rank1]"))
+        .map(|line| line.replace("[0/0]", "[0/1]"))
+        .collect();
+    assert_eq!(run(&(log.clone() + &again)).status, 0);
+    assert_fails(&run(&log.replace("[rank1]", "[rank2]")), 2, "no graph of rank 1");
+}
