@@ -72,8 +72,7 @@ impl<'a> Site<'a> {
 
     /// The operator without its namespace, its overload and the mark of an in-place form: `addmm`.
     pub(crate) fn stem(&self) -> &'static str {
-        let packet = self.operator.and_then(|operator| operator.name.split('.').nth(1)).unwrap_or_default();
-        packet.strip_suffix('_').filter(|stem| !stem.ends_with('_')).unwrap_or(packet)
+        self.operator.map_or("", stem_of)
     }
 
     /// The name of the higher-order operator, if one is called: `cond`.
@@ -133,6 +132,11 @@ impl fmt::Debug for Site<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.node().name(), self.value())
     }
+}
+
+pub(crate) fn stem_of(operator: &Operator) -> &'static str {
+    let packet = operator.name.split('.').nth(1).unwrap_or_default();
+    packet.strip_suffix('_').filter(|stem| !stem.ends_with('_')).unwrap_or(packet)
 }
 
 /// Dynamo calls a collective without its overload, and may do so in the namespace of the differentiable ones.

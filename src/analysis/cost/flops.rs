@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::Site;
 use crate::analysis::dtensor::is_method;
+use crate::analysis::site::stem_of;
 use crate::ir::{ArgKind, PythonOperator, Target};
 use crate::meta::{TensorType, Value};
 use crate::ops::Operator;
@@ -110,6 +111,13 @@ impl Counting {
             Counting::Unlisted => None,
         }
     }
+}
+
+/// Whether the FLOPs of an overload, such as `aten.mm.default`, have a formula.
+#[allow(dead_code)]
+pub(crate) fn has_formula(overload: &str) -> bool {
+    let is_counted = |operator| matches!(Counting::of(operator, stem_of(operator)), Counting::By(_));
+    overload.starts_with("higher_order.flex_attention") || Operator::find(overload).is_some_and(is_counted)
 }
 
 /// Such a call lowers to `mv` or `dot`, which have no formula.
