@@ -241,7 +241,7 @@ impl Draft {
 
     /// Each input's name: that of the first parameter that takes it.
     pub(crate) fn input_names(&self, names: &mut Names) -> Vec<Arc<str>> {
-        let mut wanted = vec!["x"; self.inputs.len()];
+        let mut wanted = vec!["unused"; self.inputs.len()];
         for (parameter, operand) in self.steps.iter().flat_map(Step::given).collect::<Vec<_>>().into_iter().rev() {
             for item in operand.items() {
                 if let &Operand::Input(index) = item {
