@@ -206,8 +206,13 @@ fn with_values(finding: &Diagnostic, values: &[String]) -> Diagnostic {
     if values.is_empty() {
         return finding.clone();
     }
-    let restated = Diagnostic::new(finding.code(), format!("with {}: {}", commas(values), finding.message()));
-    let labelled = finding.labels().iter().fold(restated, |restated, label| restated.label(label.span, &label.message));
+    restated(finding, format!("with {}: {}", commas(values), finding.message()))
+}
+
+/// The same finding in other words.
+pub(super) fn restated(finding: &Diagnostic, message: String) -> Diagnostic {
+    let bare = Diagnostic::new(finding.code(), message);
+    let labelled = finding.labels().iter().fold(bare, |own, label| own.label(label.span, &label.message));
     labelled.with_help(finding.help()).with_node(finding.node(), finding.origin().cloned())
 }
 

@@ -64,7 +64,7 @@ pub(crate) fn outward(path: &str) -> impl Iterator<Item = &str> {
 /// ```
 /// let source = fxi::Source::from_text(r#"
 /// def forward(self, x: "f32[4]"):
-///     # Annotation: {'module_fqn': 'layers.0.mlp'} File: model.py:9 in forward, code: x.relu()
+///     ## Annotation: {'module_fqn': 'layers.0.mlp'} File: model.py:9 in forward, code: x.relu()
 ///     relu = torch.ops.aten.relu.default(x)
 ///     return (relu,)
 /// "#)?;

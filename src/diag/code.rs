@@ -448,7 +448,7 @@ codes! {
 
     /// A call brings in `f64`.
     ///
-    /// This is advice, which `--advice` turns on. Most accelerators are slow in double precision, and it doubles the bytes.
+    /// This is advice, given only on request. Most accelerators are slow in double precision, and it doubles the bytes.
     /// At stake are the bytes that this call and those that follow from it move in `f64`.
     ///
     /// ```python
@@ -461,7 +461,7 @@ codes! {
 
     /// A product runs in `f32`, in a graph whose products mostly run in a narrower dtype.
     ///
-    /// This is advice, which `--advice` turns on. It has probably escaped autocast. At stake are its FLOPs.
+    /// This is advice, given only on request. It has probably escaped autocast. At stake are its FLOPs.
     ///
     /// ```python
     /// def forward(self, x: "bf16[64, 64]", y: "f32[16, 16]"):
@@ -474,7 +474,7 @@ codes! {
 
     /// A tensor is cast to a wider dtype and straight back.
     ///
-    /// This is advice, which `--advice` turns on. The values do not change. At stake are the bytes that the casts move.
+    /// This is advice, given only on request. The values do not change. At stake are the bytes that the casts move.
     ///
     /// ```python
     /// def forward(self, x: "bf16[64, 64]"):
@@ -487,7 +487,7 @@ codes! {
 
     /// A tensor is copied from one device to another.
     ///
-    /// This is advice, which `--advice` turns on. The copy is made on every run, and can stall the host. At stake are its bytes.
+    /// This is advice, given only on request. The copy is made on every run, and can stall the host. At stake are its bytes.
     ///
     /// ```python
     /// def forward(self, x: "f32[64, 64]cpu"):
@@ -499,7 +499,7 @@ codes! {
 
     /// The host must wait for a device, to read a value or a size.
     ///
-    /// This is advice, which `--advice` turns on. `item`, `nonzero`, `masked_select` and `unique` do this. At stake are the
+    /// This is advice, given only on request. `item`, `nonzero`, `masked_select` and `unique` do this. At stake are the
     /// bytes that the graph has moved since it last waited.
     ///
     /// ```python
@@ -512,7 +512,7 @@ codes! {
 
     /// A tensor is copied into another layout, though only pointwise calls and reductions read the copy.
     ///
-    /// This is advice, which `--advice` turns on. Those take any layout. At stake are the bytes that the copy moves.
+    /// This is advice, given only on request. Those take any layout. At stake are the bytes that the copy moves.
     ///
     /// ```python
     /// def forward(self, x: "f32[64, 64][1, 64]cpu"):
@@ -525,7 +525,7 @@ codes! {
 
     /// A call has no effect, and nothing reads its result.
     ///
-    /// This is advice, which `--advice` turns on. At stake are the bytes that it moves, with the calls that only it needs.
+    /// This is advice, given only on request. At stake are the bytes that it moves, with the calls that only it needs.
     ///
     /// ```python
     /// def forward(self, x: "f32[64, 64]"):
@@ -537,7 +537,7 @@ codes! {
 
     /// Nothing reads an input.
     ///
-    /// This is advice, which `--advice` turns on. At stake are its bytes.
+    /// This is advice, given only on request. At stake are its bytes.
     ///
     /// ```python
     /// def forward(self, x: "f32[4]", y: "f32[64, 64]"):

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
+use super::binding::restated;
 use super::cost::magnitude;
 use super::{Cost, Site, Step, cost, units};
 use crate::config::Config;
@@ -87,7 +88,13 @@ pub(crate) fn advise(graph: &Graph, inference: &Inference, config: &Config) -> V
     let mut findings: Vec<(i64, Diagnostic)> =
         lines.into_iter().filter_map(|((code, ..), remarks)| finding(code, remarks)).collect();
     findings.sort_by_key(|(weight, finding)| (Reverse(*weight), finding.span()));
-    findings.into_iter().map(|(_, finding)| finding).collect()
+    // Findings are shown in the order of the text, so each says where it ranks.
+    let total = findings.len();
+    let ranked = |(rank, (_, finding)): (usize, (i64, Diagnostic))| match total {
+        1 => finding,
+        _ => restated(&finding, format!("#{rank} of {total}: {}", finding.message())),
+    };
+    (1..).zip(findings).map(ranked).collect()
 }
 
 /// One finding for remarks of one kind on one line, and its weight.

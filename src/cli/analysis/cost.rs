@@ -175,8 +175,8 @@ impl Arguments {
             let fits = || sweep.iter().chain([&own]).filter_map(|row| row.fit.as_ref());
             outcome.over_limit += usize::from(fits().any(|(_, fit)| fit.is_over()));
             if fits().any(|(_, fit)| matches!(fit, Fit::Within(None))) {
-                let peak = own_cost.peak().bytes;
-                let cause = if peak.is_known() { "bind all of its symbols but one" } else { "its peak is unknown" };
+                let has_sizes = own_cost.blocks().iter().all(|block| block.bytes.is_known());
+                let cause = if has_sizes { "bind all of its symbols but one" } else { "its peak is unknown" };
                 outcome.failures.push(format!("cannot hold {title} against the memory limit: {cause}"));
             }
 

@@ -64,6 +64,7 @@ impl<'a> Summit<'a> {
                 let line = self.costed.line(first.maker, first.phase);
                 format!(", for want of the size of `{}` (line {line}){more}", first.maker.node().name())
             }
+            _ if !self.peak.bytes.is_known() => ", as the formula is too long: bind its symbols".into(),
             _ => String::new(),
         };
         format!("{estimate}{}{place}", units::bytes(self.peak.bytes))

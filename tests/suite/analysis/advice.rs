@@ -58,3 +58,11 @@ fn a_chain_is_one_finding_and_so_is_a_line_that_runs_twice() {
         "[dead-node]: `b` is computed, but never read (6.00 KiB at stake, with 1 other like it) (from m.py:3)";
     assert_eq!(advice_on(&graph_text(r#"x: "f32[256][1]cpu""#, body)), [expected]);
 }
+
+#[test]
+fn findings_are_ranked_by_their_stakes() {
+    let found =
+        advice_on(&graph_text(r#"x: "f32[256]", unread: "f32[512]""#, "a = aten.repeat.default(x, [4])\nreturn (x,)"));
+    let ranks = ["[dead-node]: #1 of 2: `a`", "[unused-input]: #2 of 2: the input `unread`"];
+    assert!(ranks.iter().all(|rank| found.iter().any(|line| line.starts_with(rank))), "{found:?}");
+}
