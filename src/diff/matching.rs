@@ -23,6 +23,7 @@ enum Likeness {
     Typed,
     Call,
     Target,
+    Nothing,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +34,7 @@ enum Rule {
     Likely(Likeness),
     /// The same, and in order if several are alike.
     InOrder(Likeness),
-    /// Different calls of the same operands, read in the same place.
+    /// Different calls of the same operands, which are read in the same place or by the same calls.
     Replaced,
     /// The nearest later nodes that are alike.
     Bridge,
@@ -144,6 +145,7 @@ impl Matcher<'_, '_> {
             Likeness::Typed => item.typed,
             Likeness::Call => item.call,
             Likeness::Target => item.target,
+            Likeness::Nothing => 0,
         }
     }
 
@@ -220,6 +222,24 @@ impl Matcher<'_, '_> {
 
     fn replace(&mut self, [a, b]: [usize; 2]) {
         let [old, new] = self.outlines;
+        // A user is known by its operands, as the new graph numbers them, and by what its own users call.
+        let surroundings = |side: usize, user: usize| {
+            let (items, item) = (&self.outlines[side].items, &self.outlines[side].items[user]);
+            let in_new = |&operand: &usize| self.pairing[side][operand].map(|counterpart| [counterpart, operand][side]);
+            let is_small = item.operands.len() <= REACH && (1..=REACH).contains(&item.users.len());
+            let operands: Vec<usize> = is_small.then(|| item.operands.iter().map(in_new).collect::<Option<_>>())??;
+            Some((operands, item.users.iter().fold(0_u64, |sum, &(next, _)| sum.wrapping_add(items[next].call))))
+        };
+        let users = |side: usize| {
+            let users =
+                [old, new][side].items[[a, b][side]].users.iter().filter(|&&(user, _)| self.is_free(side, user));
+            Vec::from_iter(users.filter_map(|&(user, slot)| Some((user, (slot, surroundings(side, user)?)))))
+                .into_iter()
+        };
+        for group in self.groups(Likeness::Nothing, users).iter().filter(|group| group.iter().all(|all| all.len() == 1))
+        {
+            self.join([group[0][0], group[1][0]]);
+        }
         for (&a, &b) in old.items[a].operands.iter().zip(&new.items[b].operands) {
             let (ours, theirs) = (&old.items[a].operands, &new.items[b].operands);
             let agree = || ours.iter().map(|&operand| self.pairing[0][operand]).eq(theirs.iter().copied().map(Some));

@@ -111,11 +111,11 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    pub(crate) fn of(graph: Option<Typed<'_>>) -> Totals {
-        let Some((graph, inference)) = graph else {
-            return Totals { nodes: 0, flops: Dim::ZERO, peak_bytes: Dim::ZERO, regions: Vec::new() };
-        };
-        let cost = cost(graph, inference);
+    pub(crate) const EMPTY: Totals = Totals { nodes: 0, flops: Dim::ZERO, peak_bytes: Dim::ZERO, regions: Vec::new() };
+
+    /// `aten` is the same graph as ATen calls, of which alone the costs are known.
+    pub(crate) fn of((graph, inference): Typed<'_>, aten: Typed<'_>) -> Totals {
+        let cost = cost(aten.0, aten.1);
         let regions = partition(graph, inference).regions().iter().map(|region| region.strict_hash().into()).collect();
         Totals { nodes: size(graph), flops: cost.flops(), peak_bytes: cost.peak().bytes, regions }
     }

@@ -11,13 +11,16 @@ mod places;
 mod saved;
 mod slips;
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use places::Places;
 
-use crate::check::{Checked, check_with};
+use crate::check::Checked;
 use crate::config::Config;
 use crate::diag::{Code, Diagnostic, Severity, Span};
+use crate::load::Dump;
 use crate::source::Source;
 
 /// How often a file is mended and checked again. Each round can bring the next fixes to light.
@@ -112,9 +115,9 @@ fn key(source: &Source, finding: &Diagnostic) -> Key {
 
 /// Applies every safe fix to a file, as it is saved. `None` if there are fixes, but the graph is
 /// not in those bytes as plain text, as in a compressed file.
-pub(crate) fn mend(bytes: &[u8], config: &Config) -> Option<Mended> {
-    let read = |bytes: &[u8]| Source::from_reader(bytes).ok().map(|source| (check_with(&source, config), source));
-    let (mut checked, mut source) = read(bytes)?;
+pub(crate) fn mend(bytes: &[u8], path: Option<&Path>, config: &Config) -> Option<Mended> {
+    let read = |bytes: &[u8]| Dump { reader: Box::new(bytes), path, selected: None }.check(config).ok();
+    let (mut source, mut checked) = read(bytes)?;
     let (mut bytes, mut fixed, mut withheld) = (bytes.to_vec(), 0, FxHashSet::<Key>::default());
     for _ in 0..ROUNDS {
         let fixes = Fixer::new(&source, &checked, config).safe_fixes(&checked);
@@ -123,7 +126,7 @@ pub(crate) fn mend(bytes: &[u8], config: &Config) -> Option<Mended> {
             break;
         }
         let edited = saved::splice(&bytes, &source, fixes.iter().flat_map(|(_, fix)| &fix.edits))?;
-        let (next, next_source) = read(&edited)?;
+        let (next_source, next) = read(&edited)?;
         let before: FxHashSet<Key> = faults(&checked, &source).collect();
         let new: Vec<Key> = faults(&next, &next_source).filter(|fault| !before.contains(fault)).collect();
         if new.is_empty() {

@@ -7,10 +7,11 @@ use gen_lsp_types as lsp;
 use super::configs::Configs;
 use super::text::Text;
 use super::uri;
-use crate::check::{Checked, check_with};
+use crate::check::Checked;
 use crate::config::Config;
 use crate::corpus;
 use crate::diag::Span;
+use crate::load::Dump;
 use crate::source::Source;
 
 pub(super) struct Document {
@@ -53,8 +54,8 @@ impl Document {
             let path = uri::to_path(uri);
             let folder = path.as_ref().and_then(|path| path.parent()).or(roots.first().map(PathBuf::as_path));
             let config = folder.map(|folder| configs.of_folder(folder)).unwrap_or_default();
-            let source = Source::from_text(text.as_str()).unwrap_or_default();
-            let mut checked = check_with(&source, &config);
+            let dump = Dump { reader: Box::new(text.as_str().as_bytes()), path: path.as_deref(), selected: None };
+            let (source, mut checked) = dump.check(&config).unwrap_or_default();
             path.iter().for_each(|path| corpus::inputs::check_beside(path, &config, &mut checked));
             (source, checked, config)
         });

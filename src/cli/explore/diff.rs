@@ -14,6 +14,7 @@ use crate::cli::{Exit, complain, parallel, print, short_findings};
 use crate::config::Config;
 use crate::diag::Severity;
 use crate::diff::{Totals, compare};
+use crate::report::explore::Aten;
 use crate::report::explore::diff::{Compared, Graphs, Options};
 use crate::report::summary::{grouped, many};
 use crate::report::{File, Format, json};
@@ -140,7 +141,12 @@ impl Arguments {
             let changes = compare(both[0], both[1]);
             tally.differing += usize::from(!changes.is_empty());
             changes.iter().for_each(|change| tally.nodes[change.kind() as usize] += 1);
-            let totals = both.map(|graph| Totals::of(graph.filter(|_| is_json || !changes.is_empty())));
+            let totals = [0, 1].map(|side| match both[side].zip(pair[side].as_ref()) {
+                Some((typed, (config, _))) if is_json || !changes.is_empty() => {
+                    Totals::of(typed, Aten::new(typed.0, typed.1, config).typed())
+                }
+                _ => Totals::EMPTY,
+            });
             Graphs { graphs: both.map(|graph| graph.map(|(graph, _)| graph)), changes, totals }
         };
         let compared =

@@ -56,7 +56,7 @@ pub(in crate::cli) fn preview(inputs: &Inputs) -> io::Result<Exit> {
 /// Copies standard input to standard output, fixed. The findings that remain go to standard error.
 pub(in crate::cli) fn filter(inputs: &Inputs) -> io::Result<Exit> {
     let (config, bytes) = (Configs::new(&inputs.settings)?.of_input(&Input::Stdin)?, read_stdin()?);
-    let bytes = mend(&bytes, &config).map_or(bytes, |mended| mended.bytes);
+    let bytes = mend(&bytes, None, &config).map_or(bytes, |mended| mended.bytes);
     delivered(io::Write::write_all(&mut io::stdout(), &bytes).and_then(|()| io::Write::flush(&mut io::stdout())))?;
     let source = Source::from_reader(&bytes[..])?;
     let checked = check_with(&source, &config);
@@ -87,9 +87,7 @@ fn each(
     deliver: impl Fn(&Path, &[u8], &[u8]) -> io::Result<String> + Sync,
 ) -> io::Result<Tally> {
     let files = Configs::attach(&inputs.settings, discover(&inputs.paths))?;
-    if let Some((_, input)) =
-        files.iter().find(|(_, input)| !inputs.paths.iter().any(|path| input.path().starts_with(path)))
-    {
+    if let Some((_, input)) = files.iter().find(|(_, input)| matches!(input, Input::Selected(..))) {
         return Err(io::Error::other(format!("a file is fixed whole: name {} without a `#`", input.path().display())));
     }
     let work = |(config, input): &(Config, Input)| {
@@ -134,7 +132,8 @@ fn fixes(input: &Input, config: &Config, reports_unreadable: bool) -> io::Result
             _ => fs::read(input.path()).map_err(|error| fail(&cause(&error)))?,
         }
     };
-    let mended = mend(&bytes, config).ok_or_else(|| fail("its graphs are not in it as plain text"))?;
+    let path = Some(input.path()).filter(|_| !matches!(input, Input::Stdin));
+    let mended = mend(&bytes, path, config).ok_or_else(|| fail("its graphs are not in it as plain text"))?;
     Ok(Some((bytes, mended)))
 }
 

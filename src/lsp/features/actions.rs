@@ -7,6 +7,7 @@ use crate::diag::Diagnostic;
 use crate::fix::{self, Fix, Fixer};
 use crate::lsp::document::Analysis;
 use crate::lsp::text::{Encoding, Text};
+use crate::lsp::uri;
 
 pub(super) const FIX_ALL: &str = "source.fixAll.fxi";
 
@@ -62,7 +63,8 @@ fn quick_fix(analysis: &Analysis<'_>, finding: &Diagnostic, fix: Fix) -> Option<
 
 fn fix_all(analysis: &Analysis<'_>) -> Option<lsp::CodeAction> {
     analysis.checked.diagnostics().iter().find(|finding| fix::may_mend(finding))?;
-    let mended = fix::mend(analysis.text.as_str().as_bytes(), analysis.config).filter(|mended| mended.fixed > 0)?;
+    let mended = fix::mend(analysis.text.as_str().as_bytes(), uri::to_path(analysis.uri).as_deref(), analysis.config)
+        .filter(|mended| mended.fixed > 0)?;
     let mended = Text::new(String::from_utf8(mended.bytes).ok()?, Encoding::default());
     let lines = analysis.text.lines().zip(mended.lines()).enumerate().filter(|(_, (old, new))| old != new);
     let edits = lines.map(|(line, (_, new))| lsp::TextEdit {

@@ -13,7 +13,7 @@ use crate::lsp::document::Analysis;
 use crate::lsp::names::mentions;
 use crate::meta::TensorType;
 use crate::partition::partition;
-use crate::report::explore::element_bytes;
+use crate::report::explore::{Aten, element_bytes};
 use crate::sym::Dim;
 
 /// How many names of the same storage are listed.
@@ -51,9 +51,11 @@ fn describe(analysis: &Analysis<'_>, site: Site<'_>, markup: &mut Markup) {
     );
     facts.extend(aliases(site, markup));
     if node.target.is_call() {
-        let cost = cost(site.graph, site.inference);
-        let steps = &cost.steps()[cost.steps_of(site.id)];
-        let flops = steps.iter().map(|step| step.flops.unwrap_or(Dim::UNKNOWN)).sum();
+        let aten = Aten::new(site.graph, site.inference, analysis.config);
+        let cost = cost(aten.typed().0, aten.typed().1);
+        let steps = &cost.steps()[aten.steps(&cost, site)];
+        let is_rejected = site.inference.status(site.id) == Status::Rejected;
+        let flops = steps.iter().map(|step| step.flops.filter(|_| !is_rejected).unwrap_or(Dim::UNKNOWN)).sum();
         facts.push(format!("FLOPs: {}", markup.amount(units::flops, flops)));
         facts.push(format!("Region: {}", region(site, markup)));
         let scope =

@@ -1,7 +1,10 @@
 //! Shows the differences between graphs, and draws one.
 
+mod aten;
 pub(crate) mod diff;
 pub(crate) mod view;
+
+pub(crate) use aten::Aten;
 
 use crate::analysis::Site;
 use crate::diag::wording::{clip, commas};

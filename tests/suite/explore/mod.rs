@@ -6,7 +6,9 @@ mod fix;
 mod lsp;
 mod view;
 
-use crate::support::{fxi, read};
+use serde_json::json;
+
+use crate::support::{BROKEN, fxi, fxi_with_input, read};
 
 /// A graph with these parameters and lines. `aten.` stands for `torch.ops.aten.`
 fn forward(parameters: &str, lines: &[&str]) -> String {
@@ -34,4 +36,31 @@ fn the_docs_show_the_editors_set_up_as_it_is_shipped() {
     for file in ["editors/neovim/fxi.lua", "editors/helix/languages.toml"] {
         assert!(read("docs/editors.md").contains(&read(file)), "{file}");
     }
+}
+
+#[test]
+fn a_dynamo_level_call_costs_what_its_aten_calls_do() {
+    let text =
+        forward("x: \"f32[2, 4, 8]\", w: \"f32[6, 8]\"", &["y = torch._C._nn.linear(x, w, None)", "return (y,)"]);
+    let hover = client::Client::editing(&text).ask("hover", json!({"position": client::position(&text, "|y =")}));
+    assert!(hover["contents"]["value"].as_str().unwrap().contains("FLOPs: 768"), "{hover}");
+    assert!(fxi_with_input(&["view", "-"], &*text).stdout.contains(r#""flops":768"#));
+    let compared = fxi_with_input(&["diff", "-", BROKEN, "--format", "json"], text).json();
+    assert_eq!(compared["files"][0]["graphs"][0]["old"]["flops"], 768);
+}
+
+#[test]
+fn a_graph_in_a_log_is_edited_at_its_own_places() {
+    let log = |name: &str, dtype: &str| {
+        let lines = [&format!("{name}: \"{dtype}[4]\" = aten.neg.default(x)"), &format!("return ({name},)")[..]];
+        let prefixed =
+            |line: &str| format!("V0516 11:47:27.920000 812 torch/fx/x.py:12] [0/0] [__aot_graphs] {line}\n");
+        forward("x: \"f32[4]\"", &lines).lines().map(prefixed).collect::<String>()
+    };
+    let wrong = log("a", "f16");
+    assert_eq!(fxi_with_input(&["check", "--fix", "-"], &*wrong).stdout, log("a", "f32"));
+    let mut client = client::Client::editing(&wrong);
+    assert_eq!(client::slice(&wrong, &client.diagnostics()[0]["range"]), "\"f16[4]\"");
+    let edit = client.ask("rename", json!({"position": client::position(&wrong, "(|a,)"), "newName": "b"}));
+    assert_eq!(client::apply(&wrong, &edit["changes"][&client.uri]), log("b", "f16"));
 }

@@ -13,7 +13,7 @@ use crate::fix::Places;
 use crate::infer::{Inference, Status};
 use crate::ir::{Graph, OrderedMap, Target};
 use crate::meta::TensorType;
-use crate::report::explore::{element_bytes, operation};
+use crate::report::explore::{Aten, element_bytes, operation};
 use crate::report::human::traced_from;
 use crate::report::summary::summary;
 use crate::sym::Dim;
@@ -42,10 +42,10 @@ pub(super) fn page(view: &View<'_>) -> Value {
         (1..).zip(checked.graphs()).map(|(n, (graph, _))| (graph as _, n)).collect();
     let drawn = |(&(graph, inference), nodes): (&(&Graph, &Inference), &Nodes<'_>)| {
         let title = match top_level.get(&(graph as *const _)) {
-            Some(number) => format!("#{number} {}", graph.name()),
+            Some(number) => format!("#{number} {}", graph.stage().unwrap_or(graph.name())),
             None => format!("↳ {}", graph.name()),
         };
-        Drawing { view, nodes, numbers: &numbers }.graph(title, graph, inference)
+        Drawing { view, nodes, numbers: &numbers, aten: Aten::new(graph, inference, view.config) }.graph(title)
     };
     json!({
         "path": view.file.path,
@@ -59,10 +59,12 @@ struct Drawing<'a> {
     view: &'a View<'a>,
     nodes: &'a Nodes<'a>,
     numbers: &'a FxHashMap<*const Graph, usize>,
+    aten: Aten<'a>,
 }
 
 impl Drawing<'_> {
-    fn graph(&self, title: String, graph: &Graph, inference: &Inference) -> Value {
+    fn graph(&self, title: String) -> Value {
+        let (graph, inference) = self.aten.typed();
         let (nodes, own) = (self.nodes, symbols_in(graph, inference));
         let symbols: Symbols = self
             .view
@@ -124,7 +126,7 @@ impl Drawing<'_> {
 
     fn node(&self, place: usize, site: Site<'_>, cost: &Cost<'_>) -> Value {
         let (node, value) = (site.node(), site.value());
-        let flops: Dim = cost.steps()[cost.steps_of(site.id)].iter().filter_map(|step| step.flops).sum();
+        let flops: Dim = cost.steps()[self.aten.steps(cost, site)].iter().filter_map(|step| step.flops).sum();
         let mut drawn = json!({
             "name": clip(node.name(), LONGEST_TEXT),
             "kind": self.kind(place, site, flops),
@@ -174,9 +176,10 @@ impl Drawing<'_> {
         };
         // A subgraph's steps count as the call that runs them.
         let (mut calls, mut bytes, mut call_of_step) = (Vec::new(), Vec::new(), vec![0; levels.len()]);
-        for (place, site) in self.nodes.sites.iter().enumerate() {
-            if let Some(&most) = levels[cost.steps_of(site.id)].iter().max() {
-                call_of_step[cost.steps_of(site.id)].fill(calls.len());
+        for (place, &site) in self.nodes.sites.iter().enumerate() {
+            let steps = self.aten.steps(cost, site);
+            if let Some(&most) = levels[steps.clone()].iter().max() {
+                call_of_step[steps].fill(calls.len());
                 calls.push(place);
                 bytes.push(most);
             }
@@ -185,7 +188,8 @@ impl Drawing<'_> {
         let storages = cost.blocks().iter().filter(|block| !block.live.is_empty() && !block.bytes.is(0)).map(|block| {
             let (first, last) = (call_of_step[block.live.start], call_of_step[block.live.end - 1]);
             let is_own = graph.is_some_and(|graph| std::ptr::eq(graph, block.maker.graph));
-            let maker = if is_own { self.nodes.place(block.maker.id) } else { calls[first] };
+            let is_drawn = is_own && block.maker.id.index() < self.nodes.sites[0].graph.id_bound();
+            let maker = if is_drawn { self.nodes.place(block.maker.id) } else { calls[first] };
             json!({"maker": maker, "bytes": block.bytes.as_int(), "first": first, "last": last})
         });
         if calls.is_empty() {
