@@ -25,6 +25,8 @@ use crate::source::Source;
 
 /// How often a file is mended and checked again. Each round can bring the next fixes to light.
 const ROUNDS: usize = 32;
+/// How many operators are respelt in one round. Each costs a search through the table and the file.
+const SPELLINGS: usize = 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Edit {
@@ -56,11 +58,18 @@ pub(crate) struct Fixer<'a> {
     config: &'a Config,
     places: Places<'a>,
     annotations: annotation::Cascades,
+    spellings: usize,
 }
 
 impl<'a> Fixer<'a> {
     pub(crate) fn new(source: &'a Source, checked: &'a Checked, config: &'a Config) -> Self {
-        Fixer { source, config, places: Places::new(checked), annotations: annotation::Cascades::default() }
+        Fixer {
+            source,
+            config,
+            places: Places::new(checked),
+            annotations: annotation::Cascades::default(),
+            spellings: 0,
+        }
     }
 
     /// The likeliest first. There are none for a finding that an earlier one's fix has covered.
@@ -70,7 +79,10 @@ impl<'a> Fixer<'a> {
             Code::AnnotationMismatch | Code::StrideMismatch if finding.span() == at.node().annotation_span => {
                 self.annotations.correct(at, self.source).into_iter().collect()
             }
-            Code::UnknownOperator => operator::respell(at, &self.places, self.source),
+            Code::UnknownOperator if self.spellings < SPELLINGS => {
+                self.spellings += 1;
+                operator::respell(at, &self.places, self.source)
+            }
             Code::UndefinedName => slips::name(at, finding.span(), self.source).into_iter().collect(),
             Code::ArgumentMismatch => slips::keyword(at, finding.span(), self.config).into_iter().collect(),
             Code::UseAfterRelease => slips::release(finding, self.source).into_iter().collect(),

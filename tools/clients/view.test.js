@@ -1,6 +1,6 @@
 // Uses the page of `fxi view` in Chromium. `fxi` and `chromium` must be on PATH, or at $FXI and $CHROMIUM.
 //   node --test tools/clients/view.test.js
-// With SCREENSHOT=docs/view.png it also renews the picture in the docs.
+// With SCREENSHOT=docs/view.png it also renews the picture in the docs, which `pngquant` then makes small.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
@@ -103,8 +103,8 @@ test("search, the keys and the address lead to a node", async (context) => {
   await drawn(page);
   assert.match(await page.innerText("#details pre"), /\(bmm_2, /);
   if (process.env.SCREENSHOT) {
-    await page.goto(page.url().replace(/#.*/, "#node=var_mean"));
-    await assertSelected(page, "var_mean");
+    await page.goto(page.url().replace(/#.*/, "#node=sub"));
+    await assertSelected(page, "sub");
     await page.screenshot({ path: process.env.SCREENSHOT });
   }
 });

@@ -85,7 +85,12 @@ class Stage {
   /** All of a small graph, or the start of a large one. */
   start() {
     if (this.fittingScale() > 0.7) this.fit();
-    else this.look(0, this.root.clientHeight / 2 / 0.9 - 24, 0.9);
+    else this.look(0, this.firstMiddle(0.9), 0.9);
+  }
+
+  /** Where the middle of the stage is when the graph starts at its top. @param {number} scale */
+  firstMiddle(scale) {
+    return this.root.clientHeight / 2 / scale - 24;
   }
 
   /** Brings a box into view, unless it is. @param {Box} box */
@@ -94,8 +99,8 @@ class Stage {
     const isInView =
       (Math.abs(box.x - x) + box.width / 2) * scale < this.root.clientWidth / 2 &&
       (Math.abs(box.y - y) + 2 * BOX_HEIGHT) * scale < this.root.clientHeight / 2;
-    if (scale < READABLE) this.look(box.x, box.y, 0.9);
-    else if (!isInView) this.look(box.x, box.y, scale);
+    const next = scale < READABLE ? 0.9 : scale;
+    if (scale < READABLE || !isInView) this.look(box.x, Math.max(box.y, this.firstMiddle(next)), next);
   }
 
   /** The box that is nearest to the middle of the stage. */
@@ -145,11 +150,11 @@ class Stage {
     pen.globalAlpha = 1;
     if (scale > 0.05) {
       pen.strokeStyle = pen.fillStyle = color("edge");
-      pen.lineWidth = 1.2;
+      pen.lineWidth = Math.max(1.2, 0.7 / scale);
       drawEdges(pen, layout, first, end);
       for (const box of boxes) drawStubs(pen, box);
       pen.strokeStyle = pen.fillStyle = color("accent");
-      pen.lineWidth = 2;
+      pen.lineWidth = Math.max(2, 1.4 / scale);
       if (chosen) drawEdgesOf(pen, layout, chosen);
     }
     if (scale < READABLE) {

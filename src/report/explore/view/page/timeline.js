@@ -54,12 +54,13 @@ class Timeline {
     const steps = memory.bytes.length;
     const rise = (/** @type {number} */ bytes) => (bytes / (memory.bytes[peak] || 1)) * (height - 8);
     pen.fillStyle = color("group");
-    for (let x = 0; x < width; x++) {
+    for (let x = 0, before = rise(memory.bytes[0]); x < width; x++) {
       const level = rise(memory.bytes[highest(memory.bytes, ...stepsAt(x, width, steps))]);
       pen.globalAlpha = 0.25;
       pen.fillRect(x, height - level, 1, level);
       pen.globalAlpha = 1;
-      pen.fillRect(x, height - level, 1, 1.5);
+      pen.fillRect(x, height - Math.max(level, before), 1, Math.abs(level - before) + 1.5);
+      before = level;
     }
     const owner = selected === undefined ? undefined : (model.nodes[selected].owner ?? selected);
     pen.fillStyle = color("accent");
