@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 
+use crate::analysis::lowering::Lowered;
 use crate::check::Checked;
 use crate::cli::args::{Settings, TextOrJson, Work};
 use crate::cli::configs::Configs;
@@ -14,7 +15,6 @@ use crate::cli::{Exit, complain, parallel, print, short_findings};
 use crate::config::Config;
 use crate::diag::Severity;
 use crate::diff::{Totals, compare};
-use crate::report::explore::Aten;
 use crate::report::explore::diff::{Compared, Graphs, Options};
 use crate::report::summary::{grouped, many};
 use crate::report::{File, Format, json};
@@ -143,7 +143,7 @@ impl Arguments {
             changes.iter().for_each(|change| tally.nodes[change.kind() as usize] += 1);
             let totals = [0, 1].map(|side| match both[side].zip(pair[side].as_ref()) {
                 Some((typed, (config, _))) if is_json || !changes.is_empty() => {
-                    Totals::of(typed, Aten::new(typed.0, typed.1, config).typed())
+                    Totals::of(typed, Lowered::new(typed.0, typed.1, config).get())
                 }
                 _ => Totals::EMPTY,
             });

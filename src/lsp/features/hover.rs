@@ -4,6 +4,7 @@ use gen_lsp_types as lsp;
 
 use super::markup::Markup;
 use super::{Answer, Client};
+use crate::analysis::lowering::Lowered;
 use crate::analysis::{Site, cost, units};
 use crate::diag::wording::{commas, count};
 use crate::fix::Places;
@@ -13,7 +14,7 @@ use crate::lsp::document::Analysis;
 use crate::lsp::names::mentions;
 use crate::meta::TensorType;
 use crate::partition::partition;
-use crate::report::explore::{Aten, element_bytes};
+use crate::report::explore::element_bytes;
 use crate::sym::Dim;
 
 /// How many names of the same storage are listed.
@@ -51,8 +52,8 @@ fn describe(analysis: &Analysis<'_>, site: Site<'_>, markup: &mut Markup) {
     );
     facts.extend(aliases(site, markup));
     if node.target.is_call() {
-        let aten = Aten::new(site.graph, site.inference, analysis.config);
-        let cost = cost(aten.typed().0, aten.typed().1);
+        let aten = Lowered::new(site.graph, site.inference, analysis.config);
+        let cost = cost(aten.get().0, aten.get().1);
         let steps = &cost.steps()[aten.steps(&cost, site)];
         let is_rejected = site.inference.status(site.id) == Status::Rejected;
         let flops = steps.iter().map(|step| step.flops.filter(|_| !is_rejected).unwrap_or(Dim::UNKNOWN)).sum();

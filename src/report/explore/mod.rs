@@ -1,10 +1,8 @@
 //! Shows the differences between graphs, and draws one.
 
-mod aten;
 pub(crate) mod diff;
+mod steps;
 pub(crate) mod view;
-
-pub(crate) use aten::Aten;
 
 use crate::analysis::Site;
 use crate::diag::wording::{clip, commas};

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::View;
 use super::fold::{Fold, Nodes};
 use crate::analysis::binding::{Symbols, symbols_in};
+use crate::analysis::lowering::Lowered;
 use crate::analysis::{Cost, Site, bind, cost, units};
 use crate::diag::Diagnostic;
 use crate::diag::wording::{clip, commas};
@@ -13,7 +14,7 @@ use crate::fix::Places;
 use crate::infer::{Inference, Status};
 use crate::ir::{Graph, OrderedMap, Target};
 use crate::meta::TensorType;
-use crate::report::explore::{Aten, element_bytes, operation};
+use crate::report::explore::{element_bytes, operation};
 use crate::report::human::traced_from;
 use crate::report::summary::summary;
 use crate::sym::Dim;
@@ -45,7 +46,7 @@ pub(super) fn page(view: &View<'_>) -> Value {
             Some(number) => format!("#{number} {}", graph.stage().unwrap_or(graph.name())),
             None => format!("↳ {}", graph.name()),
         };
-        Drawing { view, nodes, numbers: &numbers, aten: Aten::new(graph, inference, view.config) }.graph(title)
+        Drawing { view, nodes, numbers: &numbers, aten: Lowered::new(graph, inference, view.config) }.graph(title)
     };
     json!({
         "path": view.file.path,
@@ -59,12 +60,12 @@ struct Drawing<'a> {
     view: &'a View<'a>,
     nodes: &'a Nodes<'a>,
     numbers: &'a FxHashMap<*const Graph, usize>,
-    aten: Aten<'a>,
+    aten: Lowered<'a>,
 }
 
 impl Drawing<'_> {
     fn graph(&self, title: String) -> Value {
-        let (graph, inference) = self.aten.typed();
+        let (graph, inference) = self.aten.get();
         let (nodes, own) = (self.nodes, symbols_in(graph, inference));
         let symbols: Symbols = self
             .view
