@@ -1,0 +1,96 @@
+//! `fxi count`
+
+use std::io;
+
+use crate::cli::args::{Inputs, TextOrJson};
+use crate::cli::batch::Batch;
+use crate::cli::{Exit, complain, print, short_findings};
+use crate::ops::Operator;
+use crate::report::testing::count as report;
+use crate::report::{File, Format, Frame, inert, json};
+use crate::testing::{Count, Expected, count};
+
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// How to show the counts
+    #[arg(long, default_value = "text")]
+    pub(super) format: TextOrJson,
+
+    #[command(flatten)]
+    expectations: Expectations,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Expected counts")]
+pub(super) struct Expectations {
+    /// Fail unless there are this many top-level graphs
+    #[arg(long, value_name = "N")]
+    expect_frames: Option<usize>,
+
+    /// Fail unless there are this many calls
+    #[arg(long, value_name = "N")]
+    expect_ops: Option<usize>,
+
+    /// Fail unless a target is called this often, as in aten.mm.default=2
+    #[arg(long, value_name = "TARGET=N", value_parser = calls)]
+    expect: Vec<(String, usize)>,
+}
+
+fn calls(text: &str) -> Result<(String, usize), &'static str> {
+    let pair = text.split_once('=').and_then(|(target, calls)| Some((target.trim(), calls.trim().parse().ok()?)));
+    let (target, calls) = pair.ok_or("write it like aten.mm.default=2")?;
+    Ok((target.strip_prefix("torch.ops.").unwrap_or(target).into(), calls))
+}
+
+impl Expectations {
+    pub(super) fn expected(&self) -> Expected {
+        let totals = Expected::new().frames(self.expect_frames).ops(self.expect_ops);
+        self.expect.iter().fold(totals, |expected, (target, calls)| expected.calls_of(target, *calls))
+    }
+
+    /// A misspelt operator is never called, and so would meet an expectation of 0 for ever.
+    pub(super) fn refuse_unknown(&self, count: &Count) -> io::Result<()> {
+        let is_unknown = |target: &&String| {
+            count.calls_of(target) == 0 && Operator::covers_namespace_of(target) && Operator::find(target).is_none()
+        };
+        let Some(target) = self.expect.iter().map(|(target, _)| target).find(is_unknown) else { return Ok(()) };
+        let prefix = format!("{target}.");
+        let near = Operator::names(&prefix).next().map(String::from).or_else(|| Operator::suggestion(target));
+        let hint = near.map_or(String::new(), |near| format!(": did you mean `{near}`?"));
+        Err(io::Error::other(format!("--expect names `{target}`, which is no overload{hint}")))
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
+    let is_json = arguments.format == TextOrJson::Json;
+    let batch = Batch { inputs: &arguments.inputs, frame: Frame::default(), findings_aside: false, sidecars: false };
+    let render = |file: &File<'_>| {
+        let own = count(file.checked.graphs().map(|(graph, _)| graph));
+        // Warnings have no bearing on a count.
+        let remarks = match (is_json, file.checked.counts().errors) {
+            (true, _) => report::file_json(file, &own),
+            (false, 0) => String::new(),
+            (false, _) => short_findings().file(file),
+        };
+        (String::new(), (own, remarks))
+    };
+    let (mut total, mut files) = (Count::default(), Vec::new());
+    let tally = batch.run(render, |(own, remarks)| {
+        total += own;
+        if is_json { files.push(remarks) } else { remarks.lines().for_each(complain) }
+    })?;
+    arguments.expectations.refuse_unknown(&total)?;
+    let unmet = arguments.expectations.expected().check(&total);
+    if is_json {
+        let Frame { opening, separator, .. } = json::files_frame();
+        print(&format!("{opening}{}\n],{}\n", files.join(separator), report::closing_json(&total, &unmet)))?;
+    } else if total.frames() > 0 {
+        print(&report::text(&total))?;
+    }
+    let exit = batch.conclude(&tally, &report::summary(tally.files, &total));
+    unmet.iter().for_each(|unmet| complain(&inert(&format!("error: {unmet}"))));
+    Ok(exit.max(if unmet.is_empty() { Exit::Clean } else { Exit::Faults }))
+}

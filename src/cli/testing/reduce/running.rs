@@ -1,0 +1,88 @@
+//! `fxi reduce --nan` and `--fault`
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{SYMPTOM, is_same_file, refusal};
+use crate::cli::complain;
+use crate::cli::inputs::Input;
+use crate::cli::numeric::loaded::spare;
+use crate::cli::numeric::options::{Drawing, Machine};
+use crate::cli::testing::equiv::load_all;
+use crate::eval::{Error, Generator};
+use crate::ir::Graph;
+use crate::report::numeric;
+use crate::testing::{Reducer, Reduction};
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Keep the first NaN or infinity that a run makes
+    #[arg(long, group = "symptom", conflicts_with = "node", help_heading = SYMPTOM)]
+    nan: bool,
+
+    /// Keep the fault that stops a run, such as an index that is out of range
+    #[arg(long, group = "symptom", conflicts_with = "node", help_heading = SYMPTOM)]
+    fault: bool,
+
+    /// Take inputs by name from this safetensors file, which may be repeated, and generate the rest
+    #[arg(long, value_name = "FILE", help_heading = "Inputs")]
+    inputs: Vec<PathBuf>,
+
+    /// Where to write the result's inputs, if generated ones do not show it [default: beside --out]
+    #[arg(long, value_name = "FILE", help_heading = "Inputs")]
+    save: Option<PathBuf>,
+
+    #[command(flatten)]
+    drawing: Drawing,
+
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Arguments {
+    /// The result and how to repeat it, or `None` if the symptom is not one of a run.
+    pub(super) fn reduce(
+        &self,
+        reducer: &Reducer,
+        graph: &Graph,
+        all: &super::Arguments,
+    ) -> io::Result<Option<(Reduction, Vec<String>)>> {
+        if !self.nan && !self.fault {
+            let is_idle = self.inputs.is_empty() && self.save.is_none();
+            return if is_idle { Ok(None) } else { Err(io::Error::other("--inputs and --save need --nan or --fault")) };
+        }
+        let save = self.save.clone().or_else(|| Some(all.out.as_ref()?.with_extension("safetensors")));
+        let input = Input::named(&all.graph);
+        spare(save.as_deref(), self.inputs.iter().map(|path| &**path).chain([input.path()]))?;
+        if all.out.iter().any(|out| self.inputs.iter().chain(&save).any(|other| is_same_file(out, other))) {
+            return Err(io::Error::other("--out is also a file of inputs"));
+        }
+        let failure = |error: Error| refusal(error.diagnostics()[0].clone());
+        let inputs =
+            self.drawing.generator(&all.graph)?.given(load_all(&self.inputs)?).inputs(graph).map_err(failure)?;
+        // What is written beside the graph does not describe a smaller one.
+        let seed = self.drawing.seed;
+        let plain = self.drawing.generator(Path::new("-")).unwrap_or_else(|_| Generator::new().seed(seed));
+        let runner = self.machine.runner(&self.drawing).find_nan(self.nan);
+        let (reduction, needed) = reducer.reduce_run(graph, &inputs, &runner, &plain).map_err(failure)?;
+
+        let mut repeat =
+            format!("to repeat it: fxi run THIS_FILE --seed {seed}{}", if self.nan { " --find-nan" } else { "" });
+        let has_symbols =
+            reduction.graph.nodes().flat_map(|(_, node)| node.claim().dims()).any(|size| size.as_int().is_none());
+        match (needed, &save) {
+            (None, _) if has_symbols => repeat += ", with the same --bind",
+            (None, _) => {}
+            (Some(needed), Some(path)) => {
+                needed.save(path)?;
+                complain(&numeric::saved(&needed, "input", path));
+                repeat += &format!(" --inputs {}", crate::report::testing::quoted(&path.to_string_lossy()));
+            }
+            (Some(_), None) => {
+                repeat = "generated inputs do not show it: reduce with --save to keep those that do".into()
+            }
+        }
+        Ok(Some((reduction, vec![repeat])))
+    }
+}
