@@ -10,9 +10,13 @@ from pathlib import Path
 
 import torch
 
-NAMESPACES = ("aten", "prims", "_c10d_functional")
+NAMESPACES = ("aten", "prims", "quantized_decomposed", "_c10d_functional")
 # These register operators when they are imported.
-REGISTRARS = ("torch._inductor.inductor_prims", "torch.distributed._functional_collectives")
+REGISTRARS = (
+    "torch._inductor.inductor_prims",
+    "torch.distributed._functional_collectives",
+    "torch.ao.quantization.fx._decomposed",
+)
 TABLE = Path(__file__).resolve().parent.parent / "src" / "ops" / "schemas.tsv"
 
 

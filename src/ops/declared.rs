@@ -12,11 +12,11 @@ use super::schema::{Base, Schema, Type};
 use super::{Call, Operator, Outcome, Stop};
 use crate::diag::wording::{count, list};
 use crate::diag::{Code, Span};
-use crate::intern;
 use crate::ir::OrderedMap;
 use crate::meta::{DType, Dims, TensorType, Value};
 use crate::sym::Dim;
 use crate::syntax::parse_annotation;
+use crate::{intern, limits};
 
 /// One entry of `[operators]`, as it is written.
 #[derive(Debug, Deserialize)]
@@ -67,16 +67,17 @@ pub(crate) fn declare(name: &str, written: &DeclaredOperator) -> Result<&'static
         .replace(" ,", ",")
         .replace(", ", ",")
         .replace(',', ", ");
-    let schema = (spaced.matches('(').count() <= crate::limits::BRACKET_DEPTH)
+    let schema = (spaced.matches(['(', '[']).count() <= limits::BRACKET_DEPTH)
         .then(|| Schema::parse(intern::name(&spaced)))
         .flatten();
     let schema = schema.ok_or("`schema` is not a signature like `(Tensor x, int dim=0) -> Tensor`")?;
-    let tensor = |name: &str| {
-        let is_tensor = |&index: &usize| {
-            schema.parameters[index].ty.base == Base::Tensor && schema.parameters[index].ty.list.is_none()
-        };
-        schema.position(name).filter(is_tensor).ok_or(format!("the schema has no tensor called `{name}`"))
+    if let Some(long) = schema.parameters.iter().find(|parameter| parameter.ty.list > Some(limits::RANK)) {
+        return Err(format!("`{}` has more than {} items", long.name, limits::RANK));
+    }
+    let find = |name: &str, bases: &[Base]| {
+        schema.position(name).filter(|&index| is_one_of(schema.parameters[index].ty, bases))
     };
+    let tensor = |name: &str| find(name, &[Base::Tensor]).ok_or(format!("the schema has no tensor called `{name}`"));
     let inputs: Vec<(usize, Template)> = written
         .inputs
         .iter()
@@ -94,28 +95,37 @@ pub(crate) fn declare(name: &str, written: &DeclaredOperator) -> Result<&'static
             texts.len()
         ));
     }
+    if !texts.is_empty() && !schema.results.iter().all(|&result| is_one_of(result, &[Base::Tensor])) {
+        return Err("`result` is for schemas whose results are single tensors".into());
+    }
     let result = |text: &String| {
         if !text.contains('[') {
             return tensor(text).map(Shape::Like);
         }
         let template = Template::parse(text)?;
         let binds_size = |name| {
-            schema.position(name).is_some()
+            find(name, &[Base::Int, Base::SymInt]).is_some()
                 || inputs.iter().any(|(_, input)| input.ty.shape.iter().any(|size| size.as_symbol() == Some(name)))
         };
         let binds_dtype = DType::from_short_name(&template.dtype).is_some()
-            || schema.position(&template.dtype).is_some()
+            || find(&template.dtype, &[Base::Tensor, Base::ScalarType]).is_some()
             || inputs.iter().any(|(_, input)| input.dtype == template.dtype);
         let unbound =
             Value::from(template.ty.clone()).dims().into_iter().flat_map(Dim::symbols).find(|&name| !binds_size(name));
         match unbound.or((!binds_dtype).then_some(&template.dtype)) {
-            Some(name) => Err(format!("`{name}` in `{text}` is neither a parameter nor bound by `inputs`")),
+            Some(name) => {
+                Err(format!("`{name}` in `{text}` is neither a parameter of that kind nor bound by `inputs`"))
+            }
             None => Ok(Shape::Template(template.into())),
         }
     };
     let results: Vec<Shape> = texts.iter().map(result).collect::<Result<_, _>>()?;
     let has_rule = results.len() == schema.results.len();
     Ok(Operator::declare(intern::name(name), schema, has_rule.then_some(Declaration { inputs, results })))
+}
+
+fn is_one_of(ty: Type, bases: &[Base]) -> bool {
+    bases.contains(&ty.base) && ty.list.is_none()
 }
 
 impl Template {
@@ -194,6 +204,10 @@ impl Declaration {
                 let dtype =
                     DType::from_short_name(dtype).or_else(|| dtypes.get(&**dtype).copied()).ok_or(Stop::Unknown)?;
                 let result = TensorType::contiguous(dtype, &bound(ty.shape()), ty.device.or(device));
+                if result.shape.iter().any(|size| size.less_than(0).is_yes()) {
+                    let message = format!("the declared shape {} comes to {}", list(ty.shape()), list(result.shape()));
+                    return call.reject(Code::InvalidValue, message, "no size can be negative");
+                }
                 Ok(TensorType { strides: ty.strides.as_deref().map(bound).or(result.strides.clone()), ..result })
             }
         };

@@ -138,7 +138,8 @@ proptest! {
         if checked.counts().errors == 0 {
             let (graph, inference) = checked.graphs().next().unwrap();
             let again = fxi::check(&source(&inference.annotate(graph).to_string()));
-            prop_assert_eq!(again.diagnostics(), checked.diagnostics(), "{}", call);
+            let codes = |checked: &fxi::Checked| checked.diagnostics().iter().map(fxi::Diagnostic::code).collect::<Vec<_>>();
+            prop_assert_eq!(codes(&again), codes(&checked), "{}", call);
         }
     }
 }

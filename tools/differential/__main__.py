@@ -3,7 +3,8 @@
     python -m tools.differential 'aten.conv*' --calls 500 --show 3
 
 The first run collects valid calls from PyTorch's operator samples, which takes some minutes, and keeps them in
-target/. The exit status is 1 if fxi gives a wrong answer or rejects a call that PyTorch runs.
+target/. The exit status is 1 if fxi gives a wrong answer, rejects a call that PyTorch runs, or has a rule that no
+valid call confirms.
 """
 
 import argparse
@@ -17,10 +18,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
 
-import torch
-
+from ..generate_schemas import REGISTRARS
 from . import derived, graphs, oracle, verdict
 from .calls import Call
+from .record import record
 from .seeds import valid_calls
 from .vary import vary
 
@@ -29,30 +30,9 @@ WRONG = ("false alarm", "wrong type", "wrong strides")
 
 
 def overloads_with_rules(fxi: Path) -> dict[str, str | None]:
-    """Each with the overload that its rule is derived from. The collectives need a process group, and are left out."""
+    """Each with the overload that its rule is derived from. Higher-order operators have no schema, and are left out."""
     listed = json.loads(subprocess.run([fxi, "ops", "--format", "json"], capture_output=True, check=True).stdout)["ops"]
-    return {
-        op["name"]: op["derived_from"] for op in listed if op["rule"] and op["name"].startswith(("aten.", "prims."))
-    }
-
-
-def record(path: Path, rows: list[tuple[str, str, str, str]]) -> None:
-    """Keeps, for each overload, PyTorch's answers to a few of the calls on which fxi agrees."""
-    kept: dict[tuple[str, bool], dict[str, str]] = defaultdict(dict)
-    for call, ours, real, kind in rows:
-        raised = real.startswith(oracle.RAISED)
-        group = kept[call.partition("(")[0], raised]
-        if (
-            kind == verdict.AGREES
-            and len(call + real) < 400
-            and len(group) < 5
-            and (raised or not re.search(r"u\d+[],)]", ours))
-        ):
-            # One of each error message, or of each dtype and order of strides.
-            key = re.sub(r"-?\d+", "", real) if raised else re.sub(r"\b([2-9]|\d\d+)\b", "", real.partition("cpu")[0])
-            group.setdefault(key, f"{call} -> {oracle.RAISED if raised else real}")
-    header = f"# Answers of PyTorch {torch.__version__.split('+')[0]}  on the CPU, from tools/differential --record"
-    path.write_text("\n".join([header, *(line for _, group in sorted(kept.items()) for line in group.values())]) + "\n")
+    return {op["name"]: op["derived_from"] for op in listed if op["rule"] and op["schema"]}
 
 
 def main() -> int:
@@ -66,7 +46,8 @@ def main() -> int:
     parser.add_argument("--kinds", default="", help="show only the kinds of difference that match this pattern")
     parser.add_argument("--record", action="store_true", help="rewrite tests/conformance.txt")
     args = parser.parse_args()
-    importlib.import_module("torch._inductor.inductor_prims")
+    for module in REGISTRARS:
+        importlib.import_module(module)
 
     if args.graphs:
         parted = graphs.differences(args.fxi, args.graphs, args.seed)
@@ -91,18 +72,14 @@ def main() -> int:
     for (_, kind), examples in differences.items():
         for example in sorted(examples, key=len)[: args.show]:
             print(f"{kind} ({len(examples)}): {example}")
-    ran = {
-        call.partition("(")[0]
-        for call, _, real, kind in rows
-        if kind == verdict.AGREES and not real.startswith(oracle.RAISED)
-    }
+    ran = {call.partition("(")[0] for call, *answers in rows if verdict.confirms(*answers)} | graphs.ONLY_IN_GRAPHS
     if unconfirmed := [name for name in names if name not in ran]:
         print(f"no valid call agreed for {len(unconfirmed)} overloads: {' '.join(unconfirmed)}")
     totals = Counter(kind for *_, kind in rows)
     print(f"{len(names)} overloads, {len(rows)} calls: " + ", ".join(f"{n} {kind}" for kind, n in totals.most_common()))
     if args.record:
-        record(ROOT / "tests" / "conformance.txt", rows)
-    return int(any(totals[kind] for kind in WRONG))
+        record(ROOT / "tests" / "conformance.txt", rows, origins)
+    return int(bool(unconfirmed) or any(totals[kind] for kind in WRONG))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """One call of one overload, apart from PyTorch's tensors, and its text as a graph."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,10 +21,13 @@ class Operand:
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     values: tuple[Any, ...]
+    device: str = "cpu"
 
     def build(self) -> torch.Tensor:
         extent = 0 if 0 in self.shape else 1 + sum((n - 1) * s for n, s in zip(self.shape, self.strides, strict=True))
-        tensor = torch.zeros(extent, dtype=self.dtype).as_strided(self.shape, self.strides)
+        if self.device != "cpu":
+            return torch.empty_strided(self.shape, self.strides, dtype=self.dtype, device=self.device)
+        tensor = torch.zeros(extent, dtype=self.dtype).as_strided(self.shape, self.strides).detach()
         if self.values and extent:
             values = torch.tensor(self.values, dtype=torch.float64 if isinstance(self.values[0], float) else None)
             values = values.repeat(-(-tensor.numel() // len(values)))[: tensor.numel()].reshape(self.shape)
@@ -32,7 +36,12 @@ class Operand:
         return tensor
 
     def __repr__(self) -> str:
-        return f"<{dtype_abbrs[self.dtype]}{list(self.shape)}{list(self.strides)}cpu>"
+        return f"<{dtype_abbrs[self.dtype]}{list(self.shape)}{list(self.strides)}{self.device}>"
+
+
+def operand(dtype: torch.dtype, shape: tuple[int, ...], device: str = "cpu") -> Operand:
+    """A contiguous tensor of ones."""
+    return Operand(dtype, shape, tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))), (1,), device)
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,10 @@ class Call:
             return [walk(item) for item in value] if isinstance(value, list | tuple) else change(value)
 
         return Call(self.overload, tuple(walk(self.args)), {name: walk(value) for name, value in self.keywords.items()})
+
+    def is_fake(self) -> bool:
+        """Whether it needs a GPU, and so can only be traced."""
+        return "cuda" in str(self)
 
     def __str__(self) -> str:
         written = [*map(repr, self.args), *(f"{name} = {value!r}" for name, value in self.keywords.items())]

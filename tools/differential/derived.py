@@ -1,23 +1,18 @@
 """Valid calls for overloads that nothing calls: from the overload that they are a form of, or from their schema."""
 
 import itertools
-import math
 from typing import Any
 
 import torch
 from torch.utils._dtype_abbrs import dtype_abbrs
 
 from . import oracle
-from .calls import Call, Operand, resolve
+from .calls import Call, operand, resolve
 from .verdict import TENSOR
 
 DTYPES = {name: dtype for dtype, name in dtype_abbrs.items()}
-CALLS_PER_FORM = 12
+CALLS_PER_FORM = 20
 LITERALS: dict[str, Any] = {"int": 1, "number": 2, "float": 0.5, "bool": False, "List[int]": [2, 3], "str": "message"}
-
-
-def operand(dtype: torch.dtype, shape: tuple[int, ...]) -> Operand:
-    return Operand(dtype, shape, tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))), (1,))
 
 
 def spell(overload: str, values: dict[str, Any]) -> Call:
@@ -53,7 +48,9 @@ def from_base(overload: str, base: Call, answer: str, empty_outs: bool) -> Call 
     own, theirs = resolve(overload)._schema.arguments, [p.name for p in resolve(base.overload)._schema.arguments]
     given = dict(zip(theirs, base.args, strict=False)) | base.keywords
     results = [
-        operand(DTYPES[found[1]], (0,) if empty_outs else tuple(int(size) for size in found[2].split(",") if size))
+        operand(
+            DTYPES[found[1]], (0,) if empty_outs else tuple(int(size) for size in found[2].split(",") if size), found[4]
+        )
         for found in TENSOR.finditer(answer)
         if found[1]
     ]
@@ -61,7 +58,11 @@ def from_base(overload: str, base: Call, answer: str, empty_outs: bool) -> Call 
     for index, parameter in enumerate(own):
         source = parameter.name if parameter.name in theirs or index >= len(theirs) else theirs[index]
         is_list = str(parameter.type).startswith("List")
-        if parameter.is_out:
+        if parameter.name == "scalars" and not is_list:
+            values[parameter.name] = operand(torch.float32, (2,))
+        elif "_foreach_" in overload and index > 0 and str(parameter.type) == "Tensor":
+            values[parameter.name] = operand(torch.float32, ())
+        elif parameter.is_out:
             if not results:
                 return None
             values[parameter.name], results = (results, []) if is_list else (results[0], results[1:])
@@ -87,6 +88,8 @@ def complete(calls: dict[str, list[Call]], origins: dict[str, str | None], wante
         for call in calls.get(base, [])[:CALLS_PER_FORM]
     ]
     for index, ((name, call), answer) in enumerate(zip(samples, oracle.answers([c for _, c in samples]), strict=True)):
-        if not answer.startswith(oracle.RAISED) and (derived := from_base(name, call, answer, index % 3 == 0)):
+        # There is no `out` for a gradient that is not asked for.
+        is_usable = not answer.startswith(oracle.RAISED) and (answer == "None" or "None" not in answer)
+        if is_usable and (derived := from_base(name, call, answer, name in calls and index % 3 == 2)):
             calls.setdefault(name, []).append(derived)
     calls.update({name: from_schema(name) for name in wanted if name not in calls})

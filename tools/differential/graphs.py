@@ -1,20 +1,18 @@
 """Short random graphs of views, copies and writes, which test how layouts and storages carry from line to line."""
 
-import json
-import subprocess
-import tempfile
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import torch
 
-from .calls import describe, resolve
-from .derived import operand
+from .calls import describe, operand, resolve
 from .vary import other_layout
-from .verdict import AGREES, classify
+from .verdict import AGREES, classify, reports
 
 LINES = 8
+# An offset is known only in a storage that the graph has made, so no single call can confirm this rule.
+ONLY_IN_GRAPHS = {"aten.sym_storage_offset.default"}
 
 
 def random_line(rng: Random, tensors: dict[str, torch.Tensor]) -> tuple[str, list[Any]]:
@@ -65,20 +63,19 @@ def random_graph(rng: Random) -> tuple[str, dict[str, str], int | None]:
         except (RuntimeError, IndexError):
             return "\n    ".join([*lines, "return x\n"]), types, len(lines)
         types[name] = describe(tensors[name])
+        lines.append(f"offset_{name} = torch.ops.aten.sym_storage_offset.default({name})")
+        types[f"offset_{name}"] = describe(tensors[name].storage_offset())
     return "\n    ".join([*lines, "return x\n"]), types, None
 
 
 def differences(fxi: Path, count: int, seed: int) -> list[str]:
     """The graphs on which fxi and PyTorch part, each with the place."""
     graphs = [random_graph(Random(f"{seed}:{index}")) for index in range(count)]
-    with tempfile.TemporaryDirectory() as folder:
-        for index, (text, *_) in enumerate(graphs):
-            Path(folder, f"{index:07}.py").write_text(text)
-        done = subprocess.run([fxi, "infer", folder, "--format", "json"], capture_output=True, check=False)
     found = []
-    for (text, types, raised), report in zip(graphs, json.loads(done.stdout)["files"], strict=True):
+    for (text, real, raised), report in zip(graphs, reports(fxi, [text for text, *_ in graphs]), strict=True):
         values = report["graphs"][0]["values"]
         errors = [d["line"] for d in report["diagnostics"] if d["severity"] == "error"]
+        types = {n: t for n, t in real.items() if values[n] or not n.startswith("offset")}
         wrong = [
             f"{n} is {t}, not {values[n]}" for n, t in types.items() if classify(values[n] or "unknown", t) != AGREES
         ]

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from .calls import Call
-from .families import programs
+from .families import programs, traced
 from .harvest import harvest, sample_programs
 
 CACHE = Path(__file__).resolve().parents[2] / "target" / f"differential-{torch.__version__}.pickle"
@@ -46,4 +46,6 @@ def valid_calls() -> dict[str, list[Call]]:
     with tempfile.TemporaryDirectory() as folder:
         for name, more in collected(programs, Path(folder, "calls")).items():
             calls[name] = more + calls.get(name, [])
+    for call in traced.calls():
+        calls.setdefault(call.overload, []).insert(0, call)
     return calls

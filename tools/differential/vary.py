@@ -100,7 +100,18 @@ def change_main_dtype(call: Call, rng: Random) -> Call:
     return call.map(change)
 
 
+def change_out_dtype(call: Call, rng: Random) -> Call:
+    name = rng.choice([name for name, value in call.keywords.items() if isinstance(value, Operand)])
+    changed = dataclasses.replace(call.keywords[name], dtype=rng.choice(DTYPES))
+    return dataclasses.replace(call, keywords=call.keywords | {name: changed})
+
+
 def vary(call: Call, rng: Random) -> Call:
+    # Fake tensors check too little to judge a call that may be invalid.
+    if call.is_fake():
+        return call
+    if any(isinstance(value, Operand) for value in call.keywords.values()) and rng.random() < 0.2:
+        return change_out_dtype(call, rng)
     if rng.random() < 0.3:
         call = change_main_dtype(call, rng)
     choice = rng.random()

@@ -114,7 +114,6 @@ impl Counting {
 }
 
 /// Whether the FLOPs of an overload, such as `aten.mm.default`, have a formula.
-#[allow(dead_code)]
 pub(crate) fn has_formula(overload: &str) -> bool {
     let is_counted = |operator| matches!(Counting::of(operator, stem_of(operator)), Counting::By(_));
     overload.starts_with("higher_order.flex_attention") || Operator::find(overload).is_some_and(is_counted)

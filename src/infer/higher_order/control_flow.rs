@@ -8,10 +8,12 @@ use crate::meta::{DType, Dims, MemoryFormat, TensorType, Value, dense_strides};
 use crate::ops::{Blame, Outcome, Stop};
 use crate::sym::Dim;
 
-fn results(value: &Value) -> &[Value] {
+/// What a body returns, one by one. Of an unknown value not even the number is known.
+fn results(value: &Value) -> Outcome<&[Value]> {
     match value {
-        Value::Tuple(items) => items,
-        single => std::slice::from_ref(single),
+        Value::Unknown => Err(Stop::Unknown),
+        Value::Tuple(items) => Ok(items),
+        single => Ok(std::slice::from_ref(single)),
     }
 }
 
@@ -94,6 +96,7 @@ pub(super) fn while_loop(site: &Site<'_>) -> Outcome<Value> {
         carried.iter().map(|(arg, value)| (*arg, varying(value))).chain(site.items(3)?).collect();
     let verdict = site.invoke(test, &operands)?;
     if results(&verdict)
+        .unwrap_or_default()
         .iter()
         .filter_map(Value::as_tensor)
         .any(|tensor| tensor.dtype != DType::Bool || tensor.numel().differs(1))
@@ -104,8 +107,8 @@ pub(super) fn while_loop(site: &Site<'_>) -> Outcome<Value> {
             .fail();
     }
     let next = site.invoke(body, &operands)?;
-    carries(site, body, &carried, results(&next))?;
-    Ok(Value::tuple(results(&next).iter().map(varying)))
+    carries(site, body, &carried, results(&next)?)?;
+    Ok(Value::tuple(results(&next)?.iter().map(varying)))
 }
 
 /// One slice of each sequence, and how many slices there are.
@@ -142,14 +145,14 @@ fn stacked(item: &Value, length: Dim) -> Value {
 pub(super) fn map(site: &Site<'_>) -> Outcome<Value> {
     let (slices, length) = slices(site, 1)?;
     let items = site.invoke(site.arg(0)?, &[slices, site.items(2)?].concat())?;
-    Ok(Value::tuple(results(&items).iter().map(|item| stacked(item, length))))
+    Ok(Value::tuple(results(&items)?.iter().map(|item| stacked(item, length))))
 }
 
 /// The body takes the carried values and a slice of each sequence, and returns the carried values and its results.
 pub(super) fn scan(site: &Site<'_>) -> Outcome<Value> {
     let (body, carried, (slices, length)) = (site.arg(0)?, site.items(1)?, slices(site, 2)?);
     let returned = site.invoke(body, &[carried.clone(), slices, site.items(3)?].concat())?;
-    let (next, items) = results(&returned).split_at(carried.len().min(results(&returned).len()));
+    let (next, items) = results(&returned)?.split_at(carried.len().min(results(&returned)?.len()));
     carries(site, body, &carried, next)?;
     Ok(Value::tuple(next.iter().cloned().chain(items.iter().map(|item| stacked(item, length)))))
 }
@@ -157,6 +160,6 @@ pub(super) fn scan(site: &Site<'_>) -> Outcome<Value> {
 pub(super) fn associative_scan(site: &Site<'_>) -> Outcome<Value> {
     let (body, (slices, length)) = (site.arg(0)?, slices(site, 1)?);
     let combined = site.invoke(body, &[slices.clone(), slices.clone(), site.items(2).unwrap_or_default()].concat())?;
-    carries(site, body, &slices, results(&combined))?;
-    Ok(Value::tuple(results(&combined).iter().map(|item| stacked(item, length))))
+    carries(site, body, &slices, results(&combined)?)?;
+    Ok(Value::tuple(results(&combined)?.iter().map(|item| stacked(item, length))))
 }

@@ -3,15 +3,17 @@
 //! Each form finds the overload that it is a form of, runs that one's rule on the same arguments,
 //! and then does what the form adds.
 
+mod habits;
 mod writes;
 
-use super::given::Given;
+use super::given::{Given, Tensor};
 use super::read::{List, Raw};
 use super::schema::{Base, Parameter};
 use super::{Call, Operator, Outcome, Stop};
 use crate::diag::Code;
 use crate::diag::wording::count;
 use crate::meta::{TensorType, Value};
+use crate::sym::Dim;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -40,20 +42,38 @@ impl Form {
 
     pub(super) fn apply(self, call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
         let plain = || call.as_call_of(base, None).result();
-        let copied = |copy: fn(&TensorType) -> TensorType| {
-            let mut value = plain()?;
-            value.for_each_tensor(&mut |tensor| *tensor = copy(tensor));
-            Ok(value)
-        };
         match self {
             Form::InPlace if call.operator.has_tag("inplace_view") => plain(),
             Form::InPlace => writes::in_place(call, base, &plain()?),
-            Form::Out => writes::out(call, base, plain()?),
+            Form::Out => writes::out(call, base),
             Form::ForEach => for_each(call, base),
-            Form::ViewCopy => copied(|view| view.new_contiguous(view.shape())),
-            Form::OnCopy => copied(TensorType::new_like),
+            Form::ViewCopy => Ok(copies(plain()?, |view| view.new_contiguous(view.shape()))),
+            Form::OnCopy => on_copies(call, base, plain()?),
         }
     }
+}
+
+fn copies(mut value: Value, copy: impl Fn(&TensorType) -> TensorType) -> Value {
+    value.for_each_tensor(&mut |tensor| *tensor = copy(tensor));
+    value
+}
+
+/// What the in-place call returns, and then a copy of each further argument that it writes to.
+fn on_copies(call: &Call<'_>, base: &Operator, returned: Value) -> Outcome<Value> {
+    let mut results = match returned {
+        Value::None => Vec::new(),
+        // `set` ends up as a view of its source.
+        view if base.name.starts_with("aten.set_.source") => vec![view],
+        own => vec![copies(own, TensorType::new_like)],
+    };
+    let written = base.schema.parameters.iter().enumerate().filter(|(_, parameter)| parameter.ty.written);
+    for (index, parameter) in written.skip(results.len()) {
+        results.push(match parameter.ty.list {
+            Some(_) => Value::tuple(call.at::<List<&TensorType>>(index)?.into_iter().map(TensorType::new_like)),
+            None => call.at::<&TensorType>(index)?.new_like().into(),
+        });
+    }
+    Ok(if results.len() == 1 { results.remove(0) } else { Value::tuple(results) })
 }
 
 /// The overload with a rule that `operator` is a form of.
@@ -80,17 +100,24 @@ pub(super) fn origin(operator: &Operator) -> Option<(Form, &'static Operator)> {
         _ => base.has_rule(),
     };
     let overloads = packets.iter().flat_map(|packet| Operator::names(&format!("{packet}.")).collect::<Vec<_>>());
-    let mut candidates = overloads
+    let candidates = overloads
         .filter_map(Operator::find)
         .filter(|base| base.schema.outs().next().is_none() && !base.has_tag("script_only"));
-    candidates.find(|base| takes_the_same(operator, base, form) && has_rule(base)).map(|base| (form, base))
+    let renamed = |base: &&Operator| {
+        base.schema.parameters.iter().filter(|parameter| operator.schema.position(parameter.name).is_none()).count()
+    };
+    candidates
+        .filter(|base| takes_the_same(operator, base, form) && has_rule(base))
+        .min_by_key(renamed)
+        .map(|base| (form, base))
 }
 
 /// What a `_foreach_` operator does to each item.
 fn item_operators(name: &str) -> Vec<String> {
     let (name, suffix) = name.strip_suffix('_').map_or((name, ""), |name| (name, "_"));
     let other = match name {
-        "norm" | "powsum" => "linalg_vector_norm",
+        "norm" => "linalg_vector_norm",
+        "powsum" => "linalg__powsum",
         "maximum" => "clamp_min",
         "minimum" => "clamp_max",
         _ => name,
@@ -144,6 +171,14 @@ fn for_each(call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
             _ => {}
         }
     }
-    let results = (0..length.ok_or(Stop::Unknown)?).map(|item| call.as_call_of(base, Some(item)).result());
+    let length = length.ok_or(Stop::Unknown)?;
+    // A lone tensor stands for one number, or holds one for each item.
+    for (index, parameter) in call.operator.schema.parameters.iter().enumerate() {
+        if parameter.ty.base == Base::Tensor && parameter.ty.list.is_none() && index > 0 {
+            let shape: &[Dim] = if parameter.name == "scalars" { &[(length as i64).into()] } else { &[] };
+            call.at::<Tensor>(index)?.shaped(shape, "the numbers that it stands for")?.packed()?;
+        }
+    }
+    let results = (0..length).map(|item| call.as_call_of(base, Some(item)).result());
     Ok(Value::Tuple(results.collect::<Outcome<_>>()?))
 }

@@ -1,33 +1,24 @@
 //! What it takes to write a result into a tensor that exists.
 
+use super::habits::{self, OutDtype};
 use crate::diag::wording::{count, list};
 use crate::diag::{Code, Diagnostic};
 use crate::meta::promote::can_cast;
-use crate::meta::{Storage, TensorType, Value};
+use crate::meta::{DType, Storage, TensorType, Value};
 use crate::ops::given::{Given, Tensor};
 use crate::ops::read::List;
+use crate::ops::rules::is_elementwise;
 use crate::ops::schema::Base;
 use crate::ops::{Blame, Call, Operator, Outcome, Stop};
 use crate::sym::Dim;
 
-/// PyTorch lets these write to a tensor that overlaps itself, with at most a warning.
-const MAY_OVERLAP: [&str; 8] = [
-    "aten.index_put",
-    "aten.masked_fill",
-    "aten.index_fill",
-    "aten.fill",
-    "aten.tril",
-    "aten.triu",
-    "aten.threshold",
-    "aten.baddbmm",
-];
-
-/// These compute in the dtype of `out`, or convert to it whatever it is.
-const TAKE_ANY_OUT: [&str; 6] = ["aten.sum", "aten.nansum", "aten.prod", "aten.cumsum", "aten.cumprod", "aten.mean"];
-
 pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outcome<Value> {
     let (target, result) = (call.at::<Tensor>(0)?, result.as_tensor().ok_or(Stop::Unknown)?);
     if !target.could_have_shape(result.shape()) {
+        // This one kernel treats its operand as an `out`.
+        if base.packet() == "aten.addbmm" {
+            return write(call, base, target, result).map(Value::from);
+        }
         let (own, needed) = (list(target.shape()), list(result.shape()));
         return Diagnostic::new(
             Code::ShapeMismatch,
@@ -37,16 +28,29 @@ pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outc
         .with_help("an in-place call cannot change the shape of its first operand")
         .fail();
     }
-    castable(result, target)?;
-    if !MAY_OVERLAP.contains(&base.packet()) {
-        unshared(call, target)?;
+    let keeps_dtype = habits::keeps_dtype_in_place(base, call.option::<DType>("dtype")?.is_some());
+    accepts(target, result, if keeps_dtype { OutDtype::Same } else { OutDtype::Castable })?;
+    // A result that is the operand itself, as in dropout outside training, is not written at all.
+    if result != target.value
+        && let Err(overlap) = unshared(call, target)
+        && !habits::may_overlap_in_place(base)
+    {
+        return Err(overlap);
     }
     Ok(target.value.clone().into())
 }
 
-pub(super) fn out(call: &Call<'_>, base: &Operator, result: Value) -> Outcome<Value> {
+pub(super) fn out(call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
+    let outs: Vec<usize> = call.operator.schema.outs().map(|(index, _)| index).collect();
+    let result = call.as_call_of(base, None).result().map_err(|stop| match stop {
+        Stop::Rejected(finding) if finding.code() == Code::DtypeMismatch && habits::converts_operands(base) => {
+            Stop::Unknown
+        }
+        stop => stop,
+    })?;
     let into = |target: Tensor<'_>, result: &Value| match result {
         Value::Tensor(result) => write(call, base, target, result).map(Value::from),
+        Value::Unknown => Ok(Value::Unknown),
         _ => Err(Stop::Unknown),
     };
     let one = |index: usize, result: &Value| match result {
@@ -68,7 +72,6 @@ pub(super) fn out(call: &Call<'_>, base: &Operator, result: Value) -> Outcome<Va
         }
         _ => into(call.at(index)?, result),
     };
-    let outs: Vec<usize> = call.operator.schema.outs().map(|(index, _)| index).collect();
     let written = match (&outs[..], &result) {
         (&[only], _) => one(only, &result)?,
         (_, Value::Tuple(results)) => Value::Tuple(
@@ -81,64 +84,66 @@ pub(super) fn out(call: &Call<'_>, base: &Operator, result: Value) -> Outcome<Va
 
 /// What `target` is once it holds `result`.
 fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorType) -> Outcome<TensorType> {
-    // A factory makes its result wherever `out` is, and in its dtype.
-    let has_operands = base.schema.parameters.iter().any(|parameter| parameter.ty.base == Base::Tensor);
-    let is_generated = call.operator.has_tag("generated");
-    if is_generated && has_operands && result.dtype != target.dtype {
-        return target.reject(
-            Code::DtypeMismatch,
-            format!("{target} must be {}, like the result, but is {}", result.dtype, target.dtype),
-            format!("this is {}", target.dtype),
-        );
-    }
-    if has_operands && !TAKE_ANY_OUT.contains(&base.packet()) {
-        castable(result, target)?;
-    }
-    if let Some((made, held)) = result
-        .device
-        .zip(target.device)
-        .filter(|(made, held)| result.rank() > 0 && has_operands && made.unify(*held).is_none())
+    accepts(target, result, habits::out_dtype(call.operator, base))?;
+    // A factory makes its result wherever `out` is.
+    let is_placed = result.rank() > 0 && base.schema.position("device").is_none();
+    if let Some((made, held)) =
+        result.device.zip(target.device).filter(|(made, held)| is_placed && made.unify(*held).is_none())
     {
-        return target.reject(
-            Code::DeviceMismatch,
-            format!("{target} is on {held}, and the result on {made}"),
-            format!("this is on {held}"),
-        );
+        let message = format!("{target} is on {held}, and the result on {made}");
+        return target.reject(Code::DeviceMismatch, message, format!("this is on {held}"));
     }
-    if target.could_have_shape(result.shape()) {
-        if base.has_tag("pointwise") || is_generated {
-            unshared(call, target)?;
+    let (is_generated, is_pointwise) = (habits::is_generated(call.operator), is_elementwise(base));
+    let fits = target.shape == result.shape || (habits::fills_any_shape(base) && target.numel() == result.numel());
+    if fits && (is_generated || !habits::restrides(base)) {
+        if is_pointwise || is_generated {
+            unshared(call, target)?
+        } else {
+            target.writable().map(drop)?
         }
         return Ok(target.value.clone());
     }
-    if target.is_empty().is_no() {
+    if is_pointwise && !is_generated {
+        target.writable()?;
+    }
+    let may_fit = target.could_have_shape(result.shape());
+    if !may_fit && target.is_empty().is_no() {
         let message = format!("{target} {} is resized to {}", list(target.shape()), list(result.shape()));
         call.warn(
             Diagnostic::new(Code::ResizedOutput, message).blame(&target, "this has another shape than the result"),
         );
     }
-    // Kernels differ in how they lay out what they resize. They agree on a contiguous result.
-    let strides = if is_generated {
-        target.new_contiguous(result.shape()).strides
-    } else {
-        result.strides.clone().filter(|_| base.has_tag("pointwise") || result.is_contiguous().is_yes())
+    let resized = match is_generated {
+        true => target.new_contiguous(result.shape()).strides,
+        false => result.strides.clone().filter(|_| result.rank() < 2 || !habits::resizes_its_own_way(base)),
     };
+    // Where it is open whether `out` is laid out anew, only a layout that both cases have is known.
+    let is_sure = !may_fit
+        || (fits && target.strides == result.strides)
+        || (target.is_contiguous() & result.is_contiguous()).is_yes();
     let storage = target.storage().map_or(Storage::Unknown, |id| Storage::Known { id, bytes: None });
-    Ok(TensorType { storage, ..target.viewed(result.shape.clone(), strides) })
+    let written = TensorType { storage, ..target.viewed(result.shape.clone(), resized.filter(|_| is_sure)) };
+    target.with(&written).addressable()?;
+    Ok(written)
 }
 
-fn castable(result: &TensorType, target: Tensor<'_>) -> Outcome<()> {
-    if can_cast(result.dtype, target.dtype) {
-        return Ok(());
-    }
+fn accepts(target: Tensor<'_>, result: &TensorType, dtypes: OutDtype) -> Outcome<()> {
+    let help = match dtypes {
+        OutDtype::Among(_) if result.is_empty().is_yes() => return Ok(()),
+        OutDtype::Among(allowed) => return target.typed(allowed).map(drop),
+        _ if result.dtype == target.dtype => return Ok(()),
+        OutDtype::Castable if can_cast(result.dtype, target.dtype) => return Ok(()),
+        OutDtype::Castable => {
+            "a write may narrow a dtype, but not turn complex into real, float into integer, or integer into boolean"
+        }
+        OutDtype::Same => "this operator does not cast its result",
+    };
     Diagnostic::new(
         Code::DtypeMismatch,
         format!("cannot write a result of dtype {} into {target}, which is {}", result.dtype, target.dtype),
     )
     .blame(&target, format!("this is {}", target.dtype))
-    .with_help(
-        "a write may narrow a dtype, but not turn complex into real, float into integer, or integer into boolean",
-    )
+    .with_help(help)
     .fail()
 }
 

@@ -35,6 +35,13 @@ dtype_sets! {
     COMPLEX "complex" |dtype| dtype.is_complex();
     HALF "f16 or bf16" |dtype| matches!(dtype, DType::F16 | DType::BF16);
     INDEX "i64 or i32" |dtype| matches!(dtype, DType::I64 | DType::I32);
+    NOT_HALF "neither f16 nor bf16" |dtype| !matches!(dtype, DType::F16 | DType::BF16);
+    UP_TO_F32 "f16, bf16 or f32" |dtype| matches!(dtype, DType::F16 | DType::BF16 | DType::F32);
+    F32_OR_F64 "f32 or f64" |dtype| matches!(dtype, DType::F32 | DType::F64);
+    COMPLEX_PART "f16, f32 or f64" |dtype| matches!(dtype, DType::F16 | DType::F32 | DType::F64);
+    LAPACK "f32, f64, c64 or c128" |dtype| matches!(dtype, DType::F32 | DType::F64 | DType::C64 | DType::C128);
+    F32 "f32" |dtype| dtype == DType::F32;
+    I64 "i64" |dtype| dtype == DType::I64;
     I32 "i32" |dtype| dtype == DType::I32;
 }
 
@@ -125,4 +132,9 @@ pub(crate) fn common_device(operands: &[Tensor<'_>]) -> Outcome<Option<Device>> 
 /// Requires one dtype and one device.
 pub(crate) fn same_kind(first: Tensor<'_>, others: &[Tensor<'_>]) -> Outcome<(DType, Option<Device>)> {
     Ok((same_dtype(first, others)?, same_device(std::iter::once(first).chain(others.iter().copied()))?))
+}
+
+/// Requires the dtype and device of `first`, unless it is empty and no kernel reads the others.
+pub(crate) fn same_kind_if_read(first: Tensor<'_>, others: &[Tensor<'_>]) -> Outcome<()> {
+    if first.is_empty().is_yes() { Ok(()) } else { same_kind(first, others).map(drop) }
 }

@@ -101,6 +101,27 @@ impl Tensor<'_> {
         }
     }
 
+    /// Requires that the last byte of a view has an address of 64 bits.
+    pub(crate) fn addressable(self) -> Outcome<Self> {
+        if (self.offset + self.extent()) * self.dtype.item_size() == Dim::OVERFLOW {
+            return self.reject(
+                Code::SizeOverflow,
+                format!("the view {} is too large to exist", *self),
+                "this overflows 64 bits",
+            );
+        }
+        Ok(self)
+    }
+
+    /// Requires a contiguous tensor.
+    pub(crate) fn packed(self) -> Outcome<Self> {
+        if self.is_contiguous().is_no() {
+            let message = format!("{self} must be contiguous here, but is {}", *self);
+            return self.reject(Code::LayoutMismatch, message, "this is not contiguous");
+        }
+        Ok(self)
+    }
+
     /// Requires that the tensor can be written to.
     pub(crate) fn writable(self) -> Outcome<Self> {
         if self.overlaps_itself().is_yes() {

@@ -15,6 +15,8 @@ mod elementwise;
 mod linalg;
 mod nn;
 mod program;
+mod quantization;
+mod results;
 mod tensor;
 
 use super::{Call, Operator, Outcome};
@@ -24,8 +26,14 @@ pub(super) type Function = fn(&Call<'_>) -> Outcome<Value>;
 
 type Family = &'static [(&'static [&'static str], Function)];
 
-const GROUPS: &[&[Family]] =
-    &[elementwise::FAMILIES, linalg::FAMILIES, nn::FAMILIES, program::FAMILIES, tensor::FAMILIES];
+const GROUPS: &[&[Family]] = &[
+    elementwise::FAMILIES,
+    linalg::FAMILIES,
+    nn::FAMILIES,
+    program::FAMILIES,
+    quantization::FAMILIES,
+    tensor::FAMILIES,
+];
 
 fn entries() -> impl Iterator<Item = &'static (&'static [&'static str], Function)> {
     GROUPS.iter().copied().flatten().copied().flatten()
@@ -42,6 +50,12 @@ pub(super) fn find(operator: &Operator) -> Option<Function> {
         .or_else(|| named(&format!("{}.*", operator.packet())).filter(|_| operator.schema.outs().next().is_none()))
 }
 
+/// Whether the operator runs on PyTorch's pointwise machinery, which many lack the tag for.
+pub(super) fn is_elementwise(operator: &Operator) -> bool {
+    let is_named = |name: &&str| *name == operator.name || name.strip_suffix(".*") == Some(operator.packet());
+    elementwise::FAMILIES.iter().copied().flatten().any(|(names, _)| names.iter().any(is_named))
+}
+
 #[cfg(test)]
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
     entries().flat_map(|(names, _)| names.iter().copied())
@@ -49,6 +63,7 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 
 /// What every rule file uses.
 mod prelude {
+    pub(super) use super::results::*;
     pub(super) use crate::diag::wording::{count, list};
     pub(super) use crate::diag::{Code, Diagnostic};
     pub(super) use crate::meta::{DType, Device, Dims, MemoryFormat, TensorType, Value};

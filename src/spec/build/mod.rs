@@ -55,7 +55,6 @@ pub(crate) struct Extras {
 type Found = (Case, Draft);
 
 /// Whether an overload has a built-in case on some platform.
-#[allow(dead_code, reason = "`fxi ops` is to show it")]
 pub(crate) fn has_case(overload: &str) -> bool {
     [Platform::Cpu, Platform::Cuda].into_iter().any(|platform| Catalog::new(platform).cases(overload).is_ok())
 }

@@ -7,11 +7,11 @@ through although they make no sense, or whose result depends on the machine.
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import elementwise, linalg, nn, tensor
+from . import elementwise, forms, linalg, nn, quantization, tensor
 
-KNOWN_DIFFERENCES = elementwise.KNOWN | linalg.KNOWN | nn.KNOWN | tensor.KNOWN
+KNOWN_DIFFERENCES = elementwise.KNOWN | forms.KNOWN | linalg.KNOWN | nn.KNOWN | tensor.KNOWN
 
 
 def programs() -> Iterator[Callable[[], Any]]:
-    for group in (elementwise, linalg, nn, tensor):
+    for group in (elementwise, linalg, nn, quantization, tensor):
         yield from group.programs()

@@ -9,9 +9,10 @@ import torch
 aten, prims = torch.ops.aten, torch.ops.prims
 
 EMPTY = r"<\w+\[(\d+, )*0[],]"
-LAYER = r"^aten\.(lstm|gru|rnn_\w+)\.(input|data)\("
 
 KNOWN: dict[str, str] = {
+    rf"^aten\._trilinear\..*{EMPTY}.* -> (?!error)": "with an empty operand, sizes that differ are not compared",
+    r"^aten\.fft_rfftfreq\.\w+\(-[123],?": "halving a small negative length happens to give a valid size",
     rf"^aten\.(bmm|baddbmm|matmul|linalg_matmul|einsum|_trilinear)\..*{EMPTY}.* must have (one dtype|\d+ dim)": (
         "an empty product returns before its operands are compared"
     ),
@@ -24,12 +25,6 @@ KNOWN: dict[str, str] = {
     r"^aten\._(cdist_backward|euclidean_dist|weight_int8pack_mm)\..* -> error: .*(do not fit|dimensions here)": (
         "the kernel relies on its caller to check the shapes"
     ),
-    r"^aten\.mkldnn_rnn_layer(_backward)?\..* -> error: .* dimensions here": "oneDNN is given bare pointers",
-    r"^aten\.mkldnn_rnn_layer\..*, unknown\)$": "the workspace depends on oneDNN",
-    rf"{LAYER}.* -> error: .*(must have shape|dimensions? here|`params` must hold|`num_layers` must)": (
-        "the CPU broadcasts states and biases or ignores their sizes, which cuDNN and the modules reject"
-    ),
-    r"^aten\.(lstm|gru|rnn_\w+)\.data\(<[^>]*>, <i64\[(?!5\])": "the values of `batch_sizes` must add up to the rows",
 }
 
 
@@ -67,6 +62,9 @@ def matrices() -> Iterator[Callable[[], Any]]:
     for function in (aten.det, aten.slogdet, aten.inverse, aten.matrix_exp, aten._linalg_eigvals, aten._lu_with_info):
         yield partial(function, batch)
     yield partial(aten.matrix_power, batch, 3)
+    yield partial(aten.chain_matmul, [batch[0], batch[0, :, :2]])
+    for order in ("fro", "nuc"):
+        yield partial(aten.linalg_cond.p_str, batch, order)
     yield partial(aten.orgqr, batch, batch[:, 0])
     for function in (aten.linalg_pinv, aten.linalg_matrix_rank):
         yield partial(function.default, batch, 0.1)
@@ -74,36 +72,14 @@ def matrices() -> Iterator[Callable[[], Any]]:
     yield partial(aten.linalg_matrix_rank.tol_tensor, batch, torch.ones(2))
 
 
-def rounding() -> Iterator[Callable[[], Any]]:
-    x, scale, zero = torch.ones(2, 3, 4), torch.ones(3), torch.zeros(3, dtype=torch.int32)
-    yield partial(aten.fake_quantize_per_tensor_affine, x, 0.5, 0, -8, 7)
-    yield partial(aten.fake_quantize_per_tensor_affine.tensor_qparams, x, scale[:1], zero[:1], -8, 7)
-    yield partial(aten.fake_quantize_per_channel_affine, x, scale, zero, 1, -8, 7)
-    yield partial(aten._fake_quantize_learnable_per_tensor_affine, x, scale[:1], zero[:1].float(), -8, 7)
-    yield partial(aten._fake_quantize_learnable_per_channel_affine, x, scale, zero.float(), 1, -8, 7)
-    yield partial(aten.fake_quantize_per_tensor_affine_cachemask_backward, x, x.bool())
-    yield partial(aten.fake_quantize_per_channel_affine_cachemask_backward, x, x.bool())
-
-
-def losses() -> Iterator[Callable[[], Any]]:
-    scores, targets = torch.ones(6, 2, 4, requires_grad=True), torch.ones(2, 3, dtype=torch.int64)
-    for lengths in (([6, 5], [3, 2]), (torch.tensor([6, 5]), torch.tensor([3, 2]))):
-        yield partial(aten._ctc_loss, scores, targets, *lengths)
-        yield partial(aten.ctc_loss, scores, targets, *lengths)
-
-
-def recurrent() -> Iterator[Callable[[], Any]]:
-    nn, steps = torch.nn, torch.ones(5, 2, 3)
-    packed = nn.utils.rnn.pack_padded_sequence(steps, [5, 3])
-    for cell in (nn.RNNCell, partial(nn.RNNCell, nonlinearity="relu"), nn.GRUCell, nn.LSTMCell):
-        for bias in (False, True):
-            yield partial(cell(3, 4, bias), steps[0])
-    for layer in (nn.RNN, partial(nn.RNN, nonlinearity="relu"), nn.GRU, nn.LSTM, partial(nn.LSTM, proj_size=2)):
-        for options in ({}, {"batch_first": True, "bias": False}, {"num_layers": 2, "bidirectional": True}):
-            yield partial(layer(3, 4, **options), steps)
-            yield partial(layer(3, 4, **options), packed)
+def signals() -> Iterator[Callable[[], Any]]:
+    for signal in (torch.ones(40), torch.ones(2, 40), torch.ones(2, 40, dtype=torch.complex64)):
+        for window in (None, torch.ones(6)):
+            yield partial(aten.stft.default, signal, 8, 2, 6, window, False, None, True)
+            yield partial(aten.stft.default, signal, 8, 3, 6, window, False, False, False, True)
+            yield partial(aten.stft.center, signal, 8, None, 6, window, True, "reflect", False, None, True)
 
 
 def programs() -> Iterator[Callable[[], Any]]:
-    for family in (products, matrices, rounding, losses, recurrent):
+    for family in (products, matrices, signals):
         yield from family()

@@ -10,10 +10,12 @@ aten, prims = torch.ops.aten, torch.ops.prims
 
 UNUSED = "PyTorch lets a negative size or stride through where it happens not to be used"
 KNOWN: dict[str, str] = {
-    r"^(aten._reshape_alias|aten.tile|aten.repeat|aten.masked_scatter_backward)\..*no item below 0": UNUSED,
+    r"^(aten._reshape_alias\w*|aten.tile|aten.repeat|aten.masked_scatter_backward)\..*no item below 0": UNUSED,
     r"^(\w+.(new_)?empty_strided|prims.uniform|prims.broadcast_in_dim)\..*no item below 0": UNUSED,
-    r"^aten._unsafe_masked_index.*must be boolean": "PyTorch takes a mask of any dtype, by its truth",
-    r"^aten.diff.default\(<[^>]*>, 0, ": "with an order of 0, PyTorch makes a copy after only some of its checks",
+    r"^aten.gradient.tensorarray.* do not fit": "PyTorch may broadcast coordinates of another length, to no purpose",
+    r"^aten._unsafe_masked_index.default\(<\w+\[0": "the shortcut for an empty tensor gives a shape of its own",
+    r"^aten.diff.\w+\(<[^>]*>, 0, ": "with an order of 0, PyTorch makes a copy after only some of its checks",
+    r"^quantized_decomposed.dequantize_per_tensor.*must be real": "a complex scale passes through Python's arithmetic",
     r"^aten._unsafe_index.*at least one tensor": "PyTorch lets a call without an index through if the tensor is empty",
     r"^aten.resolve_(conj|neg).*-> \w+\[[^]]+\]cpu$": "a flag that dumps do not show decides whether it copies",
     r"^prims.prod.*twice": "PyTorch reduces one dimension at a time, so a repeated number names another",
@@ -23,13 +25,19 @@ KNOWN: dict[str, str] = {
 def programs() -> Iterator[Callable[[], Any]]:
     cpu, seed = torch.device("cpu"), torch.tensor(1)
     yield partial(prims.inductor_seed, cpu)
+    for dtype in (torch.int32, torch.uint8, torch.bool):
+        yield partial(prims.maximum_value, dtype)
+        yield partial(prims.minimum_value, dtype)
+    yield partial(prims.inductor_rand_eager_offset, 4, cpu)
+    yield partial(aten._functional_sym_constrain_range, 3, 0, 5, seed)
+    yield partial(aten._functional_sym_constrain_range_for_size, 3, 0, 5, seed)
     for size in ([3], [2, 3], [2, 3, 4, 5]):
         yield partial(prims.inductor_seeds, size[0], cpu)
         yield partial(prims.inductor_lookup_seed, torch.arange(size[0]), 1)
         yield partial(prims.inductor_random, size, seed, "rand")
         yield partial(prims.inductor_randint, 0, 5, size, seed)
         yield partial(aten.lift_fresh_copy, torch.ones(size))
-        for program in (views, factories, draws, lookups):
+        for program in (views, factories, draws, lookups, composites):
             yield from program(torch.rand(size))
 
 
@@ -121,3 +129,30 @@ def lookups(x: torch.Tensor) -> Iterator[Callable[[], Any]]:
     yield partial(aten.isin.Scalar_Tensor, 1, x)
     yield partial(aten.isin.Tensor_Scalar, x, 1)
     yield partial(aten.scatter.value_reduce, x, 0, x.long(), 2, reduce="add")
+
+
+def composites(x: torch.Tensor) -> Iterator[Callable[[], Any]]:
+    yield partial(aten.frobenius_norm.dim, x, [0, -1][: x.dim()], True)
+    yield partial(aten.nuclear_norm.dim, x, [0, 1])
+    yield partial(aten.nuclear_norm.default, x)
+    yield partial(aten.linalg__powsum, x, 2, [0])
+    for dim in (0, -1, x.dim() - 1):
+        yield partial(aten.norm_except_dim, x, 2, dim)
+    yield partial(aten.vander, x, 4)
+    yield partial(aten.trapz.dx, x, dx=0.5)
+    yield partial(aten.gradient.scalarint, x, spacing=2, dim=0)
+    yield partial(aten.gradient.scalararray, x, spacing=2, dim=[0])
+    yield partial(aten.gradient.array, x, dim=[0])
+    for kind, spacing in (("scalarray", [2]), ("tensorarray", [torch.arange(len(x))])):
+        yield partial(getattr(aten.gradient, f"{kind}int"), x, spacing=spacing, dim=0)
+    yield partial(aten.gradient.scalarrayarray, x, spacing=[2], dim=[0])
+    yield partial(aten.flatten_dense_tensors, [x, x[0]])
+    yield partial(aten.unflatten_dense_tensors, torch.ones(x.numel() * 2), [x, x[0]])
+    for first in (False, True):
+        yield partial(aten.pad_sequence, [x, x[:1]], first)
+        yield partial(aten._pack_padded_sequence, x[None].expand(len(x), *x.shape), torch.ones(len(x)).long(), first)
+        yield partial(aten._pad_packed_sequence, x, torch.ones(len(x)).long(), first, 0, 4)
+    yield partial(aten._reshape_copy, x, [-1])
+    yield partial(prims.resize, x[:0].clone(), x.shape)
+    for op in (aten._is_all_true, aten._is_any_true):
+        yield partial(op, x > 0)

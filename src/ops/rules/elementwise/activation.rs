@@ -4,35 +4,49 @@ use super::kernel::{allowed_dtype, elementwise, operands, promoting};
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.relu.*" | "aten.threshold.*" => |call| promoting(call, Dtypes::REAL_NUMERIC),
+    "aten.relu.*" => |call| promoting(call, Dtypes::REAL_NUMERIC),
+    "aten.threshold.*" => threshold,
     "aten.elu.*" | "aten.selu.*" | "aten.hardshrink.*" | "aten.hardsigmoid.*" | "aten.hardswish.*"
         | "aten.leaky_relu.*" | "aten.mish.*" | "aten.softplus.*" | "aten.elu_backward.*"
         | "aten.hardshrink_backward.*" | "aten.hardsigmoid_backward.*" | "aten.hardswish_backward.*"
-        | "aten.hardtanh_backward.*" | "aten.leaky_relu_backward.*" | "aten.logit_backward.*"
-        | "aten.softplus_backward.*" | "aten.softshrink_backward.*" | "aten.mish_backward.*" =>
+        | "aten.hardtanh_backward.*" | "aten.logit_backward.*"
+        | "aten.softplus_backward.*" | "aten.softshrink_backward.*" =>
         |call| promoting(call, Dtypes::FLOAT),
     "aten.silu.*" | "aten.silu_backward.*" | "aten.sigmoid_backward.*" | "aten.tanh_backward.*" =>
         |call| promoting(call, Dtypes::INEXACT),
     "aten.gelu.*" | "aten.gelu_backward.*" =>
         |call| call.get::<&str>("approximate")?.one_of(&["none", "tanh"]).and_then(|_| promoting(call, Dtypes::FLOAT)),
-    "aten.celu.*" => |call| with_parameter(call, "alpha", "not be 0", |alpha| alpha != 0.0),
-    "aten.softshrink.*" => |call| with_parameter(call, "lambd", "not be negative", |width| width >= 0.0),
-    "aten.hardtanh.*" | "aten.relu6.*" => |call| Ok(call.tensor("self")?.typed(Dtypes::REAL_NUMERIC)?.new_like()),
-    "aten.threshold_backward.*" => threshold_backward,
+    "aten.celu.*" => |call| number_that(call, "alpha", "not be 0", |alpha| alpha != 0.0).and_then(|()| promoting(call, Dtypes::FLOAT)),
+    "aten.softshrink.*" => |call| not_negative(call, "lambd").and_then(|()| promoting(call, Dtypes::FLOAT)),
+    "aten.hardtanh.*" | "aten.relu6.*" => hardtanh,
+    "aten.threshold_backward.*" => |call| input_first(call, Dtypes::REAL_NUMERIC),
+    "aten.leaky_relu_backward.*" => |call| input_first(call, Dtypes::FLOAT),
     "aten.glu.*" => glu,
+    "aten.mish_backward.*" => |call| Ok(promoting(call, Dtypes::FLOAT)?.with_dtype(call.tensor("self")?.dtype)),
 }
 
-fn with_parameter(call: &Call<'_>, name: &str, requirement: &str, is_valid: fn(f64) -> bool) -> Outcome<TensorType> {
-    match call.get::<f64>(name) {
-        Ok(value) if !is_valid(*value) => value.invalid(requirement, *value),
-        _ => promoting(call, Dtypes::FLOAT),
+fn threshold(call: &Call<'_>) -> Outcome<TensorType> {
+    let result = promoting(call, Dtypes::REAL_NUMERIC)?;
+    if result.dtype.is_integral() {
+        convertible(call, &["threshold", "value"], result.dtype)?;
     }
+    Ok(result)
 }
 
-/// This kernel takes the input before the gradient, so the input's layout wins.
-fn threshold_backward(call: &Call<'_>) -> Outcome<TensorType> {
+fn hardtanh(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?.typed(Dtypes::REAL_NUMERIC)?;
+    if input.dtype == DType::U8 {
+        for limit in ["min_val", "max_val"] {
+            number_that(call, limit, "not be negative for u8", |limit| limit > -1.0)?;
+        }
+    }
+    Ok(input.new_like())
+}
+
+/// A gradient whose kernel takes the input before the incoming gradient, so the input's layout wins.
+fn input_first(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     let operands: List<Tensor<'_>> = operands(call)?.into_iter().rev().collect();
-    elementwise(&operands, allowed_dtype(&operands, Dtypes::REAL_NUMERIC)?)
+    elementwise(&operands, allowed_dtype(&operands, allowed)?)
 }
 
 /// The first half along `dim`, gated by the second.

@@ -1,6 +1,6 @@
 //! Sums, products, quotients, powers and bounds.
 
-use super::kernel::{allowed_dtype, elementwise, floating, operands, promoting, step};
+use super::kernel::{allowed_dtype, elementwise, floating, operands, promoting, step, unconverted};
 use crate::meta::promote::can_cast;
 use crate::ops::rules::prelude::*;
 
@@ -14,7 +14,7 @@ rules! {
     "aten.positive.*" => |call| Ok(call.tensor("self")?.typed(Dtypes::NUMERIC)?.value.clone()),
     "aten.floor_divide.*" | "aten.fmod.*" | "aten.remainder.*" | "aten.ceil.*" | "aten.floor.*" | "aten.trunc.*"
         | "aten.fix.*" | "aten.round.default" => |call| promoting(call, Dtypes::REAL_NUMERIC),
-    "aten.round.decimals" | "aten.frac.*" | "aten.hypot.*" | "aten.nextafter.*" => |call| promoting(call, Dtypes::FLOAT),
+    "aten.round.decimals" | "aten.special_round.*" | "aten.frac.*" | "aten.hypot.*" | "aten.nextafter.*" => |call| promoting(call, Dtypes::FLOAT),
     "aten.gcd.*" | "aten.lcm.*" => |call| promoting(call, Dtypes::INTEGER),
     "aten.maximum.*" | "aten.minimum.*" | "aten.max.other" | "aten.min.other" | "aten.fmax.*" | "aten.fmin.*"
         | "aten.sign.*" => |call| promoting(call, Dtypes::REAL),
@@ -38,7 +38,7 @@ rules! {
 fn scaled(call: &Call<'_>, operands: &[Tensor<'_>]) -> Outcome<TensorType> {
     let result = elementwise(operands, common_dtype(operands)?)?;
     // A symbolic float leaves the result as it is.
-    if let Ok(alpha) = call.number("alpha") {
+    if let Ok(Some(alpha)) = call.optional::<Number>("alpha") {
         let suits = match *alpha {
             Number::Bool(_) => result.dtype == DType::Bool,
             Number::Int(_) | Number::Unsigned(_) => true,
@@ -51,7 +51,7 @@ fn scaled(call: &Call<'_>, operands: &[Tensor<'_>]) -> Outcome<TensorType> {
     Ok(result)
 }
 
-fn difference(call: &Call<'_>, operands: &[Tensor<'_>]) -> Outcome<TensorType> {
+pub(super) fn difference(call: &Call<'_>, operands: &[Tensor<'_>]) -> Outcome<TensorType> {
     operands.iter().try_for_each(|operand| operand.typed(Dtypes::NUMERIC).map(drop))?;
     scaled(call, operands)
 }
@@ -95,7 +95,7 @@ fn power_of_tensor(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn power_of_number(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
     let exponent = call.tensor("exponent")?;
-    Ok(exponent.new_contiguous(exponent.shape()).with_dtype(dtype))
+    Ok(copied(&exponent).with_dtype(dtype))
 }
 
 fn float_power(call: &Call<'_>) -> Outcome<TensorType> {
@@ -119,6 +119,9 @@ fn lerp(call: &Call<'_>) -> Outcome<TensorType> {
     let exact: List<Tensor<'_>> =
         operands.iter().enumerate().filter(|(index, x)| *index < 2 || x.rank() > 0).map(|(_, &x)| x).collect();
     same_dtype(operands[0], &exact)?;
+    if !operands[0].dtype.is_complex() {
+        convertible(call, &["weight"], DType::F64)?;
+    }
     promoting(call, Dtypes::INEXACT)
 }
 
@@ -127,9 +130,13 @@ fn ldexp(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, exponent) = (call.tensor("self")?, call.tensor("other")?);
     let shape = broadcast(&[input, exponent])?;
     if exponent.dtype.is_integral() && input.dtype.is_float() {
-        return Ok(if input.shape == shape { input.new_like() } else { input.new_in(&shape, None) });
+        return if input.shape == shape { Ok(input.new_like()) } else { unconverted(&[input, exponent], input.dtype) };
     }
-    let power = exponent.new_contiguous(exponent.shape()).with_dtype(exponent.dtype.floating());
+    // The 2 is a number where that is precise enough, and else a tensor of the dtype of `self`.
+    let power = match input.dtype.floating() {
+        DType::F32 => copied(&exponent).with_dtype(exponent.dtype.floating()),
+        _ => step(input, &[&input.new_contiguous(&[]), &exponent])?,
+    };
     step(input, &[&input, &power])
 }
 

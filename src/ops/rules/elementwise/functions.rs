@@ -1,6 +1,6 @@
 //! Mathematical functions. Nearly all turn integers into floats.
 
-use super::kernel::{elementwise, floating, operands, promoting};
+use super::kernel::{allowed_dtype, elementwise, floating, operands, promoting};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -11,24 +11,24 @@ rules! {
         | "aten.log10.*" | "aten.log1p.*" | "aten.log2.*" | "aten.reciprocal.*" | "aten.rsqrt.*" | "aten.sqrt.*"
         | "aten.sigmoid.*" | "aten.special_exp2.*" | "aten.special_expm1.*" | "aten.special_log1p.*"
         | "aten.special_expit.*" | "aten.special_sinc.*" => |call| floating(call, Dtypes::ANY),
+    "aten.special_airy_ai.*" | "aten.special_bessel_j0.*" | "aten.special_bessel_j1.*" | "aten.special_bessel_y0.*"
+        | "aten.special_bessel_y1.*" | "aten.special_erfcx.*" | "aten.special_log_ndtr.*" | "aten.special_ndtri.*"
+        | "aten.special_modified_bessel_i0.*" | "aten.special_modified_bessel_i1.*"
+        | "aten.special_modified_bessel_k0.*" | "aten.special_modified_bessel_k1.*"
+        | "aten.special_scaled_modified_bessel_k0.*" | "aten.special_scaled_modified_bessel_k1.*"
+        | "aten.special_spherical_bessel_j0.*" | "aten.special_zeta.*" | "aten.special_hermite_polynomial_h.*"
+        | "aten.special_hermite_polynomial_he.*" | "aten.special_laguerre_polynomial_l.*"
+        | "aten.special_legendre_polynomial_p.*" | "aten.special_chebyshev_polynomial_t.*"
+        | "aten.special_chebyshev_polynomial_u.*" | "aten.special_chebyshev_polynomial_v.*"
+        | "aten.special_chebyshev_polynomial_w.*" | "aten.special_shifted_chebyshev_polynomial_t.*"
+        | "aten.special_shifted_chebyshev_polynomial_u.*" | "aten.special_shifted_chebyshev_polynomial_v.*"
+        | "aten.special_shifted_chebyshev_polynomial_w.*" => special,
     "aten.atan2.*" | "aten.arctan2.*" | "aten.copysign.*" | "aten.erf.*" | "aten.erfc.*" | "aten.erfinv.*"
         | "aten.digamma.*" | "aten.lgamma.*" | "aten.i0.*" | "aten.logit.*" | "aten.xlogy.*"
-        | "aten.special_airy_ai.*" | "aten.special_bessel_j0.*" | "aten.special_bessel_j1.*"
-        | "aten.special_bessel_y0.*" | "aten.special_bessel_y1.*" | "aten.special_digamma.*" | "aten.special_psi.*"
-        | "aten.special_entr.*" | "aten.special_erf.*" | "aten.special_erfc.*" | "aten.special_erfcx.*"
-        | "aten.special_erfinv.*" | "aten.special_gammaln.*" | "aten.special_i0.*" | "aten.special_i0e.*"
-        | "aten.special_i1.*" | "aten.special_i1e.*" | "aten.special_log_ndtr.*" | "aten.special_logit.*"
-        | "aten.special_ndtr.*" | "aten.special_ndtri.*" | "aten.special_modified_bessel_i0.*"
-        | "aten.special_modified_bessel_i1.*" | "aten.special_modified_bessel_k0.*"
-        | "aten.special_modified_bessel_k1.*" | "aten.special_scaled_modified_bessel_k0.*"
-        | "aten.special_scaled_modified_bessel_k1.*" | "aten.special_spherical_bessel_j0.*"
-        | "aten.special_xlog1py.*" | "aten.special_xlogy.*" | "aten.special_zeta.*"
-        | "aten.special_hermite_polynomial_h.*" | "aten.special_hermite_polynomial_he.*"
-        | "aten.special_laguerre_polynomial_l.*" | "aten.special_legendre_polynomial_p.*"
-        | "aten.special_chebyshev_polynomial_t.*" | "aten.special_chebyshev_polynomial_u.*"
-        | "aten.special_chebyshev_polynomial_v.*" | "aten.special_chebyshev_polynomial_w.*"
-        | "aten.special_shifted_chebyshev_polynomial_t.*" | "aten.special_shifted_chebyshev_polynomial_u.*"
-        | "aten.special_shifted_chebyshev_polynomial_v.*" | "aten.special_shifted_chebyshev_polynomial_w.*" =>
+        | "aten.special_digamma.*" | "aten.special_psi.*" | "aten.special_entr.*" | "aten.special_erf.*"
+        | "aten.special_erfc.*" | "aten.special_erfinv.*" | "aten.special_gammaln.*" | "aten.special_i0.*"
+        | "aten.special_i0e.*" | "aten.special_i1.*" | "aten.special_i1e.*" | "aten.special_logit.*"
+        | "aten.special_ndtr.*" | "aten.special_xlog1py.*" | "aten.special_xlogy.*" =>
         |call| floating(call, Dtypes::REAL),
     "aten.igamma.*" | "aten.igammac.*" | "aten.special_gammainc.*" | "aten.special_gammaincc.*" =>
         |call| promoting(call, Dtypes::FLOAT),
@@ -46,28 +46,33 @@ rules! {
     "aten.frexp.Tensor" => frexp,
 }
 
+/// The CPU has no kernels for these in half precision.
+pub(super) fn special(call: &Call<'_>) -> Outcome<TensorType> {
+    let result = floating(call, Dtypes::REAL)?;
+    if result.is_on_cpu() {
+        allowed_dtype(&operands(call)?, Dtypes::NOT_HALF)?;
+    }
+    Ok(result)
+}
+
 fn mvlgamma(call: &Call<'_>) -> Outcome<TensorType> {
     call.size("p")?.no_less_than(1)?;
     let input = call.tensor("self")?.typed(Dtypes::REAL_NUMERIC)?;
-    Ok(input.new_contiguous(input.shape()).with_dtype(input.dtype.floating()))
+    Ok(copied(&input).with_dtype(input.dtype.floating()))
 }
 
 fn angle(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
     if input.dtype.is_complex() {
-        Ok(input.new_like().with_dtype(input.dtype.real()))
+        Ok(copied(&input).with_dtype(input.dtype.real()))
     } else {
         floating(call, Dtypes::ANY)
     }
 }
 
 fn complex(call: &Call<'_>) -> Outcome<TensorType> {
-    const PARTS: Dtypes = Dtypes {
-        contains: |dtype| dtype.is_float() && dtype.complex().is_some(),
-        description: "a float with a complex dtype",
-    };
     let parts = operands(call)?;
-    let dtype = same_dtype(parts[0].typed(PARTS)?, &parts)?;
+    let dtype = same_dtype(parts[0].typed(Dtypes::COMPLEX_PART)?, &parts)?;
     Ok(elementwise(&parts, dtype)?.with_dtype(dtype.complex().ok_or(Stop::Unknown)?))
 }
 

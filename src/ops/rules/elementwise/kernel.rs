@@ -72,5 +72,10 @@ pub(super) fn predicate(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType>
 /// A further step of a composite operator, on results that have no name of their own.
 pub(super) fn step(like: Tensor<'_>, operands: &[&TensorType]) -> Outcome<TensorType> {
     let operands: List<Tensor<'_>> = operands.iter().map(|&operand| like.with(operand)).collect();
-    elementwise(&operands, common_dtype(&operands)?)
+    promoted(&operands)
+}
+
+/// The result of a kernel that reads `operands` in their common dtype.
+pub(in crate::ops::rules) fn promoted(operands: &[Tensor<'_>]) -> Outcome<TensorType> {
+    elementwise(operands, common_dtype(operands)?)
 }

@@ -11,8 +11,7 @@ rules! {
         |call| predicate(call, Dtypes::REAL),
     "aten.isinf.*" | "aten.isfinite.*" | "aten.isreal.*" =>
         |call| Ok(call.tensor("self")?.new_like().with_dtype(DType::Bool)),
-    "aten.isclose.*" =>
-        |call| same_dtype(call.tensor("self")?, &[call.tensor("other")?]).and_then(|_| predicate(call, Dtypes::ANY)),
+    "aten.isclose.*" => is_close,
     "aten.bitwise_and.*" | "aten.bitwise_or.*" | "aten.bitwise_xor.*" | "aten.bitwise_not.*" | "aten.__and__.*"
         | "aten.__or__.*" | "aten.__xor__.*" => |call| promoting(call, Dtypes::INTEGRAL),
     "aten.bitwise_left_shift.*" | "aten.bitwise_right_shift.*" | "aten.__lshift__.*" | "aten.__rshift__.*" =>
@@ -34,9 +33,14 @@ pub(super) fn choose(call: &Call<'_>) -> Outcome<TensorType> {
 fn masked_fill(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, mask) = (call.tensor("self")?, call.tensor("mask")?.typed(Dtypes::BOOL)?);
     call.tensor("value")?.ranked(0..=0)?;
-    if let Ok(value) = call.number("value") {
-        value.fitting(input.dtype)?;
-    }
+    convertible(call, &["value"], input.dtype)?;
     let result = unconverted(&[input, mask], input.dtype)?;
-    Ok(result.new_contiguous(result.shape()))
+    Ok(copied(&result))
+}
+
+fn is_close(call: &Call<'_>) -> Outcome<TensorType> {
+    same_dtype(call.tensor("self")?, &[call.tensor("other")?])?;
+    not_negative(call, "rtol")?;
+    not_negative(call, "atol")?;
+    predicate(call, Dtypes::ANY)
 }

@@ -10,7 +10,7 @@ mod kernel;
 mod logic;
 mod prims;
 
-pub(super) use kernel::elementwise;
+pub(super) use kernel::{elementwise, promoted};
 
 pub(super) const FAMILIES: &[super::Family] =
     &[activation::RULES, arithmetic::RULES, functions::RULES, logic::RULES, prims::RULES];

@@ -1,7 +1,7 @@
 //! The pointwise `prims`. They run as their ATen namesakes, but neither promote nor broadcast.
 
-use super::arithmetic::abs;
-use super::functions::frexp;
+use super::arithmetic::{abs, difference};
+use super::functions::{frexp, special};
 use super::kernel::{floating, operands, predicate, promoting};
 use super::logic::choose;
 use crate::ops::rules::prelude::*;
@@ -15,14 +15,12 @@ rules! {
         | "prims.rsqrt.default" | "prims.sqrt.default" =>
         |call| strict(call, 0).and_then(|()| floating(call, Dtypes::ANY)),
     "prims.atan2.default" | "prims.bessel_i0.default" | "prims.bessel_i0e.default" | "prims.bessel_i1.default"
-        | "prims.bessel_i1e.default" | "prims.bessel_j0.default" | "prims.bessel_j1.default"
-        | "prims.spherical_bessel_j0.default" | "prims.cbrt.default" | "prims.digamma.default"
-        | "prims.lgamma.default" | "prims.erf.default" | "prims.erf_inv.default" | "prims.erfc.default"
-        | "prims.erfcx.default" | "prims.ndtri.default" | "prims.zeta.default" =>
+        | "prims.bessel_i1e.default" | "prims.cbrt.default" | "prims.digamma.default"
+        | "prims.lgamma.default" | "prims.erf.default" | "prims.erf_inv.default" | "prims.erfc.default" =>
         |call| strict(call, 0).and_then(|()| floating(call, Dtypes::REAL)),
-    "prims.add.default" | "prims.mul.default" | "prims.pow.default" | "prims.div.default" =>
+    "prims.add.default" | "prims.mul.default" | "prims.pow.default" =>
         |call| strict(call, 0).and_then(|()| promoting(call, Dtypes::ANY)),
-    "prims.sub.default" | "prims.neg.default" => |call| strict(call, 0).and_then(|()| promoting(call, Dtypes::NUMERIC)),
+    "prims.neg.default" => |call| strict(call, 0).and_then(|()| promoting(call, Dtypes::NUMERIC)),
     "prims.maximum.default" | "prims.minimum.default" | "prims.fmax.default" | "prims.fmin.default"
         | "prims.sign.default" => |call| strict(call, 0).and_then(|()| promoting(call, Dtypes::REAL)),
     "prims.ceil.default" | "prims.floor.default" | "prims.round.default" | "prims.trunc.default"
@@ -43,6 +41,18 @@ rules! {
     "prims.where.default" => |call| strict(call, 1).and_then(|()| choose(call)),
     "prims.conj_physical.default" => |call| Ok(call.at::<Tensor>(0)?.typed(Dtypes::COMPLEX)?.new_like()),
     "prims.fill.default" => |call| Ok(call.at::<Tensor>(0)?.new_like()),
+    "prims.bessel_j0.default" | "prims.bessel_j1.default" | "prims.spherical_bessel_j0.default"
+        | "prims.erfcx.default" | "prims.ndtri.default" | "prims.zeta.default" =>
+        |call| strict(call, 0).and_then(|()| special(call)),
+    "prims.div.default" => div,
+    "prims.sub.default" => |call| strict(call, 0).and_then(|()| difference(call, &operands(call)?)),
+    "prims.inductor_cvt_e8m0_rceil.default" => |call| Ok(predicate(call, Dtypes::UP_TO_F32)?.with_dtype(DType::U8)),
+}
+
+/// Integers are divided with truncation, and booleans as floats.
+fn div(call: &Call<'_>) -> Outcome<TensorType> {
+    strict(call, 0)?;
+    if operand(call)?.dtype == DType::Bool { floating(call, Dtypes::ANY) } else { promoting(call, Dtypes::ANY) }
 }
 
 /// Requires one shape, numbers and CPU scalars aside, and one dtype from operand `first` on.

@@ -7,6 +7,7 @@ use crate::meta::promote::can_cast;
 use crate::meta::view::Reshaping;
 use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
+use crate::ops::rules::tensor::reshaped;
 
 rules! {
     "aten.matmul.default" | "aten.linalg_matmul.default" => |call| matmul(call.tensor("self")?, call.tensor("other")?),
@@ -18,6 +19,7 @@ rules! {
     "aten.kron.default" => kron,
     "aten.linalg_vecdot.default" => vecdot,
     "aten.linalg_cross.default" | "aten.cross.default" => cross,
+    "aten.chain_matmul.default" => chain,
 }
 
 const FEATURES: &str = "the weight must have a column for each feature of the input";
@@ -65,8 +67,14 @@ fn bilinear(call: &Call<'_>) -> Outcome<TensorType> {
     elementwise(&[first.with(&result), bias], same_dtype(first, &[bias])?)
 }
 
+fn chain(call: &Call<'_>) -> Outcome<TensorType> {
+    let factors = some_tensors(call)?;
+    factors.iter().try_for_each(|factor| factor.ranked(2..=2).map(drop))?;
+    if let [only] = factors[..] { Ok(only.new_like()) } else { multi_dot(call) }
+}
+
 fn multi_dot(call: &Call<'_>) -> Outcome<TensorType> {
-    let factors = call.tensors("tensors")?;
+    let factors = call.at::<Given<List<Tensor>>>(0)?;
     let [first, ref middle @ .., last] = factors[..] else {
         return factors.invalid("hold at least 2 tensors", format_args!("a list of {}", factors.len()));
     };
@@ -130,20 +138,14 @@ fn kron(call: &Call<'_>) -> Outcome<TensorType> {
         let message = format!("`kron` cannot merge the dimensions of {left} and {right} in this layout");
         return culprit.reject(Code::LayoutMismatch, message, "make this contiguous");
     }
-    Ok(reshaped(&product, shape))
-}
-
-fn reshaped(tensor: &TensorType, shape: Dims) -> TensorType {
-    match tensor.reshaping(&shape) {
-        Reshaping::View(strides) => tensor.viewed(shape, Some(strides)),
-        _ => tensor.viewed(shape, None),
-    }
+    Ok(TensorType { storage: product.storage, offset: Dim::ZERO, ..reshaped(&product, shape) })
 }
 
 fn vecdot(call: &Call<'_>) -> Outcome<TensorType> {
     let (left, right) = (call.tensor("x")?.typed(Dtypes::INEXACT)?, call.tensor("y")?);
     if left.rank() == 1 && right.rank() == 1 {
         same_size((left, 0), (right, 0), "the vectors must have one length")?;
+        return multiplied(left, right, &[]);
     }
     let terms = elementwise(&[left, right], same_dtype(left, &[right])?)?;
     let summed = left.with(&terms).axis(call.int("dim")?)?;

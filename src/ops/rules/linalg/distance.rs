@@ -9,22 +9,14 @@ rules! {
     "aten._euclidean_dist.default" => euclidean,
     "aten._cdist_backward.default" => cdist_backward,
     "aten.pdist.default" => pdist,
-    "aten._pdist_forward.default" => |call| row_pairs(packed(call.tensor("self")?.ranked(1..)?)?),
+    "aten._pdist_forward.default" => |call| row_pairs(call.tensor("self")?.ranked(1..)?.packed()?),
     "aten._pdist_backward.default" => pdist_backward,
     "aten.pairwise_distance.default" => pairwise_distance,
     "aten.cosine_similarity.default" => cosine_similarity,
 }
 
-const FULL_PRECISION: Dtypes =
-    Dtypes { contains: |dtype| matches!(dtype, DType::F32 | DType::F64), description: "f32 or f64" };
-
 /// With more points than this on either side, Euclidean distances come from a matrix product.
 const FEW_POINTS: i64 = 25;
-
-fn norm_order(call: &Call<'_>) -> Outcome<f64> {
-    let order = call.get::<f64>("p")?;
-    if *order < 0.0 { order.invalid("be at least 0", *order) } else { Ok(*order) }
-}
 
 /// The distance from each row of `x1` to each row of `x2`.
 fn all_pairs(first: Tensor<'_>, second: Tensor<'_>) -> Outcome<TensorType> {
@@ -37,7 +29,8 @@ fn all_pairs(first: Tensor<'_>, second: Tensor<'_>) -> Outcome<TensorType> {
 
 fn cdist(call: &Call<'_>) -> Outcome<TensorType> {
     let (first, second) = (call.tensor("x1")?.typed(Dtypes::FLOAT)?, call.tensor("x2")?.typed(Dtypes::FLOAT)?);
-    let (result, order) = (all_pairs(first, second)?, norm_order(call)?);
+    not_negative(call, "p")?;
+    let (result, order) = (all_pairs(first, second)?, call.option("p").ok().flatten().unwrap_or(2.0));
     let points = &result.shape[result.rank() - 2..];
     let may_multiply = match call.optional::<i64>("compute_mode")? {
         Some(mode) if !(0..=2).contains(&*mode) => return mode.invalid("be 0, 1 or 2", *mode),
@@ -46,7 +39,7 @@ fn cdist(call: &Call<'_>) -> Outcome<TensorType> {
     };
     if !result.is_empty().is_yes() && !first.is_empty().is_yes() {
         same_dtype(first, &[second])?;
-        first.typed_on_cpu(if order == 2.0 && may_multiply { Dtypes::FLOAT } else { FULL_PRECISION })?;
+        first.typed_on_cpu(if order == 2.0 && may_multiply { Dtypes::FLOAT } else { Dtypes::F32_OR_F64 })?;
     }
     Ok(result)
 }
@@ -69,22 +62,14 @@ fn cdist_backward(call: &Call<'_>) -> Outcome<TensorType> {
     if shape.contains(&Dim::ZERO) || [a.rows, b.rows, a.columns].contains(&Dim::ZERO) {
         return Ok(first.new_like());
     }
-    all_pairs(first.typed_on_cpu(FULL_PRECISION)?, second)?;
+    all_pairs(first.typed_on_cpu(Dtypes::F32_OR_F64)?, second)?;
     same_kind(first, &[second, call.tensor("grad_output")?, call.tensor("cdist")?])?;
     shape.extend([a.rows, a.columns]);
     Ok(first.new_contiguous(&shape))
 }
 
-fn packed(tensor: Tensor<'_>) -> Outcome<Tensor<'_>> {
-    if tensor.is_contiguous().is_no() {
-        let message = format!("{tensor} must be contiguous here, but is {}", *tensor);
-        return tensor.reject(Code::LayoutMismatch, message, "this is not contiguous");
-    }
-    Ok(tensor)
-}
-
 fn pdist(call: &Call<'_>) -> Outcome<TensorType> {
-    norm_order(call)?;
+    not_negative(call, "p")?;
     row_pairs(call.tensor("self")?.ranked(2..=2)?.typed(Dtypes::FLOAT)?)
 }
 
@@ -92,15 +77,15 @@ fn pdist(call: &Call<'_>) -> Outcome<TensorType> {
 fn row_pairs(input: Tensor<'_>) -> Outcome<TensorType> {
     let points = input.size(0);
     if points.greater_than(1).is_yes() && !input.ranked(2..)?.size(1).is(0) {
-        input.typed(FULL_PRECISION)?;
+        input.typed(Dtypes::F32_OR_F64)?;
     }
     Ok(input.new_contiguous(&[(points * (points - 1)).floor_div(Dim::from(2))]))
 }
 
 fn pdist_backward(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, distances) = (packed(call.tensor("self")?.ranked(2..)?)?, packed(call.tensor("pdist")?)?);
-    same_kind(input.typed(FULL_PRECISION)?, &[distances, call.tensor("grad_output")?])?;
-    Ok(input.new_contiguous(input.shape()))
+    let (input, distances) = (call.tensor("self")?.ranked(2..)?.packed()?, call.tensor("pdist")?.packed()?);
+    same_kind(input.typed(Dtypes::F32_OR_F64)?, &[distances, call.tensor("grad_output")?.ranked(1..)?])?;
+    Ok(copied(&input))
 }
 
 /// Sums `terms` along one dimension.
@@ -120,9 +105,6 @@ fn pairwise_distance(call: &Call<'_>) -> Outcome<TensorType> {
 fn cosine_similarity(call: &Call<'_>) -> Outcome<TensorType> {
     let operands = [call.tensor("x1")?, call.tensor("x2")?];
     let terms = elementwise(&operands, operands[0].leads_to(common_dtype(&operands)?, Dtypes::FLOAT)?)?;
-    let floor = call.get::<f64>("eps")?;
-    if *floor < 0.0 {
-        return floor.invalid("be at least 0", *floor);
-    }
+    not_negative(call, "eps")?;
     Ok(reduced(&terms, operands[0].with(&terms).axis(call.int("dim")?)?, false))
 }

@@ -1,6 +1,5 @@
 //! The kernels of Fourier transforms. Their layout tells in which passes they took the dimensions.
 
-use super::matrices::LAPACK;
 use crate::meta::dense_strides;
 use crate::ops::rules::prelude::*;
 
@@ -26,15 +25,15 @@ fn c2c(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn r2c(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::FLOAT)?.typed_on_cpu(LAPACK)?;
+    let input = call.tensor("self")?.typed(Dtypes::FLOAT)?.typed_on_cpu(Dtypes::LAPACK)?;
     real_to_complex(&input, &some_axes(call, input)?, call.flag("onesided")?)
 }
 
 fn c2r(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::COMPLEX)?.typed_on_cpu(LAPACK)?;
+    let input = call.tensor("self")?.typed(Dtypes::COMPLEX)?.typed_on_cpu(Dtypes::LAPACK)?;
     let (axes, length) = (some_axes(call, input)?, call.size("last_dim_size")?);
     let (points, given) = (length.no_less_than(1)?, input.size(axes[axes.len() - 1]));
-    if input.is_on_cpu() && given.differs(points) && given.differs(half(points)) {
+    if input.is_on_cpu() && given.differs(points) && given.differs(half(points)) && points.differs(half(given)) {
         return length
             .invalid(format_args!("be a length that {input}, with {given} frequencies, can stand for"), points);
     }
@@ -83,7 +82,7 @@ pub(super) fn complex_to_real(input: &TensorType, axes: &[usize], length: Dim) -
     shape[last] = length;
     let strides = on_device(input, |library| match library {
         // cuFFT may overwrite its input, so it is given a contiguous copy.
-        Library::Cufft if fits_one_plan(axes) => pass(&input.new_contiguous(input.shape()), axes, &shape)?.strides,
+        Library::Cufft if fits_one_plan(axes) => pass(&copied(input), axes, &shape)?.strides,
         _ => pass(&passes(input.clone(), others, library)?, &[last], &shape)?.strides,
     });
     Ok(TensorType::new(input.dtype.real(), shape, strides, input.device))

@@ -10,7 +10,7 @@ rules! {
 }
 
 fn grouped_mm(call: &Call<'_>) -> Outcome<TensorType> {
-    let (left, right) = (call.tensor("self")?.typed(Dtypes::FLOAT)?, call.tensor("mat2")?);
+    let (left, right) = (call.tensor("self")?.typed(Dtypes::UP_TO_F32)?, call.tensor("mat2")?);
     let dtype = same_dtype(left, &[right])?;
     let result = grouped(call, left, right, dtype)?;
     aligned(left, 16 / dtype.item_size())?;
@@ -46,6 +46,7 @@ fn grouped(call: &Call<'_>, left: Tensor<'_>, right: Tensor<'_>, dtype: DType) -
             [rows, columns][..].into()
         }
     };
+    call.optional::<&TensorType>("offs")?.map(Tensor::packed).transpose()?;
     if let Some(bias) = call.optional::<&TensorType>("bias")? {
         return bias.invalid("be `None`", bias);
     }

@@ -7,7 +7,7 @@ rules! {
     "aten.mm.default" | "aten.mm.dtype" => |call| widened(call, product(call.tensor("self")?, call.tensor("mat2")?, 2)?),
     "aten.bmm.default" | "aten.bmm.dtype" => |call| widened(call, product(call.tensor("self")?, call.tensor("mat2")?, 3)?),
     "aten.addmm.default" | "aten.addmm.dtype" | "aten._addmm_activation.default" => addmm,
-    "aten.baddbmm.default" | "aten.baddbmm.dtype" => |call| added(call, batch_product(call)?),
+    "aten.baddbmm.default" => |call| added(call, batch_product(call)?),
     "aten.addbmm.default" => addbmm,
     "aten.mv.default" => |call| matrix_times_vector(call.tensor("self")?, call.tensor("vec")?),
     "aten.addmv.default" => |call| added(call, matrix_times_vector(call.tensor("mat")?, call.tensor("vec")?)?),
@@ -75,6 +75,9 @@ fn added(call: &Call<'_>, product: TensorType) -> Outcome<TensorType> {
         same_dtype(factor, &[addend])?;
     }
     same_device([factor, addend])?;
+    if !result.dtype.is_complex() && (result.is_empty() | factor.is_empty()).is_no() {
+        convertible(call, &["alpha", "beta"], DType::F64)?;
+    }
     addend.broadcasts_to(result.shape(), "the product")?;
     Ok(result)
 }

@@ -3,12 +3,6 @@
 use crate::meta::dense_strides;
 use crate::ops::rules::prelude::*;
 
-/// The dtypes that LAPACK computes in.
-pub(super) const LAPACK: Dtypes = Dtypes {
-    contains: |dtype| matches!(dtype, DType::F32 | DType::F64 | DType::C64 | DType::C128),
-    description: "f32, f64, c64 or c128",
-};
-
 /// A tensor whose last two dimensions are rows and columns.
 #[derive(Clone, Copy)]
 pub(super) struct Matrices<'a> {
@@ -25,13 +19,13 @@ impl<'a> Matrices<'a> {
     }
 
     pub(super) fn for_lapack(call: &Call<'a>, name: &str) -> Outcome<Self> {
-        Matrices::new(call.tensor(name)?.typed(LAPACK)?)
+        Matrices::new(call.tensor(name)?.typed(Dtypes::LAPACK)?)
     }
 
     /// Like [`Matrices::for_lapack`], where an empty tensor never reaches LAPACK and may have any dtype.
     pub(super) fn read(call: &Call<'a>, name: &str) -> Outcome<Self> {
         let tensor = call.tensor(name)?;
-        Matrices::new(tensor.typed_unless_empty(&tensor, LAPACK)?)
+        Matrices::new(tensor.typed_unless_empty(&tensor, Dtypes::LAPACK)?)
     }
 
     pub(super) fn square(self) -> Outcome<Self> {

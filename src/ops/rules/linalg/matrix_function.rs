@@ -1,7 +1,8 @@
 //! Functions of whole matrices: determinants, powers, ranks and pseudo-inverses.
 
-use super::matrices::{LAPACK, Matrices, only};
+use super::matrices::{Matrices, only};
 use crate::ops::rules::prelude::*;
+use crate::ops::rules::tensor::matrix_order;
 
 rules! {
     "aten._linalg_det.default" => |call| determinant(call, "A").map(|[value, _, lu, pivots]| Value::tuple([value, lu, pivots])),
@@ -11,12 +12,13 @@ rules! {
     "aten.linalg_slogdet.default" => |call| Ok(only(determinant(call, "A")?, 0..2)),
     "aten.slogdet.default" => |call| Ok(only(determinant(call, "self")?, 0..2)),
     "aten.linalg_matrix_exp.default" | "aten.matrix_exp.default" => |call| same_shape(call, Dtypes::INEXACT),
-    "aten.linalg_matrix_sqrth.default" => |call| same_shape(call, LAPACK),
+    "aten.linalg_matrix_sqrth.default" => |call| same_shape(call, Dtypes::LAPACK),
     "aten.linalg_matrix_power.default" | "aten.matrix_power.default" => power,
     "aten.linalg_pinv.default" | "aten.linalg_pinv.rcond_tensor" | "aten.linalg_pinv.atol_rtol_float"
         | "aten.linalg_pinv.atol_rtol_tensor" | "aten.pinverse.default" => pseudo_inverse,
     "aten.linalg_matrix_rank.default" | "aten.linalg_matrix_rank.atol_rtol_float" => |call| rank(call, "self"),
     "aten.linalg_matrix_rank.tol_tensor" | "aten.linalg_matrix_rank.atol_rtol_tensor" => |call| rank(call, "input"),
+    "aten.linalg_cond.default" | "aten.linalg_cond.p_str" => condition_number,
 }
 
 /// The value or its sign, the logarithm of its magnitude, and the factorization that gave them.
@@ -35,7 +37,7 @@ fn same_shape(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
 fn power(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, exponent) = (Matrices::new(call.tensor("self")?)?.square()?, *call.int("n")?);
     if exponent < 0 {
-        input.tensor.typed(LAPACK)?;
+        input.tensor.typed(Dtypes::LAPACK)?;
     } else if exponent > 1 {
         input.tensor.typed_unless_empty(&input.tensor, Dtypes::NUMERIC)?;
     }
@@ -44,7 +46,7 @@ fn power(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// The matrices of an operator that cuts off small singular values, and the batch of its result.
 fn thresholded<'a>(call: &Call<'a>, name: &str) -> Outcome<(Matrices<'a>, Dims)> {
-    let input = Matrices::for_lapack(call, name)?;
+    let input = Matrices::read(call, name)?;
     let mut batches = vec![input.tensor.with(input.batch)];
     for name in ["atol", "rtol", "tol", "rcond"] {
         if let Some(tolerance) = call.optional::<&TensorType>(name)? {
@@ -59,9 +61,19 @@ fn thresholded<'a>(call: &Call<'a>, name: &str) -> Outcome<(Matrices<'a>, Dims)>
 
 fn pseudo_inverse(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, batch) = thresholded(call, "self")?;
-    Ok(input.tensor.new_contiguous(&[&batch[..], &[input.columns, input.rows]].concat()))
+    Ok(input.tensor.typed(Dtypes::LAPACK)?.new_contiguous(&[&batch[..], &[input.columns, input.rows]].concat()))
 }
 
 fn rank(call: &Call<'_>, name: &str) -> Outcome<TensorType> {
     thresholded(call, name).map(|(input, batch)| TensorType::contiguous(DType::I64, &batch, input.tensor.device))
+}
+
+/// The order 2, which is the default, comes from singular values. The others need an inverse.
+fn condition_number(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = Matrices::read(call, "self")?;
+    let inverts = match call.get::<&str>("p") {
+        Ok(name) => name.one_of(&["fro", "nuc"]).map(|_| true)?,
+        Err(_) => matrix_order(call, "p")?.is_some_and(|order| order != 2.0) && !input.tensor.is_empty().is_yes(),
+    };
+    Ok(if inverts { input.square()? } else { input }.each_real(&[]))
 }

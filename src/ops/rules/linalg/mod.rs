@@ -5,13 +5,14 @@ mod distance;
 mod einsum;
 mod factor;
 mod fft;
+mod fft_functions;
 mod grouped;
 mod matmul;
 mod matrices;
 mod matrix_function;
 mod quantized;
+mod short_time;
 mod solve;
-mod spectral;
 
 pub(super) const FAMILIES: &[super::Family] = &[
     contraction::RULES,
@@ -19,10 +20,11 @@ pub(super) const FAMILIES: &[super::Family] = &[
     einsum::RULES,
     factor::RULES,
     fft::RULES,
+    fft_functions::RULES,
     grouped::RULES,
     matmul::RULES,
     matrix_function::RULES,
     quantized::RULES,
+    short_time::RULES,
     solve::RULES,
-    spectral::RULES,
 ];

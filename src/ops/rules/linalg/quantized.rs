@@ -1,7 +1,6 @@
-//! Products of narrow numbers, and the rounding that imitates them in training.
+//! Products of narrow numbers.
 
 use super::matmul::inner_sizes;
-use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -9,19 +8,13 @@ rules! {
     "aten._weight_int8pack_mm.default" => int8_weight_mm,
     "aten._scaled_mm.default" => scaled_mm,
     "aten._scaled_mm_v2.default" => scaled_product,
-    "aten.fake_quantize_per_tensor_affine.default" | "aten.fake_quantize_per_tensor_affine.tensor_qparams"
-        | "aten._fake_quantize_learnable_per_tensor_affine.default" => per_tensor,
-    "aten.fake_quantize_per_tensor_affine_cachemask.default"
-        | "aten._fake_quantize_per_tensor_affine_cachemask_tensor_qparams.default" => |call| per_tensor(call).map(with_mask),
-    "aten.fake_quantize_per_channel_affine.default" | "aten._fake_quantize_learnable_per_channel_affine.default" => per_channel,
-    "aten.fake_quantize_per_channel_affine_cachemask.default" => |call| per_channel(call).map(with_mask),
-    "aten.fake_quantize_per_tensor_affine_cachemask_backward.default"
-        | "aten.fake_quantize_per_channel_affine_cachemask_backward.default" => masked_gradient,
 }
 
 /// The operands of a scaled product.
 pub(super) const SCALED: Dtypes =
     Dtypes { contains: |dtype| dtype.is_float() && dtype.item_size() == 1, description: "an 8-bit or 4-bit float" };
+const SCALE: Dtypes =
+    Dtypes { contains: |dtype| dtype == DType::F32 || dtype.item_size() == 1, description: "f32 or an 8-bit float" };
 const I8: Dtypes = Dtypes { contains: |dtype| dtype == DType::I8, description: "i8" };
 const BYTE: Dtypes = Dtypes { contains: |dtype| matches!(dtype, DType::I8 | DType::U8), description: "i8 or u8" };
 
@@ -49,12 +42,13 @@ fn int_mm(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// The weight has a row and a scale for each output, as in `linear`.
 fn int8_weight_mm(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, weight) = (call.tensor("self")?.typed(Dtypes::FLOAT)?, call.tensor("mat2")?.typed(I8)?);
+    let (input, weight) = (call.tensor("self")?.typed(Dtypes::UP_TO_F32)?, call.tensor("mat2")?.typed(I8)?);
     let ([rows, _], [outputs, _]) = (input.dims()?, weight.dims()?);
     same_size((input, 1), (weight, 1), "the weight must have a column for each feature of the input")?;
     let scales = call.tensor("scales")?.shaped(&[outputs], format_args!("the rows of {weight}"))?;
     if input.is_on_cpu() {
         same_dtype(input, &[scales])?;
+        weight.packed()?;
     }
     Ok(TensorType::contiguous(input.dtype, &[rows, outputs], same_device([input, weight, scales])?))
 }
@@ -76,54 +70,10 @@ fn scaled_product(call: &Call<'_>) -> Outcome<TensorType> {
 fn scaled_mm(call: &Call<'_>) -> Outcome<TensorType> {
     let result = scaled_product(call)?;
     for (name, axis) in [("scale_a", 0), ("scale_b", 1)] {
-        let scale = call.tensor(name)?.typed(Dtypes::FLOAT)?;
+        let scale = call.tensor(name)?.typed(Dtypes::FLOAT)?.typed_on_cpu(SCALE)?;
         if result.is_on_cpu() && scale.dtype == DType::F32 && scale.numel().differs(1) {
             scale.shaped(&scale.with(&result).shape_with(1 - axis, Dim::ONE), "the rows or columns that it scales")?;
         }
     }
     Ok(result)
-}
-
-/// The input, once its range of integers is known not to be empty.
-fn rounded<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {
-    let (least, most) = (call.int("quant_min")?, call.int("quant_max")?);
-    if *most < *least {
-        return most.invalid(format_args!("be at least `quant_min`, which is {}", *least), *most);
-    }
-    call.tensor("self")?.typed(Dtypes::FLOAT)
-}
-
-fn per_tensor(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, range) = (rounded(call)?, *call.int("quant_min")?..=*call.int("quant_max")?);
-    let zero = call.size("zero_point")?;
-    if zero.as_int().is_some_and(|zero| !range.contains(&zero)) {
-        return zero.invalid(format_args!("lie between {} and {}", range.start(), range.end()), *zero);
-    }
-    Ok(input.new_like())
-}
-
-fn per_channel(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = rounded(call)?.ranked(1..)?;
-    call.tensor("scale")?.typed(Dtypes::FLOAT)?;
-    let channels = [input.size(input.axis(call.int("axis")?)?)];
-    for name in ["scale", "zero_point"] {
-        same_device([input, call.tensor(name)?.shaped(&channels, format_args!("the channels of {input}"))?])?;
-    }
-    Ok(input.new_like())
-}
-
-/// Adds the mask of the elements that were not clamped.
-fn with_mask(result: TensorType) -> Value {
-    Value::tuple([result.clone(), result.with_dtype(DType::Bool)])
-}
-
-fn masked_gradient(call: &Call<'_>) -> Outcome<TensorType> {
-    let (gradient, mask) = (call.tensor("grad")?, call.tensor("mask")?.typed(Dtypes::BOOL)?);
-    if mask.numel().differs(gradient.numel()) {
-        mask.shaped(gradient.shape(), gradient)?;
-    }
-    if gradient.is_empty().is_yes() {
-        return Ok(gradient.value.clone());
-    }
-    elementwise(&[gradient, mask], gradient.dtype)
 }

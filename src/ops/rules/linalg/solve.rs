@@ -1,7 +1,8 @@
 //! Linear systems and inverses.
 
-use super::matrices::{LAPACK, Matrices, column_major, only};
+use super::matrices::{Matrices, column_major, only};
 use crate::ops::rules::prelude::*;
+use crate::ops::rules::tensor::reshaped;
 
 rules! {
     "aten._linalg_solve_ex.default" => |call| solve(call).map(Value::tuple),
@@ -18,6 +19,9 @@ rules! {
     "aten.inverse.default" => |call| Ok(only(inverse(call, "self")?, 0..1)),
     "aten.cholesky_inverse.default" => |call| Ok(Matrices::for_lapack(call, "self")?.square()?.overwritten()),
     "aten._linalg_check_errors.default" => |call| call.tensor("info")?.typed(Dtypes::I32).map(|_| Value::None),
+    "aten.linalg_lstsq.default" => least_squares,
+    "aten.linalg_tensorinv.default" => tensor_inverse,
+    "aten.linalg_tensorsolve.default" => tensor_solve,
 }
 
 /// Whether the system is `AX = B`, and not `XA = B`.
@@ -38,7 +42,7 @@ fn solution(coefficients: Matrices<'_>, constants: Matrices<'_>, left: bool) -> 
     let mut shape = broadcast_shapes([a.with(coefficients.batch), b.with(constants.batch)].into_iter())?;
     shape.extend([constants.rows, constants.columns]);
     let result = TensorType::contiguous(dtype, &shape, device);
-    a.typed_unless_empty(&result, LAPACK)?;
+    a.typed_unless_empty(&result, Dtypes::LAPACK)?;
     Ok(result)
 }
 
@@ -47,15 +51,20 @@ fn laid_out(call: &Call<'_>, solution: TensorType) -> Outcome<TensorType> {
     Ok(if is_left(call)? { column_major(solution) } else { solution })
 }
 
+/// Whether the right-hand sides are one vector, or one for each matrix.
+fn holds_vectors(a: Matrices<'_>, b: Tensor<'_>) -> Outcome<bool> {
+    let vectors = a.shape(&[a.rows]);
+    match b.ranked(1..)?.rank() {
+        1 => Ok(true),
+        _ if !b.could_have_shape(&vectors) => Ok(false),
+        _ if b.shape == vectors && vectors.iter().all(|size| size.is_known()) => Ok(true),
+        _ => Err(Stop::Unknown),
+    }
+}
+
 fn solve(call: &Call<'_>) -> Outcome<[TensorType; 4]> {
     let (a, b, left) = (Matrices::new(call.tensor("A")?.typed(Dtypes::INEXACT)?)?, call.tensor("B")?, is_left(call)?);
-    let vectors = a.shape(&[a.rows]);
-    let are_vectors = match b.ranked(1..)?.rank() {
-        1 => true,
-        rank if rank != vectors.len() || b.shape.iter().zip(&vectors).any(|(own, &size)| own.differs(size)) => false,
-        _ if b.shape == vectors && vectors.iter().all(|size| size.is_known()) => true,
-        _ => return Err(Stop::Unknown),
-    };
+    let are_vectors = holds_vectors(a, b)?;
     if are_vectors && !left {
         return call.get::<bool>("left")?.invalid(format_args!("be `True` when {b} holds vectors"), "False");
     }
@@ -76,13 +85,13 @@ fn solve_triangular(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn cholesky_solve(call: &Call<'_>) -> Outcome<TensorType> {
-    call.tensor("self")?.typed(LAPACK)?;
+    call.tensor("self")?.typed(Dtypes::LAPACK)?;
     system(call, "input2", "self").map(column_major)
 }
 
 /// Also returns the coefficients, broadcast to the batch of the solution.
 fn triangular_solve(call: &Call<'_>) -> Outcome<Value> {
-    let (result, a) = (system(call, "A", "self")?, call.tensor("A")?.typed(LAPACK)?);
+    let (result, a) = (system(call, "A", "self")?, call.tensor("A")?.typed(Dtypes::LAPACK)?);
     let solved = Matrices::new(a.with(&result))?;
     Ok(Value::tuple([solved.overwritten(), solved.factor(solved.rows, solved.rows)]))
 }
@@ -109,4 +118,62 @@ fn ldl_solve(call: &Call<'_>) -> Outcome<TensorType> {
 fn inverse(call: &Call<'_>, name: &str) -> Outcome<[TensorType; 2]> {
     let input = Matrices::for_lapack(call, name)?.square()?;
     Ok([input.overwritten(), input.info()])
+}
+
+/// The solution, the residuals, the ranks and the singular values. What the driver does not compute is empty.
+fn least_squares(call: &Call<'_>) -> Outcome<Value> {
+    let (a, given) = (Matrices::for_lapack(call, "self")?, call.tensor("b")?);
+    let are_vectors = holds_vectors(a, given.ranked(a.batch.len() + 1..=a.batch.len() + 2)?)?;
+    let columns = if are_vectors { given.unsqueezed(given.rank()) } else { given.value.clone() };
+    let b = Matrices::new(given.with(&columns))?;
+    same_kind(a.tensor, &[given])?;
+    same_size((a.tensor, a.batch.len()), (given, b.batch.len()), "each equation needs one right-hand side")?;
+    let batch = broadcast_shapes([a.tensor.with(a.batch), given.with(b.batch)].into_iter())?;
+    let each = |sizes: &[Dim]| a.tensor.new_contiguous(&[&batch, sizes].concat());
+
+    // LAPACK writes the solution over the right-hand sides, in a buffer that holds either.
+    let buffer = column_major(each(&[a.rows.max(a.columns), b.columns]));
+    let solution = buffer.sliced(batch.len(), Dim::ZERO, a.columns, Dim::ONE);
+    let solution = if are_vectors { solution.picked(0..=batch.len()) } else { solution };
+    let driver = match call.optional::<&str>("driver")? {
+        Some(driver) => Some(driver.one_of(&["gels", "gelsy", "gelsd", "gelss"])?),
+        None => per_device(&a.tensor, "gelsy", "gels"),
+    };
+    let real = |result: TensorType| Value::from(result.with_dtype(a.tensor.dtype.real()));
+    let residuals = match (driver, a.rows.greater_than(a.columns).known()) {
+        (Some("gelsy"), _) | (_, Some(false)) => real(a.omitted()),
+        (Some("gels"), Some(true)) => real(each(&[b.columns])),
+        // The other drivers give them only if the data has full rank.
+        _ => Value::Unknown,
+    };
+    let ranks = driver.map(|driver| if driver == "gels" { a.omitted() } else { a.each(&[]) }.with_dtype(DType::I64));
+    let singular_values = if matches!(driver, Some("gelsd" | "gelss")) { a.each(&[a.diagonal()]) } else { a.omitted() };
+    Ok(Value::tuple([solution.into(), residuals, ranks.map_or(Value::Unknown, Value::from), real(singular_values)]))
+}
+
+/// The first `ind` dimensions are the rows of one matrix, and the others its columns.
+fn tensor_inverse(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?.typed(Dtypes::LAPACK)?;
+    call.size("ind")?.no_less_than(1)?;
+    let split = *call.int("ind")? as usize;
+    let (rows, columns) = input.ranked(split..)?.value.shape.split_at(split);
+    let matrix = input.new_contiguous(&[rows, columns].map(|sizes| sizes.iter().copied().product()));
+    let inverse = Matrices::new(input.with(&matrix))?.square()?.overwritten();
+    Ok(TensorType {
+        storage: inverse.storage,
+        offset: Dim::ZERO,
+        ..reshaped(&inverse, [columns, rows].concat().into())
+    })
+}
+
+/// The unknowns have the dimensions that are left after those of `other`, once `dims` are moved to the end.
+fn tensor_solve(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, other) = (call.tensor("self")?.typed(Dtypes::LAPACK)?, call.tensor("other")?);
+    let moved = call.optional("dims")?.map(|dims| input.axes(&dims)).transpose()?.unwrap_or_default();
+    let order = (0..input.ranked(other.rank()..)?.rank()).filter(|axis| !moved.contains(axis));
+    let shape: Dims = order.chain(moved.iter().copied()).skip(other.rank()).map(|axis| input.size(axis)).collect();
+    let result = input.new_contiguous(&shape);
+    holding(other, result.numel(), "unknowns")?;
+    holding(input, result.numel() * result.numel(), "coefficients")?;
+    same_kind(input, &[other]).map(|_| result)
 }

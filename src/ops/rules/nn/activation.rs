@@ -1,6 +1,5 @@
 //! Activations that are more than a pointwise function: they have weights, noise or a second result.
 
-use super::kernel::{divided, holding, layout_per_device, per_device};
 use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
 
@@ -27,7 +26,7 @@ fn glu_backward(call: &Call<'_>) -> Outcome<TensorType> {
     let axis = input.axis(dim)?;
     let half = input.shape_with(axis, divided(input, axis, 2.into(), &dim)?);
     same_kind(input, &[call.tensor("grad_output")?.broadcasts_to(&half, "the result of `glu`")?])?;
-    Ok(input.new_contiguous(input.shape()))
+    Ok(copied(&input))
 }
 
 /// There is one slope, or one for each channel.
@@ -60,10 +59,11 @@ fn noisy<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {
 fn rrelu(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, lower, upper) = (noisy(call)?, call.number("lower")?, call.number("upper")?);
     let reversed = lower.real().zip(upper.real()).is_some_and(|(low, high)| low > high);
-    if reversed && call.flag("training")? && input.is_empty().is_no() {
+    let draws = call.flag("training")? && input.is_empty().is_no();
+    if reversed && (draws || call.operator.packet() == "aten.rrelu") {
         return lower.invalid(format_args!("be at most `upper`, {}", *upper), *lower);
     }
-    Ok(input.new_contiguous(input.shape()))
+    Ok(copied(&input))
 }
 
 fn rrelu_functional(call: &Call<'_>) -> Outcome<Value> {
@@ -80,7 +80,7 @@ fn rrelu_backward(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn log_sigmoid(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?.typed(Dtypes::FLOAT)?;
-    Ok(layout_per_device(input.new_contiguous(input.shape()), input.new_like()))
+    Ok(layout_per_device(copied(&input), input.new_like()))
 }
 
 /// Only the CPU fills the buffer.

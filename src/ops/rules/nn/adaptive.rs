@@ -1,7 +1,7 @@
 //! Pooling to a size that is asked for, adaptive or fractional, and its gradients.
 
-use super::kernel::{image, resized};
-use super::pooling::{contiguous_gradient, gradient, indices_of, pooled, with_indices};
+use super::image::{image, resized};
+use super::pooling::{contiguous_gradient, gradient, indices_of, pooled};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -52,7 +52,7 @@ fn average_or_mean(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
 
 fn maximum(call: &Call<'_>, spatial: usize) -> Outcome<Value> {
     let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?;
-    adapted(call, input.filled_along(1..input.rank(), "only the batch may be empty")?, spatial).map(with_indices)
+    adapted(call, input.filled_along(1..input.rank(), "only the batch may be empty")?, spatial).map(with_positions)
 }
 
 fn backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
@@ -92,7 +92,7 @@ fn fractional(call: &Call<'_>, spatial: usize) -> Outcome<Value> {
             "the batch, the channels and the pooled dimensions",
         )?;
     }
-    Ok(with_indices(result))
+    Ok(with_positions(result))
 }
 
 fn fractional_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {

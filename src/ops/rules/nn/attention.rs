@@ -2,7 +2,6 @@
 //!
 //! Operands are `[batch, heads, positions, features]`.
 
-use super::kernel::{accumulator, either_layout, present, probability};
 use crate::meta::dense_strides;
 use crate::ops::rules::prelude::*;
 use crate::sym::Truth;
@@ -142,16 +141,13 @@ fn cpu_flash(call: &Call<'_>) -> Outcome<Value> {
     let attention = Attention::new(call, Dtypes::FLOAT)?;
     let Attention { query, bias, output, .. } = attention;
     attention.square()?;
-    let dropout = call.get::<f64>("dropout_p")?;
-    if *dropout != 0.0 {
-        return dropout.invalid("be 0 in this kernel", *dropout);
-    }
+    number_that(call, "dropout_p", "be 0 in this kernel", |chance| chance == 0.0)?;
     if let Some(mask) = bias {
         mask.ranked(if mask.rank() < 3 { 2..=2 } else { 4..=4 })?;
         added_to_scores(query, mask)?;
     }
     let strides = Some(dense_strides(&output[..3], [1, 2, 0]));
-    let log_sum_exp = TensorType::new(accumulator(query.dtype), output[..3].into(), strides, query.device);
+    let log_sum_exp = TensorType::new(widened_half(query.dtype), output[..3].into(), strides, query.device);
     Ok(Value::tuple([query.new_like(), log_sum_exp]))
 }
 
@@ -214,7 +210,7 @@ fn any_back_end(call: &Call<'_>) -> Outcome<TensorType> {
 /// Whether the CPU picks its flash kernel, unless it was told not to.
 fn fuses_on_cpu(call: &Call<'_>, operands: [Tensor<'_>; 3], mask: Option<Tensor<'_>>) -> Option<bool> {
     let query = operands[0];
-    let dropout = probability(call, "dropout_p").ok()?;
+    let dropout = *call.get::<f64>("dropout_p").ok()?;
     let rank = query.rank();
     if dropout > 0.0 || !(3..=4).contains(&rank) || operands.iter().any(|operand| operand.rank() != rank) {
         return Some(false);

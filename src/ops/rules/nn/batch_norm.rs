@@ -1,6 +1,5 @@
 //! Normalization of each channel, over the batch or over one instance, and its gradients.
 
-use super::kernel::{accumulator, either_layout, holding, layout_per_device, per_device, present};
 use super::norm::{parameter_dtype, statistic};
 use crate::ops::rules::prelude::*;
 
@@ -18,6 +17,7 @@ rules! {
     "aten.instance_norm.default" => instance_norm,
     "aten.native_batch_norm_backward.default" | "aten.batch_norm_backward.default" => backward,
     "aten.cudnn_batch_norm_backward.default" => cudnn_backward,
+    "aten.batch_norm_update_stats.default" => update_statistics,
 }
 
 const RUNNING: [&str; 2] = ["running_mean", "running_var"];
@@ -35,7 +35,10 @@ fn checked<'a>(call: &Call<'a>, training: bool) -> Outcome<(Tensor<'a>, DType)> 
         let message = "outside training, `running_mean` and `running_var` must be given".into();
         return call.reject(Code::ArgumentMismatch, message, "this has no statistics to normalize with");
     }
-    Ok((input, parameter_dtype(input, &parameters)?))
+    // `instance_norm` casts its running statistics.
+    let exact =
+        if call.operator.packet() == "aten.instance_norm" { present(call, &PARAMETERS[..2])? } else { parameters };
+    Ok((input, parameter_dtype(input, &exact)?))
 }
 
 fn normalized(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
@@ -96,7 +99,7 @@ fn any_back_end(call: &Call<'_>) -> Outcome<TensorType> {
 /// The batch is folded into the channels of a contiguous copy.
 fn instance_norm(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, _) = checked(call, call.flag("use_input_stats")?)?;
-    Ok(input.new_contiguous(input.shape()))
+    Ok(copied(&input))
 }
 
 fn gradient_of<'a>(incoming: Tensor<'a>, input: Tensor<'_>) -> Outcome<Tensor<'a>> {
@@ -112,7 +115,7 @@ fn backward(call: &Call<'_>) -> Outcome<Value> {
         layout_per_device(cpu.clone(), either_layout(either_layout(cpu, &input.new_like()), &incoming.new_like()));
     let dtype = match call.optional::<&TensorType>("weight")? {
         Some(weight) => Some(weight.dtype),
-        None => per_device(&input, dtype, accumulator(input.dtype)),
+        None => per_device(&input, dtype, widened_half(input.dtype)),
     };
     let for_parameter = |wanted: bool| match dtype {
         _ if !wanted => Value::None,
@@ -125,6 +128,13 @@ fn backward(call: &Call<'_>) -> Outcome<Value> {
 fn cudnn_backward(call: &Call<'_>) -> Outcome<Value> {
     let ((input, _), weight) = (checked(call, true)?, call.tensor("weight")?);
     gradient_of(call.tensor("grad_output")?, input)?;
-    let for_parameter = weight.new_contiguous(weight.shape());
+    let for_parameter = copied(&weight);
     Ok(Value::tuple([input.new_in(input.shape(), input.suggested_format()), for_parameter.clone(), for_parameter]))
+}
+
+/// The mean and the variance of each channel.
+fn update_statistics(call: &Call<'_>) -> Outcome<Value> {
+    let (input, dtype) = checked(call, true)?;
+    input.filled_along(0..input.rank(), "statistics need at least one element")?;
+    Ok(Value::tuple(vec![statistic(input, dtype, &input.shape[1..2]); 2]))
 }

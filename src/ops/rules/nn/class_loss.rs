@@ -23,10 +23,6 @@ rules! {
 }
 
 const CLASS: Dtypes = Dtypes { contains: |dtype| matches!(dtype, DType::I64 | DType::U8), description: "i64 or u8" };
-pub(super) const I64: Dtypes = Dtypes { contains: |dtype| dtype == DType::I64, description: "i64" };
-const F32_OR_F64: Dtypes =
-    Dtypes { contains: |dtype| matches!(dtype, DType::F32 | DType::F64), description: "f32 or f64" };
-
 /// The number of classes, and the shape without them. They follow the batch, if there is one.
 fn classes(scores: Tensor<'_>) -> (Dim, Dims) {
     let axis = usize::from(scores.rank() > 1);
@@ -73,7 +69,7 @@ fn nll_backward(call: &Call<'_>, scores: Tensor<'_>) -> Outcome<TensorType> {
     like_loss(gradient, &loss)?;
     like_loss(total, &loss.new_contiguous(&[]))?;
     same_kind(scores, &[gradient, if loss.rank() == 0 { total } else { gradient }])?;
-    Ok(scores.new_contiguous(scores.shape()))
+    Ok(copied(&scores))
 }
 
 /// The gradient starts with the layout of the scores, and the kernel only takes a contiguous one.
@@ -89,14 +85,12 @@ fn nll_2d_backward(call: &Call<'_>) -> Outcome<TensorType> {
 /// A target with the shape of the input holds probabilities, and any other holds class numbers.
 fn cross_entropy(call: &Call<'_>) -> Outcome<TensorType> {
     let (scores, target) = (call.tensor("self")?.ranked(1..)?, call.tensor("target")?);
-    let smoothing = call.get::<f64>("label_smoothing")?;
-    if *smoothing > 1.0 {
-        return smoothing.invalid("be at most 1", *smoothing);
-    }
+    number_that(call, "label_smoothing", "be at most 1", |share| share <= 1.0)?;
     if scores.shape != target.shape && (target.dtype.is_integral() || scores.rank() != target.rank()) {
         return nll(call, scores);
     }
     target.typed(Dtypes::FLOAT)?.shaped(scores.shape(), scores)?;
+    number_that(call, "reduction", "be 0, 1 or 2", |reduction| (0.0..=2.0).contains(&reduction))?;
     let ignored = call.size("ignore_index")?;
     if ignored.at_least(0).is_yes() {
         return ignored.invalid("be negative when the target holds probabilities", *ignored);
@@ -110,7 +104,7 @@ fn cross_entropy(call: &Call<'_>) -> Outcome<TensorType> {
 fn margin_scores<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {
     let scores = call.tensor("self")?.ranked(..=2)?;
     scores.filled_along([scores.rank().saturating_sub(1)], "there must be at least one class")?;
-    scores.typed_unless_empty(&scores, if scores.is_on_cpu() { F32_OR_F64 } else { Dtypes::FLOAT })
+    scores.typed_unless_empty(&scores, if scores.is_on_cpu() { Dtypes::F32_OR_F64 } else { Dtypes::FLOAT })
 }
 
 fn multi_margin(call: &Call<'_>) -> Outcome<TensorType> {
@@ -122,7 +116,7 @@ fn multi_margin(call: &Call<'_>) -> Outcome<TensorType> {
     if target.numel().differs(samples.first().copied().unwrap_or(Dim::ONE)) {
         target.shaped(&samples, format_args!("the batch of {scores}"))?;
     }
-    target.typed_unless_empty(&scores, I64)?;
+    target.typed_unless_empty(&scores, Dtypes::I64)?;
     if let Some(weight) = call.optional::<&TensorType>("weight")? {
         if weight.ranked(..=1)?.numel().differs(classes(scores).0) {
             class_weights(call, scores)?;
@@ -135,7 +129,7 @@ fn multi_margin(call: &Call<'_>) -> Outcome<TensorType> {
 fn margin_gradient(call: &Call<'_>) -> Outcome<TensorType> {
     let scores = call.tensor("self")?;
     same_kind(scores, &[call.tensor("grad_output")?])?;
-    Ok(scores.new_contiguous(scores.shape()))
+    Ok(copied(&scores))
 }
 
 fn multilabel_margin(call: &Call<'_>) -> Outcome<TensorType> {
@@ -143,7 +137,7 @@ fn multilabel_margin(call: &Call<'_>) -> Outcome<TensorType> {
     if scores.rank() == 2 || target.rank() > 1 || target.numel().differs(scores.numel()) {
         target.shaped(scores.shape(), scores)?;
     }
-    target.typed_unless_empty(&scores, I64)?;
+    target.typed_unless_empty(&scores, Dtypes::I64)?;
     reduced(call, TensorType::contiguous(scores.dtype, &classes(scores).1, same_device([scores, target])?))
 }
 
@@ -156,7 +150,7 @@ fn multilabel_margin_forward(call: &Call<'_>) -> Outcome<Value> {
 fn multilabel_margin_backward(call: &Call<'_>) -> Outcome<TensorType> {
     let (target, marks) = (call.tensor("target")?, call.tensor("is_target")?);
     let loss = multilabel_margin(call)?;
-    if loss.rank() > 0 {
+    if loss.rank() > 0 && call.tensor("grad_output")?.rank() > 0 {
         like_loss(call.tensor("grad_output")?, &loss)?;
     }
     same_kind(call.tensor("self")?, &[marks.shaped(target.shape(), target)?])?;
@@ -182,7 +176,7 @@ fn longest(call: &Call<'_>, name: &str, batch: Dim) -> Outcome<Option<Dim>> {
 
 /// Checks a call on scores of shape `[steps, batch, labels]`, and gives the longest target if it is stated.
 fn alignment(call: &Call<'_>, scores: Tensor<'_>) -> Outcome<Option<Dim>> {
-    let [steps, batch, labels] = scores.typed(F32_OR_F64)?.dims()?;
+    let [steps, batch, labels] = scores.typed(Dtypes::F32_OR_F64)?.dims()?;
     scores.filled_along(0..3, "there is nothing to align")?;
     let (targets, blank) = (call.tensor("targets")?.ranked(1..=2)?, call.size("blank")?);
     if (blank.less_than(0) | blank.at_least(labels)).is_yes() {
@@ -220,11 +214,11 @@ fn ctc_forward(call: &Call<'_>) -> Outcome<Value> {
 }
 
 fn ctc_backward(call: &Call<'_>) -> Outcome<TensorType> {
-    let scores = call.tensor("log_probs")?.ranked(3..=3)?.typed(F32_OR_F64)?;
+    let scores = call.tensor("log_probs")?.ranked(3..=3)?.typed(Dtypes::F32_OR_F64)?;
     call.tensor("targets")?.typed(Dtypes::INDEX)?;
     let saved = |name, rank| call.tensor(name)?.ranked(rank..=rank);
     same_kind(scores, &[saved("grad", 1)?, saved("neg_log_likelihood", 1)?, saved("log_alpha", 3)?])?;
-    Ok(scores.new_contiguous(scores.shape()))
+    Ok(copied(&scores))
 }
 
 /// Scores of rank 2 are one sequence.

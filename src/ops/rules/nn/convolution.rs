@@ -1,21 +1,11 @@
 //! Convolution in one to three dimensions, plain or transposed, and its gradients.
 
-use super::kernel::present;
 use super::window::Window;
 use crate::ops::rules::prelude::*;
 use crate::sym::Truth;
 
 rules! {
     "aten.convolution.default" | "aten._convolution.default" | "aten._convolution.deprecated" => convolution,
-    "aten.conv1d.default" => |call| layer(call, 1, Form::Plain),
-    "aten.conv2d.default" => |call| layer(call, 2, Form::Plain),
-    "aten.conv3d.default" => |call| layer(call, 3, Form::Plain),
-    "aten.conv1d.padding" => |call| layer(call, 1, Form::NamedPadding),
-    "aten.conv2d.padding" => |call| layer(call, 2, Form::NamedPadding),
-    "aten.conv3d.padding" => |call| layer(call, 3, Form::NamedPadding),
-    "aten.conv_transpose1d.default" => |call| layer(call, 1, Form::Transposed),
-    "aten.conv_transpose2d.input" => |call| layer(call, 2, Form::Transposed),
-    "aten.conv_transpose3d.input" => |call| layer(call, 3, Form::Transposed),
     "aten.convolution_backward.default" => backward,
 }
 
@@ -23,22 +13,14 @@ rules! {
 const SPREAD: Dtypes =
     Dtypes { contains: |dtype| !dtype.is_integral() || dtype == DType::I64, description: "floating-point or i64" };
 
-/// How `conv2d` and its kin are told what `convolution` has parameters for.
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    Plain,
-    NamedPadding,
-    Transposed,
-}
-
 /// A convolution whose arguments have been checked.
-struct Convolution<'a> {
+pub(super) struct Convolution<'a> {
     input: Tensor<'a>,
     weight: Tensor<'a>,
     window: Window<'a>,
     groups: Dim,
-    /// Whether the output padding reaches the stride, which oneDNN cannot do.
-    overhangs: Truth,
+    /// Whether oneDNN is ruled out: by the operator, or by an output padding that reaches the stride.
+    is_native: Truth,
     output: Dims,
     device: Option<Device>,
 }
@@ -52,7 +34,12 @@ impl<'a> Convolution<'a> {
         Convolution::of(call, input, call.sizes("padding")?, call.flag("transposed")?)
     }
 
-    fn of<'c: 'a>(call: &Call<'c>, input: Tensor<'a>, padding: Given<'a, Dims>, transposed: bool) -> Outcome<Self> {
+    pub(super) fn of<'c: 'a>(
+        call: &Call<'c>,
+        input: Tensor<'a>,
+        padding: Given<'a, Dims>,
+        transposed: bool,
+    ) -> Outcome<Self> {
         let weight = call.tensor("weight")?.ranked(3..=5)?;
         let ranked = input.ranked(weight.rank()..=weight.rank());
         let input = ranked.map_err(|stop| stop.also(&weight, format!("{weight} has {} dimensions", weight.rank())))?;
@@ -61,11 +48,19 @@ impl<'a> Convolution<'a> {
             kernel: weight.with(weight.shape[2..].into()),
             stride: per_axis("stride", 1)?.value,
             padding: padding.for_each_of(weight.rank() - 2)?.each_at_least(0)?,
-            dilation: per_axis("dilation", 1)?.value,
+            dilation: match call.option::<Dims>("dilation")? {
+                Some(_) => per_axis("dilation", 1)?.value,
+                None => Dims::from_elem(Dim::ONE, weight.rank() - 2),
+            },
         };
         let output_padding = call.optional::<Dims>("output_padding")?.map(|_| per_axis("output_padding", 0));
-        let (output_padding, groups) = (output_padding.transpose()?, call.size("groups")?);
-        let (_, device) = same_kind(input.typed(Dtypes::NUMERIC)?, &[weight])?;
+        let (output_padding, groups) =
+            (output_padding.transpose()?, call.optional("groups")?.unwrap_or(weight.with(Dim::ONE)));
+        // Only the gradient of the input reads more of the weight than its shape.
+        if call.option::<List<bool>>("output_mask")?.is_none_or(|wanted| wanted.first() != Some(&false)) {
+            same_dtype(input, &[weight])?;
+        }
+        let device = same_device([input.typed(Dtypes::NUMERIC)?, weight])?;
         if weight.shape[0].less_than(groups.no_less_than(1)?).is_yes() || weight.shape[0].modulo(*groups).differs(0) {
             let message = format!(
                 "cannot split the {} of {weight} into {}",
@@ -104,12 +99,13 @@ impl<'a> Convolution<'a> {
             None => window.placements(input, false)?,
         };
         let extras = output_padding.iter().flat_map(|extra| extra.iter().zip(&window.stride));
-        let overhangs = !Truth::all(extras.map(|(extra, &stride)| extra.less_than(stride)));
+        let is_native =
+            Truth::from(is_slow(call)) | !Truth::all(extras.map(|(extra, &stride)| extra.less_than(stride)));
         if input.is_on_cpu() && (transposed || window.dilation.iter().any(|step| step.differs(1))) {
             input.typed_unless_empty(&input, SPREAD)?;
         }
         output[1] = if input.shape[1].is(0) { Dim::ZERO } else { writes };
-        Ok(Convolution { input, weight, window, groups: *groups, overhangs, output, device })
+        Ok(Convolution { input, weight, window, groups: *groups, is_native, output, device })
     }
 
     /// A result of this shape, in the layout that the back end chooses.
@@ -146,7 +142,7 @@ impl<'a> Convolution<'a> {
     /// Whether the CPU hands the work to oneDNN, given several threads and its half-precision kernels.
     fn uses_onednn(&self) -> Option<bool> {
         match self.input.dtype {
-            _ if self.overhangs.known()? => Some(false),
+            _ if self.is_native.known()? => Some(false),
             DType::F16 | DType::BF16 => Some(true),
             DType::F32 => {
                 let kernel = &self.window.kernel;
@@ -191,7 +187,12 @@ fn convolution(call: &Call<'_>) -> Outcome<TensorType> {
     forward(call, &Convolution::new(call)?)
 }
 
-fn forward(call: &Call<'_>, convolution: &Convolution<'_>) -> Outcome<TensorType> {
+/// Whether the call names one of PyTorch's own kernels, and so never reaches oneDNN.
+pub(super) fn is_slow(call: &Call<'_>) -> bool {
+    call.operator.schema.position("kernel_size").is_some()
+}
+
+pub(super) fn forward(call: &Call<'_>, convolution: &Convolution<'_>) -> Outcome<TensorType> {
     if let Some(bias) = call.optional::<&TensorType>("bias")?
         && !convolution.input.shape[1].is(0)
     {
@@ -202,48 +203,6 @@ fn forward(call: &Call<'_>, convolution: &Convolution<'_>) -> Outcome<TensorType
         }
     }
     Ok(convolution.result(&convolution.output))
-}
-
-/// `conv2d` and its kin, which also take an input without a batch.
-fn layer(call: &Call<'_>, spatial: usize, form: Form) -> Outcome<TensorType> {
-    let input = call.tensor("input")?.ranked(spatial + 1..=spatial + 2)?;
-    let weight = call.tensor("weight")?.ranked(spatial + 2..=spatial + 2)?;
-    if form == Form::Plain || input.dtype.is_complex() {
-        same_dtype(input, &present(call, &["bias"])?)?;
-    }
-    let is_batched = input.rank() == weight.rank();
-    let mut batch = if is_batched { input.value.clone() } else { input.unsqueezed(0) };
-    let padding =
-        if form == Form::NamedPadding { named_padding(call, weight, &mut batch)? } else { call.sizes("padding")? };
-    let mut result = forward(call, &Convolution::of(call, input.with(&batch), padding, form == Form::Transposed)?)?;
-    // A complex result is put together from real convolutions, whose back ends are not worked out here.
-    if input.dtype.is_complex() && !(batch.is_contiguous() & weight.is_contiguous() & result.is_contiguous()).is_yes() {
-        result.strides = None;
-    }
-    Ok(if is_batched { result } else { result.picked(1..result.rank()) })
-}
-
-/// The padding on each side that `'valid'` or `'same'` stands for. What is left over is added to `batch`.
-fn named_padding<'a>(call: &Call<'a>, weight: Tensor<'_>, batch: &mut TensorType) -> Outcome<Given<'a, Dims>> {
-    let (name, spatial) = (call.get::<&str>("padding")?, weight.rank() - 2);
-    if name.one_of(&["valid", "same"])? == "valid" {
-        return Ok(name.with(Dims::from_elem(Dim::ZERO, spatial)));
-    }
-    let stride = call.sizes("stride")?;
-    if stride.iter().any(|step| step.differs(1)) {
-        return stride.invalid("be 1 throughout if `padding` is 'same'", list(&stride));
-    }
-    let dilation = call.sizes("dilation")?.for_each_of(spatial)?.each_at_least(1)?;
-    let (mut shape, mut padding) = (batch.shape.clone(), Dims::new());
-    for axis in 0..spatial {
-        let total = dilation[axis] * (weight.shape[axis + 2] - 1);
-        padding.push(total.floor_div(2));
-        shape[axis + 2] = shape[axis + 2] + total - padding[axis] * 2;
-    }
-    if shape != batch.shape {
-        *batch = batch.new_in(&shape, batch.suggested_format());
-    }
-    Ok(name.with(padding))
 }
 
 fn backward(call: &Call<'_>) -> Outcome<Value> {

@@ -1,6 +1,5 @@
 //! Dropout and its gradient.
 
-use super::kernel::{per_device, probability};
 use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
 
@@ -15,10 +14,7 @@ fn native(call: &Call<'_>) -> Outcome<Value> {
     let input = call.tensor("input")?;
     if call.option("train")?.unwrap_or(true) && !input.is_empty().is_yes() {
         input.typed(Dtypes::INEXACT)?;
-        // A probability that is computed at run time changes no type.
-        if let Err(rejection @ Stop::Rejected(_)) = probability(call, "p") {
-            return Err(rejection);
-        }
+        probability(call, "p")?;
     }
     // For an empty input, the CPU leaves the mask in the input's dtype.
     let mask = per_device(&input, if input.is_empty().is_yes() { input.dtype } else { DType::Bool }, DType::Bool);
@@ -34,10 +30,12 @@ fn backward(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// Where nothing is dropped, the result is the input itself. Dropping whole channels takes a `least_rank` of 2.
 fn dropout(call: &Call<'_>, least_rank: usize) -> Outcome<TensorType> {
-    let (input, chance) = (call.tensor("input")?, probability(call, "p")?);
-    if chance == 0.0 || !call.flag("train")? || input.is_empty().is_yes() {
+    probability(call, "p")?;
+    let (input, chance) = (call.tensor("input")?, call.option::<f64>("p").ok().flatten());
+    if chance == Some(0.0) || !call.flag("train")? || input.is_empty().is_yes() {
         return Ok(input.value.clone());
     }
+    let Some(chance) = chance else { return Ok(itself_or(&input, input.new_like())) };
     if chance == 1.0 {
         return Ok(input.new_like());
     }

@@ -1,6 +1,5 @@
 //! Bags of embeddings, and the gradients of embeddings.
 
-use super::kernel::{holding, per_device, present};
 use crate::ops::rules::prelude::*;
 use crate::sym::Truth;
 
@@ -11,6 +10,7 @@ rules! {
     "aten.embedding_bag.default" | "aten.embedding_bag.padding_idx" => |call| bag(call, Truth::Unknown),
     "aten._embedding_bag_backward.default" | "aten._embedding_bag_dense_backward.default" => bag_backward,
     "aten._embedding_bag_per_sample_weights_backward.default" => sample_weights_backward,
+    "aten.embedding_renorm_.default" => renormalize,
 }
 
 const SUM: i64 = 0;
@@ -102,7 +102,8 @@ fn bag_backward(call: &Call<'_>) -> Outcome<TensorType> {
     let [_, width] = incoming.dims()?;
     if *reduction(call)? != MAX {
         for name in ["indices", "offset2bag"] {
-            call.tensor(name)?.typed(Dtypes::INTEGRAL)?;
+            let positions = call.tensor(name)?;
+            positions.typed_unless_empty(&positions, Dtypes::INTEGRAL)?;
         }
         same_kind(incoming, &present(call, &["per_sample_weights"])?)?;
     }
@@ -117,5 +118,12 @@ fn sample_weights_backward(call: &Call<'_>) -> Outcome<TensorType> {
     }
     same_kind(incoming, &[weight])?;
     same_size((incoming, 1), (weight, 1), "a bag is as wide as an embedding")?;
-    Ok(incoming.new_contiguous(&call.tensor("indices")?.typed(Dtypes::INDEX)?.dims::<1>()?))
+    let indices = call.tensor("indices")?;
+    indices.leads_to(common_dtype(&[indices, call.tensor("offsets")?])?, Dtypes::INDEX)?;
+    Ok(incoming.new_contiguous(&indices.dims::<1>()?))
+}
+
+fn renormalize(call: &Call<'_>) -> Outcome<TensorType> {
+    let (weight, indices) = (call.tensor("self")?.ranked(2..=2)?, call.tensor("indices")?.typed(Dtypes::INDEX)?);
+    Ok(weight.typed_unless_empty(&indices, Dtypes::INEXACT)?.value.clone())
 }

@@ -1,7 +1,7 @@
 //! Losses that compare an input with a target element by element.
 
 use crate::meta::promote::can_cast;
-use crate::ops::rules::elementwise::elementwise;
+use crate::ops::rules::elementwise::{elementwise, promoted};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -39,13 +39,9 @@ fn reduced_if_asked(call: &Call<'_>, losses: TensorType) -> Outcome<TensorType> 
     }
 }
 
-fn combined(operands: &[Tensor<'_>]) -> Outcome<TensorType> {
-    elementwise(operands, common_dtype(operands)?)
-}
-
 /// The result of several pointwise steps, whose layout is only followed if all operands agree on it.
 fn composed(operands: &[Tensor<'_>]) -> Outcome<TensorType> {
-    let mut result = combined(operands)?;
+    let mut result = promoted(operands)?;
     let agrees = |x: &Tensor<'_>| x.rank() == 0 || (x.shape == result.shape && x.strides == result.strides);
     if result.rank() > 1 && !operands.iter().all(agrees) && !operands.iter().all(|x| x.is_contiguous().is_yes()) {
         result.strides = None;
@@ -63,23 +59,19 @@ fn folds_into(operand: Tensor<'_>, result: Tensor<'_>) -> Outcome<()> {
 }
 
 fn regression(call: &Call<'_>) -> Outcome<TensorType> {
-    if let Some(beta) = call.optional::<f64>("beta")?.filter(|beta| **beta < 0.0) {
-        return beta.invalid("be at least 0", *beta);
-    }
+    not_negative(call, "beta")?;
     let (input, reduction) = (call.tensor("self")?, call.int("reduction")?);
     if !(0..=2).contains(&*reduction) {
         return reduction.invalid("be 0, 1 or 2", *reduction);
     }
-    let losses = combined(&[input, call.tensor("target")?])?;
+    let losses = promoted(&[input, call.tensor("target")?])?;
     input.leads_to(losses.dtype, Dtypes::FLOAT)?;
     reduced(call, losses)
 }
 
 fn huber(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, delta) = (call.tensor("self")?, call.get::<f64>("delta")?);
-    if *delta <= 0.0 {
-        return delta.invalid("be positive", *delta);
-    }
+    let input = call.tensor("self")?;
+    positive(call, "delta")?;
     let operands = [input.typed(Dtypes::INEXACT)?, call.tensor("target")?];
     input.leads_to(common_dtype(&operands)?, Dtypes::FLOAT)?;
     reduced_if_asked(call, written_to(input.new_like(), &operands)?)
@@ -87,7 +79,7 @@ fn huber(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// A kernel writes its result into `buffer`, which loses its layout if it has to be resized.
 fn written_to(buffer: TensorType, operands: &[Tensor<'_>]) -> Outcome<TensorType> {
-    let result = combined(operands)?;
+    let result = promoted(operands)?;
     if !can_cast(result.dtype, buffer.dtype) {
         same_dtype(operands[0], operands)?;
     }
@@ -97,7 +89,7 @@ fn written_to(buffer: TensorType, operands: &[Tensor<'_>]) -> Outcome<TensorType
 fn regression_backward(call: &Call<'_>) -> Outcome<TensorType> {
     let operands @ [input, ..] = [call.tensor("self")?, call.tensor("target")?, call.tensor("grad_output")?];
     input.leads_to(common_dtype(&operands)?, Dtypes::REAL_NUMERIC)?;
-    written_to(input.new_contiguous(input.shape()), &operands)
+    written_to(copied(&input), &operands)
 }
 
 fn huber_backward(call: &Call<'_>) -> Outcome<TensorType> {
@@ -107,7 +99,7 @@ fn huber_backward(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn l1(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?.typed(Dtypes::NUMERIC)?;
-    let differences = combined(&[input, call.tensor("target")?.typed(Dtypes::NUMERIC)?])?;
+    let differences = promoted(&[input, call.tensor("target")?.typed(Dtypes::NUMERIC)?])?;
     let dtype = differences.dtype;
     reduced_if_asked(call, differences.with_dtype(dtype.real()))
 }
@@ -115,14 +107,14 @@ fn l1(call: &Call<'_>) -> Outcome<TensorType> {
 fn soft_margin(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?.typed(Dtypes::INEXACT)?;
     folds_into(call.tensor("target")?, input)?;
-    reduced(call, combined(&[input])?)
+    reduced(call, promoted(&[input])?)
 }
 
 fn soft_margin_backward(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, target) = (call.tensor("self")?.typed(Dtypes::INEXACT)?, call.tensor("target")?);
-    let negated = combined(&[target.typed(Dtypes::NUMERIC)?])?;
-    let exponentials = combined(&[target.with(&negated), input])?;
-    let gradient = combined(&[target, input.with(&exponentials)])?.with_dtype(input.dtype);
+    let negated = promoted(&[target.typed(Dtypes::NUMERIC)?])?;
+    let exponentials = promoted(&[target.with(&negated), input])?;
+    let gradient = promoted(&[target, input.with(&exponentials)])?.with_dtype(input.dtype);
     folds_into(target, input.with(&gradient))?;
     folds_into(call.tensor("grad_output")?, input.with(&gradient))?;
     Ok(gradient)
@@ -160,7 +152,7 @@ fn with_logits(call: &Call<'_>) -> Outcome<TensorType> {
     for (name, scaled) in [("weight", target), ("pos_weight", input)] {
         call.optional(name)?.map(|weight| folds_into(weight, scaled)).transpose()?;
     }
-    reduced_if_asked(call, combined(&[target])?)
+    reduced_if_asked(call, promoted(&[target])?)
 }
 
 fn kl_div(call: &Call<'_>) -> Outcome<TensorType> {
@@ -193,7 +185,7 @@ fn cosine_embedding(call: &Call<'_>) -> Outcome<TensorType> {
     let target = call.tensor("target")?.ranked(..=1)?;
     let vectors = |name| call.tensor(name)?.ranked(target.rank() + 1..=target.rank() + 1);
     let (first, second) = (vectors("input1")?, vectors("input2")?);
-    let products = combined(&[first, second])?;
+    let products = promoted(&[first, second])?;
     let cosines = products.new_contiguous(&products.shape[..target.rank()]);
     let dtype = first.leads_to(products.dtype.floating(), Dtypes::REAL)?;
     reduced_if_asked(call, elementwise(&[first.with(&cosines), target], dtype)?)
@@ -204,11 +196,15 @@ fn triplet_margin(call: &Call<'_>) -> Outcome<TensorType> {
     for operand in operands {
         operand.ranked(operands[0].rank()..=operands[0].rank())?.typed(Dtypes::NUMERIC)?;
     }
-    let distances = |other| -> Outcome<TensorType> {
-        let differences = combined(&[operands[0], other])?;
+    let distances = |from, to| -> Outcome<TensorType> {
+        let differences = promoted(&[from, to])?;
         let batch = &differences.shape[..differences.rank().saturating_sub(1)];
         Ok(TensorType::contiguous(differences.dtype.floating().real(), batch, differences.device))
     };
-    let (near, far) = (distances(operands[1])?, distances(operands[2])?);
-    reduced_if_asked(call, combined(&[operands[1].with(&near), operands[2].with(&far)])?)
+    let (near, far) = (distances(operands[0], operands[1])?, distances(operands[0], operands[2])?);
+    let mut losses = promoted(&[operands[1].with(&near), operands[2].with(&far)])?;
+    if call.flag("swap")? {
+        losses = promoted(&[operands[0].with(&losses), operands[1].with(&distances(operands[1], operands[2])?)])?;
+    }
+    reduced_if_asked(call, losses)
 }

@@ -6,17 +6,20 @@ mod attention;
 mod batch_norm;
 mod class_loss;
 mod convolution;
+mod convolution_layers;
 mod dropout;
 mod embedding;
-mod kernel;
+mod grid;
+mod image;
 mod loss;
 mod norm;
+mod optimizer;
 mod padding;
 mod patches;
 mod pooling;
 mod recurrent;
-mod sampling;
 mod softmax;
+mod transformer;
 mod upsampling;
 mod window;
 
@@ -27,15 +30,18 @@ pub(super) const FAMILIES: &[super::Family] = &[
     batch_norm::RULES,
     class_loss::RULES,
     convolution::RULES,
+    convolution_layers::RULES,
     dropout::RULES,
     embedding::RULES,
+    grid::RULES,
     loss::RULES,
     norm::RULES,
+    optimizer::RULES,
     padding::RULES,
     patches::RULES,
     pooling::RULES,
     recurrent::RULES,
-    sampling::RULES,
     softmax::RULES,
+    transformer::RULES,
     upsampling::RULES,
 ];

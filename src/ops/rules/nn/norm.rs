@@ -1,8 +1,6 @@
 //! Normalization within each sample (layer, group and RMS) or of a weight, and its gradients.
 
-use super::kernel::{
-    accumulator, either_layout, holding, kept_on_cpu, per_device, present, resized, same_kind_if_read,
-};
+use super::image::resized;
 use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
 
@@ -26,14 +24,14 @@ pub(super) fn parameter_dtype(input: Tensor<'_>, parameters: &[Tensor<'_>]) -> O
     same_device(parameters.iter().copied().chain([input]))?;
     let Some(&first) = parameters.first() else { return Ok(input.dtype) };
     if input.is_on_cpu() && !input.is_empty().is_yes() {
-        same_dtype(if first.dtype == accumulator(input.dtype) { first } else { input }, parameters)?;
+        same_dtype(if first.dtype == widened_half(input.dtype) { first } else { input }, parameters)?;
     }
-    Ok(if first.dtype == input.dtype { input.dtype } else { accumulator(input.dtype) })
+    Ok(if first.dtype == input.dtype { input.dtype } else { widened_half(input.dtype) })
 }
 
 /// A saved mean or deviation. The CPU gives it the dtype of the `parameters`, and CUDA at least f32.
 pub(super) fn statistic(input: Tensor<'_>, parameters: DType, shape: &[Dim]) -> Value {
-    per_device(&input, parameters, accumulator(input.dtype))
+    per_device(&input, parameters, widened_half(input.dtype))
         .map_or(Value::Unknown, |dtype| TensorType::contiguous(dtype, shape, input.device).into())
 }
 
@@ -79,7 +77,7 @@ impl<'a> Layer<'a> {
         let wanted = call.mask("output_mask", parameters.len() + 1)?;
         let gradient = |(name, wanted): (&str, bool)| {
             let of = wanted.then(|| call.tensor(name)).transpose()?;
-            Ok(of.map(|of| of.new_contiguous(of.shape())))
+            Ok(of.map(|of| copied(&of)))
         };
         let names = ["input"].into_iter().chain(parameters.iter().copied());
         names.zip(wanted).map(gradient).collect::<Outcome<Vec<_>>>().map(Value::tuple)
@@ -106,7 +104,7 @@ fn rms_norm(layer: &Layer<'_>) -> Outcome<TensorType> {
 
 fn fused_rms_norm(call: &Call<'_>) -> Outcome<Value> {
     let layer = Layer::new(call)?;
-    let scale = layer.input.new_contiguous(&layer.reduced).with_dtype(accumulator(layer.input.dtype));
+    let scale = layer.input.new_contiguous(&layer.reduced).with_dtype(widened_half(layer.input.dtype));
     Ok(Value::tuple([rms_norm(&layer)?, scale]))
 }
 
@@ -152,7 +150,7 @@ fn native_group_norm(call: &Call<'_>) -> Outcome<Value> {
 }
 
 fn group_norm(call: &Call<'_>) -> Outcome<TensorType> {
-    let channels = call.tensor("input")?.ranked(2..)?.shape[1];
+    let channels = call.tensor("input")?.ranked(2..)?.filled_along([1], "a group needs a channel")?.shape[1];
     flat_parameters(call)?;
     let (input, _) = grouped(call, channels, call.size("num_groups")?)?;
     Ok(kept_on_cpu(input, input.shape()))
@@ -187,8 +185,8 @@ fn fused_gain<'a>(call: &Call<'a>, direction: Tensor<'_>, name: &str) -> Outcome
 fn fused_weight_norm(call: &Call<'_>) -> Outcome<Value> {
     let direction = call.tensor("v")?;
     let gain = fused_gain(call, direction, "g")?;
-    let norms = TensorType::new(accumulator(gain.dtype), gain.shape.clone(), gain.strides.clone(), gain.device);
-    Ok(Value::tuple([direction.new_contiguous(direction.shape()), norms]))
+    let norms = TensorType::new(widened_half(gain.dtype), gain.shape.clone(), gain.strides.clone(), gain.device);
+    Ok(Value::tuple([copied(&direction), norms]))
 }
 
 /// Pointwise operators do what the fused kernel cannot. Only on the CPU is it known to take f16.
@@ -198,10 +196,10 @@ fn weight_norm(call: &Call<'_>) -> Outcome<TensorType> {
     let at_an_end = *dim == 0 || *dim == direction.rank() as i64 - 1;
     if at_an_end && (direction.is_on_cpu() || ![direction.dtype, gain.dtype].contains(&DType::F16)) {
         fused_gain(call, direction, "g")?;
-        return Ok(direction.new_contiguous(direction.shape()));
+        return Ok(copied(&direction));
     }
     let composed = elementwise(&[direction, gain], common_dtype(&[direction, gain])?)?;
-    Ok(either_layout(composed.new_contiguous(composed.shape()), &composed))
+    Ok(either_layout(copied(&composed), &composed))
 }
 
 fn weight_norm_backward(call: &Call<'_>) -> Outcome<Value> {
@@ -209,13 +207,7 @@ fn weight_norm_backward(call: &Call<'_>) -> Outcome<Value> {
     let gain = fused_gain(call, direction, "saved_g")?;
     same_kind(direction, &[call.tensor("grad_w")?.shaped(direction.shape(), direction)?])?;
     for saved in present(call, &["saved_v", "saved_g", "saved_norms"])? {
-        if saved.is_contiguous().is_no() && !saved.is_empty().is_yes() {
-            return saved.reject(
-                Code::LayoutMismatch,
-                format!("{saved} must be contiguous here"),
-                "this is not contiguous",
-            );
-        }
+        saved.packed()?;
     }
-    Ok(Value::tuple([direction, gain].map(|of| of.new_contiguous(of.shape()))))
+    Ok(Value::tuple([direction, gain].map(|of| copied(&of))))
 }

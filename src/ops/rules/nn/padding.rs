@@ -1,6 +1,6 @@
 //! Padding with elements of the input itself, and its gradients.
 
-use super::kernel::{image, kept_on_cpu, same_kind_if_read};
+use super::image::image;
 use crate::ops::rules::prelude::*;
 use crate::ops::rules::tensor::constant_pad;
 

@@ -1,6 +1,6 @@
 //! Operators that move the pixels of an image into its channels, back again, or among them.
 
-use super::kernel::{divided, image, kept_on_cpu, per_device, resized};
+use super::image::{image, resized};
 use super::window::Window;
 use crate::ops::rules::prelude::*;
 

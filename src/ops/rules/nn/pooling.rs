@@ -1,6 +1,6 @@
 //! Pooling over a sliding window, its gradients and its inverse.
 
-use super::kernel::{NOT_HALF, either_layout, image, in_format_of, kept_on_cpu, layout_per_device, resized};
+use super::image::{image, in_format_of, resized};
 use super::window::Window;
 use crate::meta::elementwise::result_strides;
 use crate::ops::rules::prelude::*;
@@ -14,9 +14,9 @@ rules! {
     "aten.max_pool1d.default" => max_pool1d,
     "aten.max_pool2d.default" => |call| max_pool(call, 2),
     "aten.max_pool3d.default" => |call| max_pool(call, 3),
-    "aten.max_pool1d_with_indices.default" => |call| max_pool(call, 1).map(with_indices),
-    "aten.max_pool2d_with_indices.default" => |call| max_pool(call, 2).map(with_indices),
-    "aten.max_pool3d_with_indices.default" => |call| max_pool(call, 3).map(with_indices),
+    "aten.max_pool1d_with_indices.default" => |call| max_pool(call, 1).map(with_positions),
+    "aten.max_pool2d_with_indices.default" => |call| max_pool(call, 2).map(with_positions),
+    "aten.max_pool3d_with_indices.default" => |call| max_pool(call, 3).map(with_positions),
     "aten.max_pool2d_with_indices_backward.default" => |call| max_pool_backward(call, 2),
     "aten.max_pool3d_with_indices_backward.default" => |call| max_pool_backward(call, 3),
     "aten.max_unpool2d.default" => |call| max_unpool(call, 2),
@@ -37,10 +37,6 @@ pub(super) fn pooled(input: Tensor<'_>, shape: &[Dim], spatial: usize) -> Tensor
         }
         _ => in_format_of(input, shape, spatial),
     }
-}
-
-pub(super) fn with_indices(maxima: TensorType) -> Value {
-    Value::tuple([maxima.clone(), maxima.with_dtype(DType::I64)])
 }
 
 fn pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
@@ -83,7 +79,7 @@ fn avg_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
 }
 
 fn avg_pool3d(call: &Call<'_>) -> Outcome<TensorType> {
-    let (result, input) = (avg_pool(call, 3)?, call.tensor("self")?.typed_on_cpu(NOT_HALF)?);
+    let (result, input) = (avg_pool(call, 3)?, call.tensor("self")?.typed_on_cpu(Dtypes::NOT_HALF)?);
     let kernel = call.sizes("kernel_size")?.for_each_of(3)?;
     if input.shape[input.rank() - 3..].iter().zip(kernel.iter()).any(|(size, &reach)| size.less_than(reach).is_yes()) {
         let fit = format_args!("fit {input} {} even without padding", list(input.shape()));
@@ -105,7 +101,7 @@ fn max_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
 fn max_pool1d(call: &Call<'_>) -> Outcome<TensorType> {
     let result = pool(call, 1)?;
     call.tensor("self")?.typed_unless_empty(&result, Dtypes::FLOAT)?;
-    Ok(layout_per_device(either_layout(result.new_contiguous(result.shape()), &result), result))
+    Ok(layout_per_device(either_layout(copied(&result), &result), result))
 }
 
 /// The gradient of `self`, given that of a result of this shape.
@@ -116,13 +112,13 @@ pub(super) fn gradient(call: &Call<'_>, result: &[Dim], spatial: usize) -> Outco
 }
 
 pub(super) fn contiguous_gradient(call: &Call<'_>, result: &[Dim]) -> Outcome<TensorType> {
-    gradient(call, result, 3).map(|gradient| gradient.new_contiguous(gradient.shape()))
+    gradient(call, result, 3).map(|gradient| copied(&gradient))
 }
 
 /// Requires `indices` to say where each element of `values` came from.
 pub(super) fn indices_of(call: &Call<'_>, values: Tensor<'_>) -> Outcome<()> {
     let indices = call.tensor("indices")?.shaped(values.shape(), values)?;
-    indices.typed_unless_empty(&values, Dtypes { contains: |dtype| dtype == DType::I64, description: "i64" })?;
+    indices.typed_unless_empty(&values, Dtypes::I64)?;
     same_device([values, indices]).map(drop)
 }
 

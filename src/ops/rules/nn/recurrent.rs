@@ -1,10 +1,9 @@
 //! Recurrent cells and layers. The weights of all the gates of a cell are stacked in one matrix.
 
-use super::class_loss::I64;
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.rnn_tanh_cell.default" => |call| cell(call, &[call.tensor("hx")?], TANH),
+    "aten.rnn_tanh_cell.default" => tanh_cell,
     "aten.rnn_relu_cell.default" => |call| cell(call, &[call.tensor("hx")?], RELU),
     "aten.gru_cell.default" => |call| cell(call, &[call.tensor("hx")?], GRU),
     "aten.lstm_cell.default" => lstm_cell,
@@ -13,7 +12,6 @@ rules! {
     "aten.gru.input" | "aten.gru.data" => |call| layers(call, &[call.tensor("hx")?], GRU),
     "aten.lstm.input" | "aten.lstm.data" => |call| layers(call, &lstm_states(call)?, LSTM),
     "aten._thnn_fused_lstm_cell.default" => fused_lstm_cell,
-    "aten._thnn_fused_gru_cell.default" => fused_gru_cell,
     "aten.mkldnn_rnn_layer.default" => mkldnn_layer,
     "aten.mkldnn_rnn_layer_backward.default" => mkldnn_layer_backward,
 }
@@ -61,6 +59,12 @@ fn cell(call: &Call<'_>, states: &[Tensor<'_>], Kind { gates, dtypes }: Kind) ->
     Ok(if follows_state { result.new_in(result.shape(), None) } else { result })
 }
 
+/// A single step may take integers, which `tanh` turns into floats.
+fn tanh_cell(call: &Call<'_>) -> Outcome<TensorType> {
+    let state = cell(call, &[call.tensor("hx")?], Kind { dtypes: Dtypes::NUMERIC, ..TANH })?;
+    Ok(TensorType { dtype: state.dtype.floating(), ..state })
+}
+
 fn lstm_cell(call: &Call<'_>) -> Outcome<Value> {
     cell(call, &lstm_states(call)?, LSTM).map(|state| Value::tuple([state.clone(), state]))
 }
@@ -70,11 +74,12 @@ fn layers(call: &Call<'_>, states: &[Tensor<'_>], Kind { gates, dtypes }: Kind) 
     let batch_first = call.flag("batch_first")?;
     let (input, batch) = match call.optional::<&TensorType>("data")? {
         Some(data) => {
-            call.tensor("batch_sizes")?.ranked(1..=1)?.typed(I64)?;
+            call.tensor("batch_sizes")?.ranked(1..=1)?.typed(Dtypes::I64)?;
             (data.ranked(2..=2)?, states[0].size(1))
         }
         None => call.tensor("input")?.ranked(3..=3).map(|input| (input, input.size(usize::from(!batch_first))))?,
     };
+    input.filled_along([usize::from(batch_first)], "a sequence needs at least one step")?;
     let directions = 1 + i64::from(call.flag("bidirectional")?);
     let cells = call.size("num_layers")?.no_less_than(1)? * directions;
     for state in states {
@@ -119,34 +124,22 @@ fn parameters(call: &Call<'_>, input: Tensor<'_>, states: &[Tensor<'_>], gates: 
     same_kind(input, &parameters).map(drop)
 }
 
-/// The new state of a CUDA kernel that is given the products with both weights.
-fn fused_state(call: &Call<'_>, state: &str, gates: i64) -> Outcome<(TensorType, [Dim; 2])> {
-    let state = call.tensor(state)?;
-    let [batch, hidden] = state.dims()?;
-    for name in ["input_gates", "hidden_gates"] {
-        same_kind(state, &[call.tensor(name)?.shaped(&[batch, hidden * gates], GATES)?])?;
-    }
-    Ok((state.new_contiguous(state.shape()), [batch, hidden]))
-}
-
+/// A CUDA kernel that is given the products with both weights. It returns both states and a workspace.
 fn fused_lstm_cell(call: &Call<'_>) -> Outcome<Value> {
-    let (state, [batch, hidden]) = fused_state(call, "cx", LSTM.gates)?;
-    let workspace = state.new_contiguous(&[batch, hidden * LSTM.gates]);
-    Ok(Value::tuple([state.clone(), state, workspace]))
-}
-
-/// The workspace holds the gates, the old state and one more term.
-fn fused_gru_cell(call: &Call<'_>) -> Outcome<Value> {
-    let (state, [batch, hidden]) = fused_state(call, "hx", GRU.gates)?;
-    let workspace = state.new_contiguous(&[batch, hidden * (GRU.gates + 2)]);
-    Ok(Value::tuple([state, workspace]))
+    let state = call.tensor("cx")?;
+    let [batch, hidden] = state.dims()?;
+    let gates = [batch, hidden * LSTM.gates];
+    for name in ["input_gates", "hidden_gates"] {
+        same_kind(state, &[call.tensor(name)?.shaped(&gates, GATES)?])?;
+    }
+    Ok(Value::tuple([copied(&state), copied(&state), state.new_contiguous(&gates)]))
 }
 
 /// One direction of one layer. The workspace depends on oneDNN and on whether gradients are enabled.
 fn mkldnn_layer(call: &Call<'_>) -> Outcome<Value> {
     let (input, hidden) = (call.tensor("input")?.ranked(3..=3)?, call.size("hidden_size")?.no_less_than(0)?);
     input.typed(Dtypes::FLOAT)?;
-    let state = |name| call.tensor(name).map(|state| Value::from(state.new_contiguous(state.shape())));
+    let state = |name| call.tensor(name).map(|state| Value::from(copied(&state)));
     let output = input.new_contiguous(&input.shape_with(2, hidden));
     Ok(Value::tuple([output.into(), state("hx_")?, state("cx_")?, Value::Unknown]))
 }

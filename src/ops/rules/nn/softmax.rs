@@ -1,6 +1,5 @@
 //! Softmax, its logarithm and their gradients. Results are contiguous.
 
-use super::kernel::holding;
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -13,6 +12,7 @@ rules! {
         | "aten.special_log_softmax.default" => softmax,
     "aten._softmax_backward_data.default" => softmax_backward,
     "aten._log_softmax_backward_data.default" => backward,
+    "aten._masked_softmax.default" => masked,
 }
 
 fn softmax(call: &Call<'_>) -> Outcome<TensorType> {
@@ -28,7 +28,7 @@ fn softmax(call: &Call<'_>) -> Outcome<TensorType> {
     if !input.is_empty().is_yes() {
         dtype.leads_to(*dtype, Dtypes::FLOAT)?;
     }
-    Ok(input.new_contiguous(input.shape()).with_dtype(*dtype))
+    Ok(copied(&input).with_dtype(*dtype))
 }
 
 /// Only this one of the two gradients compares the shapes.
@@ -48,4 +48,15 @@ fn backward(call: &Call<'_>) -> Outcome<TensorType> {
     // This undoes `half_to_float`.
     let narrowed = (incoming.dtype, *call.get::<DType>("input_dtype")?) == (DType::F32, DType::F16);
     Ok(TensorType::contiguous(if narrowed { DType::F16 } else { incoming.dtype }, incoming.shape(), device))
+}
+
+fn masked(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?.typed(Dtypes::FLOAT)?;
+    let mask = call.tensor("mask")?.typed(Dtypes::BOOL)?;
+    if call.option("mask_type")? == Some(2) {
+        mask.shaped(input.shape(), input)?;
+    }
+    same_device([input, mask])?;
+    call.optional("dim")?.map(|dim| input.axis(dim)).transpose()?;
+    Ok(input.new_like())
 }

@@ -1,6 +1,6 @@
 //! Interpolation to another size, and its gradients. Operands are `[batch, channels, ...]`.
 
-use super::kernel::{NOT_HALF, in_format_of, resized};
+use super::image::{in_format_of, resized};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -85,17 +85,18 @@ fn scaled(call: &Call<'_>, spatial: usize, allowed: Dtypes) -> Outcome<TensorTyp
 fn antialiased(call: &Call<'_>, result: TensorType) -> Outcome<TensorType> {
     let operand = call.at::<Tensor>(0)?;
     if operand.is_on_cpu() && operand.shape != result.shape {
-        operand.typed_unless_empty(&result, NOT_HALF)?;
+        operand.typed_unless_empty(&result, Dtypes::NOT_HALF)?;
     }
     Ok(result)
 }
 
-/// A size times a factor, rounded down. A symbol is scaled only by a whole number, which cannot be rounded.
+/// A size times a factor, rounded down. A symbol is scaled only by a short binary fraction, whose products are exact.
 fn times(size: Dim, factor: f64) -> Dim {
-    match size.as_int() {
-        Some(size) => ((size as f64 * factor) as i64).into(),
-        None if factor.fract() == 0.0 => size * factor as i64,
-        None => Dim::UNKNOWN,
+    let denominator = (0..7).map(|power| 1i64 << power).find(|&by| (factor * by as f64).fract() == 0.0);
+    match (size.as_int(), denominator) {
+        (Some(size), _) => ((size as f64 * factor) as i64).into(),
+        (None, Some(by)) => (size * (factor * by as f64) as i64).floor_div(by),
+        (None, None) => Dim::UNKNOWN,
     }
 }
 
@@ -113,5 +114,5 @@ fn backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
 }
 
 fn contiguous_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    backward(call, spatial).map(|gradient| gradient.new_contiguous(gradient.shape()))
+    backward(call, spatial).map(|gradient| copied(&gradient))
 }

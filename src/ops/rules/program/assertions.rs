@@ -12,6 +12,12 @@ rules! {
     "aten._assert_async.default" | "aten._assert_async.msg" => assert_tensor,
     "aten._assert_tensor_metadata.default" => assert_metadata,
     "aten._print.default" | "prims._sink_tokens.default" => |_| Ok(Value::None),
+    "aten._functional_assert_scalar.default" => |call| assert_scalar(call).and_then(|_| next_token(call)),
+    "aten._functional_assert_async.msg" => |call| assert_tensor(call).and_then(|_| next_token(call)),
+    "aten._functional_sym_constrain_range.default" => |call| constrain(call, None).and_then(|_| next_token(call)),
+    "aten._functional_sym_constrain_range_for_size.default"
+        => |call| constrain(call, Some(Dim::ZERO)).and_then(|_| next_token(call)),
+    "prims._make_token.default" => |_| Ok(TensorType::contiguous(DType::F32, &[Dim::ZERO], Some(Device::CPU))),
 }
 
 fn assert_scalar(call: &Call<'_>) -> Outcome<Value> {
@@ -19,6 +25,7 @@ fn assert_scalar(call: &Call<'_>) -> Outcome<Value> {
         Raw::Computed(&Value::Condition(condition)) => call.establish(condition),
         Raw::Computed(&Value::Int(value)) => call.establish(Condition::new(value, Relation::Ne, Dim::ZERO)),
         Raw::Literal(&ArgKind::Bool(truth)) => call.establish(Condition::constant(truth)),
+        Raw::Literal(&ArgKind::Int(value)) => call.establish(Condition::constant(value != 0)),
         _ => {}
     }
     Ok(Value::None)
@@ -70,4 +77,9 @@ fn assert_metadata(call: &Call<'_>) -> Outcome<Value> {
         .blame(&input, format!("this is {}", *input))
         .fail(),
     }
+}
+
+/// The functional forms hand a token on, so that they are not taken for dead code.
+fn next_token(call: &Call<'_>) -> Outcome<TensorType> {
+    Ok(call.tensor("dep_token")?.new_like())
 }

@@ -1,7 +1,6 @@
 //! Copies and conversions.
 
 use super::factory::new_like;
-use super::shared::{itself_or, operand, same_count};
 use crate::meta::Storage;
 use crate::ops::rules::prelude::*;
 
@@ -11,13 +10,15 @@ rules! {
     "aten._lazy_clone.default" => |call| Ok(copy_of_storage(call.tensor("self")?.value)),
     "aten.contiguous.default" => contiguous,
     "aten.to.dtype" | "aten.to.device" | "aten.to.dtype_layout" | "aten.to.other" | "aten.type_as.default"
-        | "prims.device_put.default" => convert,
+        | "prims.device_put.default" => |call| convert_to(call, new_like(call)?),
     "aten.copy.default" => |call| Ok(copy_with_strides(copy_destination(call)?.value)),
     "aten.copy_.default" => copy_in_place,
     "prims.copy_to.default"
         => |call| same_count(call.tensor("b")?, call.tensor("a")?).and_then(|()| copy_in_place(call)),
     "prims.convert_element_type.default" => new_like,
     "prims.copy_strided.default" | "prims.inductor_force_stride_order.default" => copy_strided,
+    "aten.chalf.default" => |call| convert_to(call, new_like(call)?.with_dtype(DType::C32)),
+    "quantized_decomposed.convert_element_type.no_fuse" => new_like,
 }
 
 /// A copy of the whole storage, so that gaps and the offset survive.
@@ -31,21 +32,6 @@ pub(super) fn copy_with_strides(input: &TensorType) -> TensorType {
     if input.overlaps_itself().is_yes() { input.new_like() } else { copy_of_storage(input) }
 }
 
-/// A contiguous copy.
-pub(super) fn copied(input: &TensorType) -> TensorType {
-    input.new_contiguous(input.shape())
-}
-
-/// `input` itself if it is in `format`, and else a copy that is.
-pub(super) fn contiguous_in(input: &TensorType, format: MemoryFormat) -> TensorType {
-    let copy = input.new_in(input.shape(), Some(format));
-    match input.is_in(format).known() {
-        Some(true) => input.clone(),
-        Some(false) => copy,
-        None => TensorType { storage: Storage::Unknown, offset: Dim::UNKNOWN, ..copy },
-    }
-}
-
 fn contiguous(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, format) = (call.tensor("self")?, call.get::<MemoryFormat>("memory_format")?);
     if *format == MemoryFormat::Preserve && !input.is_contiguous().is_no() {
@@ -55,8 +41,8 @@ fn contiguous(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 /// Returns the operand itself if nothing is to change, and no copy is asked for.
-fn convert(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, mut copy) = (operand(call)?, new_like(call)?);
+fn convert_to(call: &Call<'_>, mut copy: TensorType) -> Outcome<TensorType> {
+    let input = operand(call)?;
     let mut stays = call.option::<Device>("device")?.is_none();
     if let Some(other) = call.option::<&TensorType>("other")? {
         (copy.dtype, copy.device, stays) = (other.dtype, other.device, false);

@@ -1,13 +1,12 @@
 //! Tensors that are made from sizes, or after the model of another tensor.
 
-use super::shared::operand;
 use crate::meta::dense_strides;
 use crate::ops::rules::prelude::*;
 
 rules! {
     "aten.empty.memory_format" | "aten.zeros.default" | "aten.ones.default" | "aten._efficientzerotensor.default"
         | "prims.empty.default" => |call| sized(call, DType::F32),
-    "aten.full.default" | "prims.full.default" => |call| filled(call, sized(call, call.number("fill_value")?.dtype())?),
+    "aten.full.default" | "prims.full.default" => |call| filled(call, sized(call, call.tensor("fill_value")?.dtype)?),
     "aten.empty_strided.default" | "prims.empty_strided.default" => |call| strided(call, sized(call, DType::F32)?),
     "aten.empty_permuted.default" | "prims.empty_permuted.default" => empty_permuted,
     "aten.scalar_tensor.default" | "prims.scalar_tensor.default" => scalar_tensor,
@@ -75,8 +74,10 @@ pub(super) fn of_dtype(call: &Call<'_>, allowed: Dtypes) -> Outcome<()> {
 pub(super) fn strided(call: &Call<'_>, result: TensorType) -> Outcome<TensorType> {
     let strides =
         call.optional::<Dims>("strides")?.map_or_else(|| call.sizes("stride"), Ok)?.with_length(result.rank())?;
-    let strides = if result.is_empty().is_yes() { strides } else { strides.each_at_least(0)? };
-    Ok(TensorType { strides: Some(strides.value), ..result })
+    // An empty tensor may be given any strides, and no annotation can spell a negative one.
+    let strides =
+        if result.is_empty().is_yes() { strides.each_at_least(0).ok() } else { Some(strides.each_at_least(0)?) };
+    Ok(TensorType { strides: strides.map(|strides| strides.value), ..result })
 }
 
 /// `physical_layout` lists the dimensions from the slowest in memory to the fastest.

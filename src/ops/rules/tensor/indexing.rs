@@ -112,7 +112,7 @@ fn masked_index(call: &Call<'_>) -> Outcome<TensorType> {
     if input.is_empty().is_yes() {
         return Ok(input.new_contiguous(part.shape()));
     }
-    Ok(input.new_contiguous(&broadcast(&[input.with(&part), mask.typed(Dtypes::BOOL)?])?))
+    Ok(input.new_contiguous(&broadcast(&[input.with(&part), mask])?))
 }
 
 fn index_put(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
@@ -134,7 +134,6 @@ fn masked_index_put(call: &Call<'_>) -> Outcome<TensorType> {
     if input.is_empty().is_yes() {
         return Ok(input.new_like());
     }
-    mask.typed(Dtypes::BOOL)?
-        .broadcasts_to(index(call, Dtypes::INDEX)?.shape(), format_args!("the indexed part of {input}"))?;
+    mask.broadcasts_to(index(call, Dtypes::INDEX)?.shape(), format_args!("the indexed part of {input}"))?;
     index_put(call, Dtypes::INDEX)
 }

@@ -1,8 +1,9 @@
 //! Operators that build a larger tensor out of copies: concatenation, tiling and padding.
 
-use super::ordering::with_rank;
+use super::factory::holds;
+use super::permuting::with_rank;
 use super::reshaping::reshaped;
-use super::shared::{primitive, some_tensors};
+use crate::limits;
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -19,6 +20,7 @@ rules! {
     "aten.repeat.default" => repeat,
     "aten.tile.default" => |call| Ok(tiled(call.tensor("self")?, &call.shape("dims")?)),
     "aten.constant_pad_nd.default" => constant_pad,
+    "aten.combinations.default" => combinations,
 }
 
 fn concatenate(call: &Call<'_>) -> Outcome<TensorType> {
@@ -135,6 +137,18 @@ fn cartesian_product(call: &Call<'_>) -> Outcome<TensorType> {
     })
 }
 
+/// A row for each way to choose `r` elements.
+fn combinations(call: &Call<'_>) -> Outcome<TensorType> {
+    let (input, chosen) = (call.tensor("self")?, call.size("r")?.no_less_than(0)?);
+    let ([size], length) = (input.dims()?, chosen.as_int().filter(|&r| r <= limits::RANK as i64).ok_or(Stop::Unknown)?);
+    if length == 0 {
+        return Ok(input.new_contiguous(&[Dim::ZERO]));
+    }
+    let pool = if call.flag("with_replacement")? { size + length - 1 } else { size };
+    let rows = (0..length).fold(Dim::ONE, |ways, taken| (ways * (pool - taken)).floor_div(taken + 1));
+    Ok(input.new_contiguous(&[rows, chosen]))
+}
+
 fn repeat(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, repeats) = (call.tensor("self")?, call.shape("repeats")?);
     if repeats.len() < input.rank() {
@@ -174,5 +188,6 @@ pub(in crate::ops::rules) fn constant_pad(call: &Call<'_>) -> Outcome<TensorType
     if pad.iter().all(|amount| amount.greater_than(0).is_no()) {
         return Ok(cropped.new_like());
     }
-    Ok(input.new_in(&shape, input.suggested_format()))
+    let result = input.new_in(&shape, input.suggested_format());
+    holds(call, "value", &result).map(|()| result)
 }

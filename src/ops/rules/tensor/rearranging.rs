@@ -1,9 +1,7 @@
 //! Copies that move elements about: flips, rolls, triangles and diagonals.
 
-use super::copying::copied;
 use super::joining::joint_format;
-use super::shared::{diagonal_axes, operand, primitive};
-use super::slicing::diagonal_of;
+use super::slicing::{diagonal_axes, diagonal_of};
 use crate::ops::rules::prelude::*;
 
 rules! {

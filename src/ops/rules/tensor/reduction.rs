@@ -1,6 +1,5 @@
 //! Reductions. Their results are contiguous, whatever the layout of the input.
 
-use super::shared::{operand, primitive, with_positions};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -30,6 +29,9 @@ rules! {
     "aten.hash_tensor.default" => |call| reduce(call, call.tensor("self")?, DType::U64),
     "aten.trace.default" => trace,
     "aten.segment_reduce.default" => segment_reduce,
+    "prims.xor_sum.default" => |call| reduce(call, operand(call)?.typed(Dtypes::INTEGRAL)?, operand(call)?.dtype),
+    "aten._is_all_true.default" | "aten._is_any_true.default"
+        => |call| Ok(call.tensor("self")?.typed(Dtypes::BOOL)?.new_contiguous(&[])),
 }
 
 const NO_EXTREMUM: &str = "there is no largest or smallest of no elements";

@@ -1,11 +1,11 @@
 //! Views that read the same memory as it is, or as another dtype.
 
-use super::shared::{itself_or, operand};
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.alias.default" | "aten.detach.default" | "aten.lift_fresh.default" | "aten.conj.default"
-        | "aten._neg_view.default" | "prims.view_of.default" => |call| Ok(operand(call)?.value.clone()),
+    "aten.alias.default" | "aten.detach.default" | "aten.lift_fresh.default" | "aten.lift.default"
+        | "aten.data.default" | "aten.conj.default" | "aten._neg_view.default" | "prims.view_of.default"
+        => |call| Ok(operand(call)?.value.clone()),
     "aten._conj.default" | "prims.conj.default" => |call| Ok(operand(call)?.typed(Dtypes::COMPLEX)?.value.clone()),
     "aten.resolve_conj.default" => |call| resolve(call, Dtypes::COMPLEX),
     "aten.resolve_neg.default" => |call| resolve(call, Dtypes::INEXACT),
@@ -24,18 +24,11 @@ fn resolve(call: &Call<'_>, lazy: Dtypes) -> Outcome<TensorType> {
 }
 
 fn view_as_real(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::COMPLEX)?;
-    let shape = input.shape.iter().copied().chain([Dim::from(2)]).collect();
-    let strides = input.strides().map(|strides| strides.iter().map(|&stride| stride * 2).chain([Dim::ONE]).collect());
-    Ok(TensorType { dtype: input.dtype.real(), offset: input.offset * 2, ..input.viewed(shape, strides) })
+    Ok(as_pairs(call.tensor("self")?.typed(Dtypes::COMPLEX)?.value))
 }
 
 fn view_as_complex(call: &Call<'_>) -> Outcome<TensorType> {
-    const PARTS: Dtypes = Dtypes {
-        contains: |dtype| matches!(dtype, DType::F16 | DType::F32 | DType::F64),
-        description: "f16, f32 or f64",
-    };
-    let input = call.tensor("self")?.typed(PARTS)?.ranked(1..)?;
+    let input = call.tensor("self")?.typed(Dtypes::COMPLEX_PART)?.ranked(1..)?;
     let last = input.rank() - 1;
     input.shaped(&input.shape_with(last, 2.into()), "pairs of a real and an imaginary part")?;
     if let Some(strides) = input.strides()

@@ -1,7 +1,5 @@
 //! Views that keep every element, and merge, split or broadcast dimensions.
 
-use super::copying::{contiguous_in, copied};
-use super::shared::{operand, primitive, some_tensors};
 use crate::limits;
 use crate::meta::Storage;
 use crate::meta::view::Reshaping;
@@ -14,7 +12,7 @@ rules! {
     "aten.reshape_as.default" => |call| reshape(call.tensor("self")?, &other_shape(call)?),
     "prims.reshape.default" => |call| Ok(copied(&reshape(operand(call)?, &call.shape("shape")?)?)),
     "aten.flatten.using_ints" => flatten,
-    "aten.ravel.default" => ravel,
+    "aten.ravel.default" => |call| Ok(ravelled(call.tensor("self")?.value)),
     "aten.unflatten.int" => unflatten,
     "prims.collapse_view.default" => |call| view(operand(call)?, &collapsed(call)?),
     "prims.collapse.default" => |call| Ok(operand(call)?.new_contiguous(&collapsed(call)?)),
@@ -24,6 +22,8 @@ rules! {
     "aten.broadcast_tensors.default" => broadcast_tensors,
     "prims.broadcast_in_dim.default" => broadcast_in_dim,
     "aten.meshgrid.default" | "aten.meshgrid.indexing" => meshgrid,
+    "aten.view_copy.default" | "aten._reshape_copy.default"
+        => |call| Ok(copied(&reshape(call.tensor("self")?, &call.sizes("size")?)?)),
 }
 
 /// The shape that `sizes` asks of `input`, with a -1 worked out.
@@ -86,7 +86,7 @@ fn reshape(input: Tensor<'_>, sizes: &Given<'_, Dims>) -> Outcome<TensorType> {
 }
 
 /// A view if the strides allow one, and else a contiguous copy.
-pub(super) fn reshaped(input: &TensorType, shape: Dims) -> TensorType {
+pub(in crate::ops::rules) fn reshaped(input: &TensorType, shape: Dims) -> TensorType {
     match input.reshaping(&shape) {
         Reshaping::View(strides) => input.viewed(shape, Some(strides)),
         Reshaping::Blocked(_) => input.new_contiguous(&shape),
@@ -119,10 +119,9 @@ fn collapsed<'a>(call: &Call<'a>) -> Outcome<Given<'a, Dims>> {
     Ok(end.with(merged(operand(call)?, call.int("start")?, end)?))
 }
 
-fn ravel(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?;
-    let packed = contiguous_in(&input, MemoryFormat::Contiguous);
-    Ok(packed.viewed([input.numel()][..].into(), Some([Dim::ONE][..].into())))
+/// A contiguous vector of all the elements.
+pub(super) fn ravelled(input: &TensorType) -> TensorType {
+    contiguous_in(input, MemoryFormat::Contiguous).viewed([input.numel()][..].into(), Some([Dim::ONE][..].into()))
 }
 
 /// A view in which `sizes` take the place of the dimension `dim`.

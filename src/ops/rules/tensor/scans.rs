@@ -1,10 +1,8 @@
 //! Running totals and differences along one dimension.
 
-use super::copying::copied;
 use super::factory::of_dtype;
 use super::joining::cat;
 use super::reduction::accumulator;
-use super::shared::with_positions;
 use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
 

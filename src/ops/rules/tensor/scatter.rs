@@ -1,9 +1,8 @@
 //! Operators that read or write along one dimension at the positions in an index tensor.
 
 use super::factory::{fill_value, holds};
-use super::ordering::with_rank;
+use super::permuting::with_rank;
 use super::reshaping::view;
-use super::shared::{I64, same_count};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -63,7 +62,7 @@ fn take_along_dim(call: &Call<'_>) -> Outcome<TensorType> {
         return Ok(TensorType::contiguous(input.dtype, &[indices.numel()], device));
     };
     let axis = input.ranked(1..)?.axis(dim)?;
-    indices.typed(I64)?.ranked(input.rank()..=input.rank())?;
+    indices.typed(Dtypes::I64)?.ranked(input.rank()..=input.rank())?;
     let others = input.viewed(input.shape_with(axis, Dim::ONE), None);
     Ok(TensorType::contiguous(input.dtype, &broadcast(&[input.with(&others), indices])?, device))
 }
@@ -117,7 +116,7 @@ fn index_reduce(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// Here a tensor of rank 0 also passes for a vector of one element.
 fn index_copy(call: &Call<'_>) -> Outcome<TensorType> {
-    let ((input, axis, index), source) = (positions(call, I64)?, call.tensor("source")?);
+    let ((input, axis, index), source) = (positions(call, Dtypes::I64)?, call.tensor("source")?);
     let (dtype, device) = (same_dtype(input, &[source])?, same_device([input, index, source])?);
     let wanted = with_rank(&input, 1).sliced(axis, Dim::ZERO, index.numel(), Dim::ONE);
     let what = format_args!("{input}, with a slice for each element of {index}");
@@ -126,7 +125,7 @@ fn index_copy(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn index_fill(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, ..) = positions(call, I64)?;
+    let (input, ..) = positions(call, Dtypes::I64)?;
     fill_value(call, input)?;
     if !input.dtype.is_complex()
         && let Ok(value) = call.tensor("value")
@@ -138,7 +137,7 @@ fn index_fill(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// `self`, and positions that count through all its elements.
 fn flat_positions<'a>(call: &Call<'a>) -> Outcome<(Tensor<'a>, Tensor<'a>)> {
-    let (input, index) = (call.tensor("self")?, call.tensor("index")?.typed(I64)?);
+    let (input, index) = (call.tensor("self")?, call.tensor("index")?.typed(Dtypes::I64)?);
     same_device([input, index])?;
     if index.is_empty().is_no() {
         input.filled_along(0..input.rank(), "there is no element to index")?;

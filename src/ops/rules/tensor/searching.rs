@@ -1,6 +1,5 @@
 //! Operators that look each element up among boundaries, or in a set.
 
-use super::shared::{I64, same_count};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -26,7 +25,7 @@ fn search(call: &Call<'_>, sequence: Tensor<'_>) -> Outcome<TensorType> {
         return side.invalid("agree with `right=True`", "'left'");
     }
     if let Some(sorter) = call.optional::<&TensorType>("sorter")? {
-        same_device([sequence, sorter.typed(I64)?.shaped(sequence.shape(), sequence)?])?;
+        same_device([sequence, sorter.typed(Dtypes::I64)?.shaped(sequence.shape(), sequence)?])?;
     }
     if values.is_empty().is_no() {
         sequence.leads_to(common_dtype(&[sequence, values])?, Dtypes::REAL_NUMERIC)?;

@@ -1,7 +1,6 @@
 //! Views of part of a tensor, and the `*_scatter` and `*_backward` operators that fill such a part.
 
 use super::copying::copy_with_strides;
-use super::shared::{diagonal_axes, operand, within_size};
 use crate::meta::Storage;
 use crate::ops::rules::prelude::*;
 
@@ -10,7 +9,7 @@ rules! {
     "aten.select.int" => |call| view(call, select),
     "aten.narrow.default" => |call| view(call, narrow),
     "aten.narrow.Tensor" => narrow_from_tensor,
-    "aten.diagonal.default" => |call| view(call, diagonal),
+    "aten.diagonal.default" | "aten.linalg_diagonal.default" => |call| view(call, diagonal),
     "aten.unfold.default" => |call| view(call, unfold),
     "aten.as_strided.default" | "aten._reshape_alias.default" | "prims.as_strided.default"
         => |call| view(call, as_strided),
@@ -123,6 +122,7 @@ fn as_strided(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
     let offset = call.optional::<Dim>("storage_offset")?.map_or(Ok(input.offset), |offset| offset.no_less_than(0))?;
     let view = TensorType { offset, ..input.viewed(shape.value.clone(), Some(strides.value)) };
     let reach = (offset + view.extent()) * input.dtype.item_size();
+    shape.with(&view).addressable()?;
     if let Storage::Known { bytes: Some(bytes), .. } = input.storage
         && (reach.greater_than(bytes) & !view.is_empty()).is_yes()
     {
@@ -168,4 +168,15 @@ fn unfold_backward(call: &Call<'_>) -> Outcome<TensorType> {
         gradient.with(&others).broadcasts_to(&sizes, sizes.with(()))?;
     }
     Ok(result)
+}
+
+/// The dimensions that `dim1` and `dim2` name, among `places`. They must differ.
+pub(super) fn diagonal_axes(call: &Call<'_>, input: Tensor<'_>, places: usize) -> Outcome<[usize; 2]> {
+    let second = call.int("dim2")?;
+    let axes = [input.axis_among(call.int("dim1")?, places)?, input.axis_among(second, places)?];
+    if axes[0] == axes[1] {
+        let message = format!("`dim1` and `dim2` both name dimension {}", axes[0]);
+        return second.reject(Code::InvalidDimension, message, "a diagonal needs two dimensions");
+    }
+    Ok(axes)
 }

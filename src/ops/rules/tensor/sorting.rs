@@ -1,7 +1,6 @@
 //! Operators that order elements, or pick them by their rank in that order.
 
 use super::reduction::{reduce, reduced_axes};
-use super::shared::{parameter, with_positions, within_size};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -59,13 +58,11 @@ fn pick(call: &Call<'_>, allowed: Dtypes) -> Outcome<Value> {
 
 /// A vector of quantiles adds a first dimension, which is the fastest in memory.
 fn quantile(call: &Call<'_>) -> Outcome<TensorType> {
-    const WIDE: Dtypes =
-        Dtypes { contains: |dtype| matches!(dtype, DType::F32 | DType::F64), description: "f32 or f64" };
-    let (input, q) = (call.tensor("self")?.typed(WIDE)?, call.tensor("q")?.ranked(..=1)?);
+    let (input, q) = (call.tensor("self")?.typed(Dtypes::F32_OR_F64)?, call.tensor("q")?.ranked(..=1)?);
     input.filled_along(0..input.rank(), "there is no quantile of no elements")?;
     call.get::<&str>("interpolation")?.one_of(&["linear", "lower", "higher", "midpoint", "nearest"])?;
     if q.is_number() {
-        parameter(call, "q", "lie between 0 and 1", |share| (0.0..=1.0).contains(&share))?;
+        probability(call, "q")?;
     } else {
         same_kind(input, &[q])?;
     }

@@ -1,7 +1,7 @@
 //! Operators that cut a tensor into a list of views.
 
-use super::shared::{I64, result_count};
 use super::slicing::between;
+use crate::limits;
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -77,7 +77,7 @@ fn tensor_split(call: &Call<'_>) -> Outcome<Value> {
 /// A vector of cuts tells the number of parts, but not their sizes. A lone number tells neither.
 fn split_at_tensor(call: &Call<'_>) -> Outcome<Value> {
     let (input, axis) = input_and_axis(call)?;
-    let cuts = call.tensor("tensor_indices_or_sections")?.ranked(..=1)?.typed(I64)?;
+    let cuts = call.tensor("tensor_indices_or_sections")?.ranked(..=1)?.typed(Dtypes::I64)?;
     let number = result_count(*cuts.shape.first().ok_or(Stop::Unknown)? + 1)?;
     Ok(Value::tuple((0..number).map(|_| input.sliced(axis, Dim::UNKNOWN, call.data_dependent_size(), Dim::ONE))))
 }
@@ -107,4 +107,9 @@ fn split_evenly(call: &Call<'_>, axis: usize, least_rank: usize) -> Outcome<Valu
 fn unbind(call: &Call<'_>) -> Outcome<Value> {
     let (input, axis) = input_and_axis(call)?;
     Ok(Value::tuple((0..result_count(input.size(axis))?).map(|index| input.selected(axis, index.into()))))
+}
+
+/// How many results a call has. Too many, or a symbolic number, leave them unknown.
+fn result_count(count: Dim) -> Outcome<i64> {
+    count.as_int().filter(|&count| count <= limits::RESULTS as i64).ok_or(Stop::Unknown)
 }

@@ -1,11 +1,10 @@
 //! Operators in which the data decides how many elements are read or returned.
 
-use super::shared::{I64, operand};
 use crate::ops::rules::prelude::*;
 
 rules! {
     "aten.nonzero.default" | "aten.argwhere.default" => nonzero,
-    "aten.nonzero_numpy.default" => nonzero_by_dimension,
+    "aten.nonzero_numpy.default" | "aten.where.default" => nonzero_by_dimension,
     "aten.nonzero_static.default" => nonzero_static,
     "aten.masked_select.default" => |call| Ok(masked(call)?.new_contiguous(&[call.data_dependent_size()])),
     "aten.masked_scatter.default" => masked_scatter,
@@ -30,7 +29,7 @@ fn nonzero(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// A tensor of rank 0 counts as a vector.
 fn nonzero_by_dimension(call: &Call<'_>) -> Outcome<Value> {
-    let input = call.tensor("self")?;
+    let input = operand(call)?;
     let positions = TensorType::contiguous(DType::I64, &[call.data_dependent_size()], input.device);
     Ok(Value::tuple(vec![positions; input.rank().max(1)]))
 }
@@ -92,7 +91,7 @@ fn repeat_all(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// With -1 classes, the largest element decides.
 fn one_hot(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, classes) = (call.tensor("self")?.typed(I64)?, call.size("num_classes")?);
+    let (input, classes) = (call.tensor("self")?.typed(Dtypes::I64)?, call.size("num_classes")?);
     let is_open = classes.is(-1) && !input.is_empty().is_yes();
     let classes = if is_open { call.data_dependent_size() } else { classes.no_less_than(1)? };
     Ok(input.new_contiguous(&input.shape.iter().copied().chain([classes]).collect::<Dims>()))

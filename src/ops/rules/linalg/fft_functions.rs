@@ -1,7 +1,6 @@
 //! The functions of `torch.fft`: they convert, trim or pad the signal, and then call a kernel.
 
 use super::fft::{complex_to_complex, complex_to_real, half, real_to_complex};
-use super::matrices::LAPACK;
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -13,7 +12,7 @@ rules! {
     "aten.fft_hfft.default" | "aten.fft_hfft2.default" | "aten.fft_hfftn.default" => hfftn,
     "aten.fft_fftshift.default" | "aten.fft_ifftshift.default" => shift,
     "aten.fft_fftfreq.default" => |call| frequencies(call, call.size("n")?.no_less_than(0)?),
-    "aten.fft_rfftfreq.default" => |call| frequencies(call, half(*call.size("n")?)),
+    "aten.fft_rfftfreq.default" => |call| frequencies(call, half(call.size("n")?.no_less_than(0)?)),
 }
 
 /// The input as the kernel gets it.
@@ -35,7 +34,8 @@ enum Domain {
 fn signal(call: &Call<'_>, domain: Domain) -> Outcome<Signal> {
     let input = call.tensor("self")?;
     call.optional::<&str>("norm")?.map(|norm| norm.one_of(&["forward", "backward", "ortho"])).transpose()?;
-    let mut dtype = input.leads_to(input.dtype.floating(), if input.is_on_cpu() { LAPACK } else { Dtypes::ANY })?;
+    let mut dtype =
+        input.leads_to(input.dtype.floating(), if input.is_on_cpu() { Dtypes::LAPACK } else { Dtypes::ANY })?;
     if dtype == DType::BF16 {
         return Err(Stop::Unknown);
     }
@@ -143,6 +143,5 @@ fn shift(call: &Call<'_>) -> Outcome<TensorType> {
 fn frequencies(call: &Call<'_>, length: Dim) -> Outcome<TensorType> {
     let dtype =
         call.optional::<DType>("dtype")?.map_or(Ok(DType::F32), |dtype| dtype.leads_to(*dtype, Dtypes::INEXACT))?;
-    let length = call.size("n")?.with(length).no_less_than(0)?;
     Ok(TensorType::contiguous(dtype, &[length], call.option("device")?.or(Some(Device::CPU))))
 }

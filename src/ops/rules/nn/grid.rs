@@ -38,8 +38,8 @@ fn sample_backward(call: &Call<'_>, spatial: usize) -> Outcome<Value> {
     let (result, input, grid) = (sample(call, spatial)?, call.tensor("input")?, call.tensor("grid")?);
     same_kind(input, &[call.tensor("grad_output")?.shaped(result.shape(), "the result of the sampling")?])?;
     // The grid's gradient is computed whether or not it is asked for.
-    let for_input = call.mask("output_mask", 2)?[0].then(|| input.new_contiguous(input.shape()));
-    Ok(Value::tuple([for_input, Some(grid.new_contiguous(grid.shape()))]))
+    let for_input = call.mask("output_mask", 2)?[0].then(|| copied(&input));
+    Ok(Value::tuple([for_input, Some(copied(&grid))]))
 }
 
 /// The shapes of the matrices and of the grid, for images of `size`.

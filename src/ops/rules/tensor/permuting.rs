@@ -1,6 +1,5 @@
 //! Views that reorder dimensions, or add or drop ones of size 1.
 
-use super::shared::{operand, primitive};
 use crate::ops::rules::prelude::*;
 
 rules! {
