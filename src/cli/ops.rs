@@ -32,29 +32,29 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let config = Configs::new(&arguments.settings)?.of_folder(".".as_ref())?;
-    let built_in = Operator::names("")
-        .filter_map(|name| config.operator(name))
-        .filter(|operator| !operator.has_tag("script_only"));
-    let mut entries: Vec<Entry> =
-        built_in.chain(config.declared()).map(Entry::of).chain(higher_order_names().map(Entry::higher_order)).collect();
-    entries.sort_by(|a, b| a.name.cmp(&b.name));
-    entries.dedup_by(|a, b| a.name == b.name);
-
-    if let Some(glob) = &arguments.glob {
-        let (all, pattern) = (entries.clone(), glob.trim_start_matches("torch.ops.").replace("::", "."));
-        // `mm`, `aten.mm` and `aten.mm.default` all find the same overload.
-        let forms = [pattern.clone(), format!("{pattern}.*"), format!("*.{pattern}.*")].map(|form| Glob::new(&form));
-        let matcher =
-            forms.into_iter().collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(io::Error::other)?;
-        entries.retain(|entry| matcher.is_match(&entry.name));
-        if entries.is_empty() {
-            let forms = all.iter().flat_map(|entry| {
-                [Some(&*entry.name), entry.name.rsplit_once('.').map(|split| split.0), entry.name.split('.').nth(1)]
-            });
-            let hint =
-                nearest(&pattern, forms.flatten()).map_or(String::new(), |near| format!(": did you mean `{near}`?"));
-            return Err(io::Error::other(format!("no operator matches `{glob}`{hint}")));
-        }
+    let mut names: Vec<String> = (Operator::names("").chain(config.declared().map(|operator| operator.name)))
+        .map(String::from)
+        .chain(higher_order_names().map(|name| format!("higher_order.{name}")))
+        .collect();
+    names.sort();
+    names.dedup();
+    let entry = |name: &String| match config.operator(name) {
+        Some(operator) => (!operator.has_tag("script_only")).then(|| Entry::of(operator)),
+        None => Some(Entry::higher_order(name)),
+    };
+    let pattern = arguments.glob.as_deref().unwrap_or("*").trim_start_matches("torch.ops.").replace("::", ".");
+    // `mm`, `mm.default`, `aten.mm` and `aten.mm.default` all find the same overload.
+    let forms = [pattern.clone(), format!("{pattern}.*"), format!("*.{pattern}.*"), format!("*.{pattern}")];
+    let globs = forms.iter().map(|form| Glob::new(form)).collect::<Result<Vec<_>, _>>();
+    let matcher = globs.and_then(GlobSet::new).map_err(io::Error::other)?;
+    let entries: Vec<Entry> = names.iter().filter(|name| matcher.is_match(name)).filter_map(entry).collect();
+    if entries.is_empty() {
+        let forms = names
+            .iter()
+            .flat_map(|name| [Some(&**name), name.rsplit_once('.').map(|split| split.0), name.split('.').nth(1)]);
+        let near = nearest(&pattern, forms.flatten().filter(|&form| form != pattern));
+        let hint = near.map_or(String::new(), |near| format!(": did you mean `{near}`?"));
+        return Err(io::Error::other(format!("no operator matches `{pattern}`{hint}")));
     }
     print(&match arguments.format {
         TextOrJson::Json => operators::json(&entries),
