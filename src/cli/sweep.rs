@@ -22,6 +22,12 @@ pub(super) struct Arguments {
     #[arg(long)]
     stamp: bool,
 
+    /// Also run each graph that fits in this much memory, whole and as its regions, and compare the results
+    #[cfg(feature = "eval")]
+    #[arg(long, value_name = "SIZE", num_args = 0..=1, require_equals = true, default_missing_value = "256MiB")]
+    #[arg(value_parser = crate::analysis::units::memory, conflicts_with = "merge")]
+    numeric: Option<i64>,
+
     /// Do only part K of N
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -71,6 +77,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
 fn perform(root: &Path, arguments: &Arguments) -> io::Result<Report> {
     let corpus = Corpus::open(root)?;
     let (sweep, mut done) = (Sweep::new(&corpus, arguments.shard, arguments.stamp)?, Vec::new());
+    #[cfg(feature = "eval")]
+    let sweep = sweep.numeric(arguments.numeric.map(i64::unsigned_abs));
     parallel::in_order(
         &sweep.tasks()?,
         &arguments.work,

@@ -169,11 +169,40 @@ impl Model {
             a,
             b,
             c,
+            d: None,
             graphs: self.files.len(),
             regions: self.regions().count(),
             unhashed_regions,
             reasons,
         }
+    }
+
+    /// Invariant D. A graph that does not run whole on generated inputs, within the limit, is skipped.
+    #[cfg(feature = "eval")]
+    pub(super) fn verify_numerically(&self, memory_limit: u64, mut report: ModelReport) -> ModelReport {
+        use crate::eval::{Generator, Runner};
+        let run = |file: &GraphFile| {
+            let (graph, generator) =
+                (file.graph()?.0, Generator::new().memory_limit(memory_limit).beside(&file.path).ok()?);
+            let runner = Runner::new().memory_limit(memory_limit);
+            Some(generator.inputs(graph).and_then(|inputs| runner.run_partitioned(graph, &inputs)))
+        };
+        let mut verdicts = Vec::new();
+        for file in &self.files {
+            let (verdict, message) = match run(file) {
+                Some(Ok(Ok(_))) => (Verdict::Ok, None),
+                Some(Ok(Err(error))) => (Verdict::Failed, Some(error.to_string())),
+                Some(Err(error)) => (Verdict::Skipped, Some(error.to_string())),
+                None => (Verdict::Skipped, Some("its inputs cannot be built".into())),
+            };
+            let graph = Some(name_of(&file.path));
+            report.reasons.extend(message.map(|message| Reason { check: "d".into(), verdict, graph, message }));
+            verdicts.push(verdict);
+        }
+        // A model passes only if each of its graphs has run.
+        let worst =
+            [Verdict::Failed, Verdict::Skipped, Verdict::Ok].into_iter().find(|verdict| verdicts.contains(verdict));
+        ModelReport { d: Some(worst.unwrap_or(Verdict::Skipped)), ..report }
     }
 
     /// Invariant C: a failure for each hard mismatch, and a remark for each that is only spelling.

@@ -25,12 +25,27 @@ pub(crate) struct Sweep<'a> {
     shard: Option<Shard>,
     /// Held from start to end if the sweep stamps, so that no stamp is about files that have since changed.
     lock: Option<File>,
+    /// If graphs are to be run: the most memory that one may take.
+    #[cfg(feature = "eval")]
+    numeric: Option<u64>,
 }
 
 impl<'a> Sweep<'a> {
     pub(crate) fn new(corpus: &'a Corpus, shard: Option<Shard>, stamp: bool) -> io::Result<Self> {
         let lock = stamp.then(|| corpus.lock()).transpose()?;
-        Ok(Sweep { corpus, folders: corpus.pattern_folders()?, shard, lock })
+        Ok(Sweep {
+            corpus,
+            folders: corpus.pattern_folders()?,
+            shard,
+            lock,
+            #[cfg(feature = "eval")]
+            numeric: None,
+        })
+    }
+
+    #[cfg(feature = "eval")]
+    pub(crate) fn numeric(self, numeric: Option<u64>) -> Self {
+        Sweep { numeric, ..self }
     }
 
     pub(crate) fn tasks(&self) -> io::Result<Vec<Task>> {
@@ -64,6 +79,8 @@ impl<'a> Sweep<'a> {
         let mut fail = |error: io::Error| _ = corpus.failures.insert(problem(error.to_string()));
         let report = Model::read(self.corpus, key).map_err(&mut fail).ok().map(|model| {
             let report = model.verify(self.corpus, &self.folders);
+            #[cfg(feature = "eval")]
+            let report = self.numeric.into_iter().fold(report, |report, limit| model.verify_numerically(limit, report));
             if self.lock.is_some() {
                 model.stamp(&report).unwrap_or_else(fail);
             }

@@ -58,6 +58,11 @@ fn direct_needs(node: &Node, inference: &Inference) -> Option<Vec<(NodeId, Need)
         Some((index.as_node()?, Need::Below(size.as_int().unwrap_or(2).max(1))))
     };
     let each = |indices: &Arg| Some((0..).zip(indices.items()?).filter_map(|(dim, index)| below(index, dim)).collect());
+    // In a stored pattern a list of sizes is an input.
+    let integers = |list: &Arg| match list.as_node() {
+        Some(id) => inference.value(id).dims().iter().map(|size| size.as_int()).collect::<Option<Vec<i64>>>(),
+        None => list.items()?.iter().map(Arg::as_int).collect(),
+    };
     match operator(node) {
         "embedding" => Some(vec![below(arg(1)?, 0)?]),
         "gather" | "scatter" | "scatter_add" | "scatter_reduce" | "index_add" | "index_select" | "index_copy" => {
@@ -78,10 +83,8 @@ fn direct_needs(node: &Node, inference: &Inference) -> Option<Vec<(NodeId, Need)
         "_unsafe_masked_index" | "_unsafe_masked_index_put_accumulate" => each(arg(2)?),
         // The one place in a window that is never padding is just past the padding.
         "_low_memory_max_pool_offsets_to_indices" => {
-            let mut pairs = arg(1)?.items()?.iter().zip(arg(4)?.items()?);
-            let offset = pairs.try_fold(0i64, |offset, (size, padding)| {
-                offset.checked_mul(size.as_int()?)?.checked_add(padding.as_int()?)
-            });
+            let mut pairs = integers(arg(1)?)?.into_iter().zip(integers(arg(4)?)?);
+            let offset = pairs.try_fold(0i64, |offset, (size, padding)| offset.checked_mul(size)?.checked_add(padding));
             Some(vec![(arg(0)?.as_node()?, Need::Exactly(offset?))])
         }
         _ => None,

@@ -20,7 +20,7 @@ pub(crate) enum Verdict {
 /// Why a check failed or was skipped, or a remark on one that passed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Reason {
-    /// `check`, `a`, `b` or `c`.
+    /// `check`, `a`, `b`, `c` or `d`.
     pub(crate) check: String,
     pub(crate) verdict: Verdict,
     /// The file name of the graph, unless the reason is about the whole model.
@@ -35,6 +35,9 @@ pub(crate) struct ModelReport {
     pub(crate) a: Verdict,
     pub(crate) b: Verdict,
     pub(crate) c: Verdict,
+    /// The numeric invariant, if it was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) d: Option<Verdict>,
     pub(crate) graphs: usize,
     pub(crate) regions: usize,
     /// Regions that have no pattern hash, and so are left out of C.
@@ -43,8 +46,9 @@ pub(crate) struct ModelReport {
 }
 
 impl ModelReport {
-    pub(crate) fn verdicts(&self) -> [(&'static str, Verdict); 4] {
-        [("check", self.check), ("a", self.a), ("b", self.b), ("c", self.c)]
+    pub(crate) fn verdicts(&self) -> Vec<(&'static str, Verdict)> {
+        let always = [("check", self.check), ("a", self.a), ("b", self.b), ("c", self.c)];
+        always.into_iter().chain(self.d.map(|d| ("d", d))).collect()
     }
 
     pub(crate) fn failed(&self) -> bool {
@@ -162,7 +166,7 @@ impl fmt::Display for Shard {
 }
 
 impl Reason {
-    /// The check as messages name it: `A`, `B`, `C` or `check`.
+    /// The check as messages name it: `A` to `D`, or `check`.
     pub(crate) fn label(&self) -> String {
         if self.check.len() == 1 { self.check.to_uppercase() } else { self.check.clone() }
     }

@@ -9,12 +9,16 @@ use crate::ir::Graph;
 use crate::partition::stitched;
 
 impl Runner {
-    /// Runs `graph` whole, then as the canonical forms of its regions, and gives the second outcome if the two agree.
-    pub(super) fn run_partitioned(&self, graph: &Graph, inputs: &Inputs) -> Result<Outcome, Error> {
+    /// Runs `graph` whole, which may fail, and then as the canonical forms of its regions. The inner
+    /// result is the second outcome if the two agree.
+    pub(crate) fn run_partitioned(&self, graph: &Graph, inputs: &Inputs) -> Result<Result<Outcome, Error>, Error> {
         // Fusing may change the order of a sum, and one operator at a time leaves no such excuse.
         let runner = Runner { fuses: false, partitioned: false, ..self.clone() };
-        let whole = runner.run(graph, inputs)?;
-        let bound = bind(graph, inputs, self.memory_limit)?;
+        Ok(runner.run_regions(graph, inputs, &runner.run(graph, inputs)?))
+    }
+
+    fn run_regions(&self, graph: &Graph, inputs: &Inputs, whole: &Outcome) -> Result<Outcome, Error> {
+        let bound = bind(graph, inputs, self)?;
         let typed =
             if inputs.overrules_annotations() { &retyped(graph, &|name| Some(bound.get(name)?.ty())) } else { graph };
         let help = "this is a fault of the partitioner, and not of the graph";
@@ -23,14 +27,14 @@ impl Runner {
                 format!("the regions cannot run one after another: there is a cycle before `{}`", graph[id].name());
             finding_on(&graph[id], Code::RuntimeFault, message, "this waits for ever").with_help(help)
         })?;
-        let parts = runner.run(&regions, inputs)?;
+        let parts = self.run(&regions, inputs)?;
 
         let named = |outcome: &Outcome| {
             let mut values = outcome.named_outputs();
             outcome.mutated.iter().for_each(|(name, tensor)| values.insert(name, Data::from(tensor.clone())));
             values
         };
-        let (ours, theirs) = (named(&whole), named(&parts));
+        let (ours, theirs) = (named(whole), named(&parts));
         let Some((name, _)) = ours.iter().chain(theirs.iter()).find(|(name, _)| ours.get(name) != theirs.get(name))
         else {
             return Ok(parts);

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::data::Copier;
-use super::interpret::{Interpreter, Observer, plan};
+use super::interpret::plan::Plan;
+use super::interpret::{Interpreter, Observer, Placement};
 use super::{DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Data, Error, Inputs, Tensor, inputs};
 use crate::ir::{Graph, NodeId};
 
@@ -30,6 +31,9 @@ pub struct Runner {
     pub(super) partitioned: bool,
     /// Whether chains of pointwise operators run as one.
     pub(super) fuses: bool,
+    /// Takes the path of a GPU, with candle's CPU device in its place.
+    #[cfg(test)]
+    pub(super) simulates_device: bool,
 }
 
 /// What a run gave.
@@ -71,6 +75,8 @@ impl Default for Runner {
             widened: false,
             partitioned: false,
             fuses: true,
+            #[cfg(test)]
+            simulates_device: false,
         }
     }
 }
@@ -119,7 +125,7 @@ impl Runner {
 
     /// Runs `graph` on a copy of `inputs`, which are found by name and laid out as they are annotated.
     pub fn run(&self, graph: &Graph, inputs: &Inputs) -> Result<Outcome, Error> {
-        if self.partitioned { self.run_partitioned(graph, inputs) } else { self.execute(graph, inputs, None) }
+        if self.partitioned { self.run_partitioned(graph, inputs)? } else { self.execute(graph, inputs, None) }
     }
 
     /// Like [`Runner::run`], and shows `observer` each node of `graph` with its value at that moment.
@@ -129,20 +135,27 @@ impl Runner {
         inputs: &Inputs,
         mut observer: impl FnMut(NodeId, &Data),
     ) -> Result<Outcome, Error> {
-        self.execute(graph, inputs, Some(&mut observer))
+        // Lowering a call to ATen may add steps, which are not nodes of `graph`.
+        let mut of_graph = |id: NodeId, value: &Data| {
+            if graph.contains(id) {
+                observer(id, value)
+            }
+        };
+        self.execute(graph, inputs, Some(&mut of_graph))
     }
 
     fn execute(&self, graph: &Graph, inputs: &Inputs, observer: Option<Observer<'_>>) -> Result<Outcome, Error> {
         let start = Instant::now();
-        let bound = inputs::bind(graph, inputs, self.memory_limit)?;
-        plan::check(graph, &bound, self)?;
-        let mut interpreter = Interpreter::new(self, bound)?;
-        let result = interpreter.run(graph, observer)?;
+        let placement = Placement::open(self)?;
+        let bound = inputs::bind(graph, inputs, self)?;
+        let plan = Plan::new(graph, &bound, self)?;
+        let mut interpreter = Interpreter::new(self, bound, placement);
+        let result = interpreter.run(&plan, observer)?;
         let mut copier = Copier::default();
         let result = result.to_data(&mut copier);
-        let mutated = interpreter.mutated().map(|(name, array)| (name.into(), Tensor(copier.copy(array.compute()))));
+        let mutated = interpreter.mutated().map(|(name, array)| (name.into(), Tensor(copier.copy(array.fetched()))));
         let mutated = mutated.collect();
-        let (timings, through_cpu) = (interpreter.timings(), Vec::new());
+        let (through_cpu, timings) = (interpreter.through_cpu()?, interpreter.timings());
         Ok(Outcome { result, mutated, elapsed: start.elapsed(), timings, through_cpu })
     }
 }

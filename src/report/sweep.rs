@@ -41,8 +41,10 @@ pub(crate) fn summary(report: &Report) -> String {
         many(report.corpus.patterns, "pattern"),
         many(report.corpus.points, "point"),
     );
-    for (index, name) in ["check", "A inputs", "B determinism", "C patterns"].into_iter().enumerate() {
-        let with = |verdict| report.models.iter().filter(|model| model.verdicts()[index].1 == verdict).count();
+    let numeric = report.models.iter().any(|model| model.d.is_some()).then_some("D numbers");
+    for (index, name) in ["check", "A inputs", "B determinism", "C patterns"].into_iter().chain(numeric).enumerate() {
+        let has = |model: &ModelReport, verdict| model.verdicts().get(index).is_some_and(|own| own.1 == verdict);
+        let with = |verdict| report.models.iter().filter(|model| has(model, verdict)).count();
         text += &format!(
             "  {name:<15}{} ok, {} failed, {} skipped",
             with(Verdict::Ok),
@@ -57,6 +59,8 @@ pub(crate) fn summary(report: &Report) -> String {
         let causes: std::collections::BTreeSet<&str> = skips.map(|reason| &*reason.message).collect();
         text += &if causes.is_empty() {
             "\n".into()
+        } else if causes.len() > 3 {
+            " (`--format json` says why)\n".into()
         } else {
             format!(" ({})\n", inert(&Vec::from_iter(causes).join("; ")))
         };

@@ -17,9 +17,9 @@ use crate::report::{File, Format, Full, numeric};
 use crate::source::Source;
 
 pub(in crate::cli) struct Loaded {
-    path: String,
-    source: Source,
-    checked: Checked,
+    pub(in crate::cli) path: String,
+    pub(in crate::cli) source: Source,
+    pub(in crate::cli) checked: Checked,
 }
 
 impl Loaded {

@@ -100,7 +100,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Text => ran.text(save.is_none()),
     })?;
     if !arguments.quiet {
-        complain(&ran.summary(arguments.partitioned, arguments.find_nan));
+        complain(&ran.summary(arguments.time || arguments.repeat.get() > 1, arguments.partitioned, arguments.find_nan));
         save.iter().for_each(|path| complain(&numeric::saved(&ran.results, "result", path)));
     }
     Ok(Exit::Clean)

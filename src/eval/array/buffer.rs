@@ -1,15 +1,22 @@
 //! A block of memory, held by candle.
 
+use std::sync::OnceLock;
+
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use candle_core::CpuStorage;
 use half::{bf16, f16};
 
+use super::device::Resident;
 use super::item_size;
 use crate::meta::DType;
 
 /// A dtype that candle lacks is carried in one of its own that has the same size or a part of it.
 #[derive(Clone, Debug)]
-pub(super) struct Buffer(pub(super) CpuStorage);
+pub(super) struct Buffer {
+    /// For a buffer on a device, this is a copy that is made when the CPU first reads it.
+    host: OnceLock<CpuStorage>,
+    resident: Option<Resident>,
+}
 
 macro_rules! each_carrier {
     ($storage:expr, $cast:ident) => {
@@ -30,7 +37,7 @@ macro_rules! each_carrier {
 impl Buffer {
     pub(super) fn zeroed(dtype: DType, elements: usize) -> Buffer {
         let parts = elements * item_size(dtype) / item_size(dtype.real());
-        Buffer(match (dtype.real(), item_size(dtype.real())) {
+        Buffer::on_host(match (dtype.real(), item_size(dtype.real())) {
             (DType::F16, _) => CpuStorage::F16(bytemuck::zeroed_vec::<f16>(parts)),
             (DType::BF16, _) => CpuStorage::BF16(bytemuck::zeroed_vec::<bf16>(parts)),
             (DType::F32, _) => CpuStorage::F32(vec![0.0; parts]),
@@ -42,12 +49,35 @@ impl Buffer {
         })
     }
 
+    pub(super) fn on_host(storage: CpuStorage) -> Buffer {
+        Buffer { host: storage.into(), resident: None }
+    }
+
+    pub(super) fn on_device(resident: Resident) -> Buffer {
+        Buffer { host: OnceLock::new(), resident: Some(resident) }
+    }
+
+    pub(super) fn resident(&self) -> Option<&Resident> {
+        self.resident.as_ref()
+    }
+
+    pub(super) fn host(&self) -> &CpuStorage {
+        self.resident.iter().for_each(Resident::note_read);
+        self.host.get_or_init(|| self.resident.as_ref().map_or(CpuStorage::U8(Vec::new()), Resident::download))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.resident.as_ref().map_or_else(|| self.bytes().len(), Resident::bytes)
+    }
+
     pub(super) fn bytes(&self) -> &[u8] {
-        each_carrier!(&self.0, cast_slice)
+        each_carrier!(self.host(), cast_slice)
     }
 
     pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
-        each_carrier!(&mut self.0, cast_slice_mut)
+        self.host();
+        self.resident = None;
+        self.host.get_mut().map_or(&mut [], |host| each_carrier!(host, cast_slice_mut))
     }
 }
 

@@ -11,13 +11,19 @@ use crate::meta::DType;
 /// Only what is inlined into it gains.
 macro_rules! vectorised {
     ($body:expr) => {
-        pulp::Arch::new().dispatch(
+        $crate::eval::array::widest(
             #[inline(always)]
             || $body,
         )
     };
 }
 pub(in crate::eval) use vectorised;
+
+/// The bound matters: a closure that could be called twice is reached through a shim, which is not inlined.
+#[inline(always)]
+pub(in crate::eval) fn widest<R>(body: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(body)
+}
 
 /// Operands and result share a lane. A comparison gives 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -26,16 +26,20 @@ impl Array {
 
     /// `None` if candle refuses, as it does for memory that was made as another dtype.
     fn batched_product(&self, right: &Array) -> Option<Array> {
+        let accelerator = self.program().accelerator().or_else(|| right.program().accelerator());
+        if let Some(product) = accelerator.and_then(|device| device.matmul(self, right)) {
+            return Some(product);
+        }
         let [count, m, k, n] = [self.shape[0], self.shape[1], self.shape[2], right.shape[2]];
         // If all share one right matrix, candle stacks the left ones, and takes their rows to be packed.
         let left = if count > 1 && right.strides[0] == 0 { self.contiguous() } else { self.clone() };
         let layout = |x: &Array| Layout::new(x.shape.to_vec().into(), x.strides.to_vec(), x.offset);
         let (a, b) = (left.buffer(), right.buffer());
-        let is_native = |buffer: &Buffer| buffer.0.dtype().as_str() == self.dtype.short_name();
+        let is_native = |buffer: &Buffer| buffer.host().dtype().as_str() == self.dtype.short_name();
         if !is_native(&a) || !is_native(&b) {
             return None;
         }
-        let product = a.0.matmul(&b.0, (count, m, n, k), &layout(&left), &layout(right)).ok()?;
-        Some(Array::stored(Buffer(product), self.dtype, &[count, m, n]))
+        let product = a.host().matmul(b.host(), (count, m, n, k), &layout(&left), &layout(right)).ok()?;
+        Some(Array::stored(Buffer::on_host(product), self.dtype, &[count, m, n]))
     }
 }

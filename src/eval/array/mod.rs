@@ -6,6 +6,7 @@
 
 mod algebra;
 mod buffer;
+mod device;
 mod element;
 mod functions;
 mod gather;
@@ -23,8 +24,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub(super) use self::device::Accelerator;
 pub(super) use self::element::{Lane, Native, by_lane};
-pub(super) use self::lanes::vectorised;
+pub(super) use self::lanes::{vectorised, widest};
 pub(super) use self::reduce::Fold;
 use self::storage::Storage;
 use crate::meta::{DType, Device, Dims, TensorType};

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::buffer::Buffer;
 use super::lanes::Op;
 use super::walk::{Access, Walk};
-use super::{Array, Lane, fastest_first};
+use super::{Accelerator, Array, Lane, fastest_first};
 use crate::meta::DType;
 
 #[derive(Clone, Debug, Default)]
@@ -104,6 +104,11 @@ impl Program {
             _ => 1,
         };
         self.steps.iter().map(cost).sum()
+    }
+
+    /// The device that an operand is on, if one is.
+    pub(super) fn accelerator(&self) -> Option<Arc<Accelerator>> {
+        self.steps.iter().find_map(|step| Some(step.work.source()?.buffer.resident()?.accelerator.clone()))
     }
 
     /// Whether every element is the same.

@@ -51,8 +51,15 @@ impl Array {
     /// The axes stay, with size 1. A sum or product of narrow values has the dtype of their lane.
     pub(in crate::eval) fn reduce(&self, fold: Fold, axes: &[usize]) -> Array {
         let is_total = matches!(fold, Fold::Sum | Fold::Product);
-        let dtype = if is_total && self.dtype.is_integral() { DType::I64 } else { self.dtype };
+        let dtype = match is_total {
+            true if self.dtype.is_integral() => DType::I64,
+            true => self.dtype.wide(),
+            false => self.dtype,
+        };
         let (mut shape, program) = (self.shape.clone(), self.program());
+        if let Some(totals) = program.accelerator().and_then(|device| device.reduce(self, fold, axes, dtype)) {
+            return totals;
+        }
         axes.iter().for_each(|&axis| shape[axis] = 1);
         let order = reading_order(&program, self);
         let strides = packed(&shape, order.iter().copied());
@@ -68,7 +75,7 @@ impl Array {
             Lane::F64 => Array::vector(job.totals::<f64, f64>(count, |value| value)),
             Lane::I64 => Array::vector(job.totals::<i64, i64>(count, |value| value)),
         };
-        totals.view(&shape, &strides, 0).to(if is_total { dtype.wide() } else { dtype })
+        totals.view(&shape, &strides, 0).to(dtype)
     }
 
     pub(in crate::eval) fn sum(&self, axes: &[usize]) -> Array {

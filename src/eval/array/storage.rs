@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::buffer::{Buffer, items};
 use super::program::{Program, Source, Work};
 use super::walk::Access;
-use super::{Array, Native, Sizes, extent, is_dense, item_size, machine, row_major, same_places};
+use super::{Accelerator, Array, Native, Sizes, extent, is_dense, item_size, machine, row_major, same_places};
 use crate::meta::DType;
 
 /// Work that costs no more than this is done again for each reader, which is quicker than storing it.
@@ -67,7 +67,7 @@ impl<T: bytemuck::Pod> Deref for Values<T> {
 
 impl Array {
     pub(super) fn stored(buffer: Buffer, dtype: DType, shape: &[usize]) -> Array {
-        let bytes = buffer.bytes().len();
+        let bytes = buffer.len();
         let storage = Storage::new(Contents::Stored(Arc::new(buffer)), bytes);
         Array { storage, dtype, shape: shape.into(), strides: row_major(shape), offset: 0, label: None }
     }
@@ -82,7 +82,7 @@ impl Array {
 
     pub(in crate::eval) fn from_vec<T: Native>(items: Vec<T>, shape: &[usize]) -> Array {
         debug_assert_eq!(items.len(), shape.iter().product::<usize>());
-        Array::stored(Buffer(T::carried(items)), T::DTYPE, shape)
+        Array::stored(Buffer::on_host(T::carried(items)), T::DTYPE, shape)
     }
 
     pub(in crate::eval) fn vector<T: Native>(items: impl IntoIterator<Item = T>) -> Array {
@@ -128,22 +128,44 @@ impl Array {
 
     /// The storage's buffer, which is computed now if it was deferred.
     pub(super) fn buffer(&self) -> Arc<Buffer> {
+        self.buffer_preferring(None)
+    }
+
+    /// A program runs where its operands are, and else on `accelerator`.
+    fn buffer_preferring(&self, accelerator: Option<&Arc<Accelerator>>) -> Arc<Buffer> {
         let deferred = match self.storage.contents() {
             Contents::Stored(buffer) => return buffer,
             Contents::Deferred(deferred) => deferred,
         };
         let Deferred { program, dtype, shape, strides } = &*deferred;
-        let whole = Array { dtype: *dtype, ..self.view(shape, strides, 0) };
-        let mut buffer = Buffer::zeroed(*dtype, whole.numel());
-        machine::execute(program, &whole, buffer.bytes_mut());
-        let buffer = Arc::new(buffer);
+        let whole = self.view(shape, strides, 0).reinterpreted(*dtype);
+        let on_device =
+            program.accelerator().as_ref().or(accelerator).and_then(|device| device.execute(program, &whole));
+        let buffer = Arc::new(on_device.unwrap_or_else(|| {
+            let mut buffer = Buffer::zeroed(*dtype, whole.numel());
+            machine::execute(program, &whole, buffer.bytes_mut());
+            buffer
+        }));
         *self.storage.lock() = Contents::Stored(buffer.clone());
         buffer
+    }
+
+    /// Puts the storage on a device, and says whether it had to be copied there.
+    pub(in crate::eval) fn move_to(&self, accelerator: &Arc<Accelerator>) -> bool {
+        let buffer = self.buffer_preferring(Some(accelerator));
+        let copy = (buffer.resident().is_none() && buffer.len() > 0).then(|| accelerator.upload(&buffer)).flatten();
+        copy.map(|copy| *self.storage.lock() = Contents::Stored(Arc::new(copy))).is_some()
     }
 
     /// Does whatever work is deferred.
     pub(in crate::eval) fn compute(&self) -> &Array {
         self.buffer();
+        self
+    }
+
+    /// Computes the values, and makes sure that the CPU has them.
+    pub(in crate::eval) fn fetched(&self) -> &Array {
+        self.buffer().host();
         self
     }
 
@@ -227,6 +249,11 @@ impl Array {
     pub(in crate::eval) fn values<T: Native>(&self) -> Values<T> {
         let flat = self.to(T::DTYPE).contiguous();
         Values { buffer: flat.buffer(), range: flat.offset..flat.offset + flat.numel(), item: PhantomData }
+    }
+
+    /// The whole storage, whose elements are `T` already.
+    pub(in crate::eval) fn storage_values<T: Native>(&self) -> Values<T> {
+        Values { buffer: self.buffer(), range: 0..self.storage_bytes() / size_of::<T>(), item: PhantomData }
     }
 
     pub(in crate::eval) fn bytes(&self) -> Values<u8> {

@@ -9,8 +9,8 @@ use crate::diag::{Code, Diagnostic};
 use crate::eval::array::{Array, extent, item_size, sizes};
 use crate::eval::data::Copier;
 use crate::eval::error::{finding_on, in_units};
-use crate::eval::interpret::Datum;
-use crate::eval::{Data, Error};
+use crate::eval::interpret::{Datum, widened};
+use crate::eval::{Data, Error, Runner};
 use crate::ir::{Annotation, Graph, Node, OrderedMap, Target};
 use crate::meta::{TensorType, Value};
 
@@ -19,7 +19,7 @@ pub(in crate::eval) type Bound = OrderedMap<String, Datum>;
 
 /// The nodes that take a value from outside, each with that value's name. An attribute of a
 /// subgraph has the subgraph's name before its own.
-pub(super) fn takers(graph: &Graph) -> Vec<(String, &Node)> {
+pub(in crate::eval) fn takers(graph: &Graph) -> Vec<(String, &Node)> {
     fn gather<'a>(graph: &'a Graph, prefix: &str, found: &mut Vec<(String, &'a Node)>) {
         found.extend(graph.nodes().filter_map(|(_, node)| Some((name_taken(graph, prefix, node)?, node))));
         graph.subgraphs().for_each(|inner| gather(inner, &format!("{prefix}{}.", inner.name()), found));
@@ -67,7 +67,7 @@ pub(super) fn as_claimed(data: &Data, claim: &Value) -> Datum {
     }
 }
 
-pub(in crate::eval) fn bind(graph: &Graph, inputs: &Inputs, memory_limit: u64) -> Result<Bound, Error> {
+pub(in crate::eval) fn bind(graph: &Graph, inputs: &Inputs, runner: &Runner) -> Result<Bound, Error> {
     let takers = takers(graph);
     let claim = |node: &'_ Node| if inputs.overrule_annotations { Value::Unknown } else { node.claim().clone() };
     let claims: Vec<Value> = takers.iter().map(|(_, node)| claim(node)).collect();
@@ -80,7 +80,7 @@ pub(in crate::eval) fn bind(graph: &Graph, inputs: &Inputs, memory_limit: u64) -
     for (((name, node), claim), given) in takers.iter().zip(&claims).zip(given) {
         let datum = match (symbols.applied(claim), given) {
             (Value::Tensor(claimed), Some(Datum::Tensor(array))) => {
-                laid_out(&copier.copy(&array), &claimed, memory_limit).map(Datum::Tensor)
+                laid_out(&copier.copy(&array), &claimed, runner).map(Datum::Tensor)
             }
             (Value::Int(claimed), Some(Datum::Int(value))) if claimed.differs(value) => {
                 Err(format!("is {value}, but the other inputs make it {claimed}"))
@@ -118,8 +118,10 @@ fn missing(name: &str, node: &Node, inputs: &Inputs, earlier: usize) -> Diagnost
 }
 
 /// Fails with the end of a sentence about the input.
-fn laid_out(array: &Array, claimed: &TensorType, memory_limit: u64) -> Result<Array, String> {
-    if array.dtype != claimed.dtype || !claimed.could_have_shape(array.ty().shape()) {
+fn laid_out(array: &Array, claimed: &TensorType, runner: &Runner) -> Result<Array, String> {
+    // A widened backward gets what a widened forward has saved.
+    let is_widened = runner.widened && array.dtype == widened(claimed.dtype);
+    if (array.dtype != claimed.dtype && !is_widened) || !claimed.could_have_shape(array.ty().shape()) {
         let (wanted, given) = (list(claimed.shape()), list(&array.shape));
         return Err(format!("must be {}{wanted}, but is {}{given}", claimed.dtype, array.dtype));
     }
@@ -127,7 +129,7 @@ fn laid_out(array: &Array, claimed: &TensorType, memory_limit: u64) -> Result<Ar
         Some(strides) if array.lies_as(&strides) => array.view(&array.shape, &strides, array.offset),
         Some(strides) => {
             let bytes = extent(&array.shape, &strides) as u128 * item_size(array.dtype) as u128;
-            if bytes > memory_limit.into() {
+            if bytes > runner.memory_limit.into() {
                 return Err(format!("would take {} with its strides, which is over the memory limit", in_units(bytes)));
             }
             array.laid_out(&strides, 0)

@@ -49,8 +49,10 @@ impl Inputs {
     /// Reads a safetensors file. Its tensors are contiguous, in the order of their bytes.
     pub fn load(path: impl AsRef<Path>) -> io::Result<Inputs> {
         let path = path.as_ref();
-        read(path)
-            .map_err(|error| io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error))))
+        read(path).map_err(|error| {
+            let problem = if error.kind() == io::ErrorKind::InvalidData { error.to_string() } else { cause(&error) };
+            io::Error::new(error.kind(), format!("cannot read {}: {problem}", path.display()))
+        })
     }
 
     /// Writes a safetensors file, whole or not at all. Tensors become contiguous, a number becomes a tensor

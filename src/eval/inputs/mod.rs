@@ -6,7 +6,7 @@ mod file;
 mod generate;
 mod symbols;
 
-pub(super) use bind::{Bound, bind, retyped};
+pub(super) use bind::{Bound, bind, retyped, takers};
 pub use generate::Generator;
 
 use super::Data;

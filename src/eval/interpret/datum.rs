@@ -71,7 +71,7 @@ impl Datum {
             &Datum::Bool(value) => Data::Bool(value),
             &Datum::Int(value) => Data::Int(value),
             &Datum::Float(value) => Data::Float(value),
-            Datum::Tensor(array) => Tensor(copier.copy(array.compute())).into(),
+            Datum::Tensor(array) => Tensor(copier.copy(array.fetched())).into(),
             Datum::List(items) => Data::List(items.iter().map(|item| item.to_data(copier)).collect()),
             Datum::None | Datum::Subgraph(_) | Datum::Literal(_) => Data::None,
         }

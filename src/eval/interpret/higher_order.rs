@@ -33,6 +33,7 @@ pub(super) fn rule(target: &Target) -> Option<fn(&mut Site<'_, '_>) -> Done> {
             |site| site.call(0, site.operands_from(1))
         }
         "wrap_with_set_grad_enabled" => |site| site.call(1, site.operands_from(2)),
+        "wrap_with_autocast" => |site| site.call(4, site.operands_from(5)),
         "autograd_function_apply" => {
             |site| Ok(site.call(0, site.operands_from(2))?.items().first().cloned().unwrap_or_default())
         }
@@ -68,6 +69,7 @@ impl Site<'_, '_> {
         }) else {
             return self.fail(Fault::unsupported("its subgraph is not printed"));
         };
+        let inference = self.scope.inference.subgraph(graph.name()).unwrap_or(self.scope.inference);
         let takes = graph.nodes().take_while(|(_, node)| node.target.is_input()).count();
         if takes != inputs.len() {
             return self.fail(Fault::raise(format!(
@@ -78,7 +80,7 @@ impl Site<'_, '_> {
             )));
         }
         self.interpreter.run_scope(
-            Scope { graph, prefix: &format!("{}{}.", self.scope.prefix, graph.name()) },
+            Scope { graph, inference, prefix: &format!("{}{}.", self.scope.prefix, graph.name()) },
             inputs,
             None,
         )

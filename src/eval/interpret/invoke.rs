@@ -96,6 +96,9 @@ impl Context {
         };
         let operands = Operands::new(&arguments);
         let mut result = self.infer(operator, &arguments, &operands)?;
+        if kernels::stands_in_for_view(operator, &result) {
+            result.for_each_tensor(&mut |ty| ty.storage = Storage::New { tight: true });
+        }
         let mut room = Ok(());
         result.for_each_tensor(&mut |ty| {
             let elements = [ty.numel(), ty.extent()].into_iter().filter_map(Dim::as_int).max();

@@ -4,6 +4,7 @@ mod datum;
 mod higher_order;
 mod invoke;
 mod non_finite;
+mod placement;
 pub(super) mod plan;
 mod python;
 
@@ -13,12 +14,15 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::datum::Datum;
 pub(super) use self::invoke::{Context, Fallible, Fault};
+pub(super) use self::placement::Placement;
+use self::plan::Plan;
 use super::array::Array;
 use super::data::Copier;
 use super::error::finding_on;
 use super::inputs::Bound;
-use super::{Backend, Data, Error, Runner, Timing};
+use super::{Data, Error, Runner, Timing};
 use crate::diag::{Code, Diagnostic};
+use crate::infer::Inference;
 use crate::ir::{Arg, Graph, Node, NodeId, OrderedMap, Target};
 use crate::meta::DType;
 use crate::ops::Operator;
@@ -29,6 +33,7 @@ pub(super) struct Interpreter<'a> {
     runner: &'a Runner,
     context: Context,
     bound: Bound,
+    placement: Option<Placement>,
     timings: OrderedMap<Target, Timing>,
 }
 
@@ -36,6 +41,7 @@ pub(super) struct Interpreter<'a> {
 #[derive(Clone, Copy)]
 struct Scope<'a> {
     graph: &'a Graph,
+    inference: &'a Inference,
     prefix: &'a str,
 }
 
@@ -93,28 +99,32 @@ impl Frame {
 }
 
 impl<'a> Interpreter<'a> {
-    pub(super) fn new(runner: &'a Runner, mut bound: Bound) -> Result<Interpreter<'a>, Error> {
-        if let Backend::Cuda(_) = runner.backend {
-            let message = "this fxi was built without the feature `cuda`";
-            return Err(Diagnostic::new(Code::CannotRun, message).with_help("build it with `--features cuda`").into());
-        }
+    pub(super) fn new(runner: &'a Runner, mut bound: Bound, placement: Option<Placement>) -> Interpreter<'a> {
         if runner.widened {
             let widen = |array: &Array| array.to(widened(array.dtype)).labelled(array.label);
             bound.values_mut().for_each(|datum| *datum = datum.mapped(&mut { widen }));
         }
-        Ok(Interpreter { runner, context: Context::new(runner), bound, timings: OrderedMap::default() })
+        Interpreter { runner, context: Context::new(runner), bound, placement, timings: OrderedMap::default() }
     }
 
-    pub(super) fn run(&mut self, graph: &Graph, observer: Option<Observer<'_>>) -> Result<Datum, Error> {
+    pub(super) fn run(&mut self, plan: &Plan, observer: Option<Observer<'_>>) -> Result<Datum, Error> {
+        let Plan { graph, inference } = plan;
         let parameters = graph.nodes().filter(|(_, node)| node.target == Target::Input);
         let inputs = parameters.map(|(_, node)| self.bound[node.name()].clone()).collect();
-        self.run_scope(Scope { graph, prefix: "" }, inputs, observer)
+        self.run_scope(Scope { graph, inference, prefix: "" }, inputs, observer)
     }
 
     pub(super) fn mutated(&self) -> impl Iterator<Item = (&str, &Array)> {
         self.bound
             .iter()
             .filter_map(|(name, datum)| Some((&**name, datum.as_array().filter(|array| array.writes() > 0)?)))
+    }
+
+    /// The operators that had to leave the GPU. Fails if the GPU has.
+    pub(super) fn through_cpu(&mut self) -> Result<Vec<(String, usize)>, Error> {
+        self.placement
+            .as_mut()
+            .map_or(Ok(Vec::new()), |placement| placement.check().map(|()| placement.through_cpu.drain(..).collect()))
     }
 
     /// The slowest first.
@@ -134,12 +144,17 @@ impl<'a> Interpreter<'a> {
         let (mut frame, mut inputs) = (Frame::new(scope.graph), inputs.into_iter());
         for (id, node) in scope.graph.nodes() {
             let had_infinity = self.runner.find_nan && non_finite::reads_infinity(node, &|arg| frame.datum(arg));
+            self.placement.iter_mut().try_for_each(Placement::check)?;
             let start = self.runner.timed.then(Instant::now);
             let value = match &node.target {
                 Target::Input => inputs.next().unwrap_or_default(),
                 Target::Output => return Ok(node.args.first().map_or(Datum::None, |arg| frame.datum(arg))),
                 _ => self.evaluate(scope, id, &mut frame)?,
             };
+            if scope.prefix.is_empty() && !self.runner.widened {
+                plan::hold(node, &value, scope.inference.value(id))?;
+            }
+            self.placement.iter_mut().try_for_each(|placement| placement.settle(node, &value))?;
             if self.runner.timed || !self.runner.fuses {
                 value.for_each_array(&mut |array| _ = array.compute());
             }
@@ -203,7 +218,10 @@ impl<'a> Interpreter<'a> {
                     let keywords = node.keywords().map(|(name, arg)| (name, frame.datum(arg))).collect();
                     rule(&mut higher_order::Site { interpreter: self, scope, node, operands, keywords })
                 }
-                None => python::evaluate(target, &operands).map_err(on_node),
+                None if python::knows(target) => {
+                    python::evaluate(target, &operands, scope.inference.value(id)).map_err(on_node)
+                }
+                None => Ok(python::constant(scope.inference.value(id)).unwrap_or_default()),
             },
         }
     }
@@ -214,7 +232,7 @@ pub(super) fn is_higher_order(overload: &str) -> bool {
 }
 
 /// What a dtype becomes in a widened run.
-fn widened(dtype: DType) -> DType {
+pub(super) fn widened(dtype: DType) -> DType {
     match dtype {
         _ if dtype.is_complex() => DType::C128,
         _ if dtype.is_float() => DType::F64,

@@ -2,31 +2,70 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{higher_order, python};
+use super::{Datum, higher_order, python};
 use crate::diag::{Code, Diagnostic, Severity};
+use crate::eval::array::{dims, sizes};
 use crate::eval::error::{finding_on, in_units};
-use crate::eval::inputs::{Bound, retyped};
+use crate::eval::inputs::{Bound, retyped, takers};
 use crate::eval::{Error, Runner, kernels};
-use crate::infer::{Inference, infer};
-use crate::ir::{ArgKind, Graph, Node, Target};
+use crate::infer::{Inference, Status, infer};
+use crate::ir::{ArgKind, Graph, Node, NodeId, Target};
 use crate::meta::{StorageId, TensorType, Value};
 use crate::ops::Operator;
 
-pub(in crate::eval) fn check(graph: &Graph, bound: &Bound, runner: &Runner) -> Result<(), Error> {
-    let typed = retyped(graph, &|name| Some(bound.get(name)?.ty()));
-    let (inference, mut findings) = (infer(&typed), Vec::new());
-    survey(&typed, &inference, &mut FxHashSet::default(), &mut findings);
-    findings.sort_by_key(|finding| finding.code() == Code::CannotRun);
-    Error::unless_empty(findings)?;
-    match peak(&typed, &inference, runner.widened) {
-        Some((bytes, node)) if bytes > runner.memory_limit.into() => {
-            let (needed, limit) = (in_units(bytes), in_units(runner.memory_limit.into()));
-            let message = format!("the run would need {needed} at `{}`, and the memory limit is {limit}", node.name());
-            let finding = finding_on(node, Code::CannotRun, message, "the peak is here");
-            Err(finding.with_help("raise the limit with `--memory-limit`, or use smaller sizes").into())
+/// A graph of ATen calls whose inputs have their actual types, and what follows from those.
+pub(in crate::eval) struct Plan {
+    pub(super) graph: Graph,
+    pub(super) inference: Inference,
+}
+
+impl Plan {
+    pub(in crate::eval) fn new(graph: &Graph, bound: &Bound, runner: &Runner) -> Result<Plan, Error> {
+        // The graph is typed as it is written, even if an input comes widened.
+        let claims = if runner.widened { takers(graph) } else { Vec::new() };
+        let claims: FxHashMap<_, _> =
+            claims.into_iter().filter_map(|(name, node)| Some((name, node.claim().as_tensor()?.dtype))).collect();
+        let mut graph = retyped(graph, &|name| {
+            let mut value = bound.get(name)?.ty();
+            value.for_each_tensor(&mut |ty| ty.dtype = claims.get(name).copied().unwrap_or(ty.dtype));
+            Some(value)
+        });
+        let (mut inference, mut findings) = (infer(&graph), Vec::new());
+        if let Some(lowered) = inference.lowered(&graph) {
+            (inference, graph) = (infer(&lowered), lowered);
         }
-        _ => Ok(()),
+        survey(&graph, &inference, &mut FxHashSet::default(), &mut findings);
+        findings.sort_by_key(|finding| finding.code() == Code::CannotRun);
+        Error::unless_empty(findings)?;
+        match peak(&graph, &inference, runner.widened) {
+            Some((bytes, node)) if bytes > runner.memory_limit.into() => {
+                let (needed, limit) = (in_units(bytes), in_units(runner.memory_limit.into()));
+                let message =
+                    format!("the run would need {needed} at `{}`, and the memory limit is {limit}", node.name());
+                let finding = finding_on(node, Code::CannotRun, message, "the peak is here");
+                Err(finding.with_help("raise the limit with `--memory-limit`, or use smaller sizes").into())
+            }
+            _ => Ok(Plan { graph, inference }),
+        }
     }
+}
+
+/// Requires that a node's value has the type that the plan gave it.
+pub(super) fn hold(node: &Node, value: &Datum, planned: &Value) -> Result<(), Error> {
+    let (Some(array), Some(ty)) = (value.as_array(), planned.as_tensor()) else { return Ok(()) };
+    if array.dtype == ty.dtype && ty.could_have_shape(&dims(&array.shape)) {
+        let strides =
+            ty.strides().and_then(sizes).filter(|_| node.target.overload().and_then(Operator::find).is_some());
+        debug_assert!(
+            strides.is_none_or(|strides| array.lies_as(&strides)),
+            "`{}` is {}, not {ty}",
+            node.name(),
+            array.ty()
+        );
+        return Ok(());
+    }
+    let message = format!("cannot run `{}`: it comes out as {}, but is inferred as {ty}", node.name(), array.ty());
+    Err(finding_on(node, Code::CannotRun, message, "fxi does not follow this").with_help("this is a gap in fxi").into())
 }
 
 /// Finds the errors, and each operator that cannot run, once.
@@ -43,9 +82,7 @@ fn survey(graph: &Graph, inference: &Inference, seen: &mut FxHashSet<String>, fi
             findings.push(
                 finding_on(node, Code::SyntaxError, message, "this cannot run").with_help("`fxi check` says more"),
             );
-        } else if let Some(message) =
-            obstacle(node, inference, inference.value(id)).filter(|message| seen.insert(message.clone()))
-        {
+        } else if let Some(message) = obstacle(id, node, inference).filter(|message| seen.insert(message.clone())) {
             findings.push(finding_on(node, Code::CannotRun, message, "first called here"));
         }
     }
@@ -54,7 +91,8 @@ fn survey(graph: &Graph, inference: &Inference, seen: &mut FxHashSet<String>, fi
     }
 }
 
-fn obstacle(node: &Node, inference: &Inference, result: &Value) -> Option<String> {
+fn obstacle(id: NodeId, node: &Node, inference: &Inference) -> Option<String> {
+    let result = inference.value(id);
     let any_operand = |test: &dyn Fn(&Value) -> bool| node.operands().into_iter().any(|id| test(inference.value(id)));
     let can_run = match node.target.overload().and_then(Operator::find) {
         Some(operator) if kernels::find(operator).is_some() => {
@@ -64,8 +102,15 @@ fn obstacle(node: &Node, inference: &Inference, result: &Value) -> Option<String
         }
         Some(_) => false,
         None if !node.target.is_call() => !matches!(node.target, Target::InputArgs | Target::InputKwargs),
-        None if python::knows(&node.target) => !any_operand(&|value| value.as_tensor().is_some()),
-        None => higher_order::rule(&node.target).is_some(),
+        None if python::knows(&node.target) => {
+            python::takes_tensors(&node.target) || !any_operand(&|value| value.as_tensor().is_some())
+        }
+        None if higher_order::rule(&node.target).is_some() => true,
+        // What is left only changes a mode, or asks what the plan can answer.
+        None => {
+            inference.status(id) == Status::Given
+                || (inference.status(id) == Status::Inferred && python::constant(result).is_some())
+        }
     };
     (!can_run).then(|| format!("fxi has no kernel for `{}`", node.target))
 }

@@ -1,7 +1,9 @@
 //! The nodes that are plain Python: indexing a tuple, and arithmetic on numbers.
 
 use super::{Datum, Fallible, Fault};
-use crate::ir::{PythonOperator, Target};
+use crate::eval::array::{Array, row_major, sizes};
+use crate::ir::{ArgKind, PythonOperator, Target};
+use crate::meta::{Device, Value};
 
 type Function = fn(&[Datum]) -> Option<Datum>;
 
@@ -51,14 +53,64 @@ fn function(name: &str) -> Option<Function> {
     })
 }
 
+/// A value of which the type says all.
+pub(super) fn constant(value: &Value) -> Option<Datum> {
+    match value {
+        Value::None => Some(Datum::None),
+        Value::Int(value) => value.as_int().map(Datum::Int),
+        Value::Condition(condition) => condition.truth().known().map(Datum::Bool),
+        Value::Tuple(items) => items.iter().map(constant).collect::<Option<_>>().map(Datum::List),
+        _ => None,
+    }
+}
+
+/// The questions about a tensor that Dynamo-level graphs ask, and `torch.tensor`.
+pub(super) fn takes_tensors(target: &Target) -> bool {
+    match target {
+        Target::Method(name) | Target::GetAttr(name) => {
+            ["size", "shape", "numel", "dtype", "device"].contains(&&**name)
+        }
+        Target::Function(name) => &**name == "torch.tensor",
+        _ => false,
+    }
+}
+
+fn about_tensor(target: &Target, operands: &[Datum], planned: &Value) -> Option<Datum> {
+    fn elements(datum: &Datum) -> Option<Vec<Array>> {
+        let Datum::List(items) = datum else { return Some(vec![datum.to_array()?.flat()]) };
+        Some(items.iter().map(elements).collect::<Option<Vec<_>>>()?.concat())
+    }
+    let (Target::Method(name) | Target::GetAttr(name)) = target else {
+        let (ty, pieces) = (planned.as_tensor()?, elements(operands.first()?)?);
+        let shape = sizes(ty.shape())?;
+        let whole = Array::blank(ty.dtype, &shape, &row_major(&shape), 0);
+        whole.flat().write_pieces(&pieces, 0);
+        return Some(whole.copy().labelled(ty.device).into());
+    };
+    let array = operands.first()?.as_array()?;
+    let sizes = Datum::list(array.shape.iter().map(|&size| Datum::Int(size as i64)));
+    match (&**name, operands.get(1)) {
+        ("dtype", _) => Some(Datum::Literal(ArgKind::DType(array.dtype))),
+        ("device", _) => Some(Datum::Literal(ArgKind::Device(array.label.unwrap_or(Device::CPU)))),
+        ("numel", _) => Some(Datum::Int(array.numel() as i64)),
+        (_, Some(axis)) => evaluate(&Target::GetItem, &[sizes, axis.clone()], planned).ok(),
+        (_, None) => constant(planned).or(Some(sizes)),
+    }
+}
+
 pub(super) fn knows(target: &Target) -> bool {
     match target {
+        _ if takes_tensors(target) => true,
         Target::Function(name) => function(name).is_some(),
         _ => matches!(target, Target::GetItem | Target::Operator(_) | Target::InPlaceOperator(_)),
     }
 }
 
-pub(super) fn evaluate(target: &Target, operands: &[Datum]) -> Fallible<Datum> {
+pub(super) fn evaluate(target: &Target, operands: &[Datum], planned: &Value) -> Fallible<Datum> {
+    if takes_tensors(target) {
+        return about_tensor(target, operands, planned)
+            .map_or_else(|| Fault::unsupported("fxi does not follow this call"), Ok);
+    }
     if operands.iter().any(|operand| operand.as_array().is_some()) {
         return Fault::unsupported(format!("fxi has no kernel for `{target}` on tensors"));
     }
@@ -68,6 +120,7 @@ pub(super) fn evaluate(target: &Target, operands: &[Datum]) -> Fallible<Datum> {
                 .ok()
                 .and_then(|index| items.get(index).cloned())
         }
+        (Target::GetItem, [Datum::List(_), _]) => constant(planned),
         (Target::Operator(PythonOperator::Neg), [value]) => binary(PythonOperator::Mul, value, &Datum::Int(-1)),
         (Target::Operator(PythonOperator::Invert), [value]) => value.as_int().map(|value| Datum::Int(!value)),
         (Target::Operator(_), [value]) => Some(value.clone()),

@@ -9,14 +9,16 @@ use crate::ops::{Base, Operator};
 /// Their kernels take complex arrays as they are.
 const DIRECT: &str = "_fft_c2c _fft_r2c _fft_c2r prims.fft_c2c prims.fft_r2c prims.fft_c2r fft_fft fft_ifft fft_fft2
     fft_ifft2 fft_fftn fft_ifftn fft_rfft fft_rfft2 fft_rfftn fft_irfft fft_irfft2 fft_irfftn complex polar
-    clone prims.clone _to_copy to type_as contiguous reshape prims.reshape flatten lift_fresh_copy copy copy_ prims.copy_to
+    clone prims.clone _to_copy to type_as contiguous reshape prims.reshape flatten lift_fresh_copy copy copy_
+    view_copy prims.copy_to
     prims.convert_element_type prims.device_put resolve_conj resolve_neg cat prims.cat stack repeat slice_scatter
     select_scatter as_strided_scatter slice_backward select_backward empty empty_like empty_strided new_empty
     new_empty_strided zeros zeros_like new_zeros zero zero_ ones ones_like new_ones full full_like new_full fill fill_
     scalar_tensor item _local_scalar_dense prims.item _assert_tensor_metadata randn randn_like";
 
 /// These are linear in their tensors and numbers of the result's dtype.
-const LINEAR: &str = "neg prims.neg prims.add prims.sub sum prims.sum mean cumsum where prims.where masked_fill flip
+const LINEAR: &str =
+    "neg _neg_view prims.neg prims.add prims.sub sum prims.sum mean cumsum where prims.where masked_fill flip
     prims.rev roll index _unsafe_index index_select gather index_put scatter_add constant_pad_nd tril triu diag_embed
     fft_fftshift fft_ifftshift";
 

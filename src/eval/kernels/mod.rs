@@ -27,6 +27,7 @@ pub(super) use self::call::Call;
 pub(super) use self::complex::{run, takes_complex};
 use super::array::Array;
 use super::interpret::{Datum, Fallible};
+use crate::meta::Value;
 use crate::ops::Operator;
 
 pub(super) type Kernel = fn(&Call<'_>) -> Fallible<Datum>;
@@ -109,6 +110,14 @@ pub(super) fn find(operator: &Operator) -> Option<Form> {
         ("on a copy", _) => Form::OnCopy(base),
         _ => return None,
     })
+}
+
+/// PyTorch conjugates and negates lazily, by a flag on a view. Arrays have no such flag, so the result is a copy.
+pub(super) fn stands_in_for_view(operator: &Operator, result: &Value) -> bool {
+    match names(operator)[1] {
+        "conj" | "_conj" | "prims.conj" => result.as_tensor().is_some_and(|ty| ty.dtype.is_complex()),
+        packet => packet == "_neg_view",
+    }
 }
 
 /// Whether `fxi run` can compute an overload, such as `aten.mm.default` or `higher_order.cond`.

@@ -94,8 +94,9 @@ impl Ran {
         })) + "\n"
     }
 
-    pub(crate) fn summary(&self, partitioned: bool, find_nan: bool) -> String {
-        let mut text = format!("Ran {} in {}.", many(self.calls, "call"), seconds(self.times.elapsed.as_secs_f64()));
+    pub(crate) fn summary(&self, timed: bool, partitioned: bool, find_nan: bool) -> String {
+        let time = if timed { format!(" in {}", seconds(self.times.elapsed.as_secs_f64())) } else { String::new() };
+        let mut text = format!("Ran {}{time}.", many(self.calls, "call"));
         text += if partitioned { " The regions give the same results as the whole graph." } else { "" };
         text += if find_nan { " No node makes a NaN or an infinity." } else { "" };
         if !self.through_cpu.is_empty() {

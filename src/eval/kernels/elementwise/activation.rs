@@ -46,7 +46,11 @@ kernels! {
     "sigmoid_backward" => |call| chained(call, |y| y.taken_from(1.0) * y),
     "tanh_backward" => |call| chained(call, |y| y.square().taken_from(1.0)),
     "silu_backward" => |call| chained(call, |x| sigmoid(&x) * (sigmoid(&x).taken_from(1.0) * x + 1.0)),
-    "log_sigmoid_backward" => |call| chained(call, |x| sigmoid(&x.negated())),
+    "log_sigmoid_backward" => |call| chained(call, |x| {
+        // The CPU saves `exp(-|x|)`, and the GPU saves nothing.
+        let saved = call.operand("buffer");
+        if saved.numel() == x.numel() { x.lt(0.0).choose(Array::number(1.0, x.dtype), saved.reshape(&x.shape)) / (saved.reshape(&x.shape) + 1.0) } else { sigmoid(&x.negated()) }
+    }),
     "mish_backward" => |call| chained(call, |x| {
         let gate = x.map(|x| x.exp().ln_1p().tanh());
         gate.square().taken_from(1.0) * sigmoid(&x) * x + gate

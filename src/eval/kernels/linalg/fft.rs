@@ -14,7 +14,7 @@ kernels! {
         let axes = Vec::from_iter(call.ints("dim").into_iter().map(|axis| wrapped(axis, x.rank())));
         let forward = if call.is("c2c") { call.flag("forward") } else { call.is("r2c") };
         let lengths = Vec::from_iter(axes.iter().map(|&axis| if call.is("c2r") { call.shape()[axis] } else { x.shape[axis] }));
-        transform(call, &axes, &lengths, forward, call.float("normalization") / 2.0)
+        transform(call, &axes, &lengths, forward, call.int("normalization").unsigned_abs().min(2) as f64 / 2.0)
     },
     "fft_fft" | "fft_ifft" | "fft_fft2" | "fft_ifft2" | "fft_fftn" | "fft_ifftn" | "fft_rfft" | "fft_rfft2" | "fft_rfftn"
         | "fft_irfft" | "fft_irfft2" | "fft_irfftn" => public,

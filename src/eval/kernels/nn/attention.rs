@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::softmax::{softmax, softmax_gradient};
+use super::softmax::softmax;
 use crate::eval::array::broadcast;
 use crate::eval::kernels::prelude::*;
 use crate::eval::kernels::tensor::{keep_mask, padded};
@@ -106,19 +106,21 @@ impl Attention {
         (0..results[0].len()).map(joined).collect()
     }
 
-    /// The probabilities, the logarithm of their divisor, and the factors of dropout.
-    fn weights(&self, number: usize, pick: Pick<'_>) -> [Array; 3] {
+    fn scores(&self, pick: Pick<'_>) -> Array {
         let products = pick(&self.query).matmul(&pick(&self.key).transposed()) * self.scale;
-        let scores = self.biases.iter().fold(products, |scores, bias| scores + pick(bias));
-        let [probabilities, log_sum_exp] = softmax(&scores, 2, true);
-        let kept = match self.dropout {
-            0.0 | 1.0 => Array::number(1.0 - self.dropout, scores.dtype),
+        self.biases.iter().fold(products, |scores, bias| scores + pick(bias))
+    }
+
+    /// `weights` after the dropout of one run of heads.
+    fn dropped(&self, number: usize, weights: Array) -> Array {
+        match self.dropout {
+            0.0 => weights,
+            1.0 => weights * 0.0,
             rate => {
-                keep_mask(Key::new(self.seed as u64, &number.to_string()), &scores.shape, rate).to(scores.dtype)
+                keep_mask(Key::new(self.seed as u64, &number.to_string()), &weights.shape, rate) * weights
                     / (1.0 - rate)
             }
-        };
-        [probabilities, log_sum_exp, kept]
+        }
     }
 }
 
@@ -130,8 +132,8 @@ fn forward(call: &Call<'_>) -> Fallible<[Array; 3]> {
         return Ok([attention.query.clone(), attention.query, seed]);
     }
     let results = attention.by_heads(&|number, pick| {
-        let [probabilities, log_sum_exp, kept] = attention.weights(number, pick);
-        vec![(probabilities * kept).matmul(&pick(&attention.value)), log_sum_exp]
+        let [probabilities, log_sum_exp] = softmax(&attention.scores(pick), 2, true);
+        vec![attention.dropped(number, probabilities).matmul(&pick(&attention.value)), log_sum_exp]
     });
     Ok([results[0].clone(), results[1].clone(), seed])
 }
@@ -141,15 +143,25 @@ fn backward(call: &Call<'_>) -> Fallible<Datum> {
     if attention.query.numel() == 0 {
         return Ok(Datum::None);
     }
-    let (wants_bias, gradient) = (call.result_at(3).is_some(), gradient.compute());
+    let (wants_bias, output, saved) = (call.result_at(3).is_some(), call.tensor("out"), call.tensor("logsumexp"));
+    let queries = &gradient.shape[..3];
+    if saved.rank() < 3
+        || saved.shape[..2] != queries[..2]
+        || saved.shape[2] < queries[2]
+        || saved.shape[3..].contains(&0)
+    {
+        return Fault::raise("`logsumexp` lacks a value for some query");
+    }
+    let saved = saved.view(&[queries, &[1]].concat(), &[&saved.strides[..3], &[1]].concat(), saved.offset);
+    [&gradient, &output, &saved].into_iter().for_each(|shared| _ = shared.compute());
     let results = attention.by_heads(&|number, pick| {
-        let ([probabilities, _, kept], gradient) = (attention.weights(number, pick), pick(gradient));
-        let of_weights = gradient.matmul(&pick(&attention.value).transposed()) * &kept;
-        let of_scores = softmax_gradient(&of_weights, &probabilities, 2);
+        let (probabilities, gradient) = ((attention.scores(pick) - pick(&saved)).exp().shared(), pick(&gradient));
+        let of_weights = attention.dropped(number, gradient.matmul(&pick(&attention.value).transposed()));
+        let of_scores = (of_weights - (&gradient * pick(&output)).sum(&[2])) * &probabilities;
         let mut results = vec![
             of_scores.matmul(&pick(&attention.key)) * attention.scale,
             of_scores.transposed().matmul(&pick(&attention.query)) * attention.scale,
-            (probabilities * kept).transposed().matmul(&gradient),
+            attention.dropped(number, probabilities).transposed().matmul(&gradient),
         ];
         results.extend(wants_bias.then_some(of_scores));
         results

@@ -45,7 +45,7 @@ pub(super) struct Convolution {
 
 impl Convolution {
     fn new(call: &Call<'_>) -> Convolution {
-        let weight = call.tensor("weight").wide();
+        let weight = call.unrounded("weight");
         let mut window = Window::of_kernel(call, &weight.shape[2..]);
         if call.text("padding") == "same" {
             window.padding =
@@ -72,13 +72,46 @@ impl Convolution {
     }
 
     fn forward(&self, x: &Array, places: &[usize]) -> Array {
+        if let Window { padding, stride, dilation, .. } = &self.window
+            && [padding, stride, dilation].iter().all(|sizes| sizes.len() == 2 && sizes[0] == sizes[1])
+            && let Some(result) = x.convolved_on_device(&self.weight, [padding[0], stride[0], dilation[0], self.groups])
+            && result.shape[2..] == *places
+        {
+            return result;
+        }
+        if x.dtype == DType::F32 {
+            return self.direct(x, places);
+        }
         let weight = self.grouped(&self.weight, 0, 1);
         let piece = |(start, length)| weight.matmul(&self.patches(&x.narrow(0, start, length), places));
         let pieces = Vec::from_iter(self.pieces(x.shape[0], places).map(piece));
         Array::concat(&pieces, 0).reshape(&[&[x.shape[0], self.weight.shape[0]], places].concat())
     }
 
+    /// Without a stride, the gradient of the input is a convolution too: with the taps reversed, and outputs for inputs.
+    fn reversed(&self) -> Option<Convolution> {
+        let Window { size, stride, padding, dilation } = &self.window;
+        let padding = (0..size.len())
+            .map(|axis| (dilation[axis] * (size[axis] - 1)).checked_sub(padding[axis]).filter(|_| stride[axis] == 1));
+        let window = Window {
+            padding: padding.collect::<Option<_>>()?,
+            size: size.clone(),
+            stride: stride.clone(),
+            dilation: dilation.clone(),
+        };
+        let (outputs, inputs) = (self.weight.shape[0] / self.groups, self.weight.shape[1]);
+        let weight = self.weight.flip(&self.weight.axes()[2..]).split_axis(0, self.groups, outputs).move_axis(1, 2);
+        Some(Convolution {
+            window,
+            groups: self.groups,
+            weight: weight.reshape(&[&[self.groups * inputs, outputs], &size[..]].concat()),
+        })
+    }
+
     fn input_gradient(&self, gradient: &Array, shape: &[usize]) -> Array {
+        if let Some(reversed) = self.reversed() {
+            return reversed.forward(gradient, &shape[2..]);
+        }
         let (weight, places) = (self.grouped(&self.weight, 0, 1).transposed(), &gradient.shape[2..]);
         let piece = |(start, length)| {
             let patches = weight.matmul(&self.grouped(&gradient.narrow(0, start, length), 1, 2));

@@ -63,7 +63,11 @@ fn target(call: &Call<'_>) -> Array {
 
 fn error(call: &Call<'_>) -> Array {
     let (x, target) = (call.operand("self"), target(call));
-    if call.is("binary") { x - target.reshape(&call.tensor("self").shape) } else { x - target }
+    if call.is("binary") && x.numel() == target.numel() {
+        x - target.reshape(&call.tensor("self").shape)
+    } else {
+        x - target
+    }
 }
 
 fn weighted(call: &Call<'_>, losses: Array) -> Array {

@@ -2,12 +2,25 @@
 
 mod attention;
 mod convolution;
+mod direct;
+mod embedding;
 mod loss;
 mod norm;
 mod pooling;
 mod resample;
+mod sampling;
 mod softmax;
+mod upsampling;
 mod window;
 
-pub(super) const FAMILIES: &[super::Family] =
-    &[attention::KERNELS, convolution::KERNELS, loss::KERNELS, norm::KERNELS, pooling::KERNELS, softmax::KERNELS];
+pub(super) const FAMILIES: &[super::Family] = &[
+    attention::KERNELS,
+    convolution::KERNELS,
+    embedding::KERNELS,
+    loss::KERNELS,
+    sampling::KERNELS,
+    upsampling::KERNELS,
+    norm::KERNELS,
+    pooling::KERNELS,
+    softmax::KERNELS,
+];

@@ -181,5 +181,7 @@ fn weight_norm(call: &Call<'_>) -> [Array; 2] {
     let direction = call.operand(0);
     let others = (0..direction.rank()).filter(|&axis| call.int("dim") == -1 || axis != call.axis("dim", &direction));
     let norms = direction.square().sum(&Vec::from_iter(others)).sqrt();
-    [direction * (call.operand(1) / &norms), norms]
+    let lengths = call.operand(1);
+    let lengths = if lengths.numel() == norms.numel() { lengths.reshape(&norms.shape) } else { lengths };
+    [direction * (lengths / &norms), norms]
 }

@@ -31,6 +31,6 @@ pub(super) fn log_softmax(x: &Array, axis: usize) -> Array {
     &shifted - shifted.exp().sum(&[axis]).log()
 }
 
-pub(super) fn softmax_gradient(gradient: &Array, probabilities: &Array, axis: usize) -> Array {
+fn softmax_gradient(gradient: &Array, probabilities: &Array, axis: usize) -> Array {
     (gradient - (gradient * probabilities).sum(&[axis])) * probabilities
 }

@@ -39,7 +39,7 @@ impl Window {
         (size + 2 * self.padding[axis] - self.dilation[axis] * (self.size[axis] - 1) - 1) / self.stride[axis] + 1
     }
 
-    fn margins(&self, sizes: &[usize], places: &[usize]) -> Vec<[usize; 2]> {
+    pub(super) fn margins(&self, sizes: &[usize], places: &[usize]) -> Vec<[usize; 2]> {
         let margin = |axis: usize| {
             let reach =
                 (places[axis].max(1) - 1) * self.stride[axis] + (self.size[axis].max(1) - 1) * self.dilation[axis] + 1;

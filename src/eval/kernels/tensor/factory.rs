@@ -36,7 +36,7 @@ fn range(call: &Call<'_>) -> Array {
 /// Each half counts from its own end, so that both ends are exact.
 fn evenly_spaced(call: &Call<'_>) -> Array {
     let end = |name| {
-        if call.dtype().is_integral() && call.is("linspace") { call.float(name).trunc() } else { call.float(name) }
+        if call.dtype().is_integral() { call.float(name).trunc() } else { call.float(name) }
     };
     let (start, end, steps) = (end("start"), end("end"), call.size("steps"));
     let (step, index) = ((end - start) / (steps.max(2) - 1) as f64, Array::iota(steps).to(DType::F64));

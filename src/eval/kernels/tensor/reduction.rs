@@ -31,10 +31,14 @@ kernels! {
     "logsumexp" | "special_logsumexp" => |call| over(call, call.operand(0), log_sum_exp),
     "prims.prepare_softmax_online" => |call| {
         let largest = fold(call, Fold::Max);
-        [largest.clone(), over(call, (call.operand(0) - largest).to(call.dtype()).exp(), Array::sum)]
+        [largest.clone(), over(call, (call.operand(0) - largest).to(call.dtype()).to(call.dtype().floating()).exp(), Array::sum)]
     },
     "linalg_vector_norm" | "norm" => |call| over(call, call.operand(0), |x, axes| norm(x, call.float_or("ord|p", 2.0), axes)),
     "dist" => |call| over(call, call.operand(0) - call.operand(1), |x, axes| norm(x, call.float("p"), axes)),
+    "_foreach_powsum" => |call| {
+        let powers = |x: Array| power(&x.to(x.dtype.floating().wide()).abs(), call.float("ord")).total(Fold::Sum);
+        Datum::list(call.tensors(0).into_iter().map(powers))
+    },
     "renorm" => renorm,
     "trace" => |call| {
         let x = call.tensor(0);
@@ -50,9 +54,9 @@ kernels! {
 }
 
 fn over(call: &Call<'_>, x: Array, reduce: impl Fn(&Array, &[usize]) -> Array) -> Array {
-    // For these operators an empty list is no axis, and for the others it is all.
-    let is_literal = call.is("any.dims") || call.is("all.dims");
-    let is_none = is_literal && matches!(call.get("dim"), Datum::List(axes) if axes.is_empty());
+    // For some operators an empty list is no axis, and for most it is all. The rule knows which.
+    let is_empty = matches!(call.get("dim|dims"), Datum::List(axes) if axes.is_empty());
+    let is_none = is_empty && call.shape() == x.shape;
     reduce(&x, &if is_none { Sizes::new() } else { call.axes("dim|dims", &x) })
 }
 

@@ -1,0 +1,58 @@
+//! Single calls against PyTorch's recorded results, and the coverage of the kernels.
+
+use fxi::eval::{Inputs, has_kernel};
+
+use super::{numbers, run};
+use crate::support::{corpus_graphs, graph, graph_of_call, read};
+
+/// The two sums that `tools/agreement/record.py` writes.
+fn sums(values: &[f64]) -> [f64; 2] {
+    let finite = values.iter().map(|&value| {
+        if value.is_nan() {
+            7.0
+        } else if value.is_infinite() {
+            7f64.copysign(value)
+        } else {
+            value
+        }
+    });
+    let weighted = finite.clone().zip(1..).map(|(value, place)| value * f64::from(place).cos());
+    [weighted.sum(), finite.map(f64::abs).sum()]
+}
+
+#[test]
+fn calls_give_the_values_that_pytorch_gives() {
+    let (answers, mut wrong) = (read("tests/suite/numeric/answers.txt"), Vec::new());
+    for (call, recorded) in answers.lines().skip(1).map(|line| line.split_once(" -> ").unwrap()) {
+        let ours = Vec::from_iter(
+            numbers(&run(&graph_of_call(call), Inputs::new()).expect(call)).iter().map(|values| sums(values)),
+        );
+        let theirs = Vec::from_iter(
+            recorded.split("; ").map(|pair| Vec::from_iter(pair.split(' ').map(|sum| sum.parse::<f64>().unwrap()))),
+        );
+        let tolerance = if call.contains("f16") || call.contains("float16") { 1e-2 } else { 2e-5 };
+        let agrees = |(a, b): (&[f64; 2], &Vec<f64>)| {
+            (0..2).all(|index| (a[index] - b[index]).abs() <= tolerance * (b[1] + 0.1))
+        };
+        if ours.len() != theirs.len() || !ours.iter().zip(&theirs).all(agrees) {
+            wrong.push(format!("{call} gives {ours:?}, not {theirs:?}"));
+        }
+    }
+    assert!(answers.lines().count() > 300 && wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn all_of_core_aten_and_prims_and_the_corpus_can_run() {
+    // These read or make the state of a GPU's generator, or convert to a format of its own.
+    let excused = ["prims.inductor_rand_eager_offset", "prims.inductor_cvt_e8m0_rceil"];
+    let table = read("src/ops/schemas.tsv");
+    let rows = table.lines().skip(1).map(|row| Vec::from_iter(row.split('\t')));
+    let wanted =
+        rows.filter(|row| row[0].starts_with("prims.") || row[row.len() - 1].split(' ').any(|tag| tag == "core"));
+    let mut names = Vec::from_iter(wanted.map(|row| row[0].to_owned()));
+    for path in corpus_graphs() {
+        names.extend(graph(&read(path)).nodes().filter_map(|(_, node)| node.target().overload().map(String::from)));
+    }
+    names.retain(|name| !has_kernel(name) && !excused.iter().any(|start| name.starts_with(start)));
+    assert_eq!(names, [""; 0]);
+}

@@ -1,0 +1,94 @@
+//! What stops a run is a finding on its node, or names its tensor.
+
+use fxi::eval::{Inputs, Runner, Tensor};
+use fxi::{Code, DType};
+
+use super::{run, six, text};
+use crate::scratch::Scratch;
+use crate::support::graph;
+
+#[test]
+fn faults_of_the_data_are_reported_on_their_node() {
+    for (call, problem) in [
+        ("aten.index.Tensor(short, [i])", "index 5 is out of range for a dimension of 3 elements"),
+        ("aten.gather.default(x, 0, negative)", "index -5 is out of range"),
+        ("aten.index_put.default(short, [i], x)", "index 5 is out of range"),
+        ("aten.scatter_add.default(short, 0, i, x)", "index 5 is out of range"),
+        ("aten.nll_loss_forward.default(short, last, None, 1, -100)", "index 5 is out of range"),
+        ("aten.floor_divide.default(i, i)", "divides an integer by zero"),
+        ("aten.remainder.Scalar(i, 0)", "divides an integer by zero"),
+        ("aten.repeat_interleave.Tensor(negative)", "negative"),
+        ("aten._assert_async.msg(first, 'never')", "never"),
+    ] {
+        let lines = [
+            "i = prims.convert_element_type.default(x, torch.int64)",
+            "negative = aten.neg.default(i)",
+            "short = aten.slice.Tensor(x, 0, 0, 3)",
+            "first = aten.select.int(i, 0, 0)",
+            "last = aten.select.int(i, 0, 5)",
+            &format!("bad = {call}"),
+            "return x",
+        ];
+        let error = run(&text("x: 'f32[6]'", &lines), six()).unwrap_err();
+        assert_eq!((error.code(), error.diagnostics()[0].node()), (Code::RuntimeFault, Some("bad")), "{call}: {error}");
+        assert!(error.to_string().contains(problem), "{call}: {error}");
+    }
+}
+
+#[test]
+fn what_cannot_run_is_reported_before_anything_is_computed() {
+    let refusal = |lines: &[&str], limit| {
+        let graph = graph(&text("x: 'f32[6]'", lines));
+        let error =
+            Runner::new().memory_limit(limit).observe(&graph, &six(), |_, _| panic!("a node has run")).unwrap_err();
+        assert_eq!(error.code(), Code::CannotRun);
+        error.to_string()
+    };
+    let unknown =
+        ["a = torch.ops.mine.f.default(x)", "b = torch.ops.mine.f.default(a)", "c = self_made(b)", "return c"];
+    assert_eq!(refusal(&unknown, 1000), "fxi has no kernel for `mine.f.default`; fxi has no kernel for `self_made`");
+    let large = ["a = aten.repeat.default(x, [25])", "b = aten.neg.default(a)", "c = aten.neg.default(b)", "return c"];
+    assert_eq!(refusal(&large, 1000), "the run would need 1.20 KiB at `b`, and the memory limit is 1000 B");
+    assert!(Runner::new().memory_limit(1300).run(&graph(&text("x: 'f32[6]'", &large)), &six()).is_ok());
+}
+
+#[test]
+fn a_size_that_the_data_makes_too_large_is_refused() {
+    let lines = ["n = aten._local_scalar_dense.default(size)", "ones = aten.ones.default([n, n])", "return ones"];
+    let inputs = Inputs::from_iter([("size", Tensor::from_i64(DType::I64, &[], &[1 << 25]))]);
+    assert!(run(&text("size: 'i64[]'", &lines), inputs).unwrap_err().to_string().contains("memory limit"));
+}
+
+#[test]
+fn a_wrong_or_missing_input_is_named() {
+    let problem = |parameters: &str| {
+        Runner::new().run(&graph(&text(parameters, &["return ()"])), &six()).unwrap_err().to_string()
+    };
+    assert_eq!(problem("x: 'f16[6]'"), "the input `x` must be f16[6], but is f32[6]");
+    assert_eq!(problem("x: 'f32[s0, s0]'"), "the input `x` must be f32[6, 6], but is f32[6]");
+    assert_eq!(problem("x: 'f32[4*s0]'"), "the input `x` must be f32[8], but is f32[6]");
+    assert_eq!(problem("x: 'f32[6]', y: 'f32[6]'"), "no value is given for `y`");
+}
+
+#[test]
+fn a_broken_file_is_refused_with_its_cause() {
+    let scratch = Scratch::empty();
+    six().save(scratch.path("good")).unwrap();
+    let good = std::fs::read(scratch.path("good")).unwrap();
+    let problem = |bytes: &[u8]| {
+        scratch.write("bad", bytes);
+        Inputs::load(scratch.path("bad")).err().map(|error| error.to_string())
+    };
+    let with_header = |header: &str| [&(header.len() as u64).to_le_bytes()[..], header.as_bytes()].concat();
+    let huge = with_header(r#"{"x":{"dtype":"U8","shape":[1000000000000],"data_offsets":[0,1000000000000]}}"#);
+    for (bytes, cause) in [
+        (&good[..good.len() - 1], "cut off within the tensor `x`"),
+        (&huge, "cut off within the tensor `x`"),
+        (&with_header(r#"{"x":{"dtype":"F32","shape":[2],"data_offsets":[0,0]}}"#), "header is broken"),
+        (b"PK\x03\x04\x00\x00\x08\x08\x00\x00", "torch.save"),
+        (b"", "not a safetensors file"),
+    ] {
+        assert!(problem(bytes).unwrap().contains(cause), "{cause}");
+    }
+    assert!((0..good.len()).all(|length| problem(&good[..length]).is_some()));
+}

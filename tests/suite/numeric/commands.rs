@@ -1,0 +1,69 @@
+//! `fxi run`, `fxi inputs` and `fxi sweep --numeric`.
+
+use fxi::eval::Inputs;
+
+use super::{MODELS, text};
+use crate::scratch::Scratch;
+use crate::support::{BROKEN, CLEAN, fxi, fxi_with_input};
+
+#[test]
+fn saved_inputs_give_the_results_of_generated_ones_on_any_number_of_threads() {
+    let scratch = Scratch::empty();
+    let [inputs, first, second] = ["in", "a", "b"].map(|name| format!("{}/{name}.safetensors", scratch.root()));
+    let graph = format!("{MODELS}/train/transformer_dynamic/full_graph_000.py");
+    assert_eq!(fxi(&["inputs", &graph, "--save", &inputs]).status, 0);
+    assert_eq!(fxi(&["run", &graph, "--save", &first, "-j1"]).status, 0);
+    assert_eq!(fxi(&["run", &graph, "--save", &second, "-j3", "--inputs", &inputs]).status, 0);
+    assert_eq!(Inputs::load(&first).unwrap(), Inputs::load(&second).unwrap());
+    let refused = fxi(&["run", &graph, "--inputs", &inputs, "--save", &inputs]);
+    assert!(refused.status == 2 && refused.stderr.contains("would overwrite"));
+    assert_eq!(fxi(&["run", &graph, "--inputs", &first]).status, 2);
+}
+
+#[test]
+fn a_training_step_gives_the_same_as_its_regions() {
+    let [forward, backward] = [0, 1].map(|number| format!("{MODELS}/train/convnet/full_graph_00{number}.py"));
+    let run = fxi(&["run", &forward, "--backward", &backward, "--partitioned", "--time", "--format", "json"]);
+    let report = run.json();
+    assert!(run.status == 0 && report["results"].as_array().unwrap().iter().any(|row| row["name"] == "grad_primals_1"));
+    assert!(!report["mutated"].as_array().unwrap().is_empty());
+    assert!(
+        report["operators"].as_array().unwrap().iter().any(|row| row["name"] == "aten.convolution_backward.default")
+    );
+    let unpaired = fxi(&["run", CLEAN, "--backward", &backward]);
+    assert!(unpaired.status == 2 && unpaired.stderr.contains("which the forward does not return"));
+}
+
+#[test]
+fn find_nan_passes_over_a_mask_and_points_at_the_maker() {
+    let lines = |last| ["mask = aten.full.default([4], -inf)", "sum = aten.add.Tensor(x, mask)", last, "return out"];
+    let find =
+        |last| fxi_with_input(&["run", "-", "--find-nan", "--format", "json"], text("x: 'f32[4]'", &lines(last)));
+    assert_eq!(find("out = aten.exp.default(sum)").status, 0);
+    for (last, message) in [
+        ("out = aten.sub.Tensor(sum, mask)", "`out` makes 4 NaNs among 4 elements"),
+        ("out = aten.div.Tensor(x, 0)", "`out` makes 4 infinite values among 4 elements"),
+    ] {
+        let run = find(last);
+        let finding = &run.json()["diagnostics"][0];
+        assert_eq!((run.status, finding["message"].as_str(), finding["line"].as_u64()), (1, Some(message), Some(4)));
+    }
+}
+
+#[test]
+fn a_graph_with_an_error_does_not_run_and_no_device_is_swapped_in_silence() {
+    assert_eq!(fxi(&["run", BROKEN]).status, 1);
+    assert_eq!(fxi(&["run", "Cargo.toml", "--format", "json"]).json()["ok"], false);
+    let run = fxi(&["run", CLEAN, "--device", "cuda:99"]);
+    let missing = if cfg!(feature = "cuda") { "there is no GPU cuda:99" } else { "without the feature `cuda`" };
+    assert!(run.status == 2 && run.stdout.is_empty() && run.stderr.contains(missing), "{}", run.stderr);
+}
+
+#[test]
+fn a_sweep_runs_the_graphs_that_fit_and_says_which_it_skips() {
+    let scratch = Scratch::small();
+    let model = |flag| scratch.sweep(&[flag, "--format", "json"]).json()["models"][0].clone();
+    assert_eq!(model("--numeric")["d"], "ok");
+    assert_eq!(model("--numeric=100B")["d"], "skipped");
+    assert!(model("--quiet").get("d").is_none());
+}

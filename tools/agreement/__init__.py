@@ -1,0 +1,1 @@
+"""Runs graphs in fxi and in PyTorch on the same inputs."""
