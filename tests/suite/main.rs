@@ -12,6 +12,7 @@ mod dumps;
 mod explore;
 mod inference;
 mod ingest;
+mod layers;
 #[cfg(feature = "eval")]
 mod numeric;
 mod partitions;
