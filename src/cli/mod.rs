@@ -9,6 +9,7 @@ mod dumps;
 mod explain;
 mod explore;
 mod extract;
+mod help;
 mod ingest;
 mod inputs;
 #[cfg(feature = "eval")]
@@ -25,7 +26,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Arguments, Color, Command, TextOrJson};
 use self::batch::Batch;
@@ -41,7 +42,7 @@ enum Exit {
 
 /// Runs the command with the process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     arguments.color.apply();
     let wants_json = arguments.command.wants_json();
     let exit = run(arguments.command).unwrap_or_else(|error| {
