@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Config;
-use crate::diag::{Code, Diagnostic, Severity};
+use crate::diag::{Code, Diagnostic, Severity, Span};
 use crate::infer::{Inference, Status, infer_with, retype_inputs};
 use crate::ir::{Graph, Target};
 use crate::limits;
@@ -99,11 +99,16 @@ pub(crate) fn check_parsed(source: &Source, mut parsed: Parsed, config: &Config)
     }
     let ignores = ignore_comments(source);
     findings.retain(|finding| config.reports(finding.code()) && !is_ignored(finding, &ignores, source));
-    findings.sort_by_key(Diagnostic::span);
+    findings.sort_by_key(order);
     let mut reported = FxHashSet::default();
     findings.retain(|finding| !is_reported_once(finding) || reported.insert(finding.message().to_owned()));
     checked.add(findings);
     checked
+}
+
+/// That of the text, and then advice, which comes ranked.
+fn order(finding: &Diagnostic) -> (bool, Span) {
+    if finding.code().is_advice() { (true, Span::NONE) } else { (false, finding.span()) }
 }
 
 /// Whether a finding is about an operator, and so stands once in a file.
@@ -192,6 +197,6 @@ impl Checked {
         self.diagnostics.extend(findings);
         self.diagnostics.sort_by_key(Diagnostic::severity);
         self.diagnostics.truncate(limits::FINDINGS);
-        self.diagnostics.sort_by_key(Diagnostic::span);
+        self.diagnostics.sort_by_key(order);
     }
 }

@@ -127,6 +127,10 @@ pub(super) struct Settings {
     #[arg(long, value_name = "CODES", value_delimiter = ',', value_parser = code_named)]
     pub(super) ignore: Vec<Code>,
 
+    /// Also give advice on valid graphs, with the most at stake first
+    #[arg(long)]
+    pub(super) advice: bool,
+
     /// Give an input a type, as in 'x=f32[8, 3, 224, 224]', or a symbol a value, as in s0=64
     #[arg(long = "input", value_name = "NAME=TYPE", value_parser = typed_name)]
     pub(super) input_types: Vec<(String, Value)>,

@@ -37,6 +37,7 @@ impl<'a> Configs<'a> {
             (config.select, config.ignore) = (Some(self.settings.select.clone()), Vec::new());
         }
         config.ignore.extend(&self.settings.ignore);
+        config.advice |= self.settings.advice;
         config.input_types = self.settings.input_types.clone();
         self.by_folder.insert(folder.into(), config.clone());
         Ok(config)

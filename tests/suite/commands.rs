@@ -118,7 +118,8 @@ fn completions_know_the_commands() {
 #[test]
 fn the_help_and_the_page_of_commands_name_the_same_commands() {
     let help = fxi(&["--help"]).stdout;
-    let listed = help.split("Options:").next().unwrap().lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let listed =
+        help.split("Options:").next().unwrap().lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let (listed, page) = (Vec::from_iter(listed), crate::support::read("docs/commands.md"));
     let rows = page.lines().filter_map(|row| row.strip_prefix("| `fxi ")?.split([' ', '`']).next());
     let built = |name: &&str| cfg!(feature = "eval") || fxi(&[name, "--help"]).status == 0;
@@ -128,7 +129,8 @@ fn the_help_and_the_page_of_commands_name_the_same_commands() {
 #[test]
 fn the_code_that_the_contributors_guide_quotes_is_in_the_source() {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let source: String = crate::support::files_below("src".as_ref()).iter().map(|path| squeezed(&crate::support::read(path))).collect();
+    let source: String =
+        crate::support::files_below("src".as_ref()).iter().map(|path| squeezed(&crate::support::read(path))).collect();
     let guide = crate::support::read("CONTRIBUTING.md");
     let quotes: Vec<&str> = guide.split("```").filter_map(|block| block.strip_prefix("rust")).collect();
     assert_eq!(quotes.len(), 3);

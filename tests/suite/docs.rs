@@ -99,3 +99,33 @@ fn the_commands_that_the_docs_show_print_what_they_say() {
         assert_generated(path.to_str().unwrap(), "", &page);
     }
 }
+
+#[test]
+fn links_lead_somewhere_and_each_page_is_linked_to() {
+    let pages: Vec<_> = files_below("docs".as_ref())
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|end| end == "md"))
+        .collect();
+    let mut linked = Vec::new();
+    for page in pages.iter().cloned().chain(["README.md".into(), "CONTRIBUTING.md".into()]) {
+        let prose: String = read(&page).split("```").step_by(2).flat_map(|text| text.split('`').step_by(2)).collect();
+        for link in
+            prose.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            let anchor = |line: &str| {
+                line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(['`', ','], "")
+            };
+            assert!(
+                heading.is_empty()
+                    || read(&target).lines().any(|line| line.starts_with('#') && anchor(line) == heading),
+                "{}: {link}",
+                page.display()
+            );
+            linked.push(target);
+        }
+    }
+    pages.iter().for_each(|page| assert!(linked.contains(page), "nothing links to {}", page.display()));
+}
