@@ -9,6 +9,17 @@ use crate::limits;
 
 /// The stream as UTF-8 with no byte order mark: unpacked if it is gzip, and converted if it is UTF-16 or UTF-32.
 pub(super) fn utf8<'a>(reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    convert(reader, true)
+}
+
+/// The whole stream as UTF-8, with its line endings and whatever is not valid in it. Only a mark tells the encoding.
+pub(crate) fn exact_bytes(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    convert(reader, false)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    super::within_limit(bytes.len()).map(|()| bytes)
+}
+
+fn convert<'a>(reader: impl Read + 'a, guesses: bool) -> io::Result<Box<dyn Read + 'a>> {
     let (mut start, mut rest) = peek(Box::new(reader))?;
     if start.starts_with(&[0x1F, 0x8B]) {
         let packed = Counted { reader: Cursor::new(start).chain(rest), bytes: 0 };
@@ -18,12 +29,12 @@ pub(super) fn utf8<'a>(reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>>
     let (mark, width, big_endian) = match start[..] {
         [0xFF, 0xFE, 0, 0] => (4, 4, false),
         [0, 0, 0xFE, 0xFF] => (4, 4, true),
-        [1..=0x7F, 0, 0, 0] => (0, 4, false),
-        [0, 0, 0, 1..=0x7F] => (0, 4, true),
+        [1..=0x7F, 0, 0, 0] if guesses => (0, 4, false),
+        [0, 0, 0, 1..=0x7F] if guesses => (0, 4, true),
         [0xFF, 0xFE, ..] => (2, 2, false),
         [0xFE, 0xFF, ..] => (2, 2, true),
-        [1..=0x7F, 0, ..] => (0, 2, false),
-        [0, 1..=0x7F, ..] => (0, 2, true),
+        [1..=0x7F, 0, ..] if guesses => (0, 2, false),
+        [0, 1..=0x7F, ..] if guesses => (0, 2, true),
         [0xEF, 0xBB, 0xBF, ..] => (3, 1, false),
         _ => (0, 1, false),
     };

@@ -18,6 +18,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
+pub(crate) use decode::exact_bytes;
 pub(crate) use landmarks::Form;
 pub(crate) use pieces::{is_binary, pieces};
 pub(crate) use provenance::Provenance;

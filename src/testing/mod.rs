@@ -29,7 +29,6 @@ pub use equiv::{Equiv, Equivalence, Parting, RunError, Side, Speedup, Subject, e
 #[cfg(feature = "eval")]
 pub use loss::scalar_loss;
 pub use loss::with_scalar_loss;
-pub(crate) use normalize::read_text;
 pub use normalize::{Normalizer, normalize};
 pub use reduce::{Reducer, Reduction};
 #[cfg(feature = "eval")]

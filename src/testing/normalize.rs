@@ -1,14 +1,10 @@
 //! Takes out of a dump what differs from one machine or run to the next.
 
-use std::io::{self, Read};
 use std::sync::Arc;
-
-use flate2::read::MultiGzDecoder;
 
 use crate::diag::{Code, Diagnostic, Severity};
 use crate::ir::names::is_identifier;
 use crate::ir::{Annotation, Graph, NodeId, Target};
-use crate::limits;
 use crate::meta::Value;
 use crate::source::Source;
 use crate::syntax::parse;
@@ -174,37 +170,4 @@ fn unreleased(line: &str) -> &str {
     let is_release =
         |clause: &str| clause.strip_suffix(" = None").is_some_and(|all| all.split(" = ").all(is_identifier));
     line.rsplit_once(";  ").filter(|(_, clause)| is_release(clause)).map_or(line, |(statement, _)| statement)
-}
-
-/// The text of a file as UTF-8 with no byte order mark, but with its line endings and whatever is not valid in it.
-pub(crate) fn read_text(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = read_within_limit(reader)?;
-    if bytes.starts_with(&[0x1F, 0x8B]) {
-        bytes = read_within_limit(MultiGzDecoder::new(&bytes[..]))?;
-    }
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).into_bytes()
-    };
-    let utf32 = |rest: &[u8], unit: fn([u8; 4]) -> u32| {
-        let decode = |&bytes| char::from_u32(unit(bytes)).unwrap_or(char::REPLACEMENT_CHARACTER);
-        String::from_iter(rest.as_chunks().0.iter().map(decode)).into_bytes()
-    };
-    // Only a mark counts: any text is taken, so a zero byte says nothing.
-    Ok(match &bytes[..] {
-        [0xFF, 0xFE, 0, 0, rest @ ..] => utf32(rest, u32::from_le_bytes),
-        [0, 0, 0xFE, 0xFF, rest @ ..] => utf32(rest, u32::from_be_bytes),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] => rest.into(),
-        _ => bytes,
-    })
-}
-
-fn read_within_limit(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limits::FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)));
-    }
-    Ok(bytes)
 }

@@ -7,10 +7,11 @@ use std::path::PathBuf;
 
 use similar::TextDiff;
 
-use super::{Normalizer, read_text};
+use super::Normalizer;
 use crate::corpus::atomic;
 use crate::diag::Diagnostic;
 use crate::source::cause;
+use crate::source::exact_bytes;
 
 const UPDATE_VARIABLE: &str = "FXI_UPDATE_SNAPSHOTS";
 
@@ -99,7 +100,7 @@ impl Snapshot {
     }
 
     fn read(&self) -> Result<String, SnapshotError> {
-        let bytes = File::open(&self.path).and_then(read_text).map_err(|error| {
+        let bytes = File::open(&self.path).and_then(exact_bytes).map_err(|error| {
             let message = format!("cannot read the snapshot {}: {}", self.path.display(), cause(&error));
             SnapshotError::Io(io::Error::new(error.kind(), message))
         })?;

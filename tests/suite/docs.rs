@@ -88,7 +88,9 @@ fn rerun(block: &str) -> String {
 #[test]
 fn the_commands_that_the_docs_show_print_what_they_say() {
     let pages = files_below("docs".as_ref()).into_iter().chain(["README.md".into()]);
-    let pages: Vec<_> = pages.filter(|path| read(path).contains("```console")).collect();
+    let pages: Vec<_> = pages
+        .filter(|path| path.extension().is_some_and(|end| end == "md") && read(path).contains("```console"))
+        .collect();
     assert!(pages.len() >= 2);
     let needs_evaluator = |path: &str| ["docs/running", "docs/testing"].iter().any(|start| path.starts_with(start));
     for path in pages.iter().filter(|path| cfg!(feature = "eval") || !needs_evaluator(&path.to_string_lossy())) {

@@ -9,8 +9,9 @@ use crate::diag::Code;
 use crate::load::{Dump, clean};
 use crate::report::summary::many;
 use crate::report::{inert, inert_lines};
+use crate::source::exact_bytes;
 use crate::source::{Source, cause};
-use crate::testing::{Normalizer, read_text};
+use crate::testing::Normalizer;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -70,7 +71,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
 }
 
 fn text_of(dump: Dump<'_>) -> io::Result<Vec<u8>> {
-    let Some(number) = dump.selected else { return read_text(dump.reader) };
+    let Some(number) = dump.selected else { return exact_bytes(dump.reader) };
     let mut text = None;
     let total = dump.for_each(|source, parsed, _| text = Some(clean::text(&source, &parsed.graphs[0])))?;
     let missing = || io::Error::other(format!("it holds {}, so there is no #{number}", many(total, "graph")));
