@@ -20,7 +20,7 @@ fn forward(parameters: &str, lines: &[&str]) -> String {
 #[test]
 fn the_manual_page_has_a_section_with_the_flags_of_each_command() {
     let (page, help) = (fxi(&["man"]).stdout, fxi(&["--help"]).stdout);
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = help.lines().take_while(|line| *line != "Options:").filter(|line| line.starts_with("  "));
     let commands: Vec<&str> =
         listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
     assert!(commands.contains(&"diff"));
