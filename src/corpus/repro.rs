@@ -49,7 +49,10 @@ pub(super) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>
     }
     sharers.retain(|_, (count, bytes)| *count > 1 && bytes.as_int().is_some());
 
-    let mut generators = valid_indices::generators(graph, &infer(graph));
+    // Which indices are valid may depend on the lists of sizes that a pattern takes as inputs.
+    let mut typed = graph.clone();
+    typed.complete_inputs(inputs.to_vec());
+    let mut generators = valid_indices::generators(&typed, &infer(&typed));
     let specs = graph.nodes().zip(inputs).map(|((id, node), value)| {
         let mut options = Map::new();
         if let Some((tensor, group)) =

@@ -20,7 +20,6 @@ use std::fmt;
 use std::ops::Range;
 
 pub(crate) use breakdown::{Group, Key};
-#[allow(unused_imports)]
 pub(crate) use flops::has_formula;
 pub(crate) use nested::{Body, predicate};
 pub(crate) use roofline::{Hardware, Roofline};

@@ -160,7 +160,7 @@ fn a_mock_is_chosen_by_its_line_and_occurrence() {
     let graph = graph_text(
         INPUTS,
         &format!(
-            "# File: /work/src/model.py:9 in route, code: c.tolist()\n{}zeros = aten.zeros.default([n0, n1])\nreturn (zeros,)",
+            "# File: /project/src/model.py:9 in route, code: c.tolist()\n{}zeros = aten.zeros.default([n0, n1])\nreturn (zeros,)",
             items(2)
         ),
     );
