@@ -78,7 +78,8 @@ fn perform(root: &Path, arguments: &Arguments) -> io::Result<Report> {
     let corpus = Corpus::open(root)?;
     let (sweep, mut done) = (Sweep::new(&corpus, arguments.shard, arguments.stamp)?, Vec::new());
     #[cfg(feature = "eval")]
-    let sweep = sweep.numeric(arguments.numeric.map(i64::unsigned_abs));
+    let sweep = sweep
+        .numeric(arguments.numeric.map(|limit| Box::new(crate::eval::numeric_invariant(limit.unsigned_abs())) as _));
     parallel::in_order(
         &sweep.tasks()?,
         &arguments.work,

@@ -24,6 +24,10 @@ use crate::source::{Source, cause};
 /// How many hashes a message lists.
 const LISTED: usize = 8;
 
+/// Runs the graph of a file, and gives its verdict with the reason for any but a pass.
+#[cfg(feature = "eval")]
+pub(crate) type Numeric = dyn Fn(&Graph, &Path) -> (Verdict, Option<String>) + Sync;
+
 pub(super) struct Model {
     pub(super) key: ModelKey,
     pub(super) files: Vec<GraphFile>,
@@ -177,24 +181,13 @@ impl Model {
         }
     }
 
-    /// Invariant D. A graph that does not run whole on generated inputs, within the limit, is skipped.
+    /// Invariant D.
     #[cfg(feature = "eval")]
-    pub(super) fn verify_numerically(&self, memory_limit: u64, mut report: ModelReport) -> ModelReport {
-        use crate::eval::{Generator, Runner};
-        let run = |file: &GraphFile| {
-            let (graph, generator) =
-                (file.graph()?.0, Generator::new().memory_limit(memory_limit).beside(&file.path).ok()?);
-            let runner = Runner::new().memory_limit(memory_limit);
-            Some(generator.inputs(graph).and_then(|inputs| runner.run_partitioned(graph, &inputs)))
-        };
+    pub(super) fn verify_numerically(&self, judge: &Numeric, mut report: ModelReport) -> ModelReport {
         let mut verdicts = Vec::new();
         for file in &self.files {
-            let (verdict, message) = match run(file) {
-                Some(Ok(Ok(_))) => (Verdict::Ok, None),
-                Some(Ok(Err(error))) => (Verdict::Failed, Some(error.to_string())),
-                Some(Err(error)) => (Verdict::Skipped, Some(error.to_string())),
-                None => (Verdict::Skipped, Some("its inputs cannot be built".into())),
-            };
+            let unread = (Verdict::Skipped, Some("it holds no one graph".into()));
+            let (verdict, message) = file.graph().map_or(unread, |(graph, _)| judge(graph, &file.path));
             let graph = Some(name_of(&file.path));
             report.reasons.extend(message.map(|message| Reason { check: "d".into(), verdict, graph, message }));
             verdicts.push(verdict);

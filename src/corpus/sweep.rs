@@ -25,9 +25,9 @@ pub(crate) struct Sweep<'a> {
     shard: Option<Shard>,
     /// Held from start to end if the sweep stamps, so that no stamp is about files that have since changed.
     lock: Option<File>,
-    /// If graphs are to be run: the most memory that one may take.
+    /// Set if graphs are to be run.
     #[cfg(feature = "eval")]
-    numeric: Option<u64>,
+    numeric: Option<Box<super::model::Numeric>>,
 }
 
 impl<'a> Sweep<'a> {
@@ -44,7 +44,7 @@ impl<'a> Sweep<'a> {
     }
 
     #[cfg(feature = "eval")]
-    pub(crate) fn numeric(self, numeric: Option<u64>) -> Self {
+    pub(crate) fn numeric(self, numeric: Option<Box<super::model::Numeric>>) -> Self {
         Sweep { numeric, ..self }
     }
 
@@ -80,7 +80,7 @@ impl<'a> Sweep<'a> {
         let report = Model::read(self.corpus, key).map_err(&mut fail).ok().map(|model| {
             let report = model.verify(self.corpus, &self.folders);
             #[cfg(feature = "eval")]
-            let report = self.numeric.into_iter().fold(report, |report, limit| model.verify_numerically(limit, report));
+            let report = self.numeric.iter().fold(report, |report, judge| model.verify_numerically(judge, report));
             if self.lock.is_some() {
                 model.stamp(&report).unwrap_or_else(fail);
             }

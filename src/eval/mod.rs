@@ -37,6 +37,7 @@ pub use data::Data;
 pub use error::Error;
 pub use inputs::{Generator, Inputs};
 pub use kernels::has_kernel;
+pub(crate) use partitioned::numeric_invariant;
 pub use runner::{Backend, Outcome, Runner, Timing};
 pub(crate) use tensor::Statistics;
 pub use tensor::Tensor;

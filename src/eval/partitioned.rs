@@ -1,12 +1,30 @@
 //! The partitioner's numeric invariant: a graph and its regions, run one by one, give the same bits.
 
+use std::path::Path;
+
 use super::error::finding_on;
 use super::inputs::{bind, retyped};
-use super::{Data, Error, Inputs, Outcome, Runner};
+use super::{Data, Error, Generator, Inputs, Outcome, Runner};
+use crate::corpus::verdict::Verdict;
 use crate::diag::{Code, Diagnostic};
 use crate::infer::infer;
 use crate::ir::Graph;
 use crate::partition::stitched;
+
+/// The judge for a sweep. A graph that does not run whole on generated inputs, within the limit, is skipped.
+pub(crate) fn numeric_invariant(memory_limit: u64) -> impl Fn(&Graph, &Path) -> (Verdict, Option<String>) {
+    move |graph, path| {
+        let Ok(generator) = Generator::new().memory_limit(memory_limit).beside(path) else {
+            return (Verdict::Skipped, Some("its inputs cannot be built".into()));
+        };
+        let runner = Runner::new().memory_limit(memory_limit);
+        match generator.inputs(graph).and_then(|inputs| runner.run_partitioned(graph, &inputs)) {
+            Ok(Ok(_)) => (Verdict::Ok, None),
+            Ok(Err(error)) => (Verdict::Failed, Some(error.to_string())),
+            Err(error) => (Verdict::Skipped, Some(error.to_string())),
+        }
+    }
+}
 
 impl Runner {
     /// Runs `graph` whole, which may fail, and then as the canonical forms of its regions. The inner
