@@ -25,10 +25,10 @@ pub(super) fn of_functional(call: &mut Expansion<'_>, name: &str, family: &str) 
             interpolate(call)
         }
         "multi_head_attention_forward" => multi_head_attention(call),
-        // These take many steps, none of which changes the shape.
+        // These take many steps, none of which changes the type of a floating tensor.
         "local_response_norm" | "gumbel_softmax" => {
             let input = call.tensor_at(0)?.1;
-            call.as_itself(input.new_in(input.shape(), None).with_dtype(input.dtype.floating()))
+            if input.dtype.is_float() { call.as_itself(input.new_in(input.shape(), None)) } else { Err(UNKNOWN) }
         }
         "embedding" => embedding(call),
         "embedding_bag" => embedding_bag(call),

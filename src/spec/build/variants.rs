@@ -7,8 +7,19 @@ use crate::spec::case::Case;
 use crate::spec::case::draft::{Draft, Input, Operand, strides_in};
 
 /// Parts of the names of operators whose kernels trust their operands. On a bad call they read past a buffer, or crash.
-const TRUSTING: [&str; 8] =
-    ["_backward", "batch_norm", "weight_norm", "fft_c2r", "lstm", "mkldnn", "_unsafe", "_c10d_functional"];
+const TRUSTING: [&str; 11] = [
+    "_backward",
+    "_fused_ada",
+    "_fused_sgd",
+    "slow_conv",
+    "batch_norm",
+    "weight_norm",
+    "fft_c2r",
+    "lstm",
+    "mkldnn",
+    "_unsafe",
+    "_c10d_functional",
+];
 
 /// Likewise, operators whose libraries fail on a tensor with no elements or no dimensions.
 const NEED_ELEMENTS: [&str; 4] = ["fft", "reshape_alias", "gru", "rnn"];

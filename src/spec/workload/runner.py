@@ -33,6 +33,7 @@ Snippet = Callable[[torch.device], Action]
 
 DEFINED_ON_IMPORT = {
     "prims": "torch._inductor.inductor_prims",
+    "quantized_decomposed": "torch.ao.quantization.fx._decomposed",
     "_c10d_functional": "torch.distributed._functional_collectives",
 }
 
