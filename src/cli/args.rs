@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{analysis, check, dumps, explore, extract, ingest, ops, partition, spec, stats, sweep, testing};
+use super::{analysis, check, corpus, dumps, explore, infer, reference, spec, testing};
 use crate::config::code_named;
 use crate::diag::{Code, Span};
 use crate::meta::Value;
@@ -33,30 +33,11 @@ pub(super) enum Command {
     Check(check::Arguments),
     /// Print graphs with the inferred type of every node
     #[command(after_help = EXIT_STATUS)]
-    Infer {
-        #[command(flatten)]
-        inputs: Inputs,
-
-        /// Print the ATen calls that calls of the Python API come to, in their place
-        #[arg(long, conflicts_with = "format")]
-        aten: bool,
-
-        /// How to show the types
-        #[arg(long, default_value = "text")]
-        format: TextOrJson,
-    },
+    Infer(infer::Arguments),
     #[command(flatten)]
     Dumps(dumps::Command),
-    /// Cut graphs into fusible regions, and hash each
-    Partition(partition::Arguments),
-    /// Write a region or a range of nodes as a repro.py that PyTorch runs
-    Extract(extract::Arguments),
-    /// Add graphs to a corpus, with their sidecars, manifest and patterns
-    Ingest(ingest::Arguments),
-    /// Check every graph and invariant of a corpus
-    Sweep(sweep::Arguments),
-    /// Count the operators, dtypes and patterns of a corpus, or estimate its models' times
-    Stats(stats::Arguments),
+    #[command(flatten)]
+    Corpus(corpus::Command),
     #[command(flatten)]
     Analysis(analysis::Command),
     #[cfg(feature = "eval")]
@@ -68,45 +49,8 @@ pub(super) enum Command {
     Spec(spec::Command),
     #[command(flatten)]
     Explore(explore::Command),
-    /// Show operators' schemas and tags, and what fxi can do with them
-    Ops(ops::Arguments),
-    /// Explain the code of a finding, or list all codes
-    Explain {
-        /// A code, such as shape-mismatch
-        code: Option<String>,
-
-        /// Explain every code
-        #[arg(long, conflicts_with = "code")]
-        all: bool,
-    },
-    /// Print a completion script for a shell
-    Completions {
-        /// The shell to write it for
-        shell: clap_complete::Shell,
-    },
-}
-
-impl Command {
-    /// Whether a script expects one JSON object even if the command cannot start.
-    pub(super) fn wants_json(&self) -> bool {
-        match self {
-            Command::Check(arguments) => matches!(arguments.format, CheckFormat::Json),
-            Command::Infer { format, .. }
-            | Command::Partition(partition::Arguments { format, .. })
-            | Command::Ops(ops::Arguments { format, .. })
-            | Command::Ingest(ingest::Arguments { format, .. })
-            | Command::Stats(stats::Arguments { format, .. }) => *format == TextOrJson::Json,
-            Command::Sweep(arguments) => arguments.format == sweep::SweepFormat::Json,
-            Command::Analysis(command) => command.wants_json(),
-            #[cfg(feature = "eval")]
-            Command::Numeric(command) => command.wants_json(),
-            Command::Testing(command) => command.wants_json(),
-            Command::Dumps(command) => command.wants_json(),
-            Command::Spec(command) => command.wants_json(),
-            Command::Explore(command) => command.wants_json(),
-            Command::Extract(_) | Command::Explain { .. } | Command::Completions { .. } => false,
-        }
-    }
+    #[command(flatten)]
+    Reference(reference::Command),
 }
 
 #[derive(Debug, Default, Args)]

@@ -81,7 +81,7 @@ impl Batch<'_> {
     pub(super) fn conclude(&self, tally: &Tally, summary: &str) -> Exit {
         match (tally.files + tally.unchecked, tally.cut_short) {
             (0, false) => {
-                complain(inputs::NOTHING_FOUND);
+                complain(&format!("error: {}", inputs::NOTHING_FOUND));
                 return Exit::Failed;
             }
             (_, false) if !self.inputs.work.quiet => complain(summary),

@@ -13,8 +13,7 @@ use crate::diag::Code;
 use crate::load::Dump;
 use crate::source::{Source, cause, is_binary};
 
-pub(super) const NOTHING_FOUND: &str =
-    "error: no file holds an FX graph (hidden and git-ignored files are passed over)";
+pub(super) const NOTHING_FOUND: &str = "no file holds an FX graph (hidden and git-ignored files are passed over)";
 
 pub(super) enum Input {
     Stdin,

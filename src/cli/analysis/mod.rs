@@ -10,7 +10,6 @@ mod ranks;
 use std::io;
 
 use super::Exit;
-use super::args::{CheckFormat, TextOrJson};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -31,15 +30,6 @@ impl Command {
             Command::DryRun(arguments) => dry_run::run(&arguments),
             Command::Calls(arguments) => calls::run(&arguments),
             Command::Ranks(arguments) => ranks::run(&arguments),
-        }
-    }
-
-    pub(super) fn wants_json(&self) -> bool {
-        match self {
-            Command::Cost(cost::Arguments { format, .. })
-            | Command::DryRun(dry_run::Arguments { format, .. })
-            | Command::Calls(calls::Arguments { format, .. }) => *format == TextOrJson::Json,
-            Command::Ranks(arguments) => matches!(arguments.format, CheckFormat::Json),
         }
     }
 }

@@ -19,7 +19,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the nodes
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 
     #[command(flatten)]
     criteria: Criteria,

@@ -18,7 +18,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the graphs
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Text => print(&catalog::text(&files))?,
     };
     if files.is_empty() && failures.is_empty() {
-        complain(inputs::NOTHING_FOUND);
+        complain(&format!("error: {}", inputs::NOTHING_FOUND));
     }
     Ok(if files.is_empty() || !failures.is_empty() { Exit::Failed } else { Exit::Clean })
 }

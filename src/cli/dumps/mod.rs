@@ -6,7 +6,6 @@ mod split;
 
 use std::io;
 
-use super::args::TextOrJson;
 use super::inputs::Input;
 use super::{Exit, complain, short_findings};
 use crate::check::{Checked, check_parsed};
@@ -33,15 +32,6 @@ impl Command {
             Command::Split(arguments) => split::run(&arguments),
             Command::Find(arguments) => find::run(&arguments),
         }
-    }
-
-    pub(super) fn wants_json(&self) -> bool {
-        let format = match self {
-            Command::List(arguments) => arguments.format,
-            Command::Split(arguments) => arguments.format,
-            Command::Find(arguments) => arguments.format,
-        };
-        format == TextOrJson::Json
     }
 }
 

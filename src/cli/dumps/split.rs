@@ -28,7 +28,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the files that were written
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {

@@ -10,7 +10,7 @@ use crate::analysis::lowering::Lowered;
 use crate::check::Checked;
 use crate::cli::args::{Settings, TextOrJson, Work};
 use crate::cli::configs::Configs;
-use crate::cli::inputs::{Input, discover};
+use crate::cli::inputs::{Input, NOTHING_FOUND, discover};
 use crate::cli::{Exit, complain, parallel, print, short_findings};
 use crate::config::Config;
 use crate::diag::Severity;
@@ -33,7 +33,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the differences
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 
     #[command(flatten)]
     settings: Settings,
@@ -75,7 +75,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         },
     )?;
     if tally.graphs + tally.unreadable == 0 {
-        return Err(io::Error::other("no file holds an FX graph (hidden and git-ignored files are passed over)"));
+        return Err(io::Error::other(NOTHING_FOUND));
     }
     if is_json {
         let same = tally.differing + tally.unreadable == 0;

@@ -1,14 +1,11 @@
-//! The commands that show and compare graphs, and the manual page.
+//! The commands that show and compare graphs, and the language server.
 
 mod diff;
-pub(super) mod fix;
-mod man;
 mod view;
 
 use std::io::{self, BufReader};
 
 use super::Exit;
-use super::args::TextOrJson;
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -23,8 +20,6 @@ pub(super) enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
-    /// Print the manual page
-    Man,
 }
 
 impl Command {
@@ -37,11 +32,6 @@ impl Command {
                 Ok(was_shut_down) => Ok(if was_shut_down { Exit::Clean } else { Exit::Faults }),
                 Err(error) => super::delivered(Err(error)).map(|_| Exit::Faults),
             },
-            Command::Man => super::print(&man::page()?),
         }
-    }
-
-    pub(super) fn wants_json(&self) -> bool {
-        matches!(self, Command::Diff(diff::Arguments { format: TextOrJson::Json, .. }))
     }
 }

@@ -8,7 +8,6 @@ mod run;
 use std::io;
 
 use super::Exit;
-use super::args::TextOrJson;
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -23,14 +22,6 @@ impl Command {
         match self {
             Command::Run(arguments) => run::run(&arguments),
             Command::Inputs(arguments) => inputs::run(&arguments),
-        }
-    }
-
-    pub(super) fn wants_json(&self) -> bool {
-        match self {
-            Command::Run(run::Arguments { format, .. }) | Command::Inputs(inputs::Arguments { format, .. }) => {
-                *format == TextOrJson::Json
-            }
         }
     }
 }

@@ -56,17 +56,6 @@ impl Command {
             Command::Spec(Action::Compare(arguments)) => compare::run(&arguments),
         }
     }
-
-    pub(super) fn wants_json(&self) -> bool {
-        match self {
-            Command::Spec(
-                Action::Build(build::Arguments { format, .. }) | Action::Mine(mine::Arguments { format, .. }),
-            ) => *format == CaseFormat::Json,
-            Command::Spec(Action::Coverage(arguments)) => arguments.format == super::TextOrJson::Json,
-            Command::Spec(Action::Compare(arguments)) => arguments.format == compare::VerdictFormat::Json,
-            Command::Spec(Action::Workload(_)) => false,
-        }
-    }
 }
 
 fn summarize(summary: &str, quiet: bool) {

@@ -11,7 +11,6 @@ mod same;
 use std::io;
 
 use super::Exit;
-use super::args::TextOrJson;
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -39,19 +38,6 @@ impl Command {
             Command::Reduce(arguments) => reduce::run(&arguments),
             Command::Count(arguments) => count::run(&arguments),
             Command::Normalize(arguments) => normalize::run(&arguments),
-        }
-    }
-
-    pub(super) fn wants_json(&self) -> bool {
-        match self {
-            #[cfg(feature = "eval")]
-            Command::Equiv(equiv::Arguments { format, .. }) | Command::Same(same::Arguments { format, .. }) => {
-                *format == TextOrJson::Json
-            }
-            Command::Reduce(reduce::Arguments { format, .. }) | Command::Count(count::Arguments { format, .. }) => {
-                *format == TextOrJson::Json
-            }
-            Command::Normalize(_) => false,
         }
     }
 }

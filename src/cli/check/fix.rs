@@ -22,7 +22,7 @@ use crate::source::{Source, cause};
 
 /// What the fixes came to.
 #[derive(Default)]
-pub(in crate::cli) struct Tally {
+struct Tally {
     files: usize,
     fixed: usize,
     withheld: usize,
@@ -31,7 +31,7 @@ pub(in crate::cli) struct Tally {
 }
 
 /// Rewrites the files. What cannot be read is left to the check that follows to report.
-pub(in crate::cli) fn apply(inputs: &Inputs) -> io::Result<Exit> {
+pub(super) fn apply(inputs: &Inputs) -> io::Result<Exit> {
     let write = |path: &Path, _: &[u8], new: &[u8]| atomic::write(path, new).map(|()| String::new());
     let tally = each(inputs, false, write)?;
     if !inputs.work.quiet && tally.fixed + tally.withheld > 0 {
@@ -40,7 +40,7 @@ pub(in crate::cli) fn apply(inputs: &Inputs) -> io::Result<Exit> {
     Ok(if tally.has_failed { Exit::Failed } else { Exit::Clean })
 }
 
-pub(in crate::cli) fn preview(inputs: &Inputs) -> io::Result<Exit> {
+pub(super) fn preview(inputs: &Inputs) -> io::Result<Exit> {
     let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     let tally = each(inputs, true, |path, old, new| Ok(patch(path, old, new, color)))?;
     if !inputs.work.quiet {
@@ -54,7 +54,7 @@ pub(in crate::cli) fn preview(inputs: &Inputs) -> io::Result<Exit> {
 }
 
 /// Copies standard input to standard output, fixed. The findings that remain go to standard error.
-pub(in crate::cli) fn filter(inputs: &Inputs) -> io::Result<Exit> {
+pub(super) fn filter(inputs: &Inputs) -> io::Result<Exit> {
     let (config, bytes) = (Configs::new(&inputs.settings)?.of_input(&Input::Stdin)?, read_stdin()?);
     let bytes = mend(&bytes, None, &config).map_or(bytes, |mended| mended.bytes);
     delivered(io::Write::write_all(&mut io::stdout(), &bytes).and_then(|()| io::Write::flush(&mut io::stdout())))?;

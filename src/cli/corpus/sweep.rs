@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 use std::path::PathBuf;
 
-use super::args::Work;
-use super::{Exit, complain, parallel, print};
+use crate::cli::args::Work;
+use crate::cli::{Exit, complain, parallel, print};
 use crate::corpus::sweep::Sweep;
 use crate::corpus::verdict::Report;
 use crate::corpus::verdict::Shard;
@@ -13,7 +13,7 @@ use crate::corpus::{Corpus, document};
 use crate::report::{json, sweep};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     /// The corpus: a folder that holds models/ and canonical/
     #[arg(required_unless_present = "merge")]
     root: Option<PathBuf>,
@@ -38,14 +38,14 @@ pub(super) struct Arguments {
 
     /// How to show the verdicts
     #[arg(long, default_value = "text")]
-    pub(super) format: SweepFormat,
+    format: SweepFormat,
 
     #[command(flatten)]
     work: Work,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum SweepFormat {
+enum SweepFormat {
     Text,
     Json,
     Junit,

@@ -1,5 +1,7 @@
 //! `fxi check`
 
+mod fix;
+
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -8,7 +10,6 @@ use anstream::{AutoStream, ColorChoice};
 
 use super::args::{CheckFormat, Inputs};
 use super::batch::Batch;
-use super::explore::fix;
 use super::{Exit, complain};
 use crate::fix::count_safe;
 use crate::report::summary::many;
@@ -21,7 +22,7 @@ pub(super) struct Arguments {
 
     /// How to show the findings
     #[arg(long, default_value = "full")]
-    pub(super) format: CheckFormat,
+    format: CheckFormat,
 
     /// Correct annotations and misspelt operators where that is safe, and report what remains
     #[arg(long)]

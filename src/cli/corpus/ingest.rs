@@ -7,10 +7,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::args::{Inputs, TextOrJson, Work};
-use super::configs::Configs;
-use super::inputs::{self, Input};
-use super::{Exit, complain, parallel, print, short_findings};
+use crate::cli::args::{Inputs, TextOrJson, Work};
+use crate::cli::configs::Configs;
+use crate::cli::inputs::{self, Input};
+use crate::cli::{Exit, complain, parallel, print, short_findings};
 use crate::config::Config;
 use crate::corpus::ingest::{Arrival, Ingested, ingest};
 use crate::corpus::{Corpus, ModelKey};
@@ -18,7 +18,7 @@ use crate::report::summary::many;
 use crate::report::{File, Format, inert, sweep};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
 
@@ -32,14 +32,13 @@ pub(super) struct Arguments {
 
     /// How to show what was done
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let (arrivals, mut exit) = gather(arguments)?;
     if arrivals.is_empty() && exit == Exit::Clean {
-        complain("error: no file holds an FX graph (hidden and git-ignored files are passed over)");
-        exit = Exit::Failed;
+        return Err(io::Error::other(inputs::NOTHING_FOUND));
     }
     let (models, mut reports) = (Vec::from_iter(arrivals), Vec::new());
     if !models.is_empty() {

@@ -3,15 +3,15 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::args::{TextOrJson, Work};
-use super::{Exit, complain, parallel, print};
+use crate::cli::args::{TextOrJson, Work};
+use crate::cli::{Exit, complain, parallel, print};
 use crate::corpus::Corpus;
 use crate::corpus::stats::{Counter, Timings};
 use crate::report::summary::many;
 use crate::report::{inert, stats};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     /// The corpus: a folder that holds models/ and canonical/
     root: PathBuf,
 
@@ -37,7 +37,7 @@ pub(super) struct Arguments {
 
     /// How to show the counts
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 
     #[command(flatten)]
     work: Work,

@@ -4,11 +4,11 @@ use std::io;
 use std::path::Path;
 use std::path::PathBuf;
 
-use super::args::Settings;
-use super::configs::Configs;
-use super::dumps::find::Criteria;
-use super::inputs::Input;
-use super::{Exit, complain, print, short_findings};
+use crate::cli::args::Settings;
+use crate::cli::configs::Configs;
+use crate::cli::dumps::find::Criteria;
+use crate::cli::inputs::Input;
+use crate::cli::{Exit, complain, print, short_findings};
 use crate::corpus::inputs::Bindings;
 use crate::corpus::sidecar::Sidecar;
 use crate::corpus::{atomic, repro};
@@ -20,7 +20,7 @@ use crate::partition::partition;
 use crate::report::{File, Format, inert_lines};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     /// A file with one graph, FILE#N for one of several, or - for standard input
     graph: PathBuf,
 

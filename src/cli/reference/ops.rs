@@ -4,9 +4,9 @@ use std::io;
 
 use globset::{Glob, GlobSet};
 
-use super::args::{Settings, TextOrJson};
-use super::configs::Configs;
-use super::{Exit, complain, print};
+use crate::cli::args::{Settings, TextOrJson};
+use crate::cli::configs::Configs;
+use crate::cli::{Exit, complain, print};
 use crate::diag::wording::nearest;
 use crate::infer::higher_order_names;
 use crate::ops::Operator;
@@ -14,7 +14,7 @@ use crate::report::operators::{self, Entry};
 use crate::report::summary::{grouped, many};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     /// Which operators, such as mm, aten.add.Tensor or 'prims.*' [default: all]
     glob: Option<String>,
 
@@ -24,7 +24,7 @@ pub(super) struct Arguments {
 
     /// How to show them
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 
     #[command(flatten)]
     settings: Settings,

@@ -2,16 +2,16 @@
 
 use std::io;
 
-use super::args::{Inputs, TextOrJson};
-use super::batch::Batch;
-use super::{Exit, print};
+use crate::cli::args::{Inputs, TextOrJson};
+use crate::cli::batch::Batch;
+use crate::cli::{Exit, print};
 use crate::partition::collisions::Points;
 use crate::partition::{Partitioning, partition};
 use crate::report::summary::{grouped, many};
 use crate::report::{File, Frame, json, regions};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Arguments {
+pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
 
@@ -25,7 +25,7 @@ pub(super) struct Arguments {
 
     /// How to show the regions
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
