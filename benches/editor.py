@@ -1,22 +1,19 @@
-"""Time the language server beside `fxi check`, and `fxi diff` beside `git diff`, on one graph.
+"""Time the language server beside `fxi check`, and `fxi diff` beside `git diff`, on the largest graph.
 
-    cargo build --release && python benches/editor.py [GRAPH]
-
-Each edit is a keystroke that plants a fault in the graph or takes it out again. It needs Linux.
+Each edit is a keystroke that plants a fault in the graph or takes it out again.
 """
 
-import argparse
 import json
 import os
 import re
-import statistics
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from benches.measure import Bench, Cost, cost, median
+
 EDITS = 1000
 
 
@@ -43,20 +40,10 @@ class Server:
         return pages * os.sysconf("SC_PAGESIZE") / 2**20
 
 
-def timed(*command: str | Path) -> tuple[float, float]:
-    """Wall and CPU seconds."""
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise SystemExit(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-
-
-def row(name: str, runs: list[tuple[float, float]]) -> list[float]:
-    medians = [statistics.median(column) for column in zip(*runs, strict=True)]
-    print(f"| {name} | {medians[0] * 1000:.1f} | {medians[1] * 1000:.1f} |")
-    return medians
+def row(name: str, runs: list[Cost]) -> Cost:
+    middle = median(runs)
+    print(f"| {name} | {middle.wall * 1000:.1f} | {middle.cpu * 1000:.1f} |")
+    return middle
 
 
 def editing(fxi: Path, graph: Path) -> None:
@@ -74,16 +61,16 @@ def editing(fxi: Path, graph: Path) -> None:
         change = {"textDocument": document, "contentChanges": [{"range": ends, "text": "1" * plants}]}
         cpu, start = server.cpu_seconds(), time.perf_counter()
         diagnostics = server.exchange(method="textDocument/didChange", params=change)["params"]["diagnostics"]
-        edits.append((time.perf_counter() - start, server.cpu_seconds() - cpu))
+        edits.append(Cost(wall=time.perf_counter() - start, cpu=server.cpu_seconds() - cpu))
         assert any(each["range"]["start"]["line"] == line for each in diagnostics) == plants
         memory.append(server.resident_mib())
         if number % 10 == 0:
-            checks.append(timed(fxi, "check", graph))
+            checks.append(cost([fxi, "check", graph]))
     server.process.communicate()
 
     print(f"{len(text.splitlines()):,} lines\n\n| Median of | Wall ms | CPU ms |\n|---|--:|--:|")
     check, edit = row("`fxi check`", checks), row("an edit, to its diagnostics", edits)
-    print(f"\nAn edit over a check: {edit[0] / check[0]:.2f} in wall time, {edit[1] / check[1]:.2f} in CPU time")
+    print(f"\nAn edit over a check: {edit.wall / check.wall:.2f} in wall time, {edit.cpu / check.cpu:.2f} in CPU time")
     peaks = ", ".join(f"{max(memory[first : first + 200]):.1f}" for first in range(0, EDITS, 200))
     print(f"The most resident MiB in each 200 edits: {peaks}\n")
 
@@ -113,18 +100,11 @@ def comparing(fxi: Path) -> None:
             new.write_text(layers(nodes // 4, nodes // 8))
             for name, program in (("fxi diff", [str(fxi), "diff"]), ("git diff", ["git", "diff", "--no-index"])):
                 lines = subprocess.run([*program, old, new], capture_output=True).stdout.count(b"\n")
-                row(f"`{name}`, {nodes:,} nodes, prints {lines:,} lines", [timed(*program, old, new) for _ in range(5)])
+                row(
+                    f"`{name}`, {nodes:,} nodes, prints {lines:,} lines", [cost([*program, old, new]) for _ in range(5)]
+                )
 
 
-def main() -> None:
-    largest = max((ROOT / "corpus" / "models").rglob("*.py"), key=lambda path: path.stat().st_size)
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("graph", nargs="?", type=Path, default=largest)
-    parser.add_argument("--fxi", type=Path, default=ROOT / "target" / "release" / "fxi")
-    arguments = parser.parse_args()
-    editing(arguments.fxi, arguments.graph)
-    comparing(arguments.fxi)
-
-
-if __name__ == "__main__":
-    main()
+def report(bench: Bench) -> None:
+    editing(bench.fxi, max(bench.graphs(), key=lambda path: path.stat().st_size))
+    comparing(bench.fxi)

@@ -1,4 +1,4 @@
-"""The peer: runs graph files under PyTorch's FakeTensorMode, and prints its costs as JSON.
+"""The peer: runs each graph file that standard input names under PyTorch's FakeTensorMode, and prints its cost.
 
 Unlike fxi, this executes the files, so give it only graphs that you trust.
 """
@@ -44,17 +44,15 @@ def run(path: Path) -> None:
 
 def main() -> None:
     torch.set_num_threads(1)
-    import_seconds, seconds = time.process_time(), {}
-    for path in sys.argv[1:]:
-        start = time.process_time()
+    for line in sys.stdin:
+        start, seconds = time.process_time(), None
         try:
-            run(Path(path))
+            run(Path(line.rstrip("\n")))
+            seconds = time.process_time() - start
         except Exception as error:
-            print(f"{path}: {error!r:.200}", file=sys.stderr)
-        else:
-            seconds[path] = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(json.dumps({"import_seconds": import_seconds, "seconds": seconds, "peak_kib": peak}))
+            print(f"{line.strip()}: {error!r:.200}", file=sys.stderr)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        print(json.dumps({"seconds": seconds, "peak_kib": peak}), flush=True)
 
 
 if __name__ == "__main__":

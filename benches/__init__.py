@@ -1,0 +1,1 @@
+"""Every figure of speed and scale. Run it as `python -m benches`."""
