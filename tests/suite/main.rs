@@ -10,6 +10,7 @@ mod cuda;
 mod docs;
 mod dumps;
 mod explore;
+mod fuzzing;
 mod inference;
 mod ingest;
 mod layers;
