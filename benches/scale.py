@@ -1,6 +1,6 @@
 """Measure each command on a large input and on one ten times its size, in each direction that it can grow.
 
-A cell is how many times the CPU time grew, and then the peak memory. Each time is the least of three runs on one thread.
+A cell is how many times the CPU time grew, and then the peak memory. Each is the least of three runs on one thread.
 """
 
 import json

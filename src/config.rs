@@ -56,7 +56,7 @@ impl Config {
     /// If the file cannot be read or is not valid. The message gives the line and the column.
     pub fn read(path: impl AsRef<Path>) -> io::Result<Config> {
         let path = path.as_ref();
-        let source = Source::read(path).map_err(|error| {
+        let source = Source::read_document(path).map_err(|error| {
             io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error)))
         })?;
         let invalid = |offset: usize, problem: &str| {
@@ -99,7 +99,7 @@ impl Config {
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.canonicalize().ok()?;
         // Another tool's `pyproject.toml` is none of fxi's business, even if it is broken.
         let is_ours = |path: &PathBuf| {
-            !is_pyproject(path) || Source::read(path).is_ok_and(|source| source.text().contains("tool.fxi"))
+            !is_pyproject(path) || Source::read_document(path).is_ok_and(|source| source.text().contains("tool.fxi"))
         };
         folder
             .ancestors()

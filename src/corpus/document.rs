@@ -50,7 +50,7 @@ impl From<Malformed> for io::Error {
 
 /// Reads a file as `T`. `None` if there is no such file.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Malformed> {
-    let source = match Source::read(path) {
+    let source = match Source::read_document(path) {
         Ok(source) => source,
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         Err(error) => return Err(Malformed::new(path, "", cause(&error))),
@@ -73,7 +73,7 @@ pub(crate) fn require<T: DeserializeOwned>(path: &Path) -> Result<T, Malformed> 
 }
 
 fn mark_non_finite(text: &str) -> Cow<'_, str> {
-    if !NON_FINITE[1..].iter().any(|word| text.contains(word)) {
+    if !NON_FINITE[1..].iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some()) {
         return text.into();
     }
     let (mut marked, mut rest, mut in_string) = (String::new(), text, false);

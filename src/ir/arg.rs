@@ -111,7 +111,13 @@ impl Arg {
     }
 
     /// Visits each argument in this one that holds no others, in the order in which they are written.
+    #[inline]
     pub(crate) fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Arg)) {
+        // Most arguments are leaves, and apart from the recursion these cost no call.
+        if matches!(self.kind, ArgKind::Node(_) | ArgKind::Int(_)) { visit(self) } else { self.descend(visit) }
+    }
+
+    fn descend<'a>(&'a self, visit: &mut impl FnMut(&'a Arg)) {
         let each = |inner: &'a Arg| inner.for_each_leaf(visit);
         match &self.kind {
             ArgKind::List(items) | ArgKind::Tuple(items) => items.iter().for_each(each),

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::repr::arguments;
 use super::{Annotation, ArgKind, Graph, Node, NodeId, PythonOperator, Target};
@@ -145,13 +146,13 @@ fn is_negative(literal: &ArgKind) -> bool {
 
 /// For each node, the names to set to `None` after it: those that it is the last to read, and its
 /// own if nothing reads it.
-fn releases(graph: &Graph) -> Vec<Vec<&str>> {
+fn releases(graph: &Graph) -> Vec<SmallVec<[&str; 2]>> {
     let mut last_reader: Vec<Option<NodeId>> = vec![None; graph.id_bound()];
     for (id, node) in graph.nodes() {
-        node.operands().into_iter().for_each(|operand| last_reader[operand.index()] = Some(id));
+        node.for_each_leaf(|arg| arg.as_node().into_iter().for_each(|read| last_reader[read.index()] = Some(id)));
     }
-    let mut releases = vec![Vec::new(); graph.id_bound()];
-    let mut bound: FxHashMap<&str, NodeId> = FxHashMap::default();
+    let mut releases = vec![SmallVec::new(); graph.id_bound()];
+    let mut bound: FxHashMap<&str, NodeId> = FxHashMap::with_capacity_and_hasher(graph.len(), FxBuildHasher);
     for (id, node) in graph.nodes() {
         bound.insert(node.name(), id);
         // Dynamo's aliases are part of their inputs, and nothing is released on their lines.

@@ -38,7 +38,7 @@ impl Dump<'_> {
                 found
             }
             None => {
-                let mut pieces = pieces(self.reader)?;
+                let mut pieces = pieces(self.reader, size_of_file(self.path))?;
                 let mut source = pieces.next().transpose()?.unwrap_or_default();
                 pieces.try_for_each(|piece| source.append(piece?)).map_err(too_many_graphs)?;
                 let parsed = parse_at(&source, path);
@@ -55,15 +55,13 @@ impl Dump<'_> {
         if self.selected.is_some() || !config.input_types.is_empty() {
             return self.check(config);
         }
-        let (mut pieces, mut digest) = (pieces(self.reader)?.peekable(), Digest::default());
-        let mut is_first = true;
+        let (mut pieces, mut digest) = (pieces(self.reader, size_of_file(self.path))?.peekable(), Digest::default());
         while let Some(source) = pieces.next().transpose()? {
             let checked = check_parsed(&source, parse_at(&source, self.path), config);
-            if pieces.peek().is_none() && (is_first || digest.is_empty()) {
+            if pieces.peek().is_none() && digest.is_empty() {
                 return Ok((source, checked));
             }
             digest.add(&source, checked);
-            is_first = false;
         }
         Ok(digest.finish())
     }
@@ -71,7 +69,7 @@ impl Dump<'_> {
     /// Visits the pieces that hold wanted graphs, each with the number of its first. Returns how many graphs were seen.
     pub(crate) fn for_each(self, mut visit: impl FnMut(Source, Parsed, usize)) -> io::Result<usize> {
         let (mut seen, mut last) = (0, Source::default());
-        for source in pieces(self.reader)? {
+        for source in pieces(self.reader, size_of_file(self.path))? {
             let source = source?;
             let (mut parsed, first) = (parse_at(&source, self.path), seen + 1);
             seen += parsed.graphs.len();
@@ -92,6 +90,10 @@ impl Dump<'_> {
         }
         Ok(seen)
     }
+}
+
+fn size_of_file(path: Option<&Path>) -> u64 {
+    path.and_then(|path| path.metadata().ok()).map_or(0, |found| found.len())
 }
 
 fn parse_at(source: &Source, path: Option<&Path>) -> Parsed {

@@ -28,7 +28,7 @@ pub(crate) enum Storage {
 
 /// What is known of a tensor without its data. It is displayed as PyTorch annotates it:
 /// `f32[4, 6][6, 1]cuda:0`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct TensorType {
     pub(crate) dtype: DType,
     pub(crate) shape: Dims,
@@ -36,6 +36,17 @@ pub struct TensorType {
     pub(crate) offset: Dim,
     pub(crate) device: Option<Device>,
     pub(crate) storage: Storage,
+}
+
+// Derived, it would copy the sizes one by one.
+impl Clone for TensorType {
+    fn clone(&self) -> Self {
+        TensorType {
+            shape: Dims::from_slice(&self.shape),
+            strides: self.strides.as_deref().map(Dims::from_slice),
+            ..*self
+        }
+    }
 }
 
 impl TensorType {

@@ -28,8 +28,9 @@ pub(crate) struct Canonical {
 impl Canonical {
     pub(super) fn new(typed: &Typed<'_>, nodes: &[NodeId]) -> Canonical {
         let Border { inputs, outputs } = typed.border(nodes);
-        let graph = Graph::with_capacity("Repro", inputs.len() + nodes.len() * 2);
-        let form = Canonical { graph, values: Vec::new(), unhashed: None, operands: inputs.len() };
+        let room = inputs.len() + nodes.len() * 3 / 2 + 1;
+        let graph = Graph::with_capacity("Repro", room);
+        let form = Canonical { graph, values: Vec::with_capacity(room), unhashed: None, operands: inputs.len() };
         let mut tracer = Tracer {
             typed,
             form,

@@ -45,7 +45,7 @@ impl Points {
         for region in partitioning.regions() {
             let Ok(point) = region.hashes.clone() else { continue };
             let first_seen = || Computation {
-                strict_hash: region.strict_hash.clone(),
+                strict_hash: region.strict_hash().into(),
                 occurrences: 0,
                 path: path.into(),
                 node: graph[region.nodes[0]].name().into(),
@@ -55,7 +55,7 @@ impl Points {
             self.computations
                 .entry(point)
                 .or_default()
-                .entry(region.strict_hash.clone())
+                .entry(region.strict_hash().into())
                 .or_insert_with(first_seen)
                 .occurrences += 1;
         }

@@ -17,6 +17,9 @@ mod stitch;
 mod strict_hash;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
 
 pub(crate) use canonical::Canonical;
 pub(crate) use digest::digest;
@@ -28,6 +31,7 @@ pub(crate) use stitch::stitched;
 
 use self::excerpt::Typed;
 use self::fusible::Fusibility;
+use self::numbering::Order;
 use crate::infer::Inference;
 use crate::ir::{Graph, NodeId, Target};
 use crate::ops::Operator;
@@ -47,7 +51,9 @@ pub struct Region {
     pub(crate) targets: Vec<Target>,
     pub(crate) canonical: Canonical,
     hashes: Result<(String, String), Unhashed>,
-    strict_hash: String,
+    order: Order,
+    /// Worked out on first use: a sweep needs few of them.
+    strict_hash: OnceLock<String>,
 }
 
 /// Why a region has no pattern hash and no shape hash.
@@ -99,15 +105,21 @@ pub fn partition(graph: &Graph, inference: &Inference) -> Partitioning {
 
     let mut grouped = vec![false; graph.id_bound()];
     groups.iter().flatten().for_each(|id| grouped[id.index()] = true);
-    let mut accounting = Accounting::default();
+    let [mut inside, mut left_out, mut barriers] = <[FxHashMap<&Target, usize>; 3]>::default();
     for (id, node) in graph.nodes().filter(|(_, node)| node.target.is_call()) {
         let counts = match fusibility[id.index()] {
-            _ if grouped[id.index()] => &mut accounting.fusible_in_partition,
-            Fusibility::Barrier => &mut accounting.non_fusible,
-            _ => &mut accounting.fusible_unpartitioned,
+            _ if grouped[id.index()] => &mut inside,
+            Fusibility::Barrier => &mut barriers,
+            _ => &mut left_out,
         };
-        *counts.entry(accounting_name(&node.target)).or_default() += 1;
+        *counts.entry(&node.target).or_default() += 1;
     }
+    let [fusible_in_partition, fusible_unpartitioned, non_fusible] = [inside, left_out, barriers].map(|counts| {
+        let mut named = BTreeMap::new();
+        counts.into_iter().for_each(|(target, calls)| *named.entry(accounting_name(target)).or_default() += calls);
+        named
+    });
+    let accounting = Accounting { fusible_in_partition, fusible_unpartitioned, non_fusible };
     Partitioning { regions: groups.into_iter().map(|nodes| Region::new(&typed, nodes)).collect(), accounting }
 }
 
@@ -137,7 +149,7 @@ impl Region {
             .unhashed
             .map_or_else(|| Ok((pattern_hash::hash(&canonical.graph, &order), shape_hash::hash(&canonical))), Err);
         let targets = nodes.iter().map(|&id| typed.graph[id].target.clone()).collect();
-        Region { nodes, targets, hashes, strict_hash: strict_hash::hash(&canonical, &order), canonical }
+        Region { nodes, targets, hashes, canonical, order, strict_hash: OnceLock::new() }
     }
 
     /// The names of the operators that reduce, in order: `amax`, `sum`.
@@ -177,7 +189,7 @@ impl Region {
 
     /// Sixteen hex digits for the whole computation: every argument, and each input's type.
     pub fn strict_hash(&self) -> &str {
-        &self.strict_hash
+        self.strict_hash.get_or_init(|| strict_hash::hash(&self.canonical, &self.order))
     }
 
     /// The region as a graph of its own, in the form that is hashed and stored.

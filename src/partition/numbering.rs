@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::diag::wording::commas;
 use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
 
+#[derive(Clone, Debug)]
 pub(super) struct Order {
     /// The inputs, then repeatedly the least node whose operands are all placed.
     pub(super) nodes: Vec<NodeId>,

@@ -14,9 +14,7 @@ pub(super) fn utf8<'a>(reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>>
 
 /// The whole stream as UTF-8, with its line endings and whatever is not valid in it. Only a mark tells the encoding.
 pub(crate) fn exact_bytes(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    convert(reader, false)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    super::within_limit(bytes.len()).map(|()| bytes)
+    super::read_within_limit(convert(reader, false)?, 0)
 }
 
 fn convert<'a>(reader: impl Read + 'a, guesses: bool) -> io::Result<Box<dyn Read + 'a>> {
@@ -66,7 +64,7 @@ pub(super) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn with_plain_newlines(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 struct Counted<R> {

@@ -67,10 +67,11 @@ pub(super) fn is_plain(text: &str) -> bool {
     let begins =
         |before: &str, word: &str| before.trim_start().starts_with(word) || before.trim_start().starts_with('#');
     let is_payload = |before: &str| before.starts_with("\t ") || before.starts_with("\tclass ");
-    !text.contains('\u{1b}')
-        && befores(FORWARD).all(|before| before.trim_start().is_empty() || begins(before, "#"))
+    let forwards: Vec<&str> = befores(FORWARD).collect();
+    memchr::memchr(0x1B, text.as_bytes()).is_none()
+        && forwards.iter().all(|before| before.trim_start().is_empty() || begins(before, "#"))
         && befores(MODULE).all(|before| begins(before, "class "))
         && befores(LISTING).all(|before| begins(before, "def "))
         && befores("opcode  ").next().is_none()
-        && !(befores(FORWARD).any(is_payload) && text.contains("\"has_payload\""))
+        && !(forwards.into_iter().any(is_payload) && text.contains("\"has_payload\""))
 }

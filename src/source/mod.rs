@@ -64,10 +64,12 @@ impl Source {
     /// # Errors
     /// If the file cannot be read, or is larger than [`limits::FILE_BYTES`].
     pub fn read(path: impl AsRef<Path>) -> io::Result<Source> {
-        let file = File::open(path)?;
-        let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
-        within_limit(size)?;
-        Source::read_into(file, Vec::with_capacity(size + 1))
+        Source::from_utf8(read_utf8(path.as_ref())?)
+    }
+
+    /// Reads a file that is no dump, such as a sidecar, so that nothing in it is taken for a graph.
+    pub(crate) fn read_document(path: &Path) -> io::Result<Source> {
+        Ok(Source::verbatim(decode::lossy(read_utf8(path)?)))
     }
 
     /// Reads and decodes a stream, such as standard input or a slice of bytes.
@@ -77,7 +79,7 @@ impl Source {
     /// # Errors
     /// If the stream fails, or is longer than [`limits::FILE_BYTES`].
     pub fn from_reader(reader: impl Read) -> io::Result<Source> {
-        Source::read_into(reader, Vec::new())
+        Source::from_utf8(to_utf8(reader, 0)?)
     }
 
     /// Takes text that is already in memory.
@@ -85,13 +87,7 @@ impl Source {
     /// # Errors
     /// If it is longer than [`limits::FILE_BYTES`].
     pub fn from_text(text: &str) -> io::Result<Source> {
-        Source::read_into(text.as_bytes(), Vec::with_capacity(text.len().min(limits::FILE_BYTES)))
-    }
-
-    fn read_into(reader: impl Read, mut bytes: Vec<u8>) -> io::Result<Source> {
-        decode::utf8(reader)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        within_limit(bytes.len())?;
-        Source::from_utf8(bytes)
+        Source::from_utf8(to_utf8(text.as_bytes(), text.len())?)
     }
 
     fn from_utf8(bytes: Vec<u8>) -> io::Result<Source> {
@@ -108,7 +104,11 @@ impl Source {
                 return Ok(graphs);
             }
         }
-        Ok(Source { text: decode::with_plain_newlines(text), ..Source::default() })
+        Ok(Source::verbatim(text))
+    }
+
+    fn verbatim(text: String) -> Source {
+        Source { text: decode::with_plain_newlines(text), ..Source::default() }
     }
 
     /// The text that [`Span`](crate::Span)s index.
@@ -190,6 +190,24 @@ impl Source {
             std::iter::once(0).chain(later).collect()
         })
     }
+}
+
+fn read_utf8(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+    to_utf8(file, size)
+}
+
+fn to_utf8(reader: impl Read, least_bytes: usize) -> io::Result<Vec<u8>> {
+    within_limit(least_bytes)?;
+    read_within_limit(decode::utf8(reader)?, least_bytes)
+}
+
+/// All of a stream, as it is.
+pub(crate) fn read_within_limit(reader: impl Read, likely_bytes: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(likely_bytes + 1);
+    reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    within_limit(bytes.len()).map(|()| bytes)
 }
 
 fn within_limit(bytes: usize) -> io::Result<()> {

@@ -7,8 +7,12 @@ use super::{Source, decode, sniff};
 use crate::limits;
 
 /// A short stream is one piece. A long one gives a piece for each graph, or else one empty piece.
-pub(crate) fn pieces<'a>(reader: impl Read + 'a) -> io::Result<Box<dyn Iterator<Item = io::Result<Source>> + 'a>> {
-    let (mut reader, mut head) = (decode::utf8(reader)?, Vec::with_capacity(1 << 18));
+pub(crate) fn pieces<'a>(
+    reader: impl Read + 'a,
+    likely_bytes: u64,
+) -> io::Result<Box<dyn Iterator<Item = io::Result<Source>> + 'a>> {
+    let room = likely_bytes.min(limits::WHOLE_BYTES as u64) as usize + 1;
+    let (mut reader, mut head) = (decode::utf8(reader)?, Vec::with_capacity(room));
     reader.by_ref().take(limits::WHOLE_BYTES as u64 + 1).read_to_end(&mut head)?;
     if head.len() <= limits::WHOLE_BYTES {
         return Ok(Box::new(std::iter::once(Source::from_utf8(head))));

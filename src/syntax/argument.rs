@@ -1,10 +1,8 @@
 //! Lowers the values within a line into arguments.
 
-use smallvec::SmallVec;
-
-use super::body::Lowering;
 use super::grammar::{Rule, Token, Tokens};
 use super::literal;
+use super::lowering::Lowering;
 use crate::diag::{Code, Diagnostic};
 use crate::ir::{Arg, ArgKind, Keyword, Keywords, Object};
 
@@ -75,11 +73,12 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn sequence(&mut self, token: Token<'_>) -> Result<Box<[Arg]>, Diagnostic> {
-        let (mut tokens, mut items) = (Tokens::inside(token), SmallVec::<[Arg; 8]>::new());
+        let mut tokens = Tokens::inside(token);
+        let mut items = Vec::with_capacity(tokens.clone().count());
         while let Some(head) = tokens.next() {
             items.push(self.argument(head, &mut tokens)?);
         }
-        Ok(items.into_iter().collect())
+        Ok(items.into())
     }
 
     /// The arguments of a call, after `receiver` if it is a method's.
@@ -89,7 +88,8 @@ impl<'a> Lowering<'_, 'a> {
         receiver: Option<Arg>,
     ) -> Result<(Box<[Arg]>, Keywords), Diagnostic> {
         let mut tokens = Tokens::inside(call);
-        let (mut args, mut keywords) = (SmallVec::<[Arg; 8]>::from_iter(receiver), Keywords::default());
+        let (mut args, mut keywords) = (Vec::with_capacity(tokens.clone().count()), Keywords::default());
+        args.extend(receiver);
         while let Some(head) = tokens.next() {
             let span = self.span(&head);
             let error =
@@ -111,6 +111,6 @@ impl<'a> Lowering<'_, 'a> {
                 return error("a positional argument follows a keyword".into(), "this has no keyword");
             }
         }
-        Ok((args.into_iter().collect(), keywords))
+        Ok((args.into(), keywords))
     }
 }

@@ -70,7 +70,7 @@ pub(super) struct LineParser {
 }
 
 impl LineParser {
-    /// Past this many skeletons the file does not repeat itself, and they are forgotten.
+    /// Past this many skeletons the text does not repeat itself, and they are forgotten.
     const REMEMBERED: usize = 4096;
 
     pub(super) fn parse(&mut self, code: &str) -> Result<Tree, Box<Error<Rule>>> {
@@ -119,6 +119,7 @@ impl<'a> Token<'a> {
 }
 
 /// The tokens at one level of a statement.
+#[derive(Clone)]
 pub(super) struct Tokens<'a> {
     entries: &'a [Entry],
     code: &'a str,

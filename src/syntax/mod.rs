@@ -19,18 +19,21 @@ mod grammar;
 mod lines;
 mod listing;
 pub(crate) mod literal;
+mod lowering;
 mod module;
 mod operation;
 mod recover;
 mod scope;
+mod shared;
 mod skeleton;
+mod statement;
 mod targets;
 
 pub(crate) use annotation::{parse_annotation, parse_size};
 
 pub(crate) use companions::parse_tensor_classes;
 
-use self::body::Shared;
+use self::shared::Shared;
 use crate::diag::{Code, Diagnostic};
 use crate::ir::{Arg, Graph};
 use crate::source::{Form, Source};
@@ -71,7 +74,7 @@ pub fn parse(source: &Source) -> Parsed {
             graphs.push(graph);
         }
     }
-    Parsed { graphs, diagnostics: shared.diagnostics }
+    Parsed { graphs, diagnostics: shared.finish() }
 }
 
 /// Reads a Python value that stands alone. Its names come back unresolved.
@@ -79,6 +82,7 @@ pub(crate) fn parse_literal(text: &str) -> Option<Arg> {
     let text = format!("class GraphModule:\n def forward(self):\n  return {text}\n");
     let mut shared = Shared::new(&text);
     let graph = module::parse(&mut shared, 0).pop();
-    let graph = graph.filter(|_| shared.diagnostics.iter().all(|finding| finding.code() == Code::UndefinedName))?;
+    let is_sound = shared.finish().iter().all(|finding| finding.code() == Code::UndefinedName);
+    let graph = graph.filter(|_| is_sound)?;
     graph[graph.output()?].args.first().cloned()
 }

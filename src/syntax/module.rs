@@ -4,9 +4,10 @@
 use std::iter::Peekable;
 use std::ops::Range;
 
-use super::body::{self, Shared};
+use super::body;
 use super::companions::{self, Member};
 use super::lines::{self, Line};
+use super::shared::Shared;
 use super::{export, recover};
 use crate::diag::{Code, Diagnostic, Span};
 use crate::ir::{Graph, OrderedMap, Target};

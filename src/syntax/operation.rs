@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::argument::TRAILERS;
-use super::body::Lowering;
 use super::grammar::{Rule, Token, Tokens};
+use super::lowering::Lowering;
 use crate::diag::{Code, Diagnostic, Span};
 use crate::ir::{Arg, Node, PythonOperator, Target};
 

@@ -1,7 +1,7 @@
 //! `fxi check --fix` and `fxi check --diff`
 
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
@@ -18,7 +18,7 @@ use crate::fix::{Mended, may_mend, mend};
 use crate::limits;
 use crate::report::summary::many;
 use crate::report::{File, Format, inert};
-use crate::source::{Source, cause};
+use crate::source::{Source, cause, read_within_limit};
 
 /// What the fixes came to.
 #[derive(Default)]
@@ -69,15 +69,8 @@ pub(super) fn filter(inputs: &Inputs) -> io::Result<Exit> {
 }
 
 fn read_stdin() -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    io::stdin().lock().take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    match bytes.len() {
-        ..=limits::FILE_BYTES => Ok(bytes),
-        _ => Err(io::Error::other(format!(
-            "standard input is larger than the limit of {} MiB",
-            limits::FILE_BYTES >> 20
-        ))),
-    }
+    read_within_limit(io::stdin().lock(), 0)
+        .map_err(|error| io::Error::other(format!("cannot read standard input: {}", cause(&error))))
 }
 
 /// Passes each file that has fixes to `deliver`, as it is and as it would be, and prints what that returns.
