@@ -152,3 +152,23 @@ fn a_rewritten_file_keeps_its_permissions_and_a_read_only_one_is_left_alone() {
         scratch.ingest(&SMALL.replace("4, 6", "4, 8"), "s/infer/m").stderr.contains("manifest.json: it is read-only")
     );
 }
+
+#[test]
+fn models_that_arrive_together_give_what_they_give_one_by_one() {
+    let (arriving, together, apart) = (Scratch::empty(), Scratch::small(), Scratch::small());
+    let graphs = [SMALL.replace("4, 6", "4, 7"), SMALL.replace("aten.relu", "aten.tanh"), SMALL.into()];
+    for (number, graph) in graphs.iter().enumerate() {
+        arriving.write(&format!("models/s/infer/m{number}/full_graph_000.py"), graph);
+    }
+    let one =
+        |number| fxi(&["ingest", &format!("{}/models/s/infer/m{number}", arriving.root()), "--into", apart.root()]);
+    let lines: String = (0..graphs.len()).map(|number| one(number).stdout).collect();
+    assert_eq!(fxi(&["ingest", arriving.root(), "--into", together.root()]).stdout, lines);
+    assert!(together.contents() == apart.contents());
+
+    let damaged = Scratch::small();
+    damaged.write(&damaged.pattern("shapes.json"), "{");
+    let run = fxi(&["ingest", arriving.root(), "--into", damaged.root()]);
+    assert_eq!((run.status, run.stderr.matches("the file is cut off").count()), (2, 2), "{}", run.stderr);
+    assert!(run.stdout.starts_with("s/infer/m1: added 1 graph") && run.stdout.lines().count() == 1, "{}", run.stdout);
+}

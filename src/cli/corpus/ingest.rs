@@ -12,7 +12,7 @@ use crate::cli::configs::Configs;
 use crate::cli::inputs::{self, Input};
 use crate::cli::{Exit, complain, parallel, print, short_findings};
 use crate::config::Config;
-use crate::corpus::ingest::{Arrival, Ingested, ingest};
+use crate::corpus::ingest::{Arrival, Delivery, Ingested, batches, ingest};
 use crate::corpus::{Corpus, ModelKey};
 use crate::report::summary::many;
 use crate::report::{File, Format, inert, sweep};
@@ -45,11 +45,10 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         let corpus = Corpus::create(&arguments.into)?;
         // One at a time and in order, so that the first model to have a pattern is always the same.
         let work = Work { jobs: Some(NonZeroUsize::MIN), ..arguments.inputs.work };
-        parallel::in_order(
-            &models,
-            &work,
-            |(key, arrivals)| (key.clone(), ingest(&corpus, key, arrivals)),
-            |(key, outcome), bar| {
+        let add = |batch: &&[Delivery]| ingest(&corpus, batch);
+        let mut keys = models.iter().map(|(key, _)| key);
+        parallel::in_order(&Vec::from_iter(batches(&models)), &work, add, |outcomes, bar| {
+            for (outcome, key) in outcomes?.into_iter().zip(&mut keys) {
                 let (status, remarks) = match &outcome {
                     Ok(done) => (
                         if done.report.failed() { Exit::Faults } else { Exit::Clean },
@@ -60,9 +59,9 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
                 exit = exit.max(status);
                 bar.suspend(|| remarks.lines().for_each(complain));
                 reports.extend(outcome);
-                Ok(())
-            },
-        )?;
+            }
+            Ok(())
+        })?;
     }
     print(&match arguments.format {
         TextOrJson::Json => format!("{}\n", json!({"schema": 1, "ok": exit == Exit::Clean, "models": reports})),

@@ -40,12 +40,57 @@ pub(crate) struct Ingested {
     pub(crate) report: ModelReport,
 }
 
-/// Adds `arrivals` to a model, brings its manifest and patterns up to date, and stamps it.
-pub(crate) fn ingest(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> io::Result<Ingested> {
+/// A model, and the graphs to add to it.
+pub(crate) type Delivery = (ModelKey, Vec<Arrival>);
+
+/// Models are ingested together up to this much text. A pattern's files list all its models, so writing them
+/// again for each model would take quadratic time.
+const BATCH_BYTES: usize = 4 << 20;
+
+pub(crate) fn batches(deliveries: &[Delivery]) -> impl Iterator<Item = &[Delivery]> {
+    let mut bytes = 0;
+    deliveries.chunk_by(move |(_, arrivals), _| {
+        bytes += arrivals.iter().map(|arrival| arrival.text.len()).sum::<usize>();
+        let has_room = bytes < BATCH_BYTES;
+        bytes = if has_room { bytes } else { 0 };
+        has_room
+    })
+}
+
+/// Adds graphs to their models, brings the manifests and patterns up to date, and stamps them.
+/// One model's failure does not stop the others.
+pub(crate) fn ingest(corpus: &Corpus, batch: &[Delivery]) -> io::Result<Vec<io::Result<Ingested>>> {
     let _lock = corpus.lock()?;
+    let mut folders = corpus.pattern_folders()?;
+    let admitted: Vec<_> = batch.iter().map(|(key, arrivals)| admit(corpus, key, arrivals)).collect();
+    let models: Vec<_> = admitted.iter().flatten().map(|admitted| (&admitted.model, &admitted.listed)).collect();
+    let mut stored = patterns::store(corpus, &models, &mut folders).into_iter();
+    let finish = |admitted: io::Result<Admitted>| {
+        let Admitted { model, mut manifest, added, present, .. } = admitted?;
+        let stored = stored.next().transpose()?.unwrap_or_default();
+        update_manifest(&mut manifest, &model);
+        manifest.save()?;
+        let report = model.verify(corpus, &folders);
+        model.stamp(&report)?;
+        Ok(Ingested { added, present, new_patterns: stored.patterns, new_points: stored.points, report })
+    };
+    Ok(admitted.into_iter().map(finish).collect())
+}
+
+/// A model whose graphs and sidecars are in place.
+struct Admitted {
+    model: Model,
+    manifest: Document,
+    /// The patterns that its manifest has so far.
+    listed: BTreeSet<String>,
+    added: usize,
+    present: usize,
+}
+
+fn admit(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> io::Result<Admitted> {
     let folder = corpus.model_folder(key);
     // What cannot be read cannot be kept, so that is found out before anything is written.
-    let mut manifest = Document::open(folder.join(MANIFEST))?;
+    let manifest = Document::open(folder.join(MANIFEST))?;
     let listed = if manifest.fields.contains_key("patterns") {
         Model::manifest(corpus, key)?.map(|manifest| manifest.patterns)
     } else {
@@ -72,20 +117,7 @@ pub(crate) fn ingest(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> i
 
     let model = Model::read(corpus, key)?;
     write_sidecars(&model)?;
-    let mut folders = corpus.pattern_folders()?;
-    let stored = patterns::store(corpus, &model, &listed.unwrap_or_default(), &mut folders)?;
-    update_manifest(&mut manifest, &model);
-    manifest.save()?;
-
-    let report = model.verify(corpus, &folders);
-    model.stamp(&report)?;
-    Ok(Ingested {
-        added,
-        present: arrivals.len() - added,
-        new_patterns: stored.patterns,
-        new_points: stored.points,
-        report,
-    })
+    Ok(Admitted { model, manifest, listed: listed.unwrap_or_default(), added, present: arrivals.len() - added })
 }
 
 /// For each arrival, its file name in the model, and whether that file is yet to be written.

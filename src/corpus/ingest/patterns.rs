@@ -1,4 +1,4 @@
-//! Records one model's regions in `canonical/`.
+//! Records models' regions in `canonical/`.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -25,13 +25,36 @@ pub(super) struct Stored {
 /// By shape hash: the first region that has it, and how many do.
 type Occurrences<'a> = OrderedMap<&'a str, (&'a Region, usize)>;
 
-/// Sets the model's counts in its patterns, and takes it out of those of `listed` that it no longer has.
+/// One model's regions of one pattern. There are none if it no longer has the pattern.
+struct Use<'a> {
+    /// The model's place in the batch.
+    model: usize,
+    key: &'a ModelKey,
+    occurrences: Occurrences<'a>,
+}
+
+/// Sets each model's counts in its patterns, and takes it out of those listed with it that it no longer has.
 pub(super) fn store(
     corpus: &Corpus,
-    model: &Model,
-    listed: &BTreeSet<String>,
+    models: &[(&Model, &BTreeSet<String>)],
     folders: &mut PatternFolders,
-) -> io::Result<Stored> {
+) -> Vec<io::Result<Stored>> {
+    let mut patterns: OrderedMap<&str, Vec<Use>> = OrderedMap::default();
+    for (index, &(model, listed)) in models.iter().enumerate() {
+        for (hash, occurrences) in occurrences(model, listed) {
+            patterns.entry(hash).or_default().push(Use { model: index, key: &model.key, occurrences });
+        }
+    }
+    let mut stored: Vec<io::Result<Stored>> = models.iter().map(|_| Ok(Stored::default())).collect();
+    for (hash, uses) in patterns {
+        if let Err(error) = store_pattern(corpus, hash, &uses, folders, &mut stored) {
+            uses.iter().for_each(|failed| stored[failed.model] = Err(io::Error::new(error.kind(), error.to_string())));
+        }
+    }
+    stored
+}
+
+fn occurrences<'a>(model: &'a Model, listed: &'a BTreeSet<String>) -> OrderedMap<&'a str, Occurrences<'a>> {
     let mut patterns: OrderedMap<&str, Occurrences> =
         listed.iter().map(|hash| (&**hash, Occurrences::default())).collect();
     for region in model.regions() {
@@ -39,27 +62,36 @@ pub(super) fn store(
             patterns.entry(pattern).or_default().entry(shape).or_insert((region, 0)).1 += 1;
         }
     }
-    let mut stored = Stored::default();
-    for (hash, occurrences) in patterns {
-        let example = occurrences.first().map(|(_, &(region, _))| region);
-        if let Some(region) = example {
-            let folder = folders.entry(hash.into()).or_insert_with(|| corpus.pattern_folder(&region.label(), hash));
-            if !folder.join(REPRO).exists() {
-                atomic::write(&folder.join(REPRO), &repro::stored(region))?;
-                stored.patterns += 1;
-            }
-        }
-        if let Some(folder) = folders.get(hash) {
-            stored.points += update_shapes(folder, &model.key, &occurrences)?;
-            update_meta(folder, &model.key, hash, example)?;
+    patterns
+}
+
+fn store_pattern(
+    corpus: &Corpus,
+    hash: &str,
+    uses: &[Use<'_>],
+    folders: &mut PatternFolders,
+    stored: &mut [io::Result<Stored>],
+) -> io::Result<()> {
+    let example = uses.iter().find_map(|first| Some((first.model, first.occurrences.first()?.1.0)));
+    if let Some((model, region)) = example {
+        let folder = folders.entry(hash.into()).or_insert_with(|| corpus.pattern_folder(&region.label(), hash));
+        if !folder.join(REPRO).exists() {
+            atomic::write(&folder.join(REPRO), &repro::stored(region))?;
+            stored[model].iter_mut().for_each(|stored| stored.patterns += 1);
         }
     }
-    Ok(stored)
+    let Some(folder) = folders.get(hash) else { return Ok(()) };
+    let mut shapes = Document::open(folder.join(SHAPES))?;
+    for Use { model, key, occurrences } in uses {
+        let new_points = update_shapes(&mut shapes, key, occurrences)?;
+        stored[*model].iter_mut().for_each(|stored| stored.points += new_points);
+    }
+    shapes.save()?;
+    update_meta(folder, hash, uses, example.map(|(_, region)| region))
 }
 
 /// Returns how many points are new.
-fn update_shapes(folder: &Path, key: &ModelKey, occurrences: &Occurrences<'_>) -> io::Result<usize> {
-    let mut shapes = Document::open(folder.join(SHAPES))?;
+fn update_shapes(shapes: &mut Document, key: &ModelKey, occurrences: &Occurrences<'_>) -> io::Result<usize> {
     let malformed = shapes.malformed("points", "it must be a list of objects");
     let Json::Array(points) = shapes.fields.entry("points").or_insert(Json::Array(Vec::new())) else {
         return Err(malformed.into());
@@ -87,11 +119,11 @@ fn update_shapes(folder: &Path, key: &ModelKey, occurrences: &Occurrences<'_>) -
         point.extend(repro::point(&region.canonical_form(), &inputs).map_err(io::Error::other)?);
         points.push(point.into());
     }
-    shapes.save().map(|()| pending.len())
+    Ok(pending.len())
 }
 
-/// `example` is a region of the model that has the pattern, if it still has one.
-fn update_meta(folder: &Path, key: &ModelKey, hash: &str, example: Option<&Region>) -> io::Result<()> {
+/// `example` is a region that has the pattern, if one of these models still has it.
+fn update_meta(folder: &Path, hash: &str, uses: &[Use<'_>], example: Option<&Region>) -> io::Result<()> {
     let mut meta = Document::open(folder.join(META))?;
     if let Some(region) = example.filter(|_| meta.is_new()) {
         let mut operators: Vec<&str> = region.targets.iter().map(target_name).collect();
@@ -104,7 +136,10 @@ fn update_meta(folder: &Path, key: &ModelKey, hash: &str, example: Option<&Regio
     }
     let known = meta.fields.get("models").and_then(Json::as_array).into_iter().flatten().filter_map(Json::as_str);
     let mut models: BTreeSet<String> = known.map(String::from).collect();
-    let changed = if example.is_some() { models.insert(key.to_string()) } else { models.remove(key.as_str()) };
+    let mut changed = false;
+    for Use { key, occurrences, .. } in uses {
+        changed |= if occurrences.is_empty() { models.remove(key.as_str()) } else { models.insert(key.to_string()) };
+    }
     if changed {
         meta.set("n_models", models.len());
         meta.set("models", Json::from_iter(models));
