@@ -1,8 +1,10 @@
 //! Writes files whole or not at all.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
+
+use tempfile::{Builder, TempPath};
 
 /// Gives `path` these contents, unless it has them. A file that exists keeps its permissions,
 /// and a link keeps pointing at its file.
@@ -26,16 +28,37 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    // The default is for the owner alone. This leaves it to the umask, as for any new file.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(folder)?;
-    file.as_file_mut().write_all(contents)?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
+    let fill = |mut file: &File| {
+        file.write_all(contents)?;
         // What is replaced must not be gone before its successor is on the disk.
-        file.as_file().sync_data()?;
-    }
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+        existing.iter().try_for_each(|old| file.set_permissions(old.permissions()).and_then(|()| file.sync_data()))
+    };
+    let whole = named_when_whole(folder, fill).or_else(|_| named_at_once(folder, fill))?;
+    whole.persist(path).map_err(|failure| failure.error)
+}
+
+/// A temporary file of which a kill leaves nothing behind. Not every file system has them.
+#[cfg(target_os = "linux")]
+fn named_when_whole(folder: &Path, fill: impl Fn(&File) -> io::Result<()>) -> io::Result<TempPath> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
+
+    let file = File::from(open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, 0o666.into())?);
+    fill(&file)?;
+    let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+    Ok(Builder::new().make_in(folder, link)?.into_temp_path())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn named_when_whole(_: &Path, _: impl Fn(&File) -> io::Result<()>) -> io::Result<TempPath> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+fn named_at_once(folder: &Path, fill: impl Fn(&File) -> io::Result<()>) -> io::Result<TempPath> {
+    // The crate's own files are for the owner alone. This one follows the umask, as any new file does.
+    let file = Builder::new().make_in(folder, |name| File::create_new(name))?;
+    fill(file.as_file())?;
+    Ok(file.into_temp_path())
 }
