@@ -63,6 +63,9 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Malfor
         let message = error.to_string();
         let problem =
             if error.is_eof() { "the file is cut off" } else { message.split(" at line ").next().unwrap_or_default() };
+        let problem = ["u64", "i64", "u32", "usize"].iter().fold(problem.to_owned(), |problem, rust| {
+            problem.replace(&format!("expected {rust}"), "expected a whole number")
+        });
         Malformed::new(path, format_args!("line {}, column {}", error.line(), error.column()), problem)
     })
 }
@@ -85,6 +88,10 @@ fn mark_non_finite(text: &str) -> Cow<'_, str> {
         (rest, in_string) = (after, in_string ^ (c == '"'));
     }
     marked.into()
+}
+
+pub(super) fn unmark_non_finite(json: String) -> String {
+    NON_FINITE.iter().fold(json, |text, word| text.replace(&format!("\"{MARK}{word}\""), word))
 }
 
 /// A JSON object that is being edited.
@@ -120,8 +127,7 @@ impl Document {
         }
         let mut text = String::new();
         layout(&Value::Object(self.fields.clone()), 0, false, &mut text);
-        let restore = |text: String, word: &&str| text.replace(&format!("\"{MARK}{word}\""), word);
-        atomic::write(&self.path, &NON_FINITE.iter().fold(text + "\n", restore))
+        atomic::write(&self.path, &unmark_non_finite(text + "\n"))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
+use super::document::unmark_non_finite;
 use crate::diag::wording::{clip, count};
 use crate::meta::{DType, Device, Dims, MemoryFormat, TensorType, Value};
 use crate::sym::Dim;
@@ -21,7 +22,7 @@ pub(super) struct Spec {
 type Parsed<T> = Result<T, String>;
 
 fn wrong<T>(what: &str, found: &Json) -> Parsed<T> {
-    Err(format!("`{}` is not {what}", clip(&found.to_string(), 60)))
+    Err(format!("`{}` is not {what}", clip(&unmark_non_finite(found.to_string()), 60)))
 }
 
 impl Spec {
