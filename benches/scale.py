@@ -29,7 +29,7 @@ COMMANDS = {name: f"{name} INPUT --jobs 1" for name in ON_FILES} | {
     "ingest": "ingest INPUT --into written --jobs 1",
     "sweep": "sweep . --jobs 1",
     "stats": "stats . --jobs 1",
-    "ranks": "ranks INPUT --jobs 1",
+    "ranks": "ranks INPUT OTHER --jobs 1",
     "dry-run": "dry-run plan.json --jobs 1",
     "inputs": "inputs INPUT --save written/inputs.safetensors",
     "run": "run INPUT --jobs 1",
@@ -140,7 +140,8 @@ def measure(bench: Bench, direction: Direction, size: int) -> dict[str, tuple[fl
         if "sweep" in direction.commands:
             subprocess.run([bench.fxi, "ingest", "models", "--into", "."], cwd=folder, capture_output=True, check=False)
         for command in (command for command in COMMANDS if command in direction.commands):
-            words = COMMANDS[command].replace("INPUT", direction.path).replace("OTHER", f"other/{direction.path}")
+            other = "" if direction.name == "ranks" else f"other/{direction.path}"
+            words = COMMANDS[command].replace("INPUT", direction.path).replace("OTHER", other)
             runs = []
             for _ in range(3):
                 shutil.rmtree(folder / "written", ignore_errors=True)
