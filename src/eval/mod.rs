@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use fxi::DType;
-//! use fxi::eval::{Inputs, Runner, Tensor};
+//! use fxi::eval::{NamedData, Runner, Tensor};
 //!
 //! let source = fxi::Source::from_text(r#"
 //! def forward(self, x: "f32[2, 2]"):
@@ -10,7 +10,7 @@
 //!     return (mm,)
 //! "#)?;
 //! let graph = &fxi::parse(&source).graphs[0];
-//! let inputs = Inputs::from_iter([("x", Tensor::from_f64(DType::F32, &[2, 2], &[1.0, 2.0, 3.0, 4.0]))]);
+//! let inputs = NamedData::from_iter([("x", Tensor::from_f64(DType::F32, &[2, 2], &[1.0, 2.0, 3.0, 4.0]))]);
 //! let outcome = Runner::new().run(graph, &inputs)?;
 //! assert_eq!(outcome.outputs()[0].as_tensor().unwrap().to_f64(), [7.0, 10.0, 15.0, 22.0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -24,6 +24,7 @@
 mod array;
 mod data;
 mod error;
+mod file;
 mod inputs;
 mod interpret;
 mod kernels;
@@ -33,22 +34,24 @@ mod runner;
 mod tensor;
 mod training;
 
-pub use data::Data;
+pub use data::{Data, NamedData};
 pub use error::Error;
-pub use inputs::{Generator, Inputs};
-pub use kernels::has_kernel;
+pub use inputs::Generator;
+pub(crate) use inputs::value_name;
+pub(crate) use kernels::has_kernel;
 pub(crate) use partitioned::numeric_invariant;
-pub use runner::{Backend, Outcome, Runner, Timing};
-pub(crate) use tensor::Statistics;
+pub(crate) use runner::Timing;
+pub use runner::{Backend, Outcome, Runner};
 pub use tensor::Tensor;
+pub(crate) use tensor::{Statistics, unravel};
 pub use training::Step;
-pub(crate) use training::returned;
+pub(crate) use training::{backward_inputs, is_tangent, returned, returned_names};
 
 /// The seed of generated inputs and of random operators, unless another is given.
-pub const DEFAULT_SEED: u64 = 1337;
+pub(crate) const DEFAULT_SEED: u64 = 1337;
 
 /// The most bytes that the live tensors of a run may take, unless another limit is given.
-pub const DEFAULT_MEMORY_LIMIT: u64 = 8 << 30;
+pub(crate) const DEFAULT_MEMORY_LIMIT: u64 = 8 << 30;
 
 /// The most rounds of one `while_loop`.
-pub const LOOP_ROUNDS: usize = 100_000;
+const LOOP_ROUNDS: usize = 100_000;

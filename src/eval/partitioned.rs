@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::error::finding_on;
 use super::inputs::{bind, retyped};
-use super::{Data, Error, Generator, Inputs, Outcome, Runner};
+use super::{Error, Generator, NamedData, Outcome, Runner};
 use crate::corpus::verdict::Verdict;
 use crate::diag::{Code, Diagnostic};
 use crate::infer::infer;
@@ -29,16 +29,16 @@ pub(crate) fn numeric_invariant(memory_limit: u64) -> impl Fn(&Graph, &Path) -> 
 impl Runner {
     /// Runs `graph` whole, which may fail, and then as the canonical forms of its regions. The inner
     /// result is the second outcome if the two agree.
-    pub(crate) fn run_partitioned(&self, graph: &Graph, inputs: &Inputs) -> Result<Result<Outcome, Error>, Error> {
+    pub(crate) fn run_partitioned(&self, graph: &Graph, inputs: &NamedData) -> Result<Result<Outcome, Error>, Error> {
         // Fusing may change the order of a sum, and one operator at a time leaves no such excuse.
         let runner = Runner { fuses: false, partitioned: false, ..self.clone() };
         Ok(runner.run_regions(graph, inputs, &runner.run(graph, inputs)?))
     }
 
-    fn run_regions(&self, graph: &Graph, inputs: &Inputs, whole: &Outcome) -> Result<Outcome, Error> {
+    fn run_regions(&self, graph: &Graph, inputs: &NamedData, whole: &Outcome) -> Result<Outcome, Error> {
         let bound = bind(graph, inputs, self)?;
         let typed =
-            if inputs.overrules_annotations() { &retyped(graph, &|name| Some(bound.get(name)?.ty())) } else { graph };
+            if inputs.overrule_annotations { &retyped(graph, &|name| Some(bound.get(name)?.ty())) } else { graph };
         let help = "this is a fault of the partitioner, and not of the graph";
         let regions = stitched(typed, &infer(typed)).map_err(|id| {
             let message =
@@ -49,7 +49,7 @@ impl Runner {
 
         let named = |outcome: &Outcome| {
             let mut values = outcome.named_outputs();
-            outcome.mutated.iter().for_each(|(name, tensor)| values.insert(name, Data::from(tensor.clone())));
+            values.merge(&outcome.mutated);
             values
         };
         let (ours, theirs) = (named(whole), named(&parts));

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::data::Copier;
 use super::interpret::plan::Plan;
 use super::interpret::{Interpreter, Observer, Placement};
-use super::{DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Data, Error, Inputs, Tensor, inputs};
+use super::{DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Data, Error, NamedData, Tensor, inputs};
 use crate::ir::{Graph, NodeId};
 
 /// Where the work is done. The devices in a graph's annotations are only labels.
@@ -43,25 +43,24 @@ pub struct Outcome {
     /// What the graph returns.
     pub result: Data,
     /// The inputs whose memory was written to, as they are afterwards.
-    pub mutated: Vec<(String, Tensor)>,
+    pub mutated: NamedData,
     /// The time from the call until every result was computed.
     pub elapsed: Duration,
-    /// If the run was [timed](Runner::timed): each operator, the slowest first.
-    pub timings: Vec<Timing>,
+    /// If the run was timed: each operator.
+    pub(crate) timings: Vec<Timing>,
     /// On a GPU: the operators that had to go through the CPU, and how often.
     pub through_cpu: Vec<(String, usize)>,
 }
 
 /// The time that one operator took in all.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Timing {
+pub(crate) struct Timing {
     /// Such as `aten.mm.default`.
-    pub operator: String,
+    pub(crate) operator: String,
     /// How often it was called.
-    pub calls: usize,
+    pub(crate) calls: usize,
     /// The sum over those calls.
-    pub time: Duration,
+    pub(crate) time: Duration,
 }
 
 impl Default for Runner {
@@ -82,7 +81,7 @@ impl Default for Runner {
 }
 
 impl Runner {
-    /// Runs on the CPU, with the default seed and memory limit.
+    /// Runs on the CPU, with the seed 1337 and a memory limit of 8 GiB.
     pub fn new() -> Runner {
         Runner::default()
     }
@@ -109,7 +108,7 @@ impl Runner {
     }
 
     /// Measures each operator. That computes them one by one, where a chain would be fused.
-    pub fn timed(self, timed: bool) -> Runner {
+    pub(crate) fn timed(self, timed: bool) -> Runner {
         Runner { timed, ..self }
     }
 
@@ -124,7 +123,11 @@ impl Runner {
     }
 
     /// Runs `graph` on a copy of `inputs`, which are found by name and laid out as they are annotated.
-    pub fn run(&self, graph: &Graph, inputs: &Inputs) -> Result<Outcome, Error> {
+    ///
+    /// # Errors
+    /// If the graph has an error, an input does not fit it, an operator has no kernel, the run would pass the
+    /// memory limit, or a call fails on its data.
+    pub fn run(&self, graph: &Graph, inputs: &NamedData) -> Result<Outcome, Error> {
         if self.partitioned { self.run_partitioned(graph, inputs)? } else { self.execute(graph, inputs, None) }
     }
 
@@ -132,28 +135,43 @@ impl Runner {
     pub fn observe(
         &self,
         graph: &Graph,
-        inputs: &Inputs,
+        inputs: &NamedData,
         mut observer: impl FnMut(NodeId, &Data),
     ) -> Result<Outcome, Error> {
         // Lowering a call to ATen may add steps, which are not nodes of `graph`.
-        let mut of_graph = |id: NodeId, value: &Data| {
+        self.observe_within("", graph, inputs, &mut |id, value| {
             if graph.contains(id) {
                 observer(id, value)
             }
-        };
-        self.execute(graph, inputs, Some(&mut of_graph))
+        })
     }
 
-    fn execute(&self, graph: &Graph, inputs: &Inputs, observer: Option<Observer<'_>>) -> Result<Outcome, Error> {
+    /// Shows the nodes of one subgraph, each time that it runs. `scope` is its path, with a dot after each name.
+    pub(crate) fn observe_within(
+        &self,
+        scope: &str,
+        graph: &Graph,
+        inputs: &NamedData,
+        show: &mut dyn FnMut(NodeId, &Data),
+    ) -> Result<Outcome, Error> {
+        self.execute(graph, inputs, Some(Observer { scope, show }))
+    }
+
+    fn execute<'a>(
+        &'a self,
+        graph: &Graph,
+        inputs: &NamedData,
+        observer: Option<Observer<'a>>,
+    ) -> Result<Outcome, Error> {
         let start = Instant::now();
         let placement = Placement::open(self)?;
         let bound = inputs::bind(graph, inputs, self)?;
         let plan = Plan::new(graph, &bound, self)?;
-        let mut interpreter = Interpreter::new(self, bound, placement);
-        let result = interpreter.run(&plan, observer)?;
+        let mut interpreter = Interpreter::new(self, bound, placement, observer);
+        let result = interpreter.run(&plan)?;
         let mut copier = Copier::default();
         let result = result.to_data(&mut copier);
-        let mutated = interpreter.mutated().map(|(name, array)| (name.into(), Tensor(copier.copy(array.fetched()))));
+        let mutated = interpreter.mutated().map(|(name, array)| (name, Tensor(copier.copy(array.fetched()))));
         let mutated = mutated.collect();
         let (through_cpu, timings) = (interpreter.through_cpu()?, interpreter.timings());
         Ok(Outcome { result, mutated, elapsed: start.elapsed(), timings, through_cpu })
@@ -167,7 +185,7 @@ impl Outcome {
     }
 
     /// The outputs under the names `output_0`, `output_1` and so on, ready to be saved.
-    pub fn named_outputs(&self) -> Inputs {
+    pub fn named_outputs(&self) -> NamedData {
         self.outputs().into_iter().enumerate().map(|(index, data)| (format!("output_{index}"), data.clone())).collect()
     }
 }

@@ -121,6 +121,13 @@ impl Tensor {
     }
 }
 
+/// The index of the element at this place in row-major order.
+pub(crate) fn unravel(mut place: usize, shape: &[usize]) -> Vec<usize> {
+    let mut index = shape.to_vec();
+    index.iter_mut().rev().for_each(|size| (place, *size) = (place / *size, place % *size));
+    index
+}
+
 impl PartialEq for Tensor {
     fn eq(&self, other: &Tensor) -> bool {
         self.dtype() == other.dtype() && self.shape() == other.shape() && *self.0.bytes() == *other.0.bytes()

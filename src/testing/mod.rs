@@ -6,7 +6,7 @@
 //! | hold a graph to a file | [`assert_snapshot`], [`Snapshot`] | |
 //! | count frames and calls | [`count`], [`Expected`] | |
 //! | run tests under several settings | [`Variants`] | |
-//! | shrink a failing graph | [`Reducer`] | only for a NaN |
+//! | shrink a failing graph | [`Reducer`] | |
 //! | make a graph return a loss | [`with_scalar_loss`] | |
 //! | take the loss of values | `scalar_loss` | yes |
 //! | compare results | `same`, `Same` | yes |

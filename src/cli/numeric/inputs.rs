@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use super::loaded::{Loaded, spare};
 use super::options::Drawing;
-use crate::cli::args::TextOrJson;
+use crate::cli::args::{Settings, TextOrJson};
 use crate::cli::{Exit, complain, print};
 use crate::report::numeric;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Arguments {
-    /// A file with one graph, or - for standard input
+    /// A file with one graph, or - for standard input; FILE#3 picks a file's third graph
     graph: PathBuf,
 
     /// Also make the tangents of this backward graph
@@ -26,24 +26,34 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, default_value = "text")]
     pub(super) format: TextOrJson,
 
+    /// Leave out the summary
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+
     #[command(flatten)]
     drawing: Drawing,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
-    let Arguments { graph, backward, save, format, drawing } = arguments;
+    let Arguments { graph, backward, save, format, quiet, settings, drawing } = arguments;
     spare(save.as_deref(), [&**graph].into_iter().chain(backward.as_deref()))?;
-    let (first, second) = match Loaded::read_step(graph, backward.as_deref(), *format)? {
+    let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, *format)? {
         Ok(graphs) => graphs,
         Err(exit) => return Ok(exit),
     };
-    let inputs = match first.draw(second.as_ref(), &drawing.generator(graph)?) {
+    let generator = drawing.generator(graph, first.graph(), settings)?;
+    let inputs = match generator.draw(first.graph(), second.as_ref().map(Loaded::graph)) {
         Ok(inputs) => inputs,
         Err(error) => return first.fail_step(second.as_ref(), &error, *format),
     };
     if let Some(path) = save {
         inputs.save(path)?;
-        complain(&numeric::saved(&inputs, "input", path));
+        if !quiet {
+            complain(&numeric::saved(&inputs, "input", path));
+        }
     }
     match format {
         TextOrJson::Json => print(&numeric::inputs_json(&inputs)),

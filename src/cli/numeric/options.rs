@@ -2,10 +2,15 @@
 
 use std::io;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::analysis::units;
-use crate::eval::{Backend, DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Generator, Runner};
+use crate::cli::args::Settings;
+use crate::cli::complain;
+use crate::diag::wording::clip;
+use crate::eval::{Backend, DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Generator, NamedData, Runner};
+use crate::ir::Graph;
+use crate::report::inert;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Inputs")]
@@ -15,7 +20,7 @@ pub(in crate::cli) struct Drawing {
     pub(in crate::cli) seed: u64,
 
     /// Give a symbol a value [default: the sidecar's, or else 16]
-    #[arg(long, value_name = "SYMBOL=N", value_delimiter = ',', value_parser = binding)]
+    #[arg(long, value_name = "SYMBOL=VALUE", value_parser = binding)]
     bind: Vec<(String, i64)>,
 
     /// For a stored pattern: the number or shape hash of a point in its shapes.json [default: 0]
@@ -63,22 +68,50 @@ impl Drawing {
         self.memory_limit.map_or(DEFAULT_MEMORY_LIMIT, i64::unsigned_abs)
     }
 
-    /// For the graph in this file.
-    pub(in crate::cli) fn generator(&self, graph: &Path) -> io::Result<Generator> {
+    /// Draws from the annotations alone.
+    pub(in crate::cli) fn plain(&self) -> Generator {
         let generator = Generator::new().seed(self.seed).zeros(self.zeros).memory_limit(self.limit());
-        self.bind
-            .iter()
-            .fold(generator, |generator, (name, value)| generator.symbol(name, *value))
-            .at_point(graph, self.point.as_deref())
+        self.bind.iter().fold(generator, |generator, (name, value)| generator.symbol(name, *value))
+    }
+
+    /// For the graph that was read from `path` with these settings.
+    pub(in crate::cli) fn generator(&self, path: &Path, graph: &Graph, settings: &Settings) -> io::Result<Generator> {
+        let given = graph.nodes().filter(|(_, node)| !node.target.is_call());
+        let symbols = rustc_hash::FxHashSet::from_iter(
+            given.flat_map(|(_, node)| node.claim().dims()).flat_map(|size| size.symbols()),
+        );
+        if let Some((name, _)) = self.bind.iter().find(|(name, _)| !symbols.contains(&**name)) {
+            return Err(io::Error::other(format!("--bind names `{name}`, which is no symbol of the graph's inputs")));
+        }
+        match (settings.input_types.is_empty(), &self.point) {
+            (true, point) => self.plain().at_point(path, point.as_deref()),
+            // What is written beside the graph describes it as it was.
+            (false, None) => Ok(self.plain()),
+            (false, Some(_)) => Err(io::Error::other("--input and --point both give the types of inputs; use one")),
+        }
+    }
+}
+
+/// The values of these files. A later one wins.
+pub(in crate::cli) fn load_all(paths: &[PathBuf]) -> io::Result<NamedData> {
+    let mut all = NamedData::new();
+    paths.iter().try_for_each(|path| NamedData::load(path).map(|values| all.merge(&values))).map(|()| all)
+}
+
+/// A value under a wrong name would otherwise be replaced by a generated one in silence.
+pub(in crate::cli) fn warn_of_unused(given: &NamedData, used: &NamedData) {
+    let unused = Vec::from_iter(given.iter().map(|(name, _)| name).filter(|name| used.get(name).is_none()));
+    if !unused.is_empty() {
+        complain(&inert(&format!("warning: no input has the name of these values: {}", clip(&unused.join(", "), 200))));
     }
 }
 
 impl Machine {
-    /// Also sets the number of threads, which can be done once.
+    /// Also starts the threads, and so comes before any value is drawn.
     pub(in crate::cli) fn runner(&self, drawing: &Drawing) -> Runner {
-        if let Some(jobs) = self.jobs {
-            let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
-        }
+        // A thread outside of the pool would sleep through each operator, and wait to be scheduled after it.
+        let pool = rayon::ThreadPoolBuilder::new().use_current_thread();
+        let _ = pool.num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build_global();
         Runner::new().seed(drawing.seed).backend(self.device).memory_limit(drawing.limit())
     }
 }

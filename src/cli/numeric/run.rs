@@ -5,15 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::loaded::{Loaded, spare};
-use super::options::{Drawing, Machine};
-use crate::cli::args::TextOrJson;
+use super::options::{Drawing, Machine, load_all, warn_of_unused};
+use crate::cli::args::{Settings, TextOrJson};
 use crate::cli::{Exit, complain, print};
-use crate::eval::{Error, Inputs, Runner};
+use crate::eval::{Error, NamedData, Runner};
 use crate::report::numeric::{self, Ran};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Arguments {
-    /// A file with one graph, or - for standard input
+    /// A file with one graph, or - for standard input; FILE#3 picks a file's third graph
     graph: PathBuf,
 
     /// Then run this backward graph on what the first one saves, and add the gradients to the results
@@ -31,6 +31,9 @@ pub(in crate::cli) struct Arguments {
     /// Leave out the summary
     #[arg(short, long)]
     quiet: bool,
+
+    #[command(flatten)]
+    settings: Settings,
 
     /// Take inputs by name from this safetensors file, which may be repeated [default: generate them]
     #[arg(long, value_name = "FILE", help_heading = "Inputs")]
@@ -68,20 +71,21 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
-    let Arguments { graph, backward, save, format, drawing, .. } = arguments;
+    let Arguments { graph, backward, save, format, settings, drawing, .. } = arguments;
     spare(save.as_deref(), [graph].into_iter().chain(backward).chain(&arguments.inputs).map(|path| &**path))?;
     let runner = arguments.machine.runner(drawing).find_nan(arguments.find_nan).timed(arguments.time);
     let runner = runner.widened(arguments.fp64).partitioned(arguments.partitioned);
-    let (first, second) = match Loaded::read_step(graph, backward.as_deref(), *format)? {
+    let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, *format)? {
         Ok(graphs) => graphs,
         Err(exit) => return Ok(exit),
     };
-    let mut given = Inputs::new();
-    for path in &arguments.inputs {
-        Inputs::load(path)?.iter().for_each(|(name, value)| given.insert(name, value.clone()));
-    }
-    let generator = drawing.generator(graph)?.given(given).fill_gaps(arguments.fill || arguments.inputs.is_empty());
-    let fastest = first.draw(second.as_ref(), &generator).and_then(|inputs| {
+    let given = load_all(&arguments.inputs)?;
+    let generator = drawing.generator(graph, first.graph(), settings)?.given(given.clone());
+    let generator = generator.fill_gaps(arguments.fill || arguments.inputs.is_empty());
+    let fastest = generator.draw(first.graph(), second.as_ref().map(Loaded::graph)).and_then(|inputs| {
+        if arguments.fill {
+            warn_of_unused(&given, &inputs);
+        }
         // Only times are kept between the runs, so that each has the same memory to work with.
         let earlier = (1..arguments.repeat.get()).map(|_| Ok(once(&runner, &first, second.as_ref(), &inputs)?.times));
         let earlier = earlier.collect::<Result<Vec<_>, Error>>()?;
@@ -106,7 +110,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     Ok(Exit::Clean)
 }
 
-fn once(runner: &Runner, first: &Loaded, second: Option<&Loaded>, inputs: &Inputs) -> Result<Ran, Error> {
+fn once(runner: &Runner, first: &Loaded, second: Option<&Loaded>, inputs: &NamedData) -> Result<Ran, Error> {
     Ok(match second {
         Some(second) => {
             Ran::of_step(first.graph(), second.graph(), runner.train(first.graph(), second.graph(), inputs)?)

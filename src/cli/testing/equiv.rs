@@ -1,17 +1,15 @@
 //! `fxi equiv`
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::count::Expectations;
 use super::same::{Tolerance, fraction};
-use crate::cli::args::TextOrJson;
-use crate::cli::inputs::Input;
-use crate::cli::numeric::loaded::{Loaded, spare};
-use crate::cli::numeric::options::{Drawing, Machine, backend};
+use crate::cli::args::{Settings, TextOrJson};
+use crate::cli::numeric::loaded::{Loaded, refuse_clashes, spare};
+use crate::cli::numeric::options::{Drawing, Machine, backend, load_all, warn_of_unused};
 use crate::cli::{Exit, complain, print};
-use crate::config::Config;
-use crate::eval::{Backend, Inputs};
+use crate::eval::Backend;
 use crate::report::testing::equivalence::{Place, Report};
 use crate::report::{inert, numeric};
 use crate::testing::{Equiv, RunError, Side, Speedup, Subject, count};
@@ -53,6 +51,13 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, default_value = "text")]
     pub(super) format: TextOrJson,
 
+    /// Leave out the summary
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+
     /// Take inputs by A's names from this safetensors file, which may be repeated, and generate the rest
     #[arg(long, value_name = "FILE", help_heading = "Inputs")]
     inputs: Vec<PathBuf>,
@@ -75,15 +80,13 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
-    let Arguments { a, b, backward, backward_b, save, format, drawing, .. } = arguments;
+    let Arguments { a, b, backward, backward_b, save, format, settings, drawing, .. } = arguments;
     let paths = [Some(a), b.as_ref(), backward.as_ref(), backward_b.as_ref()];
     spare(save.as_deref(), paths.into_iter().flatten().chain(&arguments.inputs).map(|path| &**path))?;
-    if paths.iter().flatten().filter(|path| **path == Path::new("-")).count() > 1 {
-        return Err(io::Error::other("only one graph can come from standard input"));
-    }
+    refuse_clashes(paths.map(|path| path.map(PathBuf::as_path)), settings)?;
     let mut loaded = [const { None }; 4];
     for (slot, path) in loaded.iter_mut().zip(paths) {
-        match path.map(|path| Loaded::read(path, *format)).transpose()?.transpose() {
+        match path.map(|path| Loaded::read(path, settings, *format)).transpose()?.transpose() {
             Ok(file) => *slot = file,
             Err(exit) => return Ok(exit),
         }
@@ -102,10 +105,11 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         let (forward, backward) = sides[side];
         Subject::from(forward.graph()).backward(backward.map(Loaded::graph)).runner(runners[side].clone())
     };
+    let given = load_all(&arguments.inputs)?;
     let equiv = Equiv::new()
         .same(arguments.tolerance.same())
-        .generator(drawing.generator(a)?)
-        .given(load_all(&arguments.inputs)?)
+        .generator(drawing.generator(a, first.graph(), settings)?)
+        .given(given.clone())
         .seed(drawing.seed)
         .fp64(arguments.fp64)
         .time(arguments.time.map_or(0, usize::from))
@@ -122,14 +126,10 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     found.speedup = found.speedup.map(|speedup| speedup.threshold(arguments.p_value));
 
     let in_backward = found.parting.as_ref().is_some_and(|parting| parting.in_backward);
-    let places = [0, 1].map(|side| {
-        let (forward, backward) = sides[side];
-        let first = if in_backward { 2 } else { 0 };
-        let input = Input::named(paths[first + side].or(paths[first]).unwrap_or(a));
-        let is_needed = found.parting.is_some() && input.path().is_file();
-        let source = is_needed.then(|| input.check(&Config::default(), false)).flatten().map(|(source, _)| source);
-        let graph = backward.filter(|_| in_backward).unwrap_or(forward).graph();
-        Place { path: input.path().to_string_lossy().into(), graph, source }
+    let places = sides.map(|(forward, backward)| {
+        let file = backward.filter(|_| in_backward).unwrap_or(forward);
+        let (graph, inference) = file.typed();
+        Place { path: &file.path, source: &file.source, graph, inference }
     });
     let report = Report { found: &found, places, command: command(drawing.seed) };
     let saved = save.as_ref().filter(|_| found.runs > 0 && !found.comparison.is_same());
@@ -139,15 +139,14 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Text => report.text(),
     })?;
     found.notes.iter().for_each(|note| complain(&inert(&format!("warning: {note}"))));
-    complain(&report.summary());
-    saved.iter().for_each(|path| complain(&numeric::saved(&found.inputs, "input", path)));
+    if found.runs > 0 {
+        warn_of_unused(&given, &found.inputs);
+    }
+    if !arguments.quiet {
+        complain(&report.summary());
+        saved.iter().for_each(|path| complain(&numeric::saved(&found.inputs, "input", path)));
+    }
     Ok(if found.holds() { Exit::Clean } else { Exit::Faults })
-}
-
-/// A later file wins.
-pub(super) fn load_all(paths: &[PathBuf]) -> io::Result<Inputs> {
-    let files = paths.iter().map(Inputs::load).collect::<io::Result<Vec<Inputs>>>()?;
-    Ok(files.iter().flat_map(Inputs::iter).map(|(name, data)| (name, data.clone())).collect())
 }
 
 /// This process's arguments, with the seed spelled out.

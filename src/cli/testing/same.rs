@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::cli::args::TextOrJson;
 use crate::cli::{Exit, complain, print};
-use crate::eval::Inputs;
+use crate::eval::NamedData;
 use crate::report::testing::comparison;
 use crate::testing::Same;
 
@@ -30,6 +30,10 @@ pub(in crate::cli) struct Arguments {
     /// How to show the differences
     #[arg(long, default_value = "text")]
     pub(super) format: TextOrJson,
+
+    /// Leave out the summary
+    #[arg(short, long)]
+    quiet: bool,
 
     #[command(flatten)]
     tolerance: Tolerance,
@@ -95,8 +99,8 @@ impl Tolerance {
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     // PyTorch reads a saved number as a tensor of rank 0, and writes it back as one.
-    let load = |path: &PathBuf| -> io::Result<Inputs> {
-        let values = Inputs::load(path)?;
+    let load = |path: &PathBuf| -> io::Result<NamedData> {
+        let values = NamedData::load(path)?;
         Ok(values
             .iter()
             .map(|(name, data)| (name, data.to_tensor().map_or_else(|| data.clone(), Into::into)))
@@ -113,6 +117,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Json => comparison::json(&found),
         TextOrJson::Text => comparison::text(&found),
     })?;
-    complain(&comparison::summary(&found));
+    if !arguments.quiet {
+        complain(&comparison::summary(&found));
+    }
     Ok(if found.is_same() { Exit::Clean } else { Exit::Faults })
 }

@@ -51,13 +51,13 @@ impl Storage {
 }
 
 /// The elements of an array in row-major order, borrowed if they lie that way.
-pub(in crate::eval) struct Values<T> {
+pub(in crate::eval) struct Elements<T> {
     buffer: Arc<Buffer>,
     range: Range<usize>,
     item: PhantomData<T>,
 }
 
-impl<T: bytemuck::Pod> Deref for Values<T> {
+impl<T: bytemuck::Pod> Deref for Elements<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -246,19 +246,19 @@ impl Array {
     }
 
     /// The elements, converted.
-    pub(in crate::eval) fn values<T: Native>(&self) -> Values<T> {
+    pub(in crate::eval) fn values<T: Native>(&self) -> Elements<T> {
         let flat = self.to(T::DTYPE).contiguous();
-        Values { buffer: flat.buffer(), range: flat.offset..flat.offset + flat.numel(), item: PhantomData }
+        Elements { buffer: flat.buffer(), range: flat.offset..flat.offset + flat.numel(), item: PhantomData }
     }
 
     /// The whole storage, whose elements are `T` already.
-    pub(in crate::eval) fn storage_values<T: Native>(&self) -> Values<T> {
-        Values { buffer: self.buffer(), range: 0..self.storage_bytes() / size_of::<T>(), item: PhantomData }
+    pub(in crate::eval) fn storage_values<T: Native>(&self) -> Elements<T> {
+        Elements { buffer: self.buffer(), range: 0..self.storage_bytes() / size_of::<T>(), item: PhantomData }
     }
 
-    pub(in crate::eval) fn bytes(&self) -> Values<u8> {
+    pub(in crate::eval) fn bytes(&self) -> Elements<u8> {
         let (flat, size) = (self.contiguous(), item_size(self.dtype));
-        Values {
+        Elements {
             buffer: flat.buffer(),
             range: flat.offset * size..(flat.offset + flat.numel()) * size,
             item: PhantomData,

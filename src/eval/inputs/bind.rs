@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::Inputs;
 use super::symbols::Symbols;
 use crate::diag::wording::{list, nearest};
 use crate::diag::{Code, Diagnostic};
@@ -10,7 +9,7 @@ use crate::eval::array::{Array, extent, item_size, sizes};
 use crate::eval::data::Copier;
 use crate::eval::error::{finding_on, in_units};
 use crate::eval::interpret::{Datum, widened};
-use crate::eval::{Data, Error, Runner};
+use crate::eval::{Data, Error, NamedData, Runner};
 use crate::ir::{Annotation, Graph, Node, OrderedMap, Target};
 use crate::meta::{TensorType, Value};
 
@@ -29,15 +28,21 @@ pub(in crate::eval) fn takers(graph: &Graph) -> Vec<(String, &Node)> {
     found
 }
 
-fn name_taken(graph: &Graph, prefix: &str, node: &Node) -> Option<String> {
+/// The name under which an input or a tensor attribute of `graph` takes its value.
+pub(crate) fn value_name<'a>(graph: &Graph, node: &'a Node) -> Option<&'a str> {
     match &node.target {
-        Target::Input if prefix.is_empty() => Some(node.name().into()),
+        Target::Input => Some(node.name()),
         Target::Attribute(path) => {
-            let name = path.trim_start_matches("self.");
-            (!graph.subgraphs.contains_key(name)).then(|| format!("{prefix}{name}"))
+            Some(path.trim_start_matches("self.")).filter(|&name| !graph.subgraphs.contains_key(name))
         }
         _ => None,
     }
+}
+
+/// A subgraph's inputs come from its caller.
+fn name_taken(graph: &Graph, prefix: &str, node: &Node) -> Option<String> {
+    let name = value_name(graph, node).filter(|_| prefix.is_empty() || node.target != Target::Input)?;
+    Some(format!("{prefix}{name}"))
 }
 
 /// `graph` with the types that `type_of` gives as the annotations of what it takes, and no others.
@@ -67,7 +72,7 @@ pub(super) fn as_claimed(data: &Data, claim: &Value) -> Datum {
     }
 }
 
-pub(in crate::eval) fn bind(graph: &Graph, inputs: &Inputs, runner: &Runner) -> Result<Bound, Error> {
+pub(in crate::eval) fn bind(graph: &Graph, inputs: &NamedData, runner: &Runner) -> Result<Bound, Error> {
     let takers = takers(graph);
     let claim = |node: &'_ Node| if inputs.overrule_annotations { Value::Unknown } else { node.claim().clone() };
     let claims: Vec<Value> = takers.iter().map(|(_, node)| claim(node)).collect();
@@ -108,7 +113,7 @@ pub(in crate::eval) fn bind(graph: &Graph, inputs: &Inputs, runner: &Runner) -> 
     Error::unless_empty(findings).map(|()| bound)
 }
 
-fn missing(name: &str, node: &Node, inputs: &Inputs, earlier: usize) -> Diagnostic {
+fn missing(name: &str, node: &Node, inputs: &NamedData, earlier: usize) -> Diagnostic {
     /// Each suggestion costs a search through all names.
     const SUGGESTIONS: usize = 20;
     let near = (earlier < SUGGESTIONS).then(|| nearest(name, inputs.iter().map(|(name, _)| name))).flatten();

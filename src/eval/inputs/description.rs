@@ -10,6 +10,7 @@ use crate::corpus::sidecar::{Sidecar, path_beside};
 use crate::diag::wording::{clip, count};
 use crate::ir::OrderedMap;
 use crate::meta::Value;
+use crate::sym::Dim;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Description {
@@ -56,10 +57,18 @@ impl Fill {
             }
             "perm" | "permutation" => usize::try_from(integer(1, "size")?).ok().map(Fill::Permutation),
             "offsets" => integer(1, "high").map(Fill::Offsets),
-            "const" | "constant" => field(1, "value").cloned().map(Fill::Constant),
+            "const" | "constant" => {
+                field(1, "value").filter(|value| real(value).is_some()).cloned().map(Fill::Constant)
+            }
             _ => None,
         }
     }
+}
+
+/// A number or a truth. What is not finite is a word, which the reader of JSON marks with a NUL.
+pub(super) fn real(value: &Json) -> Option<f64> {
+    let word = || value.as_str()?.trim_start_matches('\0').parse().ok();
+    value.as_f64().or(value.as_bool().map(f64::from)).or_else(word)
 }
 
 fn leaves(data: &Json) -> Vec<Json> {
@@ -71,14 +80,21 @@ impl Entry {
         let options = entry.get(2).unwrap_or(entry);
         let option = |name: &str| options.get(name).filter(|value| !value.is_null());
         let fill = match (option("data"), option("gen").or(option("generator"))) {
-            (Some(data), _) => Some(Fill::Exactly(leaves(data))),
+            (Some(data), _) => {
+                let values = leaves(data);
+                if let Some(other) = values.iter().find(|value| real(value).is_none()) {
+                    return Err(format!("`data` has `{}`, which is no number", clip(&other.to_string(), 60)));
+                }
+                Some(Fill::Exactly(values))
+            }
             (None, Some(generator)) => Some(
                 Fill::parse(generator)
                     .ok_or_else(|| format!("`{}` is no generator", clip(&generator.to_string(), 60)))?,
             ),
             (None, None) => None,
         };
-        let (value, group) = (Sidecar::value_of(entry)?, option("alias").and_then(Json::as_u64));
+        let group = option("alias").map(|group| group.as_u64().ok_or("`alias` must be the number of a buffer"));
+        let (value, group) = (Sidecar::value_of(entry)?, group.transpose()?);
         let literal = matches!(value, Value::Opaque(_)).then(|| entry.get(1).or(entry.get("value")).cloned()).flatten();
         Ok(Entry { value, fill, group: group.map(|group| group as usize), literal })
     }
@@ -131,10 +147,15 @@ impl Description {
         let attributes =
             attributes.map(|(name, json)| Ok((name.clone(), entry(format!("tensor_attrs.{name}"), &json)?)));
         let hints = fields(&holder["bindings"]).into_iter().chain(fields(&file["symbols"]));
+        let hints = hints.filter_map(|(name, hint)| Some((name, hint.as_i64().or(hint["hint"].as_i64())?)));
+        let hints = Vec::from_iter(hints);
+        if let Some((name, hint)) = hints.iter().find(|(name, hint)| *hint < 0 && Dim::is_backed(name)) {
+            return Err(io::Error::other(format!("{}: `{name}` is a size, and cannot be {hint}", path.display())));
+        }
         Ok(Description {
             inputs,
             attributes: attributes.collect::<io::Result<_>>()?,
-            hints: hints.filter_map(|(name, hint)| Some((name, hint.as_i64().or(hint["hint"].as_i64())?))).collect(),
+            hints,
             is_point: false,
             group_bytes: items("alias_group_nbytes").map(|bytes| bytes.as_u64().unwrap_or(0)).collect(),
         })

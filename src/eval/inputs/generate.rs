@@ -6,27 +6,23 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::Inputs;
 use super::bind::{as_claimed, retyped, takers};
-use super::description::{Description, Entry, Fill};
+use super::description::{Description, Entry, Fill, real};
+use super::fill::Layout;
 use super::symbols::Symbols;
 use crate::corpus::sidecar::Sidecar;
 use crate::diag::wording::count;
 use crate::diag::{Code, Diagnostic};
-use crate::eval::array::{Array, Sizes, extent, item_size, row_major, sizes};
+use crate::eval::array::{Sizes, item_size};
 use crate::eval::error::{finding_on, in_units};
-use crate::eval::random::Key;
 use crate::eval::training::is_tangent;
-use crate::eval::{DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Data, Error, Tensor};
+use crate::eval::{DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Data, Error, NamedData, Tensor};
 use crate::infer::infer;
 use crate::ir::{Graph, Node, OrderedMap, Target};
-use crate::meta::{DType, TensorType, Value};
+use crate::meta::{DType, Value};
 
 /// The value of a symbol for which nothing gives one.
 const DEFAULT_SIZE: i64 = 16;
-
-/// Integers of rank 0 are drawn below this.
-const SCALAR_BOUND: i64 = 100;
 
 /// Makes inputs. Their values depend only on the seed and on each input's name.
 ///
@@ -44,44 +40,32 @@ const SCALAR_BOUND: i64 = 100;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Generator {
-    seed: u64,
-    zeros: bool,
+    pub(super) seed: u64,
+    pub(super) zeros: bool,
     memory_limit: u64,
-    symbols: Vec<(String, i64)>,
+    symbols: FxHashMap<String, i64>,
     description: Option<Description>,
-    given: Inputs,
-    fills_gaps: bool,
+    given: NamedData,
+    pub(super) fills_gaps: bool,
 }
 
 impl Default for Generator {
     fn default() -> Generator {
-        let (seed, memory_limit, given) = (DEFAULT_SEED, DEFAULT_MEMORY_LIMIT, Inputs::new());
-        Generator { seed, zeros: false, memory_limit, symbols: Vec::new(), description: None, given, fills_gaps: true }
-    }
-}
-
-/// One tensor that is to be made.
-struct Layout {
-    dtype: DType,
-    shape: Sizes,
-    strides: Sizes,
-    offset: usize,
-}
-
-impl Layout {
-    fn of(ty: &TensorType) -> Option<Layout> {
-        let shape = sizes(ty.shape())?;
-        let strides = ty.strides().map_or_else(|| Some(row_major(&shape)), sizes)?;
-        Some(Layout { dtype: ty.dtype, shape, strides, offset: usize::try_from(ty.offset.as_int().unwrap_or(0)).ok()? })
-    }
-
-    fn bytes(&self) -> u128 {
-        (self.offset as u128 + extent(&self.shape, &self.strides) as u128) * item_size(self.dtype) as u128
+        let (seed, memory_limit, given) = (DEFAULT_SEED, DEFAULT_MEMORY_LIMIT, NamedData::new());
+        Generator {
+            seed,
+            zeros: false,
+            memory_limit,
+            symbols: FxHashMap::default(),
+            description: None,
+            given,
+            fills_gaps: true,
+        }
     }
 }
 
 impl Generator {
-    /// Draws with the default seed, from annotations alone.
+    /// Draws with the seed 1337, from annotations alone.
     pub fn new() -> Generator {
         Generator::default()
     }
@@ -96,14 +80,14 @@ impl Generator {
         Generator { zeros, ..self }
     }
 
-    /// Refuses to make inputs that take more bytes than this.
+    /// Refuses to make inputs that take more bytes than this. It is 8 GiB at first.
     pub fn memory_limit(self, memory_limit: u64) -> Generator {
         Generator { memory_limit, ..self }
     }
 
     /// Gives a symbol such as `s0` a value. Others get the sidecar's, or else 16.
     pub fn symbol(mut self, name: impl Into<String>, value: i64) -> Generator {
-        self.symbols.insert(0, (name.into(), value));
+        self.symbols.insert(name.into(), value);
         self
     }
 
@@ -118,7 +102,7 @@ impl Generator {
     }
 
     /// Uses these values where they have an input's name. Their sizes bind the symbols.
-    pub fn given(self, given: Inputs) -> Generator {
+    pub fn given(self, given: NamedData) -> Generator {
         Generator { given, ..self }
     }
 
@@ -167,16 +151,19 @@ impl Generator {
     }
 
     /// A value for every input and tensor attribute of `graph`.
-    pub fn inputs(&self, graph: &Graph) -> Result<Inputs, Error> {
-        self.make(graph, None)
+    ///
+    /// # Errors
+    /// If the type of one is not known, the sidecar is that of another graph, or they would pass the memory limit.
+    pub fn inputs(&self, graph: &Graph) -> Result<NamedData, Error> {
+        self.draw(graph, None)
     }
 
     /// The inputs of `forward`, and the `tangents_*` and attributes of `backward`.
-    pub fn step_inputs(&self, forward: &Graph, backward: &Graph) -> Result<Inputs, Error> {
-        self.make(forward, Some(backward))
+    pub fn step_inputs(&self, forward: &Graph, backward: &Graph) -> Result<NamedData, Error> {
+        self.draw(forward, Some(backward))
     }
 
-    fn make(&self, graph: &Graph, backward: Option<&Graph>) -> Result<Inputs, Error> {
+    pub(crate) fn draw(&self, graph: &Graph, backward: Option<&Graph>) -> Result<NamedData, Error> {
         let mut wanted = self.described(graph)?;
         let own = wanted.len();
         for (name, node) in backward.into_iter().flat_map(takers) {
@@ -188,7 +175,9 @@ impl Generator {
         self.choose_indices(graph, &mut wanted);
         let (mut groups, mut total) = (FxHashMap::<usize, u128>::default(), 0);
         for (_, entry) in wanted.values() {
-            let bytes = entry.value.as_tensor().and_then(Layout::of).map_or(0, |layout| layout.bytes());
+            let layout = entry.value.as_tensor().and_then(Layout::of);
+            layout.iter().try_for_each(|layout| self.room_for(layout.dense_bytes()))?;
+            let bytes = layout.map_or(0, |layout| layout.bytes());
             let stated = entry.group.and_then(|group| self.description.as_ref()?.group_bytes.get(group).copied());
             match entry.group.map(|group| groups.entry(group).or_insert(stated.unwrap_or(0).into())) {
                 Some(largest) => *largest = bytes.max(*largest),
@@ -198,7 +187,8 @@ impl Generator {
         self.room_for(total + groups.values().sum::<u128>())?;
 
         let overrule_annotations = self.description.as_ref().is_some_and(|description| description.is_point);
-        let (mut inputs, mut buffers) = (Inputs { overrule_annotations, ..Inputs::new() }, FxHashMap::default());
+        let (mut inputs, mut buffers) = (NamedData::new(), FxHashMap::default());
+        inputs.overrule_annotations = overrule_annotations;
         for (position, (name, (node, entry))) in wanted.iter().enumerate() {
             let given = self.given.get(name);
             let data = match (&entry.value, given) {
@@ -292,88 +282,12 @@ impl Generator {
             .with_help("raise the limit with `--memory-limit`, or use smaller sizes")
             .into())
     }
-
-    /// `None` if it is left out.
-    fn tensor<'a>(
-        &self,
-        layout: &Layout,
-        entry: &'a Entry,
-        given: Option<&Data>,
-        buffer: &mut dyn FnMut(Option<&'a Fill>) -> Array,
-    ) -> Option<Data> {
-        static ZEROS: Fill = Fill::Offsets(0);
-        let values = match (given, &entry.fill) {
-            (Some(Data::Tensor(Tensor(array))), _) if array.dtype == layout.dtype && array.shape == layout.shape => {
-                if entry.group.is_none() && layout.offset == array.offset && array.lies_as(&layout.strides) {
-                    return given.cloned();
-                }
-                Some(array.clone())
-            }
-            // The run says what is wrong with it.
-            (Some(other), _) => return Some(other.clone()),
-            (None, Some(Fill::Exactly(values))) if values.len() == layout.shape.iter().product::<usize>() => {
-                Some(literals(values).reshape(&layout.shape))
-            }
-            (None, _) if !self.fills_gaps => return None,
-            (None, _) => None,
-        };
-        let mut array = buffer(if values.is_some() { Some(&ZEROS) } else { entry.fill.as_ref() }).view(
-            &layout.shape,
-            &layout.strides,
-            layout.offset,
-        );
-        array.dtype = layout.dtype;
-        values.into_iter().for_each(|values| array.write(&values));
-        array.compute();
-        Some(Tensor(array).into())
-    }
-
-    /// A vector of `length` elements.
-    fn buffer(&self, name: &str, layout: &Layout, length: usize, fill: Option<&Fill>) -> Array {
-        let (key, dtype) = (Key::new(self.seed, name), layout.dtype);
-        let between = |low, high| key.draw(dtype.real(), length, &move |stream| stream.between(low, high));
-        let normal = |dtype, length| key.draw(dtype, length, &|stream| stream.normal());
-        let values = match fill {
-            _ if self.zeros && !dtype.is_float() => Array::full(0.0, dtype, &[length]),
-            Some(&Fill::Between(low, high)) => between(low, high),
-            Some(&Fill::Permutation(size)) => {
-                Array::vector(key.permutation(size.clamp(1, length.max(1))).into_iter().cycle().take(length))
-            }
-            Some(&Fill::Offsets(last)) => Array::iota(length) * last as f64 / (length.max(2) - 1) as f64,
-            Some(Fill::Constant(value)) => literals(std::slice::from_ref(value)).expand(&[length]),
-            _ if dtype.is_complex() => Array::complex(
-                dtype,
-                [0, 1].map({
-                    let parts = normal(dtype.real(), 2 * length);
-                    move |part| parts.stepped(0, part, length, 2)
-                }),
-            ),
-            _ if dtype == DType::F4E2M1FnX2 => between(0, 256),
-            _ if dtype.is_float() => normal(if dtype.item_size() == 1 { DType::F16 } else { dtype }, length),
-            None if dtype == DType::Bool => between(0, 2),
-            _ => {
-                let largest = layout.shape.iter().max().map_or(SCALAR_BOUND, |&size| size.max(1) as i64);
-                between(0, largest.min(i64::MAX >> (64 - 8 * dtype.item_size())))
-            }
-        };
-        values.to(dtype).laid_out(&[1], 0).compute().clone()
-    }
-}
-
-/// Numbers of JSON as a vector. Python writes what is not finite as a word.
-fn literals(values: &[Json]) -> Array {
-    let real =
-        |value: &Json| value.as_f64().or(value.as_bool().map(f64::from)).or_else(|| value.as_str()?.parse().ok());
-    match values.iter().map(Json::as_i64).collect::<Option<Vec<i64>>>() {
-        Some(integers) => Array::vector(integers),
-        None => Array::vector(values.iter().map(|value| real(value).unwrap_or(f64::NAN))),
-    }
 }
 
 fn number(value: &Value, literal: Option<&Json>) -> Option<Data> {
     match (value, literal) {
         (_, Some(&Json::Bool(value))) => Some(Data::Bool(value)),
-        (_, Some(other)) => other.as_f64().map(Data::Float),
+        (_, Some(other)) => real(other).map(Data::Float),
         (Value::None, _) => Some(Data::None),
         (Value::Int(size), _) => size.as_int().map(Data::Int),
         (Value::Float(text), _) => Some(Data::Float(text.parse().unwrap_or(0.5))),

@@ -79,11 +79,8 @@ impl Site<'_, '_> {
                 inputs.len()
             )));
         }
-        self.interpreter.run_scope(
-            Scope { graph, inference, prefix: &format!("{}{}.", self.scope.prefix, graph.name()) },
-            inputs,
-            None,
-        )
+        self.interpreter
+            .run_scope(Scope { graph, inference, prefix: &format!("{}{}.", self.scope.prefix, graph.name()) }, inputs)
     }
 
     /// Calls the operator at `index` on the operands after it and the keywords. Each result has a place of its own.

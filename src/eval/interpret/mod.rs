@@ -1,18 +1,19 @@
 //! Goes through a graph node by node. Start at [`Interpreter`]; [`plan`] comes first.
 
 mod datum;
+mod frame;
 mod higher_order;
 mod invoke;
 mod non_finite;
+mod operands;
 mod placement;
 pub(super) mod plan;
 mod python;
 
 use std::time::Instant;
 
-use rustc_hash::FxHashMap;
-
 pub(super) use self::datum::Datum;
+use self::frame::Frame;
 pub(super) use self::invoke::{Context, Fallible, Fault};
 pub(super) use self::placement::Placement;
 use self::plan::Plan;
@@ -23,17 +24,23 @@ use super::inputs::Bound;
 use super::{Data, Error, Runner, Timing};
 use crate::diag::{Code, Diagnostic};
 use crate::infer::Inference;
-use crate::ir::{Arg, Graph, Node, NodeId, OrderedMap, Target};
+use crate::ir::{Graph, Node, NodeId, OrderedMap, Target};
 use crate::meta::DType;
 use crate::ops::Operator;
 
-pub(super) type Observer<'a> = &'a mut dyn FnMut(NodeId, &Data);
+/// Is shown each value of one graph or subgraph.
+pub(super) struct Observer<'a> {
+    /// The prefix of its [`Scope`].
+    pub(super) scope: &'a str,
+    pub(super) show: &'a mut dyn FnMut(NodeId, &Data),
+}
 
 pub(super) struct Interpreter<'a> {
     runner: &'a Runner,
     context: Context,
     bound: Bound,
     placement: Option<Placement>,
+    observer: Option<Observer<'a>>,
     timings: OrderedMap<Target, Timing>,
 }
 
@@ -45,73 +52,32 @@ struct Scope<'a> {
     prefix: &'a str,
 }
 
-/// The values of one graph's nodes.
-struct Frame {
-    values: Vec<Datum>,
-    /// By node id, how many reads are still to come.
-    reads: Vec<usize>,
-    /// For a node that is another name of an earlier tensor, the first name.
-    first_names: FxHashMap<NodeId, NodeId>,
-    /// By first name, the tensors whose shape or storage an in-place call has changed.
-    reshaped: FxHashMap<NodeId, Datum>,
-}
-
-impl Frame {
-    fn new(graph: &Graph) -> Frame {
-        let mut reads = vec![0; graph.id_bound()];
-        graph.nodes().for_each(|(_, node)| {
-            node.for_each_leaf(|arg| arg.as_node().into_iter().for_each(|id| reads[id.index()] += 1))
-        });
-        let values = vec![Datum::None; graph.id_bound()];
-        Frame { values, reads, first_names: FxHashMap::default(), reshaped: FxHashMap::default() }
-    }
-
-    fn first_name(&self, id: NodeId) -> NodeId {
-        self.first_names.get(&id).copied().unwrap_or(id)
-    }
-
-    fn datum(&self, arg: &Arg) -> Datum {
-        Datum::of(arg, &|id| self.reshaped.get(&self.first_name(id)).unwrap_or(&self.values[id.index()]).clone())
-    }
-
-    /// Frees the operands that nothing after `node` reads.
-    fn release(&mut self, node: &Node) {
-        node.for_each_leaf(|arg| {
-            if let Some(index) = arg.as_node().map(NodeId::index) {
-                self.reads[index] -= 1;
-                if self.reads[index] == 0 {
-                    self.values[index] = Datum::None;
-                }
-            }
-        });
-    }
-
-    /// An in-place call returns its very operand, so every name of that tensor sees a new shape.
-    fn note_alias(&mut self, id: NodeId, operand: Option<&Arg>, result: &Datum) {
-        let Some((arg, first)) = operand.and_then(|arg| Some((arg, self.first_name(arg.as_node()?)))) else { return };
-        if let (Datum::Tensor(before), Datum::Tensor(after)) = (self.datum(arg), result) {
-            self.first_names.insert(id, first);
-            if before.ty() != after.ty() || !before.shares_storage(after) {
-                self.reshaped.insert(first, result.clone());
-            }
-        }
-    }
-}
-
 impl<'a> Interpreter<'a> {
-    pub(super) fn new(runner: &'a Runner, mut bound: Bound, placement: Option<Placement>) -> Interpreter<'a> {
+    pub(super) fn new(
+        runner: &'a Runner,
+        mut bound: Bound,
+        placement: Option<Placement>,
+        observer: Option<Observer<'a>>,
+    ) -> Interpreter<'a> {
         if runner.widened {
             let widen = |array: &Array| array.to(widened(array.dtype)).labelled(array.label);
             bound.values_mut().for_each(|datum| *datum = datum.mapped(&mut { widen }));
         }
-        Interpreter { runner, context: Context::new(runner), bound, placement, timings: OrderedMap::default() }
+        Interpreter {
+            runner,
+            context: Context::new(runner),
+            bound,
+            placement,
+            observer,
+            timings: OrderedMap::default(),
+        }
     }
 
-    pub(super) fn run(&mut self, plan: &Plan, observer: Option<Observer<'_>>) -> Result<Datum, Error> {
+    pub(super) fn run(&mut self, plan: &Plan) -> Result<Datum, Error> {
         let Plan { graph, inference } = plan;
         let parameters = graph.nodes().filter(|(_, node)| node.target == Target::Input);
         let inputs = parameters.map(|(_, node)| self.bound[node.name()].clone()).collect();
-        self.run_scope(Scope { graph, inference, prefix: "" }, inputs, observer)
+        self.run_scope(Scope { graph, inference, prefix: "" }, inputs)
     }
 
     pub(super) fn mutated(&self) -> impl Iterator<Item = (&str, &Array)> {
@@ -127,28 +93,23 @@ impl<'a> Interpreter<'a> {
             .map_or(Ok(Vec::new()), |placement| placement.check().map(|()| placement.through_cpu.drain(..).collect()))
     }
 
-    /// The slowest first.
     pub(super) fn timings(self) -> Vec<Timing> {
         let named = |(target, timing): (Target, Timing)| Timing { operator: target.to_string(), ..timing };
-        let mut timings: Vec<Timing> = self.timings.into_iter().map(named).collect();
-        timings.sort_by_key(|timing| std::cmp::Reverse(timing.time));
-        timings
+        self.timings.into_iter().map(named).collect()
     }
 
-    fn run_scope(
-        &mut self,
-        scope: Scope<'_>,
-        inputs: Vec<Datum>,
-        mut observer: Option<Observer<'_>>,
-    ) -> Result<Datum, Error> {
+    fn run_scope(&mut self, scope: Scope<'_>, inputs: Vec<Datum>) -> Result<Datum, Error> {
         let (mut frame, mut inputs) = (Frame::new(scope.graph), inputs.into_iter());
         for (id, node) in scope.graph.nodes() {
-            let had_infinity = self.runner.find_nan && non_finite::reads_infinity(node, &|arg| frame.datum(arg));
+            // An item has been looked at within its tuple.
+            let finds_nan = self.runner.find_nan && node.target != Target::GetItem;
+            let had_infinity = finds_nan && non_finite::reads_infinity(node, &|arg| frame.datum(arg));
             self.placement.iter_mut().try_for_each(Placement::check)?;
             let start = self.runner.timed.then(Instant::now);
             let value = match &node.target {
                 Target::Input => inputs.next().unwrap_or_default(),
                 Target::Output => return Ok(node.args.first().map_or(Datum::None, |arg| frame.datum(arg))),
+                _ if let Some(item) = frame.item(node) => item,
                 _ => self.evaluate(scope, id, &mut frame)?,
             };
             if scope.prefix.is_empty() && !self.runner.widened {
@@ -162,16 +123,13 @@ impl<'a> Interpreter<'a> {
                 let timing = self.timings.entry(node.target.clone()).or_default();
                 (timing.calls, timing.time) = (timing.calls + 1, timing.time + start.elapsed());
             }
-            if self.runner.find_nan {
+            if finds_nan {
                 non_finite::check(scope.graph, node, &value, had_infinity, &|arg| frame.datum(arg))?;
             }
-            observer.iter_mut().for_each(|observer| observer(id, &value.to_data(&mut Copier::default())));
-            frame.release(node);
-            frame.values[id.index()] = match (frame.reads[id.index()], value) {
-                (0, _) => Datum::None,
-                (2.., Datum::Tensor(array)) => array.shared().into(),
-                (_, value) => value,
-            };
+            if let Some(observer) = self.observer.as_mut().filter(|observer| observer.scope == scope.prefix) {
+                (observer.show)(id, &value.to_data(&mut Copier::default()));
+            }
+            frame.store(id, node, value);
         }
         Ok(Datum::None)
     }

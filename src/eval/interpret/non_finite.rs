@@ -7,7 +7,7 @@ use crate::diag::wording::{count, list};
 use crate::diag::{Code, Diagnostic};
 use crate::eval::array::{Array, Fold};
 use crate::eval::error::finding_on;
-use crate::eval::{Error, Tensor};
+use crate::eval::{Error, Tensor, unravel};
 use crate::ir::{Arg, Graph, Node};
 
 fn has_infinity(datum: &Datum) -> bool {
@@ -42,9 +42,7 @@ pub(super) fn check(
     let Some((of_nans, mask)) = masks.into_iter().find(|(_, mask)| mask.any()) else { return Ok(()) };
 
     let (many, noun) = (mask.total(Fold::Sum).item::<i64>(), if of_nans { "NaN" } else { "infinite value" });
-    let mut first = mask.values::<f32>().iter().position(|&found| found != 0.0).unwrap_or(0);
-    let mut index = mask.shape.clone();
-    index.iter_mut().rev().for_each(|size| (first, *size) = (first / *size, first % *size));
+    let index = unravel(mask.values::<f32>().iter().position(|&found| found != 0.0).unwrap_or(0), &mask.shape);
     let verb = if node.target.is_call() { "makes" } else { "holds" };
     let message = format!("`{}` {verb} {} among {}", node.name(), count(many, noun), count(mask.numel(), "element"));
     let mut finding = finding_on(node, Code::NonFiniteValue, message, &format!("the first is at {}", list(&index)));

@@ -126,14 +126,17 @@ fn tensors(value: &Value) -> Vec<&TensorType> {
 /// The most bytes that are live at once if every value is stored, and the node where that is.
 /// Sizes that depend on data count as nothing here, and are checked when they are known.
 fn peak<'a>(graph: &'a Graph, inference: &Inference, widened: bool) -> Option<(u128, &'a Node)> {
-    let mut last_use = FxHashMap::<StorageId, usize>::default();
+    let mut ends = vec![0; graph.id_bound()];
     for (position, (id, node)) in graph.nodes().enumerate() {
-        // The caller keeps the inputs.
+        // The caller keeps the inputs and the results.
         let end = if node.target.is_call() { position } else { usize::MAX };
-        for ty in node.operands().into_iter().chain([id]).flat_map(|id| tensors(inference.value(id))) {
-            ty.storage()
-                .into_iter()
-                .for_each(|id| _ = last_use.entry(id).and_modify(|last| *last = end.max(*last)).or_insert(end));
+        node.operands().into_iter().chain([id]).for_each(|id| ends[id.index()] = end.max(ends[id.index()]));
+    }
+    let mut last_use = FxHashMap::<StorageId, usize>::default();
+    for (id, _) in graph.nodes() {
+        for storage in tensors(inference.value(id)).into_iter().filter_map(TensorType::storage) {
+            let last = last_use.entry(storage).or_default();
+            *last = ends[id.index()].max(*last);
         }
     }
     let (mut live, mut freed, mut peaks) = (0u128, vec![0u128; graph.len()], Vec::new());

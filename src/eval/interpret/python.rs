@@ -2,13 +2,16 @@
 
 use super::{Datum, Fallible, Fault};
 use crate::eval::array::{Array, row_major, sizes};
+use crate::infer::function_name;
 use crate::ir::{ArgKind, PythonOperator, Target};
 use crate::meta::{Device, Value};
 
 type Function = fn(&[Datum]) -> Option<Datum>;
 
+/// Python raises where a finite number has no finite result.
 fn real(operands: &[Datum], function: fn(f64) -> f64) -> Option<Datum> {
-    Some(Datum::Float(function(operands.first()?.as_float()?)))
+    let operand = operands.first()?.as_float()?;
+    Some(function(operand)).filter(|result| result.is_finite() || !operand.is_finite()).map(Datum::Float)
 }
 
 fn whole(operands: &[Datum], round: fn(f64) -> f64) -> Option<Datum> {
@@ -27,28 +30,48 @@ fn extreme(operands: &[Datum], wanted: PythonOperator) -> Option<Datum> {
     if is_real { chosen.as_float().map(Datum::Float) } else { Some(chosen.clone()) }
 }
 
-fn function(name: &str) -> Option<Function> {
-    Some(match name.trim_start_matches("torch.").trim_start_matches("math.").trim_start_matches("_sym_") {
-        "sym_max" | "max" => |operands| extreme(operands, PythonOperator::Gt),
-        "sym_min" | "min" => |operands| extreme(operands, PythonOperator::Lt),
-        "sym_sum" => |operands| {
-            operands
-                .first()?
-                .items()
-                .iter()
-                .try_fold(Datum::Int(0), |sum, term| binary(PythonOperator::Add, &sum, term))
-        },
-        "sym_not" => |operands| Some(Datum::Bool(!operands.first()?.is_true())),
-        "sym_ite" => |operands| operands.get(if operands.first()?.is_true() { 1 } else { 2 }).cloned(),
-        "sym_float" | "float" => |operands| real(operands, |value| value),
-        "sym_int" | "int" | "trunc" => |operands| whole(operands, f64::trunc),
+fn sum(operands: &[Datum]) -> Option<Datum> {
+    operands.iter().flat_map(Datum::items).try_fold(Datum::Int(0), |sum, term| binary(PythonOperator::Add, &sum, term))
+}
+
+fn round(operands: &[Datum]) -> Option<Datum> {
+    match *operands {
+        [_] | [Datum::Int(_), Datum::Int(0..)] => whole(operands, f64::round_ties_even),
+        // Printing rounds the exact value, as Python does. No float has more digits than this.
+        [Datum::Float(value), Datum::Int(digits @ 0..)] => {
+            format!("{value:.*}", digits.min(1074) as usize).parse().ok().map(Datum::Float)
+        }
+        _ => None,
+    }
+}
+
+fn function(path: &str) -> Option<Function> {
+    if matches!(path, "torch._check" | "torch._assert") {
+        return Some(|operands| operands.first()?.is_true().then_some(Datum::None));
+    }
+    Some(match function_name(path)? {
+        "max" => |operands| extreme(operands, PythonOperator::Gt),
+        "min" => |operands| extreme(operands, PythonOperator::Lt),
+        "sum" => sum,
+        "not" => |operands| Some(Datum::Bool(!operands.first()?.is_true())),
+        "ite" => |operands| operands.get(if operands.first()?.is_true() { 1 } else { 2 }).cloned(),
+        "float" => |operands| real(operands, |value| value),
+        "int" | "trunc" => |operands| whole(operands, f64::trunc),
         "floor" => |operands| whole(operands, f64::floor),
         "ceil" => |operands| whole(operands, f64::ceil),
-        "round" => |operands| whole(operands, f64::round_ties_even).filter(|_| operands.len() == 1),
-        "sym_sqrt" | "sqrt" => |operands| real(operands, f64::sqrt),
+        "round" => round,
+        "sqrt" => |operands| real(operands, f64::sqrt),
+        "log" => |operands| match operands {
+            [_] => real(operands, f64::ln),
+            _ => binary(PythonOperator::TrueDiv, &real(operands, f64::ln)?, &real(&operands[1..], f64::ln)?),
+        },
         "log2" => |operands| real(operands, f64::log2),
+        "exp" => |operands| real(operands, f64::exp),
+        "sin" => |operands| real(operands, f64::sin),
+        "cos" => |operands| real(operands, f64::cos),
+        "tan" => |operands| real(operands, f64::tan),
+        "tanh" => |operands| real(operands, f64::tanh),
         "pow" => |operands| binary(PythonOperator::Pow, &real(operands, |value| value)?, operands.get(1)?),
-        "_check" => |operands| operands.first()?.is_true().then_some(Datum::None),
         _ => return None,
     })
 }
@@ -121,6 +144,9 @@ pub(super) fn evaluate(target: &Target, operands: &[Datum], planned: &Value) -> 
                 .and_then(|index| items.get(index).cloned())
         }
         (Target::GetItem, [Datum::List(_), _]) => constant(planned),
+        (Target::Operator(PythonOperator::Add), [Datum::List(a), Datum::List(b)]) => {
+            Some(Datum::List([&a[..], b].concat()))
+        }
         (Target::Operator(PythonOperator::Neg), [value]) => binary(PythonOperator::Mul, value, &Datum::Int(-1)),
         (Target::Operator(PythonOperator::Invert), [value]) => value.as_int().map(|value| Datum::Int(!value)),
         (Target::Operator(_), [value]) => Some(value.clone()),
@@ -149,10 +175,10 @@ fn binary(operator: PythonOperator, a: &Datum, b: &Datum) -> Option<Datum> {
     Some(match (operator, a, b) {
         (Eq, ..) => Datum::Bool(order.is_some_and(|order| order.is_eq())),
         (Ne, ..) => Datum::Bool(order.is_none_or(|order| order.is_ne())),
-        (Lt, ..) => Datum::Bool(order?.is_lt()),
-        (Le, ..) => Datum::Bool(order?.is_le()),
-        (Gt, ..) => Datum::Bool(order?.is_gt()),
-        (Ge, ..) => Datum::Bool(order?.is_ge()),
+        (Lt, ..) => Datum::Bool(order.is_some_and(|order| order.is_lt())),
+        (Le, ..) => Datum::Bool(order.is_some_and(|order| order.is_le())),
+        (Gt, ..) => Datum::Bool(order.is_some_and(|order| order.is_gt())),
+        (Ge, ..) => Datum::Bool(order.is_some_and(|order| order.is_ge())),
         (And, &Datum::Bool(a), &Datum::Bool(b)) => Datum::Bool(a & b),
         (Or, &Datum::Bool(a), &Datum::Bool(b)) => Datum::Bool(a | b),
         (Xor, &Datum::Bool(a), &Datum::Bool(b)) => Datum::Bool(a ^ b),

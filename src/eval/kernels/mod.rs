@@ -121,7 +121,7 @@ pub(super) fn stands_in_for_view(operator: &Operator, result: &Value) -> bool {
 }
 
 /// Whether `fxi run` can compute an overload, such as `aten.mm.default` or `higher_order.cond`.
-pub fn has_kernel(overload: &str) -> bool {
+pub(crate) fn has_kernel(overload: &str) -> bool {
     Operator::find(overload)
         .map_or_else(|| super::interpret::is_higher_order(overload), |operator| find(operator).is_some())
 }

@@ -13,7 +13,7 @@ pub(crate) use self::values::{rows, values_table};
 use super::json::{Findings, to_text};
 use super::summary::many;
 use super::{File, inert};
-use crate::eval::{Data, Inputs};
+use crate::eval::{Data, NamedData};
 
 /// The findings that kept a graph from running, or that stopped it.
 pub(crate) fn failure_json(file: &File<'_>) -> String {
@@ -21,18 +21,18 @@ pub(crate) fn failure_json(file: &File<'_>) -> String {
     struct Failure<'a> {
         schema: u32,
         ok: bool,
-        path: &'a str,
+        path: String,
         #[serde(flatten)]
         findings: Findings<'a>,
     }
-    to_text(&Failure { schema: 1, ok: false, path: file.path, findings: Findings::new(file) }) + "\n"
+    to_text(&Failure { schema: 1, ok: false, path: file.path_as_given(), findings: Findings::new(file) }) + "\n"
 }
 
-pub(crate) fn inputs_json(inputs: &Inputs) -> String {
+pub(crate) fn inputs_json(inputs: &NamedData) -> String {
     to_text(&json!({"schema": 1, "ok": true, "inputs": rows(inputs, &[])})) + "\n"
 }
 
-pub(crate) fn saved(values: &Inputs, noun: &str, path: &Path) -> String {
+pub(crate) fn saved(values: &NamedData, noun: &str, path: &Path) -> String {
     let count = values.iter().filter(|(_, data)| !matches!(data, Data::None)).count();
     format!("Saved {} to {}.", many(count, noun), inert(&path.to_string_lossy()))
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::values::{rows, values_table};
 use crate::analysis::units::seconds;
 use crate::diag::wording::commas;
-use crate::eval::{Inputs, Outcome, Step, Timing, returned};
+use crate::eval::{NamedData, Outcome, Step, Timing, returned_names};
 use crate::ir::{Graph, OrderedMap};
 use crate::report::inert;
 use crate::report::json::to_text;
@@ -17,9 +17,9 @@ use crate::report::table::table;
 #[derive(Default)]
 pub(crate) struct Ran {
     /// The outputs, and then any gradients.
-    pub(crate) results: Inputs,
+    pub(crate) results: NamedData,
     nodes: Vec<Option<String>>,
-    mutated: Inputs,
+    mutated: NamedData,
     calls: usize,
     through_cpu: OrderedMap<String, usize>,
     pub(crate) times: Times,
@@ -33,7 +33,7 @@ pub(crate) struct Times {
 
 impl Ran {
     pub(crate) fn of(graph: &Graph, outcome: Outcome) -> Ran {
-        let nodes = returned(graph).into_iter().map(|name| name.map(String::from));
+        let nodes = returned_names(graph).into_iter().map(|name| name.map(String::from));
         // A node that is a tuple stands for several outputs, and then the names would not line up.
         let nodes =
             Some(Vec::from_iter(nodes)).filter(|nodes| nodes.len() == outcome.outputs().len()).unwrap_or_default();
@@ -52,7 +52,7 @@ impl Ran {
     fn add(&mut self, graph: &Graph, outcome: Outcome) {
         self.calls += graph.nodes().filter(|(_, node)| node.target.is_call()).count();
         self.times.elapsed += outcome.elapsed;
-        outcome.mutated.into_iter().for_each(|(name, tensor)| self.mutated.insert(name, tensor));
+        self.mutated.merge(&outcome.mutated);
         outcome
             .through_cpu
             .into_iter()

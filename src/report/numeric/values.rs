@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::diag::wording::list;
-use crate::eval::{Data, Inputs, Statistics};
+use crate::eval::{Data, NamedData, Statistics};
 use crate::report::table::table;
 
 #[derive(Default, Serialize)]
@@ -33,7 +33,7 @@ fn number<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, S:
 }
 
 /// `nodes` has the node of each value, as far as it goes.
-pub(crate) fn rows(values: &Inputs, nodes: &[Option<String>]) -> Vec<Row> {
+pub(crate) fn rows(values: &NamedData, nodes: &[Option<String>]) -> Vec<Row> {
     let row = |(index, (name, data)): (usize, (&str, &Data))| {
         let row =
             Row { name: name.into(), node: nodes.get(index).cloned().flatten(), ty: type_of(data), ..Row::default() };

@@ -1,11 +1,11 @@
 //! Whether two graphs agree, and where they part.
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::count::unmet_json;
 use super::{comparison, quoted};
 use crate::diag::wording::clip;
-use crate::infer::infer;
+use crate::infer::Inference;
 use crate::ir::{Graph, NodeId, print};
 use crate::report::human::traced_from;
 use crate::report::json::to_text;
@@ -22,47 +22,60 @@ pub(crate) struct Report<'a> {
     pub(crate) command: Vec<String>,
 }
 
-/// A graph and its file.
+/// A graph or a subgraph, and its file.
+#[derive(Clone, Copy)]
 pub(crate) struct Place<'a> {
-    pub(crate) path: String,
+    pub(crate) path: &'a str,
+    pub(crate) source: &'a Source,
     pub(crate) graph: &'a Graph,
-    /// `None` if it came through a pipe.
-    pub(crate) source: Option<Source>,
+    pub(crate) inference: &'a Inference,
 }
 
-/// A node as its file has it.
-struct Line<'a> {
-    path: &'a str,
-    number: Option<usize>,
-    name: &'a str,
-    text: String,
-    origin: Option<String>,
-}
-
-impl<'a> Line<'a> {
-    fn of(Place { path, graph, source }: &'a Place<'_>, id: NodeId) -> Line<'a> {
-        let (node, text) = (&graph[id], print::line(graph, &infer(graph), id).to_string());
-        let number = source.as_ref().map(|source| source.position(node.span().range().start).line);
-        Line { path, number, name: node.name(), text, origin: node.origin().as_ref().map(traced_from) }
+impl<'a> Place<'a> {
+    fn line(&self, id: NodeId) -> usize {
+        self.source.position(self.graph[id].span().range().start).line
     }
+
+    fn subgraph(self, name: &str) -> Option<Place<'a>> {
+        Some(Place { graph: self.graph.subgraphs.get(name)?, inference: self.inference.subgraph(name)?, ..self })
+    }
+}
+
+/// The parting within the subgraphs that a parting's nodes call.
+fn inner<'a>(parting: &'a Parting, [a, b]: [Place<'a>; 2]) -> Option<(&'a Parting, [Place<'a>; 2])> {
+    let inner = parting.inner.as_deref()?;
+    Some((inner, [a.subgraph(&inner.graphs[0])?, b.subgraph(&inner.graphs[1])?]))
+}
+
+fn parting_text(subject: &str, parting: &Parting, places: [Place<'_>; 2]) -> String {
+    let node = &places[1].graph[parting.b];
+    let mut text = format!("\n{subject} part at `{}`: {}\n", inert(node.name()), parting.verdict.reason());
+    for (place, id) in places.iter().zip([parting.a, parting.b]) {
+        let line = print::line(place.graph, place.inference, id).to_string();
+        text += &format!("  {}:{}: {}\n", inert(place.path), place.line(id), inert(&clip(&line, 300)));
+    }
+    node.origin().iter().for_each(|origin| text += &format!("  {}\n", inert(&traced_from(origin))));
+    text.extend(inner(parting, places).map(|(inner, places)| parting_text("Their subgraphs", inner, places)));
+    text
+}
+
+fn parting_json(parting: &Parting, places: [Place<'_>; 2]) -> Json {
+    let [a, b] = [(places[0], parting.a), (places[1], parting.b)].map(|(place, id)| {
+        json!({"path": place.path, "line": place.line(id), "graph": place.graph.name(), "node": place.graph[id].name()})
+    });
+    json!({
+        "a": a,
+        "b": b,
+        "in_backward": parting.in_backward,
+        "difference": comparison::verdict_json(&parting.verdict),
+        "inner": inner(parting, places).map(|(inner, places)| parting_json(inner, places)),
+    })
 }
 
 impl Report<'_> {
-    fn lines(&self, parting: &Parting) -> [Line<'_>; 2] {
-        [Line::of(&self.places[0], parting.a), Line::of(&self.places[1], parting.b)]
-    }
-
     pub(crate) fn text(&self) -> String {
         let mut text = comparison::text(&self.found.comparison);
-        if let Some(parting) = &self.found.parting {
-            let lines = self.lines(parting);
-            text += &format!("\nThe graphs part at `{}`: {}\n", inert(lines[1].name), parting.verdict.reason());
-            for Line { path, number, text: line, .. } in &lines {
-                let number = number.map_or(String::new(), |number| format!(":{number}"));
-                text += &format!("  {}{number}: {}\n", inert(path), inert(&clip(line, 300)));
-            }
-            lines[1].origin.iter().for_each(|origin| text += &format!("  {}\n", inert(origin)));
-        }
+        text.extend(self.found.parting.as_ref().map(|parting| parting_text("The graphs", parting, self.places)));
         self.found.unmet.iter().for_each(|unmet| text += &format!("B: {}\n", inert(&unmet.to_string())));
         self.found.speedup.iter().for_each(|speedup| text += &format!("{speedup}\n"));
         text
@@ -70,10 +83,7 @@ impl Report<'_> {
 
     pub(crate) fn json(&self) -> String {
         let found = self.found;
-        let parting = found.parting.as_ref().map(|parting| {
-            let [a, b] = self.lines(parting).map(|line| json!({"path": line.path, "line": line.number, "node": line.name}));
-            json!({"a": a, "b": b, "in_backward": parting.in_backward, "difference": comparison::verdict_json(&parting.verdict)})
-        });
+        let parting = found.parting.as_ref().map(|parting| parting_json(parting, self.places));
         let speedup = (found.speedup).map(
             |speedup| json!({"ratio": speedup.ratio(), "p_value": speedup.p_value(), "text": speedup.to_string()}),
         );

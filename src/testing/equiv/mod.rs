@@ -17,7 +17,7 @@ use self::subject::Results;
 pub use self::subject::Subject;
 use super::{Comparison, Expected, Same, Tree, Unmet, count};
 use crate::diag::wording;
-use crate::eval::{self, DEFAULT_SEED, Generator, Inputs};
+use crate::eval::{self, DEFAULT_SEED, Generator, NamedData};
 use crate::infer::infer;
 
 /// Which set of inputs B runs on, in turn. The repeats expose state that is kept between runs.
@@ -48,7 +48,7 @@ pub fn equiv<'a>(a: impl Into<Subject<'a>>, b: impl Into<Subject<'a>>) -> Result
 pub struct Equiv {
     same: Same,
     generator: Generator,
-    given: Inputs,
+    given: NamedData,
     seed: u64,
     fp64: bool,
     rounds: usize,
@@ -65,7 +65,7 @@ pub struct Equivalence {
     /// How often B ran, from 0 to 4: on the first set of inputs, on the second, and on both again.
     pub runs: usize,
     /// The inputs of that run, under A's names.
-    pub inputs: Inputs,
+    pub inputs: NamedData,
     /// Where a difference begins, if the nodes there can be paired.
     pub parting: Option<Parting>,
     /// The counts of B that are not as expected.
@@ -119,7 +119,7 @@ impl Equiv {
     }
 
     /// Values that are in both sets of inputs, under A's names.
-    pub fn given(self, given: Inputs) -> Equiv {
+    pub fn given(self, given: NamedData) -> Equiv {
         Equiv { given, ..self }
     }
 
@@ -166,7 +166,7 @@ impl Equiv {
         for set in RUNS {
             let ([inputs, theirs], (reference, exact)) = (&sets[set], &references[set]);
             let mut results = b.run(theirs).map_err(Side::B.blamed())?;
-            let rename = |values: &Inputs| values.renamed(|name| to_a.get(name).copied().unwrap_or(name).into());
+            let rename = |values: &NamedData| values.renamed(|name| to_a.get(name).copied().unwrap_or(name).into());
             (results.mutated, results.gradients) = (rename(&results.mutated), rename(&results.gradients));
             let tree = |side: &Results| tree(side, [reference, &results], inputs);
             let same = exact.iter().fold(self.same.clone().model_names(true), |same, exact| same.fp64_ref(tree(exact)));
@@ -203,25 +203,25 @@ impl Equiv {
         b: &Subject<'_>,
         signature: &Signature<'_>,
         set: u64,
-    ) -> Result<[Inputs; 2], RunError> {
+    ) -> Result<[NamedData; 2], RunError> {
         let generator = self.generator.clone().seed(self.seed.wrapping_add(set));
         let own = signature.specialize(generator.clone()).given(self.given.clone());
-        let mut ours = a.draw(&own).map_err(Side::A.blamed())?;
+        let mut ours = own.draw(a.forward, a.backward).map_err(Side::A.blamed())?;
         keep_in_domain(infer(a.forward).lowered(a.forward).as_ref().unwrap_or(a.forward), &mut ours, &self.given);
         let mut shared = self.given.clone();
-        ours.iter().for_each(|(name, data)| shared.insert(name, data.clone()));
-        let theirs = b.draw(&generator.given(signature.for_b(&shared))).map_err(Side::B.blamed())?;
+        shared.merge(&ours);
+        let theirs = generator.given(signature.for_b(&shared)).draw(b.forward, b.backward).map_err(Side::B.blamed())?;
         Ok([ours, theirs])
     }
 
     /// A's results, and those in `f64` if they are wanted.
-    fn reference(&self, a: &Subject<'_>, inputs: &Inputs) -> Result<(Results, Option<Results>), RunError> {
+    fn reference(&self, a: &Subject<'_>, inputs: &NamedData) -> Result<(Results, Option<Results>), RunError> {
         let widened = self.fp64.then(|| a.clone().runner(a.runner.clone().widened(true)));
         let both = a.run(inputs).and_then(|plain| Ok((plain, widened.map(|a| a.run(inputs)).transpose()?)));
         both.map_err(Side::A.blamed())
     }
 
-    fn race(&self, a: &Subject<'_>, b: &Subject<'_>, inputs: &[Inputs; 2]) -> Result<Speedup, RunError> {
+    fn race(&self, a: &Subject<'_>, b: &Subject<'_>, inputs: &[NamedData; 2]) -> Result<Speedup, RunError> {
         let mut times = [Vec::new(), Vec::new()];
         for round in 0..self.rounds {
             // Each goes first in turn, so that neither always finds the caches warm.
@@ -236,7 +236,7 @@ impl Equiv {
 }
 
 /// What is compared of one side. An input that only the other side mutates is there as it was drawn.
-fn tree(side: &Results, both: [&Results; 2], inputs: &Inputs) -> Tree {
+fn tree(side: &Results, both: [&Results; 2], inputs: &NamedData) -> Tree {
     let outputs = side.outputs.iter().map(|(name, data)| (name.to_owned(), data));
     let gradients = side.gradients.iter().map(|(name, data)| (format!("grad_{name}"), data));
     let mutated = inputs.iter().filter(|(name, _)| both.iter().any(|results| results.mutated.get(name).is_some()));

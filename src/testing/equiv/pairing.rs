@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use crate::eval::returned;
 use crate::ir::{Graph, Node, NodeId, Target};
 
 pub(super) struct Pairing<'a> {
@@ -18,20 +19,13 @@ pub(super) struct Pairing<'a> {
     is_taken: Vec<bool>,
 }
 
-/// What is returned at each place.
-pub(super) fn outputs(graph: &Graph) -> Vec<Option<NodeId>> {
-    let mut nodes = Vec::new();
-    graph.output().into_iter().for_each(|output| graph[output].for_each_leaf(|arg| nodes.push(arg.as_node())));
-    nodes
-}
-
 impl<'a> Pairing<'a> {
     /// `inputs` are known to correspond, and so are the first `results` outputs.
     pub(super) fn new(a: &'a Graph, b: &'a Graph, inputs: Vec<(NodeId, NodeId)>, results: usize) -> Pairing<'a> {
         let mut pairing = Pairing { a, b, partners: vec![None; b.id_bound()], is_taken: vec![false; a.id_bound()] };
         inputs.into_iter().for_each(|(ours, theirs)| pairing.pair(ours, theirs));
         pairing.forwards();
-        for (ours, theirs) in outputs(a).into_iter().zip(outputs(b)).take(results) {
+        for (ours, theirs) in returned(a).into_iter().zip(returned(b)).take(results) {
             ours.zip(theirs).into_iter().for_each(|(ours, theirs)| pairing.pair(ours, theirs));
         }
         pairing.backwards();

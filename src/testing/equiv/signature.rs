@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Subject;
 use crate::diag::wording::count;
-use crate::eval::{Data, Generator, Inputs, Tensor};
+use crate::eval::{Data, Generator, NamedData, Tensor, value_name};
 use crate::ir::{Arg, Graph, Node, Target};
 use crate::meta::{TensorType, Value};
 use crate::ops::Operator;
@@ -59,7 +59,7 @@ impl<'a> Signature<'a> {
         known.fold(generator, |generator, (symbol, size)| generator.symbol(symbol, size))
     }
 
-    pub(super) fn for_b(&self, inputs: &Inputs) -> Inputs {
+    pub(super) fn for_b(&self, inputs: &NamedData) -> NamedData {
         // The paired values come last, so that they win where a name of B is another input's in A.
         let (paired, others): (Vec<_>, Vec<_>) = inputs.iter().partition(|(name, _)| self.names.contains_key(name));
         let paired = paired.into_iter().map(|(name, data)| (self.names[name], data));
@@ -91,17 +91,13 @@ fn mismatch(ours: &Value, theirs: &Value) -> Option<Rule> {
 
 /// Takes the sign off the drawn inputs whose root or logarithm `graph` takes, such as a running variance.
 /// They would turn the results into NaNs, which prove nothing.
-pub(super) fn keep_in_domain(graph: &Graph, inputs: &mut Inputs, given: &Inputs) {
-    let mut seen = FxHashSet::default();
+pub(super) fn keep_in_domain(graph: &Graph, inputs: &mut NamedData, given: &NamedData) {
+    let (mut seen, mut unsigned) = (FxHashSet::default(), FxHashSet::default());
     for mut id in graph.nodes().filter_map(|(_, node)| non_negative_operand(node)?.as_node()) {
         while let Some(operand) = passed_on(&graph[id]).filter(|_| seen.insert(id)) {
             id = operand;
         }
-        let name = match &graph[id].target {
-            Target::Input => graph[id].name(),
-            Target::Attribute(path) => path.trim_start_matches("self."),
-            _ => continue,
-        };
+        let Some(name) = value_name(graph, &graph[id]).filter(|&name| unsigned.insert(name)) else { continue };
         let drawn = inputs.get(name).and_then(Data::as_tensor).filter(|_| given.get(name).is_none());
         if let Some(tensor) = drawn.filter(|tensor| tensor.dtype().is_float()) {
             let sizes = Vec::from_iter(tensor.to_f64().into_iter().map(f64::abs));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::eval::{Data, Error, Generator, Inputs, Runner, returned};
+use crate::eval::{Error, NamedData, Runner, backward_inputs, is_tangent, returned_names, value_name};
 use crate::ir::{Graph, Node, NodeId, Target};
 
 /// A graph or a training step, and how it is run. A `&Graph` converts into one.
@@ -17,9 +17,9 @@ pub struct Subject<'a> {
 
 /// What one run gave, under the subject's own names.
 pub(super) struct Results {
-    pub(super) outputs: Inputs,
-    pub(super) gradients: Inputs,
-    pub(super) mutated: Inputs,
+    pub(super) outputs: NamedData,
+    pub(super) gradients: NamedData,
+    pub(super) mutated: NamedData,
     pub(super) through_cpu: usize,
     pub(super) elapsed: Duration,
 }
@@ -31,7 +31,7 @@ impl<'a> From<&'a Graph> for Subject<'a> {
 }
 
 pub(super) fn tangents(backward: &Graph) -> Vec<NodeId> {
-    backward.inputs().into_iter().filter(|&id| backward[id].name().starts_with("tangents_")).collect()
+    backward.inputs().into_iter().filter(|&id| is_tangent(&backward[id])).collect()
 }
 
 impl<'a> Subject<'a> {
@@ -60,12 +60,10 @@ impl<'a> Subject<'a> {
     /// The names of the tensors that the graphs read from their modules.
     pub(super) fn attributes(&self) -> Vec<&'a str> {
         let of = |graph: &'a Graph| {
-            graph.nodes().filter_map(|(_, node)| match &node.target {
-                Target::Attribute(path) => {
-                    Some(path.trim_start_matches("self.")).filter(|name| !graph.subgraphs.contains_key(*name))
-                }
-                _ => None,
-            })
+            graph
+                .nodes()
+                .filter(|(_, node)| node.target != Target::Input)
+                .filter_map(|(_, node)| value_name(graph, node))
         };
         self.graphs().flat_map(of).collect()
     }
@@ -74,8 +72,11 @@ impl<'a> Subject<'a> {
     /// Those come last, and a result that is also saved is returned twice.
     pub(super) fn own_outputs(&self) -> Option<usize> {
         let backward = self.backward?;
-        let places: FxHashMap<&str, usize> =
-            returned(self.forward).into_iter().enumerate().filter_map(|(place, name)| Some((name?, place))).collect();
+        let places: FxHashMap<&str, usize> = returned_names(self.forward)
+            .into_iter()
+            .enumerate()
+            .filter_map(|(place, name)| Some((name?, place)))
+            .collect();
         let first_saved = backward.inputs().into_iter().filter_map(|id| places.get(backward[id].name())).min()?;
         Some(tangents(backward).len().max(*first_saved))
     }
@@ -84,43 +85,32 @@ impl<'a> Subject<'a> {
     pub(super) fn unused_saved(&self) -> Vec<&'a str> {
         let (Some(backward), Some(own)) = (self.backward, self.own_outputs()) else { return Vec::new() };
         let taken: FxHashSet<&str> = backward.inputs().into_iter().map(|id| backward[id].name()).collect();
-        returned(self.forward).into_iter().skip(own).flatten().filter(|name| !taken.contains(name)).collect()
+        returned_names(self.forward).into_iter().skip(own).flatten().filter(|name| !taken.contains(name)).collect()
     }
 
-    pub(super) fn draw(&self, generator: &Generator) -> Result<Inputs, Error> {
-        match self.backward {
-            Some(backward) => generator.step_inputs(self.forward, backward),
-            None => generator.inputs(self.forward),
-        }
-    }
-
-    pub(super) fn run(&self, inputs: &Inputs) -> Result<Results, Error> {
+    pub(super) fn run(&self, inputs: &NamedData) -> Result<Results, Error> {
         let (outcomes, gradients) = match self.backward {
             Some(backward) => {
                 let step = self.runner.train(self.forward, backward, inputs)?;
                 (vec![step.forward, step.backward], step.gradients)
             }
-            None => (vec![self.runner.run(self.forward, inputs)?], Inputs::new()),
+            None => (vec![self.runner.run(self.forward, inputs)?], NamedData::new()),
         };
         let (named, own) = (outcomes[0].named_outputs(), self.own_outputs().unwrap_or(usize::MAX));
         // A backward may reuse the memory of what was saved for it, which no caller sees.
         let mutated =
-            outcomes.iter().flat_map(|outcome| &outcome.mutated).filter(|(name, _)| inputs.get(name).is_some());
+            outcomes.iter().flat_map(|outcome| outcome.mutated.iter()).filter(|(name, _)| inputs.get(name).is_some());
         Ok(Results {
             outputs: named.iter().take(own).map(|(name, data)| (name, data.clone())).collect(),
             gradients,
-            mutated: mutated.map(|(name, tensor)| (name, Data::from(tensor.clone()))).collect(),
+            mutated: mutated.map(|(name, data)| (name, data.clone())).collect(),
             through_cpu: outcomes.iter().flat_map(|outcome| &outcome.through_cpu).map(|(_, calls)| calls).sum(),
             elapsed: outcomes.iter().map(|outcome| outcome.elapsed).sum(),
         })
     }
 
     /// What the backward runs on.
-    pub(super) fn saved(&self, inputs: &Inputs) -> Result<Inputs, Error> {
-        let (outcome, mut saved) = (self.runner.run(self.forward, inputs)?, inputs.clone());
-        for (name, data) in returned(self.forward).into_iter().zip(outcome.outputs()) {
-            name.into_iter().for_each(|name| saved.insert(name, data.clone()));
-        }
-        Ok(saved)
+    pub(super) fn saved(&self, inputs: &NamedData) -> Result<NamedData, Error> {
+        Ok(backward_inputs(self.forward, inputs, &self.runner.run(self.forward, inputs)?))
     }
 }

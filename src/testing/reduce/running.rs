@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::{Reducer, Reduction};
 use crate::diag::{Code, Diagnostic};
-use crate::eval::{Data, Error, Generator, Inputs, Runner, Tensor};
-use crate::ir::{Graph, Target};
+use crate::eval::{Data, Error, Generator, NamedData, Runner, Tensor, value_name};
+use crate::ir::Graph;
 
 /// The most bytes of values that are recorded before the fault. The earliest give way.
 const RECORDED_BYTES: usize = 1 << 30;
@@ -16,26 +16,13 @@ impl Reducer {
     ///
     /// If the fault also shows on what `generator` draws from the annotations, the result needs no file of inputs.
     /// If not, a node that is cut off is replaced by the value that it had, and the result comes with its inputs.
-    ///
-    /// ```
-    /// use fxi::eval::{Generator, Runner};
-    ///
-    /// let graph = &fxi::parse(&fxi::Source::read("corpus/compare/overflow.py")?).graphs[0];
-    /// let (runner, generator) = (Runner::new().find_nan(true), Generator::new());
-    /// let (reduced, inputs) = fxi::testing::Reducer::new().reduce_run(graph, &generator.inputs(graph)?, &runner, &generator)?;
-    /// assert_eq!((reduced.finding.unwrap().node(), inputs), (Some("exp"), None));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the graph cannot run, or runs to its end.
-    pub fn reduce_run(
+    pub(crate) fn reduce_run(
         &self,
         graph: &Graph,
-        inputs: &Inputs,
+        inputs: &NamedData,
         runner: &Runner,
         generator: &Generator,
-    ) -> Result<(Reduction, Option<Inputs>), Error> {
+    ) -> Result<(Reduction, Option<NamedData>), Error> {
         let refusal = |message: &str| Error::from(Diagnostic::new(Code::CannotRun, message));
         let (fault, recorded) = match record(graph, inputs, runner) {
             (Some(error), recorded) if matches!(error.code(), Code::NonFiniteValue | Code::RuntimeFault) => {
@@ -49,12 +36,12 @@ impl Reducer {
                     .into());
             }
         };
-        let draw = |graph: &Graph, known: &Inputs| generator.clone().given(fitted(graph, known)).inputs(graph);
-        let shows = |graph: &Graph, known: &Inputs| {
+        let draw = |graph: &Graph, known: &NamedData| generator.clone().given(fitted(graph, known)).inputs(graph);
+        let shows = |graph: &Graph, known: &NamedData| {
             let error = runner.run(graph, &draw(graph, known).ok()?).err()?;
             error.diagnostics().first().filter(|own| (own.code(), own.node()) == (fault.code(), fault.node())).cloned()
         };
-        let nothing = Inputs::new();
+        let nothing = NamedData::new();
         if let Some(reduction) = self.search(graph, &mut |candidate| shows(candidate.graph(), &nothing).map(Some)) {
             return Ok((reduction, None));
         }
@@ -66,30 +53,25 @@ impl Reducer {
 }
 
 /// What stops the run, and the inputs together with the values of the nodes before it.
-fn record(graph: &Graph, inputs: &Inputs, runner: &Runner) -> (Option<Error>, Inputs) {
-    let size = |data: &Data| data.as_tensor().map_or(0, Tensor::buffer_bytes);
+fn record(graph: &Graph, inputs: &NamedData, runner: &Runner) -> (Option<Error>, NamedData) {
     let (mut values, mut bytes) = (VecDeque::new(), 0);
     let outcome = runner.observe(graph, inputs, |id, value| {
         if !graph[id].target.is_input() && !matches!(value, Data::List(_)) {
-            bytes += size(value);
+            bytes += value.buffer_bytes();
             values.push_back((graph[id].name(), value.clone()));
         }
         while let Some((_, earliest)) = values.pop_front_if(|_| bytes > RECORDED_BYTES) {
-            bytes -= size(&earliest);
+            bytes -= earliest.buffer_bytes();
         }
     });
     (outcome.err(), inputs.iter().map(|(name, data)| (name, data.clone())).chain(values).collect())
 }
 
 /// The known values, cut down to the sizes that `graph` now takes.
-fn fitted(graph: &Graph, known: &Inputs) -> Inputs {
+fn fitted(graph: &Graph, known: &NamedData) -> NamedData {
     let mut fitted = known.clone();
     for (_, node) in graph.nodes() {
-        let name = match &node.target {
-            Target::Input => node.name(),
-            Target::Attribute(path) => path.trim_start_matches("self."),
-            _ => continue,
-        };
+        let Some(name) = value_name(graph, node) else { continue };
         if let Some((tensor, ty)) = known.get(name).and_then(Data::as_tensor).zip(node.claim().as_tensor()) {
             let sizes = tensor.shape().iter().zip(ty.shape());
             let shape =

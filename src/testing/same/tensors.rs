@@ -2,7 +2,7 @@
 
 use super::{Cosine, Element, Rmse, Rule, Same, Verdict, Worst};
 use crate::diag::wording::list;
-use crate::eval::Tensor;
+use crate::eval::{Tensor, unravel};
 use crate::meta::DType;
 
 /// The tolerance between a result and the `f64` reference, where the reference itself has overflowed.
@@ -64,13 +64,6 @@ fn norm(sizes: impl Iterator<Item = f64> + Clone) -> f64 {
         largest if largest == 0.0 || largest.is_infinite() => largest,
         largest => largest * sizes.map(|size| (size / largest).powi(2)).sum::<f64>().sqrt(),
     }
-}
-
-/// The index of the element at this place in row-major order.
-fn unravel(mut place: usize, shape: &[usize]) -> Vec<usize> {
-    let mut index = shape.to_vec();
-    index.iter_mut().rev().for_each(|size| (place, *size) = (place / *size, place % *size));
-    index
 }
 
 impl Same {

@@ -1,9 +1,9 @@
 //! Results as a model returns them: tensors in lists and maps.
 
 use crate::diag::wording::{count, list};
-use crate::eval::{Data, Inputs, Tensor};
+use crate::eval::{Data, NamedData, Tensor};
 
-/// Nested results. Tensors, numbers, strings, vectors of those, [`Data`] and [`Inputs`] convert into one.
+/// Nested results. Tensors, numbers, strings, vectors of those, [`Data`] and [`NamedData`] convert into one.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Tree {
@@ -95,8 +95,8 @@ impl From<&Data> for Tree {
     }
 }
 
-impl From<&Inputs> for Tree {
-    fn from(values: &Inputs) -> Tree {
+impl From<&NamedData> for Tree {
+    fn from(values: &NamedData) -> Tree {
         Tree::map(values.iter())
     }
 }

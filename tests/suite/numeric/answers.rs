@@ -1,9 +1,9 @@
 //! Single calls against PyTorch's recorded results, and the coverage of the kernels.
 
-use fxi::eval::{Inputs, has_kernel};
+use fxi::eval::NamedData;
 
 use super::{numbers, run};
-use crate::support::{corpus_graphs, graph, graph_of_call, read};
+use crate::support::{corpus_graphs, fxi, graph, graph_of_call, read};
 
 /// The two sums that `tools/agreement/record.py` writes.
 fn sums(values: &[f64]) -> [f64; 2] {
@@ -25,7 +25,7 @@ fn calls_give_the_values_that_pytorch_gives() {
     let (answers, mut wrong) = (read("tests/suite/numeric/answers.txt"), Vec::new());
     for (call, recorded) in answers.lines().skip(1).map(|line| line.split_once(" -> ").unwrap()) {
         let ours = Vec::from_iter(
-            numbers(&run(&graph_of_call(call), Inputs::new()).expect(call)).iter().map(|values| sums(values)),
+            numbers(&run(&graph_of_call(call), NamedData::new()).expect(call)).iter().map(|values| sums(values)),
         );
         let theirs = Vec::from_iter(
             recorded.split("; ").map(|pair| Vec::from_iter(pair.split(' ').map(|sum| sum.parse::<f64>().unwrap()))),
@@ -53,6 +53,9 @@ fn all_of_core_aten_and_prims_and_the_corpus_can_run() {
     for path in corpus_graphs() {
         names.extend(graph(&read(path)).nodes().filter_map(|(_, node)| node.target().overload().map(String::from)));
     }
-    names.retain(|name| !has_kernel(name) && !excused.iter().any(|start| name.starts_with(start)));
+    let listed = fxi(&["ops", "--format", "json"]).json();
+    let running = listed["ops"].as_array().unwrap().iter().filter(|entry| entry["kernel"] == true);
+    let running = std::collections::HashSet::<&str>::from_iter(running.map(|entry| entry["name"].as_str().unwrap()));
+    names.retain(|name| !running.contains(&**name) && !excused.iter().any(|start| name.starts_with(start)));
     assert_eq!(names, [""; 0]);
 }

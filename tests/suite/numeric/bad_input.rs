@@ -1,6 +1,6 @@
 //! What stops a run is a finding on its node, or names its tensor.
 
-use fxi::eval::{Inputs, Runner, Tensor};
+use fxi::eval::{Generator, NamedData, Runner, Tensor};
 use fxi::{Code, DType};
 
 use super::{run, six, text};
@@ -55,7 +55,7 @@ fn what_cannot_run_is_reported_before_anything_is_computed() {
 #[test]
 fn a_size_that_the_data_makes_too_large_is_refused() {
     let lines = ["n = aten._local_scalar_dense.default(size)", "ones = aten.ones.default([n, n])", "return ones"];
-    let inputs = Inputs::from_iter([("size", Tensor::from_i64(DType::I64, &[], &[1 << 25]))]);
+    let inputs = NamedData::from_iter([("size", Tensor::from_i64(DType::I64, &[], &[1 << 25]))]);
     assert!(run(&text("size: 'i64[]'", &lines), inputs).unwrap_err().to_string().contains("memory limit"));
 }
 
@@ -77,7 +77,7 @@ fn a_broken_file_is_refused_with_its_cause() {
     let good = std::fs::read(scratch.path("good")).unwrap();
     let problem = |bytes: &[u8]| {
         scratch.write("bad", bytes);
-        Inputs::load(scratch.path("bad")).err().map(|error| error.to_string())
+        NamedData::load(scratch.path("bad")).err().map(|error| error.to_string())
     };
     let with_header = |header: &str| [&(header.len() as u64).to_le_bytes()[..], header.as_bytes()].concat();
     let huge = with_header(r#"{"x":{"dtype":"U8","shape":[1000000000000],"data_offsets":[0,1000000000000]}}"#);
@@ -86,9 +86,38 @@ fn a_broken_file_is_refused_with_its_cause() {
         (&huge, "cut off within the tensor `x`"),
         (&with_header(r#"{"x":{"dtype":"F32","shape":[2],"data_offsets":[0,0]}}"#), "header is broken"),
         (b"PK\x03\x04\x00\x00\x08\x08\x00\x00", "torch.save"),
-        (b"", "not a safetensors file"),
+        (b"\x80\x02\x8a\x0al\xfc\x9cF\xf9 j", "a pickle"),
+        (b"\x93NUMPY\x01\x00v\x00{", "NumPy"),
+        (b"\x1f\x8b\x08\x00", "gzipped"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        (&good[..20], "cut off within its header"),
+        (&[&good[..], &good].concat(), "goes on after the last tensor"),
+        (b"x = 1\n", "not a safetensors file"),
+        (b"", "it is empty"),
     ] {
         assert!(problem(bytes).unwrap().contains(cause), "{cause}");
     }
     assert!((0..good.len()).all(|length| problem(&good[..length]).is_some()));
+}
+
+#[test]
+fn an_odd_description_of_inputs_is_refused_with_its_place() {
+    let (scratch, graph) = (Scratch::empty(), graph(&text("x", &["y = aten.neg.default(x)", "return y"])));
+    let problem = |entry: &str, rest: &str| {
+        scratch.write("g.meta.json", format!(r#"{{"schema_version": 2, "inputs": [{entry}]{rest}}}"#));
+        match Generator::new().beside(scratch.path("g.py")) {
+            Ok(generator) => generator.inputs(&graph).unwrap_err().to_string(),
+            Err(error) => error.to_string(),
+        }
+    };
+    for (entry, rest, cause) in [
+        (r#"[[2], "f32", {"data": [1, null]}]"#, "", "at inputs[0]: `data` has `null`, which is no number"),
+        (r#"[[2], "f32", {"gen": ["const", "one"]}]"#, "", "is no generator"),
+        (r#"[[2], "i64", {"gen": ["index", 5, 5]}]"#, "", "is no generator"),
+        (r#"[[2], "f32", {"alias": -1}]"#, "", "`alias` must be the number of a buffer"),
+        (r#"[["s0"], "f32"]"#, r#", "symbols": {"s0": {"hint": -3}}"#, "cannot be -3"),
+        (r#"[[1000000, 1000000], "f32", {"st": [0, 0]}]"#, "", "memory limit"),
+    ] {
+        assert!(problem(entry, rest).contains(cause), "{cause}: {}", problem(entry, rest));
+    }
 }

@@ -1,6 +1,6 @@
 //! `fxi run`, `fxi inputs` and `fxi sweep --numeric`.
 
-use fxi::eval::Inputs;
+use fxi::eval::NamedData;
 
 use super::{MODELS, text};
 use crate::scratch::Scratch;
@@ -14,7 +14,7 @@ fn saved_inputs_give_the_results_of_generated_ones_on_any_number_of_threads() {
     assert_eq!(fxi(&["inputs", &graph, "--save", &inputs]).status, 0);
     assert_eq!(fxi(&["run", &graph, "--save", &first, "-j1"]).status, 0);
     assert_eq!(fxi(&["run", &graph, "--save", &second, "-j3", "--inputs", &inputs]).status, 0);
-    assert_eq!(Inputs::load(&first).unwrap(), Inputs::load(&second).unwrap());
+    assert_eq!(NamedData::load(&first).unwrap(), NamedData::load(&second).unwrap());
     let refused = fxi(&["run", &graph, "--inputs", &inputs, "--save", &inputs]);
     assert!(refused.status == 2 && refused.stderr.contains("would overwrite"));
     assert_eq!(fxi(&["run", &graph, "--inputs", &first]).status, 2);
@@ -66,4 +66,38 @@ fn a_sweep_runs_the_graphs_that_fit_and_says_which_it_skips() {
     assert_eq!(model("--numeric")["d"], "ok");
     assert_eq!(model("--numeric=100B")["d"], "skipped");
     assert!(model("--quiet").get("d").is_none());
+}
+
+#[test]
+fn the_configuration_and_the_types_on_the_command_line_are_followed() {
+    let scratch = Scratch::empty();
+    let graph = format!("{}/g.py", scratch.root());
+    scratch.write("g.py", text("x: 'f32[s0]'", &["y = aten.neg.default(x);  x = None", "return (y, x)"]));
+    scratch.write("g.meta.json", r#"{"schema_version": 2, "inputs": [[[4], "f32"]]}"#);
+    assert_eq!(fxi(&["run", &graph]).status, 1);
+    let code = fxi(&["run", &graph, "--format", "json"]).json()["diagnostics"][0]["code"].clone();
+    scratch.write("fxi.toml", format!("ignore = [{code}]"));
+    let ty = |flags: &[&str]| {
+        fxi(&[&["inputs", &graph, "--format", "json"], flags].concat()).json()["inputs"][0]["type"].clone()
+    };
+    assert_eq!([ty(&[]), ty(&["--bind", "s0=3"]), ty(&["--input", "x=i64[2, 5]"])], ["f32[4]", "f32[3]", "i64[2, 5]"]);
+    assert_eq!(fxi(&["run", &graph, "--isolated"]).status, 1);
+    for (flags, problem) in [
+        (&["--bind", "s1=3"][..], "`s1`, which is no symbol"),
+        (&["--input", "s0=3", "--backward", &graph], "--bind"),
+        (&["--input", "s0=3", "--point", "0"], "use one"),
+    ] {
+        let run = fxi(&[&["run", &graph], flags].concat());
+        assert!(run.status == 2 && run.stderr.contains(problem), "{}", run.stderr);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn values_may_come_through_a_pipe_and_one_that_nothing_takes_is_named() {
+    let scratch = Scratch::empty();
+    super::six().save(scratch.path("six")).unwrap();
+    let bytes = std::fs::read(scratch.path("six")).unwrap();
+    let run = fxi_with_input(&["run", CLEAN, "--inputs", "/dev/stdin", "--fill", "--quiet"], bytes);
+    assert_eq!((run.status, &*run.stderr), (0, "warning: no input has the name of these values: x\n"));
 }

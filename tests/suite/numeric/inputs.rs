@@ -1,13 +1,13 @@
 //! Generated inputs, and their files.
 
 use fxi::DType;
-use fxi::eval::{Data, Generator, Inputs, Runner, Tensor};
+use fxi::eval::{Data, Generator, NamedData, Runner, Tensor};
 
 use super::{numbers, text};
 use crate::scratch::Scratch;
 use crate::support::graph;
 
-fn tensor<'a>(inputs: &'a Inputs, name: &str) -> &'a Tensor {
+fn tensor<'a>(inputs: &'a NamedData, name: &str) -> &'a Tensor {
     inputs.get(name).unwrap().as_tensor().unwrap()
 }
 
@@ -48,7 +48,7 @@ fn integers_stay_within_what_they_index_and_are_zero_on_request() {
         "w: 'f32[5, 2]', rows: 'i64[100]', free: 'i32[50]'",
         &["e = aten.embedding.default(w, rows)", "return e"],
     ));
-    let largest = |inputs: &Inputs, name| tensor(inputs, name).to_i64().into_iter().max().unwrap();
+    let largest = |inputs: &NamedData, name| tensor(inputs, name).to_i64().into_iter().max().unwrap();
     let inputs = Generator::new().inputs(&graph).unwrap();
     assert!(largest(&inputs, "rows") == 4 && (40..50).contains(&largest(&inputs, "free")));
     assert_eq!(largest(&Generator::new().zeros(true).inputs(&graph).unwrap(), "free"), 0);
@@ -57,7 +57,7 @@ fn integers_stay_within_what_they_index_and_are_zero_on_request() {
 #[test]
 fn a_sidecar_gives_generators_data_offsets_and_shared_buffers_and_a_copy_keeps_them() {
     let scratch = Scratch::empty();
-    let sidecar = r#"{"schema_version": 2, "storage_groups": [["a", "b"]], "tensor_attrs": {"c": [[2], "f32", {"data": [1.5, "-inf"]}]},
+    let sidecar = r#"{"schema_version": 2, "storage_groups": [["a", "b"]], "tensor_attrs": {"c": [[2], "f32", {"data": [1.5, -Infinity]}]},
         "inputs": [[[4], "f32", {"n": "a"}], [[2], "f32", {"n": "b", "off": 1, "st": [2]}], [[5], "i64", {"gen": ["perm", 5]}], ["sc", 0.25]]}"#;
     scratch.write("g.meta.json", format!("\u{feff}{}", sidecar.replace('\n', "\r\n")));
     let graph = graph(&text(
@@ -84,10 +84,10 @@ fn every_dtype_and_number_survives_a_file() {
         [Bool, U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64, C64, F8E4M3Fn, F8E5M2, F8E4M3Fnuz, F8E8M0Fnu];
     let strided =
         |dtype: DType| (dtype.to_string(), Generator::new().rand_strided("x", dtype, &[2, 3], &[1, 4], 0).unwrap());
-    let mut inputs = Inputs::from_iter(dtypes.map(strided));
+    let mut inputs = NamedData::from_iter(dtypes.map(strided));
     inputs.insert("n", 7);
     inputs.insert("shape", Data::List(vec![2.into(), (-1).into()]));
     let scratch = Scratch::empty();
     inputs.save(scratch.path("in.safetensors")).unwrap();
-    assert_eq!(Inputs::load(scratch.path("in.safetensors")).unwrap(), inputs);
+    assert_eq!(NamedData::load(scratch.path("in.safetensors")).unwrap(), inputs);
 }

@@ -1,6 +1,6 @@
 //! Two ways to the same values: fused and one by one, fast and plain, fused attention and its steps.
 
-use fxi::eval::{Generator, Inputs, Runner};
+use fxi::eval::{Generator, NamedData, Runner};
 use proptest::prelude::*;
 
 use super::{assert_close, numbers, run, text};
@@ -37,7 +37,9 @@ proptest! {
         lines.push(format!("return ({}part)", kept.concat()));
         let graph = graph(&text("x: 'f32[2, 3, 4][1, 8, 2]', row: 'f32[3, 1][1, 1]'", &Vec::from_iter(lines.iter().map(|line| &**line))));
         let inputs = Generator::new().inputs(&graph).unwrap();
-        let [fused, apart] = [false, true].map(|timed| numbers(&Runner::new().timed(timed).run(&graph, &inputs).unwrap()).concat());
+        // An observer has each value computed as it is made.
+        let outcomes = [Runner::new().run(&graph, &inputs), Runner::new().observe(&graph, &inputs, |_, _| {})];
+        let [fused, apart] = outcomes.map(|outcome| numbers(&outcome.unwrap()).concat());
         assert_close(&fused, &apart, 1e-6);
     }
 
@@ -71,7 +73,7 @@ fn work_that_is_split_among_threads_covers_each_element_once() {
         "inner = aten.sum.dim_IntList(joined, [1, 2])",
         "return (outer, inner)",
     ];
-    let results = numbers(&run(&text("", &lines), Inputs::new()).unwrap());
+    let results = numbers(&run(&text("", &lines), NamedData::new()).unwrap());
     let sum = |keep: &dyn Fn(u32) -> bool| {
         (0..90000).filter(|&value| keep(value)).map(|value| 2.0 * f64::from(value)).sum::<f64>()
     };
@@ -94,7 +96,7 @@ fn each_gpu_back_end_of_attention_and_its_gradient_agree_with_those_of_the_cpu()
             "return (out, dq, dk, dv)",
         ];
         let types = ["g", "q", "k", "v"].map(|name| format!("{name}: 'f16[2, 3, 5, 8]'")).join(", ");
-        numbers(&run(&text(&format!("{types}, seed: 'i64[]'"), &lines), Inputs::new()).unwrap()).concat()
+        numbers(&run(&text(&format!("{types}, seed: 'i64[]'"), &lines), NamedData::new()).unwrap()).concat()
     };
     let expected = step(
         "flash_attention_for_cpu.default(q, k, v, 0.0, True)",
@@ -130,8 +132,8 @@ fn singular_values_and_vectors_multiply_back_to_their_matrix() {
             "product = aten.einsum.default('...ij,...jk,...kl', [u, diagonal, vh])",
             "return (product, x)",
         ];
-        let results = numbers(&run(&text(&format!("x: 'f64{shape}'"), &lines), Inputs::new()).unwrap());
+        let results = numbers(&run(&text(&format!("x: 'f64{shape}'"), &lines), NamedData::new()).unwrap());
         assert_close(&results[0], &results[1], 1e-12);
     }
-    assert!(run(&graph_of_call("prims.svd.default(<f64[0, 3]>, full_matrices = True)"), Inputs::new()).is_ok());
+    assert!(run(&graph_of_call("prims.svd.default(<f64[0, 3]>, full_matrices = True)"), NamedData::new()).is_ok());
 }

@@ -7,7 +7,7 @@ mod inputs;
 mod laws;
 mod semantics;
 
-use fxi::eval::{Error, Generator, Inputs, Outcome, Runner};
+use fxi::eval::{Error, Generator, NamedData, Outcome, Runner};
 
 use crate::support::graph;
 
@@ -19,7 +19,7 @@ fn text(parameters: &str, lines: &[&str]) -> String {
     format!("def forward(self, {parameters}):\n    {body}\n")
 }
 
-fn run(text: &str, given: Inputs) -> Result<Outcome, Error> {
+fn run(text: &str, given: NamedData) -> Result<Outcome, Error> {
     let graph = graph(text);
     Runner::new().run(&graph, &Generator::new().given(given).inputs(&graph)?)
 }
@@ -34,8 +34,8 @@ fn on_six(lines: &[&str]) -> Vec<Vec<f64>> {
     numbers(&run(&text("x: 'f32[6]'", lines), six()).unwrap())
 }
 
-fn six() -> Inputs {
-    Inputs::from_iter([("x", fxi::eval::Tensor::from_i64(fxi::DType::F32, &[6], &[0, 1, 2, 3, 4, 5]))])
+fn six() -> NamedData {
+    NamedData::from_iter([("x", fxi::eval::Tensor::from_i64(fxi::DType::F32, &[6], &[0, 1, 2, 3, 4, 5]))])
 }
 
 #[track_caller]

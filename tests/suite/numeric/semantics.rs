@@ -1,7 +1,7 @@
 //! Views, writes, symbols, control flow and randomness behave as in PyTorch.
 
 use fxi::DType;
-use fxi::eval::{Data, Generator, Inputs, Runner, Tensor};
+use fxi::eval::{Data, Generator, NamedData, Runner, Tensor};
 
 use super::{MODELS, assert_close, numbers, on_six, run, six, text};
 use crate::support::{graph, read};
@@ -34,7 +34,7 @@ fn mutated_inputs_are_reported_and_the_callers_stay_as_they_were() {
     let graph = graph(&text("x: 'f32[6]', y: 'f32[6]'", &lines));
     let inputs = Generator::new().given(six()).inputs(&graph).unwrap();
     let outcome = Runner::new().run(&graph, &inputs).unwrap();
-    assert_eq!(outcome.mutated, [("x".into(), Tensor::from_i64(DType::F32, &[6], &[0, 1, 2, 3, 0, 0]))]);
+    assert_eq!(outcome.mutated, NamedData::from_iter([("x", Tensor::from_i64(DType::F32, &[6], &[0, 1, 2, 3, 0, 0]))]));
     assert_eq!(inputs.get("x"), six().get("x"));
 }
 
@@ -148,7 +148,7 @@ fn random_operators_follow_the_seed_and_their_distributions() {
         "return (a, b, c)",
     ];
     let graph = graph(&text("", &lines));
-    let draw = |seed| numbers(&Runner::new().seed(seed).run(&graph, &Inputs::new()).unwrap());
+    let draw = |seed| numbers(&Runner::new().seed(seed).run(&graph, &NamedData::new()).unwrap());
     let values = draw(1);
     assert!(values == draw(1) && values != draw(2) && values[1] != values[2]);
     let moment =
@@ -174,7 +174,7 @@ fn a_training_step_gives_the_derivative_of_its_forward() {
     let [forward, backward] =
         [0, 1].map(|number| graph(&read(format!("{MODELS}/train/transformer/full_graph_00{number}.py"))));
     let (inputs, runner) = (Generator::new().step_inputs(&forward, &backward).unwrap(), Runner::new().widened(true));
-    let values = |inputs: &Inputs, name: &str| inputs.get(name).unwrap().as_tensor().unwrap().to_f64();
+    let values = |inputs: &NamedData, name: &str| inputs.get(name).unwrap().as_tensor().unwrap().to_f64();
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let (name, step) = ("primals_4", 1.0 / 65536.0);
     let loss = |shift: f64| {
@@ -185,4 +185,39 @@ fn a_training_step_gives_the_derivative_of_its_forward() {
     };
     let gradient = values(&runner.train(&forward, &backward, &inputs).unwrap().gradients, name);
     assert_close(&[(loss(step) - loss(-step)) / (2.0 * step)], &[gradient.iter().sum()], 1e-2);
+}
+
+#[test]
+fn python_functions_run_on_numbers_that_only_the_data_gives() {
+    let result = |call: &str| {
+        let lines = ["mean = aten.mean.default(x)", "f = aten.item.default(mean)", &format!("y = {call}"), "return y"];
+        run(&text("x: 'f32[6]'", &lines), six()).map(|outcome| outcome.result).map_err(|error| error.code())
+    };
+    for (call, value) in [
+        ("math_ceil(f)", Data::Int(3)),
+        ("math.floor(f)", Data::Int(2)),
+        ("builtins.round(f)", Data::Int(2)),
+        ("round(f, 1)", Data::Float(2.5)),
+        ("torch.sym_int(f)", Data::Int(2)),
+        ("torch.sym_max(f, 1)", Data::Float(2.5)),
+        ("torch.sym_sum(1, 2, 3, 4)", Data::Int(10)),
+        ("torch._sym_cos(f)", Data::Float(2.5f64.cos())),
+        ("math_exp(f)", Data::Float(2.5f64.exp())),
+        ("math.log(f, f)", Data::Float(1.0)),
+        ("f < nan", Data::Bool(false)),
+    ] {
+        assert_eq!(result(call), Ok(value), "{call}");
+    }
+    assert_eq!(result("math.log(f, 0)"), Err(fxi::Code::RuntimeFault));
+}
+
+#[test]
+fn distances_past_two_dimensions_are_those_of_the_first_pairs_of_narrower_rows() {
+    let lines = [
+        "squares = aten.mul.Tensor(x, x)",
+        "cube = aten.view.default(squares, [3, 1, 2])",
+        "d = aten._pdist_forward.default(cube)",
+        "return d",
+    ];
+    assert_eq!(on_six(&lines), [[1.0, 4.0, 9.0]]);
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use fxi::eval::{Generator, Inputs};
+use fxi::eval::{Generator, NamedData};
 use fxi::testing::{Equiv, Expected, Rule, Side, Speedup, Subject, equiv};
 use fxi::{Code, Graph};
 
@@ -97,6 +97,54 @@ fn the_parting_survives_renumbering_and_passes_over_harmless_rewrites() {
 }
 
 #[test]
+fn the_parting_is_followed_into_the_subgraph_that_makes_it() {
+    const LOOP: &str = r#"
+class GraphModule(torch.nn.Module):
+    def forward(self, x: "f32[4]"):
+        test = self.test
+        body = self.body
+        zero = torch.ops.aten.zeros.default([])
+        loop = torch.ops.higher_order.while_loop(test, body, (zero, x), ())
+        return loop
+
+    class test(torch.nn.Module):
+        def forward(self, i, x):
+            lt = torch.ops.aten.lt.Scalar(i, 5)
+            return lt
+
+    class body(torch.nn.Module):
+        def forward(self, i, x):
+            add = torch.ops.aten.add.Tensor(i, 1)
+            step = torch.ops.aten.clamp_max.default(i, 9)
+            sum = torch.ops.aten.add.Tensor(x, step)
+            return (add, sum)
+"#;
+    let a = support::graph(LOOP);
+    // The first change shows only in the fourth round, and the second in the sixth.
+    for (from, to, subgraph, node) in [("(i, 9)", "(i, 2)", "renamed", "step"), ("(i, 5)", "(i, 6)", "test", "lt")] {
+        let b = support::graph(&LOOP.replace(from, to).replace("body", "renamed"));
+        let parting = equiv(&a, &b).unwrap().parting.unwrap();
+        let inner = parting.inner.unwrap();
+        let within = b.subgraphs().find(|graph| graph.name() == inner.graphs[1]).unwrap();
+        assert_eq!([b[parting.b].name(), within.name(), within[inner.b].name()], ["loop", subgraph, node]);
+    }
+
+    let scratch = Scratch::empty();
+    let (a, b) = (file(&scratch, "a.py", LOOP), LOOP.replace("(i, 9)", "(i, 2)"));
+    let run = support::fxi_with_input(&["equiv", &a, "-"], &*b);
+    assert!(
+        run.stdout.contains("Their subgraphs part at `step`") && run.stdout.contains("  -:18: step"),
+        "{}",
+        run.stdout
+    );
+    let json = support::fxi_with_input(&["equiv", &a, "-", "--format", "json"], b).json();
+    assert_eq!(
+        json["parting"]["inner"]["b"],
+        serde_json::json!({"path": "-", "line": 18, "graph": "body", "node": "step"})
+    );
+}
+
+#[test]
 fn a_running_variance_is_drawn_positive_and_a_changed_epsilon_is_found() {
     let (a, b) = (support::graph(&read(CLEAN)), support::graph(&read(CLEAN).replacen("1e-05", "0.1", 1)));
     let found = equiv(&a, &a).unwrap();
@@ -185,7 +233,7 @@ fn what_cannot_run_is_never_a_pass() {
     }
     assert_eq!(fxi(&["equiv", &plain]).status, 2);
     assert_eq!(fxi(&["equiv", &plain, &custom, "--save", &plain]).status, 2);
-    assert!(Inputs::load(&plain).is_err());
+    assert!(NamedData::load(&plain).is_err());
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn the_rewrite_names_the_output_that_has_no_loss() {
 #[cfg(feature = "eval")]
 mod values {
     use fxi::DType;
-    use fxi::eval::{Inputs, Runner, Tensor};
+    use fxi::eval::{NamedData, Runner, Tensor};
     use fxi::testing::{Tree, scalar_loss, with_scalar_loss};
 
     use super::graph;
@@ -36,7 +36,7 @@ mod values {
         let map = Tree::map([("a", a.clone()), ("b", b.clone())]);
         assert_eq!(scalar_loss(vec![x.clone().into(), map]).unwrap(), 5.75);
 
-        let inputs = Inputs::from_iter([("x", x), ("a", a), ("b", b)]);
+        let inputs = NamedData::from_iter([("x", x), ("a", a), ("b", b)]);
         let loss = |body| {
             let rewritten = with_scalar_loss(graph("x: 'i64[3]', a: 'i64[1]', b: 'i64[2]'", body), |_| true).unwrap();
             Runner::new().run(&rewritten, &inputs).unwrap().outputs()[0].as_tensor().unwrap().to_f64()

@@ -124,7 +124,7 @@ fn a_command_that_hangs_is_stopped() {
 #[test]
 fn a_nan_or_a_fault_shows_again_in_the_result() {
     use fxi::DType;
-    use fxi::eval::{Inputs, Tensor};
+    use fxi::eval::{NamedData, Tensor};
 
     let scratch = Scratch::empty();
     let (out, needed) = (path(&scratch, "small.py"), path(&scratch, "small.safetensors"));
@@ -138,7 +138,7 @@ fn a_nan_or_a_fault_shows_again_in_the_result() {
     // Only these values make a zero, so the result has to bring its own.
     let body = "a = aten.sub.Tensor(x, 3); b = aten.neg.default(a); c = aten.reciprocal.default(b); return (c,)";
     let (original, given) = (file(&scratch, "g.py", text("x: 'f32[64]'", body)), path(&scratch, "given.safetensors"));
-    Inputs::from_iter([("x", Tensor::from_i64(DType::F32, &[64], &Vec::from_iter(0..64)))]).save(&given).unwrap();
+    NamedData::from_iter([("x", Tensor::from_i64(DType::F32, &[64], &Vec::from_iter(0..64)))]).save(&given).unwrap();
     assert!(fxi(&["reduce", &original, "--nan"]).stderr.contains("runs to its end"));
     assert_eq!(fxi(&["reduce", &original, "--nan", "--inputs", &given, "-o", &out]).status, 0);
     assert!(read(&out).contains("(self, b: \"f32[4][1]\")"), "{}", read(&out));

@@ -1,5 +1,5 @@
 use fxi::DType::{self, BF16, Bool, C64, F16, F32, F64, I32, I64, U64};
-use fxi::eval::{Inputs, Tensor};
+use fxi::eval::{NamedData, Tensor};
 use fxi::testing::{Element, Rule, Same, Tree, Verdict, same};
 use proptest::prelude::*;
 
@@ -178,7 +178,7 @@ proptest! {
 fn the_command_pairs_tensors_by_name() {
     let scratch = Scratch::empty();
     let save = |name: &str, tensors: [(&str, f64); 2]| {
-        Inputs::from_iter(tensors.map(|(name, value)| (name, f(&[value])))).save(scratch.path(name)).unwrap();
+        NamedData::from_iter(tensors.map(|(name, value)| (name, f(&[value])))).save(scratch.path(name)).unwrap();
         path(&scratch, name)
     };
     let (reference, result) = (save("ref", [("a", 1.01), ("b", 2.0)]), save("res", [("b", 2.0), ("a", 1.02)]));

@@ -48,13 +48,16 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = Reducer::DEFAULT_TESTS)]
     max_tests: usize,
 
-    /// Take custom operators from this file [default: the nearest fxi.toml above the graph]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-
     /// How to show the result
     #[arg(long, default_value = "text")]
     pub(super) format: TextOrJson,
+
+    /// Leave out the summary and the progress bar
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    settings: Settings,
 
     /// Keep the first finding with this code [default: the first error]
     #[arg(long, value_parser = code_named, group = "symptom", help_heading = SYMPTOM)]
@@ -88,8 +91,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     if arguments.out.as_ref().is_some_and(|out| is_same_file(out, input.path())) {
         return Err(io::Error::other("--out is the graph itself, which is never overwritten"));
     }
-    let settings = Settings { config: arguments.config.clone(), ..Settings::default() };
-    let mut config = Configs::new(&settings)?.of_input(&input)?;
+    let mut config = Configs::new(&arguments.settings)?.of_input(&input)?;
     config.select = config.select.filter(|_| arguments.code.is_none());
     config.advice = arguments.code.is_some_and(Code::is_advice);
     config.ignore.retain(|&code| Some(code) != arguments.code);
@@ -115,7 +117,9 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Text if arguments.out.is_none() => print(&report.file())?,
         TextOrJson::Text => Exit::Clean,
     };
-    complain(&report.summary());
+    if !arguments.quiet {
+        complain(&report.summary());
+    }
     Ok(Exit::Clean)
 }
 
@@ -167,7 +171,8 @@ fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> io::Re
         )));
     }
 
-    let (bar, mut failure, mut tests) = (ProgressBar::new_spinner(), None, 0);
+    let bar = if arguments.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+    let (mut failure, mut tests) = (None, 0);
     let mut test = |candidate: &Graph| -> io::Result<bool> {
         tests += 1;
         bar.tick();

@@ -1,15 +1,14 @@
 //! `fxi reduce --nan` and `--fault`
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{SYMPTOM, is_same_file, refusal};
 use crate::cli::complain;
 use crate::cli::inputs::Input;
 use crate::cli::numeric::loaded::spare;
-use crate::cli::numeric::options::{Drawing, Machine};
-use crate::cli::testing::equiv::load_all;
-use crate::eval::{Error, Generator};
+use crate::cli::numeric::options::{Drawing, Machine, load_all, warn_of_unused};
+use crate::eval::Error;
 use crate::ir::Graph;
 use crate::report::numeric;
 use crate::testing::{Reducer, Reduction};
@@ -58,13 +57,13 @@ impl Arguments {
         if all.out.iter().any(|out| self.inputs.iter().chain(&save).any(|other| is_same_file(out, other))) {
             return Err(io::Error::other("--out is also a file of inputs"));
         }
-        let failure = |error: Error| refusal(error.diagnostics()[0].clone());
-        let inputs =
-            self.drawing.generator(&all.graph)?.given(load_all(&self.inputs)?).inputs(graph).map_err(failure)?;
-        // What is written beside the graph does not describe a smaller one.
-        let seed = self.drawing.seed;
-        let plain = self.drawing.generator(Path::new("-")).unwrap_or_else(|_| Generator::new().seed(seed));
         let runner = self.machine.runner(&self.drawing).find_nan(self.nan);
+        let failure = |error: Error| refusal(error.diagnostics()[0].clone());
+        let (given, generator) = (load_all(&self.inputs)?, self.drawing.generator(&all.graph, graph, &all.settings)?);
+        let inputs = generator.given(given.clone()).inputs(graph).map_err(failure)?;
+        warn_of_unused(&given, &inputs);
+        // What is written beside the graph does not describe a smaller one.
+        let (plain, seed) = (self.drawing.plain(), self.drawing.seed);
         let (reduction, needed) = reducer.reduce_run(graph, &inputs, &runner, &plain).map_err(failure)?;
 
         let mut repeat =
@@ -76,7 +75,9 @@ impl Arguments {
             (None, _) => {}
             (Some(needed), Some(path)) => {
                 needed.save(path)?;
-                complain(&numeric::saved(&needed, "input", path));
+                if !all.quiet {
+                    complain(&numeric::saved(&needed, "input", path));
+                }
                 repeat += &format!(" --inputs {}", crate::report::testing::quoted(&path.to_string_lossy()));
             }
             (Some(_), None) => {

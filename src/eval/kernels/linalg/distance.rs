@@ -7,10 +7,10 @@ use crate::eval::kernels::tensor::{norm, padded};
 kernels! {
     "cdist" | "_cdist_forward" | "_euclidean_dist" => |call| lengths(call, &differences(&call.operand(0), &call.operand(1))),
     "pdist" | "_pdist_forward" => |call| {
-        let (x, [first, second]) = (rows(call), pairs(call.tensor(0).shape[0]));
-        // Of a tensor with more than two dimensions, PyTorch reads only as much as the first two describe.
-        let width = call.tensor(0).shape.get(1).map_or(1, |&width| width).min(x.shape[1]);
-        let x = x.flat().narrow(0, 0, x.shape[0] * width).reshape(&[x.shape[0], width]);
+        // Past two dimensions, PyTorch cuts the elements into more rows of that width, and takes their first pairs.
+        let (x, width) = (call.operand(0), call.tensor(0).shape.get(1).map_or(1, |&width| width));
+        let x = if x.numel() == 0 { rows(call) } else { x.reshape(&[x.numel() / width, width]) };
+        let [first, second] = pairs(x.shape[0], call.shape().iter().product());
         lengths(call, &(x.take(0, &first) - x.take(0, &second)))
     },
     "pairwise_distance" => |call| lengths(call, &(call.operand(0) - call.operand(1) + call.float("eps")).at_least_1d()),
@@ -27,7 +27,7 @@ kernels! {
         if sums.numel() == call.shape().iter().product::<usize>() { sums } else { sums.summed_to(&call.shape()) }
     },
     "_pdist_backward" => |call| {
-        let (x, [first, second]) = (rows(call), pairs(call.shape()[0]));
+        let (x, [first, second]) = (rows(call), pairs(call.shape()[0], usize::MAX));
         let slopes = slopes(call, &(x.take(0, &first) - x.take(0, &second)));
         slopes.summed_into(0, &first, x.shape[0]) - slopes.summed_into(0, &second, x.shape[0])
     },
@@ -42,9 +42,9 @@ fn rows(call: &Call<'_>) -> Array {
     x.around(1..x.rank()).select(2, 0)
 }
 
-fn pairs(rows: usize) -> [Array; 2] {
+fn pairs(rows: usize, most: usize) -> [Array; 2] {
     let pairs = (0..rows as i64).flat_map(|first| (first + 1..rows as i64).map(move |second| (first, second)));
-    <[Vec<i64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(Array::vector)
+    <[Vec<i64>; 2]>::from(pairs.take(most).unzip::<_, _, Vec<_>, Vec<_>>()).map(Array::vector)
 }
 
 fn lengths(call: &Call<'_>, differences: &Array) -> Array {
