@@ -103,6 +103,13 @@ impl Tensor {
         Tensor(self.0.to(dtype).compute().clone())
     }
 
+    /// Whether each real element is finite, and within `tol + tol·|other|` of the one in `other`. Nothing is stored.
+    pub(crate) fn is_near(&self, other: &Tensor, tol: f64) -> bool {
+        let [ours, theirs] = [self, other].map(|tensor| tensor.0.to(DType::F64));
+        let distance = (ours - &theirs).abs();
+        !(distance.le(theirs.abs() * tol + tol) & distance.lt(f64::INFINITY)).not().any()
+    }
+
     fn real_values(&self) -> Array {
         if self.0.dtype.is_complex() { self.0.pairs() } else { self.0.clone() }
     }

@@ -26,6 +26,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use higher_order::names as higher_order_names;
 pub(crate) use interpreter::Interpreter;
+#[cfg(feature = "eval")]
 pub(crate) use python::function_name;
 pub(crate) use retype::retype_inputs;
 

@@ -102,13 +102,17 @@ impl Context {
         let mut room = Ok(());
         result.for_each_tensor(&mut |ty| {
             let elements = [ty.numel(), ty.extent()].into_iter().filter_map(Dim::as_int).max();
-            let elements = if ty.overflows() { usize::MAX } else { elements.unwrap_or(0) as usize };
+            // Without a tensor to read, only an overflow leaves a size unknown.
+            let overflows = ty.overflows() || (operands.is_empty() && sizes(ty.shape()).is_none());
+            let elements = if overflows { usize::MAX } else { elements.unwrap_or(0) as usize };
             room = std::mem::replace(&mut room, Ok(())).and(self.room_for(ty.dtype, elements));
         });
         room?;
         let call = Call { operator, arguments: &arguments, result: &result, context: self };
         match form {
             Form::View => operands.conform(Datum::None, &result),
+            // Its other sizes may be of any length, and nothing is to be built along them.
+            Form::Kernel(_) if makes_no_element(operator, &result) => operands.conform(Datum::None, &result),
             Form::Kernel(kernel) => {
                 let values = kernels::run(kernel, &call)?;
                 match operator.schema.parameters.first().filter(|first| first.ty.written) {
@@ -176,6 +180,11 @@ impl Context {
     }
 }
 
+fn makes_no_element(operator: &Operator, result: &Value) -> bool {
+    result.as_tensor().and_then(|ty| sizes(ty.shape())).is_some_and(|shape| shape.contains(&0))
+        && !operator.schema.parameters.iter().any(|parameter| parameter.ty.written)
+}
+
 /// Writes values to the tensors that an in-place or `out=` call names, which `result` describes as they will be.
 fn write(target: &Datum, values: &Datum, result: &Value) -> Fallible<Datum> {
     match (target, values.to_array()) {
@@ -186,7 +195,7 @@ fn write(target: &Datum, values: &Datum, result: &Value) -> Fallible<Datum> {
                 _ if shape == target.shape => target.clone(),
                 strides => target.resized(&shape, &strides.unwrap_or_else(|| row_major(&shape))),
             };
-            target.write(&shaped(&values, &shape));
+            target.write(&shaped(&values, &shape)?);
             Ok(target.into())
         }
         (Datum::List(targets), _) => {

@@ -3,20 +3,22 @@
 use std::cell::RefCell;
 
 use super::{Datum, Fallible, Fault};
-use crate::eval::array::{Array, broadcast, extent, item_size, row_major, sizes};
+use crate::diag::wording::list;
+use crate::eval::array::{Array, extent, item_size, row_major, sizes};
 use crate::ir::{Arg, ArgKind, Graph, Keyword, Node, NodeId, Target};
 use crate::meta::{DType, Storage, StorageId, TensorType, Value};
 use crate::ops::{self, Operator};
 use crate::sym::Dim;
 
 /// A kernel may give its values in any shape with as many elements, or in one that broadcasts.
-pub(super) fn shaped(values: &Array, shape: &[usize]) -> Array {
+pub(super) fn shaped(values: &Array, shape: &[usize]) -> Fallible<Array> {
+    let mut pairs = values.shape.iter().rev().zip(shape.iter().rev().chain(std::iter::repeat(&1)));
     match shape.iter().product::<usize>() {
-        0 => Array::full(0.0, values.dtype, shape),
-        count if count == values.numel() => values.reshape(shape),
+        0 => Ok(Array::full(0.0, values.dtype, shape)),
+        count if count == values.numel() => Ok(values.reshape(shape)),
+        _ if pairs.all(|(&own, &size)| own == size || own == 1) => Ok(values.expand(shape)),
         _ => {
-            debug_assert_eq!(broadcast([&values.shape, &shape.into()])[..], *shape);
-            values.expand(shape)
+            Fault::unsupported(format!("values of shape {} do not fit its result {}", list(&values.shape), list(shape)))
         }
     }
 }
@@ -37,6 +39,10 @@ impl<'a> Operands<'a> {
         let mut arrays = Vec::new();
         arguments.iter().for_each(|argument| argument.for_each_array(&mut |array| arrays.push(array)));
         Operands(arrays)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Rules read graphs, so this writes the call as one.
@@ -102,7 +108,7 @@ impl<'a> Operands<'a> {
         let Some(values) = values.or_else(|| shape.as_ref().map(|_| Array::number(0.0, ty.dtype))) else {
             return Fault::unsupported("fxi cannot work out the shape of its result");
         };
-        let values = shape.map_or(values.clone(), |shape| shaped(&values, &shape)).to(ty.dtype);
+        let values = shape.map_or(Ok(values.clone()), |shape| shaped(&values, &shape))?.to(ty.dtype);
         let (strides, offset) =
             (strides.unwrap_or_else(|| row_major(&values.shape)), offset.map_or(0, |offset| offset[0]));
         let keeps_storage =

@@ -109,6 +109,11 @@ impl Same {
     }
 
     fn floats(&self, mut verdict: Verdict, reference: &Tensor, result: &Tensor, fp64: Option<&Tensor>) -> Verdict {
+        verdict.elements = result.numel();
+        // Most tensors pass, and that needs no copies in `f64`.
+        if !result.dtype().is_complex() && reference.is_near(result, self.tol) {
+            return verdict.decided(Rule::Close, true);
+        }
         let (ours, theirs, places) = (Floats::of(reference), Floats::of(result), 0..result.numel());
         let is_nan_in_both = |place: usize| is_nan(ours.at(place)) && is_nan(theirs.at(place));
         let failing = places.clone().filter(|&place| {
@@ -121,7 +126,6 @@ impl Same {
                 badness if badness.is_nan() => f64::INFINITY,
                 badness => badness,
             };
-        verdict.elements = places.len();
         verdict.shared_nans = places.clone().filter(|&place| is_nan_in_both(place)).count();
         let Some(worst) = failing.clone().rev().max_by(|&a, &b| badness(a).total_cmp(&badness(b))) else {
             return verdict.decided(Rule::Close, true);

@@ -3,7 +3,7 @@
 use fxi::eval::{Generator, NamedData, Runner, Tensor};
 use fxi::{Code, DType};
 
-use super::{run, six, text};
+use super::{numbers, run, six, text};
 use crate::scratch::Scratch;
 use crate::support::graph;
 
@@ -57,6 +57,25 @@ fn a_size_that_the_data_makes_too_large_is_refused() {
     let lines = ["n = aten._local_scalar_dense.default(size)", "ones = aten.ones.default([n, n])", "return ones"];
     let inputs = NamedData::from_iter([("size", Tensor::from_i64(DType::I64, &[], &[1 << 25]))]);
     assert!(run(&text("size: 'i64[]'", &lines), inputs).unwrap_err().to_string().contains("memory limit"));
+}
+
+#[test]
+fn wild_arguments_are_refused_or_cost_nothing() {
+    let result = |call: &str| {
+        let lines = [
+            "rows = aten.view.default(x, [2, 1, 3])",
+            "none = aten.slice.Tensor(rows, 0, 0, 0)",
+            "all = aten.ge.Scalar(x, 0)",
+            &format!("y = {call}"),
+            "return y",
+        ];
+        run(&text("x: 'f32[6]'", &lines), six()).map(|outcome| numbers(&outcome).concat()).map_err(|error| error.code())
+    };
+    assert_eq!(result("aten.replication_pad1d.default(none, [0, 1099511627776])"), Ok(vec![]));
+    assert_eq!(result("prims.inductor_lookup_seed.default(rows, -1)"), Ok(vec![3.0, 4.0, 5.0]));
+    assert_eq!(result("aten.mvlgamma.default(x, 9223372036854775807)"), Err(Code::CannotRun));
+    assert!(result("aten.masked_scatter_backward.default(x, all, [2, 2])").is_err());
+    assert!(result("aten.triu_indices.default(1, 9223372036854775807)").is_err());
 }
 
 #[test]

@@ -113,8 +113,9 @@ fn nan_to_num(call: &Call<'_>) -> Array {
         .unless(x.eq(f64::NEG_INFINITY), call.float_or("neginf", -largest))
 }
 
-fn multivariate_lgamma(call: &Call<'_>) -> Array {
+fn multivariate_lgamma(call: &Call<'_>) -> Fallible<Array> {
     let (x, order) = (call.operand(0), call.size("p"));
+    call.context.room_for(x.dtype, x.numel().saturating_mul(order))?;
     let terms = (x.unsqueeze(x.rank()) - Array::iota(order).to(x.dtype) * 0.5).map(libm::lgamma);
-    terms.sum(&[x.rank()]) + order as f64 * (order as f64 - 1.0) / 4.0 * PI.ln()
+    Ok(terms.sum(&[x.rank()]) + order as f64 * (order as f64 - 1.0) / 4.0 * PI.ln())
 }

@@ -27,7 +27,7 @@ kernels! {
 
     "prims.inductor_seed" | "prims.inductor_seeds" =>
         |call| call.context.next_key().draw(DType::I64, count(call), &|stream| stream.between(0, i64::MAX)),
-    "prims.inductor_lookup_seed" => |call| call.tensor(0).select(0, crate::eval::kernels::call::wrapped(call.int("index"), call.tensor(0).numel())),
+    "prims.inductor_lookup_seed" => |call| call.tensor(0).select(0, crate::eval::kernels::call::wrapped(call.int("index"), call.tensor(0).shape[0])),
     "prims.inductor_random" => |call| if call.text("mode") == "rand" { uniform(call, seeded(call)) } else { normal(call, seeded(call)) },
     "prims.inductor_randint" => |call| integers(call, seeded(call)),
 }
