@@ -103,6 +103,13 @@ impl Tensor {
         Tensor(self.0.to(dtype).compute().clone())
     }
 
+    /// Whether each real element is finite, and within `tol + tol·|other|` of the one in `other`. Nothing is stored.
+    pub(crate) fn is_near(&self, other: &Tensor, tol: f64) -> bool {
+        let [ours, theirs] = [self, other].map(|tensor| tensor.0.to(DType::F64));
+        let distance = (ours - &theirs).abs();
+        !(distance.le(theirs.abs() * tol + tol) & distance.lt(f64::INFINITY)).not().any()
+    }
+
     fn real_values(&self) -> Array {
         if self.0.dtype.is_complex() { self.0.pairs() } else { self.0.clone() }
     }
@@ -119,6 +126,13 @@ impl Tensor {
         let mean = total(Fold::Sum).map(|sum| sum / numbers as f64);
         Statistics { min: total(Fold::Min), max: total(Fold::Max), mean, nans, infinities }
     }
+}
+
+/// The index of the element at this place in row-major order.
+pub(crate) fn unravel(mut place: usize, shape: &[usize]) -> Vec<usize> {
+    let mut index = shape.to_vec();
+    index.iter_mut().rev().for_each(|size| (place, *size) = (place / *size, place % *size));
+    index
 }
 
 impl PartialEq for Tensor {
