@@ -24,6 +24,6 @@ pub(crate) mod units;
 
 pub(crate) use advice::advise;
 pub use binding::{Bound, bind};
-pub use cost::{Block, Cost, Peak, Phase, Role, Step, cost};
+pub use cost::{Cost, Peak, Phase, Role, Step, Storage, cost};
 pub use scope::{Scope, Scopes};
 pub use site::Site;

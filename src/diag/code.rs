@@ -438,7 +438,7 @@ codes! {
     ///
     /// `fxi dry-run` prints a rule that would supply it, and the exit status is 2.
     UnresolvedValue = "unresolved-value", Error,
-        "fxi never guesses: supply it in the config";
+        "fxi never guesses: supply it in the plan";
 
     /// A rank's peak on one device is over `memory_limit`.
     ///

@@ -11,7 +11,7 @@ use crate::ir::{Arg, NodeId, Target};
 use crate::meta::StorageId;
 use crate::ops::Base;
 
-/// The block of each tensor in a node's value, in order.
+/// The storage of each tensor in a node's value, in order.
 pub(super) type Held = SmallVec<[usize; 2]>;
 
 /// The state of one run of one graph.
@@ -19,7 +19,8 @@ pub(super) struct Frame<'a, 's> {
     pub(super) part: Part<'a, 's>,
     /// By node id.
     pub(super) held: Vec<Held>,
-    pub(super) storages: FxHashMap<StorageId, usize>,
+    /// By the id that inference gives it.
+    pub(super) by_id: FxHashMap<StorageId, usize>,
     pub(super) attributes: FxHashMap<&'a str, Held>,
     /// For a call whose results are not known: its step, at which those that are taken out of it appear.
     pub(super) untyped_calls: FxHashMap<NodeId, usize>,
@@ -33,7 +34,7 @@ impl<'a, 's> Frame<'a, 's> {
         Frame {
             part,
             held: vec![Held::new(); part.graph.id_bound()],
-            storages: FxHashMap::default(),
+            by_id: FxHashMap::default(),
             attributes: FxHashMap::default(),
             untyped_calls: FxHashMap::default(),
             annotated: OnceCell::new(),

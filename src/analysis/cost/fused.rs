@@ -16,15 +16,15 @@ impl<'a> Cost<'a> {
         let mut fused = self.clone();
         let is_inner = |role| matches!(role, Role::Temporary | Role::Activation);
         // The region that a storage stays within.
-        let mut homes: Vec<Option<usize>> = (self.blocks.iter())
-            .map(|block| {
-                let is_kept = block.live.end != block.last_reader.unwrap_or(block.live.start) + 1;
-                regions.get(block.live.start).copied().flatten().filter(|_| is_inner(block.role) && !is_kept)
+        let mut homes: Vec<Option<usize>> = (self.storages.iter())
+            .map(|storage| {
+                let is_kept = storage.live.end != storage.last_reader.unwrap_or(storage.live.start) + 1;
+                regions.get(storage.live.start).copied().flatten().filter(|_| is_inner(storage.role) && !is_kept)
             })
             .collect();
         for (step, region) in self.steps.iter().zip(&regions) {
             for access in &self.accesses[step.accesses.clone()] {
-                homes[access.block].take_if(|home| Some(*home) != *region);
+                homes[access.storage].take_if(|home| Some(*home) != *region);
             }
         }
 
@@ -33,14 +33,15 @@ impl<'a> Cost<'a> {
         for (index, step) in self.steps.iter().enumerate().rev() {
             let Some(region) = regions[index] else { continue };
             let (accesses, kernel) = (&self.accesses[step.accesses.clone()], *kernels.entry(region).or_insert(index));
-            let unmade = accesses.iter().filter(|access| access.writes && homes[access.block].is_some());
-            let needed_until = unmade.map(|access| fused.blocks[access.block].live.end).max().unwrap_or(0);
+            let unmade = accesses.iter().filter(|access| access.writes && homes[access.storage].is_some());
+            let needed_until = unmade.map(|access| fused.storages[access.storage].live.end).max().unwrap_or(0);
             for access in accesses {
-                let block = &mut fused.blocks[access.block];
-                block.live.end = block.live.end.max(if access.writes { 0 } else { needed_until });
-                let is_made_here = block.role != Role::Input && regions.get(block.live.start) == Some(&Some(region));
-                if homes[access.block].is_none() && (access.writes || !is_made_here) {
-                    let bytes = traffic.entry((kernel, access.block, access.writes)).or_insert(access.bytes);
+                let storage = &mut fused.storages[access.storage];
+                storage.live.end = storage.live.end.max(if access.writes { 0 } else { needed_until });
+                let is_made_here =
+                    storage.role != Role::Input && regions.get(storage.live.start) == Some(&Some(region));
+                if homes[access.storage].is_none() && (access.writes || !is_made_here) {
+                    let bytes = traffic.entry((kernel, access.storage, access.writes)).or_insert(access.bytes);
                     *bytes = std::cmp::max_by_key(*bytes, access.bytes, |&bytes| magnitude(bytes));
                 }
             }
@@ -49,8 +50,8 @@ impl<'a> Cost<'a> {
         for ((kernel, ..), bytes) in traffic {
             fused.steps[kernel].bytes_moved = fused.steps[kernel].bytes_moved + bytes * self.steps[kernel].rounds;
         }
-        for (block, _) in fused.blocks.iter_mut().zip(homes).filter(|(_, home)| home.is_some()) {
-            block.bytes = Dim::ZERO;
+        for (storage, _) in fused.storages.iter_mut().zip(homes).filter(|(_, home)| home.is_some()) {
+            storage.bytes = Dim::ZERO;
         }
         fused.estimated = true;
         fused

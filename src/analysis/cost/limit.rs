@@ -10,7 +10,7 @@ impl Cost<'_> {
     /// The devices that hold anything, in order of appearance. `None` stands for those that are not known.
     pub(crate) fn devices(&self) -> Vec<Option<Device>> {
         let devices: OrderedMap<Option<Device>, ()> =
-            self.blocks.iter().filter(|block| !block.bytes.is(0)).map(|block| (block.device(), ())).collect();
+            self.storages.iter().filter(|storage| !storage.bytes.is(0)).map(|storage| (storage.device(), ())).collect();
         devices.into_keys().collect()
     }
 
@@ -26,7 +26,7 @@ impl Cost<'_> {
     /// A finding for each device that needs more than `limit`, at its peak.
     pub(crate) fn excesses(&self, rank: usize, limit: i64) -> Vec<(Phase, Diagnostic)> {
         let excess = |device: Option<Device>| {
-            let peak = self.peak_of(|block| block.device() == device);
+            let peak = self.peak_of(|storage| storage.device() == device);
             let over = peak.bytes.as_int()?.checked_sub(limit).filter(|&over| over > 0)?;
             let [needed, over, limit] = [peak.bytes, over.into(), limit.into()].map(units::bytes);
             let on = device.map_or(String::new(), |device| format!(" on {device}"));

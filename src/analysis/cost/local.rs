@@ -10,7 +10,7 @@ use crate::sym::Dim;
 
 impl Cost<'_> {
     pub(super) fn localise(&mut self, mesh: &Mesh) {
-        let makers = self.blocks.iter().map(|block| block.maker);
+        let makers = self.storages.iter().map(|storage| storage.maker);
         let mut spread: FxHashSet<SiteKey> = makers
             .chain(self.steps.iter().map(|step| step.site))
             .filter(|site| written(site.node()).is_some())
@@ -37,8 +37,8 @@ impl Cost<'_> {
                 .flops
                 .map(|flops| if flops.is(0) { flops } else { local_flops(site, flops, mesh).unwrap_or(Dim::UNKNOWN) });
         }
-        for block in self.blocks.iter_mut().filter(|block| spread.contains(&block.maker.key())) {
-            block.bytes = local_bytes(block.maker, mesh, &spread);
+        for storage in self.storages.iter_mut().filter(|storage| spread.contains(&storage.maker.key())) {
+            storage.bytes = local_bytes(storage.maker, mesh, &spread);
         }
     }
 }

@@ -38,7 +38,7 @@ use crate::sym::Dim;
 #[derive(Clone, Debug, Default)]
 pub struct Cost<'a> {
     steps: Vec<Step<'a>>,
-    blocks: Vec<Block<'a>>,
+    storages: Vec<Storage<'a>>,
     /// What each step reads and writes, one step after another.
     accesses: Vec<Access>,
     /// By id, the step of each call of the first graph.
@@ -70,7 +70,7 @@ pub struct Step<'a> {
 /// One storage.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Block<'a> {
+pub struct Storage<'a> {
     /// Its size.
     pub bytes: Dim,
     /// The input, attribute or call that it comes from.
@@ -117,7 +117,7 @@ pub enum Phase {
 /// A step's use of a storage.
 #[derive(Clone, Copy, Debug)]
 struct Access {
-    block: usize,
+    storage: usize,
     bytes: Dim,
     writes: bool,
 }
@@ -168,8 +168,8 @@ impl<'a> Cost<'a> {
     }
 
     /// The storages, in the order in which they appear.
-    pub fn blocks(&self) -> &[Block<'a>] {
-        &self.blocks
+    pub fn storages(&self) -> &[Storage<'a>] {
+        &self.storages
     }
 
     /// The steps of a node of the graph: those of its subgraphs, and last its own. Empty unless it is a call.
@@ -202,13 +202,13 @@ impl<'a> Cost<'a> {
             {
                 let (bytes, tensor, live) = (tensor.numel() * bytes, Some(tensor), 0..self.steps.len());
                 let (role, phase) = (Role::OptimizerState, Phase::Backward);
-                self.blocks.push(Block { bytes, maker, tensor, role, live, last_reader: None, phase });
+                self.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase });
             }
         }
     }
 }
 
-impl Block<'_> {
+impl Storage<'_> {
     /// Where it lies, if that is known.
     pub fn device(&self) -> Option<Device> {
         self.tensor?.device

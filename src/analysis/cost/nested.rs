@@ -106,15 +106,16 @@ impl<'a> Walk<'a> {
             }
         };
         let step = self.cost.steps.len();
-        for &block in &returned {
-            self.cost.blocks[block].live.end = self.cost.blocks[block].live.end.max(step + 1);
+        for &storage in &returned {
+            self.cost.storages[storage].live.end = self.cost.storages[storage].live.end.max(step + 1);
         }
         if let Some(bytes) = extra {
-            let blocks = returned.iter().map(|&block| &self.cost.blocks[block]);
-            let kept: Dim = blocks.filter(|block| block.maker.key().0 != site.key().0).map(|block| block.bytes).sum();
-            let tensor = returned.first().and_then(|&block| self.cost.blocks[block].tensor);
-            let block = self.block(site, tensor, Role::Temporary, step..step + 1);
-            self.cost.blocks[block].bytes = (bytes - kept).max(0);
+            let storages = returned.iter().map(|&storage| &self.cost.storages[storage]);
+            let kept: Dim =
+                storages.filter(|storage| storage.maker.key().0 != site.key().0).map(|storage| storage.bytes).sum();
+            let tensor = returned.first().and_then(|&storage| self.cost.storages[storage].tensor);
+            let storage = self.allocate(site, tensor, Role::Temporary, step..step + 1);
+            self.cost.storages[storage].bytes = (bytes - kept).max(0);
         }
         let mut count = 0;
         each_tensor(site.value(), &mut |_| count += 1);
@@ -130,11 +131,13 @@ impl<'a> Walk<'a> {
         }
         let inputs = part.graph.nodes().filter(|(_, node)| node.target.is_input()).count();
         let mut operands = operands.iter().filter(|_| operands.len() == inputs);
-        let first_block = self.cost.blocks.len();
+        let first_storage = self.cost.storages.len();
         let returned = self.graph(part, &mut |_| operands.next().map(|&arg| frame.held_by(Some(arg)))).returned();
         // An input that was not matched with an operand is still the caller's memory.
-        for block in self.cost.blocks[first_block..].iter_mut().filter(|block| block.maker.node().target.is_input()) {
-            block.bytes = Dim::ZERO;
+        for storage in
+            self.cost.storages[first_storage..].iter_mut().filter(|storage| storage.maker.node().target.is_input())
+        {
+            storage.bytes = Dim::ZERO;
         }
         Some(returned)
     }
@@ -147,7 +150,7 @@ impl<'a> Walk<'a> {
             alone.keep(returned, Role::Output);
             let cost = alone.finish();
             self.branches = alone.branches;
-            let memory = cost.peak_of(|block| block.role != Role::Input).bytes;
+            let memory = cost.peak_of(|storage| storage.role != Role::Input).bytes;
             self.branches.weights.insert(address, (cost.flops(), memory));
         }
         self.branches.weights[&address]

@@ -29,12 +29,12 @@ impl<'a> Walk<'a> {
             let (made, mut held) = (*frame.untyped_calls.get(&tuple)?, Held::new());
             let maker = self.cost.steps[made].site;
             each_tensor(site.value(), &mut |tensor| {
-                held.push(self.block(maker, Some(tensor), Role::Temporary, made..made + 1))
+                held.push(self.allocate(maker, Some(tensor), Role::Temporary, made..made + 1))
             });
             if frame.hides_tensor(site) {
-                held.push(self.block(maker, None, Role::Temporary, made..made + 1));
+                held.push(self.allocate(maker, None, Role::Temporary, made..made + 1));
             }
-            let written: Dim = held.iter().map(|&block| self.cost.blocks[block].bytes).sum();
+            let written: Dim = held.iter().map(|&storage| self.cost.storages[storage].bytes).sum();
             let step = &mut self.cost.steps[made];
             step.bytes_moved = step.bytes_moved + written * step.rounds;
             frame.held[tuple.index()].extend(held.iter().copied());
@@ -51,32 +51,33 @@ impl<'a> Walk<'a> {
         let start = if is_flat { index } else { count(&items[..index]) };
         let held = Held::from_slice(all.get(start..start + count(&items[index..=index]))?);
         // The item's annotation has the dump's own name for a size that depends on data.
-        if let (&[block], Some(tensor)) = (&held[..], site.value().as_tensor())
-            && self.cost.blocks[block].maker.key() == (site.key().0, tuple)
-            && self.cost.blocks[block].bytes.as_int().is_none()
+        if let (&[storage], Some(tensor)) = (&held[..], site.value().as_tensor())
+            && self.cost.storages[storage].maker.key() == (site.key().0, tuple)
+            && self.cost.storages[storage].bytes.as_int().is_none()
         {
-            let own = self.cost.blocks[block].tensor.map_or(&[][..], TensorType::shape);
+            let own = self.cost.storages[storage].tensor.map_or(&[][..], TensorType::shape);
             let renamed = |name: &str| {
                 Some(tensor.shape[own.iter().take(tensor.rank()).position(|size| size.as_symbol() == Some(name))?])
             };
             for &sibling in frame.held[tuple.index()].iter().take(16) {
-                self.cost.blocks[sibling].bytes = self.cost.blocks[sibling].bytes.substitute(&renamed);
+                self.cost.storages[sibling].bytes = self.cost.storages[sibling].bytes.substitute(&renamed);
             }
-            if let Some(step) = self.cost.steps.get_mut(self.cost.blocks[block].live.start) {
+            if let Some(step) = self.cost.steps.get_mut(self.cost.storages[storage].live.start) {
                 self.cost.accesses[step.accesses.clone()]
                     .iter_mut()
                     .for_each(|access| access.bytes = access.bytes.substitute(&renamed));
             }
-            self.refine(block, tensor);
+            self.refine(storage, tensor);
         }
         Some(held)
     }
 
-    fn refine(&mut self, block: usize, tensor: &'a TensorType) {
-        (self.cost.blocks[block].bytes, self.cost.blocks[block].tensor) = (self.bytes_behind(tensor), Some(tensor));
-        let Some(step) = self.cost.steps.get_mut(self.cost.blocks[block].live.start) else { return };
+    fn refine(&mut self, storage: usize, tensor: &'a TensorType) {
+        (self.cost.storages[storage].bytes, self.cost.storages[storage].tensor) =
+            (self.bytes_behind(tensor), Some(tensor));
+        let Some(step) = self.cost.steps.get_mut(self.cost.storages[storage].live.start) else { return };
         let accesses = &mut self.cost.accesses[step.accesses.clone()];
-        if let Some(write) = accesses.iter_mut().find(|access| access.block == block && access.writes) {
+        if let Some(write) = accesses.iter_mut().find(|access| access.storage == storage && access.writes) {
             write.bytes = payload(tensor);
             step.bytes_moved = accesses.iter().map(|access| access.bytes).sum::<Dim>() * step.rounds;
         }
@@ -89,7 +90,7 @@ impl<'a> Walk<'a> {
         let mut held = Held::new();
         each_tensor(site.value(), &mut |tensor| {
             let shared = match tensor.storage() {
-                Some(storage) => frame.storages.get(&storage).copied(),
+                Some(id) => frame.by_id.get(&id).copied(),
                 None => source().and_then(|source| {
                     let source = spread(source).get(held.len()).unwrap_or(source);
                     let may_copy = site.operator.is_some_and(|operator| {
@@ -108,26 +109,26 @@ impl<'a> Walk<'a> {
             };
             self.cost.estimated |=
                 site.operator.is_none() && site.higher_order().is_none() && tensor.storage().is_none();
-            let block = shared.unwrap_or_else(|| self.block(site, Some(tensor), Role::Temporary, step..step + 1));
+            let storage = shared.unwrap_or_else(|| self.allocate(site, Some(tensor), Role::Temporary, step..step + 1));
             // Without a device it is not known whether a batch norm saves its statistics, so they are counted.
             if !tensor.numel().is_known() && tensor.rank() == 1 && site.stem().contains("batch_norm") {
                 let channels = site.tensor_at(0).and_then(|input| input.shape.get(1).copied()).unwrap_or(Dim::UNKNOWN);
-                (self.cost.blocks[block].bytes, self.cost.estimated) = (channels * tensor.dtype.item_size(), true);
+                (self.cost.storages[storage].bytes, self.cost.estimated) = (channels * tensor.dtype.item_size(), true);
             }
-            frame.storages.extend(tensor.storage().map(|storage| (storage, block)));
-            held.push(block);
+            frame.by_id.extend(tensor.storage().map(|id| (id, storage)));
+            held.push(storage);
         });
         // A constant is often printed without a type, which its copy then shows.
         if habits.lifts
             && let (Some(tensor), &[constant]) = (site.value().as_tensor(), &frame.held_by(site.at(0))[..])
-            && self.cost.blocks[constant].tensor.is_none()
+            && self.cost.storages[constant].tensor.is_none()
         {
             self.refine(constant, tensor);
         }
         match site.value() {
             Value::Unknown if source().is_some() => frame.held_by(source()),
             Value::Unknown if frame.hides_tensor(site) => {
-                smallvec![self.block(site, None, Role::Temporary, step..step + 1)]
+                smallvec![self.allocate(site, None, Role::Temporary, step..step + 1)]
             }
             Value::Tuple(items) if items.iter().all(Value::is_known) => held,
             Value::Unknown | Value::Tuple(_) => {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Block, Cost, Role};
+use super::{Cost, Role, Storage};
 use crate::ir::OrderedMap;
 use crate::sym::Dim;
 
@@ -59,21 +59,21 @@ impl<'a> Cost<'a> {
     }
 
     /// The storages that are live during a step, largest first.
-    pub fn live_at(&self, step: usize) -> Vec<&Block<'a>> {
-        let mut live: Vec<&Block> =
-            self.blocks.iter().filter(|block| block.live.contains(&step) && !block.bytes.is(0)).collect();
-        live.sort_by_key(|block| Reverse(magnitude(block.bytes)));
+    pub fn live_at(&self, step: usize) -> Vec<&Storage<'a>> {
+        let mut live: Vec<&Storage> =
+            self.storages.iter().filter(|storage| storage.live.contains(&step) && !storage.bytes.is(0)).collect();
+        live.sort_by_key(|storage| Reverse(magnitude(storage.bytes)));
         live
     }
 
-    pub(crate) fn timeline_of(&self, counts: impl Fn(&Block<'_>) -> bool) -> Vec<Dim> {
+    pub(crate) fn timeline_of(&self, counts: impl Fn(&Storage<'_>) -> bool) -> Vec<Dim> {
         self.levels(counts).map(Level::bytes).collect()
     }
 
-    pub(crate) fn peak_of(&self, counts: impl Fn(&Block<'_>) -> bool) -> Peak {
+    pub(crate) fn peak_of(&self, counts: impl Fn(&Storage<'_>) -> bool) -> Peak {
         if self.steps.is_empty() {
             return Peak {
-                bytes: self.blocks.iter().filter(|block| counts(block)).map(|block| block.bytes).sum(),
+                bytes: self.storages.iter().filter(|storage| counts(storage)).map(|storage| storage.bytes).sum(),
                 step: None,
             };
         }
@@ -108,11 +108,11 @@ impl<'a> Cost<'a> {
         }
     }
 
-    fn levels(&self, counts: impl Fn(&Block<'_>) -> bool) -> impl Iterator<Item = Level> {
+    fn levels(&self, counts: impl Fn(&Storage<'_>) -> bool) -> impl Iterator<Item = Level> {
         let mut changes = vec![Level::EMPTY; self.steps.len() + 1];
-        for block in self.blocks.iter().filter(|block| !block.live.is_empty() && counts(block)) {
-            changes[block.live.start].add(block.bytes, 1);
-            changes[block.live.end].add(block.bytes, -1);
+        for storage in self.storages.iter().filter(|storage| !storage.live.is_empty() && counts(storage)) {
+            changes[storage.live.start].add(storage.bytes, 1);
+            changes[storage.live.end].add(storage.bytes, -1);
         }
         changes.pop();
         changes.into_iter().scan(Level::EMPTY, |level, change| {
@@ -127,11 +127,11 @@ impl<'a> Cost<'a> {
 }
 
 /// The bytes of some storages, by what they are for.
-pub(crate) fn split(blocks: &[&Block<'_>]) -> BTreeMap<Role, Dim> {
+pub(crate) fn split(storages: &[&Storage<'_>]) -> BTreeMap<Role, Dim> {
     let mut split = BTreeMap::new();
-    for block in blocks {
-        let total = split.entry(block.role).or_insert(Dim::ZERO);
-        *total = *total + block.bytes;
+    for storage in storages {
+        let total = split.entry(storage.role).or_insert(Dim::ZERO);
+        *total = *total + storage.bytes;
     }
     split
 }

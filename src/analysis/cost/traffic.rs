@@ -89,8 +89,8 @@ impl<'a> Walk<'a> {
             let Some(id) = arg.as_node().filter(|&id| previous.replace(id) != Some(id)) else { return };
             let (held, tensor) = (&frame.held[id.index()], site.inference.value(id).as_tensor());
             // An item of a long tuple reads only itself, or taking them all out would take quadratic time.
-            for &block in held.iter().filter(|_| held.len() <= 16 || site.node().target != Target::GetItem) {
-                let own = &mut self.cost.blocks[block];
+            for &storage in held.iter().filter(|_| held.len() <= 16 || site.node().target != Target::GetItem) {
+                let own = &mut self.cost.storages[storage];
                 (own.live.end, own.last_reader) = (own.live.end.max(step + 1), Some(step));
                 let bytes = match touch {
                     _ if Some(id) == out => Dim::ZERO,
@@ -101,7 +101,7 @@ impl<'a> Walk<'a> {
                         tensor.map_or(own.bytes, distinct_bytes),
                     ),
                 };
-                self.cost.accesses.push(Access { block, bytes, writes: false });
+                self.cost.accesses.push(Access { storage, bytes, writes: false });
             }
         });
     }
@@ -110,13 +110,13 @@ impl<'a> Walk<'a> {
         // A call that returns nothing, such as `_foreach_add_`, writes to its first argument.
         let targets = site.at(0).filter(|_| held.is_empty() && habits.writes).map_or(&[][..], spread);
         let targets = targets.iter().map(|arg| (site.value_of(arg), frame.held_by(Some(arg))));
-        for (value, blocks) in targets.chain([(site.value(), held.clone())]) {
+        for (value, storages) in targets.chain([(site.value(), held.clone())]) {
             let mut sizes = SmallVec::<[Dim; 4]>::new();
             each_tensor(value, &mut |tensor| sizes.push(distinct_bytes(tensor)));
-            for (index, block) in blocks.into_iter().enumerate() {
+            for (index, storage) in storages.into_iter().enumerate() {
                 let own = sizes.get(index).copied().filter(|bytes| bytes.is_known());
-                let bytes = habits.touch.written(site, own.unwrap_or(self.cost.blocks[block].bytes));
-                self.cost.accesses.push(Access { block, bytes, writes: true });
+                let bytes = habits.touch.written(site, own.unwrap_or(self.cost.storages[storage].bytes));
+                self.cost.accesses.push(Access { storage, bytes, writes: true });
             }
         }
     }

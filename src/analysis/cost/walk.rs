@@ -6,7 +6,7 @@ use super::flops::Counting;
 use super::frame::{Frame, Held};
 use super::nested::{Body, Branches};
 use super::traffic::Touch;
-use super::{Block, Cost, Part, Phase, Role, Step};
+use super::{Cost, Part, Phase, Role, Step, Storage};
 use crate::analysis::Site;
 use crate::analysis::dtensor::is_method;
 use crate::analysis::site::{each_tensor, results};
@@ -71,11 +71,11 @@ impl<'a> Walk<'a> {
             returned.entry(graph[id].name()).or_default().push(id);
         }
         (self.phase, self.start) = (Phase::Backward, self.cost.steps.len());
-        for block in self.cost.blocks.iter_mut().filter(|block| block.role == Role::Temporary) {
-            block.role = Role::Activation;
+        for storage in self.cost.storages.iter_mut().filter(|storage| storage.role == Role::Temporary) {
+            storage.role = Role::Activation;
         }
-        for block in forward.returned() {
-            self.cost.blocks[block].live.end = self.cost.blocks[block].live.end.max(self.start);
+        for storage in forward.returned() {
+            self.cost.storages[storage].live.end = self.cost.storages[storage].live.end.max(self.start);
         }
         let mut saved =
             |site: Site<'a>| Some(forward.held[returned.get_mut(site.node().name())?.pop()?.index()].clone());
@@ -88,17 +88,17 @@ impl<'a> Walk<'a> {
     }
 
     /// Lets returned storages live to the end.
-    pub(super) fn keep(&mut self, blocks: Held, role: Role) {
-        for block in blocks {
-            let block = &mut self.cost.blocks[block];
-            block.live.end = END;
-            block.role = if block.role == Role::Temporary { role } else { block.role };
+    pub(super) fn keep(&mut self, storages: Held, role: Role) {
+        for storage in storages {
+            let storage = &mut self.cost.storages[storage];
+            storage.live.end = END;
+            storage.role = if storage.role == Role::Temporary { role } else { storage.role };
         }
     }
 
     pub(super) fn finish(&mut self) -> Cost<'a> {
         let end = self.cost.steps.len();
-        self.cost.blocks.iter_mut().for_each(|block| block.live.end = block.live.end.min(end));
+        self.cost.storages.iter_mut().for_each(|storage| storage.live.end = storage.live.end.min(end));
         std::mem::take(&mut self.cost)
     }
 
@@ -122,10 +122,8 @@ impl<'a> Walk<'a> {
                 target if target.is_input() => given(site).unwrap_or_else(|| self.input(&frame, site)),
                 _ => self.call(&mut frame, site),
             };
-            let mut blocks = held.iter();
-            each_tensor(site.value(), &mut |tensor| {
-                frame.storages.extend(tensor.storage().zip(blocks.next().copied()))
-            });
+            let mut storages = held.iter();
+            each_tensor(site.value(), &mut |tensor| frame.by_id.extend(tensor.storage().zip(storages.next().copied())));
             frame.held[site.id.index()] = held;
         }
         frame
@@ -134,14 +132,14 @@ impl<'a> Walk<'a> {
     fn input(&mut self, frame: &Frame<'a, '_>, site: Site<'a>) -> Held {
         let is_gradient = self.phase == Phase::Backward && site.node().name().starts_with("tangents");
         let (role, mut held) = (if is_gradient { Role::Gradient } else { Role::Input }, Held::new());
-        each_tensor(site.value(), &mut |tensor| held.push(self.block(site, Some(tensor), role, self.start..END)));
+        each_tensor(site.value(), &mut |tensor| held.push(self.allocate(site, Some(tensor), role, self.start..END)));
         if frame.hides_tensor(site) {
-            held.push(self.block(site, None, role, self.start..END));
+            held.push(self.allocate(site, None, role, self.start..END));
         }
         held
     }
 
-    pub(super) fn block(
+    pub(super) fn allocate(
         &mut self,
         maker: Site<'a>,
         tensor: Option<&'a TensorType>,
@@ -149,8 +147,8 @@ impl<'a> Walk<'a> {
         live: std::ops::Range<usize>,
     ) -> usize {
         let bytes = tensor.map_or(Dim::UNKNOWN, |tensor| self.bytes_behind(tensor));
-        self.cost.blocks.push(Block { bytes, maker, tensor, role, live, last_reader: None, phase: self.phase });
-        self.cost.blocks.len() - 1
+        self.cost.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase: self.phase });
+        self.cost.storages.len() - 1
     }
 
     pub(super) fn bytes_behind(&mut self, tensor: &TensorType) -> Dim {
@@ -189,7 +187,7 @@ impl<'a> Walk<'a> {
         let first = self.cost.steps.len();
         let mut habits = self.habits(site);
         let nested = Body::of(site).and_then(|body| self.nested(frame, site, body));
-        let (step, first_block) = (self.cost.steps.len(), self.cost.blocks.len());
+        let (step, first_storage) = (self.cost.steps.len(), self.cost.storages.len());
         let (flops, held) = match nested {
             Some(outcome) => {
                 habits.touch = Touch::Nothing;
@@ -199,7 +197,7 @@ impl<'a> Walk<'a> {
         };
         let held = held.or_else(|| self.taken_out(frame, site)).unwrap_or_else(|| self.results(frame, site, habits));
         let is_view = !habits.writes
-            && held.iter().all(|&block| block < first_block || self.cost.blocks[block].live.start < step)
+            && held.iter().all(|&storage| storage < first_storage || self.cost.storages[storage].live.start < step)
             && (!held.is_empty() || site.node().target == Target::GetItem);
         let start = self.cost.accesses.len();
         self.read_operands(frame, site, if is_view { Touch::Nothing } else { habits.touch });

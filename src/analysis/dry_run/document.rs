@@ -7,10 +7,10 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::field::{ConfigError, Content, Field};
+use super::field::{Content, Field, PlanError};
 use crate::source::Source;
 
-/// The most bytes of a config.
+/// The most bytes of a plan.
 const LONGEST: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,14 +31,14 @@ impl Notation {
     }
 }
 
-fn broken((line, column): (usize, usize), message: impl Into<String>) -> ConfigError {
-    ConfigError { place: String::new(), line, column, message: message.into() }
+fn broken((line, column): (usize, usize), message: impl Into<String>) -> PlanError {
+    PlanError { place: String::new(), line, column, message: message.into() }
 }
 
-pub(super) fn read(source: &Source, notation: Notation) -> Result<Field, ConfigError> {
+pub(super) fn read(source: &Source, notation: Notation) -> Result<Field, PlanError> {
     let text = source.text();
     if text.len() > LONGEST {
-        return Err(broken((1, 1), format!("a config may have at most {} MiB", LONGEST >> 20)));
+        return Err(broken((1, 1), format!("a plan may have at most {} MiB", LONGEST >> 20)));
     }
     let mut root = match notation {
         Notation::Toml => {
@@ -83,7 +83,7 @@ fn at(source: &Source, offset: usize) -> (usize, usize) {
     (position.line, position.column)
 }
 
-fn from_toml(source: &Source, offset: usize, value: &DeValue<'_>) -> Result<Field, ConfigError> {
+fn from_toml(source: &Source, offset: usize, value: &DeValue<'_>) -> Result<Field, PlanError> {
     // Counting the characters before each item of a long line would take quadratic time.
     let line = source.line_of(offset);
     let position = (line, offset - source.line_range(line).start + 1);
@@ -106,7 +106,7 @@ fn from_toml(source: &Source, offset: usize, value: &DeValue<'_>) -> Result<Fiel
                     from_toml(source, key.span().start, value.get_ref())?,
                 ))
             };
-            let mut entries: Vec<(String, Field)> = table.iter().map(entry).collect::<Result<_, ConfigError>>()?;
+            let mut entries: Vec<(String, Field)> = table.iter().map(entry).collect::<Result<_, PlanError>>()?;
             entries.sort_by_key(|(_, field)| field.position);
             Content::Map(entries)
         }
@@ -114,7 +114,7 @@ fn from_toml(source: &Source, offset: usize, value: &DeValue<'_>) -> Result<Fiel
     Ok(Field { place: String::new(), position, content })
 }
 
-fn from_yaml(text: &str) -> Result<Field, ConfigError> {
+fn from_yaml(text: &str) -> Result<Field, PlanError> {
     // In YAML 1.1, `y` and `no` are booleans. Here they are names of nodes.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
     match serde_saphyr::from_str_with_options::<Yaml>(text, options) {

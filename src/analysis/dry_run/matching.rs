@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::field::ConfigError;
+use super::field::PlanError;
 use super::plan::{Plan, Rule};
 use crate::analysis::scope::outward;
 use crate::analysis::{Phase, Scopes, Site};
@@ -31,7 +31,7 @@ pub(super) type Instance<'a> = (usize, &'a str);
 
 impl Plan {
     /// For each handler that has one: the rule of the innermost scope around `path`.
-    pub(super) fn rules_over<'a>(&self, path: &'a str, phase: Phase) -> Result<Vec<Instance<'a>>, ConfigError> {
+    pub(super) fn rules_over<'a>(&self, path: &'a str, phase: Phase) -> Result<Vec<Instance<'a>>, PlanError> {
         let mut found: OrderedMap<usize, Instance<'a>> = OrderedMap::default();
         for scope in outward(path) {
             let applies = |rule: &Rule| {
@@ -68,7 +68,7 @@ impl Plan {
         &self,
         nodes: &[(Site<'a>, &'a str)],
         phase: Phase,
-    ) -> Result<OrderedMap<Instance<'a>, Vec<Site<'a>>>, ConfigError> {
+    ) -> Result<OrderedMap<Instance<'a>, Vec<Site<'a>>>, PlanError> {
         let mut governing: FxHashMap<&str, Vec<Instance<'a>>> = FxHashMap::default();
         let mut instances: OrderedMap<Instance<'a>, Vec<Site<'a>>> = OrderedMap::default();
         for &(site, path) in nodes.iter().filter(|_| !self.rules.is_empty()) {

@@ -14,7 +14,7 @@ mod unresolved;
 mod usage;
 
 pub(crate) use document::Notation;
-pub use field::{ConfigError, Field};
+pub use field::{Field, PlanError};
 pub use handlers::{Handler, Handlers};
 pub use plan::Plan;
 pub use request::Request;
@@ -39,7 +39,7 @@ use crate::ir::Graph;
 pub struct Program<'a> {
     /// By phase.
     graphs: Vec<(&'a Graph, &'a Inference)>,
-    /// Example values, for the symbols that the config leaves out.
+    /// Example values, for the symbols that the plan leaves out.
     pub(crate) hints: Symbols,
 }
 
@@ -141,7 +141,7 @@ impl Plan {
     ///
     /// # Errors
     /// If rules tie, contradict each other, or do not fit the graphs.
-    pub fn resolve(&self, rank: usize, program: &Program<'_>, config: &Config) -> Result<Rank, ConfigError> {
+    pub fn resolve(&self, rank: usize, program: &Program<'_>, config: &Config) -> Result<Rank, PlanError> {
         if rank >= self.world_size() {
             return Err(Field::outside("rank", 0)
                 .error(format!("there is no rank {rank}: the last is {}", self.world_size() - 1)));
@@ -201,7 +201,7 @@ impl Plan {
         phase: Phase,
         (graph, inference): (&Graph, &Inference),
         usage: &mut Usage,
-    ) -> Result<Scopes, ConfigError> {
+    ) -> Result<Scopes, PlanError> {
         // A backward graph's inputs have the names of the forward's nodes.
         let named = graph
             .nodes()
@@ -226,7 +226,7 @@ impl Plan {
         Ok(Scopes::with_ranges(graph, inference, &ranges))
     }
 
-    fn untrained(&self, program: &Program<'_>, usage: &mut Usage) -> Result<Vec<String>, ConfigError> {
+    fn untrained(&self, program: &Program<'_>, usage: &mut Usage) -> Result<Vec<String>, PlanError> {
         let Some(&(graph, _)) = program.graphs.get(1) else { return Ok(Vec::new()) };
         let gradients =
             || super::site::results(graph).iter().filter_map(|result| Some(graph[result.as_node()?].name()));
@@ -241,7 +241,7 @@ impl Plan {
     }
 
     /// Gives the names of the symbols that take their hints.
-    fn supply_symbols(&self, program: &Program<'_>, ledger: &mut Ledger) -> Result<Vec<String>, ConfigError> {
+    fn supply_symbols(&self, program: &Program<'_>, ledger: &mut Ledger) -> Result<Vec<String>, PlanError> {
         for (name, field) in &self.symbols {
             let is_used = ledger.makers.contains_key(name.as_str());
             ledger.usage.note(field, is_used, || {
@@ -273,7 +273,7 @@ impl Plan {
         phase: Phase,
         nodes: &[(Site<'_>, &str)],
         ledger: &mut Ledger,
-    ) -> Result<Vec<Resolution>, ConfigError> {
+    ) -> Result<Vec<Resolution>, PlanError> {
         let mut resolutions = Vec::new();
         for ((number, scope), nodes) in &self.instances(nodes, phase)? {
             let rule = &self.rules[*number];
@@ -323,9 +323,9 @@ impl Plan {
 
 impl Ledger {
     /// Holds what could not be settled when it was said against all that is known now.
-    fn verify<'a>(&self, nodes: impl Iterator<Item = Site<'a>>) -> Result<(), ConfigError> {
-        let contradicted = |claim: &ConfigError, actual: &dyn std::fmt::Display| {
-            Err(ConfigError {
+    fn verify<'a>(&self, nodes: impl Iterator<Item = Site<'a>>) -> Result<(), PlanError> {
+        let contradicted = |claim: &PlanError, actual: &dyn std::fmt::Display| {
+            Err(PlanError {
                 message: format!("{}, but the other values make it {actual}", claim.message),
                 ..claim.clone()
             })

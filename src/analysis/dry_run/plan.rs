@@ -1,4 +1,4 @@
-//! The config of a dry run, read and validated.
+//! The plan of a dry run, read and validated.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::document::{self, Notation};
-use super::field::{ConfigError, Content, Field};
+use super::field::{Content, Field, PlanError};
 use super::handlers::{Handler, Handlers};
 use crate::analysis::ranks::Groups;
 use crate::analysis::{Phase, units};
@@ -50,7 +50,7 @@ pub(super) struct Rule {
 }
 
 impl Plan {
-    /// Reads a config: TOML or JSON if its name says so, and otherwise YAML.
+    /// Reads a plan: TOML or JSON if its name says so, and otherwise YAML.
     ///
     /// # Errors
     /// If the file cannot be read or is not valid. The message gives the line, the column and the way to the value.
@@ -61,7 +61,7 @@ impl Plan {
         })?;
         if source.text().contains("def forward(") {
             return Err(io::Error::other(format!(
-                "{} is a graph, where a config in YAML, TOML or JSON is expected",
+                "{} is a graph, where a plan in YAML, TOML or JSON is expected",
                 path.display()
             )));
         }
@@ -70,11 +70,11 @@ impl Plan {
         Ok(Plan { folder: path.parent().unwrap_or(Path::new("")).into(), ..plan })
     }
 
-    /// Reads a config from a text in YAML or JSON.
+    /// Reads a plan from a text in YAML or JSON.
     ///
     /// # Errors
     /// If it is not valid.
-    pub fn from_yaml(source: &Source, handlers: &Handlers) -> Result<Plan, ConfigError> {
+    pub fn from_yaml(source: &Source, handlers: &Handlers) -> Result<Plan, PlanError> {
         Plan::new(source, Notation::Yaml, handlers)
     }
 
@@ -83,7 +83,7 @@ impl Plan {
         self.world_size.as_ref().map_or(1, |(size, _)| *size)
     }
 
-    fn new(source: &Source, notation: Notation, handlers: &Handlers) -> Result<Plan, ConfigError> {
+    fn new(source: &Source, notation: Notation, handlers: &Handlers) -> Result<Plan, PlanError> {
         let root = document::read(source, notation)?;
         if let Ok(version) = root.required("version")
             && version.int()? != VERSION
@@ -146,7 +146,7 @@ impl Plan {
         Ok(plan)
     }
 
-    fn add_groups(&mut self, name: &str, field: &Field) -> Result<(), ConfigError> {
+    fn add_groups(&mut self, name: &str, field: &Field) -> Result<(), PlanError> {
         let highest = self.world_size.as_ref().map_or(MOST_RANKS, |(size, _)| *size) as i64 - 1;
         let is_nested = field.list()?.first().is_some_and(|first| first.list().is_ok());
         for group in if is_nested { field.list()? } else { std::slice::from_ref(field) } {
@@ -160,7 +160,7 @@ impl Plan {
         Ok(())
     }
 
-    /// The graphs of a phase that the config names. `{rank}` in a name stands for each rank.
+    /// The graphs of a phase that the plan names. `{rank}` in a name stands for each rank.
     pub(crate) fn graphs(&self, phase: Phase) -> Vec<PathBuf> {
         let each = |name: &String| {
             let ranks = if name.contains("{rank}") { self.world_size() } else { 1 };
@@ -169,14 +169,14 @@ impl Plan {
         self.graphs[phase as usize].iter().flat_map(each).collect()
     }
 
-    /// A value from the command line, which replaces the config's.
+    /// A value from the command line, which replaces the plan's.
     pub(crate) fn bind(&mut self, name: &str, value: i64) {
         self.symbols.retain(|(own, _)| own != name);
         self.symbols.push((name.into(), Field::outside(&format!("--bind {name}"), value)));
     }
 
     /// Settles the number of ranks, given how many there are graphs for. One graph serves any number.
-    pub(crate) fn settle_world(&mut self, graphs: usize) -> Result<(), ConfigError> {
+    pub(crate) fn settle_world(&mut self, graphs: usize) -> Result<(), PlanError> {
         let given = Field::outside("world_size", graphs as i64);
         let (size, field) = self.world_size.get_or_insert((graphs, given));
         match self.groups.highest() {
@@ -189,12 +189,12 @@ impl Plan {
     }
 }
 
-fn entries(field: Option<&Field>) -> Result<&[(String, Field)], ConfigError> {
+fn entries(field: Option<&Field>) -> Result<&[(String, Field)], PlanError> {
     field.map_or(Ok(&[]), Field::entries)
 }
 
 impl Rule {
-    fn new(field: &Field, handlers: &Handlers) -> Result<Rule, ConfigError> {
+    fn new(field: &Field, handlers: &Handlers) -> Result<Rule, PlanError> {
         let [_, _, path, inputs, phase, optional] =
             field.fields(["match", "handler", "path", "inputs", "phase", "optional"])?;
         let (matched, name) = (field.required("match")?, field.required("handler")?);
@@ -241,7 +241,7 @@ impl Rule {
     }
 }
 
-impl ConfigError {
+impl PlanError {
     /// "plan.yaml:7:5: value_dependencies.rules[2].inputs: …"
     pub(crate) fn in_file(&self, path: &Path) -> String {
         if self.line == 0 {

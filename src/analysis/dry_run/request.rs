@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::field::{ConfigError, Field};
+use super::field::{Field, PlanError};
 use super::plan::Plan;
 use super::usage::Usage;
 use crate::analysis::binding::{Supply, symbols_of};
@@ -15,11 +15,11 @@ use crate::sym::Dim;
 #[derive(Default)]
 pub(super) struct Ledger {
     pub(super) supply: Supply,
-    /// The place in the config that each symbol's value is from.
+    /// The place in the plan that each symbol's value is from.
     pub(super) givers: FxHashMap<String, String>,
-    pub(super) deciders: FxHashMap<SiteKey, ConfigError>,
+    pub(super) deciders: FxHashMap<SiteKey, PlanError>,
     /// Expressions that must come to a value once their symbols have theirs.
-    pub(super) promises: Vec<(Dim, i64, ConfigError)>,
+    pub(super) promises: Vec<(Dim, i64, PlanError)>,
     /// For each symbol of the graphs, the first node that has it.
     pub(super) makers: FxHashMap<&'static str, SiteKey>,
     pub(super) usage: Usage,
@@ -68,8 +68,8 @@ impl<'r, 'a> Request<'r, 'a> {
     /// The rank's place in a group, and the group's size.
     ///
     /// # Errors
-    /// At `blame`, if the config does not put the rank in that group.
-    pub fn place_in(&self, group: &str, blame: &Field) -> Result<(usize, usize), ConfigError> {
+    /// At `blame`, if the plan does not put the rank in that group.
+    pub fn place_in(&self, group: &str, blame: &Field) -> Result<(usize, usize), PlanError> {
         self.plan.groups.place(group, self.rank, self.plan.world_size()).map_err(|problem| blame.error(problem))
     }
 
@@ -77,7 +77,7 @@ impl<'r, 'a> Request<'r, 'a> {
     ///
     /// # Errors
     /// If it already has another value.
-    pub fn bind(&mut self, size: Dim, value: i64, giver: &Field) -> Result<(), ConfigError> {
+    pub fn bind(&mut self, size: Dim, value: i64, giver: &Field) -> Result<(), PlanError> {
         let (rank, open) = (self.rank, self.ledger.supply.size(size));
         match (open.as_int(), Supply::solution(&Value::Int(open), value)) {
             (Some(earlier), _) if earlier != value => {
@@ -108,7 +108,7 @@ impl<'r, 'a> Request<'r, 'a> {
     ///
     /// # Errors
     /// If that is already decided the other way, or if the node decides nothing.
-    pub fn decide(&mut self, node: Site<'a>, truth: bool, giver: &Field) -> Result<(), ConfigError> {
+    pub fn decide(&mut self, node: Site<'a>, truth: bool, giver: &Field) -> Result<(), PlanError> {
         let is_its_cond = |site: &Site<'_>| {
             site.higher_order() == Some("cond")
                 && (site.id == node.id || site.at(0).and_then(|arg| arg.as_node()) == Some(node.id))
@@ -166,7 +166,7 @@ impl<'r, 'a> Request<'r, 'a> {
     }
 
     /// Binds the symbol that `name` names, if the graphs have it.
-    pub(super) fn bind_named(&mut self, name: &Field, value: i64) -> Result<(), ConfigError> {
+    pub(super) fn bind_named(&mut self, name: &Field, value: i64) -> Result<(), PlanError> {
         let symbol = self.ledger.makers.get_key_value(name.text()?).map(|(&symbol, _)| symbol);
         self.note_use(name, symbol.is_some());
         symbol.map_or(Ok(()), |symbol| self.bind(Dim::symbol(symbol), value, name))

@@ -24,7 +24,7 @@ pub(crate) struct Unresolved {
     pub(crate) remedy: Remedy,
 }
 
-/// What to add to the config. A string in angle brackets stands for a value that the user must choose.
+/// What to add to the plan. A string in angle brackets stands for a value that the user must choose.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Remedy {
     /// Entries of `symbols`.
@@ -35,7 +35,7 @@ pub(crate) enum Remedy {
 
 /// `cost` is that of the bound graphs, and `nodes` are those of the original ones, by phase.
 pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]) -> Vec<Unresolved> {
-    let mut needed: FxHashSet<&str> = cost.blocks().iter().flat_map(|block| block.bytes.symbols()).collect();
+    let mut needed: FxHashSet<&str> = cost.storages().iter().flat_map(|storage| storage.bytes.symbols()).collect();
     let mut open_conds: FxHashSet<(Phase, Span)> = FxHashSet::default();
     for step in cost.steps() {
         if step.site.value().as_tensor().is_some() {

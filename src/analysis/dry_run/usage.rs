@@ -1,13 +1,13 @@
-//! Which parts of a config have been of use. That is judged over all ranks, as a pipeline stage holds only some scopes.
+//! Which parts of a plan have been of use. That is judged over all ranks, as a pipeline stage holds only some scopes.
 
-use super::field::{ConfigError, Field};
+use super::field::{Field, PlanError};
 use crate::ir::OrderedMap;
 
-/// For each part of the config that a rank has considered, whether it was of use there.
+/// For each part of the plan that a rank has considered, whether it was of use there.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     /// By place: the complaint to make, until the part is used.
-    parts: OrderedMap<String, Option<ConfigError>>,
+    parts: OrderedMap<String, Option<PlanError>>,
 }
 
 impl Usage {
@@ -29,8 +29,8 @@ impl Usage {
     }
 
     /// The rules, symbols, scopes, decisions and mocks that were of no use and are not optional, in the order of the file.
-    pub fn unused(&self) -> Vec<ConfigError> {
-        let mut unused: Vec<&ConfigError> = self.parts.values().flatten().collect();
+    pub fn unused(&self) -> Vec<PlanError> {
+        let mut unused: Vec<&PlanError> = self.parts.values().flatten().collect();
         unused.sort_by_key(|error| (error.line, error.column));
         // An entry says more than that its rule did nothing.
         let is_explained = |index: usize| {

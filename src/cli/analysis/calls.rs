@@ -24,7 +24,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long)]
     collectives: bool,
 
-    /// Take scopes, symbols, the mesh and data-dependent values from the config of a dry run
+    /// Take scopes, symbols, the mesh and data-dependent values from the plan of a dry run
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
 
@@ -77,7 +77,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
             }
         },
     )?;
-    // One rank's graphs need not use all of a config, but a flag is meant for them.
+    // One rank's graphs need not use all of a plan, but a flag is meant for them.
     for error in all.usage.unused().iter().filter(|error| error.line == 0) {
         complain(&inert(&format!("error: {error}")));
         exit = Exit::Failed;

@@ -175,7 +175,7 @@ impl Arguments {
             let fits = || sweep.iter().chain([&own]).filter_map(|row| row.fit.as_ref());
             outcome.over_limit += usize::from(fits().any(|(_, fit)| fit.is_over()));
             if fits().any(|(_, fit)| matches!(fit, Fit::Within(None))) {
-                let has_sizes = own_cost.blocks().iter().all(|block| block.bytes.is_known());
+                let has_sizes = own_cost.storages().iter().all(|storage| storage.bytes.is_known());
                 let cause = if has_sizes { "bind all of its symbols but one" } else { "its peak is unknown" };
                 outcome.failures.push(format!("cannot hold {title} against the memory limit: {cause}"));
             }
@@ -223,7 +223,7 @@ impl Arguments {
 }
 
 fn fit(family: Family<'_>, symbols: &Symbols, cost: &Cost<'_>, totals: &Totals, limit: i64) -> Fit {
-    let sizes = || cost.blocks().iter().map(|block| block.bytes);
+    let sizes = || cost.storages().iter().map(|storage| storage.bytes);
     let open: BTreeSet<&str> = sizes().flat_map(|bytes| bytes.symbols()).collect();
     match (totals.peak.as_int(), open.first()) {
         (None, Some(symbol)) if open.len() == 1 && sizes().all(|bytes| bytes.is_known()) => {

@@ -11,7 +11,7 @@ use super::dumps::{self, Loaded, PHASES};
 use super::flags::{Estimates, Timeline, binding};
 use crate::analysis::calls::Calls;
 use crate::analysis::cost::magnitude;
-use crate::analysis::dry_run::{ConfigError, Handlers, Plan, Unresolved, Usage};
+use crate::analysis::dry_run::{Handlers, Plan, PlanError, Unresolved, Usage};
 use crate::analysis::ranks::{Schedule, compare};
 use crate::analysis::{Phase, units};
 use crate::cli::args::{Settings, TextOrJson, Work};
@@ -29,10 +29,10 @@ use crate::report::summary::many;
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Arguments {
     /// The ranks, symbols and rules, in YAML, TOML or JSON
-    #[arg(value_name = "CONFIG")]
+    #[arg(value_name = "PLAN")]
     plan: PathBuf,
 
-    /// One graph for all ranks, or one each [default: the config's `graphs`]
+    /// One graph for all ranks, or one each [default: the plan's `graphs`]
     #[arg(value_name = "GRAPH")]
     graphs: Vec<PathBuf>,
 
@@ -44,11 +44,11 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "N")]
     rank: Option<usize>,
 
-    /// Give a symbol a value, in place of the config's: u4=37
+    /// Give a symbol a value, in place of the plan's: u4=37
     #[arg(long, value_name = "SYMBOL=VALUE", value_parser = binding)]
     bind: Vec<(String, i64)>,
 
-    /// The memory of each device, in place of the config's `memory_limit`
+    /// The memory of each device, in place of the plan's `memory_limit`
     #[arg(long, value_name = "BYTES", value_parser = units::memory)]
     memory_limit: Option<i64>,
 
@@ -136,7 +136,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_open = job.plan.memory_limit.is_some() && outcomes.iter().any(|outcome| outcome.peak.as_int().is_none());
 
     if arguments.format == TextOrJson::Json {
-        let error = |error: &ConfigError| json!({"place": error.place, "line": error.line, "column": error.column, "message": error.message});
+        let error = |error: &PlanError| json!({"place": error.place, "line": error.line, "column": error.column, "message": error.message});
         let object = json!({
             "schema": 1,
             "ok": is_resolved && errors == 0 && !is_open,
@@ -170,7 +170,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
                 many(warnings, "warning")
             ),
             (false, 0) => format!(
-                "Could not run {ranks}: {} of the config unused. A rule may be `optional`.",
+                "Could not run {ranks}: {} of the plan unused. A rule may be `optional`.",
                 many(unused.len(), "part")
             ),
             (false, open) => format!("Could not run {ranks}: {} without a value.", many(open, "node")),
@@ -207,14 +207,14 @@ impl<'a> Job<'a> {
         let mut plan = Plan::read(&arguments.plan, &Handlers::default())?;
         arguments.bind.iter().for_each(|(name, value)| plan.bind(name, *value));
         plan.memory_limit = arguments.memory_limit.or(plan.memory_limit);
-        // The config's backward graphs belong to its own forward ones.
+        // The plan's backward graphs belong to its own forward ones.
         let [forward, backward] = match (&arguments.graphs[..], &arguments.backward[..]) {
             ([], []) => PHASES.map(|phase| plan.graphs(phase)),
             ([], backward) => [plan.graphs(Phase::Forward), backward.into()],
             (forward, backward) => [forward.into(), backward.into()],
         };
         if forward.is_empty() {
-            return Err(io::Error::other("no graph is given: name them after the config, or in it under `graphs`"));
+            return Err(io::Error::other("no graph is given: name them after the plan, or in it under `graphs`"));
         }
         for count in [forward.len().max(backward.len()), forward.len(), backward.len().max(1)] {
             plan.settle_world(count).map_err(|error| io::Error::other(error.in_file(&arguments.plan)))?;

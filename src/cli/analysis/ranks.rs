@@ -26,7 +26,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "NAME=RANKS", value_parser = group)]
     group: Vec<(String, Vec<usize>)>,
 
-    /// Take the groups from the config of a dry run
+    /// Take the groups from the plan of a dry run
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
 

@@ -12,7 +12,7 @@ const ROWS: i64 = 8;
 
 /// The live bytes at each step. `None` unless all are numbers.
 pub(super) fn numbers(cost: &Cost<'_>, role: Option<Role>) -> Option<Vec<i64>> {
-    cost.timeline_of(|block| role.is_none_or(|role| block.role == role))
+    cost.timeline_of(|storage| role.is_none_or(|role| storage.role == role))
         .into_iter()
         .map(|bytes| bytes.as_int())
         .collect()
@@ -20,7 +20,7 @@ pub(super) fn numbers(cost: &Cost<'_>, role: Option<Role>) -> Option<Vec<i64>> {
 
 /// Each role that holds memory, with its timeline.
 pub(super) fn layers(cost: &Cost<'_>) -> Option<Vec<(Role, Vec<i64>)>> {
-    let roles: std::collections::BTreeSet<Role> = cost.blocks().iter().map(|block| block.role).collect();
+    let roles: std::collections::BTreeSet<Role> = cost.storages().iter().map(|storage| storage.role).collect();
     roles.into_iter().map(|role| Some((role, numbers(cost, Some(role))?))).collect()
 }
 

@@ -36,7 +36,7 @@ impl Run<'_> {
             let name = device.map_or("unknown".into(), |device| device.to_string());
             (
                 name,
-                Summit::new(self.costed, |block| block.device() == device),
+                Summit::new(self.costed, |storage| storage.device() == device),
                 self.limit.filter(|_| limited.contains(&device)),
             )
         };
@@ -257,7 +257,7 @@ fn merge(inputs: &mut Json, more: &Json) {
     }
 }
 
-/// What to add to the config. Two rules for one handler and scope would tie, so their inputs are merged.
+/// What to add to the plan. Two rules for one handler and scope would tie, so their inputs are merged.
 pub(crate) fn remedies(values: &[Unresolved], notation: Notation) -> String {
     let (mut new, mut additions) = (OrderedMap::<_, Json>::default(), OrderedMap::<&str, Json>::default());
     for value in values {
@@ -294,7 +294,7 @@ pub(crate) fn remedies(values: &[Unresolved], notation: Notation) -> String {
         parts.into_iter().flatten().collect::<Vec<_>>().join(if notation == Notation::Json { ",\n" } else { "\n" });
     let mut sections = Vec::from_iter(
         (!pasted.is_empty())
-            .then(|| format!("Add this to the config, with a value for each <…>:\n\n{}", inert_lines(&pasted))),
+            .then(|| format!("Add this to the plan, with a value for each <…>:\n\n{}", inert_lines(&pasted))),
     );
     sections.extend(
         additions.iter().map(|(rule, inputs)| {

@@ -45,17 +45,17 @@ pub(crate) fn timeline(costed: Costed<'_>) -> String {
 
 /// A row for each storage.
 pub(crate) fn storages(costed: Costed<'_>) -> String {
-    let rows = costed.cost.blocks().iter().map(|block| {
+    let rows = costed.cost.storages().iter().map(|storage| {
         [
-            block.maker.node().name().into(),
-            block.phase.to_string(),
-            figure(block.bytes),
-            block.role.to_string(),
-            block.device().map_or(String::new(), |device| device.to_string()),
-            block.tensor.map_or(String::new(), super::shape_of),
-            block.last_reader.map_or("", |step| costed.cost.steps()[step].site.node().name()).into(),
-            block.live.start.to_string(),
-            block.live.end.saturating_sub(1).to_string(),
+            storage.maker.node().name().into(),
+            storage.phase.to_string(),
+            figure(storage.bytes),
+            storage.role.to_string(),
+            storage.device().map_or(String::new(), |device| device.to_string()),
+            storage.tensor.map_or(String::new(), super::shape_of),
+            storage.last_reader.map_or("", |step| costed.cost.steps()[step].site.node().name()).into(),
+            storage.live.start.to_string(),
+            storage.live.end.saturating_sub(1).to_string(),
         ]
     });
     csv(["maker", "phase", "bytes", "role", "device", "type", "last_reader", "first_step", "last_step"], rows)

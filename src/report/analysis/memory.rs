@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json};
 
 use super::{Costed, put, section, share, short_path, source_line};
 use crate::analysis::cost::split;
-use crate::analysis::{Block, Peak, Phase, Role, units};
+use crate::analysis::{Peak, Phase, Role, Storage, units};
 use crate::diag::wording::{commas, count};
 use crate::report::table::table;
 
@@ -30,17 +30,18 @@ pub(super) fn plural(role: Role) -> &'static str {
 pub(super) struct Summit<'a> {
     pub(super) costed: Costed<'a>,
     pub(super) peak: Peak,
-    live: Vec<&'a Block<'a>>,
+    live: Vec<&'a Storage<'a>>,
     /// The storages of unknown size.
-    unknown: Vec<&'a Block<'a>>,
+    unknown: Vec<&'a Storage<'a>>,
 }
 
 impl<'a> Summit<'a> {
-    pub(super) fn new(costed: Costed<'a>, counts: impl Fn(&Block<'_>) -> bool) -> Summit<'a> {
+    pub(super) fn new(costed: Costed<'a>, counts: impl Fn(&Storage<'_>) -> bool) -> Summit<'a> {
         let peak = costed.cost.peak_of(&counts);
         let mut live = peak.step.map_or_else(Vec::new, |step| costed.cost.live_at(step));
-        live.retain(|block| counts(block));
-        let unknown = costed.cost.blocks().iter().filter(|block| !block.bytes.is_known() && counts(block)).collect();
+        live.retain(|storage| counts(storage));
+        let unknown =
+            costed.cost.storages().iter().filter(|storage| !storage.bytes.is_known() && counts(storage)).collect();
         Summit { costed, peak, live, unknown }
     }
 
@@ -81,15 +82,15 @@ impl<'a> Summit<'a> {
 
     /// The `top` largest storages.
     pub(super) fn table(&self, top: usize) -> String {
-        let row = |block: &&Block<'_>| {
-            let reader = block.last_reader.map(|step| self.costed.cost.steps()[step].site.node().name());
+        let row = |storage: &&Storage<'_>| {
+            let reader = storage.last_reader.map(|step| self.costed.cost.steps()[step].site.node().name());
             [
-                block.maker.node().name().into(),
-                super::cell(units::bytes(block.bytes)),
-                share(block.bytes, self.peak.bytes),
-                block.role.to_string(),
-                block.tensor.map_or(String::new(), super::shape_of),
-                self.costed.line(block.maker, block.phase).to_string(),
+                storage.maker.node().name().into(),
+                super::cell(units::bytes(storage.bytes)),
+                share(storage.bytes, self.peak.bytes),
+                storage.role.to_string(),
+                storage.tensor.map_or(String::new(), super::shape_of),
+                self.costed.line(storage.maker, storage.phase).to_string(),
                 reader.unwrap_or("-").into(),
             ]
         };
@@ -112,17 +113,17 @@ impl<'a> Summit<'a> {
         let mut parts = Map::new();
         split(&self.live).into_iter().for_each(|(role, bytes)| put(&mut parts, &plural(role).replace(' ', "_"), bytes));
         object.insert("peak_split".into(), parts.into());
-        let storage = |block: &&Block<'_>| {
-            let mut storage = self.costed.node_json(block.maker, block.phase);
-            put(&mut storage, "bytes", block.bytes);
-            storage.insert("role".into(), block.role.to_string().into());
-            storage.insert("type".into(), block.tensor.map(ToString::to_string).into());
-            let reader = block.last_reader.map(|step| self.costed.cost.steps()[step].site.node().name());
-            storage.insert("last_reader".into(), reader.into());
-            storage
+        let listed = |storage: &&Storage<'_>| {
+            let mut entry = self.costed.node_json(storage.maker, storage.phase);
+            put(&mut entry, "bytes", storage.bytes);
+            entry.insert("role".into(), storage.role.to_string().into());
+            entry.insert("type".into(), storage.tensor.map(ToString::to_string).into());
+            let reader = storage.last_reader.map(|step| self.costed.cost.steps()[step].site.node().name());
+            entry.insert("last_reader".into(), reader.into());
+            entry
         };
-        object.insert("live_at_peak".into(), self.live.iter().take(top).map(storage).collect());
-        object.insert("unknown_sizes".into(), self.unknown.iter().map(|block| block.maker.node().name()).collect());
+        object.insert("live_at_peak".into(), self.live.iter().take(top).map(listed).collect());
+        object.insert("unknown_sizes".into(), self.unknown.iter().map(|storage| storage.maker.node().name()).collect());
         object
     }
 }

@@ -86,12 +86,10 @@ fn a_redistribution_shows_its_placements_and_the_collective_that_it_implies() {
 
 #[test]
 fn a_ranks_figures_are_those_of_its_part_of_a_dtensor_and_unknown_without_the_mesh() {
-    let figures = |config: &str| {
-        let report = run_with(
-            &[("p.yaml", config)],
-            "dry-run p.yaml corpus/dialects/collective_dtensor_dynamo.py --format json",
-        )
-        .json();
+    let figures = |plan: &str| {
+        let report =
+            run_with(&[("p.yaml", plan)], "dry-run p.yaml corpus/dialects/collective_dtensor_dynamo.py --format json")
+                .json();
         report["ranks"]
             .as_array()
             .unwrap()

@@ -6,7 +6,7 @@ use super::{assert_fails, dry_run, graph_text, run_with};
 use crate::support::{Run, fxi};
 
 /// Each tensor has 400 bytes.
-fn step(config: &str, flags: &str) -> Run {
+fn step(plan: &str, flags: &str) -> Run {
     let typed = |names: &[&str]| {
         names.iter().map(|name| format!(r#"{name}: "f32[10, 10][10, 1]cuda:0""#)).collect::<Vec<_>>().join(", ")
     };
@@ -16,7 +16,7 @@ fn step(config: &str, flags: &str) -> Run {
         &typed(&["x", "mm", "tangents_1"]),
         "cos = aten.cos.default(mm)\nmul = aten.mul.Tensor(tangents_1, cos)\nt = aten.t.default(x)\ngrad = aten.mm.default(t, mul)\nreturn (None, grad)",
     );
-    run_with(&[("p.yaml", config), ("f.py", &forward), ("b.py", &backward)], &format!("dry-run p.yaml f.py {flags}"))
+    run_with(&[("p.yaml", plan), ("f.py", &forward), ("b.py", &backward)], &format!("dry-run p.yaml f.py {flags}"))
 }
 
 #[test]

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::{assert_fails, branching, dry_run, graph_text, with_rules};
 
 #[track_caller]
-fn ranks(config: &str, graph: &str) -> Vec<Value> {
-    let run = dry_run(config, graph, "--format json");
+fn ranks(plan: &str, graph: &str) -> Vec<Value> {
+    let run = dry_run(plan, graph, "--format json");
     assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
     run.json()["ranks"].as_array().unwrap().clone()
 }
@@ -59,11 +59,9 @@ fn each_path_of_routing_gives_its_splits_and_loads() {
 
 #[test]
 fn a_rank_routes_by_its_place_in_its_group() {
-    let config = routing("world_size: 4\ngroups: {ep: [[2, 0], [1, 3]]}", "hotspot", "hotspot_expert: 3");
-    let loads: Value = ranks(&config, &dispatching().replace("'0'", "'ep'"))
-        .iter()
-        .map(|rank| rank["symbols"]["u5"].clone())
-        .collect();
+    let plan = routing("world_size: 4\ngroups: {ep: [[2, 0], [1, 3]]}", "hotspot", "hotspot_expert: 3");
+    let loads: Value =
+        ranks(&plan, &dispatching().replace("'0'", "'ep'")).iter().map(|rank| rank["symbols"]["u5"].clone()).collect();
     assert_eq!(loads, json!([20, 0, 0, 20]));
 }
 
@@ -71,19 +69,16 @@ fn a_rank_routes_by_its_place_in_its_group() {
 fn routing_without_a_dispatch_needs_the_tokens() {
     let local =
         graph_text(INPUTS, &(items(4) + "parts = aten.split_with_sizes.default(x, [n0, n1, n2, n3])\nreturn (parts,)"));
-    let config = |inputs: &str| routing("", "balanced", inputs).replace("[u4, u5]", "[u0, u1, u2, u3]");
-    assert_eq!(
-        ranks(&config("tokens: 5, top_k: 2"), &local)[0]["symbols"],
-        json!({"u0": 3, "u1": 3, "u2": 2, "u3": 2})
-    );
-    assert_fails(&dry_run(&config(""), &local, ""), 2, "`tokens` and `top_k` are needed");
-    assert_fails(&dry_run(&config("tokens: 6, top_k: 2"), &local, ""), 1, "with u0 = 3, u1 = 3, u2 = 3, u3 = 3");
+    let plan = |inputs: &str| routing("", "balanced", inputs).replace("[u4, u5]", "[u0, u1, u2, u3]");
+    assert_eq!(ranks(&plan("tokens: 5, top_k: 2"), &local)[0]["symbols"], json!({"u0": 3, "u1": 3, "u2": 2, "u3": 2}));
+    assert_fails(&dry_run(&plan(""), &local, ""), 2, "`tokens` and `top_k` are needed");
+    assert_fails(&dry_run(&plan("tokens: 6, top_k: 2"), &local, ""), 1, "with u0 = 3, u1 = 3, u2 = 3, u3 = 3");
 }
 
 #[test]
 fn routing_that_does_not_fit_the_graph_says_why() {
     let two = |path, inputs| routing("world_size: 2", path, inputs);
-    for (config, message) in [
+    for (plan, message) in [
         (routing("", "balanced", ""), "has splits for 2 ranks, but its group has 1"),
         (
             two("balanced", "").replace("experts: 4", "experts: 5"),
@@ -96,14 +91,14 @@ fn routing_that_does_not_fit_the_graph_says_why() {
         (routing("world_size: 2\nsymbols: {u0: 5}", "balanced", ""), "this makes u0 = 6, but symbols.u0 makes it 5"),
         ("world_size: 2".into(), "handler: moe_routing, path: balanced, inputs: {num_experts: <count>}"),
     ] {
-        assert_fails(&dry_run(&config, &dispatching(), ""), 2, message);
+        assert_fails(&dry_run(&plan, &dispatching(), ""), 2, message);
     }
 }
 
 #[test]
 fn cross_entropy_counts_the_valid_labels_and_those_that_each_rank_owns() {
     let graph = graph_text(INPUTS, &(items(2) + "zeros = aten.zeros.default([n0, n1])\nreturn (zeros,)"));
-    let config = |labels: &str| {
+    let plan = |labels: &str| {
         with_rules(
             "world_size: 4",
             &[&format!(
@@ -112,30 +107,30 @@ fn cross_entropy_counts_the_valid_labels_and_those_that_each_rank_owns() {
         )
     };
     let counts = |labels: &str| {
-        let ranks = ranks(&config(labels), &graph);
+        let ranks = ranks(&plan(labels), &graph);
         json!([ranks[0]["symbols"]["u0"], ranks.iter().map(|rank| rank["symbols"]["u1"].clone()).collect::<Value>()])
     };
     assert_eq!(counts("labels: [7, 0, 9, -100, 4, 2]"), json!([4, [2, 1, 0, 1]]));
     assert_eq!(counts("shift_labels: [7, 0, 9, -100, 4, 2]"), json!([5, [2, 1, 1, 1]]));
     assert_eq!(counts("labels: [[7, 0, 99], [8, 4, 2]], loss_mask: [[0, 1, 0], [1, 0, 1]]"), json!([2, [2, 0, 0, 0]]));
-    assert_fails(&dry_run(&config("labels: [0, 10]"), &graph, ""), 2, "labels[1]: expected an integer from 0 to 9");
-    assert_fails(&dry_run(&config("labels: [0, 1, 2], loss_mask: [1]"), &graph, ""), 2, "an entry for each label");
+    assert_fails(&dry_run(&plan("labels: [0, 10]"), &graph, ""), 2, "labels[1]: expected an integer from 0 to 9");
+    assert_fails(&dry_run(&plan("labels: [0, 1, 2], loss_mask: [1]"), &graph, ""), 2, "an entry for each label");
 }
 
 #[test]
 fn a_branch_is_decided_by_its_cond_or_its_predicate_and_sizes_its_results() {
-    let config = |decisions: &str| {
+    let plan = |decisions: &str| {
         with_rules("", &[&format!("{{match: '*', handler: branch, inputs: {{decisions: {{{decisions}}}}}}}")])
     };
     let outcome = |decisions: &str| {
-        let rank = &ranks(&config(decisions), &branching())[0];
+        let rank = &ranks(&plan(decisions), &branching())[0];
         json!([rank["flops"], rank["symbols"]["u0"], rank["peak_live_bytes"]])
     };
     assert_eq!(outcome("cond: true"), json!([250, 5, 300]));
     assert_eq!(outcome("positive: false"), json!([0, 40, 1700]));
-    assert_fails(&dry_run(&config("cond: 1"), &branching(), ""), 2, "expected true or false, but found 1");
-    assert_fails(&dry_run(&config("cond: true, positive: false"), &branching(), ""), 2, "decisions.cond makes it true");
-    assert_fails(&dry_run(&config("total: true"), &branching(), ""), 2, "neither a `cond`");
+    assert_fails(&dry_run(&plan("cond: 1"), &branching(), ""), 2, "expected true or false, but found 1");
+    assert_fails(&dry_run(&plan("cond: true, positive: false"), &branching(), ""), 2, "decisions.cond makes it true");
+    assert_fails(&dry_run(&plan("total: true"), &branching(), ""), 2, "neither a `cond`");
     let open = dry_run("", &branching(), "");
     assert_fails(&open, 2, "handler: branch, inputs: {decisions: {cond: <true or false>}}");
     assert_eq!(open.stdout.matches("error[").count(), 1);
@@ -145,14 +140,14 @@ fn a_branch_is_decided_by_its_cond_or_its_predicate_and_sizes_its_results() {
 fn a_scalar_must_satisfy_the_assertions_which_may_settle_another() {
     let rest = "total = n0 + n1\nholds = total == 10\ncheck = aten._assert_scalar.default(holds, '')\nzeros = aten.zeros.default([n0, n1])\nreturn (zeros,)";
     let graph = graph_text(INPUTS, &(items(2) + rest));
-    let config = |decisions: &str| {
+    let plan = |decisions: &str| {
         with_rules("", &[&format!("{{match: '', handler: branch, inputs: {{decisions: {{{decisions}}}}}}}")])
     };
-    assert_eq!(ranks(&config("n0: 3"), &graph)[0]["symbols"], json!({"u0": 3, "u1": 7}));
-    let run = dry_run(&config("n0: 3, n1: 3"), &graph, "");
+    assert_eq!(ranks(&plan("n0: 3"), &graph)[0]["symbols"], json!({"u0": 3, "u1": 7}));
+    let run = dry_run(&plan("n0: 3, n1: 3"), &graph, "");
     assert_fails(&run, 1, "`check` asserts Eq(u0 + u1, 10)");
     assert_fails(&run, 1, "rules[0].inputs.decisions.n0");
-    assert_fails(&dry_run(&config("n0: true"), &graph, ""), 2, "expected an integer");
+    assert_fails(&dry_run(&plan("n0: true"), &graph, ""), 2, "expected an integer");
 }
 
 #[test]
@@ -169,7 +164,7 @@ fn a_mock_is_chosen_by_its_line_and_occurrence() {
             "{{source: {{file: src/model.py, function: route, line: 9}}, op: aten._local_scalar_dense.default, occurrence: {occurrence}, return: {result}}}"
         )
     };
-    let config = |mocks: &[String]| {
+    let plan = |mocks: &[String]| {
         with_rules(
             "world_size: 2",
             &[&format!("{{match: '*', handler: operator_debug, inputs: {{mocks: [{}]}}}}", mocks.join(", "))],
@@ -177,7 +172,7 @@ fn a_mock_is_chosen_by_its_line_and_occurrence() {
     };
     let (first, by_rank) = (mock(0, "{scalar: 2}"), mock(1, "{by_global_rank: {0: {scalar: 5}, 1: {scalar: 6}}}"));
     let symbols: Value =
-        ranks(&config(&[by_rank.clone(), first.clone()]), &graph).iter().map(|rank| rank["symbols"].clone()).collect();
+        ranks(&plan(&[by_rank.clone(), first.clone()]), &graph).iter().map(|rank| rank["symbols"].clone()).collect();
     assert_eq!(symbols, json!([{"u0": 2, "u1": 5}, {"u0": 2, "u1": 6}]));
     for (mocks, message) in [
         (vec![first.clone()], "occurrence 1 (`n1`) has no mock"),
@@ -196,14 +191,14 @@ fn a_mock_is_chosen_by_its_line_and_occurrence() {
         (vec![mock(0, "{tensor: {shape: [1], dtype: flaot32}}")], "did you mean `float32`?"),
         (vec![mock(0, "{tensor: {shape: [1], dtype: float32}}")], "`n0` is Sym(u0), but the mock is f32[1]"),
     ] {
-        assert_fails(&dry_run(&config(&mocks), &graph, ""), 2, message);
+        assert_fails(&dry_run(&plan(&mocks), &graph, ""), 2, message);
     }
 }
 
 #[test]
 fn a_tuple_binds_the_symbols_of_the_items_that_are_taken_from_it() {
     let body = "both = torch.ops.mylib.select.default(x)\nrows: \"f32[u7, 8][8, 1]cpu\" = both[0]\nids: \"i64[u7][1]cpu\" = both[1]\nreturn (rows, ids)";
-    let config = |ids: i64| {
+    let plan = |ids: i64| {
         let result = format!(
             "{{tuple: [{{tensor: {{shape: [3, 8], dtype: f32}}}}, {{tensor: {{shape: [{ids}], dtype: long}}}}]}}"
         );
@@ -214,6 +209,6 @@ fn a_tuple_binds_the_symbols_of_the_items_that_are_taken_from_it() {
             )],
         )
     };
-    assert_eq!(ranks(&config(3), &graph_text(INPUTS, body))[0]["peak_live_bytes"], 328 + 96 + 24);
-    assert_fails(&dry_run(&config(4), &graph_text(INPUTS, body), ""), 2, "this makes u7 = 4");
+    assert_eq!(ranks(&plan(3), &graph_text(INPUTS, body))[0]["peak_live_bytes"], 328 + 96 + 24);
+    assert_fails(&dry_run(&plan(4), &graph_text(INPUTS, body), ""), 2, "this makes u7 = 4");
 }

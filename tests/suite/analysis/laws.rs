@@ -36,7 +36,7 @@ proptest! {
         let (bound, written) = (cost(bound.graph(), bound.inference()), cost(&written, &values));
         prop_assert_eq!((bound.flops(), bound.bytes_moved(), bound.timeline()), (written.flops(), written.bytes_moved(), written.timeline()));
 
-        let live: Vec<i64> = (0..calls.len()).map(|step| written.live_at(step).iter().map(|block| block.bytes.as_int().unwrap()).sum()).collect();
+        let live: Vec<i64> = (0..calls.len()).map(|step| written.live_at(step).iter().map(|storage| storage.bytes.as_int().unwrap()).sum()).collect();
         let most = live.iter().copied().max();
         prop_assert_eq!((written.peak().bytes.as_int(), written.peak().step), (most, live.iter().position(|&bytes| Some(bytes) == most)));
     }

@@ -2,7 +2,7 @@
 
 mod advice;
 mod calls;
-mod config;
+mod plan;
 mod cost;
 mod dry_run;
 mod handlers;
@@ -49,11 +49,11 @@ fn cost_of(graph: &str, flags: &str) -> serde_json::Value {
     run.json()["files"][0]["graphs"][0].take()
 }
 
-fn dry_run(config: &str, graph: &str, flags: &str) -> Run {
-    run_with(&[("plan.yaml", config), ("g.py", graph)], format!("dry-run plan.yaml g.py {flags}").trim())
+fn dry_run(plan: &str, graph: &str, flags: &str) -> Run {
+    run_with(&[("plan.yaml", plan), ("g.py", graph)], format!("dry-run plan.yaml g.py {flags}").trim())
 }
 
-/// A config with these rules after `head`.
+/// A plan with these rules after `head`.
 fn with_rules(head: &str, rules: &[&str]) -> String {
     format!("{head}\nvalue_dependencies:\n  rules:\n    - {}\n", rules.join("\n    - "))
 }

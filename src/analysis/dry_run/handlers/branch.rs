@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{ConfigError, Field, Handler, Request};
+use super::{Field, Handler, PlanError, Request};
 use crate::analysis::Site;
 use crate::analysis::dry_run::field::Content;
 use crate::meta::Value;
@@ -10,7 +10,7 @@ use crate::meta::Value;
 pub(super) struct Branch(Vec<(String, Field)>);
 
 impl Handler for Branch {
-    fn new(_: Option<&str>, inputs: &Field) -> Result<Branch, ConfigError> {
+    fn new(_: Option<&str>, inputs: &Field) -> Result<Branch, PlanError> {
         inputs.fields(["decisions"])?;
         let decisions = inputs.required("decisions")?;
         match decisions.entries()? {
@@ -19,7 +19,7 @@ impl Handler for Branch {
         }
     }
 
-    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), ConfigError> {
+    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
         let named = by_name(request.nodes());
         for (name, value) in &self.0 {
             let sites = named.get(name.as_str()).map_or(&[][..], Vec::as_slice);
@@ -37,7 +37,7 @@ pub(super) fn by_name<'a>(nodes: &[Site<'a>]) -> FxHashMap<&'a str, Vec<Site<'a>
     named
 }
 
-pub(super) fn require_scalar(value: &Field) -> Result<(), ConfigError> {
+pub(super) fn require_scalar(value: &Field) -> Result<(), PlanError> {
     match value.content {
         Content::Bool(_) | Content::Int(_) | Content::Float(_) => Ok(()),
         _ => Err(value.expected("true, false or a number")),
@@ -45,7 +45,7 @@ pub(super) fn require_scalar(value: &Field) -> Result<(), ConfigError> {
 }
 
 /// Gives a node that is a number, a boolean or a `cond` its value.
-pub(super) fn give_scalar<'a>(request: &mut Request<'_, 'a>, site: Site<'a>, value: &Field) -> Result<(), ConfigError> {
+pub(super) fn give_scalar<'a>(request: &mut Request<'_, 'a>, site: Site<'a>, value: &Field) -> Result<(), PlanError> {
     let shown = match (site.value(), &value.content) {
         (&Value::Int(size), _) => request.bind(size, value.int()?, value).and(value.int())?.to_string(),
         // No size can depend on a float that fxi could follow.

@@ -1,6 +1,6 @@
 //! `tp_cross_entropy`: how many labels are valid, and how many of those lie in a rank's share of the vocabulary.
 
-use super::{ConfigError, Field, Handler, Request};
+use super::{Field, Handler, PlanError, Request};
 use crate::analysis::dry_run::field::Content;
 
 /// PyTorch's default `ignore_index`.
@@ -16,14 +16,14 @@ pub(super) struct CrossEntropy {
 }
 
 /// A list of rows. A flat list is one row.
-fn rows(field: &Field) -> Result<Vec<&[Field]>, ConfigError> {
+fn rows(field: &Field) -> Result<Vec<&[Field]>, PlanError> {
     match field.list()? {
         items @ [first, ..] if first.list().is_ok() => items.iter().map(Field::list).collect(),
         row => Ok(vec![row]),
     }
 }
 
-fn is_kept(entry: &Field) -> Result<bool, ConfigError> {
+fn is_kept(entry: &Field) -> Result<bool, PlanError> {
     match entry.content {
         Content::Bool(kept) => Ok(kept),
         Content::Float(weight) => Ok(weight != 0.0),
@@ -36,7 +36,7 @@ impl Handler for CrossEntropy {
         &["labels"]
     }
 
-    fn new(_: Option<&str>, inputs: &Field) -> Result<CrossEntropy, ConfigError> {
+    fn new(_: Option<&str>, inputs: &Field) -> Result<CrossEntropy, PlanError> {
         let [_, _, _, shifted, unshifted, mask] =
             inputs.fields(["vocab_size", "group", "bind", "shift_labels", "labels", "loss_mask"])?;
         let vocabulary = inputs.required("vocab_size")?.int_in(1..=i64::MAX)?;
@@ -68,7 +68,7 @@ impl Handler for CrossEntropy {
         Ok(CrossEntropy { vocabulary, group: group.clone(), labels, bind: bind.map(Option::<&Field>::cloned) })
     }
 
-    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), ConfigError> {
+    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
         let names: Vec<Field> = self.bind.iter().flatten().cloned().collect();
         if !names.is_empty() && request.made_here(&names).is_empty() {
             request.idle = Some("no symbol in its `bind` is made there");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branch::{by_name, give_scalar, require_scalar};
-use super::{ConfigError, Field, Handler, Request};
+use super::{Field, Handler, PlanError, Request};
 use crate::analysis::Site;
 use crate::diag::wording::{count, list};
 use crate::ir::{Arg, Target};
@@ -47,7 +47,7 @@ enum Form {
 }
 
 impl Handler for Mocks {
-    fn new(_: Option<&str>, inputs: &Field) -> Result<Mocks, ConfigError> {
+    fn new(_: Option<&str>, inputs: &Field) -> Result<Mocks, PlanError> {
         inputs.fields(["mocks"])?;
         let list = inputs.required("mocks")?;
         let mocks: Vec<Mock> = list.list()?.iter().map(Mock::new).collect::<Result<_, _>>()?;
@@ -60,7 +60,7 @@ impl Handler for Mocks {
         if mocks.is_empty() { Err(list.error("at least one mock is needed")) } else { Ok(Mocks(mocks)) }
     }
 
-    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), ConfigError> {
+    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
         let named = by_name(request.nodes());
         let mut at_lines: FxHashMap<&Calls, Vec<Site<'_>>> = FxHashMap::default();
         let mut mocked: FxHashMap<_, &Field> = FxHashMap::default();
@@ -104,7 +104,7 @@ impl Handler for Mocks {
 }
 
 impl Mock {
-    fn new(field: &Field) -> Result<Mock, ConfigError> {
+    fn new(field: &Field) -> Result<Mock, PlanError> {
         let [node, source, operator, occurrence, _] = field.fields(["node", "source", "op", "occurrence", "return"])?;
         let selector = match (node, source.or(operator).or(occurrence)) {
             (Some(_), Some(other)) => {
@@ -127,7 +127,7 @@ impl Mock {
         Ok(Mock { field: field.clone(), selector, result: Returned::new(field.required("return")?)? })
     }
 
-    fn repeats(&self, earlier: &Field) -> ConfigError {
+    fn repeats(&self, earlier: &Field) -> PlanError {
         self.field.error(format!("this selects the same call as {}", earlier.place))
     }
 }
@@ -148,7 +148,7 @@ impl Calls {
 }
 
 impl Returned {
-    fn new(field: &Field) -> Result<Returned, ConfigError> {
+    fn new(field: &Field) -> Result<Returned, PlanError> {
         field.fields(["scalar", "tensor", "tuple", "list", "by_global_rank"])?;
         let [(kind, field)] = field.entries()? else {
             return Err(field.error("expected exactly one of `scalar`, `tensor`, `tuple`, `list` and `by_global_rank`"));
@@ -175,14 +175,14 @@ impl Returned {
                         Returned::new(result)?,
                     ))
                 };
-                Form::ByRank(field.entries()?.iter().map(entry).collect::<Result<_, ConfigError>>()?)
+                Form::ByRank(field.entries()?.iter().map(entry).collect::<Result<_, PlanError>>()?)
             }
             _ => Form::Items(field.list()?.iter().map(Returned::new).collect::<Result<_, _>>()?),
         };
         Ok(Returned { field: field.clone(), form })
     }
 
-    fn give<'a>(&self, request: &mut Request<'_, 'a>, site: Site<'a>) -> Result<(), ConfigError> {
+    fn give<'a>(&self, request: &mut Request<'_, 'a>, site: Site<'a>) -> Result<(), PlanError> {
         let (name, field) = (site.node().name(), &self.field);
         let unfit = |given: String| Err(field.error(format!("`{name}` is {}, but the mock is {given}", site.value())));
         match (&self.form, site.value()) {

@@ -5,23 +5,23 @@ mod cross_entropy;
 mod mock;
 mod routing;
 
-use super::{ConfigError, Field, Request};
+use super::{Field, PlanError, Request};
 
 /// A kind of rule. One value is made for each rule that names it.
 ///
 /// ```
-/// use fxi::analysis::dry_run::{ConfigError, Field, Handler, Handlers, Plan, Program, Request};
+/// use fxi::analysis::dry_run::{PlanError, Field, Handler, Handlers, Plan, Program, Request};
 ///
 /// /// Says that every `nonzero` finds some percentage of its input's elements.
 /// struct Density(Field);
 ///
 /// impl Handler for Density {
-///     fn new(_path: Option<&str>, inputs: &Field) -> Result<Density, ConfigError> {
+///     fn new(_path: Option<&str>, inputs: &Field) -> Result<Density, PlanError> {
 ///         inputs.fields(["percent"])?;
 ///         Ok(Density(inputs.required("percent")?.clone()))
 ///     }
 ///
-///     fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), ConfigError> {
+///     fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
 ///         for site in request.nodes().iter().filter(|site| site.callee().to_string() == "aten.nonzero.default") {
 ///             let input = site.arg("self").and_then(|arg| site.operand(arg)?.value().as_tensor());
 ///             if let Some(count) = input.and_then(|input| request.value(input.numel()))
@@ -59,7 +59,7 @@ pub trait Handler: Send + Sync + 'static {
     ///
     /// # Errors
     /// If they are not valid, whatever the graph.
-    fn new(path: Option<&str>, inputs: &Field) -> Result<Self, ConfigError>
+    fn new(path: Option<&str>, inputs: &Field) -> Result<Self, PlanError>
     where
         Self: Sized;
 
@@ -67,15 +67,15 @@ pub trait Handler: Send + Sync + 'static {
     ///
     /// # Errors
     /// If the rule does not fit the graph.
-    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), ConfigError>;
+    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError>;
 }
 
-/// The handlers that a config may name. The default has `branch`, `operator_debug`, `tp_cross_entropy` and
+/// The handlers that a plan may name. The default has `branch`, `operator_debug`, `tp_cross_entropy` and
 /// `moe_routing`, which run in that order.
 #[derive(Clone, Debug)]
 pub struct Handlers(Vec<Known>);
 
-type Make = fn(Option<&str>, &Field) -> Result<Box<dyn Handler>, ConfigError>;
+type Make = fn(Option<&str>, &Field) -> Result<Box<dyn Handler>, PlanError>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Known {
@@ -106,7 +106,7 @@ impl Handlers {
         self
     }
 
-    pub(super) fn find(&self, name: &Field) -> Result<(usize, &Known), ConfigError> {
+    pub(super) fn find(&self, name: &Field) -> Result<(usize, &Known), PlanError> {
         let text = name.text()?;
         let found = self.0.iter().enumerate().find(|(_, known)| known.name == text);
         found.ok_or_else(|| name.unknown("handler", text, self.0.iter().map(|known| known.name.as_str())))

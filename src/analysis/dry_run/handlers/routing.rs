@@ -1,6 +1,6 @@
 //! `moe_routing`: how many rows each rank sends to each expert, and the splits that follow from that.
 
-use super::{ConfigError, Field, Handler, Request};
+use super::{Field, Handler, PlanError, Request};
 use crate::analysis::collective::Collective;
 use crate::diag::wording::{count, list};
 
@@ -32,7 +32,7 @@ impl Handler for Routing {
         &["balanced", "hotspot", "explicit"]
     }
 
-    fn new(path: Option<&str>, inputs: &Field) -> Result<Routing, ConfigError> {
+    fn new(path: Option<&str>, inputs: &Field) -> Result<Routing, PlanError> {
         let [_, tokens, top_k, bind, hotspot, loads] =
             inputs.fields(["num_experts", "tokens", "top_k", "bind", "hotspot_expert", "source_expert_loads"])?;
         for (field, own) in [(hotspot, "hotspot"), (loads, "explicit")] {
@@ -56,7 +56,7 @@ impl Handler for Routing {
             Some("hotspot") => Path::Hotspot(inputs.required("hotspot_expert")?.int_in(0..=experts - 1)? as usize),
             Some("explicit") => {
                 let rows = inputs.required("source_expert_loads")?;
-                Path::Explicit(rows.list()?.iter().map(row).collect::<Result<_, ConfigError>>()?, rows.clone())
+                Path::Explicit(rows.list()?.iter().map(row).collect::<Result<_, PlanError>>()?, rows.clone())
             }
             _ => Path::Balanced,
         };
@@ -79,7 +79,7 @@ impl Handler for Routing {
         })
     }
 
-    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), ConfigError> {
+    fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
         let mut has_dispatch = false;
         for site in request.nodes() {
             let Some(Collective { splits: Some([sent, received]), group, inputs, .. }) = Collective::of(*site) else {
@@ -161,7 +161,7 @@ impl Routing {
         ranks: usize,
         rows: i64,
         binds: bool,
-    ) -> Result<[Vec<i64>; 2], ConfigError> {
+    ) -> Result<[Vec<i64>; 2], PlanError> {
         let (experts, number) = (self.experts.0, &self.experts.1);
         if !experts.is_multiple_of(ranks) {
             return Err(

@@ -186,13 +186,14 @@ impl Drawing<'_> {
             }
         }
         let graph = cost.steps().last().map(|step| step.site.graph);
-        let storages = cost.blocks().iter().filter(|block| !block.live.is_empty() && !block.bytes.is(0)).map(|block| {
-            let (first, last) = (call_of_step[block.live.start], call_of_step[block.live.end - 1]);
-            let is_own = graph.is_some_and(|graph| std::ptr::eq(graph, block.maker.graph));
-            let is_drawn = is_own && block.maker.id.index() < self.nodes.sites[0].graph.id_bound();
-            let maker = if is_drawn { self.nodes.place(block.maker.id) } else { calls[first] };
-            json!({"maker": maker, "bytes": block.bytes.as_int(), "first": first, "last": last})
-        });
+        let storages =
+            cost.storages().iter().filter(|block| !block.live.is_empty() && !block.bytes.is(0)).map(|block| {
+                let (first, last) = (call_of_step[block.live.start], call_of_step[block.live.end - 1]);
+                let is_own = graph.is_some_and(|graph| std::ptr::eq(graph, block.maker.graph));
+                let is_drawn = is_own && block.maker.id.index() < self.nodes.sites[0].graph.id_bound();
+                let maker = if is_drawn { self.nodes.place(block.maker.id) } else { calls[first] };
+                json!({"maker": maker, "bytes": block.bytes.as_int(), "first": first, "last": last})
+            });
         if calls.is_empty() {
             Value::Null
         } else {

@@ -1,4 +1,4 @@
-//! The config of a dry run: its formats, and its errors.
+//! The plan of a dry run: its formats, and its errors.
 
 use serde_json::json;
 
@@ -33,7 +33,7 @@ fn yaml_toml_and_json_have_one_meaning() {
 }
 
 #[test]
-fn a_config_as_windows_saves_it_gives_the_same_report() {
+fn a_plan_as_windows_saves_it_gives_the_same_report() {
     let (scratch, text) = (Scratch::empty(), "graphs: g.py\r\nsymbols:\r\n  u0: 3\r\n");
     scratch.write("g.py", selecting());
     scratch.write(
@@ -50,7 +50,7 @@ fn a_config_as_windows_saves_it_gives_the_same_report() {
 fn an_error_points_at_its_place_and_suggests_the_near_name() {
     let rule = |rule: &str| with_rules("", &[&mock("*", 1), rule]);
     let routing = |inputs: &str| rule(&format!("{{match: x, handler: moe_routing, {inputs}}}"));
-    for (config, message) in [
+    for (plan, message) in [
         (
             "\nworld_sise: 2".into(),
             "plan.yaml:2:1: world_sise: there is no field called `world_sise`: did you mean `world_size`?",
@@ -87,14 +87,14 @@ fn an_error_points_at_its_place_and_suggests_the_near_name() {
             "source_expert_loads[0][1]",
         ),
     ] {
-        assert_fails(&dry_run(&config, &selecting(), ""), 2, message);
+        assert_fails(&dry_run(&plan, &selecting(), ""), 2, message);
     }
     for (file, message) in [
         (("p.toml", "world_size = 2\n[symbols]\nu0 = true"), "p.toml:3:1: symbols.u0: expected an integer"),
         (("p.toml", "world_size = "), "p.toml:1:"),
         (("p.json", "{\n  \"symbols\": {\"u0\": false}}"), "p.json:2:15: symbols.u0"),
         (("p.json", "{\"symbols\": {},}"), "p.json:1:16: "),
-        (("p.py", &selecting()), "is a graph, where a config"),
+        (("p.py", &selecting()), "is a graph, where a plan"),
     ] {
         assert_fails(&run_with(&[file, ("g.py", &selecting())], &format!("dry-run {} g.py", file.0)), 2, message);
     }
@@ -125,7 +125,7 @@ fn the_innermost_scope_wins_and_then_the_exact_name_whatever_the_order() {
 fn what_is_never_used_is_an_error_unless_it_is_optional() {
     let required = |rule: String| with_rules("symbols: {u0: 1}", &[&rule.replace("optional: true, ", "")]);
     assert_eq!(dry_run(&with_rules("symbols: {u0: 1}", &[&mock("layers.1", 1)]), &selecting(), "").status, 0);
-    for (config, message) in [
+    for (plan, message) in [
         (
             required(mock("layers.0.mpl", 1)),
             "rules[0]: `layers.0.mpl` governs no node on any rank: did you mean `layers.0.mlp`?",
@@ -138,7 +138,7 @@ fn what_is_never_used_is_an_error_unless_it_is_optional() {
         ("symbols: {u0: 1, u1: 2}".into(), "symbols.u1: no graph has a symbol called `u1`"),
         ("symbols: {u0: 1}\nscopes: {a: [x, nonzer]}".into(), "did you mean `nonzero`?"),
     ] {
-        let run = dry_run(&config, &selecting(), "");
+        let run = dry_run(&plan, &selecting(), "");
         assert_fails(&run, 2, message);
         assert_eq!(run.stderr.matches("error:").count(), 1, "{}", run.stderr);
     }
@@ -147,10 +147,9 @@ fn what_is_never_used_is_an_error_unless_it_is_optional() {
 #[test]
 fn use_is_judged_over_all_ranks() {
     let other_stage = graph_text(r#"x: "f32[10][1]cpu""#, "return (x,)");
-    let config = with_rules("", &[&mock("layers.0", 3).replace("optional: true, ", "")]);
+    let plan = with_rules("", &[&mock("layers.0", 3).replace("optional: true, ", "")]);
     assert_eq!(
-        run_with(&[("p.yaml", &config), ("a", &other_stage), ("b", &selecting())], "dry-run p.yaml a b --rank 0")
-            .status,
+        run_with(&[("p.yaml", &plan), ("a", &other_stage), ("b", &selecting())], "dry-run p.yaml a b --rank 0").status,
         0
     );
 }
@@ -165,12 +164,12 @@ fn an_unresolved_value_comes_with_a_rule_that_resolves_it_once_pasted() {
     );
     let graph = selecting().replace("f32[10]", "f32[s0]");
     for (name, empty) in [("p.yaml", ""), ("p.toml", ""), ("p.json", "{}")] {
-        let run = |config: &str| run_with(&[(name, config), ("g.py", &graph)], &format!("dry-run {name} g.py"));
+        let run = |plan: &str| run_with(&[(name, plan), ("g.py", &graph)], &format!("dry-run {name} g.py"));
         let first = run(empty);
         let pasted = first.stdout.split_once("<…>:\n").unwrap().1;
-        let config = if empty.is_empty() { pasted.into() } else { format!("{{{pasted}}}") };
-        assert_eq!((first.status, run(&config).status), (2, 2));
-        assert_fails(&run(&config.replace("<u0>", "3").replace("<size>", "10")), 0, "peak 64 B");
+        let plan = if empty.is_empty() { pasted.into() } else { format!("{{{pasted}}}") };
+        assert_eq!((first.status, run(&plan).status), (2, 2));
+        assert_fails(&run(&plan.replace("<u0>", "3").replace("<size>", "10")), 0, "peak 64 B");
     }
 }
 
