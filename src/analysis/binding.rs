@@ -37,6 +37,27 @@ pub(crate) struct Fault {
     pub(crate) symbols: Vec<&'static str>,
 }
 
+#[derive(Default)]
+struct Faults {
+    all: Vec<Fault>,
+    /// By symbol, the places in `all` of the faults that blame it.
+    blaming: FxHashMap<&'static str, Vec<usize>>,
+}
+
+impl Faults {
+    fn add(&mut self, fault: Fault) {
+        fault.symbols.iter().for_each(|name| self.blaming.entry(name).or_default().push(self.all.len()));
+        self.all.push(fault);
+    }
+
+    /// Whether one of them blames all of `symbols`. What merely follows from a bad value is no second fault.
+    fn explain(&self, symbols: &[&str]) -> bool {
+        let blaming = symbols.iter().map(|name| self.blaming.get(name).map_or(&[][..], Vec::as_slice));
+        let blames_all = |&fault: &usize| symbols.iter().all(|name| self.all[fault].symbols.contains(name));
+        blaming.min_by_key(|faults| faults.len()).map_or(!self.all.is_empty(), |faults| faults.iter().any(blames_all))
+    }
+}
+
 /// What is supplied for a graph.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Supply {
@@ -77,7 +98,7 @@ pub fn bind<'s>(
 }
 
 impl Bound {
-    /// The graph, with the values in its annotations' claims.
+    /// The graph, with the values in place of the symbols in its annotations.
     pub fn graph(&self) -> &Graph {
         &self.graph
     }
@@ -102,9 +123,10 @@ impl Supply {
         let mut bound = graph.clone();
         self.rewrite(graph, inference, &mut bound);
         let values = infer_with(&bound, config);
-        let mut faults = self.out_of_range(graph, inference);
+        let mut faults = Faults::default();
+        self.out_of_range(graph, inference).into_iter().for_each(|fault| faults.add(fault));
         self.find_faults((graph, inference), (&bound, &values), &mut faults);
-        Bound { graph: bound, inference: values, faults }
+        Bound { graph: bound, inference: values, faults: faults.all }
     }
 
     /// Inference takes a size that depends on data from the annotation, so that is where the values go.
@@ -153,7 +175,7 @@ impl Supply {
             .collect()
     }
 
-    fn find_faults(&self, before: (&Graph, &Inference), after: (&Graph, &Inference), faults: &mut Vec<Fault>) {
+    fn find_faults(&self, before: (&Graph, &Inference), after: (&Graph, &Inference), faults: &mut Faults) {
         let errors = |inference: &'_ Inference| -> Vec<Diagnostic> {
             inference.diagnostics().iter().filter(|finding| finding.severity() == Severity::Error).cloned().collect()
         };
@@ -187,9 +209,8 @@ impl Supply {
                 ),
                 _ => finding,
             };
-            // What merely follows from a bad value is no second fault.
-            if !faults.iter().any(|earlier| symbols.iter().all(|name| earlier.symbols.contains(name))) {
-                faults.push(Fault { finding: with_values(&finding, &values), symbols });
+            if !faults.explain(&symbols) {
+                faults.add(Fault { finding: with_values(&finding, &values), symbols });
             }
         }
         for (old, new) in before.0.subgraphs().zip(after.0.subgraphs()) {

@@ -27,6 +27,8 @@ pub(crate) struct Calls<'a> {
     pub(crate) entries: Vec<(usize, Entry<'a>)>,
     /// Whether the headings are lines of the model.
     pub(crate) by_line: bool,
+    /// Whether some are modules that the dump does not name.
+    pub(crate) has_derived_scopes: bool,
     pub(crate) traffic: Traffic,
 }
 
@@ -110,7 +112,8 @@ impl<'a> Calls<'a> {
                 .chain(implied.into_iter().map(|(collective, result)| Entry::Implied(step, collective.into(), result)));
             placed.extend(entries.map(|entry| (if by_line { line.clone() } else { scope.into() }, entry)));
         }
-        Calls { entries: tree(placed, by_line), by_line, traffic }
+        let has_derived_scopes = !by_line && cost.has_derived_scopes();
+        Calls { entries: tree(placed, by_line), by_line, has_derived_scopes, traffic }
     }
 }
 

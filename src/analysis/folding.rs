@@ -1,6 +1,6 @@
 //! The values that follow from those that are supplied, and from the graph's constants. Nothing is guessed.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Site;
 use super::binding::{Supply, symbols_of};
@@ -19,7 +19,7 @@ impl Supply {
     pub(crate) fn complete(&mut self, graph: &Graph, inference: &Inference) {
         for _ in 0..PASSES {
             let before = (self.symbols.len(), self.decisions.len());
-            self.fold(graph, inference);
+            self.fold(graph, inference, &mut FxHashSet::default());
             if before == (self.symbols.len(), self.decisions.len()) {
                 break;
             }
@@ -48,7 +48,11 @@ impl Supply {
         }
     }
 
-    fn fold(&mut self, graph: &Graph, inference: &Inference) {
+    /// `read` has the graphs of this pass. Reading a subgraph for each of its calls would take exponential time.
+    fn fold(&mut self, graph: &Graph, inference: &Inference, read: &mut FxHashSet<*const Graph>) {
+        if !read.insert(graph) {
+            return;
+        }
         // The one value that all elements of a tensor have.
         let mut uniform: FxHashMap<NodeId, i64> = FxHashMap::default();
         let mut facts = Facts::default();
@@ -63,7 +67,7 @@ impl Supply {
             {
                 // What a branch asserts holds only if it is taken.
                 if site.higher_order() != Some("cond") || self.decisions.get(&site.key()) == Some(&(index == 1)) {
-                    self.fold(body, values);
+                    self.fold(body, values, read);
                 }
             }
             match (site.stem(), first, site.value()) {
@@ -88,9 +92,7 @@ impl Supply {
                 }
             }
             // A write may reach any constant through a view.
-            if site
-                .operator
-                .is_none_or(|operator| operator.schema.parameters.iter().any(|parameter| parameter.ty.written))
+            if (site.operator.is_none() || site.writes())
                 && site.node().target.is_call()
                 && !site.value().is_scalar()
                 && site.node().operands().iter().any(|id| uniform.contains_key(id))

@@ -4,7 +4,6 @@
 //! |---|---|
 //! | count FLOPs, bytes moved and live memory | [`cost()`] |
 //! | give symbols values | [`bind`] |
-//! | find the module that a node belongs to | [`Scopes`] |
 //! | supply data-dependent values by rule, or add a kind of rule | [`dry_run`] |
 
 mod advice;
@@ -25,5 +24,6 @@ pub(crate) mod units;
 pub(crate) use advice::advise;
 pub use binding::{Bound, bind};
 pub use cost::{Cost, Peak, Phase, Role, Step, Storage, cost};
-pub use scope::{Scope, Scopes};
+pub use scope::Scope;
+pub(crate) use scope::Scopes;
 pub use site::Site;

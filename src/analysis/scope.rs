@@ -60,21 +60,8 @@ pub(crate) fn outward(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The scope of every node of a graph.
-///
-/// ```
-/// let source = fxi::Source::from_text(r#"
-/// def forward(self, x: "f32[4]"):
-///     ## Annotation: {'module_fqn': 'layers.0.mlp'} File: model.py:9 in forward, code: x.relu()
-///     relu = torch.ops.aten.relu.default(x)
-///     return (relu,)
-/// "#)?;
-/// let graph = &fxi::parse(&source).graphs[0];
-/// let scopes = fxi::analysis::Scopes::new(graph, &fxi::infer(graph));
-/// assert_eq!(scopes.of(graph.find("relu").unwrap()).path(), "layers.0.mlp");
-/// # Ok::<(), std::io::Error>(())
-/// ```
 #[derive(Clone, Debug, Default)]
-pub struct Scopes {
+pub(crate) struct Scopes {
     /// By node id.
     nodes: Vec<Scope>,
     subgraphs: OrderedMap<Name, Scopes>,
@@ -82,20 +69,16 @@ pub struct Scopes {
 
 impl Scopes {
     /// Reads the scopes from the dump's comments, or else derives them from its names.
-    pub fn new(graph: &Graph, inference: &Inference) -> Scopes {
+    pub(crate) fn new(graph: &Graph, inference: &Inference) -> Scopes {
         Scopes::with_ranges(graph, inference, &[])
     }
 
-    /// The scope of a node.
-    ///
-    /// # Panics
-    /// If the id is from another graph and out of this one's range.
-    pub fn of(&self, node: NodeId) -> &Scope {
+    pub(crate) fn of(&self, node: NodeId) -> &Scope {
         &self.nodes[node.index()]
     }
 
     /// The scopes within the subgraph with this name.
-    pub fn subgraph(&self, name: &str) -> Option<&Scopes> {
+    pub(crate) fn subgraph(&self, name: &str) -> Option<&Scopes> {
         self.subgraphs.get(name)
     }
 

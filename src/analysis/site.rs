@@ -75,6 +75,16 @@ impl<'a> Site<'a> {
         self.operator.map_or("", stem_of)
     }
 
+    /// Whether the schema says that the call writes to an argument.
+    pub(crate) fn writes(&self) -> bool {
+        self.operator.is_some_and(|operator| operator.schema.parameters.iter().any(|parameter| parameter.ty.written))
+    }
+
+    /// The file and the line of the model that the node was traced from.
+    pub(crate) fn traced_from(&self) -> Option<(&'a str, u32)> {
+        self.node().comment.as_ref()?.place()
+    }
+
     /// The name of the higher-order operator, if one is called: `cond`.
     pub(crate) fn higher_order(&self) -> Option<&'a str> {
         self.node().target.overload()?.strip_prefix("higher_order.")

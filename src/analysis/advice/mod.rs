@@ -16,6 +16,7 @@ use crate::diag::wording::count;
 use crate::diag::{Code, Diagnostic};
 use crate::infer::Inference;
 use crate::ir::{Graph, NodeId, OrderedMap};
+use crate::meta::DType;
 use crate::sym::Dim;
 
 /// Less than this many bytes or FLOPs are not worth a word.
@@ -30,8 +31,8 @@ struct Subject<'a> {
     /// Its own steps.
     steps: Vec<&'a Step<'a>>,
     users: Vec<SmallVec<[NodeId; 4]>>,
-    /// The timeline of the top-level graph.
-    cost: &'a Cost<'a>,
+    /// What the top-level graph mostly multiplies in.
+    usual_dtype: Option<DType>,
     is_top_level: bool,
 }
 
@@ -80,7 +81,7 @@ pub(crate) fn advise(graph: &Graph, inference: &Inference, config: &Config) -> V
     let mut lines: OrderedMap<_, Vec<Remark<'_>>> = OrderedMap::default();
     for &(code, adviser) in advisers() {
         for remark in subjects.iter().flat_map(adviser) {
-            let place = remark.site.node().comment.as_ref().and_then(|comment| comment.place());
+            let place = remark.site.traced_from();
             let alone = (place.is_none() && code != Code::UnusedInput).then(|| remark.site.key());
             lines.entry((code, place, alone)).or_default().push(remark);
         }
@@ -123,12 +124,13 @@ fn finding(code: Code, remarks: Vec<Remark<'_>>) -> Option<(i64, Diagnostic)> {
 impl<'a> Subject<'a> {
     /// The top-level graph, and each subgraph that it runs. One that runs many times is seen once.
     fn all(graph: &'a Graph, inference: &'a Inference, cost: &'a Cost<'a>) -> Vec<Subject<'a>> {
+        let usual_dtype = precision::usual_dtype(cost);
         let new = |own: &'a Graph, inference| Subject {
             graph: own,
             inference,
             steps: Vec::new(),
             users: own.users(),
-            cost,
+            usual_dtype,
             is_top_level: std::ptr::eq(own, graph),
         };
         let mut subjects: OrderedMap<usize, Subject<'a>> = OrderedMap::default();

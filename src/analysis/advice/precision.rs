@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::{Remark, Stake, Subject};
 use crate::analysis::cost::magnitude;
 use crate::analysis::site::each_tensor;
-use crate::analysis::{Site, Step};
-use crate::ir::NodeId;
+use crate::analysis::{Cost, Site, Step};
+use crate::ir::{NodeId, OrderedMap};
 use crate::meta::{DType, Value};
 use crate::sym::Dim;
 
@@ -46,18 +46,25 @@ pub(super) fn doubles<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
     entries.into_iter().map(remark).collect()
 }
 
-/// Products in `f32`, where most of the FLOPs are in a narrower dtype.
-pub(super) fn products<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
-    let product = |step: &Step<'_>| {
-        Some((step.site.tensor_at(1)?.dtype, step.flops.filter(|flops| flops.is_known() && !flops.is(0))?))
-    };
-    let mut totals: crate::ir::OrderedMap<DType, i64> = Default::default();
-    for (dtype, flops) in subject.cost.steps().iter().filter_map(product) {
+/// The dtype that a call multiplies in, and its FLOPs.
+fn product(step: &Step<'_>) -> Option<(DType, Dim)> {
+    Some((step.site.tensor_at(1)?.dtype, step.flops.filter(|flops| flops.is_known() && !flops.is(0))?))
+}
+
+/// The dtype that most of the FLOPs are in.
+pub(super) fn usual_dtype(cost: &Cost<'_>) -> Option<DType> {
+    let mut totals: OrderedMap<DType, i64> = OrderedMap::default();
+    for (dtype, flops) in cost.steps().iter().filter_map(product) {
         let total = totals.entry(dtype).or_default();
         *total = total.saturating_add(magnitude(flops));
     }
-    let usual = totals.iter().max_by_key(|&(dtype, total)| (*total, -dtype.item_size())).map(|(&dtype, _)| dtype);
-    let Some(usual) = usual.filter(|dtype| dtype.is_float() && dtype.item_size() < 4) else { return Vec::new() };
+    totals.iter().max_by_key(|&(dtype, total)| (*total, -dtype.item_size())).map(|(&dtype, _)| dtype)
+}
+
+/// Products in `f32`, where most of the FLOPs are in a narrower dtype.
+pub(super) fn products<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
+    let is_narrow = |dtype: &DType| dtype.is_float() && dtype.item_size() < 4;
+    let Some(usual) = subject.usual_dtype.filter(is_narrow) else { return Vec::new() };
     let remark = |step: &&Step<'a>| {
         let (_, flops) = product(step).filter(|(dtype, _)| *dtype == DType::F32)?;
         let message = format!("`{}` multiplies in f32, in a graph that works in {usual}", step.site.node().name());

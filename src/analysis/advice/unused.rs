@@ -15,9 +15,7 @@ fn is_pure(site: Site<'_>) -> bool {
     has_result
         && site.higher_order().is_none()
         && site.operator.map_or(site.node().target == Target::GetItem, |operator| {
-            !operator.name.starts_with("_c10d")
-                && !operator.has_tag("nondeterministic_seeded")
-                && operator.schema.parameters.iter().all(|parameter| !parameter.ty.written)
+            !operator.name.starts_with("_c10d") && !operator.has_tag("nondeterministic_seeded") && !site.writes()
         })
 }
 

@@ -53,7 +53,7 @@ impl Cost<'_> {
             Key::Line => self.grouped(
                 |_| true,
                 |step| step.site.node().comment.as_ref().map(Arc::as_ptr),
-                |step| step.site.node().comment.as_ref()?.place().map(|(file, line)| format!("{file}:{line}")),
+                |step| step.site.traced_from().map(|(file, line)| format!("{file}:{line}")),
             ),
             Key::Scope => {
                 nest(self.grouped(|_| true, |step| step.scope.clone(), |step| Some(step.scope.path().into())))

@@ -19,9 +19,11 @@ mod walk;
 use std::fmt;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use breakdown::{Group, Key};
 pub(crate) use flops::has_formula;
-pub(crate) use nested::{Body, predicate};
+pub(crate) use nested::{Body, NESTED_NODES, predicate};
 pub(crate) use roofline::{Hardware, Roofline};
 pub use timeline::Peak;
 pub(crate) use timeline::{magnitude, split};
@@ -107,6 +109,7 @@ pub enum Role {
 
 /// A half of a training step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Phase {
     /// The graph that computes the results.
     Forward,
@@ -178,7 +181,7 @@ impl<'a> Cost<'a> {
         own.map_or(0..0, |own| self.steps[own].first..own + 1)
     }
 
-    /// The FLOPs of the steps that have a formula.
+    /// The FLOPs of the steps that have a formula. It is a lower bound if some [`Step::flops`] is `None`.
     pub fn flops(&self) -> Dim {
         self.steps.iter().filter_map(|step| step.flops).sum()
     }
@@ -193,13 +196,20 @@ impl<'a> Cost<'a> {
         self.estimated
     }
 
+    /// Whether [`Cost::flops`] leaves out no call.
+    pub(crate) fn is_counted_in_full(&self) -> bool {
+        self.steps.iter().all(|step| step.flops.is_some())
+    }
+
+    pub(crate) fn has_derived_scopes(&self) -> bool {
+        self.steps.iter().any(|step| step.scope.is_derived())
+    }
+
     /// Keeps `bytes` for each element of the gradients that `backward` returns, throughout, but for those in `except`.
-    pub(crate) fn add_optimizer_state(&mut self, backward: Part<'a, '_>, bytes: i64, except: &[String]) {
+    pub(crate) fn add_optimizer_state(&mut self, backward: Part<'a, '_>, bytes: i64, except: &FxHashSet<String>) {
         for id in super::site::results(backward.graph).iter().filter_map(|result| result.as_node()) {
             let maker = Site::new(backward.graph, backward.inference, id);
-            if let Some(tensor) =
-                maker.value().as_tensor().filter(|_| except.iter().all(|name| name != maker.node().name()))
-            {
+            if let Some(tensor) = maker.value().as_tensor().filter(|_| !except.contains(maker.node().name())) {
                 let (bytes, tensor, live) = (tensor.numel() * bytes, Some(tensor), 0..self.steps.len());
                 let (role, phase) = (Role::OptimizerState, Phase::Backward);
                 self.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase });
@@ -226,6 +236,10 @@ impl fmt::Display for Role {
             Role::Temporary => "temporary",
         })
     }
+}
+
+impl Phase {
+    pub(crate) const ALL: [Phase; 2] = [Phase::Forward, Phase::Backward];
 }
 
 impl fmt::Display for Phase {

@@ -177,7 +177,7 @@ impl<'a> Walk<'a> {
                 counting: Counting::of(operator, stem),
                 touch: Touch::of(operator, stem),
                 aliases: marked || matches!(stem, "_unsafe_view" | "wait_tensor" | "_wrap_tensor_autograd" | "irecv"),
-                writes: schema.parameters.iter().any(|parameter| parameter.ty.written),
+                writes: site.writes(),
                 lifts: stem.starts_with("lift_fresh"),
             }
         })

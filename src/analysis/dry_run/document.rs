@@ -11,7 +11,7 @@ use super::field::{Content, Field, PlanError};
 use crate::source::Source;
 
 /// The most bytes of a plan.
-const LONGEST: usize = 4 << 20;
+const PLAN_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Notation {
@@ -31,14 +31,14 @@ impl Notation {
     }
 }
 
-fn broken((line, column): (usize, usize), message: impl Into<String>) -> PlanError {
+pub(super) fn broken((line, column): (usize, usize), message: impl Into<String>) -> PlanError {
     PlanError { place: String::new(), line, column, message: message.into() }
 }
 
 pub(super) fn read(source: &Source, notation: Notation) -> Result<Field, PlanError> {
     let text = source.text();
-    if text.len() > LONGEST {
-        return Err(broken((1, 1), format!("a plan may have at most {} MiB", LONGEST >> 20)));
+    if text.len() > PLAN_BYTES {
+        return Err(broken((1, 1), format!("a plan may have at most {} MiB", PLAN_BYTES >> 20)));
     }
     let mut root = match notation {
         Notation::Toml => {

@@ -26,7 +26,7 @@ impl fmt::Display for PlanError {
 
 impl std::error::Error for PlanError {}
 
-/// A value of a plan. Each way to read it fails with an error that points at it.
+/// A value of a plan. Each way to read it fails, with an error that points at it, if it is of another kind.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub(super) place: String,
@@ -58,9 +58,6 @@ impl Field {
     }
 
     /// The integer. A boolean is not one.
-    ///
-    /// # Errors
-    /// As for each of these readers: if the value is of another kind.
     pub fn int(&self) -> Result<i64, PlanError> {
         if let Content::Int(value) = self.content { Ok(value) } else { Err(self.expected("an integer")) }
     }
@@ -71,6 +68,15 @@ impl Field {
             (least, i64::MAX) => self.expected(&format!("at least {least}")),
             (least, most) => self.expected(&format!("an integer from {least} to {most}")),
         })
+    }
+
+    /// The number, whole or not.
+    pub fn number(&self) -> Result<f64, PlanError> {
+        match self.content {
+            Content::Float(value) => Ok(value),
+            Content::Int(value) => Ok(value as f64),
+            _ => Err(self.expected("a number")),
+        }
     }
 
     /// The boolean.

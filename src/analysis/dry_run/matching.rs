@@ -34,15 +34,16 @@ impl Plan {
     pub(super) fn rules_over<'a>(&self, path: &'a str, phase: Phase) -> Result<Vec<Instance<'a>>, PlanError> {
         let mut found: OrderedMap<usize, Instance<'a>> = OrderedMap::default();
         for scope in outward(path) {
+            let named = self.by_pattern.get(scope).into_iter().flatten();
+            let globs = self.globs.iter().filter(|&&number| self.rules[number].pattern != scope);
             let applies = |rule: &Rule| {
-                rule.phase.is_none_or(|own| own == phase)
-                    && !found.contains_key(&rule.kind.0)
-                    && (rule.pattern == scope || rule.glob.is_match(scope))
+                rule.phase.is_none_or(|own| own == phase) && !found.contains_key(&rule.kind.0) && rule.matches(scope)
             };
-            let mut rivals: Vec<(usize, bool, usize)> = (self.rules.iter().enumerate())
-                .filter(|(_, rule)| applies(rule))
-                .map(|(number, rule)| (rule.kind.0, rule.pattern != scope, number))
-                .collect();
+            let mut rivals: Vec<(usize, bool, usize)> =
+                (named.chain(globs).map(|&number| (number, &self.rules[number])))
+                    .filter(|(_, rule)| applies(rule))
+                    .map(|(number, rule)| (rule.kind.0, rule.pattern != scope, number))
+                    .collect();
             rivals.sort_unstable();
             for rivals in rivals.chunk_by(|a, b| a.0 == b.0) {
                 if let [first, second, ..] = *rivals

@@ -1,9 +1,10 @@
 //! The plan of a dry run, read and validated.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use globset::{GlobBuilder, GlobMatcher};
+use rustc_hash::FxHashMap;
 
 use super::document::{self, Notation};
 use super::field::{Content, Field, PlanError};
@@ -15,7 +16,9 @@ use crate::sym::Dim;
 
 const VERSION: i64 = 1;
 /// The most ranks of a run.
-pub(crate) const MOST_RANKS: usize = 1 << 16;
+const MOST_RANKS: usize = 1 << 16;
+/// The longest glob of a rule.
+const GLOB_BYTES: usize = 1000;
 
 /// What a dry run is told: its ranks, its symbols' values, and rules for the values that depend on data.
 #[derive(Default)]
@@ -35,12 +38,16 @@ pub struct Plan {
     /// Each scope with the names of its first and last node.
     pub(super) scopes: Vec<(String, [String; 2], Field)>,
     pub(super) rules: Vec<Rule>,
+    /// The rules by their patterns, and those of them that are globs. A pasted plan has a plain rule for each scope.
+    pub(super) by_pattern: FxHashMap<String, Vec<usize>>,
+    pub(super) globs: Vec<usize>,
 }
 
 pub(super) struct Rule {
     pub(super) field: Field,
     pub(super) pattern: String,
-    pub(super) glob: GlobMatcher,
+    /// `None` if the pattern is a plain name.
+    glob: Option<GlobMatcher>,
     /// The handler's place among the handlers, and its name.
     pub(super) kind: (usize, String),
     pub(super) path: Option<&'static str>,
@@ -59,7 +66,7 @@ impl Plan {
         let source = Source::read(path).map_err(|error| {
             io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error)))
         })?;
-        if source.text().contains("def forward(") {
+        if source.text().lines().any(|line| line.trim_start().starts_with("def forward(")) {
             return Err(io::Error::other(format!(
                 "{} is a graph, where a plan in YAML, TOML or JSON is expected",
                 path.display()
@@ -74,8 +81,9 @@ impl Plan {
     ///
     /// # Errors
     /// If it is not valid.
-    pub fn from_yaml(source: &Source, handlers: &Handlers) -> Result<Plan, PlanError> {
-        Plan::new(source, Notation::Yaml, handlers)
+    pub fn from_yaml(text: &str, handlers: &Handlers) -> Result<Plan, PlanError> {
+        let source = Source::from_text(text).map_err(|error| document::broken((1, 1), cause(&error)))?;
+        Plan::new(&source, Notation::Yaml, handlers)
     }
 
     /// The number of ranks: `world_size`, or else 1.
@@ -143,6 +151,10 @@ impl Plan {
             let rules = if matches!(rules.content, Content::Null) { &[] } else { rules.list()? };
             plan.rules = rules.iter().map(|rule| Rule::new(rule, handlers)).collect::<Result<_, _>>()?;
         }
+        for (number, rule) in plan.rules.iter().enumerate() {
+            plan.by_pattern.entry(rule.pattern.clone()).or_default().push(number);
+            plan.globs.extend(rule.glob.as_ref().map(|_| number));
+        }
         Ok(plan)
     }
 
@@ -167,6 +179,17 @@ impl Plan {
             (0..ranks).map(|rank| self.folder.join(name.replace("{rank}", &rank.to_string()))).collect::<Vec<_>>()
         };
         self.graphs[phase as usize].iter().flat_map(each).collect()
+    }
+
+    pub(crate) fn require_rank(&self, rank: usize) -> Result<(), PlanError> {
+        let missing =
+            || Field::outside("", 0).error(format!("there is no rank {rank}: the last is {}", self.world_size() - 1));
+        (rank < self.world_size()).then_some(()).ok_or_else(missing)
+    }
+
+    /// Whether ranks that share their graphs all come to the same.
+    pub(crate) fn is_alike_on_all_ranks(&self) -> bool {
+        self.rules.is_empty() && self.mesh.is_none()
     }
 
     /// A value from the command line, which replaces the plan's.
@@ -210,22 +233,9 @@ impl Rule {
         let no_inputs =
             Field { place: format!("{}.inputs", field.place), position: field.position, content: Content::Null };
         let phase = phase.map(|phase| phase.one_of("phase", ["forward", "backward"])).transpose()?;
-        // Braces are no part of this language, but are of the library's.
-        let pattern = matched.text()?;
-        let mut plain = pattern.replace('{', "[{]").replace('}', "[}]");
-        while plain.contains("**") {
-            plain = plain.replace("**", "*");
-        }
-        let glob = GlobBuilder::new(&plain)
-            .backslash_escape(false)
-            .build()
-            .map_err(|error| matched.error(format!("this is no glob: {}", error.kind())))?;
-        if pattern.len() > 1000 {
-            return Err(matched.error("a pattern may have at most 1,000 bytes"));
-        }
         Ok(Rule {
-            pattern: pattern.into(),
-            glob: glob.compile_matcher(),
+            pattern: matched.text()?.into(),
+            glob: glob(matched)?,
             kind: (number, known.name.clone()),
             path,
             handler: (known.make)(path, inputs.unwrap_or(&no_inputs))?,
@@ -235,9 +245,38 @@ impl Rule {
         })
     }
 
+    pub(super) fn matches(&self, scope: &str) -> bool {
+        self.pattern == scope || self.glob.as_ref().is_some_and(|glob| glob.is_match(scope))
+    }
+
     /// `rules[2]`
     pub(super) fn name(&self) -> &str {
         self.field.place.trim_start_matches("value_dependencies.")
+    }
+}
+
+fn glob(field: &Field) -> Result<Option<GlobMatcher>, PlanError> {
+    let pattern = field.text()?;
+    if !pattern.contains(['*', '?', '[']) {
+        return Ok(None);
+    }
+    if pattern.len() > GLOB_BYTES {
+        return Err(field.error(format!("a glob may have at most {GLOB_BYTES} bytes")));
+    }
+    // Braces are no part of this language, but are of the library's.
+    let mut plain = pattern.replace('{', "[{]").replace('}', "[}]");
+    while plain.contains("**") {
+        plain = plain.replace("**", "*");
+    }
+    let glob = GlobBuilder::new(&plain).backslash_escape(false).build();
+    glob.map(|glob| Some(glob.compile_matcher()))
+        .map_err(|error| field.error(format!("this is no glob: {}", error.kind())))
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let patterns: Vec<&str> = self.rules.iter().map(|rule| &*rule.pattern).collect();
+        f.debug_struct("Plan").field("world_size", &self.world_size()).field("rules", &patterns).finish_non_exhaustive()
     }
 }
 

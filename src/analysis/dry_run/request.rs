@@ -1,6 +1,9 @@
 //! What a handler sees of one scope on one rank, and how it answers.
 
-use rustc_hash::FxHashMap;
+use std::fmt;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::field::{Field, PlanError};
 use super::plan::Plan;
@@ -8,6 +11,7 @@ use super::usage::Usage;
 use crate::analysis::binding::{Supply, symbols_of};
 use crate::analysis::site::SiteKey;
 use crate::analysis::{Phase, Site};
+use crate::ir::NodeId;
 use crate::meta::Value;
 use crate::sym::Dim;
 
@@ -23,6 +27,8 @@ pub(super) struct Ledger {
     /// For each symbol of the graphs, the first node that has it.
     pub(super) makers: FxHashMap<&'static str, SiteKey>,
     pub(super) usage: Usage,
+    /// By the address of a graph, the users of each of its nodes.
+    users: FxHashMap<usize, Vec<SmallVec<[NodeId; 4]>>>,
 }
 
 /// One rule, applied to one scope of one rank's graph.
@@ -33,6 +39,8 @@ pub struct Request<'r, 'a> {
     pub(super) scope: &'a str,
     pub(super) phase: Phase,
     pub(super) nodes: &'r [Site<'a>],
+    /// The names in all the scopes of a rule that is not optional. Only the request for its first scope has them.
+    pub(super) all_names: Option<FxHashSet<&'a str>>,
     pub(super) values: Vec<(String, String)>,
     pub(super) optional: bool,
     /// Why the rule has had nothing to do here.
@@ -115,7 +123,7 @@ impl<'r, 'a> Request<'r, 'a> {
         };
         let conds: Vec<Site<'a>> = match node.higher_order() {
             Some(_) => [node].into_iter().filter(is_its_cond).collect(),
-            None => Site::all(node.graph, node.inference).filter(is_its_cond).collect(),
+            None => self.users_of(node).into_iter().filter(is_its_cond).collect(),
         };
         let predicate = conds.first().and_then(|cond| cond.operand(cond.at(0)?)).unwrap_or(node);
         match Supply::solution(predicate.value(), i64::from(truth)) {
@@ -142,27 +150,36 @@ impl<'r, 'a> Request<'r, 'a> {
     }
 
     /// Adds a value to what the report shows for this rule.
-    pub fn record(&mut self, name: &str, value: impl std::fmt::Display) {
+    pub fn record(&mut self, name: &str, value: impl fmt::Display) {
         self.values.push((name.into(), value.to_string()));
         self.idle = None;
     }
 
     /// Says whether an entry of the rule's inputs was of use here. One that is of none on any rank is an error.
-    pub fn note_use(&mut self, entry: &Field, is_used: bool) {
+    pub(super) fn note_use(&mut self, entry: &Field, is_used: bool) {
         if !self.optional {
             self.ledger.usage.note(entry, is_used, || "no node in the rule's scopes reads this, on any rank".into());
         }
     }
 
-    /// Like [`Request::note_use`], for the name of a node. A near name is suggested.
-    pub(super) fn note_name(&mut self, entry: &Field, name: &str, is_used: bool) {
-        let near = || crate::diag::wording::nearest(name, self.nodes.iter().map(|site| site.node().name()));
-        let hint = || near().map_or(String::new(), |near| format!(": did you mean `{near}`?"));
-        if !self.optional {
-            self.ledger
-                .usage
-                .note(entry, is_used, || format!("no rank has a node called `{name}` in the rule's scopes{}", hint()));
+    /// Judges the rule's entries once, and not in each of its scopes. One with a name is of use if a node has it,
+    /// and any other only once [`Request::note_use`] says so.
+    pub(super) fn note_entries<'e>(&mut self, entries: impl Iterator<Item = (&'e Field, Option<&'e str>)>) {
+        let Some(names) = self.all_names.take() else { return };
+        for (entry, name) in entries {
+            match name {
+                Some(name) => self.ledger.usage.note_name(entry, name, &names, || {
+                    format!("no rank has a node called `{name}` in the rule's scopes")
+                }),
+                None => self.note_use(entry, false),
+            }
         }
+    }
+
+    /// The calls that read a node, in this scope or another.
+    pub(super) fn users_of(&mut self, node: Site<'a>) -> Vec<Site<'a>> {
+        let users = self.ledger.users.entry(node.key().0).or_insert_with(|| node.graph.users());
+        users[node.id.index()].iter().map(|&user| Site::new(node.graph, node.inference, user)).collect()
     }
 
     /// Binds the symbol that `name` names, if the graphs have it.
@@ -175,14 +192,25 @@ impl<'r, 'a> Request<'r, 'a> {
     /// Those of `names` whose symbols first appear in this scope.
     pub(super) fn made_here<'f>(&self, names: &'f [Field]) -> Vec<&'f Field> {
         let is_made = |site: &Site<'_>, name: &&str| self.ledger.makers.get(name) == Some(&site.key());
-        let made: Vec<&str> = self
+        let made: FxHashSet<&str> = self
             .nodes
             .iter()
             .flat_map(|site| {
                 symbols_of(site.value()).into_iter().filter(|name| is_made(site, name)).collect::<Vec<_>>()
             })
             .collect();
-        names.iter().filter(|name| name.text().is_ok_and(|name| made.contains(&name))).collect()
+        names.iter().filter(|name| name.text().is_ok_and(|name| made.contains(name))).collect()
+    }
+}
+
+impl fmt::Debug for Request<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Request { rank, scope, phase, .. } = self;
+        f.debug_struct("Request")
+            .field("rank", rank)
+            .field("scope", scope)
+            .field("phase", phase)
+            .finish_non_exhaustive()
     }
 }
 

@@ -67,7 +67,7 @@ pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]
         found.push(Unresolved { phase, finding, symbols, operator, scope: scope.into(), remedy });
     };
     let all = || {
-        [Phase::Forward, Phase::Backward]
+        Phase::ALL
             .into_iter()
             .zip(nodes)
             .flat_map(|(phase, nodes)| nodes.iter().map(move |&(site, scope)| (phase, site, scope)))

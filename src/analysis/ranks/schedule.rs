@@ -6,14 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Site;
 use crate::analysis::collective::Collective;
-use crate::analysis::cost::{Body, predicate};
+use crate::analysis::cost::{Body, NESTED_NODES, predicate};
 use crate::analysis::site::spread;
 use crate::diag::{Code, Diagnostic, Span};
 use crate::infer::Inference;
 use crate::ir::{Comment, Graph, Name, NodeId, Target};
-
-/// Subgraphs are entered until this many of their nodes have been read. Nested calls could multiply them without end.
-const MOST_NESTED_NODES: usize = 2_000_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Event {
@@ -79,9 +76,7 @@ impl Schedule {
             }
             if let Some(collective) = Collective::of(site) {
                 let (node, event) = (site.node(), self.events.len());
-                let in_place =
-                    site.operator.is_some_and(|operator| operator.schema.parameters.iter().any(|own| own.ty.written));
-                let written = site.arg("out").or(site.at(0)).filter(|_| in_place || collective.kind == "irecv");
+                let written = site.arg("out").or(site.at(0)).filter(|_| site.writes() || collective.kind == "irecv");
                 let names = written.into_iter().flat_map(spread).filter_map(|arg| arg.as_node()).chain([site.id]);
                 results.extend(names.map(|id| (id, event)));
                 pending.insert(event);
@@ -98,7 +93,7 @@ impl Schedule {
             let start = schedule.events.len();
             if let Some((graph, inference)) = site.at(index).and_then(|arg| site.subgraph(arg)) {
                 schedule.nested_nodes += graph.len();
-                schedule.is_cut |= schedule.nested_nodes > MOST_NESTED_NODES;
+                schedule.is_cut |= schedule.nested_nodes > NESTED_NODES;
                 schedule.walk(file, graph, inference);
             }
             start
@@ -140,10 +135,9 @@ impl Schedule {
             else {
                 return;
             };
-            let writes =
-                site.operator.is_some_and(|operator| operator.schema.parameters.iter().any(|own| own.ty.written));
-            let is_view =
-                !writes && storage.is_some() && site.value_of(arg).as_tensor().and_then(|own| own.storage()) == storage;
+            let is_view = !site.writes()
+                && storage.is_some()
+                && site.value_of(arg).as_tensor().and_then(|own| own.storage()) == storage;
             if site.stem() == "wait_tensor" {
                 pending.remove(&event);
             } else if is_view

@@ -3,17 +3,15 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::flags::{FileConfigs, binding};
+use super::each_graph::{self, Conclusion, Reports, title};
+use super::flags::binding;
 use crate::analysis::calls::{Calls, Tally};
 use crate::analysis::dry_run::{Handlers, Plan, Program, Usage};
-use crate::check::Checked;
+use crate::cli::Exit;
 use crate::cli::args::{Inputs, TextOrJson};
-use crate::cli::batch::Batch;
-use crate::cli::{Exit, complain, short_findings};
-use crate::report::analysis::cost::file_json;
 use crate::report::analysis::{Costed, calls as report};
 use crate::report::summary::many;
-use crate::report::{File, Format, Frame, inert, json};
+use crate::report::{File, inert};
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -51,8 +49,6 @@ struct Outcome {
     graphs: usize,
     tally: Tally,
     usage: Usage,
-    /// Lines for standard error, and the status that they lead to.
-    remarks: Vec<(String, Exit)>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
@@ -60,60 +56,48 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         arguments.plan.as_ref().map(|path| Plan::read(path, &Handlers::default())).transpose()?.unwrap_or_default();
     arguments.bind.iter().for_each(|(name, value)| plan.bind(name, *value));
     plan.mesh = arguments.mesh.clone().or(plan.mesh);
-    let is_json = arguments.format == TextOrJson::Json;
-    let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
-    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: !is_json, sidecars: false };
-    let configs = FileConfigs::new(&arguments.inputs.settings)?;
-    let (mut all, mut exit) = (Outcome::default(), Exit::Clean);
-    let tally = batch.run(
-        |file| arguments.file(file, &plan, &configs.of(file)),
-        |outcome| {
-            all.graphs += outcome.graphs;
-            all.tally += outcome.tally;
-            all.usage.merge(&outcome.usage);
-            for (remark, status) in outcome.remarks {
-                remark.lines().for_each(complain);
-                exit = exit.max(status);
-            }
-        },
-    )?;
-    // One rank's graphs need not use all of a plan, but a flag is meant for them.
-    for error in all.usage.unused().iter().filter(|error| error.line == 0) {
-        complain(&inert(&format!("error: {error}")));
-        exit = Exit::Failed;
-    }
-    Ok(exit.max(
-        batch.conclude(&tally, &format!("Listed {}: {}.", many(all.graphs, "graph"), report::tally_text(all.tally))),
-    ))
+    let gather = |all: &mut Outcome, own: Outcome| {
+        all.graphs += own.graphs;
+        all.tally += own.tally;
+        all.usage.merge(&own.usage);
+    };
+    let conclude = |all: Outcome| Conclusion {
+        summary: format!("Listed {}: {}.", many(all.graphs, "graph"), report::tally_text(all.tally)),
+        // One rank's graphs need not use all of a plan, but a flag is meant for them.
+        failures: all.usage.unused().iter().filter(|error| error.line == 0).map(ToString::to_string).collect(),
+        has_faults: false,
+    };
+    each_graph::run(
+        &arguments.inputs,
+        arguments.format,
+        |file, config| arguments.file(file, &plan, config),
+        gather,
+        conclude,
+    )
 }
 
 impl Arguments {
-    fn file(&self, file: &File<'_>, plan: &Plan, config: &crate::Config) -> (String, Outcome) {
+    fn file(&self, file: &File<'_>, plan: &Plan, config: &crate::Config) -> (Reports, Outcome) {
         let mut outcome = Outcome { graphs: file.checked.counts().graphs, ..Outcome::default() };
         let is_alone = outcome.graphs == 1 && matches!(&self.inputs.paths[..], [only] if !only.is_dir());
-        let (mut texts, mut objects) = (Vec::new(), Vec::new());
+        let mut reports = Reports::default();
         for (number, (graph, inference)) in (1..).zip(file.checked.graphs()) {
             let rank = match plan.resolve(self.rank, &Program::new(graph, inference), config) {
                 Ok(rank) => rank,
                 Err(error) => {
-                    let error = format!("error: {}", error.in_file(&self.plan.clone().unwrap_or_default()));
-                    outcome.remarks.push((inert(&error).into(), Exit::Failed));
-                    objects.push(serde_json::Value::Null);
+                    let error = error.in_file(&self.plan.clone().unwrap_or_default());
+                    reports.objects.push(serde_json::json!({"error": error}));
+                    reports.failures.push(error);
                     continue;
                 }
             };
-            outcome.usage.merge(rank.usage());
-            if !rank.faults.is_empty() {
-                let mut found = Checked::default();
-                found.add(rank.faults.iter().map(|(_, finding)| finding.clone()).collect());
-                outcome.remarks.push((short_findings().file(&File { checked: &found, ..*file }), Exit::Faults));
-            }
+            outcome.usage.merge(&rank.usage);
+            reports.faults.extend(rank.faults.iter().map(|(_, finding)| finding.clone()));
             let cost = rank.cost();
             let calls = Calls::new(&cost, &rank.mesh, self.collectives);
             outcome.tally += calls.traffic.total;
-            let title = if outcome.graphs > 1 { format!("{}#{number}", file.path) } else { file.path_as_given() };
-            let is_derived = !calls.by_line && cost.steps().iter().any(|step| step.scope.is_derived());
-            let heading = match (is_alone, is_derived) {
+            let title = title(file, number);
+            let heading = match (is_alone, calls.has_derived_scopes) {
                 (true, false) => String::new(),
                 (_, false) => format!("# {}\n", inert(&title)),
                 (_, true) => {
@@ -121,10 +105,12 @@ impl Arguments {
                 }
             };
             match self.format {
-                TextOrJson::Text => texts.push(heading + &report::text(&calls)),
-                TextOrJson::Json => objects.push(report::json(Costed { cost: &cost, files: [file; 2] }, &calls)),
+                TextOrJson::Text => reports.texts.push(heading + &report::text(&calls)),
+                TextOrJson::Json => {
+                    reports.objects.push(report::json(Costed { cost: &cost, files: [file; 2] }, &calls))
+                }
             }
         }
-        (if self.format == TextOrJson::Json { file_json(file, objects) } else { texts.join("\n") }, outcome)
+        (reports, outcome)
     }
 }

@@ -3,22 +3,20 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use super::flags::{Choice, Estimates, FileConfigs, Timeline, choice};
+use super::each_graph::{self, Conclusion, Reports, title};
+use super::flags::{Choice, Estimates, Timeline, choice};
 use crate::analysis::binding::{Symbols, symbols_in};
 use crate::analysis::cost::Key;
 use crate::analysis::lowering::Lowered;
 use crate::analysis::sizing::{Family, combinations};
 use crate::analysis::{Bound, Cost, cost, units};
-use crate::check::Checked;
+use crate::cli::Exit;
 use crate::cli::args::{Inputs, TextOrJson};
-use crate::cli::batch::Batch;
-use crate::cli::{Exit, complain, short_findings};
-use crate::diag::Diagnostic;
-use crate::diag::wording::{commas, nearest};
+use crate::diag::wording::{clip, commas, nearest};
+use crate::report::File;
 use crate::report::analysis::Costed;
 use crate::report::analysis::cost::{self as report, Detail, Fit, Row, Totals};
 use crate::report::summary::many;
-use crate::report::{File, Format, Frame, inert, json};
 
 /// The most rows that `--bind` may ask for.
 const MOST_ROWS: usize = 1024;
@@ -69,47 +67,40 @@ struct Outcome {
     graphs: usize,
     symbols: BTreeSet<&'static str>,
     over_limit: usize,
-    rejected: bool,
-    /// Lines for standard error.
-    remarks: String,
-    failures: Vec<String>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     arguments.validate().map_err(io::Error::other)?;
-    let is_json = arguments.format == TextOrJson::Json;
-    let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
-    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: !is_json, sidecars: false };
-    let configs = FileConfigs::new(&arguments.inputs.settings)?;
-    let render = |file: &File<'_>| arguments.file(file, &configs.of(file));
-    let mut all = Outcome::default();
-    let tally = batch.run(render, |outcome| {
-        outcome.remarks.lines().for_each(complain);
-        (all.graphs, all.over_limit) = (all.graphs + outcome.graphs, all.over_limit + outcome.over_limit);
-        all.rejected |= outcome.rejected;
-        all.symbols.extend(outcome.symbols);
-        all.failures.extend(outcome.failures);
-    })?;
-    let unknown = arguments.bind.iter().filter(|(name, _)| all.graphs > 0 && !all.symbols.contains(&**name));
-    all.failures.extend(unknown.map(|(name, _)| {
-        let hint = match nearest(name, all.symbols.iter().copied()) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None if all.symbols.is_empty() => "there are no symbols".into(),
-            None => format!("the symbols are {}", commas(&all.symbols)),
-        };
-        format!("no graph has a symbol called `{name}`: {hint}")
-    }));
-    all.failures.iter().for_each(|failure| complain(&inert(&format!("error: {failure}"))));
-    let over = if all.over_limit > 0 { format!(": {} over the memory limit", all.over_limit) } else { String::new() };
-    let exit = batch.conclude(&tally, &format!("Costed {}{over}.", many(all.graphs, "graph")));
-    Ok(exit.max(match (all.failures.is_empty(), all.over_limit > 0 || all.rejected) {
-        (false, _) => Exit::Failed,
-        (_, true) => Exit::Faults,
-        _ => Exit::Clean,
-    }))
+    arguments.timeline.spare(&arguments.inputs.paths)?;
+    let gather = |all: &mut Outcome, own: Outcome| {
+        all.graphs += own.graphs;
+        all.over_limit += own.over_limit;
+        all.symbols.extend(own.symbols);
+    };
+    let report = |file: &File<'_>, config: &_| arguments.file(file, config);
+    each_graph::run(&arguments.inputs, arguments.format, report, gather, |all| arguments.conclude(&all))
 }
 
 impl Arguments {
+    fn conclude(&self, all: &Outcome) -> Conclusion {
+        let unknown = self.bind.iter().filter(|(name, _)| all.graphs > 0 && !all.symbols.contains(&**name));
+        let failure = |(name, _): &Choice| {
+            let hint = match nearest(name, all.symbols.iter().copied()) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None if all.symbols.is_empty() => "there are no symbols".into(),
+                None => format!("the symbols are {}", clip(&commas(&all.symbols).to_string(), 200)),
+            };
+            format!("no graph has a symbol called `{name}`: {hint}")
+        };
+        let over =
+            if all.over_limit > 0 { format!(": {} over the memory limit", all.over_limit) } else { String::new() };
+        Conclusion {
+            summary: format!("Costed {}{over}.", many(all.graphs, "graph")),
+            failures: unknown.map(failure).collect(),
+            has_faults: all.over_limit > 0,
+        }
+    }
+
     fn validate(&self) -> Result<(), String> {
         let rows = self.bind.iter().fold(1_usize, |rows, (_, values)| rows.saturating_mul(values.len()));
         let mut seen = BTreeSet::new();
@@ -127,7 +118,7 @@ impl Arguments {
         }
     }
 
-    fn file(&self, file: &File<'_>, config: &crate::Config) -> (String, Outcome) {
+    fn file(&self, file: &File<'_>, config: &crate::Config) -> (Reports, Outcome) {
         let by = self
             .by
             .iter()
@@ -136,9 +127,9 @@ impl Arguments {
         let detail =
             Detail { by: &by, top: self.top, fused: self.estimates.fused, hardware: self.estimates.device.as_ref() };
         let mut outcome = Outcome { graphs: file.checked.counts().graphs, ..Outcome::default() };
-        let (mut texts, mut objects, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+        let mut reports = Reports::default();
         for (number, (graph, inference)) in (1..).zip(file.checked.graphs()) {
-            let title = if outcome.graphs > 1 { format!("{}#{number}", file.path) } else { file.path_as_given() };
+            let title = title(file, number);
             let lowered = Lowered::new(graph, inference, config);
             let (graph, inference) = lowered.get();
             let family = Family { graph, inference, config };
@@ -157,9 +148,9 @@ impl Arguments {
             let own_cost =
                 bound.as_ref().map_or_else(|| cost(graph, inference), |bound| cost(bound.graph(), bound.inference()));
             let mut row = |symbols: Symbols, bound: Option<&Bound>, cost: &Cost<'_>, limit: Option<i64>| {
-                let earlier = faults.len();
-                faults.extend(bound.into_iter().flat_map(Bound::diagnostics).cloned());
-                let totals = (faults.len() == earlier).then(|| Totals::new(cost, detail));
+                let earlier = reports.faults.len();
+                reports.faults.extend(bound.into_iter().flat_map(Bound::diagnostics).cloned());
+                let totals = (reports.faults.len() == earlier).then(|| Totals::new(cost, detail));
                 let fit = limit
                     .zip(totals.as_ref())
                     .map(|(limit, totals)| (limit, fit(family, &symbols, cost, totals, limit)));
@@ -177,48 +168,27 @@ impl Arguments {
             if fits().any(|(_, fit)| matches!(fit, Fit::Within(None))) {
                 let has_sizes = own_cost.storages().iter().all(|storage| storage.bytes.is_known());
                 let cause = if has_sizes { "bind all of its symbols but one" } else { "its peak is unknown" };
-                outcome.failures.push(format!("cannot hold {title} against the memory limit: {cause}"));
+                reports.failures.push(format!("cannot hold {title} against the memory limit: {cause}"));
             }
 
             let costed = Costed { cost: &own_cost, files: [file; 2] };
             match self.format {
-                TextOrJson::Json => objects.push(report::json(costed, &own, &sweep, detail)),
-                TextOrJson::Text => {
-                    texts.push(report::text(&title, costed, &own, &sweep, detail) + &self.timeline.chart(costed))
-                }
+                TextOrJson::Json => reports.objects.push(report::json(costed, &own, &sweep, detail)),
+                TextOrJson::Text => reports
+                    .texts
+                    .push(report::text(&title, costed, &own, &sweep, detail) + &self.timeline.chart(costed)),
             }
             if outcome.graphs == 1 && own.totals.is_some() {
-                outcome
+                reports
                     .failures
                     .extend(self.timeline.write(costed, &title, detail.hardware).err().map(|error| error.to_string()));
             }
         }
         if outcome.graphs > 1 && self.timeline.writes_files() {
             let (path, graphs) = (file.path, outcome.graphs);
-            outcome.failures.push(format!("a timeline is written for one graph, and {path} holds {graphs}"));
+            reports.failures.push(format!("a timeline is written for one graph, and {path} holds {graphs}"));
         }
-        outcome.rejected = !faults.is_empty();
-        (self.finish(file, faults, (texts, objects), &mut outcome.remarks), outcome)
-    }
-
-    /// A file's output, with the faults that the bound values have brought out.
-    fn finish(
-        &self,
-        file: &File<'_>,
-        faults: Vec<Diagnostic>,
-        graphs: (Vec<String>, Vec<serde_json::Value>),
-        remarks: &mut String,
-    ) -> String {
-        let is_json = self.format == TextOrJson::Json;
-        let mut found = if is_json && !faults.is_empty() { file.checked.clone() } else { Checked::default() };
-        let has_faults = !faults.is_empty();
-        found.add(faults);
-        let with_faults = File { checked: &found, ..*file };
-        if is_json {
-            return report::file_json(if has_faults { &with_faults } else { file }, graphs.1);
-        }
-        *remarks = short_findings().file(&with_faults);
-        graphs.0.join("\n")
+        (reports, outcome)
     }
 }
 

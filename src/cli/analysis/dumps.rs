@@ -3,18 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::analysis::Phase;
-use crate::analysis::binding::Symbols;
-use crate::analysis::dry_run::Program;
 use crate::analysis::ranks::Mismatch;
 use crate::check::Checked;
 use crate::cli::args::Settings;
 use crate::cli::configs::Configs;
 use crate::cli::inputs::{self, Input};
 use crate::config::Config;
-use crate::corpus::{document, sidecar};
 use crate::diag::{Code, Severity};
-use crate::ir::OrderedMap;
 use crate::report::File;
 use crate::report::analysis::findings::{Dump, Finding};
 use crate::source::Source;
@@ -85,35 +80,6 @@ impl Loaded {
     }
 }
 
-/// One rank's step, with the hints of its graphs' sidecars.
-pub(super) fn program<'a>(forward: &'a Loaded, backward: Option<&'a Loaded>) -> io::Result<Program<'a>> {
-    let (graph, inference) = forward.graph()?;
-    let mut program = Program::new(graph, inference);
-    if let Some((graph, inference)) = backward.map(Loaded::graph).transpose()? {
-        program = program.with_backward(graph, inference);
-    }
-    for loaded in backward.into_iter().chain([forward]) {
-        program.hints.extend(hints(&loaded.path)?);
-    }
-    Ok(program)
-}
-
-/// The example values of a graph's symbols, from the sidecar beside it.
-pub(super) fn hints(path: &str) -> io::Result<Symbols> {
-    #[derive(serde::Deserialize)]
-    struct Sidecar {
-        symbols: Option<OrderedMap<String, Symbol>>,
-    }
-    #[derive(serde::Deserialize)]
-    struct Symbol {
-        hint: Option<i64>,
-    }
-    let sidecar = document::read::<Sidecar>(&sidecar::path_beside(path.as_ref()))
-        .map_err(|malformed| io::Error::other(malformed.to_string()))?;
-    let symbols = sidecar.and_then(|sidecar| sidecar.symbols).into_iter().flatten();
-    Ok(symbols.filter_map(|(name, symbol)| Some((name, symbol.hint?))).collect())
-}
-
 /// Puts each mismatch with the file that it is on.
 pub(super) fn attach(dumps: &mut [Dump], mismatches: Vec<Mismatch>) {
     for Mismatch { at, finding, related, .. } in mismatches {
@@ -124,9 +90,9 @@ pub(super) fn attach(dumps: &mut [Dump], mismatches: Vec<Mismatch>) {
 
 /// How many errors there are, and how many warnings.
 pub(super) fn severities(dumps: &[Dump]) -> [usize; 2] {
-    let findings = || dumps.iter().flat_map(|dump| &dump.findings);
-    [Severity::Error, Severity::Warning]
-        .map(|severity| findings().filter(|finding| finding.own.severity() == severity).count())
+    let count = |severity, omitted: fn(&Dump) -> usize| {
+        let listed = dumps.iter().flat_map(|dump| &dump.findings).filter(|finding| finding.own.severity() == severity);
+        listed.count() + dumps.iter().map(omitted).sum::<usize>()
+    };
+    [count(Severity::Error, |dump| dump.counts.errors), count(Severity::Warning, |dump| dump.counts.warnings)]
 }
-
-pub(super) const PHASES: [Phase; 2] = [Phase::Forward, Phase::Backward];

@@ -2,14 +2,11 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use crate::analysis::cost::Hardware;
-use crate::cli::args::Settings;
-use crate::cli::configs::Configs;
-use crate::config::Config;
+use crate::cli::extract::same_file;
+use crate::cli::inputs::Input;
 use crate::corpus::atomic;
-use crate::report::File;
 use crate::report::analysis::{Costed, chart, export};
 
 /// A symbol and its values.
@@ -35,21 +32,6 @@ pub(super) fn binding(text: &str) -> Result<(String, i64), String> {
         Ok((name, value))
     } else {
         Err("give one value: only `fxi cost` makes a table".into())
-    }
-}
-
-/// The configuration of each file of a batch, for inferring its graphs again.
-pub(super) struct FileConfigs<'a>(Mutex<Configs<'a>>);
-
-impl<'a> FileConfigs<'a> {
-    pub(super) fn new(settings: &'a Settings) -> io::Result<FileConfigs<'a>> {
-        Configs::new(settings).map(|configs| FileConfigs(configs.into()))
-    }
-
-    pub(super) fn of(&self, file: &File<'_>) -> Config {
-        let folder = Path::new(file.path).parent().unwrap_or(Path::new("."));
-        // The batch has read every configuration before, and would have stopped at a broken one.
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).of_folder(folder).unwrap_or_default()
     }
 }
 
@@ -90,8 +72,29 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
+    fn files(&self) -> Vec<&Path> {
+        [&self.svg, &self.csv, &self.storages, &self.trace].into_iter().filter_map(Option::as_deref).collect()
+    }
+
     pub(super) fn writes_files(&self) -> bool {
-        [&self.svg, &self.csv, &self.storages, &self.trace].iter().any(|path| path.is_some())
+        !self.files().is_empty()
+    }
+
+    /// Fails if a file would replace one of `inputs`, or another of the files.
+    pub(super) fn spare<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf> + Clone) -> io::Result<()> {
+        let files = self.files();
+        for (index, &file) in files.iter().enumerate() {
+            if inputs.clone().into_iter().any(|input| same_file(Input::named(input).path(), file)) {
+                return Err(io::Error::other(format!("{} is an input: write to another file", file.display())));
+            }
+            if files[..index].contains(&file) {
+                return Err(io::Error::other(format!(
+                    "two flags would write {}: give each its own file",
+                    file.display()
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn chart(&self, costed: Costed<'_>) -> String {

@@ -4,8 +4,10 @@ mod calls;
 mod cost;
 mod dry_run;
 mod dumps;
+mod each_graph;
 mod flags;
 mod ranks;
+mod step;
 
 use std::io;
 

@@ -174,7 +174,7 @@ pub(crate) fn json(costed: Costed<'_>, calls: &Calls<'_>) -> Json {
     close(&mut open, 0);
     json!({
         "calls": open.pop().map(|(_, children)| children),
-        "derived_scopes": !calls.by_line && costed.cost.steps().iter().any(|step| step.scope.is_derived()),
+        "derived_scopes": calls.has_derived_scopes,
         "collectives": traffic_json(&calls.traffic),
     })
 }

@@ -3,16 +3,15 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::memory::{MODEL, Summit};
-use super::{Costed, cell, facts, fields, put, scope_name, section, share, short_path, source_line};
+use super::{Costed, cell, facts, fields, origin_json, put, scope_name, section, share, short_path, source_line};
 use crate::analysis::binding::Symbols;
 use crate::analysis::cost::{Cost, Group, Hardware, Key, Roofline};
 use crate::analysis::sizing::LARGEST_SIZE;
 use crate::analysis::units;
 use crate::diag::wording::{commas, count};
-use crate::report::json::{Findings, to_text};
+use crate::report::inert;
 use crate::report::summary::grouped;
 use crate::report::table::table;
-use crate::report::{File, inert};
 use crate::sym::Dim;
 
 /// What to show besides the totals.
@@ -28,6 +27,7 @@ pub(crate) struct Detail<'a> {
 /// The totals of a timeline.
 pub(crate) struct Totals {
     flops: Dim,
+    is_counted_in_full: bool,
     bytes_moved: Dim,
     pub(crate) peak: Dim,
     time: Option<Roofline>,
@@ -54,6 +54,7 @@ impl Totals {
     pub(crate) fn new(cost: &Cost<'_>, detail: Detail<'_>) -> Totals {
         Totals {
             flops: cost.flops(),
+            is_counted_in_full: cost.is_counted_in_full(),
             bytes_moved: cost.bytes_moved(),
             peak: cost.peak().bytes,
             time: detail.hardware.and_then(|hardware| cost.roofline(hardware)),
@@ -69,8 +70,7 @@ impl Totals {
     pub(super) fn work(&self, cost: &Cost<'_>) -> Vec<(&'static str, String)> {
         let uncounted: Vec<String> =
             cost.uncounted().iter().map(|group| format!("{} ({})", group.name, count(group.calls, "call"))).collect();
-        let at_least = if uncounted.is_empty() || !self.flops.is_known() { "" } else { "at least " };
-        let mut rows = vec![("FLOPs", format!("{at_least}{}", units::flops(self.flops)))];
+        let mut rows = vec![("FLOPs", flops_text(self.flops, self.is_counted_in_full))];
         rows.extend((!uncounted.is_empty()).then(|| ("Not counted", commas(&uncounted).to_string())));
         rows.push(("Bytes moved", units::bytes(self.bytes_moved)));
         rows
@@ -144,6 +144,11 @@ impl Fit {
     }
 }
 
+/// "29.0 G", or "at least 29.0 G"
+pub(super) fn flops_text(total: Dim, is_counted_in_full: bool) -> String {
+    format!("{}{}", if is_counted_in_full || !total.is_known() { "" } else { "at least " }, units::flops(total))
+}
+
 pub(super) fn assignments(symbols: &Symbols) -> String {
     symbols.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
 }
@@ -211,7 +216,7 @@ fn breakdowns(costed: Costed<'_>, totals: &Totals, detail: Detail<'_>) -> String
         };
         let (name, number) = match key {
             Key::Operator => ("operator", ">calls"),
-            Key::Scope if steps.iter().any(|step| step.scope.is_derived()) => ("scope (derived)", ">calls"),
+            Key::Scope if costed.cost.has_derived_scopes() => ("scope (derived)", ">calls"),
             Key::Scope => ("scope", ">calls"),
             Key::Line => ("source line", ">calls"),
             Key::Node => ("node", ">line"),
@@ -227,7 +232,11 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
         match &row.totals {
             None => cells.push("rejected".into()),
             Some(totals) => {
-                cells.extend([units::flops(totals.flops), units::bytes(totals.bytes_moved), units::bytes(totals.peak)]);
+                cells.extend([
+                    flops_text(totals.flops, totals.is_counted_in_full),
+                    units::bytes(totals.bytes_moved),
+                    units::bytes(totals.peak),
+                ]);
                 cells.extend(totals.fused.iter().map(|fused| units::bytes(fused.peak)));
                 cells.extend(detail.hardware.map(|_| totals.fused.as_deref().unwrap_or(totals).time()));
                 cells.extend(row.fit.iter().map(|(_, fit)| fit.text()));
@@ -284,18 +293,21 @@ pub(super) fn lists_json(costed: Costed<'_>, detail: Detail<'_>) -> Map<String, 
         ("memory_model", MODEL.into()),
         ("estimate", cost.is_estimate().into()),
         ("uncounted", uncounted.collect()),
-        ("derived_scopes", steps.iter().any(|step| step.scope.is_derived()).into()),
+        ("derived_scopes", cost.has_derived_scopes().into()),
     ]);
     for &key in detail.by {
         let (list, name) = match key {
             Key::Operator => ("operators", "operator"),
             Key::Scope => ("scopes", "scope"),
-            Key::Line => ("lines", "source"),
+            Key::Line => ("lines", "origin"),
             Key::Node => ("nodes", "node"),
         };
         let entry = |group: Group| {
             let mut entry = match key {
                 Key::Node => costed.node_json(steps[group.step].site, steps[group.step].phase),
+                Key::Line => {
+                    fields([(name, origin_json(steps[group.step].site.traced_from())), ("calls", group.calls.into())])
+                }
                 _ => fields([(name, group.name.into()), ("calls", group.calls.into())]),
             };
             put(&mut entry, "flops", group.flops.unwrap_or(Dim::UNKNOWN));
@@ -305,16 +317,4 @@ pub(super) fn lists_json(costed: Costed<'_>, detail: Detail<'_>) -> Map<String, 
         object.insert(list.into(), cost.by(key, detail.top).into_iter().map(entry).collect());
     }
     object
-}
-
-/// A file's part of the output, with the given graphs.
-pub(crate) fn file_json(file: &File<'_>, graphs: Vec<Json>) -> String {
-    #[derive(serde::Serialize)]
-    struct FileReport<'a> {
-        path: &'a str,
-        graphs: Vec<Json>,
-        #[serde(flatten)]
-        findings: Findings<'a>,
-    }
-    to_text(&FileReport { path: &file.path_as_given(), graphs, findings: Findings::new(file) })
 }

@@ -1,19 +1,18 @@
-//! A dry run's report: a row for each rank, one rank in full, and the rules that are still needed.
+//! A dry run's report: a row for each rank, and one rank in full.
 
 use serde_json::{Map, Value as Json, json};
 
 use super::calls::{tally_text, traffic_json, traffic_tables};
-use super::cost::{Detail, Totals, assignments, lists_json};
+use super::cost::{Detail, Totals, assignments, flops_text, lists_json};
 use super::memory::Summit;
 use super::{Costed, facts, fields, put, scope_name, section, share};
 use crate::analysis::calls::Traffic;
 use crate::analysis::cost::magnitude;
-use crate::analysis::dry_run::{Notation, Rank, Remedy, Resolution, Unresolved};
+use crate::analysis::dry_run::{Rank, Resolution};
 use crate::analysis::{Phase, units};
 use crate::diag::wording::{clip, commas};
 use crate::ir::OrderedMap;
 use crate::report::table::table;
-use crate::report::{inert, inert_lines};
 use crate::sym::Dim;
 
 /// One rank's step.
@@ -48,7 +47,7 @@ impl Run<'_> {
             let node = summit.peak.step.map_or("", |step| self.costed.cost.steps()[step].site.node().name());
             let used = limit.map_or(String::new(), |limit| share(summit.peak.bytes, limit.into()));
             let once = |cell: String| if index == 0 { cell } else { String::new() };
-            let flops = once(units::flops(self.costed.cost.flops()));
+            let flops = once(flops_text(self.costed.cost.flops(), self.costed.cost.is_counted_in_full()));
             [
                 device,
                 units::bytes(summit.peak.bytes),
@@ -93,8 +92,7 @@ impl Run<'_> {
         let mut scopes = self.scope_peaks();
         scopes.retain(|(path, _)| !path.is_empty());
         if scopes.len() > 1 && detail.top > 0 {
-            let heading =
-                if cost.steps().iter().any(|step| step.scope.is_derived()) { "scope (derived)" } else { "scope" };
+            let heading = if cost.has_derived_scopes() { "scope (derived)" } else { "scope" };
             text += &section(&table(
                 [heading, ">peak"],
                 scopes.iter().take(detail.top).map(|&(path, peak)| [path.into(), units::bytes(peak)]),
@@ -130,10 +128,10 @@ impl Run<'_> {
         peaks
     }
 
-    pub(crate) fn json(&self) -> Json {
+    /// An object that lacks only `rank`, for [`with_ranks`]. As text it takes far less memory than as a tree.
+    pub(crate) fn json(&self) -> String {
         let (detail, is_step) = (self.detail, self.rank.parts.len() > 1);
         let mut object = fields([
-            ("rank", self.number.into()),
             ("path", self.costed.files[0].path_as_given().into()),
             ("backward", is_step.then(|| self.costed.files[1].path_as_given()).into()),
             ("symbols", json!(self.rank.symbols)),
@@ -174,12 +172,25 @@ impl Run<'_> {
             ("collectives", traffic_json(self.traffic)),
             ("rules", self.rank.resolutions.iter().map(rule).collect()),
         ]));
-        object.into()
+        Json::from(object).to_string()
     }
 }
 
+/// The pieces of `report` with a last field `ranks`. Each rank is its number, and what [`Run::json`] gave for it.
+pub(crate) fn with_ranks<'a>(
+    report: &Json,
+    ranks: impl Iterator<Item = (usize, &'a str)>,
+) -> impl Iterator<Item = String> {
+    let mut opening = report.to_string();
+    opening.replace_range(opening.len() - 1.., ",\"ranks\":[");
+    let rank = |(index, (number, object)): (usize, (usize, &str))| {
+        format!("{}\n{{\"rank\":{number},{}", if index > 0 { "," } else { "" }, &object[1..])
+    };
+    std::iter::once(opening).chain(ranks.enumerate().map(rank)).chain(["\n]}\n".into()])
+}
+
 /// "0-3, 8"
-pub(crate) fn ranges(ranks: &[usize]) -> String {
+fn ranges(ranks: &[usize]) -> String {
     let range =
         |run: &[usize]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
     clip(&ranks.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(", "), 40).into_owned()
@@ -196,124 +207,4 @@ pub(crate) fn overview<'a>(ranks: impl Iterator<Item = (usize, &'a [Row])>, limi
     });
     let limit = limit.map_or(">".into(), |limit| format!(">of {}", units::bytes(limit.into())));
     table(["rank", "device", ">peak", &limit, "at", ">FLOPs", ">traffic"], rows)
-}
-
-/// A value on one line. What the user must choose is left bare, so that it cannot be taken for a value.
-fn inline(value: &Json, notation: Notation) -> String {
-    let is_plain = |text: &str| {
-        text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    let is_word = |text: &str| ["true", "false", "null", "nan", "inf"].contains(&&*text.to_lowercase());
-    let entry = |(key, value): (&String, &Json)| {
-        let key = if notation != Notation::Json && is_plain(key) && !is_word(key) {
-            key.clone()
-        } else {
-            json!(key).to_string()
-        };
-        let is_pattern = key.trim_matches('"') == "match";
-        format!(
-            "{key}{} {}",
-            if notation == Notation::Toml { " =" } else { ":" },
-            if is_pattern { value.to_string() } else { inline(value, notation) }
-        )
-    };
-    match value {
-        Json::Object(entries) => format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", ")),
-        Json::Array(items) => {
-            format!("[{}]", items.iter().map(|item| inline(item, notation)).collect::<Vec<_>>().join(", "))
-        }
-        Json::String(text)
-            if text.starts_with('<') || (notation == Notation::Yaml && is_plain(text) && !is_word(text)) =>
-        {
-            text.clone()
-        }
-        other => other.to_string(),
-    }
-}
-
-/// The rule for one value, unless it is for `symbols`.
-fn rule_for(value: &Unresolved) -> Option<Json> {
-    let Remedy::Rule { handler, path, inputs, .. } = &value.remedy else { return None };
-    let mut rule = fields([("match", value.scope.as_str().into()), ("handler", (*handler).into())]);
-    rule.extend(path.map(|path| ("path".into(), path.into())));
-    rule.insert("inputs".into(), inputs.clone());
-    Some(rule.into())
-}
-
-fn symbol_entries<'a>(values: impl Iterator<Item = &'a Unresolved>) -> Map<String, Json> {
-    let symbols = values.filter(|value| value.remedy == Remedy::Symbols).flat_map(|value| &value.symbols);
-    symbols.map(|&name| (name.into(), "<size>".into())).collect()
-}
-
-/// Adds the lists and maps of `more` to those of `inputs`.
-fn merge(inputs: &mut Json, more: &Json) {
-    for (key, more) in more.as_object().into_iter().flatten() {
-        match (&mut inputs[key], more) {
-            (Json::Array(items), Json::Array(more)) => items.extend(more.iter().cloned()),
-            (Json::Object(entries), Json::Object(more)) => entries.extend(more.clone()),
-            _ => {}
-        }
-    }
-}
-
-/// What to add to the plan. Two rules for one handler and scope would tie, so their inputs are merged.
-pub(crate) fn remedies(values: &[Unresolved], notation: Notation) -> String {
-    let (mut new, mut additions) = (OrderedMap::<_, Json>::default(), OrderedMap::<&str, Json>::default());
-    for value in values {
-        match (&value.remedy, rule_for(value)) {
-            (Remedy::Rule { existing: Some(rule), inputs, .. }, _) => {
-                additions.entry(rule).and_modify(|own| merge(own, inputs)).or_insert_with(|| inputs.clone());
-            }
-            (Remedy::Rule { handler, inputs, .. }, Some(rule)) => {
-                new.entry((handler, &value.scope)).and_modify(|own| merge(&mut own["inputs"], inputs)).or_insert(rule);
-            }
-            _ => {}
-        }
-    }
-    let symbols = Some(symbol_entries(values.iter()))
-        .filter(|symbols| !symbols.is_empty())
-        .map(|symbols| inline(&symbols.into(), notation));
-    let rules: Vec<String> = new.values().map(|rule| inline(rule, notation)).collect();
-    let rules = Some(rules).filter(|rules| !rules.is_empty());
-    let parts = match notation {
-        Notation::Yaml => [
-            symbols.map(|symbols| format!("symbols: {symbols}")),
-            rules.map(|rules| format!("value_dependencies:\n  rules:\n    - {}", rules.join("\n    - "))),
-        ],
-        Notation::Toml => [
-            symbols.map(|symbols| format!("symbols = {symbols}")),
-            rules.map(|rules| format!("value_dependencies.rules = [\n  {},\n]", rules.join(",\n  "))),
-        ],
-        Notation::Json => [
-            symbols.map(|symbols| format!("\"symbols\": {symbols}")),
-            rules.map(|rules| format!("\"value_dependencies\": {{\"rules\": [\n  {}\n]}}", rules.join(",\n  "))),
-        ],
-    };
-    let pasted =
-        parts.into_iter().flatten().collect::<Vec<_>>().join(if notation == Notation::Json { ",\n" } else { "\n" });
-    let mut sections = Vec::from_iter(
-        (!pasted.is_empty())
-            .then(|| format!("Add this to the plan, with a value for each <…>:\n\n{}", inert_lines(&pasted))),
-    );
-    sections.extend(
-        additions.iter().map(|(rule, inputs)| {
-            format!("Add this to the inputs of {rule}:\n\n{}\n", inert(&inline(inputs, notation)))
-        }),
-    );
-    sections.join("\n")
-}
-
-pub(crate) fn unresolved_json(value: &Unresolved) -> Json {
-    let existing = if let Remedy::Rule { existing, .. } = &value.remedy { existing.as_deref() } else { None };
-    json!({
-        "node": value.finding.node(),
-        "operator": value.operator,
-        "scope": value.scope,
-        "phase": value.phase.to_string(),
-        "source": value.finding.origin().map(|origin| format!("{}:{}", origin.file, origin.line)),
-        "symbols": value.symbols,
-        "rule": rule_for(value),
-        "existing_rule": existing,
-    })
 }

@@ -6,16 +6,23 @@ use super::chart::layers;
 use super::memory::plural;
 use super::{Costed, source_line};
 use crate::analysis::cost::Hardware;
+use crate::report::inert;
 use crate::sym::Dim;
 
 fn figure(figure: Dim) -> String {
     if figure.is_known() { figure.to_string() } else { "unknown".into() }
 }
 
+/// A spreadsheet would run a cell that begins like a formula. In many languages it also begins one after a semicolon.
+fn as_text(cell: String) -> String {
+    let guarded = |part: &str| {
+        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+        format!("{}{part}", if is_formula { "'" } else { "" })
+    };
+    inert(&cell).split_inclusive(';').map(guarded).collect()
+}
+
 fn csv<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    // A spreadsheet would run a cell that begins like a formula.
-    let as_text =
-        |cell: String| if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}") } else { cell };
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in std::iter::once(headings.map(String::from)).chain(rows) {
         // Writing to memory cannot fail.
@@ -40,7 +47,7 @@ pub(crate) fn timeline(costed: Costed<'_>) -> String {
             figure(live),
         ]
     });
-    csv(["step", "phase", "node", "operator", "scope", "line", "source", "flops", "bytes_moved", "live_bytes"], rows)
+    csv(["step", "phase", "node", "operator", "scope", "line", "origin", "flops", "bytes_moved", "live_bytes"], rows)
 }
 
 /// A row for each storage.
@@ -66,10 +73,10 @@ pub(crate) fn trace(costed: Costed<'_>, title: &str, hardware: Option<&Hardware>
     let layers = layers(costed.cost)?;
     let clock =
         hardware.map_or("one microsecond a call".into(), |hardware| format!("roofline estimate on {}", hardware.name));
-    let mut events = vec![
-        json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": title}}),
-        json!({"ph": "M", "pid": 1, "tid": 1, "name": "thread_name", "args": {"name": format!("calls ({clock})")}}),
-    ];
+    let process = json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": title}});
+    let thread =
+        json!({"ph": "M", "pid": 1, "tid": 1, "name": "thread_name", "args": {"name": format!("calls ({clock})")}});
+    let mut text = format!("{{\"traceEvents\":[\n{process},\n{thread}");
     let mut now = 0_u64;
     for (index, step) in costed.cost.steps().iter().enumerate() {
         // Whole nanoseconds, so that rounding cannot make slices overlap.
@@ -82,9 +89,11 @@ pub(crate) fn trace(costed: Costed<'_>, title: &str, hardware: Option<&Hardware>
         super::put(&mut details, "bytes_moved", step.bytes_moved);
         let live: Map<String, Json> =
             layers.iter().map(|(role, own)| (plural(*role).into(), own[index].into())).collect();
-        events.push(json!({"ph": "X", "pid": 1, "tid": 1, "ts": start, "dur": duration, "name": step.site.node().name(), "args": details}));
-        events.push(json!({"ph": "C", "pid": 1, "ts": start, "name": "live bytes", "args": live}));
+        let name = step.site.node().name();
+        let slice = json!({"ph": "X", "pid": 1, "tid": 1, "ts": start, "dur": duration, "name": name, "args": details});
+        let counter = json!({"ph": "C", "pid": 1, "ts": start, "name": "live bytes", "args": live});
+        text += &format!(",\n{slice},\n{counter}");
         now = now.saturating_add(length);
     }
-    Some(format!("{}\n", json!({"traceEvents": events})))
+    Some(text + "\n]}\n")
 }

@@ -1,16 +1,22 @@
 //! Findings that reach across files.
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use crate::check::{Checked, Counts};
-use crate::diag::{Diagnostic, Span};
+use crate::diag::{Diagnostic, Severity, Span};
+use crate::ir::OrderedMap;
 use crate::report::{self, File, Format, Full};
 use crate::source::Source;
+
+/// How many findings of one file are drawn with their places in other files.
+const DRAWN_TOGETHER: usize = 50;
 
 /// What is kept of a file once its graphs have been read. Those of a thousand ranks would not fit in memory together.
 pub(crate) struct Dump {
     pub(crate) path: String,
     pub(crate) source: Source,
+    /// Its errors and warnings are only those past the limit, which `findings` lacks.
     pub(crate) counts: Counts,
     selected: Option<usize>,
     pub(crate) findings: Vec<Finding>,
@@ -31,31 +37,38 @@ impl From<Diagnostic> for Finding {
 
 impl Dump {
     pub(crate) fn new(path: String, source: Source, checked: &Checked) -> Dump {
+        let mut counts = checked.counts();
+        let errors = checked.diagnostics().iter().filter(|finding| finding.severity() == Severity::Error).count();
+        counts.errors -= errors;
+        counts.warnings -= checked.diagnostics().len() - errors;
         Dump {
             path,
             source,
-            counts: checked.counts(),
+            counts,
             selected: checked.selected,
             findings: checked.diagnostics().iter().cloned().map(Into::into).collect(),
         }
     }
 
-    fn render(&self, format: &dyn Format, findings: Vec<Diagnostic>) -> String {
+    fn render(&self, format: &dyn Format, counts: Counts, findings: Vec<Diagnostic>) -> String {
         let mut checked = Checked::default();
-        checked.selected = self.selected;
+        (checked.selected, checked.counts) = (self.selected, counts);
         checked.add(findings);
         format.file(&File { path: &self.path, source: &self.source, checked: &checked })
     }
 
-    fn own_findings(&self) -> Vec<Diagnostic> {
-        self.findings.iter().map(|finding| finding.own.clone()).collect()
+    fn render_all(&self, format: &dyn Format) -> String {
+        self.render(format, self.counts, self.findings.iter().map(|finding| finding.own.clone()).collect())
+    }
+
+    fn draw(&self, finding: Diagnostic, color: bool) -> String {
+        self.render(&Full { color }, Counts::default(), vec![finding])
     }
 }
 
 /// In a format that has one place for each finding. The message names the other ranks.
 pub(crate) fn plain(dumps: &[Dump], format: &dyn Format) -> String {
-    let parts: Vec<String> =
-        dumps.iter().map(|dump| dump.render(format, dump.own_findings())).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<String> = dumps.iter().map(|dump| dump.render_all(format)).filter(|part| !part.is_empty()).collect();
     let frame = format.frame();
     format!("{}{}{}", frame.opening, parts.join(frame.separator), frame.closing)
 }
@@ -64,13 +77,14 @@ pub(crate) fn plain(dumps: &[Dump], format: &dyn Format) -> String {
 pub(crate) fn full(dumps: &[Dump], color: bool) -> String {
     let mut text = String::new();
     for dump in dumps {
-        let alone = dump.findings.iter().filter(|finding| finding.related.is_empty());
-        text += &dump.render(&Full { color }, alone.map(|finding| finding.own.clone()).collect());
-        for Finding { own, related } in dump.findings.iter().filter(|finding| !finding.related.is_empty()) {
-            text += dump.render(&Full { color }, vec![own.clone()]).trim_end_matches('\n');
+        let related = dump.findings.iter().enumerate().filter(|(_, finding)| !finding.related.is_empty());
+        let together: OrderedMap<usize, &Finding> = related.take(DRAWN_TOGETHER).collect();
+        let alone = dump.findings.iter().enumerate().filter(|(index, _)| !together.contains_key(index));
+        text += &dump.render(&Full { color }, dump.counts, alone.map(|(_, finding)| finding.own.clone()).collect());
+        for Finding { own, related } in together.into_values() {
+            text += dump.draw(own.clone(), color).trim_end_matches('\n');
             for (file, span, message) in related {
-                let drawn =
-                    dumps[*file].render(&Full { color }, vec![Diagnostic::new(own.code(), "").label(*span, message)]);
+                let drawn = dumps[*file].draw(Diagnostic::new(own.code(), "").label(*span, message), color);
                 // The heading and the help have been given, and the help has an empty line before it.
                 let lines: Vec<&str> = drawn.trim_end_matches('\n').lines().skip(1).collect();
                 let kept = lines.iter().enumerate().filter(|(index, _)| ![2, 3].contains(&(lines.len() - index)));
@@ -89,22 +103,13 @@ pub(crate) fn json(dumps: &[Dump]) -> Vec<Json> {
         json!({"path": dumps[*file].path, "line": at.line, "column": at.column, "message": message})
     };
     let file = |dump: &Dump| {
-        let mut object: Json =
-            serde_json::from_str(&dump.render(&report::Json, dump.own_findings())).unwrap_or_default();
-        let counts = dump.counts;
-        for (name, count) in [
-            ("graphs", counts.graphs),
-            ("nodes", counts.nodes),
-            ("unverified", counts.unverified()),
-            ("unverified_no_rule", counts.no_rule),
-            ("unverified_unknown_operands", counts.unknown_operands),
-        ] {
-            object[name] = count.into();
-        }
-        for finding in dump.findings.iter().filter(|finding| !finding.related.is_empty()) {
-            let mut listed = object["diagnostics"].as_array_mut().into_iter().flatten();
-            if let Some(listed) = listed.find(|listed| listed["message"] == finding.own.message()) {
-                listed["related"] = finding.related.iter().map(place).collect();
+        let mut object: Json = serde_json::from_str(&dump.render_all(&report::Json)).unwrap_or_default();
+        let related: FxHashMap<&str, _> =
+            dump.findings.iter().map(|finding| (finding.own.message(), &finding.related)).collect();
+        for listed in object["diagnostics"].as_array_mut().into_iter().flatten() {
+            let places = listed["message"].as_str().and_then(|message| related.get(message));
+            if let Some(places) = places.filter(|places| !places.is_empty()) {
+                listed["related"] = places.iter().map(place).collect();
             }
         }
         object

@@ -7,9 +7,11 @@ pub(crate) mod dry_run;
 pub(crate) mod export;
 pub(crate) mod findings;
 mod memory;
+pub(crate) mod remedies;
 
 use serde_json::{Map, Value as Json, json};
 
+use super::json::{Findings, to_text};
 use super::{File, inert};
 use crate::analysis::cost::Cost;
 use crate::analysis::{Phase, Site};
@@ -35,14 +37,31 @@ impl Costed<'_> {
             ("operator", site.callee().to_string().into()),
             ("phase", phase.to_string().into()),
             ("line", self.line(site, phase).into()),
-            ("source", source_line(site).into()),
+            ("origin", origin_json(site.traced_from())),
         ])
     }
 }
 
+/// A file's part of the output, with the given graphs.
+pub(crate) fn file_json(file: &File<'_>, graphs: Vec<Json>) -> String {
+    #[derive(serde::Serialize)]
+    struct FileReport<'a> {
+        path: &'a str,
+        graphs: Vec<Json>,
+        #[serde(flatten)]
+        findings: Findings<'a>,
+    }
+    to_text(&FileReport { path: &file.path_as_given(), graphs, findings: Findings::new(file) })
+}
+
 /// "model.py:9", the line of the model that a node was traced from.
 fn source_line(site: Site<'_>) -> Option<String> {
-    site.node().comment.as_ref()?.place().map(|(file, line)| format!("{file}:{line}"))
+    site.traced_from().map(|(file, line)| format!("{file}:{line}"))
+}
+
+/// The same for a program, with the names that a finding's `origin` has.
+fn origin_json(place: Option<(&str, u32)>) -> Json {
+    place.map_or(Json::Null, |(file, line)| json!({"file": file, "line": line}))
 }
 
 /// The end of a path, which is enough to know a file by.

@@ -1,6 +1,6 @@
 //! FLOPs, bytes moved and peak memory.
 
-use fxi::analysis::{Scopes, cost};
+use fxi::analysis::{Scope, cost};
 use serde_json::json;
 
 use super::{assert_fails, branching, cost_of, graph_text, run_with, subgraph};
@@ -48,6 +48,10 @@ fn each_call_has_the_flops_of_its_formula() {
         aten.upsample_bilinear2d.default(<f32[1, 1, 2, 2]>, [4, 4], False) -> 0
         aten._softmax.default(<f32[4]>, 0, False) -> 0
         aten.matmul.default(<f32[4, 8]>, <f32[8]>) -> listed
+        aten.mv.default(<f32[4, 8]>, <f32[8]>) -> listed
+        aten.dot.default(<f32[8]>, <f32[8]>) -> listed
+        aten._int_mm.default(<i8[24, 16]>, <i8[16, 8]>) -> listed
+        aten.addbmm.default(<f32[4, 6]>, <f32[3, 4, 8]>, <f32[3, 8, 6]>) -> listed
         aten.linalg_inv.default(<f32[4, 4]>) -> listed
         aten._fft_c2c.default(<c64[4]>, [0], 0, True) -> listed
         mylib.kernel.default(<f32[4]>) -> listed";
@@ -174,9 +178,9 @@ fn fusion_drops_what_stays_within_a_region_and_the_roofline_takes_the_longer_tim
 
 fn scopes_of(inputs: &str, body: &str) -> Vec<String> {
     let graph = graph(&graph_text(inputs, body));
-    let scopes = Scopes::new(&graph, &fxi::infer(&graph));
-    let calls = graph.nodes().filter(|(_, node)| node.target().is_call()).map(|(id, _)| scopes.of(id));
-    calls.map(|scope| format!("{}{}", scope.path(), if scope.is_derived() { "?" } else { "" })).collect()
+    let inference = fxi::infer(&graph);
+    let shown = |scope: &Scope| format!("{}{}", scope.path(), if scope.is_derived() { "?" } else { "" });
+    cost(&graph, &inference).steps().iter().map(|step| shown(&step.scope)).collect()
 }
 
 #[test]

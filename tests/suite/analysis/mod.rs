@@ -2,11 +2,11 @@
 
 mod advice;
 mod calls;
-mod plan;
 mod cost;
 mod dry_run;
 mod handlers;
 mod laws;
+mod plan;
 mod ranks;
 mod sizes;
 

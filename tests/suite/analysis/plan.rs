@@ -159,8 +159,8 @@ fn an_unresolved_value_comes_with_a_rule_that_resolves_it_once_pasted() {
     let found = &dry_run("world_size: 4", &selecting(), "--format json").json()["unresolved"];
     assert_eq!(found.as_array().map(Vec::len), Some(1));
     assert_eq!(
-        json!([found[0]["node"], found[0]["operator"], found[0]["scope"], found[0]["source"]]),
-        json!(["nonzero", "aten.nonzero.default", "layers.0.mlp.gate", "src/model.py:9"])
+        json!([found[0]["node"], found[0]["operator"], found[0]["scope"], found[0]["origin"]]),
+        json!(["nonzero", "aten.nonzero.default", "layers.0.mlp.gate", {"file": "src/model.py", "line": 9}])
     );
     let graph = selecting().replace("f32[10]", "f32[s0]");
     for (name, empty) in [("p.yaml", ""), ("p.toml", ""), ("p.json", "{}")] {

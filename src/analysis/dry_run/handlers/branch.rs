@@ -1,40 +1,33 @@
 //! `branch`: values for `cond`s, their predicates and scalars, by name.
 
-use rustc_hash::FxHashMap;
-
 use super::{Field, Handler, PlanError, Request};
 use crate::analysis::Site;
 use crate::analysis::dry_run::field::Content;
+use crate::ir::OrderedMap;
 use crate::meta::Value;
 
-pub(super) struct Branch(Vec<(String, Field)>);
+pub(super) struct Branch(OrderedMap<String, Field>);
 
 impl Handler for Branch {
     fn new(_: Option<&str>, inputs: &Field) -> Result<Branch, PlanError> {
         inputs.fields(["decisions"])?;
         let decisions = inputs.required("decisions")?;
-        match decisions.entries()? {
-            [] => Err(decisions.error("at least one decision is needed")),
-            entries => entries.iter().try_for_each(|(_, value)| require_scalar(value)).map(|()| Branch(entries.into())),
+        let entries = decisions.entries()?;
+        if entries.is_empty() {
+            return Err(decisions.error("at least one decision is needed"));
         }
+        entries.iter().try_for_each(|(_, value)| require_scalar(value))?;
+        Ok(Branch(entries.iter().cloned().collect()))
     }
 
     fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
-        let named = by_name(request.nodes());
-        for (name, value) in &self.0 {
-            let sites = named.get(name.as_str()).map_or(&[][..], Vec::as_slice);
-            request.note_name(value, name, !sites.is_empty());
-            sites.iter().try_for_each(|&site| give_scalar(request, site, value))?;
-        }
-        Ok(())
+        request.note_entries(self.0.iter().map(|(name, value)| (value, Some(name.as_str()))));
+        // Subgraphs have names of their own, so one decision may be for several nodes.
+        let mut decided: Vec<_> =
+            request.nodes().iter().filter_map(|&site| Some((self.0.get_index_of(site.node().name())?, site))).collect();
+        decided.sort_by_key(|&(decision, _)| decision);
+        decided.into_iter().try_for_each(|(decision, site)| give_scalar(request, site, &self.0[decision]))
     }
-}
-
-/// Subgraphs have names of their own, so one name may have several nodes.
-pub(super) fn by_name<'a>(nodes: &[Site<'a>]) -> FxHashMap<&'a str, Vec<Site<'a>>> {
-    let mut named: FxHashMap<&str, Vec<Site<'a>>> = FxHashMap::default();
-    nodes.iter().for_each(|&site| named.entry(site.node().name()).or_default().push(site));
-    named
 }
 
 pub(super) fn require_scalar(value: &Field) -> Result<(), PlanError> {
@@ -49,8 +42,7 @@ pub(super) fn give_scalar<'a>(request: &mut Request<'_, 'a>, site: Site<'a>, val
     let shown = match (site.value(), &value.content) {
         (&Value::Int(size), _) => request.bind(size, value.int()?, value).and(value.int())?.to_string(),
         // No size can depend on a float that fxi could follow.
-        (Value::Float(_), Content::Float(number)) => number.to_string(),
-        (Value::Float(_), _) => value.int().map_err(|_| value.expected("a number"))?.to_string(),
+        (Value::Float(_), _) => value.number()?.to_string(),
         _ => request.decide(site, value.bool()?, value).and(value.bool())?.to_string(),
     };
     request.record(site.node().name(), shown);

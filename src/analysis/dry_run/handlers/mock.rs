@@ -2,20 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::branch::{by_name, give_scalar, require_scalar};
+use super::branch::{give_scalar, require_scalar};
 use super::{Field, Handler, PlanError, Request};
 use crate::analysis::Site;
 use crate::diag::wording::{count, list};
-use crate::ir::{Arg, Target};
+use crate::ir::{Arg, OrderedMap, Target};
 use crate::meta::{DType, Value};
 
-pub(super) struct Mocks(Vec<Mock>);
+pub(super) struct Mocks {
+    mocks: OrderedMap<Selector, Mock>,
+    /// By the number of their line.
+    lines: FxHashMap<i64, OrderedMap<Calls, ()>>,
+}
 
 struct Mock {
     field: Field,
-    selector: Selector,
     result: Returned,
 }
 
@@ -50,50 +53,53 @@ impl Handler for Mocks {
     fn new(_: Option<&str>, inputs: &Field) -> Result<Mocks, PlanError> {
         inputs.fields(["mocks"])?;
         let list = inputs.required("mocks")?;
-        let mocks: Vec<Mock> = list.list()?.iter().map(Mock::new).collect::<Result<_, _>>()?;
-        let mut seen = FxHashMap::default();
-        for mock in &mocks {
-            if let Some(earlier) = seen.insert(&mock.selector, &mock.field) {
-                return Err(mock.repeats(earlier));
+        let (mut mocks, mut lines) = (OrderedMap::default(), FxHashMap::<_, OrderedMap<_, _>>::default());
+        for field in list.list()? {
+            let selector = Selector::new(field)?;
+            if let Selector::Call(calls, _) = &selector {
+                lines.entry(calls.line).or_default().insert(calls.clone(), ());
+            }
+            let mock = Mock { field: field.clone(), result: Returned::new(field.required("return")?)? };
+            if let Some(earlier) = mocks.insert(selector, mock) {
+                return Err(repeated(field, &earlier.field));
             }
         }
-        if mocks.is_empty() { Err(list.error("at least one mock is needed")) } else { Ok(Mocks(mocks)) }
+        if mocks.is_empty() { Err(list.error("at least one mock is needed")) } else { Ok(Mocks { mocks, lines }) }
     }
 
     fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
-        let named = by_name(request.nodes());
-        let mut at_lines: FxHashMap<&Calls, Vec<Site<'_>>> = FxHashMap::default();
-        let mut mocked: FxHashMap<_, &Field> = FxHashMap::default();
-        for mock in &self.0 {
-            let sites = match &mock.selector {
-                Selector::Node(name) => {
-                    request.note_name(&mock.field, name, named.contains_key(name.as_str()));
-                    named.get(name.as_str()).map_or(&[][..], Vec::as_slice)
-                }
-                Selector::Call(calls, occurrence) => {
-                    let all = at_lines.entry(calls).or_insert_with(|| {
-                        request.nodes().iter().copied().filter(|&site| calls.include(site)).collect()
-                    });
-                    request.note_use(&mock.field, *occurrence < all.len());
-                    all.get(*occurrence..=*occurrence).unwrap_or_default()
-                }
-            };
-            for &site in sites {
-                if let Some(earlier) = mocked.insert(site.key(), &mock.field) {
-                    return Err(mock.repeats(earlier));
-                }
-                mock.result.give(request, site)?;
+        request.note_entries(self.mocks.iter().map(|(selector, mock)| match selector {
+            Selector::Node(name) => (&mock.field, Some(name.as_str())),
+            Selector::Call(..) => (&mock.field, None),
+        }));
+        // Each node with the number of its mock, and for each line that has mocks, all of its calls.
+        let (mut chosen, mut at_lines) = (Vec::new(), OrderedMap::<&Calls, Vec<Site<'_>>>::default());
+        for &site in request.nodes() {
+            let mut choose = |selector| chosen.extend(self.mocks.get_index_of(&selector).map(|mock| (mock, site)));
+            choose(Selector::Node(site.node().name().into()));
+            let on_line = site.traced_from().and_then(|(_, line)| self.lines.get(&line.into()));
+            for calls in on_line.into_iter().flat_map(OrderedMap::keys).filter(|calls| calls.include(site)) {
+                let earlier = at_lines.entry(calls).or_default();
+                choose(Selector::Call(calls.clone(), earlier.len()));
+                earlier.push(site);
             }
         }
-        let mut seen = FxHashSet::default();
-        for mock in &self.0 {
-            if let Selector::Call(calls, _) = &mock.selector
-                && seen.insert(calls)
-                && at_lines[calls].iter().any(|site| mocked.contains_key(&site.key()))
-                && let Some(missing) = at_lines[calls].iter().position(|site| !mocked.contains_key(&site.key()))
+        chosen.sort_by_key(|&(mock, _)| mock);
+        let mut mocked: FxHashMap<_, &Field> = FxHashMap::default();
+        for (mock, site) in chosen {
+            let Mock { field, result } = &self.mocks[mock];
+            if let Some(earlier) = mocked.insert(site.key(), field) {
+                return Err(repeated(field, earlier));
+            }
+            request.note_use(field, true);
+            result.give(request, site)?;
+        }
+        for (calls, sites) in at_lines {
+            if let Some(mock) = sites.iter().find_map(|site| mocked.get(&site.key()))
+                && let Some(missing) = sites.iter().position(|site| !mocked.contains_key(&site.key()))
             {
-                let (all, name) = (count(at_lines[calls].len(), "call"), at_lines[calls][missing].node().name());
-                return Err(mock.field.error(format!(
+                let (all, name) = (count(sites.len(), "call"), sites[missing].node().name());
+                return Err(mock.error(format!(
                     "that line has {all} of {}, and occurrence {missing} (`{name}`) has no mock",
                     calls.operator
                 )));
@@ -103,10 +109,14 @@ impl Handler for Mocks {
     }
 }
 
-impl Mock {
-    fn new(field: &Field) -> Result<Mock, PlanError> {
+fn repeated(mock: &Field, earlier: &Field) -> PlanError {
+    mock.error(format!("this selects the same call as {}", earlier.place))
+}
+
+impl Selector {
+    fn new(field: &Field) -> Result<Selector, PlanError> {
         let [node, source, operator, occurrence, _] = field.fields(["node", "source", "op", "occurrence", "return"])?;
-        let selector = match (node, source.or(operator).or(occurrence)) {
+        Ok(match (node, source.or(operator).or(occurrence)) {
             (Some(_), Some(other)) => {
                 return Err(other.error("`node` takes the place of `source`, `op` and `occurrence`"));
             }
@@ -123,12 +133,7 @@ impl Mock {
                 };
                 Selector::Call(calls, occurrence.map_or(Ok(0), |occurrence| occurrence.int_in(0..=i64::MAX))? as usize)
             }
-        };
-        Ok(Mock { field: field.clone(), selector, result: Returned::new(field.required("return")?)? })
-    }
-
-    fn repeats(&self, earlier: &Field) -> PlanError {
-        self.field.error(format!("this selects the same call as {}", earlier.place))
+        })
     }
 }
 
@@ -205,7 +210,7 @@ impl Returned {
             }
             // The annotations, and so the dump's symbols, are on the lines that take the items out.
             (Form::Items(items), Value::Tuple(_) | Value::Unknown) => {
-                let takers = Site::all(site.graph, site.inference).filter(|taker| {
+                let takers = request.users_of(site).into_iter().filter(|taker| {
                     taker.node().target == Target::GetItem && taker.at(0).and_then(Arg::as_node) == Some(site.id)
                 });
                 for taker in takers {

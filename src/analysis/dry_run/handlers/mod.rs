@@ -40,8 +40,8 @@ use super::{Field, PlanError, Request};
 ///     return (nonzero,)
 /// "#)?;
 /// let graph = &fxi::parse(&source).graphs[0];
-/// let config = "value_dependencies: {rules: [{match: '*', handler: density, inputs: {percent: 15}}]}";
-/// let plan = Plan::from_yaml(&fxi::Source::from_text(config)?, &Handlers::default().with::<Density>("density"))?;
+/// let yaml = "value_dependencies: {rules: [{match: '*', handler: density, inputs: {percent: 15}}]}";
+/// let plan = Plan::from_yaml(yaml, &Handlers::default().with::<Density>("density"))?;
 /// let rank = plan.resolve(0, &Program::new(graph, &fxi::infer(graph)), &fxi::Config::default())?;
 /// assert_eq!(rank.value("u0"), Some(30));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -96,6 +96,7 @@ impl Default for Handlers {
 
 impl Handlers {
     /// Adds a handler, which runs after the others and replaces any of the same name.
+    #[must_use]
     pub fn with<H: Handler>(mut self, name: &str) -> Handlers {
         self.0.retain(|known| known.name != name);
         self.0.push(Known {
