@@ -22,8 +22,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 ROOT = Path(__file__).resolve().parent.parent
 FLOOR = 0.99
-# torch.profiler itself leaves no event for the elementwise prims, or for these two.
-UNRECORDED = ("prims.", "aten.is_complex.", "_c10d_functional._wrap_tensor_autograd.")
+# torch.profiler itself leaves no event for the elementwise prims, or for these three.
+UNRECORDED = ("prims.", "aten.is_complex.", "aten.size.", "_c10d_functional._wrap_tensor_autograd.")
 
 
 class FirstCall(TorchDispatchMode):

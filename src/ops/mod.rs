@@ -18,6 +18,7 @@ mod schema;
 
 pub(crate) use call::{Call, Context, Effects, Values};
 pub(crate) use declared::{DeclaredOperator, declare};
+pub(crate) use derive::counterpart;
 pub(crate) use given::{Blame, Outcome, Stop};
 pub(crate) use registry::Operator;
 pub(crate) use schema::{Base, Parameter, Type};

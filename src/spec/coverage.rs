@@ -20,7 +20,7 @@ pub(crate) struct Namespace {
 }
 
 /// One overload that real graphs call.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub(crate) struct Called {
     pub(crate) calls: usize,
     pub(crate) mined_calls: usize,

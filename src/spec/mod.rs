@@ -1,5 +1,4 @@
-//! Op specs: a valid call of each operator, a script that runs those calls in PyTorch, and a verdict on what a
-//! profiler saw of them. Start at [`Catalog`].
+//! Op specs: a valid call of each operator, and a script that runs those calls in PyTorch. Start at [`Catalog`].
 //!
 //! A [`Case`] is a small graph: inputs, perhaps some set-up calls, and one call under test. It exists only if its
 //! arguments bind to that very overload, the shape rule accepts them, and its inputs' [`Values`] are in range.
@@ -29,10 +28,15 @@ pub(crate) mod case;
 pub(crate) mod compare;
 pub(crate) mod coverage;
 pub(crate) mod mine;
+pub(crate) mod named;
+mod platform;
 pub(crate) mod sample;
 pub(crate) mod select;
+pub(crate) mod skip;
 pub(crate) mod workload;
 
-pub use build::{Catalog, Platform, Skip, SkipCategory};
+pub use build::Catalog;
 pub use case::{Case, Values};
+pub use platform::Platform;
+pub use skip::{Skip, SkipCategory};
 pub use workload::Workload;

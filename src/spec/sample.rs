@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::named::ByName;
 use super::workload::structural;
 use super::{Case, Catalog, Platform, Skip, SkipCategory};
 use crate::ops::Operator;
@@ -11,8 +12,18 @@ use crate::partition::digest;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Skipped {
     pub(crate) overload: String,
-    #[serde(flatten)]
-    pub(crate) skip: Skip,
+    pub(crate) category: ByName<SkipCategory>,
+    pub(crate) reason: String,
+}
+
+impl Skipped {
+    fn new(overload: &str, skip: Skip) -> Skipped {
+        Skipped { overload: overload.into(), category: ByName(skip.category), reason: skip.reason }
+    }
+
+    pub(crate) fn skip(&self) -> Skip {
+        Skip::new(self.category.0, &self.reason)
+    }
 }
 
 /// How a sample is drawn, and from what. Every report states it.
@@ -21,7 +32,7 @@ pub(crate) struct Skipped {
 pub(crate) struct Draw {
     /// The command line that draws it again.
     pub(crate) command: Option<String>,
-    pub(crate) device: Option<Platform>,
+    pub(crate) device: Option<ByName<Platform>>,
     pub(crate) seed: u64,
     pub(crate) budget: Option<usize>,
     /// The selected overloads, less the excluded ones.
@@ -50,12 +61,12 @@ impl Sample {
         for &operator in selected {
             match catalog.skip_of(operator) {
                 Some(skip) if skip.category == SkipCategory::Hardware => {
-                    draw.excluded.push(Skipped { overload: operator.name.into(), skip });
+                    draw.excluded.push(Skipped::new(operator.name, skip));
                 }
                 skip => population.push((population.len(), operator, skip)),
             }
         }
-        (draw.device, draw.population) = (Some(catalog.platform), population.len());
+        (draw.device, draw.population) = (Some(ByName(catalog.platform)), population.len());
         if let Some(budget) = draw.budget {
             // The least lots win, so a larger budget keeps the earlier picks.
             population.sort_by_cached_key(|(_, operator, _)| digest(&format!("{}:{}", draw.seed, operator.name), 32));
@@ -66,7 +77,7 @@ impl Sample {
         for (_, operator, skip) in population {
             match skip.map_or_else(|| cases(operator), Err) {
                 Ok(cases) => sample.cases.extend(cases),
-                Err(skip) => sample.skips.push(Skipped { overload: operator.name.into(), skip }),
+                Err(skip) => sample.skips.push(Skipped::new(operator.name, skip)),
             }
         }
         sample
@@ -75,9 +86,9 @@ impl Sample {
     /// Adds every structural entry that the platform can run, beyond the budget.
     pub(crate) fn add_structural(&mut self) {
         for name in structural() {
-            if name.starts_with("torch.cuda.") && self.draw.device == Some(Platform::Cpu) {
+            if name.starts_with("torch.cuda.") && self.draw.device == Some(ByName(Platform::Cpu)) {
                 let skip = Skip::new(SkipCategory::Hardware, "it needs a GPU");
-                self.draw.excluded.push(Skipped { overload: name.into(), skip });
+                self.draw.excluded.push(Skipped::new(name, skip));
             } else {
                 self.structural.push(name);
             }

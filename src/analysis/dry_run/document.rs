@@ -48,7 +48,7 @@ pub(super) fn read(source: &Source, notation: Notation) -> Result<Field, PlanErr
         }
         Notation::Yaml => from_yaml(text)?,
         // JSON is also YAML, whose reader knows the places. So its own reader only has to accept it.
-        Notation::Json => match serde_json::from_str::<de::IgnoredAny>(text) {
+        Notation::Json => match serde_json::from_str::<serde_json::Value>(text) {
             Ok(_) => from_yaml(&text.replace('\t', " "))?,
             Err(error) => return Err(broken((error.line(), error.column().max(1)), without_place(&error))),
         },

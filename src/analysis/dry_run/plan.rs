@@ -10,7 +10,7 @@ use super::document::{self, Notation};
 use super::field::{Content, Field, PlanError};
 use super::handlers::{Handler, Handlers};
 use crate::analysis::ranks::Groups;
-use crate::analysis::{Phase, units};
+use crate::analysis::{Phase, text, units};
 use crate::source::{Source, cause};
 use crate::sym::Dim;
 
@@ -63,9 +63,7 @@ impl Plan {
     /// If the file cannot be read or is not valid. The message gives the line, the column and the way to the value.
     pub fn read(path: impl AsRef<Path>, handlers: &Handlers) -> io::Result<Plan> {
         let path = path.as_ref();
-        let source = Source::read(path).map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error)))
-        })?;
+        let source = text::read(path)?;
         if source.text().lines().any(|line| line.trim_start().starts_with("def forward(")) {
             return Err(io::Error::other(format!(
                 "{} is a graph, where a plan in YAML, TOML or JSON is expected",

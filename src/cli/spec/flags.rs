@@ -12,13 +12,12 @@ use crate::cli::configs::Configs;
 use crate::ops::Operator;
 use crate::spec::build::{Extras, Variant};
 use crate::spec::mine::Order;
+use crate::spec::named::Named;
 use crate::spec::sample::{Draw, Sample};
 use crate::spec::{Case, Catalog, Platform, Skip, select};
 
 pub(super) fn platform() -> impl TypedValueParser<Value = Platform> {
-    const ALL: [Platform; 3] = [Platform::Cpu, Platform::Cuda, Platform::Rocm];
-    let named = |name: String| ALL.into_iter().find(|platform| platform.name() == name).unwrap_or(Platform::Cpu);
-    PossibleValuesParser::new(ALL.map(Platform::name)).map(named)
+    PossibleValuesParser::new(Platform::ALL.iter().map(|&(_, name)| name)).try_map(|name| Platform::named(&name))
 }
 
 /// Where cases come from.
@@ -77,7 +76,7 @@ pub(super) struct Limits {
     pub(super) top: Option<NonZeroUsize>,
 
     /// Drop cases whose inputs and results take more memory than this, such as 64MiB
-    #[arg(long, value_name = "SIZE", value_parser = units::memory)]
+    #[arg(long, value_name = "BYTES", value_parser = units::memory)]
     pub(super) max_bytes: Option<i64>,
 }
 
@@ -130,8 +129,7 @@ impl Sources {
     }
 
     pub(super) fn draw(&self, line: CommandLine) -> Draw {
-        let line =
-            line.flags("--device", [self.device.name()]).flags("--cases", self.cases.iter().map(|path| path.display()));
+        let line = line.flags("--device", [self.device]).flags("--cases", self.cases.iter().map(|path| path.display()));
         Draw { command: Some(line.0), ..Draw::default() }
     }
 }

@@ -48,8 +48,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     };
     if sample.cases.is_empty() && sample.structural.is_empty() {
         let first = sample.skips.iter().chain(&sample.draw.excluded).next();
-        let why = first.map_or(String::new(), |first| format!(": `{}` is skipped as {}", first.overload, first.skip));
-        return Err(io::Error::other(format!("there is no case to run on {}{why}", choice.sources.device.name())));
+        let why = first.map_or(String::new(), |first| format!(": `{}` is skipped as {}", first.overload, first.skip()));
+        return Err(io::Error::other(format!("there is no case to run on {}{why}", choice.sources.device)));
     }
     let workload = Workload::of(sample);
     workload.write(out)?;

@@ -127,7 +127,7 @@ fn item_operators(name: &str) -> Vec<String> {
 
 /// The parameter of `own` that supplies parameter `index` of `base`: the one of that name, or else
 /// the one in that place, if no name claims it.
-pub(super) fn counterpart(own: &Operator, base: &Operator, index: usize) -> Option<usize> {
+pub(crate) fn counterpart(own: &Operator, base: &Operator, index: usize) -> Option<usize> {
     own.schema.position(base.schema.parameters[index].name).or_else(|| {
         let placed = own.schema.parameters.get(index)?;
         (base.schema.position(placed.name).is_none() && !(placed.keyword_only && placed.ty.written)).then_some(index)

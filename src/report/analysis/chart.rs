@@ -1,9 +1,11 @@
 //! The memory timeline as a picture: for a terminal, or as SVG.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::memory::{MODEL, plural};
-use crate::analysis::{Cost, Role, units};
+use crate::analysis::{Cost, Phase, Role, units};
+use crate::diag::wording::clip;
 use crate::report::inert;
 use crate::report::summary::many;
 
@@ -11,17 +13,18 @@ const COLUMNS: usize = 72;
 const ROWS: i64 = 8;
 
 /// The live bytes at each step. `None` unless all are numbers.
-pub(super) fn numbers(cost: &Cost<'_>, role: Option<Role>) -> Option<Vec<i64>> {
+fn numbers(cost: &Cost<'_>, role: Option<Role>) -> Option<Vec<i64>> {
     cost.timeline_of(|storage| role.is_none_or(|role| storage.role == role))
         .into_iter()
         .map(|bytes| bytes.as_int())
         .collect()
 }
 
-/// Each role that holds memory, with its timeline.
+/// Each role that holds memory, with its timeline. Those that never change come first, and so lie flat in a stack.
 pub(super) fn layers(cost: &Cost<'_>) -> Option<Vec<(Role, Vec<i64>)>> {
-    let roles: std::collections::BTreeSet<Role> = cost.storages().iter().map(|storage| storage.role).collect();
-    roles.into_iter().map(|role| Some((role, numbers(cost, Some(role))?))).collect()
+    let roles: BTreeSet<(bool, Role)> =
+        cost.storages().iter().map(|own| (!matches!(own.role, Role::Input | Role::OptimizerState), own.role)).collect();
+    roles.into_iter().map(|(_, role)| Some((role, numbers(cost, Some(role))?))).collect()
 }
 
 /// For each of `columns` stretches of the timeline, the step at which most is live. So no peak is lost.
@@ -63,6 +66,14 @@ fn escaped(text: &str) -> String {
         .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
+/// The last `length` characters, which tell most of a path.
+fn ending(text: &str, length: usize) -> String {
+    match text.char_indices().nth_back(length - 1) {
+        Some((start @ 1.., _)) => format!("…{}", &text[start..]),
+        _ => text.into(),
+    }
+}
+
 /// The roles' timelines, stacked.
 pub(crate) fn svg(cost: &Cost<'_>, title: &str) -> Option<String> {
     const LEFT: f64 = 80.0;
@@ -81,9 +92,9 @@ pub(crate) fn svg(cost: &Cost<'_>, title: &str) -> Option<String> {
          <rect width=\"900\" height=\"400\" fill=\"white\"/>\n\
          <text x=\"{LEFT}\" y=\"22\" font-size=\"15\">{}</text>\n\
          <text x=\"{LEFT}\" y=\"42\" fill=\"#555\">Peak {} at {}, in {MODEL}</text>\n",
-        escaped(title),
+        escaped(&ending(title, 80)),
         units::bytes(peak.into()),
-        escaped(name),
+        escaped(&clip(name, 40)),
     );
     // Each layer is drawn down to the axis, so the lower ones are painted later.
     let mut heights: Vec<i64> = steps.iter().map(|&step| live[step]).collect();
@@ -115,13 +126,21 @@ pub(crate) fn svg(cost: &Cost<'_>, title: &str) -> Option<String> {
             units::bytes(bytes.into()),
         );
     }
+    if let Some(turn) = cost.steps().iter().position(|step| step.phase == Phase::Backward) {
+        let _ = writeln!(
+            svg,
+            "<path stroke=\"black\" d=\"M{0:.1} {bottom}v6\"/>\
+             <text x=\"{0:.1}\" y=\"{1}\" text-anchor=\"middle\">backward begins</text>",
+            LEFT + WIDTH * turn as f64 / live.len() as f64,
+            bottom + 18.0,
+        );
+    }
     let marker = LEFT + WIDTH * (summit as f64 + 0.5) / live.len() as f64;
     Some(format!(
         "{svg}<path stroke=\"black\" stroke-dasharray=\"3\" d=\"M{marker:.1} {}V{bottom}\"/>\n\
-         <text x=\"{}\" y=\"{}\" text-anchor=\"end\">{}</text>\n</svg>\n",
+         <text x=\"{}\" y=\"386\" text-anchor=\"end\">{}</text>\n</svg>\n",
         TOP - 8.0,
         LEFT + WIDTH,
-        bottom + 18.0,
         many(live.len(), "call"),
     ))
 }

@@ -32,7 +32,8 @@ pub(crate) fn built(sample: &Sample) -> String {
         format!("{}  {kind}\n  {}\n", case.id(), inert(&signature(case)))
     };
     let skips = sample.skips.iter().chain(&sample.draw.excluded);
-    let skips = skips.map(|skipped| format!("{}  skipped\n  {}\n", skipped.overload, inert(&skipped.skip.to_string())));
+    let skips =
+        skips.map(|skipped| format!("{}  skipped\n  {}\n", skipped.overload, inert(&skipped.skip().to_string())));
     let structural = sample.structural.iter().map(|name| format!("{name}  structural\n"));
     sample.cases.iter().map(case).chain(structural).chain(skips).collect()
 }
@@ -67,7 +68,7 @@ pub(crate) fn built_summary(verb: &str, sample: &Sample) -> String {
     text.extend(
         (!sample.structural.is_empty()).then(|| format!(", and {} structural entries", sample.structural.len())),
     );
-    let categories = breakdown(sample.skips.iter().map(|skipped| skipped.skip.category));
+    let categories = breakdown(sample.skips.iter().map(|skipped| skipped.category.0));
     text + &format!(". Skipped {}{categories}.\n{}", grouped(sample.skips.len()), provenance(&sample.draw))
 }
 

@@ -69,10 +69,15 @@ impl Coverage<'_> {
         let (namespaces, graphs) =
             (by_namespace(self.sample), self.called.as_ref().map(|called| (totals(called), called)));
         let graphs = graphs.map(|([overloads, calls, built, built_calls, mined_calls], called)| {
+            let overload = |(&name, Called { calls, mined_calls, skip }): (&&str, &Called)| {
+                let skip =
+                    skip.as_ref().map(|skip| json!({"category": skip.category.to_string(), "reason": skip.reason}));
+                (name.to_owned(), json!({"calls": calls, "mined_calls": mined_calls, "skip": skip}))
+            };
             json!({
                 "overloads": overloads, "built_overloads": built,
                 "calls": calls, "built_calls": built_calls, "mined_calls": mined_calls,
-                "by_overload": called,
+                "by_overload": called.iter().map(overload).collect::<serde_json::Value>(),
             })
         });
         let (with_case, overloads) = self.overloads();

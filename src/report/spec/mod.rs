@@ -36,7 +36,7 @@ fn breakdown<K: Ord + std::fmt::Display>(keys: impl IntoIterator<Item = K>) -> S
 /// The population, the exclusions, and the command that repeats the sample.
 fn provenance(draw: &Draw) -> String {
     let mut text = format!("Population: {}", many(draw.population, "overload"));
-    text.extend(draw.device.map(|device| format!(" for {}", device.name())));
+    text.extend(draw.device.map(|named| format!(" for {}", named.0)));
     text += &format!(", with {} excluded for hardware.", grouped(draw.excluded.len()));
     text.extend(
         draw.budget.map(|budget| format!(" Drawn: {}, with seed {}.", grouped(budget.min(draw.population)), draw.seed)),

@@ -8,8 +8,9 @@ use crate::report::inert;
 use crate::report::summary::{grouped, many};
 use crate::report::table::table;
 use crate::spec::SkipCategory;
-use crate::spec::build::family;
 use crate::spec::compare::{Comparison, Judged, Verdict};
+use crate::spec::named::ByName;
+use crate::spec::skip::family;
 
 const EXAMPLES: usize = 2;
 const NOTHING_PASSED: &str = "nothing passed, so the run shows nothing";
@@ -91,11 +92,11 @@ pub(crate) fn summary(comparison: &Comparison) -> String {
 }
 
 pub(crate) fn json(comparison: &Comparison) -> String {
-    let case = |case: &Judged| json!({"id": case.id, "overload": case.overload, "verdict": word(case.verdict), "category": category(case), "reason": case.reason});
+    let case = |case: &Judged| json!({"id": case.id, "overload": case.overload, "verdict": word(case.verdict), "category": category(case).map(ByName), "reason": case.reason});
     let skip = |(category, cases): (SkipCategory, Vec<&Judged>)| {
         let family = |(name, cases): (&str, Vec<&Judged>)| json!({"family": name, "cases": cases.len(), "examples": examples(&cases)});
         let families: Json = families(category, &cases).into_iter().map(family).collect();
-        json!({"category": category, "cases": cases.len(), "families": families})
+        json!({"category": ByName(category), "cases": cases.len(), "families": families})
     };
     let [passed, failed, skipped] = counts(comparison);
     let report = json!({

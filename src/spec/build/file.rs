@@ -7,6 +7,7 @@ use toml::Spanned;
 
 use super::syntax::Arguments;
 use super::{Platform, Skip, SkipCategory};
+use crate::spec::named::ByName;
 use crate::spec::select::{Patterns, plain};
 
 const VERSION: i64 = 1;
@@ -32,9 +33,9 @@ enum Builders {
 #[serde(deny_unknown_fields)]
 struct WrittenSkip {
     overloads: Spanned<String>,
-    category: SkipCategory,
+    category: ByName<SkipCategory>,
     reason: String,
-    on: Option<Vec<Platform>>,
+    on: Option<Vec<ByName<Platform>>>,
 }
 
 /// The globs before an entry, and where they stand in the file.
@@ -59,7 +60,7 @@ impl Key {
 pub(super) struct File {
     /// In the order of the file.
     pub(super) builders: Vec<(Key, Vec<Arguments>)>,
-    pub(super) skips: Vec<(Key, Skip, Option<Vec<Platform>>)>,
+    pub(super) skips: Vec<(Key, Skip, Option<Vec<ByName<Platform>>>)>,
     builder_patterns: Patterns,
     skip_patterns: Patterns,
 }
@@ -87,7 +88,7 @@ impl File {
             builders.push((Key::new(&key), parsed.map_err(invalid)?));
         }
         builders.sort_by_key(|(key, _)| key.offset);
-        let skip = |skip: WrittenSkip| (Key::new(&skip.overloads), Skip::new(skip.category, skip.reason), skip.on);
+        let skip = |skip: WrittenSkip| (Key::new(&skip.overloads), Skip::new(skip.category.0, skip.reason), skip.on);
         let skips: Vec<_> = written.skips.into_iter().map(skip).collect();
         Ok(File {
             builder_patterns: patterns(builders.iter().map(|entry| &entry.0).collect())?,
@@ -103,9 +104,8 @@ impl File {
 
     pub(super) fn skip(&self, overload: &str, platform: Platform) -> Option<Skip> {
         let mut matching = self.skip_patterns.matching(overload).into_iter().map(|index| &self.skips[index]);
-        let (_, skip, _) = matching.find(|(_, _, on)| on.as_ref().is_none_or(|on| on.contains(&platform)))?;
-        let place =
-            if skip.category == SkipCategory::KnownCrash { format!("on {}, ", platform.name()) } else { String::new() };
+        let (_, skip, _) = matching.find(|(_, _, on)| on.as_ref().is_none_or(|on| on.contains(&ByName(platform))))?;
+        let place = if skip.category == SkipCategory::KnownCrash { format!("on {platform}, ") } else { String::new() };
         Some(Skip::new(skip.category, place + &skip.reason))
     }
 }

@@ -4,7 +4,6 @@ mod builder;
 mod file;
 mod search;
 mod sibling;
-mod skip;
 mod syntax;
 mod variants;
 mod verify;
@@ -17,16 +16,15 @@ use rustc_hash::FxHashSet;
 
 use self::builder::Application;
 use self::file::{File, Key};
-pub(crate) use self::skip::family;
-pub use self::skip::{Platform, Skip, SkipCategory};
 use self::syntax::Arguments;
 pub(crate) use self::variants::Variant;
 use super::case::draft::{Draft, Step};
 use super::case::{Case, Source};
 use super::select::{self, Patterns};
+use super::{Platform, Skip, SkipCategory};
+use crate::analysis::text;
 use crate::config::Config;
 use crate::ops::Operator;
-use crate::source::cause;
 
 const BUILT_IN_TEXT: &str = concat!(include_str!("builders.toml"), include_str!("skips.toml"));
 static BUILT_IN: LazyLock<File> = LazyLock::new(|| File::parse(BUILT_IN_TEXT).expect("a test reads this file"));
@@ -91,9 +89,7 @@ impl Catalog {
     /// If the file cannot be read, or a builder in it gives no valid call. The message names the line.
     pub fn read(&mut self, path: impl AsRef<Path>) -> io::Result<()> {
         let path = path.as_ref();
-        let source = crate::Source::read(path).map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error)))
-        })?;
+        let source = text::read(path)?;
         let file = File::parse(source.text()).and_then(|file| self.verify(&file).map(|()| file));
         let file = file.map_err(|(offset, problem)| {
             let message = format!("{}:{}: {problem}", path.display(), source.position(offset).line);

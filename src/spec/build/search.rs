@@ -105,6 +105,7 @@ fn tensors(parameter: &Parameter, model: &Input, draft: &mut Draft) -> Vec<Opera
         (_, Some(_)) => vec![Operand::List(vec![new(dtype, shape), new(dtype, shape)])],
         ("mask" | "condition" | "pred", _) => vec![new(Bool, shape)],
         ("index" | "indices", _) => vec![new(I64, shape), new(I64, &[2])],
+        ("lr", _) => vec![new(dtype, &[])],
         ("self" | "input" | "a" | "A", _) => vec![new(dtype, shape)],
         _ => vec![new(dtype, shape), new(dtype, &[])],
     }

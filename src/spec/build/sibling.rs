@@ -2,7 +2,7 @@
 
 use crate::config::Config;
 use crate::meta::{DType, Device, Value};
-use crate::ops::{Base, Operator, Parameter};
+use crate::ops::{Base, Operator, Parameter, counterpart};
 use crate::spec::case::draft::{Draft, Input, Operand, Step};
 
 /// The overload whose rule `operator` borrows.
@@ -51,12 +51,10 @@ fn derive(
     Some(draft)
 }
 
-/// What the base call has for a parameter of `operator`: under that name, or else in that place.
+/// What the base call has for a parameter of `operator`.
 fn supplied(base: &Step, operator: &Operator, index: usize) -> Option<Operand> {
     let (parameter, theirs) = (&operator.schema.parameters[index], &base.operator.schema);
-    let is_free =
-        |&place: &usize| theirs.parameters.get(place).is_some_and(|at| operator.schema.position(at.name).is_none());
-    let source = theirs.position(parameter.name).or(Some(index).filter(is_free))?;
+    let source = counterpart(base.operator, operator, index)?;
     let default = || Operand::from_arg(theirs.parameters[source].default.as_ref()?, &mut |_| None);
     base.args[source].clone().or_else(|| parameter.default.is_none().then(default).flatten())
 }

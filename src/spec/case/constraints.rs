@@ -206,7 +206,7 @@ impl Site<'_> {
             | ("normal", "std")
             | ("polar", "abs")
             | ("poisson_nll_loss", "input" | "target")
-            | (_, "running_var" | "save_var" | "save_invstd" | "rstd" | "scale") => POSITIVE,
+            | (_, "running_var" | "save_var" | "save_invstd" | "rstd" | "scale" | "lr") => POSITIVE,
             ("acos" | "arccos" | "asin" | "arcsin" | "atanh" | "arctanh" | "erfinv" | "erf_inv", "self")
             | (_, "grid") => Values::Uniform(-0.9, 0.9),
             ("acosh" | "arccosh", "self") | ("zeta", "self" | "other") => Values::Uniform(1.5, 4.0),

@@ -61,6 +61,10 @@ impl Evidence {
         self.by_case.is_empty()
     }
 
+    pub(super) fn has_kernels(&self) -> bool {
+        self.by_case.values().chain([&self.outside]).any(|seen| !seen.kernels.is_empty())
+    }
+
     pub(super) fn has_range(&self, entry: &Entry) -> bool {
         self.by_case.contains_key(&entry.id)
     }

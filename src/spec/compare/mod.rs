@@ -15,11 +15,12 @@ use self::evidence::Kernels;
 use self::results::Ending;
 pub(crate) use self::results::Results;
 pub(crate) use self::roctx::Hook;
+use super::Platform;
 use super::SkipCategory::{self, NoKernel, NotRun, RuntimeError, StructuralGap};
+use super::named::ByName;
 use super::sample::Draw;
 use super::workload::manifest::{Entry, Manifest};
 use crate::diag::wording::{clip, commas};
-use crate::source::cause;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
@@ -63,10 +64,11 @@ impl Comparison {
         let skipped = manifest.skips.into_iter().map(|skipped| Judged {
             id: skipped.overload.clone(),
             overload: skipped.overload,
-            verdict: Verdict::Skip(skipped.skip.category),
-            reason: skipped.skip.reason,
+            verdict: Verdict::Skip(skipped.category.0),
+            reason: skipped.reason,
         });
         let markers_are_pooled = run.markers.as_ref().is_some_and(|(markers, _)| markers.is_pooled());
+        let is_for_gpu = manifest.sample.device.is_some_and(|ByName(platform)| platform != Platform::Cpu);
         let notes = [
             (
                 run.truth.is_pooled(),
@@ -75,6 +77,10 @@ impl Comparison {
             (
                 markers_are_pooled,
                 "the markers have no `fxi:` ranges, so they are pooled: a case can pass on another's evidence",
+            ),
+            (
+                is_for_gpu && !run.truth.has_kernels(),
+                "the cases are for a GPU, but the trace ties no kernel to a launch, so only markers are judged",
             ),
             (
                 run.results.is_none(),
@@ -161,8 +167,4 @@ fn names(kernels: &Kernels) -> String {
 
 fn malformed(path: &Path, problem: impl Display) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, format!("{}: {problem}", path.display()))
-}
-
-fn unreadable(path: &Path, error: &dyn Display) -> io::Error {
-    io::Error::other(format!("cannot read {}: {}", path.display(), cause(error)))
 }

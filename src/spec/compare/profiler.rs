@@ -1,18 +1,16 @@
 //! Reads the JSON that torch.profiler writes, gzipped or not.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use flate2::bufread::MultiGzDecoder;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
 use super::evidence::{Evidence, RANGE, Ranges};
-use super::{malformed, unreadable};
-use crate::source::Source;
+use super::malformed;
+use crate::analysis::text;
 
 /// How many operators around a launch get its kernel, from the outermost on.
 const NESTING: usize = 256;
@@ -27,9 +25,10 @@ struct Trace {
 #[serde(default, expecting = "an event")]
 struct Event {
     ph: String,
+    #[serde(deserialize_with = "category")]
     cat: String,
     name: String,
-    // Writers differ in whether these four are numbers or strings.
+    // Writers differ in whether these four and a correlation are numbers or strings.
     pid: Json,
     tid: Json,
     ts: Json,
@@ -54,7 +53,8 @@ struct Span<'a> {
 
 impl Event {
     fn correlation(&self) -> Option<i64> {
-        self.args.as_ref()?.correlation.as_i64()
+        let id = &self.args.as_ref()?.correlation;
+        id.as_i64().or_else(|| number(id).map(|id| id as i64))
     }
 }
 
@@ -116,24 +116,21 @@ impl Evidence {
     }
 }
 
+/// Older profilers write `Kernel`.
+fn category<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    String::deserialize(deserializer).map(|name| name.trim().to_lowercase())
+}
+
+fn number(value: &Json) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
 fn nanoseconds(microseconds: &Json) -> Option<i64> {
-    let value = microseconds.as_f64().or_else(|| microseconds.as_str()?.parse().ok())?;
-    Some((value * 1000.0).round() as i64)
+    Some((number(microseconds)? * 1000.0).round() as i64)
 }
 
 fn events(path: &Path) -> io::Result<Vec<Event>> {
-    let read = || {
-        let mut file = BufReader::new(File::open(path)?);
-        if file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
-            Source::from_reader(MultiGzDecoder::new(file))
-        } else {
-            Source::from_reader(file)
-        }
-    };
-    let source = read().map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => malformed(path, "the trace is cut off"),
-        _ => unreadable(path, &error),
-    })?;
+    let source = text::read(path)?;
     let parsed = match source.text().trim_start().chars().next() {
         Some('{') => serde_json::from_str::<Trace>(source.text()).map(|trace| trace.events),
         Some('[') => serde_json::from_str(source.text()).map(Some),

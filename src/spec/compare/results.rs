@@ -6,8 +6,8 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{malformed, unreadable};
-use crate::source::Source;
+use super::malformed;
+use crate::analysis::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -38,7 +38,7 @@ pub(crate) struct Results(pub(super) FxHashMap<String, (Ending, String)>);
 
 impl Results {
     pub(crate) fn read(path: &Path, workload: &str) -> io::Result<Results> {
-        let source = Source::read(path).map_err(|error| unreadable(path, &error))?;
+        let source = text::read(path)?;
         let mut results = Results::default();
         for (number, text) in (1..).zip(source.text().lines()).filter(|(_, text)| !text.trim().is_empty()) {
             let problem = match serde_json::from_str(text) {

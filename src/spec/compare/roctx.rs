@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
 use super::evidence::{Evidence, RANGE, Ranges};
-use super::{malformed, sheet, unreadable};
+use super::{malformed, sheet};
+use crate::source::cause;
 
 const MARKER_FILES: &str = "marker_api_trace.csv";
 const COUNTER_FILES: &str = "counter_collection.csv";
@@ -17,7 +17,7 @@ const MARKER_COLUMNS: [&str; 7] =
     ["Domain", "Function", "Process_Id", "Thread_Id", "Correlation_Id", "Start_Timestamp", "End_Timestamp"];
 
 /// How many markers show that the profiler's C++ hook saw a call.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Hook {
     pub(crate) forward: usize,
     pub(crate) backward: usize,
@@ -100,7 +100,8 @@ impl Evidence {
 fn files(folder: &Path, ending: &str) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in WalkBuilder::new(folder).standard_filters(false).sort_by_file_name(Ord::cmp).build() {
-        let entry = entry.map_err(|error| unreadable(folder, &error))?;
+        let entry =
+            entry.map_err(|error| io::Error::other(format!("cannot read {}: {}", folder.display(), cause(&error))))?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
         // macOS keeps a file's attributes in a second one, whose name begins with `._`.
         if name.ends_with(ending) && !name.starts_with("._") && entry.path().is_file() {

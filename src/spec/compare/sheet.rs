@@ -3,9 +3,9 @@
 use std::io;
 use std::path::Path;
 
-use super::{malformed, unreadable};
+use super::malformed;
+use crate::analysis::text;
 use crate::diag::wording::{clip, count};
-use crate::source::Source;
 
 /// How many rows may stand above the header, such as a title or Excel's `sep=;`.
 const PREAMBLE: usize = 20;
@@ -22,6 +22,9 @@ impl Cell<'_> {
     pub(super) fn number(self) -> Result<i64, String> {
         let Cell { column, text } = self;
         let digits = text.trim_start_matches(['=', '\'']).trim_matches('"');
+        if let Some(exact) = with_every_digit(digits) {
+            return Ok(exact);
+        }
         let groups: Vec<&str> = digits.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}', '\u{2019}']).collect();
         let groups = match &groups[..] {
             [whole @ .., "0" | "00"] if !whole.is_empty() => whole,
@@ -41,6 +44,14 @@ impl Cell<'_> {
     }
 }
 
+/// Reads `4.1234E+4`, but not `4.12E+4`, which may have been rounded.
+fn with_every_digit(text: &str) -> Option<i64> {
+    let (mantissa, exponent) = text.split_once(['e', 'E'])?;
+    let (whole, fraction) = mantissa.split_once(['.', ','])?;
+    let (kept, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
+    format!("{whole}{kept}").parse().ok().filter(|_| rest.bytes().all(|digit| digit == b'0'))
+}
+
 /// `Correlation_ID`, `correlation id` and `Correlation_Id` are one name.
 fn same_name(a: &str, b: &str) -> bool {
     let letters =
@@ -54,7 +65,7 @@ pub(super) fn read<const N: usize>(
     columns: [&str; N],
     mut visit: impl FnMut([Cell<'_>; N]) -> Result<(), String>,
 ) -> io::Result<()> {
-    let source = Source::read(path).map_err(|error| unreadable(path, &error))?;
+    let source = text::read(path)?;
     let rows = |delimiter: u8| {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);

@@ -50,7 +50,7 @@ impl Workload {
     /// The text of `workload.py`.
     pub fn script(&self) -> String {
         let mut devices = self.sample.cases.iter().map(|case| case.draft.device).filter(|device| !device.is_cpu());
-        let device = devices.next().or(self.sample.draw.device.map(super::Platform::device));
+        let device = devices.next().or(self.sample.draw.device.map(|named| named.0.device()));
         let head = json!({"workload": self.manifest.workload, "device": device.map_or("cpu", |device| device.kind())});
         let structural = self.sample.structural.iter().map(|name| json!({"id": name}));
         let mut data = String::new();

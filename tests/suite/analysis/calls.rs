@@ -102,3 +102,14 @@ fn a_ranks_figures_are_those_of_its_part_of_a_dtensor_and_unknown_without_the_me
     assert_eq!(figures("world_size: 3\nmesh: [3]"), [three.clone(), three, two]);
     assert_eq!(figures(""), [json!([null, null])]);
 }
+
+#[test]
+fn json_holds_what_the_values_break_and_what_is_wrong_with_the_plan() {
+    let graph = graph_text(r#"x: "f32[10]""#, "rows: \"i64[u0, 1]\" = aten.nonzero.default(x)\nreturn (rows,)");
+    let files = [("g.py", &*graph), ("p.yaml", "scopes: {a: [rows, x]}")];
+    let run = run_with(&files, "calls g.py --bind u0=11 --format json");
+    assert_eq!((run.status, &run.json()["files"][0]["diagnostics"][0]["code"]), (1, &json!("invalid-value")));
+    let run = run_with(&files, "calls g.py --plan p.yaml --format json");
+    let error = json!({"error": "p.yaml:1:10: scopes.a: `rows` comes after `x`"});
+    assert_eq!((run.status, &run.json()["files"][0]["graphs"][0]), (2, &error));
+}

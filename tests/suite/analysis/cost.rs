@@ -3,7 +3,7 @@
 use fxi::analysis::{Scope, cost};
 use serde_json::json;
 
-use super::{assert_fails, branching, cost_of, graph_text, run_with, subgraph};
+use super::{assert_fails, branching, cost_of, dry_run, graph_text, run_with, subgraph};
 use crate::scratch::Scratch;
 use crate::support::{CLEAN, fxi, graph, graph_of_call, read};
 
@@ -285,4 +285,40 @@ fn without_a_device_a_batch_norm_is_taken_to_save_its_statistics() {
         "aten._native_batch_norm_legit_no_training.default(<f32[2, 3]>, None, None, <f32[3]>, <f32[3]>, 0.1, 1e-05)";
     let report = cost_of(&graph_of_call(call), "");
     assert_eq!(json!([report["peak_live_bytes"], report["bytes_moved"], report["estimate"]]), json!([96, 96, true]));
+}
+
+#[test]
+fn a_formula_is_not_run_wherever_a_spreadsheet_cuts_the_row() {
+    let scratch = Scratch::empty();
+    let body = "# Annotation: {'module_fqn': 'a;=1+1; @b'} File: m.py:3 in f, code: x\nneg = aten.neg.default(x)\nreturn (neg,)";
+    let csv = scratch.path("t.csv").display().to_string();
+    assert_eq!(run_with(&[("g.py", &graph_text(MATRICES, body))], &format!("cost g.py --csv {csv}")).status, 0);
+    assert_eq!(read(csv).lines().nth(1).and_then(|row| row.split(',').nth(4)), Some("a;'=1+1;' @b"));
+}
+
+#[test]
+fn a_timeline_is_not_written_over_an_input_or_over_another() {
+    let files = [("g.py", &*graph_text(MATRICES, "return (x,)")), ("p.yaml", ""), ("out", "")];
+    assert_fails(&run_with(&files, "cost g.py --csv g.py"), 2, "g.py is an input");
+    assert_fails(&run_with(&files, "dry-run p.yaml g.py --storages p.yaml"), 2, "p.yaml is an input");
+    assert_fails(&run_with(&files, "cost g.py --csv out --storages out"), 2, "two flags would write out");
+}
+
+#[test]
+fn a_line_of_the_model_is_an_origin_as_in_a_finding() {
+    let body = "# File: model.py:9 in forward, code: x @ w\nmm = aten.mm.default(x, w)\nreturn (mm,)";
+    let report = cost_of(&graph_text(MATRICES, body), "");
+    for node in [&report["peak_at"], &report["nodes"][0], &report["lines"][0]] {
+        assert_eq!(node["origin"], json!({"file": "model.py", "line": 9}));
+    }
+}
+
+#[test]
+fn every_total_that_leaves_out_a_call_says_so() {
+    let graph =
+        graph_text(r#"x: "f32[s0, 8][8, 1]cpu", v: "f32[8][1]cpu""#, "mv = aten.mv.default(x, v)\nreturn (mv,)");
+    let table = run_with(&[("g.py", &graph)], "cost g.py --bind s0=2,4").stdout;
+    assert!(table.contains("aten.mv.default (1 call)") && table.contains("s0 = 4  at least 0"), "{table}");
+    let ranks = dry_run("symbols: {s0: 4}", &graph, "").stdout;
+    assert!(ranks.lines().nth(1).is_some_and(|row| row.contains("at least 0")), "{ranks}");
 }

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::{assert_fails, dry_run, graph_text, run_with};
-use crate::support::{Run, fxi};
+use crate::scratch::Scratch;
+use crate::support::{Run, fxi, read};
 
 /// Each tensor has 400 bytes.
 fn step(plan: &str, flags: &str) -> Run {
@@ -104,4 +105,26 @@ fn a_hot_expert_moves_the_work_to_its_rank_and_the_report_does_not_depend_on_the
     assert_eq!(flops(&report("balanced", "1")), [router + 8192 * row; 4]);
     assert_eq!(flops(&hotspot), [router, router, router + 4 * 8192 * row, router]);
     assert_eq!(hotspot, report("hotspot", "4"));
+}
+
+#[test]
+fn ranks_that_cannot_differ_each_have_the_same_report() {
+    let mut report = step("world_size: 3", "--backward b.py --format json").json();
+    let ranks = report["ranks"].as_array_mut().unwrap();
+    assert_eq!(ranks.iter_mut().map(|rank| rank["rank"].take()).collect::<Vec<_>>(), [0, 1, 2]);
+    assert!(ranks[0]["peak_live_bytes"] == 2400 && ranks.iter().all(|rank| *rank == ranks[0]));
+    let one = step("world_size: 3", "--backward b.py --rank 2 --format json").json();
+    assert_eq!(json!([one["world_size"], one["ranks"][0]["rank"], one["ranks"][1]]), json!([3, 2, null]));
+    assert_fails(&step("world_size: 65536", "--backward b.py"), 0, "0-65535");
+}
+
+#[test]
+fn the_chart_of_a_step_has_what_never_changes_at_the_bottom_and_marks_the_backward() {
+    let scratch = Scratch::empty();
+    step("optimizer: {bytes_per_parameter: 8}", &format!("--backward b.py --svg {}", scratch.path("svg").display()));
+    let svg = read(scratch.path("svg"));
+    // The layers are painted from the top down.
+    let places = ["temporaries", "activations", "optimizer state", "inputs", "backward begins"]
+        .map(|label| svg.find(&format!(">{label}<")).unwrap());
+    assert!(places.is_sorted(), "{svg}");
 }

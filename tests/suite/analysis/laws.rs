@@ -54,3 +54,18 @@ proptest! {
         prop_assert_eq!(run.stdout.contains("3 ranks wait for each other"), swapped == [true; 3] || swapped == [false; 3]);
     }
 }
+
+/// Each level calls the next twice, so there are 2⁴⁰ ways down. Every subgraph must be read just once.
+#[test]
+fn binding_reads_a_subgraph_once_however_often_it_is_called() {
+    let inputs = r#"x: "f32[s0][1]cpu""#;
+    let twice = "inner = self.inner\na = hop.invoke_subgraph(inner, 'a', x)\nb = hop.invoke_subgraph(inner, 'b', x)\nreturn (x,)";
+    let nest = |inner: String, _| {
+        let indented =
+            inner.replacen("GraphModule", "inner", 1).lines().map(|line| format!("    {line}\n")).collect::<String>();
+        graph_text(inputs, twice) + &indented
+    };
+    let open = graph(&(0..40).fold(graph_text(inputs, "return (x,)"), nest));
+    let bound = bind(&open, &fxi::infer(&open), [("s0", 4)], &fxi::Config::default());
+    assert_eq!(bound.inference().value(open.find("x").unwrap()).to_string(), "f32[4][1]cpu");
+}

@@ -33,8 +33,8 @@ fn yaml_toml_and_json_have_one_meaning() {
 }
 
 #[test]
-fn a_plan_as_windows_saves_it_gives_the_same_report() {
-    let (scratch, text) = (Scratch::empty(), "graphs: g.py\r\nsymbols:\r\n  u0: 3\r\n");
+fn a_plan_from_a_web_page_as_windows_saves_it_gives_the_same_report() {
+    let (scratch, text) = (Scratch::empty(), "# def forward(self, x):\r\ngraphs: g.py\r\nsymbols:\r\n  u0:\u{a0}3\r\n");
     scratch.write("g.py", selecting());
     scratch.write(
         "p.yaml",
@@ -93,7 +93,7 @@ fn an_error_points_at_its_place_and_suggests_the_near_name() {
         (("p.toml", "world_size = 2\n[symbols]\nu0 = true"), "p.toml:3:1: symbols.u0: expected an integer"),
         (("p.toml", "world_size = "), "p.toml:1:"),
         (("p.json", "{\n  \"symbols\": {\"u0\": false}}"), "p.json:2:15: symbols.u0"),
-        (("p.json", "{\"symbols\": {},}"), "p.json:1:16: "),
+        (("p.json", "{\"symbols\": {},}"), "p.json:1:16: trailing comma"),
         (("p.py", &selecting()), "is a graph, where a plan"),
     ] {
         assert_fails(&run_with(&[file, ("g.py", &selecting())], &format!("dry-run {} g.py", file.0)), 2, message);
@@ -185,4 +185,22 @@ fn a_supplied_value_must_be_possible_and_agree_with_the_others() {
         "this makes u0 = 3, but symbols.u0 makes it 2",
     );
     assert_fails(&dry_run("symbols: {u0: 2}", &selecting(), "--bind u0=3"), 0, "peak 64 B");
+}
+
+#[test]
+fn an_entry_is_judged_against_all_the_scopes_of_its_rule() {
+    let layer = |n: usize| {
+        format!(
+            "# Annotation: {{'module_fqn': 'layers.{n}'}} File: m.py:9 in forward, code: x
+            rows_{n}{n}: \"i64[u{n}, 1][1, 1]cpu\" = aten.nonzero.default(x)\n"
+        )
+    };
+    let graph = graph_text(r#"x: "f32[10][1]cpu""#, &((0..30).map(layer).collect::<String>() + "return (x,)"));
+    let mock = |n: usize| format!("{{node: rows_{n}{n}, return: {{tensor: {{shape: [3, 1], dtype: i64}}}}}}");
+    let mocks = (0..30).map(mock).collect::<Vec<_>>().join(", ");
+    let plan =
+        with_rules("", &[&format!("{{match: 'layers.*', handler: operator_debug, inputs: {{mocks: [{mocks}]}}}}")]);
+    assert_fails(&dry_run(&plan, &graph, ""), 0, "peak 64 B");
+    let misspelt = dry_run(&plan.replace("rows_2929", "rowz_2929"), &graph, "");
+    assert_fails(&misspelt, 2, "no rank has a node called `rowz_2929` in the rule's scopes: did you mean `rows_2929`?");
 }

@@ -224,3 +224,12 @@ fn the_ranks_of_one_log_are_compared_stage_by_stage() {
     assert_eq!(run(&(log.clone() + &again)).status, 0);
     assert_fails(&run(&log.replace("[rank1]", "[rank2]")), 2, "no graph of rank 1");
 }
+
+#[test]
+fn findings_past_the_limit_are_still_counted() {
+    let body: String = (0..1003).map(|n| format!("m{n} = aten.mm.default(x, y)\n")).collect();
+    let texts = [graph_text(INPUTS, &(body + "return (x,)")), rank_text(&[])];
+    let run = compare_texts(&texts, "--format json");
+    assert_eq!(run.json()["files"][0]["omitted_diagnostics"], 3);
+    assert_fails(&run, 1, "1,003 errors");
+}

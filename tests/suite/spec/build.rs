@@ -212,3 +212,17 @@ fn cases_and_skips_from_rust_override_the_built_in_ones() {
     g.input("y", "f32[s0]").unwrap();
     assert_eq!(Case::new(g.graph()).unwrap_err().message(), "`y` cannot be part of a case");
 }
+
+#[test]
+fn rates_and_observers_get_what_their_kernels_read() {
+    let call = |overload: &str| plain(overload).to_string();
+    for optimizer in ["adam", "adamw", "adagrad", "sgd"] {
+        assert!(call(&format!("aten._fused_{optimizer}_.tensor_lr")).contains("lr = f32[] ~ uniform(0.5, 2.5)"));
+    }
+    assert!(call("aten.fused_moving_avg_obs_fake_quant.default").ends_with("i32[1] ~ const(0), 0.5, 0, 255, 0)"));
+    assert!(call("quantized_decomposed.choose_qparams.tensor").ends_with("torch.uint8)"));
+    assert_eq!(
+        Catalog::new(Platform::Cpu).cases("prims.xor_sum.default").unwrap_err().category,
+        SkipCategory::Hardware
+    );
+}

@@ -259,12 +259,46 @@ fn a_gzipped_trace_reads_the_same_and_a_cut_off_one_is_an_error() {
     let gzipped = encoder.finish().unwrap();
     bench.scratch.write("trace.json", &gzipped);
     assert_eq!(bench.report(), expected);
-    for whole in [&gzipped[..], text.as_bytes()] {
+    for (whole, part) in [(&gzipped[..], "its gzip stream"), (text.as_bytes(), "the trace")] {
         bench.scratch.write("trace.json", &whole[..whole.len() / 2]);
-        assert_fails(&bench.run(&[]), "trace.json: the trace is cut off");
+        assert_fails(&bench.run(&[]), &format!("trace.json: {part} is cut off"));
     }
     bench.scratch.write("trace.json", "{}");
     assert_fails(&bench.run(&[]), "trace.json: it is not a torch.profiler trace");
     bench.scratch.write("manifest.json", text);
     assert_fails(&bench.run(&[]), "manifest.json: it is not a manifest");
+}
+
+#[test]
+fn a_trace_and_a_csv_that_another_program_wrote_again_keep_their_kernels() {
+    let bench = Bench::new();
+    bench.on_gpu();
+    let [rows, counters] = bench.roctx(&[(ADD, "aten::add", "k1"), (MM, "aten::mm", "k 3")]);
+    bench.scratch.write("trace.json", read(bench.scratch.path("trace.json")).replace("k3", "k 3"));
+    let expected = bench.report();
+    assert_eq!(
+        [ADD, MM].map(|case| &expected["cases"][case]["reason"]),
+        ["a marker matches, with a kernel of the truth"; 2]
+    );
+    bench.scratch.edit("trace.json", |trace| {
+        for event in trace["traceEvents"].as_array_mut().unwrap() {
+            let id = event["args"]["correlation"].as_f64().unwrap();
+            event["args"]["correlation"] = if event["cat"] == "kernel" { json!(id) } else { json!(id.to_string()) };
+            event["cat"] = json!(event["cat"].as_str().unwrap().replace("kernel", "Kernel"));
+        }
+    });
+    bench
+        .scratch
+        .write("markers/run/7_marker_api_trace.csv", rows.replace("1700000000000000101", "1.700000000000000101E+18"));
+    bench.scratch.write("markers/run/7_counter_collection.csv", counters.replace("k 3", "k\u{a0}3"));
+    assert_eq!(bench.report(), expected);
+}
+
+#[test]
+fn a_trace_of_gpu_cases_without_kernels_gets_a_warning() {
+    let bench = Bench::new();
+    bench.scratch.edit("manifest.json", |manifest| manifest["sample"]["device"] = json!("cuda"));
+    assert!(bench.run(&[]).stderr.contains("warning: the cases are for a GPU, but the trace ties no kernel"));
+    bench.on_gpu();
+    assert_eq!(bench.report()["warnings"], json!([]));
 }

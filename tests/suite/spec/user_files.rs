@@ -38,7 +38,7 @@ fn a_file_overrides_builders_and_skips_and_forms_follow_it() {
     assert_eq!(report["skips"][0]["reason"], "on cpu, our driver faults");
     assert_eq!(each(&with_file(CASES, &["relu.default", "--device", "cuda"]).json(), "source"), ["schema"]);
 
-    let text = format!("\u{feff}{}", CASES.replace('\n', "\r\n"));
+    let text = format!("\u{feff}{}", CASES.replace('\n', "\r\n").replace(" = ", "\u{a0}= "));
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(with_file(utf16, &selection).json()["cases"], report["cases"]);
 }
@@ -68,7 +68,10 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
         assert_fails(&run, "cases.toml:2: ");
     }
     assert_fails(&with_file("version = 2", &["mm"]), "fxi reads version 1, not 2");
-    assert_fails(&with_file(CASES.replace("known-crash", "crash"), &["mm"]), "cases.toml:10: unknown variant `crash`");
+    assert_fails(
+        &with_file(CASES.replace("known-crash", "crash"), &["mm"]),
+        "cases.toml:10: there is no category called `crash`",
+    );
 }
 
 proptest! {

@@ -2,40 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
-use crate::meta::Device;
-
-/// What the cases are to run on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Platform {
-    /// The CPU.
-    Cpu,
-    /// An NVIDIA GPU.
-    Cuda,
-    /// An AMD GPU, which PyTorch also calls `cuda`.
-    Rocm,
-}
-
-impl Platform {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Platform::Cpu => "cpu",
-            Platform::Cuda => "cuda",
-            Platform::Rocm => "rocm",
-        }
-    }
-
-    pub(crate) fn device(self) -> Device {
-        Device::new("cuda", Some(0)).filter(|_| self != Platform::Cpu).unwrap_or(Device::CPU)
-    }
-}
+use super::named::Named;
 
 /// The kind of reason for a skip. It is displayed as reports name it: `no-builder`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum SkipCategory {
     /// Nothing gives a valid call.
@@ -60,14 +30,30 @@ pub enum SkipCategory {
     NotRun,
 }
 
+impl Named for SkipCategory {
+    const NOUN: &str = "category";
+    const ALL: &[(SkipCategory, &str)] = &[
+        (SkipCategory::NoBuilder, "no-builder"),
+        (SkipCategory::RuntimeError, "runtime-error"),
+        (SkipCategory::KnownCrash, "known-crash"),
+        (SkipCategory::Hardware, "hardware"),
+        (SkipCategory::NeedsForwardState, "needs-forward-state"),
+        (SkipCategory::NeedsLibrary, "needs-library"),
+        (SkipCategory::IncompleteSpec, "incomplete-spec"),
+        (SkipCategory::NoKernel, "no-kernel"),
+        (SkipCategory::StructuralGap, "structural-gap"),
+        (SkipCategory::NotRun, "not-run"),
+    ];
+}
+
 impl fmt::Display for SkipCategory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
+        f.write_str(self.name())
     }
 }
 
 /// Why an overload has no case.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Skip {
     /// The kind of reason.
