@@ -14,6 +14,9 @@ use crate::ops::Base;
 /// The storage of each tensor in a node's value, in order.
 pub(super) type Held = SmallVec<[usize; 2]>;
 
+/// Past this many tensors, taking an item out of a tuple does not look at the others.
+pub(super) const LONG_TUPLE: usize = 16;
+
 /// The state of one run of one graph.
 pub(super) struct Frame<'a, 's> {
     pub(super) part: Part<'a, 's>,

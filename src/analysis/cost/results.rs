@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::Role;
-use super::frame::{Frame, Held};
+use super::frame::{Frame, Held, LONG_TUPLE};
 use super::walk::{Habits, Walk};
 use crate::analysis::Site;
 use crate::analysis::site::{each_tensor, payload, spread};
@@ -47,7 +47,7 @@ impl<'a> Walk<'a> {
             items.iter().for_each(|item| each_tensor(item, &mut |_| count += 1));
             count
         };
-        let is_flat = all.len() == items.len() && items.len() > 16;
+        let is_flat = all.len() == items.len() && items.len() > LONG_TUPLE;
         let start = if is_flat { index } else { count(&items[..index]) };
         let held = Held::from_slice(all.get(start..start + count(&items[index..=index]))?);
         // The item's annotation has the dump's own name for a size that depends on data.
@@ -59,7 +59,7 @@ impl<'a> Walk<'a> {
             let renamed = |name: &str| {
                 Some(tensor.shape[own.iter().take(tensor.rank()).position(|size| size.as_symbol() == Some(name))?])
             };
-            for &sibling in frame.held[tuple.index()].iter().take(16) {
+            for &sibling in frame.held[tuple.index()].iter().take(LONG_TUPLE) {
                 self.cost.storages[sibling].bytes = self.cost.storages[sibling].bytes.substitute(&renamed);
             }
             if let Some(step) = self.cost.steps.get_mut(self.cost.storages[storage].live.start) {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Access;
-use super::frame::{Frame, Held};
+use super::frame::{Frame, Held, LONG_TUPLE};
 use super::walk::{Habits, Walk};
 use crate::analysis::Site;
 use crate::analysis::site::{each_tensor, payload, spread};
@@ -89,7 +89,10 @@ impl<'a> Walk<'a> {
             let Some(id) = arg.as_node().filter(|&id| previous.replace(id) != Some(id)) else { return };
             let (held, tensor) = (&frame.held[id.index()], site.inference.value(id).as_tensor());
             // An item of a long tuple reads only itself, or taking them all out would take quadratic time.
-            for &storage in held.iter().filter(|_| held.len() <= 16 || site.node().target != Target::GetItem) {
+            if held.len() > LONG_TUPLE && site.node().target == Target::GetItem {
+                return;
+            }
+            for &storage in held {
                 let own = &mut self.cost.storages[storage];
                 (own.live.end, own.last_reader) = (own.live.end.max(step + 1), Some(step));
                 let bytes = match touch {

@@ -60,8 +60,9 @@ impl Loaded {
         File { path: &self.path, source: &self.source, checked: &self.checked }
     }
 
-    pub(super) fn into_dump(self) -> Dump {
-        Dump::new(self.path, self.source, &self.checked)
+    /// The text is copied, which leaves behind the spare room of the buffer that it was read into.
+    pub(super) fn dump(&self) -> Dump {
+        Dump::new(self.path.clone(), self.source.clone(), &self.checked)
     }
 
     /// The file's one graph.

@@ -145,7 +145,7 @@ impl<'a> Step<'a> {
             };
             (outcome, rank.usage.clone())
         })?;
-        Ok((Outcome { dumps: own.map(|loaded| loaded.map(Loaded::into_dump)), ..outcome }, usage))
+        Ok((Outcome { dumps: own.map(|loaded| loaded.as_ref().map(Loaded::dump)), ..outcome }, usage))
     }
 
     /// One rank's report. Its timeline is written where the flags say.
@@ -167,12 +167,7 @@ impl<'a> Step<'a> {
         }
         let mut dumps = Vec::new();
         for (phase, files) in self.files.iter().enumerate() {
-            dumps.extend(
-                files
-                    .shared
-                    .iter()
-                    .map(|loaded| Dump::new(loaded.path.clone(), loaded.source.clone(), &loaded.checked)),
-            );
+            dumps.extend(files.shared.iter().map(Loaded::dump));
             dumps.extend(outcomes.iter_mut().filter_map(|outcome| outcome.dumps[phase].take()));
         }
         let (mut unresolved, mut told) = (Vec::new(), FxHashSet::default());

@@ -25,9 +25,10 @@ pub(crate) struct Costed<'a> {
 }
 
 impl Costed<'_> {
-    /// The line of the dump.
+    /// The line of the dump. It is asked of the line's start, as a column takes long to count among many inputs.
     fn line(&self, site: Site<'_>, phase: Phase) -> usize {
-        self.files[phase as usize].positions(site.node().span()).0.line
+        let source = self.files[phase as usize].source;
+        source.position(source.line_range(source.line_of(site.node().span().range().start)).start).line
     }
 
     /// A node, for a program.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::spec::select::plain;
 use crate::spec::workload::manifest::Entry;
 
 /// A range around a case is named this, and the case's id.
@@ -15,7 +16,7 @@ pub(super) type Kernels = BTreeSet<Arc<str>>;
 /// What happened within one range.
 #[derive(Debug, Default)]
 pub(super) struct Seen {
-    /// By name. Markers of one name are one.
+    /// By name, with `aten::add` as `aten.add`. Markers of one name are one.
     pub(super) markers: BTreeMap<String, Kernels>,
     pub(super) kernels: Kernels,
 }
@@ -47,7 +48,7 @@ impl<'a, Process: Ord + Copy> Ranges<'a, Process> {
 
 impl Seen {
     pub(super) fn mark<'k>(&mut self, name: &str, kernels: impl IntoIterator<Item = &'k Arc<str>>) {
-        self.markers.entry(name.into()).or_default().extend(kernels.into_iter().cloned());
+        self.markers.entry(plain(name)).or_default().extend(kernels.into_iter().cloned());
     }
 }
 
@@ -75,8 +76,14 @@ impl Evidence {
 
     /// The kernels of the markers that match a case. `None` if no marker does.
     pub(super) fn matching(&self, entry: &Entry) -> Option<Kernels> {
-        let markers = self.seen(entry)?.markers.iter().filter(|(marker, _)| matches(marker, entry));
-        markers.map(|(_, kernels)| kernels.clone()).reduce(|all, more| &all | &more)
+        let (markers, name) = (&self.seen(entry)?.markers, &*entry.overload);
+        let matching: Vec<&Kernels> = if entry.is_structural() {
+            markers.iter().filter(|(marker, _)| marks_structural(marker, name)).map(|(_, kernels)| kernels).collect()
+        } else {
+            let packet = name.rsplit_once('.').map_or(name, |(packet, _)| packet);
+            [packet, name].into_iter().filter_map(|marker| markers.get(marker)).collect()
+        };
+        (!matching.is_empty()).then(|| matching.into_iter().flatten().cloned().collect())
     }
 
     /// Every kernel that a case ran. Without ranges, those of its operator stand in.
@@ -86,15 +93,7 @@ impl Evidence {
     }
 }
 
-fn matches(marker: &str, entry: &Entry) -> bool {
-    let name = &*entry.overload;
-    if !entry.is_structural() {
-        let marker = marker.trim_start_matches("torch.ops.");
-        let parts = marker.split_once("::").or_else(|| marker.split_once('.'));
-        let rest =
-            parts.and_then(|(namespace, rest)| name.strip_prefix(namespace)?.strip_prefix('.')?.strip_prefix(rest));
-        return rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    }
+fn marks_structural(marker: &str, name: &str) -> bool {
     let class = |prefix: &str, suffix: &str| Some(name.strip_prefix(prefix)?.strip_suffix(suffix)?.trim_matches('.'));
     let (class, method) = match (class("nn.Module", "__call__"), class("Optimizer", "step")) {
         (Some(class), _) => (class, ".forward"),
