@@ -12,6 +12,8 @@ use crate::spec::select::{Patterns, plain};
 
 const VERSION: i64 = 1;
 
+type Platforms = Vec<ByName<Platform>>;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
@@ -35,7 +37,7 @@ struct WrittenSkip {
     overloads: Spanned<String>,
     category: ByName<SkipCategory>,
     reason: String,
-    on: Option<Vec<ByName<Platform>>>,
+    on: Option<Platforms>,
 }
 
 /// The globs before an entry, and where they stand in the file.
@@ -60,7 +62,7 @@ impl Key {
 pub(super) struct File {
     /// In the order of the file.
     pub(super) builders: Vec<(Key, Vec<Arguments>)>,
-    pub(super) skips: Vec<(Key, Skip, Option<Vec<ByName<Platform>>>)>,
+    pub(super) skips: Vec<(Key, Skip, Option<Platforms>)>,
     builder_patterns: Patterns,
     skip_patterns: Patterns,
 }
