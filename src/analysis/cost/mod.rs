@@ -19,9 +19,11 @@ mod walk;
 use std::fmt;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use breakdown::{Group, Key};
 pub(crate) use flops::has_formula;
-pub(crate) use nested::{Body, predicate};
+pub(crate) use nested::{Body, NESTED_NODES, predicate};
 pub(crate) use roofline::{Hardware, Roofline};
 pub use timeline::Peak;
 pub(crate) use timeline::{magnitude, split};
@@ -38,7 +40,7 @@ use crate::sym::Dim;
 #[derive(Clone, Debug, Default)]
 pub struct Cost<'a> {
     steps: Vec<Step<'a>>,
-    blocks: Vec<Block<'a>>,
+    storages: Vec<Storage<'a>>,
     /// What each step reads and writes, one step after another.
     accesses: Vec<Access>,
     /// By id, the step of each call of the first graph.
@@ -70,7 +72,7 @@ pub struct Step<'a> {
 /// One storage.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Block<'a> {
+pub struct Storage<'a> {
     /// Its size.
     pub bytes: Dim,
     /// The input, attribute or call that it comes from.
@@ -107,6 +109,7 @@ pub enum Role {
 
 /// A half of a training step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Phase {
     /// The graph that computes the results.
     Forward,
@@ -117,7 +120,7 @@ pub enum Phase {
 /// A step's use of a storage.
 #[derive(Clone, Copy, Debug)]
 struct Access {
-    block: usize,
+    storage: usize,
     bytes: Dim,
     writes: bool,
 }
@@ -168,8 +171,8 @@ impl<'a> Cost<'a> {
     }
 
     /// The storages, in the order in which they appear.
-    pub fn blocks(&self) -> &[Block<'a>] {
-        &self.blocks
+    pub fn storages(&self) -> &[Storage<'a>] {
+        &self.storages
     }
 
     /// The steps of a node of the graph: those of its subgraphs, and last its own. Empty unless it is a call.
@@ -178,7 +181,7 @@ impl<'a> Cost<'a> {
         own.map_or(0..0, |own| self.steps[own].first..own + 1)
     }
 
-    /// The FLOPs of the steps that have a formula.
+    /// The FLOPs of the steps that have a formula. It is a lower bound if some [`Step::flops`] is `None`.
     pub fn flops(&self) -> Dim {
         self.steps.iter().filter_map(|step| step.flops).sum()
     }
@@ -193,22 +196,29 @@ impl<'a> Cost<'a> {
         self.estimated
     }
 
+    /// Whether [`Cost::flops`] leaves out no call.
+    pub(crate) fn is_counted_in_full(&self) -> bool {
+        self.steps.iter().all(|step| step.flops.is_some())
+    }
+
+    pub(crate) fn has_derived_scopes(&self) -> bool {
+        self.steps.iter().any(|step| step.scope.is_derived())
+    }
+
     /// Keeps `bytes` for each element of the gradients that `backward` returns, throughout, but for those in `except`.
-    pub(crate) fn add_optimizer_state(&mut self, backward: Part<'a, '_>, bytes: i64, except: &[String]) {
+    pub(crate) fn add_optimizer_state(&mut self, backward: Part<'a, '_>, bytes: i64, except: &FxHashSet<String>) {
         for id in super::site::results(backward.graph).iter().filter_map(|result| result.as_node()) {
             let maker = Site::new(backward.graph, backward.inference, id);
-            if let Some(tensor) =
-                maker.value().as_tensor().filter(|_| except.iter().all(|name| name != maker.node().name()))
-            {
+            if let Some(tensor) = maker.value().as_tensor().filter(|_| !except.contains(maker.node().name())) {
                 let (bytes, tensor, live) = (tensor.numel() * bytes, Some(tensor), 0..self.steps.len());
                 let (role, phase) = (Role::OptimizerState, Phase::Backward);
-                self.blocks.push(Block { bytes, maker, tensor, role, live, last_reader: None, phase });
+                self.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase });
             }
         }
     }
 }
 
-impl Block<'_> {
+impl Storage<'_> {
     /// Where it lies, if that is known.
     pub fn device(&self) -> Option<Device> {
         self.tensor?.device
@@ -226,6 +236,10 @@ impl fmt::Display for Role {
             Role::Temporary => "temporary",
         })
     }
+}
+
+impl Phase {
+    pub(crate) const ALL: [Phase; 2] = [Phase::Forward, Phase::Backward];
 }
 
 impl fmt::Display for Phase {

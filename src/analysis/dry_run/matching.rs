@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::field::ConfigError;
+use super::field::PlanError;
 use super::plan::{Plan, Rule};
 use crate::analysis::scope::outward;
 use crate::analysis::{Phase, Scopes, Site};
@@ -31,18 +31,19 @@ pub(super) type Instance<'a> = (usize, &'a str);
 
 impl Plan {
     /// For each handler that has one: the rule of the innermost scope around `path`.
-    pub(super) fn rules_over<'a>(&self, path: &'a str, phase: Phase) -> Result<Vec<Instance<'a>>, ConfigError> {
+    pub(super) fn rules_over<'a>(&self, path: &'a str, phase: Phase) -> Result<Vec<Instance<'a>>, PlanError> {
         let mut found: OrderedMap<usize, Instance<'a>> = OrderedMap::default();
         for scope in outward(path) {
+            let named = self.by_pattern.get(scope).into_iter().flatten();
+            let globs = self.globs.iter().filter(|&&number| self.rules[number].pattern != scope);
             let applies = |rule: &Rule| {
-                rule.phase.is_none_or(|own| own == phase)
-                    && !found.contains_key(&rule.kind.0)
-                    && (rule.pattern == scope || rule.glob.is_match(scope))
+                rule.phase.is_none_or(|own| own == phase) && !found.contains_key(&rule.kind.0) && rule.matches(scope)
             };
-            let mut rivals: Vec<(usize, bool, usize)> = (self.rules.iter().enumerate())
-                .filter(|(_, rule)| applies(rule))
-                .map(|(number, rule)| (rule.kind.0, rule.pattern != scope, number))
-                .collect();
+            let mut rivals: Vec<(usize, bool, usize)> =
+                (named.chain(globs).map(|&number| (number, &self.rules[number])))
+                    .filter(|(_, rule)| applies(rule))
+                    .map(|(number, rule)| (rule.kind.0, rule.pattern != scope, number))
+                    .collect();
             rivals.sort_unstable();
             for rivals in rivals.chunk_by(|a, b| a.0 == b.0) {
                 if let [first, second, ..] = *rivals
@@ -68,7 +69,7 @@ impl Plan {
         &self,
         nodes: &[(Site<'a>, &'a str)],
         phase: Phase,
-    ) -> Result<OrderedMap<Instance<'a>, Vec<Site<'a>>>, ConfigError> {
+    ) -> Result<OrderedMap<Instance<'a>, Vec<Site<'a>>>, PlanError> {
         let mut governing: FxHashMap<&str, Vec<Instance<'a>>> = FxHashMap::default();
         let mut instances: OrderedMap<Instance<'a>, Vec<Site<'a>>> = OrderedMap::default();
         for &(site, path) in nodes.iter().filter(|_| !self.rules.is_empty()) {

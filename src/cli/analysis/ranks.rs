@@ -26,7 +26,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "NAME=RANKS", value_parser = group)]
     group: Vec<(String, Vec<usize>)>,
 
-    /// Take the groups from the config of a dry run
+    /// Take the groups from the plan of a dry run
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
 
@@ -63,7 +63,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
             schedule.add(0, lowered.get().0, lowered.get().1);
             Printed::new(graph, schedule)
         };
-        Some((loaded.checked.graphs().map(printed).collect::<Vec<_>>(), loaded.config.clone(), loaded.into_dump()))
+        Some((loaded.checked.graphs().map(printed).collect::<Vec<_>>(), loaded.config.clone(), loaded.dump()))
     };
     parallel::in_order(&inputs, &arguments.inputs.work, read, |read, _| {
         if let Some((mut graphs, config, dump)) = read {

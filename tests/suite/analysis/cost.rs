@@ -1,9 +1,9 @@
 //! FLOPs, bytes moved and peak memory.
 
-use fxi::analysis::{Scopes, cost};
+use fxi::analysis::{Scope, cost};
 use serde_json::json;
 
-use super::{assert_fails, branching, cost_of, graph_text, run_with, subgraph};
+use super::{assert_fails, branching, cost_of, dry_run, graph_text, run_with, subgraph};
 use crate::scratch::Scratch;
 use crate::support::{CLEAN, fxi, graph, graph_of_call, read};
 
@@ -48,6 +48,10 @@ fn each_call_has_the_flops_of_its_formula() {
         aten.upsample_bilinear2d.default(<f32[1, 1, 2, 2]>, [4, 4], False) -> 0
         aten._softmax.default(<f32[4]>, 0, False) -> 0
         aten.matmul.default(<f32[4, 8]>, <f32[8]>) -> listed
+        aten.mv.default(<f32[4, 8]>, <f32[8]>) -> listed
+        aten.dot.default(<f32[8]>, <f32[8]>) -> listed
+        aten._int_mm.default(<i8[24, 16]>, <i8[16, 8]>) -> listed
+        aten.addbmm.default(<f32[4, 6]>, <f32[3, 4, 8]>, <f32[3, 8, 6]>) -> listed
         aten.linalg_inv.default(<f32[4, 4]>) -> listed
         aten._fft_c2c.default(<c64[4]>, [0], 0, True) -> listed
         mylib.kernel.default(<f32[4]>) -> listed";
@@ -174,9 +178,9 @@ fn fusion_drops_what_stays_within_a_region_and_the_roofline_takes_the_longer_tim
 
 fn scopes_of(inputs: &str, body: &str) -> Vec<String> {
     let graph = graph(&graph_text(inputs, body));
-    let scopes = Scopes::new(&graph, &fxi::infer(&graph));
-    let calls = graph.nodes().filter(|(_, node)| node.target().is_call()).map(|(id, _)| scopes.of(id));
-    calls.map(|scope| format!("{}{}", scope.path(), if scope.is_derived() { "?" } else { "" })).collect()
+    let inference = fxi::infer(&graph);
+    let shown = |scope: &Scope| format!("{}{}", scope.path(), if scope.is_derived() { "?" } else { "" });
+    cost(&graph, &inference).steps().iter().map(|step| shown(&step.scope)).collect()
 }
 
 #[test]
@@ -281,4 +285,40 @@ fn without_a_device_a_batch_norm_is_taken_to_save_its_statistics() {
         "aten._native_batch_norm_legit_no_training.default(<f32[2, 3]>, None, None, <f32[3]>, <f32[3]>, 0.1, 1e-05)";
     let report = cost_of(&graph_of_call(call), "");
     assert_eq!(json!([report["peak_live_bytes"], report["bytes_moved"], report["estimate"]]), json!([96, 96, true]));
+}
+
+#[test]
+fn a_formula_is_not_run_wherever_a_spreadsheet_cuts_the_row() {
+    let scratch = Scratch::empty();
+    let body = "# Annotation: {'module_fqn': 'a;=1+1; @b'} File: m.py:3 in f, code: x\nneg = aten.neg.default(x)\nreturn (neg,)";
+    let csv = scratch.path("t.csv").display().to_string();
+    assert_eq!(run_with(&[("g.py", &graph_text(MATRICES, body))], &format!("cost g.py --csv {csv}")).status, 0);
+    assert_eq!(read(csv).lines().nth(1).and_then(|row| row.split(',').nth(4)), Some("a;'=1+1;' @b"));
+}
+
+#[test]
+fn a_timeline_is_not_written_over_an_input_or_over_another() {
+    let files = [("g.py", &*graph_text(MATRICES, "return (x,)")), ("p.yaml", ""), ("out", "")];
+    assert_fails(&run_with(&files, "cost g.py --csv g.py"), 2, "g.py is an input");
+    assert_fails(&run_with(&files, "dry-run p.yaml g.py --storages p.yaml"), 2, "p.yaml is an input");
+    assert_fails(&run_with(&files, "cost g.py --csv out --storages out"), 2, "two flags would write out");
+}
+
+#[test]
+fn a_line_of_the_model_is_an_origin_as_in_a_finding() {
+    let body = "# File: model.py:9 in forward, code: x @ w\nmm = aten.mm.default(x, w)\nreturn (mm,)";
+    let report = cost_of(&graph_text(MATRICES, body), "");
+    for node in [&report["peak_at"], &report["nodes"][0], &report["lines"][0]] {
+        assert_eq!(node["origin"], json!({"file": "model.py", "line": 9}));
+    }
+}
+
+#[test]
+fn every_total_that_leaves_out_a_call_says_so() {
+    let graph =
+        graph_text(r#"x: "f32[s0, 8][8, 1]cpu", v: "f32[8][1]cpu""#, "mv = aten.mv.default(x, v)\nreturn (mv,)");
+    let table = run_with(&[("g.py", &graph)], "cost g.py --bind s0=2,4").stdout;
+    assert!(table.contains("aten.mv.default (1 call)") && table.contains("s0 = 4  at least 0"), "{table}");
+    let ranks = dry_run("symbols: {s0: 4}", &graph, "").stdout;
+    assert!(ranks.lines().nth(1).is_some_and(|row| row.contains("at least 0")), "{ranks}");
 }

@@ -36,7 +36,7 @@ proptest! {
         let (bound, written) = (cost(bound.graph(), bound.inference()), cost(&written, &values));
         prop_assert_eq!((bound.flops(), bound.bytes_moved(), bound.timeline()), (written.flops(), written.bytes_moved(), written.timeline()));
 
-        let live: Vec<i64> = (0..calls.len()).map(|step| written.live_at(step).iter().map(|block| block.bytes.as_int().unwrap()).sum()).collect();
+        let live: Vec<i64> = (0..calls.len()).map(|step| written.live_at(step).iter().map(|storage| storage.bytes.as_int().unwrap()).sum()).collect();
         let most = live.iter().copied().max();
         prop_assert_eq!((written.peak().bytes.as_int(), written.peak().step), (most, live.iter().position(|&bytes| Some(bytes) == most)));
     }
@@ -53,4 +53,19 @@ proptest! {
         let run = run_with(&[("a", &texts[0]), ("b", &texts[1]), ("c", &texts[2])], "ranks a b c");
         prop_assert_eq!(run.stdout.contains("3 ranks wait for each other"), swapped == [true; 3] || swapped == [false; 3]);
     }
+}
+
+/// Each level calls the next twice, so there are 2⁴⁰ ways down. Every subgraph must be read just once.
+#[test]
+fn binding_reads_a_subgraph_once_however_often_it_is_called() {
+    let inputs = r#"x: "f32[s0][1]cpu""#;
+    let twice = "inner = self.inner\na = hop.invoke_subgraph(inner, 'a', x)\nb = hop.invoke_subgraph(inner, 'b', x)\nreturn (x,)";
+    let nest = |inner: String, _| {
+        let indented =
+            inner.replacen("GraphModule", "inner", 1).lines().map(|line| format!("    {line}\n")).collect::<String>();
+        graph_text(inputs, twice) + &indented
+    };
+    let open = graph(&(0..40).fold(graph_text(inputs, "return (x,)"), nest));
+    let bound = bind(&open, &fxi::infer(&open), [("s0", 4)], &fxi::Config::default());
+    assert_eq!(bound.inference().value(open.find("x").unwrap()).to_string(), "f32[4][1]cpu");
 }
