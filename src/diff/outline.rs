@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Typed;
 use super::arguments::{self, Argument, digest, fingerprint};
 use crate::analysis::Site;
-use crate::ir::{Arg, Node, Target};
+use crate::ir::{Arg, Graph, Node, Target};
 use crate::meta::Value;
 
 /// Attributes that tracing numbers in the order in which it meets them.
@@ -74,19 +74,14 @@ impl<'a> Outline<'a> {
 impl<'a> Item<'a> {
     /// The name of the subgraph that the node reads or calls.
     pub(super) fn subgraph(&self) -> Option<&'a str> {
-        subgraph(self.site)
+        self.site.graph.subgraph_of(self.site.node()).map(Graph::name)
     }
-}
-
-fn subgraph<'a>(site: Site<'a>) -> Option<&'a str> {
-    let (Target::Attribute(path) | Target::Module(path)) = &site.node().target else { return None };
-    Some(site.graph.subgraphs.get(path.trim_start_matches("self."))?.name())
 }
 
 fn target(site: Site<'_>) -> u64 {
     let target = &site.node().target;
     match target {
-        _ if subgraph(site).is_some() => digest(std::mem::discriminant(target)),
+        _ if site.graph.subgraph_of(site.node()).is_some() => digest(std::mem::discriminant(target)),
         Target::Attribute(path) => {
             let stem = path.trim_end_matches(|c: char| c.is_ascii_digit());
             if NUMBERED.contains(&stem) { digest(stem) } else { digest(target) }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::higher_order::{self, Site, Subgraphs};
+use super::higher_order::{self, Invocation, Subgraphs};
 use super::objects::Objects;
 use super::storage::Storages;
 use super::unbacked::Unbacked;
@@ -219,7 +219,12 @@ impl Interpreter {
             Some((operator, Ok(call))) => Some(operator.has_rule().then(|| call.result())?),
             Some((_, Err(finding))) => Some(Err(finding.into())),
             None => python::evaluate(node, &context).or_else(|| {
-                higher_order::evaluate(&Site { node, context, setting: &self.setting, subgraphs: &self.subgraphs })
+                higher_order::evaluate(&Invocation {
+                    node,
+                    context,
+                    setting: &self.setting,
+                    subgraphs: &self.subgraphs,
+                })
             }),
         };
         let expanded = |call: torch::Evaluated| Reading {

@@ -1,13 +1,13 @@
 //! `flex_attention`. Its subgraphs change one score or mask at a time, and stand on their own annotations.
 
-use super::Site;
+use super::Invocation;
 use crate::diag::{Code, Diagnostic};
 use crate::meta::{DType, Dims, TensorType, Value, dense_strides};
 use crate::ops::{Blame, Outcome, Stop};
 
 /// The query, the key and the value, each `[batch, heads, positions, features]`.
-fn operands(site: &Site<'_>) -> Outcome<[TensorType; 3]> {
-    let tensor = |index| site.operand(site.arg(index)?).1.as_tensor().cloned().ok_or(Stop::Unknown);
+fn operands(call: &Invocation<'_>) -> Outcome<[TensorType; 3]> {
+    let tensor = |index| call.operand(call.arg(index)?).1.as_tensor().cloned().ok_or(Stop::Unknown);
     let operands @ [query, key, value] = &[tensor(0)?, tensor(1)?, tensor(2)?];
     let (code, problem) = if operands.iter().any(|operand| operand.rank() != 4) {
         (Code::RankMismatch, "the query, the key and the value need 4 dimensions each")
@@ -23,7 +23,7 @@ fn operands(site: &Site<'_>) -> Outcome<[TensorType; 3]> {
         return Ok(operands.clone());
     };
     let finding = Diagnostic::new(code, format!("cannot attend with {query}, {key} and {value}")).with_help(problem);
-    site.node
+    call.node
         .args
         .iter()
         .zip(operands)
@@ -39,8 +39,8 @@ fn ordered_like(model: &TensorType, shape: Dims) -> Value {
 }
 
 /// The result, then the log-sum-exp and the maximum of each query's scores.
-pub(super) fn forward(site: &Site<'_>) -> Outcome<Value> {
-    let [query, _, value] = operands(site)?;
+pub(super) fn forward(call: &Invocation<'_>) -> Outcome<Value> {
+    let [query, _, value] = operands(call)?;
     let statistics = Value::from(TensorType::contiguous(
         if query.dtype == DType::F64 { DType::F64 } else { DType::F32 },
         &query.shape[..3],
@@ -51,7 +51,7 @@ pub(super) fn forward(site: &Site<'_>) -> Outcome<Value> {
 }
 
 /// The three gradients, then those of the tensors that the score function captures.
-pub(super) fn backward(site: &Site<'_>) -> Outcome<Value> {
-    let gradients = operands(site)?.map(|operand| ordered_like(&operand, operand.shape.clone()));
+pub(super) fn backward(call: &Invocation<'_>) -> Outcome<Value> {
+    let gradients = operands(call)?.map(|operand| ordered_like(&operand, operand.shape.clone()));
     Ok(Value::tuple(gradients.into_iter().chain([Value::Unknown])))
 }

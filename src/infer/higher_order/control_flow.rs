@@ -1,6 +1,6 @@
 //! Branches and loops.
 
-use super::{Operand, Site};
+use super::{Invocation, Operand};
 use crate::diag::wording::count;
 use crate::infer::claim::{self, Mismatch};
 use crate::ir::Arg;
@@ -17,19 +17,19 @@ fn results(value: &Value) -> Outcome<&[Value]> {
     }
 }
 
-pub(super) fn cond(site: &Site<'_>) -> Outcome<Value> {
-    let (arg, predicate) = site.operand(site.arg(0)?);
+pub(super) fn cond(call: &Invocation<'_>) -> Outcome<Value> {
+    let (arg, predicate) = call.operand(call.arg(0)?);
     if predicate.as_tensor().is_some_and(|tensor| tensor.numel().differs(1)) {
-        return site
+        return call
             .mismatch(format!("a predicate must have one element, but this is {predicate}"))
             .label(arg.span, "the predicate")
             .fail();
     }
-    let (branches, operands) = ([site.arg(1)?, site.arg(2)?], site.items(3)?);
-    let (taken, other) = (site.invoke(branches[0], &operands)?, site.invoke(branches[1], &operands)?);
-    either(site, &taken, &other).ok_or_else(|| {
+    let (branches, operands) = ([call.arg(1)?, call.arg(2)?], call.items(3)?);
+    let (taken, other) = (call.invoke(branches[0], &operands)?, call.invoke(branches[1], &operands)?);
+    either(call, &taken, &other).ok_or_else(|| {
         let finding =
-            site.mismatch(format!("the branches return {taken} and {other}, which differ in more than sizes"));
+            call.mismatch(format!("the branches return {taken} and {other}, which differ in more than sizes"));
         finding
             .label(branches[0].span, format!("returns {taken}"))
             .label(branches[1].span, format!("returns {other}"))
@@ -38,11 +38,11 @@ pub(super) fn cond(site: &Site<'_>) -> Outcome<Value> {
 }
 
 /// A type that covers both. Sizes that differ become a symbol.
-fn either(site: &Site<'_>, a: &Value, b: &Value) -> Option<Value> {
-    let size = |a: Dim, b: Dim| if a == b { a } else { (site.context.fresh_size)() };
+fn either(call: &Invocation<'_>, a: &Value, b: &Value) -> Option<Value> {
+    let size = |a: Dim, b: Dim| if a == b { a } else { (call.context.fresh_size)() };
     Some(match (a, b) {
         (Value::Tuple(a), Value::Tuple(b)) if a.len() == b.len() => {
-            Value::Tuple(a.iter().zip(b.iter()).map(|(a, b)| either(site, a, b)).collect::<Option<_>>()?)
+            Value::Tuple(a.iter().zip(b.iter()).map(|(a, b)| either(call, a, b)).collect::<Option<_>>()?)
         }
         (Value::Tensor(a), Value::Tensor(b)) if a.dtype == b.dtype && a.rank() == b.rank() => {
             let device = match a.device.zip(b.device) {
@@ -68,17 +68,17 @@ fn either(site: &Site<'_>, a: &Value, b: &Value) -> Option<Value> {
 }
 
 /// Requires that what `body` hands to its next round has the types that it began with.
-fn carries(site: &Site<'_>, body: &Arg, initial: &[Operand<'_>], next: &[Value]) -> Outcome<()> {
+fn carries(call: &Invocation<'_>, body: &Arg, initial: &[Operand<'_>], next: &[Value]) -> Outcome<()> {
     if initial.len() != next.len() {
         let message =
             format!("the loop carries {}, but its body returns {}", count(initial.len(), "value"), next.len());
-        return site.mismatch(message).label(body.span, "the body").fail();
+        return call.mismatch(message).label(body.span, "the body").fail();
     }
     let differs = |(_, before): &Operand<'_>, after: &Value| {
         !before.is_scalar() && claim::compare(before, after) > Some(Mismatch::Strides)
     };
     match initial.iter().zip(next).find(|(before, after)| differs(before, after)) {
-        Some(((arg, before), after)) => site
+        Some(((arg, before), after)) => call
             .mismatch(format!("the loop carries {before}, but its body turns that into {after}"))
             .label(arg.span, format!("this is {before}"))
             .label(body.span, format!("returns {after} for it"))
@@ -87,32 +87,32 @@ fn carries(site: &Site<'_>, body: &Arg, initial: &[Operand<'_>], next: &[Value])
     }
 }
 
-pub(super) fn while_loop(site: &Site<'_>) -> Outcome<Value> {
-    let (test, body, carried) = (site.arg(0)?, site.arg(1)?, site.items(2)?);
+pub(super) fn while_loop(call: &Invocation<'_>) -> Outcome<Value> {
+    let (test, body, carried) = (call.arg(0)?, call.arg(1)?, call.items(2)?);
     // An integer that is carried changes from round to round.
     let varying =
-        |value: &Value| if value.is_scalar() { Value::Int((site.context.fresh_size)()) } else { value.clone() };
+        |value: &Value| if value.is_scalar() { Value::Int((call.context.fresh_size)()) } else { value.clone() };
     let operands: Vec<Operand> =
-        carried.iter().map(|(arg, value)| (*arg, varying(value))).chain(site.items(3)?).collect();
-    let verdict = site.invoke(test, &operands)?;
+        carried.iter().map(|(arg, value)| (*arg, varying(value))).chain(call.items(3)?).collect();
+    let verdict = call.invoke(test, &operands)?;
     if results(&verdict)
         .unwrap_or_default()
         .iter()
         .filter_map(Value::as_tensor)
         .any(|tensor| tensor.dtype != DType::Bool || tensor.numel().differs(1))
     {
-        return site
+        return call
             .mismatch(format!("a loop's condition must be one boolean, but is {verdict}"))
             .label(test.span, "the condition")
             .fail();
     }
-    let next = site.invoke(body, &operands)?;
-    carries(site, body, &carried, results(&next)?)?;
+    let next = call.invoke(body, &operands)?;
+    carries(call, body, &carried, results(&next)?)?;
     Ok(Value::tuple(results(&next)?.iter().map(varying)))
 }
 
 /// One slice of each sequence, and how many slices there are.
-fn slices<'a>(site: &Site<'a>, index: usize) -> Outcome<(Vec<Operand<'a>>, Dim)> {
+fn slices<'a>(call: &Invocation<'a>, index: usize) -> Outcome<(Vec<Operand<'a>>, Dim)> {
     let mut length = None;
     let mut slice = |(arg, value): Operand<'a>| {
         let sequence = value.as_tensor().ok_or(Stop::Unknown)?;
@@ -120,13 +120,13 @@ fn slices<'a>(site: &Site<'a>, index: usize) -> Outcome<(Vec<Operand<'a>>, Dim)>
             Some(&size) if !length.get_or_insert(size).differs(size) => {
                 Ok((arg, sequence.selected(0, Dim::ZERO).into()))
             }
-            _ => site
+            _ => call
                 .mismatch(format!("the sequences need one size in their first dimension, but one is {value}"))
                 .label(arg.span, format!("this is {value}"))
                 .fail(),
         }
     };
-    let slices = site.items(index)?.into_iter().map(&mut slice).collect::<Outcome<_>>()?;
+    let slices = call.items(index)?.into_iter().map(&mut slice).collect::<Outcome<_>>()?;
     Ok((slices, length.ok_or(Stop::Unknown)?))
 }
 
@@ -142,24 +142,24 @@ fn stacked(item: &Value, length: Dim) -> Value {
     }
 }
 
-pub(super) fn map(site: &Site<'_>) -> Outcome<Value> {
-    let (slices, length) = slices(site, 1)?;
-    let items = site.invoke(site.arg(0)?, &[slices, site.items(2)?].concat())?;
+pub(super) fn map(call: &Invocation<'_>) -> Outcome<Value> {
+    let (slices, length) = slices(call, 1)?;
+    let items = call.invoke(call.arg(0)?, &[slices, call.items(2)?].concat())?;
     Ok(Value::tuple(results(&items)?.iter().map(|item| stacked(item, length))))
 }
 
 /// The body takes the carried values and a slice of each sequence, and returns the carried values and its results.
-pub(super) fn scan(site: &Site<'_>) -> Outcome<Value> {
-    let (body, carried, (slices, length)) = (site.arg(0)?, site.items(1)?, slices(site, 2)?);
-    let returned = site.invoke(body, &[carried.clone(), slices, site.items(3)?].concat())?;
+pub(super) fn scan(call: &Invocation<'_>) -> Outcome<Value> {
+    let (body, carried, (slices, length)) = (call.arg(0)?, call.items(1)?, slices(call, 2)?);
+    let returned = call.invoke(body, &[carried.clone(), slices, call.items(3)?].concat())?;
     let (next, items) = results(&returned)?.split_at(carried.len().min(results(&returned)?.len()));
-    carries(site, body, &carried, next)?;
+    carries(call, body, &carried, next)?;
     Ok(Value::tuple(next.iter().cloned().chain(items.iter().map(|item| stacked(item, length)))))
 }
 
-pub(super) fn associative_scan(site: &Site<'_>) -> Outcome<Value> {
-    let (body, (slices, length)) = (site.arg(0)?, slices(site, 1)?);
-    let combined = site.invoke(body, &[slices.clone(), slices.clone(), site.items(2).unwrap_or_default()].concat())?;
-    carries(site, body, &slices, results(&combined)?)?;
+pub(super) fn associative_scan(call: &Invocation<'_>) -> Outcome<Value> {
+    let (body, (slices, length)) = (call.arg(0)?, slices(call, 1)?);
+    let combined = call.invoke(body, &[slices.clone(), slices.clone(), call.items(2).unwrap_or_default()].concat())?;
+    carries(call, body, &slices, results(&combined)?)?;
     Ok(Value::tuple(results(&combined)?.iter().map(|item| stacked(item, length))))
 }

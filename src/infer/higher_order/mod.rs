@@ -16,14 +16,14 @@ use crate::meta::Value;
 use crate::ops::{Context, Outcome, Stop};
 
 /// One call of a higher-order operator.
-pub(super) struct Site<'a> {
+pub(super) struct Invocation<'a> {
     pub(super) node: &'a Node,
     pub(super) context: Context<'a>,
     pub(super) setting: &'a Setting,
     pub(super) subgraphs: &'a Subgraphs,
 }
 
-type Rule = fn(&Site<'_>) -> Outcome<Value>;
+type Rule = fn(&Invocation<'_>) -> Outcome<Value>;
 
 const RULES: &[(&str, Rule)] = &[
     ("associative_scan", control_flow::associative_scan),
@@ -33,20 +33,20 @@ const RULES: &[(&str, Rule)] = &[
     ("cond", control_flow::cond),
     ("flex_attention", attention::forward),
     ("flex_attention_backward", attention::backward),
-    ("hints_wrapper", |site| site.invoke(site.arg(0)?, &site.items(1)?)),
-    ("invoke_quant", |site| site.wrap(0)),
-    ("invoke_subgraph", |site| site.invoke(site.arg(0)?, &site.operands_from(2))),
+    ("hints_wrapper", |call| call.invoke(call.arg(0)?, &call.items(1)?)),
+    ("invoke_quant", |call| call.wrap(0)),
+    ("invoke_subgraph", |call| call.invoke(call.arg(0)?, &call.operands_from(2))),
     ("map_impl", control_flow::map),
-    ("run_and_save_rng_state", |site| Ok(Value::tuple([Value::Unknown, wrapped::call_at(site, 0)?]))),
-    ("run_with_rng_state", |site| wrapped::call_at(site, 1)),
+    ("run_and_save_rng_state", |call| Ok(Value::tuple([Value::Unknown, wrapped::call_at(call, 0)?]))),
+    ("run_with_rng_state", |call| wrapped::call_at(call, 1)),
     ("scan", control_flow::scan),
-    ("tag_activation_checkpoint", |site| site.wrap(0)),
+    ("tag_activation_checkpoint", |call| call.wrap(0)),
     ("while_loop", control_flow::while_loop),
     ("with_effects", wrapped::with_effects),
-    ("wrap", |site| site.wrap(0)),
-    ("wrap_activation_checkpoint", |site| site.wrap(0)),
+    ("wrap", |call| call.wrap(0)),
+    ("wrap_activation_checkpoint", |call| call.wrap(0)),
     ("wrap_with_autocast", with_autocast),
-    ("wrap_with_set_grad_enabled", |site| site.wrap(1)),
+    ("wrap_with_set_grad_enabled", |call| call.wrap(1)),
 ];
 
 /// The operators that have a rule here, without their namespace, `higher_order`.
@@ -55,18 +55,18 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// The node's value. `None` if there is no rule for it.
-pub(super) fn evaluate(site: &Site<'_>) -> Option<Outcome<Value>> {
-    if let Target::Module(path) = &site.node.target {
-        return site.submodule(path);
+pub(super) fn evaluate(call: &Invocation<'_>) -> Option<Outcome<Value>> {
+    if let Target::Module(path) = &call.node.target {
+        return call.submodule(path);
     }
-    let name = site.node.target.overload()?.strip_prefix("higher_order.")?;
-    RULES.iter().find(|rule| rule.0 == name).map(|(_, rule)| rule(site))
+    let name = call.node.target.overload()?.strip_prefix("higher_order.")?;
+    RULES.iter().find(|rule| rule.0 == name).map(|(_, rule)| rule(call))
 }
 
 /// A value that is handed to a subgraph, with the argument that it comes from.
 type Operand<'a> = (&'a Arg, Value);
 
-impl<'a> Site<'a> {
+impl<'a> Invocation<'a> {
     /// These operators have no schema, and their arguments change between versions, so one that is
     /// missing proves nothing.
     fn arg(&self, index: usize) -> Outcome<&'a Arg> {
@@ -99,20 +99,20 @@ impl<'a> Site<'a> {
     }
 }
 
-fn with_autocast(site: &Site<'_>) -> Outcome<Value> {
-    let mut setting = site.setting.clone();
-    setting.autocast.enter(&site.node.args);
-    Site { setting: &setting, ..*site }.wrap(4)
+fn with_autocast(call: &Invocation<'_>) -> Outcome<Value> {
+    let mut setting = call.setting.clone();
+    setting.autocast.enter(&call.node.args);
+    Invocation { setting: &setting, ..*call }.wrap(4)
 }
 
 /// The forward returns its results, and then what it saves for the backward.
-fn autograd_function(site: &Site<'_>) -> Outcome<Value> {
-    let (forward, operands) = (site.arg(0)?, site.operands_from(2));
+fn autograd_function(call: &Invocation<'_>) -> Outcome<Value> {
+    let (forward, operands) = (call.arg(0)?, call.operands_from(2));
     // Older versions also pass a context.
-    if site.arity(forward)? != operands.len() {
+    if call.arity(forward)? != operands.len() {
         return Err(Stop::Unknown);
     }
-    match site.invoke(forward, &operands)? {
+    match call.invoke(forward, &operands)? {
         Value::Tuple(parts) if parts.len() == 2 => Ok(parts[0].clone()),
         _ => Err(Stop::Unknown),
     }

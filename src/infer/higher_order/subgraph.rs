@@ -4,12 +4,12 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Operand, Site};
+use super::{Invocation, Operand};
 use crate::diag::wording::count;
 use crate::diag::{Code, Diagnostic, Span};
 use crate::infer::claim::{self, Mismatch};
 use crate::infer::{Inference, Interpreter, Setting};
-use crate::ir::{Arg, Graph, Name, OrderedMap, Target};
+use crate::ir::{Arg, Graph, Name, Node, OrderedMap, Target};
 use crate::meta::{Storage, Value};
 use crate::ops::{Blame, Outcome, Stop};
 use crate::sym::Dim;
@@ -31,14 +31,20 @@ impl Subgraphs {
     }
 }
 
-impl<'a> Site<'a> {
+impl Graph {
+    /// The subgraph that one of this graph's nodes reads or calls, if the dump prints it.
+    pub(crate) fn subgraph_of(&self, node: &Node) -> Option<&Graph> {
+        let (Target::Attribute(path) | Target::Module(path)) = &node.target else { return None };
+        self.subgraphs.get(path.trim_start_matches("self."))
+    }
+}
+
+impl<'a> Invocation<'a> {
     /// The subgraph that an argument names. `gm.code` prints none.
     fn subgraph(&self, arg: &Arg) -> Outcome<&'a Graph> {
         let graph = self.context.graph;
-        match arg.as_node().map(|id| &graph[id].target) {
-            Some(Target::Attribute(path)) => graph.subgraphs.get(path.trim_start_matches("self.")).ok_or(Stop::Unknown),
-            _ => Err(Stop::Unknown),
-        }
+        let read = arg.as_node().map(|id| &graph[id]).filter(|node| matches!(node.target, Target::Attribute(_)));
+        read.and_then(|node| graph.subgraph_of(node)).ok_or(Stop::Unknown)
     }
 
     pub(super) fn arity(&self, body: &Arg) -> Outcome<usize> {
@@ -60,7 +66,7 @@ impl<'a> Site<'a> {
         if path == "self._guards_fn" {
             return Some(Ok(Value::None));
         }
-        let graph = self.context.graph.subgraphs.get(path.strip_prefix("self.")?)?;
+        let graph = self.context.graph.subgraph_of(self.node)?;
         let has_defaults = graph.inputs().iter().any(|&id| !graph[id].args.is_empty());
         let operands: Vec<Operand> = self.node.args.iter().map(|arg| self.operand(arg)).collect();
         (self.node.keywords.is_empty() && !has_defaults)

@@ -25,8 +25,7 @@ pub(in crate::lsp) fn definition(analysis: &Analysis<'_>, client: &Client, at: A
     let offset = analysis.offset(at.position);
     let subgraph = || {
         let holder = Places::new(analysis.checked).at(offset)?;
-        let (Target::Attribute(path) | Target::Module(path)) = &holder.node().target else { return None };
-        let subgraph = holder.graph.subgraphs.get(path.trim_start_matches("self."))?;
+        let subgraph = holder.graph.subgraph_of(holder.node())?;
         holder.node().target_span.range().contains(&offset).then(|| first_name(subgraph))
     };
     let span = mentions(analysis, offset).map(|found| found.of.node().span()).or_else(subgraph);
