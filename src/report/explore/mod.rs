@@ -4,7 +4,9 @@ pub(crate) mod diff;
 mod steps;
 pub(crate) mod view;
 
+use super::File;
 use crate::analysis::Site;
+use crate::diag::Span;
 use crate::diag::wording::{clip, commas};
 use crate::ir::Target;
 use crate::meta::Value;
@@ -24,6 +26,12 @@ fn operation(site: Site<'_>, limit: usize) -> String {
         target => target.to_string(),
     };
     clip(&text, limit).into_owned()
+}
+
+/// The line of the file on which a span starts. Its column is not counted, since one line may hold all the inputs.
+fn line_of(file: &File<'_>, span: Span) -> usize {
+    let source = file.source;
+    source.position(source.line_range(source.line_of(span.range().start)).start).line
 }
 
 /// The bytes of the value's elements, if it holds tensors.

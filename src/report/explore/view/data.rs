@@ -1,10 +1,10 @@
 //! What the page shows. `page/types.d.ts` describes the same objects for its scripts.
 
 use rustc_hash::FxHashMap;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::View;
-use super::fold::{Fold, Nodes};
+use super::fold::{Fold, Member, Nodes};
 use crate::analysis::binding::{Symbols, symbols_in};
 use crate::analysis::lowering::Lowered;
 use crate::analysis::{Cost, Site, bind, cost, units};
@@ -14,14 +14,90 @@ use crate::fix::Places;
 use crate::infer::{Inference, Status};
 use crate::ir::{Graph, OrderedMap, Target};
 use crate::meta::TensorType;
-use crate::report::explore::{element_bytes, operation};
+use crate::report::explore::{element_bytes, line_of, operation};
 use crate::report::human::traced_from;
 use crate::report::summary::summary;
 use crate::sym::Dim;
 
 const LONGEST_TEXT: usize = 1000;
 
-pub(super) fn page(view: &View<'_>) -> Value {
+#[derive(Serialize)]
+pub(super) struct PageData<'a> {
+    path: &'a str,
+    summary: String,
+    graphs: Vec<GraphData>,
+    findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    severity: String,
+    code: &'static str,
+    message: String,
+    help: String,
+    line: usize,
+    graph: Option<usize>,
+    node: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct GraphData {
+    title: String,
+    flops: String,
+    peak: String,
+    estimated: bool,
+    note: String,
+    fold: Fold,
+    folds: OrderedMap<Fold, Vec<Member>>,
+    origins: Vec<String>,
+    regions: Vec<String>,
+    memory: Option<Memory>,
+    nodes: Vec<NodeData>,
+}
+
+#[derive(Default, Serialize)]
+struct NodeData {
+    name: String,
+    kind: &'static str,
+    operator: String,
+    call: String,
+    r#type: String,
+    line: usize,
+    operands: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flops: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subgraph: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    trusted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    region: Option<usize>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    scope: String,
+}
+
+#[derive(Serialize)]
+struct Memory {
+    calls: Vec<usize>,
+    bytes: Vec<i64>,
+    storages: Vec<Storage>,
+}
+
+#[derive(Serialize)]
+struct Storage {
+    maker: usize,
+    bytes: Option<i64>,
+    first: usize,
+    last: usize,
+}
+
+pub(super) fn page<'a>(view: &View<'a>) -> PageData<'a> {
     let (checked, graphs) = (view.file.checked, view.file.checked.every_graph());
     let numbers: FxHashMap<*const Graph, usize> =
         graphs.iter().enumerate().map(|(n, &(graph, _))| (graph as _, n)).collect();
@@ -29,15 +105,15 @@ pub(super) fn page(view: &View<'_>) -> Value {
     let places = Places::new(checked);
     let finding = |finding: &Diagnostic| {
         let at = places.at(finding.span().range().start).map(|site| (numbers[&(site.graph as *const _)], site.id));
-        json!({
-            "severity": finding.severity().to_string(),
-            "code": finding.code().name(),
-            "message": finding.message(),
-            "help": finding.help(),
-            "line": view.file.positions(finding.span()).0.line,
-            "graph": at.map(|(graph, _)| graph),
-            "node": at.map(|(graph, id)| nodes[graph].place(id)),
-        })
+        Finding {
+            severity: finding.severity().to_string(),
+            code: finding.code().name(),
+            message: finding.message().into(),
+            help: finding.help().into(),
+            line: line_of(view.file, finding.span()),
+            graph: at.map(|(graph, _)| graph),
+            node: at.map(|(graph, id)| nodes[graph].place(id)),
+        }
     };
     let top_level: FxHashMap<*const Graph, usize> =
         (1..).zip(checked.graphs()).map(|(n, (graph, _))| (graph as _, n)).collect();
@@ -48,12 +124,12 @@ pub(super) fn page(view: &View<'_>) -> Value {
         };
         Drawing { view, nodes, numbers: &numbers, aten: Lowered::new(graph, inference, view.config) }.graph(title)
     };
-    json!({
-        "path": view.file.path,
-        "summary": summary(1, 0, checked.counts()),
-        "graphs": Value::from_iter(graphs.iter().zip(&nodes).map(drawn)),
-        "findings": Value::from_iter(checked.diagnostics().iter().map(finding)),
-    })
+    PageData {
+        path: view.file.path,
+        summary: summary(1, 0, checked.counts()),
+        graphs: graphs.iter().zip(&nodes).map(drawn).collect(),
+        findings: checked.diagnostics().iter().map(finding).collect(),
+    }
 }
 
 struct Drawing<'a> {
@@ -64,16 +140,11 @@ struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    fn graph(&self, title: String) -> Value {
+    fn graph(&self, title: String) -> GraphData {
         let (graph, inference) = self.aten.get();
         let (nodes, own) = (self.nodes, symbols_in(graph, inference));
-        let symbols: Symbols = self
-            .view
-            .symbols
-            .iter()
-            .filter(|(name, _)| own.contains(&***name))
-            .map(|(name, &value)| (name.clone(), value))
-            .collect();
+        let sized = |&name: &&str| Some((name.to_owned(), *self.view.symbols.get(name)?));
+        let symbols: Symbols = own.iter().filter_map(sized).collect();
         let values = symbols.iter().map(|(name, &value)| (&**name, value));
         let bound = (!symbols.is_empty()).then(|| bind(graph, inference, values, self.view.config));
         let fault = bound.as_ref().and_then(|bound| bound.diagnostics().next());
@@ -85,73 +156,59 @@ impl Drawing<'_> {
         let memory = self.memory(&cost);
         let note = match fault {
             Some(fault) => format!("The graph rejects {sizes}: {}. Give other sizes with --bind.", fault.message()),
-            None if memory.is_null() && own.len() > symbols.len() => {
+            None if memory.is_none() && own.len() > symbols.len() => {
                 "Memory depends on data. Give the sizes with --bind.".into()
             }
-            None if memory.is_null() => "Too little is known of the sizes to draw the memory.".into(),
+            None if memory.is_none() => "Too little is known of the sizes to draw the memory.".into(),
             None if symbols.is_empty() => String::new(),
             None => format!("at {sizes}"),
         };
 
         let (regions, mut origins, mut owners) =
             (nodes.regions(), OrderedMap::<String, ()>::default(), FxHashMap::default());
-        let mut node = |(place, &site): (usize, &Site<'_>)| {
-            let mut node = self.node(place, site, &cost);
+        let node = |(place, &site): (usize, &Site<'_>)| {
             let owner =
                 site.value().as_tensor().and_then(TensorType::storage).map(|id| *owners.entry(id).or_insert(place));
-            let origin = site.node().origin().map(|origin| origins.insert_full(traced_from(&origin), ()).0);
-            let optional = [
-                ("origin", json!(origin)),
-                ("owner", json!(owner.filter(|&owner| owner != place))),
-                ("region", json!(regions[place])),
-                ("scope", json!(Some(clip(nodes.scopes.of(site.id).path(), 200)).filter(|path| !path.is_empty()))),
-            ];
-            optional.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| node[key] = value);
-            node
+            NodeData {
+                origin: site.node().origin().map(|origin| origins.insert_full(traced_from(&origin), ()).0),
+                owner: owner.filter(|&owner| owner != place),
+                region: regions[place],
+                ..self.node(place, site, &cost)
+            }
         };
-        let drawn = Value::from_iter(nodes.sites.iter().enumerate().map(&mut node));
-        let mut graph = json!({
-            "title": title,
-            "flops": units::flops(cost.flops()),
-            "peak": units::bytes(cost.peak().bytes),
-            "estimated": cost.is_estimate(),
-            "note": note,
-            "fold": self.view.fold.unwrap_or_else(|| nodes.best_fold()),
-            "folds": {"scope": nodes.fold(Fold::Scope), "line": nodes.fold(Fold::Line), "region": nodes.fold(Fold::Region), "none": nodes.fold(Fold::None)},
-            "origins": Vec::from_iter(origins.into_keys()),
-            "regions": Value::from_iter((0..nodes.partitioning.regions().len()).map(|index| nodes.region_label(index))),
-        });
-        (graph["memory"], graph["nodes"]) = (memory, drawn);
-        graph
+        GraphData {
+            title,
+            flops: units::flops(cost.flops()),
+            peak: units::bytes(cost.peak().bytes),
+            estimated: cost.is_estimate(),
+            note,
+            fold: self.view.fold.unwrap_or_else(|| nodes.best_fold()),
+            folds: Fold::ALL.into_iter().map(|fold| (fold, nodes.fold(fold))).collect(),
+            nodes: nodes.sites.iter().enumerate().map(node).collect(),
+            origins: origins.into_keys().collect(),
+            regions: (0..nodes.partitioning.regions().len()).map(|index| nodes.region_label(index)).collect(),
+            memory,
+        }
     }
 
-    fn node(&self, place: usize, site: Site<'_>, cost: &Cost<'_>) -> Value {
-        let (node, value) = (site.node(), site.value());
+    fn node(&self, place: usize, site: Site<'_>, cost: &Cost<'_>) -> NodeData {
+        let (node, value, status) = (site.node(), site.value(), site.inference.status(site.id));
         let flops: Dim = cost.steps()[self.aten.steps(cost, site)].iter().filter_map(|step| step.flops).sum();
-        let mut drawn = json!({
-            "name": clip(node.name(), LONGEST_TEXT),
-            "kind": self.kind(place, site, flops),
-            "operator": clip(&node.target.to_string(), LONGEST_TEXT),
-            "call": operation(site, LONGEST_TEXT),
-            "type": if value.is_known() { clip(&value.to_string(), LONGEST_TEXT).into() } else { String::new() },
-            "line": self.view.file.positions(node.span()).0.line,
-            "operands": self.nodes.operands[place],
-        });
-        let subgraph = match &node.target {
-            Target::Attribute(path) | Target::Module(path) => {
-                site.graph.subgraphs.get(path.trim_start_matches("self."))
-            }
-            _ => None,
-        };
-        let status = site.inference.status(site.id);
-        let optional = [
-            ("size", json!(element_bytes(value).map(units::bytes))),
-            ("flops", json!(flops.as_int().filter(|&flops| flops > 0))),
-            ("subgraph", json!(subgraph.and_then(|subgraph| self.numbers.get(&(subgraph as *const _))))),
-            ("trusted", json!((status.is_unverified() || status == Status::Rejected).then_some(true))),
-        ];
-        optional.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| drawn[key] = value);
-        drawn
+        NodeData {
+            name: clip(node.name(), LONGEST_TEXT).into(),
+            kind: self.kind(place, site, flops),
+            operator: clip(&node.target.to_string(), LONGEST_TEXT).into(),
+            call: operation(site, LONGEST_TEXT),
+            r#type: if value.is_known() { clip(&value.to_string(), LONGEST_TEXT).into() } else { String::new() },
+            line: line_of(self.view.file, node.span()),
+            operands: self.nodes.operands[place].clone(),
+            size: element_bytes(value).map(units::bytes),
+            flops: flops.as_int().filter(|&flops| flops > 0),
+            subgraph: site.graph.subgraph_of(node).and_then(|inner| self.numbers.get(&(inner as *const _)).copied()),
+            trusted: status.is_unverified() || status == Status::Rejected,
+            scope: clip(self.nodes.scopes.of(site.id).path(), 200).into(),
+            ..NodeData::default()
+        }
     }
 
     /// What a node is coloured by.
@@ -170,11 +227,9 @@ impl Drawing<'_> {
         }
     }
 
-    /// `null` unless there is a call, and a number for every size.
-    fn memory(&self, cost: &Cost<'_>) -> Value {
-        let Some(levels) = cost.timeline().into_iter().map(Dim::as_int).collect::<Option<Vec<i64>>>() else {
-            return Value::Null;
-        };
+    /// `None` unless there is a call, and a number for every size.
+    fn memory(&self, cost: &Cost<'_>) -> Option<Memory> {
+        let levels: Vec<i64> = cost.timeline().into_iter().map(Dim::as_int).collect::<Option<_>>()?;
         // A subgraph's steps count as the call that runs them.
         let (mut calls, mut bytes, mut call_of_step) = (Vec::new(), Vec::new(), vec![0; levels.len()]);
         for (place, &site) in self.nodes.sites.iter().enumerate() {
@@ -191,12 +246,9 @@ impl Drawing<'_> {
             let is_own = graph.is_some_and(|graph| std::ptr::eq(graph, block.maker.graph));
             let is_drawn = is_own && block.maker.id.index() < self.nodes.sites[0].graph.id_bound();
             let maker = if is_drawn { self.nodes.place(block.maker.id) } else { calls[first] };
-            json!({"maker": maker, "bytes": block.bytes.as_int(), "first": first, "last": last})
+            Storage { maker, bytes: block.bytes.as_int(), first, last }
         });
-        if calls.is_empty() {
-            Value::Null
-        } else {
-            json!({"calls": calls, "bytes": bytes, "storages": Value::from_iter(storages)})
-        }
+        let storages = (!calls.is_empty()).then(|| storages.collect())?;
+        Some(Memory { calls, bytes, storages })
     }
 }

@@ -15,13 +15,17 @@ use crate::partition::{Partitioning, partition};
 /// How deep modules are nested in one another. Deeper ones are drawn as their parent.
 const DEPTH: usize = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Fold {
     Scope,
     Line,
     Region,
     None,
+}
+
+impl Fold {
+    pub(super) const ALL: [Fold; 4] = [Fold::Scope, Fold::Line, Fold::Region, Fold::None];
 }
 
 /// A node, by its place in the graph, or a group.

@@ -1,19 +1,19 @@
-//! The differences between two files, as text or as JSON.
+//! The differences between two files, as text.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use serde_json::{Value, json};
 
-use super::operation;
+use super::{Compared, Graphs, subgraph};
 use crate::analysis::{Site, units};
 use crate::diag::wording::clip;
 use crate::diff::{Change, Detail, Kind, Totals};
-use crate::ir::{Graph, OrderedMap, Target};
+use crate::ir::{OrderedMap, Target};
+use crate::report::explore::operation;
+use crate::report::inert;
 use crate::report::summary::{grouped, many};
 use crate::report::table::table;
-use crate::report::{File, inert};
 use crate::sym::Dim;
 
 /// How many changes of one graph are listed, unless all are asked for.
@@ -21,19 +21,6 @@ const LISTED: usize = 50;
 /// So few changes are listed one by one, even if they are alike.
 const FEW: usize = 10;
 const LONGEST_LINE: usize = 160;
-
-/// Two files. Either may be missing, if they are from folders.
-pub(crate) struct Compared<'a> {
-    pub(crate) files: [Option<&'a File<'a>>; 2],
-    /// Their top-level graphs, in order.
-    pub(crate) graphs: Vec<Graphs<'a>>,
-}
-
-pub(crate) struct Graphs<'a> {
-    pub(crate) graphs: [Option<&'a Graph>; 2],
-    pub(crate) changes: Vec<Change<'a>>,
-    pub(crate) totals: [Totals; 2],
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options {
@@ -43,10 +30,6 @@ pub(crate) struct Options {
 }
 
 impl Compared<'_> {
-    fn line(&self, side: usize, site: Option<Site<'_>>) -> Option<usize> {
-        Some(self.files[side]?.positions(site?.node().span()).0.line)
-    }
-
     /// Empty if there is no difference.
     pub(crate) fn text(&self, options: Options) -> String {
         let paths = self.files.map(|file| file.map(|file| inert(file.path)));
@@ -107,46 +90,6 @@ impl Compared<'_> {
             }
         }
     }
-
-    pub(crate) fn json(&self) -> Value {
-        let node = |side: usize, site: Option<Site<'_>>| {
-            site.map(|at| {
-                let ty = at.value().is_known().then(|| at.value().to_string());
-                let (name, operator) = (at.node().name(), at.node().target.to_string());
-                json!({"node": name, "line": self.line(side, site), "operator": operator, "type": ty})
-            })
-        };
-        let graph = |graphs: &Graphs<'_>| {
-            let change = |change: &Change<'_>| {
-                let consequence =
-                    |&[old, new]: &[Site<'_>; 2]| json!({"old": node(0, Some(old)), "new": node(1, Some(new))});
-                json!({
-                    "kind": change.kind(),
-                    "subgraph": change.new.or(change.old).and_then(|site| subgraph(graphs, site)),
-                    "old": node(0, change.old),
-                    "new": node(1, change.new),
-                    "details": change.details,
-                    "consequences": Value::from_iter(change.consequences.iter().map(consequence)),
-                })
-            };
-            let figure =
-                |figure: Dim| figure.as_int().map_or(json!(figure.is_known().then(|| figure.to_string())), Value::from);
-            let [old, new] = [0, 1].map(|side| {
-                let Totals { nodes, flops, peak_bytes, regions } = &graphs.totals[side];
-                graphs.graphs[side].map(|_| {
-                    json!({"nodes": nodes, "flops": figure(*flops), "peak_live_bytes": figure(*peak_bytes), "regions": regions.len()})
-                })
-            });
-            json!({"old": old, "new": new, "changes": Value::from_iter(graphs.changes.iter().map(change))})
-        };
-        let [old, new] = self.files.map(|file| file.map(|file| file.path));
-        let same = self.graphs.iter().all(|graphs| graphs.changes.is_empty());
-        json!({"old": old, "new": new, "same": same, "graphs": Value::from_iter(self.graphs.iter().map(graph))})
-    }
-}
-
-fn subgraph<'a>(graphs: &Graphs<'_>, site: Site<'a>) -> Option<&'a str> {
-    graphs.graphs.iter().flatten().all(|&top| !std::ptr::eq(top, site.graph)).then(|| site.graph.name())
 }
 
 fn statement(site: Site<'_>) -> String {
