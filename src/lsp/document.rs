@@ -19,7 +19,16 @@ pub(super) struct Document {
     pub(super) version: i32,
     /// Whether the client has this version's diagnostics.
     pub(super) is_published: bool,
-    checked: Option<(Source, Checked, Config)>,
+    findings: Option<Findings>,
+}
+
+/// What one check of a document gives.
+struct Findings {
+    source: Source,
+    checked: Checked,
+    config: Config,
+    /// Whether the source has the document's very lines, unlike that of a log.
+    is_verbatim: bool,
 }
 
 /// A document that holds a graph, as the features see it.
@@ -29,17 +38,16 @@ pub(super) struct Analysis<'a> {
     pub(super) source: &'a Source,
     pub(super) checked: &'a Checked,
     pub(super) config: &'a Config,
-    /// Whether a column is the same in bytes, in the source and in every encoding.
-    is_plain: bool,
+    is_verbatim: bool,
 }
 
 impl Document {
     pub(super) fn new(text: Text, version: i32) -> Document {
-        Document { text, version, is_published: false, checked: None }
+        Document { text, version, is_published: false, findings: None }
     }
 
     pub(super) fn invalidate(&mut self) {
-        (self.checked, self.is_published) = (None, false);
+        (self.findings, self.is_published) = (None, false);
     }
 
     /// `None` if the document holds no graph. One that is not a file is governed by the first of `roots`.
@@ -50,27 +58,23 @@ impl Document {
         roots: &[PathBuf],
     ) -> Option<Analysis<'a>> {
         let text = &self.text;
-        let (source, checked, config) = self.checked.get_or_insert_with(|| {
+        let Findings { source, checked, config, is_verbatim } = self.findings.get_or_insert_with(|| {
             let path = uri::to_path(uri);
             let folder = path.as_ref().and_then(|path| path.parent()).or(roots.first().map(PathBuf::as_path));
             let config = folder.map(|folder| configs.of_folder(folder)).unwrap_or_default();
             let dump = Dump { reader: Box::new(text.as_str().as_bytes()), path: path.as_deref(), selected: None };
             let (source, mut checked) = dump.check(&config).unwrap_or_default();
             path.iter().for_each(|path| corpus::inputs::check_beside(path, &config, &mut checked));
-            (source, checked, config)
+            Findings { is_verbatim: text.lines().eq(source.text().split('\n')), source, checked, config }
         });
-        let is_plain = text.as_str().is_ascii() && text.as_str() == source.text();
-        (checked.counts().graphs > 0).then_some(Analysis { uri, text, source, checked, config, is_plain })
+        let is_verbatim = *is_verbatim;
+        (checked.counts().graphs > 0).then_some(Analysis { uri, text, source, checked, config, is_verbatim })
     }
 }
 
 impl Analysis<'_> {
     /// The client's position for an offset in the source.
     pub(super) fn position(&self, offset: usize) -> lsp::Position {
-        if self.is_plain {
-            let line = self.source.line_of(offset);
-            return lsp::Position::new(line as u32 - 1, (offset - self.source.line_range(line).start) as u32);
-        }
         let (line, characters) = self.place(offset);
         self.text.position(line, characters)
     }
@@ -97,7 +101,7 @@ impl Analysis<'_> {
     /// `None` if the document does not have the span's text as it stands, as in a coloured log.
     pub(super) fn edit(&self, span: Span, new: &str) -> Option<lsp::TextEdit> {
         let range = self.range(span);
-        (self.is_plain || self.text.slice(range) == &self.source.text()[span.range()])
+        (self.is_verbatim || self.text.slice(range) == &self.source.text()[span.range()])
             .then(|| lsp::TextEdit { range, new_text: new.into() })
     }
 
@@ -107,6 +111,10 @@ impl Analysis<'_> {
 
     /// The line and the characters before an offset, from 0. A source has dropped its byte order mark.
     fn place(&self, offset: usize) -> (usize, usize) {
+        let line = self.source.line_of(offset);
+        if self.is_verbatim && self.text.is_ascii(line - 1) {
+            return (line - 1, offset - self.source.line_range(line).start);
+        }
         let at = self.source.position(offset);
         (at.line - 1, at.column - 1 + usize::from(at.line == 1 && self.text.as_str().starts_with('\u{feff}')))
     }

@@ -39,15 +39,31 @@ impl Encoding {
 
 pub(super) struct Text {
     text: String,
-    line_starts: Vec<usize>,
+    lines: Vec<Line>,
     encoding: Encoding,
+}
+
+struct Line {
+    start: usize,
+    /// Then its columns need no counting, which matters where one line holds all the inputs.
+    is_ascii: bool,
+}
+
+/// The lines of a part of `text`. After a final line ending comes an empty one.
+fn lines_of(text: &str, part: Range<usize>) -> Vec<Line> {
+    let bytes = &text.as_bytes()[part.clone()];
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&end| !bytes[end..].starts_with(b"\r\n"));
+    let mut next = 0;
+    let line = |end: usize| {
+        let start = std::mem::replace(&mut next, end + 1);
+        Line { start: part.start + start, is_ascii: bytes[start..end].is_ascii() }
+    };
+    ends.chain([bytes.len()]).map(line).collect()
 }
 
 impl Text {
     pub(super) fn new(text: String, encoding: Encoding) -> Text {
-        let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&end| !bytes[end..].starts_with(b"\r\n"));
-        Text { line_starts: std::iter::once(0).chain(ends.map(|end| end + 1)).collect(), text, encoding }
+        Text { lines: lines_of(&text, 0..text.len()), text, encoding }
     }
 
     pub(super) fn as_str(&self) -> &str {
@@ -57,9 +73,14 @@ impl Text {
     /// Replaces a range, or else everything.
     pub(super) fn replace(&mut self, range: Option<lsp::Range>, new: &str) {
         let bytes = range.map_or(0..self.text.len(), |range| self.bytes(range));
-        let mut text = std::mem::take(&mut self.text);
-        text.replace_range(bytes, new);
-        *self = Text::new(text, self.encoding);
+        let line_after = |offset: usize| self.lines.partition_point(|line| line.start <= offset);
+        // The line before is read again too, since its `\r` may now have a `\n` after it.
+        let touched = line_after(bytes.start).saturating_sub(2)..line_after(bytes.end);
+        self.text.replace_range(bytes.clone(), new);
+        self.lines[touched.end..].iter_mut().for_each(|line| line.start = line.start + new.len() - bytes.len());
+        let mut lines = lines_of(&self.text, self.start(touched.start)..self.start(touched.end));
+        lines.pop_if(|_| touched.end < self.lines.len());
+        self.lines.splice(touched, lines);
     }
 
     pub(super) fn slice(&self, range: lsp::Range) -> &str {
@@ -68,13 +89,21 @@ impl Text {
 
     /// Every line, without its ending.
     pub(super) fn lines(&self) -> impl Iterator<Item = &str> {
-        (0..self.line_starts.len()).map(|line| &self.text[self.line(line)])
+        (0..self.lines.len()).map(|line| &self.text[self.line(line)])
     }
 
     /// The position after so many characters of a line.
     pub(super) fn position(&self, line: usize, characters: usize) -> lsp::Position {
-        let before = self.text[self.line(line)].chars().take(characters);
-        lsp::Position::new(line as u32, before.map(|c| self.encoding.units(c)).sum())
+        let text = &self.text[self.line(line)];
+        let units = match self.is_ascii(line) {
+            true => characters.min(text.len()) as u32,
+            false => text.chars().take(characters).map(|c| self.encoding.units(c)).sum(),
+        };
+        lsp::Position::new(line as u32, units)
+    }
+
+    pub(super) fn is_ascii(&self, line: usize) -> bool {
+        self.lines.get(line).is_none_or(|line| line.is_ascii)
     }
 
     /// How many characters of its line stand before a position.
@@ -82,14 +111,21 @@ impl Text {
         self.text[self.line(position.line as usize).start..self.offset(position)].chars().count()
     }
 
+    fn start(&self, line: usize) -> usize {
+        self.lines.get(line).map_or(self.text.len(), |line| line.start)
+    }
+
     fn line(&self, line: usize) -> Range<usize> {
-        let start = |line: usize| self.line_starts.get(line).copied().unwrap_or(self.text.len());
-        start(line)..start(line) + self.text[start(line)..start(line + 1)].trim_end_matches(['\n', '\r']).len()
+        let (start, next) = (self.start(line), self.start(line.saturating_add(1)));
+        start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()
     }
 
     /// A position past the end of its line is that end, and one within a character is its start.
     fn offset(&self, position: lsp::Position) -> usize {
         let (line, mut units) = (self.line(position.line as usize), 0);
+        if self.is_ascii(position.line as usize) {
+            return line.start + line.len().min(position.character as usize);
+        }
         let reaches = |&(_, c): &(usize, char)| {
             units += self.encoding.units(c);
             units > position.character

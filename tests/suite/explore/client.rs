@@ -107,6 +107,18 @@ impl Client {
         latest.unwrap()["params"]["diagnostics"].as_array().unwrap().clone()
     }
 
+    /// Sends these last bytes and hangs up. Gives the server's remaining messages and its status.
+    pub fn hang_up(mut self, bytes: Vec<u8>) -> (Vec<Value>, Option<i32>) {
+        let (mut input, mut messages) = (self.server.stdin.take().unwrap(), Vec::new());
+        // The server may end before it has read them all.
+        let writer = std::thread::spawn(move || _ = input.write_all(&bytes));
+        while !self.output.fill_buf().unwrap().is_empty() {
+            messages.push(self.receive());
+        }
+        writer.join().unwrap();
+        (messages, self.server.wait().unwrap().code())
+    }
+
     pub fn exit(mut self) -> Option<i32> {
         self.notify("exit", Value::Null);
         self.server.wait().unwrap().code()

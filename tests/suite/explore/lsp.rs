@@ -1,14 +1,13 @@
 //! `fxi lsp`
 
-use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::client::{Client, apply, position, slice};
 use super::forward;
 use crate::scratch::Scratch;
-use crate::support::{BROKEN, CLEAN, fxi, graph, read, seeded};
+use crate::support::{BROKEN, CLEAN, fxi, graph, read};
 
-fn sample() -> String {
+pub fn sample() -> String {
     forward(
         "x: \"f32[4, 8][8, 1]cpu\", w: \"f32[8, 6][6, 1]cpu\"",
         &[
@@ -297,28 +296,4 @@ fn malformed_messages_get_errors_and_the_server_goes_on() {
     assert_eq!(client.request("shutdown", Value::Null)["result"], Value::Null);
     assert_eq!(client.request("shutdown", Value::Null)["error"]["code"], -32600);
     assert_eq!((client.exit(), Client::with(json!({})).exit()), (Some(0), Some(1)));
-}
-
-proptest! {
-    #![proptest_config(seeded(60))]
-
-    #[test]
-    fn any_edits_leave_the_server_answering_as_if_the_text_were_just_opened(
-        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..12_usize, "[ (),.:;=\"'#\\\\\n\\[é𝛼a-z]{0,4}"), 1..8),
-    ) {
-        let mut text = sample();
-        let mut client = Client::editing(&text);
-        for (index, removed, typed) in edits {
-            let start = text.floor_char_boundary(index.index(text.len()));
-            let end = text.floor_char_boundary(start + removed);
-            let [from, to] = [start, end].map(|offset| position(&text, &format!("{}|", &text[..offset])));
-            client.change(json!([{"range": {"start": from, "end": to}, "text": typed}]));
-            text.replace_range(start..end, &typed);
-            let params = json!({"position": from, "range": everything(), "context": {"includeDeclaration": true}});
-            for method in "hover definition references prepareRename completion signatureHelp inlayHint documentSymbol documentLink codeAction".split(' ') {
-                client.ask(method, params.clone());
-            }
-        }
-        prop_assert_eq!(client.diagnostics(), Client::editing(&text).diagnostics());
-    }
 }

@@ -4,6 +4,7 @@ mod client;
 mod diff;
 mod fix;
 mod lsp;
+mod lsp_fuzz;
 mod view;
 
 use serde_json::json;
