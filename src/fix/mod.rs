@@ -90,8 +90,8 @@ impl<'a> Fixer<'a> {
         }
     }
 
-    fn safe_fixes(mut self, checked: &'a Checked) -> impl Iterator<Item = (Key, Fix)> {
-        checked.diagnostics().iter().filter(|finding| may_mend(finding)).filter_map(move |finding| {
+    fn safe_fixes(mut self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> impl Iterator<Item = (Key, Fix)> {
+        findings.into_iter().filter(|finding| may_mend(finding)).filter_map(move |finding| {
             Some((key(self.source, finding), self.fixes(finding).into_iter().find(|fix| fix.is_safe)?))
         })
     }
@@ -107,7 +107,7 @@ pub(crate) fn count_safe(source: &Source, checked: &Checked) -> usize {
     if !checked.diagnostics().iter().any(may_mend) {
         return 0;
     }
-    Fixer::new(source, checked, &Config::default()).safe_fixes(checked).count()
+    Fixer::new(source, checked, &Config::default()).safe_fixes(checked.diagnostics()).count()
 }
 
 /// A file after its safe fixes.
@@ -132,7 +132,7 @@ pub(crate) fn mend(bytes: &[u8], path: Option<&Path>, config: &Config) -> Option
     let (mut source, mut checked) = read(bytes)?;
     let (mut bytes, mut fixed, mut withheld) = (bytes.to_vec(), 0, FxHashSet::<Key>::default());
     for _ in 0..ROUNDS {
-        let fixes = Fixer::new(&source, &checked, config).safe_fixes(&checked);
+        let fixes = Fixer::new(&source, &checked, config).safe_fixes(mendable(&checked, config));
         let fixes: Vec<(Key, Fix)> = fixes.filter(|(key, _)| !withheld.contains(key)).collect();
         if fixes.is_empty() {
             break;
@@ -150,10 +150,24 @@ pub(crate) fn mend(bytes: &[u8], path: Option<&Path>, config: &Config) -> Option
     Some(Mended { bytes, fixed, withheld: withheld.len() })
 }
 
-/// The errors that no fix mends. Those past the limit on findings are still in the inferences.
+/// What inference has found, with what is silenced or past the limit on findings.
+fn unabridged(checked: &Checked) -> impl Iterator<Item = &Diagnostic> {
+    checked.every_graph().into_iter().flat_map(|(_, inference)| inference.diagnostics())
+}
+
+/// The listed findings and every other wrong annotation, in order, so that their number does not add rounds.
+fn mendable<'a>(checked: &'a Checked, config: &Config) -> Vec<&'a Diagnostic> {
+    let is_wanted = |code| matches!(code, Code::AnnotationMismatch | Code::StrideMismatch) && config.reports(code);
+    let others = unabridged(checked).filter(|finding| checked.omitted() > 0 && is_wanted(finding.code()));
+    let mut findings: Vec<&Diagnostic> = checked.diagnostics().iter().chain(others).collect();
+    findings.sort_by_key(|finding| finding.span());
+    findings
+}
+
+/// The errors that no fix mends.
 fn faults<'a>(checked: &'a Checked, source: &'a Source) -> impl Iterator<Item = Key> + 'a {
-    let findings = checked.every_graph().into_iter().flat_map(|(_, inference)| inference.diagnostics());
-    findings.filter(|finding| finding.severity() == Severity::Error && !may_mend(finding)).map(|f| key(source, f))
+    let is_fault = |finding: &&Diagnostic| finding.severity() == Severity::Error && !may_mend(finding);
+    unabridged(checked).filter(is_fault).map(|finding| key(source, finding))
 }
 
 /// The fixes whose readers have the new errors, or all of them if that cannot be told.

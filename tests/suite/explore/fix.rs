@@ -105,6 +105,19 @@ fn a_silenced_finding_is_not_fixed() {
 }
 
 #[test]
+fn more_wrong_annotations_than_are_listed_are_all_corrected() {
+    let graph = |dtype: &str| {
+        let lines = Vec::from_iter((0..1100).map(|n| format!("y{n}: \"{dtype}[4]\" = aten.neg.default(x)")));
+        // These fixes are withheld, and their findings fill the list.
+        let kept = (0..1000).map(|n| format!("a{n}: \"f32[4]\" = aten.gt.Scalar(x, 0); b{n} = aten.neg.default(a{n})"));
+        let lines =
+            Vec::from_iter(kept.flat_map(|pair| Vec::from_iter(pair.split("; ").map(String::from))).chain(lines));
+        forward("x: \"f32[4]\"", &Vec::from_iter(lines.iter().map(String::as_str).chain(["return (x,)"])))
+    };
+    assert!(fix(&graph("f16")).0 == graph("f32"));
+}
+
+#[test]
 fn every_other_byte_of_the_file_is_kept() {
     let wide = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
     type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
