@@ -80,7 +80,7 @@ pub(super) struct Poly {
 }
 
 impl Poly {
-    /// Sorts and merges `terms`. `None` if a coefficient overflows.
+    /// Sorts and merges `terms`. `None` if a coefficient overflows, or is the one whose magnitude does.
     pub(super) fn new(mut terms: Vec<Term>) -> Option<Poly> {
         terms.sort_by(|a, b| b.atoms.len().cmp(&a.atoms.len()).then_with(|| a.atoms.cmp(&b.atoms)));
         let mut merged: Vec<Term> = Vec::with_capacity(terms.len());
@@ -93,6 +93,9 @@ impl Poly {
             }
         }
         merged.retain(|term| term.coefficient != 0);
+        if merged.iter().any(|term| !term.atoms.is_empty()) && merged.iter().any(|term| term.coefficient == i64::MIN) {
+            return None;
+        }
         let inner = |key: &Key| key.0.expression().map_or(0, |poly| poly.weight);
         let atom_weight = |atom: &Atom| match atom {
             Atom::Binary(_, left, right) => 1 + inner(left) + inner(right),

@@ -107,6 +107,7 @@ fn arithmetic_never_wraps_or_grows_without_bound() {
     assert_eq!(Dim::from(i64::MAX) + 1 - 1, Dim::OVERFLOW);
     assert_eq!(Dim::from(i64::MIN).floor_div(-1), Dim::OVERFLOW);
     assert_eq!(Dim::from(i64::MIN).modulo(-1), Dim::ZERO);
+    assert_eq!([Dim::symbol("u0") + i64::MIN, Dim::symbol("u0") * i64::MIN], [Dim::UNKNOWN; 2]);
     let product: Dim = (0..40).map(|n| Dim::symbol(&format!("s{n}")) + 1).product();
     assert_eq!(product, Dim::UNKNOWN);
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use fxi::{Code, Severity, TensorType, Value};
 
+use crate::rules::uncompared::UNCOMPARED;
 use crate::support::{fxi, graph, graph_of_call, source};
 
 pub fn recorded() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -140,8 +141,8 @@ fn every_overload_with_a_rule_has_a_valid_call_on_record() {
     let listed = all_operators();
     let with_rule =
         listed["ops"].as_array().unwrap().iter().filter(|op| op["rule"] == true && op["schema"].is_string());
-    let missing: Vec<&str> =
-        with_rule.map(|op| op["name"].as_str().unwrap()).filter(|name| !confirmed.contains(name)).collect();
+    let is_missing = |name: &&str| !confirmed.contains(name) && !UNCOMPARED.contains(&name.rsplit_once('.').unwrap().0);
+    let missing: Vec<&str> = with_rule.map(|op| op["name"].as_str().unwrap()).filter(is_missing).collect();
     assert!(
         confirmed.len() > 2500 && missing.is_empty(),
         "run `python -m tools.differential --record` for {missing:?}"

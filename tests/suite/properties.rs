@@ -4,8 +4,7 @@ use fxi::{Arg, ArgKind, DType, Device, GraphBuilder, MemoryFormat, NodeId};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use crate::conformance::recorded;
-use crate::support::{CLEAN, graph, graph_of_call, read, seeded, source};
+use crate::support::{CLEAN, graph, read, seeded, source};
 
 fn literals() -> impl Strategy<Value = Arg> {
     let floats = || {
@@ -28,63 +27,10 @@ fn literals() -> impl Strategy<Value = Arg> {
     })
 }
 
-const WILD_NUMBERS: &[&str] = &[
-    "0",
-    "1",
-    "-1",
-    "2",
-    "-2",
-    "3",
-    "64",
-    "2147483648",
-    "4611686018427387904",
-    "9223372036854775807",
-    "-9223372036854775808",
-];
-const WILD_SIZES: &[&str] = &["0", "1", "2", "s0", "u0", "s0*s1", "(s0 + 1)//2", "?", "3037000500"];
-const WILD_ARGUMENTS: &[&str] = &[
-    "None",
-    "[]",
-    "[[]]",
-    "[1]",
-    "[1, 1, 1, 1, 1, 1]",
-    "nan",
-    "'x'",
-    "<f32[]>",
-    "<b8[0]>",
-    "<Sym(u0)>",
-    "<c64[1, 1, 1, 1, 1, 1]>",
-    "<Tensor>",
-];
 const WILD_TEXT: &[&str] = &[
     "(", ")", "[", "]", "\"", "'", "'''", "\\", "\n", "\t", ";", ",", "=", ":", "#", ".", "é", "-", " ", "return ",
     "class ", "None", "\0",
 ];
-
-/// Replaces one number of a call with a wild one, or one argument with anything.
-fn wilder(call: &str, place: Index, choice: Index, whole_argument: bool) -> String {
-    let start = call.find('(').unwrap() + 1;
-    let (mut depth, mut from, mut places) = (0, start, Vec::new());
-    for (offset, c) in call.char_indices().skip(start) {
-        if whole_argument && depth == 0 && matches!(c, ',' | ')') {
-            places.push(call[from..offset].find(" = ").map_or(from, |equals| from + equals + 3)..offset);
-            from = offset + 1;
-        } else if !whole_argument && c.is_ascii_digit() && call[..offset].ends_with([' ', '[']) {
-            places.push(offset..offset + call[offset..].find(|c: char| !c.is_ascii_digit()).unwrap());
-        }
-        depth += i32::from("[(".contains(c)) - i32::from("])".contains(c));
-    }
-    let Some(range) = (!places.is_empty()).then(|| place.get(&places).clone()) else { return call.into() };
-    let in_type = call[..range.start].matches(['<', '>']).count() % 2 == 1;
-    let options = if whole_argument {
-        WILD_ARGUMENTS
-    } else if in_type {
-        WILD_SIZES
-    } else {
-        WILD_NUMBERS
-    };
-    [&call[..range.start], options[choice.index(options.len())], &call[range.end..]].concat()
-}
 
 proptest! {
     #![proptest_config(seeded(300))]
@@ -121,25 +67,6 @@ proptest! {
         }
         for (graph, inference) in checked.graphs() {
             prop_assert!(inference.annotate(graph).to_string().starts_with("class "));
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(10_000))]
-
-    #[test]
-    fn a_wild_call_is_rejected_or_has_a_type_that_reads_back(
-        call in select(recorded().map(|(call, _)| call).collect::<Vec<_>>()),
-        edits in prop::collection::vec((any::<Index>(), any::<Index>(), prop::bool::weighted(0.2)), 1..4),
-    ) {
-        let call = edits.into_iter().fold(call.to_owned(), |call, (place, choice, whole)| wilder(&call, place, choice, whole));
-        let checked = fxi::check(&source(&graph_of_call(&call)));
-        if checked.counts().errors == 0 {
-            let (graph, inference) = checked.graphs().next().unwrap();
-            let again = fxi::check(&source(&inference.annotate(graph).to_string()));
-            let codes = |checked: &fxi::Checked| checked.diagnostics().iter().map(fxi::Diagnostic::code).collect::<Vec<_>>();
-            prop_assert_eq!(codes(&again), codes(&checked), "{}", call);
         }
     }
 }

@@ -21,6 +21,7 @@ from random import Random
 from ..generate_schemas import REGISTRARS
 from . import derived, graphs, oracle, verdict
 from .calls import Call
+from .families.traced import UNTRACEABLE
 from .record import record
 from .seeds import valid_calls
 from .vary import vary
@@ -32,7 +33,8 @@ WRONG = ("false alarm", "wrong type", "wrong strides")
 def overloads_with_rules(fxi: Path) -> dict[str, str | None]:
     """Each with the overload that its rule is derived from. Higher-order operators have no schema, and are left out."""
     listed = json.loads(subprocess.run([fxi, "ops", "--format", "json"], capture_output=True, check=True).stdout)["ops"]
-    return {op["name"]: op["derived_from"] for op in listed if op["rule"] and op["schema"]}
+    comparable = (op for op in listed if op["schema"] and not UNTRACEABLE.match(op["name"]))
+    return {op["name"]: op["derived_from"] for op in comparable if op["rule"]}
 
 
 def main() -> int:

@@ -6,6 +6,7 @@ use super::Evaluated;
 use crate::diag::{Diagnostic, Span};
 use crate::infer::Setting;
 use crate::infer::autocast::Autocast;
+use crate::infer::storage::Storages;
 use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Node, NodeId, Target};
 use crate::meta::{DType, TensorType, Value};
 use crate::ops::{Call, Context, Operator, Stop, Values};
@@ -182,6 +183,8 @@ impl<'a> Expansion<'a> {
             }
         }
         let value = Call::bind(operator, &node, self.context())?.result().map_err(Miss::Stopped)?;
+        // A step is held to the limits on ranks and sizes, as a node is.
+        Storages::default().allocate(&mut value.clone(), &node)?;
         Ok(self.push(node, value))
     }
 

@@ -63,7 +63,7 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
             if answer.is_yes() || answer.is_no() { call.as_itself(truth(answer.is_yes())) } else { Err(UNKNOWN) }
         }
         "is_complex" => call.as_itself(truth(tensor.dtype.is_complex())),
-        "requires_grad_" | "share_memory_" | "pin_memory" | "as_subclass" => Ok(receiver),
+        "requires_grad_" | "share_memory_" | "as_subclass" => Ok(receiver),
         "retain_grad" | "record_stream" => Ok(ArgKind::None.into()),
         "new_tensor" => literals::new_tensor(call, &tensor),
         "split" => adapters::split(call),

@@ -36,7 +36,7 @@ fn batch_dimension(call: &mut Expansion<'_>, restores: bool) -> Expanded {
     let rank = (tensor.rank() + usize::from(restores)) as i64;
     let axis = (-rank..rank).contains(&dim).then(|| dim.rem_euclid(rank) as usize).ok_or(Miss::NoRule)?;
     match call.args.get(2).map(|size| call.value(size)) {
-        Some(Value::Int(size)) if restores => tensor.shape.insert(axis, size),
+        Some(Value::Int(size)) if restores && !size.less_than(0).is_yes() => tensor.shape.insert(axis, size),
         _ if restores => return Err(UNKNOWN),
         _ => _ = tensor.shape.remove(axis),
     }

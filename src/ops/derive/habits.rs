@@ -2,7 +2,8 @@
 //!
 //! A list names operators or overloads without their namespace, and `*` at either end stands for any text.
 
-use crate::meta::DType;
+use crate::diag::Code;
+use crate::meta::{DType, TensorType};
 use crate::ops::Operator;
 use crate::ops::require::Dtypes;
 use crate::ops::rules::is_elementwise;
@@ -22,7 +23,7 @@ const MASK: Dtypes =
 
 const COMPUTED_IN_OUT: [(&str, Dtypes); 6] = [
     ("*_window", Dtypes::FLOAT),
-    ("rand randn rand_like randn_like normal fft_fftfreq fft_rfftfreq mean nanmean", Dtypes::INEXACT),
+    ("rand randn rand_like randn_like normal fft_fftfreq fft_rfftfreq mean nanmean special_logsumexp", Dtypes::INEXACT),
     ("arange randperm tril_indices triu_indices", Dtypes::REAL_NUMERIC),
     ("randint randint_like bernoulli", Dtypes::REAL),
     ("any all", MASK),
@@ -44,25 +45,31 @@ const POINTWISE_WITHOUT_CAST: &str = "bitwise_not ceil clamp.out clamp_max.out c
 const OTHERS_WITH_CAST: &str = "*cat concatenate *stack addr cholesky_inverse cholesky_solve diff fft_* geqrf ger \
     huber_loss inner kron linalg_cond linalg_eig linalg_eigvals linalg_householder_product linalg_lstsq \
     linalg_matrix_rank linalg_pinv linalg_tensorinv linalg_tensorsolve *matrix_power max.unary_out min.unary_out \
-    mse_loss* orgqr outer *_pad2d_backward smooth_l1_loss* soft_margin_loss_backward special_logsumexp std var";
+    mse_loss* orgqr outer *_pad2d_backward smooth_l1_loss* soft_margin_loss_backward std var";
 
-pub(super) fn out_dtype(form: &Operator, base: &Operator) -> OutDtype {
+pub(super) fn out_dtype(form: &Operator, base: &Operator, result: &TensorType) -> OutDtype {
     // A generated form can hand the dtype of `out` only to a `dtype` parameter that it lacks itself.
     let can_compute =
         !is_generated(form) || (base.schema.position("dtype").is_some() && form.schema.position("dtype").is_none());
     if let Some(&(_, allowed)) = COMPUTED_IN_OUT.iter().find(|(names, _)| can_compute && is_among(form, names)) {
-        return OutDtype::Among(allowed);
+        // A window of one element is just filled.
+        let is_filled = is_among(form, "*_window") && !result.numel().greater_than(1).is_yes();
+        return OutDtype::Among(if is_filled { Dtypes::INEXACT } else { allowed });
     }
     let casts =
         if is_elementwise(base) { !is_among(form, POINTWISE_WITHOUT_CAST) } else { is_among(form, OTHERS_WITH_CAST) };
     if casts && !is_generated(form) { OutDtype::Castable } else { OutDtype::Same }
 }
 
-/// Whether the `out` form takes operands of dtypes that the plain operator refuses.
-pub(super) fn converts_operands(base: &Operator) -> bool {
-    let names = "addbmm bernoulli huber_loss mse_loss_backward normal rand_like randint_like randn_like \
+/// Whether the `out` form may take what the plain operator refuses with `code`, since it works in the dtype of `out`.
+pub(super) fn may_excuse(base: &Operator, code: Code) -> bool {
+    let converting = "addbmm bernoulli huber_loss mse_loss_backward normal rand_like randint_like randn_like \
         reflection_pad2d_backward replication_pad2d_backward smooth_l1_loss_backward soft_margin_loss_backward";
-    is_among(base, names)
+    match code {
+        Code::DtypeMismatch => is_among(base, converting),
+        Code::InvalidValue => is_among(base, "randint_like"),
+        _ => false,
+    }
 }
 
 /// A form that PyTorch generates calls the plain operator, and copies the result into `out`.
@@ -90,6 +97,11 @@ pub(super) fn restrides(base: &Operator) -> bool {
     let names = "_slow_conv2d_forward thnn_conv2d adaptive_avg_pool2d max_pool3d_with_indices* max_unpool2d reflection_pad2d* \
         reflection_pad3d* replication_pad2d* replication_pad3d*";
     is_among(base, names)
+}
+
+/// Whether an `out` that is resized is contiguous, whatever the layout of the plain operator's result.
+pub(super) fn resizes_to_contiguous(form: &Operator) -> bool {
+    is_generated(form) || is_among(form, "stack _stack")
 }
 
 /// Whether an `out` that is resized may be laid out otherwise than the plain operator's result.

@@ -43,9 +43,7 @@ pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outc
 pub(super) fn out(call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
     let outs: Vec<usize> = call.operator.schema.outs().map(|(index, _)| index).collect();
     let result = call.as_call_of(base, None).result().map_err(|stop| match stop {
-        Stop::Rejected(finding) if finding.code() == Code::DtypeMismatch && habits::converts_operands(base) => {
-            Stop::Unknown
-        }
+        Stop::Rejected(finding) if habits::may_excuse(base, finding.code()) => Stop::Unknown,
         stop => stop,
     })?;
     let into = |target: Tensor<'_>, result: &Value| match result {
@@ -84,7 +82,7 @@ pub(super) fn out(call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
 
 /// What `target` is once it holds `result`.
 fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorType) -> Outcome<TensorType> {
-    accepts(target, result, habits::out_dtype(call.operator, base))?;
+    accepts(target, result, habits::out_dtype(call.operator, base, result))?;
     // A factory makes its result wherever `out` is.
     let is_placed = result.rank() > 0 && base.schema.position("device").is_none();
     if let Some((made, held)) =
@@ -113,7 +111,7 @@ fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorTy
             Diagnostic::new(Code::ResizedOutput, message).blame(&target, "this has another shape than the result"),
         );
     }
-    let resized = match is_generated {
+    let resized = match habits::resizes_to_contiguous(call.operator) {
         true => target.new_contiguous(result.shape()).strides,
         false => result.strides.clone().filter(|_| result.rank() < 2 || !habits::resizes_its_own_way(base)),
     };

@@ -21,6 +21,8 @@ pub(in crate::ops::rules) fn contiguous_in(input: &TensorType, format: MemoryFor
     match input.is_in(format).known() {
         Some(true) => input.clone(),
         Some(false) => copy,
+        // Only a new tensor is checked for its bytes, and neither can exist.
+        None if copy.extent() * copy.dtype.item_size() == Dim::OVERFLOW => copy,
         None => TensorType { storage: Storage::Unknown, offset: Dim::UNKNOWN, ..copy },
     }
 }

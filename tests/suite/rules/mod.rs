@@ -7,3 +7,6 @@ mod higher_order;
 mod listing;
 mod mutation;
 mod symbols;
+mod term;
+pub mod uncompared;
+mod wild;

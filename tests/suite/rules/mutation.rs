@@ -19,6 +19,20 @@ fn an_in_place_call_keeps_the_shape_and_dtype_of_its_operand() {
 }
 
 #[test]
+fn some_kernels_go_by_out_and_not_by_the_plain_result() {
+    check_calls(
+        "aten.bartlett_window.periodic_out(1, False, out = <c64[1][1]cpu>) -> c64[1][1]cpu
+         aten.bartlett_window.periodic_out(3, False, out = <c64[3][1]cpu>) -> dtype-mismatch
+         aten.special_logsumexp.out(<c64[3][1]cpu>, [0], out = <f32[0][1]cpu>) -> f32[][]cpu
+         aten.randint_like.low_dtype_out(<b8[][]cpu>, 2, 10, out = <i8[][]cpu>) -> unknown
+         aten._stack.out([<f32[2, 3, 4, 5][60, 1, 15, 3]cpu>], 1, out = <f32[0][1]cpu>) -> f32[2, 1, 3, 4, 5][60, 60, 20, 5, 1]cpu
+         aten._trilinear.out(<f32[8, 8]>, <f32[8, 8, 8]>, <f32[8, 8]>, [2, 3], [2], [1, 2], [1, 3], out = <f32[0]>) -> f32[8, 0][1, 1]
+         aten._trilinear.default(<f32[6, 3]>, <f32[6, 5]>, <f32[6, 4]>, [1, 3], [2, 1], [1, 2], [0]) -> f32[0, 3, 4][12, 4, 1]
+         aten.set_.source_Tensor_storage_offset(<i64[2, 3][1, 2]cpu>, <i64[6][1]cpu>, 0, [2, 3]) -> i64[2, 3][1, 2]cpu",
+    );
+}
+
+#[test]
 fn each_kernel_has_its_own_demands_on_out() {
     check_calls(
         "aten.add.out(<f32[3]>, <f32[3]>, out = <f16[3][2]cpu>) -> f16[3][2]cpu

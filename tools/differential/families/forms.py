@@ -4,7 +4,8 @@ KNOWN: dict[str, str] = {
     r" = <[^>]*>.*\) -> error: cannot write to `x\d+`, because several": (
         "some kernels do not notice that `out` overlaps itself, and write several results to one place"
     ),
-    r"^aten\.max\.unary_out\(.*is empty": "this form leaves `out` as it was",
+    r"^aten\._batch_norm_with_update\.out\(.* reserve = <u8\[[1-9].*\) -> (?!error)": "the CPU never touches `reserve`",
+    r"^aten\.(max|min)\.unary_out\(.*is empty": "this form leaves `out` as it was",
     r"^aten\.(fft_ihfft[2n]|rrelu_with_noise|binary_cross_entropy_backward|_?native_batch_norm(_legit)?)\.(out|grad_input)"
     r"\(.*\) -> (?!error)": "these forms may return `out` without resizing it, or even writing to it",
     r"^aten\.normal\.Tensor_float_out\(.*\) -> (?!error)": "this form broadcasts the mean with `out`",

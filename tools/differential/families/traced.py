@@ -1,6 +1,7 @@
 """Calls that need a GPU, a process group or Inductor. They are compared with PyTorch's fake tensors."""
 
 import dataclasses
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,8 @@ import torch
 from ..calls import Call, Operand, operand
 
 CUDA = torch.device("cuda:0")
+# These run neither on the CPU nor on fake tensors, so their rules cannot be compared.
+UNTRACEABLE = re.compile(r"aten\.(_?pin_memory|batch_norm_(stats|elemt|gather_stats\w*|backward_(reduce|elemt)))\.")
 
 
 def tensor(*shape: int, dtype: torch.dtype = torch.bfloat16, order: tuple[int, ...] = ()) -> Operand:

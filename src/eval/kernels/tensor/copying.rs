@@ -8,7 +8,8 @@ kernels! {
     "clone" | "prims.clone" | "_to_copy" | "to" | "type_as" | "contiguous" | "lift_fresh_copy" | "_lazy_clone"
         | "prims.convert_element_type" | "prims.device_put" | "prims.copy_strided" | "prims.inductor_force_stride_order"
         | "reshape" | "reshape_as" | "flatten" | "ravel" | "prims.reshape" | "prims.collapse" | "view_copy.default" | "resolve_conj"
-        | "resolve_neg" | "conj" | "_conj" | "conj_physical" | "_conj_physical" | "prims.conj" | "prims.conj_physical" =>
+        | "resolve_neg" | "conj" | "_conj" | "conj_physical" | "_conj_physical" | "prims.conj" | "prims.conj_physical"
+        | "pin_memory" | "_pin_memory" =>
         |call| call.tensor(0),
     "copy_" | "prims.copy_to" => |call| call.tensor(1),
     "copy" => |call| replaced(call, call.tensor(0), "alias.default", &[], call.tensor(1)),

@@ -16,6 +16,9 @@ rules! {
 /// Stands for `...` in a term.
 const ELLIPSIS: u8 = b'.';
 
+/// With more operands the result is unknown, since each product looks at all that remain.
+const MOST_OPERANDS: usize = 1000;
+
 /// The name of a dimension. The order is the one in which PyTorch lines them up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Label {
@@ -32,6 +35,9 @@ fn einsum(call: &Call<'_>) -> Outcome<TensorType> {
     let (inputs, output) = equation.split_once("->").map_or((*equation, None), |(left, right)| (left, Some(right)));
     if inputs.split(',').count() != operands.len() {
         return malformed(equation, &format!("have a term for each of {}", count(operands.len(), "operand")));
+    }
+    if operands.len() > MOST_OPERANDS {
+        return Err(Stop::Unknown);
     }
     let terms = inputs.split(',').zip(operands.iter()).map(|(text, &operand)| input_labels(equation, text, operand));
     let terms = terms.collect::<Outcome<Vec<_>>>()?;
@@ -184,7 +190,8 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
     if !(0..rank as i64).contains(&*unrolled) {
         return unrolled.invalid(format_args!("name one of {}", count(rank, "dimension")), *unrolled);
     }
-    let mut whole = operands[0].new_contiguous(&Dims::from_elem(Dim::ONE, rank));
+    // A dimension that no operand has is empty.
+    let mut whole = operands[0].new_contiguous(&Dims::from_elem(Dim::ZERO, rank));
     let mut shapes = List::new();
     for (operand, name) in operands.into_iter().zip(["expand1", "expand2", "expand3"]) {
         let added = operand.with(&whole).axes(&call.ints(name)?)?;
@@ -199,7 +206,8 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
     }
     let axes = |name| operands[0].with(&whole).axes(&call.ints(name)?);
     let (sums, absent) = (axes("sumdim")?, axes("expand3")?);
-    if operands.iter().all(|operand| operand.is_empty().is_no()) {
+    let shape = whole.picked((0..rank).filter(|axis| !sums.contains(axis))).shape;
+    if operands.iter().all(|operand| operand.is_empty().is_no()) && !shape.contains(&Dim::ZERO) {
         broadcast_shapes(shapes.iter().map(|shape| shape.with(&shape[..])))?;
         // A step that sums is a `bmm`, which does not promote. The first sums what the third operand lacks.
         let [first, second, third] = operands;
@@ -211,7 +219,5 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
             }
         }
     }
-
-    let shape = whole.picked((0..rank).filter(|axis| !sums.contains(axis))).shape;
     Ok(TensorType::contiguous(whole.dtype, &shape, same_device(operands)?))
 }

@@ -19,6 +19,7 @@ mod patches;
 mod pooling;
 mod recurrent;
 mod softmax;
+mod sync_batch_norm;
 mod transformer;
 mod upsampling;
 mod window;
@@ -42,6 +43,7 @@ pub(super) const FAMILIES: &[super::Family] = &[
     pooling::RULES,
     recurrent::RULES,
     softmax::RULES,
+    sync_batch_norm::RULES,
     transformer::RULES,
     upsampling::RULES,
 ];

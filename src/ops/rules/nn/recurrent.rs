@@ -72,12 +72,11 @@ fn lstm_cell(call: &Call<'_>) -> Outcome<Value> {
 /// A stack of layers over a padded batch, or over the steps of a packed one.
 fn layers(call: &Call<'_>, states: &[Tensor<'_>], Kind { gates, dtypes }: Kind) -> Outcome<Value> {
     let batch_first = call.flag("batch_first")?;
-    let (input, batch) = match call.optional::<&TensorType>("data")? {
-        Some(data) => {
-            call.tensor("batch_sizes")?.ranked(1..=1)?.typed(Dtypes::I64)?;
-            (data.ranked(2..=2)?, states[0].size(1))
-        }
-        None => call.tensor("input")?.ranked(3..=3).map(|input| (input, input.size(usize::from(!batch_first))))?,
+    let (input, batch) = if call.operator.schema.position("batch_sizes").is_some() {
+        call.tensor("batch_sizes")?.ranked(1..=1)?.typed(Dtypes::I64)?;
+        (operand(call)?.ranked(2..=2)?, states[0].size(1))
+    } else {
+        operand(call)?.ranked(3..=3).map(|input| (input, input.size(usize::from(!batch_first))))?
     };
     input.filled_along([usize::from(batch_first)], "a sequence needs at least one step")?;
     let directions = 1 + i64::from(call.flag("bidirectional")?);

@@ -12,7 +12,15 @@ rules! {
     "aten.requires_grad_.default" => requires_grad,
 }
 
-/// The storage grows if it must. A tensor that has the shape already keeps its strides, unless a format is asked for.
+/// A tensor that has the shape already keeps its strides, and any other becomes contiguous.
+fn default_strides(input: &TensorType, shape: &[Dim]) -> Option<Dims> {
+    if input.shape() == shape {
+        return input.strides.clone();
+    }
+    MemoryFormat::Contiguous.strides(shape).filter(|_| !input.could_have_shape(shape) || input.is_contiguous().is_yes())
+}
+
+/// The storage grows if it must.
 fn resize(call: &Call<'_>, shape: &[Dim], model: Option<Tensor<'_>>) -> Outcome<TensorType> {
     let input = operand(call)?;
     let strides = match (call.optional::<MemoryFormat>("memory_format")?, model) {
@@ -20,10 +28,7 @@ fn resize(call: &Call<'_>, shape: &[Dim], model: Option<Tensor<'_>>) -> Outcome<
             model.suggested_format().and_then(|format| format.strides(shape))
         }
         (Some(format), _) => format.for_rank(shape.len())?.strides(shape),
-        (None, _) if input.shape() == shape => input.strides.clone(),
-        (None, _) => MemoryFormat::Contiguous
-            .strides(shape)
-            .filter(|_| !input.could_have_shape(shape) || input.is_contiguous().is_yes()),
+        (None, _) => default_strides(&input, shape),
     };
     let storage = input.storage().map_or(Storage::Unknown, |id| Storage::Known { id, bytes: None });
     let resized = TensorType { storage, ..input.viewed(shape.into(), strides) };
@@ -36,12 +41,14 @@ fn set(call: &Call<'_>) -> Outcome<TensorType> {
     let Some(offset) = call.optional::<Dim>("storage_offset")? else {
         let input = call.tensor("self")?;
         same_device([input, source])?;
-        return Ok(source.value.clone().with_dtype(input.dtype));
+        let view = source.value.clone().with_dtype(input.dtype);
+        source.with(&view).addressable()?;
+        return Ok(view);
     };
     source.packed()?;
     let (shape, strides) = (call.shape("size")?, call.shape("stride")?);
     let strides = if strides.is_empty() {
-        MemoryFormat::Contiguous.strides(&shape)
+        default_strides(call.tensor("self")?.value, &shape)
     } else {
         Some(strides.with_length(shape.len())?.value)
     };

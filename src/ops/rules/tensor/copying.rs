@@ -17,6 +17,8 @@ rules! {
         => |call| same_count(call.tensor("b")?, call.tensor("a")?).and_then(|()| copy_in_place(call)),
     "prims.convert_element_type.default" => new_like,
     "prims.copy_strided.default" | "prims.inductor_force_stride_order.default" => copy_strided,
+    "aten._pin_memory.default" => pinned_copy,
+    "aten.pin_memory.default" => |call| Ok(itself_or(call.tensor("self")?.value, pinned_copy(call)?)),
     "aten.chalf.default" => |call| convert_to(call, new_like(call)?.with_dtype(DType::C32)),
     "quantized_decomposed.convert_element_type.no_fuse" => new_like,
 }
@@ -30,6 +32,16 @@ fn copy_of_storage(input: &TensorType) -> TensorType {
 /// and is made dense instead.
 pub(super) fn copy_with_strides(input: &TensorType) -> TensorType {
     if input.overlaps_itself().is_yes() { input.new_like() } else { copy_of_storage(input) }
+}
+
+/// The copy has the very strides of the original, gaps included.
+fn pinned_copy(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("self")?;
+    if input.is_on_cuda() {
+        let message = format!("only memory of the CPU can be pinned, and {input} is {}", *input);
+        return input.reject(Code::DeviceMismatch, message, "this is on a GPU");
+    }
+    Ok(TensorType::new(input.dtype, input.shape.clone(), input.strides.clone(), input.device.or(Some(Device::CPU))))
 }
 
 fn contiguous(call: &Call<'_>) -> Outcome<TensorType> {
