@@ -154,7 +154,7 @@ impl Checked {
         self.graphs.iter().map(|(graph, inference)| (graph, inference))
     }
 
-    /// The findings, in the order of the text. At most [`limits::FINDINGS`] are listed.
+    /// The findings, in the order of the text. At most 1,000 are listed.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }

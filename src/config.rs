@@ -11,7 +11,7 @@ use toml::Spanned;
 use crate::diag::{Code, wording};
 use crate::ir::OrderedMap;
 use crate::ops::{DeclaredOperator, Operator, declare};
-use crate::source::{Source, cause};
+use crate::source::Source;
 
 /// In the order in which they are tried within one folder.
 const FILE_NAMES: [&str; 3] = [".fxi.toml", "fxi.toml", "pyproject.toml"];
@@ -56,9 +56,7 @@ impl Config {
     /// If the file cannot be read or is not valid. The message gives the line and the column.
     pub fn read(path: impl AsRef<Path>) -> io::Result<Config> {
         let path = path.as_ref();
-        let source = Source::read_document(path).map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error)))
-        })?;
+        let source = Source::read_pasted(path)?;
         let invalid = |offset: usize, problem: &str| {
             let at = source.position(offset);
             io::Error::new(

@@ -21,6 +21,7 @@
 //! ```
 
 pub mod analysis;
+mod atomic;
 mod builder;
 mod check;
 mod cli;
@@ -34,12 +35,13 @@ mod fix;
 mod infer;
 mod intern;
 mod ir;
-pub mod limits;
+mod limits;
 mod load;
 mod lsp;
 mod meta;
 mod ops;
 mod partition;
+mod places;
 mod report;
 mod select;
 mod source;

@@ -1,34 +1,94 @@
 //! The limits on input, in one place. `docs/limits.md` states them, and a test keeps that page true.
 
 /// The most text that is held at once, in bytes: a file, or the graphs of a log. It also keeps every offset within 32 bits.
-pub const FILE_BYTES: usize = 256 << 20;
+pub(crate) const FILE_BYTES: usize = 256 << 20;
 
 /// The largest file that the command reads whole, in bytes. Of a larger one it holds only the graphs.
-pub const WHOLE_BYTES: usize = 8 << 20;
+pub(crate) const WHOLE_BYTES: usize = 8 << 20;
 
 /// How many times its own size a gzip stream may unpack to, once it is past [`WHOLE_BYTES`].
-pub const GZIP_RATIO: usize = 400;
+pub(crate) const GZIP_RATIO: usize = 400;
 
 /// The most lines of other writers that may lie between two lines of one graph in a log.
-pub const GAP_LINES: usize = 20_000;
+pub(crate) const GAP_LINES: usize = 20_000;
 
 /// The longest statement, in bytes, over however many lines it is written.
-pub const STATEMENT_BYTES: usize = 16 << 20;
+pub(crate) const STATEMENT_BYTES: usize = 16 << 20;
 
 /// The deepest nesting of brackets in a statement or an annotation. CPython has the same limit.
-pub const BRACKET_DEPTH: usize = 200;
+pub(crate) const BRACKET_DEPTH: usize = 200;
 
 /// The deepest nesting of classes, and so of subgraphs. CPython allows as many levels of indentation.
-pub const CLASS_DEPTH: usize = 100;
+pub(crate) const CLASS_DEPTH: usize = 100;
 
 /// The most dimensions that a tensor may have. PyTorch's kernels stop there too.
-pub const RANK: usize = 64;
+pub(crate) const RANK: usize = 64;
 
 /// The most results that are tracked for one call, such as `split`. Past it the results are unknown.
-pub const RESULTS: usize = 1 << 16;
+pub(crate) const RESULTS: usize = 1 << 16;
+
+/// The most results that are tracked for all such calls of a graph, besides [`NODE_RESULTS`] for each of its nodes.
+pub(crate) const GRAPH_RESULTS: usize = 4096;
+
+/// How many results any call may have, and each node adds to [`GRAPH_RESULTS`].
+pub(crate) const NODE_RESULTS: usize = 16;
 
 /// The most symbols and operations in one symbolic size. Past it the size is unknown.
-pub const EXPRESSION_SIZE: usize = 256;
+pub(crate) const EXPRESSION_SIZE: usize = 256;
 
 /// The most findings that are listed for one file, errors first. The rest are counted.
-pub const FINDINGS: usize = 1000;
+pub(crate) const FINDINGS: usize = 1000;
+
+/// The most operands of an `einsum`. Each product looks at all that remain.
+pub(crate) const EINSUM_OPERANDS: usize = 1000;
+
+/// The most nodes that are drawn, in all of a file's graphs together.
+pub(crate) const DRAWN_NODES: usize = 200_000;
+
+/// The most files that are worked on at once.
+pub(crate) const THREADS: usize = 256;
+
+/// How often a file is mended and checked again. Each round can bring the next fixes to light.
+pub(crate) const FIX_ROUNDS: usize = 32;
+
+/// The most rows that `--bind` may ask for.
+pub(crate) const BOUND_ROWS: usize = 1024;
+
+/// Subgraphs are entered until this many of their nodes have been read. Nested calls could multiply them without end.
+pub(crate) const NESTED_NODES: usize = 2_000_000;
+
+/// Modules are told apart down to this depth.
+pub(crate) const MODULE_DEPTH: usize = 32;
+
+/// The most bytes of a plan.
+pub(crate) const PLAN_BYTES: usize = 4 << 20;
+
+/// The most ranks of a run.
+pub(crate) const WORLD_SIZE: usize = 1 << 16;
+
+/// The longest glob of a rule.
+pub(crate) const GLOB_LENGTH: usize = 1000;
+
+/// The most experts of a layer.
+pub(crate) const EXPERTS: i64 = 1 << 16;
+
+/// The most brackets and bindings in one builder. It bounds every recursion over one.
+pub(crate) const BUILDER_PARTS: usize = 256;
+
+/// How many rows may stand above the header, such as a title or Excel's `sep=;`.
+pub(crate) const CSV_PREAMBLE: usize = 20;
+
+/// How many operators around a launch get its kernel, from the outermost on.
+pub(crate) const TRACE_DEPTH: usize = 256;
+
+/// The most bytes that the live tensors of a run may take, unless another limit is given.
+#[cfg(feature = "eval")]
+pub(crate) const RUN_BYTES: u64 = 8 << 30;
+
+/// The most rounds of one `while_loop`.
+#[cfg(feature = "eval")]
+pub(crate) const LOOP_ROUNDS: usize = 100_000;
+
+/// Past this degree the result is NaN, so that one element cannot take for ever.
+#[cfg(feature = "eval")]
+pub(crate) const POLYNOMIAL_DEGREE: f64 = 100_000.0;

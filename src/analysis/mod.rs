@@ -19,7 +19,6 @@ pub(crate) mod ranks;
 mod scope;
 mod site;
 pub(crate) mod sizing;
-pub(crate) mod text;
 pub(crate) mod units;
 
 pub(crate) use advice::advise;

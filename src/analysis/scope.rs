@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::site::Site;
 use crate::infer::Inference;
 use crate::ir::{Graph, Name, NodeId, OrderedMap, Target};
+use crate::limits;
 
 /// A module's path, such as `layers.0.mlp`. The root's is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,12 +50,10 @@ impl Scope {
     }
 }
 
-/// Modules are told apart down to this depth.
-const DEEPEST: usize = 32;
-
 /// A path, then each one that holds it, down to the root.
 pub(crate) fn outward(path: &str) -> impl Iterator<Item = &str> {
-    let cuts: smallvec::SmallVec<[usize; 8]> = path.match_indices('.').take(DEEPEST).map(|(cut, _)| cut).collect();
+    let cuts: smallvec::SmallVec<[usize; 8]> =
+        path.match_indices('.').take(limits::MODULE_DEPTH).map(|(cut, _)| cut).collect();
     let outer = cuts.into_iter().rev().filter(|&cut| cut > 0).map(|cut| &path[..cut]);
     std::iter::once(path).chain(outer).chain((!path.is_empty()).then_some(""))
 }

@@ -24,6 +24,10 @@ pub(super) struct Arguments {
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
     pub(super) color: Color,
+
+    /// Leave out summaries and progress bars
+    #[arg(short, long, global = true, display_order = 100)]
+    pub(super) quiet: bool,
 }
 
 #[derive(Debug, Subcommand)]
@@ -55,13 +59,8 @@ pub(super) enum Command {
 
 #[derive(Debug, Default, Args)]
 pub(super) struct Settings {
-    /// Use this file [default: the nearest fxi.toml above each graph]
-    #[arg(long, value_name = "FILE")]
-    pub(super) config: Option<PathBuf>,
-
-    /// Use no configuration file
-    #[arg(long, conflicts_with = "config")]
-    pub(super) isolated: bool,
+    #[command(flatten)]
+    pub(super) file: ConfigFile,
 
     /// Report only these codes
     #[arg(long, value_name = "CODES", value_delimiter = ',', value_parser = code_named)]
@@ -78,6 +77,24 @@ pub(super) struct Settings {
     /// Give an input a type, as in 'x=f32[8, 3, 224, 224]', or a symbol a value, as in s0=64
     #[arg(long = "input", value_name = "NAME=TYPE", value_parser = typed_name)]
     pub(super) input_types: Vec<(String, Value)>,
+}
+
+/// Which configuration applies. A command that reads no graph takes only these of the settings.
+#[derive(Clone, Debug, Default, Args)]
+pub(super) struct ConfigFile {
+    /// Use this file [default: the nearest fxi.toml above each graph]
+    #[arg(long, value_name = "FILE")]
+    pub(super) config: Option<PathBuf>,
+
+    /// Use no configuration file
+    #[arg(long, conflicts_with = "config")]
+    pub(super) isolated: bool,
+}
+
+impl ConfigFile {
+    pub(super) fn settings(&self) -> Settings {
+        Settings { file: self.clone(), ..Settings::default() }
+    }
 }
 
 fn typed_name(text: &str) -> Result<(String, Value), String> {
@@ -110,10 +127,6 @@ pub(super) struct Work {
     /// How many files to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub(super) jobs: Option<NonZeroUsize>,
-
-    /// Leave out the summary and the progress bar
-    #[arg(short, long)]
-    pub(super) quiet: bool,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use super::args::Inputs;
 use super::configs::Configs;
 use super::inputs::{self, Input};
-use super::{Exit, complain, parallel, short_findings};
+use super::{Exit, complain, output, parallel, short_findings, summarize};
 use crate::check::Counts;
 use crate::config::Config;
 use crate::report::summary::summary;
@@ -17,7 +17,7 @@ pub(super) struct Batch<'a> {
     /// Whether the findings go to standard error, because the output is about something else.
     pub(super) findings_aside: bool,
     /// Whether only the findings are wanted: those about a sidecar too, and no graphs of a long log.
-    pub(super) sidecars: bool,
+    pub(super) findings_only: bool,
 }
 
 /// How a batch went.
@@ -46,7 +46,7 @@ impl Batch<'_> {
         let findings = short_findings();
         let inputs = Configs::attach(&self.inputs.settings, inputs::discover(&self.inputs.paths))?;
         let work = |(config, input): &(Config, Input)| {
-            let (source, checked) = input.check(config, self.sidecars)?;
+            let (source, checked) = input.check(config, self.findings_only)?;
             let file = File { path: &input.path().to_string_lossy(), source: &source, checked: &checked };
             Some((
                 render(&file),
@@ -54,6 +54,7 @@ impl Batch<'_> {
                 checked.counts(),
             ))
         };
+        self.frame.list.into_iter().try_for_each(output::open_list)?;
         let (mut stdout, mut tally, mut separator) = (BufWriter::new(io::stdout().lock()), Tally::default(), "");
         let written = stdout.write_all(self.frame.opening.as_bytes()).and_then(|()| {
             parallel::in_order(&inputs, &self.inputs.work, work, |done, bar| {
@@ -84,7 +85,7 @@ impl Batch<'_> {
                 complain(&format!("error: {}", inputs::NOTHING_FOUND));
                 return Exit::Failed;
             }
-            (_, false) if !self.inputs.work.quiet => complain(summary),
+            (_, false) => summarize(summary),
             _ => {}
         }
         match (tally.unchecked, tally.counts.errors) {

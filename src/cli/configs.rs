@@ -18,7 +18,13 @@ pub(super) struct Configs<'a> {
 
 impl<'a> Configs<'a> {
     pub(super) fn new(settings: &'a Settings) -> io::Result<Self> {
-        let fixed = settings.config.as_ref().map(Config::read).transpose()?.or(settings.isolated.then(Config::default));
+        let fixed = settings
+            .file
+            .config
+            .as_ref()
+            .map(Config::read)
+            .transpose()?
+            .or(settings.file.isolated.then(Config::default));
         Ok(Configs { settings, fixed, by_folder: HashMap::new(), by_file: HashMap::new() })
     }
 

@@ -25,5 +25,5 @@ pub(super) fn run(&Arguments { ref inputs, aten, format }: &Arguments) -> io::Re
     let with_paths = inputs.paths.len() > 1 || inputs.paths.iter().any(|path| path.is_dir());
     let findings_aside = format == TextOrJson::Text;
     let format: &dyn Format = if findings_aside { &values::Annotated { with_paths, aten } } else { &values::Json };
-    Batch { inputs, frame: format.frame(), findings_aside, sidecars: false }.print(format)
+    Batch { inputs, frame: format.frame(), findings_aside, findings_only: false }.print(format)
 }

@@ -106,3 +106,22 @@ impl Input {
             && checked.diagnostics().first().is_some_and(|finding| finding.code() == Code::NoGraph)
     }
 }
+
+/// Refuses to write over a file that the command reads, or to write one file twice.
+pub(super) fn spare(
+    written: impl IntoIterator<Item = impl AsRef<Path>>,
+    read: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> io::Result<()> {
+    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_default();
+    let (read, mut taken) = (Vec::from_iter(read), Vec::new());
+    for path in written {
+        let (own, shown) = (identity(path.as_ref()), path.as_ref().display());
+        if own.is_file() && read.iter().any(|input| identity(Input::named(input.as_ref()).path()) == own) {
+            return Err(io::Error::other(format!("{shown} is an input: write to another file")));
+        } else if taken.contains(&own) {
+            return Err(io::Error::other(format!("two flags would write {shown}: give each its own file")));
+        }
+        taken.push(own);
+    }
+    Ok(())
+}

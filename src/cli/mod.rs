@@ -3,6 +3,7 @@
 mod analysis;
 mod args;
 mod batch;
+mod bindings;
 mod check;
 mod configs;
 mod corpus;
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 use clap::FromArgMatches;
 
 use self::args::{Arguments, Command};
-use self::output::{complain, delivered, print, short_findings};
+use self::output::{complain, delivered, has_color, is_quiet, print, short_findings, summarize};
 use crate::report::inert;
 
 /// How a run ended, from best to worst. The number is the exit status.
@@ -40,27 +41,24 @@ enum Exit {
 /// Runs a command line, whose first word is the program. It is no part of the library's interface.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let words = Vec::from_iter(words);
-    let fail = |reason: &str| {
-        if asks_for_json(&words) {
-            let _ = print(&format!("{}\n", serde_json::json!({"schema": 1, "ok": false, "error": reason})));
-        }
-        Exit::Failed
-    };
     let parsed = help::command().try_get_matches_from(&words).and_then(|found| Arguments::from_arg_matches(&found));
-    let exit = match parsed {
-        Ok(arguments) => {
-            arguments.color.apply();
-            run(arguments.command).unwrap_or_else(|error| {
-                complain(&inert(&format!("error: {error}")));
-                fail(&error.to_string())
-            })
+    let wants_json = asks_for_json(&words) && parsed.as_ref().err().is_none_or(clap::Error::use_stderr);
+    let tell = |error: io::Error| {
+        complain(&inert(&format!("error: {error}")));
+        error.to_string()
+    };
+    let command = || match parsed {
+        Ok(Arguments { command, color, quiet }) => {
+            output::configure(color, quiet);
+            run(command).map_err(tell)
         }
         Err(usage) => {
             let (_, text) = (usage.print(), usage.to_string());
             let reason = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-            if usage.use_stderr() { fail(reason) } else { Exit::Clean }
+            if usage.use_stderr() { Err(reason.into()) } else { Ok(Exit::Clean) }
         }
     };
+    let exit = if wants_json { output::as_json(command).map_err(tell) } else { command() }.unwrap_or(Exit::Failed);
     ExitCode::from(exit as u8)
 }
 

@@ -10,10 +10,11 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use super::args::Work;
+use crate::cli::is_quiet;
+use crate::limits;
 
 /// A run shorter than this never shows its progress bar.
 const PATIENCE: Duration = Duration::from_millis(300);
-const MOST_THREADS: usize = 256;
 
 /// Maps `items` on several threads, and consumes the results in order. Stops at the first error.
 /// Whatever `consume` prints goes through the bar's `suspend`.
@@ -23,13 +24,13 @@ pub(super) fn in_order<T: Sync, R: Send>(
     map: impl Fn(&T) -> R + Sync,
     mut consume: impl FnMut(R, &ProgressBar) -> io::Result<()>,
 ) -> io::Result<()> {
-    let progress = Progress::new(items.len(), work.quiet);
+    let progress = Progress::new(items.len());
     let mut consume = |result| {
         progress.advance();
         consume(result, &progress.bar)
     };
     let jobs = work.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let threads = jobs.min(items.len()).min(MOST_THREADS);
+    let threads = jobs.min(items.len()).min(limits::THREADS);
     if threads <= 1 {
         return items.iter().try_for_each(|item| consume(map(item)));
     }
@@ -66,9 +67,9 @@ struct Progress {
 }
 
 impl Progress {
-    fn new(steps: usize, quiet: bool) -> Progress {
+    fn new(steps: usize) -> Progress {
         let bar = ProgressBar::with_draw_target(Some(steps as u64), ProgressDrawTarget::hidden());
-        Progress { bar, due: (!quiet && io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE) }
+        Progress { bar, due: (!is_quiet() && io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE) }
     }
 
     fn advance(&self) {

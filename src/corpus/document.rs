@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::atomic;
+use crate::atomic;
 use crate::source::{Source, cause};
 
 /// Python writes these bare, although JSON has no such numbers. They travel as marked strings.

@@ -8,7 +8,6 @@
 //! - A document is edited as JSON, never rebuilt, so fields that fxi does not know survive.
 //! - A graph is never changed or removed.
 
-pub(crate) mod atomic;
 mod baseline;
 pub(crate) mod document;
 pub(crate) mod given;

@@ -85,7 +85,8 @@ impl CorpusReport {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Report {
-    schema: u32,
+    /// The command writes this field for every report.
+    #[serde(skip_serializing)]
     pub(crate) ok: bool,
     pub(crate) shard: Option<Shard>,
     pub(crate) models: Vec<ModelReport>,
@@ -106,7 +107,7 @@ impl Report {
             baseline.apply(&models, &mut corpus);
         }
         let ok = corpus.failures.is_empty() && !models.iter().any(ModelReport::failed);
-        Report { schema: 1, ok, shard, models, corpus, baseline }
+        Report { ok, shard, models, corpus, baseline }
     }
 
     /// The report that one run over all these shards would have given.

@@ -8,7 +8,7 @@ use std::path::Path;
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, View};
 
-use crate::corpus::atomic;
+use crate::atomic;
 use crate::eval::array::{Array, item_size};
 use crate::eval::interpret::Datum;
 use crate::eval::{Data, NamedData, Tensor};

@@ -49,9 +49,3 @@ pub(crate) use training::{backward_inputs, is_tangent, returned, returned_names}
 
 /// The seed of generated inputs and of random operators, unless another is given.
 pub(crate) const DEFAULT_SEED: u64 = 1337;
-
-/// The most bytes that the live tensors of a run may take, unless another limit is given.
-pub(crate) const DEFAULT_MEMORY_LIMIT: u64 = 8 << 30;
-
-/// The most rounds of one `while_loop`.
-const LOOP_ROUNDS: usize = 100_000;

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use super::data::Copier;
 use super::interpret::plan::Plan;
 use super::interpret::{Interpreter, Observer, Placement};
-use super::{DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Data, Error, NamedData, Tensor, inputs};
+use super::{DEFAULT_SEED, Data, Error, NamedData, Tensor, inputs};
 use crate::ir::{Graph, NodeId};
+use crate::limits;
 
 /// Where the work is done. The devices in a graph's annotations are only labels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +69,7 @@ impl Default for Runner {
         Runner {
             seed: DEFAULT_SEED,
             backend: Backend::Cpu,
-            memory_limit: DEFAULT_MEMORY_LIMIT,
+            memory_limit: limits::RUN_BYTES,
             find_nan: false,
             timed: false,
             widened: false,

@@ -7,7 +7,6 @@
 
 mod annotation;
 mod operator;
-mod places;
 mod saved;
 mod slips;
 
@@ -15,7 +14,8 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use places::Places;
+use crate::limits;
+use crate::places::Places;
 
 use crate::check::Checked;
 use crate::config::Config;
@@ -23,8 +23,6 @@ use crate::diag::{Code, Diagnostic, Severity, Span};
 use crate::load::Dump;
 use crate::source::Source;
 
-/// How often a file is mended and checked again. Each round can bring the next fixes to light.
-const ROUNDS: usize = 32;
 /// How many operators are respelt in one round. Each costs a search through the table and the file.
 const SPELLINGS: usize = 20;
 
@@ -131,7 +129,7 @@ pub(crate) fn mend(bytes: &[u8], path: Option<&Path>, config: &Config) -> Option
     let read = |bytes: &[u8]| Dump { reader: Box::new(bytes), path, selected: None }.check(config).ok();
     let (mut source, mut checked) = read(bytes)?;
     let (mut bytes, mut fixed, mut withheld) = (bytes.to_vec(), 0, FxHashSet::<Key>::default());
-    for _ in 0..ROUNDS {
+    for _ in 0..limits::FIX_ROUNDS {
         let fixes = Fixer::new(&source, &checked, config).safe_fixes(mendable(&checked, config));
         let fixes: Vec<(Key, Fix)> = fixes.filter(|(key, _)| !withheld.contains(key)).collect();
         if fixes.is_empty() {

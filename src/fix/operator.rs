@@ -64,7 +64,13 @@ fn spellings(written: &str) -> impl Iterator<Item = (Option<usize>, &'static str
 /// Whether the arguments fit the operator, and its result the annotation.
 fn fits(operator: &'static Operator, at: Site<'_>) -> bool {
     let effects = RefCell::default();
-    let context = Context { graph: at.graph, values: at.inference, fresh_size: &|| Dim::UNKNOWN, effects: &effects };
+    let context = Context {
+        graph: at.graph,
+        values: at.inference,
+        fresh_size: &|| Dim::UNKNOWN,
+        effects: &effects,
+        most_results: crate::limits::RESULTS,
+    };
     // After a wrong annotation of an operand, the call's own is no evidence.
     let is_stale = |id| at.graph[id].claim().contradicts(at.inference.value(id));
     let agrees = |call: Call<'_>| match call.result() {

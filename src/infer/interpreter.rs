@@ -11,6 +11,7 @@ use super::unbacked::Unbacked;
 use super::{Inference, Setting, Status, claim, python, torch};
 use crate::diag::{Code, Diagnostic};
 use crate::ir::{ArgKind, Graph, Node, NodeId, Target};
+use crate::limits;
 use crate::meta::Value;
 use crate::ops::{Call, Context, Effects, Operator, Outcome, Stop, Values};
 use crate::sym::Facts;
@@ -32,6 +33,8 @@ pub(crate) struct Interpreter {
     objects: Objects,
     subgraphs: Subgraphs,
     setting: Setting,
+    /// How many items the tuples so far have. Each is held, and one short line can ask for thousands.
+    results: usize,
     /// The findings about annotations, by their place in the list, each with its node.
     contradicted: Vec<(usize, NodeId)>,
 }
@@ -143,6 +146,11 @@ impl Interpreter {
             (Some(Err(Stop::Rejected(finding))), _) => return Err(self.reject(node, finding)),
         };
         self.apply(node, effects.into_inner()).map_err(|finding| self.reject(node, finding))?;
+        if let Value::Tuple(items) = &value
+            && items.len() > limits::NODE_RESULTS
+        {
+            self.results += items.len().saturating_sub(node.operands().len());
+        }
         self.unbacked.adopt_names(&mut value, node.claim());
         self.storages.allocate(&mut value, node).map_err(|finding| self.reject(node, finding))?;
         self.verify(graph, id, &value, other);
@@ -213,7 +221,10 @@ impl Interpreter {
         let operands = if is_plain && !as_annotated { Vec::new() } else { node.operands() };
         let seen = operands.into_iter().map(|id| (id, self.as_seen(id, stored(id), operator))).collect();
         let values = Overlay { seen, inference: &self.inference };
-        let context = Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph), effects };
+        let allowed = limits::GRAPH_RESULTS + limits::NODE_RESULTS * graph.len();
+        let most_results = allowed.saturating_sub(self.results).clamp(limits::NODE_RESULTS, limits::RESULTS);
+        let context =
+            Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph), effects, most_results };
 
         let plain = match operator.map(|operator| (operator, Call::bind(operator, node, context))) {
             Some((operator, Ok(call))) => Some(operator.has_rule().then(|| call.result())?),

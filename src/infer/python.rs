@@ -54,7 +54,7 @@ pub(super) fn evaluate(node: &Node, context: &Context<'_>) -> Option<Outcome<Val
         _ => return None,
     };
     let is_too_long = matches!(&result, Value::Float(text) | Value::Opaque(text) if text.len() > LONGEST_TEXT)
-        || matches!(&result, Value::Tuple(items) if items.len() > crate::limits::RESULTS);
+        || matches!(&result, Value::Tuple(items) if items.len() > context.most_results);
     Some(if is_too_long { Err(Stop::Unknown) } else { Ok(result) })
 }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::document::Analysis;
 use crate::analysis::Site;
 use crate::diag::Span;
-use crate::fix::Places;
 use crate::ir::{NodeId, Target};
+use crate::places::Places;
 use crate::source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,6 +22,8 @@ pub(crate) struct Context<'a> {
     /// Makes a symbol for a size that depends on data.
     pub(crate) fresh_size: &'a dyn Fn() -> Dim,
     pub(crate) effects: &'a RefCell<Effects>,
+    /// A call that would have more results than this has unknown ones.
+    pub(crate) most_results: usize,
 }
 
 /// The values of a graph's nodes.
@@ -166,6 +168,10 @@ impl<'a> Call<'a> {
     /// A size that only the data can tell, such as how many elements of a mask are true.
     pub(super) fn data_dependent_size(&self) -> Dim {
         (self.context.fresh_size)()
+    }
+
+    pub(super) fn most_results(&self) -> usize {
+        self.context.most_results
     }
 
     pub(super) fn warn(&self, warning: Diagnostic) {

@@ -142,7 +142,13 @@ impl Tracer<'_> {
     fn trace(&mut self, id: NodeId) -> NodeId {
         let Typed { graph, inference, .. } = *self.typed;
         let (node, value) = (&graph[id], self.typed.value(id));
-        let context = Context { graph, values: inference, fresh_size: &|| Dim::UNKNOWN, effects: &Default::default() };
+        let context = Context {
+            graph,
+            values: inference,
+            fresh_size: &|| Dim::UNKNOWN,
+            effects: &Default::default(),
+            most_results: crate::limits::RESULTS,
+        };
         let operator = node.target.overload().and_then(Operator::find);
         let Some((operator, call)) =
             operator.and_then(|operator| Some((operator, Call::bind(operator, node, context).ok()?)))

@@ -26,9 +26,9 @@ impl Format for Json {
     }
 }
 
-/// The object around the files, in every command's JSON.
+/// The list of files, in every command's JSON.
 pub(crate) fn files_frame() -> Frame {
-    Frame { opening: "{\"schema\":1,\"files\":[\n".into(), separator: ",\n", closing: "\n]}\n" }
+    Frame { list: Some("files"), opening: String::new(), separator: ",\n", closing: "\n" }
 }
 
 pub(crate) fn to_text(value: &impl Serialize) -> String {

@@ -64,6 +64,8 @@ pub(crate) trait Format: Sync {
 /// What stands before, between and after the files' parts.
 #[derive(Default)]
 pub(crate) struct Frame {
+    /// The field of the command's JSON that the parts are the items of, if they are.
+    pub(crate) list: Option<&'static str>,
     pub(crate) opening: String,
     pub(crate) separator: &'static str,
     pub(crate) closing: &'static str,

@@ -78,7 +78,7 @@ pub(crate) fn text(entries: &[Entry]) -> String {
 }
 
 pub(crate) fn json(entries: &[Entry]) -> String {
-    format!("{}\n", json!({"schema": 1, "ops": entries}))
+    format!("{}\n", json!({"ops": entries}))
 }
 
 pub(crate) fn coverage(entries: &[Entry]) -> String {

@@ -41,7 +41,7 @@ impl Format for Sarif {
             "{{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\",\"version\":\"2.1.0\",\
              \"runs\":[{{\"tool\":{tool},\"columnKind\":\"unicodeCodePoints\",\"results\":[\n"
         );
-        Frame { opening, separator: ",\n", closing: "\n]}]}\n" }
+        Frame { list: None, opening, separator: ",\n", closing: "\n]}]}\n" }
     }
 }
 

@@ -73,7 +73,6 @@ pub(crate) fn estimates(usages: &[Usage]) -> String {
 
 pub(crate) fn json(usages: &[Usage]) -> String {
     let report = json!({
-        "schema": 1,
         "operators": totals(usages, |usage| &usage.operators),
         "dtypes": totals(usages, |usage| &usage.dtypes),
         "patterns": totals(usages, |usage| &usage.patterns),

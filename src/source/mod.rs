@@ -62,7 +62,7 @@ impl Source {
     /// Reads and decodes a file.
     ///
     /// # Errors
-    /// If the file cannot be read, or is larger than [`limits::FILE_BYTES`].
+    /// If the file cannot be read, or is larger than 256 MiB.
     pub fn read(path: impl AsRef<Path>) -> io::Result<Source> {
         Source::from_utf8(read_utf8(path.as_ref())?)
     }
@@ -72,12 +72,24 @@ impl Source {
         Ok(Source::verbatim(decode::lossy(read_utf8(path)?)))
     }
 
+    /// Reads a document that people edit, in which no-break spaces from a web page stand for plain ones.
+    /// The error names the file.
+    pub(crate) fn read_pasted(path: &Path) -> io::Result<Source> {
+        let mut source = Source::read_document(path).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error)))
+        })?;
+        if let Cow::Owned(spaced) = decode::with_plain_spaces(&source.text) {
+            source.text = spaced;
+        }
+        Ok(source)
+    }
+
     /// Reads and decodes a stream, such as standard input or a slice of bytes.
     ///
     /// gzip, UTF-8, UTF-16 and UTF-32 are recognised, and every kind of line ending becomes `\n`.
     ///
     /// # Errors
-    /// If the stream fails, or is longer than [`limits::FILE_BYTES`].
+    /// If the stream fails, or is longer than 256 MiB.
     pub fn from_reader(reader: impl Read) -> io::Result<Source> {
         Source::from_utf8(to_utf8(reader, 0)?)
     }
@@ -85,7 +97,7 @@ impl Source {
     /// Takes text that is already in memory.
     ///
     /// # Errors
-    /// If it is longer than [`limits::FILE_BYTES`].
+    /// If it is longer than 256 MiB.
     pub fn from_text(text: &str) -> io::Result<Source> {
         Source::from_utf8(to_utf8(text.as_bytes(), text.len())?)
     }

@@ -196,7 +196,12 @@ fn factor(tokens: &mut Tokens<'_>) -> Option<Dim> {
     while let Some(sign) = tokens.next_if(|token| token.as_rule() == Rule::sign && token.as_str() != "~") {
         negative ^= sign.as_str() == "-";
     }
+    // The least integer has no positive counterpart.
+    let is_least = negative && tokens.peek().is_some_and(|next| next.as_str().parse() == Ok(i64::MIN.unsigned_abs()));
     let mut value = operand(tokens)?;
+    if is_least && tokens.peek().is_none_or(|next| next.as_str() != "**") {
+        return Some(i64::MIN.into());
+    }
     if tokens.next_if(|token| token.as_str() == "**").is_some() {
         value = value.power(operand(tokens)?)?;
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use similar::TextDiff;
 
 use super::Normalizer;
-use crate::corpus::atomic;
+use crate::atomic;
 use crate::diag::Diagnostic;
 use crate::source::cause;
 use crate::source::exact_bytes;

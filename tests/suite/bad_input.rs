@@ -1,7 +1,8 @@
 //! Files that are not graphs, are cut off, or are past a limit.
 
-use fxi::{Code, limits};
+use fxi::Code;
 
+use crate::limits;
 use crate::support::{BROKEN, CLEAN, check_calls, fxi, fxi_with_input, read, source};
 
 fn codes(text: &str) -> Vec<Code> {
@@ -123,4 +124,32 @@ fn text_from_the_input_cannot_act_on_a_terminal_or_a_workflow() {
         assert!(run.status == 1 && !run.stdout.contains(['\u{1b}', '\u{202e}']), "{}", run.stdout);
     }
     assert!(fxi_with_input(&["check", "--format=github", "-"], text).stdout.contains("%250A::error"));
+}
+
+#[test]
+fn a_graph_holds_results_in_step_with_its_size() {
+    let lines: String = (0..100).map(|n| format!("    rows{n} = torch.ops.aten.unbind.int(x)\n")).collect();
+    let counts = fxi::check(&source(&format!("def forward(self, x: \"f32[1000]\"):\n{lines}    return x\n"))).counts();
+    let allowed = limits::GRAPH_RESULTS + limits::NODE_RESULTS * counts.nodes;
+    assert_eq!((counts.errors, 100 - counts.unverified()), (0, allowed / 1000));
+}
+
+#[test]
+fn the_least_integer_is_no_overflow() {
+    let taking = |ty: &str| codes(&format!("def forward(self, n: \"Sym({ty})\"):\n    return n\n"));
+    assert_eq!(taking("-9223372036854775808"), []);
+    assert_eq!(taking("-9223372036854775809"), [Code::SizeOverflow]);
+}
+
+#[test]
+fn a_sidecar_names_a_wrong_number_plainly() {
+    let scratch = crate::scratch::Scratch::small();
+    let check = || fxi(&["check", "--format=short", scratch.path(crate::scratch::GRAPH).to_str().unwrap()]);
+    for (sidecar, message) in [
+        (r#"{"schema_version": "2"}"#, "expected a whole number"),
+        (r#"{"inputs": [[[NaN], "f32"]]}"#, "`NaN` is not an integer"),
+    ] {
+        scratch.write(crate::scratch::SIDECAR, sidecar);
+        assert!(check().stdout.contains(message), "{}", check().stdout);
+    }
 }

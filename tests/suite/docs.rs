@@ -1,6 +1,6 @@
 //! Keeps the docs true. `UPDATE_DOCS=1 cargo test` rewrites the generated pages.
 
-use fxi::{Code, limits};
+use fxi::Code;
 
 use crate::support::{files_below, fxi, read, source};
 
@@ -50,29 +50,21 @@ fn the_example_of_each_code_gives_that_code_alone() {
 
 #[test]
 fn the_page_of_limits_states_each() {
-    let page = read("docs/limits.md").replace(',', "");
-    let mebibytes = [
-        ("FILE_BYTES", limits::FILE_BYTES),
-        ("WHOLE_BYTES", limits::WHOLE_BYTES),
-        ("STATEMENT_BYTES", limits::STATEMENT_BYTES),
-    ];
-    let counts = [
-        ("BRACKET_DEPTH", limits::BRACKET_DEPTH),
-        ("CLASS_DEPTH", limits::CLASS_DEPTH),
-        ("GZIP_RATIO", limits::GZIP_RATIO),
-        ("GAP_LINES", limits::GAP_LINES),
-        ("RANK", limits::RANK),
-        ("RESULTS", limits::RESULTS),
-        ("EXPRESSION_SIZE", limits::EXPRESSION_SIZE),
-        ("FINDINGS", limits::FINDINGS),
-    ];
-    let rows: Vec<String> = (mebibytes.iter().map(|(name, bytes)| format!("| `{name}` | {} MiB |", bytes >> 20)))
-        .chain(counts.iter().map(|(name, count)| format!("| `{name}` | {count} |")))
-        .collect();
-    assert_eq!(rows.len(), read("src/limits.rs").matches("pub const").count());
-    for row in rows {
-        assert!(page.contains(&row), "{row}");
-    }
+    let (page, source) = (read("docs/limits.md").replace(',', ""), read("src/limits.rs"));
+    let row = |line: &str| {
+        let (name, rest) = line.strip_prefix("pub(crate) const ")?.split_once(':')?;
+        let value = rest.split_once("= ")?.1.trim_end_matches(';').trim_end_matches(".0").replace('_', "");
+        let value = match value.split_once(" << ") {
+            Some((count, "20")) => format!("{count} MiB"),
+            Some((count, "30")) => format!("{count} GiB"),
+            Some((count, shift)) => (count.parse::<u64>().unwrap() << shift.parse::<u32>().unwrap()).to_string(),
+            None => value,
+        };
+        Some(format!("| `{name}` | {value} |"))
+    };
+    let rows: Vec<String> = source.lines().filter_map(row).collect();
+    assert_eq!((rows.len(), rows.len()), (source.matches(" const ").count(), page.matches("\n| `").count()));
+    rows.iter().for_each(|row| assert!(page.contains(row), "{row}"));
 }
 
 /// A `console` block with what its commands print now.

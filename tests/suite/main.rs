@@ -9,11 +9,15 @@ mod corpus;
 mod cuda;
 mod docs;
 mod dumps;
+mod every_command;
 mod explore;
 mod fuzzing;
 mod inference;
 mod ingest;
 mod layers;
+#[allow(dead_code, reason = "the tests use only some")]
+#[path = "../../src/limits.rs"]
+mod limits;
 #[cfg(feature = "eval")]
 mod numeric;
 mod partitions;

@@ -159,7 +159,7 @@ fn extract_refuses_what_it_cannot_make_run() {
         (&[CLEAN, "--nodes", "rellu.."][..], 2, "did you mean `relu`?"),
         (&[CLEAN, "--nodes", "relu..add"], 2, "comes after"),
         (&[CLEAN, "--region", "4"], 2, "3 regions"),
-        (&[CLEAN, "--out", CLEAN], 2, "never overwritten"),
+        (&[CLEAN, "--out", CLEAN], 2, "is an input"),
         (&[BROKEN], 1, "`mm` has an error"),
     ] {
         let run = fxi(&[&["extract"], arguments].concat());

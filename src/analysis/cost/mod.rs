@@ -23,7 +23,7 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use breakdown::{Group, Key};
 pub(crate) use flops::has_formula;
-pub(crate) use nested::{Body, NESTED_NODES, predicate};
+pub(crate) use nested::{Body, predicate};
 pub(crate) use roofline::{Hardware, Roofline};
 pub use timeline::Peak;
 pub(crate) use timeline::{magnitude, split};

@@ -8,11 +8,9 @@ use super::{Part, Role};
 use crate::analysis::Site;
 use crate::analysis::site::{each_tensor, spread};
 use crate::ir::{Arg, ArgKind};
+use crate::limits;
 use crate::meta::Value;
 use crate::sym::Dim;
-
-/// Subgraphs are entered until this many of their nodes have been read. Nested calls could multiply them without end.
-pub(crate) const NESTED_NODES: usize = 2_000_000;
 
 /// How a higher-order operator runs its subgraph. The numbers are places among its arguments.
 #[derive(Clone, Copy)]
@@ -126,7 +124,7 @@ impl<'a> Walk<'a> {
     /// The storages that a subgraph returns. `None` past the limit.
     fn enter(&mut self, frame: &Frame<'a, '_>, part: Part<'a, '_>, operands: &[&Arg]) -> Option<Held> {
         self.branches.steps += part.graph.len();
-        if self.branches.steps > NESTED_NODES {
+        if self.branches.steps > limits::NESTED_NODES {
             return None;
         }
         let inputs = part.graph.nodes().filter(|(_, node)| node.target.is_input()).count();

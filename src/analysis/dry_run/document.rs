@@ -8,10 +8,8 @@ use serde_saphyr::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::field::{Content, Field, PlanError};
+use crate::limits;
 use crate::source::Source;
-
-/// The most bytes of a plan.
-const PLAN_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Notation {
@@ -37,8 +35,8 @@ pub(super) fn broken((line, column): (usize, usize), message: impl Into<String>)
 
 pub(super) fn read(source: &Source, notation: Notation) -> Result<Field, PlanError> {
     let text = source.text();
-    if text.len() > PLAN_BYTES {
-        return Err(broken((1, 1), format!("a plan may have at most {} MiB", PLAN_BYTES >> 20)));
+    if text.len() > limits::PLAN_BYTES {
+        return Err(broken((1, 1), format!("a plan may have at most {} MiB", limits::PLAN_BYTES >> 20)));
     }
     let mut root = match notation {
         Notation::Toml => {

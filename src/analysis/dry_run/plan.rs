@@ -10,15 +10,12 @@ use super::document::{self, Notation};
 use super::field::{Content, Field, PlanError};
 use super::handlers::{Handler, Handlers};
 use crate::analysis::ranks::Groups;
-use crate::analysis::{Phase, text, units};
+use crate::analysis::{Phase, units};
+use crate::limits;
 use crate::source::{Source, cause};
 use crate::sym::Dim;
 
 const VERSION: i64 = 1;
-/// The most ranks of a run.
-const MOST_RANKS: usize = 1 << 16;
-/// The longest glob of a rule.
-const GLOB_BYTES: usize = 1000;
 
 /// What a dry run is told: its ranks, its symbols' values, and rules for the values that depend on data.
 #[derive(Default)]
@@ -63,7 +60,7 @@ impl Plan {
     /// If the file cannot be read or is not valid. The message gives the line, the column and the way to the value.
     pub fn read(path: impl AsRef<Path>, handlers: &Handlers) -> io::Result<Plan> {
         let path = path.as_ref();
-        let source = text::read(path)?;
+        let source = Source::read_pasted(path)?;
         if source.text().lines().any(|line| line.trim_start().starts_with("def forward(")) {
             return Err(io::Error::other(format!(
                 "{} is a graph, where a plan in YAML, TOML or JSON is expected",
@@ -112,7 +109,7 @@ impl Plan {
             ])?;
         let mut plan = Plan { notation, ..Plan::default() };
         if let Some(field) = world_size {
-            plan.world_size = Some((field.int_in(1..=MOST_RANKS as i64)? as usize, field.clone()));
+            plan.world_size = Some((field.int_in(1..=limits::WORLD_SIZE as i64)? as usize, field.clone()));
         }
         for (paths, field) in plan.graphs.iter_mut().zip([graphs, backward]) {
             let items = field.map_or(&[][..], |field| field.list().unwrap_or(std::slice::from_ref(field)));
@@ -122,7 +119,7 @@ impl Plan {
             plan.add_groups(name, field)?;
         }
         plan.mesh = mesh
-            .map(|mesh| mesh.list()?.iter().map(|size| size.int_in(1..=MOST_RANKS as i64)).collect())
+            .map(|mesh| mesh.list()?.iter().map(|size| size.int_in(1..=limits::WORLD_SIZE as i64)).collect())
             .transpose()?;
         for (name, field) in entries(symbols)? {
             field.int_in(if Dim::is_backed(name) { 0 } else { i64::MIN }..=i64::MAX)?;
@@ -157,7 +154,7 @@ impl Plan {
     }
 
     fn add_groups(&mut self, name: &str, field: &Field) -> Result<(), PlanError> {
-        let highest = self.world_size.as_ref().map_or(MOST_RANKS, |(size, _)| *size) as i64 - 1;
+        let highest = self.world_size.as_ref().map_or(limits::WORLD_SIZE, |(size, _)| *size) as i64 - 1;
         let is_nested = field.list()?.first().is_some_and(|first| first.list().is_ok());
         for group in if is_nested { field.list()? } else { std::slice::from_ref(field) } {
             let members: Vec<usize> =
@@ -258,8 +255,8 @@ fn glob(field: &Field) -> Result<Option<GlobMatcher>, PlanError> {
     if !pattern.contains(['*', '?', '[']) {
         return Ok(None);
     }
-    if pattern.len() > GLOB_BYTES {
-        return Err(field.error(format!("a glob may have at most {GLOB_BYTES} bytes")));
+    if pattern.len() > limits::GLOB_LENGTH {
+        return Err(field.error(format!("a glob may have at most {} bytes", limits::GLOB_LENGTH)));
     }
     // Braces are no part of this language, but are of the library's.
     let mut plain = pattern.replace('{', "[{]").replace('}', "[}]");

@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Site;
 use crate::analysis::collective::Collective;
-use crate::analysis::cost::{Body, NESTED_NODES, predicate};
+use crate::analysis::cost::{Body, predicate};
 use crate::analysis::site::spread;
 use crate::diag::{Code, Diagnostic, Span};
 use crate::infer::Inference;
 use crate::ir::{Comment, Graph, Name, NodeId, Target};
+use crate::limits;
 
 #[derive(Clone, Debug)]
 pub(super) struct Event {
@@ -93,7 +94,7 @@ impl Schedule {
             let start = schedule.events.len();
             if let Some((graph, inference)) = site.at(index).and_then(|arg| site.subgraph(arg)) {
                 schedule.nested_nodes += graph.len();
-                schedule.is_cut |= schedule.nested_nodes > NESTED_NODES;
+                schedule.is_cut |= schedule.nested_nodes > limits::NESTED_NODES;
                 schedule.walk(file, graph, inference);
             }
             start

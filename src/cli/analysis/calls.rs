@@ -4,11 +4,11 @@ use std::io;
 use std::path::PathBuf;
 
 use super::each_graph::{self, Conclusion, Reports, title};
-use super::flags::binding;
 use crate::analysis::calls::{Calls, Tally};
 use crate::analysis::dry_run::{Handlers, Plan, Program, Usage};
 use crate::cli::Exit;
 use crate::cli::args::{Inputs, TextOrJson};
+use crate::cli::bindings::binding;
 use crate::report::analysis::{Costed, calls as report};
 use crate::report::summary::many;
 use crate::report::{File, inert};
@@ -40,7 +40,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the tree
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 }
 
 /// What a file has to say about the run as a whole.

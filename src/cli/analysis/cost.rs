@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 
 use super::each_graph::{self, Conclusion, Reports, title};
-use super::flags::{Choice, Estimates, Timeline, choice};
+use super::flags::{Estimates, Timeline};
 use crate::analysis::binding::{Symbols, symbols_in};
 use crate::analysis::cost::Key;
 use crate::analysis::lowering::Lowered;
@@ -12,14 +12,13 @@ use crate::analysis::sizing::{Family, combinations};
 use crate::analysis::{Bound, Cost, cost, units};
 use crate::cli::Exit;
 use crate::cli::args::{Inputs, TextOrJson};
+use crate::cli::bindings::{Choice, choice};
 use crate::diag::wording::{clip, commas, nearest};
+use crate::limits;
 use crate::report::File;
 use crate::report::analysis::Costed;
 use crate::report::analysis::cost::{self as report, Detail, Fit, Row, Totals};
 use crate::report::summary::many;
-
-/// The most rows that `--bind` may ask for.
-const MOST_ROWS: usize = 1024;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -31,7 +30,7 @@ pub(in crate::cli) struct Arguments {
     bind: Vec<Choice>,
 
     /// Fail if the peak is higher; with one symbol left open, find its largest value that fits
-    #[arg(long, value_name = "BYTES", value_parser = units::memory)]
+    #[arg(long, value_name = "SIZE", value_parser = units::memory)]
     memory_limit: Option<i64>,
 
     /// The lists to show
@@ -44,7 +43,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the cost
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 
     #[command(flatten)]
     estimates: Estimates,
@@ -106,8 +105,8 @@ impl Arguments {
         let mut seen = BTreeSet::new();
         if let Some((name, _)) = self.bind.iter().find(|(name, _)| !seen.insert(name)) {
             Err(format!("`{name}` is bound twice: for a table, write --bind {name}=8,16"))
-        } else if rows > MOST_ROWS {
-            Err(format!("--bind asks for a table of more than {MOST_ROWS} rows"))
+        } else if rows > limits::BOUND_ROWS {
+            Err(format!("--bind asks for a table of more than {} rows", limits::BOUND_ROWS))
         } else if self.timeline.writes_files()
             && (rows > 1 || !matches!(&self.inputs.paths[..], [only] if !only.is_dir()))
         {

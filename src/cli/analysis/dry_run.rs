@@ -3,17 +3,17 @@
 use std::io;
 use std::path::PathBuf;
 
-use anstream::{AutoStream, ColorChoice};
 use serde_json::{Value as Json, json};
 
 use super::dumps;
-use super::flags::{Estimates, Timeline, binding};
+use super::flags::{Estimates, Timeline};
 use super::step::{Outcome, Step};
 use crate::analysis::cost::magnitude;
 use crate::analysis::dry_run::{Handlers, Plan, PlanError, Usage};
 use crate::analysis::{Phase, units};
 use crate::cli::args::{Settings, TextOrJson, Work};
-use crate::cli::{Exit, complain, parallel, print};
+use crate::cli::bindings::binding;
+use crate::cli::{Exit, complain, has_color, is_quiet, output, parallel, print};
 use crate::report::analysis::cost::Detail;
 use crate::report::analysis::{dry_run as report, findings, remedies};
 use crate::report::inert;
@@ -42,7 +42,7 @@ pub(in crate::cli) struct Arguments {
     bind: Vec<(String, i64)>,
 
     /// The memory of each device, in place of the plan's `memory_limit`
-    #[arg(long, value_name = "BYTES", value_parser = units::memory)]
+    #[arg(long, value_name = "SIZE", value_parser = units::memory)]
     memory_limit: Option<i64>,
 
     /// The length of each list
@@ -51,7 +51,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the report
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 
     #[command(flatten)]
     settings: Settings,
@@ -92,20 +92,19 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     if is_json {
         let error = |error: &PlanError| json!({"place": error.place, "line": error.line, "column": error.column, "message": error.message});
         let object = json!({
-            "schema": 1,
-            "ok": is_resolved && errors == 0 && !is_open,
             "world_size": world_size,
             "memory_limit": limit,
             "unresolved": unresolved.iter().map(remedies::json).collect::<Json>(),
             "unused": unused.iter().map(error).collect::<Json>(),
             "files": findings::json(&dumps),
         });
-        report::with_ranks(&object, listed.map(|rank| (rank, &*of(rank).json)))
-            .try_for_each(|part| print(&part).map(drop))?;
+        print(&object.to_string())?;
+        output::open_list("ranks")?;
+        report::ranks_json(listed.map(|rank| (rank, &*of(rank).json))).try_for_each(|part| output::write(&part))?;
     } else {
         let rows = listed.map(|rank| (rank, &of(rank).rows[..]));
         let overview = (is_resolved && arguments.rank.is_none()).then(|| report::overview(rows, limit) + "\n");
-        let found = findings::full(&dumps, AutoStream::choice(&io::stdout()) != ColorChoice::Never);
+        let found = findings::full(&dumps, has_color(io::stdout()));
         let remedies = remedies::text(&unresolved, step.plan.notation);
         print(&[found, remedies, overview.unwrap_or_default(), in_full.unwrap_or_default()].concat())?;
     }
@@ -113,7 +112,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     if is_open && is_resolved {
         complain("error: a peak is unknown, and cannot be held against the memory limit");
     }
-    if !arguments.work.quiet {
+    if !is_quiet() {
         let ranks = many(world_size, "rank");
         complain(&match (is_resolved, unresolved.len()) {
             (true, _) => format!(

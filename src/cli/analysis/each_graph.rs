@@ -46,7 +46,7 @@ pub(super) fn run<T: Default + Send>(
 ) -> io::Result<Exit> {
     let is_json = format == TextOrJson::Json;
     let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
-    let batch = Batch { inputs, frame, findings_aside: !is_json, sidecars: false };
+    let batch = Batch { inputs, frame, findings_aside: !is_json, findings_only: false };
     let configs = Mutex::new(Configs::new(&inputs.settings)?);
     let render = |file: &File<'_>| {
         let folder = Path::new(file.path).parent().unwrap_or(Path::new("."));

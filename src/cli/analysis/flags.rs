@@ -4,36 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::analysis::cost::Hardware;
-use crate::cli::extract::same_file;
-use crate::cli::inputs::Input;
-use crate::corpus::atomic;
+use crate::atomic;
+use crate::cli::inputs::spare;
 use crate::report::analysis::{Costed, chart, export};
-
-/// A symbol and its values.
-pub(super) type Choice = (String, Vec<i64>);
-
-/// Reads `s0=8,16,32`.
-pub(super) fn choice(text: &str) -> Result<Choice, String> {
-    let (name, values) =
-        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write a symbol and its value: s0=16")?;
-    let value = |value: &str| match value.trim().parse::<i64>() {
-        Ok(..0) if crate::sym::Dim::is_backed(name.trim()) => Err(format!("{name} is a size, and cannot be {value}")),
-        Ok(value) => Ok(value),
-        Err(_) if value.contains('=') => Err("give each symbol a --bind of its own".into()),
-        Err(_) => Err(format!("`{value}` is not an integer")),
-    };
-    Ok((name.trim().into(), values.split(',').map(value).collect::<Result<_, _>>()?))
-}
-
-/// Reads `u4=37`.
-pub(super) fn binding(text: &str) -> Result<(String, i64), String> {
-    let (name, values) = choice(text)?;
-    if let [value] = values[..] {
-        Ok((name, value))
-    } else {
-        Err("give one value: only `fxi cost` makes a table".into())
-    }
-}
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Estimates")]
@@ -81,20 +54,8 @@ impl Timeline {
     }
 
     /// Fails if a file would replace one of `inputs`, or another of the files.
-    pub(super) fn spare<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf> + Clone) -> io::Result<()> {
-        let files = self.files();
-        for (index, &file) in files.iter().enumerate() {
-            if inputs.clone().into_iter().any(|input| same_file(Input::named(input).path(), file)) {
-                return Err(io::Error::other(format!("{} is an input: write to another file", file.display())));
-            }
-            if files[..index].contains(&file) {
-                return Err(io::Error::other(format!(
-                    "two flags would write {}: give each its own file",
-                    file.display()
-                )));
-            }
-        }
-        Ok(())
+    pub(super) fn spare<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
+        spare(self.files(), inputs)
     }
 
     pub(super) fn chart(&self, costed: Costed<'_>) -> String {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
-use anstream::{AutoStream, ColorChoice};
 use serde_json::json;
 
 use super::dumps::{self, Loaded};
@@ -12,7 +11,7 @@ use crate::analysis::dry_run::{Handlers, Plan};
 use crate::analysis::lowering::Lowered;
 use crate::analysis::ranks::{Comparison, Groups, Printed, Schedule, compare_stages};
 use crate::cli::args::{CheckFormat, Inputs};
-use crate::cli::{Exit, complain, parallel, print};
+use crate::cli::{Exit, complain, has_color, is_quiet, parallel, print};
 use crate::report::analysis::findings::{self, Dump};
 use crate::report::summary::many;
 use crate::report::{self};
@@ -32,7 +31,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the findings
     #[arg(long, default_value = "full")]
-    pub(super) format: CheckFormat,
+    format: CheckFormat,
 }
 
 fn group(text: &str) -> Result<(String, Vec<usize>), String> {
@@ -82,16 +81,16 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     comparison.mismatches.retain(|mismatch| configs[mismatch.at.file].reports(mismatch.finding.code()));
     dumps::attach(&mut dumps, comparison.mismatches);
 
-    let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    let color = has_color(io::stdout());
     print(&match arguments.format {
         CheckFormat::Full => findings::full(&dumps, color),
         CheckFormat::Short => findings::plain(&dumps, &report::Short { color }),
-        CheckFormat::Json => format!("{}\n", json!({"schema": 1, "files": findings::json(&dumps)})),
+        CheckFormat::Json => format!("{}\n", json!({"files": findings::json(&dumps)})),
         CheckFormat::Sarif => findings::plain(&dumps, &report::Sarif),
         CheckFormat::Github => findings::plain(&dumps, &report::Github),
     })?;
     let [errors, warnings] = dumps::severities(&dumps);
-    if !arguments.inputs.work.quiet {
+    if !is_quiet() {
         let stages = if comparison.stages > 1 { format!(" at {} stages", comparison.stages) } else { String::new() };
         let (ranks, collectives) = (many(ranks, "rank") + &stages, many(comparison.collectives, "collective"));
         let partial = match comparison.partial {

@@ -4,16 +4,15 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
-use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
+use crate::atomic;
 use crate::check::check_with;
 use crate::cli::args::Inputs;
 use crate::cli::configs::Configs;
 use crate::cli::inputs::{Input, discover};
-use crate::cli::{Exit, complain, delivered, parallel, print, short_findings};
+use crate::cli::{Exit, complain, delivered, has_color, is_quiet, parallel, print, short_findings, summarize};
 use crate::config::Config;
-use crate::corpus::atomic;
 use crate::fix::{Mended, may_mend, mend};
 use crate::limits;
 use crate::report::summary::many;
@@ -34,18 +33,16 @@ struct Tally {
 pub(super) fn apply(inputs: &Inputs) -> io::Result<Exit> {
     let write = |path: &Path, _: &[u8], new: &[u8]| atomic::write(path, new).map(|()| String::new());
     let tally = each(inputs, false, write)?;
-    if !inputs.work.quiet && tally.fixed + tally.withheld > 0 {
+    if !is_quiet() && tally.fixed + tally.withheld > 0 {
         complain(&tally.summary("Fixed"));
     }
     Ok(if tally.has_failed { Exit::Failed } else { Exit::Clean })
 }
 
 pub(super) fn preview(inputs: &Inputs) -> io::Result<Exit> {
-    let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    let color = has_color(io::stdout());
     let tally = each(inputs, true, |path, old, new| Ok(patch(path, old, new, color)))?;
-    if !inputs.work.quiet {
-        complain(&tally.summary("Would fix"));
-    }
+    summarize(&tally.summary("Would fix"));
     Ok(match tally {
         Tally { has_failed: true, .. } => Exit::Failed,
         Tally { fixed: 1.., .. } => Exit::Faults,

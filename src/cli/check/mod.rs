@@ -6,11 +6,9 @@ use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anstream::{AutoStream, ColorChoice};
-
 use super::args::{CheckFormat, Inputs};
 use super::batch::Batch;
-use super::{Exit, complain};
+use super::{Exit, complain, has_color, is_quiet};
 use crate::fix::count_safe;
 use crate::report::summary::many;
 use crate::report::{self, File, Format};
@@ -51,7 +49,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         (_, true, _) => fix::apply(inputs)?,
         _ => Exit::Clean,
     };
-    let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    let color = has_color(io::stdout());
     let format: &dyn Format = match arguments.format {
         CheckFormat::Full => &report::Full { color },
         CheckFormat::Short => &report::Short { color },
@@ -59,8 +57,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         CheckFormat::Sarif => &report::Sarif,
         CheckFormat::Github => &report::Github,
     };
-    let counting = Counting { format, fixable: (!arguments.fix && !inputs.work.quiet).then(AtomicUsize::default) };
-    let exit = Batch { inputs, frame: format.frame(), findings_aside: false, sidecars: true }.print(&counting)?;
+    let counting = Counting { format, fixable: (!arguments.fix && !is_quiet()).then(AtomicUsize::default) };
+    let exit = Batch { inputs, frame: format.frame(), findings_aside: false, findings_only: true }.print(&counting)?;
     if let Some(fixable @ 1..) = counting.fixable.map(AtomicUsize::into_inner) {
         complain(&format!("--fix has a fix for {}, and --diff previews it.", many(fixable, "finding")));
     }

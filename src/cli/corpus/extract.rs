@@ -1,17 +1,17 @@
 //! `fxi extract`
 
 use std::io;
-use std::path::Path;
 use std::path::PathBuf;
 
+use crate::atomic;
 use crate::cli::args::Settings;
 use crate::cli::configs::Configs;
 use crate::cli::dumps::find::Criteria;
-use crate::cli::inputs::Input;
+use crate::cli::inputs::{Input, spare};
 use crate::cli::{Exit, complain, print, short_findings};
 use crate::corpus::inputs::Bindings;
+use crate::corpus::repro;
 use crate::corpus::sidecar::Sidecar;
-use crate::corpus::{atomic, repro};
 use crate::diag::wording::{count, nearest};
 use crate::infer::{Inference, Status};
 use crate::ir::{Graph, NodeId};
@@ -44,6 +44,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
+    spare(&arguments.out, [&arguments.graph])?;
     let input = Input::named(&arguments.graph);
     let (source, checked) =
         input.check(&Configs::new(&arguments.settings)?.of_input(&input)?, false).unwrap_or_default();
@@ -82,16 +83,9 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         io::Error::other(format!("the nodes read `{name}`, whose type is not known, so no input can be made for it"))
     })?;
     match &arguments.out {
-        Some(out) if same_file(out, input.path()) => {
-            Err(io::Error::other("--out is the graph itself, which is never overwritten"))
-        }
         Some(out) => atomic::write(out, &inert_lines(&script)).map(|()| Exit::Clean),
         None => print(&inert_lines(&script)),
     }
-}
-
-pub(super) fn same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// The region with this number, hash or node.

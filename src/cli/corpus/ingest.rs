@@ -44,7 +44,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     if !models.is_empty() {
         let corpus = Corpus::create(&arguments.into)?;
         // One at a time and in order, so that the first model to have a pattern is always the same.
-        let work = Work { jobs: Some(NonZeroUsize::MIN), ..arguments.inputs.work };
+        let work = Work { jobs: Some(NonZeroUsize::MIN) };
         let add = |batch: &&[Delivery]| ingest(&corpus, batch);
         let mut keys = models.iter().map(|(key, _)| key);
         parallel::in_order(&Vec::from_iter(batches(&models)), &work, add, |outcomes, bar| {
@@ -64,7 +64,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         })?;
     }
     print(&match arguments.format {
-        TextOrJson::Json => format!("{}\n", json!({"schema": 1, "ok": exit == Exit::Clean, "models": reports})),
+        TextOrJson::Json => format!("{}\n", json!({"models": reports})),
         TextOrJson::Text => reports.iter().map(line).collect(),
     })?;
     Ok(exit)

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use serde_json::json;
+
 use crate::cli::args::{Inputs, TextOrJson};
 use crate::cli::batch::Batch;
 use crate::cli::{Exit, print};
@@ -30,13 +32,8 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
-    // The object stays open, because the collisions are known only after the last file.
-    let frame = if is_json {
-        Frame { closing: "\n]", ..json::files_frame() }
-    } else {
-        Frame { separator: "\n", ..Frame::default() }
-    };
-    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: !is_json, sidecars: false };
+    let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
+    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: !is_json, findings_only: false };
     let render = |file: &File<'_>| {
         let mut points = Points::default();
         let partitionings: Vec<Partitioning> =
@@ -67,11 +64,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         let hint = if arguments.collisions { "" } else { " (--collisions lists them)" };
         summary += &format!(" Different computations share {}{hint}.", many(collisions.len(), "point"));
     }
-    print(&match (is_json, arguments.collisions) {
-        (true, true) => format!(",\"collisions\":{}}}\n", json::to_text(&collisions)),
-        (true, false) => "}\n".into(),
-        (false, true) => regions::collisions(&collisions),
-        (false, false) => String::new(),
-    })?;
+    if arguments.collisions {
+        print(&if is_json { json!({"collisions": collisions}).to_string() } else { regions::collisions(&collisions) })?;
+    }
     Ok(batch.conclude(&tally, &summary))
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::cli::args::{TextOrJson, Work};
-use crate::cli::{Exit, complain, parallel, print};
+use crate::cli::{Exit, complain, parallel, print, summarize};
 use crate::corpus::Corpus;
 use crate::corpus::stats::{Counter, Timings};
 use crate::report::summary::many;
@@ -86,8 +86,6 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         _ if arguments.by_model => stats::by_model(&usages),
         _ => stats::overview(&usages, arguments.top),
     })?;
-    if !arguments.work.quiet {
-        complain(&format!("Counted {}.", many(counted, "model")));
-    }
+    summarize(&format!("Counted {}.", many(counted, "model")));
     Ok(exit)
 }

@@ -1,11 +1,10 @@
 //! `fxi sweep`
 
 use std::io;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::cli::args::Work;
-use crate::cli::{Exit, complain, parallel, print};
+use crate::cli::{Exit, complain, is_quiet, parallel, print, summarize};
 use crate::corpus::sweep::Sweep;
 use crate::corpus::verdict::Report;
 use crate::corpus::verdict::Shard;
@@ -65,12 +64,10 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         SweepFormat::Junit => sweep::junit(&report).map_err(io::Error::other)?,
     })?;
     // A failure is loud even when the report goes to a file.
-    if arguments.format != SweepFormat::Text && (arguments.stamp || !arguments.work.quiet) {
+    if arguments.format != SweepFormat::Text && (arguments.stamp || !is_quiet()) {
         sweep::text(&report).lines().for_each(complain);
     }
-    if !arguments.work.quiet {
-        complain(&sweep::summary(&report));
-    }
+    summarize(&sweep::summary(&report));
     Ok(if report.ok { Exit::Clean } else { Exit::Faults })
 }
 

@@ -89,7 +89,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         .ok_or_else(|| io::Error::other("say what to find with --name, --op, --dtype, --shape or --source"))?;
     let is_json = arguments.format == TextOrJson::Json;
     let frame = if is_json { Json.frame() } else { Frame::default() };
-    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: true, sidecars: false };
+    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: true, findings_only: false };
     let render = |file: &File<'_>| {
         let nodes = found::search(file, &selection);
         let matches = nodes.iter().filter(|node| node.reason == Reason::Match).count();

@@ -32,9 +32,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         files.extend((!entries.is_empty()).then_some((path, entries)));
     }
     match arguments.format {
-        TextOrJson::Json => {
-            print(&format!("{}\n", json!({"schema": 1, "files": catalog::json(&files), "failures": failures})))?
-        }
+        TextOrJson::Json => print(&format!("{}\n", json!({"files": catalog::json(&files), "failures": failures})))?,
         TextOrJson::Text if files.is_empty() => Exit::Clean,
         TextOrJson::Text => print(&catalog::text(&files))?,
     };

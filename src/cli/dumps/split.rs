@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use crate::atomic;
 use crate::cli::args::TextOrJson;
 use crate::cli::inputs::Input;
-use crate::cli::{Exit, complain, print};
-use crate::corpus::atomic;
+use crate::cli::{Exit, print, summarize};
 use crate::load::clean;
 use crate::report::inert;
 use crate::report::summary::many;
@@ -41,12 +41,14 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         }
     });
     outcome?;
+    let failures =
+        Vec::from_iter(failure.iter().map(|error| json!({"path": arguments.file.to_string_lossy(), "error": error})));
     print(&match arguments.format {
-        TextOrJson::Json => format!("{}\n", json!({"schema": 1, "written": written, "error": failure})),
+        TextOrJson::Json => format!("{}\n", json!({"written": written, "failures": failures})),
         TextOrJson::Text => written.iter().map(|path| format!("{}\n", inert(path))).collect(),
     })?;
     if !written.is_empty() {
-        complain(&format!("Wrote {}.", many(written.len(), "graph")));
+        summarize(&format!("Wrote {}.", many(written.len(), "graph")));
     }
     Ok(if failure.is_some() { Exit::Failed } else { Exit::Clean })
 }

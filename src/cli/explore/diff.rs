@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anstream::{AutoStream, ColorChoice};
-
 use crate::analysis::lowering::Lowered;
 use crate::check::Checked;
 use crate::cli::args::{Settings, TextOrJson, Work};
 use crate::cli::configs::Configs;
 use crate::cli::inputs::{Input, NOTHING_FOUND, discover};
-use crate::cli::{Exit, complain, parallel, print, short_findings};
+use crate::cli::{Exit, complain, has_color, parallel, print, short_findings, summarize};
 use crate::config::Config;
 use crate::diag::Severity;
 use crate::diff::{Totals, compare};
@@ -79,11 +77,9 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     }
     if is_json {
         let same = tally.differing + tally.unreadable == 0;
-        print(&format!("{{\"schema\":1,\"same\":{same},\"files\":[\n{}\n]}}\n", objects.join(",\n")))?;
+        print(&format!("{{\"same\":{same},\"files\":[\n{}\n]}}\n", objects.join(",\n")))?;
     }
-    if !arguments.work.quiet {
-        complain(&tally.summary());
-    }
+    summarize(&tally.summary());
     Ok(match tally {
         Tally { unreadable: 1.., .. } => Exit::Failed,
         Tally { differing: 1.., .. } => Exit::Faults,
@@ -151,9 +147,9 @@ impl Arguments {
         };
         let compared =
             Compared { files: files.each_ref().map(Option::as_ref), graphs: (0..count).map(&mut one).collect() };
-        let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        let color = has_color(io::stdout());
         let text = match is_json {
-            true if count > 0 => json::to_text(&compared.json()),
+            true if count + unreadable > 0 => json::to_text(&compared.json()),
             _ => compared.text(Options { color, all: self.all }),
         };
         (text, remarks, tally)

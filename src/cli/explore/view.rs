@@ -4,21 +4,20 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use crate::analysis::binding::{Symbols, symbols_in};
+use crate::atomic;
 use crate::check::Checked;
 use crate::cli::args::Settings;
+use crate::cli::bindings::binding;
 use crate::cli::configs::Configs;
-use crate::cli::inputs::Input;
-use crate::cli::{Exit, complain, print, short_findings};
-use crate::corpus::atomic;
+use crate::cli::inputs::{Input, spare};
+use crate::cli::{Exit, complain, print, short_findings, summarize};
 use crate::corpus::inputs::Bindings;
 use crate::corpus::sidecar::Sidecar;
+use crate::limits;
 use crate::report::explore::view::{self, Fold, View};
 use crate::report::summary::{grouped, many};
 use crate::report::{File, Format, inert};
 use crate::sym::Dim;
-
-/// The most nodes that are drawn, in all of a file's graphs together.
-const MOST_NODES: usize = 200_000;
 
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -40,10 +39,6 @@ pub(in crate::cli) struct Arguments {
     /// Draw the memory with this value of a symbol [default: its sidecar's hint, or 16]
     #[arg(long, value_name = "SYMBOL=VALUE", value_parser = binding)]
     bind: Vec<(String, i64)>,
-
-    /// Leave out the summary
-    #[arg(short, long)]
-    quiet: bool,
 
     #[command(flatten)]
     settings: Settings,
@@ -67,24 +62,13 @@ enum By {
     None,
 }
 
-fn binding(text: &str) -> Result<(String, i64), &'static str> {
-    let parsed = text.split_once('=').and_then(|(name, value)| Some((name.trim().into(), value.trim().parse().ok()?)));
-    parsed.filter(|&(_, value)| value >= 0).ok_or("write a symbol and its size: s0=16")
-}
-
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_dot = |out: &PathBuf| out.extension().is_some_and(|end| end == "dot" || end == "gv");
     let output = arguments.format.unwrap_or(if arguments.out.iter().any(is_dot) { Output::Dot } else { Output::Html });
     let input = Input::named(&arguments.graph);
-    let own_path = input.path().canonicalize().ok();
-    match &arguments.out {
-        None if output == Output::Html && io::stdout().is_terminal() => {
-            return Err(io::Error::other("a page is of no use in a terminal: name a file, as in --out graph.html"));
-        }
-        Some(out) if own_path.is_some() && out.canonicalize().ok() == own_path => {
-            return Err(io::Error::other("--out is the graph itself, which is never overwritten"));
-        }
-        _ => {}
+    spare(&arguments.out, [&arguments.graph])?;
+    if arguments.out.is_none() && output == Output::Html && io::stdout().is_terminal() {
+        return Err(io::Error::other("a page is of no use in a terminal: name a file, as in --out graph.html"));
     }
     let config = Configs::new(&arguments.settings)?.of_input(&input)?;
     let (source, checked) = input.check(&config, false).unwrap_or_default();
@@ -93,8 +77,9 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     short_findings().file(&file).lines().for_each(complain);
     if counts.graphs == 0 {
         return Ok(Exit::Failed);
-    } else if counts.nodes > MOST_NODES {
-        let message = format!("it has {}, and at most {} are drawn", many(counts.nodes, "node"), grouped(MOST_NODES));
+    } else if counts.nodes > limits::DRAWN_NODES {
+        let message =
+            format!("it has {}, and at most {} are drawn", many(counts.nodes, "node"), grouped(limits::DRAWN_NODES));
         return Err(io::Error::other(message));
     }
 
@@ -105,8 +90,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         Some(out) => atomic::write(out, &text)?,
         None => _ = print(&text)?,
     }
-    if let Some(out) = arguments.out.as_ref().filter(|_| !arguments.quiet) {
-        complain(&inert(&format!("Drew {} in {}.", many(counts.nodes, "node"), out.display())));
+    if let Some(out) = &arguments.out {
+        summarize(&inert(&format!("Drew {} in {}.", many(counts.nodes, "node"), out.display())));
     }
     Ok(if counts.errors > 0 { Exit::Faults } else { Exit::Clean })
 }

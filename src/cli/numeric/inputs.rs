@@ -3,10 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::loaded::{Loaded, spare};
+use super::loaded::Loaded;
 use super::options::Drawing;
 use crate::cli::args::{Settings, TextOrJson};
-use crate::cli::{Exit, complain, print};
+use crate::cli::inputs::spare;
+use crate::cli::{Exit, print, summarize};
 use crate::report::numeric;
 
 #[derive(Debug, clap::Args)]
@@ -24,11 +25,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the inputs
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
-
-    /// Leave out the summary
-    #[arg(short, long)]
-    quiet: bool,
+    format: TextOrJson,
 
     #[command(flatten)]
     settings: Settings,
@@ -38,8 +35,8 @@ pub(in crate::cli) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
-    let Arguments { graph, backward, save, format, quiet, settings, drawing } = arguments;
-    spare(save.as_deref(), [&**graph].into_iter().chain(backward.as_deref()))?;
+    let Arguments { graph, backward, save, format, settings, drawing } = arguments;
+    spare(save, [&**graph].into_iter().chain(backward.as_deref()))?;
     let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, *format)? {
         Ok(graphs) => graphs,
         Err(exit) => return Ok(exit),
@@ -51,9 +48,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     };
     if let Some(path) = save {
         inputs.save(path)?;
-        if !quiet {
-            complain(&numeric::saved(&inputs, "input", path));
-        }
+        summarize(&numeric::saved(&inputs, "input", path));
     }
     match format {
         TextOrJson::Json => print(&numeric::inputs_json(&inputs)),

@@ -3,13 +3,11 @@
 use std::io;
 use std::path::Path;
 
-use anstream::{AutoStream, ColorChoice};
-
 use crate::check::Checked;
 use crate::cli::args::{Settings, TextOrJson};
 use crate::cli::configs::Configs;
 use crate::cli::inputs::Input;
-use crate::cli::{Exit, complain, print};
+use crate::cli::{Exit, complain, has_color, print};
 use crate::diag::{Code, Diagnostic, Severity};
 use crate::eval::Error;
 use crate::infer::Inference;
@@ -97,19 +95,8 @@ impl Loaded {
         let file = File { path: &self.path, source: &self.source, checked: &checked };
         match format {
             TextOrJson::Json => _ = print(&numeric::failure_json(&file))?,
-            TextOrJson::Text => {
-                complain(Full { color: AutoStream::choice(&io::stderr()) != ColorChoice::Never }.file(&file).trim_end())
-            }
+            TextOrJson::Text => complain(Full { color: has_color(io::stderr()) }.file(&file).trim_end()),
         }
         Ok(if findings.iter().all(|finding| finding.code() == Code::CannotRun) { Exit::Failed } else { Exit::Faults })
-    }
-}
-
-/// Refuses to write results over a file that the command reads.
-pub(in crate::cli) fn spare<'a>(target: Option<&Path>, read: impl IntoIterator<Item = &'a Path>) -> io::Result<()> {
-    let target = target.and_then(|target| target.canonicalize().ok());
-    match read.into_iter().find(|path| target.is_some() && path.canonicalize().ok() == target) {
-        Some(path) => Err(io::Error::other(format!("--save would overwrite {}, which is an input", path.display()))),
-        None => Ok(()),
     }
 }

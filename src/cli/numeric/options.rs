@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::units;
 use crate::cli::args::Settings;
+use crate::cli::bindings::binding;
 use crate::cli::complain;
 use crate::diag::wording::clip;
-use crate::eval::{Backend, DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Generator, NamedData, Runner};
+use crate::eval::{Backend, DEFAULT_SEED, Generator, NamedData, Runner};
 use crate::ir::Graph;
+use crate::limits;
 use crate::report::inert;
 
 #[derive(Debug, clap::Args)]
@@ -48,13 +50,6 @@ pub(in crate::cli) struct Machine {
     jobs: Option<NonZeroUsize>,
 }
 
-fn binding(text: &str) -> Result<(String, i64), &'static str> {
-    let pair = text
-        .split_once('=')
-        .and_then(|(name, value)| Some((name.trim().into(), value.trim().parse::<u32>().ok()?.into())));
-    pair.ok_or("a binding is written like s0=8")
-}
-
 pub(in crate::cli) fn backend(text: &str) -> Result<Backend, &'static str> {
     match crate::meta::Device::parse(text) {
         Some(device) if device.is_cpu() => Ok(Backend::Cpu),
@@ -65,7 +60,7 @@ pub(in crate::cli) fn backend(text: &str) -> Result<Backend, &'static str> {
 
 impl Drawing {
     fn limit(&self) -> u64 {
-        self.memory_limit.map_or(DEFAULT_MEMORY_LIMIT, i64::unsigned_abs)
+        self.memory_limit.map_or(limits::RUN_BYTES, i64::unsigned_abs)
     }
 
     /// Draws from the annotations alone.

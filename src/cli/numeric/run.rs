@@ -4,10 +4,11 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::loaded::{Loaded, spare};
+use super::loaded::Loaded;
 use super::options::{Drawing, Machine, load_all, warn_of_unused};
 use crate::cli::args::{Settings, TextOrJson};
-use crate::cli::{Exit, complain, print};
+use crate::cli::inputs::spare;
+use crate::cli::{Exit, complain, is_quiet, print};
 use crate::eval::{Error, NamedData, Runner};
 use crate::report::numeric::{self, Ran};
 
@@ -26,11 +27,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the results
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
-
-    /// Leave out the summary
-    #[arg(short, long)]
-    quiet: bool,
+    format: TextOrJson,
 
     #[command(flatten)]
     settings: Settings,
@@ -72,7 +69,7 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let Arguments { graph, backward, save, format, settings, drawing, .. } = arguments;
-    spare(save.as_deref(), [graph].into_iter().chain(backward).chain(&arguments.inputs).map(|path| &**path))?;
+    spare(save, [graph].into_iter().chain(backward).chain(&arguments.inputs))?;
     let runner = arguments.machine.runner(drawing).find_nan(arguments.find_nan).timed(arguments.time);
     let runner = runner.widened(arguments.fp64).partitioned(arguments.partitioned);
     let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, *format)? {
@@ -103,7 +100,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Json => ran.json(),
         TextOrJson::Text => ran.text(save.is_none()),
     })?;
-    if !arguments.quiet {
+    if !is_quiet() {
         complain(&ran.summary(arguments.time || arguments.repeat.get() > 1, arguments.partitioned, arguments.find_nan));
         save.iter().for_each(|path| complain(&numeric::saved(&ran.results, "result", path)));
     }

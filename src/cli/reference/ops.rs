@@ -4,9 +4,9 @@ use std::io;
 
 use globset::{Glob, GlobSet};
 
-use crate::cli::args::{Settings, TextOrJson};
+use crate::cli::args::{ConfigFile, TextOrJson};
 use crate::cli::configs::Configs;
-use crate::cli::{Exit, complain, print};
+use crate::cli::{Exit, print, summarize};
 use crate::diag::wording::nearest;
 use crate::infer::higher_order_names;
 use crate::ops::Operator;
@@ -27,11 +27,11 @@ pub(in crate::cli) struct Arguments {
     format: TextOrJson,
 
     #[command(flatten)]
-    settings: Settings,
+    config: ConfigFile,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
-    let config = Configs::new(&arguments.settings)?.of_folder(".".as_ref())?;
+    let config = Configs::new(&arguments.config.settings())?.of_folder(".".as_ref())?;
     let mut names: Vec<String> = (Operator::names("").chain(config.declared().map(|operator| operator.name)))
         .map(String::from)
         .chain(higher_order_names().map(|name| format!("higher_order.{name}")))
@@ -61,7 +61,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Text if arguments.coverage => operators::coverage(&entries),
         TextOrJson::Text => operators::text(&entries),
     })?;
-    complain(&format!(
+    summarize(&format!(
         "{}, {} with a rule.",
         many(entries.len(), "overload"),
         grouped(entries.iter().filter(|entry| entry.rule).count())

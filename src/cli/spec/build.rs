@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::flags::{Choice, CommandLine};
 use super::{CaseFormat, summarize};
-use crate::cli::args::Settings;
+use crate::cli::args::ConfigFile;
 use crate::cli::{Exit, print};
 use crate::report::spec::cases;
 use crate::spec::workload::write_graphs;
@@ -21,18 +21,14 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the cases
     #[arg(long, default_value = "text")]
-    pub(super) format: CaseFormat,
-
-    /// Leave out the summary
-    #[arg(short, long)]
-    quiet: bool,
+    format: CaseFormat,
 
     #[command(flatten)]
-    settings: Settings,
+    config: ConfigFile,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
-    let Arguments { choice, settings, .. } = arguments;
+    let (choice, settings) = (&arguments.choice, &arguments.config.settings());
     let sample = choice.built(CommandLine::new("build", settings), &choice.sources.catalog(settings)?)?;
     arguments.out.iter().try_for_each(|folder| write_graphs(&sample.cases, folder))?;
     print(&match arguments.format {
@@ -40,6 +36,6 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         CaseFormat::Graph => cases::graphs(&sample.cases),
         CaseFormat::Json => cases::built_json(&sample),
     })?;
-    summarize(&cases::built_summary("Built", &sample), arguments.quiet);
+    summarize(&cases::built_summary("Built", &sample));
     Ok(Exit::Clean)
 }

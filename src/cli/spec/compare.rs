@@ -32,11 +32,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the verdicts
     #[arg(long, default_value = "text")]
-    pub(super) format: VerdictFormat,
-
-    /// Leave out the summary
-    #[arg(short, long)]
-    quiet: bool,
+    format: VerdictFormat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -62,6 +58,6 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         VerdictFormat::Json => verdicts::json(&comparison),
         VerdictFormat::Junit => verdicts::junit(&comparison).map_err(io::Error::other)?,
     })?;
-    summarize(&verdicts::summary(&comparison), arguments.quiet);
+    summarize(&verdicts::summary(&comparison));
     Ok(if comparison.is_success() { Exit::Clean } else { Exit::Faults })
 }

@@ -22,7 +22,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the counts
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 }
 
 pub(super) fn run(Arguments { inputs, sources, format }: &Arguments) -> io::Result<Exit> {
@@ -35,6 +35,6 @@ pub(super) fn run(Arguments { inputs, sources, format }: &Arguments) -> io::Resu
     let called = mined.as_ref().map(|(mining, _)| coverage::by_call(mining, &catalog));
     let coverage = Coverage { sample: &sample, called };
     print(&if *format == TextOrJson::Json { coverage.json() } else { coverage.text() })?;
-    summarize(&coverage.summary(), inputs.work.quiet);
+    summarize(&coverage.summary());
     Ok(mined.as_ref().map_or(Exit::Clean, |&(_, exit)| exit))
 }

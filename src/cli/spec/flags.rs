@@ -76,7 +76,7 @@ pub(super) struct Limits {
     pub(super) top: Option<NonZeroUsize>,
 
     /// Drop cases whose inputs and results take more memory than this, such as 64MiB
-    #[arg(long, value_name = "BYTES", value_parser = units::memory)]
+    #[arg(long, value_name = "SIZE", value_parser = units::memory)]
     pub(super) max_bytes: Option<i64>,
 }
 
@@ -100,8 +100,8 @@ pub(super) struct CommandLine(String);
 impl CommandLine {
     pub(super) fn new(command: &str, settings: &Settings) -> CommandLine {
         let line = CommandLine(format!("fxi spec {command}"));
-        line.flags("--config", settings.config.iter().map(|path| path.display()))
-            .switch("--isolated", settings.isolated)
+        line.flags("--config", settings.file.config.iter().map(|path| path.display()))
+            .switch("--isolated", settings.file.isolated)
     }
 
     pub(super) fn words(mut self, words: impl IntoIterator<Item = impl ToString>) -> CommandLine {

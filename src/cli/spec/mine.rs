@@ -40,7 +40,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the cases
     #[arg(long, default_value = "text")]
-    pub(super) format: CaseFormat,
+    format: CaseFormat,
 }
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
@@ -58,7 +58,9 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         CaseFormat::Graph => cases::graphs(shown_cases()),
         CaseFormat::Json => cases::mined_json(&mining, shown),
     })?;
-    summarize(&cases::mined_summary(&mining), inputs.work.quiet || (exit == Exit::Failed && mining.calls() == 0));
+    if exit != Exit::Failed || mining.calls() > 0 {
+        summarize(&cases::mined_summary(&mining));
+    }
     Ok(exit)
 }
 
@@ -73,7 +75,7 @@ pub(super) fn mine(
         select::select(globs, &select::overloads(&catalog.config)).map_err(io::Error::other)?;
     }
     let patterns = Patterns::new(globs.iter().map(|glob| (0, &**glob))).map_err(io::Error::other)?;
-    let batch = Batch { inputs, frame: Frame::default(), findings_aside: true, sidecars: false };
+    let batch = Batch { inputs, frame: Frame::default(), findings_aside: true, findings_only: false };
     let read = |file: &File<'_>| {
         (String::new(), Calls::of_file(file.path, file.source, file.checked, &catalog.config, device))
     };

@@ -9,7 +9,7 @@ mod workload;
 
 use std::io;
 
-use super::{Exit, complain};
+use super::{Exit, summarize};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -55,11 +55,5 @@ impl Command {
             Command::Spec(Action::Workload(arguments)) => workload::run(&arguments),
             Command::Spec(Action::Compare(arguments)) => compare::run(&arguments),
         }
-    }
-}
-
-fn summarize(summary: &str, quiet: bool) {
-    if !quiet {
-        complain(summary.trim_end());
     }
 }

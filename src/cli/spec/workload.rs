@@ -55,7 +55,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     workload.write(out)?;
     let place =
         format!("The workload is {}, with its manifest beside it.", inert(&out.join("workload.py").to_string_lossy()));
-    summarize(&(cases::built_summary("Wrote", workload.sample()) + &place), inputs.work.quiet);
+    summarize(&(cases::built_summary("Wrote", workload.sample()) + &place));
     Ok(exit)
 }
 
@@ -66,7 +66,7 @@ fn mined(
 ) -> io::Result<(Sample, Exit)> {
     let (mut mining, exit) = mine::mine(inputs, &choice.globs, catalog, Some(catalog.platform.device()))?;
     let wanted = limits.apply(&mut mining);
-    summarize(&cases::mined_summary(&mining), inputs.work.quiet);
+    summarize(&cases::mined_summary(&mining));
     let mut by_overload: OrderedMap<&str, (&'static Operator, Vec<Case>)> = OrderedMap::default();
     for case in mining.cases.into_iter().take(wanted).map(|mined| mined.case) {
         let operator = case.draft.call().operator;

@@ -7,7 +7,7 @@ use crate::cli::batch::Batch;
 use crate::cli::{Exit, complain, print, short_findings};
 use crate::ops::Operator;
 use crate::report::testing::count as report;
-use crate::report::{File, Format, Frame, inert, json};
+use crate::report::{File, Format, Frame, inert};
 use crate::testing::{Count, Expected, count};
 
 #[derive(Debug, clap::Args)]
@@ -17,7 +17,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the counts
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
+    format: TextOrJson,
 
     #[command(flatten)]
     expectations: Expectations,
@@ -66,7 +66,8 @@ impl Expectations {
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
-    let batch = Batch { inputs: &arguments.inputs, frame: Frame::default(), findings_aside: false, sidecars: false };
+    let batch =
+        Batch { inputs: &arguments.inputs, frame: Frame::default(), findings_aside: false, findings_only: false };
     let render = |file: &File<'_>| {
         let own = count(file.checked.graphs().map(|(graph, _)| graph));
         // Warnings have no bearing on a count.
@@ -85,8 +86,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     arguments.expectations.refuse_unknown(&total)?;
     let unmet = arguments.expectations.expected().check(&total);
     if is_json {
-        let Frame { opening, separator, .. } = json::files_frame();
-        print(&format!("{opening}{}\n],{}\n", files.join(separator), report::closing_json(&total, &unmet)))?;
+        print(&format!("{{\"files\":[\n{}\n]}}", files.join(",\n")))?;
+        print(&report::total_json(&total, &unmet))?;
     } else if total.frames() > 0 {
         print(&report::text(&total))?;
     }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use super::count::Expectations;
 use super::same::{Tolerance, fraction};
 use crate::cli::args::{Settings, TextOrJson};
-use crate::cli::numeric::loaded::{Loaded, refuse_clashes, spare};
+use crate::cli::inputs::spare;
+use crate::cli::numeric::loaded::{Loaded, refuse_clashes};
 use crate::cli::numeric::options::{Drawing, Machine, backend, load_all, warn_of_unused};
-use crate::cli::{Exit, complain, print};
+use crate::cli::{Exit, complain, is_quiet, print};
 use crate::eval::Backend;
 use crate::report::testing::equivalence::{Place, Report};
 use crate::report::{inert, numeric};
@@ -49,11 +50,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the differences
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
-
-    /// Leave out the summary
-    #[arg(short, long)]
-    quiet: bool,
+    format: TextOrJson,
 
     #[command(flatten)]
     settings: Settings,
@@ -82,7 +79,7 @@ pub(in crate::cli) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let Arguments { a, b, backward, backward_b, save, format, settings, drawing, .. } = arguments;
     let paths = [Some(a), b.as_ref(), backward.as_ref(), backward_b.as_ref()];
-    spare(save.as_deref(), paths.into_iter().flatten().chain(&arguments.inputs).map(|path| &**path))?;
+    spare(save, paths.into_iter().flatten().chain(&arguments.inputs))?;
     refuse_clashes(paths.map(|path| path.map(PathBuf::as_path)), settings)?;
     let mut loaded = [const { None }; 4];
     for (slot, path) in loaded.iter_mut().zip(paths) {
@@ -142,7 +139,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     if found.runs > 0 {
         warn_of_unused(&given, &found.inputs);
     }
-    if !arguments.quiet {
+    if !is_quiet() {
         complain(&report.summary());
         saved.iter().for_each(|path| complain(&numeric::saved(&found.inputs, "input", path)));
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::cli::args::TextOrJson;
-use crate::cli::{Exit, complain, print};
+use crate::cli::{Exit, print, summarize};
 use crate::eval::NamedData;
 use crate::report::testing::comparison;
 use crate::testing::Same;
@@ -29,11 +29,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the differences
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
-
-    /// Leave out the summary
-    #[arg(short, long)]
-    quiet: bool,
+    format: TextOrJson,
 
     #[command(flatten)]
     tolerance: Tolerance,
@@ -117,8 +113,6 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Json => comparison::json(&found),
         TextOrJson::Text => comparison::text(&found),
     })?;
-    if !arguments.quiet {
-        complain(&comparison::summary(&found));
-    }
+    summarize(&comparison::summary(&found));
     Ok(if found.is_same() { Exit::Clean } else { Exit::Faults })
 }

@@ -18,7 +18,8 @@ use super::document::{self, Document, object};
 use super::layout::{MANIFEST, is_graph, name_of};
 use super::model::Model;
 use super::verdict::ModelReport;
-use super::{Corpus, ModelKey, atomic, sidecar};
+use super::{Corpus, ModelKey, sidecar};
+use crate::atomic;
 use crate::source::Source;
 
 /// A graph to add.

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use serde_json::{Map, Value as Json};
 
+use crate::atomic;
 use crate::corpus::document::{Document, object};
 use crate::corpus::layout::PatternFolders;
 use crate::corpus::model::Model;
 use crate::corpus::pattern::{META, REPRO, SHAPES};
-use crate::corpus::{Corpus, ModelKey, atomic, repro};
+use crate::corpus::{Corpus, ModelKey, repro};
 use crate::ir::OrderedMap;
 use crate::meta::Value;
 use crate::partition::{Region, target_name};

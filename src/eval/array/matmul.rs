@@ -6,6 +6,9 @@ use candle_core::backend::BackendStorage;
 use super::buffer::Buffer;
 use super::{Array, Sizes, broadcast};
 
+/// candle reads `/proc/cpuinfo` for each product, which takes longer than this many multiplications.
+const FEW_MULTIPLICATIONS: usize = 1 << 13;
+
 impl Array {
     /// `[…, m, k]` times `[…, k, n]`, where the leading axes broadcast. Narrow floats give `f32`.
     pub(in crate::eval) fn matmul(&self, other: &Array) -> Array {
@@ -24,13 +27,16 @@ impl Array {
         product.reshape(&[&batch[..], &[m, n]].concat())
     }
 
-    /// `None` if candle refuses, as it does for memory that was made as another dtype.
+    /// `None` if the product is small, or if candle refuses, as it does for memory that was made as another dtype.
     fn batched_product(&self, right: &Array) -> Option<Array> {
         let accelerator = self.program().accelerator().or_else(|| right.program().accelerator());
         if let Some(product) = accelerator.and_then(|device| device.matmul(self, right)) {
             return Some(product);
         }
         let [count, m, k, n] = [self.shape[0], self.shape[1], self.shape[2], right.shape[2]];
+        if count * m * k * n <= FEW_MULTIPLICATIONS {
+            return None;
+        }
         // If all share one right matrix, candle stacks the left ones, and takes their rows to be packed.
         let left = if count > 1 && right.strides[0] == 0 { self.contiguous() } else { self.clone() };
         let layout = |x: &Array| Layout::new(x.shape.to_vec().into(), x.strides.to_vec(), x.offset);

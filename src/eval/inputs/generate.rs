@@ -16,9 +16,10 @@ use crate::diag::{Code, Diagnostic};
 use crate::eval::array::{Sizes, item_size};
 use crate::eval::error::{finding_on, in_units};
 use crate::eval::training::is_tangent;
-use crate::eval::{DEFAULT_MEMORY_LIMIT, DEFAULT_SEED, Data, Error, NamedData, Tensor};
+use crate::eval::{DEFAULT_SEED, Data, Error, NamedData, Tensor};
 use crate::infer::infer;
 use crate::ir::{Graph, Node, OrderedMap, Target};
+use crate::limits;
 use crate::meta::{DType, Value};
 
 /// The value of a symbol for which nothing gives one.
@@ -51,7 +52,7 @@ pub struct Generator {
 
 impl Default for Generator {
     fn default() -> Generator {
-        let (seed, memory_limit, given) = (DEFAULT_SEED, DEFAULT_MEMORY_LIMIT, NamedData::new());
+        let (seed, memory_limit, given) = (DEFAULT_SEED, limits::RUN_BYTES, NamedData::new());
         Generator {
             seed,
             zeros: false,

@@ -2,9 +2,10 @@
 
 use super::{Datum, Fault, Interpreter, Scope, invoke};
 use crate::diag::wording::count;
+use crate::eval::Error;
 use crate::eval::array::Array;
-use crate::eval::{Error, LOOP_ROUNDS};
 use crate::ir::{ArgKind, Node, Target};
+use crate::limits;
 use crate::ops::Operator;
 
 /// One call of a higher-order operator.
@@ -129,14 +130,17 @@ impl Site<'_, '_> {
 
 fn while_loop(site: &mut Site<'_, '_>) -> Done {
     let (mut carried, extra) = (site.items(2), site.items(3));
-    for _ in 0..=LOOP_ROUNDS {
+    for _ in 0..=limits::LOOP_ROUNDS {
         let inputs = [&carried[..], &extra].concat();
         if !site.call(0, inputs.clone())?.items().first().is_some_and(Datum::is_true) {
             return Ok(Datum::List(carried).mapped(&mut Array::copy));
         }
         carried = site.call(1, inputs)?.mapped(&mut |array| array.compute().clone()).items().into();
     }
-    site.fail(Fault::unsupported(format!("the loop has not ended after {LOOP_ROUNDS} rounds, which is the limit")))
+    site.fail(Fault::unsupported(format!(
+        "the loop has not ended after {} rounds, which is the limit",
+        limits::LOOP_ROUNDS
+    )))
 }
 
 /// The body takes the carried values and a slice of each sequence, and returns the carried values and its results.

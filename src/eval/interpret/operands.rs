@@ -71,7 +71,13 @@ impl<'a> Operands<'a> {
         }
         node.args = positional.into();
         let effects = RefCell::default();
-        let context = ops::Context { graph: &graph, values: &types, fresh_size: &|| Dim::UNKNOWN, effects: &effects };
+        let context = ops::Context {
+            graph: &graph,
+            values: &types,
+            fresh_size: &|| Dim::UNKNOWN,
+            effects: &effects,
+            most_results: crate::limits::RESULTS,
+        };
         ops::Call::bind(operator, &node, context)?.result()
     }
 

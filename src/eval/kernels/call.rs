@@ -4,7 +4,7 @@ use crate::eval::array::{Array, Sizes, sizes};
 use crate::eval::interpret::{Context, Datum, Fallible};
 use crate::ir::ArgKind;
 use crate::meta::{DType, TensorType, Value};
-use crate::ops::{Base, Operator};
+use crate::ops::{Base, Operator, counterpart};
 
 #[derive(Clone, Copy)]
 pub(in crate::eval) struct Call<'a> {
@@ -159,13 +159,8 @@ impl Call<'_> {
 
     /// The same arguments for an overload that this one is a form of. With `item`, each list stands for that item of it.
     pub(in crate::eval) fn arguments_for(&self, base: &Operator, item: Option<usize>) -> Vec<Datum> {
-        let own = &self.operator.schema;
         let argument = |(index, parameter): (usize, &crate::ops::Parameter)| {
-            let is_free = |placed: &crate::ops::Parameter| {
-                base.schema.position(placed.name).is_none() && !(placed.keyword_only && placed.ty.written)
-            };
-            let source =
-                own.position(parameter.name).or(own.parameters.get(index).is_some_and(is_free).then_some(index));
+            let source = counterpart(self.operator, base, index);
             match (source.map(|source| &self.arguments[source]), item) {
                 (Some(Datum::List(items)), Some(item)) if parameter.ty.list.is_none() => items[item].clone(),
                 (Some(Datum::Tensor(numbers)), Some(item)) if parameter.ty.base != Base::Tensor => {

@@ -151,12 +151,7 @@ impl<'a> Expansion<'a> {
     }
 
     pub(super) fn context(&self) -> Context<'_> {
-        Context {
-            graph: &self.graph,
-            values: &self.values,
-            fresh_size: self.outer.fresh_size,
-            effects: self.outer.effects,
-        }
+        Context { graph: &self.graph, values: &self.values, ..self.outer }
     }
 
     /// A call that is not yet a step. Its findings point at the Python-level call.

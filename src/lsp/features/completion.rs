@@ -7,11 +7,11 @@ use super::{Answer, Client};
 use crate::config::Config;
 use crate::diag::Span;
 use crate::diag::wording::{clip, count};
-use crate::fix::Places;
 use crate::ir::Target;
 use crate::lsp::document::Analysis;
 use crate::lsp::names::{Token, is_word, run_around, tokens};
 use crate::ops::Operator;
+use crate::places::Places;
 
 /// How many names are offered, the nearest first. The client asks again as more is typed.
 const NAMES: usize = 200;

@@ -6,9 +6,9 @@ use super::{Answer, Client};
 use crate::analysis::Site;
 use crate::diag::Span;
 use crate::diag::wording::clip;
-use crate::fix::Places;
 use crate::ir::Annotation;
 use crate::lsp::document::Analysis;
+use crate::places::Places;
 
 const LONGEST_HINT: usize = 120;
 

@@ -7,13 +7,13 @@ use super::{Answer, Client};
 use crate::analysis::lowering::Lowered;
 use crate::analysis::{Site, cost, units};
 use crate::diag::wording::{commas, count};
-use crate::fix::Places;
 use crate::infer::Status;
 use crate::ir::Target;
 use crate::lsp::document::Analysis;
 use crate::lsp::names::mentions;
 use crate::meta::TensorType;
 use crate::partition::partition;
+use crate::places::Places;
 use crate::report::explore::element_bytes;
 use crate::sym::Dim;
 

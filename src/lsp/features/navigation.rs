@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use super::{Answer, Client, links};
 use crate::diag::Span;
 use crate::diag::wording::clip;
-use crate::fix::Places;
 use crate::infer::Inference;
 use crate::ir::names::{Names, is_identifier};
 use crate::ir::{Graph, Target};
 use crate::lsp::document::Analysis;
 use crate::lsp::names::{Mentions, mentions};
 use crate::lsp::transport::Fault;
+use crate::places::Places;
 
 type At = lsp::TextDocumentPositionParams;
 

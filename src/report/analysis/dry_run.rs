@@ -176,17 +176,12 @@ impl Run<'_> {
     }
 }
 
-/// The pieces of `report` with a last field `ranks`. Each rank is its number, and what [`Run::json`] gave for it.
-pub(crate) fn with_ranks<'a>(
-    report: &Json,
-    ranks: impl Iterator<Item = (usize, &'a str)>,
-) -> impl Iterator<Item = String> {
-    let mut opening = report.to_string();
-    opening.replace_range(opening.len() - 1.., ",\"ranks\":[");
+/// The items of `ranks`, one at a time. Each is the object of its run, with the rank's number in front.
+pub(crate) fn ranks_json<'a>(ranks: impl Iterator<Item = (usize, &'a str)>) -> impl Iterator<Item = String> {
     let rank = |(index, (number, object)): (usize, (usize, &str))| {
-        format!("{}\n{{\"rank\":{number},{}", if index > 0 { "," } else { "" }, &object[1..])
+        format!("{}{{\"rank\":{number},{}", if index > 0 { ",\n" } else { "" }, &object[1..])
     };
-    std::iter::once(opening).chain(ranks.enumerate().map(rank)).chain(["\n]}\n".into()])
+    ranks.enumerate().map(rank).chain(["\n".into()])
 }
 
 /// "0-3, 8"

@@ -19,17 +19,15 @@ use crate::eval::{Data, NamedData};
 pub(crate) fn failure_json(file: &File<'_>) -> String {
     #[derive(Serialize)]
     struct Failure<'a> {
-        schema: u32,
-        ok: bool,
         path: String,
         #[serde(flatten)]
         findings: Findings<'a>,
     }
-    to_text(&Failure { schema: 1, ok: false, path: file.path_as_given(), findings: Findings::new(file) }) + "\n"
+    to_text(&Failure { path: file.path_as_given(), findings: Findings::new(file) }) + "\n"
 }
 
 pub(crate) fn inputs_json(inputs: &NamedData) -> String {
-    to_text(&json!({"schema": 1, "ok": true, "inputs": rows(inputs, &[])})) + "\n"
+    to_text(&json!({"inputs": rows(inputs, &[])})) + "\n"
 }
 
 pub(crate) fn saved(values: &NamedData, noun: &str, path: &Path) -> String {

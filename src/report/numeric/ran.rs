@@ -84,8 +84,6 @@ impl Ran {
         let operators =
             operators.map(|(name, (calls, time))| json!({"name": name, "calls": calls, "seconds": time.as_secs_f64()}));
         to_text(&json!({
-            "schema": 1,
-            "ok": true,
             "results": rows(&self.results, &self.nodes),
             "mutated": rows(&self.mutated, &[]),
             "seconds": self.times.elapsed.as_secs_f64(),

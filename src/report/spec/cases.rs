@@ -113,7 +113,6 @@ pub(crate) fn mined_json(mining: &Mining, shown: &[Mined]) -> String {
         .iter()
         .map(|((overload, reason), calls)| json!({"overload": overload, "reason": reason, "calls": calls}));
     let report = json!({
-        "schema": 1,
         "calls": mining.calls(),
         "covered_calls": mining.covered_calls(),
         "distinct": mining.cases.len(),

@@ -82,7 +82,7 @@ impl Coverage<'_> {
         });
         let (with_case, overloads) = self.overloads();
         let report = json!({
-            "schema": 1, "overloads": overloads, "with_case": with_case, "namespaces": namespaces,
+            "overloads": overloads, "with_case": with_case, "namespaces": namespaces,
             "graphs": graphs, "sample": self.sample.draw,
         });
         format!("{report}\n")

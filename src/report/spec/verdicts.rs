@@ -100,7 +100,7 @@ pub(crate) fn json(comparison: &Comparison) -> String {
     };
     let [passed, failed, skipped] = counts(comparison);
     let report = json!({
-        "schema": 1, "ok": comparison.is_success(), "passed": passed, "failed": failed, "skipped": skipped,
+        "passed": passed, "failed": failed, "skipped": skipped,
         "pooled": comparison.pooled, "warnings": comparison.notes,
         "hook": comparison.hook.map(|hook| json!({"reach": hook.reach(), "forward": hook.forward, "backward": hook.backward})),
         "skips": skips(comparison).into_iter().map(skip).collect::<Json>(),

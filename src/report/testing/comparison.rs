@@ -36,7 +36,7 @@ pub(super) fn nan_hint(comparison: &Comparison) -> &'static str {
 }
 
 pub(crate) fn json(comparison: &Comparison) -> String {
-    to_text(&json!({"schema": 1, "ok": comparison.is_same(), "values": verdicts_json(comparison)})) + "\n"
+    to_text(&json!({"values": verdicts_json(comparison)})) + "\n"
 }
 
 pub(super) fn verdicts_json(comparison: &Comparison) -> Json {

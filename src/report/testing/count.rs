@@ -48,9 +48,8 @@ pub(crate) fn file_json(file: &File<'_>, count: &Count) -> String {
     to_text(&Counted { path: file.path_as_given(), count: fields(count), findings: Findings::new(file) })
 }
 
-/// The fields that follow `files`, and the closing brace.
-pub(crate) fn closing_json(total: &Count, unmet: &[Unmet]) -> String {
+pub(crate) fn total_json(total: &Count, unmet: &[Unmet]) -> String {
     let mut fields = fields(total);
     fields["unmet"] = unmet_json(unmet);
-    to_text(&fields).split_off(1)
+    to_text(&fields)
 }

@@ -88,8 +88,6 @@ impl Report<'_> {
             |speedup| json!({"ratio": speedup.ratio(), "p_value": speedup.p_value(), "text": speedup.to_string()}),
         );
         to_text(&json!({
-            "schema": 1,
-            "ok": found.holds(),
             "runs": found.runs,
             "values": comparison::verdicts_json(&found.comparison),
             "parting": parting,

@@ -38,8 +38,6 @@ impl Report<'_> {
 
     pub(crate) fn json(&self) -> String {
         to_text(&json!({
-            "schema": 1,
-            "ok": true,
             "original_calls": calls(self.original),
             "calls": calls(&self.reduction.graph),
             "tests": self.reduction.tests,

@@ -22,7 +22,6 @@ use super::case::draft::{Draft, Step};
 use super::case::{Case, Source};
 use super::select::{self, Patterns};
 use super::{Platform, Skip, SkipCategory};
-use crate::analysis::text;
 use crate::config::Config;
 use crate::ops::Operator;
 
@@ -89,7 +88,7 @@ impl Catalog {
     /// If the file cannot be read, or a builder in it gives no valid call. The message names the line.
     pub fn read(&mut self, path: impl AsRef<Path>) -> io::Result<()> {
         let path = path.as_ref();
-        let source = text::read(path)?;
+        let source = crate::source::Source::read_pasted(path)?;
         let file = File::parse(source.text()).and_then(|file| self.verify(&file).map(|()| file));
         let file = file.map_err(|(offset, problem)| {
             let message = format!("{}:{}: {problem}", path.display(), source.position(offset).line);

@@ -12,9 +12,6 @@ use crate::spec::case::Values;
 use crate::spec::case::draft::{Input, Operand};
 use crate::syntax::literal;
 
-/// The most brackets and bindings in one builder. It bounds every recursion over one.
-pub(super) const BUILDER_PARTS: usize = 256;
-
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/python.pest"]
 #[grammar = "../grammar/builder.pest"]
@@ -44,8 +41,8 @@ type Parsed<T> = Result<T, String>;
 
 impl Arguments {
     pub(super) fn parse(text: &str) -> Parsed<Arguments> {
-        if text.matches(['[', '(', '=']).count() > BUILDER_PARTS {
-            return Err(format!("it has more than {BUILDER_PARTS} brackets and bindings"));
+        if text.matches(['[', '(', '=']).count() > limits::BUILDER_PARTS {
+            return Err(format!("it has more than {} brackets and bindings", limits::BUILDER_PARTS));
         }
         let mut pairs = Builders::parse(Rule::builder, text).map_err(|error| {
             let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;

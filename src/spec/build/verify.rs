@@ -49,6 +49,8 @@ impl Catalog {
             );
         }
         let unused = builder.named.iter().find(|(name, _)| !used.contains(&**name));
-        unused.map_or(Ok(()), |(name, _)| Err(no_parameter(name, operators)))
+        // A name may be unused only because the overload that takes it was refused.
+        let cause = objection.map_or(String::new(), |objection| format!(", or else {objection}"));
+        unused.map_or(Ok(()), |(name, _)| Err(no_parameter(name, operators) + &cause))
     }
 }

@@ -10,10 +10,9 @@ use serde_json::Value as Json;
 
 use super::evidence::{Evidence, RANGE, Ranges};
 use super::malformed;
-use crate::analysis::text;
 
-/// How many operators around a launch get its kernel, from the outermost on.
-const NESTING: usize = 256;
+use crate::limits;
+use crate::source::Source;
 
 #[derive(Deserialize)]
 struct Trace {
@@ -107,7 +106,7 @@ impl Evidence {
                 open.push(span);
             } else if let Some(launched) = span.event.correlation().and_then(|id| kernels.get(&id)) {
                 seen.kernels.extend(launched.iter().cloned());
-                for outer in open.iter().take(NESTING) {
+                for outer in open.iter().take(limits::TRACE_DEPTH) {
                     self.within(ranges.around(outer.process, outer.start)).mark(&outer.event.name, launched);
                 }
             }
@@ -130,7 +129,7 @@ fn nanoseconds(microseconds: &Json) -> Option<i64> {
 }
 
 fn events(path: &Path) -> io::Result<Vec<Event>> {
-    let source = text::read(path)?;
+    let source = Source::read_pasted(path)?;
     let parsed = match source.text().trim_start().chars().next() {
         Some('{') => serde_json::from_str::<Trace>(source.text()).map(|trace| trace.events),
         Some('[') => serde_json::from_str(source.text()).map(Some),

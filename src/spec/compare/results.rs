@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::malformed;
-use crate::analysis::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -32,13 +31,15 @@ struct Line {
     detail: String,
 }
 
+use crate::source::Source;
+
 /// By case, the last that was saved about it.
 #[derive(Debug, Default)]
 pub(crate) struct Results(pub(super) FxHashMap<String, (Ending, String)>);
 
 impl Results {
     pub(crate) fn read(path: &Path, workload: &str) -> io::Result<Results> {
-        let source = text::read(path)?;
+        let source = Source::read_pasted(path)?;
         let mut results = Results::default();
         for (number, text) in (1..).zip(source.text().lines()).filter(|(_, text)| !text.trim().is_empty()) {
             let problem = match serde_json::from_str(text) {

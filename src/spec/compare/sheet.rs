@@ -4,11 +4,9 @@ use std::io;
 use std::path::Path;
 
 use super::malformed;
-use crate::analysis::text;
 use crate::diag::wording::{clip, count};
-
-/// How many rows may stand above the header, such as a title or Excel's `sep=;`.
-const PREAMBLE: usize = 20;
+use crate::limits;
+use crate::source::Source;
 
 /// One value of a row.
 #[derive(Clone, Copy)]
@@ -65,7 +63,7 @@ pub(super) fn read<const N: usize>(
     columns: [&str; N],
     mut visit: impl FnMut([Cell<'_>; N]) -> Result<(), String>,
 ) -> io::Result<()> {
-    let source = text::read(path)?;
+    let source = Source::read_pasted(path)?;
     let rows = |delimiter: u8| {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
@@ -73,7 +71,7 @@ pub(super) fn read<const N: usize>(
     };
     // The header is the early row, under any delimiter, that has the most of the names.
     let headers = b",;\t|".iter().flat_map(|&delimiter| {
-        rows(delimiter).take(PREAMBLE).flatten().enumerate().map(move |(index, row)| {
+        rows(delimiter).take(limits::CSV_PREAMBLE).flatten().enumerate().map(move |(index, row)| {
             (columns.map(|name| row.iter().position(|cell| same_name(cell, name))), delimiter, index, row)
         })
     });

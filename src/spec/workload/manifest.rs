@@ -14,6 +14,7 @@ const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Manifest {
+    #[serde(skip_serializing)]
     pub(crate) schema: u64,
     /// A hash of the cases, which ties saved results to their workload.
     pub(crate) workload: String,

@@ -14,7 +14,7 @@ use serde_json::json;
 use self::manifest::Manifest;
 use super::Case;
 use super::sample::{Draw, Sample};
-use crate::corpus::atomic;
+use crate::atomic;
 use crate::ir::OrderedMap;
 
 const RUNNER: &str = include_str!("runner.py");

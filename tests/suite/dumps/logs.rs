@@ -2,11 +2,11 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use fxi::limits;
 use proptest::prelude::*;
 use serde_json::json;
 
 use super::{TRAIN_LOG, dialect, inferred};
+use crate::limits;
 use crate::scratch::Scratch;
 use crate::support::{BROKEN, fxi, fxi_with_input, read, seeded, source};
 

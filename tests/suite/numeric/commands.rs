@@ -16,7 +16,7 @@ fn saved_inputs_give_the_results_of_generated_ones_on_any_number_of_threads() {
     assert_eq!(fxi(&["run", &graph, "--save", &second, "-j3", "--inputs", &inputs]).status, 0);
     assert_eq!(NamedData::load(&first).unwrap(), NamedData::load(&second).unwrap());
     let refused = fxi(&["run", &graph, "--inputs", &inputs, "--save", &inputs]);
-    assert!(refused.status == 2 && refused.stderr.contains("would overwrite"));
+    assert!(refused.status == 2 && refused.stderr.contains("is an input"));
     assert_eq!(fxi(&["run", &graph, "--inputs", &first]).status, 2);
 }
 

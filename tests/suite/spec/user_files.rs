@@ -94,3 +94,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_manuals_example_is_valid_and_without_its_weight_says_why_not() {
+    let page = crate::support::read("docs/op-specs.md");
+    let example = page.split("```").find_map(|block| block.strip_prefix("toml\n")).unwrap();
+    assert_eq!(each(&with_file(example, &["native_layer_norm_backward.default"]).json(), "source"), ["user"]);
+    let broken = with_file(example.replace("weight = f16[768], bias = f16[768],", ""), &["mm"]);
+    assert_fails(&broken, "no valid call of `aten.native_layer_norm_backward.default`");
+}

@@ -84,7 +84,7 @@ fn the_command_writes_a_file_that_still_has_the_finding() {
     let refusals = [
         (&[CLEAN][..], "finds no error"),
         (&[BROKEN, "--code", "dtype-mismatch"], "finds no dtype-mismatch"),
-        (&[&out, "-o", &out], "never overwritten"),
+        (&[&out, "-o", &out], "is an input"),
         (&["corpus/dialects/log_train.log"], "pick one with PATH#N"),
         (&[BROKEN, "--", "no-such-program"], "cannot run `no-such-program`"),
     ];

@@ -3,9 +3,8 @@
 use super::{Field, Handler, PlanError, Request};
 use crate::analysis::collective::Collective;
 use crate::diag::wording::{count, list};
+use crate::limits;
 
-/// The most experts of a layer.
-const MOST_EXPERTS: i64 = 1 << 16;
 /// The lists that `bind` can give to symbols.
 const BINDABLE: [&str; 3] = ["local_expert_loads", "sent_loads", "received_loads"];
 
@@ -41,7 +40,7 @@ impl Handler for Routing {
             }
         }
         let number = inputs.required("num_experts")?;
-        let experts = number.int_in(1..=MOST_EXPERTS)?;
+        let experts = number.int_in(1..=limits::EXPERTS)?;
         let row = |row: &Field| {
             let loads: Vec<i64> = row.list()?.iter().map(|load| load.int_in(0..=1 << 40)).collect::<Result<_, _>>()?;
             match loads.len() as i64 {

@@ -12,14 +12,15 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 
 use self::probe::Probe;
+use crate::atomic;
 use crate::check::Checked;
 use crate::cli::args::{Settings, TextOrJson};
 use crate::cli::configs::Configs;
-use crate::cli::inputs::Input;
-use crate::cli::{Exit, complain, print};
+use crate::cli::inputs::{Input, spare};
+use crate::cli::{Exit, is_quiet, print, summarize};
 use crate::config::code_named;
 use crate::corpus::inputs::Bindings;
-use crate::corpus::{atomic, repro};
+use crate::corpus::repro;
 use crate::diag::{Code, Diagnostic, Severity};
 use crate::ir::{Graph, Target};
 use crate::report::inert_lines;
@@ -50,11 +51,7 @@ pub(in crate::cli) struct Arguments {
 
     /// How to show the result
     #[arg(long, default_value = "text")]
-    pub(super) format: TextOrJson,
-
-    /// Leave out the summary and the progress bar
-    #[arg(short, long)]
-    quiet: bool,
+    format: TextOrJson,
 
     #[command(flatten)]
     settings: Settings,
@@ -88,9 +85,7 @@ const SYMPTOM: &str = "What must still show";
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let input = Input::named(&arguments.graph);
-    if arguments.out.as_ref().is_some_and(|out| is_same_file(out, input.path())) {
-        return Err(io::Error::other("--out is the graph itself, which is never overwritten"));
-    }
+    spare(&arguments.out, [&arguments.graph])?;
     let mut config = Configs::new(&arguments.settings)?.of_input(&input)?;
     config.select = config.select.filter(|_| arguments.code.is_none());
     config.advice = arguments.code.is_some_and(Code::is_advice);
@@ -117,14 +112,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
         TextOrJson::Text if arguments.out.is_none() => print(&report.file())?,
         TextOrJson::Text => Exit::Clean,
     };
-    if !arguments.quiet {
-        complain(&report.summary());
-    }
+    summarize(&report.summary());
     Ok(Exit::Clean)
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 fn refusal(finding: Diagnostic) -> io::Error {
@@ -171,7 +160,7 @@ fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> io::Re
         )));
     }
 
-    let bar = if arguments.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+    let bar = if is_quiet() { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
     let (mut failure, mut tests) = (None, 0);
     let mut test = |candidate: &Graph| -> io::Result<bool> {
         tests += 1;

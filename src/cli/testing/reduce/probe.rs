@@ -6,6 +6,7 @@ use std::io::{self, Read, Seek};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::atomic;
 use crate::limits;
 use crate::source::cause;
 
@@ -29,7 +30,7 @@ impl Probe<'_> {
         // A folder for each run keeps a cache that goes by the path from answering for another candidate.
         let folder = tempfile::Builder::new().prefix("fxi-reduce").tempdir()?;
         let path = folder.path().join("graph.py");
-        std::fs::write(&path, text)?;
+        atomic::write(&path, text)?;
         let filled = |word: &OsString| {
             word.to_str().map_or(word.clone(), |word| word.replace("{}", &path.to_string_lossy()).into())
         };

@@ -3,11 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::{SYMPTOM, is_same_file, refusal};
-use crate::cli::complain;
-use crate::cli::inputs::Input;
-use crate::cli::numeric::loaded::spare;
+use super::{SYMPTOM, refusal};
+use crate::cli::inputs::spare;
 use crate::cli::numeric::options::{Drawing, Machine, load_all, warn_of_unused};
+use crate::cli::summarize;
 use crate::eval::Error;
 use crate::ir::Graph;
 use crate::report::numeric;
@@ -52,11 +51,7 @@ impl Arguments {
             return if is_idle { Ok(None) } else { Err(io::Error::other("--inputs and --save need --nan or --fault")) };
         }
         let save = self.save.clone().or_else(|| Some(all.out.as_ref()?.with_extension("safetensors")));
-        let input = Input::named(&all.graph);
-        spare(save.as_deref(), self.inputs.iter().map(|path| &**path).chain([input.path()]))?;
-        if all.out.iter().any(|out| self.inputs.iter().chain(&save).any(|other| is_same_file(out, other))) {
-            return Err(io::Error::other("--out is also a file of inputs"));
-        }
+        spare(all.out.iter().chain(&save), self.inputs.iter().chain([&all.graph]))?;
         let runner = self.machine.runner(&self.drawing).find_nan(self.nan);
         let failure = |error: Error| refusal(error.diagnostics()[0].clone());
         let (given, generator) = (load_all(&self.inputs)?, self.drawing.generator(&all.graph, graph, &all.settings)?);
@@ -75,9 +70,7 @@ impl Arguments {
             (None, _) => {}
             (Some(needed), Some(path)) => {
                 needed.save(path)?;
-                if !all.quiet {
-                    complain(&numeric::saved(&needed, "input", path));
-                }
+                summarize(&numeric::saved(&needed, "input", path));
                 repeat += &format!(" --inputs {}", crate::report::testing::quoted(&path.to_string_lossy()));
             }
             (Some(_), None) => {

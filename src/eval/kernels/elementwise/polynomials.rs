@@ -1,9 +1,7 @@
 //! Orthogonal polynomials, by their three-term recurrences.
 
 use crate::eval::kernels::prelude::*;
-
-/// Past this degree the result is NaN, so that one element cannot take for ever.
-const HIGHEST_DEGREE: f64 = 1e5;
+use crate::limits;
 
 kernels! {
     "special_chebyshev_polynomial_t" | "special_shifted_chebyshev_polynomial_t" => |call| of(call, |x, n| chebyshev(x, n, x)),
@@ -34,10 +32,10 @@ fn chebyshev(x: f64, degree: f64, first: f64) -> f64 {
 fn recur(degree: f64, first: f64, next: impl Fn(f64, f64, f64) -> f64) -> f64 {
     match degree.trunc() {
         0.0 => 1.0,
-        1.0..=HIGHEST_DEGREE => {
+        1.0..=limits::POLYNOMIAL_DEGREE => {
             (1..degree as u32).fold((first, 1.0), |(last, before), k| (next(k.into(), last, before), last)).0
         }
-        HIGHEST_DEGREE..f64::INFINITY => f64::NAN,
+        limits::POLYNOMIAL_DEGREE..f64::INFINITY => f64::NAN,
         _ => 0.0,
     }
 }

@@ -4,6 +4,7 @@
 //! of the result is whatever the last of those steps leaves.
 
 use super::matmul::multiplied;
+use crate::limits;
 use crate::meta::dense_strides;
 use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
@@ -15,9 +16,6 @@ rules! {
 
 /// Stands for `...` in a term.
 const ELLIPSIS: u8 = b'.';
-
-/// With more operands the result is unknown, since each product looks at all that remain.
-const MOST_OPERANDS: usize = 1000;
 
 /// The name of a dimension. The order is the one in which PyTorch lines them up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +34,7 @@ fn einsum(call: &Call<'_>) -> Outcome<TensorType> {
     if inputs.split(',').count() != operands.len() {
         return malformed(equation, &format!("have a term for each of {}", count(operands.len(), "operand")));
     }
-    if operands.len() > MOST_OPERANDS {
+    if operands.len() > limits::EINSUM_OPERANDS {
         return Err(Stop::Unknown);
     }
     let terms = inputs.split(',').zip(operands.iter()).map(|(text, &operand)| input_labels(equation, text, operand));

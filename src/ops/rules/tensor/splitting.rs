@@ -1,7 +1,6 @@
 //! Operators that cut a tensor into a list of views.
 
 use super::slicing::between;
-use crate::limits;
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -30,8 +29,8 @@ fn pieces(input: Tensor<'_>, axis: usize, lengths: impl Iterator<Item = Dim>) ->
 }
 
 /// `number` parts of `length` elements, of which the last takes what is left.
-fn equal_pieces(input: Tensor<'_>, axis: usize, length: Dim, number: Dim) -> Outcome<Value> {
-    let (number, size) = (result_count(number)?, input.size(axis));
+fn equal_pieces(call: &Call<'_>, input: Tensor<'_>, axis: usize, length: Dim, number: Dim) -> Outcome<Value> {
+    let (number, size) = (result_count(call, number)?, input.size(axis));
     Ok(pieces(input, axis, (0..number).map(|piece| if piece + 1 < number { length } else { size - length * piece })))
 }
 
@@ -39,7 +38,7 @@ fn split(call: &Call<'_>) -> Outcome<Value> {
     let (input, axis) = input_and_axis(call)?;
     let size = input.size(axis);
     let length = call.size("split_size")?.no_less_than(size.differs(0).into())?;
-    equal_pieces(input, axis, length, if size.is(0) { Dim::ONE } else { size.ceil_div(length) })
+    equal_pieces(call, input, axis, length, if size.is(0) { Dim::ONE } else { size.ceil_div(length) })
 }
 
 /// Rounding the length up may leave fewer parts than were asked for.
@@ -48,7 +47,7 @@ fn chunk(call: &Call<'_>) -> Outcome<Value> {
     let (size, chunks) = (input.size(axis), call.size("chunks")?.no_less_than(1)?);
     let length = size.ceil_div(chunks);
     let is_exact = (length * chunks).equals(size).is_yes();
-    equal_pieces(input, axis, length, if is_exact { chunks } else { size.ceil_div(length) })
+    equal_pieces(call, input, axis, length, if is_exact { chunks } else { size.ceil_div(length) })
 }
 
 fn split_with_sizes(call: &Call<'_>) -> Outcome<Value> {
@@ -78,7 +77,7 @@ fn tensor_split(call: &Call<'_>) -> Outcome<Value> {
 fn split_at_tensor(call: &Call<'_>) -> Outcome<Value> {
     let (input, axis) = input_and_axis(call)?;
     let cuts = call.tensor("tensor_indices_or_sections")?.ranked(..=1)?.typed(Dtypes::I64)?;
-    let number = result_count(*cuts.shape.first().ok_or(Stop::Unknown)? + 1)?;
+    let number = result_count(call, *cuts.shape.first().ok_or(Stop::Unknown)? + 1)?;
     Ok(Value::tuple((0..number).map(|_| input.sliced(axis, Dim::UNKNOWN, call.data_dependent_size(), Dim::ONE))))
 }
 
@@ -89,7 +88,7 @@ fn split_along(call: &Call<'_>, input: Tensor<'_>, axis: usize) -> Outcome<Value
         let bounds = [None].into_iter().chain(cuts()).zip(cuts().chain([None]));
         return Ok(Value::tuple(bounds.map(|(start, end)| between(&input, axis, start, end, Dim::ONE))));
     }
-    let sections = result_count(call.size("sections")?.no_less_than(1)?)?;
+    let sections = result_count(call, call.size("sections")?.no_less_than(1)?)?;
     Ok(pieces(input, axis, (0..sections).map(|piece| (input.size(axis) + (sections - 1 - piece)).floor_div(sections))))
 }
 
@@ -106,10 +105,10 @@ fn split_evenly(call: &Call<'_>, axis: usize, least_rank: usize) -> Outcome<Valu
 
 fn unbind(call: &Call<'_>) -> Outcome<Value> {
     let (input, axis) = input_and_axis(call)?;
-    Ok(Value::tuple((0..result_count(input.size(axis))?).map(|index| input.selected(axis, index.into()))))
+    Ok(Value::tuple((0..result_count(call, input.size(axis))?).map(|index| input.selected(axis, index.into()))))
 }
 
 /// How many results a call has. Too many, or a symbolic number, leave them unknown.
-fn result_count(count: Dim) -> Outcome<i64> {
-    count.as_int().filter(|&count| count <= limits::RESULTS as i64).ok_or(Stop::Unknown)
+fn result_count(call: &Call<'_>, count: Dim) -> Outcome<i64> {
+    count.as_int().filter(|&count| count <= call.most_results() as i64).ok_or(Stop::Unknown)
 }

@@ -27,6 +27,8 @@ struct FileReport<'a> {
     paths: Sides<&'a str>,
     same: bool,
     graphs: Vec<GraphReport<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -60,10 +62,14 @@ impl Compared<'_> {
             totals: [0, 1].map(|side| graphs.graphs[side].map(|_| totals(&graphs.totals[side]))).into(),
             changes: graphs.changes.iter().map(|change| self.change(graphs, change)).collect(),
         });
+        let unread = self.files.iter().flatten().find(|file| file.checked.counts().graphs == 0);
+        let error =
+            unread.and_then(|file| Some(format!("{}: {}", file.path, file.checked.diagnostics().first()?.message())));
         FileReport {
             paths: self.files.map(|file| file.map(|file| file.path)).into(),
-            same: self.graphs.iter().all(|graphs| graphs.changes.is_empty()),
+            same: error.is_none() && self.graphs.iter().all(|graphs| graphs.changes.is_empty()),
             graphs: graphs.collect(),
+            error,
         }
     }
 

@@ -10,10 +10,10 @@ use crate::analysis::lowering::Lowered;
 use crate::analysis::{Cost, Site, bind, cost, units};
 use crate::diag::Diagnostic;
 use crate::diag::wording::{clip, commas};
-use crate::fix::Places;
 use crate::infer::{Inference, Status};
 use crate::ir::{Graph, OrderedMap, Target};
 use crate::meta::TensorType;
+use crate::places::Places;
 use crate::report::explore::{element_bytes, line_of, operation};
 use crate::report::human::traced_from;
 use crate::report::summary::summary;
@@ -186,7 +186,7 @@ impl Drawing<'_> {
             folds: Fold::ALL.into_iter().map(|fold| (fold, nodes.fold(fold))).collect(),
             nodes: nodes.sites.iter().enumerate().map(node).collect(),
             origins: origins.into_keys().collect(),
-            regions: (0..nodes.partitioning.regions().len()).map(|index| nodes.region_label(index)).collect(),
+            regions: nodes.region_labels(),
             memory,
         }
     }
@@ -241,13 +241,14 @@ impl Drawing<'_> {
             }
         }
         let graph = cost.steps().last().map(|step| step.site.graph);
-        let storages = cost.storages().iter().filter(|block| !block.live.is_empty() && !block.bytes.is(0)).map(|block| {
-            let (first, last) = (call_of_step[block.live.start], call_of_step[block.live.end - 1]);
-            let is_own = graph.is_some_and(|graph| std::ptr::eq(graph, block.maker.graph));
-            let is_drawn = is_own && block.maker.id.index() < self.nodes.sites[0].graph.id_bound();
-            let maker = if is_drawn { self.nodes.place(block.maker.id) } else { calls[first] };
-            Storage { maker, bytes: block.bytes.as_int(), first, last }
-        });
+        let storages =
+            cost.storages().iter().filter(|block| !block.live.is_empty() && !block.bytes.is(0)).map(|block| {
+                let (first, last) = (call_of_step[block.live.start], call_of_step[block.live.end - 1]);
+                let is_own = graph.is_some_and(|graph| std::ptr::eq(graph, block.maker.graph));
+                let is_drawn = is_own && block.maker.id.index() < self.nodes.sites[0].graph.id_bound();
+                let maker = if is_drawn { self.nodes.place(block.maker.id) } else { calls[first] };
+                Storage { maker, bytes: block.bytes.as_int(), first, last }
+            });
         let storages = (!calls.is_empty()).then(|| storages.collect())?;
         Some(Memory { calls, bytes, storages })
     }

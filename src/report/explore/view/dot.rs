@@ -8,8 +8,8 @@ use super::View;
 use super::fold::{Member, Nodes};
 use crate::diag::wording::clip;
 use crate::diag::{Severity, Span};
-use crate::fix::Places;
 use crate::ir::Target;
+use crate::places::Places;
 use crate::report::inert;
 
 pub(crate) fn dot(view: &View<'_>) -> String {

@@ -88,12 +88,16 @@ impl<'a> Nodes<'a> {
         regions
     }
 
-    pub(super) fn region_label(&self, index: usize) -> String {
-        format!("region {}: {}", index + 1, self.partitioning.regions()[index].label())
+    pub(super) fn region_labels(&self) -> Vec<String> {
+        (1..)
+            .zip(self.partitioning.regions())
+            .map(|(number, region)| format!("region {number}: {}", region.label()))
+            .collect()
     }
 
     pub(super) fn fold(&self, fold: Fold) -> Vec<Member> {
         let regions = if fold == Fold::Region { self.regions() } else { vec![None; self.sites.len()] };
+        let labels = if fold == Fold::Region { self.region_labels() } else { Vec::new() };
         let path = |place: usize| -> Path {
             let site = self.sites[place];
             match fold {
@@ -107,7 +111,7 @@ impl<'a> Nodes<'a> {
                     let file = origin.file.rsplit(['/', '\\']).next().unwrap_or_default();
                     clip(&format!("{file}:{}  {}", origin.line, origin.code.unwrap_or_default()), 200).trim().into()
                 })),
-                Fold::Region => Path::from_iter(regions[place].map(|index| self.region_label(index))),
+                Fold::Region => Path::from_iter(regions[place].map(|index| labels[index].clone())),
                 Fold::None => Path::new(),
             }
         };
