@@ -3,7 +3,7 @@
     python -m benches [CORPUS] [--only PART ...]
 
 It builds fxi first. It needs Linux, GNU time, and the packages of tools/requirements.txt and
-tools/agreement/requirements.txt; `editor` and `scale` need no package. The peer executes the corpus's graphs.
+tools/agreement/requirements.txt; `editor`, `scale` and `refusals` need none. The peer executes the corpus's graphs.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benches.measure import ROOT, Bench
 
-PARTS = ["checking", "running", "editor", "op_specs", "scale"]
+PARTS = ["checking", "running", "editor", "op_specs", "scale", "refusals"]
 
 
 def main() -> None:

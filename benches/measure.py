@@ -30,29 +30,30 @@ class Cost:
 
     cpu: float
     wall: float
+    status: int = 0
 
 
-def cost(command: Command, cwd: Path | None = None) -> Cost:
+def cost(command: Command, cwd: Path | None = None, worst_status: int = 1) -> Cost:
     """Status 1, for faults and differences, is a job done."""
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         child = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
         wall, child.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-        if child.returncode not in (0, 1):
+        if not 0 <= child.returncode <= worst_status:
             errors.seek(0)
             raise SystemExit(
                 f"{' '.join(map(str, command[:8]))} failed: {errors.read()[-500:].decode(errors='replace')}"
             )
-    return Cost(usage.ru_utime + usage.ru_stime, wall)
+    return Cost(usage.ru_utime + usage.ru_stime, wall, child.returncode)
 
 
 def median(costs: Sequence[Cost]) -> Cost:
     return Cost(statistics.median(one.cpu for one in costs), statistics.median(one.wall for one in costs))
 
 
-def cost_and_peak(command: Command, cwd: Path | None = None) -> tuple[Cost, float]:
+def cost_and_peak(command: Command, cwd: Path | None = None, worst_status: int = 1) -> tuple[Cost, float]:
     """The peak is in MiB. It comes from GNU time, because a child of Python starts with Python's own peak."""
     with tempfile.NamedTemporaryFile("r") as peak:
-        spent = cost(["time", "--format", "%M", "--output", peak.name, *command], cwd)
+        spent = cost(["time", "--format", "%M", "--output", peak.name, *command], cwd, worst_status)
         return spent, int(peak.read().split()[-1]) / 1024

@@ -1,5 +1,6 @@
 //! Checks one file: parses it, infers each graph, and gathers the findings. Start at [`check`].
 
+use std::io;
 use std::ops::AddAssign;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +10,7 @@ use crate::diag::{Code, Diagnostic, Severity, Span};
 use crate::infer::{Inference, Status, infer_with, retype_inputs};
 use crate::ir::{Graph, Target};
 use crate::limits;
-use crate::source::Source;
+use crate::source::{Source, cause};
 use crate::syntax::{Parsed, parse};
 
 /// How much was checked, and how much was found. Subgraphs count with their parents.
@@ -145,8 +146,12 @@ impl Checked {
         checked
     }
 
-    pub(crate) fn unreadable(reason: &str) -> Checked {
-        Checked::failed(Diagnostic::new(Code::UnreadableFile, format!("cannot read it: {reason}")))
+    pub(crate) fn unreadable(error: &io::Error) -> Checked {
+        let finding = Diagnostic::new(Code::UnreadableFile, format!("cannot read it: {}", cause(error)));
+        Checked::failed(match error.kind() {
+            io::ErrorKind::FileTooLarge => finding.with_help("docs/limits.md lists the limits"),
+            _ => finding,
+        })
     }
 
     /// The top-level graphs, each with its values.

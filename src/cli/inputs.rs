@@ -97,7 +97,7 @@ impl Input {
                 }
                 (!self.passes_over(&checked)).then_some((source, checked))
             }
-            Err(error) => Some((Source::default(), Checked::unreadable(&cause(&error)))),
+            Err(error) => Some((Source::default(), Checked::unreadable(&error))),
         }
     }
 

@@ -19,7 +19,7 @@ use crate::diag::wording::{commas, count};
 use crate::infer::Inference;
 use crate::ir::Graph;
 use crate::partition::{Partitioning, Region, partition};
-use crate::source::{Source, cause};
+use crate::source::Source;
 
 /// How many hashes a message lists.
 const LISTED: usize = 8;
@@ -53,7 +53,7 @@ impl GraphFile {
                 let checked = check_with(&source, config);
                 (source, checked)
             }
-            Err(error) => (Source::default(), Checked::unreadable(&cause(&error))),
+            Err(error) => (Source::default(), Checked::unreadable(&error)),
         };
         let partitioning = checked.graphs().next().map(|(graph, inference)| partition(graph, inference));
         GraphFile { path, source, checked, partitioning }

@@ -115,7 +115,7 @@ pub(crate) fn no_such_graph(number: usize, total: usize) -> Checked {
 fn too_many_graphs(error: io::Error) -> io::Error {
     match error.kind() {
         io::ErrorKind::FileTooLarge => {
-            io::Error::other(format!("{error}; pick one of its graphs with PATH#N, or use `fxi split`"))
+            io::Error::new(error.kind(), format!("{error}; pick one of its graphs with PATH#N, or use `fxi split`"))
         }
         _ => error,
     }

@@ -73,6 +73,11 @@ fn a_file_or_statement_past_its_limit_is_refused() {
     assert_eq!(run.status, 2);
     assert!(run.stdout.contains("binary data"));
 
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    std::io::Write::write_all(&mut packer, &vec![b' '; limits::WHOLE_BYTES + 1]).unwrap();
+    let run = fxi_with_input(&["check", "-"], packer.finish().unwrap());
+    assert!(run.status == 2 && run.stdout.contains("help: docs/limits.md"), "{}", run.stdout);
+
     let long = "a".repeat(limits::STATEMENT_BYTES);
     assert_eq!(
         codes(&format!("def forward(self, x: \"f32[1]\"):\n    y = f('{long}')\n    return y\n")),

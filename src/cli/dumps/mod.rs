@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::ir::Graph;
 use crate::load::no_such_graph;
 use crate::report::{File, Format};
-use crate::source::{Source, cause};
+use crate::source::Source;
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -46,7 +46,7 @@ fn for_each_graph(input: &Input, mut visit: impl FnMut(&Source, &Graph, usize)) 
         })?;
         Ok(selected.filter(|number| !(1..=total).contains(number)).map(|number| no_such_graph(number, total)))
     });
-    let checked = read.unwrap_or_else(|error| Some(Checked::unreadable(&cause(&error)))).or(failure)?;
+    let checked = read.unwrap_or_else(|error| Some(Checked::unreadable(&error))).or(failure)?;
     if input.passes_over(&checked) {
         return None;
     }
