@@ -115,6 +115,7 @@ impl<'a> Operands<'a> {
             return Fault::unsupported("fxi cannot work out the shape of its result");
         };
         let values = shape.map_or(Ok(values.clone()), |shape| shaped(&values, &shape))?.to(ty.dtype);
+        let strides = strides.filter(|strides| strides.len() == values.rank());
         let (strides, offset) =
             (strides.unwrap_or_else(|| row_major(&values.shape)), offset.map_or(0, |offset| offset[0]));
         let keeps_storage =

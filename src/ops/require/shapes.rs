@@ -61,7 +61,10 @@ fn not_broadcastable(
 impl Tensor<'_> {
     /// Requires exactly this shape, which is that of `what`.
     pub(crate) fn shaped(self, shape: &[Dim], what: impl Display) -> Outcome<Self> {
-        if self.could_have_shape(shape) {
+        if shape.contains(&Dim::OVERFLOW) {
+            let message = format!("{self} must have the shape of {what}, which is too large to exist");
+            return self.reject(Code::SizeOverflow, message, "the shape that this needs overflows 64 bits");
+        } else if self.could_have_shape(shape) {
             return Ok(self);
         }
         let (own, wanted) = (list(self.shape()), list(shape));

@@ -6,6 +6,7 @@ mod commands;
 mod inputs;
 mod laws;
 mod semantics;
+mod wild;
 
 use fxi::eval::{Error, Generator, NamedData, Outcome, Runner};
 

@@ -20,7 +20,7 @@ kernels! {
         | "fft_irfft" | "fft_irfft2" | "fft_irfftn" => public,
 }
 
-fn public(call: &Call<'_>) -> Array {
+fn public(call: &Call<'_>) -> Fallible<Array> {
     let (x, sizes, forward) = (call.tensor(0), call.ints("n|s"), !call.is("fft_i"));
     let named = call.axes("dim", &x);
     let axes = &named[if call.ints("dim").is_empty() && !sizes.is_empty() { named.len() - sizes.len() } else { 0 }..];
@@ -38,7 +38,10 @@ fn public(call: &Call<'_>) -> Array {
 }
 
 /// The result is divided by the number of points to the power `exponent`.
-fn transform(call: &Call<'_>, axes: &[usize], lengths: &[usize], forward: bool, exponent: f64) -> Array {
+fn transform(call: &Call<'_>, axes: &[usize], lengths: &[usize], forward: bool, exponent: f64) -> Fallible<Array> {
+    if lengths.contains(&0) {
+        return Fault::raise("a transform needs at least one point");
+    }
     let (mut x, shape) = (call.tensor(0).to(DType::C128), call.shape());
     for (place, (&axis, &length)) in axes.iter().zip(lengths).enumerate() {
         let is_half = !call.dtype().is_complex() && place + 1 == axes.len();
@@ -61,5 +64,5 @@ fn transform(call: &Call<'_>, axes: &[usize], lengths: &[usize], forward: bool, 
         let whole = parts.view(&rows.shape, &crate::eval::array::row_major(&rows.shape), 0).reinterpreted(DType::C128);
         x = whole.move_axis(x.rank() - 1, axis).narrow(axis, 0, shape[axis]);
     }
-    x
+    Ok(x)
 }

@@ -22,19 +22,25 @@ kernels! {
         gradients(call, &gradient, &(&x - mean), &rstd, per_group(call, "weight", &x), &[2, 3], &[0, 3])
     },
     "native_batch_norm" | "_native_batch_norm_legit" | "_native_batch_norm_legit_no_training" | "_batch_norm_with_update"
-        | "_batch_norm_no_update" | "cudnn_batch_norm" => |call| batch_norm(call, &mut |running, new| running.write(&new)),
+        | "_batch_norm_no_update" | "cudnn_batch_norm" =>
+        |call| Datum::list(batch_norm(call, &mut |running, new| running.write(&new)).into_iter().chain([reserve()])),
     "batch_norm" => |call| batch_norm(call, &mut |running, new| running.write(&new))[0].clone(),
     "_native_batch_norm_legit_functional" | "_batch_norm_with_update_functional" => |call| {
         let mut updated = Vec::new();
         let results = batch_norm(call, &mut |_, new| updated.push(new));
         updated.extend([call.tensor("running_mean"), call.tensor("running_var")]);
-        let reserve = call.is("with_update").then(|| Array::integer(0));
+        let reserve = call.is("with_update").then(reserve);
         Datum::list(results.into_iter().chain(reserve).chain(updated.into_iter().take(2)))
     },
     "instance_norm" => instance_norm,
     "native_batch_norm_backward" | "batch_norm_backward" | "cudnn_batch_norm_backward" => batch_norm_backward,
     "_weight_norm" => |call| weight_norm(call)[0].clone(),
     "_weight_norm_interface" => weight_norm,
+}
+
+/// cuDNN's workspace, which some overloads return. Its size depends on the device, and on the CPU is 0.
+fn reserve() -> Array {
+    Array::full(0.0, DType::U8, &[0])
 }
 
 fn input(call: &Call<'_>) -> Array {

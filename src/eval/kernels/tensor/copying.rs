@@ -82,7 +82,12 @@ fn unfold_backward(call: &Call<'_>) -> Fallible<Array> {
     let zeros = Array::blank(call.dtype(), &call.shape(), &row_major(&call.shape()), 0);
     let windows = call.call("unfold.default", &[&[zeros.clone().into()], &call.arguments[2..]].concat())?;
     let windows = windows.to_array().unwrap_or(zeros.clone());
-    Ok(zeros.scattered(&Array::addresses(&windows.shape, &windows.strides, 0), &call.tensor(0), Some(Fold::Sum)))
+    let gradient = call.tensor(0);
+    let mut sizes = gradient.shape.iter().rev().zip(windows.shape.iter().rev());
+    if gradient.rank() > windows.rank() || sizes.any(|(own, wanted)| *own != 1 && own != wanted) {
+        return Fault::raise("the gradient must have the shape of the windows");
+    }
+    Ok(zeros.scattered(&Array::addresses(&windows.shape, &windows.strides, 0), &gradient, Some(Fold::Sum)))
 }
 
 fn triangle(call: &Call<'_>, keeps: fn(&Array, Array) -> Array) -> Array {

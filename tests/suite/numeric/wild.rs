@@ -1,0 +1,69 @@
+//! Recorded calls with one size or number changed, which may be refused but must not panic.
+
+use std::ops::Range;
+
+use fxi::eval::{Generator, NamedData, Runner};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::TestRunner;
+
+use super::{numbers, run};
+use crate::support::{graph_of_call, read, seeded, source};
+
+const NUMBERS: [&str; 7] = ["0", "0", "1", "-1", "7", "9223372036854775807", "-9223372036854775808"];
+
+/// The whole numbers of a call, in the types of its tensors too.
+fn whole_numbers(call: &str) -> Vec<Range<usize>> {
+    let is_word = |c: char| c.is_alphanumeric() || "._-:".contains(c);
+    let ends = call.match_indices(|c| !is_word(c)).map(|(end, _)| end);
+    let words = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end));
+    words.filter(|word| call[word.clone()].parse::<i64>().is_ok()).collect()
+}
+
+#[test]
+fn a_changed_call_runs_or_is_refused() {
+    let answers = read("tests/suite/numeric/answers.txt");
+    let calls = answers.lines().skip(1).map(|line| line.split_once(" -> ").unwrap().0);
+    let calls = Vec::from_iter(calls.filter(|call| !whole_numbers(call).is_empty()).map(String::from));
+    let (ran, cases) = (std::cell::Cell::new(0), (select(calls), any::<Index>(), select(&NUMBERS[..]), any::<bool>()));
+    let outcome = TestRunner::new(seeded(1500)).run(&cases, |(mut call, place, number, everywhere)| {
+        let places = whole_numbers(&call);
+        let chosen = place.get(&places).clone();
+        let is_changed =
+            |word: &Range<usize>| *word == chosen || (everywhere && call[word.clone()] == call[chosen.clone()]);
+        for word in Vec::from_iter(places.iter().rev().cloned().filter(is_changed)) {
+            call.replace_range(word, number);
+        }
+        let graph = &fxi::parse(&source(&graph_of_call(&call))).graphs[0];
+        let inputs = Generator::new().memory_limit(1 << 24).inputs(graph);
+        if let Ok(outcome) = inputs.and_then(|inputs| Runner::new().memory_limit(1 << 24).run(graph, &inputs)) {
+            // Values are computed when they are read.
+            numbers(&outcome);
+            ran.set(ran.get() + 1);
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(ran.get() > 300, "only {} calls reached a kernel", ran.get());
+}
+
+#[test]
+fn what_only_a_kernel_can_refuse_is_an_error() {
+    for (call, problem) in [
+        ("aten._fft_r2c.default(<f32[5, 0]>, [1], 2, True)", "at least one point"),
+        ("aten.unfold_backward.default(<f32[0, 3]>, [10], 0, 3, 2)", "the shape of the windows"),
+    ] {
+        let error = run(&graph_of_call(call), NamedData::new()).unwrap_err().to_string();
+        assert!(error.contains(problem), "{error}");
+    }
+}
+
+#[test]
+fn batch_norm_on_no_named_device_has_an_empty_workspace() {
+    for name in ["_batch_norm_with_update", "_batch_norm_with_update_functional"] {
+        let call = format!("aten.{name}.default(<f32[3, 2]>, {}0.1, 1e-05)", "<f32[2]>, ".repeat(4));
+        let lengths =
+            Vec::from_iter(numbers(&run(&graph_of_call(&call), NamedData::new()).unwrap()).iter().map(Vec::len));
+        assert_eq!(lengths[..4], [6, 2, 2, 0]);
+    }
+}
