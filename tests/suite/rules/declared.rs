@@ -72,6 +72,7 @@ fn a_bad_declaration_says_what_is_wrong() {
         ("a.b", "result = 'x'".into(), "missing field `schema`"),
         ("a.b", "schema = '(Tensor x'".into(), "`schema` is not a signature"),
         ("a.b", format!("schema = '{}'", "(".repeat(5000)), "`schema` is not a signature"),
+        ("a.b", format!("schema = '(Tensor{} x) -> ()'", "(".repeat(100)), "`schema` is not a signature"),
         ("a.b", format!("schema = '(int[] x={}) -> ()'", "[".repeat(50_000)), "`schema` is not a signature"),
         ("a.b", "schema = '(int[4000000000] x) -> ()'".into(), "`x` has more than 64 items"),
         ("a.b", format!("{unary}\nresult = 'y'"), "the schema has no tensor called `y`"),
