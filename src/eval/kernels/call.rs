@@ -157,6 +157,12 @@ impl Call<'_> {
         self.context.call(&format!("aten.{overload}"), arguments)
     }
 
+    /// Zeros if an operand is empty. For some operators PyTorch then checks no shape, and so neither does the rule.
+    pub(super) fn unless_empty(&self, values: impl FnOnce() -> Array) -> Array {
+        let is_empty = |argument: &Datum| matches!(argument, Datum::Tensor(array) if array.numel() == 0);
+        if self.arguments.iter().any(is_empty) { Array::number(0.0, self.dtype()) } else { values() }
+    }
+
     /// The same arguments for an overload that this one is a form of. With `item`, each list stands for that item of it.
     pub(in crate::eval) fn arguments_for(&self, base: &Operator, item: Option<usize>) -> Vec<Datum> {
         let argument = |(index, parameter): (usize, &crate::ops::Parameter)| {

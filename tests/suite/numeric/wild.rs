@@ -67,3 +67,21 @@ fn batch_norm_on_no_named_device_has_an_empty_workspace() {
         assert_eq!(lengths[..4], [6, 2, 2, 0]);
     }
 }
+
+#[test]
+fn an_empty_operand_gives_zeros_and_a_step_that_is_never_taken_may_be_huge() {
+    let result = |call: &str| numbers(&run(&graph_of_call(call), NamedData::new()).unwrap()).concat();
+    assert_eq!(result("aten._log_softmax_backward_data.default(<f64[2, 2]>, <f64[2, 0]>, 1, torch.float64)"), [0.0; 4]);
+    assert_eq!(
+        result("aten._cdist_backward.default(<f32[2, 0]>, <f32[2, 2]>, <f32[0, 9]>, 2.0, <f32[2, 0]>)"),
+        [0.0; 4]
+    );
+    for dtype in ["f32", "f64"] {
+        let strided = |step: i64| {
+            result(&format!(
+                "aten.conv2d.default(<{dtype}[1, 2, 4, 4]>, <{dtype}[1, 2, 3, 3]>, None, [{step}, {step}])"
+            ))
+        };
+        assert_eq!(strided(i64::MAX), strided(2));
+    }
+}

@@ -21,11 +21,11 @@ kernels! {
         let unit = |x: Array| &x / norm(&x, 2.0, &axes).maximum(call.float("eps"));
         (unit(a) * unit(b)).sum(&axes)
     },
-    "_cdist_backward" => |call| {
+    "_cdist_backward" => |call| call.unless_empty(|| {
         let slopes = slopes(call, &differences(&call.operand("x1"), &call.operand("x2")));
         let sums = slopes.sum(&[slopes.rank() - 2]).select(slopes.rank() - 2, 0);
         if sums.numel() == call.shape().iter().product::<usize>() { sums } else { sums.summed_to(&call.shape()) }
-    },
+    }),
     "_pdist_backward" => |call| {
         let (x, [first, second]) = (rows(call), pairs(call.shape()[0], usize::MAX));
         let slopes = slopes(call, &(x.take(0, &first) - x.take(0, &second)));

@@ -24,7 +24,7 @@ kernels! {
     "tensordot" => |call| contract(&call.tensor(0), &call.tensor(1), &call.ints("dims_self"), &call.ints("dims_other")),
     "kron" => kron,
     "linalg_cross" | "cross" => cross,
-    "_trilinear" => trilinear,
+    "_trilinear" => |call| call.unless_empty(|| trilinear(call)),
     "bilinear" => |call| {
         let (a, b) = (call.operand(0), call.operand(1));
         let pairs = (a.unsqueeze(a.rank()) * b.unsqueeze(b.rank() - 1)).around(a.rank() - 1..a.rank() + 1).select(2, 0);

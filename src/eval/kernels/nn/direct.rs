@@ -41,8 +41,10 @@ impl Convolution {
                     .map(|&offset| offset as usize),
             )
         };
-        let steps =
-            |factors: &Sizes| Vec::from_iter(strides[1..].iter().zip(factors).map(|(stride, factor)| stride * factor));
+        // A step that overflows is never taken.
+        let steps = |factors: &Sizes| {
+            Vec::from_iter(strides[1..].iter().zip(factors).map(|(stride, &factor)| stride.wrapping_mul(factor)))
+        };
         let shape = [&[x.shape[0]], places].concat();
         let origins = offsets(&shape, &mut [strides[0]].into_iter().chain(steps(&self.window.stride)));
         // Neighbouring taps are one run if no other group's channels lie between them.

@@ -13,7 +13,7 @@ kernels! {
 
 fn along(call: &Call<'_>, function: impl Fn(&Array, usize) -> Array) -> Array {
     let x = if call.is("backward") { call.unrounded(0) } else { call.operand(0) }.at_least_1d().shared();
-    function(&x, call.axis("dim", &x))
+    call.unless_empty(|| function(&x, call.axis("dim", &x)))
 }
 
 /// The probabilities, and the logarithm of what they were divided by. With `is_safe`, a row of `-inf` gives zeros.

@@ -50,8 +50,11 @@ impl Window {
 
     fn over(&self, padded: &Array, places: &[usize]) -> Array {
         let first = padded.rank() - self.axes();
+        // A step that overflows is never taken.
         let steps = |factors: &Sizes| {
-            Vec::from_iter(padded.strides[first..].iter().zip(factors).map(|(stride, factor)| stride * factor))
+            Vec::from_iter(
+                padded.strides[first..].iter().zip(factors).map(|(stride, &factor)| stride.wrapping_mul(factor)),
+            )
         };
         let strides = [&padded.strides[..first], &steps(&self.dilation), &steps(&self.stride)].concat();
         padded.view(&[&padded.shape[..first], &self.size, places].concat(), &strides, padded.offset)
