@@ -60,6 +60,6 @@ def report(bench: Bench) -> None:
         )
         print(f"| `fxi {run[0]} --jobs {run[1]}` | {figures} |")
     one, two = (median(costs["check", jobs]).wall for jobs in "12")
-    small = [bench.fxi, "check", ROOT / "corpus/models/tiny/infer/convnet/full_graph_000.py"]
+    small: Command = [bench.fxi, "check", ROOT / "corpus/models/tiny/infer/convnet/full_graph_000.py"]
     print(f"\nTwo threads check {one / two:.2f} times as fast as one.")
     print(f"One small file takes {median([cost(small) for _ in range(50)]).wall * 1000:.1f} ms.")

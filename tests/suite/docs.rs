@@ -84,7 +84,8 @@ fn the_commands_that_the_docs_show_print_what_they_say() {
         .filter(|path| path.extension().is_some_and(|end| end == "md") && read(path).contains("```console"))
         .collect();
     assert!(pages.len() >= 2);
-    let needs_evaluator = |path: &str| ["docs/running", "docs/testing"].iter().any(|start| path.starts_with(start));
+    let needs_evaluator =
+        |path: &str| ["docs/running", "docs/testing", "docs/operators"].iter().any(|start| path.starts_with(start));
     for path in pages.iter().filter(|path| cfg!(feature = "eval") || !needs_evaluator(&path.to_string_lossy())) {
         let renew = |part: &str| {
             part.strip_prefix("console\n").map_or(part.into(), |block| format!("console\n{}", rerun(block)))

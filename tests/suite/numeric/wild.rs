@@ -30,8 +30,8 @@ fn a_changed_call_runs_or_is_refused() {
         let places = whole_numbers(&call);
         let chosen = place.get(&places).clone();
         let is_changed =
-            |word: &Range<usize>| *word == chosen || (everywhere && call[word.clone()] == call[chosen.clone()]);
-        for word in Vec::from_iter(places.iter().rev().cloned().filter(is_changed)) {
+            |word: &&Range<usize>| **word == chosen || (everywhere && call[(*word).clone()] == call[chosen.clone()]);
+        for word in Vec::from_iter(places.iter().rev().filter(is_changed).cloned()) {
             call.replace_range(word, number);
         }
         let graph = &fxi::parse(&source(&graph_of_call(&call))).graphs[0];
