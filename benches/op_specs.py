@@ -8,6 +8,7 @@ import json
 import subprocess
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,9 @@ def peer() -> tuple[int, float]:
 
 
 def report(bench: Bench) -> None:
-    operators, sampling = peer()
+    # OpInfo inspects the stack for each sample, and the frames of `python -m` would make that ten times as slow.
+    with ThreadPoolExecutor(1) as own_stack:
+        operators, sampling = own_stack.submit(peer).result()
     built, building = timed(bench.fxi, "build")
     mined, mining = timed(bench.fxi, "mine", str(bench.corpus / "models"), "--top", "1")
     print("| Run | Gives | CPU s |\n|---|---|--:|")
