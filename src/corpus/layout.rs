@@ -10,7 +10,7 @@ use std::str::FromStr;
 use ignore::WalkBuilder;
 
 use crate::config::Config;
-use crate::source::cause;
+use crate::source::{cause, unreadable};
 
 pub(super) const MANIFEST: &str = "manifest.json";
 
@@ -157,8 +157,4 @@ fn names_in(folder: &Path) -> io::Result<BTreeSet<String>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(BTreeSet::new()),
         Err(error) => Err(unreadable(folder, &error)),
     }
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(error)))
 }

@@ -75,9 +75,7 @@ impl Source {
     /// Reads a document that people edit, in which no-break spaces from a web page stand for plain ones.
     /// The error names the file.
     pub(crate) fn read_pasted(path: &Path) -> io::Result<Source> {
-        let mut source = Source::read_document(path).map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(&error)))
-        })?;
+        let mut source = Source::read_document(path).map_err(|error| unreadable(path, &error))?;
         if let Cow::Owned(spaced) = decode::with_plain_spaces(&source.text) {
             source.text = spaced;
         }
@@ -228,6 +226,11 @@ fn within_limit(bytes: usize) -> io::Result<()> {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
     }
     Ok(())
+}
+
+/// The same error, in words that name the path.
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(error)))
 }
 
 /// The reason for an I/O error alone, without the path and error number that libraries add.

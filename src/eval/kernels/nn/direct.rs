@@ -6,6 +6,7 @@ use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::convolution::Convolution;
+use super::window::steps;
 use crate::eval::array::{row_major, vectorised};
 use crate::eval::kernels::prelude::*;
 use crate::eval::kernels::tensor::padded;
@@ -41,16 +42,12 @@ impl Convolution {
                     .map(|&offset| offset as usize),
             )
         };
-        // A step that overflows is never taken.
-        let steps = |factors: &Sizes| {
-            Vec::from_iter(strides[1..].iter().zip(factors).map(|(stride, &factor)| stride.wrapping_mul(factor)))
-        };
         let shape = [&[x.shape[0]], places].concat();
-        let origins = offsets(&shape, &mut [strides[0]].into_iter().chain(steps(&self.window.stride)));
+        let origins = offsets(&shape, &mut [strides[0]].into_iter().chain(steps(&strides[1..], &self.window.stride)));
         // Neighbouring taps are one run if no other group's channels lie between them.
         let joined =
             if self.groups == 1 && self.window.dilation[axes - 1] == 1 { self.window.size[axes - 1] } else { 1 };
-        let runs = offsets(&self.window.size, &mut steps(&self.window.dilation).into_iter())
+        let runs = offsets(&self.window.size, &mut steps(&strides[1..], &self.window.dilation).into_iter())
             .into_iter()
             .step_by(joined)
             .collect();

@@ -50,13 +50,9 @@ impl Window {
 
     fn over(&self, padded: &Array, places: &[usize]) -> Array {
         let first = padded.rank() - self.axes();
-        // A step that overflows is never taken.
-        let steps = |factors: &Sizes| {
-            Vec::from_iter(
-                padded.strides[first..].iter().zip(factors).map(|(stride, &factor)| stride.wrapping_mul(factor)),
-            )
-        };
-        let strides = [&padded.strides[..first], &steps(&self.dilation), &steps(&self.stride)].concat();
+        let [taps, places_apart] =
+            [&self.dilation, &self.stride].map(|factors| steps(&padded.strides[first..], factors));
+        let strides = [&padded.strides[..first], &taps, &places_apart].concat();
         padded.view(&[&padded.shape[..first], &self.size, places].concat(), &strides, padded.offset)
     }
 
@@ -86,4 +82,9 @@ pub(super) fn named_axes(call: &Call<'_>) -> usize {
     } else {
         2
     }
+}
+
+/// The strides of a walk that moves `factors` elements at a time. A step that overflows is never taken.
+pub(super) fn steps(strides: &[usize], factors: &[usize]) -> Vec<usize> {
+    strides.iter().zip(factors).map(|(stride, &factor)| stride.wrapping_mul(factor)).collect()
 }
