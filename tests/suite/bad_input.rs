@@ -94,6 +94,7 @@ fn sizes_that_overflow_are_errors() {
          aten.empty.memory_format([4611686018427387904]) -> size-overflow
          aten.constant_pad_nd.default(<f32[4]>, [9223372036854775807, 1]) -> size-overflow
          aten.replication_pad1d_backward.default(<f32[1, 6]>, <f32[1, 3]>, [9223372036854775807, 2]) -> size-overflow
+         aten.convolution_backward.default(<f32[2, 6, 6]>, <f32[2, 4, 7]>, <f32[6, 4, 2]>, [0], [1], [9223372036854775807], [1], False, [0], 1, [True, False, False]) -> size-overflow
          aten.slice.Tensor(<f32[4][2]>, 0, -9223372036854775808, None, 9223372036854775807) -> f32[1][2]
          aten.unbind.int(<f32[1000000000000]>) -> unknown",
     );

@@ -76,6 +76,8 @@ fn an_empty_operand_gives_zeros_and_a_step_that_is_never_taken_may_be_huge() {
         result("aten._cdist_backward.default(<f32[2, 0]>, <f32[2, 2]>, <f32[0, 9]>, 2.0, <f32[2, 0]>)"),
         [0.0; 4]
     );
+    let trilinear = "aten._trilinear.default(<u8[0, 3]>, <u8[5, 3, 4]>, <u8[0, 5]>, [0, 3], [0], [2, 3], [0, 2])";
+    assert_eq!(result(trilinear), [0.0; 20]);
     for dtype in ["f32", "f64"] {
         let strided = |step: i64| {
             result(&format!(
