@@ -33,14 +33,14 @@ pub(super) struct Tally {
 impl Batch<'_> {
     /// Prints each file in `format`, then the summary.
     pub(super) fn print(&self, format: &dyn Format) -> io::Result<Exit> {
-        let tally = self.run(|file| (format.file(file), ()), |()| {})?;
+        let tally = self.run(|file, _| (format.file(file), ()), |()| {})?;
         Ok(self.conclude(&tally, &summary(tally.files, tally.unchecked, tally.counts)))
     }
 
     /// Prints the text that `render` makes of each file, and passes what else it returns to `gather`.
     pub(super) fn run<T: Send>(
         &self,
-        render: impl Fn(&File<'_>) -> (String, T) + Sync,
+        render: impl Fn(&File<'_>, &Config) -> (String, T) + Sync,
         mut gather: impl FnMut(T),
     ) -> io::Result<Tally> {
         let findings = short_findings();
@@ -49,7 +49,7 @@ impl Batch<'_> {
             let (source, checked) = input.check(config, self.findings_only)?;
             let file = File { path: &input.path().to_string_lossy(), source: &source, checked: &checked };
             Some((
-                render(&file),
+                render(&file, config),
                 if self.findings_aside { findings.file(&file) } else { String::new() },
                 checked.counts(),
             ))

@@ -111,10 +111,6 @@ impl Analysis<'_> {
 
     /// The line and the characters before an offset, from 0. A source has dropped its byte order mark.
     fn place(&self, offset: usize) -> (usize, usize) {
-        let line = self.source.line_of(offset);
-        if self.is_verbatim && self.text.is_ascii(line - 1) {
-            return (line - 1, offset - self.source.line_range(line).start);
-        }
         let at = self.source.position(offset);
         (at.line - 1, at.column - 1 + usize::from(at.line == 1 && self.text.as_str().starts_with('\u{feff}')))
     }

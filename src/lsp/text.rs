@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use gen_lsp_types as lsp;
 
+use crate::source::{Ruler, Unit};
+
 /// What the `character` of a position counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Encoding {
@@ -28,42 +30,34 @@ impl Encoding {
         }
     }
 
-    fn units(self, c: char) -> u32 {
+    fn unit(self) -> Unit {
         match self {
-            Encoding::Utf8 => c.len_utf8() as u32,
-            Encoding::Utf16 => c.len_utf16() as u32,
-            Encoding::Utf32 => 1,
+            Encoding::Utf8 => Unit::Byte,
+            Encoding::Utf16 => Unit::Utf16,
+            Encoding::Utf32 => Unit::Character,
         }
     }
 }
 
 pub(super) struct Text {
     text: String,
-    lines: Vec<Line>,
-    encoding: Encoding,
+    line_starts: Vec<usize>,
+    characters: Ruler,
+    /// In the client's encoding.
+    units: Ruler,
 }
 
-struct Line {
-    start: usize,
-    /// Then its columns need no counting, which matters where one line holds all the inputs.
-    is_ascii: bool,
-}
-
-/// The lines of a part of `text`. After a final line ending comes an empty one.
-fn lines_of(text: &str, part: Range<usize>) -> Vec<Line> {
+/// Where the lines of a part of `text` start. After a final line ending comes an empty one.
+fn line_starts(text: &str, part: Range<usize>) -> Vec<usize> {
     let bytes = &text.as_bytes()[part.clone()];
     let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&end| !bytes[end..].starts_with(b"\r\n"));
-    let mut next = 0;
-    let line = |end: usize| {
-        let start = std::mem::replace(&mut next, end + 1);
-        Line { start: part.start + start, is_ascii: bytes[start..end].is_ascii() }
-    };
-    ends.chain([bytes.len()]).map(line).collect()
+    std::iter::once(part.start).chain(ends.map(|end| part.start + end + 1)).collect()
 }
 
 impl Text {
     pub(super) fn new(text: String, encoding: Encoding) -> Text {
-        Text { lines: lines_of(&text, 0..text.len()), text, encoding }
+        let (characters, units) = (Ruler::new(Unit::Character), Ruler::new(encoding.unit()));
+        Text { line_starts: line_starts(&text, 0..text.len()), text, characters, units }
     }
 
     pub(super) fn as_str(&self) -> &str {
@@ -73,14 +67,16 @@ impl Text {
     /// Replaces a range, or else everything.
     pub(super) fn replace(&mut self, range: Option<lsp::Range>, new: &str) {
         let bytes = range.map_or(0..self.text.len(), |range| self.bytes(range));
-        let line_after = |offset: usize| self.lines.partition_point(|line| line.start <= offset);
+        let line_after = |offset: usize| self.line_starts.partition_point(|&start| start <= offset);
         // The line before is read again too, since its `\r` may now have a `\n` after it.
         let touched = line_after(bytes.start).saturating_sub(2)..line_after(bytes.end);
         self.text.replace_range(bytes.clone(), new);
-        self.lines[touched.end..].iter_mut().for_each(|line| line.start = line.start + new.len() - bytes.len());
-        let mut lines = lines_of(&self.text, self.start(touched.start)..self.start(touched.end));
-        lines.pop_if(|_| touched.end < self.lines.len());
-        self.lines.splice(touched, lines);
+        self.line_starts[touched.end..].iter_mut().for_each(|start| *start = *start + new.len() - bytes.len());
+        let mut starts = line_starts(&self.text, self.start(touched.start)..self.start(touched.end));
+        starts.pop_if(|_| touched.end < self.line_starts.len());
+        self.line_starts.splice(touched, starts);
+        self.characters.reset();
+        self.units.reset();
     }
 
     pub(super) fn slice(&self, range: lsp::Range) -> &str {
@@ -89,30 +85,22 @@ impl Text {
 
     /// Every line, without its ending.
     pub(super) fn lines(&self) -> impl Iterator<Item = &str> {
-        (0..self.lines.len()).map(|line| &self.text[self.line(line)])
+        (0..self.line_starts.len()).map(|line| &self.text[self.line(line)])
     }
 
     /// The position after so many characters of a line.
     pub(super) fn position(&self, line: usize, characters: usize) -> lsp::Position {
-        let text = &self.text[self.line(line)];
-        let units = match self.is_ascii(line) {
-            true => characters.min(text.len()) as u32,
-            false => text.chars().take(characters).map(|c| self.encoding.units(c)).sum(),
-        };
-        lsp::Position::new(line as u32, units)
-    }
-
-    pub(super) fn is_ascii(&self, line: usize) -> bool {
-        self.lines.get(line).is_none_or(|line| line.is_ascii)
+        let end = self.characters.advance(&self.text, self.line(line), characters);
+        lsp::Position::new(line as u32, self.units.length(&self.text, self.start(line)..end) as u32)
     }
 
     /// How many characters of its line stand before a position.
     pub(super) fn characters_before(&self, position: lsp::Position) -> usize {
-        self.text[self.line(position.line as usize).start..self.offset(position)].chars().count()
+        self.characters.length(&self.text, self.start(position.line as usize)..self.offset(position))
     }
 
     fn start(&self, line: usize) -> usize {
-        self.lines.get(line).map_or(self.text.len(), |line| line.start)
+        self.line_starts.get(line).copied().unwrap_or(self.text.len())
     }
 
     fn line(&self, line: usize) -> Range<usize> {
@@ -122,15 +110,7 @@ impl Text {
 
     /// A position past the end of its line is that end, and one within a character is its start.
     fn offset(&self, position: lsp::Position) -> usize {
-        let (line, mut units) = (self.line(position.line as usize), 0);
-        if self.is_ascii(position.line as usize) {
-            return line.start + line.len().min(position.character as usize);
-        }
-        let reaches = |&(_, c): &(usize, char)| {
-            units += self.encoding.units(c);
-            units > position.character
-        };
-        self.text[line.clone()].char_indices().find(reaches).map_or(line.end, |(offset, _)| line.start + offset)
+        self.units.advance(&self.text, self.line(position.line as usize), position.character as usize)
     }
 
     fn bytes(&self, range: lsp::Range) -> Range<usize> {

@@ -9,6 +9,7 @@ mod landmarks;
 mod pieces;
 mod prefix;
 mod provenance;
+mod ruler;
 mod sniff;
 
 use std::borrow::Cow;
@@ -22,6 +23,7 @@ pub(crate) use decode::exact_bytes;
 pub(crate) use landmarks::Form;
 pub(crate) use pieces::{is_binary, pieces};
 pub(crate) use provenance::Provenance;
+pub(crate) use ruler::{Ruler, Unit};
 
 use self::extract::Extractor;
 use crate::limits;
@@ -32,6 +34,7 @@ pub struct Source {
     text: String,
     /// Built on first use: a clean file never needs it.
     line_starts: OnceLock<Vec<u32>>,
+    columns: Ruler,
     /// Where each run of `text` starts, and its place in the file. Empty if the text is the file's.
     places: Vec<(usize, Position)>,
     /// Empty if the text is the file's.
@@ -138,7 +141,7 @@ impl Source {
             Some(&run) => run,
             None => (self.line_range(self.line_of(offset)).start, Position { line: self.line_of(offset), column: 1 }),
         };
-        Position { column: place.column + self.text[start..offset].chars().count(), ..place }
+        Position { column: place.column + self.columns.length(&self.text, start..offset), ..place }
     }
 
     /// The parts of the text that are read apart.
@@ -156,7 +159,7 @@ impl Source {
         self.places.extend(other.places.into_iter().map(|(start, place)| (start + shift, place)));
         self.sections
             .extend(other.sections.into_iter().map(|section| Section { start: section.start + shift, ..section }));
-        self.line_starts.take();
+        self.forget_measures();
         Ok(())
     }
 
@@ -168,8 +171,13 @@ impl Source {
         let within = later.take_while(|run| run.0 <= range.end);
         self.places.extend(within.map(|&(start, place)| (start - range.start + shift, place)));
         self.text.push('\n');
-        self.line_starts.take();
+        self.forget_measures();
         shift
+    }
+
+    fn forget_measures(&mut self) {
+        self.line_starts.take();
+        self.columns.reset();
     }
 
     fn push(&mut self, run: &str, place: Position) {

@@ -11,7 +11,7 @@ use crate::cli::inputs::{self, Input};
 use crate::config::Config;
 use crate::diag::{Code, Severity};
 use crate::report::File;
-use crate::report::analysis::findings::{Dump, Finding};
+use crate::report::analysis::findings::{FileFindings, Finding};
 use crate::source::Source;
 
 /// The files behind `paths`. A folder or a shell lists `rank10` before `rank2`, so such a list is put in the order of its numbers.
@@ -42,18 +42,18 @@ pub(super) fn discover(settings: &Settings, paths: &[PathBuf]) -> io::Result<Vec
 }
 
 /// A file with its graphs.
-pub(super) struct Loaded {
+pub(super) struct RankFile {
     pub(super) path: String,
     pub(super) source: Source,
     pub(super) checked: Checked,
     pub(super) config: Config,
 }
 
-impl Loaded {
+impl RankFile {
     /// `None` if the file is passed over.
-    pub(super) fn read((config, input): &(Config, Input)) -> Option<Loaded> {
+    pub(super) fn read((config, input): &(Config, Input)) -> Option<RankFile> {
         let (source, checked) = input.check(config, false)?;
-        Some(Loaded { path: input.path().to_string_lossy().into_owned(), source, checked, config: config.clone() })
+        Some(RankFile { path: input.path().to_string_lossy().into_owned(), source, checked, config: config.clone() })
     }
 
     pub(super) fn file(&self) -> File<'_> {
@@ -61,8 +61,8 @@ impl Loaded {
     }
 
     /// The text is copied, which leaves behind the spare room of the buffer that it was read into.
-    pub(super) fn dump(&self) -> Dump {
-        Dump::new(self.path.clone(), self.source.clone(), &self.checked)
+    pub(super) fn dump(&self) -> FileFindings {
+        FileFindings::new(self.path.clone(), self.source.clone(), &self.checked)
     }
 
     /// The file's one graph.
@@ -82,7 +82,7 @@ impl Loaded {
 }
 
 /// Puts each mismatch with the file that it is on.
-pub(super) fn attach(dumps: &mut [Dump], mismatches: Vec<Mismatch>) {
+pub(super) fn attach(dumps: &mut [FileFindings], mismatches: Vec<Mismatch>) {
     for Mismatch { at, finding, related, .. } in mismatches {
         let related = related.into_iter().map(|(place, span, message)| (place.file, span, message)).collect();
         dumps[at.file].findings.push(Finding { own: finding, related });
@@ -90,8 +90,8 @@ pub(super) fn attach(dumps: &mut [Dump], mismatches: Vec<Mismatch>) {
 }
 
 /// How many errors there are, and how many warnings.
-pub(super) fn severities(dumps: &[Dump]) -> [usize; 2] {
-    let count = |severity, omitted: fn(&Dump) -> usize| {
+pub(super) fn severities(dumps: &[FileFindings]) -> [usize; 2] {
+    let count = |severity, omitted: fn(&FileFindings) -> usize| {
         let listed = dumps.iter().flat_map(|dump| &dump.findings).filter(|finding| finding.own.severity() == severity);
         listed.count() + dumps.iter().map(omitted).sum::<usize>()
     };

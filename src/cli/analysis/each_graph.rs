@@ -1,15 +1,12 @@
 //! What `fxi cost` and `fxi calls` share: a report on each graph of each file.
 
 use std::io;
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value as Json;
 
 use crate::check::Checked;
 use crate::cli::args::{Inputs, TextOrJson};
 use crate::cli::batch::Batch;
-use crate::cli::configs::Configs;
 use crate::cli::{Exit, complain, short_findings};
 use crate::config::Config;
 use crate::diag::Diagnostic;
@@ -47,12 +44,8 @@ pub(super) fn run<T: Default + Send>(
     let is_json = format == TextOrJson::Json;
     let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
     let batch = Batch { inputs, frame, findings_aside: !is_json, findings_only: false };
-    let configs = Mutex::new(Configs::new(&inputs.settings)?);
-    let render = |file: &File<'_>| {
-        let folder = Path::new(file.path).parent().unwrap_or(Path::new("."));
-        // The batch has read every configuration before, and would have stopped at a broken one.
-        let config = configs.lock().unwrap_or_else(PoisonError::into_inner).of_folder(folder).unwrap_or_default();
-        let (Reports { texts, objects, faults, failures }, own) = report(file, &config);
+    let render = |file: &File<'_>, config: &Config| {
+        let (Reports { texts, objects, faults, failures }, own) = report(file, config);
         let has_faults = !faults.is_empty();
         let mut found = if is_json && has_faults { file.checked.clone() } else { Checked::default() };
         found.add(faults);

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::dumps::{self, Loaded};
+use super::dumps::{self, RankFile};
 use crate::analysis::dry_run::{Handlers, Plan};
 use crate::analysis::lowering::Lowered;
 use crate::analysis::ranks::{Comparison, Groups, Printed, Schedule, compare_stages};
 use crate::cli::args::{CheckFormat, Inputs};
 use crate::cli::{Exit, complain, has_color, is_quiet, parallel, print};
-use crate::report::analysis::findings::{self, Dump};
+use crate::report::analysis::findings::{self, FileFindings};
 use crate::report::summary::many;
 use crate::report::{self};
 
@@ -54,9 +54,9 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
             .map_err(|rank| io::Error::other(format!("group '{name}' lists rank {rank} twice")))?;
     }
     let inputs = dumps::discover(&arguments.inputs.settings, &arguments.inputs.paths)?;
-    let (mut dumps, mut files, mut configs): (Vec<Dump>, Vec<Vec<Printed>>, Vec<_>) = Default::default();
+    let (mut dumps, mut files, mut configs): (Vec<FileFindings>, Vec<Vec<Printed>>, Vec<_>) = Default::default();
     let read = |input: &_| {
-        let loaded = Loaded::read(input)?;
+        let loaded = RankFile::read(input)?;
         let printed = |(graph, inference)| {
             let (mut schedule, lowered) = (Schedule::default(), Lowered::new(graph, inference, &loaded.config));
             schedule.add(0, lowered.get().0, lowered.get().1);

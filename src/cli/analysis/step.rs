@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::dumps::{self, Loaded};
+use super::dumps::{self, RankFile};
 use super::flags::Timeline;
 use crate::analysis::Phase;
 use crate::analysis::binding::Symbols;
@@ -21,7 +21,7 @@ use crate::ir::OrderedMap;
 use crate::report::analysis::Costed;
 use crate::report::analysis::cost::Detail;
 use crate::report::analysis::dry_run::{Row, Run};
-use crate::report::analysis::findings::Dump;
+use crate::report::analysis::findings::FileFindings;
 use crate::sym::Dim;
 
 /// A plan with its graphs.
@@ -36,7 +36,7 @@ pub(super) struct Step<'a> {
 /// The files of one phase: none, one for all ranks, which is read once, or one each.
 struct Files {
     inputs: Vec<(Config, Input)>,
-    shared: Option<Loaded>,
+    shared: Option<RankFile>,
     /// The number of its first file among those of both phases.
     first: usize,
 }
@@ -44,7 +44,7 @@ struct Files {
 /// What is kept of one rank's run.
 pub(super) struct Outcome {
     /// By phase: its own file, if it has one.
-    dumps: [Option<Dump>; 2],
+    dumps: [Option<FileFindings>; 2],
     unresolved: Vec<Unresolved>,
     /// Each with the number of its file.
     findings: Vec<(usize, Diagnostic)>,
@@ -62,12 +62,12 @@ impl Files {
             return Err(io::Error::other(format!("{} is a folder: name the graph of each rank", folder.display())));
         }
         let inputs = dumps::discover(settings, paths)?;
-        let shared = if let [only] = &inputs[..] { Loaded::read(only) } else { None };
+        let shared = if let [only] = &inputs[..] { RankFile::read(only) } else { None };
         Ok(Files { inputs, shared, first })
     }
 
-    fn own(&self, rank: usize) -> Option<Loaded> {
-        Loaded::read(self.inputs.get(rank).filter(|_| self.shared.is_none())?)
+    fn own(&self, rank: usize) -> Option<RankFile> {
+        RankFile::read(self.inputs.get(rank).filter(|_| self.shared.is_none())?)
     }
 
     fn number(&self, rank: usize) -> usize {
@@ -99,7 +99,11 @@ impl<'a> Step<'a> {
     }
 
     /// Runs one rank, and hands it to `consume`. Also gives the files that are its alone.
-    fn with_run<T>(&self, number: usize, consume: impl FnOnce(&Run<'_>) -> T) -> io::Result<(T, [Option<Loaded>; 2])> {
+    fn with_run<T>(
+        &self,
+        number: usize,
+        consume: impl FnOnce(&Run<'_>) -> T,
+    ) -> io::Result<(T, [Option<RankFile>; 2])> {
         let own = self.files.each_ref().map(|files| files.own(number));
         let [forward, backward] = [0, 1].map(|phase| own[phase].as_ref().or(self.files[phase].shared.as_ref()));
         let forward = forward.ok_or_else(|| io::Error::other(format!("rank {number} has no graph")))?;
@@ -145,7 +149,7 @@ impl<'a> Step<'a> {
             };
             (outcome, rank.usage.clone())
         })?;
-        Ok((Outcome { dumps: own.map(|loaded| loaded.as_ref().map(Loaded::dump)), ..outcome }, usage))
+        Ok((Outcome { dumps: own.map(|loaded| loaded.as_ref().map(RankFile::dump)), ..outcome }, usage))
     }
 
     /// One rank's report. Its timeline is written where the flags say.
@@ -158,7 +162,7 @@ impl<'a> Step<'a> {
     }
 
     /// Every file with its findings, and the unresolved values. What many ranks have in common is told for the first.
-    pub(super) fn findings(&self, outcomes: &mut [Outcome]) -> io::Result<(Vec<Dump>, Vec<Unresolved>)> {
+    pub(super) fn findings(&self, outcomes: &mut [Outcome]) -> io::Result<(Vec<FileFindings>, Vec<Unresolved>)> {
         if let Some(rank) = outcomes.iter().position(|outcome| outcome.takes_tangents).filter(|&rank| rank > 0) {
             let path = self.files[0].inputs[rank].1.path().display();
             return Err(io::Error::other(format!(
@@ -167,7 +171,7 @@ impl<'a> Step<'a> {
         }
         let mut dumps = Vec::new();
         for (phase, files) in self.files.iter().enumerate() {
-            dumps.extend(files.shared.iter().map(Loaded::dump));
+            dumps.extend(files.shared.iter().map(RankFile::dump));
             dumps.extend(outcomes.iter_mut().filter_map(|outcome| outcome.dumps[phase].take()));
         }
         let (mut unresolved, mut told) = (Vec::new(), FxHashSet::default());
@@ -193,10 +197,10 @@ impl<'a> Step<'a> {
 }
 
 /// One rank's step, with the hints of its graphs' sidecars.
-fn program<'a>(forward: &'a Loaded, backward: Option<&'a Loaded>) -> io::Result<Program<'a>> {
+fn program<'a>(forward: &'a RankFile, backward: Option<&'a RankFile>) -> io::Result<Program<'a>> {
     let (graph, inference) = forward.graph()?;
     let mut program = Program::new(graph, inference);
-    if let Some((graph, inference)) = backward.map(Loaded::graph).transpose()? {
+    if let Some((graph, inference)) = backward.map(RankFile::graph).transpose()? {
         program = program.with_backward(graph, inference);
     }
     for loaded in backward.into_iter().chain([forward]) {

@@ -34,7 +34,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
     let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
     let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: !is_json, findings_only: false };
-    let render = |file: &File<'_>| {
+    let render = |file: &File<'_>, _: &_| {
         let mut points = Points::default();
         let partitionings: Vec<Partitioning> =
             file.checked.graphs().map(|(graph, inference)| partition(graph, inference)).collect();

@@ -90,7 +90,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
     let frame = if is_json { Json.frame() } else { Frame::default() };
     let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: true, findings_only: false };
-    let render = |file: &File<'_>| {
+    let render = |file: &File<'_>, _: &_| {
         let nodes = found::search(file, &selection);
         let matches = nodes.iter().filter(|node| node.reason == Reason::Match).count();
         (if is_json { found::json(file, &nodes) } else { found::text(file, &nodes) }, matches)

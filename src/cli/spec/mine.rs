@@ -76,7 +76,7 @@ pub(super) fn mine(
     }
     let patterns = Patterns::new(globs.iter().map(|glob| (0, &**glob))).map_err(io::Error::other)?;
     let batch = Batch { inputs, frame: Frame::default(), findings_aside: true, findings_only: false };
-    let read = |file: &File<'_>| {
+    let read = |file: &File<'_>, _: &_| {
         (String::new(), Calls::of_file(file.path, file.source, file.checked, &catalog.config, device))
     };
     let mut calls = Ok(Calls::default());

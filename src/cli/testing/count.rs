@@ -7,7 +7,7 @@ use crate::cli::batch::Batch;
 use crate::cli::{Exit, complain, print, short_findings};
 use crate::ops::Operator;
 use crate::report::testing::count as report;
-use crate::report::{File, Format, Frame, inert};
+use crate::report::{File, Format, Frame, inert, json};
 use crate::testing::{Count, Expected, count};
 
 #[derive(Debug, clap::Args)]
@@ -66,27 +66,25 @@ impl Expectations {
 
 pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
-    let batch =
-        Batch { inputs: &arguments.inputs, frame: Frame::default(), findings_aside: false, findings_only: false };
-    let render = |file: &File<'_>| {
+    let frame = if is_json { json::files_frame() } else { Frame::default() };
+    let batch = Batch { inputs: &arguments.inputs, frame, findings_aside: false, findings_only: false };
+    let render = |file: &File<'_>, _: &_| {
         let own = count(file.checked.graphs().map(|(graph, _)| graph));
         // Warnings have no bearing on a count.
-        let remarks = match (is_json, file.checked.counts().errors) {
-            (true, _) => report::file_json(file, &own),
-            (false, 0) => String::new(),
-            (false, _) => short_findings().file(file),
-        };
-        (String::new(), (own, remarks))
+        match (is_json, file.checked.counts().errors) {
+            (true, _) => (report::file_json(file, &own), (own, String::new())),
+            (false, 0) => (String::new(), (own, String::new())),
+            (false, _) => (String::new(), (own, short_findings().file(file))),
+        }
     };
-    let (mut total, mut files) = (Count::default(), Vec::new());
+    let mut total = Count::default();
     let tally = batch.run(render, |(own, remarks)| {
         total += own;
-        if is_json { files.push(remarks) } else { remarks.lines().for_each(complain) }
+        remarks.lines().for_each(complain);
     })?;
     arguments.expectations.refuse_unknown(&total)?;
     let unmet = arguments.expectations.expected().check(&total);
     if is_json {
-        print(&format!("{{\"files\":[\n{}\n]}}", files.join(",\n")))?;
         print(&report::total_json(&total, &unmet))?;
     } else if total.frames() > 0 {
         print(&report::text(&total))?;

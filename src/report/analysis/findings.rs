@@ -13,7 +13,7 @@ use crate::source::Source;
 const DRAWN_TOGETHER: usize = 50;
 
 /// What is kept of a file once its graphs have been read. Those of a thousand ranks would not fit in memory together.
-pub(crate) struct Dump {
+pub(crate) struct FileFindings {
     pub(crate) path: String,
     pub(crate) source: Source,
     /// Its errors and warnings are only those past the limit, which `findings` lacks.
@@ -35,13 +35,13 @@ impl From<Diagnostic> for Finding {
     }
 }
 
-impl Dump {
-    pub(crate) fn new(path: String, source: Source, checked: &Checked) -> Dump {
+impl FileFindings {
+    pub(crate) fn new(path: String, source: Source, checked: &Checked) -> FileFindings {
         let mut counts = checked.counts();
         let errors = checked.diagnostics().iter().filter(|finding| finding.severity() == Severity::Error).count();
         counts.errors -= errors;
         counts.warnings -= checked.diagnostics().len() - errors;
-        Dump {
+        FileFindings {
             path,
             source,
             counts,
@@ -67,14 +67,14 @@ impl Dump {
 }
 
 /// In a format that has one place for each finding. The message names the other ranks.
-pub(crate) fn plain(dumps: &[Dump], format: &dyn Format) -> String {
+pub(crate) fn plain(dumps: &[FileFindings], format: &dyn Format) -> String {
     let parts: Vec<String> = dumps.iter().map(|dump| dump.render_all(format)).filter(|part| !part.is_empty()).collect();
     let frame = format.frame();
     format!("{}{}{}", frame.opening, parts.join(frame.separator), frame.closing)
 }
 
 /// With the lines of every file involved.
-pub(crate) fn full(dumps: &[Dump], color: bool) -> String {
+pub(crate) fn full(dumps: &[FileFindings], color: bool) -> String {
     let mut text = String::new();
     for dump in dumps {
         let related = dump.findings.iter().enumerate().filter(|(_, finding)| !finding.related.is_empty());
@@ -97,12 +97,12 @@ pub(crate) fn full(dumps: &[Dump], color: bool) -> String {
 }
 
 /// The files as `fxi check` gives them, with `related` on each finding that has such places.
-pub(crate) fn json(dumps: &[Dump]) -> Vec<Json> {
+pub(crate) fn json(dumps: &[FileFindings]) -> Vec<Json> {
     let place = |(file, span, message): &(usize, Span, String)| {
         let at = dumps[*file].source.position(span.range().start);
         json!({"path": dumps[*file].path, "line": at.line, "column": at.column, "message": message})
     };
-    let file = |dump: &Dump| {
+    let file = |dump: &FileFindings| {
         let mut object: Json = serde_json::from_str(&dump.render_all(&report::Json)).unwrap_or_default();
         let related: FxHashMap<&str, _> =
             dump.findings.iter().map(|finding| (finding.own.message(), &finding.related)).collect();
