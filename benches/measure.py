@@ -33,11 +33,11 @@ class Cost:
     status: int = 0
 
 
-def cost(command: Command, cwd: Path | None = None, worst_status: int = 1) -> Cost:
+def cost(command: Command, cwd: Path | None = None, worst_status: int = 1, stdin: Path | None = None) -> Cost:
     """Status 1, for faults and differences, is a job done."""
-    with tempfile.TemporaryFile() as errors:
+    with tempfile.TemporaryFile() as errors, open(stdin or os.devnull, "rb") as given:
         start = time.perf_counter()
-        child = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
+        child = subprocess.Popen(command, cwd=cwd, stdin=given, stdout=subprocess.DEVNULL, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
         wall, child.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
         if not 0 <= child.returncode <= worst_status:
@@ -52,8 +52,10 @@ def median(costs: Sequence[Cost]) -> Cost:
     return Cost(statistics.median(one.cpu for one in costs), statistics.median(one.wall for one in costs))
 
 
-def cost_and_peak(command: Command, cwd: Path | None = None, worst_status: int = 1) -> tuple[Cost, float]:
+def cost_and_peak(
+    command: Command, cwd: Path | None = None, worst_status: int = 1, stdin: Path | None = None
+) -> tuple[Cost, float]:
     """The peak is in MiB. It comes from GNU time, because a child of Python starts with Python's own peak."""
     with tempfile.NamedTemporaryFile("r") as peak:
-        spent = cost(["time", "--format", "%M", "--output", peak.name, *command], cwd, worst_status)
+        spent = cost(["time", "--format", "%M", "--output", peak.name, *command], cwd, worst_status, stdin)
         return spent, int(peak.read().split()[-1]) / 1024

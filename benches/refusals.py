@@ -5,8 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from benches.growing import MATRIX, forward, nodes
 from benches.measure import Bench, cost_and_peak
-from benches.scale import MATRIX, forward, nodes
 
 CAP_BYTES = 1 << 30
 X = [f"x: {MATRIX}"]
