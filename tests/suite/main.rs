@@ -25,6 +25,7 @@ mod properties;
 mod rules;
 mod scratch;
 mod spec;
+mod stored;
 mod support;
 mod sweep;
 mod syntax;

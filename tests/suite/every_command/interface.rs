@@ -1,9 +1,41 @@
 //! What scripts rely on. The snapshots may gain lines and words, and must never lose one.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::Value;
 
 use super::{REPORTS, available, errors, fxi_in, workplace};
 use crate::support::fxi;
+
+/// How the paths end of objects whose keys are data, such as the names of operators.
+const MAPS: &str = ".values .targets .namespaces .sources .dtypes .operators .patterns \
+    .ops.fusible_in_partition .ops.fusible_unpartitioned .ops.non_fusible";
+
+/// For the path of each object in `value`, its members as `name:type`.
+fn gather_fields(path: &str, value: &Value, fields: &mut BTreeMap<String, BTreeSet<String>>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| gather_fields(&format!("{path}[]"), item, fields)),
+        Value::Object(members) => {
+            for (name, member) in members {
+                let name = if MAPS.split(' ').any(|map| path.ends_with(map)) { "*" } else { name };
+                fields.entry(path.into()).or_default().insert(format!("{name}:{}", type_of(member)));
+                gather_fields(&format!("{path}.{name}"), member, fields);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "bool",
+        Value::Number(_) => "number",
+        Value::String(_) => "text",
+        Value::Array(_) => "list",
+        Value::Object(_) => "object",
+    }
+}
 
 #[test]
 fn json_is_one_object_whose_ok_goes_with_the_status() {
@@ -14,8 +46,12 @@ fn json_is_one_object_whose_ok_goes_with_the_status() {
         assert!(matches!(output.status.code(), Some(0 | 1)), "{command}: {}", errors(&output));
         assert_eq!((&report["schema"], &report["ok"]), (&1.into(), &output.status.success().into()), "{command}");
         assert!(!output.status.success() || errors(&output).is_empty(), "{command}: {}", errors(&output));
-        let names = report.as_object().unwrap().keys().filter(|name| *name != "schema" && *name != "ok");
-        fields += &format!("{command}: {}\n", Vec::from_iter(names.map(String::as_str)).join(" "));
+        let mut own = BTreeMap::new();
+        gather_fields("", &report, &mut own);
+        fields += &format!("{command}\n");
+        for (path, members) in own {
+            fields += &format!("  ${path}: {}\n", Vec::from_iter(members).join(" "));
+        }
     }
     if cfg!(feature = "eval") {
         insta::assert_snapshot!(fields);
