@@ -32,7 +32,6 @@ impl Storages {
             rank = rank.max(tensor.rank());
             if let Storage::New { tight } = tensor.storage {
                 let bytes = tensor.extent() * tensor.dtype.item_size();
-                overflows |= bytes == Dim::OVERFLOW;
                 tensor.storage = self.next(bytes.as_int().filter(|_| tight));
             }
         });

@@ -171,10 +171,11 @@ impl TensorType {
         }
     }
 
-    /// Whether a size, a stride, the offset or the number of elements is past 64 bits.
+    /// Whether a size, a stride, the offset, or the number of elements or of spanned bytes is past 64 bits.
     pub(crate) fn overflows(&self) -> bool {
         let strides = self.strides().unwrap_or_default();
-        [&self.shape[..], strides, &[self.offset, self.numel()]].iter().any(|dims| dims.contains(&Dim::OVERFLOW))
+        let totals = [self.offset, self.numel(), self.extent() * self.dtype.item_size()];
+        [&self.shape[..], strides, &totals].iter().any(|dims| dims.contains(&Dim::OVERFLOW))
     }
 
     pub(crate) fn map_dims(&mut self, map: impl Fn(Dim) -> Dim) {

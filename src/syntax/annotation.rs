@@ -112,7 +112,7 @@ fn tensor(text: &str, dtype: &str, sizes: &Pair<'_, Rule>, rest: &[Pair<'_, Rule
     } else if strides.len() != ty.rank() {
         let message = format!("`{ty}` has {} but {}", count(ty.rank(), "size"), count(strides.len(), "stride"));
         Err(invalid(message, "each size needs one stride"))
-    } else if ty.overflows() || ty.extent() * dtype.item_size() == Dim::OVERFLOW {
+    } else if ty.overflows() {
         Err(overflow(text))
     } else if ty.shape.iter().chain(strides).any(|dim| dim.less_than(0).is_yes()) {
         Err(invalid(format!("`{ty}` has a negative size or stride"), "no tensor has this type"))

@@ -2,6 +2,7 @@
 
 use super::{Invocation, Operand};
 use crate::diag::wording::count;
+use crate::diag::{Code, Diagnostic};
 use crate::infer::claim::{self, Mismatch};
 use crate::ir::Arg;
 use crate::meta::{DType, Dims, MemoryFormat, TensorType, Value, dense_strides};
@@ -118,7 +119,13 @@ fn slices<'a>(call: &Invocation<'a>, index: usize) -> Outcome<(Vec<Operand<'a>>,
         let sequence = value.as_tensor().ok_or(Stop::Unknown)?;
         match sequence.shape.first() {
             Some(&size) if !length.get_or_insert(size).differs(size) => {
-                Ok((arg, sequence.selected(0, Dim::ZERO).into()))
+                let slice = sequence.selected(0, Dim::ZERO);
+                if slice.overflows() {
+                    return Diagnostic::new(Code::SizeOverflow, format!("a slice of {value} is too large to exist"))
+                        .label(arg.span, "a slice of this overflows 64 bits")
+                        .fail();
+                }
+                Ok((arg, slice.into()))
             }
             _ => call
                 .mismatch(format!("the sequences need one size in their first dimension, but one is {value}"))

@@ -1,16 +1,15 @@
 //! Recorded calls with one size or number changed, which may be refused but must not panic.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::panic::catch_unwind;
 
 use fxi::eval::{Generator, NamedData, Runner};
-use proptest::prelude::*;
-use proptest::sample::{Index, select};
-use proptest::test_runner::TestRunner;
 
 use super::{numbers, run};
 use crate::support::{graph_of_call, read, seeded, source};
 
-const NUMBERS: [&str; 7] = ["0", "0", "1", "-1", "7", "9223372036854775807", "-9223372036854775808"];
+const NUMBERS: [&str; 6] = ["0", "1", "-1", "7", "9223372036854775807", "-9223372036854775808"];
 
 /// The whole numbers of a call, in the types of its tensors too.
 fn whole_numbers(call: &str) -> Vec<Range<usize>> {
@@ -20,31 +19,59 @@ fn whole_numbers(call: &str) -> Vec<Range<usize>> {
     words.filter(|word| call[word.clone()].parse::<i64>().is_ok()).collect()
 }
 
+/// Each call that differs from `call` in one number, or in all that equal it.
+fn changes(call: &str) -> impl Iterator<Item = String> {
+    let places = whole_numbers(call);
+    let equal =
+        |to: &Range<usize>| Vec::from_iter(places.iter().filter(|it| call[(*it).clone()] == call[to.clone()]).cloned());
+    let choices = Vec::from_iter(places.iter().flat_map(|place| [vec![place.clone()], equal(place)]));
+    choices.into_iter().flat_map(move |chosen| {
+        NUMBERS.map(|number| {
+            let mut changed = call.to_owned();
+            chosen.iter().rev().for_each(|word| changed.replace_range(word.clone(), number));
+            changed
+        })
+    })
+}
+
+/// Whether the call reached its kernel and gave values.
+fn runs(call: &str) -> bool {
+    let graph = &fxi::parse(&source(&graph_of_call(call))).graphs[0];
+    let inputs = Generator::new().memory_limit(1 << 24).inputs(graph);
+    let outcome = inputs.and_then(|inputs| Runner::new().memory_limit(1 << 24).run(graph, &inputs));
+    // Values are computed when they are read.
+    outcome.map(|outcome| numbers(&outcome)).is_ok()
+}
+
 #[test]
 fn a_changed_call_runs_or_is_refused() {
     let answers = read("tests/suite/numeric/answers.txt");
-    let calls = answers.lines().skip(1).map(|line| line.split_once(" -> ").unwrap().0);
-    let calls = Vec::from_iter(calls.filter(|call| !whole_numbers(call).is_empty()).map(String::from));
-    let (ran, cases) = (std::cell::Cell::new(0), (select(calls), any::<Index>(), select(&NUMBERS[..]), any::<bool>()));
-    let outcome = TestRunner::new(seeded(1500)).run(&cases, |(mut call, place, number, everywhere)| {
-        let places = whole_numbers(&call);
-        let chosen = place.get(&places).clone();
-        let is_changed =
-            |word: &&Range<usize>| **word == chosen || (everywhere && call[(*word).clone()] == call[chosen.clone()]);
-        for word in Vec::from_iter(places.iter().rev().filter(is_changed).cloned()) {
-            call.replace_range(word, number);
-        }
-        let graph = &fxi::parse(&source(&graph_of_call(&call))).graphs[0];
-        let inputs = Generator::new().memory_limit(1 << 24).inputs(graph);
-        if let Ok(outcome) = inputs.and_then(|inputs| Runner::new().memory_limit(1 << 24).run(graph, &inputs)) {
-            // Values are computed when they are read.
-            numbers(&outcome);
-            ran.set(ran.get() + 1);
-        }
-        Ok(())
-    });
-    outcome.unwrap();
-    assert!(ran.get() > 300, "only {} calls reached a kernel", ran.get());
+    let calls = answers.lines().skip(1).flat_map(|line| changes(line.split_once(" -> ").unwrap().0));
+    let calls = Vec::from_iter(BTreeSet::from_iter(calls));
+    // They are evenly spread, so that enough cases take every one.
+    let tried = Vec::from_iter(calls.iter().step_by(calls.len().div_ceil(seeded(1500).cases as usize)));
+    let outcomes = Vec::from_iter(tried.iter().map(|call| catch_unwind(|| runs(call)).map_err(|_| call)));
+    let panicked = Vec::from_iter(outcomes.iter().filter_map(|outcome| outcome.err()));
+    assert!(panicked.is_empty(), "{panicked:#?}");
+    let ran = outcomes.iter().filter(|outcome| **outcome == Ok(true)).count();
+    println!("{} of {} calls were tried, and {ran} reached a kernel", tried.len(), calls.len());
+    assert!(ran > 300);
+}
+
+#[test]
+fn spare_rows_of_a_saved_statistic_are_not_read() {
+    let gradient = |rows: &str| {
+        let text = format!(
+            r#"def forward(self, g: "f32[2, 3]", x: "f32[2, 3]", saved: "f32[5]"):
+    kept = torch.ops.aten.slice.Tensor(saved, 0, 0, {rows})
+    all = torch.ops.aten.native_layer_norm_backward.default(g, x, [3], kept, kept, None, None, [True, False, False])
+    first = all[0]
+    return (first,)
+"#
+        );
+        numbers(&run(&text, NamedData::new()).unwrap())
+    };
+    assert_eq!(gradient("5"), gradient("2"));
 }
 
 #[test]

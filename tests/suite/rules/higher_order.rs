@@ -61,6 +61,23 @@ fn maps_and_scans_stack_what_their_body_gives_for_each_slice() {
 }
 
 #[test]
+fn a_slice_of_a_sequence_must_be_able_to_exist() {
+    check(
+        r#"
+class GraphModule(torch.nn.Module):
+    def forward(self, x: "f32[u0, 12, 1152921504606846975]"):
+        body = self.body
+        mapped = torch.ops.higher_order.map_impl(body, [x], [])  # error: [size-overflow]
+        return (x,)
+
+    class body(torch.nn.Module):
+        def forward(self, a):
+            return (a,)
+"#,
+    );
+}
+
+#[test]
 fn each_caller_of_a_subgraph_binds_its_symbols_anew() {
     check_lines(
         "first = ops.invoke_subgraph(typed, 'subgraph_0', x)  # infers: (f32[8, 3][3, 1]cpu,)

@@ -331,7 +331,8 @@ fn a_wild_call_of_the_python_api_is_rejected_or_has_a_type_that_reads_back() {
 fn no_step_of_a_call_makes_a_tensor_that_cannot_exist() {
     check_calls(
         "aten.ravel.default(<c128[9223372036854775807]>) -> size-overflow
-         aten.set_.source_Tensor(<i64[0]>, <b8[4611686018427387904][1]>) -> size-overflow",
+         aten.set_.source_Tensor(<i64[0]>, <b8[4611686018427387904][1]>) -> size-overflow
+         aten.select.int(<f32[u0, 4611686018427387904][4611686018427387904, 1]>, 0, 0) -> size-overflow",
     );
     let new_axes = ["None"; 100].join(", ");
     check(&format!(

@@ -51,11 +51,10 @@ fn epsilon(call: &Call<'_>) -> f64 {
     call.float("eps|epsilon")
 }
 
-/// A saved statistic, in the shape that a reduction of `x` over `axes` has.
+/// A saved statistic, in the shape that a reduction of `x` over `axes` has. Spare elements are not read.
 fn saved(call: &Call<'_>, name: &str, x: &Array, axes: &[usize]) -> Array {
-    call.tensor(name)
-        .to(x.dtype)
-        .reshape(&Vec::from_iter((0..x.rank()).map(|axis| if axes.contains(&axis) { 1 } else { x.shape[axis] })))
+    let shape = Vec::from_iter((0..x.rank()).map(|axis| if axes.contains(&axis) { 1 } else { x.shape[axis] }));
+    call.tensor(name).to(x.dtype).flat().narrow(0, 0, shape.iter().product()).reshape(&shape)
 }
 
 fn affine(x: Array, weight: Option<Array>, bias: Option<Array>) -> Array {
