@@ -175,7 +175,10 @@ impl TensorType {
     pub(crate) fn overflows(&self) -> bool {
         let strides = self.strides().unwrap_or_default();
         let totals = [self.offset, self.numel(), self.extent() * self.dtype.item_size()];
-        [&self.shape[..], strides, &totals].iter().any(|dims| dims.contains(&Dim::OVERFLOW))
+        // PyTorch counts elements from the left, so a later 0 does not undo an overflow.
+        let mut leading = self.shape.iter().map_while(|size| u64::try_from(size.as_int()?).ok());
+        leading.try_fold(1, u64::checked_mul).is_none()
+            || [&self.shape[..], strides, &totals].iter().any(|dims| dims.contains(&Dim::OVERFLOW))
     }
 
     pub(crate) fn map_dims(&mut self, map: impl Fn(Dim) -> Dim) {

@@ -75,6 +75,21 @@ fn spare_rows_of_a_saved_statistic_are_not_read() {
 }
 
 #[test]
+fn trilinear_reads_no_further_than_its_last_operand_goes() {
+    let product = |columns: &str| {
+        let text = format!(
+            r#"def forward(self, x: "f32[1, 7]", w: "f32[5, 3, 4]", y: "f32[1, 4]"):
+    kept = torch.ops.aten.slice.Tensor(x, 1, 0, {columns})
+    product = torch.ops.aten._trilinear.default(kept, w, y, [2, 3], [0], [1, 2], [1, 3])
+    return (product,)
+"#
+        );
+        numbers(&run(&text, NamedData::new()).unwrap())
+    };
+    assert_eq!(product("7"), product("5"));
+}
+
+#[test]
 fn what_only_a_kernel_can_refuse_is_an_error() {
     for (call, problem) in [
         ("aten._fft_r2c.default(<f32[5, 0]>, [1], 2, True)", "at least one point"),

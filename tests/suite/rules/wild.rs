@@ -332,7 +332,8 @@ fn no_step_of_a_call_makes_a_tensor_that_cannot_exist() {
     check_calls(
         "aten.ravel.default(<c128[9223372036854775807]>) -> size-overflow
          aten.set_.source_Tensor(<i64[0]>, <b8[4611686018427387904][1]>) -> size-overflow
-         aten.select.int(<f32[u0, 4611686018427387904][4611686018427387904, 1]>, 0, 0) -> size-overflow",
+         aten.select.int(<f32[u0, 4611686018427387904][4611686018427387904, 1]>, 0, 0) -> size-overflow
+         aten.empty_strided.default([9223372036854775807, 4, 0], [1, 1, 1]) -> size-overflow",
     );
     let new_axes = ["None"; 100].join(", ");
     check(&format!(
@@ -356,4 +357,13 @@ fn an_einsum_of_very_many_operands_is_unknown() {
     let einsum =
         |count| format!("aten.einsum.default('{}', [{}])", vec!["i"; count].join(","), "<f32[2]>, ".repeat(count));
     check_calls(&format!("{} -> f32[][]\n{} -> unknown", einsum(1000), einsum(1001)));
+}
+
+#[test]
+fn the_last_operand_of_trilinear_with_a_dimension_sets_its_size() {
+    check_calls(
+        "aten._trilinear.default(<f32[6, 3]>, <f32[7, 3, 4]>, <f32[6, 5]>, [1, 3], [0], [2, 3], [1, 2]) -> f32[6, 4][4, 1]
+         aten._trilinear.default(<f32[6, 3]>, <f32[1, 3, 4]>, <f32[6, 5]>, [1, 3], [0], [2, 3], [1, 2]) -> shape-mismatch
+         aten._trilinear.default(<f32[1, 5]>, <f32[5, 3, 4]>, <f32[1, 4]>, [2, 3], [-1], [1, 2], [1, 3]) -> shape-mismatch",
+    );
 }

@@ -106,11 +106,15 @@ fn cross(call: &Call<'_>) -> Array {
 
 fn trilinear(call: &Call<'_>) -> Array {
     let rank = call.tensor(0).rank() + call.ints("expand1").len();
-    let factor = |index: usize| {
-        let added = call.ints(index + 3);
-        (0..rank)
-            .filter(|&axis| added.iter().any(|&new| wrapped(new, rank) == axis))
-            .fold(call.operand(index), |x, axis| x.unsqueeze(axis))
+    let lacks = |index: usize, axis| call.ints(index + 3).iter().any(|&new| wrapped(new, rank) == axis);
+    let expanded =
+        |index| (0..rank).filter(|&axis| lacks(index, axis)).fold(call.operand(index), |x, axis| x.unsqueeze(axis));
+    // The last operand with this axis says how far the others are read along it.
+    let unrolled = call.size("unroll_dim");
+    let steps = (0..3).rfind(|&index| !lacks(index, unrolled)).map_or(0, |index| expanded(index).shape[unrolled]);
+    let factor = |index| {
+        let x = expanded(index);
+        x.narrow(unrolled, 0, steps.min(x.shape[unrolled]))
     };
     (factor(0) * factor(1) * factor(2))
         .sum(&Vec::from_iter(call.ints("sumdim").into_iter().map(|axis| wrapped(axis, rank))))

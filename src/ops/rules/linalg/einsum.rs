@@ -190,7 +190,7 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
     }
     // A dimension that no operand has is empty.
     let mut whole = operands[0].new_contiguous(&Dims::from_elem(Dim::ZERO, rank));
-    let mut shapes = List::new();
+    let (mut shapes, mut walked) = (List::new(), List::new());
     for (operand, name) in operands.into_iter().zip(["expand1", "expand2", "expand3"]) {
         let added = operand.with(&whole).axes(&call.ints(name)?)?;
         operand.ranked(rank - added.len()..=rank - added.len())?;
@@ -198,7 +198,11 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
         for (axis, &size) in (0..rank).filter(|axis| !added.contains(axis)).zip(operand.shape()) {
             whole.shape[axis] = size;
             // This one is walked index by index, as far as the last operand that has it goes.
-            shape[axis] = if axis == *unrolled as usize { Dim::ONE } else { size };
+            if axis == *unrolled as usize {
+                walked.push(operand.with(size));
+            } else {
+                shape[axis] = size;
+            }
         }
         shapes.push(operand.with(shape));
     }
@@ -206,7 +210,17 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
     let (sums, absent) = (axes("sumdim")?, axes("expand3")?);
     let shape = whole.picked((0..rank).filter(|axis| !sums.contains(axis))).shape;
     if operands.iter().all(|operand| operand.is_empty().is_no()) && !shape.contains(&Dim::ZERO) {
-        broadcast_shapes(shapes.iter().map(|shape| shape.with(&shape[..])))?;
+        let steps = whole.shape[*unrolled as usize];
+        if let Some(short) = walked.iter().find(|size| size.less_than(steps).is_yes()) {
+            let message = format!("{short} has size {} along `unroll_dim`, but needs {steps}", **short);
+            return short.reject(Code::ShapeMismatch, message, "this is too short");
+        }
+        let product = broadcast_shapes(shapes.iter().map(|shape| shape.with(&shape[..])))?;
+        let kept = (0..rank).filter(|axis| !sums.contains(axis));
+        if let Some(axis) = kept.into_iter().find(|&axis| whole.shape[axis].is(1) && product[axis].differs(1)) {
+            let message = format!("the result has size 1 in dimension {axis}, but the product has {}", product[axis]);
+            return operands[2].reject(Code::ShapeMismatch, message, "the last operand with a dimension sets its size");
+        }
         // A step that sums is a `bmm`, which does not promote. The first sums what the third operand lacks.
         let [first, second, third] = operands;
         let wider = if common_dtype(&[first, second])? == first.dtype { first } else { second };
