@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benches.measure import ROOT, Bench, Command, Cost, cost, cost_and_peak, median
@@ -32,6 +33,12 @@ class Peer:
         return answer["seconds"] is not None
 
 
+def twice_at_once(command: Command) -> Cost:
+    """Two processes share nothing, so they show how much the machine's second core can give."""
+    with ThreadPoolExecutor(2) as pool:
+        return max(pool.map(cost, [command] * 2), key=lambda spent: spent.wall)
+
+
 def report(bench: Bench) -> None:
     found, peer = bench.graphs(), Peer()
     graphs, costs = list(found), defaultdict[tuple[str, str], list[Cost]](list)
@@ -46,6 +53,7 @@ def report(bench: Bench) -> None:
             costs.clear()
         for run in RUNS:
             costs[run].append(cost(command(*run)))
+        costs["check", "twice"].append(twice_at_once(command("check", "1")))
     peer.process.communicate()
     checked = subprocess.run([*command("check", "1"), "--format", "json"], stdout=subprocess.PIPE, check=False)
     nodes = sum(file["nodes"] for file in json.loads(checked.stdout)["files"])
@@ -59,7 +67,7 @@ def report(bench: Bench) -> None:
             f"{own.cpu:.2f} | {own.wall:.2f} | {own.cpu / nodes * 1e6:.1f} | {peak:.0f} | {peer.cpu / own.cpu:.0f}"
         )
         print(f"| `fxi {run[0]} --jobs {run[1]}` | {figures} |")
-    one, two = (median(costs["check", jobs]).wall for jobs in "12")
+    one, two, twice = (median(costs["check", jobs]).wall for jobs in ("1", "2", "twice"))
     small: Command = [bench.fxi, "check", ROOT / "corpus/models/tiny/infer/convnet/full_graph_000.py"]
-    print(f"\nTwo threads check {one / two:.2f} times as fast as one.")
+    print(f"\nTwo threads check {one / two:.2f} times as fast as one, and two processes {2 * one / twice:.2f}.")
     print(f"One small file takes {median([cost(small) for _ in range(50)]).wall * 1000:.1f} ms.")
