@@ -17,6 +17,11 @@ from benches.measure import Bench, Cost, cost, median
 EDITS = 1000
 
 
+def framed(message: dict[str, Any]) -> bytes:
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+
+
 class Server:
     def __init__(self, fxi: Path) -> None:
         self.process = subprocess.Popen([fxi, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -25,8 +30,7 @@ class Server:
     def exchange(self, **message: Any) -> Any:
         """Sends a message, and returns the next one that arrives."""
         assert self.process.stdin and self.process.stdout
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self.process.stdin.write(framed(message))
         self.process.stdin.flush()
         length = int(self.process.stdout.readline().split()[1])
         return json.loads(self.process.stdout.read(length + 2))

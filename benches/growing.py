@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from benches.editor import framed
 from benches.measure import ROOT
 
 MATRIX = '"f32[8, 8][8, 1]cpu"'
@@ -115,5 +116,4 @@ def editing(graph: Path) -> bytes:
     ]
     messages += [{"id": name, "method": f"textDocument/{name}", "params": asked} for name in questions]
     messages += [{"id": "last", "method": "shutdown"}, {"method": "exit"}]
-    bodies = (json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages)
-    return b"".join(b"Content-Length: %d\r\n\r\n%b" % (len(body), body) for body in bodies)
+    return b"".join(map(framed, messages))

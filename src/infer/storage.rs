@@ -31,8 +31,7 @@ impl Storages {
             overflows |= tensor.overflows();
             rank = rank.max(tensor.rank());
             if let Storage::New { tight } = tensor.storage {
-                let bytes = tensor.extent() * tensor.dtype.item_size();
-                tensor.storage = self.next(bytes.as_int().filter(|_| tight));
+                tensor.storage = self.next(tensor.spanned_bytes().as_int().filter(|_| tight));
             }
         });
         if overflows {

@@ -171,10 +171,14 @@ impl TensorType {
         }
     }
 
+    pub(crate) fn spanned_bytes(&self) -> Dim {
+        self.extent() * self.dtype.item_size()
+    }
+
     /// Whether a size, a stride, the offset, or the number of elements or of spanned bytes is past 64 bits.
     pub(crate) fn overflows(&self) -> bool {
         let strides = self.strides().unwrap_or_default();
-        let totals = [self.offset, self.numel(), self.extent() * self.dtype.item_size()];
+        let totals = [self.offset, self.numel(), self.spanned_bytes()];
         // PyTorch counts elements from the left, so a later 0 does not undo an overflow.
         let mut leading = self.shape.iter().map_while(|size| u64::try_from(size.as_int()?).ok());
         leading.try_fold(1, u64::checked_mul).is_none()

@@ -61,7 +61,7 @@ impl RankFile {
     }
 
     /// The text is copied, which leaves behind the spare room of the buffer that it was read into.
-    pub(super) fn dump(&self) -> FileFindings {
+    pub(super) fn findings(&self) -> FileFindings {
         FileFindings::new(self.path.clone(), self.source.clone(), &self.checked)
     }
 

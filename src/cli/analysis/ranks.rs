@@ -62,7 +62,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<Exit> {
             schedule.add(0, lowered.get().0, lowered.get().1);
             Printed::new(graph, schedule)
         };
-        Some((loaded.checked.graphs().map(printed).collect::<Vec<_>>(), loaded.config.clone(), loaded.dump()))
+        Some((loaded.checked.graphs().map(printed).collect::<Vec<_>>(), loaded.config.clone(), loaded.findings()))
     };
     parallel::in_order(&inputs, &arguments.inputs.work, read, |read, _| {
         if let Some((mut graphs, config, dump)) = read {

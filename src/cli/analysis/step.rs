@@ -149,7 +149,7 @@ impl<'a> Step<'a> {
             };
             (outcome, rank.usage.clone())
         })?;
-        Ok((Outcome { dumps: own.map(|loaded| loaded.as_ref().map(RankFile::dump)), ..outcome }, usage))
+        Ok((Outcome { dumps: own.map(|loaded| loaded.as_ref().map(RankFile::findings)), ..outcome }, usage))
     }
 
     /// One rank's report. Its timeline is written where the flags say.
@@ -171,7 +171,7 @@ impl<'a> Step<'a> {
         }
         let mut dumps = Vec::new();
         for (phase, files) in self.files.iter().enumerate() {
-            dumps.extend(files.shared.iter().map(RankFile::dump));
+            dumps.extend(files.shared.iter().map(RankFile::findings));
             dumps.extend(outcomes.iter_mut().filter_map(|outcome| outcome.dumps[phase].take()));
         }
         let (mut unresolved, mut told) = (Vec::new(), FxHashSet::default());

@@ -22,7 +22,7 @@ pub(in crate::ops::rules) fn contiguous_in(input: &TensorType, format: MemoryFor
         Some(true) => input.clone(),
         Some(false) => copy,
         // Only a new tensor is checked for its bytes, and neither can exist.
-        None if copy.extent() * copy.dtype.item_size() == Dim::OVERFLOW => copy,
+        None if copy.spanned_bytes() == Dim::OVERFLOW => copy,
         None => TensorType { storage: Storage::Unknown, offset: Dim::UNKNOWN, ..copy },
     }
 }

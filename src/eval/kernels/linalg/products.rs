@@ -107,17 +107,14 @@ fn cross(call: &Call<'_>) -> Array {
 fn trilinear(call: &Call<'_>) -> Array {
     let rank = call.tensor(0).rank() + call.ints("expand1").len();
     let lacks = |index: usize, axis| call.ints(index + 3).iter().any(|&new| wrapped(new, rank) == axis);
-    let expanded =
-        |index| (0..rank).filter(|&axis| lacks(index, axis)).fold(call.operand(index), |x, axis| x.unsqueeze(axis));
+    let expanded = [0, 1, 2].map(|index| {
+        (0..rank).filter(|&axis| lacks(index, axis)).fold(call.operand(index), |x, axis| x.unsqueeze(axis))
+    });
     // The last operand with this axis says how far the others are read along it.
     let unrolled = call.size("unroll_dim");
-    let steps = (0..3).rfind(|&index| !lacks(index, unrolled)).map_or(0, |index| expanded(index).shape[unrolled]);
-    let factor = |index| {
-        let x = expanded(index);
-        x.narrow(unrolled, 0, steps.min(x.shape[unrolled]))
-    };
-    (factor(0) * factor(1) * factor(2))
-        .sum(&Vec::from_iter(call.ints("sumdim").into_iter().map(|axis| wrapped(axis, rank))))
+    let steps = (0..3).rfind(|&index| !lacks(index, unrolled)).map_or(0, |index| expanded[index].shape[unrolled]);
+    let [first, second, third] = expanded.map(|x| x.narrow(unrolled, 0, steps.min(x.shape[unrolled])));
+    (first * second * third).sum(&Vec::from_iter(call.ints("sumdim").into_iter().map(|axis| wrapped(axis, rank))))
 }
 
 /// `offs` are the ends of the groups along the axis that a matrix among the operands shares. Rows past the last are zero.

@@ -208,7 +208,8 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
     }
     let axes = |name| operands[0].with(&whole).axes(&call.ints(name)?);
     let (sums, absent) = (axes("sumdim")?, axes("expand3")?);
-    let shape = whole.picked((0..rank).filter(|axis| !sums.contains(axis))).shape;
+    let kept = || (0..rank).filter(|axis| !sums.contains(axis));
+    let shape = whole.picked(kept()).shape;
     if operands.iter().all(|operand| operand.is_empty().is_no()) && !shape.contains(&Dim::ZERO) {
         let steps = whole.shape[*unrolled as usize];
         if let Some(short) = walked.iter().find(|size| size.less_than(steps).is_yes()) {
@@ -216,8 +217,7 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
             return short.reject(Code::ShapeMismatch, message, "this is too short");
         }
         let product = broadcast_shapes(shapes.iter().map(|shape| shape.with(&shape[..])))?;
-        let kept = (0..rank).filter(|axis| !sums.contains(axis));
-        if let Some(axis) = kept.into_iter().find(|&axis| whole.shape[axis].is(1) && product[axis].differs(1)) {
+        if let Some(axis) = kept().find(|&axis| whole.shape[axis].is(1) && product[axis].differs(1)) {
             let message = format!("the result has size 1 in dimension {axis}, but the product has {}", product[axis]);
             return operands[2].reject(Code::ShapeMismatch, message, "the last operand with a dimension sets its size");
         }
