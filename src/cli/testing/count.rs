@@ -58,8 +58,8 @@ impl Expectations {
         };
         let Some(target) = self.expect.iter().map(|(target, _)| target).find(is_unknown) else { return Ok(()) };
         let prefix = format!("{target}.");
-        let near = Operator::names(&prefix).next().map(String::from).or_else(|| Operator::suggestion(target));
-        let hint = near.map_or(String::new(), |near| format!(": did you mean `{near}`?"));
+        let overload = Operator::names(&prefix).next().map(|overload| format!("did you mean `{overload}`?"));
+        let hint = overload.or_else(|| Operator::suggestion(target)).map_or(String::new(), |hint| format!(": {hint}"));
         Err(io::Error::other(format!("--expect names `{target}`, which is no overload{hint}")))
     }
 }

@@ -46,6 +46,8 @@ fn a_misspelt_operator_or_a_missing_file_is_never_a_pass() {
     let run = fxi(&["count", AFTER, "--expect", "aten.mm=0"]);
     assert_eq!(run.status, 2);
     assert!(run.stderr.contains("`aten.mm.default`"));
+    let run = fxi(&["count", AFTER, "--expect", "aten.rellu.default=0"]);
+    assert!(run.stderr.ends_with("which is no overload: did you mean `aten.relu.default`?\n"), "{}", run.stderr);
     let missing = fxi(&["count", "no/such/file", "--expect-ops", "0", "--format", "json"]);
     assert_eq!((missing.status, &missing.json()["schema"]), (2, &1.into()));
 }
