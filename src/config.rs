@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::diag::{Code, wording};
+use crate::base::diag::Code;
+use crate::base::wording;
 use crate::ir::OrderedMap;
 use crate::ops::{DeclaredOperator, Operator, declare};
 use crate::source::Source;
@@ -26,7 +27,7 @@ pub struct Config {
     /// Whether all advice is wanted, besides what is selected.
     pub(crate) advice: bool,
     /// Types that the user gives for inputs, by name.
-    pub(crate) input_types: Vec<(String, crate::meta::Value)>,
+    pub(crate) input_types: Vec<(String, crate::ir::meta::Value)>,
 }
 
 #[derive(Default, Deserialize)]

@@ -20,46 +20,36 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-pub mod analysis;
-mod atomic;
+mod api;
+mod base;
 mod builder;
-mod check;
 mod cli;
+mod command;
 mod config;
-mod corpus;
-mod diag;
-mod diff;
-#[cfg(feature = "eval")]
-pub mod eval;
-mod fix;
+mod engines;
+mod features;
 mod infer;
-mod intern;
 mod ir;
-mod limits;
 mod load;
 mod lsp;
-mod meta;
 mod ops;
-mod partition;
-mod places;
-mod report;
-mod select;
+mod output;
 mod source;
-pub mod spec;
-mod sym;
 mod syntax;
-pub mod testing;
 
+#[cfg(feature = "eval")]
+pub use api::eval;
+pub use api::{analysis, spec, testing};
+pub use base::diag::{Code, Diagnostic, Label, Origin, Severity, Span};
 pub use builder::GraphBuilder;
-pub use check::{Checked, Counts, check, check_with};
 #[doc(hidden)]
 pub use cli::main;
 pub use config::Config;
-pub use diag::{Code, Diagnostic, Label, Origin, Severity, Span};
+pub use engines::partition::{Accounting, Partitioning, Region, Unhashed, partition};
 pub use infer::{Inference, Status, infer, infer_with};
+pub use ir::meta::{DType, Device, MemoryFormat, StorageId, TensorType, Value};
+pub use ir::sym::{Condition, Dim};
 pub use ir::{Annotation, Arg, ArgKind, Graph, Node, NodeId, Object, PythonOperator, Target};
-pub use meta::{DType, Device, MemoryFormat, StorageId, TensorType, Value};
-pub use partition::{Accounting, Partitioning, Region, Unhashed, partition};
+pub use load::check::{Checked, Counts, check, check_with};
 pub use source::{Position, Source};
-pub use sym::{Condition, Dim};
 pub use syntax::{Parsed, parse};

@@ -11,11 +11,11 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::diag::{Code, Diagnostic, Severity, Span};
+use crate::base::diag::{Code, Diagnostic, Severity, Span};
 use crate::infer::{Inference, Interpreter, Status};
+use crate::ir::meta::Value;
 use crate::ir::names::{self, Names};
 use crate::ir::{Annotation, Arg, ArgKind, Graph, Keyword, Node, NodeId, PythonOperator, Target};
-use crate::meta::Value;
 use crate::syntax::parse_annotation;
 
 /// Builds a graph a node at a time, and knows the type of each as soon as it is added.

@@ -1,7 +1,7 @@
 //! Changing a graph that exists: users, insertion, replacement and erasure.
 
 use super::GraphBuilder;
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
 use crate::infer::Interpreter;
 use crate::ir::names::Names;
 use crate::ir::{Graph, NodeId, Target};

@@ -1,7 +1,7 @@
 //! Autocast: within its region, some operators convert their operands first.
 
+use crate::ir::meta::{DType, Device, Value};
 use crate::ir::{Arg, ArgKind};
-use crate::meta::{DType, Device, Value};
 use crate::ops::Operator;
 
 /// These run in the low precision on every device. Others with an autocast kernel run in `f32` or

@@ -1,11 +1,11 @@
 //! Holds annotations against inferred values.
 
-use crate::diag::wording::{count, list};
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::{count, list};
 use crate::ir::Node;
-use crate::meta::{TensorType, Value};
+use crate::ir::meta::{TensorType, Value};
+use crate::ir::sym::Dim;
 use crate::ops::Blame;
-use crate::sym::Dim;
 
 /// How many operands' definitions a finding shows.
 const OPERANDS_SHOWN: usize = 3;

@@ -9,12 +9,12 @@ use super::objects::Objects;
 use super::storage::Storages;
 use super::unbacked::Unbacked;
 use super::{Inference, Setting, Status, claim, python, torch};
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::limits;
+use crate::ir::meta::Value;
+use crate::ir::sym::Facts;
 use crate::ir::{ArgKind, Graph, Node, NodeId, Target};
-use crate::limits;
-use crate::meta::Value;
 use crate::ops::{Call, Context, Effects, Operator, Outcome, Stop, Values};
-use crate::sym::Facts;
 
 /// How many unknown operators get a suggestion. Each one costs a search through the whole table.
 const SUGGESTIONS: usize = 20;

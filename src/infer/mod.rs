@@ -18,6 +18,7 @@ mod python;
 mod retype;
 mod storage;
 mod torch;
+pub(crate) mod typed;
 mod unbacked;
 
 use std::fmt::Display;
@@ -29,12 +30,13 @@ pub(crate) use interpreter::Interpreter;
 #[cfg(feature = "eval")]
 pub(crate) use python::function_name;
 pub(crate) use retype::retype_inputs;
+pub use typed::site::Site;
 
 use self::autocast::Autocast;
+use crate::base::diag::Diagnostic;
 use crate::config::Config;
-use crate::diag::Diagnostic;
+use crate::ir::meta::Value;
 use crate::ir::{Graph, Name, NodeId, OrderedMap, print};
-use crate::meta::Value;
 use crate::ops::Values;
 
 /// Where a node's value came from.

@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::ir::meta::Value;
 use crate::ir::{Arg, Node, NodeId, Target};
-use crate::meta::Value;
 use crate::ops::Operator;
 
 #[derive(Debug, Default)]

@@ -1,11 +1,11 @@
 //! The nodes that are plain Python: tuples, and arithmetic on numbers that may be symbolic.
 
-use crate::diag::wording::count;
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::count;
+use crate::ir::meta::Value;
+use crate::ir::sym::{Condition, Dim, Relation};
 use crate::ir::{Arg, ArgKind, Node, PythonOperator, Target};
-use crate::meta::Value;
 use crate::ops::{Blame, Context, Outcome, Stop};
-use crate::sym::{Condition, Dim, Relation};
 
 /// Symbolic floats and truths are only text, which would otherwise double with each line.
 const LONGEST_TEXT: usize = 1024;

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::claim;
-use crate::diag::wording::{commas, nearest};
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::{commas, nearest};
+use crate::ir::meta::{TensorType, Value};
+use crate::ir::sym::Dim;
 use crate::ir::{Graph, NodeId, Target};
-use crate::meta::{TensorType, Value};
-use crate::sym::Dim;
 
 type Bindings = FxHashMap<String, Dim>;
 

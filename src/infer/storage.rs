@@ -1,10 +1,10 @@
 //! Numbers the storages of a graph, and refuses tensors that could not exist.
 
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::limits;
 use crate::ir::Node;
-use crate::limits;
-use crate::meta::{Storage, StorageId, Value};
-use crate::sym::Dim;
+use crate::ir::meta::{Storage, StorageId, Value};
+use crate::ir::sym::Dim;
 
 #[derive(Debug, Default)]
 pub(super) struct Storages {

@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 
 use crate::ir::Graph;
-use crate::meta::Value;
-use crate::sym::Dim;
+use crate::ir::meta::Value;
+use crate::ir::sym::Dim;
 
 #[derive(Debug, Default)]
 pub(super) struct Unbacked {

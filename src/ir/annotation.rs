@@ -1,6 +1,6 @@
 //! What a line claims about its value.
 
-use crate::meta::Value;
+use super::meta::Value;
 
 /// The type written after a name. Nodes with the same text share one annotation.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::meta::{DType, Device, MemoryFormat, Value};
 use super::{Keywords, Name, NodeId};
-use crate::diag::Span;
-use crate::meta::{DType, Device, MemoryFormat, Value};
+use crate::base::diag::Span;
 
 /// One argument, and where it is written. `==` ignores the place.
 ///

@@ -1,6 +1,6 @@
 //! The comments in which FX names the model's source.
 
-use crate::diag::Origin;
+use crate::base::diag::Origin;
 
 const MODULE_STACK: &str = "nn_module_stack: {";
 

@@ -4,8 +4,8 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
+use super::meta::Value;
 use super::{Name, Node, NodeId, OrderedMap, Printing, Target};
-use crate::meta::Value;
 
 /// One FX graph, with the subgraphs that are nested in its class.
 ///

@@ -7,12 +7,14 @@ mod annotation;
 mod arg;
 mod comment;
 mod graph;
+pub(crate) mod meta;
 pub(crate) mod names;
 mod node;
 mod operator;
 pub(crate) mod print;
 mod printing;
 mod repr;
+pub(crate) mod sym;
 
 pub use annotation::Annotation;
 pub(crate) use annotation::split_subclass;

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::meta::Value;
 use super::{Annotation, Arg, Comment, Name, OrderedMap, PythonOperator};
-use crate::diag::{Origin, Span};
-use crate::meta::Value;
+use crate::base::diag::{Origin, Span};
 
 /// Names a node within its graph. It stays valid while the graph is edited, until that node is erased.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

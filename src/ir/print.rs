@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use super::meta::Value;
 use super::repr::arguments;
 use super::{Annotation, ArgKind, Graph, Node, NodeId, PythonOperator, Target};
-use crate::meta::Value;
 
 /// Types to print in place of the graph's own annotations.
 pub(crate) trait Types {

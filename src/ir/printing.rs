@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::sym::Condition;
 use crate::source::{Form, Provenance};
-use crate::sym::Condition;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Printing {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::{Arg, ArgKind, Graph, Keywords};
-use crate::diag::wording::commas;
+use crate::base::wording::commas;
 
 impl Arg {
     /// The argument as FX prints it, with the names of `graph`.

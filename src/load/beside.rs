@@ -4,11 +4,11 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::corpus::given;
+use super::sidecar::input_types;
+use crate::ir::meta::Value;
+use crate::ir::sym::Dim;
 use crate::ir::{Graph, Target};
-use crate::meta::Value;
 use crate::source::Source;
-use crate::sym::Dim;
 use crate::syntax::parse_tensor_classes;
 
 pub(super) fn complete_inputs(graph: &mut Graph, source: &Source, path: &Path) {
@@ -17,10 +17,10 @@ pub(super) fn complete_inputs(graph: &mut Graph, source: &Source, path: &Path) {
         inputs.any(|(_, node)| node.target == Target::Input && !node.claim().is_known())
     };
     if is_untyped(graph) {
-        given::from_sidecar(graph, path);
+        input_types::from_sidecar(graph, path);
     }
     if is_untyped(graph) {
-        given::from_stored_points(graph, source, path);
+        input_types::from_stored_points(graph, source, path);
     }
     if is_untyped(graph) {
         from_graphnet(graph, path);

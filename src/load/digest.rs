@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::check::{Checked, is_reported_once};
-use crate::diag::{Diagnostic, Severity, Span};
-use crate::limits;
+use super::check::{Checked, is_reported_once};
+use crate::base::diag::{Diagnostic, Severity, Span};
+use crate::base::limits;
 use crate::source::Source;
 
 #[derive(Default)]

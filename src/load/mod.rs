@@ -3,18 +3,19 @@
 //! A long log comes in pieces, and each way of reading it holds no more of them than its job needs.
 
 mod beside;
-pub(crate) mod catalog;
+pub(crate) mod check;
 pub(crate) mod clean;
 mod digest;
+pub(crate) mod sidecar;
 
 use std::io::{self, Read};
 use std::path::Path;
 
+use self::check::{Checked, check_parsed};
 use self::digest::Digest;
-use crate::check::{Checked, check_parsed};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::count;
 use crate::config::Config;
-use crate::diag::wording::count;
-use crate::diag::{Code, Diagnostic};
 use crate::source::{Source, pieces};
 use crate::syntax::{Parsed, parse};
 

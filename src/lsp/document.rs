@@ -7,11 +7,11 @@ use gen_lsp_types as lsp;
 use super::configs::Configs;
 use super::text::Text;
 use super::uri;
-use crate::check::Checked;
+use crate::base::diag::Span;
 use crate::config::Config;
-use crate::corpus;
-use crate::diag::Span;
 use crate::load::Dump;
+use crate::load::check::Checked;
+use crate::load::sidecar::agreement;
 use crate::source::Source;
 
 pub(super) struct Document {
@@ -64,7 +64,7 @@ impl Document {
             let config = folder.map(|folder| configs.of_folder(folder)).unwrap_or_default();
             let dump = Dump { reader: Box::new(text.as_str().as_bytes()), path: path.as_deref(), selected: None };
             let (source, mut checked) = dump.check(&config).unwrap_or_default();
-            path.iter().for_each(|path| corpus::inputs::check_beside(path, &config, &mut checked));
+            path.iter().for_each(|path| agreement::check_beside(path, &config, &mut checked));
             Findings { is_verbatim: text.lines().eq(source.text().split('\n')), source, checked, config }
         });
         let is_verbatim = *is_verbatim;

@@ -8,6 +8,7 @@
 //! - A document that holds no graph gets no diagnostics and empty answers.
 //! - Nothing is kept of an earlier version of a document.
 
+pub(crate) mod command;
 mod configs;
 mod document;
 mod features;
@@ -26,7 +27,7 @@ use self::server::Server;
 const READ_AHEAD: usize = 256;
 
 /// Answers a client until it says `exit` or hangs up. True if it asked for a shutdown first.
-pub(crate) fn serve(mut input: impl BufRead + Send + 'static, output: impl Write) -> io::Result<bool> {
+fn serve(mut input: impl BufRead + Send + 'static, output: impl Write) -> io::Result<bool> {
     let (sender, messages) = mpsc::sync_channel(READ_AHEAD);
     std::thread::spawn(move || {
         std::iter::from_fn(|| transport::read(&mut input)).try_for_each(|it| sender.send(it).ok())

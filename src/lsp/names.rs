@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::document::Analysis;
-use crate::analysis::Site;
-use crate::diag::Span;
+use crate::base::diag::Span;
+use crate::infer::Site;
+use crate::infer::typed::positions::Places;
 use crate::ir::{NodeId, Target};
-use crate::places::Places;
 use crate::source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::limits;
+use crate::base::limits;
 
 /// The longest message that is read. It leaves room to escape the largest file.
 const MESSAGE_BYTES: u64 = 2 * limits::FILE_BYTES as u64;

@@ -4,10 +4,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::schema::{Base, Type};
 use super::{Blame, Context, Operator};
-use crate::diag::wording::{count, nearest};
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::{count, nearest};
+use crate::ir::meta::Value;
 use crate::ir::{Arg, ArgKind, Node, NodeId};
-use crate::meta::Value;
 
 /// For each parameter, the argument that was given for it.
 pub(super) type Bound<'a> = SmallVec<[Option<&'a Arg>; 12]>;

@@ -4,15 +4,15 @@ use std::cell::RefCell;
 
 use super::bind::{self, Bound};
 use super::derive::counterpart;
-use super::given::{Given, Tensor};
 use super::number::Number;
+use super::operand::{Given, Tensor};
 use super::read::{List, Raw, Read};
 use super::registry::Rule;
 use super::{Operator, Outcome, Parameter, Stop};
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::ir::meta::{Dims, Value};
+use crate::ir::sym::{Condition, Dim};
 use crate::ir::{Arg, Graph, Node, NodeId};
-use crate::meta::{Dims, Value};
-use crate::sym::{Condition, Dim};
 
 /// What a call may ask of the graph around it.
 #[derive(Clone, Copy)]

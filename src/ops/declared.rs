@@ -6,17 +6,17 @@
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::given::Tensor;
+use super::operand::Tensor;
 use super::require::same_device;
 use super::schema::{Base, Schema, Type};
 use super::{Call, Operator, Outcome, Stop};
-use crate::diag::wording::{count, list};
-use crate::diag::{Code, Span};
+use crate::base::diag::{Code, Span};
+use crate::base::wording::{count, list};
+use crate::base::{intern, limits};
 use crate::ir::OrderedMap;
-use crate::meta::{DType, Dims, TensorType, Value};
-use crate::sym::Dim;
+use crate::ir::meta::{DType, Dims, TensorType, Value};
+use crate::ir::sym::Dim;
 use crate::syntax::parse_annotation;
-use crate::{intern, limits};
 
 /// One entry of `[operators]`, as it is written.
 #[derive(Debug, Deserialize)]

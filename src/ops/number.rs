@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use crate::meta::{Category, DType, Device, TensorType};
-use crate::sym::Dim;
+use crate::ir::meta::{Category, DType, Device, TensorType};
+use crate::ir::sym::Dim;
 
 /// The value of a `Scalar` argument.
 #[derive(Clone, Copy, Debug)]

@@ -4,14 +4,14 @@
 
 use smallvec::SmallVec;
 
-use super::given::{Given, Site, Tensor};
 use super::number::Number;
+use super::operand::{Given, Site, Tensor};
 use super::schema::Parameter;
 use super::{Context, Outcome, Stop};
-use crate::diag::{Code, Span};
+use crate::base::diag::{Code, Span};
+use crate::ir::meta::{DType, Device, MemoryFormat, TensorType, Value};
+use crate::ir::sym::Dim;
 use crate::ir::{Arg, ArgKind};
-use crate::meta::{DType, Device, MemoryFormat, TensorType, Value};
-use crate::sym::Dim;
 
 /// An argument before conversion: a literal, or a node's value.
 #[derive(Clone, Copy)]

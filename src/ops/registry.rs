@@ -9,9 +9,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::declared::Declaration;
 use super::derive::{self, Form};
+use super::facts::Fact;
 use super::rules::{self, Function};
 use super::schema::Schema;
-use crate::diag::wording;
+use crate::base::wording;
 
 /// Rows of overload, signature and tags, sorted by overload after one line of comment.
 const TABLE: &str = include_str!("schemas.tsv");
@@ -23,6 +24,7 @@ pub(crate) struct Operator {
     pub(crate) schema: Schema,
     /// Worked out on first use, because deriving a rule looks up other operators.
     rule: OnceLock<Option<Rule>>,
+    pub(super) facts: OnceLock<Vec<Fact>>,
     /// Whether a Python number may stand where the schema says `Tensor`.
     pub(super) numbers_as_tensors: bool,
     tags: &'static str,
@@ -58,7 +60,8 @@ impl Operator {
         let mut columns = rows_from(name).next()?.split('\t');
         let name = columns.next().filter(|&found| found == name)?;
         let (schema, tags) = (Schema::parse(columns.next()?)?, columns.next().unwrap_or_default());
-        let mut operator = Operator { name, schema, rule: OnceLock::new(), numbers_as_tensors: false, tags };
+        let mut operator =
+            Operator { name, schema, rule: OnceLock::new(), facts: OnceLock::new(), numbers_as_tensors: false, tags };
         operator.numbers_as_tensors = operator.has_tag("numbers_as_tensors");
         Some(loaded.entry(name).or_insert(Box::leak(Box::new(operator))))
     }
@@ -96,7 +99,14 @@ impl Operator {
     /// A user's operator. It lasts as long as the process, like those of the table.
     pub(super) fn declare(name: &'static str, schema: Schema, declaration: Option<Declaration>) -> &'static Operator {
         let rule = OnceLock::from(declaration.map(Rule::Declared));
-        Box::leak(Box::new(Operator { name, schema, rule, numbers_as_tensors: false, tags: "" }))
+        Box::leak(Box::new(Operator {
+            name,
+            schema,
+            rule,
+            facts: OnceLock::new(),
+            numbers_as_tensors: false,
+            tags: "",
+        }))
     }
 
     pub(super) fn rule(&self) -> Option<&Rule> {
@@ -110,6 +120,14 @@ impl Operator {
 
     pub(crate) fn has_rule(&self) -> bool {
         self.rule().is_some()
+    }
+
+    /// The overload that this is a form of.
+    pub(crate) fn base(&self) -> Option<&'static Operator> {
+        match self.rule()? {
+            Rule::Derived(_, base) => Some(base),
+            _ => None,
+        }
     }
 
     /// Where the rule comes from, and the overload that it is derived from if it is.

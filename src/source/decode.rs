@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use crate::limits;
+use crate::base::limits;
 
 /// The stream as UTF-8 with no byte order mark: unpacked if it is gzip, and converted if it is UTF-16 or UTF-32.
 pub(super) fn utf8<'a>(reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::landmarks::{self, Form};
 use super::prefix::{self, Record, Writer};
 use super::{Position, Provenance, Section, Source, within_limit};
-use crate::limits;
+use crate::base::limits;
 
 /// Yields one [`Source`] for each graph, in the order in which they begin.
 pub(super) struct Extractor<R> {

@@ -26,7 +26,7 @@ pub(crate) use provenance::Provenance;
 pub(crate) use ruler::{Ruler, Unit};
 
 use self::extract::Extractor;
-use crate::limits;
+use crate::base::limits;
 
 /// The decoded text of one file, or of the graphs in a log.
 #[derive(Clone, Debug, Default)]

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Cursor, Read};
 
 use super::extract::Extractor;
 use super::{Source, decode, sniff};
-use crate::limits;
+use crate::base::limits;
 
 /// A short stream is one piece. A long one gives a piece for each graph, or else one empty piece.
 pub(crate) fn pieces<'a>(

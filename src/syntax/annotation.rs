@@ -7,12 +7,12 @@ use pest::error::InputLocation;
 use pest::iterators::{Pair, Pairs};
 
 use super::recover;
-use crate::diag::wording::{self, count};
-use crate::diag::{Code, Diagnostic, Span};
+use crate::base::diag::{Code, Diagnostic, Span};
+use crate::base::limits;
+use crate::base::wording::{self, count};
+use crate::ir::meta::{DType, Device, Dims, Storage, TensorType, Value};
+use crate::ir::sym::{Condition, Dim, Relation};
 use crate::ir::{Annotation, split_subclass};
-use crate::limits;
-use crate::meta::{DType, Device, Dims, Storage, TensorType, Value};
-use crate::sym::{Condition, Dim, Relation};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/python.pest"]

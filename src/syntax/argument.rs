@@ -3,7 +3,7 @@
 use super::grammar::{Rule, Token, Tokens};
 use super::literal;
 use super::lowering::Lowering;
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
 use crate::ir::{Arg, ArgKind, Keyword, Keywords, Object};
 
 /// What may follow the first token of a value.

@@ -7,7 +7,7 @@ use super::lines::Line;
 use super::lowering::Lowering;
 use super::recover;
 use super::shared::Shared;
-use crate::diag::{Code, Diagnostic, Span};
+use crate::base::diag::{Code, Diagnostic, Span};
 use crate::ir::{Comment, Graph};
 
 pub(super) fn parse(shared: &mut Shared<'_>, name: &str, header: &Line, body: &[Line]) -> Graph {

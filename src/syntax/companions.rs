@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::lines::{self, Lexeme};
 use super::{parse_annotation, parse_literal, parse_size};
-use crate::diag::Span;
+use crate::base::diag::Span;
 use crate::ir::ArgKind;
-use crate::meta::{DType, Device, MemoryFormat, TensorType, Value};
+use crate::ir::meta::{DType, Device, MemoryFormat, TensorType, Value};
 
 /// The arguments of the first call or bracket in a text, as they are written.
 struct Arguments<'a>(Vec<&'a str>);

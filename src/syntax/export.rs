@@ -2,7 +2,7 @@
 
 use super::parse_size;
 use crate::ir::Lifted;
-use crate::sym::{Condition, Relation};
+use crate::ir::sym::{Condition, Relation};
 
 /// The parameters, buffers and constants of a signature, in either of its layouts.
 pub(super) fn signature(text: &str) -> Vec<Lifted> {

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use logos::{Lexer, Logos};
 
-use crate::limits;
+use crate::base::limits;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]

@@ -6,7 +6,7 @@ use super::grammar::{Rule, Token, Tokens, Tree, is_whole};
 use super::lowering::Lowering;
 use super::shared::Shared;
 use super::{annotation, literal, recover, targets};
-use crate::diag::{Code, Diagnostic, Span};
+use crate::base::diag::{Code, Diagnostic, Span};
 use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Node, Object, Target};
 use crate::source::Form;
 

@@ -1,7 +1,7 @@
 //! The values of Python's literals and of PyTorch's constants. The grammar has checked their form.
 
+use crate::ir::meta::{DType, Device, MemoryFormat};
 use crate::ir::{Arg, ArgKind, Keywords};
-use crate::meta::{DType, Device, MemoryFormat};
 
 pub(crate) fn number(text: &str) -> ArgKind {
     let float = |text: &str| text.parse().unwrap_or(f64::NAN);

@@ -9,9 +9,9 @@ use super::grammar::Token;
 use super::scope::Scope;
 use super::shared::Shared;
 use super::{literal, recover};
-use crate::diag::{Code, Diagnostic, Span};
+use crate::base::diag::{Code, Diagnostic, Span};
+use crate::ir::meta::Value;
 use crate::ir::{Annotation, ArgKind, Comment, Graph, Node, NodeId, Target};
-use crate::meta::Value;
 
 pub(super) struct Lowering<'s, 'a> {
     pub(super) shared: &'s mut Shared<'a>,

@@ -34,7 +34,7 @@ pub(crate) use annotation::{parse_annotation, parse_size};
 pub(crate) use companions::parse_tensor_classes;
 
 use self::shared::Shared;
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
 use crate::ir::{Arg, Graph};
 use crate::source::{Form, Source};
 

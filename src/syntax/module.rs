@@ -4,14 +4,13 @@
 use std::iter::Peekable;
 use std::ops::Range;
 
-use super::body;
 use super::companions::{self, Member};
 use super::lines::{self, Line};
 use super::shared::Shared;
-use super::{export, recover};
-use crate::diag::{Code, Diagnostic, Span};
+use super::{body, export, recover};
+use crate::base::diag::{Code, Diagnostic, Span};
+use crate::base::limits;
 use crate::ir::{Graph, OrderedMap, Target};
-use crate::limits;
 
 /// The name for a graph that is printed without its class, as `gm.code` is.
 pub(super) const DEFAULT_NAME: &str = "GraphModule";

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::argument::TRAILERS;
 use super::grammar::{Rule, Token, Tokens};
 use super::lowering::Lowering;
-use crate::diag::{Code, Diagnostic, Span};
+use crate::base::diag::{Code, Diagnostic, Span};
 use crate::ir::{Arg, Node, PythonOperator, Target};
 
 impl Lowering<'_, '_> {

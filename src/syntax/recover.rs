@@ -7,8 +7,8 @@ use pest::error::{Error, InputLocation};
 
 use super::grammar::Rule;
 use super::lines::Defect;
-use crate::diag::{Code, Diagnostic, Span, wording};
-use crate::limits;
+use crate::base::diag::{Code, Diagnostic, Span};
+use crate::base::{limits, wording};
 
 pub(super) fn describe_defect(defect: Defect, text: &str, line: &Range<usize>) -> Diagnostic {
     let (at, character) = (|offset: usize| Span::new(offset..offset + 1), |offset: usize| &text[offset..=offset]);

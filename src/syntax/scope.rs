@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diag::{Code, Diagnostic, Span, wording};
+use crate::base::diag::{Code, Diagnostic, Span};
+use crate::base::wording;
 use crate::ir::NodeId;
 
 /// How many undefined names get a suggestion. Each one costs a search through all names.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::LineParser;
 use super::parse_annotation;
-use crate::diag::{Diagnostic, Span};
+use crate::base::diag::{Diagnostic, Span};
 use crate::ir::{Annotation, Name};
 
 /// Past this much text of names and annotations, a thread forgets them when it has finished a file.

@@ -6,7 +6,7 @@ use super::grammar::{Rule, Token, Tokens, Tree};
 use super::lines::Line;
 use super::lowering::Lowering;
 use super::recover;
-use crate::diag::{Code, Diagnostic, Span};
+use crate::base::diag::{Code, Diagnostic, Span};
 use crate::ir::{Arg, ArgKind, Node, Target};
 
 impl Lowering<'_, '_> {

@@ -25,6 +25,12 @@ fn the_example_of_each_code_gives_that_code_alone() {
     let about_files = [
         Code::UnreadableFile,
         Code::NoGraph,
+        Code::UnreadGraph,
+        Code::ThinnedLog,
+        Code::DamagedArchive,
+        Code::BackwardMismatch,
+        Code::MissingRank,
+        Code::UnjudgedCall,
         Code::LimitExceeded,
         Code::SidecarMismatch,
         Code::InvalidSidecar,
@@ -50,7 +56,7 @@ fn the_example_of_each_code_gives_that_code_alone() {
 
 #[test]
 fn the_page_of_limits_states_each() {
-    let (page, source) = (read("docs/limits.md").replace(',', ""), read("src/limits.rs"));
+    let (page, source) = (read("docs/limits.md").replace(',', ""), read("src/base/limits.rs"));
     let row = |line: &str| {
         let (name, rest) = line.strip_prefix("pub(crate) const ")?.split_once(':')?;
         let value = rest.split_once("= ")?.1.trim_end_matches(';').trim_end_matches(".0").replace('_', "");

@@ -14,9 +14,8 @@ mod explore;
 mod fuzzing;
 mod inference;
 mod ingest;
-mod layers;
 #[allow(dead_code, reason = "the tests use only some")]
-#[path = "../../src/limits.rs"]
+#[path = "../../src/base/limits.rs"]
 mod limits;
 #[cfg(feature = "eval")]
 mod numeric;

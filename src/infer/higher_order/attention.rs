@@ -1,8 +1,8 @@
 //! `flex_attention`. Its subgraphs change one score or mask at a time, and stand on their own annotations.
 
 use super::Invocation;
-use crate::diag::{Code, Diagnostic};
-use crate::meta::{DType, Dims, TensorType, Value, dense_strides};
+use crate::base::diag::{Code, Diagnostic};
+use crate::ir::meta::{DType, Dims, TensorType, Value, dense_strides};
 use crate::ops::{Blame, Outcome, Stop};
 
 /// The query, the key and the value, each `[batch, heads, positions, features]`.

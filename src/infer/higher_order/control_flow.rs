@@ -1,13 +1,13 @@
 //! Branches and loops.
 
 use super::{Invocation, Operand};
-use crate::diag::wording::count;
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::count;
 use crate::infer::claim::{self, Mismatch};
 use crate::ir::Arg;
-use crate::meta::{DType, Dims, MemoryFormat, TensorType, Value, dense_strides};
+use crate::ir::meta::{DType, Dims, MemoryFormat, TensorType, Value, dense_strides};
+use crate::ir::sym::Dim;
 use crate::ops::{Blame, Outcome, Stop};
-use crate::sym::Dim;
 
 /// What a body returns, one by one. Of an unknown value not even the number is known.
 fn results(value: &Value) -> Outcome<&[Value]> {

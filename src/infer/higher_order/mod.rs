@@ -11,8 +11,8 @@ mod wrapped;
 pub(super) use subgraph::Subgraphs;
 
 use super::Setting;
+use crate::ir::meta::Value;
 use crate::ir::{Arg, Node, Target};
-use crate::meta::Value;
 use crate::ops::{Context, Outcome, Stop};
 
 /// One call of a higher-order operator.

@@ -5,14 +5,14 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::{Invocation, Operand};
-use crate::diag::wording::count;
-use crate::diag::{Code, Diagnostic, Span};
+use crate::base::diag::{Code, Diagnostic, Span};
+use crate::base::wording::count;
 use crate::infer::claim::{self, Mismatch};
 use crate::infer::{Inference, Interpreter, Setting};
+use crate::ir::meta::{Storage, Value};
+use crate::ir::sym::Dim;
 use crate::ir::{Arg, Graph, Name, Node, OrderedMap, Target};
-use crate::meta::{Storage, Value};
 use crate::ops::{Blame, Outcome, Stop};
-use crate::sym::Dim;
 
 /// The subgraphs of one graph that have been inferred so far.
 #[derive(Debug, Default)]

@@ -1,8 +1,8 @@
 //! Higher-order operators that call an ordinary operator.
 
 use super::Invocation;
+use crate::ir::meta::{Storage, Value};
 use crate::ir::{Arg, ArgKind, Node};
-use crate::meta::{Storage, Value};
 use crate::ops::{Call, Operator, Outcome, Stop};
 
 fn operator_at(call: &Invocation<'_>, index: usize) -> Outcome<&'static Operator> {

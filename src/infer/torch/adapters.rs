@@ -4,8 +4,8 @@ use super::expansion::{Expanded, Expansion, Miss, UNKNOWN, named};
 use super::functional::Parameters;
 use super::methods;
 use super::overloads::{forward, positional, resolve};
+use crate::ir::meta::Value;
 use crate::ir::{Arg, ArgKind};
-use crate::meta::Value;
 
 fn none() -> Arg {
     ArgKind::None.into()

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::Evaluated;
-use crate::diag::{Diagnostic, Span};
+use crate::base::diag::{Diagnostic, Span};
 use crate::infer::Setting;
 use crate::infer::autocast::Autocast;
 use crate::infer::storage::Storages;
+use crate::ir::meta::{DType, TensorType, Value};
 use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Node, NodeId, Target};
-use crate::meta::{DType, TensorType, Value};
 use crate::ops::{Call, Context, Operator, Stop, Values};
 
 /// Why a call has no result.

@@ -3,10 +3,10 @@
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN, named};
 use super::literals;
 use super::overloads::resolve;
-use crate::diag::wording::count;
-use crate::diag::{Code, Diagnostic};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::count;
+use crate::ir::meta::{DType, Value};
 use crate::ir::{Arg, ArgKind};
-use crate::meta::{DType, Value};
 use crate::ops::Blame;
 
 enum Index {

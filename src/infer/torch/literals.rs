@@ -4,9 +4,9 @@ use super::builtin_dtype;
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN};
 use super::functional::Parameters;
 use super::methods::{Conversion, convert};
+use crate::ir::meta::promote::promote;
+use crate::ir::meta::{DType, Device, Dims, TensorType, Value};
 use crate::ir::{Arg, ArgKind};
-use crate::meta::promote::promote;
-use crate::meta::{DType, Device, Dims, TensorType, Value};
 
 const SIGNATURE: &str = "data, dtype=None, device=None, requires_grad=False, pin_memory=False, copy=None";
 

@@ -4,9 +4,9 @@ use super::expansion::{Expanded, Expansion, Miss, UNKNOWN, named};
 use super::functional::Parameters;
 use super::overloads::{forward, positional, resolve};
 use super::{adapters, builtin_dtype, literals, operators, transforms};
+use crate::ir::meta::{DType, Device, MemoryFormat, Storage, TensorType, Value};
+use crate::ir::sym::{Condition, Dim};
 use crate::ir::{Arg, ArgKind};
-use crate::meta::{DType, Device, MemoryFormat, Storage, TensorType, Value};
-use crate::sym::{Condition, Dim};
 
 /// The methods that convert, and the classes that `Tensor.type` takes, by dtype.
 const CASTS: [(&str, &str, DType); 13] = [

@@ -19,9 +19,9 @@ pub(super) use expansion::Steps;
 use self::expansion::{Expanded, Expansion, Miss};
 use super::autocast::Autocast;
 use super::{Setting, claim};
-use crate::diag::Code;
+use crate::base::diag::Code;
+use crate::ir::meta::{DType, Value};
 use crate::ir::{Node, Target};
-use crate::meta::{DType, Value};
 use crate::ops::{Context, Outcome, Stop};
 
 /// What a Python-level call comes to.

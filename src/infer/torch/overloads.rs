@@ -2,9 +2,9 @@
 
 use super::builtin_dtype;
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN, named};
-use crate::diag::Diagnostic;
+use crate::base::diag::Diagnostic;
+use crate::ir::meta::{Device, Value};
 use crate::ir::{Arg, ArgKind, Keyword, Keywords, Node};
-use crate::meta::{Device, Value};
 use crate::ops::{Base, Call, Operator, Type};
 
 /// What Python calls a parameter, and what a schema may call it.
@@ -159,7 +159,7 @@ fn assume_defaults(call: &mut Expansion<'_>, operator: &Operator, node: &mut Nod
     let is_factory = schema.position("device").is_some()
         && schema.parameters.iter().all(|parameter| parameter.ty.base != Base::Tensor);
     let Some(claimed) = call.node.claim().as_tensor().filter(|_| is_factory) else { return };
-    let dtype = Some(claimed.dtype).filter(|dtype| dtype.is_float() && *dtype != crate::meta::DType::F32);
+    let dtype = Some(claimed.dtype).filter(|dtype| dtype.is_float() && *dtype != crate::ir::meta::DType::F32);
     let defaults = [
         ("dtype", dtype.map(Arg::from)),
         ("device", claimed.device.filter(|&device| device != Device::CPU).map(Arg::from)),

@@ -3,8 +3,8 @@
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN};
 use super::overloads::positional;
 use crate::ir::ArgKind;
-use crate::meta::{Storage, TensorType, Value};
-use crate::sym::Dim;
+use crate::ir::meta::{Storage, TensorType, Value};
+use crate::ir::sym::Dim;
 
 /// These change some state of the process that no type depends on.
 const WITHOUT_RESULT: &str = "_set_grad_enabled _log_api_usage_once lazy_load_decompositions _vmap_increment_nesting \

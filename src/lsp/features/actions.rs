@@ -3,8 +3,8 @@
 use gen_lsp_types as lsp;
 
 use super::{Answer, Client, diagnostics};
-use crate::diag::Diagnostic;
-use crate::fix::{self, Fix, Fixer};
+use crate::base::diag::Diagnostic;
+use crate::features::fix::{self, Fix, Fixer};
 use crate::lsp::document::Analysis;
 use crate::lsp::text::{Encoding, Text};
 use crate::lsp::uri;

@@ -4,14 +4,14 @@ use gen_lsp_types::{self as lsp, CompletionItemKind as Kind};
 
 use super::signature::{OpenCall, keyword, operators};
 use super::{Answer, Client};
+use crate::base::diag::Span;
+use crate::base::wording::{clip, count};
 use crate::config::Config;
-use crate::diag::Span;
-use crate::diag::wording::{clip, count};
+use crate::infer::typed::positions::Places;
 use crate::ir::Target;
 use crate::lsp::document::Analysis;
 use crate::lsp::names::{Token, is_word, run_around, tokens};
 use crate::ops::Operator;
-use crate::places::Places;
 
 /// How many names are offered, the nearest first. The client asks again as more is typed.
 const NAMES: usize = 200;

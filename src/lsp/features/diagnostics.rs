@@ -2,8 +2,8 @@
 
 use gen_lsp_types as lsp;
 
-use crate::diag::wording::count;
-use crate::diag::{Diagnostic, Severity};
+use crate::base::diag::{Diagnostic, Severity};
+use crate::base::wording::count;
 use crate::lsp::document::Analysis;
 
 pub(in crate::lsp) fn all(analysis: &Analysis<'_>) -> Vec<lsp::Diagnostic> {

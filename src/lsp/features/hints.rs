@@ -3,12 +3,12 @@
 use gen_lsp_types as lsp;
 
 use super::{Answer, Client};
-use crate::analysis::Site;
-use crate::diag::Span;
-use crate::diag::wording::clip;
+use crate::base::diag::Span;
+use crate::base::wording::clip;
+use crate::infer::Site;
+use crate::infer::typed::positions::Places;
 use crate::ir::Annotation;
 use crate::lsp::document::Analysis;
-use crate::places::Places;
 
 const LONGEST_HINT: usize = 120;
 

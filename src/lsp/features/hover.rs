@@ -4,18 +4,19 @@ use gen_lsp_types as lsp;
 
 use super::markup::Markup;
 use super::{Answer, Client};
-use crate::analysis::lowering::Lowered;
-use crate::analysis::{Site, cost, units};
-use crate::diag::wording::{commas, count};
-use crate::infer::Status;
+use crate::base::units;
+use crate::base::wording::{commas, count};
+use crate::engines::cost::cost;
+use crate::engines::partition::partition;
+use crate::infer::typed::lowering::Lowered;
+use crate::infer::typed::positions::Places;
+use crate::infer::{Site, Status};
 use crate::ir::Target;
+use crate::ir::meta::TensorType;
+use crate::ir::sym::Dim;
 use crate::lsp::document::Analysis;
 use crate::lsp::names::mentions;
-use crate::meta::TensorType;
-use crate::partition::partition;
-use crate::places::Places;
-use crate::report::explore::element_bytes;
-use crate::sym::Dim;
+use crate::output::nodes::element_bytes;
 
 /// How many names of the same storage are listed.
 const ALIASES: usize = 8;

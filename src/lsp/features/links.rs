@@ -6,7 +6,7 @@ use gen_lsp_types as lsp;
 use rustc_hash::FxHashMap;
 
 use super::{Answer, Client};
-use crate::diag::{Origin, Span};
+use crate::base::diag::{Origin, Span};
 use crate::ir::Comment;
 use crate::lsp::document::Analysis;
 use crate::lsp::uri;

@@ -2,9 +2,8 @@
 
 use gen_lsp_types as lsp;
 
-use crate::diag::wording::clip;
-use crate::report::inert;
-use crate::sym::Dim;
+use crate::base::wording::{clip, inert};
+use crate::ir::sym::Dim;
 
 const LONGEST_CODE: usize = 1000;
 

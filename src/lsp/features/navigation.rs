@@ -4,15 +4,15 @@ use gen_lsp_types as lsp;
 use serde_json::{Value, json};
 
 use super::{Answer, Client, links};
-use crate::diag::Span;
-use crate::diag::wording::clip;
+use crate::base::diag::Span;
+use crate::base::wording::clip;
 use crate::infer::Inference;
+use crate::infer::typed::positions::Places;
 use crate::ir::names::{Names, is_identifier};
 use crate::ir::{Graph, Target};
 use crate::lsp::document::Analysis;
 use crate::lsp::names::{Mentions, mentions};
 use crate::lsp::transport::Fault;
-use crate::places::Places;
 
 type At = lsp::TextDocumentPositionParams;
 
@@ -125,8 +125,7 @@ fn outline(analysis: &Analysis<'_>, graph: &Graph, inference: &Inference) -> Val
     let start = Span::new(whole.range().start..whole.range().start);
     // Editors refuse a symbol with no name.
     let name = Some(graph.name()).filter(|name| !name.is_empty()).unwrap_or("graph");
-    let mut class =
-        symbol(name, crate::report::summary::many(graph.len(), "node"), lsp::SymbolKind::Class, whole, start);
+    let mut class = symbol(name, crate::base::wording::many(graph.len(), "node"), lsp::SymbolKind::Class, whole, start);
     class["children"] = nodes.chain(nested).collect();
     class
 }

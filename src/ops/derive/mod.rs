@@ -3,17 +3,17 @@
 //! Each form finds the overload that it is a form of, runs that one's rule on the same arguments,
 //! and then does what the form adds.
 
-mod habits;
+pub(crate) mod conventions;
 mod writes;
 
-use super::given::{Given, Tensor};
+use super::operand::{Given, Tensor};
 use super::read::{List, Raw};
 use super::schema::{Base, Parameter};
 use super::{Call, Operator, Outcome, Stop};
-use crate::diag::Code;
-use crate::diag::wording::count;
-use crate::meta::{TensorType, Value};
-use crate::sym::Dim;
+use crate::base::diag::Code;
+use crate::base::wording::count;
+use crate::ir::meta::{TensorType, Value};
+use crate::ir::sym::Dim;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {

@@ -1,16 +1,16 @@
 //! What it takes to write a result into a tensor that exists.
 
-use super::habits::{self, OutDtype};
-use crate::diag::wording::{count, list};
-use crate::diag::{Code, Diagnostic};
-use crate::meta::promote::can_cast;
-use crate::meta::{DType, Storage, TensorType, Value};
-use crate::ops::given::{Given, Tensor};
+use super::conventions::{self, OutDtype};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::{count, list};
+use crate::ir::meta::promote::can_cast;
+use crate::ir::meta::{DType, Storage, TensorType, Value};
+use crate::ir::sym::Dim;
+use crate::ops::operand::{Given, Tensor};
 use crate::ops::read::List;
 use crate::ops::rules::is_elementwise;
 use crate::ops::schema::Base;
 use crate::ops::{Blame, Call, Operator, Outcome, Stop};
-use crate::sym::Dim;
 
 pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outcome<Value> {
     let (target, result) = (call.at::<Tensor>(0)?, result.as_tensor().ok_or(Stop::Unknown)?);
@@ -28,12 +28,12 @@ pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outc
         .with_help("an in-place call cannot change the shape of its first operand")
         .fail();
     }
-    let keeps_dtype = habits::keeps_dtype_in_place(base, call.option::<DType>("dtype")?.is_some());
+    let keeps_dtype = conventions::keeps_dtype_in_place(base, call.option::<DType>("dtype")?.is_some());
     accepts(target, result, if keeps_dtype { OutDtype::Same } else { OutDtype::Castable })?;
     // A result that is the operand itself, as in dropout outside training, is not written at all.
     if result != target.value
         && let Err(overlap) = unshared(call, target)
-        && !habits::may_overlap_in_place(base)
+        && !conventions::may_overlap_in_place(base)
     {
         return Err(overlap);
     }
@@ -43,7 +43,7 @@ pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outc
 pub(super) fn out(call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
     let outs: Vec<usize> = call.operator.schema.outs().map(|(index, _)| index).collect();
     let result = call.as_call_of(base, None).result().map_err(|stop| match stop {
-        Stop::Rejected(finding) if habits::may_excuse(base, finding.code()) => Stop::Unknown,
+        Stop::Rejected(finding) if conventions::may_excuse(base, finding.code()) => Stop::Unknown,
         stop => stop,
     })?;
     let into = |target: Tensor<'_>, result: &Value| match result {
@@ -82,7 +82,7 @@ pub(super) fn out(call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
 
 /// What `target` is once it holds `result`.
 fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorType) -> Outcome<TensorType> {
-    accepts(target, result, habits::out_dtype(call.operator, base, result))?;
+    accepts(target, result, conventions::out_dtype(call.operator, base, result))?;
     // A factory makes its result wherever `out` is.
     let is_placed = result.rank() > 0 && base.schema.position("device").is_none();
     if let Some((made, held)) =
@@ -91,9 +91,9 @@ fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorTy
         let message = format!("{target} is on {held}, and the result on {made}");
         return target.reject(Code::DeviceMismatch, message, format!("this is on {held}"));
     }
-    let (is_generated, is_pointwise) = (habits::is_generated(call.operator), is_elementwise(base));
-    let fits = target.shape == result.shape || (habits::fills_any_shape(base) && target.numel() == result.numel());
-    if fits && (is_generated || !habits::restrides(base)) {
+    let (is_generated, is_pointwise) = (conventions::is_generated(call.operator), is_elementwise(base));
+    let fits = target.shape == result.shape || (conventions::fills_any_shape(base) && target.numel() == result.numel());
+    if fits && (is_generated || !conventions::restrides(base)) {
         if is_pointwise || is_generated {
             unshared(call, target)?
         } else {
@@ -111,9 +111,9 @@ fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorTy
             Diagnostic::new(Code::ResizedOutput, message).blame(&target, "this has another shape than the result"),
         );
     }
-    let resized = match habits::resizes_to_contiguous(call.operator) {
+    let resized = match conventions::resizes_to_contiguous(call.operator) {
         true => target.new_contiguous(result.shape()).strides,
-        false => result.strides.clone().filter(|_| result.rank() < 2 || !habits::resizes_its_own_way(base)),
+        false => result.strides.clone().filter(|_| result.rank() < 2 || !conventions::resizes_its_own_way(base)),
     };
     // Where it is open whether `out` is laid out anew, only a layout that both cases have is known.
     let is_sure = !may_fit

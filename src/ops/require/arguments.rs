@@ -1,8 +1,8 @@
 //! Arguments that many operators name alike, or that only some overloads have.
 
-use crate::meta::{DType, Dims};
-use crate::ops::given::{Given, Tensor};
+use crate::ir::meta::{DType, Dims};
 use crate::ops::number::Number;
+use crate::ops::operand::{Given, Tensor};
 use crate::ops::read::List;
 use crate::ops::{Call, Outcome};
 

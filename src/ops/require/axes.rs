@@ -2,13 +2,13 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use crate::diag::wording::{count, list};
-use crate::diag::{Code, Diagnostic};
-use crate::meta::Dims;
-use crate::ops::given::{Given, Tensor};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::{count, list};
+use crate::ir::meta::Dims;
+use crate::ir::sym::Dim;
+use crate::ops::operand::{Given, Tensor};
 use crate::ops::read::List;
 use crate::ops::{Blame, Outcome};
-use crate::sym::Dim;
 
 /// Distinct dimensions, counted from the front, in the order in which they were given.
 pub(crate) type Axes = List<usize>;

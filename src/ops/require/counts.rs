@@ -1,10 +1,10 @@
 //! Numbers of elements that must agree, suffice or divide.
 
-use crate::diag::wording::{count, list};
-use crate::diag::{Code, Diagnostic};
-use crate::ops::given::{Given, Tensor};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::{count, list};
+use crate::ir::sym::Dim;
+use crate::ops::operand::{Given, Tensor};
 use crate::ops::{Blame, Outcome};
-use crate::sym::Dim;
 
 /// Requires `amount` to lie between `least` and the size of `input` along `axis`.
 pub(crate) fn within_size(input: Tensor<'_>, axis: usize, amount: Given<'_, Dim>, least: i64) -> Outcome<Dim> {

@@ -1,9 +1,9 @@
 //! The dtypes and devices of operands.
 
-use crate::diag::{Code, Diagnostic};
-use crate::meta::promote::{self, Strength};
-use crate::meta::{Category, DType, Device, TensorType};
-use crate::ops::given::{Given, Tensor};
+use crate::base::diag::{Code, Diagnostic};
+use crate::ir::meta::promote::{self, Strength};
+use crate::ir::meta::{Category, DType, Device, TensorType};
+use crate::ops::operand::{Given, Tensor};
 use crate::ops::{Blame, Outcome};
 
 /// A set of dtypes that an operator takes.

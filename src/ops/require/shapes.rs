@@ -2,13 +2,13 @@
 
 use std::fmt::Display;
 
-use crate::diag::wording::list;
-use crate::diag::{Code, Diagnostic};
-use crate::meta::Dims;
-use crate::meta::elementwise::broadcast_size;
-use crate::ops::given::{Given, Tensor};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::list;
+use crate::ir::meta::Dims;
+use crate::ir::meta::elementwise::broadcast_size;
+use crate::ir::sym::Dim;
+use crate::ops::operand::{Given, Tensor};
 use crate::ops::{Blame, Outcome};
-use crate::sym::Dim;
 
 /// Requires one size of each tensor to be equal. `why` becomes the help line.
 pub(crate) fn same_size((a, axis_a): (Tensor<'_>, usize), (b, axis_b): (Tensor<'_>, usize), why: &str) -> Outcome<Dim> {

@@ -1,12 +1,12 @@
 //! The values of literal arguments.
 
-use crate::diag::Code;
-use crate::diag::wording::{count, either, list};
-use crate::meta::{DType, Dims, MemoryFormat};
+use crate::base::diag::Code;
+use crate::base::wording::{count, either, list};
+use crate::ir::meta::{DType, Dims, MemoryFormat};
+use crate::ir::sym::Dim;
 use crate::ops::Outcome;
-use crate::ops::given::Given;
 use crate::ops::number::Number;
-use crate::sym::Dim;
+use crate::ops::operand::Given;
 
 impl Given<'_, Dim> {
     pub(crate) fn no_less_than(self, least: i64) -> Outcome<Dim> {

@@ -20,7 +20,7 @@ mod results;
 mod tensor;
 
 use super::{Call, Operator, Outcome};
-use crate::meta::Value;
+use crate::ir::meta::Value;
 
 pub(super) type Function = fn(&Call<'_>) -> Outcome<Value>;
 
@@ -64,13 +64,13 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 /// What every rule file uses.
 mod prelude {
     pub(super) use super::results::*;
-    pub(super) use crate::diag::wording::{count, list};
-    pub(super) use crate::diag::{Code, Diagnostic};
-    pub(super) use crate::meta::{DType, Device, Dims, MemoryFormat, TensorType, Value};
-    pub(super) use crate::ops::given::{Given, Tensor};
+    pub(super) use crate::base::diag::{Code, Diagnostic};
+    pub(super) use crate::base::wording::{count, list};
+    pub(super) use crate::ir::meta::{DType, Device, Dims, MemoryFormat, TensorType, Value};
+    pub(super) use crate::ir::sym::Dim;
     pub(super) use crate::ops::number::Number;
+    pub(super) use crate::ops::operand::{Given, Tensor};
     pub(super) use crate::ops::read::List;
     pub(super) use crate::ops::require::*;
     pub(super) use crate::ops::{Blame, Call, Outcome, Stop};
-    pub(super) use crate::sym::Dim;
 }

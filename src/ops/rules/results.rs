@@ -1,9 +1,9 @@
 //! Results that many kernels build alike, and those on which devices part ways.
 
-use crate::meta::{DType, MemoryFormat, Storage, TensorType, Value};
-use crate::ops::given::Tensor;
+use crate::ir::meta::{DType, MemoryFormat, Storage, TensorType, Value};
+use crate::ir::sym::Dim;
+use crate::ops::operand::Tensor;
 use crate::ops::require::Dtypes;
-use crate::sym::Dim;
 
 /// Values, and for each the position that it came from.
 pub(in crate::ops::rules) fn with_positions(values: TensorType) -> Value {

@@ -1,7 +1,7 @@
 //! Sums, products, quotients, powers and bounds.
 
 use super::kernel::{allowed_dtype, elementwise, floating, operands, promoting, step, unconverted};
-use crate::meta::promote::can_cast;
+use crate::ir::meta::promote::can_cast;
 use crate::ops::rules::prelude::*;
 
 rules! {

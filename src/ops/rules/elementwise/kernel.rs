@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::meta::elementwise::result_strides;
+use crate::ir::meta::elementwise::result_strides;
 use crate::ops::rules::prelude::*;
 use crate::ops::schema::Base;
 

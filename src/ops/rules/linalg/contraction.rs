@@ -3,8 +3,8 @@
 use std::iter::repeat_n;
 
 use super::matmul::{inner_sizes, multiplied};
-use crate::meta::promote::can_cast;
-use crate::meta::view::Reshaping;
+use crate::ir::meta::promote::can_cast;
+use crate::ir::meta::view::Reshaping;
 use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
 use crate::ops::rules::tensor::reshaped;

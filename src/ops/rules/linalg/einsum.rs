@@ -4,8 +4,8 @@
 //! of the result is whatever the last of those steps leaves.
 
 use super::matmul::multiplied;
-use crate::limits;
-use crate::meta::dense_strides;
+use crate::base::limits;
+use crate::ir::meta::dense_strides;
 use crate::ops::rules::elementwise::elementwise;
 use crate::ops::rules::prelude::*;
 

@@ -1,6 +1,6 @@
 //! The kernels of Fourier transforms. Their layout tells in which passes they took the dimensions.
 
-use crate::meta::dense_strides;
+use crate::ir::meta::dense_strides;
 use crate::ops::rules::prelude::*;
 
 rules! {

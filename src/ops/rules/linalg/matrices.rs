@@ -1,6 +1,6 @@
 //! Batches of matrices, as the operators of `torch.linalg` take and return them.
 
-use crate::meta::dense_strides;
+use crate::ir::meta::dense_strides;
 use crate::ops::rules::prelude::*;
 
 /// A tensor whose last two dimensions are rows and columns.

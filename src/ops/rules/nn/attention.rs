@@ -2,9 +2,9 @@
 //!
 //! Operands are `[batch, heads, positions, features]`.
 
-use crate::meta::dense_strides;
+use crate::ir::meta::dense_strides;
+use crate::ir::sym::Truth;
 use crate::ops::rules::prelude::*;
-use crate::sym::Truth;
 
 rules! {
     "aten.scaled_dot_product_attention.default" => any_back_end,

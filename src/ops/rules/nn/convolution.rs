@@ -1,8 +1,8 @@
 //! Convolution in one to three dimensions, plain or transposed, and its gradients.
 
 use super::window::Window;
+use crate::ir::sym::Truth;
 use crate::ops::rules::prelude::*;
-use crate::sym::Truth;
 
 rules! {
     "aten.convolution.default" | "aten._convolution.default" | "aten._convolution.deprecated" => convolution,

@@ -1,7 +1,7 @@
 //! Bags of embeddings, and the gradients of embeddings.
 
+use crate::ir::sym::Truth;
 use crate::ops::rules::prelude::*;
-use crate::sym::Truth;
 
 rules! {
     "aten.embedding_dense_backward.default" | "aten.embedding_backward.default" => backward,

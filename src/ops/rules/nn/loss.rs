@@ -1,6 +1,6 @@
 //! Losses that compare an input with a target element by element.
 
-use crate::meta::promote::can_cast;
+use crate::ir::meta::promote::can_cast;
 use crate::ops::rules::elementwise::{elementwise, promoted};
 use crate::ops::rules::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use super::image::{image, in_format_of, resized};
 use super::window::Window;
-use crate::meta::elementwise::result_strides;
+use crate::ir::meta::elementwise::result_strides;
 use crate::ops::rules::prelude::*;
 
 rules! {

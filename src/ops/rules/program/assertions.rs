@@ -1,9 +1,9 @@
 //! Assertions, and other calls that are there for their effect. What one asserts holds on later lines.
 
 use crate::ir::ArgKind;
+use crate::ir::sym::{Condition, Relation};
 use crate::ops::read::Raw;
 use crate::ops::rules::prelude::*;
-use crate::sym::{Condition, Relation};
 
 rules! {
     "aten._assert_scalar.default" => assert_scalar,

@@ -1,6 +1,6 @@
 //! Calls that give a tensor another shape or another storage, in place.
 
-use crate::meta::Storage;
+use crate::ir::meta::Storage;
 use crate::ops::rules::prelude::*;
 
 rules! {

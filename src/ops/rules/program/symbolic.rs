@@ -1,8 +1,8 @@
 //! Operators that turn a tensor's sizes, or its one element, into a symbolic number.
 
-use crate::meta::{Category, Storage};
+use crate::ir::meta::{Category, Storage};
+use crate::ir::sym::{Condition, Relation};
 use crate::ops::rules::prelude::*;
-use crate::sym::{Condition, Relation};
 
 rules! {
     "aten.sym_size.int" | "aten.size.int" => |call| along(call, |input| Some(input.shape())),

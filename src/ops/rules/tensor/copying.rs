@@ -1,7 +1,7 @@
 //! Copies and conversions.
 
 use super::factory::new_like;
-use crate::meta::Storage;
+use crate::ir::meta::Storage;
 use crate::ops::rules::prelude::*;
 
 rules! {

@@ -1,6 +1,6 @@
 //! Tensors that are made from sizes, or after the model of another tensor.
 
-use crate::meta::dense_strides;
+use crate::ir::meta::dense_strides;
 use crate::ops::rules::prelude::*;
 
 rules! {

@@ -2,7 +2,7 @@
 
 use super::factory::holds;
 use super::reshaping::reshaped;
-use crate::meta::elementwise::result_strides;
+use crate::ir::meta::elementwise::result_strides;
 use crate::ops::rules::prelude::*;
 
 rules! {

@@ -3,7 +3,7 @@
 use super::factory::holds;
 use super::permuting::with_rank;
 use super::reshaping::reshaped;
-use crate::limits;
+use crate::base::limits;
 use crate::ops::rules::prelude::*;
 
 rules! {

@@ -1,7 +1,7 @@
 //! Norms of vectors and matrices.
 
 use super::reduction::{reduce, reduce_along, reduced_axes};
-use crate::meta::promote::promote;
+use crate::ir::meta::promote::promote;
 use crate::ops::read::Raw;
 use crate::ops::rules::prelude::*;
 

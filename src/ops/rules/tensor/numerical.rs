@@ -1,6 +1,6 @@
 //! Numerical methods that PyTorch composes from other operators: integrals, gradients, covariances and powers.
 
-use crate::meta::promote::promote;
+use crate::ir::meta::promote::promote;
 use crate::ops::read::Raw;
 use crate::ops::rules::prelude::*;
 

@@ -1,8 +1,8 @@
 //! Views that keep every element, and merge, split or broadcast dimensions.
 
-use crate::limits;
-use crate::meta::Storage;
-use crate::meta::view::Reshaping;
+use crate::base::limits;
+use crate::ir::meta::Storage;
+use crate::ir::meta::view::Reshaping;
 use crate::ops::rules::prelude::*;
 
 rules! {

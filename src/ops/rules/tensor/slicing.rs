@@ -1,7 +1,7 @@
 //! Views of part of a tensor, and the `*_scatter` and `*_backward` operators that fill such a part.
 
 use super::copying::copy_with_strides;
-use crate::meta::Storage;
+use crate::ir::meta::Storage;
 use crate::ops::rules::prelude::*;
 
 rules! {

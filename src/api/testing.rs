@@ -1,0 +1,26 @@
+//! What tests of graphs and of passes need. Each function returns data.
+//!
+//! | To | Start at | Needs the feature `eval` |
+//! |---|---|---|
+//! | take the noise out of a dump | [`normalize`], [`Normalizer`] | |
+//! | hold a graph to a file | [`assert_snapshot`], [`Snapshot`] | |
+//! | count frames and calls | [`count`], [`Expected`] | |
+//! | run tests under several settings | [`Variants`] | |
+//! | shrink a failing graph | [`Reducer`] | |
+//! | make a graph return a loss | [`with_scalar_loss`] | |
+//! | take the loss of values | `scalar_loss` | yes |
+//! | compare results | `same`, `Same` | yes |
+//! | compare graphs | `equiv`, `Equiv` | yes |
+
+pub use crate::features::count::{Count, Expected, Unmet, count};
+#[cfg(feature = "eval")]
+pub use crate::features::equiv::{Equiv, Equivalence, Parting, RunError, Side, Speedup, Subject, equiv};
+#[cfg(feature = "eval")]
+pub use crate::features::loss::scalar_loss;
+pub use crate::features::loss::with_scalar_loss;
+pub use crate::features::normalize::snapshot::{Snapshot, SnapshotError, assert_snapshot};
+pub use crate::features::normalize::{Normalizer, normalize};
+pub use crate::features::reduce::{Reducer, Reduction};
+#[cfg(feature = "eval")]
+pub use crate::features::same::{Comparison, Cosine, Element, Rmse, Rule, Same, Tree, Verdict, Worst, same};
+pub use crate::features::variants::{Case, Ending, Setting, Variants};

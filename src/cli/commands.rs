@@ -1,0 +1,90 @@
+//! The list of commands. Each is a module with its `Arguments` and a function `run`.
+
+use crate::command::flags::Color;
+use crate::command::{EXIT_STATUS, Exit, Sink};
+
+macro_rules! commands {
+    ($($heading:literal { $($(#[$only:meta])* $name:ident => $($module:ident)::+,)+ })+) => {
+        #[derive(Debug, clap::Subcommand)]
+        pub(super) enum Command {
+            $($($(#[$only])* $name(Box<$($module)::+::Arguments>),)+)+
+        }
+
+        impl Command {
+            pub(super) fn run(self, sink: &Sink) -> anyhow::Result<Exit> {
+                match self {
+                    $($($(#[$only])* Command::$name(arguments) => Ok($($module)::+::run(&arguments, sink)?),)+)+
+                }
+            }
+        }
+
+        /// The heading in the help of each command, in their order.
+        pub(super) const HEADINGS: &[&str] = &[$($($(#[$only])* $heading,)+)+];
+    };
+}
+
+commands! {
+    "Check" {
+        Check => crate::features::check::command,
+        Infer => crate::features::infer::command,
+        Ranks => crate::features::ranks::command,
+    }
+    "Explore" {
+        List => crate::features::list::command,
+        Split => crate::features::split::command,
+        Find => crate::features::find::command,
+        Diff => crate::features::diff::command,
+        View => crate::features::view::command,
+        Calls => crate::features::calls::command,
+    }
+    "Estimate" {
+        Cost => crate::features::cost::command,
+        DryRun => crate::features::dry_run::command,
+    }
+    "Run and test" {
+        #[cfg(feature = "eval")]
+        Run => crate::features::run::command,
+        #[cfg(feature = "eval")]
+        Inputs => crate::features::inputs::command,
+        #[cfg(feature = "eval")]
+        Equiv => crate::features::equiv::command,
+        #[cfg(feature = "eval")]
+        Same => crate::features::same::command,
+        Reduce => crate::features::reduce::command,
+        Count => crate::features::count::command,
+        Normalize => crate::features::normalize::command,
+        Spec => crate::features::spec::command,
+    }
+    "Keep a corpus" {
+        Partition => crate::features::partition::command,
+        Extract => crate::features::extract::command,
+        Ingest => crate::features::corpus::ingest::command,
+        Sweep => crate::features::corpus::sweep::command,
+        Stats => crate::features::corpus::stats::command,
+    }
+    "Look up" {
+        Ops => crate::features::ops::command,
+        Explain => crate::features::explain::command,
+    }
+    "Set up" {
+        Lsp => crate::lsp::command,
+        Completions => super::completions,
+        Man => super::man,
+    }
+}
+
+/// Checks PyTorch FX graph dumps and infers their types, without Python or a GPU
+#[derive(Debug, clap::Parser)]
+#[command(name = "fxi", version, after_help = EXIT_STATUS)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub(super) command: Command,
+
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    pub(super) color: Color,
+
+    /// Leave out summaries and progress bars
+    #[arg(short, long, global = true, display_order = 100)]
+    pub(super) quiet: bool,
+}

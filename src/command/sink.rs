@@ -1,0 +1,76 @@
+//! Where a command's result goes: text to standard output at once, and a report into the one JSON object of the run.
+
+use std::cell::RefCell;
+use std::io;
+
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
+
+use super::{Exit, streams};
+use crate::output::json::to_text;
+
+const SCHEMA: u32 = 1;
+
+/// The JSON object has an `ok` that goes with the exit status, so it is written when the run ends.
+pub(crate) struct Sink {
+    wants_json: bool,
+    object: RefCell<Object>,
+}
+
+#[derive(Default)]
+struct Object {
+    fields: Map<String, Json>,
+    has_open_list: bool,
+}
+
+#[derive(Serialize)]
+struct Envelope<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schema: Option<u32>,
+    ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+    #[serde(flatten)]
+    fields: Map<String, Json>,
+}
+
+impl Sink {
+    pub(crate) fn new(wants_json: bool) -> Sink {
+        Sink { wants_json, object: RefCell::default() }
+    }
+
+    pub(crate) fn wants_json(&self) -> bool {
+        self.wants_json
+    }
+
+    /// Gives a result as text.
+    pub(crate) fn text(&self, text: &str) -> io::Result<Exit> {
+        // Some commands still hand over their report as the text of an object.
+        if self.wants_json {
+            return serde_json::from_str::<Map<String, Json>>(text)
+                .map_or(Ok(Exit::Clean), |fields| self.json(&fields));
+        }
+        streams::write(text).map(|()| Exit::Clean)
+    }
+
+    /// Adds the fields of a report to the run's object.
+    pub(crate) fn json(&self, report: &impl Serialize) -> io::Result<Exit> {
+        let Json::Object(fields) = serde_json::to_value(report)? else { unreachable!("a report is a struct") };
+        self.object.borrow_mut().fields.extend(fields);
+        Ok(Exit::Clean)
+    }
+
+    /// Begins a field that is too long to hold. The caller writes its items, and a line break after them.
+    pub(crate) fn open_list(&self, name: &str) -> io::Result<()> {
+        self.object.borrow_mut().has_open_list = true;
+        streams::write(&format!("{{\"schema\":{SCHEMA},{}:[\n", to_text(&name)))
+    }
+
+    /// Writes the object, or what is left of it after a list.
+    pub(crate) fn close(self, exit: Exit, error: Option<&str>) -> io::Result<()> {
+        let Object { fields, has_open_list } = self.object.into_inner();
+        let schema = (!has_open_list).then_some(SCHEMA);
+        let object = to_text(&Envelope { schema, ok: exit == Exit::Clean, error, fields });
+        streams::write(&if has_open_list { object.replacen('{', "],", 1) + "\n" } else { object + "\n" })
+    }
+}

@@ -1,0 +1,156 @@
+//! Calls that run subgraphs. The subgraph's calls become steps of the same timeline.
+
+use rustc_hash::FxHashMap;
+
+use super::frame::{Frame, Held};
+use super::walk::Walk;
+use super::{Part, Role};
+use crate::base::limits;
+use crate::infer::Site;
+use crate::infer::typed::site::{each_tensor, spread};
+use crate::ir::meta::Value;
+use crate::ir::sym::Dim;
+use crate::ir::{Arg, ArgKind};
+
+/// How a higher-order operator runs its subgraph. The numbers are places among its arguments.
+#[derive(Clone, Copy)]
+pub(crate) enum Body {
+    /// Once, on the arguments from `operands` on.
+    Once { body: usize, operands: usize },
+    /// One of the two branches.
+    Branch,
+    /// Once for each slice of the tensors at `sequences`, or else as often as the data says.
+    Loop { body: usize, sequences: Option<usize> },
+}
+
+/// What the choice between branches rests on.
+#[derive(Default)]
+pub(super) struct Branches {
+    /// By the address of a branch: its FLOPs, and the most memory that it takes beyond its inputs.
+    weights: FxHashMap<usize, (Dim, Dim)>,
+    /// The steps of all subgraphs so far, those walked only to be weighed included.
+    steps: usize,
+}
+
+impl Body {
+    pub(crate) fn of(site: Site<'_>) -> Option<Body> {
+        let once = |body, operands| Some(Body::Once { body, operands });
+        match site.higher_order()? {
+            "cond" => Some(Body::Branch),
+            "while_loop" => Some(Body::Loop { body: 1, sequences: None }),
+            "map_impl" | "associative_scan" => Some(Body::Loop { body: 0, sequences: Some(1) }),
+            "scan" => Some(Body::Loop { body: 0, sequences: Some(2) }),
+            "invoke_subgraph" | "autograd_function_apply" => once(0, 2),
+            "hints_wrapper" | "invoke_quant" | "tag_activation_checkpoint" | "wrap" | "wrap_activation_checkpoint" => {
+                once(0, 1)
+            }
+            "wrap_with_set_grad_enabled" => once(1, 2),
+            "wrap_with_autocast" => once(4, 5),
+            _ => None,
+        }
+    }
+}
+
+/// Which branch a `cond` takes, if that does not depend on data.
+pub(crate) fn predicate(cond: Site<'_>, map: impl Fn(Dim) -> Dim) -> Option<bool> {
+    let arg = cond.at(0)?;
+    match (&arg.kind, cond.value_of(arg)) {
+        (&ArgKind::Bool(truth), _) => Some(truth),
+        (_, Value::Condition(condition)) => condition.map(map).truth().known(),
+        _ => (!map(cond.size(arg)).equals(0)).known(),
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// Walks what a call runs. Gives the FLOPs of the call itself, and its results' storages if they are the subgraph's.
+    pub(super) fn nested(
+        &mut self,
+        frame: &Frame<'a, '_>,
+        site: Site<'a>,
+        body: Body,
+    ) -> Option<(Option<Dim>, Option<Held>)> {
+        let part = |index: usize| {
+            let (graph, inference) = site.subgraph(site.at(index)?)?;
+            Some(Part { graph, inference, scopes: frame.part.scopes.subgraph(graph.name())? })
+        };
+        let operands = |first: usize| -> Vec<&Arg> { site.node().args.iter().skip(first).flat_map(spread).collect() };
+        let (mut flops, mut extra) = (Some(Dim::ZERO), None);
+        let returned = match body {
+            Body::Once { body, operands: first } => self.enter(frame, part(body)?, &operands(first))?,
+            Body::Branch => {
+                let (yes, no) = (part(1)?, part(2)?);
+                let taken = match predicate(site, |size| size) {
+                    Some(truth) => truth,
+                    None => {
+                        let (a, b) = (self.weigh(yes), self.weigh(no));
+                        let taken = !if a.0 == b.0 { b.1.greater_than(a.1) } else { b.0.greater_than(a.0) }.is_yes();
+                        let (own, other) = if taken { (a, b) } else { (b, a) };
+                        // The branch with fewer FLOPs may be the one that needs more memory.
+                        flops = Some(own.0.max(other.0) - own.0);
+                        extra = Some(other.1).filter(|_| !own.1.at_least(other.1).is_yes());
+                        taken
+                    }
+                };
+                self.enter(frame, if taken { yes } else { no }, &operands(3))?
+            }
+            Body::Loop { body, sequences } => {
+                let length = |index| Some(*site.value_of(spread(site.at(index)?).first()?).as_tensor()?.shape.first()?);
+                let outer = self.rounds;
+                self.rounds = outer * sequences.map_or(Dim::ONE, |index| length(index).unwrap_or(Dim::UNKNOWN));
+                let entered = part(body).and_then(|part| self.enter(frame, part, &[]));
+                self.rounds = outer;
+                // One round of a `while_loop` is counted, and the loop is listed for the others.
+                return entered.map(|_| (sequences.map(|_| Dim::ZERO), None));
+            }
+        };
+        let step = self.cost.steps.len();
+        for &storage in &returned {
+            self.cost.storages[storage].live.end = self.cost.storages[storage].live.end.max(step + 1);
+        }
+        if let Some(bytes) = extra {
+            let storages = returned.iter().map(|&storage| &self.cost.storages[storage]);
+            let kept: Dim =
+                storages.filter(|storage| storage.maker.key().0 != site.key().0).map(|storage| storage.bytes).sum();
+            let tensor = returned.first().and_then(|&storage| self.cost.storages[storage].tensor);
+            let storage = self.allocate(site, tensor, Role::Temporary, step..step + 1);
+            self.cost.storages[storage].bytes = (bytes - kept).max(0);
+        }
+        let mut count = 0;
+        each_tensor(site.value(), &mut |_| count += 1);
+        // An autograd function returns what it saves after its results.
+        Some((flops, returned.get(..count).filter(|_| site.value().is_known()).map(Held::from_slice)))
+    }
+
+    /// The storages that a subgraph returns. `None` past the limit.
+    fn enter(&mut self, frame: &Frame<'a, '_>, part: Part<'a, '_>, operands: &[&Arg]) -> Option<Held> {
+        self.branches.steps += part.graph.len();
+        if self.branches.steps > limits::NESTED_NODES {
+            return None;
+        }
+        let inputs = part.graph.nodes().filter(|(_, node)| node.target.is_input()).count();
+        let mut operands = operands.iter().filter(|_| operands.len() == inputs);
+        let first_storage = self.cost.storages.len();
+        let returned = self.graph(part, &mut |_| operands.next().map(|&arg| frame.held_by(Some(arg)))).returned();
+        // An input that was not matched with an operand is still the caller's memory.
+        for storage in
+            self.cost.storages[first_storage..].iter_mut().filter(|storage| storage.maker.node().target.is_input())
+        {
+            storage.bytes = Dim::ZERO;
+        }
+        Some(returned)
+    }
+
+    fn weigh(&mut self, branch: Part<'a, '_>) -> (Dim, Dim) {
+        let address = std::ptr::from_ref(branch.graph).addr();
+        if !self.branches.weights.contains_key(&address) {
+            let mut alone = Walk::new(std::mem::take(&mut self.branches));
+            let returned = alone.graph(branch, &mut |_| None).returned();
+            alone.keep(returned, Role::Output);
+            let cost = alone.finish();
+            self.branches = alone.branches;
+            let memory = cost.peak_of(|storage| storage.role != Role::Input).bytes;
+            self.branches.weights.insert(address, (cost.flops(), memory));
+        }
+        self.branches.weights[&address]
+    }
+}

@@ -1,0 +1,141 @@
+//! Whether a call's results are new storages, or views of old ones.
+
+use smallvec::smallvec;
+
+use super::Role;
+use super::frame::{Frame, Held, LONG_TUPLE};
+use super::walk::{Habits, Walk};
+use crate::infer::Site;
+use crate::infer::typed::site::{each_tensor, payload, spread};
+use crate::ir::Target;
+use crate::ir::meta::{TensorType, Value};
+use crate::ir::sym::Dim;
+
+impl<'a> Walk<'a> {
+    /// The storages of an item of a tuple, or `None` if the node is not that.
+    pub(super) fn taken_out(&mut self, frame: &mut Frame<'a, '_>, site: Site<'a>) -> Option<Held> {
+        let [tuple, index] = &site.node().args[..] else { return None };
+        let tuple = tuple.as_node().filter(|_| site.node().target == Target::GetItem)?;
+        let items: &[Value] = match site.inference.value(tuple) {
+            Value::Tuple(items) => items,
+            _ if frame.untyped_calls.contains_key(&tuple) => &[],
+            _ => return None,
+        };
+        let index = index
+            .as_int()
+            .and_then(|index| usize::try_from(if index < 0 { index + items.len() as i64 } else { index }).ok());
+        let Some(index) = index.filter(|&index| items.get(index).is_some_and(Value::is_known)) else {
+            // Only now is it seen what the call made.
+            let (made, mut held) = (*frame.untyped_calls.get(&tuple)?, Held::new());
+            let maker = self.cost.steps[made].site;
+            each_tensor(site.value(), &mut |tensor| {
+                held.push(self.allocate(maker, Some(tensor), Role::Temporary, made..made + 1))
+            });
+            if frame.hides_tensor(site) {
+                held.push(self.allocate(maker, None, Role::Temporary, made..made + 1));
+            }
+            let written: Dim = held.iter().map(|&storage| self.cost.storages[storage].bytes).sum();
+            let step = &mut self.cost.steps[made];
+            step.bytes_moved = step.bytes_moved + written * step.rounds;
+            frame.held[tuple.index()].extend(held.iter().copied());
+            return Some(held);
+        };
+        // Most tuples are flat, and a long one must not be counted through for each of its items.
+        let all = &frame.held[tuple.index()];
+        let count = |items: &[Value]| {
+            let mut count = 0;
+            items.iter().for_each(|item| each_tensor(item, &mut |_| count += 1));
+            count
+        };
+        let is_flat = all.len() == items.len() && items.len() > LONG_TUPLE;
+        let start = if is_flat { index } else { count(&items[..index]) };
+        let held = Held::from_slice(all.get(start..start + count(&items[index..=index]))?);
+        // The item's annotation has the dump's own name for a size that depends on data.
+        if let (&[storage], Some(tensor)) = (&held[..], site.value().as_tensor())
+            && self.cost.storages[storage].maker.key() == (site.key().0, tuple)
+            && self.cost.storages[storage].bytes.as_int().is_none()
+        {
+            let own = self.cost.storages[storage].tensor.map_or(&[][..], TensorType::shape);
+            let renamed = |name: &str| {
+                Some(tensor.shape[own.iter().take(tensor.rank()).position(|size| size.as_symbol() == Some(name))?])
+            };
+            for &sibling in frame.held[tuple.index()].iter().take(LONG_TUPLE) {
+                self.cost.storages[sibling].bytes = self.cost.storages[sibling].bytes.substitute(&renamed);
+            }
+            if let Some(step) = self.cost.steps.get_mut(self.cost.storages[storage].live.start) {
+                self.cost.accesses[step.accesses.clone()]
+                    .iter_mut()
+                    .for_each(|access| access.bytes = access.bytes.substitute(&renamed));
+            }
+            self.refine(storage, tensor);
+        }
+        Some(held)
+    }
+
+    fn refine(&mut self, storage: usize, tensor: &'a TensorType) {
+        (self.cost.storages[storage].bytes, self.cost.storages[storage].tensor) =
+            (self.bytes_behind(tensor), Some(tensor));
+        let Some(step) = self.cost.steps.get_mut(self.cost.storages[storage].live.start) else { return };
+        let accesses = &mut self.cost.accesses[step.accesses.clone()];
+        if let Some(write) = accesses.iter_mut().find(|access| access.storage == storage && access.writes) {
+            write.bytes = payload(tensor);
+            step.bytes_moved = accesses.iter().map(|access| access.bytes).sum::<Dim>() * step.rounds;
+        }
+    }
+
+    /// The storages of a call's results: new ones, unless inference or the schema says whose they are.
+    pub(super) fn results(&mut self, frame: &mut Frame<'a, '_>, site: Site<'a>, habits: Habits) -> Held {
+        let step = self.cost.steps.len();
+        let source = || site.arg("out").or(site.at(0)).filter(|_| habits.aliases);
+        let mut held = Held::new();
+        each_tensor(site.value(), &mut |tensor| {
+            let shared = match tensor.storage() {
+                Some(id) => frame.by_id.get(&id).copied(),
+                None => source().and_then(|source| {
+                    let source = spread(source).get(held.len()).unwrap_or(source);
+                    let may_copy = site.operator.is_some_and(|operator| {
+                        operator.has_tag("maybe_aliasing_or_mutating")
+                            || matches!(site.stem(), "reshape" | "contiguous" | "to")
+                    });
+                    self.cost.estimated |= may_copy;
+                    // Code asks for `contiguous` where it expects a copy, and for `reshape` where it expects none.
+                    let is_converted = site
+                        .value_of(source)
+                        .as_tensor()
+                        .is_some_and(|own| (own.dtype, own.device) != (tensor.dtype, tensor.device));
+                    let copies = may_copy && (is_converted || site.stem() == "contiguous");
+                    frame.held_by(Some(source)).first().copied().filter(|_| !copies)
+                }),
+            };
+            self.cost.estimated |=
+                site.operator.is_none() && site.higher_order().is_none() && tensor.storage().is_none();
+            let storage = shared.unwrap_or_else(|| self.allocate(site, Some(tensor), Role::Temporary, step..step + 1));
+            // Without a device it is not known whether a batch norm saves its statistics, so they are counted.
+            if !tensor.numel().is_known() && tensor.rank() == 1 && site.stem().contains("batch_norm") {
+                let channels = site.tensor_at(0).and_then(|input| input.shape.get(1).copied()).unwrap_or(Dim::UNKNOWN);
+                (self.cost.storages[storage].bytes, self.cost.estimated) = (channels * tensor.dtype.item_size(), true);
+            }
+            frame.by_id.extend(tensor.storage().map(|id| (id, storage)));
+            held.push(storage);
+        });
+        // A constant is often printed without a type, which its copy then shows.
+        if habits.lifts
+            && let (Some(tensor), &[constant]) = (site.value().as_tensor(), &frame.held_by(site.at(0))[..])
+            && self.cost.storages[constant].tensor.is_none()
+        {
+            self.refine(constant, tensor);
+        }
+        match site.value() {
+            Value::Unknown if source().is_some() => frame.held_by(source()),
+            Value::Unknown if frame.hides_tensor(site) => {
+                smallvec![self.allocate(site, None, Role::Temporary, step..step + 1)]
+            }
+            Value::Tuple(items) if items.iter().all(Value::is_known) => held,
+            Value::Unknown | Value::Tuple(_) => {
+                frame.untyped_calls.insert(site.id, step);
+                held
+            }
+            _ => held,
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! What collectives and DTensors mean.
+
+pub(crate) mod collective;
+pub(crate) mod dtensor;

@@ -1,0 +1,309 @@
+//! Makes up inputs.
+
+use std::io;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+use super::bind::{as_claimed, retyped, takers};
+use super::description::{Description, Entry, Fill, real};
+use super::fill::Layout;
+use super::symbols::Symbols;
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::limits;
+use crate::base::wording::count;
+use crate::engines::eval::array::{Sizes, item_size};
+use crate::engines::eval::error::{finding_on, in_units};
+use crate::engines::eval::training::is_tangent;
+use crate::engines::eval::{DEFAULT_SEED, Data, Error, NamedData, Tensor};
+use crate::infer::infer;
+use crate::ir::meta::{DType, Value};
+use crate::ir::{Graph, Node, OrderedMap, Target};
+use crate::load::sidecar::Sidecar;
+
+/// The value of a symbol for which nothing gives one.
+const DEFAULT_SIZE: i64 = 16;
+
+/// Makes inputs. Their values depend only on the seed and on each input's name.
+///
+/// Floats are standard normal, booleans are random, and integers run from 0 to below the largest
+/// size, or below what the graph indexes with them.
+///
+/// ```
+/// use fxi::eval::{Generator, Runner};
+///
+/// let path = "corpus/models/tiny/infer/convnet_dynamic/full_graph_000.py";
+/// let graph = &fxi::parse(&fxi::Source::read(path)?).graphs[0];
+/// let inputs = Generator::new().seed(7).beside(path)?.inputs(graph)?;
+/// assert_eq!(Runner::new().run(graph, &inputs)?.outputs().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Generator {
+    pub(super) seed: u64,
+    pub(super) zeros: bool,
+    memory_limit: u64,
+    symbols: FxHashMap<String, i64>,
+    description: Option<Description>,
+    given: NamedData,
+    pub(super) fills_gaps: bool,
+}
+
+impl Default for Generator {
+    fn default() -> Generator {
+        let (seed, memory_limit, given) = (DEFAULT_SEED, limits::RUN_BYTES, NamedData::new());
+        Generator {
+            seed,
+            zeros: false,
+            memory_limit,
+            symbols: FxHashMap::default(),
+            description: None,
+            given,
+            fills_gaps: true,
+        }
+    }
+}
+
+impl Generator {
+    /// Draws with the seed 1337, from annotations alone.
+    pub fn new() -> Generator {
+        Generator::default()
+    }
+
+    /// The seed.
+    pub fn seed(self, seed: u64) -> Generator {
+        Generator { seed, ..self }
+    }
+
+    /// Fills integer, boolean and complex tensors with zeros, as PyTorch's `rand_strided` does.
+    pub fn zeros(self, zeros: bool) -> Generator {
+        Generator { zeros, ..self }
+    }
+
+    /// Refuses to make inputs that take more bytes than this. It is 8 GiB at first.
+    pub fn memory_limit(self, memory_limit: u64) -> Generator {
+        Generator { memory_limit, ..self }
+    }
+
+    /// Gives a symbol such as `s0` a value. Others get the sidecar's, or else 16.
+    pub fn symbol(mut self, name: impl Into<String>, value: i64) -> Generator {
+        self.symbols.insert(name.into(), value);
+        self
+    }
+
+    /// Follows the sidecar beside this graph file, or the first point of the `shapes.json` beside a `repro.py`, if there is one.
+    pub fn beside(self, graph: impl AsRef<Path>) -> io::Result<Generator> {
+        self.at_point(graph.as_ref(), None)
+    }
+
+    /// Like [`Generator::beside`], for the point with this number or shape hash.
+    pub(crate) fn at_point(self, graph: &Path, point: Option<&str>) -> io::Result<Generator> {
+        Ok(Generator { description: Description::beside(graph, point)?, ..self })
+    }
+
+    /// Uses these values where they have an input's name. Their sizes bind the symbols.
+    pub fn given(self, given: NamedData) -> Generator {
+        Generator { given, ..self }
+    }
+
+    /// Without this, no value is drawn: a tensor that is neither given nor spelled out in the sidecar is left out.
+    pub(crate) fn fill_gaps(self, fills_gaps: bool) -> Generator {
+        Generator { fills_gaps, ..self }
+    }
+
+    /// A view of a new buffer, which has `extra` elements more than the view needs.
+    ///
+    /// ```
+    /// let rows = fxi::eval::Generator::new().rand_strided("x", fxi::DType::F32, &[4, 3], &[0, 1], 0)?;
+    /// assert_eq!(rows.buffer_bytes(), 3 * 4);
+    /// assert_eq!(rows.to_f64()[..3], rows.to_f64()[9..]);
+    /// # Ok::<(), fxi::eval::Error>(())
+    /// ```
+    pub fn rand_strided(
+        &self,
+        name: &str,
+        dtype: DType,
+        shape: &[i64],
+        strides: &[i64],
+        extra: i64,
+    ) -> Result<Tensor, Error> {
+        let refuse =
+            |problem: String| Error::from(Diagnostic::new(Code::CannotRun, format!("cannot make `{name}`: {problem}")));
+        if shape.len() != strides.len() {
+            return Err(refuse(format!(
+                "there are {} but {}",
+                count(shape.len(), "size"),
+                count(strides.len(), "stride")
+            )));
+        }
+        let natural =
+            |numbers: &[i64]| numbers.iter().map(|&number| usize::try_from(number).ok()).collect::<Option<Sizes>>();
+        let (Some(shape), Some(strides), Ok(extra)) = (natural(shape), natural(strides), usize::try_from(extra)) else {
+            return Err(refuse("a size, a stride or `extra` is negative".into()));
+        };
+        if shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size as i64)).is_none() {
+            return Err(refuse("the number of its elements overflows 64 bits".into()));
+        }
+        let layout = Layout { dtype, shape, strides, offset: extra };
+        self.room_for(layout.bytes())?;
+        let buffer = self.buffer(name, &layout, layout.bytes() as usize / item_size(dtype), None);
+        Ok(Tensor(buffer.view(&layout.shape, &layout.strides, 0)))
+    }
+
+    /// A value for every input and tensor attribute of `graph`.
+    ///
+    /// # Errors
+    /// If the type of one is not known, the sidecar is that of another graph, or they would pass the memory limit.
+    pub fn inputs(&self, graph: &Graph) -> Result<NamedData, Error> {
+        self.draw(graph, None)
+    }
+
+    /// The inputs of `forward`, and the `tangents_*` and attributes of `backward`.
+    pub fn step_inputs(&self, forward: &Graph, backward: &Graph) -> Result<NamedData, Error> {
+        self.draw(forward, Some(backward))
+    }
+
+    pub(crate) fn draw(&self, graph: &Graph, backward: Option<&Graph>) -> Result<NamedData, Error> {
+        let mut wanted = self.described(graph)?;
+        let own = wanted.len();
+        for (name, node) in backward.into_iter().flat_map(takers) {
+            if is_tangent(node) || node.target != Target::Input {
+                wanted.entry(name).or_insert((node, Entry { value: node.claim().clone(), ..Entry::default() }));
+            }
+        }
+        self.settle_sizes(&mut wanted);
+        self.choose_indices(graph, &mut wanted);
+        let (mut groups, mut total) = (FxHashMap::<usize, u128>::default(), 0);
+        for (_, entry) in wanted.values() {
+            let layout = entry.value.as_tensor().and_then(Layout::of);
+            layout.iter().try_for_each(|layout| self.room_for(layout.dense_bytes()))?;
+            let bytes = layout.map_or(0, |layout| layout.bytes());
+            let stated = entry.group.and_then(|group| self.description.as_ref()?.group_bytes.get(group).copied());
+            match entry.group.map(|group| groups.entry(group).or_insert(stated.unwrap_or(0).into())) {
+                Some(largest) => *largest = bytes.max(*largest),
+                None => total += bytes,
+            }
+        }
+        self.room_for(total + groups.values().sum::<u128>())?;
+
+        let overrule_annotations = self.description.as_ref().is_some_and(|description| description.is_point);
+        let (mut inputs, mut buffers) = (NamedData::new(), FxHashMap::default());
+        inputs.overrule_annotations = overrule_annotations;
+        for (position, (name, (node, entry))) in wanted.iter().enumerate() {
+            let given = self.given.get(name);
+            let data = match (&entry.value, given) {
+                (Value::Tensor(ty), _) if let Some(layout) = Layout::of(ty) => {
+                    let mut buffer = |fill| match entry.group {
+                        Some(group) => {
+                            let length = (groups[&group] as usize).div_ceil(item_size(layout.dtype));
+                            buffers.entry(group).or_insert_with(|| self.buffer(name, &layout, length, fill)).clone()
+                        }
+                        None => self.buffer(name, &layout, layout.bytes() as usize / item_size(layout.dtype), fill),
+                    };
+                    self.tensor(&layout, entry, given, &mut buffer)
+                }
+                (claim, Some(given)) => Some(as_claimed(given, claim).to_data(&mut Default::default())),
+                (_, None) if !node.args.is_empty() => None,
+                (value, None) => Some(number(value, entry.literal.as_ref()).ok_or_else(|| {
+                    let error = Error::from(untyped(name, node));
+                    if position < own { error } else { error.in_backward() }
+                })?),
+            };
+            data.into_iter().for_each(|data| inputs.insert(name, data));
+        }
+        Ok(inputs)
+    }
+
+    /// Each value that the graph takes, with the sidecar's entry for it or else its annotation.
+    fn described<'a>(&self, graph: &'a Graph) -> Result<OrderedMap<String, (&'a Node, Entry)>, Error> {
+        let takers = takers(graph);
+        let parameters = takers.iter().filter(|(_, node)| node.target == Target::Input).count();
+        if let Some(listed) =
+            self.description.as_ref().map(|given| given.inputs.len()).filter(|&listed| listed != parameters)
+        {
+            let message = format!("the graph takes {}, but its sidecar lists {listed}", count(parameters, "input"));
+            return Err(Diagnostic::new(Code::SidecarMismatch, message).into());
+        }
+        let described = takers.into_iter().enumerate().map(|(position, (name, node))| {
+            let entry =
+                self.description.as_ref().and_then(|given| given.inputs.get(position).or(given.attributes.get(&name)));
+            let entry = entry.cloned().unwrap_or_else(|| Entry { value: node.claim().clone(), ..Entry::default() });
+            (name, (node, entry))
+        });
+        Ok(described.collect())
+    }
+
+    /// Replaces each symbol by a number. A symbolic annotation outranks the sidecar's example of it.
+    fn settle_sizes(&self, wanted: &mut OrderedMap<String, (&Node, Entry)>) {
+        let mut symbols = Symbols::default();
+        self.symbols.iter().for_each(|(name, value)| symbols.suggest(name, *value));
+        let given = wanted
+            .iter()
+            .filter_map(|(name, (node, _))| Some((node.claim(), as_claimed(self.given.get(name)?, node.claim()).ty())));
+        symbols.learn(&Vec::from_iter(given));
+        let hints = self.description.iter().flat_map(|description| &description.hints);
+        hints.for_each(|(name, value)| symbols.suggest(name, *value));
+        symbols
+            .learn(&Vec::from_iter(wanted.values().map(|(node, entry)| (node.claim(), symbols.applied(&entry.value)))));
+        let is_point = self.description.as_ref().is_some_and(|description| description.is_point);
+        for (node, entry) in wanted.values_mut() {
+            if !is_point && node.claim().dims().iter().any(|size| !size.symbols().is_empty()) {
+                entry.value = node.claim().clone();
+            }
+            entry.value.map_dims(&|size| symbols.apply(size).substitute(&|_| Some(DEFAULT_SIZE.into())));
+        }
+    }
+
+    /// Integers that the graph indexes with stay in range.
+    fn choose_indices(&self, graph: &Graph, wanted: &mut OrderedMap<String, (&Node, Entry)>) {
+        let is_open =
+            |entry: &Entry| entry.fill.is_none() && entry.value.as_tensor().is_some_and(|ty| ty.dtype.is_integral());
+        if !wanted.values().any(|(_, entry)| is_open(entry)) {
+            return;
+        }
+        let typed = retyped(graph, &|name| Some(wanted.get(name)?.1.value.clone()));
+        let generators = Sidecar::index_generators(&typed, &infer(&typed));
+        let by_node: FxHashMap<&str, &Json> = generators.iter().map(|(&id, fill)| (graph[id].name(), fill)).collect();
+        for (node, entry) in wanted.values_mut().filter(|(_, entry)| is_open(entry)) {
+            entry.fill = by_node.get(node.name()).and_then(|generator| Fill::parse(generator));
+        }
+    }
+
+    fn room_for(&self, bytes: u128) -> Result<(), Error> {
+        if bytes <= self.memory_limit.min(isize::MAX as u64).into() {
+            return Ok(());
+        }
+        let message = format!(
+            "the inputs would take {}, and the memory limit is {}",
+            in_units(bytes),
+            in_units(self.memory_limit.into())
+        );
+        Err(Diagnostic::new(Code::CannotRun, message)
+            .with_help("raise the limit with `--memory-limit`, or use smaller sizes")
+            .into())
+    }
+}
+
+fn number(value: &Value, literal: Option<&Json>) -> Option<Data> {
+    match (value, literal) {
+        (_, Some(&Json::Bool(value))) => Some(Data::Bool(value)),
+        (_, Some(other)) => real(other).map(Data::Float),
+        (Value::None, _) => Some(Data::None),
+        (Value::Int(size), _) => size.as_int().map(Data::Int),
+        (Value::Float(text), _) => Some(Data::Float(text.parse().unwrap_or(0.5))),
+        (Value::Condition(condition), _) => Some(Data::Bool(!condition.truth().is_no())),
+        (Value::Tuple(items), _) => items.iter().map(|item| number(item, None)).collect::<Option<_>>().map(Data::List),
+        _ => None,
+    }
+}
+
+fn untyped(name: &str, node: &Node) -> Diagnostic {
+    finding_on(
+        node,
+        Code::CannotRun,
+        format!("no value can be made for `{name}`, whose type is not known"),
+        "this needs a type",
+    )
+    .with_help("annotate it, describe it in a sidecar, or give its value with `--inputs`")
+}

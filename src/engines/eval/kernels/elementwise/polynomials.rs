@@ -1,0 +1,41 @@
+//! Orthogonal polynomials, by their three-term recurrences.
+
+use crate::base::limits;
+use crate::engines::eval::kernels::prelude::*;
+
+kernels! {
+    "special_chebyshev_polynomial_t" | "special_shifted_chebyshev_polynomial_t" => |call| of(call, |x, n| chebyshev(x, n, x)),
+    "special_chebyshev_polynomial_u" | "special_shifted_chebyshev_polynomial_u" =>
+        |call| of(call, |x, n| chebyshev(x, n, 2.0 * x)),
+    "special_chebyshev_polynomial_v" | "special_shifted_chebyshev_polynomial_v" =>
+        |call| of(call, |x, n| chebyshev(x, n, 2.0 * x - 1.0)),
+    "special_chebyshev_polynomial_w" | "special_shifted_chebyshev_polynomial_w" =>
+        |call| of(call, |x, n| chebyshev(x, n, 2.0 * x + 1.0)),
+    "special_hermite_polynomial_h" => |call| of(call, |x, n| recur(n, 2.0 * x, |k, last, before| 2.0 * (x * last - k * before))),
+    "special_hermite_polynomial_he" => |call| of(call, |x, n| recur(n, x, |k, last, before| x * last - k * before)),
+    "special_laguerre_polynomial_l" => |call| of(call, |x, n| {
+        recur(n, 1.0 - x, |k, last, before| ((2.0 * k + 1.0 - x) * last - k * before) / (k + 1.0))
+    }),
+    "special_legendre_polynomial_p" =>
+        |call| of(call, |x, n| recur(n, x, |k, last, before| ((2.0 * k + 1.0) * x * last - k * before) / (k + 1.0))),
+}
+
+fn of(call: &Call<'_>, polynomial: fn(f64, f64) -> f64) -> Array {
+    let x = call.operand(0);
+    if call.is("shifted") { x * 2.0 - 1.0 } else { x }.zip(call.operand(1), polynomial)
+}
+
+fn chebyshev(x: f64, degree: f64, first: f64) -> f64 {
+    recur(degree, first, |_, last, before| 2.0 * x * last - before)
+}
+
+fn recur(degree: f64, first: f64, next: impl Fn(f64, f64, f64) -> f64) -> f64 {
+    match degree.trunc() {
+        0.0 => 1.0,
+        1.0..=limits::POLYNOMIAL_DEGREE => {
+            (1..degree as u32).fold((first, 1.0), |(last, before), k| (next(k.into(), last, before), last)).0
+        }
+        limits::POLYNOMIAL_DEGREE..f64::INFINITY => f64::NAN,
+        _ => 0.0,
+    }
+}

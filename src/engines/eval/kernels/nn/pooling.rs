@@ -1,0 +1,145 @@
+//! Pooling with fixed and adaptive windows.
+
+use rayon::prelude::*;
+
+use super::resample::{Taps, resampled, resampled_back};
+use super::window::{Window, named_axes};
+use crate::engines::eval::array::vectorised;
+use crate::engines::eval::kernels::prelude::*;
+use crate::engines::eval::kernels::tensor::checked;
+
+kernels! {
+    "avg_pool1d" | "avg_pool2d" | "avg_pool3d" | "adaptive_avg_pool1d" | "adaptive_avg_pool2d" | "adaptive_avg_pool3d"
+        | "_adaptive_avg_pool2d" | "_adaptive_avg_pool3d" => |call| {
+        let x = call.operand(0);
+        let (maps, divisor) = averages(call, &x.shape, &call.shape());
+        resampled(x, &maps) / divisor
+    },
+    "avg_pool2d_backward" | "avg_pool3d_backward" | "_adaptive_avg_pool2d_backward" | "_adaptive_avg_pool3d_backward" => |call| {
+        let gradient = call.operand(0);
+        let (maps, divisor) = averages(call, &call.shape(), &gradient.shape);
+        resampled_back(gradient / divisor, &maps, &call.shape())
+    },
+    "max_pool1d" | "max_pool2d" | "max_pool3d" => |call| max_pool(call)[0].clone(),
+    "max_pool1d_with_indices" | "max_pool2d_with_indices" | "max_pool3d_with_indices" | "adaptive_max_pool1d"
+        | "adaptive_max_pool2d" | "adaptive_max_pool3d" | "prims._low_memory_max_pool_with_offsets" => max_pool,
+    "prims._low_memory_max_pool_offsets_to_indices" => offsets_to_indices,
+    "max_pool2d_with_indices_backward" | "max_pool3d_with_indices_backward" | "adaptive_max_pool2d_backward"
+        | "adaptive_max_pool3d_backward" | "fractional_max_pool2d_backward" | "fractional_max_pool3d_backward" =>
+        |call| unpool(call, Some(Fold::Sum)),
+    "max_unpool2d" | "max_unpool3d" => |call| unpool(call, None),
+}
+
+/// For each place along one axis, the taps of its window that are not padding: their numbers and positions.
+type Windows = Vec<Vec<(usize, usize)>>;
+
+fn pooled_axes(call: &Call<'_>) -> usize {
+    if call.is("prims") { call.ints("kernel_size").len() } else { named_axes(call) }
+}
+
+fn windows(call: &Call<'_>, input: &[usize], output: &[usize]) -> Vec<Windows> {
+    let axes = pooled_axes(call);
+    let (window, first) = (Window::new(call, axes), input.len() - axes);
+    let taps = |axis: usize, place: usize| -> Vec<(usize, usize)> {
+        let (size, places) = (input[first + axis], output[first + axis]);
+        if call.is("adaptive") {
+            (place * size / places..((place + 1) * size).div_ceil(places)).enumerate().collect()
+        } else {
+            (0..window.size[axis]).filter_map(|tap| Some((tap, window.position(axis, place, tap, size)?))).collect()
+        }
+    };
+    (0..axes).map(|axis| (0..output[first + axis]).map(|place| taps(axis, place)).collect()).collect()
+}
+
+/// The sums along each axis, and what to divide them by.
+fn averages(call: &Call<'_>, input: &[usize], output: &[usize]) -> (Vec<Taps>, Array) {
+    let windows = windows(call, input, output);
+    let (axes, dtype) = (windows.len(), call.dtype().wide());
+    let window = Window::new(call, axes);
+    let counts = windows.iter().enumerate().map(|(axis, places)| {
+        let padded = input[input.len() - axes + axis] + 2 * window.padding[axis];
+        let count = |(place, taps): (usize, &Vec<_>)| match call.flag("count_include_pad") {
+            true => window.size[axis].min(padded.saturating_sub(place * window.stride[axis])) as i64,
+            false => taps.len() as i64,
+        };
+        Array::vector(places.iter().enumerate().map(count)).along(axis, axes)
+    });
+    let divisor = call
+        .maybe("divisor_override")
+        .unwrap_or_else(|| counts.fold(Array::integer(1), |all, count| all * count).maximum(1.0));
+    let sums =
+        |places: &Windows| Taps(places.iter().map(|taps| taps.iter().map(|tap| (tap.1, 1.0)).collect()).collect());
+    (windows.iter().map(sums).collect(), divisor.to(dtype))
+}
+
+/// The values, and where each is: in its plane, or for the `prims` form in its window.
+fn max_pool(call: &Call<'_>) -> [Array; 2] {
+    let (x, shape) = (call.tensor(0), call.shape());
+    let windows = windows(call, &x.shape, &shape);
+    let (first, kernel) = (x.rank() - windows.len(), call.per_axis("kernel_size", windows.len(), 1));
+    let mut places: Windows = vec![vec![(0, 0)]];
+    for (axis, along) in windows.iter().enumerate() {
+        let extend = |outer: &Vec<(usize, usize)>, inner: &Vec<(usize, usize)>| {
+            let pairs = outer.iter().flat_map(|a| inner.iter().map(move |b| (a, b)));
+            Vec::from_iter(pairs.map(|(a, b)| (a.0 * kernel[axis] + b.0, a.1 * x.shape[first + axis] + b.1)))
+        };
+        places = places.iter().flat_map(|outer| along.iter().map(move |inner| extend(outer, inner))).collect();
+    }
+    if !call.is("prims") {
+        places.iter_mut().flatten().for_each(|tap| tap.0 = tap.1);
+    }
+    // With the channels last, each tap is compared for all of them at once.
+    let planes = x.around(first.max(1) - 1..first).transposed();
+    let [batch, size, channels] = [0, 1, 2].map(|axis| planes.shape[axis]);
+    let count = batch * places.len() * channels;
+    let mut labels = vec![0i64; count];
+    let values = by_lane!(x.dtype, T => {
+        let (values, mut best) = (planes.values::<T>(), vec![Fold::Max.identity::<T>(); count]);
+        let rows = best.par_chunks_mut(channels.max(1)).zip(labels.par_chunks_mut(channels.max(1))).enumerate();
+        rows.with_min_len(4096 / channels.max(1)).for_each(|(row, (best, labels))| {
+            largest(&values[row / places.len() * size * channels..], &places[row % places.len()], best, labels);
+        });
+        Array::vector(best)
+    });
+    [values, Array::vector(labels)].map(|flat| flat.reshape(&[batch, places.len(), channels]).transposed())
+}
+
+fn largest<T: Native>(plane: &[T], taps: &[(usize, usize)], best: &mut [T], labels: &mut [i64]) {
+    let channels = best.len();
+    labels.fill(taps.first().map_or(0, |tap| tap.0 as i64));
+    vectorised!(for &(label, position) in taps {
+        let (values, best, labels) =
+            (&plane[position * channels..][..channels], &mut best[..channels], &mut labels[..channels]);
+        for channel in 0..channels {
+            let wins = (values[channel] > best[channel]) | values[channel].is_nan();
+            best[channel] = if wins { values[channel] } else { best[channel] };
+            labels[channel] = if wins { label as i64 } else { labels[channel] };
+        }
+    })
+}
+
+fn offsets_to_indices(call: &Call<'_>) -> Array {
+    let (offsets, sizes) = (call.tensor(0).to(DType::I64), call.sizes("input_size"));
+    let (window, first) = (Window::new(call, sizes.len()), offsets.rank() - sizes.len());
+    let (mut rest, mut index, mut stride) = (offsets.clone(), Array::integer(0), 1.0);
+    for axis in (0..window.axes()).rev() {
+        let outer = rest.to(DType::F32) / window.size[axis] as f64;
+        let outer = outer.floor().to(DType::I64);
+        let tap = std::mem::replace(&mut rest, outer.clone()) - outer * window.size[axis] as f64;
+        let start = Array::iota(offsets.shape[first + axis]).along(axis, window.axes()) * window.stride[axis] as f64
+            - window.padding[axis] as f64;
+        index = index + (tap * window.dilation[axis] as f64 + start) * stride;
+        stride *= sizes[axis] as f64;
+    }
+    index
+}
+
+/// Puts each value at its index within its plane.
+fn unpool(call: &Call<'_>, combine: Option<Fold>) -> Fallible<Array> {
+    let (values, shape) = (call.operand(0), call.shape());
+    let first = shape.len() - named_axes(call);
+    let planes = |x: Array| x.around(first..shape.len()).select(2, 0);
+    let zeros = planes(Array::blank(values.dtype, &shape, &crate::engines::eval::array::row_major(&shape), 0));
+    let indices = planes(checked(&call.tensor("indices"), zeros.shape[1], false)?);
+    Ok(zeros.scattered(&zeros.addresses_along(1, &indices, &indices.shape), &planes(values), combine))
+}

@@ -1,0 +1,11 @@
+//! Machinery that several features use. Nothing here knows of the terminal.
+
+pub(crate) mod binding;
+pub(crate) mod cost;
+pub(crate) mod distributed;
+#[cfg(feature = "eval")]
+pub(crate) mod eval;
+pub(crate) mod partition;
+pub(crate) mod repro;
+pub(crate) mod scope;
+pub(crate) mod select;

@@ -1,0 +1,113 @@
+//! A graph put together again from the canonical forms of its regions, so that running it tests them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::excerpt::{Border, Typed};
+use super::{Region, partition};
+use crate::infer::Inference;
+use crate::ir::meta::{StorageId, Value};
+use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
+use crate::ops::Operator;
+
+/// `graph` with each region replaced by a call of its canonical form. Fails with a node of a region
+/// that must come both before and after something else.
+pub(crate) fn stitched(graph: &Graph, inference: &Inference) -> Result<Graph, NodeId> {
+    let (typed, partitioning) = (Typed::new(graph, inference), partition(graph, inference));
+    // A region is one unit, named by its first node, and so is each other node.
+    let regions: FxHashMap<NodeId, &Region> =
+        partitioning.regions().iter().map(|region| (region.nodes[0], region)).collect();
+    let firsts: FxHashMap<NodeId, NodeId> =
+        regions.iter().flat_map(|(&first, region)| region.nodes.iter().map(move |&id| (id, first))).collect();
+    let mut whole = Graph::with_capacity(graph.name(), graph.len());
+    whole.subgraphs = graph.subgraphs.clone();
+    let mut copies = FxHashMap::default();
+    for unit in schedule(graph, inference, &|id| firsts.get(&id).copied().unwrap_or(id))? {
+        match regions.get(&unit) {
+            Some(region) => call(&mut whole, &typed, region, &mut copies),
+            None => {
+                let mut node = graph[unit].clone();
+                node.map_operands(|operand| copies[&operand]);
+                copies.insert(unit, whole.insert(node, None));
+            }
+        }
+    }
+    Ok(whole)
+}
+
+fn call(whole: &mut Graph, typed: &Typed<'_>, region: &Region, copies: &mut FxHashMap<NodeId, NodeId>) {
+    let (Border { inputs, outputs }, mut body) = (typed.border(&region.nodes), region.canonical_form());
+    body.name = format!("region of {}", typed.graph[region.nodes[0]].name()).into();
+    let lifted = |shape: &Value| Arg::from(Vec::from_iter(shape.dims().iter().filter_map(|size| size.as_int())));
+    let operands =
+        inputs.iter().map(|id| copies[id].into()).chain(region.canonical.inputs().skip(inputs.len()).map(lifted));
+    let operands = ArgKind::Tuple(operands.collect()).into();
+
+    let attribute = whole.insert(Node::new(body.name.clone(), Target::Attribute(body.name.clone()), []), None);
+    let target = Target::Function("torch.ops.higher_order.hints_wrapper".into());
+    let results = whole.insert(Node::new(body.name.clone(), target, [attribute.into(), operands]), None);
+    whole.subgraphs.insert(body.name.clone(), body);
+    for (index, &id) in (0i64..).zip(&outputs) {
+        let item = || Node::new(typed.graph[id].name(), Target::GetItem, [results.into(), index.into()]);
+        copies.insert(id, if outputs.len() == 1 { results } else { whole.insert(item(), None) });
+    }
+}
+
+/// The units, each after all that it must follow, and otherwise in the order of the graph.
+fn schedule(graph: &Graph, inference: &Inference, unit: &dyn Fn(NodeId) -> NodeId) -> Result<Vec<NodeId>, NodeId> {
+    let (mut waits, mut followers) = (vec![0; graph.id_bound()], vec![Vec::new(); graph.id_bound()]);
+    for (before, after) in
+        orderings(graph, inference).into_iter().map(|(a, b)| (unit(a), unit(b))).filter(|(a, b)| a != b)
+    {
+        waits[after.index()] += 1;
+        followers[before.index()].push(after);
+    }
+    let units = || graph.nodes().map(|(id, _)| id).filter(|&id| unit(id) == id);
+    let places: FxHashMap<NodeId, usize> = units().zip(0..).collect();
+    let entry = |id: NodeId| Reverse((places[&id], id));
+    let (mut ready, mut order) =
+        (BinaryHeap::from_iter(units().filter(|id| waits[id.index()] == 0).map(entry)), Vec::new());
+    while let Some(Reverse((_, id))) = ready.pop() {
+        order.push(id);
+        for &follower in &followers[id.index()] {
+            waits[follower.index()] -= 1;
+            ready.extend((waits[follower.index()] == 0).then(|| entry(follower)));
+        }
+    }
+    units().find(|id| waits[id.index()] > 0).map_or(Ok(order), Err)
+}
+
+/// Pairs of nodes that keep their order: an operand and its user, a write and each other use of
+/// that memory, and two draws from the generator.
+fn orderings(graph: &Graph, inference: &Inference) -> Vec<(NodeId, NodeId)> {
+    let (mut pairs, mut last_draw) = (Vec::new(), None);
+    // By storage: its last writer, and those that have read it since.
+    let mut uses = FxHashMap::<StorageId, (Option<NodeId>, Vec<NodeId>)>::default();
+    let storage = |id: NodeId| inference.value(id).as_tensor()?.storage();
+    for (id, node) in graph.nodes() {
+        pairs.extend(node.operands().into_iter().map(|operand| (operand, id)));
+        let operator = node.target.overload().and_then(Operator::find);
+        if operator.is_some_and(|operator| {
+            operator.has_tag("nondeterministic_seeded") && operator.schema.position("seed").is_none()
+        }) {
+            pairs.extend(last_draw.replace(id).map(|earlier| (earlier, id)));
+        }
+        let writes =
+            operator.is_some_and(|operator| operator.schema.parameters.iter().any(|parameter| parameter.ty.written));
+        // A view reads nothing.
+        let read = node.operands().into_iter().filter_map(storage).filter(|&read| writes || Some(read) != storage(id));
+        for read in read {
+            let (writer, readers) = uses.entry(read).or_default();
+            pairs.extend(writer.map(|writer| (writer, id)));
+            if writes && storage(id).is_none_or(|written| written == read) {
+                pairs.extend(readers.drain(..).map(|reader| (reader, id)));
+                *writer = Some(id);
+            } else {
+                readers.push(id);
+            }
+        }
+    }
+    pairs
+}

@@ -1,0 +1,3 @@
+//! Reports what is wrong with graphs.
+
+pub(crate) mod command;

@@ -1,0 +1,187 @@
+//! Counts what a corpus holds, and prices its models from a timing file.
+
+pub(crate) mod command;
+pub(crate) mod report;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::layout::{PatternFolders, hash_in_name, name_of};
+use super::model::Model;
+use super::pattern::{SHAPES, Shapes};
+use super::{Corpus, ModelKey};
+use crate::engines::partition::accounting_name;
+use crate::ir::OrderedMap;
+use crate::load::sidecar::document::{self, Malformed};
+
+/// What one model holds.
+#[derive(Default, Serialize)]
+pub(crate) struct Usage {
+    pub(crate) model: String,
+    pub(crate) graphs: usize,
+    /// Calls by target.
+    pub(crate) operators: BTreeMap<String, usize>,
+    /// The tensors that calls return, by dtype.
+    pub(crate) dtypes: BTreeMap<String, usize>,
+    /// Regions by the name of their pattern's folder.
+    pub(crate) patterns: BTreeMap<String, usize>,
+    pub(crate) unhashed_regions: usize,
+    pub(crate) estimates: Option<Estimates>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Estimates {
+    pub(crate) oracle: Estimate,
+    pub(crate) compile: Estimate,
+}
+
+/// A sum over a model's regions, and how each of them was priced.
+#[derive(Default, Serialize)]
+pub(crate) struct Estimate {
+    pub(crate) us: f64,
+    /// At the region's own shape.
+    pub(crate) exact: usize,
+    /// At its pattern's figure.
+    pub(crate) fallback: usize,
+    pub(crate) unpriced: usize,
+}
+
+impl Estimate {
+    fn add(&mut self, count: usize, exact: Option<f64>, fallback: Option<f64>) {
+        self.us += exact.or(fallback).unwrap_or(0.0) * count as f64;
+        *match (exact, fallback) {
+            (Some(_), _) => &mut self.exact,
+            (None, Some(_)) => &mut self.fallback,
+            (None, None) => &mut self.unpriced,
+        } += count;
+    }
+}
+
+/// A figure that is missing, or is no finite number, prices nothing.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Timing {
+    oracle_us: Json,
+    compile_us: Json,
+    points_by_shape: Option<OrderedMap<String, Timing>>,
+}
+
+/// A timing file, by pattern hash.
+pub(crate) struct Timings(BTreeMap<String, Timing>);
+
+impl Timings {
+    pub(crate) fn read(path: &Path) -> Result<Timings, Malformed> {
+        let entries =
+            document::require::<OrderedMap<String, Json>>(path)?.into_iter().filter(|(name, _)| !name.starts_with('_'));
+        let timing = |(name, entry): (String, Json)| match serde_json::from_value(entry) {
+            Ok(timing) => Ok((hash_in_name(&name).to_owned(), timing)),
+            Err(_) => Err(Malformed::new(
+                path,
+                name,
+                "it must be an object with `oracle_us`, `compile_us` or `points_by_shape`",
+            )),
+        };
+        entries.map(timing).collect::<Result<_, _>>().map(Timings)
+    }
+
+    fn price(&self, estimates: &mut Estimates, pattern: &str, shape: &str, count: usize) {
+        let timing = self.0.get(pattern);
+        let point = timing.and_then(|timing| timing.points_by_shape.as_ref()?.get(shape));
+        let [exact, fallback] =
+            [point, timing].map(|timing| timing.map_or([None; 2], |t| [t.oracle_us.as_f64(), t.compile_us.as_f64()]));
+        estimates.oracle.add(count, exact[0], fallback[0]);
+        estimates.compile.add(count, exact[1], fallback[1]);
+    }
+}
+
+pub(crate) struct Counter<'a> {
+    corpus: &'a Corpus,
+    folders: PatternFolders,
+    timings: Option<Timings>,
+}
+
+impl<'a> Counter<'a> {
+    pub(crate) fn new(corpus: &'a Corpus, timings: Option<Timings>) -> io::Result<Self> {
+        Ok(Counter { corpus, folders: corpus.pattern_folders()?, timings })
+    }
+
+    /// Counts from the model's graphs or, if it has none, from the points of its manifest's patterns.
+    pub(crate) fn usage(&self, key: &ModelKey) -> io::Result<Usage> {
+        let model = Model::read(self.corpus, key)?;
+        let estimates = self.timings.as_ref().map(|_| Estimates::default());
+        let mut usage = Usage { model: key.to_string(), graphs: model.files.len(), estimates, ..Usage::default() };
+        for file in &model.files {
+            let (graph, inference) =
+                file.graph().ok_or_else(|| io::Error::other(format!("{} holds no graph", file.path.display())))?;
+            for (id, node) in graph.nodes().filter(|(_, node)| node.target.is_call()) {
+                *usage.operators.entry(accounting_name(&node.target)).or_default() += 1;
+                if let Some(tensor) = inference.value(id).as_tensor() {
+                    *usage.dtypes.entry(tensor.dtype.to_string()).or_default() += 1;
+                }
+            }
+        }
+        for region in model.regions() {
+            let (pattern, shape) = (region.pattern_hash(), region.shape_hash());
+            self.count(
+                &mut usage,
+                pattern.map(|hash| (hash, format!("{}_{hash}", region.label()))),
+                shape.unwrap_or_default(),
+                1,
+            );
+        }
+        let manifest = if model.files.is_empty() { Model::manifest(self.corpus, key)? } else { None };
+        for hash in manifest.iter().flat_map(|manifest| &manifest.patterns) {
+            let shapes =
+                self.folders.get(hash).map_or(Ok(None), |folder| document::read::<Shapes>(&folder.join(SHAPES)))?;
+            for point in shapes.into_iter().flat_map(|shapes| shapes.points) {
+                if let Some(used) = point.models.get(key.as_str()) {
+                    self.count(
+                        &mut usage,
+                        Some((hash, hash.clone())),
+                        &point.shape_hash,
+                        used.occurrences.unwrap_or(1) as usize,
+                    );
+                }
+            }
+        }
+        Ok(usage)
+    }
+
+    /// `pattern` is a hash, with the name to use if the corpus has no folder for it.
+    fn count(&self, usage: &mut Usage, pattern: Option<(&str, String)>, shape: &str, count: usize) {
+        if let (Some(timings), Some(estimates)) = (&self.timings, &mut usage.estimates) {
+            timings.price(estimates, pattern.as_ref().map_or("", |pattern| pattern.0), shape, count);
+        }
+        match pattern {
+            Some((hash, name)) => {
+                *usage.patterns.entry(self.folders.get(hash).map_or(name, |folder| name_of(folder))).or_default() +=
+                    count
+            }
+            None => usage.unhashed_regions += count,
+        }
+    }
+}
+
+/// One operator, dtype or pattern over several models.
+#[derive(Serialize)]
+pub(crate) struct Total<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) count: usize,
+    pub(crate) models: usize,
+}
+
+/// The totals of one table of `usages`, the most frequent first.
+pub(crate) fn totals<'a>(usages: &'a [Usage], table: fn(&Usage) -> &BTreeMap<String, usize>) -> Vec<Total<'a>> {
+    let mut totals: BTreeMap<&str, Total> = BTreeMap::new();
+    for (name, count) in usages.iter().flat_map(table) {
+        let total = totals.entry(name).or_insert(Total { name, count: 0, models: 0 });
+        (total.count, total.models) = (total.count + count, total.models + 1);
+    }
+    let mut totals: Vec<Total> = totals.into_values().collect();
+    totals.sort_by_key(|total| std::cmp::Reverse(total.count));
+    totals
+}

@@ -1,0 +1,92 @@
+//! `fxi sweep`
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Sweep, report};
+use crate::command::flags::Work;
+use crate::command::{Exit, Sink, complain, is_quiet, parallel, summarize};
+use crate::features::corpus::Corpus;
+use crate::features::corpus::verdict::{Report, Shard};
+use crate::load::sidecar::document;
+use crate::output::json;
+
+/// Check every graph and invariant of a corpus
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// The corpus: a folder that holds models/ and canonical/
+    #[arg(required_unless_present = "merge")]
+    root: Option<PathBuf>,
+
+    /// Write each verdict into the graph's sidecar; nothing is written otherwise
+    #[arg(long)]
+    stamp: bool,
+
+    /// Also run each graph that fits in this much memory, whole and as its regions, and compare the results
+    #[cfg(feature = "eval")]
+    #[arg(long, value_name = "SIZE", num_args = 0..=1, require_equals = true, default_missing_value = "256MiB")]
+    #[arg(value_parser = crate::base::units::memory, conflicts_with = "merge")]
+    numeric: Option<i64>,
+
+    /// Do only part K of N
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+
+    /// Sweep nothing, but merge the JSON reports of all shards
+    #[arg(long, value_name = "REPORT", num_args = 1.., conflicts_with_all = ["root", "stamp", "shard"])]
+    merge: Vec<PathBuf>,
+
+    /// How to show the verdicts
+    #[arg(long, default_value = "text")]
+    format: SweepFormat,
+
+    #[command(flatten)]
+    work: Work,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum SweepFormat {
+    Text,
+    Json,
+    Junit,
+}
+
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+    let report = match &arguments.root {
+        Some(root) => perform(root, arguments)?,
+        None => {
+            let shards = arguments.merge.iter().map(|path| document::require(path)).collect::<Result<_, _>>()?;
+            Report::merge(shards).map_err(io::Error::other)?
+        }
+    };
+    sink.text(&match arguments.format {
+        SweepFormat::Text => report::text(&report),
+        SweepFormat::Json => json::to_text(&report) + "\n",
+        SweepFormat::Junit => report::junit(&report).map_err(io::Error::other)?,
+    })?;
+    // A failure is loud even when the report goes to a file.
+    if arguments.format != SweepFormat::Text && (arguments.stamp || !is_quiet()) {
+        report::text(&report).lines().for_each(complain);
+    }
+    summarize(&report::summary(&report));
+    Ok(if report.ok { Exit::Clean } else { Exit::Faults })
+}
+
+fn perform(root: &Path, arguments: &Arguments) -> io::Result<Report> {
+    let corpus = Corpus::open(root)?;
+    let (sweep, mut done) = (Sweep::new(&corpus, arguments.shard, arguments.stamp)?, Vec::new());
+    #[cfg(feature = "eval")]
+    let sweep = sweep.numeric(
+        arguments.numeric.map(|limit| Box::new(crate::engines::eval::numeric_invariant(limit.unsigned_abs())) as _),
+    );
+    parallel::in_order(
+        &sweep.tasks()?,
+        &arguments.work,
+        |task| sweep.run(task),
+        |part, _| {
+            done.push(part);
+            Ok(())
+        },
+    )?;
+    Ok(sweep.finish(done))
+}

@@ -1,0 +1,84 @@
+//! The flags that the analyses share.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::base::atomic;
+use crate::command::inputs::spare;
+use crate::engines::cost::Hardware;
+use crate::features::cost::report::{Costed, chart, export};
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Estimates")]
+pub(crate) struct Estimates {
+    /// Also estimate the cost with the regions of `fxi partition` fused
+    #[arg(long)]
+    pub(crate) fused: bool,
+
+    /// Estimate the time on v100, a100, h100, h200, mi300x, or a device like flops=100T,bandwidth=2TB
+    #[arg(long, value_name = "DEVICE")]
+    pub(crate) device: Option<Hardware>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "The memory timeline")]
+pub(crate) struct Timeline {
+    /// Draw it in the terminal
+    #[arg(long)]
+    chart: bool,
+
+    /// Draw it as SVG
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+
+    /// Write it as CSV, a row for each call
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+
+    /// Write its storages as CSV, each with its maker and its last reader
+    #[arg(long, value_name = "FILE")]
+    storages: Option<PathBuf>,
+
+    /// Write it as a Chrome trace, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+}
+
+impl Timeline {
+    fn files(&self) -> Vec<&Path> {
+        [&self.svg, &self.csv, &self.storages, &self.trace].into_iter().filter_map(Option::as_deref).collect()
+    }
+
+    pub(crate) fn writes_files(&self) -> bool {
+        !self.files().is_empty()
+    }
+
+    /// Fails if a file would replace one of `inputs`, or another of the files.
+    pub(crate) fn spare<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
+        spare(self.files(), inputs)
+    }
+
+    pub(crate) fn chart(&self, costed: Costed<'_>) -> String {
+        let drawn = self.chart.then(|| chart::terminal(costed.cost));
+        drawn.map_or(String::new(), |drawn| {
+            drawn.unwrap_or_else(|| "\n  A chart needs a call, and a number for every size.\n".into())
+        })
+    }
+
+    /// Writes all of the files or, if one cannot be made, none.
+    pub(crate) fn write(&self, costed: Costed<'_>, title: &str, hardware: Option<&Hardware>) -> io::Result<()> {
+        let files = [
+            self.svg.as_ref().map(|path| (path, chart::svg(costed.cost, title))),
+            self.csv.as_ref().map(|path| (path, Some(export::timeline(costed)))),
+            self.storages.as_ref().map(|path| (path, Some(export::storages(costed)))),
+            self.trace.as_ref().map(|path| (path, export::trace(costed, title, hardware))),
+        ];
+        let made = files.into_iter().flatten().map(|(path, contents)| {
+            let problem = || {
+                format!("cannot draw {}: that needs a call, and a number for every size (see --bind)", path.display())
+            };
+            contents.map(|contents| (path, contents)).ok_or_else(|| io::Error::other(problem()))
+        });
+        made.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|(path, contents)| atomic::write(path, contents))
+    }
+}

@@ -1,0 +1,148 @@
+//! Compares two graphs by their structure. Start at [`compare`].
+//!
+//! `outline` reduces a graph to what its nodes do and read, `matching` pairs the nodes of two
+//! outlines, and `changes` says how the pairs differ.
+//!
+//! Invariants:
+//! - Names of nodes, symbols and subgraphs, comments, and the order of independent nodes make no difference.
+//! - Any pairing gives a true account. A better one only gives a shorter account.
+//! - Time is linear in the graphs' sizes.
+
+mod arguments;
+mod changes;
+pub(crate) mod command;
+mod effects;
+mod matching;
+mod outline;
+pub(crate) mod report;
+mod seeds;
+mod types;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::outline::Outline;
+use crate::engines::cost::cost;
+use crate::engines::partition::partition;
+use crate::infer::{Inference, Site};
+use crate::ir::Graph;
+use crate::ir::sym::Dim;
+
+/// A graph and its values.
+pub(crate) type Typed<'a> = (&'a Graph, &'a Inference);
+
+/// A node that only one graph has, or that the two have in different forms.
+pub(crate) struct Change<'a> {
+    pub(crate) old: Option<Site<'a>>,
+    pub(crate) new: Option<Site<'a>>,
+    pub(crate) details: Vec<Detail>,
+    /// The later nodes whose types change only because of this one, each in the old graph and the new.
+    pub(crate) consequences: Vec<[Site<'a>; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Added,
+    Removed,
+    Changed,
+}
+
+impl Change<'_> {
+    pub(crate) fn kind(&self) -> Kind {
+        match (self.old, self.new) {
+            (None, _) => Kind::Added,
+            (_, None) => Kind::Removed,
+            _ => Kind::Changed,
+        }
+    }
+}
+
+/// One respect in which a node has changed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub(crate) struct Detail {
+    /// `operator`, `dtype`, `shape` and their like, or a parameter's name.
+    pub(crate) what: String,
+    pub(crate) old: String,
+    pub(crate) new: String,
+}
+
+impl Detail {
+    fn new(what: impl ToString, old: impl ToString, new: impl ToString) -> Detail {
+        Detail { what: what.to_string(), old: old.to_string(), new: new.to_string() }
+    }
+}
+
+/// The changes from one graph to another, in the order of their nodes, and then those of their subgraphs.
+/// All nodes are added or removed if a graph is missing.
+pub(crate) fn compare<'a>(old: Option<Typed<'a>>, new: Option<Typed<'a>>) -> Vec<Change<'a>> {
+    let outlines = [old, new].map(|graph| graph.map(Outline::new).unwrap_or_default());
+    // Inputs have nothing to be known by but their places and names, so each way to pair them is tried.
+    let mut best: Option<changes::Account> = None;
+    for seed in seeds::candidates(&outlines) {
+        let account = changes::account(&outlines, &matching::pair(&outlines, &seed));
+        if best.as_ref().is_none_or(|best| account.length() < best.length()) {
+            best = Some(account);
+        }
+        if best.as_ref().is_some_and(|best| best.length() <= 1) {
+            break;
+        }
+    }
+    let changes::Account { mut changes, subgraphs } = best.unwrap_or_default();
+
+    let nested = |outer: Option<Typed<'a>>, name: &str| {
+        outer.and_then(|(graph, inference)| graph.subgraphs.get(name).zip(inference.subgraph(name)))
+    };
+    let names = |outer: Option<Typed<'a>>| outer.into_iter().flat_map(|(graph, _)| graph.subgraphs().map(Graph::name));
+    let mut taken: FxHashSet<&str> = subgraphs.values().copied().collect();
+    for name in names(old) {
+        // One that no paired nodes read can still be known by its name.
+        let counterpart = subgraphs.get(name).copied().or_else(|| taken.insert(name).then_some(name));
+        changes.extend(compare(nested(old, name), counterpart.and_then(|name| nested(new, name))));
+    }
+    names(new).filter(|name| !taken.contains(name)).for_each(|name| changes.extend(compare(None, nested(new, name))));
+    changes
+}
+
+/// What a graph amounts to.
+pub(crate) struct Totals {
+    pub(crate) nodes: usize,
+    pub(crate) flops: Dim,
+    pub(crate) peak_bytes: Dim,
+    /// The strict hash of each region.
+    pub(crate) regions: Vec<String>,
+}
+
+impl Totals {
+    pub(crate) const EMPTY: Totals = Totals { nodes: 0, flops: Dim::ZERO, peak_bytes: Dim::ZERO, regions: Vec::new() };
+
+    /// `aten` is the same graph as ATen calls, of which alone the costs are known.
+    pub(crate) fn of((graph, inference): Typed<'_>, aten: Typed<'_>) -> Totals {
+        let cost = cost(aten.0, aten.1);
+        let regions = partition(graph, inference).regions().iter().map(|region| region.strict_hash().into()).collect();
+        Totals { nodes: size(graph), flops: cost.flops(), peak_bytes: cost.peak().bytes, regions }
+    }
+
+    /// How many of these regions compute something that none of the other's does, or do so more often.
+    pub(crate) fn regions_not_in(&self, other: &Totals) -> usize {
+        surplus(&self.regions, &other.regions, |hash| hash).count()
+    }
+}
+
+fn size(graph: &Graph) -> usize {
+    graph.nodes().filter(|(_, node)| outline::counts(node)).count() + graph.subgraphs().map(size).sum::<usize>()
+}
+
+/// The items that remain when each of `others` has cancelled one with the same key.
+fn surplus<'a, T, K: std::hash::Hash + Eq>(
+    items: &'a [T],
+    others: &'a [T],
+    key: impl Fn(&'a T) -> K,
+) -> impl Iterator<Item = &'a T> {
+    let mut counts: FxHashMap<K, isize> = FxHashMap::default();
+    others.iter().for_each(|other| *counts.entry(key(other)).or_default() += 1);
+    items.iter().filter(move |item| {
+        let count = counts.entry(key(item)).or_default();
+        *count -= 1;
+        *count < 0
+    })
+}

@@ -1,0 +1,160 @@
+//! `fxi equiv`
+
+use std::io;
+use std::path::PathBuf;
+
+use super::report::{Place, Report};
+use super::{Equiv, RunError, Side, Speedup, Subject};
+use crate::base::wording::inert;
+use crate::command::flags::{Settings, TextOrJson};
+use crate::command::inputs::spare;
+use crate::command::{Exit, Sink, complain, is_quiet};
+use crate::engines::eval::Backend;
+use crate::features::count::command::Expectations;
+use crate::features::count::count;
+use crate::features::run::command::flags::{Drawing, Machine, backend, load_all, warn_of_unused};
+use crate::features::run::command::loaded::{Loaded, refuse_clashes};
+use crate::features::run::report;
+use crate::features::same::command::{Tolerance, fraction};
+
+/// Run two graphs on the same inputs, and say whether and where they differ
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// The graph that is taken to be right
+    a: PathBuf,
+
+    /// The graph that is held to it [default: A again, with --device-b or --backward-b]
+    #[arg(required_unless_present_any = ["device_b", "backward_b"])]
+    b: Option<PathBuf>,
+
+    /// A's backward graph; the gradients are then compared, and the saved values are not
+    #[arg(long, value_name = "GRAPH")]
+    backward: Option<PathBuf>,
+
+    /// B's backward graph [default: A's]
+    #[arg(long, value_name = "GRAPH", requires = "backward")]
+    backward_b: Option<PathBuf>,
+
+    /// Also run A in f64, and pass floats that are about as near to that as A's own are
+    #[arg(long)]
+    fp64: bool,
+
+    /// Then time both, and print B's speed-up [default: 20 rounds]
+    #[arg(long, value_name = "ROUNDS", num_args = 0..=1, require_equals = true, default_missing_value = "20", value_parser = clap::value_parser!(u16).range(1..))]
+    time: Option<u16>,
+
+    /// The p-value above which two times count as the same
+    #[arg(long, value_name = "P", default_value_t = Speedup::DEFAULT_THRESHOLD, value_parser = fraction, requires = "time")]
+    p_value: f64,
+
+    /// Write the inputs on which the results differ to this safetensors file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// How to show the differences
+    #[arg(long, default_value = "text")]
+    format: TextOrJson,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    /// Take inputs by A's names from this safetensors file, which may be repeated, and generate the rest
+    #[arg(long, value_name = "FILE", help_heading = "Inputs")]
+    inputs: Vec<PathBuf>,
+
+    #[command(flatten)]
+    drawing: Drawing,
+
+    #[command(flatten)]
+    machine: Machine,
+
+    /// Where B runs [default: where A does]
+    #[arg(long, value_name = "DEVICE", value_parser = backend, help_heading = "Running")]
+    device_b: Option<Backend>,
+
+    #[command(flatten)]
+    tolerance: Tolerance,
+
+    #[command(flatten)]
+    expectations: Expectations,
+}
+
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+    let Arguments { a, b, backward, backward_b, save, format, settings, drawing, .. } = arguments;
+    let paths = [Some(a), b.as_ref(), backward.as_ref(), backward_b.as_ref()];
+    spare(save, paths.into_iter().flatten().chain(&arguments.inputs))?;
+    refuse_clashes(paths.map(|path| path.map(PathBuf::as_path)), settings)?;
+    let mut loaded = [const { None }; 4];
+    for (slot, path) in loaded.iter_mut().zip(paths) {
+        match path.map(|path| Loaded::read(path, settings, sink)).transpose()?.transpose() {
+            Ok(file) => *slot = file,
+            Err(exit) => return Ok(exit),
+        }
+    }
+    let [Some(first), second, first_backward, second_backward] = &loaded else { unreachable!("A is required") };
+    let sides = [
+        (first, first_backward.as_ref()),
+        (second.as_ref().unwrap_or(first), second_backward.as_ref().or(first_backward.as_ref())),
+    ];
+    arguments.expectations.refuse_unknown(&count([sides[1].0].into_iter().chain(sides[1].1).map(Loaded::graph)))?;
+
+    let runner = arguments.machine.runner(drawing);
+    let runners =
+        [runner.clone(), arguments.device_b.into_iter().fold(runner, |runner, device| runner.backend(device))];
+    let subject = |side: usize| {
+        let (forward, backward) = sides[side];
+        Subject::from(forward.graph()).backward(backward.map(Loaded::graph)).runner(runners[side].clone())
+    };
+    let given = load_all(&arguments.inputs)?;
+    let equiv = Equiv::new()
+        .same(arguments.tolerance.same())
+        .generator(drawing.generator(a, first.graph(), settings)?)
+        .given(given.clone())
+        .seed(drawing.seed)
+        .fp64(arguments.fp64)
+        .time(arguments.time.map_or(0, usize::from))
+        .expect(arguments.expectations.expected());
+    let mut found = match equiv.compare(subject(0), subject(1)) {
+        Ok(found) => found,
+        Err(RunError { side, error }) => {
+            let (forward, backward) = sides[side as usize];
+            // A fault of B alone is a difference. If A has no result, nothing was compared.
+            let exit = forward.fail_step(backward, &error, sink)?;
+            return Ok(if side == Side::A { Exit::Failed } else { exit });
+        }
+    };
+    found.speedup = found.speedup.map(|speedup| speedup.threshold(arguments.p_value));
+
+    let in_backward = found.parting.as_ref().is_some_and(|parting| parting.in_backward);
+    let places = sides.map(|(forward, backward)| {
+        let file = backward.filter(|_| in_backward).unwrap_or(forward);
+        let (graph, inference) = file.typed();
+        Place { path: &file.path, source: &file.source, graph, inference }
+    });
+    let report = Report { found: &found, places, command: command(drawing.seed) };
+    let saved = save.as_ref().filter(|_| found.runs > 0 && !found.comparison.is_same());
+    saved.iter().try_for_each(|path| found.inputs.save(path))?;
+    sink.text(&match format {
+        TextOrJson::Json => report.json(),
+        TextOrJson::Text => report.text(),
+    })?;
+    found.notes.iter().for_each(|note| complain(&inert(&format!("warning: {note}"))));
+    if found.runs > 0 {
+        warn_of_unused(&given, &found.inputs);
+    }
+    if !is_quiet() {
+        complain(&report.summary());
+        saved.iter().for_each(|path| complain(&report::saved(&found.inputs, "input", path)));
+    }
+    Ok(if found.holds() { Exit::Clean } else { Exit::Faults })
+}
+
+/// This process's arguments, with the seed spelled out.
+fn command(seed: u64) -> Vec<String> {
+    let mut words = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
+    if !words.iter().any(|word| word == "--seed" || word.starts_with("--seed=")) {
+        let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        words.splice(end..end, ["--seed".into(), seed.to_string()]);
+    }
+    [vec!["fxi".into()], words].concat()
+}

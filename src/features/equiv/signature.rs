@@ -1,0 +1,129 @@
+//! Pairs the inputs of two subjects, and draws the same values for both.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Subject;
+use crate::base::wording::count;
+use crate::engines::eval::{Data, Generator, NamedData, Tensor, value_name};
+use crate::features::same::{Rule, Verdict};
+use crate::ir::meta::{TensorType, Value};
+use crate::ir::{Arg, Graph, Node, Target};
+use crate::ops::Operator;
+
+/// Parameters and tangents pair by position, and attributes by name.
+pub(super) struct Signature<'a> {
+    pairs: Vec<[&'a Node; 2]>,
+    /// For each name of A, that of B.
+    pub(super) names: FxHashMap<&'a str, &'a str>,
+    /// The attributes that only one side reads.
+    pub(super) unpaired: Vec<&'a str>,
+    pub(super) mismatches: Vec<Verdict>,
+}
+
+impl<'a> Signature<'a> {
+    pub(super) fn new(a: &Subject<'a>, b: &Subject<'a>) -> Signature<'a> {
+        let (mut pairs, mut mismatches) = (Vec::new(), Vec::new());
+        let lists = [("input", a.parameters(), b.parameters()), ("tangent", a.tangents(), b.tangents())];
+        for (noun, ours, theirs) in lists {
+            if ours.len() == theirs.len() {
+                pairs.extend(ours.into_iter().zip(theirs).map(<[&Node; 2]>::from));
+            } else {
+                let counts = [ours.len(), theirs.len()].map(|length| count(length, noun));
+                mismatches.push(Verdict::new("the signature", Rule::Structure, false, counts));
+            }
+        }
+        mismatches.extend(pairs.iter().filter_map(|&[ours, theirs]| {
+            let (path, types) = (format!("input {}", ours.name()), [ours, theirs].map(|node| bare(node.claim())));
+            Some(Verdict::new(&path, mismatch(ours.claim(), theirs.claim())?, false, types))
+        }));
+
+        let mut names: FxHashMap<&str, &str> =
+            pairs.iter().map(|[ours, theirs]| (ours.name(), theirs.name())).collect();
+        let [ours, theirs] = [a, b].map(|side| {
+            let by_bare_name = side.attributes().into_iter().map(|name| (name.trim_start_matches("_orig_mod."), name));
+            by_bare_name.collect::<FxHashMap<&str, &str>>()
+        });
+        names.extend(ours.iter().filter_map(|(bare, &name)| Some((name, *theirs.get(bare)?))));
+        let alone =
+            ours.iter().chain(&theirs).filter(|(bare, _)| ours.contains_key(*bare) != theirs.contains_key(*bare));
+        let mut unpaired = Vec::from_iter(alone.map(|(_, &name)| name));
+        unpaired.sort_unstable();
+        Signature { pairs, names, unpaired, mismatches }
+    }
+
+    /// Where A has a symbol and B a number, the two can only be compared at that number.
+    pub(super) fn specialize(&self, generator: Generator) -> Generator {
+        let sizes = |node: &Node| node.claim().as_tensor().map_or_else(|| node.claim().dims(), |ty| ty.shape().into());
+        let pairs = self.pairs.iter().flat_map(|&[ours, theirs]| sizes(ours).into_iter().zip(sizes(theirs)));
+        let known = pairs.filter_map(|(ours, theirs)| ours.as_symbol().zip(theirs.as_int()));
+        known.fold(generator, |generator, (symbol, size)| generator.symbol(symbol, size))
+    }
+
+    pub(super) fn for_b(&self, inputs: &NamedData) -> NamedData {
+        // The paired values come last, so that they win where a name of B is another input's in A.
+        let (paired, others): (Vec<_>, Vec<_>) = inputs.iter().partition(|(name, _)| self.names.contains_key(name));
+        let paired = paired.into_iter().map(|(name, data)| (self.names[name], data));
+        others.into_iter().chain(paired).map(|(name, data)| (name, data.clone())).collect()
+    }
+}
+
+/// Without what does not have to agree.
+fn bare(value: &Value) -> String {
+    match value {
+        Value::Tensor(tensor) => TensorType { strides: None, device: None, ..tensor.clone() }.to_string(),
+        other => other.to_string(),
+    }
+}
+
+/// Each graph names its symbols as it likes, so only numbers can be held against each other.
+fn mismatch(ours: &Value, theirs: &Value) -> Option<Rule> {
+    let differ = |(a, b): (&crate::Dim, &crate::Dim)| a.as_int().zip(b.as_int()).is_some_and(|(a, b)| a != b);
+    match (ours, theirs) {
+        (Value::Tensor(a), Value::Tensor(b)) if a.rank() != b.rank() || a.shape().iter().zip(b.shape()).any(differ) => {
+            Some(Rule::Shape)
+        }
+        (Value::Tensor(a), Value::Tensor(b)) => (a.dtype != b.dtype).then_some(Rule::Dtype),
+        (Value::Int(a), Value::Int(b)) => differ((a, b)).then_some(Rule::Equal),
+        (Value::Tensor(_), other) | (other, Value::Tensor(_)) => other.is_known().then_some(Rule::Structure),
+        _ => None,
+    }
+}
+
+/// Takes the sign off the drawn inputs whose root or logarithm `graph` takes, such as a running variance.
+/// They would turn the results into NaNs, which prove nothing.
+pub(super) fn keep_in_domain(graph: &Graph, inputs: &mut NamedData, given: &NamedData) {
+    let (mut seen, mut unsigned) = (FxHashSet::default(), FxHashSet::default());
+    for mut id in graph.nodes().filter_map(|(_, node)| non_negative_operand(node)?.as_node()) {
+        while let Some(operand) = passed_on(&graph[id]).filter(|_| seen.insert(id)) {
+            id = operand;
+        }
+        let Some(name) = value_name(graph, &graph[id]).filter(|&name| unsigned.insert(name)) else { continue };
+        let drawn = inputs.get(name).and_then(Data::as_tensor).filter(|_| given.get(name).is_none());
+        if let Some(tensor) = drawn.filter(|tensor| tensor.dtype().is_float()) {
+            let sizes = Vec::from_iter(tensor.to_f64().into_iter().map(f64::abs));
+            inputs.insert(name, Tensor::from_f64(tensor.dtype(), tensor.shape(), &sizes));
+        }
+    }
+}
+
+fn stem(node: &Node) -> Option<&str> {
+    node.target.overload()?.split('.').nth(1)
+}
+
+fn non_negative_operand(node: &Node) -> Option<&Arg> {
+    if matches!(stem(node)?, "sqrt" | "rsqrt" | "log" | "log2" | "log10" | "log1p") {
+        return node.args.first();
+    }
+    let position = Operator::find(node.target.overload()?)?.schema.position("running_var")?;
+    node.args.get(position).or(node.keyword("running_var"))
+}
+
+/// The operand whose elements this node only moves, converts or shifts by a constant.
+fn passed_on(node: &Node) -> Option<crate::NodeId> {
+    const KEEPERS: &str = "add convert_element_type _to_copy clone view reshape unsqueeze squeeze expand permute t";
+    let keeps = node.target == Target::Alias || KEEPERS.split(' ').any(|keeper| Some(keeper) == stem(node));
+    match node.operands()[..] {
+        [only] if keeps => Some(only),
+        _ => None,
+    }
+}

@@ -1,0 +1,116 @@
+//! One side of a comparison: what it takes, and what it gives.
+
+use std::time::Duration;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::engines::eval::{Error, NamedData, Runner, backward_inputs, is_tangent, returned_names, value_name};
+use crate::ir::{Graph, Node, NodeId, Target};
+
+/// A graph or a training step, and how it is run. A `&Graph` converts into one.
+#[derive(Clone, Debug)]
+pub struct Subject<'a> {
+    pub(super) forward: &'a Graph,
+    pub(super) backward: Option<&'a Graph>,
+    pub(super) runner: Runner,
+}
+
+/// What one run gave, under the subject's own names.
+pub(super) struct Results {
+    pub(super) outputs: NamedData,
+    pub(super) gradients: NamedData,
+    pub(super) mutated: NamedData,
+    pub(super) through_cpu: usize,
+    pub(super) elapsed: Duration,
+}
+
+impl<'a> From<&'a Graph> for Subject<'a> {
+    fn from(forward: &'a Graph) -> Subject<'a> {
+        Subject { forward, backward: None, runner: Runner::new() }
+    }
+}
+
+pub(super) fn tangents(backward: &Graph) -> Vec<NodeId> {
+    backward.inputs().into_iter().filter(|&id| is_tangent(&backward[id])).collect()
+}
+
+impl<'a> Subject<'a> {
+    /// Makes it a training step, whose gradients are compared and whose saved values are not.
+    pub fn backward(self, backward: impl Into<Option<&'a Graph>>) -> Subject<'a> {
+        Subject { backward: backward.into(), ..self }
+    }
+
+    /// The device, the memory limit and the seed of random operators.
+    pub fn runner(self, runner: Runner) -> Subject<'a> {
+        Subject { runner, ..self }
+    }
+
+    pub(super) fn graphs(&self) -> impl Iterator<Item = &'a Graph> + use<'a> {
+        [self.forward].into_iter().chain(self.backward)
+    }
+
+    pub(super) fn parameters(&self) -> Vec<&'a Node> {
+        self.forward.inputs().into_iter().map(|id| &self.forward[id]).collect()
+    }
+
+    pub(super) fn tangents(&self) -> Vec<&'a Node> {
+        self.backward.into_iter().flat_map(|graph| tangents(graph).into_iter().map(|id| &graph[id])).collect()
+    }
+
+    /// The names of the tensors that the graphs read from their modules.
+    pub(super) fn attributes(&self) -> Vec<&'a str> {
+        let of = |graph: &'a Graph| {
+            graph
+                .nodes()
+                .filter(|(_, node)| node.target != Target::Input)
+                .filter_map(|(_, node)| value_name(graph, node))
+        };
+        self.graphs().flat_map(of).collect()
+    }
+
+    /// How many of the forward's outputs are the model's, if the others are saved for a backward.
+    /// Those come last, and a result that is also saved is returned twice.
+    pub(super) fn own_outputs(&self) -> Option<usize> {
+        let backward = self.backward?;
+        let places: FxHashMap<&str, usize> = returned_names(self.forward)
+            .into_iter()
+            .enumerate()
+            .filter_map(|(place, name)| Some((name?, place)))
+            .collect();
+        let first_saved = backward.inputs().into_iter().filter_map(|id| places.get(backward[id].name())).min()?;
+        Some(tangents(backward).len().max(*first_saved))
+    }
+
+    /// What the forward saves and the backward does not take.
+    pub(super) fn unused_saved(&self) -> Vec<&'a str> {
+        let (Some(backward), Some(own)) = (self.backward, self.own_outputs()) else { return Vec::new() };
+        let taken: FxHashSet<&str> = backward.inputs().into_iter().map(|id| backward[id].name()).collect();
+        returned_names(self.forward).into_iter().skip(own).flatten().filter(|name| !taken.contains(name)).collect()
+    }
+
+    pub(super) fn run(&self, inputs: &NamedData) -> Result<Results, Error> {
+        let (outcomes, gradients) = match self.backward {
+            Some(backward) => {
+                let step = self.runner.train(self.forward, backward, inputs)?;
+                (vec![step.forward, step.backward], step.gradients)
+            }
+            None => (vec![self.runner.run(self.forward, inputs)?], NamedData::new()),
+        };
+        let (named, own) = (outcomes[0].named_outputs(), self.own_outputs().unwrap_or(usize::MAX));
+        // A backward may reuse the memory of what was saved for it, which no caller sees.
+        let mutated =
+            outcomes.iter().flat_map(|outcome| outcome.mutated.iter()).filter(|(name, _)| inputs.get(name).is_some());
+        Ok(Results {
+            outputs: named.iter().take(own).map(|(name, data)| (name, data.clone())).collect(),
+            gradients,
+            mutated: mutated.map(|(name, data)| (name, data.clone())).collect(),
+            through_cpu: outcomes.iter().flat_map(|outcome| &outcome.through_cpu).map(|(_, calls)| calls).sum(),
+            elapsed: outcomes.iter().map(|outcome| outcome.elapsed).sum(),
+        })
+    }
+
+    /// What the backward runs on.
+    pub(super) fn saved(&self, inputs: &NamedData) -> Result<NamedData, Error> {
+        Ok(backward_inputs(self.forward, inputs, &self.runner.run(self.forward, inputs)?))
+    }
+}

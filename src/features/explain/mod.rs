@@ -1,0 +1,3 @@
+//! Explains the codes of findings.
+
+pub(crate) mod command;

@@ -1,0 +1,3 @@
+//! Writes a part of a graph as a script that PyTorch runs.
+
+pub(crate) mod command;

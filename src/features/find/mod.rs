@@ -1,0 +1,4 @@
+//! Shows the nodes that a selection picks.
+
+pub(crate) mod command;
+pub(crate) mod report;

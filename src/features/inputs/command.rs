@@ -1,0 +1,59 @@
+//! `fxi inputs`
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::command::flags::{Settings, TextOrJson};
+use crate::command::inputs::spare;
+use crate::command::{Exit, Sink, summarize};
+use crate::features::run::command::flags::Drawing;
+use crate::features::run::command::loaded::Loaded;
+use crate::features::run::report;
+
+/// Generate the inputs of a graph, and show or save them
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// A file with one graph, or - for standard input; FILE#3 picks a file's third graph
+    graph: PathBuf,
+
+    /// Also make the tangents of this backward graph
+    #[arg(long, value_name = "GRAPH")]
+    backward: Option<PathBuf>,
+
+    /// Write the inputs to this safetensors file, in place of showing them
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// How to show the inputs
+    #[arg(long, default_value = "text")]
+    format: TextOrJson,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+    let Arguments { graph, backward, save, format, settings, drawing } = arguments;
+    spare(save, [&**graph].into_iter().chain(backward.as_deref()))?;
+    let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, sink)? {
+        Ok(graphs) => graphs,
+        Err(exit) => return Ok(exit),
+    };
+    let generator = drawing.generator(graph, first.graph(), settings)?;
+    let inputs = match generator.draw(first.graph(), second.as_ref().map(Loaded::graph)) {
+        Ok(inputs) => inputs,
+        Err(error) => return first.fail_step(second.as_ref(), &error, sink),
+    };
+    if let Some(path) = save {
+        inputs.save(path)?;
+        summarize(&report::saved(&inputs, "input", path));
+    }
+    match format {
+        TextOrJson::Json => sink.text(&report::inputs_json(&inputs)),
+        TextOrJson::Text if save.is_none() => sink.text(&report::values_table("input", &report::rows(&inputs, &[]))),
+        TextOrJson::Text => Ok(Exit::Clean),
+    }
+}

@@ -1,0 +1,3 @@
+//! Generates the inputs of a graph.
+
+pub(crate) mod command;

@@ -1,0 +1,110 @@
+//! What a log holds: a row for each graph, and why a frame was compiled again.
+
+pub(crate) mod command;
+pub(crate) mod report;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::meta::Value;
+use crate::ir::{Graph, OrderedMap, Target};
+use crate::source::{Form, Provenance, Source};
+
+pub(crate) struct Entry {
+    pub(crate) number: usize,
+    pub(crate) line: usize,
+    pub(crate) form: Form,
+    pub(crate) provenance: Provenance,
+    pub(crate) inputs: usize,
+    pub(crate) nodes: usize,
+    pub(crate) is_complete: bool,
+    pub(crate) recompilation: Option<Recompilation>,
+}
+
+/// How a graph's inputs differ from those of the same frame's last compilation.
+pub(crate) struct Recompilation {
+    pub(crate) after: String,
+    pub(crate) changes: Vec<Change>,
+}
+
+pub(crate) struct Change {
+    pub(crate) input: String,
+    /// `size`, `stride`, `dtype`, `device`, `rank`, `value`, `added` or `removed`.
+    pub(crate) what: &'static str,
+    pub(crate) before: Value,
+    pub(crate) after: Value,
+}
+
+type Inputs = OrderedMap<String, Value>;
+
+/// One stage of one frame, in one run: a log, or the folder above tlparse's folders.
+type Series = (PathBuf, Option<u32>, String, Option<String>);
+
+#[derive(Default)]
+pub(crate) struct Catalog {
+    latest: FxHashMap<Series, (String, Inputs)>,
+}
+
+impl Catalog {
+    pub(crate) fn enter(&mut self, path: &Path, source: &Source, graph: &Graph, number: usize) -> Entry {
+        let run = if source.is_verbatim() { path.ancestors().nth(2).unwrap_or(path) } else { path };
+        Entry {
+            number,
+            line: source.position(graph.printing.extent.start).line,
+            form: graph.printing.form,
+            provenance: graph.printing.provenance.clone(),
+            inputs: graph.inputs().len(),
+            nodes: size(graph),
+            is_complete: graph.output().is_some() && !graph.printing.is_elided,
+            recompilation: self.compare(run, graph),
+        }
+    }
+
+    fn compare(&mut self, run: &Path, graph: &Graph) -> Option<Recompilation> {
+        let (provenance, id) = (&graph.printing.provenance, graph.compile_id()?);
+        let series = (run.into(), provenance.rank, provenance.frame()?.into(), provenance.stage.clone());
+        let inputs: Inputs =
+            graph.inputs().into_iter().map(|id| (graph[id].name().into(), graph[id].claim().clone())).collect();
+        let (earlier_id, earlier) = self.latest.insert(series, (id.into(), inputs.clone()))?;
+        // A second attempt, or a second graph of one stage, is the same compilation.
+        if earlier_id.split('_').next() == id.split('_').next() {
+            return None;
+        }
+        let names = inputs.keys().chain(earlier.keys().filter(|name| !inputs.contains_key(*name)));
+        let changes = names.filter_map(|name| {
+            let (before, after) = (earlier.get(name), inputs.get(name));
+            let what = difference(name, before, after)?;
+            Some(Change {
+                input: name.clone(),
+                what,
+                before: before.cloned().unwrap_or_default(),
+                after: after.cloned().unwrap_or_default(),
+            })
+        });
+        Some(Recompilation { after: earlier_id, changes: changes.collect() })
+    }
+}
+
+fn size(graph: &Graph) -> usize {
+    graph.nodes().filter(|(_, node)| node.target != Target::Alias).count() + graph.subgraphs().map(size).sum::<usize>()
+}
+
+fn difference(name: &str, before: Option<&Value>, after: Option<&Value>) -> Option<&'static str> {
+    match (before, after) {
+        // A size that becomes symbolic is also passed on its own, under the symbol's name.
+        (None, Some(Value::Int(size))) | (Some(Value::Int(size)), None) if size.as_symbol() == Some(name) => None,
+        (None, _) => Some("added"),
+        (_, None) => Some("removed"),
+        (Some(Value::Tensor(old)), Some(Value::Tensor(new))) => [
+            ("rank", old.rank() != new.rank()),
+            ("dtype", old.dtype != new.dtype),
+            ("size", old.shape != new.shape),
+            ("stride", old.strides != new.strides),
+            ("device", old.device != new.device),
+        ]
+        .into_iter()
+        .find_map(|(what, differs)| differs.then_some(what)),
+        _ => (before != after).then_some("value"),
+    }
+}

@@ -1,0 +1,34 @@
+//! A folder for each thing that a user does, with its logic, its `report` and its `command`.
+
+pub(crate) mod advice;
+pub(crate) mod calls;
+pub(crate) mod check;
+pub(crate) mod corpus;
+pub(crate) mod cost;
+pub(crate) mod count;
+pub(crate) mod diff;
+pub(crate) mod dry_run;
+#[cfg(feature = "eval")]
+pub(crate) mod equiv;
+pub(crate) mod explain;
+pub(crate) mod extract;
+pub(crate) mod find;
+pub(crate) mod fix;
+pub(crate) mod infer;
+#[cfg(feature = "eval")]
+pub(crate) mod inputs;
+pub(crate) mod list;
+pub(crate) mod loss;
+pub(crate) mod normalize;
+pub(crate) mod ops;
+pub(crate) mod partition;
+pub(crate) mod ranks;
+pub(crate) mod reduce;
+#[cfg(feature = "eval")]
+pub(crate) mod run;
+#[cfg(feature = "eval")]
+pub(crate) mod same;
+pub(crate) mod spec;
+pub(crate) mod split;
+pub(crate) mod variants;
+pub(crate) mod view;

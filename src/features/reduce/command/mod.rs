@@ -1,0 +1,215 @@
+//! `fxi reduce`
+
+mod probe;
+#[cfg(feature = "eval")]
+mod running;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use self::probe::Probe;
+use super::report::Report;
+use super::{Reducer, Reduction};
+use crate::base::atomic;
+use crate::base::diag::{Code, Diagnostic, Severity};
+use crate::base::wording::{inert_lines, many};
+use crate::command::configs::Configs;
+use crate::command::flags::{Settings, TextOrJson};
+use crate::command::inputs::{Input, spare};
+use crate::command::{Exit, Sink, is_quiet, summarize};
+use crate::config::code_named;
+use crate::engines::repro;
+use crate::features::count::count;
+use crate::ir::{Graph, Target};
+use crate::load::check::Checked;
+use crate::load::sidecar::agreement::Bindings;
+
+/// Shrink a graph while a finding, a NaN or a command's failure still shows
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// A file with one graph, or - for standard input; FILE#3 picks a file's third graph
+    graph: PathBuf,
+
+    /// Write the result to this file, in place of printing it
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// Write candidates and the result as scripts that PyTorch runs
+    #[arg(long)]
+    repro: bool,
+
+    /// Only take nodes out
+    #[arg(long)]
+    keep_sizes: bool,
+
+    /// Stop after testing this many graphs
+    #[arg(long, value_name = "N", default_value_t = Reducer::DEFAULT_TESTS)]
+    max_tests: usize,
+
+    /// How to show the result
+    #[arg(long, default_value = "text")]
+    format: TextOrJson,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    /// Keep the first finding with this code [default: the first error]
+    #[arg(long, value_parser = code_named, group = "symptom", help_heading = SYMPTOM)]
+    code: Option<Code>,
+
+    /// Keep a finding on this node
+    #[arg(long, value_name = "NAME", conflicts_with = "command", help_heading = SYMPTOM)]
+    node: Option<String>,
+
+    /// Keep only graphs for which the command also prints this
+    #[arg(long = "match", value_name = "TEXT", requires = "command", help_heading = SYMPTOM)]
+    wanted: Option<String>,
+
+    /// Stop the command after this long, which counts as a way to end
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = clap::value_parser!(u64).range(1..), help_heading = SYMPTOM)]
+    timeout: u64,
+
+    /// Keep the exit status of this command. It gets each candidate's path in place of {}, or else last
+    #[arg(last = true, value_name = "COMMAND", group = "symptom", help_heading = SYMPTOM)]
+    command: Vec<OsString>,
+
+    #[cfg(feature = "eval")]
+    #[command(flatten)]
+    running: running::Arguments,
+}
+
+const SYMPTOM: &str = "What must still show";
+
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+    let input = Input::named(&arguments.graph);
+    spare(&arguments.out, [&arguments.graph])?;
+    let mut config = Configs::new(&arguments.settings)?.of_input(&input)?;
+    config.select = config.select.filter(|_| arguments.code.is_none());
+    config.advice = arguments.code.is_some_and(Code::is_advice);
+    config.ignore.retain(|&code| Some(code) != arguments.code);
+    let (_, checked) = input.check(&config, false).unwrap_or_default();
+    let graph = only_graph(&checked, &arguments.graph)?;
+    let reducer = Reducer::new().config(config).keep_sizes(arguments.keep_sizes).max_tests(arguments.max_tests);
+
+    #[cfg(feature = "eval")]
+    let ran = arguments.running.reduce(&reducer, graph, arguments)?;
+    #[cfg(not(feature = "eval"))]
+    let ran = None;
+    let (reduction, remarks) = match ran {
+        Some(ran) => ran,
+        None if arguments.command.is_empty() => {
+            (reducer.reduce_finding(graph, chosen_finding(&checked, arguments)?).map_err(refusal)?, Vec::new())
+        }
+        None => by_command(&reducer, graph, arguments)?,
+    };
+    let report = Report { original: graph, reduction: &reduction, remarks, text: arguments.text(&reduction.graph)? };
+    arguments.out.iter().try_for_each(|out| atomic::write(out, &report.file()))?;
+    match arguments.format {
+        TextOrJson::Json => sink.text(&report.json())?,
+        TextOrJson::Text if arguments.out.is_none() => sink.text(&report.file())?,
+        TextOrJson::Text => Exit::Clean,
+    };
+    summarize(&report.summary());
+    Ok(Exit::Clean)
+}
+
+fn refusal(finding: Diagnostic) -> io::Error {
+    io::Error::other(format!("{}: {}", finding.message(), finding.help()))
+}
+
+fn only_graph<'a>(checked: &'a Checked, path: &Path) -> io::Result<&'a Graph> {
+    let problem = match (checked.counts().graphs, checked.graphs().next()) {
+        (1, Some((graph, _))) => return Ok(graph),
+        (0, _) => checked.diagnostics().first().map_or("no FX graph found", Diagnostic::message).into(),
+        (several, _) => format!("it holds {}; pick one with PATH#N", many(several, "graph")),
+    };
+    Err(io::Error::other(format!("{}: {problem}", path.display())))
+}
+
+fn chosen_finding<'a>(checked: &'a Checked, Arguments { code, node, .. }: &Arguments) -> io::Result<&'a Diagnostic> {
+    let is_chosen = |finding: &&Diagnostic| {
+        code.map_or(node.is_some() || finding.severity() == Severity::Error, |code| finding.code() == code)
+            && node.as_deref().is_none_or(|node| finding.node() == Some(node))
+    };
+    checked.diagnostics().iter().find(is_chosen).ok_or_else(|| {
+        let what = code.map_or(if node.is_some() { "finding" } else { "error" }, Code::name);
+        let place = node.as_ref().map_or(String::new(), |node| format!(" on `{node}`"));
+        let others = if cfg!(feature = "eval") { "--code, --nan, --fault" } else { "--code" };
+        io::Error::other(format!(
+            "`fxi check` finds no {what}{place}; say what must still show with {others} or -- COMMAND"
+        ))
+    })
+}
+
+fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> io::Result<(Reduction, Vec<String>)> {
+    let timeout = Duration::from_secs(arguments.timeout);
+    let probe = Probe { words: &arguments.command, wanted: arguments.wanted.as_deref(), timeout };
+    let original = probe.run(&arguments.text(graph)?)?;
+    let described = format!("the command {}", probe.describe(original));
+    if !original.printed_wanted {
+        return Err(io::Error::other(format!("on the whole graph, {described}")));
+    }
+    let mut empty = crate::GraphBuilder::new();
+    let empty = empty.output(Vec::<crate::Arg>::new()).and_then(|_| empty.finish()).map_err(refusal)?;
+    if probe.run(&arguments.text(&empty)?)? == original {
+        return Err(io::Error::other(format!(
+            "{described} on an empty graph too, so that tells nothing; see that it shows the fault, or narrow it with --match"
+        )));
+    }
+
+    let bar = if is_quiet() { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+    let (mut failure, mut tests) = (None, 0);
+    let mut test = |candidate: &Graph| -> io::Result<bool> {
+        tests += 1;
+        bar.tick();
+        let Ok(text) = arguments.text(candidate) else { return Ok(false) };
+        let shows = probe.run(&text)? == original;
+        if shows {
+            bar.set_message(format!("{} left after {}", many(count([candidate]).ops(), "call"), many(tests, "test")));
+            // A search that is interrupted leaves its best.
+            arguments.out.iter().try_for_each(|out| atomic::write(out, &text))?;
+        }
+        Ok(shows)
+    };
+    let reduction = reducer.reduce(graph, |candidate| {
+        failure.is_none() && test(candidate).map_err(|error| failure = Some(error)).unwrap_or(false)
+    });
+    bar.finish_and_clear();
+    failure.map_or(Ok(()), Err)?;
+    let flaky = |_| io::Error::other("the command ends in another way when it is run again on the whole graph");
+    Ok((reduction.map_err(flaky)?, vec![described]))
+}
+
+impl Arguments {
+    /// The file for a graph.
+    fn text(&self, graph: &Graph) -> io::Result<String> {
+        let mut graph = graph.clone();
+        if self.repro || !crate::ir::names::is_identifier(graph.name()) {
+            graph.name = if self.repro { "Repro" } else { "GraphModule" }.into();
+        }
+        if !self.repro {
+            return Ok(inert_lines(&graph.to_string()));
+        }
+        if !graph.subgraphs.is_empty() {
+            return Err(io::Error::other("--repro cannot write a graph that has subgraphs"));
+        }
+        // A script has no module to read from, so each attribute becomes an input.
+        let first_call = graph.nodes().find(|(_, node)| !node.target.is_input()).map(|(id, _)| id);
+        let mut inputs = rustc_hash::FxHashMap::default();
+        for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+            if matches!(graph[id].target, Target::Attribute(_)) {
+                inputs.insert(id, graph.insert(crate::Node { target: Target::Input, ..graph[id].clone() }, first_call));
+            }
+            graph.node_mut(id).map_operands(|operand| inputs.get(&operand).copied().unwrap_or(operand));
+        }
+        inputs.into_keys().for_each(|attribute| graph.erase(attribute));
+        let types = Vec::from_iter(graph.inputs().into_iter().map(|id| graph[id].claim().clone()));
+        repro::standalone(&graph, &types, &Bindings::new(&graph, None)).map(|script| inert_lines(&script)).map_err(
+            |name| io::Error::other(format!("--repro cannot make an input for `{name}`, whose type is not known")),
+        )
+    }
+}

@@ -1,0 +1,4 @@
+//! Runs a graph on real numbers.
+
+pub(crate) mod command;
+pub(crate) mod report;

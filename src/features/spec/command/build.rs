@@ -1,0 +1,41 @@
+//! `fxi spec build`
+
+use std::io;
+use std::path::PathBuf;
+
+use super::CaseFormat;
+use super::flags::{Choice, CommandLine};
+use crate::command::flags::ConfigFile;
+use crate::command::{Exit, Sink, summarize};
+use crate::features::spec::report::cases;
+use crate::features::spec::workload::write_graphs;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    choice: Choice,
+
+    /// Also write each case into this folder, as a graph file with a sidecar, for `fxi run`
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// How to show the cases
+    #[arg(long, default_value = "text")]
+    format: CaseFormat,
+
+    #[command(flatten)]
+    config: ConfigFile,
+}
+
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+    let (choice, settings) = (&arguments.choice, &arguments.config.settings());
+    let sample = choice.built(CommandLine::new("build", settings), &choice.sources.catalog(settings)?)?;
+    arguments.out.iter().try_for_each(|folder| write_graphs(&sample.cases, folder))?;
+    sink.text(&match arguments.format {
+        CaseFormat::Text => cases::built(&sample),
+        CaseFormat::Graph => cases::graphs(&sample.cases),
+        CaseFormat::Json => cases::built_json(&sample),
+    })?;
+    summarize(&cases::built_summary("Built", &sample));
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,3 @@
+//! Writes each graph of a log as a file.
+
+pub(crate) mod command;

@@ -1,0 +1,113 @@
+//! `fxi view`
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use super::{Fold, View};
+use crate::base::wording::{grouped, inert, many};
+use crate::base::{atomic, limits};
+use crate::command::bindings::binding;
+use crate::command::configs::Configs;
+use crate::command::flags::Settings;
+use crate::command::inputs::{Input, spare};
+use crate::command::{Exit, Sink, complain, short_findings, summarize};
+use crate::engines::binding::{Symbols, symbols_in};
+use crate::features::view;
+use crate::ir::sym::Dim;
+use crate::load::check::Checked;
+use crate::load::sidecar::Sidecar;
+use crate::load::sidecar::agreement::Bindings;
+use crate::output::{File, Format};
+
+/// Draw a graph, as an HTML page that works offline or as DOT
+#[derive(Debug, clap::Args)]
+pub(crate) struct Arguments {
+    /// A file, or - for standard input
+    graph: PathBuf,
+
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// What to write [default: dot if FILE ends in .dot or .gv, else html]
+    #[arg(long)]
+    format: Option<Output>,
+
+    /// How to group the nodes [default: the first of these that the dump's comments allow]
+    #[arg(long, value_name = "BY")]
+    fold: Option<By>,
+
+    /// Draw the memory with this value of a symbol [default: its sidecar's hint, or 16]
+    #[arg(long, value_name = "SYMBOL=VALUE", value_parser = binding)]
+    bind: Vec<(String, i64)>,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Output {
+    Html,
+    Dot,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum By {
+    /// The model's modules
+    Scope,
+    /// The lines of the model's source
+    Line,
+    /// The regions of `fxi partition`
+    Region,
+    /// No groups
+    None,
+}
+
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+    let is_dot = |out: &PathBuf| out.extension().is_some_and(|end| end == "dot" || end == "gv");
+    let output = arguments.format.unwrap_or(if arguments.out.iter().any(is_dot) { Output::Dot } else { Output::Html });
+    let input = Input::named(&arguments.graph);
+    spare(&arguments.out, [&arguments.graph])?;
+    if arguments.out.is_none() && output == Output::Html && io::stdout().is_terminal() {
+        return Err(io::Error::other("a page is of no use in a terminal: name a file, as in --out graph.html"));
+    }
+    let config = Configs::new(&arguments.settings)?.of_input(&input)?;
+    let (source, checked) = input.check(&config, false).unwrap_or_default();
+    let (file, counts) =
+        (File { path: &arguments.graph.to_string_lossy(), source: &source, checked: &checked }, checked.counts());
+    short_findings().file(&file).lines().for_each(complain);
+    if counts.graphs == 0 {
+        return Ok(Exit::Failed);
+    } else if counts.nodes > limits::DRAWN_NODES {
+        let message =
+            format!("it has {}, and at most {} are drawn", many(counts.nodes, "node"), grouped(limits::DRAWN_NODES));
+        return Err(io::Error::other(message));
+    }
+
+    let fold = arguments.fold.map(|by| [Fold::Scope, Fold::Line, Fold::Region, Fold::None][by as usize]);
+    let view = View { file: &file, config: &config, fold, symbols: &sizes(arguments, &input, &checked)? };
+    let text = if output == Output::Dot { view::dot(&view) } else { view::html(&view) };
+    match &arguments.out {
+        Some(out) => atomic::write(out, &text)?,
+        None => _ = sink.text(&text)?,
+    }
+    if let Some(out) = &arguments.out {
+        summarize(&inert(&format!("Drew {} in {}.", many(counts.nodes, "node"), out.display())));
+    }
+    Ok(if counts.errors > 0 { Exit::Faults } else { Exit::Clean })
+}
+
+/// A size that depends on data gets no example.
+fn sizes(arguments: &Arguments, input: &Input, checked: &Checked) -> io::Result<Symbols> {
+    let (sidecar, mut sizes, mut known) = (Sidecar::beside(input.path()).ok().flatten(), Symbols::new(), Vec::new());
+    for (graph, inference) in checked.graphs() {
+        let (bindings, symbols) = (Bindings::new(graph, sidecar.as_ref()), symbols_in(graph, inference));
+        let example = |name: &&str| Some((name.to_string(), bindings.example(Dim::symbol(name)).as_int()?));
+        sizes.extend(symbols.iter().filter(|name| Dim::is_backed(name)).filter_map(example));
+        known.extend(symbols);
+    }
+    match arguments.bind.iter().find(|(name, _)| !known.contains(&&**name)) {
+        Some((name, _)) => Err(io::Error::other(format!("the graph has no symbol called `{name}`"))),
+        None => Ok(sizes.into_iter().chain(arguments.bind.iter().cloned()).collect()),
+    }
+}

@@ -1,0 +1,60 @@
+//! Finds the node at a place in the text.
+
+use crate::base::diag::Span;
+use crate::infer::{Inference, Site};
+use crate::ir::{Graph, Node, NodeId};
+use crate::load::check::Checked;
+
+impl Checked {
+    /// Every graph with its values, each followed by its subgraphs.
+    pub(crate) fn every_graph(&self) -> Vec<(&Graph, &Inference)> {
+        let (mut pending, mut all) = (Vec::from_iter(self.graphs()), Vec::new());
+        pending.reverse();
+        while let Some((graph, inference)) = pending.pop() {
+            let nested = graph.subgraphs.values().filter_map(|inner| Some((inner, inference.subgraph(inner.name())?)));
+            pending.extend(nested.rev());
+            all.push((graph, inference));
+        }
+        all
+    }
+}
+
+impl Node {
+    /// From the first to the last thing that the node's statement is known to hold.
+    pub(crate) fn extent(&self) -> Span {
+        let args = self.args.iter().chain(self.keywords.values().map(|keyword| &keyword.value));
+        let spans = [self.name_span, self.annotation_span, self.target_span].into_iter().chain(args.map(|a| a.span));
+        Span::around(spans).unwrap_or_default()
+    }
+}
+
+impl Site<'_> {
+    /// Another node of the same graph.
+    pub(crate) fn with(self, id: NodeId) -> Self {
+        Site::new(self.graph, self.inference, id)
+    }
+}
+
+/// The nodes of a file, by where they start.
+pub(crate) struct Places<'a>(Vec<(usize, Site<'a>)>);
+
+impl<'a> Places<'a> {
+    pub(crate) fn new(checked: &'a Checked) -> Self {
+        let mut places = Vec::new();
+        for (graph, inference) in checked.every_graph() {
+            let written = graph.nodes().filter(|(_, node)| node.span() != Span::NONE);
+            places.extend(written.map(|(id, node)| (node.extent().range().start, Site::new(graph, inference, id))));
+        }
+        places.sort_by_key(|&(start, _)| start);
+        Places(places)
+    }
+
+    /// The last node that starts at or before `offset`.
+    pub(crate) fn at(&self, offset: usize) -> Option<Site<'a>> {
+        self.0[..self.0.partition_point(|&(start, _)| start <= offset)].last().map(|&(_, at)| at)
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = Site<'a>> {
+        self.0.iter().map(|&(_, at)| at)
+    }
+}

@@ -1,0 +1,170 @@
+//! The sidecar beside a graph: `full_graph_000.meta.json`.
+
+pub(crate) mod agreement;
+pub(crate) mod document;
+pub(crate) mod input_spec;
+pub(crate) mod input_types;
+pub(crate) mod valid_indices;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Map, Value as Json, json};
+
+use self::document::{Document, Malformed};
+use self::input_spec::Spec;
+use crate::engines::partition::Accounting;
+use crate::features::corpus::layout::name_of;
+use crate::infer::Inference;
+use crate::ir::sym::Dim;
+use crate::ir::{Graph, OrderedMap, Target};
+
+const VERSION: u64 = 2;
+
+/// The example value of a symbol for which nothing gives one.
+pub(super) const DEFAULT_HINT: i64 = 16;
+
+pub(crate) fn path_beside(graph: &Path) -> PathBuf {
+    graph.with_extension("meta.json")
+}
+
+/// What a sidecar says about building the graph's inputs.
+pub(crate) struct Sidecar {
+    pub(super) inputs: Vec<Spec>,
+    pub(super) attributes: OrderedMap<String, Spec>,
+    pub(super) hints: OrderedMap<String, i64>,
+}
+
+#[derive(Deserialize)]
+struct Fields {
+    schema_version: Option<u64>,
+    inputs: Option<Vec<Json>>,
+    tensor_attrs: Option<OrderedMap<String, Json>>,
+    symbols: Option<Symbols>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Symbols(OrderedMap<String, Symbol>);
+
+#[derive(Deserialize)]
+struct Symbol {
+    hint: Option<i64>,
+}
+
+impl Symbols {
+    pub(crate) fn hints(symbols: Option<Symbols>) -> OrderedMap<String, i64> {
+        symbols
+            .into_iter()
+            .flat_map(|symbols| symbols.0)
+            .filter_map(|(name, symbol)| Some((name, symbol.hint?)))
+            .collect()
+    }
+}
+
+impl Sidecar {
+    /// `None` if there is no sidecar, or only one that holds a stamp.
+    pub(crate) fn beside(graph: &Path) -> Result<Option<Sidecar>, Malformed> {
+        let path = path_beside(graph);
+        let Some(Fields { schema_version, inputs: Some(inputs), tensor_attrs, symbols }) = document::read(&path)?
+        else {
+            return Ok(None);
+        };
+        if let Some(version) = schema_version.filter(|&version| version > VERSION) {
+            return Err(Malformed::new(
+                &path,
+                "schema_version",
+                format!("fxi reads versions 1 and {VERSION}, not {version}"),
+            ));
+        }
+        let input = |(index, entry)| {
+            Spec::parse(entry).map_err(|problem| Malformed::new(&path, format_args!("inputs[{index}]"), problem))
+        };
+        let attribute = |(name, entry): (String, Json)| match Spec::parse(&entry) {
+            Ok(spec) => Ok((name, spec)),
+            Err(problem) => Err(Malformed::new(&path, format_args!("tensor_attrs.{name}"), problem)),
+        };
+        Ok(Some(Sidecar {
+            inputs: inputs.iter().enumerate().map(input).collect::<Result<_, _>>()?,
+            attributes: tensor_attrs.into_iter().flatten().map(attribute).collect::<Result<_, _>>()?,
+            hints: Symbols::hints(symbols),
+        }))
+    }
+}
+
+/// Describes the inputs, outputs and attributes from the graph itself, unless the sidecar does already.
+pub(crate) fn describe(sidecar: &mut Document, graph: &Graph, inference: &Inference) {
+    if sidecar.fields.contains_key("inputs") {
+        return;
+    }
+    let mut generators = self::valid_indices::generators(graph, inference);
+    let mut entry = |id, name: Option<String>| {
+        let options = [("n", name.map(Json::from)), ("gen", generators.remove(&id))];
+        let options = options.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
+        input_spec::write(inference.value(id), options, |size| size.substitute(&|_| Some(DEFAULT_HINT.into())))
+    };
+    let inputs = || graph.nodes().filter(|(_, node)| node.target == Target::Input);
+    // Without a type for each input there is nothing to say, and invariant A will name the one that lacks it.
+    let Some(described) = inputs().map(|(id, node)| entry(id, Some(node.name().into()))).collect::<Option<Vec<Json>>>()
+    else {
+        return;
+    };
+    let attributes: Map<String, Json> = graph
+        .nodes()
+        .filter_map(|(id, node)| Some((attribute_name(&node.target)?.to_owned(), entry(id, None)?)))
+        .collect();
+    let results = graph.output().map(|output| &graph[output].args[0]);
+    let results = results.into_iter().flat_map(|result| result.items().unwrap_or(std::slice::from_ref(result)));
+    let outputs =
+        results.enumerate().filter_map(|(index, result)| entry(result.as_node()?, Some(format!("output_{index}"))));
+
+    let (outputs, earlier) = (Json::from_iter(outputs), std::mem::take(&mut sidecar.fields));
+    sidecar.set("schema_version", VERSION);
+    sidecar.set("inputs", described);
+    sidecar.set("outputs", outputs);
+    sidecar.set("tensor_attrs", attributes);
+    let symbols = inputs().flat_map(|(id, _)| inference.value(id).dims()).flat_map(Dim::symbols);
+    let symbols: Map<String, Json> = symbols.map(|name| (name.into(), json!({"hint": DEFAULT_HINT}))).collect();
+    if !symbols.is_empty() {
+        sidecar.set("symbols", symbols);
+    }
+    earlier.into_iter().for_each(|(name, value)| _ = sidecar.fields.entry(name).or_insert(value));
+}
+
+/// The key of an attribute in `tensor_attrs`.
+pub(super) fn attribute_name(target: &Target) -> Option<&str> {
+    match target {
+        Target::Attribute(path) => Some(path.strip_prefix("self.").unwrap_or(path)),
+        _ => None,
+    }
+}
+
+/// A sidecar's `node_accounting`.
+pub(crate) fn accounting(accounting: &Accounting) -> Json {
+    let classes = [
+        ("fusible_in_partition", &accounting.fusible_in_partition),
+        ("fusible_unpartitioned", &accounting.fusible_unpartitioned),
+        ("non_fusible", &accounting.non_fusible),
+    ];
+    let counts = classes.map(|(class, targets)| (class, targets.values().sum::<usize>()));
+    json!({
+        "total_call_functions": counts.iter().map(|(_, count)| count).sum::<usize>(),
+        "counts": Json::from_iter(counts),
+        "ops": Json::from_iter(classes.map(|(class, targets)| (class, json!(targets)))),
+    })
+}
+
+/// Records the outcome of the round trip. A sidecar that cannot be read is left as it is.
+pub(crate) fn stamp(graph: &Path, failure: Option<&str>, spelling_notes: &[String]) -> io::Result<()> {
+    let Ok(mut sidecar) = Document::open(path_beside(graph)) else { return Ok(()) };
+    if sidecar.is_new() {
+        sidecar.set("graph", name_of(graph));
+    }
+    sidecar.set("roundtrip", failure.map_or("ok".into(), |reason| format!("failed: {reason}")));
+    if spelling_notes.is_empty() {
+        sidecar.fields.shift_remove("roundtrip_spelling_notes");
+    } else {
+        sidecar.set("roundtrip_spelling_notes", spelling_notes);
+    }
+    sidecar.save()
+}

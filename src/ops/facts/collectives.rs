@@ -1,0 +1,6 @@
+//! What a call asks of the other ranks.
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum CollectiveFact {}
+
+facts! {}

@@ -1,0 +1,6 @@
+//! What a call costs.
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum CostFact {}
+
+facts! {}

@@ -1,0 +1,119 @@
+//! Findings that reach across files.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+
+use super::{File, Format, Full};
+use crate::base::diag::{Diagnostic, Severity, Span};
+use crate::ir::OrderedMap;
+use crate::load::check::{Checked, Counts};
+use crate::output;
+use crate::source::Source;
+
+/// How many findings of one file are drawn with their places in other files.
+const DRAWN_TOGETHER: usize = 50;
+
+/// What is kept of a file once its graphs have been read. Those of a thousand ranks would not fit in memory together.
+pub(crate) struct FileFindings {
+    pub(crate) path: String,
+    pub(crate) source: Source,
+    /// Its errors and warnings are only those past the limit, which `findings` lacks.
+    pub(crate) counts: Counts,
+    selected: Option<usize>,
+    pub(crate) findings: Vec<Finding>,
+}
+
+/// A finding, and the places in other files that it is about.
+pub(crate) struct Finding {
+    pub(crate) own: Diagnostic,
+    /// Each with the number of its file.
+    pub(crate) related: Vec<(usize, Span, String)>,
+}
+
+impl From<Diagnostic> for Finding {
+    fn from(own: Diagnostic) -> Finding {
+        Finding { own, related: Vec::new() }
+    }
+}
+
+impl FileFindings {
+    pub(crate) fn new(path: String, source: Source, checked: &Checked) -> FileFindings {
+        let mut counts = checked.counts();
+        let errors = checked.diagnostics().iter().filter(|finding| finding.severity() == Severity::Error).count();
+        counts.errors -= errors;
+        counts.warnings -= checked.diagnostics().len() - errors;
+        FileFindings {
+            path,
+            source,
+            counts,
+            selected: checked.selected,
+            findings: checked.diagnostics().iter().cloned().map(Into::into).collect(),
+        }
+    }
+
+    fn render(&self, format: &dyn Format, counts: Counts, findings: Vec<Diagnostic>) -> String {
+        let mut checked = Checked::default();
+        (checked.selected, checked.counts) = (self.selected, counts);
+        checked.add(findings);
+        format.file(&File { path: &self.path, source: &self.source, checked: &checked })
+    }
+
+    fn render_all(&self, format: &dyn Format) -> String {
+        self.render(format, self.counts, self.findings.iter().map(|finding| finding.own.clone()).collect())
+    }
+
+    fn draw(&self, finding: Diagnostic, color: bool) -> String {
+        self.render(&Full { color }, Counts::default(), vec![finding])
+    }
+}
+
+/// In a format that has one place for each finding. The message names the other ranks.
+pub(crate) fn plain(dumps: &[FileFindings], format: &dyn Format) -> String {
+    let parts: Vec<String> = dumps.iter().map(|dump| dump.render_all(format)).filter(|part| !part.is_empty()).collect();
+    let frame = format.frame();
+    format!("{}{}{}", frame.opening, parts.join(frame.separator), frame.closing)
+}
+
+/// With the lines of every file involved.
+pub(crate) fn full(dumps: &[FileFindings], color: bool) -> String {
+    let mut text = String::new();
+    for dump in dumps {
+        let related = dump.findings.iter().enumerate().filter(|(_, finding)| !finding.related.is_empty());
+        let together: OrderedMap<usize, &Finding> = related.take(DRAWN_TOGETHER).collect();
+        let alone = dump.findings.iter().enumerate().filter(|(index, _)| !together.contains_key(index));
+        text += &dump.render(&Full { color }, dump.counts, alone.map(|(_, finding)| finding.own.clone()).collect());
+        for Finding { own, related } in together.into_values() {
+            text += dump.draw(own.clone(), color).trim_end_matches('\n');
+            for (file, span, message) in related {
+                let drawn = dumps[*file].draw(Diagnostic::new(own.code(), "").label(*span, message), color);
+                // The heading and the help have been given, and the help has an empty line before it.
+                let lines: Vec<&str> = drawn.trim_end_matches('\n').lines().skip(1).collect();
+                let kept = lines.iter().enumerate().filter(|(index, _)| ![2, 3].contains(&(lines.len() - index)));
+                text.extend(kept.flat_map(|(_, line)| ["\n", line]));
+            }
+            text += "\n\n";
+        }
+    }
+    text
+}
+
+/// The files as `fxi check` gives them, with `related` on each finding that has such places.
+pub(crate) fn json(dumps: &[FileFindings]) -> Vec<Json> {
+    let place = |(file, span, message): &(usize, Span, String)| {
+        let at = dumps[*file].source.position(span.range().start);
+        json!({"path": dumps[*file].path, "line": at.line, "column": at.column, "message": message})
+    };
+    let file = |dump: &FileFindings| {
+        let mut object: Json = serde_json::from_str(&dump.render_all(&output::Json)).unwrap_or_default();
+        let related: FxHashMap<&str, _> =
+            dump.findings.iter().map(|finding| (finding.own.message(), &finding.related)).collect();
+        for listed in object["diagnostics"].as_array_mut().into_iter().flatten() {
+            let places = listed["message"].as_str().and_then(|message| related.get(message));
+            if let Some(places) = places.filter(|places| !places.is_empty()) {
+                listed["related"] = places.iter().map(place).collect();
+            }
+        }
+        object
+    };
+    dumps.iter().map(file).collect()
+}
