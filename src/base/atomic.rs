@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
@@ -14,12 +14,53 @@ pub(crate) fn write(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> io::
     })
 }
 
+/// The file that writing to `path` would make or replace, even through a dangling link or a folder yet to be made.
+pub(crate) fn destination(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    resolved(&std::path::absolute(path).unwrap_or_default(), &mut (0..MOST_LINKS))
+}
+
+fn resolved(path: &Path, links: &mut std::ops::Range<usize>) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            real.pop();
+            continue;
+        }
+        let next = real.join(part);
+        real = match fs::read_link(&next) {
+            Ok(target) if links.next().is_some() => resolved(&real.join(target), links),
+            _ => next,
+        };
+    }
+    // On some systems a file has several spellings, as in upper and lower case.
+    fs::canonicalize(&real).unwrap_or(real)
+}
+
+/// Whether `path` names something that the caller has opened for this process. A file behind it is the caller's.
+pub(crate) fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|start| path.starts_with(start))
+}
+
+/// Writes on from where a stream stands. A reader that has closed it has seen enough.
+fn pass_on(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let written = match path.file_name().and_then(|name| name.to_str()).filter(|_| is_descriptor(path)) {
+        Some("stdout" | "1") => io::stdout().write_all(contents).and_then(|()| io::stdout().flush()),
+        Some("stderr" | "2") => io::stderr().write_all(contents),
+        _ => File::options().append(true).open(path)?.write_all(contents),
+    };
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
 fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    // Renaming over a device or a pipe would destroy it.
+    if is_descriptor(path) || fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return pass_on(path, contents);
+    }
+    let path = destination(path);
     let existing = fs::metadata(&path).ok();
     match &existing {
-        // Renaming over a device or a pipe would destroy it.
-        Some(other) if !other.is_file() => return fs::write(path, contents),
+        Some(other) if !other.is_file() => return pass_on(&path, contents),
         Some(file) if file.len() == contents.len() as u64 && fs::read(&path)? == contents => return Ok(()),
         Some(file) if file.permissions().readonly() => {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));

@@ -6,6 +6,7 @@ pub(crate) mod configs;
 pub(crate) mod each_graph;
 pub(crate) mod flags;
 pub(crate) mod inputs;
+pub(crate) mod outputs;
 pub(crate) mod parallel;
 mod sink;
 pub(crate) mod stream_graphs;

@@ -19,6 +19,7 @@ use crate::source::cause;
 const HEADER_BYTES: u64 = 100_000_000;
 
 /// In the metadata: a JSON list of the tensors that stand for Python numbers, or lists of them.
+/// It is always written, because it also marks the file as one that fxi may replace.
 const NUMBERS: &str = "fxi.numbers";
 
 const DTYPES: [(DType, Dtype); 19] = [
@@ -76,7 +77,7 @@ impl NamedData {
             numbers.extend(data.as_tensor().is_none().then_some(name));
             tensors.push((name, Saved(array, dtype.1)));
         }
-        let metadata = (!numbers.is_empty()).then(|| [(NUMBERS.into(), serde_json::json!(numbers).to_string())].into());
+        let metadata = Some([(NUMBERS.into(), serde_json::to_string(&numbers)?)].into());
         atomic::write(path, &safetensors::serialize(tensors, metadata).map_err(|error| refuse(error.to_string()))?)
     }
 }

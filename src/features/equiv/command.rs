@@ -7,7 +7,7 @@ use super::report::{Place, Report};
 use super::{Equiv, RunError, Side, Speedup, Subject};
 use crate::base::wording::inert;
 use crate::command::flags::{Settings, TextOrJson};
-use crate::command::inputs::spare;
+use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, complain, is_quiet};
 use crate::engines::eval::Backend;
 use crate::features::count::command::Expectations;
@@ -51,6 +51,9 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
+    #[command(flatten)]
+    overwrite: Overwrite,
+
     /// How to show the differences
     #[arg(long, default_value = "text")]
     format: TextOrJson,
@@ -82,7 +85,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let Arguments { a, b, backward, backward_b, save, format, settings, drawing, .. } = arguments;
     let paths = [Some(a), b.as_ref(), backward.as_ref(), backward_b.as_ref()];
-    spare(save, paths.into_iter().flatten().chain(&arguments.inputs))?;
+    let read = paths.into_iter().flatten().chain(&arguments.inputs).chain(&settings.file.config);
+    arguments.overwrite.permit(save.iter().map(|path| (path, Kind::SavedInputs)), read)?;
     refuse_clashes(paths.map(|path| path.map(PathBuf::as_path)), settings)?;
     let mut loaded = [const { None }; 4];
     for (slot, path) in loaded.iter_mut().zip(paths) {

@@ -7,7 +7,8 @@ use crate::base::atomic;
 use crate::base::wording::{count, inert_lines, nearest};
 use crate::command::configs::Configs;
 use crate::command::flags::Settings;
-use crate::command::inputs::{Input, spare};
+use crate::command::inputs::Input;
+use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, complain, short_findings};
 use crate::engines::partition::excerpt::Typed;
 use crate::engines::partition::partition;
@@ -38,6 +39,9 @@ pub(crate) struct Arguments {
     out: Option<PathBuf>,
 
     #[command(flatten)]
+    overwrite: Overwrite,
+
+    #[command(flatten)]
     settings: Settings,
 
     #[command(flatten)]
@@ -45,7 +49,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
-    spare(&arguments.out, [&arguments.graph])?;
+    let read = arguments.settings.file.config.iter().chain([&arguments.graph]);
+    arguments.overwrite.permit(arguments.out.iter().map(|out| (out, Kind::Repro)), read)?;
     let input = Input::named(&arguments.graph);
     let (source, checked) =
         input.check(&Configs::new(&arguments.settings)?.of_input(&input)?, false).unwrap_or_default();

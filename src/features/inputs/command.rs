@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::command::flags::{Settings, TextOrJson};
-use crate::command::inputs::spare;
+use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, summarize};
 use crate::features::run::command::flags::Drawing;
 use crate::features::run::command::loaded::Loaded;
@@ -24,6 +24,9 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
+    #[command(flatten)]
+    overwrite: Overwrite,
+
     /// How to show the inputs
     #[arg(long, default_value = "text")]
     format: TextOrJson,
@@ -36,8 +39,9 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
-    let Arguments { graph, backward, save, format, settings, drawing } = arguments;
-    spare(save, [&**graph].into_iter().chain(backward.as_deref()))?;
+    let Arguments { graph, backward, save, overwrite, format, settings, drawing } = arguments;
+    let read = [graph].into_iter().chain(backward).chain(&settings.file.config);
+    overwrite.permit(save.iter().map(|path| (path, Kind::SavedInputs)), read)?;
     let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, sink)? {
         Ok(graphs) => graphs,
         Err(exit) => return Ok(exit),

@@ -23,6 +23,11 @@ fn calls(graph: &Graph) -> usize {
     count.ops() + count.subgraphs().map_or(0, Count::ops)
 }
 
+/// The comment by which a reduced graph is known as one.
+pub(crate) fn origin(original: &Graph) -> String {
+    format!("reduced from {} by fxi {}", many(calls(original), "call"), env!("CARGO_PKG_VERSION"))
+}
+
 impl Report<'_> {
     fn comments(&self) -> Vec<String> {
         self.reduction.finding.iter().map(ToString::to_string).chain(self.remarks.iter().cloned()).collect()
@@ -30,9 +35,7 @@ impl Report<'_> {
 
     /// The comments come last, where Python cannot take one for the file's encoding.
     pub(crate) fn file(&self) -> String {
-        let origin =
-            format!("reduced from {} by fxi {}", many(calls(self.original), "call"), env!("CARGO_PKG_VERSION"));
-        let comments = [origin].into_iter().chain(self.comments());
+        let comments = [origin(self.original)].into_iter().chain(self.comments());
         format!("{}\n{}", self.text, comments.map(|comment| format!("# {}\n", inert(&comment))).collect::<String>())
     }
 

@@ -9,7 +9,8 @@ use crate::base::{atomic, limits};
 use crate::command::bindings::binding;
 use crate::command::configs::Configs;
 use crate::command::flags::Settings;
-use crate::command::inputs::{Input, spare};
+use crate::command::inputs::Input;
+use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, complain, short_findings, summarize};
 use crate::engines::binding::{Symbols, symbols_in};
 use crate::features::view;
@@ -28,6 +29,9 @@ pub(crate) struct Arguments {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
 
     /// What to write [default: dot if FILE ends in .dot or .gv, else html]
     #[arg(long)]
@@ -67,7 +71,9 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let is_dot = |out: &PathBuf| out.extension().is_some_and(|end| end == "dot" || end == "gv");
     let output = arguments.format.unwrap_or(if arguments.out.iter().any(is_dot) { Output::Dot } else { Output::Html });
     let input = Input::named(&arguments.graph);
-    spare(&arguments.out, [&arguments.graph])?;
+    let kind = if output == Output::Dot { Kind::Dot } else { Kind::Page };
+    let read = arguments.settings.file.config.iter().chain([&arguments.graph]);
+    arguments.overwrite.permit(arguments.out.iter().map(|out| (out, kind)), read)?;
     if arguments.out.is_none() && output == Output::Html && io::stdout().is_terminal() {
         return Err(io::Error::other("a page is of no use in a terminal: name a file, as in --out graph.html"));
     }

@@ -15,15 +15,15 @@ use crate::support::files_below;
 const WRITERS: [&str; 11] = [
     "check fixable.py --fix",
     "split run.log --out .",
-    "view graph.py --out old",
-    "extract graph.py --out old",
-    "cost graph.py --svg old",
-    "dry-run plan.yaml --trace old",
+    "view graph.py --out old --force",
+    "extract graph.py --out old --force",
+    "cost graph.py --svg old --force",
+    "dry-run plan.yaml --trace old --force",
     "spec build conv* --out .",
     "spec workload mm --out .",
     "ingest graph.py --into . --model s/infer/m",
-    "inputs graph.py --save old",
-    "reduce broken.py --repro --out old -- grep -q mm.default {}",
+    "inputs graph.py --save old --force",
+    "reduce broken.py --repro --out old --force -- grep -q mm.default {}",
 ];
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;

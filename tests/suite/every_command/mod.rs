@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod faults;
 mod interface;
+#[cfg(target_os = "linux")]
+mod outputs;
 
 use std::process::{Command, Output};
 

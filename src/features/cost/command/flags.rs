@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::base::atomic;
-use crate::command::inputs::spare;
+use crate::command::outputs::{Kind, Overwrite};
 use crate::engines::cost::Hardware;
 use crate::features::cost::report::{Costed, chart, export};
 
@@ -42,20 +42,29 @@ pub(crate) struct Timeline {
     /// Write it as a Chrome trace, which Perfetto opens
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 impl Timeline {
-    fn files(&self) -> Vec<&Path> {
-        [&self.svg, &self.csv, &self.storages, &self.trace].into_iter().filter_map(Option::as_deref).collect()
+    fn files(&self) -> Vec<(&Path, Kind<'static>)> {
+        let files = [
+            (&self.svg, Kind::TimelineSvg),
+            (&self.csv, Kind::TimelineCsv),
+            (&self.storages, Kind::StoragesCsv),
+            (&self.trace, Kind::Trace),
+        ];
+        files.into_iter().filter_map(|(path, kind)| Some((path.as_deref()?, kind))).collect()
     }
 
     pub(crate) fn writes_files(&self) -> bool {
         !self.files().is_empty()
     }
 
-    /// Fails if a file would replace one of `inputs`, or another of the files.
+    /// Fails if a file would replace one of `inputs`, or anything else that it may not.
     pub(crate) fn spare<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
-        spare(self.files(), inputs)
+        Ok(self.overwrite.permit(self.files(), inputs)?)
     }
 
     pub(crate) fn chart(&self, costed: Costed<'_>) -> String {

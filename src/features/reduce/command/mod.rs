@@ -12,14 +12,15 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 
 use self::probe::Probe;
-use super::report::Report;
+use super::report::{self, Report};
 use super::{Reducer, Reduction};
 use crate::base::atomic;
 use crate::base::diag::{Code, Diagnostic, Severity};
 use crate::base::wording::{inert_lines, many};
 use crate::command::configs::Configs;
 use crate::command::flags::{Settings, TextOrJson};
-use crate::command::inputs::{Input, spare};
+use crate::command::inputs::Input;
+use crate::command::outputs::{Kind, Overwrite, Refusal, is_stream};
 use crate::command::{Exit, Sink, is_quiet, summarize};
 use crate::config::code_named;
 use crate::engines::repro;
@@ -37,6 +38,9 @@ pub(crate) struct Arguments {
     /// Write the result to this file, in place of printing it
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
 
     /// Write candidates and the result as scripts that PyTorch runs
     #[arg(long)]
@@ -86,7 +90,7 @@ const SYMPTOM: &str = "What must still show";
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let input = Input::named(&arguments.graph);
-    spare(&arguments.out, [&arguments.graph])?;
+    arguments.permit_outputs()?;
     let mut config = Configs::new(&arguments.settings)?.of_input(&input)?;
     config.select = config.select.filter(|_| arguments.code.is_none());
     config.advice = arguments.code.is_some_and(Code::is_advice);
@@ -171,7 +175,8 @@ fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> io::Re
         if shows {
             bar.set_message(format!("{} left after {}", many(count([candidate]).ops(), "call"), many(tests, "test")));
             // A search that is interrupted leaves its best.
-            arguments.out.iter().try_for_each(|out| atomic::write(out, &text))?;
+            let best = format!("{text}\n# {}, so far\n", report::origin(graph));
+            arguments.out.iter().filter(|out| !is_stream(out)).try_for_each(|out| atomic::write(out, &best))?;
         }
         Ok(shows)
     };
@@ -185,6 +190,16 @@ fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> io::Re
 }
 
 impl Arguments {
+    fn permit_outputs(&self) -> Result<(), Refusal> {
+        #[cfg(feature = "eval")]
+        let (saved, given) = (self.running.saved_to(self), &self.running.inputs);
+        #[cfg(not(feature = "eval"))]
+        let (saved, given) = (None, &[]);
+        let graph = self.out.iter().map(|out| (out, Kind::ReducedGraph));
+        let written = graph.chain(saved.iter().map(|path| (path, Kind::SavedInputs)));
+        self.overwrite.permit(written, self.settings.file.config.iter().chain([&self.graph]).chain(given))
+    }
+
     /// The file for a graph.
     fn text(&self, graph: &Graph) -> io::Result<String> {
         let mut graph = graph.clone();

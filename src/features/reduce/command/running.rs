@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::{SYMPTOM, refusal};
-use crate::command::inputs::spare;
+use crate::command::outputs::is_stream;
 use crate::command::summarize;
 use crate::engines::eval::Error;
 use crate::features::reduce::{Reducer, Reduction};
@@ -25,7 +25,7 @@ pub(crate) struct Arguments {
 
     /// Take inputs by name from this safetensors file, which may be repeated, and generate the rest
     #[arg(long, value_name = "FILE", help_heading = "Inputs")]
-    inputs: Vec<PathBuf>,
+    pub(super) inputs: Vec<PathBuf>,
 
     /// Where to write the result's inputs, if generated ones do not show it [default: beside --out]
     #[arg(long, value_name = "FILE", help_heading = "Inputs")]
@@ -39,6 +39,12 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
+    /// Where the result's inputs go, if it turns out to need them.
+    pub(super) fn saved_to(&self, all: &super::Arguments) -> Option<PathBuf> {
+        let out = all.out.as_ref().filter(|out| !is_stream(out));
+        self.save.clone().or_else(|| Some(out?.with_extension("safetensors"))).filter(|_| self.nan || self.fault)
+    }
+
     /// The result and how to repeat it, or `None` if the symptom is not one of a run.
     pub(crate) fn reduce(
         &self,
@@ -50,8 +56,7 @@ impl Arguments {
             let is_idle = self.inputs.is_empty() && self.save.is_none();
             return if is_idle { Ok(None) } else { Err(io::Error::other("--inputs and --save need --nan or --fault")) };
         }
-        let save = self.save.clone().or_else(|| Some(all.out.as_ref()?.with_extension("safetensors")));
-        spare(all.out.iter().chain(&save), self.inputs.iter().chain([&all.graph]))?;
+        let save = self.saved_to(all);
         let runner = self.machine.runner(&self.drawing).find_nan(self.nan);
         let failure = |error: Error| refusal(error.diagnostics()[0].clone());
         let (given, generator) = (load_all(&self.inputs)?, self.drawing.generator(&all.graph, graph, &all.settings)?);

@@ -11,7 +11,7 @@ use self::flags::{Drawing, Machine, load_all, warn_of_unused};
 use self::loaded::Loaded;
 use super::report::{self, Ran};
 use crate::command::flags::{Settings, TextOrJson};
-use crate::command::inputs::spare;
+use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, complain, is_quiet};
 use crate::engines::eval::{Error, NamedData, Runner};
 
@@ -28,6 +28,9 @@ pub(crate) struct Arguments {
     /// Write the results to this safetensors file, in place of showing them
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
 
     /// How to show the results
     #[arg(long, default_value = "text")]
@@ -73,7 +76,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let Arguments { graph, backward, save, format, settings, drawing, .. } = arguments;
-    spare(save, [graph].into_iter().chain(backward).chain(&arguments.inputs))?;
+    let read = [graph].into_iter().chain(backward).chain(&arguments.inputs).chain(&settings.file.config);
+    arguments.overwrite.permit(save.iter().map(|path| (path, Kind::SavedResults)), read)?;
     let runner = arguments.machine.runner(drawing).find_nan(arguments.find_nan).timed(arguments.time);
     let runner = runner.widened(arguments.fp64).partitioned(arguments.partitioned);
     let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, sink)? {
