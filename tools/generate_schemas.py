@@ -10,12 +10,39 @@ from pathlib import Path
 
 import torch
 
-NAMESPACES = ("aten", "prims", "quantized_decomposed", "_c10d_functional")
+NAMESPACES = (
+    "aten",
+    "prims",
+    "quantized_decomposed",
+    # Collectives. Up to PyTorch 2.2 the functional ones are traced as `c10d_functional`.
+    "_c10d_functional",
+    "_c10d_functional_autograd",
+    "c10d_functional",
+    "c10d",
+    "_dtensor",
+    "symm_mem",
+    # What the compiler and its neighbours add to a graph.
+    "export",
+    "fsdp",
+    "inductor",
+    "profiler",
+    "rngprims",
+    "streams",
+    "torchvision",
+)
+# Inductor calls nearly anything fusible that it has no lowering for, so it is asked only about these.
+PARTITIONED = ("aten", "prims", "quantized_decomposed", "_c10d_functional")
 # These register operators when they are imported.
 REGISTRARS = (
     "torch._inductor.inductor_prims",
     "torch.distributed._functional_collectives",
     "torch.ao.quantization.fx._decomposed",
+    "torch.distributed.tensor",
+    "torch.distributed.fsdp",
+    "torch.distributed._symmetric_memory",
+    "torch._dynamo.variables.streams",
+    "torch.export.custom_ops",
+    "torchvision",
 )
 TABLE = Path(__file__).resolve().parent.parent / "src" / "ops" / "schemas.tsv"
 
@@ -24,6 +51,13 @@ def is_fusible(operator: torch._ops.OpOverload) -> bool:
     """Asks Inductor about a call with an empty list, so that no limit on its length applies."""
     regions = importlib.import_module("torch._inductor.fx_passes.fusion_regions")
     return bool(regions.is_fusible_node(torch.fx.Graph().call_function(operator, ([],))))
+
+
+def is_composite(qualified: str) -> bool:
+    """Whether it only calls other operators."""
+    keys = ("CompositeImplicitAutograd", "CPU", "CUDA")
+    implicit, *own = (torch._C._dispatch_has_kernel_for_dispatch_key(qualified, key) for key in keys)
+    return implicit and not any(own)
 
 
 def row(schema: torch.FunctionSchema, dispatched: set[str]) -> str:
@@ -35,7 +69,9 @@ def row(schema: torch.FunctionSchema, dispatched: set[str]) -> str:
     for key in ("CPU", "CUDA") if qualified in dispatched else ():
         if torch._C._dispatch_has_kernel_for_dispatch_key(qualified, f"Autocast{key}"):
             tags.append(f"autocast_{key.lower()}")
-    if operator and is_fusible(operator):
+    if qualified in dispatched and is_composite(qualified):
+        tags.append("composite")
+    if operator and namespace in PARTITIONED and is_fusible(operator):
         tags.append("fusible")
     if namespace == "prims" or (namespace == "aten" and torch._C._should_allow_numbers_as_tensors(name)):
         tags.append("numbers_as_tensors")

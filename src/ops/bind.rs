@@ -44,7 +44,7 @@ pub(super) fn bind<'a>(operator: &Operator, node: &'a Node, context: &Context<'a
         }
     }
 
-    let acceptor = Acceptor { context, numbers_as_tensors: operator.numbers_as_tensors };
+    let acceptor = Acceptor { context, operator };
     for (parameter, arg) in schema.parameters.iter().zip(&bound) {
         match arg {
             None if parameter.default.is_none() => {
@@ -72,7 +72,7 @@ fn node_operands(arg: &Arg) -> impl Iterator<Item = NodeId> {
 
 struct Acceptor<'c, 'a> {
     context: &'c Context<'a>,
-    numbers_as_tensors: bool,
+    operator: &'c Operator,
 }
 
 impl Acceptor<'_, '_> {
@@ -87,7 +87,10 @@ impl Acceptor<'_, '_> {
             (ArgKind::List(items) | ArgKind::Tuple(items), list) => {
                 let is_missing =
                     |arg: &Arg| matches!(arg.kind, ArgKind::None) && ty.base == Base::Tensor && !ty.items_optional;
-                list.is_some() && items.iter().all(|arg| self.accepts(item, arg) && !is_missing(arg))
+                let fits = |arg: &Arg| self.accepts(item, arg) && !is_missing(arg);
+                // A `Type` does not tell a list of lists, which only `c10d` has, from a list.
+                let is_inner_list = |arg: &Arg| self.operator.schema.text.contains("[][]") && self.accepts(ty, arg);
+                list.is_some() && items.iter().all(|arg| fits(arg) || is_inner_list(arg))
             }
             (ArgKind::Int(_) | ArgKind::Float(_), Some(1..)) => ty.base != Base::Bool && self.accepts(item, arg),
             (_, Some(_)) => false,
@@ -96,7 +99,7 @@ impl Acceptor<'_, '_> {
     }
 
     fn accepts_literal(&self, base: Base, literal: &ArgKind) -> bool {
-        let takes_numbers = base == Base::Scalar || (base == Base::Tensor && self.numbers_as_tensors);
+        let takes_numbers = base == Base::Scalar || (base == Base::Tensor && self.operator.numbers_as_tensors);
         let takes_floats = takes_numbers || matches!(base, Base::Float | Base::Bool);
         let takes_integers = takes_floats || matches!(base, Base::Int | Base::SymInt);
         match literal {

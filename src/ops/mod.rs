@@ -20,7 +20,7 @@ mod schema;
 
 pub(crate) use call::{Call, Context, Effects, Values};
 pub(crate) use declared::{DeclaredOperator, declare};
-pub(crate) use derive::counterpart;
+pub(crate) use derive::{Form, counterpart};
 pub(crate) use operand::{Blame, Outcome, Stop};
-pub(crate) use registry::Operator;
+pub(crate) use registry::{Operator, RuleSource};
 pub(crate) use schema::{Base, Parameter, Type};

@@ -28,6 +28,27 @@ pub(crate) struct Operator {
     /// Whether a Python number may stand where the schema says `Tensor`.
     pub(super) numbers_as_tensors: bool,
     tags: &'static str,
+    is_declared: bool,
+}
+
+/// Where an operator's rule comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RuleSource {
+    None,
+    Written,
+    Declared,
+    Derived(Form),
+}
+
+impl RuleSource {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            RuleSource::None => "none",
+            RuleSource::Written => "written",
+            RuleSource::Declared => "declared",
+            RuleSource::Derived(form) => form.name(),
+        }
+    }
 }
 
 /// How an operator's result is inferred.
@@ -60,8 +81,15 @@ impl Operator {
         let mut columns = rows_from(name).next()?.split('\t');
         let name = columns.next().filter(|&found| found == name)?;
         let (schema, tags) = (Schema::parse(columns.next()?)?, columns.next().unwrap_or_default());
-        let mut operator =
-            Operator { name, schema, rule: OnceLock::new(), facts: OnceLock::new(), numbers_as_tensors: false, tags };
+        let mut operator = Operator {
+            name,
+            schema,
+            rule: OnceLock::new(),
+            facts: OnceLock::new(),
+            numbers_as_tensors: false,
+            tags,
+            is_declared: false,
+        };
         operator.numbers_as_tensors = operator.has_tag("numbers_as_tensors");
         Some(loaded.entry(name).or_insert(Box::leak(Box::new(operator))))
     }
@@ -106,6 +134,7 @@ impl Operator {
             facts: OnceLock::new(),
             numbers_as_tensors: false,
             tags: "",
+            is_declared: true,
         }))
     }
 
@@ -122,22 +151,41 @@ impl Operator {
         self.rule().is_some()
     }
 
-    /// The overload that this is a form of.
-    pub(crate) fn base(&self) -> Option<&'static Operator> {
+    /// Which form this is, and of which overload.
+    pub(crate) fn form(&self) -> Option<(Form, &'static Operator)> {
         match self.rule()? {
-            Rule::Derived(_, base) => Some(base),
+            &Rule::Derived(form, base) => Some((form, base)),
             _ => None,
         }
     }
 
-    /// Where the rule comes from, and the overload that it is derived from if it is.
-    pub(crate) fn rule_source(&self) -> (&'static str, Option<&'static str>) {
+    /// The overload that this is a form of.
+    pub(crate) fn base(&self) -> Option<&'static Operator> {
+        self.form().map(|(_, base)| base)
+    }
+
+    pub(crate) fn source(&self) -> RuleSource {
         match self.rule() {
-            None => ("none", None),
-            Some(Rule::Written(_)) => ("written", None),
-            Some(Rule::Declared(_)) => ("declared", None),
-            Some(Rule::Derived(form, base)) => (form.name(), Some(base.name)),
+            None => RuleSource::None,
+            Some(Rule::Written(_)) => RuleSource::Written,
+            Some(Rule::Declared(_)) => RuleSource::Declared,
+            Some(&Rule::Derived(form, _)) => RuleSource::Derived(form),
         }
+    }
+
+    /// [`Operator::source`] and [`Operator::base`] by their names.
+    pub(crate) fn rule_source(&self) -> (&'static str, Option<&'static str>) {
+        (self.source().name(), self.base().map(|base| base.name))
+    }
+
+    /// Whether it comes from a user's configuration.
+    pub(crate) fn is_declared(&self) -> bool {
+        self.is_declared
+    }
+
+    /// The first part of the name: `aten`.
+    pub(crate) fn namespace(&self) -> &'static str {
+        self.name.split_once('.').map_or(self.name, |(namespace, _)| namespace)
     }
 
     /// The name without its overload: `aten.add`.

@@ -141,7 +141,9 @@ fn every_overload_with_a_rule_has_a_valid_call_on_record() {
     let listed = all_operators();
     let with_rule =
         listed["ops"].as_array().unwrap().iter().filter(|op| op["rule"] == true && op["schema"].is_string());
-    let is_missing = |name: &&str| !confirmed.contains(name) && !UNCOMPARED.contains(&name.rsplit_once('.').unwrap().0);
+    let is_missing = |name: &&str| {
+        !confirmed.contains(name) && !UNCOMPARED.iter().any(|start| name.starts_with(&format!("{start}.")))
+    };
     let missing: Vec<&str> = with_rule.map(|op| op["name"].as_str().unwrap()).filter(is_missing).collect();
     assert!(
         confirmed.len() > 2500 && missing.is_empty(),

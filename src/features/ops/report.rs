@@ -1,11 +1,15 @@
 //! What fxi knows of operators: one by one, or as a table of coverage.
 
-use serde::Serialize;
-use serde_json::json;
+use serde::{Serialize, Serializer};
 
 use crate::base::wording::grouped;
-use crate::ops::Operator;
+use crate::ops::{Operator, RuleSource};
 use crate::output::table::table;
+
+#[derive(Serialize)]
+pub(crate) struct Listing {
+    pub(crate) ops: Vec<Entry>,
+}
 
 #[derive(Clone, Serialize)]
 pub(crate) struct Entry {
@@ -13,7 +17,8 @@ pub(crate) struct Entry {
     /// Whether its result is inferred.
     pub(crate) rule: bool,
     /// `written`, `declared`, `none`, or the form by which the rule is derived.
-    source: &'static str,
+    #[serde(serialize_with = "by_name")]
+    source: RuleSource,
     derived_from: Option<&'static str>,
     schema: Option<&'static str>,
     tags: Vec<&'static str>,
@@ -27,11 +32,10 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(crate) fn of(operator: &'static Operator) -> Entry {
-        let (source, derived_from) = operator.rule_source();
         Entry {
             rule: operator.has_rule(),
-            source,
-            derived_from,
+            source: operator.source(),
+            derived_from: operator.base().map(|base| base.name),
             schema: Some(operator.schema.text),
             tags: operator.tags().collect(),
             case: crate::features::spec::build::has_case(operator.name),
@@ -43,7 +47,7 @@ impl Entry {
         Entry {
             name: name.into(),
             rule: true,
-            source: "written",
+            source: RuleSource::Written,
             derived_from: None,
             schema: None,
             tags: Vec::new(),
@@ -60,9 +64,9 @@ impl Entry {
 pub(crate) fn text(entries: &[Entry]) -> String {
     let describe = |entry: &Entry| {
         let inference = match (entry.source, entry.derived_from) {
-            ("none", _) => "checks the arguments, and trusts the annotation".into(),
-            (form, Some(base)) => format!("infers the result, as the {form} form of {base}"),
-            ("declared", _) => "infers the result, as the configuration declares".into(),
+            (RuleSource::None, _) => "checks the arguments, and trusts the annotation".into(),
+            (form, Some(base)) => format!("infers the result, as the {} form of {base}", form.name()),
+            (RuleSource::Declared, _) => "infers the result, as the configuration declares".into(),
             _ => "infers the result".to_owned(),
         };
         let others = [
@@ -77,8 +81,8 @@ pub(crate) fn text(entries: &[Entry]) -> String {
     crate::base::wording::inert_lines(&entries.iter().map(describe).collect::<String>())
 }
 
-pub(crate) fn json(entries: &[Entry]) -> String {
-    format!("{}\n", json!({"ops": entries}))
+fn by_name<S: Serializer>(source: &RuleSource, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(source.name())
 }
 
 pub(crate) fn coverage(entries: &[Entry]) -> String {

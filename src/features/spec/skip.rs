@@ -3,6 +3,8 @@
 use std::fmt;
 
 use super::named::Named;
+use crate::ops::Operator;
+use crate::ops::facts::kernel::Family;
 
 /// The kind of reason for a skip. It is displayed as reports name it: `no-builder`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,17 +81,15 @@ impl std::error::Error for Skip {}
 
 /// The group under which a summary lists an overload that has no builder.
 pub(crate) fn family(overload: &str) -> &'static str {
-    let name = overload.split('.').nth(1).unwrap_or_default();
-    let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-    match crate::ops::Operator::find(overload) {
-        Some(operator) if operator.schema.outs().next().is_some() => "out",
-        _ if has(&["backward"]) => "backward",
-        _ if has(&["foreach"]) => "foreach",
-        _ if name.ends_with('_') && !name.ends_with("__") => "in-place",
-        _ if has(&["linalg"]) => "linalg",
-        _ if has(&["sparse"]) => "sparse",
-        _ if has(&["quant"]) => "quantized",
-        _ if has(&["nested", "jagged"]) => "nested",
-        _ => "other",
+    match Operator::find(overload).map_or(Family::Other, Operator::family) {
+        Family::Out => "out",
+        Family::Backward => "backward",
+        Family::ForEach => "foreach",
+        Family::InPlace => "in-place",
+        Family::Linalg => "linalg",
+        Family::Sparse => "sparse",
+        Family::Quantized => "quantized",
+        Family::Nested => "nested",
+        Family::Other => "other",
     }
 }

@@ -3,9 +3,10 @@
 //! Each form finds the overload that it is a form of, runs that one's rule on the same arguments,
 //! and then does what the form adds.
 
-pub(crate) mod conventions;
+mod conventions;
 mod writes;
 
+use super::facts::kernel::KernelFact;
 use super::operand::{Given, Tensor};
 use super::read::{List, Raw};
 use super::schema::{Base, Parameter};
@@ -15,8 +16,9 @@ use crate::base::wording::count;
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::sym::Dim;
 
+/// How one overload stands to another, whose rule it borrows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     /// `add_` of `add`
     InPlace,
     /// `add.out` of `add`
@@ -27,16 +29,19 @@ pub(super) enum Form {
     ViewCopy,
     /// `uniform` of `uniform_`: the in-place call, on a copy.
     OnCopy,
+    /// The name or the signature that an earlier version of PyTorch has for the same call.
+    Earlier,
 }
 
 impl Form {
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Form::InPlace => "in-place",
             Form::Out => "out",
             Form::ForEach => "foreach",
             Form::ViewCopy => "view copy",
             Form::OnCopy => "on a copy",
+            Form::Earlier => "earlier",
         }
     }
 
@@ -49,6 +54,7 @@ impl Form {
             Form::ForEach => for_each(call, base),
             Form::ViewCopy => Ok(copies(plain()?, |view| view.new_contiguous(view.shape()))),
             Form::OnCopy => on_copies(call, base, plain()?),
+            Form::Earlier => plain(),
         }
     }
 }
@@ -62,8 +68,7 @@ fn copies(mut value: Value, copy: impl Fn(&TensorType) -> TensorType) -> Value {
 fn on_copies(call: &Call<'_>, base: &Operator, returned: Value) -> Outcome<Value> {
     let mut results = match returned {
         Value::None => Vec::new(),
-        // `set` ends up as a view of its source.
-        view if base.name.starts_with("aten.set_.source") => vec![view],
+        view if base.kernel_is(KernelFact::BecomesViewOfSource) => vec![view],
         own => vec![copies(own, TensorType::new_like)],
     };
     let written = base.schema.parameters.iter().enumerate().filter(|(_, parameter)| parameter.ty.written);
@@ -139,7 +144,10 @@ fn takes_the_same(own: &Operator, base: &Operator, form: Form) -> bool {
     let fits = |ours: &Parameter, theirs: &Parameter| {
         // The scalars of `_foreach_addcmul` may come in a tensor.
         (kind(ours) == kind(theirs) || (ours.name == "scalars" && theirs.keyword_only))
-            && (form == Form::ForEach || ours.ty.list.is_some() == theirs.ty.list.is_some())
+            && match form {
+                Form::ForEach => theirs.ty.optional || !ours.ty.optional,
+                _ => ours.ty.list.is_some() == theirs.ty.list.is_some(),
+            }
     };
     let mut supplied = 0;
     let all_fit =

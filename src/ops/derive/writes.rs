@@ -6,6 +6,7 @@ use crate::base::wording::{count, list};
 use crate::ir::meta::promote::can_cast;
 use crate::ir::meta::{DType, Storage, TensorType, Value};
 use crate::ir::sym::Dim;
+use crate::ops::facts::kernel::KernelFact;
 use crate::ops::operand::{Given, Tensor};
 use crate::ops::read::List;
 use crate::ops::rules::is_elementwise;
@@ -15,8 +16,7 @@ use crate::ops::{Blame, Call, Operator, Outcome, Stop};
 pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outcome<Value> {
     let (target, result) = (call.at::<Tensor>(0)?, result.as_tensor().ok_or(Stop::Unknown)?);
     if !target.could_have_shape(result.shape()) {
-        // This one kernel treats its operand as an `out`.
-        if base.packet() == "aten.addbmm" {
+        if base.kernel_is(KernelFact::ResizesInPlace) {
             return write(call, base, target, result).map(Value::from);
         }
         let (own, needed) = (list(target.shape()), list(result.shape()));
@@ -28,12 +28,13 @@ pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outc
         .with_help("an in-place call cannot change the shape of its first operand")
         .fail();
     }
-    let keeps_dtype = conventions::keeps_dtype_in_place(base, call.option::<DType>("dtype")?.is_some());
+    // A running total refuses to cast its result only if it is told a `dtype`.
+    let keeps_dtype = call.option::<DType>("dtype")?.is_some() || base.kernel_is(KernelFact::KeepsDtypeInPlace);
     accepts(target, result, if keeps_dtype { OutDtype::Same } else { OutDtype::Castable })?;
     // A result that is the operand itself, as in dropout outside training, is not written at all.
     if result != target.value
         && let Err(overlap) = unshared(call, target)
-        && !conventions::may_overlap_in_place(base)
+        && !base.kernel_is(KernelFact::MayOverlapInPlace)
     {
         return Err(overlap);
     }
@@ -92,8 +93,9 @@ fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorTy
         return target.reject(Code::DeviceMismatch, message, format!("this is on {held}"));
     }
     let (is_generated, is_pointwise) = (conventions::is_generated(call.operator), is_elementwise(base));
-    let fits = target.shape == result.shape || (conventions::fills_any_shape(base) && target.numel() == result.numel());
-    if fits && (is_generated || !conventions::restrides(base)) {
+    let fits =
+        target.shape == result.shape || (base.kernel_is(KernelFact::FillsAnyShape) && target.numel() == result.numel());
+    if fits && (is_generated || !base.kernel_is(KernelFact::RestridesOut)) {
         if is_pointwise || is_generated {
             unshared(call, target)?
         } else {
@@ -111,9 +113,9 @@ fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorTy
             Diagnostic::new(Code::ResizedOutput, message).blame(&target, "this has another shape than the result"),
         );
     }
-    let resized = match conventions::resizes_to_contiguous(call.operator) {
+    let resized = match is_generated || call.operator.kernel_is(KernelFact::ResizesToContiguous) {
         true => target.new_contiguous(result.shape()).strides,
-        false => result.strides.clone().filter(|_| result.rank() < 2 || !conventions::resizes_its_own_way(base)),
+        false => result.strides.clone().filter(|_| result.rank() < 2 || !base.kernel_is(KernelFact::ResizesItsOwnWay)),
     };
     // Where it is open whether `out` is laid out anew, only a layout that both cases have is known.
     let is_sure = !may_fit

@@ -11,7 +11,10 @@ from ..calls import Call, Operand, operand
 
 CUDA = torch.device("cuda:0")
 # These run neither on the CPU nor on fake tensors, so their rules cannot be compared.
-UNTRACEABLE = re.compile(r"aten\.(_?pin_memory|batch_norm_(stats|elemt|gather_stats\w*|backward_(reduce|elemt)))\.")
+UNTRACEABLE = re.compile(
+    r"aten\.(_?pin_memory|batch_norm_(stats|elemt|gather_stats\w*|backward_(reduce|elemt)))\."
+    r"|(c10d|c10d_functional|_dtensor|streams|profiler|fsdp|inductor)\."
+)
 
 
 def tensor(*shape: int, dtype: torch.dtype = torch.bfloat16, order: tuple[int, ...] = ()) -> Operand:
@@ -73,6 +76,8 @@ def products() -> Iterator[Call]:
 def inductor() -> Iterator[Call]:
     yield call("prims.xor_sum.default", tensor(2, 3, dtype=torch.int64), [1])
     yield call("prims.inductor_rand_eager_offsets.default", [4, 8, 4], CUDA)
+    seed = tensor(dtype=torch.int64)
+    yield call("rngprims.philox_rand.default", [2, 3], seed, seed, None, CUDA, torch.float16)
 
 
 def collectives() -> Iterator[Call]:
@@ -97,6 +102,25 @@ def collectives() -> Iterator[Call]:
     yield call(name("reduce_scatter_tensor_out"), x, "sum", 2, "0", out=tensor(2, 3))
 
 
+def differentiable_collectives() -> Iterator[Call]:
+    x, name = tensor(4, 3), "_c10d_functional_autograd.{}.default".format
+    yield call(name("all_gather_into_tensor"), x, 2, "0")
+    yield call(name("reduce_scatter_tensor"), x, "sum", 2, "0")
+    yield call(name("all_to_all_single"), x, [2, 3], [1, 3], "0")
+
+
+def detection() -> Iterator[Call]:
+    name, images, boxes = "torchvision.{}.default".format, floats(2, 3, 8, 9), floats(6, 5)
+    pooled, positions = floats(6, 3, 2, 4), tensor(6, 3, 2, 4, dtype=torch.int32)
+    yield call(name("roi_align"), images, boxes, 1.0, 2, 4, -1, False)
+    yield call(name("roi_pool"), images, boxes, 1.0, 2, 4)
+    yield call(name("_roi_align_backward"), pooled, boxes, 1.0, 2, 4, 2, 3, 8, 9, -1, False)
+    yield call(name("_roi_pool_backward"), pooled, boxes, positions, 1.0, 2, 4, 2, 3, 8, 9)
+    operands = images, floats(5, 3, 3, 3), floats(2, 18, 6, 7), floats(2, 9, 6, 7), floats(5)
+    yield call(name("deform_conv2d"), *operands, 1, 1, 0, 0, 1, 1, 1, 1, True)
+    yield call(name("nms"), operand(torch.float32, (6, 4)), operand(torch.float32, (6,)), 0.5)
+
+
 def calls() -> Iterator[Call]:
-    for family in (attention, layers, products, inductor, collectives):
+    for family in (attention, layers, products, inductor, collectives, differentiable_collectives, detection):
         yield from family()

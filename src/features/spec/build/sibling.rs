@@ -3,16 +3,16 @@
 use crate::config::Config;
 use crate::features::spec::case::draft::{Draft, Input, Operand, Step};
 use crate::ir::meta::{DType, Device, Value};
-use crate::ops::{Base, Operator, Parameter, counterpart};
+use crate::ops::{Base, Form, Operator, Parameter, counterpart};
 
 /// The overload whose rule `operator` borrows.
 pub(super) fn base(operator: &Operator, config: &Config) -> Option<&'static Operator> {
-    config.operator(operator.rule_source().1?)
+    config.operator(operator.base()?.name)
 }
 
 /// The drafts to try, best first.
 pub(super) fn drafts(operator: &'static Operator, of_base: &Draft, config: &Config) -> Vec<Draft> {
-    let is_for_each = operator.name.contains("._foreach_") && !of_base.call().operator.name.contains("._foreach_");
+    let is_for_each = matches!(operator.form(), Some((Form::ForEach, _)));
     // Lists whose items differ in shape show more, but not every operator allows them.
     let unequal: &[bool] = if is_for_each { &[true, false] } else { &[false] };
     unequal.iter().filter_map(|&unequal| derive(operator, of_base.clone(), is_for_each, unequal, config)).collect()

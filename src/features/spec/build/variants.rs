@@ -6,24 +6,6 @@ use crate::features::spec::case::draft::{Draft, Input, Operand, strides_in};
 use crate::ir::meta::{DType, MemoryFormat};
 use crate::ops::Base;
 
-/// Parts of the names of operators whose kernels trust their operands. On a bad call they read past a buffer, or crash.
-const TRUSTING: [&str; 11] = [
-    "_backward",
-    "_fused_ada",
-    "_fused_sgd",
-    "slow_conv",
-    "batch_norm",
-    "weight_norm",
-    "fft_c2r",
-    "lstm",
-    "mkldnn",
-    "_unsafe",
-    "_c10d_functional",
-];
-
-/// Likewise, operators whose libraries fail on a tensor with no elements or no dimensions.
-const NEED_ELEMENTS: [&str; 4] = ["fft", "reshape_alias", "gru", "rnn"];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Variant {
     Dtypes,
@@ -101,7 +83,7 @@ impl Variant {
 pub(super) fn variants(plain: &Draft, kinds: &[Variant]) -> Vec<(Variant, Draft)> {
     let mut plain = plain.clone();
     plain.normalize();
-    let is_fragile = TRUSTING.iter().chain(&NEED_ELEMENTS).any(|part| plain.call().operator.name.contains(part));
+    let is_fragile = plain.call().operator.trusts_operands() || plain.call().operator.needs_elements();
     let kinds = kinds.iter().filter(|kind| !(is_fragile && matches!(kind, Variant::Empty | Variant::Rank0)));
     kinds.flat_map(|&kind| kind.drafts(&plain).into_iter().map(move |draft| (kind, draft))).collect()
 }
@@ -109,7 +91,7 @@ pub(super) fn variants(plain: &Draft, kinds: &[Variant]) -> Vec<(Variant, Draft)
 /// Cases that each differ from `case` in one argument, and that the rule rejects: one for each kind of finding.
 pub(super) fn rejected(case: &Case) -> Vec<Case> {
     let (call, mut found) = (case.draft.call(), Vec::<Case>::new());
-    if !case.is_verified() || TRUSTING.iter().any(|part| call.operator.name.contains(part)) {
+    if !case.is_verified() || call.operator.trusts_operands() {
         return found;
     }
     // Many kernels compute in the dtype of `out`, whatever their operands have.

@@ -7,6 +7,7 @@ mod batch_norm;
 mod class_loss;
 mod convolution;
 mod convolution_layers;
+mod detection;
 mod dropout;
 mod embedding;
 mod grid;
@@ -32,6 +33,7 @@ pub(super) const FAMILIES: &[super::Family] = &[
     class_loss::RULES,
     convolution::RULES,
     convolution_layers::RULES,
+    detection::RULES,
     dropout::RULES,
     embedding::RULES,
     grid::RULES,

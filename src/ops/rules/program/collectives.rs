@@ -1,22 +1,36 @@
-//! The functional collectives. Each works along the first dimension, and gives a contiguous result.
+//! The collectives. Each functional one works along the first dimension, and gives a contiguous result.
 
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "_c10d_functional.all_reduce.default" | "_c10d_functional.broadcast.default" => |call| single(call, same_shape),
-    "_c10d_functional.all_gather_into_tensor.default" => |call| single(call, gathered),
-    "_c10d_functional.reduce_scatter_tensor.default" => |call| single(call, scattered),
-    "_c10d_functional.all_to_all_single.default" => |call| single(call, exchanged),
-    "_c10d_functional.all_reduce_coalesced.default" => |call| coalesced(call, same_shape),
-    "_c10d_functional.all_gather_into_tensor_coalesced.default" => |call| coalesced(call, gathered),
-    "_c10d_functional.reduce_scatter_tensor_coalesced.default" => |call| coalesced(call, scattered),
+    "_c10d_functional.all_reduce.default" | "_c10d_functional.broadcast.default"
+        | "c10d_functional.all_reduce.default" | "c10d_functional.broadcast.default"
+        => |call| single(call, same_shape),
+    "_c10d_functional.all_gather_into_tensor.default" | "_c10d_functional_autograd.all_gather_into_tensor.default"
+        | "c10d_functional.all_gather_into_tensor.default" => |call| single(call, gathered),
+    "_c10d_functional.reduce_scatter_tensor.default" | "_c10d_functional_autograd.reduce_scatter_tensor.default"
+        | "c10d_functional.reduce_scatter_tensor.default" => |call| single(call, scattered),
+    "_c10d_functional.all_to_all_single.default" | "_c10d_functional_autograd.all_to_all_single.default"
+        | "c10d_functional.all_to_all_single.default" => |call| single(call, exchanged),
+    "_c10d_functional.all_reduce_coalesced.default" | "c10d_functional.all_reduce_coalesced.default"
+        => |call| coalesced(call, same_shape),
+    "_c10d_functional.all_gather_into_tensor_coalesced.default"
+        | "c10d_functional.all_gather_into_tensor_coalesced.default" => |call| coalesced(call, gathered),
+    "_c10d_functional.reduce_scatter_tensor_coalesced.default"
+        | "c10d_functional.reduce_scatter_tensor_coalesced.default" => |call| coalesced(call, scattered),
     "_c10d_functional.all_gather_into_tensor_out.default" => |call| into_out(call, gathered),
     "_c10d_functional.reduce_scatter_tensor_out.default" => |call| into_out(call, scattered),
     "_c10d_functional.all_reduce_coalesced_.default" => |call| coalesced(call, itself),
     "_c10d_functional.wait_tensor.default" | "_c10d_functional._wrap_tensor_autograd.default"
-        | "_c10d_functional.irecv.default" => |call| single(call, itself),
+        | "_c10d_functional.irecv.default" | "c10d_functional.wait_tensor.default" => |call| single(call, itself),
     "_c10d_functional.isend.default" => |call| single(call, receipt),
     "_c10d_functional.batch_p2p_ops.default" => batch,
+    "_dtensor.shard_dim_alltoall.default" => resharded,
+    "c10d.allreduce_.default" | "c10d.broadcast_.default" | "c10d.alltoall_.default" | "c10d.scatter_.default"
+        | "c10d.reduce_scatter_.default"
+        => |call| Ok(with_work(Value::tuple(call.at::<List<&TensorType>>(0)?.into_iter().cloned()))),
+    "c10d._allgather_base_.default" | "c10d._reduce_scatter_base_.default" | "c10d.gather_into_tensor_.default"
+        => |call| Ok(with_work(call.tensor("output_tensor")?.value.clone().into())),
 }
 
 type Collective = fn(&Call<'_>, Tensor<'_>) -> Outcome<TensorType>;
@@ -33,7 +47,9 @@ fn single(call: &Call<'_>, collective: Collective) -> Outcome<TensorType> {
 
 fn coalesced(call: &Call<'_>, collective: Collective) -> Outcome<Value> {
     reduction(call)?;
-    Ok(Value::tuple(call.tensors("inputs")?.iter().map(|&input| collective(call, input)).collect::<Outcome<Vec<_>>>()?))
+    Ok(Value::tuple(
+        call.at::<List<Tensor>>(0)?.iter().map(|&input| collective(call, input)).collect::<Outcome<Vec<_>>>()?,
+    ))
 }
 
 /// The back ends see flat buffers, so only the number of elements must fit.
@@ -119,4 +135,20 @@ fn exchanged(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
         received.clone().with_length(sent.len())?;
     }
     Ok(input.new_contiguous(&input.shape_with(0, received.iter().copied().sum())))
+}
+
+/// The call does not say how large its group is, so two sizes are unknown.
+fn resharded(call: &Call<'_>) -> Outcome<TensorType> {
+    let input = call.tensor("input")?;
+    let (gathered, split) = (input.axis(call.int("gather_dim")?)?, input.axis(call.int("shard_dim")?)?);
+    let mut shape = input.ranked(1..)?.shape.clone();
+    if gathered != split {
+        (shape[gathered], shape[split]) = (Dim::UNKNOWN, Dim::UNKNOWN);
+    }
+    Ok(input.new_contiguous(&shape))
+}
+
+/// A call of `c10d` gives what it writes to, and an object to wait on.
+fn with_work(written: Value) -> Value {
+    Value::tuple([written, Value::Unknown])
 }

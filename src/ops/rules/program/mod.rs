@@ -3,7 +3,8 @@
 mod assertions;
 mod collectives;
 mod metadata;
+mod runtime;
 mod symbolic;
 
 pub(super) const FAMILIES: &[super::Family] =
-    &[assertions::RULES, collectives::RULES, metadata::RULES, symbolic::RULES];
+    &[assertions::RULES, collectives::RULES, metadata::RULES, runtime::RULES, symbolic::RULES];
