@@ -11,11 +11,12 @@
 
 mod autocast;
 mod claim;
-mod higher_order;
+pub(crate) mod higher_order;
 mod interpreter;
 mod objects;
 mod python;
 mod retype;
+pub(crate) mod scalar_function;
 mod storage;
 mod torch;
 pub(crate) mod typed;

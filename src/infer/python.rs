@@ -1,5 +1,6 @@
 //! The nodes that are plain Python: tuples, and arithmetic on numbers that may be symbolic.
 
+use super::scalar_function::{RealFunction, ScalarFunction};
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::count;
 use crate::ir::meta::Value;
@@ -36,20 +37,19 @@ pub(super) fn evaluate(node: &Node, context: &Context<'_>) -> Option<Outcome<Val
         (Target::Method(name), [Value::Tuple(sizes)]) if &**name == "numel" => {
             Value::Int(sizes.iter().map(integer).product())
         }
-        (Target::Function(name), &[Value::Condition(condition), ..])
-            if matches!(&**name, "torch._check" | "torch._assert") =>
-        {
-            context.effects.borrow_mut().facts.push(condition);
-            Value::None
-        }
-        (Target::Function(name), _) if &**name == "torch.sym_sum" => match &operands[..] {
-            [Value::Tuple(terms)] => Value::Int(terms.iter().map(integer).sum()),
-            _ => Value::Int(node.args.iter().map(|term| integer(&value(term))).sum()),
-        },
         (Target::Function(name), [sizes @ Value::Tuple(_)]) if &**name == "torch.Size" => sizes.clone(),
-        (Target::Function(path), _) => match function(function_name(path)?, &operands) {
-            None if operands.contains(&Value::Unknown) => return Some(Err(Stop::Unknown)),
-            result => result?,
+        (Target::Function(path), _) => match (ScalarFunction::find(path)?, &operands[..]) {
+            (ScalarFunction::Check, &[Value::Condition(condition), ..]) => {
+                context.effects.borrow_mut().facts.push(condition);
+                Value::None
+            }
+            (ScalarFunction::Check, _) => Value::None,
+            (ScalarFunction::Sum, [Value::Tuple(terms)]) => Value::Int(terms.iter().map(integer).sum()),
+            (ScalarFunction::Sum, _) => Value::Int(node.args.iter().map(|term| integer(&value(term))).sum()),
+            (other, _) => match function(other, &operands) {
+                None if operands.contains(&Value::Unknown) => return Some(Err(Stop::Unknown)),
+                result => result?,
+            },
         },
         _ => return None,
     };
@@ -151,40 +151,43 @@ fn real(operator: PythonOperator, left: &Value, right: &Value) -> Option<Value> 
 }
 
 /// `math.floor`, `math_floor` and `torch.sym_max`, without their modules.
+#[cfg(feature = "eval")]
 pub(crate) fn function_name(path: &str) -> Option<&str> {
     let modules = ["math.", "math_", "torch.sym_", "torch._sym_", "builtins."];
     let is_builtin = || ["int", "float", "max", "min", "round", "len"].contains(&path).then_some(path);
     modules.iter().find_map(|module| path.strip_prefix(module)).or_else(is_builtin)
 }
 
-fn function(name: &str, operands: &[Value]) -> Option<Value> {
-    let rounded = |round: fn(f64) -> f64, symbolic: &str, operand: &Value| match concrete(operand).map(round) {
-        Some(number) => (number.abs() < 1e18).then(|| Value::Int((number as i64).into())),
-        None => Some(Value::Int(Dim::opaque(&format!("{symbolic}({})", text(operand)?)))),
-    };
-    match (name, operands) {
-        ("max", &[Value::Int(a), Value::Int(b)]) => Some(Value::Int(a.max(b))),
-        ("min", &[Value::Int(a), Value::Int(b)]) => Some(Value::Int(a.min(b))),
-        ("len", [Value::Tuple(items)]) => Some(Value::Int((items.len() as i64).into())),
-        ("len", [Value::Tensor(tensor)]) => tensor.shape().first().copied().map(Value::Int),
-        ("floor" | "ceil" | "trunc" | "int" | "round", [whole @ Value::Int(_)]) => Some(whole.clone()),
-        ("floor", [real @ Value::Float(_)]) => rounded(f64::floor, "FloorToInt", real),
-        ("ceil", [real @ Value::Float(_)]) => rounded(f64::ceil, "CeilToInt", real),
-        ("trunc" | "int", [real @ Value::Float(_)]) => rounded(f64::trunc, "TruncToInt", real),
-        ("round", [real @ Value::Float(_)]) => rounded(f64::round_ties_even, "RoundToInt", real),
-        ("float", [number @ (Value::Int(_) | Value::Float(_))]) => Some(Value::Float(as_float(number)?.into())),
-        ("sqrt", [number]) if concrete(number).is_some() => concrete(number).map(f64::sqrt).map(float),
-        (
-            "sqrt" | "log" | "log2" | "exp" | "sin" | "cos" | "tan" | "tanh",
-            [number @ (Value::Int(_) | Value::Float(_))],
-        ) => Some(Value::Float(format!("OpaqueUnaryFn_{name}({})", as_float(number)?).into())),
-        ("max" | "min", [a, b]) if a.is_scalar() && b.is_scalar() => {
-            Some(Value::Float(format!("{name}({}, {})", text(a)?, text(b)?).into()))
+fn function(function: ScalarFunction, operands: &[Value]) -> Option<Value> {
+    use ScalarFunction::*;
+    Some(match (function, operands) {
+        (Max, &[Value::Int(a), Value::Int(b)]) => Value::Int(a.max(b)),
+        (Min, &[Value::Int(a), Value::Int(b)]) => Value::Int(a.min(b)),
+        (Max | Min, [a, b]) if a.is_scalar() && b.is_scalar() => {
+            let name = if function == Max { "max" } else { "min" };
+            Value::Float(format!("{name}({}, {})", text(a)?, text(b)?).into())
         }
-        ("not", [truth]) => Some(Value::Opaque(format!("~({})", text(truth)?).into())),
-        ("ite", [_, Value::Int(_), Value::Int(_)]) => Some(Value::Int(Dim::UNKNOWN)),
-        _ => None,
-    }
+        (Len, [Value::Tuple(items)]) => Value::Int((items.len() as i64).into()),
+        (Len, [Value::Tensor(tensor)]) => Value::Int(*tensor.shape().first()?),
+        (Round(_), [whole @ Value::Int(_)]) => whole.clone(),
+        (Round(rounding), [real @ Value::Float(_)]) => match concrete(real).map(|number| rounding.apply(number)) {
+            Some(number) => (number.abs() < 1e18).then(|| Value::Int((number as i64).into()))?,
+            None => Value::Int(Dim::opaque(&format!("{}({})", rounding.symbolic_name(), text(real)?))),
+        },
+        (Float, [number @ (Value::Int(_) | Value::Float(_))]) => Value::Float(as_float(number)?.into()),
+        (Real(real), [number @ (Value::Int(_) | Value::Float(_))]) => match concrete(number) {
+            Some(number) => float(real.apply(number)),
+            None => Value::Float(format!("OpaqueUnaryFn_{}({})", real.name(), as_float(number)?).into()),
+        },
+        (Real(RealFunction::LOG), [number, base]) => {
+            let log = |operand| self::function(function, std::slice::from_ref(operand));
+            real(PythonOperator::TrueDiv, &log(number)?, &log(base)?)?
+        }
+        (Pow, [a, b]) if a.is_scalar() && b.is_scalar() => real(PythonOperator::Pow, a, b)?,
+        (Not, [truth]) => Value::Opaque(format!("~({})", text(truth)?).into()),
+        (IfThenElse, [_, Value::Int(_), Value::Int(_)]) => Value::Int(Dim::UNKNOWN),
+        _ => return None,
+    })
 }
 
 /// `sizes[1:-1]`

@@ -18,15 +18,15 @@ fn results(value: &Value) -> Outcome<&[Value]> {
     }
 }
 
-pub(super) fn cond(call: &Invocation<'_>) -> Outcome<Value> {
-    let (arg, predicate) = call.operand(call.arg(0)?);
+pub(super) fn cond(call: &Invocation<'_>, predicate: usize, branches: [usize; 2], operands: usize) -> Outcome<Value> {
+    let (arg, predicate) = call.operand(call.arg(predicate)?);
     if predicate.as_tensor().is_some_and(|tensor| tensor.numel().differs(1)) {
         return call
             .mismatch(format!("a predicate must have one element, but this is {predicate}"))
             .label(arg.span, "the predicate")
             .fail();
     }
-    let (branches, operands) = ([call.arg(1)?, call.arg(2)?], call.items(3)?);
+    let (branches, operands) = ([call.arg(branches[0])?, call.arg(branches[1])?], call.items(operands)?);
     let (taken, other) = (call.invoke(branches[0], &operands)?, call.invoke(branches[1], &operands)?);
     either(call, &taken, &other).ok_or_else(|| {
         let finding =
@@ -88,13 +88,19 @@ fn carries(call: &Invocation<'_>, body: &Arg, initial: &[Operand<'_>], next: &[V
     }
 }
 
-pub(super) fn while_loop(call: &Invocation<'_>) -> Outcome<Value> {
-    let (test, body, carried) = (call.arg(0)?, call.arg(1)?, call.items(2)?);
+pub(super) fn while_loop(
+    call: &Invocation<'_>,
+    test: usize,
+    body: usize,
+    carried: usize,
+    extra: usize,
+) -> Outcome<Value> {
+    let (test, body, carried) = (call.arg(test)?, call.arg(body)?, call.items(carried)?);
     // An integer that is carried changes from round to round.
     let varying =
         |value: &Value| if value.is_scalar() { Value::Int((call.context.fresh_size)()) } else { value.clone() };
     let operands: Vec<Operand> =
-        carried.iter().map(|(arg, value)| (*arg, varying(value))).chain(call.items(3)?).collect();
+        carried.iter().map(|(arg, value)| (*arg, varying(value))).chain(call.items(extra)?).collect();
     let verdict = call.invoke(test, &operands)?;
     if results(&verdict)
         .unwrap_or_default()
@@ -110,6 +116,14 @@ pub(super) fn while_loop(call: &Invocation<'_>) -> Outcome<Value> {
     let next = call.invoke(body, &operands)?;
     carries(call, body, &carried, results(&next)?)?;
     Ok(Value::tuple(results(&next)?.iter().map(varying)))
+}
+
+/// The carried tensors of all rounds, stacked. How many rounds there are depends on data.
+pub(super) fn of_every_round(call: &Invocation<'_>, last: &Value) -> Outcome<Value> {
+    let rounds = (call.context.fresh_size)();
+    Ok(Value::tuple(
+        results(last)?.iter().map(|item| if item.is_scalar() { item.clone() } else { stacked(item, rounds) }),
+    ))
 }
 
 /// One slice of each sequence, and how many slices there are.
@@ -149,24 +163,26 @@ fn stacked(item: &Value, length: Dim) -> Value {
     }
 }
 
-pub(super) fn map(call: &Invocation<'_>) -> Outcome<Value> {
-    let (slices, length) = slices(call, 1)?;
-    let items = call.invoke(call.arg(0)?, &[slices, call.items(2)?].concat())?;
-    Ok(Value::tuple(results(&items)?.iter().map(|item| stacked(item, length))))
-}
-
 /// The body takes the carried values and a slice of each sequence, and returns the carried values and its results.
-pub(super) fn scan(call: &Invocation<'_>) -> Outcome<Value> {
-    let (body, carried, (slices, length)) = (call.arg(0)?, call.items(1)?, slices(call, 2)?);
-    let returned = call.invoke(body, &[carried.clone(), slices, call.items(3)?].concat())?;
+pub(super) fn scan(
+    call: &Invocation<'_>,
+    body: usize,
+    carried: Option<usize>,
+    sequences: usize,
+    extra: usize,
+) -> Outcome<Value> {
+    let (body, (slices, length)) = (call.arg(body)?, slices(call, sequences)?);
+    let carried = carried.map_or(Ok(Vec::new()), |index| call.items(index))?;
+    let returned = call.invoke(body, &[carried.clone(), slices, call.items(extra)?].concat())?;
     let (next, items) = results(&returned)?.split_at(carried.len().min(results(&returned)?.len()));
     carries(call, body, &carried, next)?;
     Ok(Value::tuple(next.iter().cloned().chain(items.iter().map(|item| stacked(item, length)))))
 }
 
-pub(super) fn associative_scan(call: &Invocation<'_>) -> Outcome<Value> {
-    let (body, (slices, length)) = (call.arg(0)?, slices(call, 1)?);
-    let combined = call.invoke(body, &[slices.clone(), slices.clone(), call.items(2).unwrap_or_default()].concat())?;
+pub(super) fn associative_scan(call: &Invocation<'_>, body: usize, sequences: usize, extra: usize) -> Outcome<Value> {
+    let (body, (slices, length)) = (call.arg(body)?, slices(call, sequences)?);
+    let combined =
+        call.invoke(body, &[slices.clone(), slices.clone(), call.items(extra).unwrap_or_default()].concat())?;
     carries(call, body, &slices, results(&combined)?)?;
     Ok(Value::tuple(results(&combined)?.iter().map(|item| stacked(item, length))))
 }

@@ -5,9 +5,11 @@
 
 mod attention;
 mod control_flow;
+mod signature;
 mod subgraph;
 mod wrapped;
 
+pub(crate) use signature::{Calls, HigherOrder};
 pub(super) use subgraph::Subgraphs;
 
 use super::Setting;
@@ -23,35 +25,9 @@ pub(super) struct Invocation<'a> {
     pub(super) subgraphs: &'a Subgraphs,
 }
 
-type Rule = fn(&Invocation<'_>) -> Outcome<Value>;
-
-const RULES: &[(&str, Rule)] = &[
-    ("associative_scan", control_flow::associative_scan),
-    ("auto_functionalized", wrapped::auto_functionalized),
-    ("auto_functionalized_v2", wrapped::auto_functionalized_v2),
-    ("autograd_function_apply", autograd_function),
-    ("cond", control_flow::cond),
-    ("flex_attention", attention::forward),
-    ("flex_attention_backward", attention::backward),
-    ("hints_wrapper", |call| call.invoke(call.arg(0)?, &call.items(1)?)),
-    ("invoke_quant", |call| call.wrap(0)),
-    ("invoke_subgraph", |call| call.invoke(call.arg(0)?, &call.operands_from(2))),
-    ("map_impl", control_flow::map),
-    ("run_and_save_rng_state", |call| Ok(Value::tuple([Value::Unknown, wrapped::call_at(call, 0)?]))),
-    ("run_with_rng_state", |call| wrapped::call_at(call, 1)),
-    ("scan", control_flow::scan),
-    ("tag_activation_checkpoint", |call| call.wrap(0)),
-    ("while_loop", control_flow::while_loop),
-    ("with_effects", wrapped::with_effects),
-    ("wrap", |call| call.wrap(0)),
-    ("wrap_activation_checkpoint", |call| call.wrap(0)),
-    ("wrap_with_autocast", with_autocast),
-    ("wrap_with_set_grad_enabled", |call| call.wrap(1)),
-];
-
 /// The operators that have a rule here, without their namespace, `higher_order`.
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    RULES.iter().map(|&(name, _)| name)
+    HigherOrder::ALL.iter().map(|operator| operator.name())
 }
 
 /// The node's value. `None` if there is no rule for it.
@@ -59,8 +35,30 @@ pub(super) fn evaluate(call: &Invocation<'_>) -> Option<Outcome<Value>> {
     if let Target::Module(path) = &call.node.target {
         return call.submodule(path);
     }
-    let name = call.node.target.overload()?.strip_prefix("higher_order.")?;
-    RULES.iter().find(|rule| rule.0 == name).map(|(_, rule)| rule(call))
+    let operator = HigherOrder::of(&call.node.target)?;
+    Some(match (operator, operator.calls()) {
+        (HigherOrder::AutogradFunctionApply, Calls::Once { body, operands }) => autograd_function(call, body, operands),
+        (HigherOrder::WrapWithAutocast, Calls::Once { body, operands }) => with_autocast(call, body, operands),
+        (HigherOrder::HintsWrapper, Calls::Once { body, operands }) => {
+            call.items(operands).and_then(|operands| call.invoke(call.arg(body)?, &operands))
+        }
+        (_, Calls::Once { body, operands }) => call.once(body, operands),
+        (_, Calls::Branch { predicate, branches, operands }) => control_flow::cond(call, predicate, branches, operands),
+        (_, Calls::While { condition, body, carried, extra }) => {
+            let last = control_flow::while_loop(call, condition, body, carried, extra);
+            let stacks = operator == HigherOrder::WhileLoopStackOutput;
+            if stacks { last.and_then(|last| control_flow::of_every_round(call, &last)) } else { last }
+        }
+        (HigherOrder::AssociativeScan, Calls::EachSlice { body, sequences, extra, .. }) => {
+            control_flow::associative_scan(call, body, sequences, extra)
+        }
+        (_, Calls::EachSlice { body, carried, sequences, extra }) => {
+            control_flow::scan(call, body, carried, sequences, extra)
+        }
+        (_, Calls::Operator { .. }) => wrapped::evaluate(call, operator),
+        (HigherOrder::FlexAttentionBackward, Calls::Attention) => attention::backward(call),
+        (_, Calls::Attention) => attention::forward(call),
+    })
 }
 
 /// A value that is handed to a subgraph, with the argument that it comes from.
@@ -89,9 +87,9 @@ impl<'a> Invocation<'a> {
         rest.iter().map(|arg| self.operand(arg)).collect()
     }
 
-    /// Calls the subgraph at `index` on the arguments after it. Keywords may be operands too.
-    fn wrap(&self, index: usize) -> Outcome<Value> {
-        let (body, operands) = (self.arg(index)?, self.operands_from(index + 1));
+    /// Calls the subgraph at `body` on the arguments from `operands` on. Keywords may be operands too.
+    fn once(&self, body: usize, operands: usize) -> Outcome<Value> {
+        let (body, operands) = (self.arg(body)?, self.operands_from(operands));
         if !self.node.keywords.is_empty() && self.arity(body)? != operands.len() {
             return Err(Stop::Unknown);
         }
@@ -99,15 +97,15 @@ impl<'a> Invocation<'a> {
     }
 }
 
-fn with_autocast(call: &Invocation<'_>) -> Outcome<Value> {
+fn with_autocast(call: &Invocation<'_>, body: usize, operands: usize) -> Outcome<Value> {
     let mut setting = call.setting.clone();
     setting.autocast.enter(&call.node.args);
-    Invocation { setting: &setting, ..*call }.wrap(4)
+    Invocation { setting: &setting, ..*call }.once(body, operands)
 }
 
 /// The forward returns its results, and then what it saves for the backward.
-fn autograd_function(call: &Invocation<'_>) -> Outcome<Value> {
-    let (forward, operands) = (call.arg(0)?, call.operands_from(2));
+fn autograd_function(call: &Invocation<'_>, forward: usize, operands: usize) -> Outcome<Value> {
+    let (forward, operands) = (call.arg(forward)?, call.operands_from(operands));
     // Older versions also pass a context.
     if call.arity(forward)? != operands.len() {
         return Err(Stop::Unknown);

@@ -1,24 +1,52 @@
 //! Higher-order operators that call an ordinary operator.
 
-use super::Invocation;
-use crate::ir::meta::{Storage, Value};
-use crate::ir::{Arg, ArgKind, Node};
+use super::{HigherOrder, Invocation};
+use crate::ir::meta::{DType, Device, Storage, TensorType, Value};
+use crate::ir::sym::Dim;
+use crate::ir::{Arg, Node};
 use crate::ops::{Call, Operator, Outcome, Stop};
 
-fn operator_at(call: &Invocation<'_>, index: usize) -> Outcome<&'static Operator> {
-    let ArgKind::Global(name) = &call.arg(index)?.kind else { return Err(Stop::Unknown) };
-    call.setting.config.operator(name.trim_start_matches("torch.ops.")).ok_or(Stop::Unknown)
+pub(super) fn evaluate(call: &Invocation<'_>, wrapper: HigherOrder) -> Outcome<Value> {
+    let (name, first) = HigherOrder::wrapped_by(call.node).ok_or(Stop::Unknown)?;
+    let operator = call.setting.config.operator(name).ok_or(Stop::Unknown)?;
+    let result = || {
+        let (args, target_span) = (call.node.args[first..].into(), call.node.args[first - 1].span);
+        let mut inner = Node { args, target_span, ..call.node.clone() };
+        inner.keywords.retain(|name, _| Some(&**name) != wrapper.own_keyword());
+        match Call::bind(operator, &inner, call.context)?.result() {
+            Err(Stop::Unknown) => Ok(unknown_results(operator)),
+            result => result,
+        }
+    };
+    match wrapper {
+        HigherOrder::AutoFunctionalized => Ok(auto_functionalized(call, operator, result()?)),
+        HigherOrder::AutoFunctionalizedV2 => auto_functionalized_v2(call, operator),
+        // The next token comes first.
+        HigherOrder::WithEffects => {
+            Ok(Value::tuple(std::iter::once(copy(call, call.arg(0)?)).chain(spread(operator, result()?))))
+        }
+        HigherOrder::RunAndSaveRngState => result().map(|result| Value::tuple([generator_state(&result), result])),
+        _ => result(),
+    }
 }
 
-/// The result of the operator at `index`, called on the arguments after it and on the keywords.
-pub(super) fn call_at(call: &Invocation<'_>, index: usize) -> Outcome<Value> {
-    let operator = operator_at(call, index)?;
-    let inner =
-        Node { args: call.node.args[index + 1..].into(), target_span: call.arg(index)?.span, ..call.node.clone() };
-    let bound = Call::bind(operator, &inner, call.context)?;
-    match bound.result() {
-        Err(Stop::Unknown) => Ok(unknown_results(operator)),
-        result => result,
+/// The state of the generator that `drawn` comes from, as bytes in the host's memory.
+fn generator_state(drawn: &Value) -> Value {
+    let device = results_device(drawn);
+    let bytes = match device {
+        // A Mersenne twister with its cached normal samples.
+        Some(device) if device.is_cpu() => Dim::from(5056),
+        // Philox's seed and offset.
+        Some(device) if device.is_cuda() => Dim::from(16),
+        _ => Dim::UNKNOWN,
+    };
+    TensorType::contiguous(DType::U8, &[bytes], Some(Device::CPU)).into()
+}
+
+fn results_device(value: &Value) -> Option<Device> {
+    match value {
+        Value::Tuple(items) => results_device(items.first()?),
+        single => single.as_tensor()?.device,
     }
 }
 
@@ -46,25 +74,17 @@ fn copy(call: &Invocation<'_>, arg: &Arg) -> Value {
 }
 
 /// The operator's results, then the new value of each argument that it writes to.
-pub(super) fn auto_functionalized(call: &Invocation<'_>) -> Outcome<Value> {
-    let operator = operator_at(call, 0)?;
+fn auto_functionalized(call: &Invocation<'_>, operator: &Operator, result: Value) -> Value {
     let written = operator.schema.parameters.iter().filter(|parameter| parameter.ty.written);
     let copies = written.map(|parameter| call.node.keyword(parameter.name).map_or(Value::None, |arg| copy(call, arg)));
-    Ok(Value::tuple(spread(operator, call_at(call, 0)?).into_iter().chain(copies)))
+    Value::tuple(spread(operator, result).into_iter().chain(copies))
 }
 
 /// The operator's results, then the new value of each base. What it writes to are views of those,
 /// in an encoding that fxi does not follow, so the results themselves are unknown.
-pub(super) fn auto_functionalized_v2(call: &Invocation<'_>) -> Outcome<Value> {
-    let (operator, bases) =
-        (operator_at(call, 0)?, call.node.keyword("_all_bases").and_then(Arg::items).ok_or(Stop::Unknown)?);
+fn auto_functionalized_v2(call: &Invocation<'_>, operator: &Operator) -> Outcome<Value> {
+    let bases = call.node.keyword("_all_bases").and_then(Arg::items).ok_or(Stop::Unknown)?;
     Ok(Value::tuple(
         spread(operator, unknown_results(operator)).into_iter().chain(bases.iter().map(|base| copy(call, base))),
     ))
-}
-
-/// The next token, then the operator's results.
-pub(super) fn with_effects(call: &Invocation<'_>) -> Outcome<Value> {
-    let results = spread(operator_at(call, 1)?, call_at(call, 1)?);
-    Ok(Value::tuple(std::iter::once(copy(call, call.arg(0)?)).chain(results)))
 }

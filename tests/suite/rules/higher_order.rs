@@ -100,7 +100,7 @@ fn wrappers_return_what_their_subgraph_does() {
 #[test]
 fn a_wrapped_operator_is_checked_by_its_own_rule() {
     check_lines(
-        "a = ops.run_and_save_rng_state(aten.rand_like.default, x)  # infers: (unknown, f32[4, 3][3, 1]cpu)
+        "a = ops.run_and_save_rng_state(aten.rand_like.default, x)  # infers: (u8[5056][1]cpu, f32[4, 3][3, 1]cpu)
          b = ops.with_effects(v, aten._print.default, 'hello')  # infers: (f32[3][1]cpu, None)
          c = ops.auto_functionalized(aten._foreach_zero_.default, self = [v])
          d = ops.run_with_rng_state(v, aten.mm.default, x, x)  # error: [shape-mismatch]",
