@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::higher_order::{self, Invocation, Subgraphs};
 use super::objects::Objects;
 use super::storage::Storages;
+use super::typed::Callee;
 use super::unbacked::Unbacked;
 use super::{Inference, Setting, Status, claim, python, torch};
 use crate::base::diag::{Code, Diagnostic};
@@ -98,12 +99,15 @@ impl Interpreter {
     /// Visits one node, whose operands have been visited.
     pub(crate) fn step(&mut self, graph: &Graph, id: NodeId) {
         self.inference.nodes.resize(graph.id_bound(), None);
+        self.inference.callees.resize(graph.id_bound(), Callee::default());
         let node = &graph[id];
+        let operator = node.target.overload().and_then(|name| self.setting.config.operator(name));
+        self.inference.callees[id.index()] = Callee::resolve(node, operator, &self.setting.config);
         let settled = match node.target {
             Target::Input | Target::Attribute(_) => Ok((self.storages.input(node.claim().clone()), Status::Given)),
             Target::InputArgs | Target::InputKwargs => Ok((Value::Unknown, Status::Given)),
             Target::Broken(_) => Err(Status::Rejected),
-            _ => self.call(graph, id),
+            _ => self.call(graph, id, operator),
         };
         self.inference.nodes[id.index()] = Some(settled.unwrap_or_else(|status| (node.claim().clone(), status)));
     }
@@ -111,13 +115,20 @@ impl Interpreter {
     /// Visits one node, and returns its findings without keeping them.
     pub(crate) fn step_alone(&mut self, graph: &Graph, id: NodeId) -> Vec<Diagnostic> {
         let earlier = self.inference.diagnostics.len();
+        // The graph is being edited.
+        self.inference.derived = Default::default();
         self.without_rule.remove(&graph[id].target);
         self.step(graph, id);
         self.inference.diagnostics.split_off(earlier)
     }
 
     /// The inferred value, or else the reason to trust the annotation.
-    fn call(&mut self, graph: &Graph, id: NodeId) -> Result<(Value, Status), Status> {
+    fn call(
+        &mut self,
+        graph: &Graph,
+        id: NodeId,
+        operator: Option<&'static Operator>,
+    ) -> Result<(Value, Status), Status> {
         let node = &graph[id];
         let has_two_readings = self.survey_operands(graph, node)?;
         if node.target == Target::Output {
@@ -134,7 +145,6 @@ impl Interpreter {
             }
             return Ok((Value::Unknown, Status::Given));
         }
-        let operator = node.target.overload().and_then(|name| self.setting.config.operator(name));
         let effects = RefCell::default();
         let inferred = self.evaluate(graph, node, operator, &effects, false);
         let other = has_two_readings.then(|| self.evaluate(graph, node, operator, &RefCell::default(), true)).flatten();

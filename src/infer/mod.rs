@@ -31,6 +31,7 @@ pub(crate) use interpreter::Interpreter;
 #[cfg(feature = "eval")]
 pub(crate) use python::function_name;
 pub(crate) use retype::retype_inputs;
+pub(crate) use typed::Typed;
 pub use typed::site::Site;
 
 use self::autocast::Autocast;
@@ -68,10 +69,13 @@ impl Status {
 pub struct Inference {
     /// By node id. `None` until the node has been visited.
     nodes: Vec<Option<(Value, Status)>>,
+    /// By node id.
+    callees: Vec<typed::Callee>,
     diagnostics: Vec<Diagnostic>,
     subgraphs: OrderedMap<Name, Inference>,
     /// The ATen calls behind each call of the Python API.
     expansions: FxHashMap<NodeId, torch::Steps>,
+    derived: typed::Derived,
 }
 
 /// Infers the type of every node from the graph's inputs, and checks each annotation against it.

@@ -39,6 +39,8 @@ pub(crate) struct Type {
     pub(crate) items_optional: bool,
     /// `Tensor(a!)`: the operator writes to it.
     pub(crate) written: bool,
+    /// The `a` of `Tensor(a)`. A result may share the memory of the parameter with the same letter.
+    pub(crate) alias: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +87,8 @@ impl Schema {
 }
 
 fn parameter(item: Pair<'static, Rule>) -> Parameter {
-    let ty = Type { base: Base::Other, list: None, optional: false, items_optional: false, written: false };
+    let ty =
+        Type { base: Base::Other, list: None, optional: false, items_optional: false, written: false, alias: None };
     let mut parameter = Parameter { name: "", ty, default: None, keyword_only: false };
     for part in item.into_inner() {
         let (ty, text) = (&mut parameter.ty, part.as_str());
@@ -93,7 +96,10 @@ fn parameter(item: Pair<'static, Rule>) -> Parameter {
             _ if !parameter.name.is_empty() => parameter.default = Some(default(part)),
             Rule::name => parameter.name = text,
             Rule::path => ty.base = base(text),
-            Rule::details => ty.written |= text.contains('!'),
+            Rule::details => {
+                ty.written |= text.contains('!');
+                ty.alias = text.bytes().nth(1).filter(|_| ty.base == Base::Tensor);
+            }
             Rule::optional => ty.optional = true,
             Rule::repeated => {
                 ty.items_optional = std::mem::take(&mut ty.optional);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Unhashed;
-use super::excerpt::{Border, Typed};
+use super::excerpt::Border;
 use crate::base::diag::Span;
+use crate::infer::Typed;
 use crate::ir::meta::view::Reshaping;
 use crate::ir::meta::{MemoryFormat, TensorType, Value};
 use crate::ir::names::Names;
@@ -41,7 +42,7 @@ impl Canonical {
             items: Default::default(),
         };
         for id in inputs {
-            let value = typed.value(id);
+            let value = typed.printed_value(id);
             if !matches!(&value, Value::Tensor(tensor) if tensor.strides().is_some()) {
                 tracer.form.unhashed = Some(Unhashed::UnknownTypes);
             }
@@ -140,8 +141,8 @@ impl Tracer<'_> {
     }
 
     fn trace(&mut self, id: NodeId) -> NodeId {
-        let Typed { graph, inference, .. } = *self.typed;
-        let (node, value) = (&graph[id], self.typed.value(id));
+        let Typed { graph, inference } = *self.typed;
+        let (node, value) = (&graph[id], self.typed.printed_value(id));
         let context = Context {
             graph,
             values: inference,
@@ -149,7 +150,7 @@ impl Tracer<'_> {
             effects: &Default::default(),
             most_results: crate::base::limits::RESULTS,
         };
-        let operator = node.target.overload().and_then(Operator::find);
+        let operator = self.typed.site(id).operator.filter(|operator| node.target.overload() == Some(operator.name));
         let Some((operator, call)) =
             operator.and_then(|operator| Some((operator, Call::bind(operator, node, context).ok()?)))
         else {

@@ -4,20 +4,11 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
-use crate::infer::Inference;
+pub(crate) use crate::infer::Typed;
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::names::Names;
 use crate::ir::{Annotation, Arg, ArgKind, Graph, Node, NodeId, Target};
-use crate::ops::Operator;
-
-/// A graph with its values and users.
-pub(crate) struct Typed<'a> {
-    pub(crate) graph: &'a Graph,
-    pub(crate) inference: &'a Inference,
-    pub(super) users: Vec<SmallVec<[NodeId; 4]>>,
-}
 
 /// What a set of nodes reads from the rest of the graph, and what it gives back.
 pub(super) struct Border {
@@ -27,13 +18,9 @@ pub(super) struct Border {
     pub(super) outputs: Vec<NodeId>,
 }
 
-impl<'a> Typed<'a> {
-    pub(crate) fn new(graph: &'a Graph, inference: &'a Inference) -> Self {
-        Typed { graph, inference, users: graph.users() }
-    }
-
+impl Typed<'_> {
     /// A node's value, with the strides that the dump prints if it does: stored hashes come from those.
-    pub(super) fn value(&self, id: NodeId) -> Value {
+    pub(super) fn printed_value(&self, id: NodeId) -> Value {
         match (self.inference.value(id), self.graph[id].claim()) {
             (Value::Tensor(inferred), Value::Tensor(claimed))
                 if claimed.strides.is_some() && claimed.shape == inferred.shape =>
@@ -51,8 +38,10 @@ impl<'a> Typed<'a> {
             self.graph[id]
                 .for_each_leaf(|arg| inputs.extend(arg.as_node().filter(|operand| !inside.contains(operand))));
         }
-        let escapes =
-            |id: &NodeId| self.users[id.index()].iter().any(|user| !inside.contains(user)) || mutates(&self.graph[*id]);
+        let escapes = |id: &NodeId| {
+            self.users()[id.index()].iter().any(|user| !inside.contains(user))
+                || !self.site(*id).effects().writes.is_empty()
+        };
         let outputs: Vec<NodeId> = nodes.iter().copied().filter(escapes).collect();
         Border { inputs, outputs: if outputs.is_empty() { nodes.to_vec() } else { outputs } }
     }
@@ -87,11 +76,4 @@ impl<'a> Typed<'a> {
         graph.insert(Node::new("output", Target::Output, [results.into()]), None);
         (graph, inputs.iter().map(|&id| self.inference.value(id).clone()).collect())
     }
-}
-
-fn mutates(node: &Node) -> bool {
-    node.target
-        .overload()
-        .and_then(Operator::find)
-        .is_some_and(|operator| operator.schema.parameters.iter().any(|p| p.ty.written))
 }

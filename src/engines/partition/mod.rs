@@ -29,10 +29,10 @@ pub(crate) use pattern_hash::hash_of_stored;
 #[cfg(feature = "eval")]
 pub(crate) use stitch::stitched;
 
-use self::excerpt::Typed;
 use self::fusible::Fusibility;
 use self::numbering::Order;
 use crate::infer::Inference;
+use crate::infer::Typed;
 use crate::ir::{Graph, NodeId, Target};
 use crate::ops::Operator;
 
@@ -101,7 +101,7 @@ pub struct Accounting {
 pub fn partition(graph: &Graph, inference: &Inference) -> Partitioning {
     let typed = Typed::new(graph, inference);
     let fusibility = fusible::classify(graph);
-    let groups = grouping::groups(graph, &typed.users, &fusibility);
+    let groups = grouping::groups(graph, typed.users(), &fusibility);
 
     let mut grouped = vec![false; graph.id_bound()];
     groups.iter().flatten().for_each(|id| grouped[id.index()] = true);

@@ -5,12 +5,12 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::excerpt::{Border, Typed};
+use super::excerpt::Border;
 use super::{Region, partition};
 use crate::infer::Inference;
-use crate::ir::meta::{StorageId, Value};
+use crate::infer::Typed;
+use crate::ir::meta::Value;
 use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
-use crate::ops::Operator;
 
 /// `graph` with each region replaced by a call of its canonical form. Fails with a node of a region
 /// that must come both before and after something else.
@@ -59,7 +59,7 @@ fn call(whole: &mut Graph, typed: &Typed<'_>, region: &Region, copies: &mut FxHa
 fn schedule(graph: &Graph, inference: &Inference, unit: &dyn Fn(NodeId) -> NodeId) -> Result<Vec<NodeId>, NodeId> {
     let (mut waits, mut followers) = (vec![0; graph.id_bound()], vec![Vec::new(); graph.id_bound()]);
     for (before, after) in
-        orderings(graph, inference).into_iter().map(|(a, b)| (unit(a), unit(b))).filter(|(a, b)| a != b)
+        orderings(Typed::new(graph, inference)).map(|(a, b)| (unit(a), unit(b))).filter(|(a, b)| a != b)
     {
         waits[after.index()] += 1;
         followers[before.index()].push(after);
@@ -79,35 +79,8 @@ fn schedule(graph: &Graph, inference: &Inference, unit: &dyn Fn(NodeId) -> NodeI
     units().find(|id| waits[id.index()] > 0).map_or(Ok(order), Err)
 }
 
-/// Pairs of nodes that keep their order: an operand and its user, a write and each other use of
-/// that memory, and two draws from the generator.
-fn orderings(graph: &Graph, inference: &Inference) -> Vec<(NodeId, NodeId)> {
-    let (mut pairs, mut last_draw) = (Vec::new(), None);
-    // By storage: its last writer, and those that have read it since.
-    let mut uses = FxHashMap::<StorageId, (Option<NodeId>, Vec<NodeId>)>::default();
-    let storage = |id: NodeId| inference.value(id).as_tensor()?.storage();
-    for (id, node) in graph.nodes() {
-        pairs.extend(node.operands().into_iter().map(|operand| (operand, id)));
-        let operator = node.target.overload().and_then(Operator::find);
-        if operator.is_some_and(|operator| {
-            operator.has_tag("nondeterministic_seeded") && operator.schema.position("seed").is_none()
-        }) {
-            pairs.extend(last_draw.replace(id).map(|earlier| (earlier, id)));
-        }
-        let writes =
-            operator.is_some_and(|operator| operator.schema.parameters.iter().any(|parameter| parameter.ty.written));
-        // A view reads nothing.
-        let read = node.operands().into_iter().filter_map(storage).filter(|&read| writes || Some(read) != storage(id));
-        for read in read {
-            let (writer, readers) = uses.entry(read).or_default();
-            pairs.extend(writer.map(|writer| (writer, id)));
-            if writes && storage(id).is_none_or(|written| written == read) {
-                pairs.extend(readers.drain(..).map(|reader| (reader, id)));
-                *writer = Some(id);
-            } else {
-                readers.push(id);
-            }
-        }
-    }
-    pairs
+/// Pairs of nodes that keep their order: an operand and its user, and two calls of which one has an effect on the other.
+fn orderings(typed: Typed<'_>) -> impl Iterator<Item = (NodeId, NodeId)> {
+    let reads = typed.sites().flat_map(|site| site.operands().map(move |operand| (operand.id, site.id)));
+    reads.chain(typed.orderings().into_iter().map(|pair| (pair.earlier, pair.later)))
 }

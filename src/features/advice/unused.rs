@@ -12,11 +12,7 @@ use crate::ir::{NodeId, Target};
 /// Whether a call is there for its result alone.
 fn is_pure(site: Site<'_>) -> bool {
     let has_result = matches!(site.value(), Value::Tensor(_) | Value::Tuple(_));
-    has_result
-        && site.higher_order().is_none()
-        && site.operator.map_or(site.node().target == Target::GetItem, |operator| {
-            !operator.name.starts_with("_c10d") && !operator.has_tag("nondeterministic_seeded") && !site.writes()
-        })
+    has_result && site.effects().is_none()
 }
 
 /// The last call of each chain that leads nowhere, with the bytes that the whole chain moves.

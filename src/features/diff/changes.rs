@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::arguments::{digest, fingerprint};
 use super::matching::Pairing;
 use super::outline::Outline;
 use super::types::Symbols;
-use super::{Change, Detail, effects, surplus};
+use super::{Change, Detail, surplus};
 use crate::base::wording::{clip, commas};
+use crate::infer::typed::arguments::Meaning;
 use crate::ir::{Arg, OrderedMap};
 
 /// Of a list with more items than this, only those that differ are shown.
@@ -112,7 +112,7 @@ impl Comparison<'_, '_> {
 
         let mut said = FxHashSet::default();
         for (side, [was, is]) in [(0, ["after", "before"]), (1, ["before", "after"])] {
-            for (node, writer) in effects::dependencies(&self.outlines[side]) {
+            for (node, writer) in self.outlines[side].dependencies() {
                 let (Some(other), Some(other_writer)) = (self.pairing[side][node], self.pairing[side][writer]) else {
                     continue;
                 };
@@ -130,12 +130,12 @@ impl Comparison<'_, '_> {
         moves
     }
 
-    /// A digest of an argument that is the same on both sides if it reads corresponding nodes.
-    fn meaning(&self, side: usize, arg: &Arg) -> u64 {
-        fingerprint(arg, &|leaf| {
-            let node = self.outlines[side].index(leaf);
-            let counterpart = node.and_then(|node| self.pairing[side][node]);
-            digest(if side == 0 { (node, counterpart) } else { (counterpart, node) })
+    /// What an argument says, which is the same on both sides if it reads corresponding nodes.
+    fn meaning<'x>(&self, side: usize, arg: &'x Arg) -> Meaning<'x, [Option<usize>; 2]> {
+        Meaning::of(arg, &|id| {
+            let node = self.outlines[side].index_of(id);
+            let counterpart = self.pairing[side][node];
+            if side == 0 { [Some(node), counterpart] } else { [counterpart, Some(node)] }
         })
     }
 
@@ -173,11 +173,11 @@ impl Comparison<'_, '_> {
         let Some((ours, theirs)) = lists.filter(|(ours, theirs)| ours.len().max(theirs.len()) > SHORT_LIST) else {
             return args.map(Vec::from_iter);
         };
-        let [ours, theirs]: [Vec<(u64, &Arg)>; 2] = [(0, ours), (1, theirs)]
+        let [ours, theirs]: [Vec<(_, &Arg)>; 2] = [(0, ours), (1, theirs)]
             .map(|(side, items)| items.iter().map(|arg| (self.meaning(side, arg), arg)).collect());
         [(&ours, &theirs), (&theirs, &ours)].map(|(own, other)| match own.len() == other.len() {
             true => own.iter().zip(other).filter(|(a, b)| a.0 != b.0).map(|(a, _)| a.1).collect(),
-            false => surplus(own, other, |item| item.0).map(|item| item.1).collect(),
+            false => surplus(own, other, |item| &item.0).map(|item| item.1).collect(),
         })
     }
 }

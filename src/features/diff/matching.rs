@@ -5,8 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::arguments::digest;
-use super::outline::Outline;
+use super::outline::{Outline, digest};
 use super::seeds::Seed;
 use crate::ir::OrderedMap;
 

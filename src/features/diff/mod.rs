@@ -8,10 +8,8 @@
 //! - Any pairing gives a true account. A better one only gives a shorter account.
 //! - Time is linear in the graphs' sizes.
 
-mod arguments;
 mod changes;
 pub(crate) mod command;
-mod effects;
 mod matching;
 mod outline;
 pub(crate) mod report;

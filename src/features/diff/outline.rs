@@ -1,12 +1,14 @@
 //! A graph reduced to what each node does and which nodes it reads.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use smallvec::SmallVec;
 
 use super::Typed;
-use super::arguments::{self, Argument, digest, fingerprint};
 use crate::infer::Site;
+use crate::infer::typed::arguments::{Argument, Meaning};
 use crate::ir::meta::Value;
-use crate::ir::{Arg, Graph, Node, Target};
+use crate::ir::{Arg, Graph, Node, NodeId, Target};
 
 /// Attributes that tracing numbers in the order in which it meets them.
 const NUMBERED: [&str; 3] = ["self._tensor_constant", "self._param_constant", "self._frozen_param"];
@@ -49,13 +51,15 @@ impl<'a> Outline<'a> {
                 outline.indices[site.id.index()] = outline.index(&node.args[0]).unwrap_or_default();
                 continue;
             }
-            let (arguments, mut operands) = (arguments::of(site), SmallVec::<[usize; 4]>::new());
+            let (mut arguments, mut operands) = (site.arguments(), SmallVec::<[usize; 4]>::new());
+            // An assertion's message quotes the names of nodes and symbols.
+            arguments.retain(|(name, _)| name != "assert_msg");
             arguments.iter().for_each(|(_, arg)| arg.for_each_leaf(&mut |leaf| operands.extend(outline.index(leaf))));
             for (slot, &operand) in operands.iter().enumerate() {
                 outline.items[operand].users.push((index, slot));
             }
             let target = target(site);
-            let call = arguments.iter().fold(target, |sum, (name, arg)| digest((sum, name, fingerprint(arg, &|_| 0))));
+            let call = arguments.iter().fold(target, |sum, (name, arg)| digest((sum, name, Meaning::of(arg, &|_| ()))));
             let typed = digest((call, rough_type(site.value())));
             outline.items.push(Item { site, arguments, operands, users: SmallVec::new(), target, call, typed });
             outline.indices[site.id.index()] = index;
@@ -69,6 +73,18 @@ impl<'a> Outline<'a> {
     pub(super) fn index(&self, arg: &Arg) -> Option<usize> {
         arg.as_node().map(|id| self.indices[id.index()])
     }
+
+    pub(super) fn index_of(&self, id: NodeId) -> usize {
+        self.indices[id.index()]
+    }
+
+    /// Each node, with the latest before it that has changed something that it uses.
+    pub(super) fn dependencies(&self) -> impl Iterator<Item = (usize, usize)> {
+        let pairs = self.items.first().map(|item| item.site.typed().orderings()).into_iter().flatten();
+        let is_item = |id: NodeId| self.items[self.index_of(id)].site.id == id;
+        let kept = pairs.filter(move |pair| pair.follows_change && is_item(pair.later));
+        kept.map(|pair| (self.index_of(pair.later), self.index_of(pair.earlier)))
+    }
 }
 
 impl<'a> Item<'a> {
@@ -76,6 +92,12 @@ impl<'a> Item<'a> {
     pub(super) fn subgraph(&self) -> Option<&'a str> {
         self.site.graph.subgraph_of(self.site.node()).map(Graph::name)
     }
+}
+
+pub(super) fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 fn target(site: Site<'_>) -> u64 {

@@ -32,8 +32,8 @@ pub(super) type Expanded = Result<Arg, Miss>;
 #[derive(Clone, Debug)]
 pub(in crate::infer) struct Steps {
     /// Its inputs come first, and stand for `operands`.
-    pub(super) graph: Graph,
-    pub(super) operands: Vec<NodeId>,
+    pub(in crate::infer) graph: Graph,
+    pub(in crate::infer) operands: Vec<NodeId>,
     pub(super) result: Arg,
 }
 
@@ -43,6 +43,11 @@ impl Steps {
         let mut node = self.graph[self.result.as_node()?].clone();
         node.map_operands(|id| self.operands.get(id.index()).copied().unwrap_or(own));
         node.target.overload().is_some().then_some(node)
+    }
+
+    /// Whether the call neither makes a step nor gives anything, as one that sets a mode.
+    pub(in crate::infer) fn computes_nothing(&self) -> bool {
+        self.graph.len() == self.operands.len() && self.result.kind == ArgKind::None
     }
 
     /// The operand that is returned as it is, as by `x.float()` of an `f32`.

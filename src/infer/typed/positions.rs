@@ -1,21 +1,16 @@
 //! Finds the node at a place in the text.
 
+use super::Typed;
 use crate::base::diag::Span;
 use crate::infer::{Inference, Site};
-use crate::ir::{Graph, Node, NodeId};
+use crate::ir::{Graph, Node};
 use crate::load::check::Checked;
 
 impl Checked {
     /// Every graph with its values, each followed by its subgraphs.
     pub(crate) fn every_graph(&self) -> Vec<(&Graph, &Inference)> {
-        let (mut pending, mut all) = (Vec::from_iter(self.graphs()), Vec::new());
-        pending.reverse();
-        while let Some((graph, inference)) = pending.pop() {
-            let nested = graph.subgraphs.values().filter_map(|inner| Some((inner, inference.subgraph(inner.name())?)));
-            pending.extend(nested.rev());
-            all.push((graph, inference));
-        }
-        all
+        let all = self.graphs().flat_map(|top| Typed::from(top).with_subgraphs());
+        all.map(|typed| (typed.graph, typed.inference)).collect()
     }
 }
 
@@ -25,13 +20,6 @@ impl Node {
         let args = self.args.iter().chain(self.keywords.values().map(|keyword| &keyword.value));
         let spans = [self.name_span, self.annotation_span, self.target_span].into_iter().chain(args.map(|a| a.span));
         Span::around(spans).unwrap_or_default()
-    }
-}
-
-impl Site<'_> {
-    /// Another node of the same graph.
-    pub(crate) fn with(self, id: NodeId) -> Self {
-        Site::new(self.graph, self.inference, id)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use super::Typed;
+use super::callee::{Callee, wrapped};
 use crate::base::diag::Diagnostic;
 use crate::infer::Inference;
 use crate::ir::meta::{TensorType, Value};
@@ -16,8 +18,6 @@ pub struct Site<'a> {
     pub(crate) inference: &'a Inference,
     pub(crate) id: NodeId,
     pub(crate) operator: Option<&'static Operator>,
-    /// How many arguments belong to a wrapper, such as `with_effects`, and not to the operator.
-    wrapping: u8,
 }
 
 /// Tells the nodes of a graph and its subgraphs apart, for as long as the graph stays where it is.
@@ -25,11 +25,33 @@ pub(crate) type SiteKey = (usize, NodeId);
 
 impl<'a> Site<'a> {
     pub(crate) fn new(graph: &'a Graph, inference: &'a Inference, id: NodeId) -> Site<'a> {
-        let (operator, wrapping) = match wrapped(&graph[id]) {
-            Some((name, wrapping)) => (Operator::find(name), wrapping),
-            None => (graph[id].target.overload().and_then(find), 0),
-        };
-        Site { graph, inference, id, operator, wrapping }
+        let operator = inference.callees.get(id.index()).and_then(|callee| callee.operator);
+        Site { graph, inference, id, operator }
+    }
+
+    pub(crate) fn typed(&self) -> Typed<'a> {
+        Typed::new(self.graph, self.inference)
+    }
+
+    /// Another node of the same graph.
+    pub(crate) fn with(self, id: NodeId) -> Self {
+        Site::new(self.graph, self.inference, id)
+    }
+
+    /// The nodes that this one reads, in the order in which they are written, with repeats.
+    pub(crate) fn operands(&self) -> impl Iterator<Item = Site<'a>> + use<'a> {
+        let own = *self;
+        self.node().operands().into_iter().map(move |id| own.with(id))
+    }
+
+    /// The nodes that read this one, in order, each once. The last is where its value's life ends.
+    pub(crate) fn users(&self) -> impl DoubleEndedIterator<Item = Site<'a>> + ExactSizeIterator + use<'a> {
+        let own = *self;
+        self.typed().users()[self.id.index()].iter().map(move |&id| own.with(id))
+    }
+
+    pub(super) fn callee_of_node(&self) -> Callee {
+        self.inference.callees.get(self.id.index()).copied().unwrap_or_default()
     }
 
     /// The nodes of one graph, in order.
@@ -92,9 +114,7 @@ impl<'a> Site<'a> {
 
     /// The argument for the parameter at `index`, or its default.
     pub(crate) fn at(&self, index: usize) -> Option<&'a Arg> {
-        let (node, parameter) = (self.node(), self.operator.and_then(|operator| operator.schema.parameters.get(index)));
-        let named = || parameter.and_then(|parameter| node.keyword(parameter.name).or(parameter.default.as_ref()));
-        node.args.get(index + usize::from(self.wrapping)).or_else(named)
+        self.callee_of_node().at(self.node(), index)
     }
 
     pub(crate) fn value_of(&self, arg: &Arg) -> &'a Value {
@@ -147,25 +167,6 @@ impl fmt::Debug for Site<'_> {
 pub(crate) fn stem_of(operator: &Operator) -> &'static str {
     let packet = operator.name.split('.').nth(1).unwrap_or_default();
     packet.strip_suffix('_').filter(|stem| !stem.ends_with('_')).unwrap_or(packet)
-}
-
-/// Dynamo calls a collective without its overload, and may do so in the namespace of the differentiable ones.
-fn find(name: &str) -> Option<&'static Operator> {
-    let collective = || name.strip_prefix("_c10d_functional")?.split('.').nth(1);
-    Operator::find(name).or_else(|| Operator::find(&format!("_c10d_functional.{}.default", collective()?)))
-}
-
-/// The operator that a higher-order one calls, and how many arguments come before the operator's own.
-fn wrapped(node: &Node) -> Option<(&str, u8)> {
-    let index = match node.target.overload()?.strip_prefix("higher_order.")? {
-        "auto_functionalized" | "auto_functionalized_v2" | "run_and_save_rng_state" => 0,
-        "with_effects" | "run_with_rng_state" => 1,
-        _ => return None,
-    };
-    match &node.args.get(usize::from(index))?.kind {
-        ArgKind::Global(name) => Some((name.trim_start_matches("torch.ops."), index + 1)),
-        _ => None,
-    }
 }
 
 /// Visits a tensor, or each one in a tuple.
