@@ -5,6 +5,7 @@ pub(crate) mod cost;
 pub(crate) mod distributed;
 #[cfg(feature = "eval")]
 pub(crate) mod eval;
+mod excerpt;
 pub(crate) mod partition;
 pub(crate) mod repro;
 pub(crate) mod scope;

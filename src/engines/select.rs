@@ -5,6 +5,7 @@ use std::str::FromStr;
 use globset::{Glob, GlobMatcher};
 
 use crate::infer::Inference;
+use crate::infer::higher_order::HigherOrder;
 use crate::ir::meta::{DType, TensorType, Value};
 use crate::ir::sym::Dim;
 use crate::ir::{Graph, Node, NodeId};
@@ -24,7 +25,8 @@ pub(crate) struct Selection {
 }
 
 /// Why a node is selected.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Reason {
     Match,
     Ancestor,
@@ -72,11 +74,17 @@ impl Selection {
 }
 
 /// `aten.mm.default` also goes by `aten.mm` and `mm`, and `torch.nn.functional.relu` by `relu`.
+/// A wrapper, such as `with_effects`, goes by its operator's names too.
 fn spellings(node: &Node) -> Vec<String> {
-    let full = node.target.to_string();
+    let wrapped = HigherOrder::wrapped_by(node).map(|(operator, _)| spellings_of(operator.into(), true));
+    let own = spellings_of(node.target.to_string(), node.target.overload().is_some());
+    own.into_iter().chain(wrapped.into_iter().flatten()).collect()
+}
+
+fn spellings_of(full: String, is_overload: bool) -> Vec<String> {
     let parts: Vec<&str> = full.split('.').collect();
-    let shorter = match (node.target.overload(), &parts[..]) {
-        (Some(_), [space, name, ..]) => vec![format!("{space}.{name}"), (*name).into(), format!("torch.ops.{full}")],
+    let shorter = match (is_overload, &parts[..]) {
+        (true, [space, name, ..]) => vec![format!("{space}.{name}"), (*name).into(), format!("torch.ops.{full}")],
         (_, [.., name]) => vec![(*name).into()],
         _ => Vec::new(),
     };

@@ -61,7 +61,7 @@ impl<'a> Findings<'a> {
 }
 
 #[derive(Serialize)]
-struct Finding<'a> {
+pub(super) struct Finding<'a> {
     code: &'static str,
     severity: String,
     message: &'a str,
@@ -74,7 +74,7 @@ struct Finding<'a> {
 }
 
 impl<'a> Finding<'a> {
-    fn new(file: &File<'_>, finding: &'a Diagnostic) -> Self {
+    pub(super) fn new(file: &File<'_>, finding: &'a Diagnostic) -> Self {
         let labels =
             finding.labels().iter().map(|label| Label { message: &label.message, place: Place::new(file, label.span) });
         Finding {

@@ -218,3 +218,44 @@ proptest! {
         prop_assert_eq!(found, naive_groups(&operands, &fusible));
     }
 }
+
+/// The names of the calls in the repro of a selection.
+fn extracted(lines: &[&str], flags: &[&str]) -> Vec<String> {
+    let repro = fxi_with_input(&[&["extract", "-"], flags].concat(), text(SQUARE, lines)).stdout;
+    let graph = graph(&repro);
+    graph.nodes().filter(|(_, node)| node.target().is_call()).map(|(_, node)| node.name().into()).collect()
+}
+
+#[test]
+fn extract_keeps_the_writes_that_its_nodes_see() {
+    let lines = [
+        "a = aten.sin.default(x)",
+        "v = aten.view.default(a, [-1])",
+        "other = aten.neg.default(x)",
+        "w = aten.mul_.Tensor(v, 0)",
+        "c = aten.cos.default(a)",
+        "late = aten.zero_.default(a)",
+        "return (c, other)",
+    ];
+    assert_eq!(extracted(&lines, &["--name", "c", "--ancestors", "all"]), ["a", "v", "w", "c"]);
+    assert_eq!(extracted(&lines, &["--name", "a", "--name", "w"]), ["a", "v", "w"]);
+    assert_eq!(extracted(&lines, &["--name", "c"]), ["c"]);
+}
+
+#[test]
+fn extract_keeps_the_autocast_that_its_nodes_run_in() {
+    let enter = |name| format!("{name} = torch.amp.autocast_mode._enter_autocast('cuda', torch.bfloat16, True, None)");
+    let exit = |name| format!("{name}_end = torch.amp.autocast_mode._exit_autocast({name})");
+    let lines = [
+        &enter("first"),
+        "a = x @ x",
+        &exit("first"),
+        &enter("second"),
+        "b = x @ x",
+        &exit("second"),
+        "c = x @ x",
+        "return (a, b, c)",
+    ];
+    assert_eq!(extracted(&lines, &["--nodes", "b"]), ["second", "b", "second_end"]);
+    assert_eq!(extracted(&lines, &["--nodes", "c"]), ["c"]);
+}

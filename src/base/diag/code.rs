@@ -387,7 +387,7 @@ codes! {
     /// does not hold. PyTorch raises an exception there too.
     RuntimeFault = "runtime-fault", Error, "look at the inputs that this node's operands come from";
 
-    /// A node is the first to make a NaN or an infinity.
+    /// A NaN or an infinity that reaches a result begins at this node.
     ///
     /// `fxi run --find-nan` reports it.
     NonFiniteValue = "non-finite-value", Error, "look at the range of this node's operands";

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Unhashed;
-use super::excerpt::Border;
+use super::border::Border;
 use crate::base::diag::Span;
 use crate::infer::Typed;
 use crate::ir::meta::view::Reshaping;

@@ -3,10 +3,10 @@
 //! The pattern and shape hashes have the digits of the corpora of eellison/better-benchmark, whose
 //! tools get them by tracing each region again in PyTorch. `docs/partitions.md` has the rules.
 
+pub(crate) mod border;
 mod canonical;
 pub(crate) mod collisions;
 mod digest;
-pub(crate) mod excerpt;
 mod fusible;
 mod grouping;
 mod numbering;

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::excerpt::Border;
+use super::border::Border;
 use super::{Region, partition};
 use crate::infer::Inference;
 use crate::infer::Typed;

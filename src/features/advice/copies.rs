@@ -5,16 +5,17 @@ use rustc_hash::FxHashSet;
 use super::{Remark, Stake, Subject};
 use crate::engines::cost::Step;
 use crate::infer::Site;
-use crate::infer::typed::site::{payload, results, spread};
+use crate::infer::typed::site::{payload, results};
 use crate::ir::meta::StorageId;
 use crate::ir::sym::Dim;
+use crate::ops::Operator;
+use crate::ops::facts::effects::Copying;
 
 pub(super) fn between_devices<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
     let remark = |step: &&Step<'a>| {
-        let source = match step.site.stem() {
-            "_to_copy" | "to" | "device_put" => step.site.tensor_at(0)?,
-            "copy" => step.site.tensor_at(1)?,
-            _ => return None,
+        let source = match step.site.operator?.copies()? {
+            Copying::Into => step.site.tensor_at(1)?,
+            _ => step.site.tensor_at(0)?,
         };
         let (from, to) = (source.device?, step.site.value().as_tensor()?.device?);
         from.unify(to).is_none().then(|| Remark {
@@ -32,18 +33,7 @@ pub(super) fn synchronisations<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
     let (mut remarks, mut queued) = (Vec::new(), Dim::ZERO);
     for step in &subject.steps {
         queued = queued + step.bytes_moved;
-        let reads_back = matches!(
-            step.site.stem(),
-            "_local_scalar_dense"
-                | "item"
-                | "is_nonzero"
-                | "equal"
-                | "allclose"
-                | "nonzero"
-                | "argwhere"
-                | "masked_select"
-                | "bincount"
-        ) || step.site.stem().trim_start_matches('_').starts_with("unique");
+        let reads_back = step.site.operator.is_some_and(Operator::waits_for_data);
         if let Some(device) =
             step.site.tensor_at(0).and_then(|input| input.device).filter(|device| reads_back && !device.is_cpu())
         {
@@ -64,9 +54,7 @@ pub(super) fn needless<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
     // A copy has a purpose if it or its source is written to, or if it is handed out.
     let mut kept: FxHashSet<StorageId> = FxHashSet::default();
     for site in subject.steps.iter().map(|step| step.site) {
-        let parameters = site.operator.iter().flat_map(|operator| operator.schema.parameters.iter().enumerate());
-        let written = parameters.filter(|(_, parameter)| parameter.ty.written).filter_map(|(index, _)| site.at(index));
-        kept.extend(written.flat_map(spread).filter_map(|arg| storage(site.operand(arg)?)));
+        kept.extend(site.effects().writes.into_iter().filter_map(|id| storage(site.with(id))));
     }
     let returned: FxHashSet<StorageId> = results(subject.graph)
         .iter()
@@ -85,7 +73,7 @@ pub(super) fn needless<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
         }
         let mut strides = copy.strides()?.iter().zip(source.strides()?).zip(copy.shape());
         let changes_layout = strides.any(|((own, &theirs), size)| own.differs(theirs) && size.differs(1));
-        let mut users = subject.users_of(site).peekable();
+        let mut users = site.users().peekable();
         (changes_layout && users.peek().is_some() && users.all(takes_any_layout)).then(|| Remark {
             site,
             stake: Stake::Bytes(step.bytes_moved),
@@ -97,5 +85,5 @@ pub(super) fn needless<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
 }
 
 fn is_copy(site: Site<'_>) -> bool {
-    matches!(site.stem(), "clone" | "contiguous")
+    site.operator.and_then(Operator::copies) == Some(Copying::Layout)
 }

@@ -6,8 +6,6 @@ mod unused;
 
 use std::cmp::Reverse;
 
-use smallvec::SmallVec;
-
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::units;
 use crate::base::wording::count;
@@ -17,7 +15,7 @@ use crate::engines::cost::{Cost, Step, cost, magnitude};
 use crate::infer::{Inference, Site};
 use crate::ir::meta::DType;
 use crate::ir::sym::Dim;
-use crate::ir::{Graph, NodeId, OrderedMap};
+use crate::ir::{Graph, OrderedMap};
 
 /// Less than this many bytes or FLOPs are not worth a word.
 const LEAST_STAKE: i64 = 1024;
@@ -30,7 +28,6 @@ struct Subject<'a> {
     inference: &'a Inference,
     /// Its own steps.
     steps: Vec<&'a Step<'a>>,
-    users: Vec<SmallVec<[NodeId; 4]>>,
     /// What the top-level graph mostly multiplies in.
     usual_dtype: Option<DType>,
     is_top_level: bool,
@@ -129,7 +126,6 @@ impl<'a> Subject<'a> {
             graph: own,
             inference,
             steps: Vec::new(),
-            users: own.users(),
             usual_dtype,
             is_top_level: std::ptr::eq(own, graph),
         };
@@ -144,9 +140,5 @@ impl<'a> Subject<'a> {
             }
         }
         subjects.into_values().collect()
-    }
-
-    fn users_of(&self, site: Site<'a>) -> impl Iterator<Item = Site<'a>> {
-        self.users[site.id.index()].iter().map(|&user| Site::new(self.graph, self.inference, user))
     }
 }

@@ -9,6 +9,8 @@ use crate::infer::typed::site::each_tensor;
 use crate::ir::meta::{DType, Value};
 use crate::ir::sym::Dim;
 use crate::ir::{NodeId, OrderedMap};
+use crate::ops::Operator;
+use crate::ops::facts::effects::Copying;
 
 fn is_double(value: &Value) -> bool {
     let mut found = false;
@@ -76,7 +78,7 @@ pub(super) fn products<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
 /// The operand of a call that changes nothing but the dtype, and the dtypes before and after.
 fn cast(site: Site<'_>) -> Option<(Site<'_>, DType, DType)> {
     let operand =
-        site.operand(site.at(0).filter(|_| matches!(site.stem(), "convert_element_type" | "_to_copy" | "to"))?)?;
+        site.operand(site.at(0).filter(|_| site.operator.and_then(Operator::copies) == Some(Copying::Conversion))?)?;
     let (before, after) = (operand.value().as_tensor()?, site.value().as_tensor()?);
     Some((operand, before.dtype, after.dtype)).filter(|_| before.dtype != after.dtype && before.device == after.device)
 }
@@ -91,7 +93,7 @@ pub(super) fn round_trips<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
         let (name, origin) = (step.site.node().name(), origin.node().name());
         (first == last && is_exact).then(|| Remark {
             site: step.site,
-            stake: Stake::Bytes(step.bytes_moved * if subject.users_of(middle).count() == 1 { 2 } else { 1 }),
+            stake: Stake::Bytes(step.bytes_moved * if middle.users().count() == 1 { 2 } else { 1 }),
             message: format!("`{name}` is `{origin}` again, cast to {wide} and back"),
             label: format!("this undoes `{}`", middle.node().name()),
         })

@@ -20,7 +20,7 @@ pub(super) fn dead_nodes<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
     let mut ends: Vec<(Site<'a>, Dim)> = Vec::new();
     let mut dead: FxHashMap<NodeId, usize> = FxHashMap::default();
     for step in subject.steps.iter().rev().filter(|step| is_pure(step.site)) {
-        let users = &subject.users[step.site.id.index()];
+        let users = &step.site.typed().users()[step.site.id.index()];
         if users.iter().all(|user| dead.contains_key(user)) {
             let end = users.first().map_or(ends.len(), |user| dead[user]);
             ends.extend(users.is_empty().then_some((step.site, Dim::ZERO)));
@@ -39,10 +39,10 @@ pub(super) fn dead_nodes<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
 
 /// A subgraph takes whatever its caller hands over, so only a top-level graph's inputs count.
 pub(super) fn inputs<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
-    let is_unread = |site: Site<'a>| subject.users[site.id.index()].is_empty();
+    let is_unread = |site: Site<'a>| site.users().len() == 0;
     let remark = |site: Site<'a>| {
         let tensor = site.value().as_tensor().filter(|_| site.node().target == Target::Input)?;
-        subject.users_of(site).all(|user| user.node().target == Target::Alias && is_unread(user)).then(|| Remark {
+        site.users().all(|user| user.node().target == Target::Alias && is_unread(user)).then(|| Remark {
             site,
             stake: Stake::Bytes(payload(tensor)),
             message: format!("the input `{}` is never read", site.node().name()),

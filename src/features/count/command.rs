@@ -2,13 +2,12 @@
 
 use std::io;
 
-use super::count;
-use super::{Count, Expected, report};
+use super::spelling::Spelling;
+use super::{Count, Expected, count, report};
 use crate::base::wording::inert;
 use crate::command::batch::Batch;
 use crate::command::flags::{Inputs, TextOrJson};
 use crate::command::{Exit, Sink, complain, short_findings};
-use crate::ops::Operator;
 use crate::output::{File, Format, Frame, json};
 
 /// Count graphs and calls, and hold them to expected numbers
@@ -36,7 +35,7 @@ pub(crate) struct Expectations {
     #[arg(long, value_name = "N")]
     expect_ops: Option<usize>,
 
-    /// Fail unless a target is called this often, as in aten.mm.default=2
+    /// Fail unless a target is called this often, as in aten.mm.default=2 or mm=0
     #[arg(long, value_name = "TARGET=N", value_parser = calls)]
     expect: Vec<(String, usize)>,
 }
@@ -55,14 +54,14 @@ impl Expectations {
 
     /// A misspelt operator is never called, and so would meet an expectation of 0 for ever.
     pub(crate) fn refuse_unknown(&self, count: &Count) -> io::Result<()> {
-        let is_unknown = |target: &&String| {
-            count.calls_of(target) == 0 && Operator::covers_namespace_of(target) && Operator::find(target).is_none()
+        let never_called = self.expect.iter().filter(|(target, _)| count.traces_of(target) == 0);
+        let fault = |(target, _): &(String, usize)| {
+            Some(format!("--expect names `{target}`, {}", Spelling::new(target).fault()?))
         };
-        let Some(target) = self.expect.iter().map(|(target, _)| target).find(is_unknown) else { return Ok(()) };
-        let prefix = format!("{target}.");
-        let overload = Operator::names(&prefix).next().map(|overload| format!("did you mean `{overload}`?"));
-        let hint = overload.or_else(|| Operator::suggestion(target)).map_or(String::new(), |hint| format!(": {hint}"));
-        Err(io::Error::other(format!("--expect names `{target}`, which is no overload{hint}")))
+        never_called
+            .filter_map(fault)
+            .next()
+            .map_or(Ok(()), |fault| Err(io::Error::new(io::ErrorKind::InvalidInput, fault)))
     }
 }
 
@@ -87,7 +86,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     arguments.expectations.refuse_unknown(&total)?;
     let unmet = arguments.expectations.expected().check(&total);
     if is_json {
-        sink.text(&report::total_json(&total, &unmet))?;
+        sink.json(&report::total_json(&total, &unmet))?;
     } else if total.frames() > 0 {
         sink.text(&report::text(&total))?;
     }

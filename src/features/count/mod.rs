@@ -2,12 +2,15 @@
 
 pub(crate) mod command;
 pub(crate) mod report;
+mod spelling;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::AddAssign;
 
+use self::spelling::Spelling;
 use crate::base::wording;
+use crate::infer::higher_order::HigherOrder;
 use crate::ir::Graph;
 
 /// Counts graphs, and the nodes in them that call a function, a method or a module.
@@ -29,6 +32,9 @@ pub fn count<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Count {
         total.frames += 1;
         for (_, node) in graph.nodes().filter(|(_, node)| node.target.is_call()) {
             *total.targets.entry(node.target.to_string()).or_default() += 1;
+            if let Some((operator, _)) = HigherOrder::wrapped_by(node) {
+                *total.wrapped.entry(operator.into()).or_default() += 1;
+            }
         }
         if !graph.subgraphs.is_empty() {
             let mut nested = count(Vec::from_iter(graph.subgraphs()));
@@ -45,6 +51,8 @@ pub fn count<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Count {
 pub struct Count {
     frames: usize,
     targets: BTreeMap<String, usize>,
+    /// The operators that are called through a wrapper, such as `with_effects`.
+    wrapped: BTreeMap<String, usize>,
     subgraphs: Option<Box<Count>>,
 }
 
@@ -59,9 +67,22 @@ impl Count {
         self.targets.values().sum()
     }
 
-    /// The calls of one target, such as `aten.mm.default` or `operator.getitem`.
+    /// The calls of one target, such as `aten.mm.default` or `operator.getitem`. `aten.mm` stands for all of its
+    /// overloads, and `mm` also for `torch.mm` and `Tensor.mm`.
     pub fn calls_of(&self, target: &str) -> usize {
-        self.targets.get(target.strip_prefix("torch.ops.").unwrap_or(target)).copied().unwrap_or(0)
+        let wanted = Spelling::new(target);
+        self.calls_where(|own| wanted.names(own))
+    }
+
+    /// The calls that keep a target from being absent: in subgraphs too, and as the Python API spells it.
+    fn traces_of(&self, target: &str) -> usize {
+        let wanted = Spelling::new(target);
+        let everywhere = [self].into_iter().chain(self.subgraphs());
+        everywhere.map(|count| count.calls_where(|own| wanted.names(own) || wanted.may_name(own))).sum()
+    }
+
+    fn calls_where(&self, is_wanted: impl Fn(&str) -> bool) -> usize {
+        self.targets.iter().chain(&self.wrapped).filter(|(own, _)| is_wanted(own)).map(|(_, calls)| calls).sum()
     }
 
     /// Each target with its calls, the most called first.
@@ -81,6 +102,7 @@ impl AddAssign for Count {
     fn add_assign(&mut self, other: Count) {
         self.frames += other.frames;
         other.targets.into_iter().for_each(|(target, calls)| *self.targets.entry(target).or_default() += calls);
+        other.wrapped.into_iter().for_each(|(target, calls)| *self.wrapped.entry(target).or_default() += calls);
         other.subgraphs.into_iter().for_each(|nested| **self.subgraphs.get_or_insert_default() += *nested);
     }
 }
@@ -121,7 +143,7 @@ impl Expected {
         Expected { ops: ops.into(), ..self }
     }
 
-    /// Expects this many calls of one target.
+    /// Expects this many calls of one target. With 0 it must be absent from the subgraphs too.
     pub fn calls_of(mut self, target: impl Into<String>, calls: usize) -> Expected {
         self.targets.push((target.into(), calls));
         self
@@ -131,7 +153,8 @@ impl Expected {
     #[must_use]
     pub fn check(&self, count: &Count) -> Vec<Unmet> {
         let totals = [("frames", self.frames, count.frames()), ("ops", self.ops, count.ops())];
-        let targets = self.targets.iter().map(|(target, calls)| (&**target, Some(*calls), count.calls_of(target)));
+        let found = |target, calls| if calls == 0 { count.traces_of(target) } else { count.calls_of(target) };
+        let targets = self.targets.iter().map(|(target, calls)| (&**target, Some(*calls), found(target, *calls)));
         let unmet = |(what, expected, found): (&str, Option<usize>, usize)| {
             Some(Unmet { what: what.into(), expected: expected.filter(|&expected| expected != found)?, found })
         };

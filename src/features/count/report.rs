@@ -1,10 +1,10 @@
 //! Frames and calls.
 
 use serde::Serialize;
-use serde_json::{Map, Value as Json, json};
 
 use super::{Count, Unmet};
 use crate::base::wording::{grouped, many};
+use crate::ir::OrderedMap;
 use crate::output::File;
 use crate::output::json::{Findings, to_text};
 use crate::output::table::table;
@@ -24,32 +24,55 @@ pub(crate) fn summary(files: usize, count: &Count) -> String {
     format!("Counted {}: {frames}, {ops}{}.", many(files, "file"), count.subgraphs().map_or(String::new(), nested))
 }
 
-fn fields(count: &Count) -> Json {
-    let targets = Map::from_iter(count.targets().into_iter().map(|(target, calls)| (target.into(), calls.into())));
-    json!({"frames": count.frames(), "ops": count.ops(), "targets": targets, "subgraphs": count.subgraphs().map(fields)})
+#[derive(Serialize)]
+struct CountReport<'a> {
+    frames: usize,
+    ops: usize,
+    targets: OrderedMap<&'a str, usize>,
+    subgraphs: Option<Box<CountReport<'a>>>,
 }
 
-pub(crate) fn unmet_json(unmet: &[Unmet]) -> Json {
-    unmet
-        .iter()
-        .map(|Unmet { what, expected, found }| json!({"what": what, "expected": expected, "found": found}))
-        .collect()
+impl CountReport<'_> {
+    fn new(count: &Count) -> CountReport<'_> {
+        let subgraphs = count.subgraphs().map(|nested| CountReport::new(nested).into());
+        CountReport {
+            frames: count.frames(),
+            ops: count.ops(),
+            targets: count.targets().into_iter().collect(),
+            subgraphs,
+        }
+    }
 }
 
-pub(crate) fn file_json(file: &File<'_>, count: &Count) -> String {
+#[derive(Serialize)]
+pub(crate) struct UnmetReport {
+    what: String,
+    expected: usize,
+    found: usize,
+}
+
+pub(crate) fn unmet_json(unmet: &[Unmet]) -> Vec<UnmetReport> {
+    unmet.iter().cloned().map(|Unmet { what, expected, found }| UnmetReport { what, expected, found }).collect()
+}
+
+pub(super) fn file_json(file: &File<'_>, count: &Count) -> String {
     #[derive(Serialize)]
-    struct Counted<'a> {
+    struct FileReport<'a> {
         path: String,
         #[serde(flatten)]
-        count: Json,
+        count: CountReport<'a>,
         #[serde(flatten)]
         findings: Findings<'a>,
     }
-    to_text(&Counted { path: file.path_as_given(), count: fields(count), findings: Findings::new(file) })
+    to_text(&FileReport { path: file.path_as_given(), count: CountReport::new(count), findings: Findings::new(file) })
 }
 
-pub(crate) fn total_json(total: &Count, unmet: &[Unmet]) -> String {
-    let mut fields = fields(total);
-    fields["unmet"] = unmet_json(unmet);
-    to_text(&fields)
+pub(super) fn total_json(total: &Count, unmet: &[Unmet]) -> impl Serialize {
+    #[derive(Serialize)]
+    struct TotalReport<'a> {
+        #[serde(flatten)]
+        count: CountReport<'a>,
+        unmet: Vec<UnmetReport>,
+    }
+    TotalReport { count: CountReport::new(total), unmet: unmet_json(unmet) }
 }

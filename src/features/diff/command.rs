@@ -4,22 +4,27 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use anyhow::bail;
+
 use super::report::{Compared, Graphs, Options};
-use super::{Totals, compare};
-use crate::base::diag::Severity;
+use super::{Totals, compare, is_incomplete, unprinted};
+use crate::base::diag::{Code, Severity};
 use crate::base::wording::{grouped, many};
 use crate::command::configs::Configs;
 use crate::command::flags::{Settings, TextOrJson, Work};
 use crate::command::inputs::{Input, NOTHING_FOUND, discover};
 use crate::command::{Exit, Sink, complain, has_color, parallel, short_findings, summarize};
 use crate::config::Config;
+use crate::infer::Typed;
 use crate::infer::typed::lowering::Lowered;
 use crate::load::check::Checked;
-use crate::output::{File, Format, json};
+use crate::output::{File, Format};
 
 /// Compare two graphs, or two folders of them, by their structure
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Exit status: 0 if the graphs are the same, 1 if they differ, 2 if they could not be read.")]
+#[command(
+    after_help = "Exit status: 0 if the graphs are the same, 1 if they differ, 2 if they could not be read whole."
+)]
 pub(crate) struct Arguments {
     /// A file, a folder, or - for standard input
     old: PathBuf,
@@ -44,54 +49,72 @@ pub(crate) struct Arguments {
 
 type Pair = [Option<(Config, Input)>; 2];
 
+/// One pair's part of the output. It is rendered on the thread that holds the graphs.
+enum Rendered {
+    Text(String),
+    Json(serde_json::Result<serde_json::Value>),
+}
+
+#[derive(serde::Serialize)]
+struct Report {
+    same: bool,
+    files: Vec<serde_json::Value>,
+}
+
 /// How the comparisons went.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     graphs: usize,
     differing: usize,
     unreadable: usize,
+    /// Pairs of files in which no difference was found, but of which a part is missing or was not read.
+    undecided: usize,
+    /// Constants and submodules of graphs that are otherwise the same.
+    unprinted: usize,
     /// Nodes that were added, removed and changed.
     nodes: [usize; 3],
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let (is_json, pairs) = (arguments.format == TextOrJson::Json, pairs(arguments)?);
     let (mut tally, mut objects, mut separator) = (Tally::default(), Vec::new(), "");
     parallel::in_order(
         &pairs,
         &arguments.work,
         |pair| arguments.compare(pair),
-        |(text, remarks, counts), bar| {
+        |(report, remarks, counts), bar| {
             tally.add(counts);
             bar.suspend(|| {
                 remarks.lines().for_each(complain);
-                match (text.is_empty(), is_json) {
-                    (true, _) => {}
-                    (_, true) => objects.push(text),
-                    _ => _ = sink.text(&format!("{}{text}", std::mem::replace(&mut separator, "\n")))?,
+                match report {
+                    Rendered::Json(object) => objects.push(object?),
+                    Rendered::Text(text) if text.is_empty() => {}
+                    Rendered::Text(text) => {
+                        _ = sink.text(&format!("{}{text}", std::mem::replace(&mut separator, "\n")))?
+                    }
                 }
                 Ok(())
             })
         },
     )?;
     if tally.graphs + tally.unreadable == 0 {
-        return Err(io::Error::other(NOTHING_FOUND));
+        bail!(NOTHING_FOUND);
     }
     if is_json {
-        let same = tally.differing + tally.unreadable == 0;
-        sink.text(&format!("{{\"same\":{same},\"files\":[\n{}\n]}}\n", objects.join(",\n")))?;
+        sink.json(&Report { same: tally.differing + tally.unreadable + tally.undecided == 0, files: objects })?;
     }
     summarize(&tally.summary());
     Ok(match tally {
         Tally { unreadable: 1.., .. } => Exit::Failed,
         Tally { differing: 1.., .. } => Exit::Faults,
+        Tally { undecided: 1.., .. } => Exit::Failed,
         _ => Exit::Clean,
     })
 }
 
 /// The files of two folders go together by their paths within them. As with `diff`, a file and a folder
 /// stand for the file and its namesake in the folder.
-fn pairs(arguments: &Arguments) -> io::Result<Vec<Pair>> {
+fn pairs(arguments: &Arguments) -> anyhow::Result<Vec<Pair>> {
     let (old, new) = (&arguments.old, &arguments.new);
     let named = |path: &Path, other: &Path| match other.file_name().filter(|_| path.is_dir()) {
         Some(name) => Input::named(&path.join(name)),
@@ -106,7 +129,7 @@ fn pairs(arguments: &Arguments) -> io::Result<Vec<Pair>> {
             }
         }
     } else if [old, new].iter().all(|path| Input::named(path).path() == Path::new("-")) {
-        return Err(io::Error::other("standard input can be only one of the two"));
+        bail!("standard input can be only one of the two");
     } else {
         by_path.insert(PathBuf::new(), [Some(named(old, new)), Some(named(new, old))]);
     }
@@ -118,7 +141,7 @@ fn pairs(arguments: &Arguments) -> io::Result<Vec<Pair>> {
 
 impl Arguments {
     /// What goes to standard output and to standard error, and the counts.
-    fn compare(&self, pair: &Pair) -> (String, String, Tally) {
+    fn compare(&self, pair: &Pair) -> (Rendered, String, Tally) {
         let read = [0, 1].map(|side| {
             let (config, input) = pair[side].as_ref()?;
             let given = [&self.old, &self.new][side];
@@ -127,8 +150,9 @@ impl Arguments {
         let files =
             read.each_ref().map(|read| read.as_ref().map(|(path, (source, checked))| File { path, source, checked }));
         let remarks = files.iter().flatten().map(errors).collect();
-        let graphs =
-            files.each_ref().map(|file| file.iter().flat_map(|file| file.checked.graphs()).collect::<Vec<_>>());
+        let graphs = files
+            .each_ref()
+            .map(|file| file.iter().flat_map(|file| file.checked.graphs().map(Typed::from)).collect::<Vec<_>>());
         let unreadable = files.iter().flatten().filter(|file| file.checked.counts().graphs == 0).count();
         let count = if unreadable > 0 { 0 } else { graphs[0].len().max(graphs[1].len()) };
 
@@ -138,24 +162,34 @@ impl Arguments {
             let both = graphs.each_ref().map(|graphs| graphs.get(index).copied());
             let changes = compare(both[0], both[1]);
             tally.differing += usize::from(!changes.is_empty());
+            tally.unprinted += both[0].filter(|_| changes.is_empty()).map_or(0, unprinted);
             changes.iter().for_each(|change| tally.nodes[change.kind() as usize] += 1);
             let totals = [0, 1].map(|side| match both[side].zip(pair[side].as_ref()) {
                 Some((typed, (config, _))) if is_json || !changes.is_empty() => {
-                    Totals::of(typed, Lowered::new(typed.0, typed.1, config).get())
+                    Totals::of(typed, Lowered::new(typed.graph, typed.inference, config).get().into())
                 }
                 _ => Totals::EMPTY,
             });
-            Graphs { graphs: both.map(|graph| graph.map(|(graph, _)| graph)), changes, totals }
+            Graphs { graphs: both.map(|graph| graph.map(|typed| typed.graph)), changes, totals }
         };
-        let compared =
-            Compared { files: files.each_ref().map(Option::as_ref), graphs: (0..count).map(&mut one).collect() };
-        let color = has_color(io::stdout());
+        let is_partial = files.iter().flatten().any(|file| has_gaps(file.checked));
+        let graphs = (0..count).map(&mut one).collect();
+        let compared = Compared { files: files.each_ref().map(Option::as_ref), graphs, is_partial };
+        tally.undecided = usize::from(is_partial && tally.differing + unreadable == 0);
         let text = match is_json {
-            true if count + unreadable > 0 => json::to_text(&compared.json()),
-            _ => compared.text(Options { color, all: self.all }),
+            true if count + unreadable > 0 => Rendered::Json(serde_json::to_value(compared.json())),
+            _ => Rendered::Text(compared.text(Options { color: has_color(io::stdout()), all: self.all })),
         };
         (text, remarks, tally)
     }
+}
+
+/// Whether the file has, or should have, lines of a graph that were not compared.
+fn has_gaps(checked: &Checked) -> bool {
+    let hides_lines =
+        |code| matches!(code, Code::UnreadGraph | Code::ThinnedLog | Code::DamagedArchive | Code::LimitExceeded);
+    checked.diagnostics().iter().any(|finding| hides_lines(finding.code()))
+        || checked.graphs().any(|own| is_incomplete(own.into()))
 }
 
 /// Warnings are left to `fxi check`. An error matters here, because its line is compared as it is written.
@@ -171,6 +205,8 @@ impl Tally {
         self.graphs += other.graphs;
         self.differing += other.differing;
         self.unreadable += other.unreadable;
+        self.undecided += other.undecided;
+        self.unprinted += other.unprinted;
         self.nodes = std::array::from_fn(|kind| self.nodes[kind] + other.nodes[kind]);
     }
 
@@ -180,15 +216,28 @@ impl Tally {
             format!("{} added, {} removed, {} changed", many(added, "node"), grouped(removed), grouped(changed));
         let compared = match (self.graphs, self.differing) {
             (0, _) => String::new(),
+            (_, 0) if self.undecided > 0 => "No difference was found. ".into(),
             (1, 0) => "The graphs are the same. ".into(),
             (1, _) => format!("The graphs differ: {nodes}. "),
             (all, 0) => format!("All {} graphs are the same. ", grouped(all)),
             (all, 1) => format!("1 of {} graphs differs: {nodes}. ", grouped(all)),
             (all, some) => format!("{} of {} graphs differ: {nodes}. ", grouped(some), grouped(all)),
         };
-        match self.unreadable {
-            0 => compared.trim_end().into(),
-            paths => format!("{compared}Could not read {}.", many(paths, "path")),
-        }
+        let gaps = [
+            (
+                self.undecided,
+                format!("Lines are missing from {} of files, which may differ there.", many(self.undecided, "pair")),
+            ),
+            (
+                self.unprinted,
+                format!(
+                    "Not compared: the contents of {}, which the dumps only name.",
+                    many(self.unprinted, "attribute")
+                ),
+            ),
+            (self.unreadable, format!("Could not read {}.", many(self.unreadable, "path"))),
+        ];
+        let said = Vec::from_iter(gaps.into_iter().filter(|(count, _)| *count > 0).map(|(_, sentence)| sentence));
+        (compared + &said.join(" ")).trim_end().into()
     }
 }

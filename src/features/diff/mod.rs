@@ -21,12 +21,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::outline::Outline;
 use crate::engines::cost::cost;
 use crate::engines::partition::partition;
-use crate::infer::{Inference, Site};
-use crate::ir::Graph;
+use crate::infer::{Site, Typed};
 use crate::ir::sym::Dim;
-
-/// A graph and its values.
-pub(crate) type Typed<'a> = (&'a Graph, &'a Inference);
+use crate::ir::{Graph, Target};
 
 /// A node that only one graph has, or that the two have in different forms.
 pub(crate) struct Change<'a> {
@@ -87,10 +84,8 @@ pub(crate) fn compare<'a>(old: Option<Typed<'a>>, new: Option<Typed<'a>>) -> Vec
     }
     let changes::Account { mut changes, subgraphs } = best.unwrap_or_default();
 
-    let nested = |outer: Option<Typed<'a>>, name: &str| {
-        outer.and_then(|(graph, inference)| graph.subgraphs.get(name).zip(inference.subgraph(name)))
-    };
-    let names = |outer: Option<Typed<'a>>| outer.into_iter().flat_map(|(graph, _)| graph.subgraphs().map(Graph::name));
+    let nested = |outer: Option<Typed<'a>>, name: &str| outer?.subgraph(name);
+    let names = |outer: Option<Typed<'a>>| outer.into_iter().flat_map(|outer| outer.graph.subgraphs().map(Graph::name));
     let mut taken: FxHashSet<&str> = subgraphs.values().copied().collect();
     for name in names(old) {
         // One that no paired nodes read can still be known by its name.
@@ -99,6 +94,22 @@ pub(crate) fn compare<'a>(old: Option<Typed<'a>>, new: Option<Typed<'a>>) -> Vec
     }
     names(new).filter(|name| !taken.contains(name)).for_each(|name| changes.extend(compare(None, nested(new, name))));
     changes
+}
+
+/// Whether lines of the graph are missing, so that nothing can show it to be the same as another.
+pub(crate) fn is_incomplete(typed: Typed<'_>) -> bool {
+    typed.with_subgraphs().any(|own| own.graph.printing.is_elided || own.graph.output().is_none())
+}
+
+/// How many constants, submodules and subgraphs the graph uses that its dump only names.
+pub(crate) fn unprinted(typed: Typed<'_>) -> usize {
+    let is_unprinted = |site: &Site<'_>| {
+        matches!(site.node().target, Target::Attribute(_) | Target::Module(_))
+            && site.graph.subgraph_of(site.node()).is_none()
+    };
+    let of_one =
+        |own: Typed<'_>| FxHashSet::from_iter(own.sites().filter(is_unprinted).map(|site| &site.node().target)).len();
+    typed.with_subgraphs().map(of_one).sum()
 }
 
 /// What a graph amounts to.
@@ -114,8 +125,8 @@ impl Totals {
     pub(crate) const EMPTY: Totals = Totals { nodes: 0, flops: Dim::ZERO, peak_bytes: Dim::ZERO, regions: Vec::new() };
 
     /// `aten` is the same graph as ATen calls, of which alone the costs are known.
-    pub(crate) fn of((graph, inference): Typed<'_>, aten: Typed<'_>) -> Totals {
-        let cost = cost(aten.0, aten.1);
+    pub(crate) fn of(Typed { graph, inference }: Typed<'_>, aten: Typed<'_>) -> Totals {
+        let cost = cost(aten.graph, aten.inference);
         let regions = partition(graph, inference).regions().iter().map(|region| region.strict_hash().into()).collect();
         Totals { nodes: size(graph), flops: cost.flops(), peak_bytes: cost.peak().bytes, regions }
     }

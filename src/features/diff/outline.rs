@@ -4,9 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use smallvec::SmallVec;
 
-use super::Typed;
-use crate::infer::Site;
 use crate::infer::typed::arguments::{Argument, Meaning};
+use crate::infer::{Site, Typed};
 use crate::ir::meta::Value;
 use crate::ir::{Arg, Graph, Node, NodeId, Target};
 
@@ -43,7 +42,7 @@ pub(super) fn counts(node: &Node) -> bool {
 }
 
 impl<'a> Outline<'a> {
-    pub(super) fn new((graph, inference): Typed<'a>) -> Outline<'a> {
+    pub(super) fn new(Typed { graph, inference }: Typed<'a>) -> Outline<'a> {
         let mut outline = Outline { indices: vec![0; graph.id_bound()], ..Outline::default() };
         for site in Site::all(graph, inference) {
             let (node, index) = (site.node(), outline.items.len());

@@ -1,12 +1,13 @@
 //! The output of `fxi find`.
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use crate::base::wording::{clip, inert};
 use crate::engines::select::{Reason, Selection};
-use crate::infer::Inference;
-use crate::ir::{Graph, NodeId, print};
+use crate::infer::{Site, Typed};
+use crate::ir::print;
 use crate::output::File;
+use crate::output::json::to_text;
 
 /// The most of one line that is shown. A `return` can list thousands of names.
 const LONGEST_LINE: usize = 400;
@@ -15,21 +16,17 @@ pub(crate) struct Found<'a> {
     /// The number of the top-level graph in its file.
     number: usize,
     subgraph: Option<&'a str>,
-    graph: &'a Graph,
-    inference: &'a Inference,
-    id: NodeId,
+    site: Site<'a>,
     pub(crate) reason: Reason,
 }
 
 pub(crate) fn search<'a>(file: &File<'a>, selection: &Selection) -> Vec<Found<'a>> {
     let mut found = Vec::new();
     for (number, top) in (file.checked.selected.unwrap_or(1)..).zip(file.checked.graphs()) {
-        let mut pending = vec![(None, top)];
-        while let Some((subgraph, (graph, inference))) = pending.pop() {
-            let selected = selection.apply(graph, inference).into_iter();
-            found.extend(selected.map(|(id, reason)| Found { number, subgraph, graph, inference, id, reason }));
-            let nested = graph.subgraphs.values().rev();
-            pending.extend(nested.filter_map(|own| Some((Some(own.name()), (own, inference.subgraph(own.name())?)))));
+        for (place, typed) in Typed::from(top).with_subgraphs().enumerate() {
+            let subgraph = (place > 0).then(|| typed.graph.name());
+            let selected = selection.apply(typed.graph, typed.inference).into_iter();
+            found.extend(selected.map(|(id, reason)| Found { number, subgraph, site: typed.site(id), reason }));
         }
     }
     found
@@ -37,11 +34,11 @@ pub(crate) fn search<'a>(file: &File<'a>, selection: &Selection) -> Vec<Found<'a
 
 impl Found<'_> {
     fn line(&self, file: &File<'_>) -> usize {
-        file.source.position(self.graph[self.id].span().range().start).line
+        file.source.position(self.site.node().span().range().start).line
     }
 
     fn code(&self) -> String {
-        print::line(self.graph, self.inference, self.id).to_string()
+        print::line(self.site.graph, self.site.inference, self.site.id).to_string()
     }
 }
 
@@ -54,20 +51,39 @@ pub(crate) fn text(file: &File<'_>, found: &[Found<'_>]) -> String {
     found.iter().map(line).collect()
 }
 
-pub(crate) fn json(file: &File<'_>, found: &[Found<'_>]) -> String {
-    let node = |found: &Found<'_>| {
-        let (node, value) = (&found.graph[found.id], found.inference.value(found.id));
-        json!({
-            "graph": found.number,
-            "subgraph": found.subgraph,
-            "name": node.name(),
-            "line": found.line(file),
-            "reason": match found.reason { Reason::Match => "match", Reason::Ancestor => "ancestor", Reason::User => "user" },
-            "target": node.target().to_string(),
-            "value": value.is_known().then(|| value.to_string()),
-            "code": found.code(),
-            "source": node.origin().map(|origin| format!("{}:{}", origin.file, origin.line)),
-        })
+#[derive(Serialize)]
+struct FileReport<'a> {
+    path: String,
+    nodes: Vec<NodeReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct NodeReport<'a> {
+    graph: usize,
+    subgraph: Option<&'a str>,
+    name: &'a str,
+    line: usize,
+    reason: Reason,
+    target: String,
+    value: Option<String>,
+    code: String,
+    source: Option<String>,
+}
+
+pub(crate) fn json<'a>(file: &File<'_>, found: &[Found<'a>]) -> String {
+    let node = |found: &Found<'a>| {
+        let (node, value) = (found.site.node(), found.site.value());
+        NodeReport {
+            graph: found.number,
+            subgraph: found.subgraph,
+            name: node.name(),
+            line: found.line(file),
+            reason: found.reason,
+            target: node.target().to_string(),
+            value: value.is_known().then(|| value.to_string()),
+            code: found.code(),
+            source: node.origin().map(|origin| format!("{}:{}", origin.file, origin.line)),
+        }
     };
-    json!({"path": file.path_as_given(), "nodes": Json::from_iter(found.iter().map(node))}).to_string()
+    to_text(&FileReport { path: file.path_as_given(), nodes: found.iter().map(node).collect() })
 }

@@ -12,7 +12,7 @@ pub(crate) type Argument<'a> = (Cow<'a, str>, &'a Arg);
 impl<'a> Site<'a> {
     /// In the schema's order, with defaults filled in. Keywords that no schema has come last, by name.
     pub(crate) fn arguments(&self) -> Vec<Argument<'a>> {
-        let (node, wrapping) = (self.node(), usize::from(self.callee_of_node().wrapping));
+        let (node, wrapping) = (self.node(), self.callee_of_node().wrapping);
         let parameters = self.operator.map_or(&[][..], |operator| &operator.schema.parameters);
         let name = |index: usize| match index.checked_sub(wrapping).and_then(|own| parameters.get(own)) {
             Some(parameter) => parameter.name.into(),

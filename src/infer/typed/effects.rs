@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::ordering::Memory;
 use super::{Callee, Typed};
 use crate::config::Config;
+use crate::infer::higher_order::HigherOrder;
 use crate::infer::torch::Steps;
 use crate::infer::{Site, Status};
 use crate::ir::meta::Value;
@@ -55,8 +56,12 @@ impl Effects {
             let given = callee.arg(node, name).map(Arg::kind);
             matches!(given, Some(ArgKind::Bool(false) | ArgKind::Int(0) | ArgKind::Float(0.0)))
         };
-        let mut effects =
-            Effects { draws: operator.draws(is_off), acts_outside: operator.acts_outside(), ..Effects::default() };
+        let mut effects = Effects {
+            draws: operator.draws(is_off),
+            acts_outside: operator.acts_outside(),
+            switches_mode: operator.switches_mode(),
+            ..Effects::default()
+        };
         operator.written(is_off).filter_map(|index| callee.at(node, index)).for_each(|arg| effects.write(arg));
         effects
     }
@@ -70,9 +75,14 @@ impl Site<'_> {
             return if matches!(node.target, Target::Broken(_)) { self.unknown() } else { Effects::default() };
         }
         if let Some(operator) = self.operator {
+            if operator.hides_effects() {
+                return self.unknown();
+            }
             let mut effects = Effects::of_operator(operator, self.callee_of_node(), node);
-            // This wrapper has the operator write to copies.
-            if self.higher_order().is_some_and(|name| name.starts_with("auto_functionalized")) {
+            // These wrappers have the operator write to copies.
+            if let Some(HigherOrder::AutoFunctionalized | HigherOrder::AutoFunctionalizedV2) =
+                HigherOrder::of(&node.target)
+            {
                 effects.writes.clear();
             }
             return effects;

@@ -76,7 +76,7 @@ impl Site<'_> {
     /// The operands that the result may be a view of, for all that the call's schema says.
     fn aliased_operands(&self) -> SmallVec<[NodeId; 4]> {
         let mut operands = SmallVec::new();
-        match self.operator.filter(|_| self.higher_order().is_none()) {
+        match self.operator.filter(|operator| self.higher_order().is_none() && !operator.hides_effects()) {
             Some(operator) => {
                 let aliased = operator.aliased().filter_map(|index| self.at(index));
                 aliased.for_each(|arg| arg.for_each_leaf(&mut |leaf| operands.extend(leaf.as_node())));

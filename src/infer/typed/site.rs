@@ -3,9 +3,10 @@
 use std::fmt::{self, Display};
 
 use super::Typed;
-use super::callee::{Callee, wrapped};
+use super::callee::Callee;
 use crate::base::diag::Diagnostic;
 use crate::infer::Inference;
+use crate::infer::higher_order::HigherOrder;
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::sym::Dim;
 use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
@@ -82,9 +83,11 @@ impl<'a> Site<'a> {
     /// What is called: `aten.mm.default`. A wrapper such as `with_effects` is looked through.
     pub fn callee(&self) -> impl Display + use<'a> {
         let (node, operator) = (self.node(), self.operator);
-        fmt::from_fn(move |f| match operator.map(|operator| operator.name).or(wrapped(node).map(|(name, _)| name)) {
-            Some(name) => f.write_str(name),
-            None => node.target.fmt(f),
+        fmt::from_fn(move |f| {
+            match operator.map(|operator| operator.name).or(HigherOrder::wrapped_by(node).map(|(name, _)| name)) {
+                Some(name) => f.write_str(name),
+                None => node.target.fmt(f),
+            }
         })
     }
 

@@ -10,6 +10,21 @@ pub(crate) enum EffectFact {
     UpdatesStatistics(Option<&'static str>),
     /// It writes to a stream, so its order among such calls shows.
     Prints,
+    /// The host must read its operand's values, though no tag says so.
+    WaitsForData,
+    /// Its result's size depends on values only with some operands, as that of `index` does with a mask.
+    SeldomWaitsForData,
+    Copies(Copying),
+}
+
+/// What a call that only copies a tensor may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Copying {
+    Layout,
+    /// The dtype or the device.
+    Conversion,
+    /// It puts its second operand into its first.
+    Into,
 }
 
 facts! {
@@ -19,6 +34,12 @@ facts! {
     "aten.batch_norm_update_stats" | "aten.batch_norm_gather_stats" | "aten.batch_norm_gather_stats_with_counts"
         => Fact::Effect(EffectFact::UpdatesStatistics(None)),
     "aten._print" => Fact::Effect(EffectFact::Prints),
+    "aten.is_nonzero" => Fact::Effect(EffectFact::WaitsForData),
+    "aten.index" | "aten.one_hot" | "aten._ctc_loss" | "aten.linalg_lstsq" => Fact::Effect(EffectFact::SeldomWaitsForData),
+    "aten.clone" | "aten.contiguous" => Fact::Effect(EffectFact::Copies(Copying::Layout)),
+    "aten._to_copy" | "aten.to" | "prims.device_put" | "prims.convert_element_type"
+        => Fact::Effect(EffectFact::Copies(Copying::Conversion)),
+    "aten.copy" | "aten.copy_" => Fact::Effect(EffectFact::Copies(Copying::Into)),
 }
 
 impl Operator {
@@ -40,6 +61,16 @@ impl Operator {
             && !["train", "training", "dropout_p", "dropout"].into_iter().any(is_off)
     }
 
+    /// Whether the schema cannot be trusted to mark what a call writes and aliases, as none of `c10d` does.
+    pub(crate) fn hides_effects(&self) -> bool {
+        matches!(self.namespace(), "c10d" | "symm_mem" | "inductor" | "fsdp" | "export")
+    }
+
+    /// Whether a call decides on which stream the later ones run, or what they wait for.
+    pub(crate) fn switches_mode(&self) -> bool {
+        self.namespace() == "streams"
+    }
+
     /// Whether a call acts on something outside the graph. A custom operator that neither returns
     /// nor writes anything can be there for no other reason.
     pub(crate) fn acts_outside(&self) -> bool {
@@ -47,6 +78,23 @@ impl Operator {
         (is_idle && !Operator::covers_namespace_of(self.name))
             || self.own_facts().iter().any(|fact| matches!(fact, Fact::Effect(EffectFact::Prints)))
             || (self.name.starts_with("_c10d_functional") && !self.name.contains("wait_tensor"))
+    }
+
+    /// Whether the host must wait for the device, because the result or its size depends on values.
+    pub(crate) fn waits_for_data(&self) -> bool {
+        let stated = self.own_facts().iter().find_map(|fact| match fact {
+            Fact::Effect(EffectFact::WaitsForData) => Some(true),
+            Fact::Effect(EffectFact::SeldomWaitsForData) => Some(false),
+            _ => None,
+        });
+        stated.unwrap_or_else(|| self.has_tag("data_dependent_output") || self.has_tag("dynamic_output_shape"))
+    }
+
+    pub(crate) fn copies(&self) -> Option<Copying> {
+        self.own_facts().iter().find_map(|fact| match *fact {
+            Fact::Effect(EffectFact::Copies(copying)) => Some(copying),
+            _ => None,
+        })
     }
 
     /// The parameters whose memory a result may share, by the schema's alias sets.

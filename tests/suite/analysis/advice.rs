@@ -35,6 +35,10 @@ fn what_has_a_purpose_gets_no_advice() {
             r#"x: "f32[64, 64]""#,
             "a = prims.convert_element_type.default(x, torch.bfloat16)\nb = prims.convert_element_type.default(a, torch.float32)\nreturn (b,)",
         ),
+        (
+            r#"x: "f32[64, 64]", m: "f32[64]""#,
+            "a = aten.native_batch_norm.default(x, None, None, m, m, True, 0.1, 1e-05)\nreturn (m,)",
+        ),
         (r#"x: "i64[]cpu""#, "n = aten._local_scalar_dense.default(x)\nreturn (n,)"),
         (
             r#"x: "f32[64, 64][1, 64]cpu""#,

@@ -73,7 +73,8 @@ fn spelling_makes_no_difference() {
         ],
     );
     let run = run(&old, &new, &[]);
-    assert_eq!((run.status, &*run.stdout, &*run.stderr), (0, "", "The graphs are the same.\n"));
+    assert_eq!((run.status, &*run.stdout), (0, ""));
+    assert!(run.stderr.starts_with("The graphs are the same."));
     assert_eq!(changes(&old, &old.replace("s1", "s0")), ["x shape: [s0, s1] → [s0, s0] (2)"]);
 }
 
@@ -245,4 +246,74 @@ proptest! {
         changed[victim.index(program.len())].0 = 3;
         prop_assert!(!changes(&old, &print(&changed, &priorities)).is_empty());
     }
+}
+
+#[test]
+fn calls_whose_effects_meet_keep_their_order() {
+    let triton = "torch.ops.higher_order.triton_kernel_wrapper_mutation(kernel_idx = 0, kwargs = {'out': x})";
+    for (setup, first, second) in [
+        ("", "torch.rand_like(x)", "torch.randn_like(y)"),
+        ("", "torch.nn.functional.dropout(x, 0.5, True)", "aten.rand_like.default(y)"),
+        ("", "torch.nn.functional.relu(x, True)", "x.sin()"),
+        ("", "torch.add(y, 1, out = x)", "x.sin()"),
+        ("v = x.view(-1); ", "v.zero_()", "x.sin()"),
+        ("v = x.reshape(2, 8); s = v.split(1); p = s[0]; ", "p.zero_()", "x.sin()"),
+        ("v = torch.ops.mylib.pick.default(x); ", "aten.zero_.default(v)", "x.sin()"),
+        ("v = self.buffer; w = self.buffer; ", "v.add_(1)", "w.sin()"),
+        ("", triton, "x.sin()"),
+        ("", "torch.ops.mylib.anything.default(x)", "x.sin()"),
+        ("", "torch.ops.mylib.anything.default(x)", "torch.rand_like(y)"),
+        ("", "self.layer(x)", "x.sin()"),
+        ("", "torch._C._set_grad_enabled(False)", "x.sin()"),
+        ("", "torch.amp.autocast_mode._enter_autocast('cpu', torch.bfloat16, True, None)", "x @ y"),
+        ("m = x[0]; ", "aten.native_batch_norm.default(y, None, None, m, m, True, 0.1, 1e-05)", "x.sin()"),
+        ("m = x[0]; ", "torch.nn.functional.batch_norm(y, m, m, None, None, True)", "x.sin()"),
+        ("g = self.group; ", "torch.ops.c10d.allreduce_.default([x], g, g, None, False)", "x.sin()"),
+        ("", "aten._print.default('a')", "aten._print.default('b')"),
+    ] {
+        let [old, new] = [format!("a = {first}; b = {second}"), format!("b = {second}; a = {first}")];
+        let found = between(&format!("{setup}{old}; return (a, b)"), &format!("{setup}{new}; return (a, b)"));
+        assert!(matches!(&found[..], [only] if only.contains("order")), "{first}, {second}: {found:?}");
+    }
+}
+
+#[test]
+fn calls_whose_effects_do_not_meet_may_change_places() {
+    for (first, second) in [
+        ("torch.nn.functional.relu(x, True)", "y.sin()"),
+        ("torch.nn.functional.relu(x, False)", "x.sin()"),
+        ("torch.nn.functional.dropout(x, 0.5, False)", "torch.rand_like(y)"),
+        ("torch.ops.mylib.anything.default(x)", "y.sin()"),
+        ("x.zero_()", "x.t()"),
+    ] {
+        let [old, new] = [format!("a = {first}; b = {second}"), format!("b = {second}; a = {first}")];
+        assert_eq!(between(&format!("{old}; return (a, b)"), &format!("{new}; return (a, b)")), [""; 0], "{first}");
+    }
+}
+
+#[test]
+fn a_declared_operator_has_the_effects_of_its_schema() {
+    let scratch = Scratch::empty();
+    scratch.write("fxi.toml", "[operators.\"mylib.fill\"]\nschema = \"(Tensor(a!) out, Tensor x) -> ()\"");
+    let config = scratch.path("fxi.toml");
+    for (read, status) in [("b = x.sin()", 1), ("b = y.sin()", 0)] {
+        let write = "a = torch.ops.mylib.fill.default(x, y)";
+        let [old, new] = [[write, read], [read, write]].map(|[a, b]| forward(XY, &[a, b, "return (b,)"]));
+        assert_eq!(run(&old, &new, &["--config", config.to_str().unwrap()]).status, status, "{read}");
+    }
+}
+
+#[test]
+fn graphs_with_missing_lines_are_never_the_same() {
+    for lines in [&["a = x.sin()", "...", "return (z,)"][..], &["a = x.sin()"]] {
+        let cut = forward(XY, lines);
+        let run = run(&cut, &cut, &["--format", "json"]);
+        assert_eq!(
+            (run.status, &run.json()["same"], &run.json()["files"][0]["same"]),
+            (2, &json!(false), &json!(false))
+        );
+    }
+    let constant = forward(XY, &["c = self._tensor_constant0", "return (c,)"]);
+    let run = run(&constant, &constant, &[]);
+    assert!(run.status == 0 && run.stderr.contains("Not compared: the contents of 1 attribute"), "{}", run.stderr);
 }

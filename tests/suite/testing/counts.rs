@@ -1,7 +1,7 @@
 use fxi::testing::count;
 
 use super::{AFTER, BEFORE, graph};
-use crate::support::{fxi, read, source};
+use crate::support::{fxi, fxi_with_input, read, source};
 
 #[test]
 fn getitems_and_arithmetic_count_and_attributes_do_not() {
@@ -43,11 +43,38 @@ fn an_expectation_that_fails_gives_both_numbers() {
 
 #[test]
 fn a_misspelt_operator_or_a_missing_file_is_never_a_pass() {
-    let run = fxi(&["count", AFTER, "--expect", "aten.mm=0"]);
+    let run = fxi(&["count", AFTER, "--expect", "rellu=0"]);
     assert_eq!(run.status, 2);
-    assert!(run.stderr.contains("`aten.mm.default`"));
+    assert!(run.stderr.contains("`aten.relu`"), "{}", run.stderr);
     let run = fxi(&["count", AFTER, "--expect", "aten.rellu.default=0"]);
     assert!(run.stderr.ends_with("which is no overload: did you mean `aten.relu.default`?\n"), "{}", run.stderr);
     let missing = fxi(&["count", "no/such/file", "--expect-ops", "0", "--format", "json"]);
     assert_eq!((missing.status, &missing.json()["schema"]), (2, &1.into()));
+}
+
+#[test]
+fn an_operator_is_not_absent_under_any_spelling_of_it() {
+    let status = |call: &str, expected: &str| {
+        let text = format!("def forward(self, t, x: 'f32[2, 2]'):\n    y = {call}\n    return (y,)");
+        fxi_with_input(&["count", "-", "--expect", expected], text).status
+    };
+    let calls = [
+        "torch.ops.aten.addmm.default(x, x, x)",
+        "torch.ops.aten.addmm(x, x, x)",
+        "torch.addmm(x, x, x)",
+        "x.addmm(x, x)",
+        "torch.ops.higher_order.with_effects(t, torch.ops.aten.addmm.default, x, x, x)",
+    ];
+    for call in calls {
+        for name in ["addmm", "aten.addmm", "aten::addmm", "torch.addmm", "torch.ops.aten.addmm.default"] {
+            assert_eq!(status(call, &format!("{name}=0")), 1, "{name} beside {call}");
+        }
+        assert_eq!(
+            (status(call, "addmm=1"), status(call, "mm=0"), status(call, "aten.add.Tensor=0")),
+            (0, 0, 0),
+            "{call}"
+        );
+    }
+    assert_eq!(status(calls[0], "aten.addmm.out=0"), 0);
+    assert_eq!(fxi(&["count", "corpus/dialects/hop_cond_post_grad.py", "--expect", "aten.sin.default=0"]).status, 1);
 }

@@ -1,7 +1,6 @@
 //! The differences between two files, as JSON. `docs/diff.md` lists the fields.
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::{Compared, Graphs, subgraph};
 use crate::features::diff::{Change, Detail, Kind, Totals};
@@ -34,7 +33,7 @@ struct FileReport<'a> {
 #[derive(Serialize)]
 struct GraphReport<'a> {
     #[serde(flatten)]
-    totals: Sides<Value>,
+    totals: Sides<TotalsReport>,
     changes: Vec<ChangeReport<'a>>,
 }
 
@@ -65,6 +64,7 @@ impl Compared<'_> {
         let unread = self.files.iter().flatten().find(|file| file.checked.counts().graphs == 0);
         let error =
             unread.and_then(|file| Some(format!("{}: {}", file.path, file.checked.diagnostics().first()?.message())));
+        let error = error.or_else(|| self.is_partial.then(|| "lines of a graph are missing".into()));
         FileReport {
             paths: self.files.map(|file| file.map(|file| file.path)).into(),
             same: error.is_none() && self.graphs.iter().all(|graphs| graphs.changes.is_empty()),
@@ -96,9 +96,29 @@ impl Compared<'_> {
     }
 }
 
-fn totals(totals: &Totals) -> Value {
-    let figure =
-        |figure: Dim| figure.as_int().map_or(json!(figure.is_known().then(|| figure.to_string())), Value::from);
-    let (flops, peak) = (figure(totals.flops), figure(totals.peak_bytes));
-    json!({"nodes": totals.nodes, "flops": flops, "peak_live_bytes": peak, "regions": totals.regions.len()})
+#[derive(Serialize)]
+struct TotalsReport {
+    nodes: usize,
+    flops: Option<Figure>,
+    peak_live_bytes: Option<Figure>,
+    regions: usize,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Figure {
+    Number(i64),
+    Formula(String),
+}
+
+fn totals(totals: &Totals) -> TotalsReport {
+    let figure = |own: Dim| {
+        own.is_known().then(|| own.as_int().map_or_else(|| Figure::Formula(own.to_string()), Figure::Number))
+    };
+    TotalsReport {
+        nodes: totals.nodes,
+        flops: figure(totals.flops),
+        peak_live_bytes: figure(totals.peak_bytes),
+        regions: totals.regions.len(),
+    }
 }

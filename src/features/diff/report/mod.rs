@@ -16,6 +16,8 @@ pub(crate) struct Compared<'a> {
     pub(crate) files: [Option<&'a File<'a>>; 2],
     /// Their top-level graphs, in order.
     pub(crate) graphs: Vec<Graphs<'a>>,
+    /// Whether lines of either are missing.
+    pub(crate) is_partial: bool,
 }
 
 pub(crate) struct Graphs<'a> {
