@@ -18,6 +18,8 @@ jobs:
     permissions:
       contents: read
       security-events: write
+      # In a private repository, the upload also reads the workflow's run.
+      actions: read
     steps:
       - uses: actions/checkout@v4
       - name: Install fxi

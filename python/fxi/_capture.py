@@ -96,11 +96,17 @@ class Capture:
             except FileExistsError:
                 continue
             try:
-                if not path.exists():
+                # A sidecar without its graph is somebody's file too.
+                if not os.path.lexists(path) and not os.path.lexists(path.with_suffix(".meta.json")):
                     yield path
                     return
             finally:
                 claim.unlink()
+
+
+def _patch(config: Any, **settings: bool) -> Any:
+    """Changes, for a block, those of the settings that this version of PyTorch has."""
+    return config.patch({name: value for name, value in settings.items() if hasattr(config, name)})
 
 
 @contextlib.contextmanager
@@ -142,9 +148,12 @@ def capture(
     try:
         # Settings hold for one thread, and autograd would compile a GPU's backward graph on another.
         with (
-            torch._inductor.config.patch(fx_graph_cache=False, fx_graph_remote_cache=False),
-            torch._functorch.config.patch(
-                enable_autograd_cache=False, enable_remote_autograd_cache=False, force_non_lazy_backward_lowering=True
+            _patch(torch._inductor.config, fx_graph_cache=False, fx_graph_remote_cache=False),
+            _patch(
+                torch._functorch.config,
+                enable_autograd_cache=False,
+                enable_remote_autograd_cache=False,
+                force_non_lazy_backward_lowering=True,
             ),
         ):
             yield captured

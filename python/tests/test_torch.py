@@ -62,6 +62,18 @@ def test_inductor_is_captured_with_subgraphs_constants_and_symbols(tmp_path: Pat
     assert any(name.startswith("true_graph_0.") for name in fxi.infer(saved.path))
 
 
+def test_a_sidecar_without_a_graph_is_kept_and_settings_that_pytorch_lacks_are_left_out(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    (tmp_path / "full_graph_000.meta.json").write_text("kept")
+    module = torch.fx.experimental.proxy_tensor.make_fx(lambda x: x.neg())(torch.ones(3))
+    settings = pytest.importorskip("torch._functorch.config")._config
+    monkeypatch.delitem(settings, "force_non_lazy_backward_lowering", raising=False)
+    with fxi.capture(tmp_path) as captured:
+        assert captured.save(module).path.name == "full_graph_001.py"
+    assert (tmp_path / "full_graph_000.meta.json").read_text() == "kept"
+
+
 def test_a_faulty_graph_is_kept_stamped_and_warned_of(tmp_path: Path) -> None:
     module = torch.fx.experimental.proxy_tensor.make_fx(lambda x: x.neg())(torch.ones(3))
     list(module.graph.nodes)[1].meta["val"] = torch.ones(4)
