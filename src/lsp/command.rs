@@ -2,6 +2,7 @@
 
 use std::io::{self, BufReader};
 
+use super::Ending;
 use crate::command::{Exit, Sink, delivered};
 
 /// Run the language server, on standard input and output
@@ -12,10 +13,12 @@ pub(crate) struct Arguments {
     stdio: bool,
 }
 
-pub(crate) fn run(_: &Arguments, _: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(_: &Arguments, _: &Sink) -> anyhow::Result<Exit> {
     match super::serve(BufReader::new(io::stdin()), io::stdout().lock()) {
+        Ok(Ending::Orderly) => Ok(Exit::Clean),
         // The protocol asks for status 1 after an `exit` that no `shutdown` came before.
-        Ok(was_shut_down) => Ok(if was_shut_down { Exit::Clean } else { Exit::Faults }),
-        Err(error) => delivered(Err(error)).map(|_| Exit::Faults),
+        Ok(Ending::Abrupt) => Ok(Exit::Faults),
+        Ok(Ending::Unreadable(error)) => Err(error.into()),
+        Err(error) => Ok(delivered(Err(error)).map(|_| Exit::Faults)?),
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gen_lsp_types as lsp;
+use lsp_server::{ErrorCode, Message, Notification, Request, Response, ResponseError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use super::configs::Configs;
 use super::document::{Analysis, Document};
 use super::features::{self, Client, actions, completion, diagnostics, hints, hover, links, navigation, signature};
 use super::text::Text;
-use super::transport::{self, Error, Fault, Message};
+use super::transport::refusal;
 use crate::ir::OrderedMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub(super) struct Server<W> {
     client: Client,
     documents: OrderedMap<lsp::Uri, Document>,
     configs: Configs,
-    requests_sent: u64,
+    requests_sent: i32,
 }
 
 impl<W: Write> Server<W> {
@@ -42,24 +43,24 @@ impl<W: Write> Server<W> {
     }
 
     pub(super) fn handle(&mut self, message: Message) -> io::Result<()> {
-        let (id, answer) = match message {
-            Message::Response => return Ok(()),
-            Message::Notification { .. } if self.phase != Phase::Running => return Ok(()),
-            Message::Notification { method, params } => return self.notice(&method, params),
-            Message::Malformed { id, error } => (id, Err(error)),
-            Message::Request { id, method, params } => {
+        match message {
+            // None of the answers to the server's own requests matters.
+            Message::Response(_) => Ok(()),
+            Message::Notification(_) if self.phase != Phase::Running => Ok(()),
+            Message::Notification(Notification { method, params }) => self.notice(&method, params),
+            Message::Request(Request { id, method, params }) => {
                 // A client that waits for an answer has every reason to expect the diagnostics before it.
                 self.publish()?;
                 let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
-                (id, answer.unwrap_or_else(|_| Err(Fault::Internal.because("fxi has a bug: see its log"))))
+                let bug = |_| Err(refusal(ErrorCode::InternalError, "fxi has a bug: see its log"));
+                Message::from(Response { id, response_result: answer.unwrap_or_else(bug) }).write(&mut self.output)
             }
-        };
-        let mut response = json!({"id": id});
-        match answer {
-            Ok(result) => response["result"] = result,
-            Err(error) => response["error"] = json!(error),
         }
-        transport::write(&mut self.output, response)
+    }
+
+    /// Puts a warning in the client's log.
+    pub(super) fn log(&mut self, message: &str) -> io::Result<()> {
+        notify(&mut self.output, "window/logMessage", json!({"type": lsp::MessageType::Warning, "message": message}))
     }
 
     /// Sends the diagnostics that the client lacks, unless it pulls them.
@@ -78,16 +79,16 @@ impl<W: Write> Server<W> {
         })
     }
 
-    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Error> {
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, ResponseError> {
         match (self.phase, method) {
             (Phase::Starting, "initialize") => {
                 (self.phase, self.client) = (Phase::Running, Client::new(&params));
                 let about = json!({"name": "fxi", "version": env!("CARGO_PKG_VERSION")});
                 Ok(json!({"capabilities": features::capabilities(&self.client), "serverInfo": about}))
             }
-            (Phase::Starting, _) => Err(Fault::NotInitialized.because("`initialize` must come first")),
-            (Phase::ShutDown, _) => Err(Fault::InvalidRequest.because("the server has been shut down")),
-            (_, "initialize") => Err(Fault::InvalidRequest.because("the server is initialized already")),
+            (Phase::Starting, _) => Err(refusal(ErrorCode::ServerNotInitialized, "`initialize` must come first")),
+            (Phase::ShutDown, _) => Err(refusal(ErrorCode::InvalidRequest, "the server has been shut down")),
+            (_, "initialize") => Err(refusal(ErrorCode::InvalidRequest, "the server is initialized already")),
             (_, "shutdown") => {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
@@ -108,7 +109,7 @@ impl<W: Write> Server<W> {
             (_, "textDocument/completion") => self.ask(params, completion::complete),
             (_, "textDocument/signatureHelp") => self.ask(params, signature::help),
             (_, "textDocument/codeAction") => self.ask(params, actions::actions),
-            _ => Err(Fault::MethodNotFound.because(format_args!("fxi does not answer `{method}`"))),
+            _ => Err(refusal(ErrorCode::MethodNotFound, format_args!("fxi does not answer `{method}`"))),
         }
     }
 
@@ -116,10 +117,10 @@ impl<W: Write> Server<W> {
     fn ask<P: DeserializeOwned, R: Serialize>(
         &mut self,
         params: Value,
-        feature: impl FnOnce(&Analysis<'_>, &Client, P) -> Result<R, Error>,
-    ) -> Result<Value, Error> {
-        let uri = uri_in(&params).ok_or(Fault::InvalidParams.because("`textDocument.uri` is missing"))?;
-        let params = serde_json::from_value(params).map_err(|error| Fault::InvalidParams.because(error))?;
+        feature: impl FnOnce(&Analysis<'_>, &Client, P) -> Result<R, ResponseError>,
+    ) -> Result<Value, ResponseError> {
+        let uri = uri_in(&params).ok_or(refusal(ErrorCode::InvalidParams, "`textDocument.uri` is missing"))?;
+        let params = serde_json::from_value(params).map_err(|error| refusal(ErrorCode::InvalidParams, error))?;
         let document = self.documents.get_mut(&uri);
         match document.and_then(|document| document.analysis(&uri, &mut self.configs, &self.client.roots)) {
             Some(analysis) => feature(&analysis, &self.client, params).map(|result| json!(result)),
@@ -134,7 +135,7 @@ impl<W: Write> Server<W> {
                     ["**/{fxi,.fxi,pyproject}.toml", "**/*.meta.json"].map(|glob| json!({"globPattern": glob}));
                 let method = "workspace/didChangeWatchedFiles";
                 let registration = json!({"id": method, "method": method, "registerOptions": {"watchers": watchers}});
-                return self.request("client/registerCapability", Some(json!({"registrations": [registration]})));
+                return self.request("client/registerCapability", json!({"registrations": [registration]}));
             }
             "textDocument/didOpen" => serde_json::from_value(params).map(|params| self.open(params)),
             "textDocument/didChange" => serde_json::from_value(params).map(|params| self.change(params)),
@@ -144,14 +145,11 @@ impl<W: Write> Server<W> {
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
                 self.documents.values_mut().for_each(Document::invalidate);
                 let must_ask = self.client.pulls_diagnostics && self.client.refreshes_diagnostics;
-                return if must_ask { self.request("workspace/diagnostic/refresh", None) } else { Ok(()) };
+                return if must_ask { self.request("workspace/diagnostic/refresh", Value::Null) } else { Ok(()) };
             }
             _ => Ok(()),
         };
-        understood.or_else(|error| {
-            let message = format!("a `{method}` was passed over: {error}");
-            notify(&mut self.output, "window/logMessage", json!({"type": 2, "message": message}))
-        })
+        understood.or_else(|error| self.log(&format!("a `{method}` was passed over: {error}")))
     }
 
     fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
@@ -175,11 +173,9 @@ impl<W: Write> Server<W> {
         }
     }
 
-    fn request(&mut self, method: &str, params: Option<Value>) -> io::Result<()> {
-        self.requests_sent += 1;
-        let mut request = json!({"id": self.requests_sent, "method": method});
-        params.into_iter().for_each(|params| request["params"] = params);
-        transport::write(&mut self.output, request)
+    fn request(&mut self, method: &str, params: Value) -> io::Result<()> {
+        self.requests_sent = self.requests_sent.wrapping_add(1);
+        Message::from(Request { id: self.requests_sent.into(), method: method.into(), params }).write(&mut self.output)
     }
 }
 
@@ -198,9 +194,7 @@ struct Replacement {
 }
 
 fn notify(output: &mut impl Write, method: &str, params: Value) -> io::Result<()> {
-    let mut message = json!({"method": method});
-    message["params"] = params;
-    transport::write(output, message)
+    Message::from(Notification { method: method.into(), params }).write(output)
 }
 
 fn uri_in(params: &Value) -> Option<lsp::Uri> {

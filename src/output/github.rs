@@ -2,7 +2,7 @@
 
 use super::human::traced_from;
 use super::{File, Format};
-use crate::base::wording::inert;
+use crate::base::wording::{count, inert};
 
 pub(crate) struct Github;
 
@@ -29,7 +29,10 @@ impl Format for Github {
                 escape(finding.help()),
             )
         });
-        commands.collect()
+        let omitted = Some(file.checked.omitted()).filter(|&omitted| omitted > 0);
+        let notice =
+            omitted.map(|omitted| format!("::notice title=fxi,file={path}::and {}\n", count(omitted, "more finding")));
+        commands.chain(notice).collect()
     }
 }
 

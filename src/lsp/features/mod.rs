@@ -13,13 +13,13 @@ pub(super) mod signature;
 use std::path::PathBuf;
 
 use gen_lsp_types as lsp;
+use lsp_server::ResponseError;
 use serde_json::{Value, json};
 
 use super::text::Encoding;
-use super::transport::Error;
 use super::uri;
 
-type Answer<T> = Result<T, Error>;
+type Answer<T> = Result<T, ResponseError>;
 
 /// What the client has said that it can do.
 #[derive(Default)]
@@ -31,6 +31,8 @@ pub(super) struct Client {
     pub(super) watches_files: bool,
     nests_symbols: bool,
     reads_markdown: bool,
+    /// Whether a signature may say that none of its parameters is active.
+    takes_no_parameter: bool,
 }
 
 impl Client {
@@ -51,6 +53,7 @@ impl Client {
             watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
             nests_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             reads_markdown: formats.is_null() || items(formats).any(|format| format == "markdown"),
+            takes_no_parameter: document["signatureHelp"]["signatureInformation"]["noActiveParameterSupport"] == true,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Definitions, references, renaming and the outline.
 
 use gen_lsp_types as lsp;
+use lsp_server::ErrorCode;
 use serde_json::{Value, json};
 
 use super::{Answer, Client, links};
@@ -12,7 +13,7 @@ use crate::ir::names::{Names, is_identifier};
 use crate::ir::{Graph, Target};
 use crate::lsp::document::Analysis;
 use crate::lsp::names::{Mentions, mentions};
-use crate::lsp::transport::Fault;
+use crate::lsp::transport::refusal;
 
 type At = lsp::TextDocumentPositionParams;
 
@@ -69,7 +70,7 @@ pub(in crate::lsp) fn rename(
 ) -> Answer<Option<lsp::WorkspaceEdit>> {
     let Some(found) = mentions_at(analysis, &params.text_document_position_params) else { return Ok(None) };
     let (name, graph) = (&*params.new_name, found.of.graph);
-    let refuse = |why: &str| Err(Fault::Refused.because(format_args!("`{}` {why}", clip(name, 80))));
+    let refuse = |why: &str| Err(refusal(ErrorCode::RequestFailed, format_args!("`{}` {why}", clip(name, 80))));
     if name == found.of.node().name() {
         return Ok(Some(analysis.workspace_edit(Vec::new())));
     } else if !is_identifier(name) {

@@ -77,13 +77,14 @@ pub(super) fn operators(config: &Config, prefix: &str) -> Vec<&'static Operator>
 
 pub(in crate::lsp) fn help(
     analysis: &Analysis<'_>,
-    _: &Client,
+    client: &Client,
     at: lsp::TextDocumentPositionParams,
 ) -> Answer<Option<lsp::SignatureHelp>> {
     let Some(call) = OpenCall::at(analysis, analysis.offset(at.position)) else { return Ok(None) };
     let overloads = call.overloads(analysis.config);
     let active = overloads.iter().position(|operator| call.parameter(operator).is_some()).unwrap_or(0);
-    let signatures: Vec<_> = overloads.iter().map(|operator| signature(operator, call.parameter(operator))).collect();
+    let signatures: Vec<_> =
+        overloads.iter().map(|operator| signature(operator, call.parameter(operator), client)).collect();
     let active_parameter = signatures.get(active).map(|signature| signature.active_parameter);
     Ok(active_parameter.map(|active_parameter| lsp::SignatureHelp {
         signatures,
@@ -92,27 +93,35 @@ pub(in crate::lsp) fn help(
     }))
 }
 
-fn signature(operator: &Operator, active: Option<usize>) -> lsp::SignatureInformation {
-    let (text, mut parameters, mut depth, mut start) = (operator.schema.text, Vec::new(), 0, 1);
-    for (token, range) in tokens(text, 0..text.len()) {
+fn signature(operator: &Operator, active: Option<usize>, client: &Client) -> lsp::SignatureInformation {
+    let text = operator.schema.text;
+    let parameter = |text: &str| lsp::ParameterInformation {
+        label: lsp::ParameterInformationLabel::String(text.into()),
+        documentation: None,
+    };
+    let active = active.map(|index| lsp::ActiveParameter::Int(index as u32));
+    let active = active.or(client.takes_no_parameter.then_some(lsp::ActiveParameter::Null));
+    lsp::SignatureInformation {
+        label: format!("{}{text}", operator.name),
+        documentation: None,
+        // Without a valid index, an older client marks the first parameter. So it is given none to mark.
+        parameters: active.map(|_| parameters(text).into_iter().map(parameter).collect()),
+        active_parameter: active,
+    }
+}
+
+/// Each parameter as a schema writes it.
+fn parameters(schema: &str) -> Vec<&str> {
+    let (mut parameters, mut depth, mut start) = (Vec::new(), 0, 1);
+    for (token, range) in tokens(schema, 0..schema.len()) {
         depth += i32::from(token == Token::Open) - i32::from(token == Token::Close);
         if (token, depth) == (Token::Comma, 1) || depth == 0 {
-            parameters.push(text[std::mem::replace(&mut start, range.end)..range.start].trim());
+            parameters.push(schema[std::mem::replace(&mut start, range.end)..range.start].trim());
         }
         if depth == 0 {
             break;
         }
     }
     parameters.retain(|parameter| !matches!(*parameter, "" | "*" | "..."));
-    let parameter = |&text: &&str| lsp::ParameterInformation {
-        label: lsp::ParameterInformationLabel::String(text.into()),
-        documentation: None,
-    };
-    lsp::SignatureInformation {
-        label: format!("{}{text}", operator.name),
-        documentation: None,
-        parameters: Some(parameters.iter().map(parameter).collect()),
-        // An index past the end marks none.
-        active_parameter: Some(lsp::ActiveParameter::Int(active.unwrap_or(parameters.len()) as u32)),
-    }
+    parameters
 }

@@ -212,6 +212,29 @@ fn a_half_typed_line_gets_completions_and_signatures() {
 }
 
 #[test]
+fn past_the_last_parameter_none_is_marked() {
+    let line = "y = torch.ops.aten.relu.default(t, ";
+    let text = sample().replace("        return", &format!("        {line}\n        return"));
+    for takes_null in [true, false] {
+        let information = json!({"signatureInformation": {"noActiveParameterSupport": takes_null}});
+        let mut client = Client::with(json!({"textDocument": {"signatureHelp": information}}));
+        client.open(&text);
+        let help = client.ask("signatureHelp", at(&text, &format!("{line}|")));
+        assert_eq!(help.get("activeParameter"), takes_null.then_some(&Value::Null));
+        assert_eq!(help["signatures"][0].get("parameters").is_some(), takes_null);
+    }
+}
+
+#[test]
+fn a_header_without_a_usable_length_ends_the_session_with_an_error() {
+    let headers = ["Content-Length: 99999999999999\r\n\r\n", "Content-Length: x\r\n\r\n{}", "{}\n", "\r\n"];
+    for header in headers.map(String::from).into_iter().chain(["x".repeat(100_000)]) {
+        let run = crate::support::fxi_with_input(&["lsp"], header);
+        assert!(run.status == 2 && run.stderr.contains("without a Content-Length"), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn quick_fixes_mend_their_findings() {
     let right = sample().replace("t = torch", "t: \"f32[6, 4]\" = torch");
     for (from, to, title, is_safe) in [
@@ -274,19 +297,10 @@ fn malformed_messages_get_errors_and_the_server_goes_on() {
     client.open(&read(BROKEN));
     let found = client.diagnostics();
     let deep = "[".repeat(100_000);
-    for (body, code) in
-        [("{not json", -32700), (&*deep, -32700), ("[]", -32600), (r#"{"id": {}, "method": "x"}"#, -32600)]
-    {
+    for body in ["{not json", &deep, "[]", r#"{"method": "x", "params": "\ud800"}"#] {
         client.send(body);
-        assert_eq!(client.receive()["error"]["code"], code);
-    }
-    for bytes in [
-        &b"Content-Length: 99999999999999\r\n\r\n"[..],
-        b"Content-Length: x\r\n\r\n{}",
-        b"\xff\nContent-Length: 2\r\n\r\n{\"too\": 1}",
-    ] {
-        client.write(bytes);
-        assert_eq!(client.receive()["error"]["code"], -32700);
+        let logged = client.receive()["params"]["message"].take();
+        assert!(logged.as_str().is_some_and(|text| text.contains("passed over") && text.len() < 400), "{logged}");
     }
     client.change(json!([{"range": {"start": {"line": -1}}, "text": ""}]));
     client.notify("textDocument/didOpen", json!(null));

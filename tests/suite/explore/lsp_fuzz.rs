@@ -96,6 +96,12 @@ fn messages() -> impl Strategy<Value = Value> {
     select(Vec::from_iter(METHODS.split(' ').map(request).chain(notifications)))
 }
 
+/// The protocol's ids are strings and 32-bit integers.
+fn is_request(message: &Value) -> bool {
+    let id = &message["id"];
+    message["method"].is_string() && (id.is_string() || id.as_i64().is_some_and(|id| i32::try_from(id).is_ok()))
+}
+
 fn framed(body: &str) -> Vec<u8> {
     format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
 }
@@ -143,7 +149,7 @@ proptest! {
         for (mut message, place, value) in messages {
             let pointer = place.get(&pointers(&message, "")).clone();
             *message.pointer_mut(&pointer).unwrap() = value;
-            requests += usize::from(message.get("id").is_some() || !message["method"].is_string());
+            requests += usize::from(is_request(&message));
             stream.extend(framed(&message.to_string()));
         }
         stream.extend(framed(r#"{"id": 2, "method": "shutdown"}"#));
@@ -154,7 +160,7 @@ proptest! {
     }
 
     #[test]
-    fn the_server_finds_the_next_message_after_damaged_bytes(
+    fn after_damaged_bytes_the_server_goes_on_or_ends_with_an_error(
         messages in prop::collection::vec(messages(), 1..4),
         damage in prop::collection::vec(
             (any::<Index>(), 0..40_usize, 0..3_usize, select(DAMAGE)),
@@ -168,15 +174,10 @@ proptest! {
             let start = if near_start < 20 { near_start } else { place.index(frame.len() - removed) };
             frame.splice(start..start + removed, inserted.iter().copied());
         }
-        // A damaged length can take in what follows, and these blanks are there for it to take.
-        let blanks = vec![b' '; 10_000];
-        let last = framed(r#"{"id": "last", "method": "shutdown"}"#);
-        let claims_more = |frame: &Vec<u8>| frame.split(|byte| !byte.is_ascii_digit()).any(|digits| digits.len() > 4);
-        let may_swallow_all = frames.iter().any(claims_more);
-        let (answers, status) = Client::editing(&sample()).hang_up([frames.concat(), blanks, last].concat());
+        frames.push(framed(r#"{"id": "last", "method": "shutdown"}"#));
+        let (answers, status) = Client::editing(&sample()).hang_up(frames.concat());
         prop_assert!(answers.iter().all(|answer| answer["error"]["code"] != INTERNAL_ERROR));
         let is_answered = answers.iter().any(|answer| answer["id"] == "last");
-        prop_assert!(is_answered || may_swallow_all);
-        prop_assert_eq!(status, Some(i32::from(!is_answered)));
+        prop_assert_eq!(status, Some(if is_answered { 0 } else { 2 }));
     }
 }
