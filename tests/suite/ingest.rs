@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::scratch::{GRAPH, MANIFEST, SIDECAR, SMALL, Scratch, contents};
+use crate::scratch::{BARE, GRAPH, MANIFEST, SIDECAR, SMALL, Scratch, contents};
 use crate::support::{BROKEN, corpus_graphs, files_below, fxi, read};
 
 #[test]
@@ -92,6 +92,53 @@ fn nothing_is_written_for_a_bad_name_a_bad_graph_or_a_bad_manifest() {
         run.stderr
     );
     assert_eq!(scratch.contents(), before);
+}
+
+#[test]
+fn files_and_fields_of_somebody_else_are_kept() {
+    for foreign in [r#"{"name": "my app"}"#, r#"{"patterns": ["*.js"]}"#, r#"{"patterns": [], "graphs": ["a.svg"]}"#] {
+        let scratch = Scratch::empty();
+        scratch.write(MANIFEST, foreign);
+        let run = scratch.ingest(SMALL, "s/infer/m");
+        assert!(run.status == 2 && run.stderr.contains("is not the manifest of a corpus's model"), "{}", run.stderr);
+        assert_eq!(Vec::from_iter(scratch.contents().into_values()), [foreign]);
+    }
+    let scratch = Scratch::empty();
+    scratch.write(SIDECAR, "{\"of\": \"a graph that is gone\"}");
+    assert_eq!(scratch.ingest(SMALL, "s/infer/m").status, 0);
+    assert_eq!(read(scratch.path(SIDECAR)), "{\"of\": \"a graph that is gone\"}");
+    assert_eq!(scratch.json(MANIFEST)["graphs"], json!(["full_graph_001.py"]));
+
+    let scratch = Scratch::small();
+    scratch.edit(SIDECAR, |sidecar| sidecar["source"] = json!("my notes"));
+    scratch.edit(&scratch.pattern("meta.json"), |meta| meta["models"] = json!([{"mine": 1}]));
+    assert_eq!(scratch.ingest(SMALL, "s/infer/m").status, 2);
+    assert_eq!(scratch.json(SIDECAR)["source"], "my notes");
+    assert_eq!(scratch.json(&scratch.pattern("meta.json"))["models"], json!([{"mine": 1}]));
+}
+
+#[test]
+fn a_graph_without_annotations_keeps_the_types_that_it_arrived_with() {
+    let (from, into) = (Scratch::small(), Scratch::empty());
+    from.write(GRAPH, BARE);
+    let added = || fxi(&["ingest", from.root(), "--into", into.root(), "--format", "json"]).json()["models"][0].take();
+    assert_eq!([&added()["new_patterns"], &added()["present"]], [1, 1]);
+    from.edit(SIDECAR, |sidecar| sidecar["inputs"][1][0][1] = json!(7));
+    assert_eq!([&added()["new_points"], &added()["present"]], [1, 1]);
+    assert_eq!(into.sweep(&[]).status, 0);
+
+    from.write("own/g.py", "def forward(self, x):\n    relu = torch.ops.aten.relu.default(x)\n    return (relu,)\n");
+    let own = format!("{}/own", from.root());
+    let run = fxi(&["ingest", &own, "--into", into.root(), "--model", "s/infer/own", "--input", "x=f16[3][1]cpu"]);
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    assert_eq!(into.json("models/s/infer/own/full_graph_000.meta.json")["inputs"][0][1], "f16");
+}
+
+#[test]
+fn what_was_only_trusted_is_said() {
+    let run = Scratch::empty().ingest(&SMALL.replace("aten.relu", "mylib.own"), "s/infer/m");
+    assert!(run.stdout.contains("round trip ok (1 warning and 1 unverified node"), "{}", run.stdout);
+    assert!(run.stderr.contains("mylib.own"), "{}", run.stderr);
 }
 
 #[test]

@@ -16,6 +16,14 @@ pub const SMALL: &str = r#"class GraphModule(torch.nn.Module):
         relu: "f32[4, 6][1, 4]cuda:0" = torch.ops.aten.relu.default(add);  add = None
         return (relu,)
 "#;
+/// [`SMALL`] with no annotation, so that only a sidecar gives its inputs their types.
+pub const BARE: &str = r#"class GraphModule(torch.nn.Module):
+    def forward(self, n, x, rows):
+        scale = self.scale
+        add = torch.ops.aten.add.Tensor(x, scale);  x = scale = None
+        relu = torch.ops.aten.relu.default(add);  add = None
+        return (relu,)
+"#;
 pub const GRAPH: &str = "models/s/infer/m/full_graph_000.py";
 pub const SIDECAR: &str = "models/s/infer/m/full_graph_000.meta.json";
 pub const MANIFEST: &str = "models/s/infer/m/manifest.json";

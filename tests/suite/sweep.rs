@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::scratch::{GRAPH, MANIFEST, SIDECAR, SMALL, Scratch};
-use crate::support::{fxi, read};
+use crate::scratch::{BARE, GRAPH, MANIFEST, SIDECAR, SMALL, Scratch};
+use crate::support::{BROKEN, fxi, fxi_with_input, read};
 
 /// The verdicts of `check`, A, B and C on the first model.
 fn verdicts(scratch: &Scratch) -> String {
@@ -24,6 +24,85 @@ fn the_projects_corpus_sweeps_clean() {
     let run = fxi(&["sweep", "corpus"]);
     assert_eq!((run.status, &*run.stdout), (0, ""));
     assert!(run.stderr.contains("C patterns     6 ok"));
+}
+
+#[test]
+fn a_graph_without_annotations_is_typed_by_its_sidecar_as_check_types_it() {
+    let scratch = Scratch::small();
+    scratch.write(GRAPH, BARE);
+    assert_eq!(verdicts(&scratch), "ok ok ok ok");
+    assert_eq!(fxi(&["stats", scratch.root(), "--format", "json"]).json()["models"][0]["dtypes"], json!({"f32": 2}));
+
+    scratch.write(GRAPH, BARE.replace("add.Tensor(x, scale)", "mm.default(x, x)"));
+    let message = "cannot multiply `x` [4, 6] by `x` [4, 6]";
+    for command in ["check", "sweep", "stats"] {
+        let run = fxi(&[command, scratch.root()]);
+        assert!(run.status == 1 && (run.stdout + &run.stderr).contains(message), "{command}");
+    }
+}
+
+#[test]
+fn each_model_follows_the_configuration_of_its_own_folder() {
+    let scratch = Scratch::small();
+    scratch.write(GRAPH, SMALL.replace("return", "own: \"f16[9]\" = torch.ops.mylib.own.default(x)\n        return"));
+    scratch.write(GRAPH, read(scratch.path(GRAPH)).replace("x = scale = None", "scale = None"));
+    let run = scratch.sweep(&[]);
+    assert!(run.status == 0 && run.stderr.contains("(1 warning and 1 unverified node, which"), "{}", run.stderr);
+
+    scratch.write(GRAPH, SMALL.replace("relu: \"f32", "relu: \"f16"));
+    scratch.write("models/s/fxi.toml", "ignore = [\"annotation-mismatch\"]");
+    for (flags, status) in [(&[][..], 0), (&["--isolated"], 1)] {
+        for command in ["check", "sweep", "stats"] {
+            assert_eq!(fxi(&[&[command, scratch.root()], flags].concat()).status, status, "{command} {flags:?}");
+        }
+    }
+}
+
+#[test]
+fn a_graph_under_another_name_or_only_in_the_manifest_is_not_passed_over() {
+    let scratch = Scratch::small();
+    scratch.write("models/s/infer/m/notes.txt", "no graph");
+    assert_eq!(scratch.sweep(&[]).stdout, "");
+    scratch.write("models/s/infer/m/graph.py", SMALL);
+    assert_reports(&scratch, 0, "graph.py: it is not named full_graph_*.py");
+    scratch.edit(MANIFEST, |manifest| manifest["graphs"] = json!(["full_graph_000.py", "full_graph_001.py"]));
+    assert_reports(&scratch, 0, "its manifest lists full_graph_001.py, which is not there");
+    scratch.write("models/s/infer/m/graph.py", read(BROKEN));
+    assert_reports(&scratch, 1, "graph.py: line 5: cannot multiply");
+}
+
+#[test]
+fn the_baseline_may_lie_beside_a_root_called_repros() {
+    let scratch = Scratch::empty();
+    scratch.write(".corpus_baseline.json", r#"{"min_repro_count": 1727}"#);
+    for (name, status) in [("repros", 1), ("other", 0)] {
+        let root = scratch.path(name).display().to_string();
+        fxi_with_input(&["ingest", "-", "--into", &root, "--model", "s/infer/m"], SMALL);
+        let run = fxi(&["sweep", &root]);
+        assert_eq!((run.status, run.stdout.contains("at least 1727 patterns")), (status, status == 1));
+    }
+    let shard = fxi(&["sweep", &format!("{}/repros", scratch.root()), "--shard", "1/2"]);
+    assert!(shard.stderr.contains("only --merge applies the baseline"), "{}", shard.stderr);
+}
+
+#[test]
+fn what_the_counts_leave_out_is_said() {
+    let scratch = Scratch::small();
+    let inner = "    class body(torch.nn.Module):\n        def forward(self, y: \"f32[2]\"):\n            \
+        neg = torch.ops.aten.neg.default(y)\n            return (neg,)\n";
+    scratch.write(GRAPH, format!("{SMALL}\n{inner}"));
+    let run = fxi(&["stats", scratch.root()]);
+    assert!(run.stdout.contains("aten.neg.default") && run.stderr.contains("1 call in subgraphs"), "{}", run.stderr);
+    assert!(fxi(&["partition", scratch.path(GRAPH).to_str().unwrap()]).stderr.contains("Left out 1 call in subgraphs"));
+
+    scratch.write(GRAPH, SMALL.repeat(2));
+    let run = fxi(&["stats", scratch.root()]);
+    assert!(run.status == 1 && run.stderr.contains("the file holds 2 graphs"), "{}", run.stderr);
+
+    fs::remove_file(scratch.path(GRAPH)).unwrap();
+    fs::remove_file(scratch.path(&scratch.pattern("shapes.json"))).unwrap();
+    let run = fxi(&["stats", scratch.root()]);
+    assert!(run.status == 1 && run.stderr.contains("no point in canonical/ says how often"), "{}", run.stderr);
 }
 
 #[test]
@@ -140,7 +219,8 @@ fn each_corpus_invariant_can_fail() {
         scratch.write(&scratch.pattern(file), change(read(scratch.path(&scratch.pattern(file)))));
         scratch
     };
-    assert_reports(&with("repro.py", &|text| text.replace("(add);", "(add;")), 1, "repro.py, at line");
+    assert_reports(&with("repro.py", &|text| text.replace("(add);", "(add;")), 1, "repro.py: line");
+    assert_reports(&with("repro.py", &|text| text.replace("relu: \"f32", "relu: \"f16")), 1, "`relu` is annotated");
     assert_reports(&with("repro.py", &|text| text.replace("relu.default", "neg.default")), 0, "not the folder's name");
     assert_reports(
         &with("shapes.json", &|text| text.replace("[[],", "[[5],")),
@@ -155,7 +235,7 @@ fn each_corpus_invariant_can_fail() {
     assert_reports(&scratch, 1, "it has no point that can be loaded");
     assert_reports(&scratch, 1, "4 models use it, and it has no shapes");
     fs::remove_file(scratch.path(&scratch.pattern("repro.py"))).unwrap();
-    assert_reports(&scratch, 1, "cannot read repro.py");
+    assert_reports(&scratch, 1, "repro.py: line 1: cannot read it");
 
     let scratch = Scratch::small();
     scratch.write(

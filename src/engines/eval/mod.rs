@@ -23,7 +23,6 @@ pub use error::Error;
 pub use inputs::Generator;
 pub(crate) use inputs::value_name;
 pub(crate) use kernels::has_kernel;
-pub(crate) use partitioned::numeric_invariant;
 pub(crate) use runner::Timing;
 pub use runner::{Backend, Outcome, Runner};
 pub use tensor::Tensor;

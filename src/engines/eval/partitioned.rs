@@ -1,30 +1,12 @@
 //! The partitioner's numeric invariant: a graph and its regions, run one by one, give the same bits.
 
-use std::path::Path;
-
 use super::error::finding_on;
 use super::inputs::{bind, retyped};
-use super::{Error, Generator, NamedData, Outcome, Runner};
+use super::{Error, NamedData, Outcome, Runner};
 use crate::base::diag::{Code, Diagnostic};
 use crate::engines::partition::stitched;
-use crate::features::corpus::verdict::Verdict;
 use crate::infer::infer;
 use crate::ir::Graph;
-
-/// The judge for a sweep. A graph that does not run whole on generated inputs, within the limit, is skipped.
-pub(crate) fn numeric_invariant(memory_limit: u64) -> impl Fn(&Graph, &Path) -> (Verdict, Option<String>) {
-    move |graph, path| {
-        let Ok(generator) = Generator::new().memory_limit(memory_limit).beside(path) else {
-            return (Verdict::Skipped, Some("its inputs cannot be built".into()));
-        };
-        let runner = Runner::new().memory_limit(memory_limit);
-        match generator.inputs(graph).and_then(|inputs| runner.run_partitioned(graph, &inputs)) {
-            Ok(Ok(_)) => (Verdict::Ok, None),
-            Ok(Err(error)) => (Verdict::Failed, Some(error.to_string())),
-            Err(error) => (Verdict::Skipped, Some(error.to_string())),
-        }
-    }
-}
 
 impl Runner {
     /// Runs `graph` whole, which may fail, and then as the canonical forms of its regions. The inner

@@ -1,8 +1,11 @@
 //! `.corpus_baseline.json`: the least that a corpus is expected to hold.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::verdict::{CorpusReport, ModelReport, Problem};
+use crate::load::sidecar::document::{self, Malformed};
 
 pub(super) const FILE: &str = ".corpus_baseline.json";
 
@@ -16,6 +19,15 @@ pub(super) struct Baseline {
 }
 
 impl Baseline {
+    /// The one in the corpus's root, or else the one beside a root called `repros`, where better-benchmark keeps it.
+    pub(super) fn of(root: &Path) -> Result<Option<Baseline>, Malformed> {
+        // The root may be a link, or be given as `.`.
+        let names = [std::path::absolute(root), root.canonicalize()];
+        let above = names.iter().flatten().filter(|root| root.ends_with("repros")).filter_map(|root| root.parent());
+        let read = |folder: &Path| document::read(&folder.join(FILE)).map_err(|malformed| malformed.within(folder));
+        [root].into_iter().chain(above).find_map(|folder| read(folder).transpose()).transpose()
+    }
+
     pub(super) fn apply(&self, models: &[ModelReport], corpus: &mut CorpusReport) {
         let problem = |message| Problem { subject: FILE.into(), message };
         let floors = [

@@ -1,4 +1,4 @@
-//! Invariant C's verdict on a hash that only one side has: another computation, or another spelling of one.
+//! Tells whether two patterns with different hashes compute the same, and differ only in views and copies.
 
 use crate::engines::partition::is_transparent;
 use crate::ir::Graph;

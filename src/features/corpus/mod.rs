@@ -1,21 +1,27 @@
-//! Corpora of graphs on disk: their files, their invariants, and adding to them.
+//! Corpora of graphs on disk: their invariants, and adding to them.
 //!
-//! `docs/corpus.md` has the formats. Start at [`Corpus`] for the layout, `sweep` for the checks
-//! and `ingest` for writing.
+//! `docs/corpus.md` has the formats, which `load::sidecar` reads. Start at [`Corpus`] for the layout, `sweep` for
+//! the checks and `ingest` for writing.
 //!
 //! Invariants:
+//! - A graph is loaded as `fxi check` loads it, under the configuration that governs its folder.
 //! - A file is replaced whole or not at all, and only while the corpus is locked.
 //! - A document is edited as JSON, never rebuilt, so fields that fxi does not know survive.
 //! - A graph is never changed or removed.
 
 mod baseline;
+mod compute_key;
+mod error;
+mod graph_file;
 pub(crate) mod ingest;
-pub(crate) mod layout;
+mod invariants;
+mod layout;
 mod model;
-pub(crate) mod pattern;
-mod spelling;
+mod pattern;
 pub(crate) mod stats;
 pub(crate) mod sweep;
-pub(crate) mod verdict;
+mod verdict;
 
-pub(crate) use layout::{Corpus, ModelKey};
+use self::error::CorpusError;
+use self::layout::Corpus;
+use crate::load::sidecar::model_key::ModelKey;

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::ModelKey;
 use super::baseline::Baseline;
 use crate::engines::partition::digest;
 
@@ -17,11 +18,39 @@ pub(crate) enum Verdict {
     Skipped,
 }
 
+/// What is checked of a model, in the order in which a stamp prefers their failures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Check {
+    #[serde(rename = "a")]
+    Inputs,
+    #[serde(rename = "b")]
+    Determinism,
+    #[serde(rename = "c")]
+    Patterns,
+    /// What `fxi check` checks.
+    #[serde(rename = "check")]
+    Types,
+    #[serde(rename = "d")]
+    Numbers,
+}
+
+impl Check {
+    /// As messages name it.
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Check::Inputs => "A",
+            Check::Determinism => "B",
+            Check::Patterns => "C",
+            Check::Types => "check",
+            Check::Numbers => "D",
+        }
+    }
+}
+
 /// Why a check failed or was skipped, or a remark on one that passed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Reason {
-    /// `check`, `a`, `b`, `c` or `d`.
-    pub(crate) check: String,
+    pub(crate) check: Check,
     pub(crate) verdict: Verdict,
     /// The file name of the graph, unless the reason is about the whole model.
     pub(crate) graph: Option<String>,
@@ -42,13 +71,24 @@ pub(crate) struct ModelReport {
     pub(crate) regions: usize,
     /// Regions that have no pattern hash, and so are left out of C.
     pub(crate) unhashed_regions: usize,
+    /// How many `fxi check` gives for its graphs.
+    #[serde(default)]
+    pub(crate) warnings: usize,
+    /// Calls whose result was not inferred.
+    #[serde(default)]
+    pub(crate) unverified: usize,
     pub(crate) reasons: Vec<Reason>,
 }
 
 impl ModelReport {
-    pub(crate) fn verdicts(&self) -> Vec<(&'static str, Verdict)> {
-        let always = [("check", self.check), ("a", self.a), ("b", self.b), ("c", self.c)];
-        always.into_iter().chain(self.d.map(|d| ("d", d))).collect()
+    pub(crate) fn verdicts(&self) -> Vec<(Check, Verdict)> {
+        let always = [
+            (Check::Types, self.check),
+            (Check::Inputs, self.a),
+            (Check::Determinism, self.b),
+            (Check::Patterns, self.c),
+        ];
+        always.into_iter().chain(self.d.map(|d| (Check::Numbers, d))).collect()
     }
 
     pub(crate) fn failed(&self) -> bool {
@@ -59,9 +99,15 @@ impl ModelReport {
 /// A broken corpus invariant.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Problem {
-    /// A pattern's folder, a model, or the baseline.
+    /// A pattern's folder, a model, a file, or the baseline.
     pub(crate) subject: String,
     pub(crate) message: String,
+}
+
+impl Problem {
+    pub(super) fn of_model(key: &ModelKey, message: String) -> Problem {
+        Problem { subject: format!("models/{key}"), message }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -94,6 +140,19 @@ pub(crate) struct Report {
     baseline: Option<Baseline>,
 }
 
+/// Why reports are not those of one sweep.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum MergeError {
+    #[error("a report is not a shard's")]
+    Whole,
+    #[error("shard {0} is from another split than {1}")]
+    OtherSplit(Shard, Shard),
+    #[error("the report of shard {0} is missing")]
+    Missing(Shard),
+    #[error("the report of shard {0} is given twice")]
+    Twice(Shard),
+}
+
 impl Report {
     /// The baseline is about totals, so a shard only carries it along.
     pub(super) fn new(
@@ -110,19 +169,24 @@ impl Report {
         Report { ok, shard, models, corpus, baseline }
     }
 
+    /// Whether there is a baseline that only the merged report can be held to.
+    pub(crate) fn defers_baseline(&self) -> bool {
+        self.shard.is_some() && self.baseline.is_some()
+    }
+
     /// The report that one run over all these shards would have given.
-    pub(crate) fn merge(mut reports: Vec<Report>) -> Result<Report, String> {
+    pub(crate) fn merge(mut reports: Vec<Report>) -> Result<Report, MergeError> {
         let shards: Vec<Shard> =
-            reports.iter().map(|report| report.shard).collect::<Option<_>>().ok_or("a report is not a shard's")?;
+            reports.iter().map(|report| report.shard).collect::<Option<_>>().ok_or(MergeError::Whole)?;
         let of = shards.first().map_or(0, |shard| shard.of);
         if let Some(other) = shards.iter().find(|shard| shard.of != of) {
-            return Err(format!("shard {other} is from another split than {}", shards[0]));
+            return Err(MergeError::OtherSplit(*other, shards[0]));
         }
         for shard in (1..=of).map(|index| Shard { index, of }) {
             match shards.iter().filter(|&&given| given == shard).count() {
-                0 => return Err(format!("the report of shard {shard} is missing")),
+                0 => return Err(MergeError::Missing(shard)),
                 1 => {}
-                _ => return Err(format!("the report of shard {shard} is given twice")),
+                _ => return Err(MergeError::Twice(shard)),
             }
         }
         let (mut models, mut corpus) = (Vec::new(), CorpusReport::default());
@@ -163,12 +227,5 @@ impl FromStr for Shard {
 impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}", self.index, self.of)
-    }
-}
-
-impl Reason {
-    /// The check as messages name it: `A` to `D`, or `check`.
-    pub(crate) fn label(&self) -> String {
-        if self.check.len() == 1 { self.check.to_uppercase() } else { self.check.clone() }
     }
 }

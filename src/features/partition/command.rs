@@ -2,8 +2,6 @@
 
 use std::io;
 
-use serde_json::json;
-
 use super::report;
 use crate::base::wording::{grouped, many};
 use crate::command::batch::Batch;
@@ -48,10 +46,13 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
             (false, false) => report::text(file, &partitionings, arguments.canonical),
             (false, true) => String::new(),
         };
-        (text, points)
+        (text, (points, file.checked.graphs().map(|(graph, _)| report::calls_in_subgraphs(graph)).sum::<usize>()))
     };
-    let mut points = Points::default();
-    let tally = batch.run(render, |more| points.merge(more))?;
+    let (mut points, mut nested) = (Points::default(), 0);
+    let tally = batch.run(render, |(more, calls)| {
+        points.merge(more);
+        nested += calls;
+    })?;
 
     let mut summary = format!(
         "Partitioned {}: {} ({} with no hash), {}, {}.",
@@ -61,17 +62,18 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         many(points.patterns(), "pattern"),
         many(points.len(), "point"),
     );
+    if nested > 0 {
+        summary += &format!(" Left out {} in subgraphs.", many(nested, "call"));
+    }
     let collisions = points.collisions();
     if !collisions.is_empty() {
         let hint = if arguments.collisions { "" } else { " (--collisions lists them)" };
         summary += &format!(" Different computations share {}{hint}.", many(collisions.len(), "point"));
     }
-    if arguments.collisions {
-        sink.text(&if is_json {
-            json!({"collisions": collisions}).to_string()
-        } else {
-            report::collisions(&collisions)
-        })?;
+    if arguments.collisions && is_json {
+        sink.json(&report::Collisions { collisions: &collisions })?;
+    } else if arguments.collisions {
+        sink.text(&report::collisions(&collisions))?;
     }
     Ok(batch.conclude(&tally, &summary))
 }

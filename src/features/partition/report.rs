@@ -6,7 +6,7 @@ use crate::base::wording::{clip, count, inert};
 use crate::engines::partition::collisions::Collision;
 use crate::engines::partition::{Partitioning, Region, Unhashed};
 use crate::ir::Graph;
-use crate::load::sidecar;
+use crate::load::sidecar::accounting::NodeAccounting;
 use crate::output::File;
 use crate::output::json::{self, Findings};
 use crate::output::table::table;
@@ -31,28 +31,9 @@ pub(crate) fn text(file: &File<'_>, partitionings: &[Partitioning], canonical: b
             count(fused, "call"),
             count(regions.len(), "region")
         );
-        let row = |(number, region): (usize, &Region)| {
-            let (first, last) = (&graph[region.nodes()[0]], &graph[region.nodes()[region.nodes().len() - 1]]);
-            [
-                number.to_string(),
-                region.pattern_hash().or(region.unhashed().map(why)).unwrap_or_default().into(),
-                region.shape_hash().unwrap_or("-").into(),
-                region.strict_hash().into(),
-                region.label(),
-                region.nodes().len().to_string(),
-                file.positions(first.span()).0.line.to_string(),
-                if region.nodes().len() == 1 {
-                    first.name().into()
-                } else {
-                    format!("{} … {}", first.name(), last.name())
-                },
-            ]
-        };
         if !regions.is_empty() {
-            text += &table(
-                [">#", "pattern", "shape", "strict", "kind", ">nodes", ">line", "names"],
-                (1..).zip(regions).map(row),
-            );
+            let rows = (1..).zip(regions).map(|(number, region)| row(file, graph, number, region));
+            text += &table([">#", "pattern", "shape", "strict", "kind", ">nodes", ">line", "names"], rows);
         }
         for (number, region) in (1..).zip(regions).filter(|_| canonical) {
             text += &format!("\n# region {number}\n{}", region.canonical_form());
@@ -62,12 +43,46 @@ pub(crate) fn text(file: &File<'_>, partitionings: &[Partitioning], canonical: b
     file.checked.graphs().zip(partitionings).map(graph_text).collect::<Vec<_>>().join("\n")
 }
 
+fn row(file: &File<'_>, graph: &Graph, number: usize, region: &Region) -> [String; 8] {
+    let nodes = region.nodes();
+    let (first, last) = (&graph[nodes[0]], &graph[nodes[nodes.len() - 1]]);
+    [
+        number.to_string(),
+        region.pattern_hash().or(region.unhashed().map(why)).unwrap_or_default().into(),
+        region.shape_hash().unwrap_or("-").into(),
+        region.strict_hash().into(),
+        region.label(),
+        nodes.len().to_string(),
+        file.positions(first.span()).0.line.to_string(),
+        if nodes.len() == 1 { first.name().into() } else { format!("{} … {}", first.name(), last.name()) },
+    ]
+}
+
 pub(crate) fn json(file: &File<'_>, partitionings: &[Partitioning], canonical: bool) -> String {
-    let graphs = file.checked.graphs().zip(partitionings).map(|((graph, _), partitioning)| GraphRegions {
-        partitions: partitioning.regions().iter().map(|region| RegionReport::new(graph, region, canonical)).collect(),
-        node_accounting: sidecar::accounting(partitioning.accounting()),
+    let graphs = file.checked.graphs().zip(partitionings).map(|((graph, _), partitioning)| {
+        let (calls, regions) = (partitioning.accounting(), partitioning.regions());
+        GraphRegions {
+            partitions: regions.iter().map(|region| RegionReport::new(graph, region, canonical)).collect(),
+            node_accounting: NodeAccounting::new(
+                &calls.fusible_in_partition,
+                &calls.fusible_unpartitioned,
+                &calls.non_fusible,
+            ),
+            calls_in_subgraphs: calls_in_subgraphs(graph),
+        }
     });
     json::to_text(&FileRegions { path: &file.path_as_given(), graphs: graphs.collect(), findings: Findings::new(file) })
+}
+
+/// How many calls were not partitioned, because subgraphs are not entered.
+pub(crate) fn calls_in_subgraphs(graph: &Graph) -> usize {
+    let own = |inner: &Graph| inner.nodes().filter(|(_, node)| node.target.is_call()).count();
+    graph.subgraphs().map(|inner| own(inner) + calls_in_subgraphs(inner)).sum()
+}
+
+#[derive(Serialize)]
+pub(crate) struct Collisions<'a> {
+    pub(crate) collisions: &'a [Collision],
 }
 
 #[derive(Serialize)]
@@ -81,7 +96,8 @@ struct FileRegions<'a> {
 #[derive(Serialize)]
 struct GraphRegions<'a> {
     partitions: Vec<RegionReport<'a>>,
-    node_accounting: serde_json::Value,
+    node_accounting: NodeAccounting<'a>,
+    calls_in_subgraphs: usize,
 }
 
 #[derive(Serialize)]

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use indexmap::map::Entry;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 use super::case::Source;
 use super::case::draft::{Draft, Input, Operand, Step};
@@ -14,14 +15,15 @@ use super::{Case, Catalog};
 use crate::base::diag::Origin;
 use crate::config::Config;
 use crate::engines::{cost::cost, repro};
-use crate::features::corpus::ModelKey;
-use crate::infer::{Inference, Status, infer_with};
+use crate::infer::{Inference, Site, Status, infer_with};
 use crate::ir::meta::{Device, StorageId, Value};
 use crate::ir::names::Names;
-use crate::ir::{Graph, Node, OrderedMap};
+use crate::ir::{Graph, Node, OrderedMap, Target};
 use crate::load::check::Checked;
 use crate::load::sidecar::Sidecar;
 use crate::load::sidecar::agreement::Bindings;
+use crate::load::sidecar::document::Malformed;
+use crate::load::sidecar::model_key::ModelKey;
 
 /// Views of one buffer keep their offsets modulo this many bytes, so that they are aligned as they were.
 const ALIGNMENT: i64 = 16;
@@ -52,6 +54,7 @@ pub(crate) struct Calls {
     /// By their text, which holds all that makes a case.
     distinct: OrderedMap<String, (Draft, Occurrences)>,
     missed: Missed,
+    other_calls: usize,
 }
 
 pub(crate) struct Mined {
@@ -72,8 +75,16 @@ pub(crate) enum Order {
 pub(crate) struct Mining {
     pub(crate) cases: Vec<Mined>,
     pub(crate) missed: Missed,
-    /// The cases that were dropped for their size, and their calls.
-    pub(crate) too_large: (usize, usize),
+    pub(crate) too_large: Dropped,
+    /// Calls on tensors that are of no overload, such as those of PyTorch's Python API.
+    pub(crate) other_calls: usize,
+}
+
+/// The cases that were dropped for their size, and their calls.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct Dropped {
+    pub(crate) cases: usize,
+    pub(crate) calls: usize,
 }
 
 impl Mined {
@@ -95,12 +106,13 @@ impl Mining {
     }
 
     pub(crate) fn calls(&self) -> usize {
-        self.covered_calls() + self.too_large.1 + self.missed.values().sum::<usize>()
+        self.covered_calls() + self.too_large.calls + self.missed.values().sum::<usize>()
     }
 
     pub(crate) fn drop_larger_than(&mut self, bytes: u64) {
         for large in self.cases.extract_if(.., |mined| mined.case.bytes() > bytes) {
-            self.too_large = (self.too_large.0 + 1, self.too_large.1 + large.seen.calls);
+            self.too_large.cases += 1;
+            self.too_large.calls += large.seen.calls;
         }
     }
 
@@ -124,7 +136,7 @@ impl Calls {
         checked: &Checked,
         config: &Config,
         device: Option<Device>,
-    ) -> std::io::Result<Calls> {
+    ) -> Result<Calls, Malformed> {
         let model = ModelKey::of_graph(Path::new(path)).map_or(path.to_owned(), |key| key.as_str().into());
         let mut calls = Calls::default();
         for (graph, inference) in checked.graphs() {
@@ -138,6 +150,7 @@ impl Calls {
                 for (id, node) in graph.nodes() {
                     let Some(overload) = node.target.overload().filter(|name| !name.starts_with("higher_order."))
                     else {
+                        calls.other_calls += usize::from(computes_tensors(Site::new(graph, inference, id)));
                         continue;
                     };
                     let draft = match inference.status(id) {
@@ -174,6 +187,7 @@ impl Calls {
                 Entry::Vacant(new) => _ = new.insert((draft, seen)),
             }
         }
+        self.other_calls += other.other_calls;
         other.missed.into_iter().for_each(|(key, calls)| *self.missed.entry(key).or_default() += calls);
     }
 
@@ -195,8 +209,20 @@ impl Calls {
                 Err(reason) => *self.missed.entry((overload.into(), reason)).or_default() += seen.calls,
             }
         }
-        Mining { cases: cases.into_values().collect(), missed: self.missed, too_large: (0, 0) }
+        Mining {
+            cases: cases.into_values().collect(),
+            missed: self.missed,
+            too_large: Dropped::default(),
+            other_calls: self.other_calls,
+        }
     }
+}
+
+/// Arithmetic on sizes does not, nor does taking an item of a tuple. What is not known may.
+fn computes_tensors(site: Site<'_>) -> bool {
+    let node = site.node();
+    let takes_item = node.target == Target::GetItem && site.value_of(&node.args[0]).as_tensor().is_none();
+    node.target.is_call() && !takes_item && matches!(site.value(), Value::Tensor(_) | Value::Tuple(_) | Value::Unknown)
 }
 
 fn draft(

@@ -1,5 +1,7 @@
 //! Chooses overloads by name.
 
+use std::io;
+
 use globset::{GlobBuilder, GlobSet};
 
 use crate::base::wording::{clip, either};
@@ -11,6 +13,29 @@ use crate::ops::Operator;
 pub(crate) struct Patterns {
     set: GlobSet,
     owners: Vec<usize>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum GlobError {
+    #[error("`{}` is not a glob: {}", clip(.glob, 60), .error.kind())]
+    Malformed { glob: String, error: globset::Error },
+    #[error(transparent)]
+    TooLarge(globset::Error),
+    #[error("no operator matches `{}`: {}", clip(.glob, 100), hint(.near))]
+    NoMatch { glob: String, near: Vec<&'static str> },
+}
+
+fn hint(near: &[&str]) -> String {
+    match near {
+        [] => "`fxi ops` lists them".into(),
+        _ => format!("did you mean {}?", either(near.iter().map(|name| format!("`{name}`")))),
+    }
+}
+
+impl From<GlobError> for io::Error {
+    fn from(error: GlobError) -> io::Error {
+        io::Error::new(io::ErrorKind::InvalidInput, error)
+    }
 }
 
 /// `aten::add` and `torch.ops.aten.add` are both `aten.add`.
@@ -28,16 +53,16 @@ fn spellings(overload: &str) -> [&str; 4] {
 }
 
 impl Patterns {
-    pub(crate) fn new<'g>(globs: impl IntoIterator<Item = (usize, &'g str)>) -> Result<Patterns, String> {
+    pub(crate) fn new<'g>(globs: impl IntoIterator<Item = (usize, &'g str)>) -> Result<Patterns, GlobError> {
         let (owners, globs): (Vec<usize>, Vec<&str>) = globs.into_iter().unzip();
         let glob = |text: &&str| {
             GlobBuilder::new(&plain(text))
                 .empty_alternates(true)
                 .build()
-                .map_err(|error| format!("`{}` is not a glob: {}", clip(text, 60), error.kind()))
+                .map_err(|error| GlobError::Malformed { glob: text.to_string(), error })
         };
         let set = GlobSet::new(globs.iter().map(glob).collect::<Result<Vec<_>, _>>()?);
-        Ok(Patterns { set: set.map_err(|error| error.to_string())?, owners })
+        Ok(Patterns { set: set.map_err(GlobError::TooLarge)?, owners })
     }
 
     /// The owners of the globs that match, in order.
@@ -64,7 +89,7 @@ pub(crate) fn overloads(config: &Config) -> Vec<&'static Operator> {
 pub(crate) fn select<S: AsRef<str>>(
     globs: &[S],
     among: &[&'static Operator],
-) -> Result<Vec<&'static Operator>, String> {
+) -> Result<Vec<&'static Operator>, GlobError> {
     let patterns = Patterns::new(globs.iter().map(AsRef::as_ref).enumerate())?;
     let mut used = vec![false; globs.len()];
     let mut matches = |operator: &&Operator| {
@@ -74,12 +99,12 @@ pub(crate) fn select<S: AsRef<str>>(
     };
     let selected = among.iter().copied().filter(|operator| matches(operator)).collect();
     match used.iter().position(|used| !used).map(|glob| globs[glob].as_ref()) {
-        Some(glob) => Err(format!("no operator matches `{}`{}", clip(glob, 100), suggestion(glob, among))),
+        Some(glob) => Err(GlobError::NoMatch { glob: glob.into(), near: near_names(glob, among) }),
         None => Ok(selected),
     }
 }
 
-fn suggestion(glob: &str, among: &[&'static Operator]) -> String {
+fn near_names(glob: &str, among: &[&'static Operator]) -> Vec<&'static str> {
     const SUGGESTIONS: usize = 3;
     let word: String = plain(glob).chars().filter(|c| !"*?".contains(*c)).take(100).collect();
     let is_open = glob.ends_with('*');
@@ -92,8 +117,5 @@ fn suggestion(glob: &str, among: &[&'static Operator]) -> String {
     near.retain(|&((distance, _), _)| distance <= (word.len() / 4).clamp(1, 3) && distance < word.len());
     near.sort_unstable();
     near.dedup();
-    match near.iter().take(SUGGESTIONS).map(|(_, name)| format!("`{name}`")).collect::<Vec<_>>() {
-        names if names.is_empty() => ": `fxi ops` lists them".into(),
-        names => format!(": did you mean {}?", either(names)),
-    }
+    near.into_iter().take(SUGGESTIONS).map(|(_, name)| name).collect()
 }

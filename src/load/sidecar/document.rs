@@ -42,9 +42,11 @@ impl Display for Malformed {
     }
 }
 
+impl std::error::Error for Malformed {}
+
 impl From<Malformed> for io::Error {
     fn from(malformed: Malformed) -> io::Error {
-        io::Error::new(io::ErrorKind::InvalidData, malformed.to_string())
+        io::Error::new(io::ErrorKind::InvalidData, malformed)
     }
 }
 
@@ -131,15 +133,13 @@ impl Document {
     }
 }
 
-/// The object under `name`, which is made if it is missing or is no object.
-pub(crate) fn object<'a>(fields: &'a mut Map<String, Value>, name: &str) -> &'a mut Map<String, Value> {
-    match fields.entry(name).or_insert(Value::Null) {
-        Value::Object(object) => object,
-        other => {
-            *other = Map::new().into();
-            other.as_object_mut().expect("it was just made one")
-        }
+/// The object under `name`, which is made if there is none. `None` if something else stands there, which is kept.
+pub(crate) fn object<'a>(fields: &'a mut Map<String, Value>, name: &str) -> Option<&'a mut Map<String, Value>> {
+    let field = fields.entry(name).or_insert(Value::Null);
+    if field.is_null() {
+        *field = Map::new().into();
     }
+    field.as_object_mut()
 }
 
 /// An indent of 2, with each input spec on one line.

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::document::unmark_non_finite;
+use crate::base::limits;
 use crate::base::wording::{clip, count};
 use crate::ir::meta::{DType, Device, Dims, MemoryFormat, TensorType, Value};
 use crate::ir::sym::Dim;
@@ -19,10 +20,27 @@ pub(crate) struct Spec {
     pub(super) expression: Option<Dim>,
 }
 
-type Parsed<T> = Result<T, String>;
+/// Why an entry describes no value.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BadSpec {
+    #[error("`{found}` is not {wanted}")]
+    Unexpected { found: String, wanted: &'static str },
+    #[error("`{0}` is missing")]
+    Missing(&'static str),
+    #[error("a tensor has more than {} dimensions", limits::RANK)]
+    Rank,
+    #[error("there are {} but {}", count(.sizes, "size"), count(.strides, "stride"))]
+    Strides { sizes: usize, strides: usize },
+    #[error("{0} cannot be built: a size, stride or offset is negative or too large")]
+    Impossible(Box<TensorType>),
+    #[error("`data` has {}, but the tensor has {elements}", count(.values, "value"))]
+    Data { values: i64, elements: Dim },
+}
 
-fn wrong<T>(what: &str, found: &Json) -> Parsed<T> {
-    Err(format!("`{}` is not {what}", clip(&unmark_non_finite(found.to_string()), 60)))
+type Parsed<T> = Result<T, BadSpec>;
+
+fn wrong<T>(wanted: &'static str, found: &Json) -> Parsed<T> {
+    Err(BadSpec::Unexpected { found: clip(&unmark_non_finite(found.to_string()), 60).into(), wanted })
 }
 
 impl Spec {
@@ -47,7 +65,7 @@ impl Spec {
     }
 
     fn parse_object(fields: &Map<String, Json>) -> Parsed<Spec> {
-        let field = |name: &str| fields.get(name).ok_or_else(|| format!("`{name}` is missing"));
+        let field = |name: &'static str| fields.get(name).ok_or(BadSpec::Missing(name));
         let name = fields.get("name").and_then(Json::as_str).map(String::from);
         let value = match fields.get("kind").and_then(Json::as_str) {
             Some("symint") => Value::Int(dim(field("value")?)?),
@@ -92,8 +110,8 @@ fn tensor(shape: &Json, dtype: &Json, options: &Map<String, Json>) -> Parsed<Spe
         None => Device::parse(DEFAULT_DEVICE),
     };
     let shape = dims(shape)?;
-    if shape.len() > crate::base::limits::RANK {
-        return Err(format!("a tensor has more than {} dimensions", crate::base::limits::RANK));
+    if shape.len() > limits::RANK {
+        return Err(BadSpec::Rank);
     }
     let strides = option("st")
         .map(dims)
@@ -108,13 +126,13 @@ fn tensor(shape: &Json, dtype: &Json, options: &Map<String, Json>) -> Parsed<Spe
 
     let strides = tensor.strides().unwrap_or_default();
     if strides.len() != tensor.rank() {
-        return Err(format!("there are {} but {}", count(tensor.rank(), "size"), count(strides.len(), "stride")));
+        return Err(BadSpec::Strides { sizes: tensor.rank(), strides: strides.len() });
     }
     if tensor.overflows() || tensor.shape.iter().chain(strides).chain([&offset]).any(|dim| dim.less_than(0).is_yes()) {
-        return Err(format!("{tensor} cannot be built: a size, stride or offset is negative or too large"));
+        return Err(BadSpec::Impossible(tensor.into()));
     }
     if let Some(values) = option("data").map(count_leaves).filter(|&values| tensor.numel().differs(values)) {
-        return Err(format!("`data` has {}, but the tensor has {}", count(values, "value"), tensor.numel()));
+        return Err(BadSpec::Data { values, elements: tensor.numel() });
     }
     Ok(Spec { name: option("n").and_then(Json::as_str).map(String::from), value: tensor.into(), expression: None })
 }
@@ -155,7 +173,7 @@ pub(crate) fn write(value: &Value, mut options: Map<String, Json>, example: impl
 #[cfg(feature = "eval")]
 impl super::Sidecar {
     /// The type that one entry describes.
-    pub(crate) fn value_of(entry: &Json) -> Parsed<Value> {
-        Spec::parse(entry).map(|spec| spec.value)
+    pub(crate) fn value_of(entry: &Json) -> Result<Value, String> {
+        Spec::parse(entry).map(|spec| spec.value).map_err(|problem| problem.to_string())
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use super::points::{self, REPRO};
 use super::{Sidecar, attribute_name};
 use crate::base::diag::Severity;
-use crate::features::corpus::pattern::{self, REPRO};
 use crate::infer::infer;
 use crate::ir::Graph;
 use crate::ir::meta::Value;
@@ -38,7 +38,7 @@ pub(crate) fn from_stored_points(graph: &mut Graph, source: &Source, path: &Path
         };
         values.len() == inputs.len() && inputs.iter().zip(values).all(agrees)
     };
-    let trials: Vec<Graph> = (pattern::stored_inputs(path, source).into_iter().filter(fits).take(TRIALS))
+    let trials: Vec<Graph> = (points::stored_inputs(path, source).into_iter().filter(fits).take(TRIALS))
         .map(|values| {
             let mut trial = graph.clone();
             trial.complete_inputs(values);

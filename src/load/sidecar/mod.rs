@@ -1,9 +1,12 @@
-//! The sidecar beside a graph: `full_graph_000.meta.json`.
+//! The files that describe a graph: its sidecar, such as `full_graph_000.meta.json`, and a stored pattern's points.
 
+pub(crate) mod accounting;
 pub(crate) mod agreement;
 pub(crate) mod document;
 pub(crate) mod input_spec;
 pub(crate) mod input_types;
+pub(crate) mod model_key;
+pub(crate) mod points;
 pub(crate) mod valid_indices;
 
 use std::io;
@@ -14,8 +17,6 @@ use serde_json::{Map, Value as Json, json};
 
 use self::document::{Document, Malformed};
 use self::input_spec::Spec;
-use crate::engines::partition::Accounting;
-use crate::features::corpus::layout::name_of;
 use crate::infer::Inference;
 use crate::ir::sym::Dim;
 use crate::ir::{Graph, OrderedMap, Target};
@@ -45,7 +46,7 @@ struct Fields {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Symbols(OrderedMap<String, Symbol>);
+struct Symbols(OrderedMap<String, Symbol>);
 
 #[derive(Deserialize)]
 struct Symbol {
@@ -53,7 +54,7 @@ struct Symbol {
 }
 
 impl Symbols {
-    pub(crate) fn hints(symbols: Option<Symbols>) -> OrderedMap<String, i64> {
+    fn hints(symbols: Option<Symbols>) -> OrderedMap<String, i64> {
         symbols
             .into_iter()
             .flat_map(|symbols| symbols.0)
@@ -92,11 +93,8 @@ impl Sidecar {
     }
 }
 
-/// Describes the inputs, outputs and attributes from the graph itself, unless the sidecar does already.
-pub(crate) fn describe(sidecar: &mut Document, graph: &Graph, inference: &Inference) {
-    if sidecar.fields.contains_key("inputs") {
-        return;
-    }
+/// The fields of a sidecar that follow from the graph itself. `None` unless each input has a type.
+pub(crate) fn describe(graph: &Graph, inference: &Inference) -> Option<Map<String, Json>> {
     let mut generators = self::valid_indices::generators(graph, inference);
     let mut entry = |id, name: Option<String>| {
         let options = [("n", name.map(Json::from)), ("gen", generators.remove(&id))];
@@ -104,12 +102,8 @@ pub(crate) fn describe(sidecar: &mut Document, graph: &Graph, inference: &Infere
         input_spec::write(inference.value(id), options, |size| size.substitute(&|_| Some(DEFAULT_HINT.into())))
     };
     let inputs = || graph.nodes().filter(|(_, node)| node.target == Target::Input);
-    // Without a type for each input there is nothing to say, and invariant A will name the one that lacks it.
-    let Some(described) = inputs().map(|(id, node)| entry(id, Some(node.name().into()))).collect::<Option<Vec<Json>>>()
-    else {
-        return;
-    };
-    let attributes: Map<String, Json> = graph
+    let described = inputs().map(|(id, node)| entry(id, Some(node.name().into()))).collect::<Option<Json>>()?;
+    let attributes: Json = graph
         .nodes()
         .filter_map(|(id, node)| Some((attribute_name(&node.target)?.to_owned(), entry(id, None)?)))
         .collect();
@@ -117,18 +111,17 @@ pub(crate) fn describe(sidecar: &mut Document, graph: &Graph, inference: &Infere
     let results = results.into_iter().flat_map(|result| result.items().unwrap_or(std::slice::from_ref(result)));
     let outputs =
         results.enumerate().filter_map(|(index, result)| entry(result.as_node()?, Some(format!("output_{index}"))));
-
-    let (outputs, earlier) = (Json::from_iter(outputs), std::mem::take(&mut sidecar.fields));
-    sidecar.set("schema_version", VERSION);
-    sidecar.set("inputs", described);
-    sidecar.set("outputs", outputs);
-    sidecar.set("tensor_attrs", attributes);
     let symbols = inputs().flat_map(|(id, _)| inference.value(id).dims()).flat_map(Dim::symbols);
     let symbols: Map<String, Json> = symbols.map(|name| (name.into(), json!({"hint": DEFAULT_HINT}))).collect();
-    if !symbols.is_empty() {
-        sidecar.set("symbols", symbols);
-    }
-    earlier.into_iter().for_each(|(name, value)| _ = sidecar.fields.entry(name).or_insert(value));
+
+    let fields = [
+        ("schema_version", VERSION.into()),
+        ("inputs", described),
+        ("outputs", outputs.collect()),
+        ("tensor_attrs", attributes),
+    ];
+    let symbols = (!symbols.is_empty()).then(|| ("symbols", symbols.into()));
+    Some(fields.into_iter().chain(symbols).map(|(name, value)| (name.to_owned(), value)).collect())
 }
 
 /// The key of an attribute in `tensor_attrs`.
@@ -139,26 +132,11 @@ pub(super) fn attribute_name(target: &Target) -> Option<&str> {
     }
 }
 
-/// A sidecar's `node_accounting`.
-pub(crate) fn accounting(accounting: &Accounting) -> Json {
-    let classes = [
-        ("fusible_in_partition", &accounting.fusible_in_partition),
-        ("fusible_unpartitioned", &accounting.fusible_unpartitioned),
-        ("non_fusible", &accounting.non_fusible),
-    ];
-    let counts = classes.map(|(class, targets)| (class, targets.values().sum::<usize>()));
-    json!({
-        "total_call_functions": counts.iter().map(|(_, count)| count).sum::<usize>(),
-        "counts": Json::from_iter(counts),
-        "ops": Json::from_iter(classes.map(|(class, targets)| (class, json!(targets)))),
-    })
-}
-
 /// Records the outcome of the round trip. A sidecar that cannot be read is left as it is.
 pub(crate) fn stamp(graph: &Path, failure: Option<&str>, spelling_notes: &[String]) -> io::Result<()> {
     let Ok(mut sidecar) = Document::open(path_beside(graph)) else { return Ok(()) };
     if sidecar.is_new() {
-        sidecar.set("graph", name_of(graph));
+        sidecar.set("graph", graph.file_name().unwrap_or_default().to_string_lossy());
     }
     sidecar.set("roundtrip", failure.map_or("ok".into(), |reason| format!("failed: {reason}")));
     if spelling_notes.is_empty() {

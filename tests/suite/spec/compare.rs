@@ -95,6 +95,12 @@ impl Bench {
     }
 }
 
+fn gzipped(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
 #[test]
 fn a_real_trace_passes_and_fails_once_a_marker_is_taken_out() {
     let bench = Bench::new();
@@ -170,12 +176,65 @@ fn markers_are_held_against_the_kernels_of_the_truth() {
     assert_eq!(bench.verdicts(), "pass fail fail fail pass no-builder");
     assert_eq!(report["hook"], json!({"reach": "forward-only", "forward": 2, "backward": 0}));
 
-    bench.drop_events(|name| ["aten::add_", "k2", "aten::mm"].contains(&name));
+    bench.scratch.edit("trace.json", |trace| {
+        let events = trace["traceEvents"].as_array_mut().unwrap();
+        events.retain(|event| event["args"]["correlation"] != 2 || event["cat"] == "user_annotation");
+    });
+    bench.drop_events(|name| name == "aten::mm");
     bench.roctx(&[(ADD, "aten::add:#1@autograd.bwd:0", "k1")]);
     assert_eq!(
         (&*bench.verdicts(), &bench.report()["hook"]["reach"]),
         ("fail pass no-kernel fail fail no-builder", &json!("full"))
     );
+}
+
+#[test]
+fn a_kernel_that_the_trace_has_lost_is_never_taken_for_none() {
+    let bench = Bench::new();
+    let damaged = |from: &str, to: &str| {
+        bench.on_gpu();
+        bench.scratch.write("trace.json", read(bench.scratch.path("trace.json")).replacen(from, to, 1));
+        bench.run(&["--all"])
+    };
+    assert_fails(&damaged(r#""kernel""#, r#""kernal""#), "the event `k0` belongs to the launch of a kernel");
+    assert_fails(&damaged("cuda_runtime", "cuda_runtine"), "no profiler writes its category `cuda_runtine`");
+    let run = damaged(r#""ph":"X""#, r#""ph":"?""#);
+    assert!(run.status == 1 && run.stdout.contains("the launch of a kernel, but not the kernel"), "{}", run.stdout);
+    let run = damaged(r#""ph":"X","cat":"cuda_runtime""#, r#""cat":"cuda_runtime""#);
+    assert!(run.stderr.contains("no launch for 1 kernel") && !run.stdout.contains("no kernel ran"), "{}", run.stdout);
+    assert!(damaged("cpu_op", "cpu_ops").stderr.contains("passed over 1 event of the category `cpu_ops`"));
+}
+
+#[test]
+fn markers_do_not_pass_on_a_truth_that_lacks_their_case() {
+    let bench = Bench::new();
+    bench.roctx(&[(ADD, "aten::add", "k1"), (MM, "aten::mm", "k3")]);
+    assert!(bench.run(&[]).stderr.contains("only markers are judged"));
+    bench.on_gpu();
+    bench.drop_events(|name| name.starts_with("fxi:aten.mm"));
+    assert_eq!(bench.verdicts(), "fail pass fail not-run fail no-builder");
+}
+
+#[test]
+fn counter_files_may_be_packed_and_name_the_process_in_another_way_or_not_at_all() {
+    const COUNTERS: &str = "markers/run/7_counter_collection.csv";
+    let bench = Bench::new();
+    bench.on_gpu();
+    let [rows, counters] = bench.roctx(&[(ADD, "aten::add", "k1")]);
+    let expected = bench.report();
+    assert_eq!(expected["cases"][ADD]["reason"], "a marker matches, with a kernel of the truth");
+    bench.scratch.write(COUNTERS, counters.replace("Process_Id", "PID"));
+    assert_eq!(bench.report(), expected);
+
+    // Another process uses the same correlation id, in a run of its own.
+    let other = format!("{}\nMARKER_CORE_API,aten::mm,8,8,0,1,2\n", rows.lines().next().unwrap());
+    bench.scratch.write("markers/run/8_marker_api_trace.csv", &other);
+    std::fs::remove_file(bench.scratch.path(COUNTERS)).unwrap();
+    let unnamed = "Correlation_ID,Kernel_Name\n0,k1\n55,of no marker\n";
+    bench.scratch.write(&format!("{COUNTERS}.gz"), gzipped(unnamed));
+    assert_eq!(bench.report(), expected);
+    bench.scratch.write("markers/run/all_counter_collection.csv", unnamed);
+    assert_fails(&bench.run(&[]), "line 2: the row names no process, and several processes have a marker");
 }
 
 #[test]
@@ -254,9 +313,7 @@ fn a_damaged_csv_is_an_error_that_names_it() {
 fn a_gzipped_trace_reads_the_same_and_a_cut_off_one_is_an_error() {
     let bench = Bench::new();
     let (expected, text) = (bench.report(), read(format!("{FIXTURE}/trace.json")));
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
-    let gzipped = encoder.finish().unwrap();
+    let gzipped = gzipped(&text);
     bench.scratch.write("trace.json", &gzipped);
     assert_eq!(bench.report(), expected);
     for (whole, part) in [(&gzipped[..], "its gzip stream"), (text.as_bytes(), "the trace")] {

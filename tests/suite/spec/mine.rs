@@ -117,3 +117,18 @@ fn every_call_of_the_corpus_has_a_case_whatever_the_threads() {
     assert!(each(&one, "models").iter().any(|models| models.contains("\"tiny/infer/convnet\",\"tiny/")));
     assert_eq!(one, report("3"));
 }
+
+#[test]
+fn calls_that_are_of_no_overload_are_counted_and_not_hidden_behind_a_full_share() {
+    let graph = r#"def forward(self, n: "Sym(s0)", x: "f32[2, 3][3, 1]cpu"):
+    twice = n * 2
+    relu = torch.nn.functional.relu(x)
+    sort = torch.ops.aten.sort.default(relu)
+    first = sort[0]
+    total = first + x
+    return (total, twice)
+"#;
+    let run = crate::support::fxi_with_input(&["spec", "mine", "-", "--format", "json"], graph);
+    assert_eq!([&run.json()["calls"], &run.json()["other_calls"]], [1, 2]);
+    assert!(run.stderr.contains("Left out 2 other calls"), "{}", run.stderr);
+}

@@ -6,75 +6,97 @@
 
 pub(crate) mod command;
 mod patterns;
+mod placement;
+mod report;
 
 use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 
+use self::placement::{Place, place};
 use super::layout::{MANIFEST, is_graph, name_of};
-use super::model::Model;
+use super::model::{Manifest, Model, Partitioned};
 use super::verdict::ModelReport;
-use super::{Corpus, ModelKey};
+use super::{Corpus, CorpusError, ModelKey, invariants};
 use crate::base::atomic;
+use crate::config::Config;
 use crate::load::sidecar;
-use crate::load::sidecar::document::{self, Document, object};
-use crate::source::Source;
+use crate::load::sidecar::accounting::NodeAccounting;
+use crate::load::sidecar::document::{Document, object};
+
+type Fields = Map<String, Json>;
 
 /// A graph to add.
-pub(crate) struct Arrival {
-    /// The file that it came from, if that holds no other. Its name and its sidecar come along.
-    pub(crate) origin: Option<PathBuf>,
-    pub(crate) text: String,
-}
-
-#[derive(Serialize)]
-pub(crate) struct Ingested {
-    pub(crate) added: usize,
-    /// Graphs that the model had already.
-    pub(crate) present: usize,
-    pub(crate) new_patterns: usize,
-    pub(crate) new_points: usize,
-    /// The verdict on what was read back.
-    #[serde(flatten)]
-    pub(crate) report: ModelReport,
+struct Arrival {
+    /// The file that it came from, if that holds no other. Its name comes along.
+    origin: Option<PathBuf>,
+    text: String,
+    /// The one beside its file. Empty if there is none.
+    sidecar: Fields,
+    /// What the graph was found to take and give, unless its sidecar says so. The text alone may not have the types.
+    description: Fields,
 }
 
 /// A model, and the graphs to add to it.
-pub(crate) type Delivery = (ModelKey, Vec<Arrival>);
+struct Delivery {
+    key: ModelKey,
+    /// The one that governs the model's folder.
+    config: Config,
+    arrivals: Vec<Arrival>,
+}
+
+#[derive(Serialize)]
+struct Ingested {
+    added: usize,
+    /// Graphs that the model had already.
+    present: usize,
+    new_patterns: usize,
+    new_points: usize,
+    /// The verdict on what was read back.
+    #[serde(flatten)]
+    report: ModelReport,
+}
+
+/// What became of one model. A pattern that cannot be stored fails all the models that have it.
+type ModelResult<T> = Result<T, Arc<CorpusError>>;
 
 /// Models are ingested together up to this much text. A pattern's files list all its models, so writing them
 /// again for each model would take quadratic time.
 const BATCH_BYTES: usize = 4 << 20;
 
-pub(crate) fn batches(deliveries: &[Delivery]) -> impl Iterator<Item = &[Delivery]> {
+fn batches(deliveries: &[Delivery]) -> impl Iterator<Item = &[Delivery]> {
     let mut bytes = 0;
-    deliveries.chunk_by(move |(_, arrivals), _| {
-        bytes += arrivals.iter().map(|arrival| arrival.text.len()).sum::<usize>();
+    deliveries.chunk_by(move |delivery, _| {
+        bytes += delivery.arrivals.iter().map(|arrival| arrival.text.len()).sum::<usize>();
         let has_room = bytes < BATCH_BYTES;
         bytes = if has_room { bytes } else { 0 };
         has_room
     })
 }
 
+fn shareable(text: &str) -> String {
+    text.into()
+}
+
 /// Adds graphs to their models, brings the manifests and patterns up to date, and stamps them.
 /// One model's failure does not stop the others.
-pub(crate) fn ingest(corpus: &Corpus, batch: &[Delivery]) -> io::Result<Vec<io::Result<Ingested>>> {
+fn ingest(corpus: &Corpus, batch: &[Delivery]) -> Result<Vec<ModelResult<Ingested>>, CorpusError> {
     let _lock = corpus.lock()?;
     let mut folders = corpus.pattern_folders()?;
-    let admitted: Vec<_> = batch.iter().map(|(key, arrivals)| admit(corpus, key, arrivals)).collect();
+    let admitted: Vec<_> = batch.iter().map(|delivery| admit(corpus, delivery)).collect();
     let models: Vec<_> = admitted.iter().flatten().map(|admitted| (&admitted.model, &admitted.listed)).collect();
     let mut stored = patterns::store(corpus, &models, &mut folders).into_iter();
-    let finish = |admitted: io::Result<Admitted>| {
+    let finish = |admitted: Result<Admitted, CorpusError>| -> ModelResult<Ingested> {
         let Admitted { model, mut manifest, added, present, .. } = admitted?;
         let stored = stored.next().transpose()?.unwrap_or_default();
         update_manifest(&mut manifest, &model);
-        manifest.save()?;
-        let report = model.verify(corpus, &folders);
-        model.stamp(&report)?;
+        manifest.save().map_err(CorpusError::from)?;
+        let report = invariants::verify(&model, corpus, &folders);
+        model.stamp(&report).map_err(CorpusError::from)?;
         Ok(Ingested { added, present, new_patterns: stored.patterns, new_points: stored.points, report })
     };
     Ok(admitted.into_iter().map(finish).collect())
@@ -90,106 +112,103 @@ struct Admitted {
     present: usize,
 }
 
-fn admit(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> io::Result<Admitted> {
-    let folder = corpus.model_folder(key);
+fn admit(corpus: &Corpus, Delivery { key, config, arrivals }: &Delivery) -> Result<Admitted, CorpusError> {
     // What cannot be read cannot be kept, so that is found out before anything is written.
-    let manifest = Document::open(folder.join(MANIFEST))?;
-    let listed = if manifest.fields.contains_key("patterns") {
-        Model::manifest(corpus, key)?.map(|manifest| manifest.patterns)
-    } else {
-        None
-    };
-    let brought = |arrival: &Arrival| {
-        arrival.origin.as_deref().map_or(Ok(None), |origin| document::read(&sidecar::path_beside(origin)))
-    };
-    let sidecars: Vec<Option<Map<String, Json>>> = arrivals.iter().map(brought).collect::<Result<_, _>>()?;
+    let manifest = Document::open(corpus.model_folder(key).join(MANIFEST))?;
+    let listed = listed_patterns(corpus, key, &manifest)?;
 
-    let (places, mut added) = (place(corpus, key, arrivals)?, 0);
-    for ((arrival, (name, is_new)), brought) in arrivals.iter().zip(places).zip(sidecars) {
-        let path = folder.join(name);
+    let mut added = 0;
+    for (arrival, Place { path, is_new }) in arrivals.iter().zip(place(corpus, key, arrivals)?) {
         if is_new {
             atomic::write(&path, &arrival.text)?;
             added += 1;
         }
-        if let Some(fields) = brought {
-            let mut sidecar = Document::open(sidecar::path_beside(&path))?;
-            fields.into_iter().for_each(|(name, value)| _ = sidecar.fields.entry(name).or_insert(value));
-            sidecar.save()?;
-        }
-    }
-
-    let model = Model::read(corpus, key)?;
-    write_sidecars(&model)?;
-    Ok(Admitted { model, manifest, listed: listed.unwrap_or_default(), added, present: arrivals.len() - added })
-}
-
-/// For each arrival, its file name in the model, and whether that file is yet to be written.
-///
-/// A model may hold one graph twice, and both count. So an arrival keeps its own name if it can,
-/// and each existing file stands for one arrival at most.
-fn place(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> io::Result<Vec<(String, bool)>> {
-    let mut taken: BTreeSet<String> = corpus.graph_names(key)?.into_iter().collect();
-    let mut unclaimed: FxHashMap<String, BTreeSet<String>> = FxHashMap::default();
-    for name in &taken {
-        let text = Source::read(corpus.model_folder(key).join(name)).unwrap_or_default().text().to_owned();
-        unclaimed.entry(text).or_default().insert(name.clone());
-    }
-    let mut own_name = |arrival: &Arrival| {
-        let name = arrival.origin.as_deref().map(name_of).filter(|name| is_graph(name))?;
-        let is_same = unclaimed.get_mut(&arrival.text).is_some_and(|names| names.remove(&name));
-        (is_same || taken.insert(name.clone())).then_some((name, !is_same))
-    };
-    let own: Vec<Option<(String, bool)>> = arrivals.iter().map(&mut own_name).collect();
-
-    let mut free = (0..).map(|number| format!("full_graph_{number:03}.py")).filter(|name| !taken.contains(name));
-    let mut other_name = |arrival: &Arrival| match unclaimed.get_mut(&arrival.text).and_then(BTreeSet::pop_first) {
-        Some(twin) => (twin, false),
-        None => (free.next().unwrap_or_default(), true),
-    };
-    Ok(arrivals.iter().zip(own).map(|(arrival, own)| own.unwrap_or_else(|| other_name(arrival))).collect())
-}
-
-fn write_sidecars(model: &Model) -> io::Result<()> {
-    for file in &model.files {
         // A sidecar that cannot be read stays as it is, and fails invariant A.
-        let opened = Document::open(sidecar::path_beside(&file.path));
-        let (Ok(mut sidecar), Some((graph, inference)), Some(partitioning)) =
-            (opened, file.graph(), &file.partitioning)
-        else {
-            continue;
-        };
-        sidecar::describe(&mut sidecar, graph, inference);
-        sidecar.set("graph", name_of(&file.path));
-        if let Some([suite, mode, name]) = model.key.parts() {
-            let source =
-                json!({"kind": "model", "suite": suite, "mode": mode, "model": name, "graph": name_of(&file.path)});
-            overlay(&mut sidecar.fields, "source", source);
+        if let Ok(mut sidecar) = Document::open(sidecar::path_beside(&path)) {
+            fill_in(&mut sidecar.fields, arrival.sidecar.clone());
+            describe(&mut sidecar.fields, || Some(arrival.description.clone()));
+            if !sidecar.fields.is_empty() {
+                sidecar.save()?;
+            }
         }
-        overlay(&mut sidecar.fields, "node_accounting", sidecar::accounting(partitioning.accounting()));
-        sidecar.save()?;
     }
-    Ok(())
+
+    let model = Model::read(corpus, key, config)?;
+    model.graphs.iter().try_for_each(|graph| update_sidecar(graph, key))?;
+    Ok(Admitted { model, manifest, listed, added, present: arrivals.len() - added })
+}
+
+/// Many programs keep a `manifest.json`, and only that of a corpus may be edited.
+fn listed_patterns(corpus: &Corpus, key: &ModelKey, manifest: &Document) -> Result<BTreeSet<String>, CorpusError> {
+    let is_hash = |text: &String| text.len() == 12 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let is_ours = |own: &Manifest| own.patterns.iter().all(is_hash) && own.graphs.iter().all(|name| is_graph(name));
+    if manifest.fields.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let own = if manifest.fields.contains_key("patterns") { Manifest::read(corpus, key)? } else { None };
+    let foreign = || CorpusError::ForeignManifest(corpus.model_folder(key).join(MANIFEST));
+    own.filter(is_ours).map(|own| own.patterns).ok_or_else(foreign)
+}
+
+/// Adds those of `more` that `fields` lacks.
+fn fill_in(fields: &mut Fields, more: Fields) {
+    more.into_iter().for_each(|(name, value)| _ = fields.entry(name).or_insert(value));
+}
+
+/// Puts a description first in a sidecar that has none.
+fn describe(fields: &mut Fields, description: impl FnOnce() -> Option<Fields>) {
+    if !fields.contains_key("inputs")
+        && let Some(description) = description()
+    {
+        let earlier = std::mem::replace(fields, description);
+        fill_in(fields, earlier);
+    }
+}
+
+/// Where a graph stands in the corpus.
+#[derive(Serialize)]
+struct GraphSource<'a> {
+    kind: &'static str,
+    suite: &'a str,
+    mode: &'a str,
+    model: &'a str,
+    graph: &'a str,
+}
+
+fn update_sidecar(Partitioned { file, partitioning }: &Partitioned, key: &ModelKey) -> io::Result<()> {
+    let opened = Document::open(sidecar::path_beside(&file.path));
+    let (Ok(mut sidecar), Some((graph, inference)), Some(partitioning)) = (opened, file.graph(), partitioning) else {
+        return Ok(());
+    };
+    describe(&mut sidecar.fields, || sidecar::describe(graph, inference));
+    sidecar.set("graph", file.name());
+    if let Some([suite, mode, model]) = key.parts() {
+        let source = GraphSource { kind: "model", suite, mode, model, graph: &file.name() };
+        overlay(&mut sidecar.fields, "source", serde_json::to_value(source)?);
+    }
+    let calls = partitioning.accounting();
+    let accounting = NodeAccounting::new(&calls.fusible_in_partition, &calls.fusible_unpartitioned, &calls.non_fusible);
+    overlay(&mut sidecar.fields, "node_accounting", serde_json::to_value(accounting)?);
+    sidecar.save()
 }
 
 /// Sets the fields of `values` in the object under `name`, and keeps its others.
-fn overlay(fields: &mut Map<String, Json>, name: &str, values: Json) {
-    if let Json::Object(values) = values {
-        object(fields, name).extend(values);
+fn overlay(fields: &mut Fields, name: &str, values: Json) {
+    if let (Some(object), Json::Object(values)) = (object(fields, name), values) {
+        object.extend(values);
     }
 }
 
 fn update_manifest(manifest: &mut Document, model: &Model) {
-    let sidecars = model.files.iter().map(|file| (name_of(&file.path), name_of(&sidecar::path_beside(&file.path))));
     manifest.fields.entry("schema_version").or_insert(1.into());
     if let Some([suite, mode, name]) = model.key.parts() {
         for (field, value) in [("source", suite), ("model", name), ("mode", mode)] {
             manifest.fields.entry(field).or_insert(value.into());
         }
     }
-    manifest.set(
-        "patterns",
-        Json::from_iter(model.regions().filter_map(|region| region.pattern_hash()).collect::<BTreeSet<_>>()),
-    );
-    manifest.set("graphs", Json::from_iter(model.files.iter().map(|file| name_of(&file.path))));
+    let patterns: BTreeSet<&str> = model.regions().filter_map(|region| region.pattern_hash()).collect();
+    manifest.set("patterns", Json::from_iter(patterns));
+    manifest.set("graphs", Json::from_iter(model.files().map(|file| file.name())));
+    let sidecars = model.files().map(|file| (file.name(), name_of(&sidecar::path_beside(&file.path))));
     overlay(&mut manifest.fields, "graph_metadata", Json::from_iter(sidecars));
 }

@@ -1,21 +1,24 @@
 //! Records models' regions in `canonical/`.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
+use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
+use super::ModelResult;
 use crate::base::atomic;
 use crate::engines::partition::{Region, target_name};
 use crate::engines::repro;
 use crate::features::corpus::layout::PatternFolders;
 use crate::features::corpus::model::Model;
-use crate::features::corpus::pattern::{META, REPRO, SHAPES};
-use crate::features::corpus::{Corpus, ModelKey};
+use crate::features::corpus::pattern::META;
+use crate::features::corpus::{Corpus, CorpusError, ModelKey};
 use crate::ir::OrderedMap;
 use crate::ir::meta::Value;
 use crate::load::sidecar::document::{Document, object};
+use crate::load::sidecar::points::{REPRO, SHAPES};
 
 /// How many were new to the corpus.
 #[derive(Default)]
@@ -28,7 +31,7 @@ pub(super) struct Stored {
 type Occurrences<'a> = OrderedMap<&'a str, (&'a Region, usize)>;
 
 /// One model's regions of one pattern. There are none if it no longer has the pattern.
-struct Use<'a> {
+struct ModelShare<'a> {
     /// The model's place in the batch.
     model: usize,
     key: &'a ModelKey,
@@ -40,17 +43,17 @@ pub(super) fn store(
     corpus: &Corpus,
     models: &[(&Model, &BTreeSet<String>)],
     folders: &mut PatternFolders,
-) -> Vec<io::Result<Stored>> {
-    let mut patterns: OrderedMap<&str, Vec<Use>> = OrderedMap::default();
+) -> Vec<ModelResult<Stored>> {
+    let mut patterns: OrderedMap<&str, Vec<ModelShare>> = OrderedMap::default();
     for (index, &(model, listed)) in models.iter().enumerate() {
         for (hash, occurrences) in occurrences(model, listed) {
-            patterns.entry(hash).or_default().push(Use { model: index, key: &model.key, occurrences });
+            patterns.entry(hash).or_default().push(ModelShare { model: index, key: &model.key, occurrences });
         }
     }
-    let mut stored: Vec<io::Result<Stored>> = models.iter().map(|_| Ok(Stored::default())).collect();
+    let mut stored: Vec<ModelResult<Stored>> = models.iter().map(|_| Ok(Stored::default())).collect();
     for (hash, uses) in patterns {
-        if let Err(error) = store_pattern(corpus, hash, &uses, folders, &mut stored) {
-            uses.iter().for_each(|failed| stored[failed.model] = Err(io::Error::new(error.kind(), error.to_string())));
+        if let Err(error) = store_pattern(corpus, hash, &uses, folders, &mut stored).map_err(Arc::new) {
+            uses.iter().for_each(|failed| stored[failed.model] = Err(Arc::clone(&error)));
         }
     }
     stored
@@ -70,10 +73,10 @@ fn occurrences<'a>(model: &'a Model, listed: &'a BTreeSet<String>) -> OrderedMap
 fn store_pattern(
     corpus: &Corpus,
     hash: &str,
-    uses: &[Use<'_>],
+    uses: &[ModelShare<'_>],
     folders: &mut PatternFolders,
-    stored: &mut [io::Result<Stored>],
-) -> io::Result<()> {
+    stored: &mut [ModelResult<Stored>],
+) -> Result<(), CorpusError> {
     let example = uses.iter().find_map(|first| Some((first.model, first.occurrences.first()?.1.0)));
     if let Some((model, region)) = example {
         let folder = folders.entry(hash.into()).or_insert_with(|| corpus.pattern_folder(&region.label(), hash));
@@ -84,7 +87,7 @@ fn store_pattern(
     }
     let Some(folder) = folders.get(hash) else { return Ok(()) };
     let mut shapes = Document::open(folder.join(SHAPES))?;
-    for Use { model, key, occurrences } in uses {
+    for ModelShare { model, key, occurrences } in uses {
         let new_points = update_shapes(&mut shapes, key, occurrences)?;
         stored[*model].iter_mut().for_each(|stored| stored.points += new_points);
     }
@@ -93,8 +96,8 @@ fn store_pattern(
 }
 
 /// Returns how many points are new.
-fn update_shapes(shapes: &mut Document, key: &ModelKey, occurrences: &Occurrences<'_>) -> io::Result<usize> {
-    let malformed = shapes.malformed("points", "it must be a list of objects");
+fn update_shapes(shapes: &mut Document, key: &ModelKey, occurrences: &Occurrences<'_>) -> Result<usize, CorpusError> {
+    let malformed = shapes.malformed("points", "it must be a list of objects, each with an object of `models`");
     let Json::Array(points) = shapes.fields.entry("points").or_insert(Json::Array(Vec::new())) else {
         return Err(malformed.into());
     };
@@ -103,9 +106,7 @@ fn update_shapes(shapes: &mut Document, key: &ModelKey, occurrences: &Occurrence
     for point in points.iter_mut() {
         let point = point.as_object_mut().ok_or_else(|| malformed.clone())?;
         match point.get("shape_hash").and_then(Json::as_str).and_then(|hash| pending.shift_remove(hash)) {
-            Some((_, count)) => {
-                _ = object(object(point, "models"), key.as_str()).insert("occurrences".into(), count.into())
-            }
+            Some((_, count)) => set_occurrences(point, key, count).ok_or_else(|| malformed.clone())?,
             None => {
                 _ = point
                     .get_mut("models")
@@ -117,15 +118,26 @@ fn update_shapes(shapes: &mut Document, key: &ModelKey, occurrences: &Occurrence
     for (&hash, &(region, count)) in &pending {
         let inputs: Vec<Value> = region.canonical.inputs().cloned().collect();
         let mut point = Map::from_iter([("shape_hash".into(), hash.into())]);
-        object(object(&mut point, "models"), key.as_str()).insert("occurrences".into(), count.into());
-        point.extend(repro::point(&region.canonical_form(), &inputs).map_err(io::Error::other)?);
+        set_occurrences(&mut point, key, count);
+        point.extend(repro::point(&region.canonical_form(), &inputs).map_err(CorpusError::UntypedInput)?);
         points.push(point.into());
     }
     Ok(pending.len())
 }
 
+/// `None` if the point has something else where the count belongs.
+fn set_occurrences(point: &mut Map<String, Json>, key: &ModelKey, count: usize) -> Option<()> {
+    object(object(point, "models")?, key.as_str())?.insert("occurrences".into(), count.into());
+    Some(())
+}
+
 /// `example` is a region that has the pattern, if one of these models still has it.
-fn update_meta(folder: &Path, hash: &str, uses: &[Use<'_>], example: Option<&Region>) -> io::Result<()> {
+fn update_meta(
+    folder: &Path,
+    hash: &str,
+    uses: &[ModelShare<'_>],
+    example: Option<&Region>,
+) -> Result<(), CorpusError> {
     let mut meta = Document::open(folder.join(META))?;
     if let Some(region) = example.filter(|_| meta.is_new()) {
         let mut operators: Vec<&str> = region.targets.iter().map(target_name).collect();
@@ -136,10 +148,11 @@ fn update_meta(folder: &Path, hash: &str, uses: &[Use<'_>], example: Option<&Reg
         meta.set("n_ops", operators.len());
         meta.set("origin_ops", operators);
     }
-    let known = meta.fields.get("models").and_then(Json::as_array).into_iter().flatten().filter_map(Json::as_str);
-    let mut models: BTreeSet<String> = known.map(String::from).collect();
+    let known = meta.fields.get("models").map(Option::<BTreeSet<String>>::deserialize).transpose();
+    let known = known.map_err(|_| meta.malformed("models", "it must be a list of the models' keys"))?;
+    let mut models = known.flatten().unwrap_or_default();
     let mut changed = false;
-    for Use { key, occurrences, .. } in uses {
+    for ModelShare { key, occurrences, .. } in uses {
         changed |= if occurrences.is_empty() { models.remove(key.as_str()) } else { models.insert(key.to_string()) };
     }
     if changed {

@@ -3,11 +3,15 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::{Counter, Timings, report};
-use crate::base::wording::{inert, many};
-use crate::command::flags::{TextOrJson, Work};
+use anyhow::ensure;
+
+use super::{Counter, Timings, Usage, report};
+use crate::base::wording::inert;
+use crate::command::configs::Configs;
+use crate::command::flags::{ConfigFile, TextOrJson, Work};
 use crate::command::{Exit, Sink, complain, parallel, summarize};
-use crate::features::corpus::Corpus;
+use crate::config::Config;
+use crate::features::corpus::{Corpus, ModelKey};
 
 /// Count the operators, dtypes and patterns of a corpus, or estimate its models' times
 #[derive(Debug, clap::Args)]
@@ -40,52 +44,60 @@ pub(crate) struct Arguments {
     format: TextOrJson,
 
     #[command(flatten)]
+    config: ConfigFile,
+
+    #[command(flatten)]
     work: Work,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let corpus = Corpus::open(&arguments.root)?;
     let counter = Counter::new(&corpus, arguments.timings.as_deref().map(Timings::read).transpose()?)?;
+    let (mut usages, exit) = count(&counter, &wanted_models(&corpus, arguments)?, arguments.work)?;
+    let summary = report::summary(&usages);
+    if let Some(wanted) = &arguments.pattern {
+        usages.iter_mut().for_each(|usage| usage.patterns.retain(|name, _| name.contains(wanted)));
+        usages.retain(|usage| !usage.patterns.is_empty());
+        ensure!(!usages.is_empty(), "no model has a pattern whose name holds `{wanted}`");
+    }
+    match arguments.format {
+        TextOrJson::Json => sink.json(&report::Report::new(&usages)),
+        _ if arguments.pattern.is_some() => sink.text(&report::users_of_patterns(&usages)),
+        _ if arguments.timings.is_some() => sink.text(&report::estimates(&usages)),
+        _ if arguments.by_model => sink.text(&report::by_model(&usages)),
+        _ => sink.text(&report::overview(&usages, arguments.top)),
+    }?;
+    summarize(&summary);
+    Ok(exit)
+}
+
+/// Each with the configuration that governs it.
+fn wanted_models(corpus: &Corpus, arguments: &Arguments) -> anyhow::Result<Vec<(ModelKey, Config)>> {
     let mut models = corpus.models()?;
     if let Some(glob) = arguments.model.as_ref().map(globset::Glob::compile_matcher) {
         models.retain(|key| glob.is_match(key.as_str()));
     }
-    if models.is_empty() {
-        let wanted = arguments.model.as_ref().map_or(String::new(), |glob| format!(" that matches `{glob}`"));
-        return Err(io::Error::other(format!("the corpus has no model{wanted}")));
-    }
+    let wanted = arguments.model.as_ref().map_or(String::new(), |glob| format!(" that matches `{glob}`"));
+    ensure!(!models.is_empty(), "the corpus has no model{wanted}");
+    let settings = arguments.config.settings();
+    let mut configs = Configs::new(&settings)?;
+    models.into_iter().map(|key| Ok((key.clone(), configs.of_folder(&corpus.model_folder(&key))?))).collect()
+}
 
+/// Says what is wrong with each model as it goes.
+fn count(counter: &Counter<'_>, models: &[(ModelKey, Config)], work: Work) -> io::Result<(Vec<Usage>, Exit)> {
     let (mut usages, mut exit) = (Vec::new(), Exit::Clean);
-    parallel::in_order(
-        &models,
-        &arguments.work,
-        |key| counter.usage(key),
-        |usage, bar| {
-            match usage {
-                Ok(usage) => usages.push(usage),
-                Err(error) => {
-                    exit = Exit::Failed;
-                    bar.suspend(|| complain(&inert(&format!("error: {error}"))));
-                }
-            }
-            Ok(())
-        },
-    )?;
-    let counted = usages.len();
-    if let Some(wanted) = &arguments.pattern {
-        usages.iter_mut().for_each(|usage| usage.patterns.retain(|name, _| name.contains(wanted)));
-        usages.retain(|usage| !usage.patterns.is_empty());
-        if usages.is_empty() {
-            return Err(io::Error::other(format!("no model has a pattern whose name holds `{wanted}`")));
-        }
-    }
-    sink.text(&match arguments.format {
-        TextOrJson::Json => report::json(&usages),
-        _ if arguments.pattern.is_some() => report::users_of_patterns(&usages),
-        _ if arguments.timings.is_some() => report::estimates(&usages),
-        _ if arguments.by_model => report::by_model(&usages),
-        _ => report::overview(&usages, arguments.top),
+    let usage = |(key, config): &(ModelKey, Config)| counter.usage(key, config);
+    parallel::in_order(models, &work, usage, |usage, bar| {
+        let (status, errors) = match &usage {
+            Ok(usage) if usage.faults.is_empty() => (Exit::Clean, Vec::new()),
+            Ok(usage) => (Exit::Faults, usage.faults.iter().map(|fault| format!("{}: {fault}", usage.model)).collect()),
+            Err(error) => (Exit::Failed, vec![error.to_string()]),
+        };
+        exit = exit.max(status);
+        errors.iter().for_each(|error| bar.suspend(|| complain(&inert(&format!("error: {error}")))));
+        usages.extend(usage);
+        Ok(())
     })?;
-    summarize(&format!("Counted {}.", many(counted, "model")));
-    Ok(exit)
+    Ok((usages, exit))
 }

@@ -1,7 +1,7 @@
 //! Counts what a corpus holds, and prices its models from a timing file.
 
 pub(crate) mod command;
-pub(crate) mod report;
+mod report;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -11,12 +11,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::layout::{PatternFolders, hash_in_name, name_of};
-use super::model::Model;
-use super::pattern::{SHAPES, Shapes};
-use super::{Corpus, ModelKey};
+use super::model::{Manifest, Model};
+use super::{Corpus, CorpusError, ModelKey};
+use crate::config::Config;
 use crate::engines::partition::accounting_name;
-use crate::ir::OrderedMap;
+use crate::infer::Inference;
+use crate::ir::{Graph, OrderedMap};
 use crate::load::sidecar::document::{self, Malformed};
+use crate::load::sidecar::points::{SHAPES, Shapes};
 
 /// What one model holds.
 #[derive(Default, Serialize)]
@@ -31,6 +33,30 @@ pub(crate) struct Usage {
     pub(crate) patterns: BTreeMap<String, usize>,
     pub(crate) unhashed_regions: usize,
     pub(crate) estimates: Option<Estimates>,
+    /// Calls whose result was not inferred, so that its dtype is trusted or left out.
+    pub(crate) unverified: usize,
+    /// They are among the operators, but no region holds them.
+    pub(crate) calls_in_subgraphs: usize,
+    /// What makes the counts incomplete or doubtful.
+    pub(crate) faults: Vec<String>,
+}
+
+impl Usage {
+    /// Counts the calls of a graph and of its subgraphs.
+    fn add_calls(&mut self, graph: &Graph, inference: &Inference) {
+        let mut pending = vec![(graph, inference, false)];
+        while let Some((graph, inference, is_nested)) = pending.pop() {
+            pending
+                .extend(graph.subgraphs().filter_map(|inner| Some((inner, inference.subgraph(inner.name())?, true))));
+            for (id, node) in graph.nodes().filter(|(_, node)| node.target.is_call()) {
+                *self.operators.entry(accounting_name(&node.target)).or_default() += 1;
+                self.calls_in_subgraphs += usize::from(is_nested);
+                if let Some(tensor) = inference.value(id).as_tensor() {
+                    *self.dtypes.entry(tensor.dtype.to_string()).or_default() += 1;
+                }
+            }
+        }
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -98,57 +124,60 @@ impl Timings {
     }
 }
 
-pub(crate) struct Counter<'a> {
+struct Counter<'a> {
     corpus: &'a Corpus,
     folders: PatternFolders,
     timings: Option<Timings>,
 }
 
 impl<'a> Counter<'a> {
-    pub(crate) fn new(corpus: &'a Corpus, timings: Option<Timings>) -> io::Result<Self> {
+    fn new(corpus: &'a Corpus, timings: Option<Timings>) -> io::Result<Self> {
         Ok(Counter { corpus, folders: corpus.pattern_folders()?, timings })
     }
 
     /// Counts from the model's graphs or, if it has none, from the points of its manifest's patterns.
-    pub(crate) fn usage(&self, key: &ModelKey) -> io::Result<Usage> {
-        let model = Model::read(self.corpus, key)?;
-        let estimates = self.timings.as_ref().map(|_| Estimates::default());
-        let mut usage = Usage { model: key.to_string(), graphs: model.files.len(), estimates, ..Usage::default() };
-        for file in &model.files {
-            let (graph, inference) =
-                file.graph().ok_or_else(|| io::Error::other(format!("{} holds no graph", file.path.display())))?;
-            for (id, node) in graph.nodes().filter(|(_, node)| node.target.is_call()) {
-                *usage.operators.entry(accounting_name(&node.target)).or_default() += 1;
-                if let Some(tensor) = inference.value(id).as_tensor() {
-                    *usage.dtypes.entry(tensor.dtype.to_string()).or_default() += 1;
-                }
-            }
+    fn usage(&self, key: &ModelKey, config: &Config) -> Result<Usage, CorpusError> {
+        let model = Model::read(self.corpus, key, config)?;
+        let mut usage = Usage {
+            model: key.to_string(),
+            graphs: model.graphs.len(),
+            estimates: self.timings.as_ref().map(|_| Estimates::default()),
+            unverified: model.counts().unverified(),
+            ..Usage::default()
+        };
+        for file in model.files() {
+            let (graph, inference) = file.graph().ok_or_else(|| CorpusError::NoGraph(file.path.clone()))?;
+            usage.add_calls(graph, inference);
+            usage.faults.extend(file.fault().map(|fault| format!("{}: {fault}", file.name())));
         }
         for region in model.regions() {
-            let (pattern, shape) = (region.pattern_hash(), region.shape_hash());
-            self.count(
-                &mut usage,
-                pattern.map(|hash| (hash, format!("{}_{hash}", region.label()))),
-                shape.unwrap_or_default(),
-                1,
-            );
+            let pattern = region.pattern_hash().map(|hash| (hash, format!("{}_{hash}", region.label())));
+            self.count(&mut usage, pattern, region.shape_hash().unwrap_or_default(), 1);
         }
-        let manifest = if model.files.is_empty() { Model::manifest(self.corpus, key)? } else { None };
+        let manifest = if model.graphs.is_empty() { Manifest::read(self.corpus, key)? } else { None };
         for hash in manifest.iter().flat_map(|manifest| &manifest.patterns) {
-            let shapes =
-                self.folders.get(hash).map_or(Ok(None), |folder| document::read::<Shapes>(&folder.join(SHAPES)))?;
-            for point in shapes.into_iter().flat_map(|shapes| shapes.points) {
-                if let Some(used) = point.models.get(key.as_str()) {
-                    self.count(
-                        &mut usage,
-                        Some((hash, hash.clone())),
-                        &point.shape_hash,
-                        used.occurrences.unwrap_or(1) as usize,
-                    );
-                }
-            }
+            self.count_stored(&mut usage, hash)?;
         }
         Ok(usage)
+    }
+
+    /// Counts the occurrences that a stored pattern records for a model.
+    fn count_stored(&self, usage: &mut Usage, hash: &str) -> Result<(), Malformed> {
+        let shapes =
+            self.folders.get(hash).map_or(Ok(None), |folder| document::read::<Shapes>(&folder.join(SHAPES)))?;
+        let mut is_recorded = false;
+        for point in shapes.unwrap_or_default().points {
+            if let Some(used) = point.models.get(&usage.model) {
+                self.count(usage, Some((hash, hash.into())), &point.shape_hash, used.occurrences.unwrap_or(1) as usize);
+                is_recorded = true;
+            }
+        }
+        if !is_recorded {
+            usage
+                .faults
+                .push(format!("its manifest lists {hash}, but no point in canonical/ says how often it occurs"));
+        }
+        Ok(())
     }
 
     /// `pattern` is a hash, with the name to use if the corpus has no folder for it.

@@ -1,9 +1,9 @@
 //! What a corpus holds, as tables or as JSON.
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::{Estimate, Total, Usage, totals};
-use crate::base::wording::grouped;
+use crate::base::wording::{grouped, many};
 use crate::output::table::table;
 
 /// The `top` most frequent operators, dtypes and patterns.
@@ -71,12 +71,34 @@ pub(crate) fn estimates(usages: &[Usage]) -> String {
     table(["model", "figure", ">estimated µs", ">exact", ">fallback", ">unpriced"], rows)
 }
 
-pub(crate) fn json(usages: &[Usage]) -> String {
-    let report = json!({
-        "operators": totals(usages, |usage| &usage.operators),
-        "dtypes": totals(usages, |usage| &usage.dtypes),
-        "patterns": totals(usages, |usage| &usage.patterns),
-        "models": usages,
-    });
-    format!("{report}\n")
+/// How many models were counted, and what the counts leave out.
+pub(crate) fn summary(usages: &[Usage]) -> String {
+    let total = |field: fn(&Usage) -> usize| usages.iter().map(field).sum::<usize>();
+    let gaps = [
+        (total(|usage| (usage.graphs == 0).into()), "model", "without graphs, of which only the patterns are counted"),
+        (total(|usage| usage.unverified), "unverified node", "with a dtype that is trusted or left out"),
+        (total(|usage| usage.calls_in_subgraphs), "call", "in subgraphs, which no region holds"),
+    ];
+    let gaps =
+        gaps.iter().filter(|gap| gap.0 > 0).map(|&(number, noun, gap)| format!("\n  {} {gap}", many(number, noun)));
+    format!("Counted {}.{}", many(usages.len(), "model"), gaps.collect::<String>())
+}
+
+#[derive(Serialize)]
+pub(crate) struct Report<'a> {
+    operators: Vec<Total<'a>>,
+    dtypes: Vec<Total<'a>>,
+    patterns: Vec<Total<'a>>,
+    models: &'a [Usage],
+}
+
+impl<'a> Report<'a> {
+    pub(crate) fn new(usages: &'a [Usage]) -> Self {
+        Report {
+            operators: totals(usages, |usage| &usage.operators),
+            dtypes: totals(usages, |usage| &usage.dtypes),
+            patterns: totals(usages, |usage| &usage.patterns),
+            models: usages,
+        }
+    }
 }

@@ -1,15 +1,15 @@
 //! `fxi sweep`
 
-use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Sweep, report};
-use crate::command::flags::Work;
+use super::{Sweep, Task, report};
+use crate::command::configs::Configs;
+use crate::command::flags::{ConfigFile, Work};
 use crate::command::{Exit, Sink, complain, is_quiet, parallel, summarize};
+use crate::config::Config;
 use crate::features::corpus::Corpus;
 use crate::features::corpus::verdict::{Report, Shard};
 use crate::load::sidecar::document;
-use crate::output::json;
 
 /// Check every graph and invariant of a corpus
 #[derive(Debug, clap::Args)]
@@ -41,6 +41,9 @@ pub(crate) struct Arguments {
     format: SweepFormat,
 
     #[command(flatten)]
+    config: ConfigFile,
+
+    #[command(flatten)]
     work: Work,
 }
 
@@ -51,19 +54,19 @@ enum SweepFormat {
     Junit,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let report = match &arguments.root {
         Some(root) => perform(root, arguments)?,
         None => {
             let shards = arguments.merge.iter().map(|path| document::require(path)).collect::<Result<_, _>>()?;
-            Report::merge(shards).map_err(io::Error::other)?
+            Report::merge(shards)?
         }
     };
-    sink.text(&match arguments.format {
-        SweepFormat::Text => report::text(&report),
-        SweepFormat::Json => json::to_text(&report) + "\n",
-        SweepFormat::Junit => report::junit(&report).map_err(io::Error::other)?,
-    })?;
+    match arguments.format {
+        SweepFormat::Text => sink.text(&report::text(&report)),
+        SweepFormat::Json => sink.json(&report),
+        SweepFormat::Junit => sink.text(&report::junit(&report)?),
+    }?;
     // A failure is loud even when the report goes to a file.
     if arguments.format != SweepFormat::Text && (arguments.stamp || !is_quiet()) {
         report::text(&report).lines().for_each(complain);
@@ -72,21 +75,21 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     Ok(if report.ok { Exit::Clean } else { Exit::Faults })
 }
 
-fn perform(root: &Path, arguments: &Arguments) -> io::Result<Report> {
+fn perform(root: &Path, arguments: &Arguments) -> anyhow::Result<Report> {
     let corpus = Corpus::open(root)?;
-    let (sweep, mut done) = (Sweep::new(&corpus, arguments.shard, arguments.stamp)?, Vec::new());
+    let sweep = Sweep::new(&corpus, arguments.shard, arguments.stamp)?;
     #[cfg(feature = "eval")]
-    let sweep = sweep.numeric(
-        arguments.numeric.map(|limit| Box::new(crate::engines::eval::numeric_invariant(limit.unsigned_abs())) as _),
-    );
-    parallel::in_order(
-        &sweep.tasks()?,
-        &arguments.work,
-        |task| sweep.run(task),
-        |part, _| {
-            done.push(part);
-            Ok(())
-        },
-    )?;
-    Ok(sweep.finish(done))
+    let sweep = Sweep { numeric_limit: arguments.numeric.map(i64::unsigned_abs), ..sweep };
+
+    let settings = arguments.config.settings();
+    let (mut configs, mut tasks, mut parts) = (Configs::new(&settings)?, Vec::new(), Vec::new());
+    for task in sweep.tasks()? {
+        tasks.push((configs.of_folder(&sweep.folder(&task))?, task));
+    }
+    let run = |(config, task): &(Config, Task)| sweep.run(task, config);
+    parallel::in_order(&tasks, &arguments.work, run, |part, _| {
+        parts.push(part);
+        Ok(())
+    })?;
+    Ok(sweep.finish(parts))
 }

@@ -1,41 +1,50 @@
 //! Checks a whole corpus: every graph, every model's invariants, and every stored pattern.
 
 pub(crate) mod command;
-pub(crate) mod report;
+#[cfg(feature = "eval")]
+mod numeric;
+pub(super) mod report;
 
 use std::fs::File;
-use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::baseline::{self, Baseline};
-use super::layout::{PatternFolders, name_of};
-use super::model::Model;
+use super::graph_file::GraphFile;
+use super::layout::{PatternFolders, is_graph, name_of};
+use super::model::{Manifest, Model};
 use super::verdict::{CorpusReport, ModelReport, Problem, Report, Shard};
-use super::{Corpus, ModelKey, pattern};
-use crate::load::sidecar::document;
+use super::{Corpus, CorpusError, ModelKey, invariants, pattern};
+use crate::command::inputs::{self, Input};
+use crate::config::Config;
 
 /// A piece of a sweep that can be done apart from the others.
-pub(crate) enum Task {
+enum Task {
     Model(ModelKey),
     Pattern(PathBuf),
+    /// A file below `models/` that `fxi check` would read, although its name is not that of a model's graph.
+    Stray(Input),
 }
 
 /// What a task found.
-pub(crate) struct Done(pub(crate) Option<ModelReport>, CorpusReport);
+#[derive(Default)]
+struct Found {
+    model: Option<ModelReport>,
+    corpus: CorpusReport,
+}
 
-pub(crate) struct Sweep<'a> {
+struct Sweep<'a> {
     corpus: &'a Corpus,
     folders: PatternFolders,
     shard: Option<Shard>,
     /// Held from start to end if the sweep stamps, so that no stamp is about files that have since changed.
     lock: Option<File>,
-    /// Set if graphs are to be run.
+    /// Graphs that fit in so many bytes are also run.
     #[cfg(feature = "eval")]
-    numeric: Option<Box<super::model::Numeric>>,
+    numeric_limit: Option<u64>,
 }
 
 impl<'a> Sweep<'a> {
-    pub(crate) fn new(corpus: &'a Corpus, shard: Option<Shard>, stamp: bool) -> io::Result<Self> {
+    fn new(corpus: &'a Corpus, shard: Option<Shard>, stamp: bool) -> Result<Self, CorpusError> {
         let lock = stamp.then(|| corpus.lock()).transpose()?;
         Ok(Sweep {
             corpus,
@@ -43,67 +52,90 @@ impl<'a> Sweep<'a> {
             shard,
             lock,
             #[cfg(feature = "eval")]
-            numeric: None,
+            numeric_limit: None,
         })
     }
 
-    #[cfg(feature = "eval")]
-    pub(crate) fn numeric(self, numeric: Option<Box<super::model::Numeric>>) -> Self {
-        Sweep { numeric, ..self }
-    }
-
-    pub(crate) fn tasks(&self) -> io::Result<Vec<Task>> {
+    fn tasks(&self) -> Result<Vec<Task>, CorpusError> {
         let is_ours = |name: &str| self.shard.is_none_or(|shard| shard.holds(name));
-        let models = self.corpus.models()?;
+        let (models, top) = (self.corpus.models()?, self.corpus.root.join("models"));
         if models.is_empty() {
-            return Err(io::Error::other(format!(
-                "{} holds no graph and no manifest",
-                self.corpus.root.join("models").display()
-            )));
+            return Err(CorpusError::NoModels(top));
         }
         let models = models.into_iter().filter(|key| is_ours(key.as_str())).map(Task::Model);
-        let patterns =
-            self.corpus.patterns()?.into_iter().filter(|folder| is_ours(&name_of(folder))).map(Task::Pattern);
-        Ok(models.chain(patterns).collect())
+        let is_stray = |name: &str| !is_graph(name) && !name.ends_with(".json") && is_ours(name);
+        let strays = inputs::discover(&[top]).into_iter().filter(|input| is_stray(&name_of(input.path())));
+        let patterns = self.corpus.patterns()?.into_iter().filter(|folder| is_ours(&name_of(folder)));
+        Ok(models.chain(strays.map(Task::Stray)).chain(patterns.map(Task::Pattern)).collect())
     }
 
-    pub(crate) fn run(&self, task: &Task) -> Done {
-        let key = match task {
-            Task::Model(key) => key,
-            Task::Pattern(folder) => return Done(None, pattern::verify(folder)),
-        };
-        let problem = |message| Problem { subject: format!("models/{key}"), message };
-        let listed =
-            Model::manifest(self.corpus, key).ok().flatten().into_iter().flat_map(|manifest| manifest.patterns);
-        let homeless = listed.filter(|hash| !self.folders.contains_key(hash));
-        let failures =
-            homeless.map(|hash| problem(format!("its manifest lists {hash}, which has no folder in canonical/")));
-        let mut corpus = CorpusReport { failures: failures.collect(), ..CorpusReport::default() };
-
-        let mut fail = |error: io::Error| _ = corpus.failures.insert(problem(error.to_string()));
-        let report = Model::read(self.corpus, key).map_err(&mut fail).ok().map(|model| {
-            let report = model.verify(self.corpus, &self.folders);
-            #[cfg(feature = "eval")]
-            let report = self.numeric.iter().fold(report, |report, judge| model.verify_numerically(judge, report));
-            if self.lock.is_some() {
-                model.stamp(&report).unwrap_or_else(fail);
-            }
-            report
-        });
-        Done(report, corpus)
-    }
-
-    pub(crate) fn finish(&self, done: Vec<Done>) -> Report {
-        let (mut models, mut corpus) = (Vec::new(), CorpusReport::default());
-        for Done(model, part) in done {
-            models.extend(model);
-            corpus.absorb(part);
+    /// The folder whose configuration governs a task.
+    fn folder(&self, task: &Task) -> PathBuf {
+        match task {
+            Task::Model(key) => self.corpus.model_folder(key),
+            Task::Pattern(folder) => folder.clone(),
+            Task::Stray(input) => input.path().parent().unwrap_or(Path::new(".")).into(),
         }
-        let baseline = document::read::<Baseline>(&self.corpus.root.join(baseline::FILE)).unwrap_or_else(|malformed| {
-            corpus.failures.insert(Problem {
-                subject: baseline::FILE.into(),
-                message: malformed.within(&self.corpus.root).to_string(),
-            });
+    }
+
+    fn run(&self, task: &Task, config: &Config) -> Found {
+        match task {
+            Task::Model(key) => self.model(key, config),
+            Task::Pattern(folder) => Found { model: None, corpus: pattern::verify(folder, config) },
+            Task::Stray(input) => Found { model: None, corpus: self.stray(input, config) },
+        }
+    }
+
+    fn model(&self, key: &ModelKey, config: &Config) -> Found {
+        let mut found = Found { model: None, corpus: self.listed_in_manifest(key) };
+        let swept = Model::read(self.corpus, key, config).and_then(|model| {
+            let report = found.model.insert(invariants::verify(&model, self.corpus, &self.folders));
+            #[cfg(feature = "eval")]
+            if let Some(limit) = self.numeric_limit {
+                numeric::verify(&model, limit, report);
+            }
+            if self.lock.is_some() { model.stamp(report) } else { Ok(()) }
+        });
+        found.corpus.failures.extend(swept.err().map(|error| Problem::of_model(key, error.to_string())));
+        found
+    }
+
+    /// What a model's manifest lists, and the corpus lacks.
+    fn listed_in_manifest(&self, key: &ModelKey) -> CorpusReport {
+        let Ok(Some(manifest)) = Manifest::read(self.corpus, key) else { return CorpusReport::default() };
+        let homeless = manifest.patterns.iter().filter(|hash| !self.folders.contains_key(*hash));
+        let present = self.corpus.graph_names(key).unwrap_or_default();
+        // A model may be kept as its manifest alone, and its checks are then said to be skipped.
+        let absent = manifest.graphs.iter().filter(|name| !present.is_empty() && !present.contains(*name));
+        let lists = |name: &str, lack: &str| Problem::of_model(key, format!("its manifest lists {name}, which {lack}"));
+        CorpusReport {
+            failures: homeless.map(|hash| lists(hash, "has no folder in canonical/")).collect(),
+            warnings: absent.map(|name| lists(name, "is not there, and so was not checked")).collect(),
+            ..CorpusReport::default()
+        }
+    }
+
+    fn stray(&self, input: &Input, config: &Config) -> CorpusReport {
+        let mut report = CorpusReport::default();
+        let Some((source, checked)) = input.check(config, true) else { return report };
+        let file = GraphFile { path: input.path().into(), source, checked };
+        let subject = file.path.strip_prefix(&self.corpus.root).unwrap_or(&file.path).display().to_string();
+        let (list, message) = match file.first_error() {
+            Some(error) => (&mut report.failures, error),
+            None => (&mut report.warnings, "it is not named full_graph_*.py, so only `check` was run on it".into()),
+        };
+        list.insert(Problem { subject, message });
+        report
+    }
+
+    fn finish(&self, parts: Vec<Found>) -> Report {
+        let (mut models, mut corpus) = (Vec::new(), CorpusReport::default());
+        for part in parts {
+            models.extend(part.model);
+            corpus.absorb(part.corpus);
+        }
+        let baseline = Baseline::of(&self.corpus.root).unwrap_or_else(|malformed| {
+            corpus.failures.insert(Problem { subject: baseline::FILE.into(), message: malformed.to_string() });
             None
         });
         Report::new(self.shard, models, corpus, baseline)

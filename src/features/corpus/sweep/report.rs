@@ -1,9 +1,11 @@
 //! A sweep's report: for a person, and as JUnit.
 
+use std::collections::BTreeSet;
+
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use crate::base::wording::{inert, many};
-use crate::features::corpus::verdict::{ModelReport, Reason, Report, Verdict};
+use crate::features::corpus::verdict::{Check, ModelReport, Reason, Report, Verdict};
 
 fn explanation(reason: &Reason) -> String {
     reason.graph.as_ref().map_or(reason.message.clone(), |graph| format!("{graph}: {}", reason.message))
@@ -13,7 +15,8 @@ fn explanation(reason: &Reason) -> String {
 pub(crate) fn model_lines(model: &ModelReport) -> impl Iterator<Item = String> {
     model.reasons.iter().filter(|reason| reason.verdict != Verdict::Skipped).map(|reason| {
         let level = if reason.verdict == Verdict::Failed { "failed" } else { "note" };
-        inert(&format!("{level}: {}: {}: {}", model.model, reason.label(), explanation(reason))).into_owned() + "\n"
+        inert(&format!("{level}: {}: {}: {}", model.model, reason.check.label(), explanation(reason))).into_owned()
+            + "\n"
     })
 }
 
@@ -28,48 +31,58 @@ pub(crate) fn text(report: &Report) -> String {
     report.models.iter().flat_map(model_lines).chain(problems).collect()
 }
 
+fn total(models: &[ModelReport], field: fn(&ModelReport) -> usize) -> usize {
+    models.iter().map(field).fold(0, usize::saturating_add)
+}
+
+/// What passed `check` without being shown to be right, if anything did.
+pub(crate) fn unexamined(models: &[ModelReport]) -> Option<String> {
+    let (warnings, unverified) = (total(models, |model| model.warnings), total(models, |model| model.unverified));
+    (warnings > 0 || unverified > 0).then(|| {
+        format!("{} and {}, which `fxi check` shows", many(warnings, "warning"), many(unverified, "unverified node"))
+    })
+}
+
 pub(crate) fn summary(report: &Report) -> String {
-    let total = |field: fn(&ModelReport) -> usize| report.models.iter().map(field).fold(0, usize::saturating_add);
+    let Report { models, corpus, .. } = report;
     let mut text = format!(
         "Swept {}{}: {}, {} ({} with no hash), {}, {}.\n",
-        many(report.models.len(), "model"),
+        many(models.len(), "model"),
         report.shard.map_or(String::new(), |shard| format!(" in shard {shard}")),
-        many(total(|model| model.graphs), "graph"),
-        many(total(|model| model.regions), "region"),
-        total(|model| model.unhashed_regions),
-        many(report.corpus.patterns, "pattern"),
-        many(report.corpus.points, "point"),
+        many(total(models, |model| model.graphs), "graph"),
+        many(total(models, |model| model.regions), "region"),
+        total(models, |model| model.unhashed_regions),
+        many(corpus.patterns, "pattern"),
+        many(corpus.points, "point"),
     );
-    let numeric = report.models.iter().any(|model| model.d.is_some()).then_some("D numbers");
-    for (index, name) in ["check", "A inputs", "B determinism", "C patterns"].into_iter().chain(numeric).enumerate() {
-        let has = |model: &ModelReport, verdict| model.verdicts().get(index).is_some_and(|own| own.1 == verdict);
-        let with = |verdict| report.models.iter().filter(|model| has(model, verdict)).count();
-        text += &format!(
-            "  {name:<15}{} ok, {} failed, {} skipped",
-            with(Verdict::Ok),
-            with(Verdict::Failed),
-            with(Verdict::Skipped)
-        );
-        let skips = report
-            .models
-            .iter()
-            .flat_map(|model| &model.reasons)
-            .filter(|reason| reason.verdict == Verdict::Skipped && name.starts_with(&reason.label()));
-        let causes: std::collections::BTreeSet<&str> = skips.map(|reason| &*reason.message).collect();
-        text += &if causes.is_empty() {
-            "\n".into()
-        } else if causes.len() > 3 {
-            " (`--format json` says why)\n".into()
-        } else {
-            format!(" ({})\n", inert(&Vec::from_iter(causes).join("; ")))
-        };
+    let mut row = |heading: &str, counts: String, remark: Option<String>| {
+        text += &format!("  {heading:<15}{counts}{}\n", remark.map_or(String::new(), |remark| format!(" ({remark})")));
+    };
+    row("check", tally(models, Check::Types), unexamined(models));
+    let numeric = models.iter().any(|model| model.d.is_some()).then_some((Check::Numbers, "D numbers"));
+    let always = [(Check::Inputs, "A inputs"), (Check::Determinism, "B determinism"), (Check::Patterns, "C patterns")];
+    for (check, heading) in always.into_iter().chain(numeric) {
+        row(heading, tally(models, check), causes_of_skips(models, check));
     }
-    text + &format!(
-        "  {:<15}{}, {}",
-        "corpus",
-        many(report.corpus.failures.len(), "failure"),
-        many(report.corpus.warnings.len(), "warning")
-    )
+    let problems = format!("{}, {}", many(corpus.failures.len(), "failure"), many(corpus.warnings.len(), "warning"));
+    row("corpus", problems, report.defers_baseline().then(|| "only --merge applies the baseline".into()));
+    text
+}
+
+fn tally(models: &[ModelReport], check: Check) -> String {
+    let with = |verdict| models.iter().filter(|model| model.verdicts().contains(&(check, verdict))).count();
+    format!("{} ok, {} failed, {} skipped", with(Verdict::Ok), with(Verdict::Failed), with(Verdict::Skipped))
+}
+
+fn causes_of_skips(models: &[ModelReport], check: Check) -> Option<String> {
+    let reasons = models.iter().flat_map(|model| &model.reasons);
+    let skips = reasons.filter(|reason| reason.verdict == Verdict::Skipped && reason.check == check);
+    let causes: BTreeSet<&str> = skips.map(|reason| &*reason.message).collect();
+    match causes.len() {
+        0 => None,
+        1..=3 => Some(inert(&Vec::from_iter(causes).join("; ")).into()),
+        _ => Some("`--format json` says why".into()),
+    }
 }
 
 /// A suite for each model with a case for each check, and one for the corpus invariants.
@@ -92,7 +105,12 @@ pub(crate) fn junit(report: &Report) -> Result<String, quick_junit::SerializeErr
         let mut suite = TestSuite::new(&model.model);
         for (check, verdict) in model.verdicts() {
             let reasons = model.reasons.iter().filter(|reason| reason.check == check && reason.verdict == verdict);
-            suite.add_test_case(case(&model.model, check, verdict, reasons.map(explanation).collect()));
+            suite.add_test_case(case(
+                &model.model,
+                &check.label().to_lowercase(),
+                verdict,
+                reasons.map(explanation).collect(),
+            ));
         }
         junit.add_test_suite(suite);
     }

@@ -118,6 +118,6 @@ fn patterns(keys: Vec<&Key>) -> Result<Patterns, Problem> {
     }
     Patterns::new(keys.iter().copied().enumerate().flat_map(owned)).map_err(|problem| {
         let culprit = keys.iter().find(|key| Patterns::new(owned((0, key))).is_err());
-        (culprit.map_or(0, |key| key.offset), problem)
+        (culprit.map_or(0, |key| key.offset), problem.to_string())
     })
 }

@@ -77,8 +77,8 @@ impl Catalog {
     /// # Errors
     /// If the glob matches nothing.
     pub fn skip(&mut self, glob: &str, skip: Skip) -> io::Result<()> {
-        select::select(&[glob], &select::overloads(&self.config)).map_err(io::Error::other)?;
-        self.skips.push((Patterns::new([(0, glob)]).map_err(io::Error::other)?, skip));
+        select::select(&[glob], &select::overloads(&self.config))?;
+        self.skips.push((Patterns::new([(0, glob)])?, skip));
         Ok(())
     }
 

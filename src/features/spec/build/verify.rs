@@ -16,7 +16,7 @@ impl Catalog {
         let all = select::overloads(&self.config);
         let select = |key: &Key| match select::select(&key.globs, &all) {
             _ if key.globs.is_empty() => Err((key.offset, "no operator is named".to_owned())),
-            selected => selected.map_err(|problem| (key.offset, problem)),
+            selected => selected.map_err(|problem| (key.offset, problem.to_string())),
         };
         file.skips.iter().try_for_each(|(key, ..)| select(key).map(drop))?;
         for (key, builders) in &file.builders {

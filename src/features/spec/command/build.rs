@@ -1,6 +1,5 @@
 //! `fxi spec build`
 
-use std::io;
 use std::path::PathBuf;
 
 use super::CaseFormat;
@@ -8,6 +7,7 @@ use super::flags::{Choice, CommandLine};
 use crate::command::flags::ConfigFile;
 use crate::command::{Exit, Sink, summarize};
 use crate::features::spec::report::cases;
+use crate::features::spec::workload::manifest::Manifest;
 use crate::features::spec::workload::write_graphs;
 
 #[derive(Debug, clap::Args)]
@@ -27,15 +27,15 @@ pub(crate) struct Arguments {
     config: ConfigFile,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let (choice, settings) = (&arguments.choice, &arguments.config.settings());
     let sample = choice.built(CommandLine::new("build", settings), &choice.sources.catalog(settings)?)?;
     arguments.out.iter().try_for_each(|folder| write_graphs(&sample.cases, folder))?;
-    sink.text(&match arguments.format {
-        CaseFormat::Text => cases::built(&sample),
-        CaseFormat::Graph => cases::graphs(&sample.cases),
-        CaseFormat::Json => cases::built_json(&sample),
-    })?;
+    match arguments.format {
+        CaseFormat::Text => sink.text(&cases::built(&sample)),
+        CaseFormat::Graph => sink.text(&cases::graphs(&sample.cases)),
+        CaseFormat::Json => sink.json(&Manifest::of(&sample)),
+    }?;
     summarize(&cases::built_summary("Built", &sample));
     Ok(Exit::Clean)
 }

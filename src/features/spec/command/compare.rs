@@ -1,6 +1,5 @@
 //! `fxi spec compare`
 
-use std::io;
 use std::path::PathBuf;
 
 use crate::command::{Exit, Sink, summarize};
@@ -41,7 +40,7 @@ pub(crate) enum VerdictFormat {
     Junit,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let given = &arguments.manifest;
     let path = if given.is_dir() { given.join("manifest.json") } else { given.clone() };
     let manifest = Manifest::read(&path)?;
@@ -52,11 +51,11 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let hook = arguments.markers.as_ref().map(|folder| markers.read_roctx(folder)).transpose()?;
 
     let comparison = Comparison::new(manifest, &Run { truth, markers: hook.map(|hook| (markers, hook)), results });
-    sink.text(&match arguments.format {
-        VerdictFormat::Text => verdicts::text(&comparison, arguments.all),
-        VerdictFormat::Json => verdicts::json(&comparison),
-        VerdictFormat::Junit => verdicts::junit(&comparison).map_err(io::Error::other)?,
-    })?;
+    match arguments.format {
+        VerdictFormat::Text => sink.text(&verdicts::text(&comparison, arguments.all)),
+        VerdictFormat::Json => sink.json(&verdicts::Report::new(&comparison)),
+        VerdictFormat::Junit => sink.text(&verdicts::junit(&comparison)?),
+    }?;
     summarize(&verdicts::summary(&comparison));
     Ok(if comparison.is_success() { Exit::Clean } else { Exit::Faults })
 }

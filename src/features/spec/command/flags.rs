@@ -13,6 +13,7 @@ use crate::features::spec::build::{Extras, Variant};
 use crate::features::spec::mine::Order;
 use crate::features::spec::named::Named;
 use crate::features::spec::sample::{Draw, Sample};
+use crate::features::spec::select::GlobError;
 use crate::features::spec::{Case, Catalog, Platform, Skip, select};
 use crate::ops::Operator;
 
@@ -135,11 +136,11 @@ impl Sources {
 }
 
 impl Choice {
-    pub(crate) fn selected(&self, catalog: &Catalog) -> io::Result<Vec<&'static Operator>> {
-        select::select(&self.globs, &select::overloads(&catalog.config)).map_err(io::Error::other)
+    pub(crate) fn selected(&self, catalog: &Catalog) -> Result<Vec<&'static Operator>, GlobError> {
+        select::select(&self.globs, &select::overloads(&catalog.config))
     }
 
-    pub(crate) fn built(&self, line: CommandLine, catalog: &Catalog) -> io::Result<Sample> {
+    pub(crate) fn built(&self, line: CommandLine, catalog: &Catalog) -> Result<Sample, GlobError> {
         let is_wanted = |kind: &Variant| self.variants.iter().any(|name| name == "all" || name == kind.name());
         let extras = Extras { variants: Variant::ALL.into_iter().filter(is_wanted).collect(), rejected: self.rejected };
         Ok(self.sample(line, catalog, &self.selected(catalog)?, |operator| catalog.build(operator, &extras)))

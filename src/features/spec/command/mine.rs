@@ -1,6 +1,5 @@
 //! `fxi spec mine`
 
-use std::io;
 use std::path::PathBuf;
 
 use super::CaseFormat;
@@ -43,7 +42,7 @@ pub(crate) struct Arguments {
     format: CaseFormat,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let Arguments { inputs, limits, .. } = arguments;
     let config = Configs::new(&inputs.settings)?.of_folder(".".as_ref())?;
     let catalog = Catalog::with_config(arguments.device.unwrap_or(Platform::Cpu), &config);
@@ -52,12 +51,12 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let shown: &[Mined] = &mining.cases[..shown];
     let shown_cases = || shown.iter().map(|mined| &mined.case);
     arguments.out.iter().try_for_each(|folder| write_graphs(shown_cases(), folder))?;
-    sink.text(&match arguments.format {
-        CaseFormat::Text if shown.is_empty() => String::new(),
-        CaseFormat::Text => cases::mined(shown),
-        CaseFormat::Graph => cases::graphs(shown_cases()),
-        CaseFormat::Json => cases::mined_json(&mining, shown),
-    })?;
+    match arguments.format {
+        CaseFormat::Text if shown.is_empty() => Ok(Exit::Clean),
+        CaseFormat::Text => sink.text(&cases::mined(shown)),
+        CaseFormat::Graph => sink.text(&cases::graphs(shown_cases())),
+        CaseFormat::Json => sink.json(&cases::MinedReport::new(&mining, shown)),
+    }?;
     if exit != Exit::Failed || mining.calls() > 0 {
         summarize(&cases::mined_summary(&mining));
     }
@@ -71,11 +70,11 @@ pub(crate) fn mine(
     globs: &[String],
     catalog: &Catalog,
     device: Option<Device>,
-) -> io::Result<(Mining, Exit)> {
+) -> anyhow::Result<(Mining, Exit)> {
     if !globs.is_empty() {
-        select::select(globs, &select::overloads(&catalog.config)).map_err(io::Error::other)?;
+        select::select(globs, &select::overloads(&catalog.config))?;
     }
-    let patterns = Patterns::new(globs.iter().map(|glob| (0, &**glob))).map_err(io::Error::other)?;
+    let patterns = Patterns::new(globs.iter().map(|glob| (0, &**glob)))?;
     let batch = Batch { sink, inputs, frame: Frame::default(), findings_aside: true, findings_only: false };
     let read = |file: &File<'_>, _: &_| {
         (String::new(), Calls::of_file(file.path, file.source, file.checked, &catalog.config, device))

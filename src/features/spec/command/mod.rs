@@ -7,8 +7,6 @@ mod flags;
 mod mine;
 mod workload;
 
-use std::io;
-
 use crate::command::{Exit, Sink};
 
 /// Make a valid call of each operator, run them under a profiler, and judge what it saw
@@ -47,7 +45,7 @@ enum CaseFormat {
     Json,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     match &arguments.action {
         Action::Build(arguments) => build::run(arguments, sink),
         Action::Mine(arguments) => mine::run(arguments, sink),

@@ -1,6 +1,5 @@
 //! `fxi spec workload`
 
-use std::io;
 use std::path::PathBuf;
 
 use super::flags::{Choice, CommandLine, Limits};
@@ -39,7 +38,7 @@ pub(crate) struct Arguments {
     inputs: Inputs,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let Arguments { choice, inputs, out, .. } = arguments;
     let (catalog, line) = (choice.sources.catalog(&inputs.settings)?, CommandLine::new("workload", &inputs.settings));
     let (sample, exit) = match inputs.paths.is_empty() {
@@ -49,7 +48,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     if sample.cases.is_empty() && sample.structural.is_empty() {
         let first = sample.skips.iter().chain(&sample.draw.excluded).next();
         let why = first.map_or(String::new(), |first| format!(": `{}` is skipped as {}", first.overload, first.skip()));
-        return Err(io::Error::other(format!("there is no case to run on {}{why}", choice.sources.device)));
+        anyhow::bail!("there is no case to run on {}{why}", choice.sources.device);
     }
     let workload = Workload::of(sample);
     workload.write(out)?;
@@ -64,7 +63,7 @@ fn mined(
     Arguments { choice, inputs, limits, .. }: &Arguments,
     line: CommandLine,
     catalog: &Catalog,
-) -> io::Result<(Sample, Exit)> {
+) -> anyhow::Result<(Sample, Exit)> {
     let (mut mining, exit) = mine::mine(sink, inputs, &choice.globs, catalog, Some(catalog.platform.device()))?;
     let wanted = limits.apply(&mut mining);
     summarize(&cases::mined_summary(&mining));

@@ -19,12 +19,18 @@ pub(super) struct Seen {
     /// By name, with `aten::add` as `aten.add`. Markers of one name are one.
     pub(super) markers: BTreeMap<String, Kernels>,
     pub(super) kernels: Kernels,
+    /// Launches of a kernel that the trace does not have.
+    pub(super) lost_kernels: usize,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {
     by_case: FxHashMap<String, Seen>,
     outside: Seen,
+    /// Kernels whose launch the trace does not have, so that they belong to no case.
+    pub(super) unlaunched_kernels: usize,
+    /// The number of events of each category that fxi does not know.
+    pub(super) unknown_categories: BTreeMap<String, usize>,
 }
 
 /// The ranges of a trace, in order of process and time.
@@ -68,6 +74,10 @@ impl Evidence {
 
     pub(super) fn has_range(&self, entry: &Entry) -> bool {
         self.by_case.contains_key(&entry.id)
+    }
+
+    pub(super) fn lost_kernels(&self, entry: &Entry) -> usize {
+        self.seen(entry).map_or(0, |seen| seen.lost_kernels)
     }
 
     fn seen(&self, entry: &Entry) -> Option<&Seen> {

@@ -1,14 +1,11 @@
 //! Judges what a profiler saw of a workload. Start at [`Comparison::new`].
 
+mod csv_columns;
+mod error;
 mod evidence;
 mod profiler;
 mod results;
 mod roctx;
-mod sheet;
-
-use std::fmt::Display;
-use std::io;
-use std::path::Path;
 
 pub(crate) use self::evidence::Evidence;
 use self::evidence::Kernels;
@@ -20,7 +17,7 @@ use super::SkipCategory::{self, NoKernel, NotRun, RuntimeError, StructuralGap};
 use super::named::ByName;
 use super::sample::Draw;
 use super::workload::manifest::{Entry, Manifest};
-use crate::base::wording::{clip, commas};
+use crate::base::wording::{clip, commas, count, inert};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
@@ -50,7 +47,7 @@ pub(crate) struct Comparison {
     pub(crate) cases: Vec<Judged>,
     pub(crate) hook: Option<Hook>,
     /// What weakens the verdicts.
-    pub(crate) notes: Vec<&'static str>,
+    pub(crate) notes: Vec<String>,
     /// Whether a trace had no ranges.
     pub(crate) pooled: bool,
 }
@@ -67,32 +64,13 @@ impl Comparison {
             verdict: Verdict::Skip(skipped.category.0),
             reason: skipped.reason,
         });
-        let markers_are_pooled = run.markers.as_ref().is_some_and(|(markers, _)| markers.is_pooled());
         let is_for_gpu = manifest.sample.device.is_some_and(|ByName(platform)| platform != Platform::Cpu);
-        let notes = [
-            (
-                run.truth.is_pooled(),
-                "the trace has no `fxi:` ranges, so its operators are pooled: a case can pass on another's evidence",
-            ),
-            (
-                markers_are_pooled,
-                "the markers have no `fxi:` ranges, so they are pooled: a case can pass on another's evidence",
-            ),
-            (
-                is_for_gpu && !run.truth.has_kernels(),
-                "the cases are for a GPU, but the trace ties no kernel to a launch, so only markers are judged",
-            ),
-            (
-                run.results.is_none(),
-                "there are no saved results, so a case that raised, crashed or gave a wrong result is not known as such",
-            ),
-        ];
         Comparison {
             draw: manifest.sample,
             cases: judged.chain(skipped).collect(),
             hook: run.markers.as_ref().map(|&(_, hook)| hook),
-            notes: notes.into_iter().filter(|note| note.0).map(|note| note.1).collect(),
-            pooled: run.truth.is_pooled() || markers_are_pooled,
+            notes: run.notes(is_for_gpu),
+            pooled: run.truth.is_pooled() || run.markers_are(Evidence::is_pooled),
         }
     }
 
@@ -107,6 +85,43 @@ impl Comparison {
 }
 
 impl Run {
+    fn markers_are(&self, test: fn(&Evidence) -> bool) -> bool {
+        self.markers.as_ref().is_some_and(|(markers, _)| test(markers))
+    }
+
+    /// What the run does not show.
+    fn notes(&self, is_for_gpu: bool) -> Vec<String> {
+        let ran_on_gpu = self.results.as_ref().is_some_and(|results| results.ran_on_accelerator);
+        let expects_kernels = is_for_gpu || ran_on_gpu || self.markers_are(Evidence::has_kernels);
+        let notes = [
+            (
+                self.truth.is_pooled(),
+                "the trace has no `fxi:` ranges, so its operators are pooled: a case can pass on another's evidence",
+            ),
+            (
+                self.markers_are(Evidence::is_pooled),
+                "the markers have no `fxi:` ranges, so they are pooled: a case can pass on another's evidence",
+            ),
+            (
+                expects_kernels && !self.truth.has_kernels(),
+                "the cases are for a GPU, but the trace ties no kernel to a launch, so only markers are judged",
+            ),
+            (
+                self.results.is_none(),
+                "there are no saved results, so a case that raised, crashed or gave a wrong result is not known as such",
+            ),
+        ];
+        let mut notes: Vec<String> = notes.into_iter().filter(|note| note.0).map(|note| note.1.into()).collect();
+        if let kernels @ 1.. = self.truth.unlaunched_kernels {
+            notes.push(format!("the trace has no launch for {}, which no case is judged by", count(kernels, "kernel")));
+        }
+        notes.extend(self.truth.unknown_categories.iter().map(|(category, events)| {
+            let category = inert(&clip(category, 40)).into_owned();
+            format!("fxi passed over {} of the category `{category}`, which it does not know", count(events, "event"))
+        }));
+        notes
+    }
+
     /// The verdict on a case that did not run to a good end.
     fn ending(&self, entry: &Entry) -> Option<(Verdict, String)> {
         let Some(results) = &self.results else {
@@ -116,7 +131,13 @@ impl Run {
                 (true, None) => None,
             };
         };
-        Some(match results.0.get(&entry.id) {
+        Some(match results.endings.get(&entry.id) {
+            // The markers of another tool cannot be held against a truth that lacks the case.
+            Some((Ending::Ok, _))
+                if self.markers.is_some() && !self.truth.is_pooled() && !self.truth.has_range(entry) =>
+            {
+                (Verdict::Skip(NotRun), "it ran, but the truth has no range for it".into())
+            }
             Some((Ending::Ok, _)) => return None,
             None => (Verdict::Skip(NotRun), "the workload did not run it".into()),
             Some((Ending::Raised, error)) => (Verdict::Skip(RuntimeError), format!("it raised {error}")),
@@ -135,6 +156,9 @@ impl Run {
         let (verdict, reason) = match markers.matching(entry) {
             Some(_) if entry.is_structural() => (Verdict::Pass, "a marker matches"),
             None if entry.is_structural() => (Verdict::Skip(StructuralGap), "no marker matches"),
+            _ if self.truth.lost_kernels(entry) > 0 => {
+                (Verdict::Fail, "the trace has the launch of a kernel, but not the kernel")
+            }
             None if self.markers.is_some() && truth.is_empty() && self.truth.matching(entry).is_none() => {
                 (Verdict::Skip(NoKernel), "no marker matches, and the truth has neither the operator nor a kernel")
             }
@@ -142,7 +166,10 @@ impl Run {
                 (Verdict::Fail, "no marker matches, and its range is missing")
             }
             None => (Verdict::Fail, "no marker matches"),
-            Some(_) if truth.is_empty() => (Verdict::Pass, "a marker matches, and no kernel ran"),
+            Some(marked) if truth.is_empty() && marked.is_empty() && self.truth.unlaunched_kernels == 0 => {
+                (Verdict::Pass, "a marker matches, and no kernel ran")
+            }
+            Some(_) if truth.is_empty() => (Verdict::Pass, "a marker matches, and the truth ties no kernel to it"),
             Some(marked) if marked.is_empty() && entry.view => {
                 (Verdict::Pass, "a marker matches, and a view needs no kernel")
             }
@@ -163,8 +190,4 @@ impl Run {
 
 fn names(kernels: &Kernels) -> String {
     format!("{{{}}}", commas(kernels.iter().map(|name| clip(name, 400))))
-}
-
-fn malformed(path: &Path, problem: impl Display) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, format!("{}: {problem}", path.display()))
 }

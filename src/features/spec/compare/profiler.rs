@@ -1,17 +1,34 @@
 //! Reads the JSON that torch.profiler writes, gzipped or not.
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
+use super::error::{Damage, EvidenceError};
 use super::evidence::{Evidence, RANGE, Ranges};
-use super::malformed;
 use crate::base::limits;
 use crate::source::Source;
+
+/// The profiler's categories that say nothing of operators and kernels.
+const OTHER_CATEGORIES: [&str; 14] = [
+    "trace",
+    "overhead",
+    "python_function",
+    "cpu_instant_event",
+    "external_correlation",
+    "gpu_user_annotation",
+    "gpu_memcpy",
+    "gpu_memset",
+    "cuda_sync",
+    "cuda_event",
+    "cuda_profiler_range",
+    "xpu_sync",
+    "xpu_scope_profiler",
+    "collective_comm",
+];
 
 #[derive(Deserialize)]
 struct Trace {
@@ -40,78 +57,134 @@ struct Details {
     correlation: Json,
 }
 
+/// What an event is, by its category.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Operator,
+    Annotation,
+    /// A call of the device's runtime or driver.
+    DeviceCall,
+    Kernel,
+    Other,
+    Unknown,
+}
+
 /// A complete event on the host, with its times in nanoseconds.
-struct Span<'a> {
+struct HostEvent<'a> {
     event: &'a Event,
-    process: usize,
-    thread: usize,
+    role: Role,
+    /// The process and the thread.
+    thread: (usize, usize),
     start: i64,
     end: i64,
 }
+
+/// The names of the kernels of each correlation id.
+type Launches = FxHashMap<i64, Vec<Arc<str>>>;
 
 impl Event {
     fn correlation(&self) -> Option<i64> {
         let id = &self.args.as_ref()?.correlation;
         id.as_i64().or_else(|| number(id).map(|id| id as i64))
     }
+
+    fn role(&self) -> Role {
+        match &*self.cat {
+            "cpu_op" => Role::Operator,
+            "user_annotation" => Role::Annotation,
+            "cuda_runtime" | "cuda_driver" | "xpu_runtime" | "xpu_driver" => Role::DeviceCall,
+            "privateuse1_runtime" | "privateuse1_driver" => Role::DeviceCall,
+            "kernel" => Role::Kernel,
+            other if OTHER_CATEGORIES.contains(&other) => Role::Other,
+            _ => Role::Unknown,
+        }
+    }
+
+    /// Whether it is `cudaLaunchKernel`, `hipExtModuleLaunchKernel` or their like.
+    fn launches_kernel(&self) -> bool {
+        self.name.contains("Launch") && self.name.contains("Kernel")
+    }
 }
 
 impl Evidence {
     /// Adds a trace. Its operators and its annotations are the markers.
-    pub(crate) fn read_trace(&mut self, path: &Path) -> io::Result<()> {
-        let events = events(path)?;
-        let mut kernels: FxHashMap<i64, Vec<Arc<str>>> = FxHashMap::default();
-        let mut owners = FxHashMap::<String, usize>::default();
-        let mut spans = Vec::new();
-        for event in events.iter().filter(|event| event.ph == "X") {
-            match &*event.cat {
-                "kernel" => {
-                    let launched = event.correlation().map(|id| kernels.entry(id).or_default());
-                    launched.into_iter().for_each(|launched| launched.push(event.name.as_str().into()));
-                }
-                "cpu_op" | "user_annotation" | "cuda_runtime" | "cuda_driver" => {
-                    let mut number = |owner: &Json| {
-                        let next = owners.len();
-                        *owners.entry(owner.to_string()).or_insert(next)
-                    };
-                    let times = nanoseconds(&event.ts).zip(nanoseconds(&event.dur));
-                    let untimed =
-                        || malformed(path, format_args!("the event `{}` has no `ts` or no `dur`", event.name));
-                    let (start, length) = times.ok_or_else(untimed)?;
-                    let (process, thread) = (number(&event.pid), number(&event.tid));
-                    spans.push(Span { event, process, thread, start, end: start.saturating_add(length) });
-                }
-                _ => {}
-            }
-        }
-        // What encloses comes before what it encloses.
-        spans.sort_by_key(|span| {
-            (span.process, span.thread, span.start, std::cmp::Reverse(span.end), span.event.cat.starts_with("cuda"))
-        });
-        let annotations = spans.iter().filter(|span| span.event.cat == "user_annotation");
-        let ranges = annotations
-            .filter_map(|span| Some((span.process, span.start, span.end, span.event.name.strip_prefix(RANGE)?)));
-        let ranges = Ranges::new(ranges, self);
-
-        let mut open: Vec<&Span> = Vec::new();
-        for span in spans.iter().filter(|span| !span.event.name.starts_with(RANGE)) {
-            while open
-                .pop_if(|outer| (outer.process, outer.thread) != (span.process, span.thread) || outer.end <= span.start)
-                .is_some()
-            {}
-            let seen = self.within(ranges.around(span.process, span.start));
-            if !span.event.cat.starts_with("cuda") {
-                seen.mark(&span.event.name, []);
-                open.push(span);
-            } else if let Some(launched) = span.event.correlation().and_then(|id| kernels.get(&id)) {
-                seen.kernels.extend(launched.iter().cloned());
-                for outer in open.iter().take(limits::TRACE_DEPTH) {
-                    self.within(ranges.around(outer.process, outer.start)).mark(&outer.event.name, launched);
-                }
-            }
-        }
+    pub(crate) fn read_trace(&mut self, path: &Path) -> Result<(), EvidenceError> {
+        let mut events = events(path)?;
+        events.retain(|event| event.ph == "X");
+        let launches = self.launches(&events).map_err(|damage| damage.in_file(path))?;
+        self.attribute(&host_events(&events).map_err(|damage| damage.in_file(path))?, &launches);
         Ok(())
     }
+
+    /// Also counts the events that will belong to no case.
+    fn launches(&mut self, events: &[Event]) -> Result<Launches, Damage> {
+        let with = |role| events.iter().filter(move |event| event.role() == role);
+        let called: FxHashSet<i64> = with(Role::DeviceCall).filter_map(Event::correlation).collect();
+        let launched: FxHashSet<i64> =
+            with(Role::DeviceCall).filter(|call| call.launches_kernel()).filter_map(Event::correlation).collect();
+        let mut launches = Launches::default();
+        for kernel in with(Role::Kernel) {
+            self.unlaunched_kernels += usize::from(kernel.correlation().is_none_or(|id| !called.contains(&id)));
+            if let Some(id) = kernel.correlation() {
+                launches.entry(id).or_default().push(kernel.name.as_str().into());
+            }
+        }
+        for event in with(Role::Unknown) {
+            // A newer profiler may have more categories, but not for the missing half of a launch.
+            let is_missing_half =
+                |id| if launches.contains_key(&id) { !called.contains(&id) } else { launched.contains(&id) };
+            if event.correlation().is_some_and(is_missing_half) {
+                return Err(Damage::UnknownCategory { event: event.name.clone(), category: event.cat.clone() });
+            }
+            *self.unknown_categories.entry(event.cat.clone()).or_default() += 1;
+        }
+        Ok(launches)
+    }
+
+    /// Gives each marker to the case around it, and each kernel to the markers around its launch.
+    fn attribute(&mut self, events: &[HostEvent<'_>], launches: &Launches) {
+        let annotations = events.iter().filter(|host| host.role == Role::Annotation);
+        let ranges = annotations
+            .filter_map(|host| Some((host.thread.0, host.start, host.end, host.event.name.strip_prefix(RANGE)?)));
+        let ranges = Ranges::new(ranges, self);
+        let case_of = |host: &HostEvent<'_>| ranges.around(host.thread.0, host.start);
+
+        let mut open: Vec<&HostEvent> = Vec::new();
+        for host in events.iter().filter(|host| !host.event.name.starts_with(RANGE)) {
+            while open.pop_if(|outer| outer.thread != host.thread || outer.end <= host.start).is_some() {}
+            let seen = self.within(case_of(host));
+            if host.role != Role::DeviceCall {
+                seen.mark(&host.event.name, []);
+                open.push(host);
+            } else if let Some(launched) = host.event.correlation().and_then(|id| launches.get(&id)) {
+                seen.kernels.extend(launched.iter().cloned());
+                for outer in open.iter().take(limits::TRACE_DEPTH) {
+                    self.within(case_of(outer)).mark(&outer.event.name, launched);
+                }
+            } else {
+                seen.lost_kernels += usize::from(host.event.launches_kernel());
+            }
+        }
+    }
+}
+
+/// By thread and time. What encloses comes before what it encloses.
+fn host_events(events: &[Event]) -> Result<Vec<HostEvent<'_>>, Damage> {
+    let mut owners = FxHashMap::<String, usize>::default();
+    let mut number = |owner: &Json| {
+        let next = owners.len();
+        *owners.entry(owner.to_string()).or_insert(next)
+    };
+    let mut found = Vec::new();
+    for event in events {
+        let role @ (Role::Operator | Role::Annotation | Role::DeviceCall) = event.role() else { continue };
+        let times = nanoseconds(&event.ts).zip(nanoseconds(&event.dur));
+        let (start, length) = times.ok_or_else(|| Damage::Untimed(event.name.clone()))?;
+        let thread = (number(&event.pid), number(&event.tid));
+        found.push(HostEvent { event, role, thread, start, end: start.saturating_add(length) });
+    }
+    found.sort_by_key(|host| (host.thread, host.start, std::cmp::Reverse(host.end), host.role == Role::DeviceCall));
+    Ok(found)
 }
 
 /// Older profilers write `Kernel`.
@@ -127,19 +200,18 @@ fn nanoseconds(microseconds: &Json) -> Option<i64> {
     Some((number(microseconds)? * 1000.0).round() as i64)
 }
 
-fn events(path: &Path) -> io::Result<Vec<Event>> {
+fn events(path: &Path) -> Result<Vec<Event>, EvidenceError> {
     let source = Source::read_pasted(path)?;
     let parsed = match source.text().trim_start().chars().next() {
         Some('{') => serde_json::from_str::<Trace>(source.text()).map(|trace| trace.events),
         Some('[') => serde_json::from_str(source.text()).map(Some),
-        _ => return Err(malformed(path, format_args!("it is not a torch.profiler trace: it {}", source.appearance()))),
+        _ => return Err(Damage::NoTrace(source.appearance()).in_file(path)),
     };
-    match parsed {
-        Ok(Some(events)) => Ok(events),
-        Ok(None) => Err(malformed(path, "it is not a torch.profiler trace: it has no `traceEvents`")),
-        Err(error) if error.is_eof() => {
-            Err(malformed(path, format_args!("the trace is cut off at line {}", error.line())))
-        }
-        Err(error) => Err(malformed(path, error)),
-    }
+    let damage = match parsed {
+        Ok(Some(events)) => return Ok(events),
+        Ok(None) => Damage::NoTrace("has no `traceEvents`"),
+        Err(error) if error.is_eof() => Damage::TraceCutOff(error.line()),
+        Err(error) => Damage::Json(error),
+    };
+    Err(damage.in_file(path))
 }

@@ -1,12 +1,11 @@
 //! Reads `results.jsonl`, in which a workload saves how each case ended as it goes.
 
-use std::io;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::malformed;
+use super::error::{Damage, EvidenceError};
 use crate::source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -26,34 +25,40 @@ pub(super) enum Ending {
 #[derive(Deserialize)]
 struct Line {
     workload: Option<String>,
+    device: Option<String>,
     id: Option<String>,
     status: Option<Ending>,
     #[serde(default)]
     detail: String,
 }
 
-/// By case, the last that was saved about it.
 #[derive(Debug, Default)]
-pub(crate) struct Results(pub(super) FxHashMap<String, (Ending, String)>);
+pub(crate) struct Results {
+    /// By case, the last that was saved about it.
+    pub(super) endings: FxHashMap<String, (Ending, String)>,
+    /// The script's `--device` may differ from that of the manifest.
+    pub(super) ran_on_accelerator: bool,
+}
 
 impl Results {
-    pub(crate) fn read(path: &Path, workload: &str) -> io::Result<Results> {
+    pub(crate) fn read(path: &Path, workload: &str) -> Result<Results, EvidenceError> {
         let source = Source::read_pasted(path)?;
         let mut results = Results::default();
         for (number, text) in (1..).zip(source.text().lines()).filter(|(_, text)| !text.trim().is_empty()) {
-            let problem = match serde_json::from_str(text) {
-                Ok(Line { workload: Some(other), .. }) if other != workload => {
-                    "these results are of another workload than the manifest's: run workload.py again"
-                }
-                Ok(Line { workload: Some(_), .. }) => continue,
-                Ok(Line { id: Some(id), status: Some(ending), detail, .. }) => {
-                    results.0.insert(id, (ending, detail));
+            let damage = match serde_json::from_str(text) {
+                Ok(Line { workload: Some(other), .. }) if other != workload => Damage::OtherWorkload,
+                Ok(Line { workload: Some(_), device, .. }) => {
+                    results.ran_on_accelerator |= device.is_some_and(|name| !name.starts_with("cpu") && name != "meta");
                     continue;
                 }
-                Err(error) if error.is_eof() => "the line is cut off",
-                _ => "this is not a line that workload.py saves",
+                Ok(Line { id: Some(id), status: Some(ending), detail, .. }) => {
+                    results.endings.insert(id, (ending, detail));
+                    continue;
+                }
+                Err(error) if error.is_eof() => Damage::LineCutOff,
+                _ => Damage::NoResult,
             };
-            return Err(malformed(path, format_args!("line {number}: {problem}")));
+            return Err(damage.at_line(path, number));
         }
         Ok(results)
     }

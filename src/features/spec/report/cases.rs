@@ -1,14 +1,16 @@
 //! Built and mined cases.
 
-use serde_json::{Value as Json, json};
+use std::collections::BTreeSet;
 
-use super::{breakdown, provenance, share};
+use serde::Serialize;
+
+use super::{breakdown, other_calls, provenance, share};
 use crate::base::units;
 use crate::base::wording::{grouped, inert, inert_lines, many};
 use crate::features::spec::Case;
-use crate::features::spec::mine::{Mined, Mining};
+use crate::features::spec::mine::{Dropped, Mined, Mining};
 use crate::features::spec::sample::Sample;
-use crate::features::spec::workload::manifest::{Entry, Manifest};
+use crate::features::spec::workload::manifest::Entry;
 use crate::output::table::table;
 
 /// How many reasons for calls without a case a summary lists.
@@ -43,10 +45,6 @@ pub(crate) fn graphs<'a>(cases: impl IntoIterator<Item = &'a Case>) -> String {
         .map(|case| inert_lines(&format!("# {}\n{}", case.id(), case.graph())))
         .collect::<Vec<_>>()
         .join("\n")
-}
-
-pub(crate) fn built_json(sample: &Sample) -> String {
-    format!("{}\n", json!(Manifest::of(sample)))
 }
 
 /// `verb` says what was done with the cases.
@@ -93,46 +91,87 @@ pub(crate) fn mined(cases: &[Mined]) -> String {
         .collect()
 }
 
-pub(crate) fn mined_json(mining: &Mining, shown: &[Mined]) -> String {
-    let case = |mined: &Mined| {
+#[derive(Serialize)]
+pub(crate) struct MinedReport<'a> {
+    calls: usize,
+    covered_calls: usize,
+    other_calls: usize,
+    distinct: usize,
+    too_large: Dropped,
+    cases: Vec<MinedCase<'a>>,
+    missed: Vec<Miss<'a>>,
+}
+
+#[derive(Serialize)]
+struct MinedCase<'a> {
+    #[serde(flatten)]
+    entry: Entry,
+    calls: usize,
+    models: &'a BTreeSet<String>,
+    path: &'a str,
+    line: usize,
+    origin: Option<ModelLine<'a>>,
+    flops: Option<i64>,
+    bytes_moved: Option<i64>,
+    bytes: u64,
+}
+
+#[derive(Serialize)]
+struct ModelLine<'a> {
+    file: &'a str,
+    line: u32,
+}
+
+#[derive(Serialize)]
+struct Miss<'a> {
+    overload: &'a str,
+    reason: &'a str,
+    calls: usize,
+}
+
+impl<'a> MinedReport<'a> {
+    pub(crate) fn new(mining: &'a Mining, shown: &'a [Mined]) -> Self {
+        MinedReport {
+            calls: mining.calls(),
+            covered_calls: mining.covered_calls(),
+            other_calls: mining.other_calls,
+            distinct: mining.cases.len(),
+            too_large: mining.too_large,
+            cases: shown.iter().map(MinedCase::new).collect(),
+            missed: mining.missed.iter().map(|((overload, reason), &calls)| Miss { overload, reason, calls }).collect(),
+        }
+    }
+}
+
+impl<'a> MinedCase<'a> {
+    fn new(mined: &'a Mined) -> Self {
         let (Mined { case, seen, .. }, (flops, bytes_moved)) = (mined, mined.cost());
-        let origin = seen.origin.as_ref().map(|origin| json!({"file": origin.file, "line": origin.line}));
-        let more = json!({
-            "calls": seen.calls, "models": seen.models, "path": seen.path, "line": seen.line, "origin": origin,
-            "flops": flops, "bytes_moved": bytes_moved, "bytes": case.bytes(),
-        });
-        let fields = [json!(Entry::of(case)), more].into_iter().filter_map(|part| match part {
-            Json::Object(fields) => Some(fields),
-            _ => None,
-        });
-        Json::Object(fields.flatten().collect())
-    };
-    let missed = mining
-        .missed
-        .iter()
-        .map(|((overload, reason), calls)| json!({"overload": overload, "reason": reason, "calls": calls}));
-    let report = json!({
-        "calls": mining.calls(),
-        "covered_calls": mining.covered_calls(),
-        "distinct": mining.cases.len(),
-        "too_large": {"cases": mining.too_large.0, "calls": mining.too_large.1},
-        "cases": shown.iter().map(case).collect::<Json>(),
-        "missed": missed.collect::<Json>(),
-    });
-    format!("{report}\n")
+        MinedCase {
+            entry: Entry::of(case),
+            calls: seen.calls,
+            models: &seen.models,
+            path: &seen.path,
+            line: seen.line,
+            origin: seen.origin.as_ref().map(|origin| ModelLine { file: &origin.file, line: origin.line }),
+            flops,
+            bytes_moved,
+            bytes: case.bytes(),
+        }
+    }
 }
 
 pub(crate) fn mined_summary(mining: &Mining) -> String {
-    let overloads: std::collections::BTreeSet<&str> = mining.cases.iter().map(|mined| mined.case.overload()).collect();
+    let overloads: BTreeSet<&str> = mining.cases.iter().map(|mined| mined.case.overload()).collect();
     let mut text = format!(
         "Mined {} of {}, which cover {}.",
         many(mining.cases.len(), "case"),
         many(overloads.len(), "overload"),
         share(mining.covered_calls(), mining.calls(), "call")
     );
-    if let (cases @ 1.., calls) = mining.too_large {
+    if let Dropped { cases: cases @ 1.., calls } = mining.too_large {
         text += &format!(" Dropped {} ({}) as too large.", many(cases, "case"), many(calls, "call"));
     }
+    text.extend(other_calls(mining.other_calls).map(|sentence| format!("\n{sentence}")));
     let mut missed = Vec::from_iter(&mining.missed);
     missed.sort_by_key(|&(_, calls)| std::cmp::Reverse(calls));
     for &((overload, reason), &calls) in missed.iter().take(MISSES) {

@@ -2,30 +2,83 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use serde::Serialize;
 
-use super::{provenance, share};
+use super::{other_calls, provenance, share};
 use crate::base::wording::grouped;
+use crate::features::spec::SkipCategory;
 use crate::features::spec::coverage::{Called, Namespace, by_namespace};
-use crate::features::spec::sample::Sample;
+use crate::features::spec::named::ByName;
+use crate::features::spec::sample::{Draw, Sample};
 use crate::output::table::table;
 
 pub(crate) struct Coverage<'a> {
     pub(crate) sample: &'a Sample,
     /// By overload, if graphs were given.
     pub(crate) called: Option<BTreeMap<&'a str, Called>>,
+    /// The graphs' calls that are of no overload.
+    pub(crate) other_calls: usize,
 }
 
-/// Overloads, calls, and those of each with a built case, and the calls with a mined one.
-fn totals(called: &BTreeMap<&str, Called>) -> [usize; 5] {
-    let sum = |count: fn(&Called) -> usize| called.values().map(count).sum();
-    [
-        called.len(),
-        sum(|counts| counts.calls),
-        sum(|counts| counts.skip.is_none().into()),
-        sum(|counts| if counts.skip.is_none() { counts.calls } else { 0 }),
-        sum(|counts| counts.mined_calls),
-    ]
+#[derive(Serialize)]
+pub(crate) struct Report<'a> {
+    overloads: usize,
+    with_case: usize,
+    namespaces: BTreeMap<&'a str, Namespace>,
+    graphs: Option<InGraphs<'a>>,
+    sample: &'a Draw,
+}
+
+#[derive(Serialize)]
+struct InGraphs<'a> {
+    #[serde(flatten)]
+    totals: Totals,
+    other_calls: usize,
+    by_overload: BTreeMap<&'a str, OverloadCalls<'a>>,
+}
+
+/// The overloads and calls of the graphs, and how many of them have a built or a mined case.
+#[derive(Serialize)]
+struct Totals {
+    overloads: usize,
+    built_overloads: usize,
+    calls: usize,
+    built_calls: usize,
+    mined_calls: usize,
+}
+
+#[derive(Serialize)]
+struct OverloadCalls<'a> {
+    calls: usize,
+    mined_calls: usize,
+    skip: Option<SkipReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct SkipReport<'a> {
+    category: ByName<SkipCategory>,
+    reason: &'a str,
+}
+
+impl Totals {
+    fn new(called: &BTreeMap<&str, Called>) -> Totals {
+        let built = || called.values().filter(|counts| counts.skip.is_none());
+        Totals {
+            overloads: called.len(),
+            built_overloads: built().count(),
+            calls: called.values().map(|counts| counts.calls).sum(),
+            built_calls: built().map(|counts| counts.calls).sum(),
+            mined_calls: called.values().map(|counts| counts.mined_calls).sum(),
+        }
+    }
+}
+
+impl<'a> OverloadCalls<'a> {
+    fn new(called: &'a Called) -> Self {
+        let skip =
+            called.skip.as_ref().map(|skip| SkipReport { category: ByName(skip.category), reason: &skip.reason });
+        OverloadCalls { calls: called.calls, mined_calls: called.mined_calls, skip }
+    }
 }
 
 impl Coverage<'_> {
@@ -48,13 +101,14 @@ impl Coverage<'_> {
         let mut text = table(headings, namespaces.iter().map(row));
         let Some(called) = &self.called else { return text };
 
-        let [overloads, calls, built, built_calls, mined_calls] = totals(called);
+        let Totals { overloads, built_overloads, calls, built_calls, mined_calls } = Totals::new(called);
         text += &format!(
             "\nIn the graphs, a built case exists for {} and {}.\nA mined case exists for {}.\n",
-            share(built, overloads, "overload"),
+            share(built_overloads, overloads, "overload"),
             share(built_calls, calls, "call"),
             share(mined_calls, calls, "call"),
         );
+        text.extend(other_calls(self.other_calls).map(|sentence| sentence + "\n"));
         let mut lacking: Vec<_> =
             called.iter().filter_map(|(name, counts)| Some((counts.calls, name, counts.skip.as_ref()?))).collect();
         lacking.sort_by_key(|&(calls, ..)| std::cmp::Reverse(calls));
@@ -65,27 +119,14 @@ impl Coverage<'_> {
         text
     }
 
-    pub(crate) fn json(&self) -> String {
-        let (namespaces, graphs) =
-            (by_namespace(self.sample), self.called.as_ref().map(|called| (totals(called), called)));
-        let graphs = graphs.map(|([overloads, calls, built, built_calls, mined_calls], called)| {
-            let overload = |(&name, Called { calls, mined_calls, skip }): (&&str, &Called)| {
-                let skip =
-                    skip.as_ref().map(|skip| json!({"category": skip.category.to_string(), "reason": skip.reason}));
-                (name.to_owned(), json!({"calls": calls, "mined_calls": mined_calls, "skip": skip}))
-            };
-            json!({
-                "overloads": overloads, "built_overloads": built,
-                "calls": calls, "built_calls": built_calls, "mined_calls": mined_calls,
-                "by_overload": called.iter().map(overload).collect::<serde_json::Value>(),
-            })
+    pub(crate) fn report(&self) -> Report<'_> {
+        let graphs = self.called.as_ref().map(|called| InGraphs {
+            totals: Totals::new(called),
+            other_calls: self.other_calls,
+            by_overload: called.iter().map(|(&name, counts)| (name, OverloadCalls::new(counts))).collect(),
         });
         let (with_case, overloads) = self.overloads();
-        let report = json!({
-            "overloads": overloads, "with_case": with_case, "namespaces": namespaces,
-            "graphs": graphs, "sample": self.sample.draw,
-        });
-        format!("{report}\n")
+        Report { overloads, with_case, namespaces: by_namespace(self.sample), graphs, sample: &self.sample.draw }
     }
 
     pub(crate) fn summary(&self) -> String {

@@ -16,6 +16,13 @@ fn share(part: usize, whole: usize, noun: &str) -> String {
     format!("{} of {} ({}.{}%)", grouped(part), many(whole, noun), permille / 10, permille % 10)
 }
 
+/// What a share of calls leaves out, if anything.
+fn other_calls(calls: usize) -> Option<String> {
+    (calls > 0).then(|| {
+        format!("Left out {} on tensors, since only overloads of torch.ops have cases.", many(calls, "other call"))
+    })
+}
+
 /// Groups items by a key, the largest group first.
 fn largest_first<K: Ord, T>(items: impl IntoIterator<Item = (K, T)>) -> Vec<(K, Vec<T>)> {
     let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();

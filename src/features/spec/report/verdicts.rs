@@ -1,13 +1,14 @@
 //! The verdicts on a run: for a person, as JSON and as JUnit.
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use super::{largest_first, provenance};
 use crate::base::wording::{grouped, inert, many};
 use crate::features::spec::SkipCategory;
 use crate::features::spec::compare::{Comparison, Judged, Verdict};
 use crate::features::spec::named::ByName;
+use crate::features::spec::sample::Draw;
 use crate::features::spec::skip::family;
 use crate::output::table::table;
 
@@ -90,23 +91,82 @@ pub(crate) fn summary(comparison: &Comparison) -> String {
     text
 }
 
-pub(crate) fn json(comparison: &Comparison) -> String {
-    let case = |case: &Judged| json!({"id": case.id, "overload": case.overload, "verdict": word(case.verdict), "category": category(case).map(ByName), "reason": case.reason});
-    let skip = |(category, cases): (SkipCategory, Vec<&Judged>)| {
-        let family = |(name, cases): (&str, Vec<&Judged>)| json!({"family": name, "cases": cases.len(), "examples": examples(&cases)});
-        let families: Json = families(category, &cases).into_iter().map(family).collect();
-        json!({"category": ByName(category), "cases": cases.len(), "families": families})
-    };
-    let [passed, failed, skipped] = counts(comparison);
-    let report = json!({
-        "passed": passed, "failed": failed, "skipped": skipped,
-        "pooled": comparison.pooled, "warnings": comparison.notes,
-        "hook": comparison.hook.map(|hook| json!({"reach": hook.reach(), "forward": hook.forward, "backward": hook.backward})),
-        "skips": skips(comparison).into_iter().map(skip).collect::<Json>(),
-        "sample": comparison.draw,
-        "cases": comparison.cases.iter().map(case).collect::<Json>(),
-    });
-    format!("{report}\n")
+#[derive(Serialize)]
+pub(crate) struct Report<'a> {
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+    pooled: bool,
+    warnings: &'a [String],
+    hook: Option<HookReport>,
+    skips: Vec<SkipGroup<'a>>,
+    sample: &'a Draw,
+    cases: Vec<CaseVerdict<'a>>,
+}
+
+#[derive(Serialize)]
+struct HookReport {
+    reach: &'static str,
+    forward: usize,
+    backward: usize,
+}
+
+#[derive(Serialize)]
+struct SkipGroup<'a> {
+    category: ByName<SkipCategory>,
+    cases: usize,
+    families: Vec<Family<'a>>,
+}
+
+#[derive(Serialize)]
+struct Family<'a> {
+    family: &'static str,
+    cases: usize,
+    examples: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct CaseVerdict<'a> {
+    id: &'a str,
+    overload: &'a str,
+    verdict: &'static str,
+    category: Option<ByName<SkipCategory>>,
+    reason: &'a str,
+}
+
+impl<'a> Report<'a> {
+    pub(crate) fn new(comparison: &'a Comparison) -> Self {
+        let case = |case: &'a Judged| CaseVerdict {
+            id: &case.id,
+            overload: &case.overload,
+            verdict: word(case.verdict),
+            category: category(case).map(ByName),
+            reason: &case.reason,
+        };
+        let family =
+            |(family, cases): (_, Vec<&'a Judged>)| Family { family, cases: cases.len(), examples: examples(&cases) };
+        let group = |(category, cases): (_, Vec<&'a Judged>)| SkipGroup {
+            category: ByName(category),
+            cases: cases.len(),
+            families: families(category, &cases).into_iter().map(family).collect(),
+        };
+        let [passed, failed, skipped] = counts(comparison);
+        Report {
+            passed,
+            failed,
+            skipped,
+            pooled: comparison.pooled,
+            warnings: &comparison.notes,
+            hook: comparison.hook.map(|hook| HookReport {
+                reach: hook.reach(),
+                forward: hook.forward,
+                backward: hook.backward,
+            }),
+            skips: skips(comparison).into_iter().map(group).collect(),
+            sample: &comparison.draw,
+            cases: comparison.cases.iter().map(case).collect(),
+        }
+    }
 }
 
 pub(crate) fn junit(comparison: &Comparison) -> Result<String, quick_junit::SerializeError> {
@@ -128,7 +188,7 @@ pub(crate) fn junit(comparison: &Comparison) -> Result<String, quick_junit::Seri
         status.set_message(NOTHING_PASSED);
         suite.add_test_case(TestCase::new("the run", status));
     }
-    for line in provenance(&comparison.draw).lines().chain(comparison.notes.iter().copied()) {
+    for line in provenance(&comparison.draw).lines().chain(comparison.notes.iter().map(String::as_str)) {
         suite.add_property(("sample", line));
     }
     let mut report = quick_junit::Report::new("fxi spec compare");

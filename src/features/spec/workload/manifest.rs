@@ -1,6 +1,5 @@
 //! `manifest.json`: what a workload runs, and what was left out of it.
 
-use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::features::spec::Case;
 use crate::features::spec::sample::{Draw, Sample, Skipped};
-use crate::load::sidecar::document;
+use crate::load::sidecar::document::{self, Malformed};
 
 const VERSION: u64 = 1;
 
@@ -93,17 +92,17 @@ impl Manifest {
         Manifest { schema: VERSION, workload, sample: sample.draw.clone(), cases, skips: sample.skips.clone() }
     }
 
-    pub(crate) fn read(path: &Path) -> io::Result<Manifest> {
+    pub(crate) fn read(path: &Path) -> Result<Manifest, Malformed> {
         #[derive(Deserialize)]
         struct Head {
             schema: Option<u64>,
             workload: Option<String>,
         }
         let problem = match document::require(path)? {
-            Head { schema: Some(VERSION), workload: Some(_) } => return Ok(document::require(path)?),
+            Head { schema: Some(VERSION), workload: Some(_) } => return document::require(path),
             Head { schema: Some(other), workload: Some(_) } => format!("fxi reads version {VERSION}, not {other}"),
             _ => "it is not a manifest that `fxi spec workload` wrote".into(),
         };
-        Err(io::Error::new(io::ErrorKind::InvalidData, format!("{}: {problem}", path.display())))
+        Err(Malformed::new(path, "", problem))
     }
 }

@@ -6,6 +6,7 @@ Exit status: 0 if every case did as expected, 1 if some did not, 2 for a bad fla
 import argparse
 import contextlib
 import faulthandler
+import gzip
 import importlib
 import importlib.util
 import json
@@ -249,6 +250,18 @@ def traced(path: pathlib.Path | None) -> Iterator[None]:
     profile.export_chrome_trace(str(path))
 
 
+def is_replaceable(path: pathlib.Path, mark: bytes) -> bool:
+    """Whether nothing is lost by writing here. An earlier output of the same kind has `mark` near its start."""
+    if not path.is_file():
+        return True
+    try:
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+            start = file.read(1 << 20)
+    except (OSError, EOFError):
+        return False
+    return not start or mark in start
+
+
 def main(data: str, snippets: dict[str, Snippet]) -> int:
     head, *cases = map(json.loads, data.strip().splitlines())
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -259,7 +272,12 @@ def main(data: str, snippets: dict[str, Snippet]) -> int:
     parser.add_argument("--trace", metavar="FILE", type=pathlib.Path, help="write a torch.profiler trace")
     parser.add_argument("--results", metavar="FILE", type=pathlib.Path, help="default: results.jsonl beside the script")
     parser.add_argument("--import", metavar="MODULE", dest="modules", action="append", help="load custom operators")
+    parser.add_argument("--force", action="store_true", help="replace files that are not earlier results or traces")
     flags = parser.parse_args()
+    path = flags.results or pathlib.Path(__file__).with_name("results.jsonl")
+    for output, mark in (path, b'{"schema": 1, "workload": "'), (flags.trace, b'"traceEvents"'):
+        if output and not flags.force and not is_replaceable(output, mark):
+            parser.error(f"{output} is not an earlier output of this kind: write elsewhere, or replace it with --force")
 
     ids = [case["id"] for case in cases]
     for name in filter(None, [flags.first, *(flags.only or [])]):
@@ -282,7 +300,6 @@ def main(data: str, snippets: dict[str, Snippet]) -> int:
 
     warnings.simplefilter("ignore")
     faulthandler.enable()
-    path = flags.results or pathlib.Path(__file__).with_name("results.jsonl")
     with path.open("a" if flags.first else "w", encoding="utf-8") as saved, traced(flags.trace):
         print(json.dumps({"schema": 1, "workload": head["workload"], "device": str(flags.device)}), file=saved)
         return run_all(cases, snippets, flags, saved)
