@@ -1,5 +1,6 @@
 """What needs PyTorch. These are skipped without it."""
 
+import inspect
 import json
 import subprocess
 from pathlib import Path
@@ -43,17 +44,18 @@ def test_a_training_step_is_captured_with_its_modules(tmp_path: Path) -> None:
     assert len(list(tmp_path.iterdir())) == 5
     assert "f32[4, 8][1, 4]cpu" in fxi.infer(captured.graphs[0].path).values()
     assert [file["graphs"][0]["flops"] for file in report("cost", tmp_path)] == [480, 576]
-    assert all("'Linear')}" in saved.path.read_text() for saved in captured.graphs)
+    prints_modules = "additional_meta" in inspect.signature(torch.fx.GraphModule.print_readable).parameters
+    assert all(("'Linear')}" in saved.path.read_text()) == prints_modules for saved in captured.graphs)
 
 
 def test_inductor_is_captured_with_subgraphs_constants_and_symbols(tmp_path: Path) -> None:
     def step(x: Any) -> Any:
-        chosen = torch.cond(x.sum() > 0, lambda x: x @ x.T, lambda x: x @ x.T + 1, (x,))
+        chosen = torch.cond(x.sum() > 0, lambda x: x @ x.t(), lambda x: x @ x.t() + 1, (x,))
         return chosen[:2, :2].flatten()[:3] * torch.tensor([1.0, 2.0, 4.0]), x.nonzero()
 
     x = torch.ones(5, 3)
     torch._dynamo.mark_dynamic(x, 0)
-    with fxi.capture(tmp_path) as captured:
+    with fxi.capture(tmp_path) as captured, torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
         torch.compile(step, fullgraph=True)(x)
     (saved,) = captured.graphs
     sidecar = json.loads(saved.path.with_suffix(".meta.json").read_text())

@@ -107,3 +107,36 @@ fn a_workload_of_nothing_is_refused() {
     assert_fails(&spec(&["workload", "cudnn_batch_norm", "--out", scratch.root()]), "there is no case to run on cpu");
     assert!(scratch.contents().is_empty());
 }
+
+#[test]
+fn only_an_earlier_workload_is_replaced_unless_that_is_forced() {
+    let library =
+        fxi::spec::Workload::new(fxi::spec::Catalog::new(fxi::spec::Platform::Cpu).cases("aten.mm.out").unwrap());
+    for name in ["manifest.json", "workload.py"] {
+        let scratch = Scratch::empty();
+        scratch.write(name, "{\"mine\": 1}");
+        let before = scratch.contents();
+        assert_fails(&spec(&["workload", "mm", "--out", scratch.root()]), name);
+        assert_eq!(library.write(scratch.root()).unwrap_err().kind(), std::io::ErrorKind::AlreadyExists);
+        assert_eq!(scratch.contents(), before);
+
+        assert_eq!(spec(&["workload", "mm", "--out", scratch.root(), "--force"]).status, 0);
+        library.write(scratch.root()).unwrap();
+        assert_eq!(spec(&["workload", "bmm.default", "--out", scratch.root()]).status, 0);
+        assert_eq!(each(&scratch.json("manifest.json"), "overload"), ["aten.bmm.default"]);
+    }
+}
+
+#[test]
+fn a_case_that_was_edited_is_kept() {
+    let scratch = Scratch::empty();
+    let build = |flags: &[&str]| spec(&[&["build", "mm.default", "--out", scratch.root()], flags].concat());
+    assert_eq!([build(&[]).status, build(&[]).status], [0, 0]);
+    let written = scratch.contents();
+    for name in written.keys().map(|path| path.to_str().unwrap()) {
+        scratch.write(name, "edited");
+        assert_fails(&build(&[]), name);
+        assert_eq!(read(scratch.path(name)), "edited");
+        assert_eq!((build(&["--force"]).status, &scratch.contents()), (0, &written));
+    }
+}

@@ -1,23 +1,20 @@
 //! `fxi spec build`
 
-use std::path::PathBuf;
-
 use super::CaseFormat;
+use super::case_files::CaseFiles;
 use super::flags::{Choice, CommandLine};
 use crate::command::flags::ConfigFile;
 use crate::command::{Exit, Sink, summarize};
 use crate::features::spec::report::cases;
 use crate::features::spec::workload::manifest::Manifest;
-use crate::features::spec::workload::write_graphs;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     choice: Choice,
 
-    /// Also write each case into this folder, as a graph file with a sidecar, for `fxi run`
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    files: CaseFiles,
 
     /// How to show the cases
     #[arg(long, default_value = "text")]
@@ -30,7 +27,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let (choice, settings) = (&arguments.choice, &arguments.config.settings());
     let sample = choice.built(CommandLine::new("build", settings), &choice.sources.catalog(settings)?)?;
-    arguments.out.iter().try_for_each(|folder| write_graphs(&sample.cases, folder))?;
+    arguments.files.write(&sample.cases, &choice.sources.cases)?;
     match arguments.format {
         CaseFormat::Text => sink.text(&cases::built(&sample)),
         CaseFormat::Graph => sink.text(&cases::graphs(&sample.cases)),

@@ -30,7 +30,7 @@ pub(crate) struct Sources {
 
     /// A TOML file of your own cases and skips; a later one overrides an earlier one
     #[arg(long, value_name = "FILE")]
-    cases: Vec<PathBuf>,
+    pub(crate) cases: Vec<PathBuf>,
 }
 
 /// Which cases are wanted.

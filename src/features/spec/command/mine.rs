@@ -1,8 +1,7 @@
 //! `fxi spec mine`
 
-use std::path::PathBuf;
-
 use super::CaseFormat;
+use super::case_files::CaseFiles;
 use super::flags::{Limits, platform};
 use crate::base::wording::many;
 use crate::command::batch::Batch;
@@ -12,7 +11,6 @@ use crate::command::{Exit, Sink, summarize};
 use crate::features::spec::mine::{Calls, Mined, Mining, Order};
 use crate::features::spec::report::cases;
 use crate::features::spec::select::{self, Patterns};
-use crate::features::spec::workload::write_graphs;
 use crate::features::spec::{Catalog, Platform};
 use crate::ir::meta::Device;
 use crate::output::{File, Frame};
@@ -33,9 +31,8 @@ pub(crate) struct Arguments {
     #[arg(long, value_parser = platform())]
     device: Option<Platform>,
 
-    /// Also write each case into this folder, as a graph file with a sidecar, for `fxi run`
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    files: CaseFiles,
 
     /// How to show the cases
     #[arg(long, default_value = "text")]
@@ -50,7 +47,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let shown = limits.apply(&mut mining);
     let shown: &[Mined] = &mining.cases[..shown];
     let shown_cases = || shown.iter().map(|mined| &mined.case);
-    arguments.out.iter().try_for_each(|folder| write_graphs(shown_cases(), folder))?;
+    arguments.files.write(shown_cases(), &inputs.paths)?;
     match arguments.format {
         CaseFormat::Text if shown.is_empty() => Ok(Exit::Clean),
         CaseFormat::Text => sink.text(&cases::mined(shown)),

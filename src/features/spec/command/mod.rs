@@ -1,6 +1,7 @@
 //! The commands that build and judge op specs.
 
 mod build;
+mod case_files;
 mod compare;
 mod coverage;
 mod flags;

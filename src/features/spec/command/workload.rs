@@ -6,6 +6,7 @@ use super::flags::{Choice, CommandLine, Limits};
 use super::mine;
 use crate::base::wording::inert;
 use crate::command::flags::Inputs;
+use crate::command::outputs::Overwrite;
 use crate::command::{Exit, Sink, summarize};
 use crate::features::spec::report::cases;
 use crate::features::spec::sample::Sample;
@@ -32,6 +33,9 @@ pub(crate) struct Arguments {
     out: PathBuf,
 
     #[command(flatten)]
+    overwrite: Overwrite,
+
+    #[command(flatten)]
     limits: Limits,
 
     #[command(flatten)]
@@ -39,7 +43,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let Arguments { choice, inputs, out, .. } = arguments;
+    let Arguments { choice, inputs, out, overwrite, .. } = arguments;
+    overwrite.permit(Workload::files(out), inputs.paths.iter().chain(&choice.sources.cases))?;
     let (catalog, line) = (choice.sources.catalog(&inputs.settings)?, CommandLine::new("workload", &inputs.settings));
     let (sample, exit) = match inputs.paths.is_empty() {
         true => (choice.built(line, &catalog)?, Exit::Clean),
@@ -51,7 +56,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         anyhow::bail!("there is no case to run on {}{why}", choice.sources.device);
     }
     let workload = Workload::of(sample);
-    workload.write(out)?;
+    workload.replace_files(out)?;
     let place =
         format!("The workload is {}, with its manifest beside it.", inert(&out.join("workload.py").to_string_lossy()));
     summarize(&(cases::built_summary("Wrote", workload.sample()) + &place));

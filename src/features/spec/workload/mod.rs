@@ -7,15 +7,17 @@ pub(crate) mod manifest;
 
 use std::fmt::Write;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde::Serialize;
 
 use self::manifest::Manifest;
 use super::Case;
 use super::sample::{Draw, Sample};
 use crate::base::atomic;
+use crate::command::outputs::{Kind, Overwrite};
 use crate::ir::OrderedMap;
+use crate::output::json::to_text;
 
 const RUNNER: &str = include_str!("runner.py");
 const STRUCTURAL: &str = include_str!("structural.py");
@@ -26,6 +28,18 @@ const STRUCTURAL: &str = include_str!("structural.py");
 pub struct Workload {
     sample: Sample,
     manifest: Manifest,
+}
+
+/// The first line of the script's data.
+#[derive(Serialize)]
+struct Head<'a> {
+    workload: &'a str,
+    device: &'a str,
+}
+
+#[derive(Serialize)]
+struct StructuralEntry<'a> {
+    id: &'a str,
 }
 
 /// The names of the structural entries: the keys of the table in `structural.py`.
@@ -51,12 +65,13 @@ impl Workload {
     pub fn script(&self) -> String {
         let mut devices = self.sample.cases.iter().map(|case| case.draft.device).filter(|device| !device.is_cpu());
         let device = devices.next().or(self.sample.draw.device.map(|named| named.0.device()));
-        let head = json!({"workload": self.manifest.workload, "device": device.map_or("cpu", |device| device.kind())});
-        let structural = self.sample.structural.iter().map(|name| json!({"id": name}));
+        let head = Head { workload: &self.manifest.workload, device: device.map_or("cpu", |device| device.kind()) };
+        let cases = self.sample.cases.iter().map(|case| to_text(&case.program()));
+        let structural = self.sample.structural.iter().map(|id| to_text(&StructuralEntry { id }));
         let mut data = String::new();
-        for line in [head].into_iter().chain(self.sample.cases.iter().map(Case::program)).chain(structural) {
+        for line in [to_text(&head)].into_iter().chain(cases).chain(structural) {
             // With no quote and only printable ASCII in it, nothing can end the Python string around it.
-            for unit in line.to_string().encode_utf16() {
+            for unit in line.encode_utf16() {
                 let _ = match char::from_u32(unit.into()) {
                     Some(plain @ ' '..='~') if plain != '\'' => data.write_char(plain),
                     _ => write!(data, "\\u{unit:04x}"),
@@ -76,13 +91,13 @@ impl Workload {
     /// The text of `manifest.json`.
     pub fn manifest(&self) -> String {
         // A line for each case keeps the file short, and a change to it easy to read.
-        fn lines(items: &[impl serde::Serialize]) -> String {
-            items.iter().map(|item| format!("\n    {}", json!(item))).collect::<Vec<_>>().join(",")
+        fn lines(items: &[impl Serialize]) -> String {
+            items.iter().map(|item| format!("\n    {}", to_text(item))).collect::<Vec<_>>().join(",")
         }
         let Manifest { schema, workload, sample, cases, skips } = &self.manifest;
         format!(
             "{{\n  \"schema\": {schema},\n  \"workload\": \"{workload}\",\n  \"sample\": {},\n  \"cases\": [{}\n  ],\n  \"skips\": [{}\n  ]\n}}\n",
-            json!(sample),
+            to_text(sample),
             lines(cases),
             lines(skips)
         )
@@ -91,21 +106,25 @@ impl Workload {
     /// Writes `workload.py` and `manifest.json` into `folder`, which is made if need be.
     ///
     /// # Errors
-    /// If a file cannot be written.
+    /// If a file cannot be written, or if one with such a name is not from an earlier workload. That one is kept.
     pub fn write(&self, folder: impl AsRef<Path>) -> io::Result<()> {
-        atomic::write(&folder.as_ref().join("workload.py"), &self.script())?;
-        atomic::write(&folder.as_ref().join("manifest.json"), &self.manifest())
+        Overwrite::default().permit(Workload::files(folder.as_ref()), None::<&Path>)?;
+        self.replace_files(folder.as_ref())
+    }
+
+    /// The script and the manifest.
+    pub(crate) fn files(folder: &Path) -> [(PathBuf, Kind<'static>); 2] {
+        [(folder.join("workload.py"), Kind::Workload), (folder.join("manifest.json"), Kind::Manifest)]
+    }
+
+    /// The caller has made sure that [`Workload::files`] may be written.
+    pub(crate) fn replace_files(&self, folder: &Path) -> io::Result<()> {
+        let [(script, _), (manifest, _)] = Workload::files(folder);
+        atomic::write(&script, &self.script())?;
+        atomic::write(&manifest, &self.manifest())
     }
 
     pub(crate) fn sample(&self) -> &Sample {
         &self.sample
     }
-}
-
-/// Writes each case as `<id>.py`, with a sidecar that says how to make its inputs.
-pub(crate) fn write_graphs<'a>(cases: impl IntoIterator<Item = &'a Case>, folder: &Path) -> io::Result<()> {
-    cases.into_iter().try_for_each(|case| {
-        atomic::write(&folder.join(format!("{}.py", case.id())), &case.graph().to_string())?;
-        atomic::write(&folder.join(format!("{}.meta.json", case.id())), &format!("{}\n", case.sidecar()))
-    })
 }
