@@ -5,9 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::objection::Objection;
 use super::search;
 use super::syntax::{Arguments, Expression};
-use crate::base::wording::{count, nearest};
 use crate::config::Config;
 use crate::features::spec::case::draft::{Draft, Input, Operand, Step};
 use crate::features::spec::select::plain;
@@ -24,7 +24,7 @@ pub(super) struct Application<'a> {
     with_values: bool,
 }
 
-type Built<T> = Result<T, String>;
+type Built<T> = Result<T, Objection>;
 
 impl<'a> Application<'a> {
     pub(super) fn new(builder: &'a Arguments, operator: &'static Operator, draft: Draft, config: &'a Config) -> Self {
@@ -68,7 +68,7 @@ impl<'a> Application<'a> {
 
     fn name(&mut self, name: &str) -> Built<Option<Operand>> {
         if let Some(known) = self.bound.get(name) {
-            return known.clone().map(Some).ok_or_else(|| format!("`{name}` is defined by itself"));
+            return known.clone().map(Some).ok_or_else(|| Objection::Circular(name.into()));
         }
         let binding = self.builder.named.iter().find(|(own, _)| own == name);
         let applies =
@@ -88,15 +88,15 @@ impl<'a> Application<'a> {
             Expression::List(items) => {
                 let items: Vec<Operand> = items.iter().map(|item| self.evaluate(item)).collect::<Built<_>>()?;
                 if items.iter().any(|item| matches!(item, Operand::List(_))) {
-                    return Err("no operator takes a list of lists".into());
+                    return Err(Objection::NestedList);
                 }
                 Operand::List(items)
             }
             Expression::Name(name) if name == "device" => Operand::literal(self.draft.device),
-            Expression::Name(name) => self.name(name)?.ok_or_else(|| format!("nothing is called `{name}`"))?,
+            Expression::Name(name) => self.name(name)?.ok_or_else(|| Objection::Unbound(name.clone()))?,
             Expression::Item(whole, item) => match self.evaluate(whole)? {
                 Operand::Result(step, None) => Operand::Result(step, Some(*item)),
-                _ => return Err("only the result of a call has items".into()),
+                _ => return Err(Objection::NoItems),
             },
             Expression::Call(name, given) if name == "like" => self.like(given)?,
             Expression::Call(name, given) => self.call(self.callee(name)?, given)?,
@@ -105,11 +105,11 @@ impl<'a> Application<'a> {
 
     /// A new input with the type of a tensor, or of a call's first result.
     fn like(&mut self, given: &Arguments) -> Built<Operand> {
-        let [model] = &given.positional[..] else { return Err("`like` takes one tensor".into()) };
+        let [model] = &given.positional[..] else { return Err(Objection::LikeWhat) };
         let model = self.evaluate(model)?;
-        let results = self.draft.check(self.config).map_err(|finding| finding.message().to_owned())?.results;
+        let results = self.draft.check(self.config)?.results;
         let input = self.draft.tensor(&model, &results).and_then(|tensor| Input::of(&tensor, self.draft.device));
-        let input = input.ok_or("`like` needs a tensor whose sizes are known")?;
+        let input = input.ok_or(Objection::LikeUnknown)?;
         Ok(self.draft.add(input.reshaped(&input.shape)))
     }
 
@@ -120,7 +120,7 @@ impl<'a> Application<'a> {
                 vec![format!("{stem}_forward.{overload}"), format!("{stem}.{overload}"), format!("{stem}.default")]
             }
             None if name == "forward" => {
-                return Err("`forward()` needs an operator with `_backward` in its name".into());
+                return Err(Objection::NoBackward);
             }
             _ => {
                 let name = plain(name);
@@ -128,16 +128,16 @@ impl<'a> Application<'a> {
             }
         };
         let found = candidates.iter().find_map(|name| self.config.operator(name));
-        found.ok_or_else(|| format!("there is no overload called `{name}`"))
+        found.ok_or_else(|| Objection::NoOverload(name.into()))
     }
 
     fn call(&mut self, operator: &'static Operator, given: &Arguments) -> Built<Operand> {
         let parameters = &operator.schema.parameters;
         if given.positional.len() > parameters.len() {
-            return Err(format!("`{}` takes {}", operator.name, count(parameters.len(), "argument")));
+            return Err(Objection::TooManyArguments { overload: operator.name, parameters: parameters.len() });
         }
         if let Some((name, _)) = given.named.iter().find(|(name, _)| operator.schema.position(name).is_none()) {
-            return Err(no_parameter(name, &[operator]));
+            return Err(Objection::no_parameter(name, &[operator]));
         }
         let mut step = Step::new(operator);
         for (index, parameter) in parameters.iter().enumerate() {
@@ -148,15 +148,5 @@ impl<'a> Application<'a> {
         }
         self.draft = search::complete(&self.draft, step, self.config)?;
         Ok(Operand::Result(self.draft.steps.len() - 1, None))
-    }
-}
-
-/// The complaint about a binding that none of these overloads takes.
-pub(super) fn no_parameter(name: &str, operators: &[&'static Operator]) -> String {
-    let known = operators.iter().flat_map(|operator| &operator.schema.parameters).map(|parameter| parameter.name);
-    let hint = nearest(name, known).map_or(String::new(), |near| format!(": did you mean `{near}`?"));
-    match operators {
-        [only] => format!("`{}` has no parameter called `{name}`{hint}", only.name),
-        _ => format!("none of the overloads has a parameter called `{name}`{hint}"),
     }
 }

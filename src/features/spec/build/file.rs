@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::syntax::Arguments;
+use super::objection::Objection;
+use super::syntax::{Arguments, SyntaxError};
 use super::{Platform, Skip, SkipCategory};
 use crate::features::spec::named::ByName;
-use crate::features::spec::select::{Patterns, plain};
+use crate::features::spec::select::{GlobError, Patterns, plain};
 
 const VERSION: i64 = 1;
 
@@ -67,15 +68,33 @@ pub(super) struct File {
     skip_patterns: Patterns,
 }
 
-/// A problem, and its offset in the file.
-pub(super) type Problem = (usize, String);
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Mistake {
+    #[error("{}", .0.message())]
+    Toml(Box<toml::de::Error>),
+    #[error("fxi reads version {VERSION}, not {0}")]
+    Version(i64),
+    #[error("the builder of `{key}`: {error}")]
+    Syntax { key: String, error: SyntaxError },
+    #[error("the builder of `{0}`: the list is empty")]
+    NoBuilder(String),
+    #[error("no operator is named")]
+    NoOperator,
+    #[error(transparent)]
+    Glob(#[from] GlobError),
+    #[error(transparent)]
+    Builder(#[from] Objection),
+}
+
+/// A mistake, and its offset in the file.
+pub(super) type Problem = (usize, Mistake);
 
 impl File {
     pub(super) fn parse(text: &str) -> Result<File, Problem> {
         let written: Written = toml::from_str(text)
-            .map_err(|error| (error.span().map_or(0, |span| span.start), error.message().into()))?;
+            .map_err(|error| (error.span().map_or(0, |span| span.start), Mistake::Toml(error.into())))?;
         if let Some(version) = written.version.filter(|version| *version.get_ref() != VERSION) {
-            return Err((version.span().start, format!("fxi reads version {VERSION}, not {}", version.get_ref())));
+            return Err((version.span().start, Mistake::Version(*version.get_ref())));
         }
         let mut builders = Vec::new();
         for (key, texts) in written.cases {
@@ -83,10 +102,11 @@ impl File {
                 Builders::One(text) => vec![text],
                 Builders::Several(texts) => texts,
             };
+            if texts.is_empty() {
+                return Err((key.span().start, Mistake::NoBuilder(key.into_inner())));
+            }
             let parsed = texts.iter().map(|text| Arguments::parse(text)).collect::<Result<Vec<_>, _>>();
-            let parsed =
-                parsed.and_then(|parsed| if parsed.is_empty() { Err("the list is empty".into()) } else { Ok(parsed) });
-            let invalid = |problem| (key.span().start, format!("the builder of `{}`: {problem}", key.get_ref()));
+            let invalid = |error| (key.span().start, Mistake::Syntax { key: key.get_ref().clone(), error });
             builders.push((Key::new(&key), parsed.map_err(invalid)?));
         }
         builders.sort_by_key(|(key, _)| key.offset);
@@ -118,6 +138,6 @@ fn patterns(keys: Vec<&Key>) -> Result<Patterns, Problem> {
     }
     Patterns::new(keys.iter().copied().enumerate().flat_map(owned)).map_err(|problem| {
         let culprit = keys.iter().find(|key| Patterns::new(owned((0, key))).is_err());
-        (culprit.map_or(0, |key| key.offset), problem.to_string())
+        (culprit.map_or(0, |key| key.offset), problem.into())
     })
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod file;
+mod objection;
 mod search;
 mod sibling;
 mod syntax;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashSet;
 
 use self::builder::Application;
 use self::file::{File, Key};
+use self::objection::Objection;
 use self::syntax::Arguments;
 pub(crate) use self::variants::Variant;
 use super::case::draft::{Draft, Step};
@@ -110,7 +112,7 @@ impl Catalog {
 
     pub(crate) fn build(&self, operator: &'static Operator, extras: &Extras) -> Result<Vec<Case>, Skip> {
         self.skip_of(operator).map_or(Ok(()), Err)?;
-        let found = self.find(operator).map_err(|reason| Skip::new(SkipCategory::NoBuilder, reason))?;
+        let found = self.find(operator).map_err(|reason| Skip::new(SkipCategory::NoBuilder, reason.to_string()))?;
         let variants = self.variants(operator, &found, &extras.variants).into_iter().map(|(case, _)| case);
         let rejected = found.iter().filter(|_| extras.rejected).flat_map(|(case, _)| variants::rejected(case));
         let mut cases: Vec<Case> = found.iter().map(|(case, _)| case.clone()).chain(variants).chain(rejected).collect();
@@ -128,22 +130,22 @@ impl Catalog {
 
     /// For a mined backward call, the same call on the state that its forward call saves.
     /// `None` if no builder knows of such state.
-    pub(crate) fn with_forward_state(&self, draft: &Draft) -> Option<Result<Draft, String>> {
+    pub(crate) fn with_forward_state(&self, draft: &Draft) -> Option<Result<Draft, Objection>> {
         let operator = draft.call().operator;
         let builders = self.files.iter().chain([&*BUILT_IN]).flat_map(|file| file.builders_of(operator.name));
         let mut builders = builders.flat_map(|(_, builders)| builders).filter(|_| operator.name.contains("_backward"));
         builders.find_map(|builder| Application::new(builder, operator, draft.clone(), &self.config).restore_state())
     }
 
-    fn find(&self, operator: &'static Operator) -> Result<Vec<Found>, String> {
+    fn find(&self, operator: &'static Operator) -> Result<Vec<Found>, Objection> {
         let known = self.of_user(operator).or_else(|| self.in_file(&BUILT_IN, operator, Source::Builder));
         match known.or_else(|| self.of_sibling(operator)) {
             Some(found) => Ok(found),
-            None if !operator.has_rule() => Err("it has no shape rule, and no builder".into()),
+            None if !operator.has_rule() => Err(Objection::NoRule),
             None => {
                 let draft = search::complete(&self.blank(), Step::new(operator), &self.config);
                 let found = draft.and_then(|draft| self.valid(draft, Source::Schema));
-                found.map(|found| vec![found]).map_err(|objection| format!("no candidate fits: {objection}"))
+                found.map(|found| vec![found]).map_err(|objection| Objection::NoCandidate(objection.into()))
             }
         }
     }
@@ -177,7 +179,7 @@ impl Catalog {
         builder: &'b Arguments,
         operator: &'static Operator,
         source: Source,
-    ) -> Result<(Found, FxHashSet<&'b str>), String> {
+    ) -> Result<(Found, FxHashSet<&'b str>), Objection> {
         let (draft, used) = Application::new(builder, operator, self.blank(), &self.config).build()?;
         Ok((self.valid(draft, source)?, used))
     }
@@ -218,8 +220,8 @@ impl Catalog {
         Draft::new(self.platform.device())
     }
 
-    fn valid(&self, draft: Draft, source: Source) -> Result<Found, String> {
-        let case = Case::valid(draft.clone(), source, &self.config).map_err(|finding| finding.message().to_owned())?;
+    fn valid(&self, draft: Draft, source: Source) -> Result<Found, Objection> {
+        let case = Case::valid(draft.clone(), source, &self.config)?;
         Ok((case, draft))
     }
 }
@@ -232,7 +234,7 @@ mod tests {
     fn every_built_in_builder_and_skip_applies() {
         let line = |offset: usize| BUILT_IN_TEXT[offset..].lines().next();
         let verified = Catalog::new(Platform::Cuda).verify(&BUILT_IN);
-        assert_eq!(verified.map_err(|(offset, problem)| (line(offset), problem)), Ok(()));
+        assert_eq!(verified.map_err(|(offset, problem)| (line(offset), problem.to_string())), Ok(()));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Fills a call from its schema: tries a few small candidates for each argument, by type and name, until the
 //! shape rule accepts a set of them.
 
+use super::objection::Objection;
 use crate::config::Config;
 use crate::features::spec::case::draft::{Draft, Input, Operand, Step};
 use crate::ir::meta::DType::{self, Bool, C64, F32, F64, I64};
@@ -23,7 +24,7 @@ const TENSORS: [(DType, &[i64]); 9] = [
 const ATTEMPTS: usize = 48;
 
 /// Adds `step` to the draft, with an argument for each parameter that lacks one. Fails with the first objection.
-pub(super) fn complete(draft: &Draft, step: Step, config: &Config) -> Result<Draft, String> {
+pub(super) fn complete(draft: &Draft, step: Step, config: &Config) -> Result<Draft, Objection> {
     let parameters = &step.operator.schema.parameters;
     // A factory's default is the CPU, whatever the case's device.
     let is_factory = !parameters.iter().any(|parameter| parameter.ty.base == Base::Tensor);
@@ -52,11 +53,11 @@ pub(super) fn complete(draft: &Draft, step: Step, config: &Config) -> Result<Dra
             match draft.check(config) {
                 Ok(typed) if typed.verified || !step.operator.has_rule() || is_chosen => return Ok(draft),
                 Ok(_) => {}
-                Err(finding) => _ = objection.get_or_insert_with(|| finding.message().to_owned()),
+                Err(finding) => _ = objection.get_or_insert_with(|| finding.into()),
             }
         }
     }
-    Err(objection.unwrap_or_else(|| "no candidate gives a result that the rule can infer".into()))
+    Err(objection.unwrap_or(Objection::NotInferred))
 }
 
 fn each<T: Into<crate::Arg>>(values: impl IntoIterator<Item = T>) -> Vec<Operand> {

@@ -37,18 +37,45 @@ pub(super) enum Expression {
     Item(Box<Expression>, usize),
 }
 
-type Parsed<T> = Result<T, String>;
+/// How much of the text a message quotes.
+const QUOTED: usize = 30;
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum SyntaxError {
+    #[error("it has more than {} brackets and bindings", limits::BUILDER_PARTS)]
+    TooLong,
+    #[error("it ends too soon")]
+    CutOff,
+    #[error("it cannot be read from `{}` on", clip(.0, QUOTED))]
+    Unreadable(String),
+    #[error("`{0}` is given twice")]
+    Repeated(String),
+    #[error("a case cannot hold `{}`", clip(.0, QUOTED))]
+    Literal(String),
+    #[error("{} is too large", clip(.0, QUOTED))]
+    Size(String),
+    #[error("`{}` is not a dtype", clip(.0, QUOTED))]
+    DType(String),
+    #[error("`{}` is not a way to make values, as `index(0, 5)` is", clip(.0, QUOTED))]
+    Generator(String),
+    #[error("a tensor has more than {} dimensions", limits::RANK)]
+    Rank,
+    #[error("a tensor has {} but {}", count(.sizes, "size"), count(.strides, "stride"))]
+    Strides { sizes: usize, strides: usize },
+}
+
+type Parsed<T> = Result<T, SyntaxError>;
 
 impl Arguments {
     pub(super) fn parse(text: &str) -> Parsed<Arguments> {
         if text.matches(['[', '(', '=']).count() > limits::BUILDER_PARTS {
-            return Err(format!("it has more than {} brackets and bindings", limits::BUILDER_PARTS));
+            return Err(SyntaxError::TooLong);
         }
         let mut pairs = Builders::parse(Rule::builder, text).map_err(|error| {
             let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
             match text[at..].trim() {
-                "" => "it ends too soon".to_owned(),
-                rest => format!("it cannot be read from `{}` on", clip(rest, 30)),
+                "" => SyntaxError::CutOff,
+                rest => SyntaxError::Unreadable(rest.into()),
             }
         })?;
         pairs.next().map_or(Ok(Arguments::default()), arguments)
@@ -69,7 +96,7 @@ fn arguments(pair: Pair<'_, Rule>) -> Parsed<Arguments> {
         let mut parts = argument.into_inner();
         let (Some(name), Some(value)) = (parts.next(), parts.next()) else { continue };
         if parsed.get(name.as_str()).is_some() {
-            return Err(format!("`{}` is given twice", name.as_str()));
+            return Err(SyntaxError::Repeated(name.as_str().into()));
         }
         parsed.named.push((name.as_str().into(), expression(value)?));
     }
@@ -78,7 +105,7 @@ fn arguments(pair: Pair<'_, Rule>) -> Parsed<Arguments> {
 
 fn constant(kind: ArgKind, text: &str) -> Parsed<Expression> {
     let operand = Operand::from_arg(&Arg::from(kind), &mut |_| None);
-    operand.map(Expression::Literal).ok_or_else(|| format!("a case cannot hold `{}`", clip(text, 30)))
+    operand.map(Expression::Literal).ok_or_else(|| SyntaxError::Literal(text.into()))
 }
 
 fn expression(pair: Pair<'_, Rule>) -> Parsed<Expression> {
@@ -106,7 +133,7 @@ fn expression(pair: Pair<'_, Rule>) -> Parsed<Expression> {
 }
 
 fn size(pair: Pair<'_, Rule>) -> Parsed<i64> {
-    pair.as_str().parse().map_err(|_| format!("{} is too large", clip(pair.as_str(), 30)))
+    pair.as_str().parse().map_err(|_| SyntaxError::Size(pair.as_str().into()))
 }
 
 fn tensor(pair: Pair<'_, Rule>) -> Parsed<Expression> {
@@ -115,12 +142,12 @@ fn tensor(pair: Pair<'_, Rule>) -> Parsed<Expression> {
         let text = part.as_str().trim();
         match part.as_rule() {
             Rule::dtype => {
-                dtype = DType::from_short_name(text).ok_or(format!("`{}` is not a dtype", clip(text, 30)))?
+                dtype = DType::from_short_name(text).ok_or_else(|| SyntaxError::DType(text.into()))?
             }
             Rule::sizes => lists.push(part.into_inner().map(size).collect::<Parsed<Vec<i64>>>()?),
             Rule::on_cpu => on_cpu = true,
             _ => {
-                let unknown = || format!("`{}` is not a way to make values, as `index(0, 5)` is", clip(text, 30));
+                let unknown = || SyntaxError::Generator(text.into());
                 values = Some(generator(&expression(part)?).ok_or_else(unknown)?);
             }
         }
@@ -128,14 +155,10 @@ fn tensor(pair: Pair<'_, Rule>) -> Parsed<Expression> {
     let mut input = Input { values, ..Input::new(dtype, &lists[0], Device::CPU) };
     match lists.get(1) {
         _ if input.shape.len() > limits::RANK => {
-            return Err(format!("a tensor has more than {} dimensions", limits::RANK));
+            return Err(SyntaxError::Rank);
         }
         Some(strides) if strides.len() != input.shape.len() => {
-            return Err(format!(
-                "a tensor has {} but {}",
-                count(input.shape.len(), "size"),
-                count(strides.len(), "stride")
-            ));
+            return Err(SyntaxError::Strides { sizes: input.shape.len(), strides: strides.len() });
         }
         Some(strides) => input.strides.clone_from(strides),
         None => {}

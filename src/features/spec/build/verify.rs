@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Catalog;
-use super::builder::no_parameter;
-use super::file::{File, Key, Problem};
+use super::file::{File, Key, Mistake, Problem};
+use super::objection::Objection;
 use super::syntax::Arguments;
 use crate::features::spec::case::Source;
 use crate::features::spec::select;
@@ -15,27 +15,27 @@ impl Catalog {
     pub(super) fn verify(&self, file: &File) -> Result<(), Problem> {
         let all = select::overloads(&self.config);
         let select = |key: &Key| match select::select(&key.globs, &all) {
-            _ if key.globs.is_empty() => Err((key.offset, "no operator is named".to_owned())),
-            selected => selected.map_err(|problem| (key.offset, problem.to_string())),
+            _ if key.globs.is_empty() => Err((key.offset, Mistake::NoOperator)),
+            selected => selected.map_err(|problem| (key.offset, problem.into())),
         };
         file.skips.iter().try_for_each(|(key, ..)| select(key).map(drop))?;
         for (key, builders) in &file.builders {
             let mut operators = select(key)?;
             operators.retain(|operator| self.serves(key, operator));
             for builder in builders {
-                self.verify_builder(key, builder, &operators).map_err(|problem| (key.offset, problem))?;
+                self.verify_builder(key, builder, &operators).map_err(|problem| (key.offset, problem.into()))?;
             }
         }
         Ok(())
     }
 
-    fn verify_builder(&self, key: &Key, builder: &Arguments, operators: &[&'static Operator]) -> Result<(), String> {
+    fn verify_builder(&self, key: &Key, builder: &Arguments, operators: &[&'static Operator]) -> Result<(), Objection> {
         let (mut used, mut objection, mut applies) = (FxHashSet::default(), None, false);
         for &operator in operators {
             match self.apply(builder, operator, Source::User) {
                 Ok((_, names)) => (applies, _) = (true, used.extend(names)),
                 Err(problem) => {
-                    let problem = format!("the builder gives no valid call of `{}`: {problem}", operator.name);
+                    let problem = Objection::NoCall { overload: operator.name, cause: problem.into() };
                     if key.names(operator.name) {
                         return Err(problem);
                     }
@@ -45,12 +45,15 @@ impl Catalog {
         }
         if !applies {
             return Err(
-                objection.unwrap_or("only forms of other overloads match, and those must be named in full".into())
+                objection.unwrap_or(Objection::OnlyForms)
             );
         }
-        let unused = builder.named.iter().find(|(name, _)| !used.contains(&**name));
+        let Some((name, _)) = builder.named.iter().find(|(name, _)| !used.contains(&**name)) else { return Ok(()) };
+        let unused = Objection::no_parameter(name, operators);
         // A name may be unused only because the overload that takes it was refused.
-        let cause = objection.map_or(String::new(), |objection| format!(", or else {objection}"));
-        unused.map_or(Ok(()), |(name, _)| Err(no_parameter(name, operators) + &cause))
+        Err(match objection {
+            Some(objection) => Objection::Either(unused.into(), objection.into()),
+            None => unused,
+        })
     }
 }
