@@ -18,7 +18,7 @@ use crate::engines::{cost::cost, repro};
 use crate::infer::{Inference, Site, Status, infer_with};
 use crate::ir::meta::{Device, StorageId, Value};
 use crate::ir::names::Names;
-use crate::ir::{Graph, Node, OrderedMap, Target};
+use crate::ir::{Graph, OrderedMap, Target};
 use crate::load::check::Checked;
 use crate::load::sidecar::Sidecar;
 use crate::load::sidecar::agreement::Bindings;
@@ -144,29 +144,21 @@ impl Calls {
             let has_hints = checked.counts().graphs == 1 && graph.nodes().any(is_symbolic);
             let sidecar = if has_hints { Sidecar::beside(Path::new(path))? } else { None };
             let bindings = Bindings::new(graph, sidecar.as_ref());
-            let mut pending: Vec<(&Graph, &Inference)> = vec![(graph, inference)];
-            while let Some((graph, inference)) = pending.pop() {
-                pending.extend(graph.subgraphs().filter_map(|inner| Some((inner, inference.subgraph(inner.name())?))));
-                for (id, node) in graph.nodes() {
-                    let Some(overload) = node.target.overload().filter(|name| !name.starts_with("higher_order."))
-                    else {
-                        calls.other_calls += usize::from(computes_tensors(Site::new(graph, inference, id)));
-                        continue;
-                    };
-                    let draft = match inference.status(id) {
-                        Status::Rejected => Err("the call has an error"),
-                        _ => draft(overload, node, inference, &bindings, config, device),
-                    };
-                    match draft {
-                        Ok(draft) => calls.add(draft, || Occurrences {
-                            calls: 1,
-                            models: [model.clone()].into(),
-                            path: path.into(),
-                            line: source.position(node.span().range().start).line,
-                            origin: node.origin(),
-                        }),
-                        Err(reason) => *calls.missed.entry((overload.into(), reason.into())).or_default() += 1,
-                    }
+            for site in nested_sites(graph, inference) {
+                let node = site.node();
+                let Some(overload) = node.target.overload().filter(|_| site.higher_order().is_none()) else {
+                    calls.other_calls += usize::from(computes_tensors(site));
+                    continue;
+                };
+                match draft(site, &bindings, config, device) {
+                    Ok(draft) => calls.add(draft, || Occurrences {
+                        calls: 1,
+                        models: [model.clone()].into(),
+                        path: path.into(),
+                        line: source.position(node.span().range().start).line,
+                        origin: node.origin(),
+                    }),
+                    Err(why) => *calls.missed.entry((overload.into(), why.to_string())).or_default() += 1,
                 }
             }
         }
@@ -225,22 +217,42 @@ fn computes_tensors(site: Site<'_>) -> bool {
     node.target.is_call() && !takes_item && matches!(site.value(), Value::Tensor(_) | Value::Tuple(_) | Value::Unknown)
 }
 
-fn draft(
-    overload: &str,
-    node: &Node,
-    inference: &Inference,
-    bindings: &Bindings,
-    config: &Config,
-    device: Option<Device>,
-) -> Result<Draft, &'static str> {
-    let operator = config.operator(overload).ok_or("fxi has no schema for it")?;
+/// The nodes of a graph, and then those of its subgraphs.
+fn nested_sites<'a>(graph: &'a Graph, inference: &'a Inference) -> impl Iterator<Item = Site<'a>> {
+    let mut pending = vec![(graph, inference)];
+    let graphs = std::iter::from_fn(move || {
+        let (graph, inference) = pending.pop()?;
+        pending.extend(graph.subgraphs().filter_map(|inner| Some((inner, inference.subgraph(inner.name())?))));
+        Some(Site::all(graph, inference))
+    });
+    graphs.flatten()
+}
+
+/// Why a call of an overload gives no draft of a case.
+#[derive(Debug, thiserror::Error)]
+enum NoDraft {
+    #[error("the call has an error")]
+    Rejected,
+    #[error("fxi has no schema for it")]
+    NoSchema,
+    #[error("the type of an argument is not known")]
+    Untyped,
+}
+
+/// `config` is that of the cases, which need not declare all that the graph's own does.
+fn draft(site: Site<'_>, bindings: &Bindings, config: &Config, device: Option<Device>) -> Result<Draft, NoDraft> {
+    let (node, inference) = (site.node(), site.inference);
+    if inference.status(site.id) == Status::Rejected {
+        return Err(NoDraft::Rejected);
+    }
+    let operator = site.operator.and_then(|operator| config.operator(operator.name)).ok_or(NoDraft::NoSchema)?;
     let mut reading = Reading { draft: Draft::new(Device::CPU), views: Vec::new() };
     let mut known = FxHashMap::default();
     let mut operand = |id| {
         let read = || reading.operand(&repro::concrete(inference.value(id).clone(), bindings));
         known.entry(id).or_insert_with(read).clone()
     };
-    let mut step = Step::of_node(operator, node, &mut operand).ok_or("the type of an argument is not known")?;
+    let mut step = Step::of_node(operator, node, &mut operand).ok_or(NoDraft::Untyped)?;
 
     // A call's own device is its accelerator, if it has one, and what is on the CPU beside that stays there.
     let mut devices: Vec<Device> = reading.views.iter().filter_map(|view| view.device).collect();

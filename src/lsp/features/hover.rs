@@ -69,7 +69,7 @@ fn describe(analysis: &Analysis<'_>, site: Site<'_>, markup: &mut Markup) {
         format!("From: {}{code}", markup.code(&format!("{}:{}", origin.file, origin.line)))
     }));
     markup.paragraph(&facts.iter().map(|fact| format!("- {fact}")).collect::<Vec<_>>().join("\n"));
-    if let Some(operator) = node.target.overload().and_then(|name| analysis.config.operator(name)).or(site.operator) {
+    if let Some(operator) = site.operator {
         markup.block(&format!("{}{}", operator.name, operator.schema.text));
     }
 }

@@ -141,9 +141,7 @@ fn tensor(pair: Pair<'_, Rule>) -> Parsed<Expression> {
     for part in pair.into_inner() {
         let text = part.as_str().trim();
         match part.as_rule() {
-            Rule::dtype => {
-                dtype = DType::from_short_name(text).ok_or_else(|| SyntaxError::DType(text.into()))?
-            }
+            Rule::dtype => dtype = DType::from_short_name(text).ok_or_else(|| SyntaxError::DType(text.into()))?,
             Rule::sizes => lists.push(part.into_inner().map(size).collect::<Parsed<Vec<i64>>>()?),
             Rule::on_cpu => on_cpu = true,
             _ => {

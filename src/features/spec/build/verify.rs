@@ -44,9 +44,7 @@ impl Catalog {
             }
         }
         if !applies {
-            return Err(
-                objection.unwrap_or(Objection::OnlyForms)
-            );
+            return Err(objection.unwrap_or(Objection::OnlyForms));
         }
         let Some((name, _)) = builder.named.iter().find(|(name, _)| !used.contains(&**name)) else { return Ok(()) };
         let unused = Objection::no_parameter(name, operators);
