@@ -71,7 +71,7 @@ impl From<Refusal> for io::Error {
 }
 
 /// The flag of every command that writes files.
-#[derive(Clone, Copy, Debug, clap::Args)]
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub(crate) struct Overwrite {
     /// Replace a file even if it is not an earlier output of the same kind
     #[arg(long)]

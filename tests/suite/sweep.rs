@@ -220,7 +220,7 @@ fn each_corpus_invariant_can_fail() {
         scratch
     };
     assert_reports(&with("repro.py", &|text| text.replace("(add);", "(add;")), 1, "repro.py: line");
-    assert_reports(&with("repro.py", &|text| text.replace("relu: \"f32", "relu: \"f16")), 1, "`relu` is annotated");
+    assert_reports(&with("repro.py", &|text| text.replace("relu: \"f32", "relu: \"f16")), 1, "but is annotated f16");
     assert_reports(&with("repro.py", &|text| text.replace("relu.default", "neg.default")), 0, "not the folder's name");
     assert_reports(
         &with("shapes.json", &|text| text.replace("[[],", "[[5],")),

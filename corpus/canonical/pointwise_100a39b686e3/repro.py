@@ -37,7 +37,16 @@ def fill(count: int, dtype: torch.dtype, shape: list[int], generator: list[Any])
     return torch.randint(2 if dtype == torch.bool else max([*shape, 1] if shape else [100]), [count])
 
 
-def make_inputs(point: dict[str, Any]) -> list[Any]:
+def make_inputs(shape_config: dict[str, Any] | None = None) -> list[Any]:
+    """The inputs of a point of `shapes.json`, or else those of its first."""
+    return _default_make_inputs() if shape_config is None else inputs_at(shape_config)
+
+
+def _default_make_inputs() -> list[Any]:
+    return inputs_at(stored_points()[0])
+
+
+def inputs_at(point: dict[str, Any]) -> list[Any]:
     dtypes = {name: dtype for dtype, name in dtype_abbrs.items()}
     inputs, buffers = [], dict[int, torch.Tensor]()
     for shape, detail, *rest in point["inputs"]:
