@@ -1,12 +1,16 @@
 """Compare fxi with real PyTorch on calls of the Python API: functions, methods and random indexing.
 
-    python -m tools.compare_python_api [GLOB ...]
+    python -m tools.compare_python_api [--autocast DEVICE] [GLOB ...]
 
 Each of PyTorch's operator samples is printed by FX as a graph of one call, run on the CPU, and inferred by fxi. The
 exit status is 1 if fxi gives a wrong type or rejects a call that PyTorch runs.
+
+With `--autocast`, each call is made in a region of autocast to bf16, once on f32 operands and once on bf16 ones, and
+only dtypes and shapes are compared. Calls on `cuda` are made with fake tensors, so they need no GPU.
 """
 
 import argparse
+import contextlib
 import fnmatch
 import functools
 import itertools
@@ -24,7 +28,8 @@ from random import Random
 from typing import Any
 
 import torch
-from torch.utils._pytree import tree_leaves
+from torch._subclasses import FakeTensorMode
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 from .differential.calls import describe
 from .differential.verdict import AGREES, classify
@@ -42,8 +47,8 @@ class Case:
     answer: str
 
 
-def case(family: str, target: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> Case | None:
-    """`target` is a function, or the name of a method."""
+def case(family: str, target: Any, args: tuple[Any, ...], keywords: dict[str, Any], region: str = "") -> Case | None:
+    """`target` is a function, or the name of a method. `region` is the device for which autocast is on."""
     graph = torch.fx.Graph()
 
     def lift(value: Any) -> Any:
@@ -57,6 +62,8 @@ def case(family: str, target: Any, args: tuple[Any, ...], keywords: dict[str, An
         return None
     is_method = isinstance(target, str)
     lifted = torch.fx.node.map_aggregate((args, keywords), lift)
+    if region:
+        graph.call_function(torch.amp.autocast_mode._enter_autocast, (region, torch.bfloat16, True, None))
     graph.output(graph.create_node("call_method" if is_method else "call_function", target, *lifted, name="out"))
     text = graph.python_code("self", verbose=True, include_stride=True, include_device=True).src
     try:
@@ -68,19 +75,49 @@ def case(family: str, target: Any, args: tuple[Any, ...], keywords: dict[str, An
     return Case(family, text, describe(tuple(result) if isinstance(result, tuple) else result)) if is_typed else None
 
 
-def sampled(globs: list[str], count: int) -> Iterator[Case | None]:
+@contextlib.contextmanager
+def autocast(device: str) -> Iterator[None]:
+    """`torch.autocast` turns itself off for a device that the machine lacks."""
+    torch.set_autocast_dtype(device, torch.bfloat16)
+    torch.set_autocast_enabled(device, True)
+    try:
+        with FakeTensorMode() if device == "cuda" else contextlib.nullcontext():
+            yield
+    finally:
+        torch.set_autocast_enabled(device, False)
+
+
+def under_autocast(device: str, family: str, target: Any, operands: Any) -> Iterator[Case | None]:
+    def moved(tensor: torch.Tensor, floats: torch.dtype) -> torch.Tensor:
+        dtype = floats if tensor.dtype == torch.float32 else tensor.dtype
+        return torch.empty(tensor.shape, dtype=dtype, device="cuda:0") if device == "cuda" else tensor.to(dtype)
+
+    for floats in (torch.float32, torch.bfloat16):
+        with autocast(device):
+            args, keywords = tree_map_only(torch.Tensor, functools.partial(moved, floats=floats), operands)
+            made = case(family, target, args, keywords, device)
+        yield made if made and not made.answer.startswith("error") else None
+
+
+def sampled(globs: list[str], count: int, region: str | None) -> Iterator[Case | None]:
     from torch.testing._internal.common_methods_invocations import op_db
 
     for info in (info for info in op_db if any(fnmatch.fnmatchcase(info.name, glob) for glob in globs)):
         function = functools.reduce(lambda owner, name: getattr(owner, name, None), info.name.split("."), torch)
         methods = [name for name in (info.name, f"{info.name}_") if callable(getattr(torch.Tensor, name, None))]
         dtypes = [dtype for dtype in (torch.float32, torch.int64) if info.supports_dtype(dtype, "cpu")]
+        if region:
+            methods, dtypes = methods[: not callable(function)], [dtype for dtype in dtypes if dtype.is_floating_point]
         for target, dtype in itertools.product([function, *methods] if callable(function) else methods, dtypes):
             samples = list(info.sample_inputs("cpu", dtype))
             for sample in Random(0).sample(samples, min(count, len(samples))):
                 if not isinstance(target, str) or isinstance(sample.input, torch.Tensor):
                     family = f"Tensor.{target}" if isinstance(target, str) else info.name
-                    yield case(family, target, (sample.input, *sample.args), sample.kwargs)
+                    operands = (sample.input, *sample.args), sample.kwargs
+                    if region:
+                        yield from under_autocast(region, family, target, operands)
+                    else:
+                        yield case(family, target, *operands)
 
 
 def random_index(rng: Random) -> Any:
@@ -133,14 +170,18 @@ def main() -> int:
     parser.add_argument("--fxi", type=Path, default=ROOT / "target" / "release" / "fxi")
     parser.add_argument("--samples", type=int, default=12, help="for each function and dtype")
     parser.add_argument("--show", metavar="KIND", help="also show examples of this kind, such as unknown")
+    parser.add_argument("--autocast", choices=["cpu", "cuda"], help="make the calls under autocast for this device")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    cases = [own for own in itertools.chain(sampled(args.globs, args.samples), syntax(2000)) if own]
+    samples = sampled(args.globs, args.samples, args.autocast)
+    cases = [own for own in itertools.chain(samples, () if args.autocast else syntax(2000)) if own]
     examples = defaultdict(list)
     for own, ours in zip(cases, answers(args.fxi, cases), strict=True):
-        shown = " ".join(own.text.split()).removeprefix("def forward(self, ").partition(";")[0]
-        examples[classify(ours, own.answer), own.family].append(f"{shown}\n    fxi: {ours}\n    real: {own.answer}")
+        shown = " ".join(own.text.split()).removeprefix("def forward(self, ").partition("; " if not args.autocast else "return")[0]
+        kind = classify(ours, own.answer)
+        kind = AGREES if args.autocast and "strides" in kind else kind
+        examples[kind, own.family].append(f"{shown}\n    fxi: {ours}\n    real: {own.answer}")
     totals: Counter[str] = Counter()
     for (kind, family), found in sorted(examples.items()):
         totals[kind] += len(found)

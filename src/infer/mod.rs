@@ -14,6 +14,7 @@ mod claim;
 pub(crate) mod higher_order;
 mod interpreter;
 mod objects;
+mod outer_autocast;
 mod python;
 mod retype;
 pub(crate) mod scalar_function;
@@ -21,6 +22,7 @@ mod storage;
 mod torch;
 pub(crate) mod typed;
 mod unbacked;
+mod unpacked;
 
 use std::fmt::Display;
 
@@ -28,6 +30,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use higher_order::names as higher_order_names;
 pub(crate) use interpreter::Interpreter;
+pub(crate) use outer_autocast::spell_out_autocast;
 #[cfg(feature = "eval")]
 pub(crate) use python::function_name;
 pub(crate) use retype::retype_inputs;
@@ -73,6 +76,8 @@ pub struct Inference {
     callees: Vec<typed::Callee>,
     diagnostics: Vec<Diagnostic>,
     subgraphs: OrderedMap<Name, Inference>,
+    /// The region of autocast that the whole graph is in.
+    outer_autocast: Option<autocast::Region>,
     /// The ATen calls behind each call of the Python API.
     expansions: FxHashMap<NodeId, torch::Steps>,
     derived: typed::Derived,
@@ -97,7 +102,7 @@ pub fn infer(graph: &Graph) -> Inference {
 
 /// Like [`infer`], with the custom operators that `config` declares.
 pub fn infer_with(graph: &Graph, config: &Config) -> Inference {
-    Interpreter::run(graph, Setting { config: config.clone(), ..Setting::default() }, &[]).inference
+    Interpreter::explain(graph, config).inference
 }
 
 /// What a subgraph inherits from the place where it is called.
@@ -152,6 +157,9 @@ impl print::Types for Inference {
 
     fn remark(&self, node: NodeId) -> Option<&'static str> {
         match self.status(node) {
+            Status::Inferred if self.expansions.get(&node).is_some_and(|steps| steps.has_outer_casts) => {
+                Some("under autocast, entered outside this graph")
+            }
             Status::Given | Status::Inferred => None,
             Status::Rejected => Some("not inferred: this line has an error"),
             Status::NoRule => Some("unverified: no rule"),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::claim;
+use super::{claim, spell_out_autocast};
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::{commas, nearest};
 use crate::ir::meta::{TensorType, Value};
@@ -65,15 +65,17 @@ fn retype(graph: &mut Graph, types: &[(String, Value)]) {
         }
     }
     bind(graph, &bindings);
-    let mut is_stale = false;
+    let (mut is_stale, mut claims) = (false, Vec::new());
     for (id, value) in changes {
         let (old, value) = (graph[id].claim(), inheriting(value, graph[id].claim()));
         is_stale |= old.is_known() && (claim::compare(old, &value).is_some() || sizes(old) != sizes(&value));
-        graph.node_mut(id).set_claim(value);
+        claims.push((id, value));
     }
     if is_stale {
+        spell_out_autocast(graph);
         forget_results(graph, true);
     }
+    claims.into_iter().for_each(|(id, value)| graph.node_mut(id).set_claim(value));
 }
 
 fn sizes(value: &Value) -> &[Dim] {
@@ -109,7 +111,8 @@ fn bind(graph: &mut Graph, bindings: &Bindings) {
 /// The annotations of what is computed from the inputs no longer hold.
 fn forget_results(graph: &mut Graph, keeps_inputs: bool) {
     let is_given = |target: &Target| matches!(target, Target::Attribute(_)) || (keeps_inputs && target.is_input());
-    let results: Vec<NodeId> = graph.nodes().filter(|(_, node)| !is_given(&node.target)).map(|(id, _)| id).collect();
+    let results = graph.nodes().filter(|(_, node)| !is_given(&node.target) && !graph.unpacks_input(node));
+    let results: Vec<NodeId> = results.map(|(id, _)| id).collect();
     results.into_iter().for_each(|id| graph.node_mut(id).annotation = None);
     graph.subgraphs.values_mut().for_each(|subgraph| forget_results(subgraph, false));
 }

@@ -13,10 +13,7 @@ pub(super) fn evaluate(call: &Invocation<'_>, wrapper: HigherOrder) -> Outcome<V
         let (args, target_span) = (call.node.args[first..].into(), call.node.args[first - 1].span);
         let mut inner = Node { args, target_span, ..call.node.clone() };
         inner.keywords.retain(|name, _| Some(&**name) != wrapper.own_keyword());
-        match Call::bind(operator, &inner, call.context)?.result() {
-            Err(Stop::Unknown) => Ok(unknown_results(operator)),
-            result => result,
-        }
+        result_of(call, operator, &inner)
     };
     match wrapper {
         HigherOrder::AutoFunctionalized => Ok(auto_functionalized(call, operator, result()?)),
@@ -27,6 +24,13 @@ pub(super) fn evaluate(call: &Invocation<'_>, wrapper: HigherOrder) -> Outcome<V
         }
         HigherOrder::RunAndSaveRngState => result().map(|result| Value::tuple([generator_state(&result), result])),
         _ => result(),
+    }
+}
+
+fn result_of(call: &Invocation<'_>, operator: &'static Operator, inner: &Node) -> Outcome<Value> {
+    match Call::bind(operator, inner, call.context)?.result() {
+        Err(Stop::Unknown) => Ok(unknown_results(operator)),
+        result => result,
     }
 }
 
@@ -80,11 +84,30 @@ fn auto_functionalized(call: &Invocation<'_>, operator: &Operator, result: Value
     Value::tuple(spread(operator, result).into_iter().chain(copies))
 }
 
-/// The operator's results, then the new value of each base. What it writes to are views of those,
-/// in an encoding that fxi does not follow, so the results themselves are unknown.
-fn auto_functionalized_v2(call: &Invocation<'_>, operator: &Operator) -> Outcome<Value> {
+/// The operator's results, then the new value of each base.
+fn auto_functionalized_v2(call: &Invocation<'_>, operator: &'static Operator) -> Outcome<Value> {
     let bases = call.node.keyword("_all_bases").and_then(Arg::items).ok_or(Stop::Unknown)?;
-    Ok(Value::tuple(
-        spread(operator, unknown_results(operator)).into_iter().chain(bases.iter().map(|base| copy(call, base))),
-    ))
+    let result = match on_whole_bases(call.node, operator, bases) {
+        Some(inner) => result_of(call, operator, &inner)?,
+        None => unknown_results(operator),
+    };
+    Ok(Value::tuple(spread(operator, result).into_iter().chain(bases.iter().map(|base| copy(call, base)))))
+}
+
+/// The wrapped call, if each tensor that it writes to is a whole base. For a view, keywords say how to make it again.
+fn on_whole_bases(node: &Node, operator: &Operator, bases: &[Arg]) -> Option<Node> {
+    let mut inner = Node { args: Box::default(), target_span: node.args.first()?.span, ..node.clone() };
+    inner.keywords.shift_remove("_all_bases");
+    for parameter in operator.schema.parameters.iter().filter(|parameter| parameter.ty.written) {
+        let mut base = inner.keywords.shift_remove(&*format!("_{}_base_index", parameter.name))?;
+        if let Some(index) = base.value.as_int() {
+            base.value = bases.get(usize::try_from(index).ok()?)?.clone();
+        }
+        inner.keywords.insert(parameter.name.into(), base);
+    }
+    inner
+        .keywords
+        .keys()
+        .all(|name| !name.starts_with('_') || operator.schema.position(name).is_some())
+        .then_some(inner)
 }

@@ -1,9 +1,9 @@
 //! The functions whose Python code chooses between ATen operators, or calls several.
 
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN, named};
-use super::functional::Parameters;
-use super::methods;
 use super::overloads::{forward, positional, resolve};
+use super::parameters::Parameters;
+use super::{methods, multi_head_attention};
 use crate::ir::meta::Value;
 use crate::ir::{Arg, ArgKind};
 
@@ -11,8 +11,8 @@ fn none() -> Arg {
     ArgKind::None.into()
 }
 
-/// `family` is the name with `N` in place of its number of dimensions.
-pub(super) fn of_functional(call: &mut Expansion<'_>, name: &str, family: &str) -> Expanded {
+pub(super) fn of_functional(call: &mut Expansion<'_>, name: &str) -> Expanded {
+    let family = name.replace(['1', '2', '3'], "N");
     match family.trim_start_matches('_').trim_end_matches("_with_indices") {
         "softmax" | "log_softmax" | "softmin" => softmax(call, name),
         "max_poolNd" => max_pool(call, name.trim_start_matches('_')),
@@ -24,27 +24,16 @@ pub(super) fn of_functional(call: &mut Expansion<'_>, name: &str, family: &str) 
                 .extend(named([("mode", mode.into()), ("align_corners", (mode == "bilinear").then_some(true).into())]));
             interpolate(call)
         }
-        "multi_head_attention_forward" => multi_head_attention(call),
-        // These take many steps, none of which changes the type of a floating tensor.
-        "local_response_norm" | "gumbel_softmax" => {
-            let input = call.tensor_at(0)?.1;
-            if input.dtype.is_float() { call.as_itself(input.new_in(input.shape(), None)) } else { Err(UNKNOWN) }
-        }
+        "multi_head_attention_forward" => multi_head_attention::forward(call),
+        "local_response_norm" => local_response_norm(call),
+        "gumbel_softmax" => gumbel_softmax(call),
+        "pad" => pad(call),
         "embedding" => embedding(call),
         "embedding_bag" => embedding_bag(call),
         "normalize" => normalize(call),
         "kl_div" => kl_div(call),
-        "tanhshrink" => {
-            let input = Parameters::bind(call, "input")?.get("input");
-            let tanh = positional(call, "tanh", [input.clone()])?;
-            positional(call, "sub", [input, tanh])
-        }
-        "softsign" => {
-            let input = Parameters::bind(call, "input")?.get("input");
-            let magnitude = positional(call, "abs", [input.clone()])?;
-            let divisor = positional(call, "add", [magnitude, 1.into()])?;
-            positional(call, "div", [input, divisor])
-        }
+        "tanhshrink" => Parameters::bind(call, "input")?.evaluate(call, "sub(input, tanh(input))"),
+        "softsign" => Parameters::bind(call, "input")?.evaluate(call, "div(input, add(abs(input), 1))"),
         _ => Err(Miss::NoRule),
     }
 }
@@ -56,6 +45,7 @@ pub(super) fn of_torch(call: &mut Expansion<'_>, name: &str) -> Option<Expanded>
         "norm" => norm(call),
         "unique" | "unique_consecutive" => unique(call, name),
         "nonzero" => nonzero(call),
+        "where" if call.args.len() == 1 && call.keywords.is_empty() => positions(call),
         "numel" | "is_floating_point" | "is_complex" => methods::call(call, name),
         "tensordot" => tensordot(call),
         "cdist" => Parameters::bind(call, "x1, x2, p=2.0, compute_mode=None")
@@ -122,7 +112,65 @@ pub(super) fn unique(call: &mut Expansion<'_>, name: &str) -> Expanded {
 pub(super) fn nonzero(call: &mut Expansion<'_>) -> Expanded {
     let as_tuple =
         call.keywords.shift_remove("as_tuple").is_some_and(|keyword| keyword.value.kind == ArgKind::Bool(true));
-    forward(call, if as_tuple { "nonzero_numpy" } else { "nonzero" })
+    if as_tuple { positions(call) } else { forward(call, "nonzero") }
+}
+
+/// Where a tensor is not zero, as one vector of indices for each dimension.
+fn positions(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(call, "input")?;
+    match call.tensor(&given.get("input"))?.rank() {
+        0 => given.evaluate(call, "unbind(nonzero(unsqueeze(input, 0)), 1)"),
+        _ => given.evaluate(call, "unbind(nonzero(input), 1)"),
+    }
+}
+
+/// Autocast acts on some of the operators that `pad` chooses between, so under it the choice is spelt out.
+pub(super) fn pad(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(call, "input, pad, mode='constant', value=None")?;
+    let kind = match given.text("mode").as_deref() {
+        Ok("reflect") => Some("reflection"),
+        Ok("replicate") => Some("replication"),
+        _ => None,
+    };
+    match (kind, given.get("pad").items().map(<[Arg]>::len)) {
+        (Some(kind), Some(sides @ (2 | 4 | 6))) if !call.setting.autocast.is_off() => {
+            positional(call, &format!("{kind}_pad{}d", sides / 2), [given.get("input"), given.get("pad")])
+        }
+        _ => given.evaluate(call, "pad(input, pad, mode, value)"),
+    }
+}
+
+/// Divides by a power of the mean square over `size` neighbouring channels.
+fn local_response_norm(call: &mut Expansion<'_>) -> Expanded {
+    let mut given = Parameters::bind(call, "input, size, alpha=0.0001, beta=0.75, k=1.0")?;
+    let (size, input) = (call.int(&given.get("size"))?, call.tensor(&given.get("input"))?);
+    if input.rank() < 3 || size < 1 {
+        return Err(Miss::NoRule);
+    }
+    if input.is_empty().is_yes() {
+        return Ok(given.get("input"));
+    }
+    given.set("before", (size / 2).into());
+    given.set("after", ((size - 1) / 2).into());
+    given.assign(call, "squares", "constant_pad_nd(flatten(mul(input, input), 2), [0, 0, before, after])")?;
+    // Autocast tells the two poolings apart.
+    let pooled = match input.rank() {
+        3 => "avg_pool2d(unsqueeze(squares, 1), [size, 1], [1, 1])",
+        _ => "avg_pool3d(unsqueeze(unsqueeze(squares, 1), 4), [size, 1, 1], [1, 1, 1])",
+    };
+    given.assign(call, "means", pooled)?;
+    given.evaluate(call, "div(input, pow(add(mul(view_as(means, input), alpha), k), beta))")
+}
+
+fn gumbel_softmax(call: &mut Expansion<'_>) -> Expanded {
+    let mut given = Parameters::bind(call, "logits, tau=1, hard=False, eps=1e-10, dim=-1")?;
+    given.assign(call, "draws", "exponential_(empty_like(logits, memory_format=torch.contiguous_format))")?;
+    given.assign(call, "soft", "softmax(div(add(logits, neg(log(draws))), tau), dim)")?;
+    if !given.flag("hard")? {
+        return Ok(given.get("soft"));
+    }
+    given.assign(call, "zeros", "zeros_like(logits, memory_format=torch.contiguous_format)")?;
+    given.evaluate(call, "add(sub(scatter_(zeros, dim, argmax(soft, dim, True), 1.0), detach(soft)), soft)")
 }
 
 fn tensordot(call: &mut Expansion<'_>) -> Expanded {
@@ -214,11 +262,10 @@ fn embedding(call: &mut Expansion<'_>) -> Expanded {
         call,
         "input, weight, padding_idx=None, max_norm=None, norm_type=2.0, scale_grad_by_freq=False, sparse=False",
     )?;
-    let [input, weight, by_frequency, sparse] =
-        ["input", "weight", "scale_grad_by_freq", "sparse"].map(|name| given.get(name));
-    let lookup = positional(call, "embedding", [weight, input, given.or("padding_idx", -1), by_frequency, sparse])?;
-    // `max_norm` also rewrites the weight, which these steps do not.
-    if given.is_none("max_norm") { Ok(lookup) } else { call.as_itself(call.value(&lookup)) }
+    if !given.is_none("max_norm") {
+        given.evaluate(call, "embedding_renorm_(detach(weight), input, max_norm, norm_type)")?;
+    }
+    given.evaluate(call, "embedding(weight, input, or(padding_idx, -1), scale_grad_by_freq, sparse)")
 }
 
 fn embedding_bag(call: &mut Expansion<'_>) -> Expanded {
@@ -261,26 +308,4 @@ fn kl_div(call: &mut Expansion<'_>) -> Expanded {
     }
     let batch = call.step("aten.sym_size.int", [input, 0.into()])?;
     positional(call, "div", [loss, batch])
-}
-
-/// The result has the type of the query's last projection. The attention within is not expanded.
-fn multi_head_attention(call: &mut Expansion<'_>) -> Expanded {
-    let given = Parameters::bind(
-        call,
-        "query, key, value, embed_dim_to_check, num_heads, in_proj_weight, in_proj_bias, bias_k, bias_v, add_zero_attn, \
-         dropout_p, out_proj_weight, out_proj_bias, training=True, key_padding_mask=None, need_weights=True, attn_mask=None, \
-         use_separate_proj_weight=False, q_proj_weight=None, k_proj_weight=None, v_proj_weight=None, static_k=None, \
-         static_v=None, average_attn_weights=True, is_causal=False",
-    )?;
-    let output = positional(call, "linear", ["query", "out_proj_weight", "out_proj_bias"].map(|name| given.get(name)))?;
-    let (output, key) = (call.tensor(&output)?, call.tensor(&given.get("key"))?);
-    let ([queries, batch @ .., _], [keys, ..], true) = (output.shape(), key.shape(), given.is_none("static_k")) else {
-        return Err(Miss::NoRule);
-    };
-    let keys = *keys + i64::from(!given.is_none("bias_k")) + i64::from(given.flag("add_zero_attn")?);
-    let heads =
-        if given.flag("average_attn_weights")? { None } else { Some(call.int(&given.get("num_heads"))?.into()) };
-    let shape: Vec<_> = batch.iter().copied().chain(heads).chain([*queries, keys]).collect();
-    let weights = given.flag("need_weights")?.then(|| output.new_contiguous(&shape));
-    call.as_itself(Value::tuple([Some(output.new_contiguous(output.shape())), weights]))
 }

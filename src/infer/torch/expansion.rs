@@ -5,10 +5,9 @@ use rustc_hash::FxHashMap;
 use super::Evaluated;
 use crate::base::diag::{Diagnostic, Span};
 use crate::infer::Setting;
-use crate::infer::autocast::Autocast;
 use crate::infer::storage::Storages;
-use crate::ir::meta::{DType, TensorType, Value};
-use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Node, NodeId, Target};
+use crate::ir::meta::{TensorType, Value};
+use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Node, NodeId, PythonOperator, Target};
 use crate::ops::{Call, Context, Operator, Stop, Values};
 
 /// Why a call has no result.
@@ -35,6 +34,8 @@ pub(in crate::infer) struct Steps {
     pub(in crate::infer) graph: Graph,
     pub(in crate::infer) operands: Vec<NodeId>,
     pub(super) result: Arg,
+    /// Whether some step is there because of autocast that was entered outside the graph.
+    pub(in crate::infer) has_outer_casts: bool,
 }
 
 impl Steps {
@@ -61,15 +62,16 @@ pub(super) struct Expansion<'a> {
     /// The node's arguments, in terms of this expansion's own graph.
     pub(super) args: Vec<Arg>,
     pub(super) keywords: Keywords,
-    /// Whether autocast would have had a say in some step.
-    pub(super) may_be_autocast: bool,
+    /// Whether autocast may or may not have acted on some step.
+    pub(super) has_unsure_casts: bool,
     pub(super) is_trusted: bool,
     pub(super) setting: &'a Setting,
     outer: Context<'a>,
     graph: Graph,
     values: Vec<Value>,
     operands: Vec<NodeId>,
-    floats_as: Option<DType>,
+    skips_unsure_casts: bool,
+    has_outer_casts: bool,
 }
 
 impl Values for Vec<Value> {
@@ -101,20 +103,21 @@ impl<'a> Expansion<'a> {
             node,
             args,
             keywords,
-            may_be_autocast: false,
+            has_unsure_casts: false,
             is_trusted: false,
             setting,
             outer,
             graph,
             values,
             operands,
-            floats_as: None,
+            skips_unsure_casts: false,
+            has_outer_casts: false,
         }
     }
 
-    /// Has each step that autocast may act on convert its floating operands to `dtype`.
-    pub(super) fn with_floats_as(self, dtype: DType) -> Self {
-        Expansion { floats_as: Some(dtype), is_trusted: true, ..self }
+    /// Leaves out the casts that autocast does not always make, on the word of the annotation.
+    pub(super) fn without_unsure_casts(self) -> Self {
+        Expansion { skips_unsure_casts: true, is_trusted: true, ..self }
     }
 
     pub(super) fn finish(self, result: Arg) -> Evaluated {
@@ -122,7 +125,7 @@ impl<'a> Expansion<'a> {
         Evaluated {
             value,
             is_trusted: self.is_trusted,
-            steps: Steps { graph: self.graph, operands: self.operands, result },
+            steps: Steps { graph: self.graph, operands: self.operands, result, has_outer_casts: self.has_outer_casts },
         }
     }
 
@@ -176,11 +179,8 @@ impl<'a> Expansion<'a> {
         if !operator.has_rule() {
             return Err(Miss::NoRule);
         }
-        if Autocast::may_act_on(operator) {
-            self.may_be_autocast = true;
-            for arg in node.args.iter_mut().chain(node.keywords.values_mut().map(|keyword| &mut keyword.value)) {
-                self.autocast(operator, arg)?;
-            }
+        if !self.setting.autocast.is_off() {
+            self.autocast(operator, &mut node)?;
         }
         let value = Call::bind(operator, &node, self.context())?.result().map_err(Miss::Stopped)?;
         // A step is held to the limits on ranks and sizes, as a node is.
@@ -188,18 +188,44 @@ impl<'a> Expansion<'a> {
         Ok(self.push(node, value))
     }
 
-    fn autocast(&mut self, operator: &Operator, arg: &mut Arg) -> Result<(), Miss> {
-        if let ArgKind::List(items) | ArgKind::Tuple(items) = &mut arg.kind {
-            return items.iter_mut().try_for_each(|item| self.autocast(operator, item));
+    /// Adds the casts that autocast makes before `node`, and has it read their results.
+    fn autocast(&mut self, operator: &Operator, node: &mut Node) -> Result<(), Miss> {
+        let operands = node.operands();
+        let tensors: Vec<_> = operands.iter().filter_map(|id| self.values[id.index()].as_tensor()).collect();
+        let Some(casts) = self.setting.autocast.casts(operator, &tensors) else { return Ok(()) };
+        if !casts.is_sure {
+            self.has_unsure_casts = true;
+            if self.skips_unsure_casts {
+                return Ok(());
+            }
+            self.is_trusted |= self.node.claim().as_tensor().is_none();
         }
-        let Some(tensor) = self.as_tensor(arg).filter(|tensor| Autocast::converts(tensor.dtype)) else { return Ok(()) };
-        let (own, mut converted) = (tensor.dtype, Value::from(tensor.clone()));
-        self.setting.autocast.convert(operator, &mut converted);
-        let dtype = self.floats_as.or(converted.as_tensor().map(TensorType::dtype)).ok_or(UNKNOWN)?;
-        if dtype != own {
-            arg.kind = self.step("aten.to.dtype", [arg.clone(), dtype.into()])?.kind;
+        self.has_outer_casts |= casts.is_outer;
+        if let Some(index) = operator.schema.position("dtype").filter(|_| casts.of_result) {
+            match node.args.get_mut(index).or(node.keywords.get_mut("dtype").map(|keyword| &mut keyword.value)) {
+                Some(given) if given.kind != ArgKind::None => {}
+                Some(given) => *given = casts.dtype.into(),
+                None => node.keywords.extend(named([("dtype", casts.dtype.into())])),
+            }
+            return Ok(());
         }
+        let mut converted = FxHashMap::default();
+        for id in operands {
+            if self.values[id.index()].as_tensor().is_some_and(|own| casts.change(own)) && !converted.contains_key(&id)
+            {
+                converted.insert(id, self.step("aten.to.dtype", [id.into(), casts.dtype.into()])?.as_node());
+            }
+        }
+        node.map_operands(|id| converted.get(&id).copied().flatten().unwrap_or(id));
         Ok(())
+    }
+
+    /// The product of two integers, which is a step if one is symbolic.
+    pub(super) fn product(&mut self, a: Arg, b: Arg) -> Expanded {
+        let (Value::Int(left), Value::Int(right)) = (self.value(&a), self.value(&b)) else { return Err(UNKNOWN) };
+        let product = left * right;
+        let node = Node::new(self.node.name.clone(), Target::Operator(PythonOperator::Mul), [a, b]);
+        Ok(product.as_int().map_or_else(|| self.push(node, Value::Int(product)), Arg::from))
     }
 
     /// Adds the Python-level call itself, with a result that no ATen call gives.

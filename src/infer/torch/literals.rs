@@ -2,8 +2,8 @@
 
 use super::builtin_dtype;
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN};
-use super::functional::Parameters;
 use super::methods::{Conversion, convert};
+use super::parameters::Parameters;
 use crate::ir::meta::promote::promote;
 use crate::ir::meta::{DType, Device, Dims, TensorType, Value};
 use crate::ir::{Arg, ArgKind};

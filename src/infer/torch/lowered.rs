@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Steps;
+use super::{Steps, batching};
 use crate::infer::Inference;
 use crate::ir::names::Names;
 use crate::ir::{Arg, Graph, Node, NodeId, Target};
@@ -30,6 +30,7 @@ impl Inference {
         for (id, steps) in graph.nodes().filter_map(|(id, _)| Some((id, self.expansions.get(&id)?))) {
             inline(&mut lowered, id, steps, &mut names);
         }
+        lowered = batching::without_vmap(&lowered, &mut names).unwrap_or(lowered);
         for (name, subgraph) in &mut lowered.subgraphs {
             if let Some(own) = self.subgraph(name).and_then(|inference| inference.lowered(subgraph)) {
                 *subgraph = own;

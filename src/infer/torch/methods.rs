@@ -1,8 +1,8 @@
 //! The methods and attributes of a tensor. Most methods are the ATen operator of the same name.
 
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN, named};
-use super::functional::Parameters;
 use super::overloads::{forward, positional, resolve};
+use super::parameters::Parameters;
 use super::{adapters, builtin_dtype, literals, operators, transforms};
 use crate::ir::meta::{DType, Device, MemoryFormat, Storage, TensorType, Value};
 use crate::ir::sym::{Condition, Dim};
@@ -25,6 +25,28 @@ const CASTS: [(&str, &str, DType); 13] = [
     ("cdouble", "ComplexDouble", DType::C128),
 ];
 
+/// The fields of PyTorch's named tuples that have the same place in every one.
+const FIELDS: [(&str, usize); 14] = [
+    ("values", 0),
+    ("indices", 1),
+    ("min", 0),
+    ("max", 1),
+    ("Q", 0),
+    ("R", 1),
+    ("S", 1),
+    ("V", 2),
+    ("Vh", 2),
+    ("eigenvalues", 0),
+    ("eigenvectors", 1),
+    ("sign", 0),
+    ("logabsdet", 1),
+    ("solution", 0),
+];
+
+fn truth(truth: bool) -> Value {
+    Value::Condition(Condition::constant(truth))
+}
+
 pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
     if let Some(result) = name.strip_prefix("__").and_then(|name| operators::by_name(call, name.strip_suffix("__")?)) {
         return result;
@@ -38,7 +60,6 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
             Conversion { dtype: Some(dtype), format: Some(format), ..Conversion::default() },
         );
     }
-    let truth = |truth: bool| Value::Condition(Condition::constant(truth));
     match name {
         "to" | "type" => to(call, receiver),
         "cpu" => convert(call, receiver, Conversion { device: Some(Device::CPU), ..Conversion::default() }),
@@ -82,9 +103,7 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
 
 pub(super) fn attribute(call: &mut Expansion<'_>, name: &str) -> Expanded {
     let receiver = call.args.first().ok_or(Miss::NoRule)?.clone();
-    if let (Value::Tuple(_), Some(index)) =
-        (call.value(&receiver), ["values", "indices"].iter().position(|&own| own == name))
-    {
+    if let (Value::Tuple(_), Some(&(_, index))) = (call.value(&receiver), FIELDS.iter().find(|field| field.0 == name)) {
         return call.item(&receiver, index);
     }
     let tensor = call.tensor(&receiver)?;
@@ -95,6 +114,14 @@ pub(super) fn attribute(call: &mut Expansion<'_>, name: &str) -> Expanded {
         // Those who read these get the literal from the expansion.
         "dtype" => call.as_itself(Value::Opaque(format!("torch.{}", tensor.dtype.torch_name()).into())),
         "device" => call.as_itself(Value::Opaque(tensor.device.ok_or(UNKNOWN)?.to_string().into())),
+        "nbytes" => call.as_itself(Value::Int(tensor.numel() * tensor.dtype.item_size())),
+        "is_cpu" | "is_cuda" | "is_meta" | "is_mps" | "is_xpu" => {
+            call.as_itself(truth(name.strip_prefix("is_") == Some(tensor.device.ok_or(UNKNOWN)?.kind())))
+        }
+        // A gradient has its tensor's type, but may be laid out in any way.
+        "grad" => call.as_itself(transforms::without_layout(tensor)),
+        // A dump does not show how autograd sees a tensor.
+        "requires_grad" | "is_leaf" | "grad_fn" | "_base" | "_version" => Err(UNKNOWN),
         "T" => positional(call, "numpy_T", [receiver]),
         "H" => positional(call, "matrix_H", [receiver]),
         "data" => positional(call, "detach", [receiver]),

@@ -4,25 +4,30 @@
 //! and their rules do that. A call that fxi cannot expand has no rule, and is never an error.
 
 mod adapters;
+mod backward_nodes;
+mod batching;
+mod compiled_autograd;
 mod expansion;
+mod formula;
 mod functional;
 mod indexing;
 mod literals;
 mod lowered;
 mod methods;
+mod multi_head_attention;
 mod operators;
 mod overloads;
+mod parameters;
 mod transforms;
 
 pub(super) use expansion::Steps;
 
 use self::expansion::{Expanded, Expansion, Miss};
-use super::autocast::Autocast;
-use super::{Setting, claim};
-use crate::base::diag::Code;
+use super::Setting;
+use super::claim::{self, Mismatch};
 use crate::ir::meta::{DType, Value};
 use crate::ir::{Node, Target};
-use crate::ops::{Context, Outcome, Stop};
+use crate::ops::{Context, Operator, Outcome};
 
 /// What a Python-level call comes to.
 pub(super) struct Evaluated {
@@ -36,23 +41,30 @@ pub(super) struct Evaluated {
 pub(super) fn evaluate(node: &Node, context: Context<'_>, setting: &Setting) -> Option<Outcome<Evaluated>> {
     let mut expansion = Expansion::new(node, context, setting);
     let mut outcome = expand(&mut expansion);
-    // A dump does not show an autocast region that was entered outside the compiled function.
-    if let Some(dtype) = node.claim().as_tensor().map(|tensor| tensor.dtype).filter(|dtype| Autocast::converts(*dtype))
-    {
-        let is_about_dtypes = match &outcome {
-            Ok(result) => claim::compare(node.claim(), &expansion.value(result)) == Some(claim::Mismatch::Dtype),
-            Err(Miss::Stopped(Stop::Rejected(finding))) => finding.code() == Code::DtypeMismatch,
-            Err(miss) => matches!(miss, Miss::Stopped(Stop::Unknown)),
-        };
-        if is_about_dtypes && expansion.may_be_autocast {
-            expansion = Expansion::new(node, context, setting).with_floats_as(dtype);
-            outcome = expand(&mut expansion);
+    let fits = |expansion: &Expansion<'_>, outcome: &Expanded| {
+        outcome
+            .as_ref()
+            .is_ok_and(|result| claim::compare(node.claim(), &expansion.value(result)) < Some(Mismatch::Dtype))
+    };
+    if expansion.has_unsure_casts && !fits(&expansion, &outcome) {
+        let mut plain = Expansion::new(node, context, setting).without_unsure_casts();
+        let other = expand(&mut plain);
+        if fits(&plain, &other) {
+            (expansion, outcome) = (plain, other);
         }
     }
     match outcome {
         Ok(result) => Some(Ok(expansion.finish(result))),
         Err(Miss::Stopped(stop)) => Some(Err(stop)),
         Err(Miss::NoRule) => None,
+    }
+}
+
+/// Whether autocast changes an operand of this ATen call. Then it needs an expansion too, in which the casts are steps.
+pub(super) fn has_casts(operator: &Operator, node: &Node, context: &Context<'_>, setting: &Setting) -> bool {
+    !setting.autocast.is_off() && {
+        let tensors: Vec<_> = node.operands().into_iter().filter_map(|id| context.value(id).as_tensor()).collect();
+        operator.has_rule() && setting.autocast.casts(operator, &tensors).is_some()
     }
 }
 
@@ -75,7 +87,13 @@ fn function(call: &mut Expansion<'_>, path: &str) -> Expanded {
         return operators::by_name(call, name).unwrap_or(Err(Miss::NoRule));
     }
     if let Some(packet) = path.strip_prefix("torch.ops.") {
-        return overloads::packet(call, packet);
+        return match Operator::find(packet) {
+            Some(overload) => call.run(overload, call.draft(overload, call.args.clone(), call.keywords.clone())),
+            None => overloads::packet(call, packet),
+        };
+    }
+    if let Some(result) = compiled_autograd::apply(call, path) {
+        return result;
     }
     if let Some((dtype, device)) = methods::tensor_class(path) {
         return literals::of_class(call, dtype, device);
@@ -91,6 +109,7 @@ fn function(call: &mut Expansion<'_>, path: &str) -> Expanded {
             let own = adapters::of_torch(call, name).or_else(|| literals::of_torch(call, name));
             own.unwrap_or_else(|| overloads::forward(call, name))
         }
+        "torch._C._nn" if name == "pad" => adapters::pad(call),
         "torch._C._nn" | "torch._VF" | "torch._C._VariableFunctions" | "torch._C._VariableFunctionsClass" => {
             overloads::forward(call, name)
         }

@@ -7,19 +7,42 @@ use crate::ir::meta::{Storage, TensorType, Value};
 use crate::ir::sym::Dim;
 
 /// These change some state of the process that no type depends on.
-const WITHOUT_RESULT: &str = "_set_grad_enabled _log_api_usage_once lazy_load_decompositions _vmap_increment_nesting \
-    _vmap_decrement_nesting _grad_increment_nesting _grad_decrement_nesting _jvp_increment_nesting _jvp_decrement_nesting \
-    _saved_tensors_hooks_disable _saved_tensors_hooks_enable set_inplace_requires_grad_allowed _set_fwd_grad_enabled \
-    _enter_dual_level _exit_dual_level _enter_inference_mode _exit_inference_mode _set_deterministic_algorithms \
-    _record_function_exit _record_function_enter_new manual_seed _assert _check_is_size _check _sdpa_kernel \
-    _backend_from_string FunctionCtx";
+const WITHOUT_RESULT: &[&str] = &[
+    "_set_grad_enabled",
+    "_log_api_usage_once",
+    "lazy_load_decompositions",
+    "_vmap_increment_nesting",
+    "_vmap_decrement_nesting",
+    "_grad_increment_nesting",
+    "_grad_decrement_nesting",
+    "_jvp_increment_nesting",
+    "_jvp_decrement_nesting",
+    "_saved_tensors_hooks_disable",
+    "_saved_tensors_hooks_enable",
+    "set_inplace_requires_grad_allowed",
+    "_set_fwd_grad_enabled",
+    "_enter_dual_level",
+    "_exit_dual_level",
+    "_enter_inference_mode",
+    "_exit_inference_mode",
+    "_set_deterministic_algorithms",
+    "_record_function_exit",
+    "_record_function_enter_new",
+    "manual_seed",
+    "_assert",
+    "_check_is_size",
+    "_check",
+    "_sdpa_kernel",
+    "_backend_from_string",
+    "FunctionCtx",
+];
 
 /// These wrap or unwrap their first argument.
-const WRAPPING: &str = "_wrap_for_grad _unwrap_for_grad _set_tensor_requires_grad _make_dual";
+const WRAPPING: &[&str] = &["_wrap_for_grad", "_unwrap_for_grad", "_set_tensor_requires_grad", "_make_dual"];
 
 /// `None` if the function is none of these.
 pub(super) fn apply(call: &mut Expansion<'_>, module: &str, name: &str) -> Option<Expanded> {
-    let is_among = |names: &str| module.starts_with("torch") && names.split_whitespace().any(|own| own == name);
+    let is_among = |names: &[&str]| module.starts_with("torch") && names.contains(&name);
     Some(match name {
         _ if is_among(WITHOUT_RESULT) || name.starts_with("_set_sdp_") => Ok(ArgKind::None.into()),
         _ if is_among(WRAPPING) => call.tensor_at(0).and_then(|(_, tensor)| call.as_itself(tensor)),
@@ -43,7 +66,7 @@ fn batch_dimension(call: &mut Expansion<'_>, restores: bool) -> Expanded {
     call.as_itself(without_layout(tensor))
 }
 
-fn without_layout(tensor: TensorType) -> TensorType {
+pub(super) fn without_layout(tensor: TensorType) -> TensorType {
     TensorType { strides: None, offset: Dim::UNKNOWN, storage: Storage::Unknown, ..tensor }
 }
 

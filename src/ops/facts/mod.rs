@@ -10,6 +10,7 @@ macro_rules! facts {
     };
 }
 
+pub(crate) mod autocast;
 pub(crate) mod collectives;
 pub(crate) mod cost;
 pub(crate) mod effects;
@@ -21,6 +22,7 @@ use super::Operator;
 /// One thing that a schema does not say.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fact {
+    Autocast(autocast::AutocastFact),
     Collective(collectives::CollectiveFact),
     Cost(cost::CostFact),
     Effect(effects::EffectFact),
@@ -30,7 +32,8 @@ pub(crate) enum Fact {
 
 pub(super) type Table = &'static [(&'static [&'static str], Fact)];
 
-const TABLES: &[Table] = &[collectives::FACTS, cost::FACTS, effects::FACTS, kernel::FACTS, values::FACTS];
+const TABLES: &[Table] =
+    &[autocast::FACTS, collectives::FACTS, cost::FACTS, effects::FACTS, kernel::FACTS, values::FACTS];
 
 impl Operator {
     /// The facts that are stated for this overload or for its packet.

@@ -1,5 +1,6 @@
 //! The forms and containers that graphs come in, and the commands that look into them.
 
+mod compiled_autograd;
 mod finding;
 mod forms;
 mod inputs;

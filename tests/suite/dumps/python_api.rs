@@ -90,14 +90,13 @@ fn what_only_the_annotation_shows_is_trusted_and_counted() {
     let checked = check(
         r#"
 def forward(self, x: "f32[4, 6][6, 1]cuda:0", w: "f32[2, 6][6, 1]cuda:0"):
-    under_autocast: "bf16[4, 2][2, 1]cuda:0" = torch._C._nn.linear(x, w)
     default_dtype: "bf16[3][1]cpu" = torch.zeros(3)
     wrong_shape: "bf16[4, 3]" = torch._C._nn.linear(x, w)  # error: [annotation-mismatch]
     never_autocast: "bf16[4, 6]" = x.relu()  # error: [annotation-mismatch]
     return x
 "#,
     );
-    assert_eq!(checked.counts().unverified(), 2);
+    assert_eq!(checked.counts().unverified(), 1);
 }
 
 #[test]
@@ -123,4 +122,23 @@ fn the_lowered_graph_gives_every_node_the_same_type_by_aten_rules_alone() {
             );
         }
     }
+}
+
+#[test]
+fn attributes_follow_from_the_tensors_type() {
+    let checked = check(
+        r#"
+def forward(self, x: "f32[4, 6][1, 4]cuda:0"):
+    a = x.data  # infers: f32[4, 6][1, 4]cuda:0
+    b = torch._C._autograd._get_data_attr(x)  # infers: f32[4, 6][1, 4]cuda:0
+    c = x.grad  # infers: f32[4, 6]cuda:0
+    d = x.nbytes  # infers: Sym(96)
+    e = x.is_cuda  # infers: Sym(True)
+    f = torch.linalg.qr(x)
+    g = f.Q
+    h: "f32[6, 4]" = x.grad  # error: [annotation-mismatch]
+    return x
+"#,
+    );
+    assert_eq!(checked.counts().unverified(), 0);
 }

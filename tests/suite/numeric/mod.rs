@@ -3,6 +3,7 @@
 mod answers;
 mod bad_input;
 mod commands;
+mod dynamo;
 mod inputs;
 mod laws;
 mod semantics;

@@ -108,6 +108,32 @@ fn a_wrapped_operator_is_checked_by_its_own_rule() {
 }
 
 #[test]
+fn the_wrappers_of_random_operators_keep_their_own_arguments() {
+    check_lines(
+        "a = ops.graphsafe_run_with_rng_state(aten.rand_like.default, x, rng_state = p)  # infers: f32[4, 3][3, 1]cpu
+         b = ops.run_dtensor_rng_op(0, 12, aten.rand_like.default, v)  # infers: f32[3][1]cpu
+         c = ops.run_with_rng_state(v, aten.rand_like.default, x, rng_state = p)  # error: [argument-mismatch]",
+    );
+}
+
+#[test]
+fn a_loop_that_keeps_every_round_stacks_them() {
+    check_lines(
+        "a = ops.while_loop_stack_output(test, keep, (x,), ())  # infers: (f32[u0, 4, 3][12, 3, 1]cpu,)
+         b = ops.while_loop_stack_output(test, widen, (x,), ())  # error: [subgraph-mismatch]",
+    );
+}
+
+#[test]
+fn a_write_to_a_whole_base_is_checked_by_the_operators_rule() {
+    check_lines(
+        "a = ops.auto_functionalized_v2(aten.add_.Tensor, other = v, _self_base_index = 0, _all_bases = [x])  # infers: (f32[4, 3][3, 1]cpu, f32[4, 3][3, 1]cpu)
+         b = ops.auto_functionalized_v2(aten.add_.Tensor, other = q, _self_base_index = 0, _all_bases = [x])  # error: [shape-mismatch]
+         c = ops.auto_functionalized_v2(aten.add_.Tensor, other = q, _self_base_index = 0, _self_alias = True, _all_bases = [v])  # infers: (unknown, f32[3][1]cpu)",
+    );
+}
+
+#[test]
 fn flex_attention_keeps_the_layout_of_its_query() {
     check_lines(
         "all = ops.flex_attention(q, q, q, keep, (), 0.25, {}, (), ())
