@@ -9,9 +9,16 @@ use tempfile::{Builder, TempPath};
 /// Gives `path` these contents, unless it has them. A file that exists keeps its permissions,
 /// and a link keeps pointing at its file.
 pub(crate) fn write(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
-    replace(path, contents.as_ref()).map_err(|error| {
-        io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), crate::source::cause(&error)))
-    })
+    replace(path, contents.as_ref(), None).map_err(|error| unwritable(path, &error))
+}
+
+/// Like [`write`], for new contents that were made from the `old` ones. Fails if the file no longer has those.
+pub(crate) fn update(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+    replace(path, new, Some(old)).map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), crate::source::cause(error)))
 }
 
 /// The file that writing to `path` would make or replace, even through a dangling link or a folder yet to be made.
@@ -39,7 +46,9 @@ fn resolved(path: &Path, links: &mut std::ops::Range<usize>) -> PathBuf {
 
 /// Whether `path` names something that the caller has opened for this process. A file behind it is the caller's.
 pub(crate) fn is_descriptor(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|start| path.starts_with(start))
+    let is_among = |path: &Path, names: [&str; 2]| names.iter().any(|name| path == Path::new(name));
+    is_among(path, ["/dev/stdout", "/dev/stderr"])
+        || path.parent().is_some_and(|folder| is_among(folder, ["/dev/fd", "/proc/self/fd"]))
 }
 
 /// Writes on from where a stream stands. A reader that has closed it has seen enough.
@@ -52,7 +61,7 @@ fn pass_on(path: &Path, contents: &[u8]) -> io::Result<()> {
     written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, contents: &[u8], expected: Option<&[u8]>) -> io::Result<()> {
     // Renaming over a device or a pipe would destroy it.
     if is_descriptor(path) || fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return pass_on(path, contents);
@@ -75,6 +84,12 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         existing.iter().try_for_each(|old| file.set_permissions(old.permissions()).and_then(|()| file.sync_data()))
     };
     let whole = named_when_whole(folder, fill).or_else(|_| named_at_once(folder, fill))?;
+    // This comes last, because filling and syncing take most of the time in which another program could write.
+    if let Some(expected) = expected
+        && fs::read(&path)? != expected
+    {
+        return Err(io::Error::new(io::ErrorKind::ResourceBusy, "it has changed since it was read"));
+    }
     whole.persist(path).map_err(|failure| failure.error)
 }
 
@@ -102,4 +117,20 @@ fn named_at_once(folder: &Path, fill: impl Fn(&File) -> io::Result<()>) -> io::R
     let file = Builder::new().make_in(folder, |name| File::create_new(name))?;
     fill(file.as_file())?;
     Ok(file.into_temp_path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_update_spares_a_file_that_has_changed() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("graph.py");
+        fs::write(&path, "old, and more").unwrap();
+        assert!(update(&path, b"old", b"new").unwrap_err().to_string().ends_with("it has changed since it was read"));
+        assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"old, and more".into(), 1));
+        update(&path, b"old, and more", b"new").unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"new");
+    }
 }

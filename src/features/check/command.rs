@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
     #[arg(long, default_value = "full")]
     format: CheckFormat,
 
-    /// Correct annotations and misspelt operators where that is safe, and report what remains
+    /// Correct annotations and misspelt overloads in .py files where that is safe, and report what remains
     #[arg(long)]
     fix: bool,
 
@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
     diff: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let inputs = &arguments.inputs;
     let reads_stdin = inputs.paths.iter().any(|path| path == Path::new("-"));
     let fixing = match (arguments.diff, arguments.fix, reads_stdin) {
@@ -42,9 +42,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
             return fix::command::filter(inputs);
         }
         (_, true, true) => {
-            return Err(io::Error::other(
-                "`--fix -` prints the fixed graph, so it takes no other path and no report's format",
-            ));
+            anyhow::bail!("`--fix -` prints the fixed graph, so it takes no other path and no report's format");
         }
         (_, true, _) => fix::command::apply(inputs, sink)?,
         _ => Exit::Clean,
@@ -57,7 +55,9 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         CheckFormat::Sarif => &output::Sarif,
         CheckFormat::Github => &output::Github,
     };
-    let counting = Counting { format, fixable: (!arguments.fix && !is_quiet()).then(AtomicUsize::default) };
+    // What is found under `--input` is not what `--fix` would find.
+    let offers_fixes = !arguments.fix && !is_quiet() && inputs.settings.input_types.is_empty();
+    let counting = Counting { format, fixable: offers_fixes.then(AtomicUsize::default) };
     let exit =
         Batch { sink, inputs, frame: format.frame(), findings_aside: false, findings_only: true }.print(&counting)?;
     if let Some(fixable @ 1..) = counting.fixable.map(AtomicUsize::into_inner) {
@@ -74,7 +74,10 @@ struct Counting<'a> {
 
 impl Format for Counting<'_> {
     fn file(&self, file: &File<'_>) -> String {
-        if let Some(fixable) = &self.fixable {
+        if let Some(fixable) = &self.fixable
+            && file.checked.diagnostics().iter().any(fix::may_mend)
+            && (file.path == "-" || fix::may_rewrite(Path::new(file.path), file.source))
+        {
             fixable.fetch_add(count_safe(file.source, file.checked), Ordering::Relaxed);
         }
         self.format.file(file)

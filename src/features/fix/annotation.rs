@@ -1,38 +1,35 @@
 //! Corrects an annotation, and the later ones that only repeat its mistake.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
 
 use super::{Edit, Fix};
 use crate::base::diag::Span;
 use crate::base::wording::{clip, count, list};
 use crate::infer::{Site, Status};
+use crate::ir::Annotation;
 use crate::ir::meta::{TensorType, Value};
-use crate::ir::{Annotation, Graph, NodeId};
 use crate::source::Source;
 
 #[derive(Default)]
 pub(super) struct Cascades {
     /// The nodes that a fix has dealt with, by where they are defined.
     covered: FxHashSet<Span>,
-    users: FxHashMap<*const Graph, Vec<SmallVec<[NodeId; 4]>>>,
 }
 
 impl Cascades {
     pub(super) fn correct(&mut self, at: Site<'_>, source: &Source) -> Option<Fix> {
         let first = correction(at, source).filter(|_| self.covered.insert(at.node().span()))?;
-        let users = self.users.entry(at.graph).or_insert_with(|| at.graph.users());
         let (mut title, mut edits) = (format!("Annotate as {}", clip(&first.text, 80)), vec![first]);
-        let (mut pending, mut readers) = (vec![at.id], Vec::new());
-        while let Some(id) = pending.pop() {
-            for user in users[id.index()].iter().map(|&user| at.with(user)) {
+        let (mut pending, mut readers) = (vec![at], Vec::new());
+        while let Some(site) = pending.pop() {
+            for user in site.users() {
                 readers.push(user.node().span());
                 let edit = correction(user, source);
                 // A line with no annotation passes the mistake on unseen.
                 let passes_it_on = edit.is_some() || !user.node().claim().is_known();
                 if passes_it_on && self.covered.insert(user.node().span()) {
                     edits.extend(edit);
-                    pending.push(user.id);
+                    pending.push(user);
                 }
             }
         }

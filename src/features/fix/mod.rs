@@ -3,11 +3,13 @@
 //! Invariants:
 //! - An edit replaces text within one line, so line numbers hold from one round to the next.
 //! - A safe fix brings no new error to light. If it does, the call was wrong, and it is withheld.
+//! - A safe fix keeps what the graph computes, and depends on the file alone and never on `--input`.
 //! - Every byte that no edit covers is kept, whatever the file's encoding and line endings.
 
 mod annotation;
 pub(crate) mod command;
 mod operator;
+mod report;
 mod saved;
 mod slips;
 
@@ -16,7 +18,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diag::{Code, Diagnostic, Severity, Span};
-use crate::base::limits;
+use crate::base::{atomic, limits};
 use crate::config::Config;
 use crate::infer::typed::positions::Places;
 use crate::load::Dump;
@@ -82,16 +84,24 @@ impl<'a> Fixer<'a> {
                 operator::respell(at, &self.places, self.source)
             }
             Code::UndefinedName => slips::name(at, finding.span(), self.source).into_iter().collect(),
-            Code::ArgumentMismatch => slips::keyword(at, finding.span(), self.config).into_iter().collect(),
+            Code::ArgumentMismatch => slips::keyword(at, finding.span()).into_iter().collect(),
             Code::UseAfterRelease => slips::release(finding, self.source).into_iter().collect(),
             _ => Vec::new(),
         }
     }
 
-    fn safe_fixes(mut self, findings: impl IntoIterator<Item = &'a Diagnostic>) -> impl Iterator<Item = (Key, Fix)> {
-        findings.into_iter().filter(|finding| may_mend(finding)).filter_map(move |finding| {
-            Some((key(self.source, finding), self.fixes(finding).into_iter().find(|fix| fix.is_safe)?))
-        })
+    fn safe_fixes(
+        mut self,
+        findings: impl IntoIterator<Item = &'a Diagnostic>,
+    ) -> impl Iterator<Item = (FindingKey, Fix)> {
+        let config = self.config;
+        findings.into_iter().filter(|finding| may_mend(finding) && config.reports(finding.code())).filter_map(
+            move |finding| {
+                let mut fix = self.fixes(finding).into_iter().find(|fix| fix.is_safe)?;
+                fix.edits.retain(|edit| self.source.text()[edit.span.range()] != edit.text);
+                (!fix.edits.is_empty()).then(|| (key(self.source, finding), fix))
+            },
+        )
     }
 }
 
@@ -102,10 +112,22 @@ pub(crate) fn may_mend(finding: &Diagnostic) -> bool {
 
 /// How many findings have a fix that looks safe. [`mend`] may yet withhold some.
 pub(crate) fn count_safe(source: &Source, checked: &Checked) -> usize {
-    if !checked.diagnostics().iter().any(may_mend) {
-        return 0;
-    }
     Fixer::new(source, checked, &Config::default()).safe_fixes(checked.diagnostics()).count()
+}
+
+/// Whether fixes may be written over this file.
+///
+/// A job may still be writing a log, and would go on writing to the file that was replaced. Contents cannot tell,
+/// since a job may have printed nothing but a graph so far. So only what is named as Python is rewritten.
+pub(crate) fn may_rewrite(path: &Path, source: &Source) -> bool {
+    source.is_verbatim() && atomic::destination(path).extension().is_some_and(|end| end == "py")
+}
+
+/// The settings without the types that the user gives for one run, which must not end up in the file.
+fn as_written(config: &Config) -> Config {
+    let mut config = config.clone();
+    config.input_types.clear();
+    config
 }
 
 /// A file after its safe fixes.
@@ -114,38 +136,62 @@ pub(crate) struct Mended {
     pub(crate) fixed: usize,
     /// Fixes that were not applied, because the graph would then have a new error.
     pub(crate) withheld: usize,
+    changes: Vec<Change>,
+}
+
+/// A fix that was made: its first edit, and how many came with it.
+struct Change {
+    line: usize,
+    old: String,
+    new: String,
+    later_lines: usize,
+}
+
+impl Change {
+    fn of(fix: &Fix, source: &Source) -> Option<Change> {
+        let (first, later) = fix.edits.split_first()?;
+        Some(Change {
+            line: source.position(first.span.range().start).line,
+            old: source.text()[first.span.range()].into(),
+            new: first.text.clone(),
+            later_lines: later.len(),
+        })
+    }
 }
 
 /// A finding's line and code, which tell it from others across rounds.
-type Key = (usize, Code);
+type FindingKey = (usize, Code);
 
-fn key(source: &Source, finding: &Diagnostic) -> Key {
+fn key(source: &Source, finding: &Diagnostic) -> FindingKey {
     (source.line_of(finding.span().range().start), finding.code())
 }
 
 /// Applies every safe fix to a file, as it is saved. `None` if there are fixes, but the graph is
 /// not in those bytes as plain text, as in a compressed file.
 pub(crate) fn mend(bytes: &[u8], path: Option<&Path>, config: &Config) -> Option<Mended> {
+    let config = &as_written(config);
     let read = |bytes: &[u8]| Dump { reader: Box::new(bytes), path, selected: None }.check(config).ok();
     let (mut source, mut checked) = read(bytes)?;
-    let (mut bytes, mut fixed, mut withheld) = (bytes.to_vec(), 0, FxHashSet::<Key>::default());
+    let (mut bytes, mut changes, mut withheld) = (bytes.to_vec(), Vec::new(), FxHashSet::<FindingKey>::default());
     for _ in 0..limits::FIX_ROUNDS {
-        let fixes = Fixer::new(&source, &checked, config).safe_fixes(mendable(&checked, config));
-        let fixes: Vec<(Key, Fix)> = fixes.filter(|(key, _)| !withheld.contains(key)).collect();
+        let fixes = Fixer::new(&source, &checked, config).safe_fixes(mendable(&checked));
+        let fixes: Vec<(FindingKey, Fix)> = fixes.filter(|(key, _)| !withheld.contains(key)).collect();
         if fixes.is_empty() {
             break;
         }
         let edited = saved::splice(&bytes, &source, fixes.iter().flat_map(|(_, fix)| &fix.edits))?;
         let (next_source, next) = read(&edited)?;
-        let before: FxHashSet<Key> = faults(&checked, &source).collect();
-        let new: Vec<Key> = faults(&next, &next_source).filter(|fault| !before.contains(fault)).collect();
+        let before: FxHashSet<FindingKey> = faults(&checked, &source).collect();
+        let new: Vec<FindingKey> = faults(&next, &next_source).filter(|fault| !before.contains(fault)).collect();
         if new.is_empty() {
-            (bytes, checked, source, fixed) = (edited, next, next_source, fixed + fixes.len());
+            changes.extend(fixes.iter().filter_map(|(_, fix)| Change::of(fix, &source)));
+            (bytes, checked, source) = (edited, next, next_source);
         } else {
             withheld.extend(culprits(&fixes, &new, &Places::new(&checked), &source));
         }
     }
-    Some(Mended { bytes, fixed, withheld: withheld.len() })
+    changes.sort_by_key(|change| change.line);
+    Some(Mended { bytes, fixed: changes.len(), withheld: withheld.len(), changes })
 }
 
 /// What inference has found, with what is silenced or past the limit on findings.
@@ -154,8 +200,8 @@ fn unabridged(checked: &Checked) -> impl Iterator<Item = &Diagnostic> {
 }
 
 /// The listed findings and every other wrong annotation, in order, so that their number does not add rounds.
-fn mendable<'a>(checked: &'a Checked, config: &Config) -> Vec<&'a Diagnostic> {
-    let is_wanted = |code| matches!(code, Code::AnnotationMismatch | Code::StrideMismatch) && config.reports(code);
+fn mendable(checked: &Checked) -> Vec<&Diagnostic> {
+    let is_wanted = |code| matches!(code, Code::AnnotationMismatch | Code::StrideMismatch);
     let others = unabridged(checked).filter(|finding| checked.omitted() > 0 && is_wanted(finding.code()));
     let mut findings: Vec<&Diagnostic> = checked.diagnostics().iter().chain(others).collect();
     findings.sort_by_key(|finding| finding.span());
@@ -163,18 +209,23 @@ fn mendable<'a>(checked: &'a Checked, config: &Config) -> Vec<&'a Diagnostic> {
 }
 
 /// The errors that no fix mends.
-fn faults<'a>(checked: &'a Checked, source: &'a Source) -> impl Iterator<Item = Key> + 'a {
+fn faults<'a>(checked: &'a Checked, source: &'a Source) -> impl Iterator<Item = FindingKey> + 'a {
     let is_fault = |finding: &&Diagnostic| finding.severity() == Severity::Error && !may_mend(finding);
     unabridged(checked).filter(is_fault).map(|finding| key(source, finding))
 }
 
 /// The fixes whose readers have the new errors, or all of them if that cannot be told.
-fn culprits(fixes: &[(Key, Fix)], errors: &[Key], places: &Places<'_>, source: &Source) -> Vec<Key> {
-    let mut by_reader: FxHashMap<Span, Vec<Key>> = FxHashMap::default();
+fn culprits(
+    fixes: &[(FindingKey, Fix)],
+    errors: &[FindingKey],
+    places: &Places<'_>,
+    source: &Source,
+) -> Vec<FindingKey> {
+    let mut by_reader: FxHashMap<Span, Vec<FindingKey>> = FxHashMap::default();
     for (key, fix) in fixes {
         fix.readers.iter().for_each(|&reader| by_reader.entry(reader).or_default().push(*key));
     }
     let faulty = errors.iter().filter_map(|&(line, _)| places.at(source.line_range(line).end));
-    let blamed: Vec<Key> = faulty.filter_map(|at| by_reader.remove(&at.node().span())).flatten().collect();
+    let blamed: Vec<FindingKey> = faulty.filter_map(|at| by_reader.remove(&at.node().span())).flatten().collect();
     if blamed.is_empty() { fixes.iter().map(|&(key, _)| key).collect() } else { blamed }
 }

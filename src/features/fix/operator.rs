@@ -12,7 +12,10 @@ use crate::source::Source;
 /// How many spellings are offered.
 const OFFERED: usize = 5;
 
-/// A fix for each operator that fits every call of the unknown one. It is safe if it is the one nearest spelling.
+/// A fix for each operator that fits every call of the unknown one.
+///
+/// Only the one nearest overload of the same operator is safe. Another operator is another function, however near its
+/// name: `sqr` is not `sqrt`, and the dump may come from a PyTorch that has both.
 pub(super) fn respell(at: Site<'_>, places: &Places<'_>, source: &Source) -> Vec<Fix> {
     let Some(written) = at.node().target.overload() else { return Vec::new() };
     let calls: Vec<Site> = places.all().filter(|other| other.node().target == at.node().target).collect();
@@ -20,8 +23,10 @@ pub(super) fn respell(at: Site<'_>, places: &Places<'_>, source: &Source) -> Vec
         .filter(|&(_, name)| Operator::find(name).is_some_and(|operator| calls.iter().all(|&at| fits(operator, at))))
         .collect();
     candidates.sort_by_key(|&(distance, name)| (distance.is_none(), distance, name));
-    let is_clear = candidates.first().is_some_and(|&(nearest, _)| {
-        nearest.is_some() && candidates.get(1).is_none_or(|&(second, _)| second != nearest)
+    let is_clear = candidates.first().is_some_and(|&(nearest, name)| {
+        parts(name)[1] == parts(written)[1]
+            && nearest.is_some()
+            && candidates.get(1).is_none_or(|&(second, _)| second != nearest)
     });
 
     let fix = |(rank, &(_, name)): (usize, &(Option<usize>, &str))| {
@@ -40,13 +45,15 @@ pub(super) fn respell(at: Site<'_>, places: &Places<'_>, source: &Source) -> Vec
     candidates.iter().take(OFFERED).enumerate().map(fix).collect()
 }
 
+/// The namespace, the operator and the overload.
+fn parts(name: &str) -> [&str; 3] {
+    let mut parts = name.splitn(3, '.');
+    std::array::from_fn(|_| parts.next().unwrap_or_default())
+}
+
 /// The names that differ from `written` in one part, each with its distance. The other overloads of an operator
 /// that exists are listed however far they are, with no distance.
 fn spellings(written: &str) -> impl Iterator<Item = (Option<usize>, &'static str)> {
-    let parts = |name| -> [&str; 3] {
-        let mut parts = str::splitn(name, 3, '.');
-        std::array::from_fn(|_| parts.next().unwrap_or_default())
-    };
     let [namespace, packet, overload] = parts(written);
     let exists = Operator::names(&format!("{namespace}.{packet}.")).next().is_some();
     Operator::names("").filter_map(move |name| match parts(name) {

@@ -3,7 +3,6 @@
 use super::Fix;
 use crate::base::diag::{Diagnostic, Span};
 use crate::base::wording::nearest;
-use crate::config::Config;
 use crate::infer::Site;
 use crate::source::Source;
 
@@ -16,9 +15,9 @@ pub(super) fn name(at: Site<'_>, span: Span, source: &Source) -> Option<Fix> {
 }
 
 /// A keyword that is near one of the schema's.
-pub(super) fn keyword(at: Site<'_>, span: Span, config: &Config) -> Option<Fix> {
+pub(super) fn keyword(at: Site<'_>, span: Span) -> Option<Fix> {
     let (written, _) = at.node().keywords.iter().find(|(_, keyword)| keyword.name_span == span)?;
-    let parameters = &config.operator(at.node().target.overload()?)?.schema.parameters;
+    let parameters = &at.operator?.schema.parameters;
     let meant = nearest(written, parameters.iter().map(|parameter| parameter.name))?;
     (meant != &**written).then(|| Fix::guess(format!("Change to `{meant}`"), span, meant))
 }

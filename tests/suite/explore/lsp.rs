@@ -239,7 +239,8 @@ fn quick_fixes_mend_their_findings() {
     let right = sample().replace("t = torch", "t: \"f32[6, 4]\" = torch");
     for (from, to, title, is_safe) in [
         ("f32[6, 4]", "f32[4, 6]", "Annotate as \"f32[6, 4]\"", true),
-        ("aten.relu", "aten.rellu", "Change to `aten.relu.default`", true),
+        ("aten.relu", "aten.rellu", "Change to `aten.relu.default`", false),
+        ("relu.default", "relu.defualt", "Change to `aten.relu.default`", true),
         ("(sum_1,", "(sum_2,", "Change to `sum_1`", false),
         ("dim = [0]", "dmi = [0]", "Change to `dim`", false),
         (";  w = None", ";  x = w = None", "Do not release `x` so soon", false),
