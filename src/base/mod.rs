@@ -4,5 +4,6 @@ pub(crate) mod atomic;
 pub(crate) mod diag;
 pub(crate) mod intern;
 pub(crate) mod limits;
+pub(crate) mod redact;
 pub(crate) mod units;
 pub(crate) mod wording;

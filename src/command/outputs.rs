@@ -97,10 +97,11 @@ impl Overwrite {
             if !taken.insert(destination.clone()) {
                 return Err(Refusal::Twice(path.into()));
             }
-            let Ok(existing) = fs::metadata(&destination) else { continue };
-            if existing.is_dir() {
+            if destination.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
                 return Err(Refusal::Folder(path.into()));
-            } else if read.contains(&destination) {
+            }
+            let Ok(existing) = fs::metadata(&destination) else { continue };
+            if read.contains(&destination) {
                 return Err(Refusal::Input(path.into()));
             } else if existing.permissions().readonly() {
                 return Err(Refusal::ReadOnly(path.into()));
@@ -152,8 +153,8 @@ impl Kind<'_> {
             // The repro of a stored pattern ends in another way, and belongs to its corpus.
             Kind::Repro => head.starts_with("\"\"\"Runs `Repro` on generated inputs: ") && tail.ends_with("}])\n"),
             Kind::ReducedGraph => is_reduced(),
-            Kind::SavedInputs => saved_names(file)?.is_some_and(|names| !names.iter().all(|name| is_result(name))),
-            Kind::SavedResults => saved_names(file)?.is_some_and(|names| names.iter().all(|name| is_result(name))),
+            Kind::SavedInputs => saved_names(file)?.is_some_and(|names| !are_results(&names)),
+            Kind::SavedResults => saved_names(file)?.is_some_and(|names| names.is_empty() || are_results(&names)),
             Kind::TimelineSvg => has(
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 900 400\" ",
                 "\n<text x=\"80\" y=\"42\" fill=\"#555\">Peak ",
@@ -187,6 +188,8 @@ fn saved_names(mut file: File) -> io::Result<Option<Vec<String>>> {
     Ok(Some(header.into_keys().filter(|name| name != "__metadata__").collect()))
 }
 
-fn is_result(name: &str) -> bool {
-    name.starts_with("output_") || name.starts_with("grad_")
+/// Results are `output_0`, `output_1` and so on, with the gradients of a backward after them.
+fn are_results(names: &[String]) -> bool {
+    let is_output = |name: &String| name.strip_prefix("output_").is_some_and(|number| number.parse::<usize>().is_ok());
+    names.iter().any(is_output) && names.iter().all(|name| is_output(name) || name.starts_with("grad_"))
 }

@@ -1,7 +1,9 @@
 //! The comments in which FX names the model's source.
 
 use crate::base::diag::Origin;
+use crate::base::redact::Redaction;
 
+const ANNOTATION: &str = "# Annotation: ";
 const MODULE_STACK: &str = "nn_module_stack: {";
 
 /// The comment lines above a run of nodes, as written, from the first `#` to the end of the last line.
@@ -12,7 +14,7 @@ impl Comment {
     /// `None` for comments that FX did not write: they do not end the run above them.
     pub(crate) fn new(block: &str) -> Option<Comment> {
         let from_fx =
-            ["File: ", "No stacktrace found", "# Annotation: ", MODULE_STACK].iter().any(|mark| block.contains(mark));
+            ["File: ", "No stacktrace found", ANNOTATION, MODULE_STACK].iter().any(|mark| block.contains(mark));
         from_fx.then(|| match block.contains('\n') {
             false => Comment(block.trim_end().into()),
             true => Comment(lines(block).collect::<Vec<_>>().join("\n").into()),
@@ -21,6 +23,25 @@ impl Comment {
 
     pub(crate) fn lines(&self) -> impl Iterator<Item = &str> {
         lines(&self.0)
+    }
+
+    /// The comment as it may be shared. `None` if nothing is left of it.
+    pub(crate) fn redacted(&self, redaction: &Redaction) -> Option<Comment> {
+        let shared = |line: &str| {
+            let (notes, frame) = line.split_once("File: ").map_or((line, None), |(notes, rest)| (notes, Some(rest)));
+            match frame {
+                _ if !redaction.keeps_source() => {
+                    (notes.starts_with(ANNOTATION) || notes.contains(MODULE_STACK)).then(|| redaction.text(notes))
+                }
+                Some(frame) => {
+                    let place = frame.split_once(", code:").map_or(frame, |(place, _)| place);
+                    let (file, rest) = frame.split_at(place.rfind(':').unwrap_or(place.len()));
+                    Some(format!("{}File: {}{}", redaction.text(notes), redaction.path(file), redaction.text(rest)))
+                }
+                None => Some(redaction.text(line)),
+            }
+        };
+        Comment::new(&Vec::from_iter(self.lines().filter_map(shared)).join("\n"))
     }
 
     /// Reads `File: model.py:9 in forward, code: y = x @ w`.

@@ -13,6 +13,7 @@ mod node;
 mod operator;
 pub(crate) mod print;
 mod printing;
+mod redacted;
 mod repr;
 pub(crate) mod sym;
 

@@ -50,8 +50,12 @@ impl NamedData {
     /// # Errors
     /// If it cannot be read, is damaged or is another kind of file. The message names it.
     pub fn load(path: impl AsRef<Path>) -> io::Result<NamedData> {
-        let path = path.as_ref();
-        read(path).map_err(|error| {
+        NamedData::load_within(path.as_ref(), &mut { u64::MAX })
+    }
+
+    /// Like [`NamedData::load`], unless the tensors take more bytes than there is `room` for. They use it up.
+    pub(crate) fn load_within(path: &Path, room: &mut u64) -> io::Result<NamedData> {
+        read(path, room).map_err(|error| {
             let problem = if error.kind() == io::ErrorKind::InvalidData { error.to_string() } else { cause(&error) };
             io::Error::new(error.kind(), format!("cannot read {}: {problem}", path.display()))
         })
@@ -142,9 +146,13 @@ fn header(file: &mut File) -> io::Result<(Metadata, u64)> {
     Ok((metadata, 8 + length))
 }
 
-fn read(path: &Path) -> io::Result<NamedData> {
+fn read(path: &Path, room: &mut u64) -> io::Result<NamedData> {
     let mut file = File::open(path)?;
     let ((metadata, start), status) = (header(&mut file)?, file.metadata()?);
+    // A header that lists more than its file holds is reported as damage.
+    let bytes = (metadata.data_len() as u64).min(if status.is_file() { status.len() } else { u64::MAX });
+    *room = (room.checked_sub(bytes))
+        .ok_or_else(|| broken("its tensors do not fit the memory limit; raise the limit with `--memory-limit`"))?;
     if status.is_file() {
         return tensors(&metadata, &mut file, status.len().saturating_sub(start));
     }

@@ -1,7 +1,8 @@
 //! Writes a `repro.py`: a graph with enough Python around it to run in PyTorch.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 
+use crate::base::redact::Redaction;
 use crate::engines::partition::Region;
 use crate::infer::infer;
 use crate::ir::meta::{StorageId, Value};
@@ -11,6 +12,10 @@ use crate::load::sidecar::agreement::Bindings;
 use crate::load::sidecar::{input_spec, valid_indices};
 
 const HARNESS: &str = include_str!("harness.py");
+
+#[derive(Debug, thiserror::Error)]
+#[error("the repro reads `{0}`, whose type is not known, so no input can be made for it")]
+pub(crate) struct UntypedInput(String);
 
 fn script(version: &str, graph: &Graph, points: &str) -> String {
     format!("{HARNESS}{version}\n\n{graph}\n\nif __name__ == \"__main__\":\n    run(Repro(), {points})\n")
@@ -27,18 +32,25 @@ pub(crate) fn concrete(mut value: Value, bindings: &Bindings) -> Value {
     value
 }
 
-/// A file that needs nothing beside it. Fails with the name of an input whose type is not known.
-pub(crate) fn standalone(graph: &Graph, inputs: &[Value], bindings: &Bindings) -> Result<String, String> {
-    let point = point(graph, &inputs.iter().map(|value| concrete(value.clone(), bindings)).collect::<Vec<_>>())?;
+/// A file that needs nothing beside it, as it may be shared.
+pub(crate) fn standalone(
+    graph: &Graph,
+    inputs: &[Value],
+    bindings: &Bindings,
+    redaction: &Redaction,
+) -> Result<String, UntypedInput> {
+    let point = point(graph, &inputs.iter().map(|value| concrete(value.clone(), bindings)).collect::<Vec<_>>())
+        .map_err(UntypedInput)?;
     // Only numbers and fixed words go in, and as JSON they are Python too.
     let lines: String =
         point["inputs"].as_array().into_iter().flatten().map(|spec| format!("        {spec},\n")).collect();
     let groups =
         point.get("alias_group_nbytes").map_or(String::new(), |bytes| format!(", \"alias_group_nbytes\": {bytes}"));
-    Ok(script("", graph, &format!("[{{\"inputs\": [\n{lines}    ]{groups}}}]")))
+    Ok(script("", &graph.redacted(redaction), &format!("[{{\"inputs\": [\n{lines}    ]{groups}}}]")))
 }
 
 /// The `inputs` of a point, and its `alias_group_nbytes` if some of them share memory.
+/// Fails with the name of an input whose type is not known.
 pub(crate) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>, String> {
     let mut sharers: OrderedMap<StorageId, (usize, Dim)> = OrderedMap::default();
     for (tensor, storage) in
@@ -69,7 +81,7 @@ pub(crate) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>
     if !sharers.is_empty() {
         point.insert(
             "alias_group_nbytes".into(),
-            json!(sharers.values().map(|&(_, bytes)| input_spec::write_dim(bytes)).collect::<Vec<_>>()),
+            sharers.values().map(|&(_, bytes)| input_spec::write_dim(bytes)).collect(),
         );
     }
     Ok(point)

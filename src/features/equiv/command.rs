@@ -1,6 +1,5 @@
 //! `fxi equiv`
 
-use std::io;
 use std::path::PathBuf;
 
 use super::report::{Place, Report};
@@ -12,7 +11,7 @@ use crate::command::{Exit, Sink, complain, is_quiet};
 use crate::engines::eval::Backend;
 use crate::features::count::command::Expectations;
 use crate::features::count::count;
-use crate::features::run::command::flags::{Drawing, Machine, backend, load_all, warn_of_unused};
+use crate::features::run::command::flags::{Drawing, Machine, backend, warn_of_unused};
 use crate::features::run::command::loaded::{Loaded, refuse_clashes};
 use crate::features::run::report;
 use crate::features::same::command::{Tolerance, fraction};
@@ -82,7 +81,7 @@ pub(crate) struct Arguments {
     expectations: Expectations,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let Arguments { a, b, backward, backward_b, save, format, settings, drawing, .. } = arguments;
     let paths = [Some(a), b.as_ref(), backward.as_ref(), backward_b.as_ref()];
     let read = paths.into_iter().flatten().chain(&arguments.inputs).chain(&settings.file.config);
@@ -109,7 +108,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         let (forward, backward) = sides[side];
         Subject::from(forward.graph()).backward(backward.map(Loaded::graph)).runner(runners[side].clone())
     };
-    let given = load_all(&arguments.inputs)?;
+    let given = drawing.load_all(&arguments.inputs)?;
     let equiv = Equiv::new()
         .same(arguments.tolerance.same())
         .generator(drawing.generator(a, first.graph(), settings)?)
@@ -138,10 +137,10 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let report = Report { found: &found, places, command: command(drawing.seed) };
     let saved = save.as_ref().filter(|_| found.runs > 0 && !found.comparison.is_same());
     saved.iter().try_for_each(|path| found.inputs.save(path))?;
-    sink.text(&match format {
-        TextOrJson::Json => report.json(),
-        TextOrJson::Text => report.text(),
-    })?;
+    match format {
+        TextOrJson::Json => sink.json(&report.fields())?,
+        TextOrJson::Text => sink.text(&report.text())?,
+    };
     found.notes.iter().for_each(|note| complain(&inert(&format!("warning: {note}"))));
     if found.runs > 0 {
         warn_of_unused(&given, &found.inputs);

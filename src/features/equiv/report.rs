@@ -1,15 +1,14 @@
 //! Whether two graphs agree, and where they part.
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use super::{Equivalence, Parting};
 use crate::base::wording::{clip, inert, inert_lines, many};
-use crate::features::count::report::unmet_json;
-use crate::features::same::report;
+use crate::features::count::report::{UnmetReport, unmet_json};
+use crate::features::same::report::{self, Compared, VerdictFields};
 use crate::infer::Inference;
 use crate::ir::{Graph, NodeId, print};
 use crate::output::human::traced_from;
-use crate::output::json::to_text;
 use crate::output::shell::quoted;
 use crate::source::Source;
 
@@ -58,17 +57,59 @@ fn parting_text(subject: &str, parting: &Parting, places: [Place<'_>; 2]) -> Str
     text
 }
 
-fn parting_json(parting: &Parting, places: [Place<'_>; 2]) -> Json {
-    let [a, b] = [(places[0], parting.a), (places[1], parting.b)].map(|(place, id)| {
-        json!({"path": place.path, "line": place.line(id), "graph": place.graph.name(), "node": place.graph[id].name()})
-    });
-    json!({
-        "a": a,
-        "b": b,
-        "in_backward": parting.in_backward,
-        "difference": report::verdict_json(&parting.verdict),
-        "inner": inner(parting, places).map(|(inner, places)| parting_json(inner, places)),
-    })
+#[derive(Serialize)]
+pub(crate) struct Fields<'a> {
+    runs: usize,
+    #[serde(flatten)]
+    compared: Compared<'a>,
+    parting: Option<PartingFields<'a>>,
+    unmet: Vec<UnmetReport>,
+    speedup: Option<SpeedupFields>,
+    notes: &'a [String],
+    command: &'a [String],
+}
+
+#[derive(Serialize)]
+struct PartingFields<'a> {
+    a: NodeFields<'a>,
+    b: NodeFields<'a>,
+    in_backward: bool,
+    difference: VerdictFields<'a>,
+    inner: Option<Box<PartingFields<'a>>>,
+}
+
+#[derive(Serialize)]
+struct NodeFields<'a> {
+    path: &'a str,
+    line: usize,
+    graph: &'a str,
+    node: &'a str,
+}
+
+#[derive(Serialize)]
+struct SpeedupFields {
+    ratio: Option<f64>,
+    p_value: Option<f64>,
+    text: String,
+}
+
+impl<'a> PartingFields<'a> {
+    fn new(parting: &'a Parting, places: [Place<'a>; 2]) -> PartingFields<'a> {
+        let [a, b] = [(places[0], parting.a), (places[1], parting.b)].map(|(place, id)| NodeFields {
+            path: place.path,
+            line: place.line(id),
+            graph: place.graph.name(),
+            node: place.graph[id].name(),
+        });
+        let inner = inner(parting, places).map(|(inner, places)| PartingFields::new(inner, places).into());
+        PartingFields {
+            a,
+            b,
+            in_backward: parting.in_backward,
+            difference: VerdictFields::new(&parting.verdict),
+            inner,
+        }
+    }
 }
 
 impl Report<'_> {
@@ -80,21 +121,21 @@ impl Report<'_> {
         text
     }
 
-    pub(crate) fn json(&self) -> String {
+    pub(crate) fn fields(&self) -> Fields<'_> {
         let found = self.found;
-        let parting = found.parting.as_ref().map(|parting| parting_json(parting, self.places));
-        let speedup = (found.speedup).map(
-            |speedup| json!({"ratio": speedup.ratio(), "p_value": speedup.p_value(), "text": speedup.to_string()}),
-        );
-        to_text(&json!({
-            "runs": found.runs,
-            "values": report::verdicts_json(&found.comparison),
-            "parting": parting,
-            "unmet": unmet_json(&found.unmet),
-            "speedup": speedup,
-            "notes": found.notes,
-            "command": self.command,
-        })) + "\n"
+        Fields {
+            runs: found.runs,
+            compared: Compared::new(&found.comparison),
+            parting: found.parting.as_ref().map(|parting| PartingFields::new(parting, self.places)),
+            unmet: unmet_json(&found.unmet),
+            speedup: (found.speedup).map(|own| SpeedupFields {
+                ratio: own.ratio(),
+                p_value: own.p_value(),
+                text: own.to_string(),
+            }),
+            notes: &found.notes,
+            command: &self.command,
+        }
     }
 
     pub(crate) fn summary(&self) -> String {

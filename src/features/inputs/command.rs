@@ -1,6 +1,5 @@
 //! `fxi inputs`
 
-use std::io;
 use std::path::PathBuf;
 
 use crate::command::flags::{Settings, TextOrJson};
@@ -38,7 +37,7 @@ pub(crate) struct Arguments {
     drawing: Drawing,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let Arguments { graph, backward, save, overwrite, format, settings, drawing } = arguments;
     let read = [graph].into_iter().chain(backward).chain(&settings.file.config);
     overwrite.permit(save.iter().map(|path| (path, Kind::SavedInputs)), read)?;
@@ -55,9 +54,10 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         inputs.save(path)?;
         summarize(&report::saved(&inputs, "input", path));
     }
-    match format {
-        TextOrJson::Json => sink.text(&report::inputs_json(&inputs)),
-        TextOrJson::Text if save.is_none() => sink.text(&report::values_table("input", &report::rows(&inputs, &[]))),
-        TextOrJson::Text => Ok(Exit::Clean),
-    }
+    let rows = || report::rows(&inputs, &[]);
+    Ok(match format {
+        TextOrJson::Json => sink.json(&report::GeneratedInputs { inputs: rows() })?,
+        TextOrJson::Text if save.is_none() => sink.text(&report::values_table("input", &rows()))?,
+        TextOrJson::Text => Exit::Clean,
+    })
 }

@@ -10,15 +10,16 @@ use crate::infer::{Inference, Status, infer_with};
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
 use crate::ir::{Annotation, Graph, NodeId};
-use crate::load::check::{Checked, check_with};
-use crate::source::Source;
+use crate::load::Dump;
+use crate::load::check::Checked;
 
 pub(super) struct Candidate(Checked);
 
 impl Candidate {
     /// `None` if the text is not one graph.
     pub(super) fn read(text: &str, config: &Config) -> Option<Candidate> {
-        Some(Candidate(check_with(&Source::from_text(text).ok()?, config))).filter(|read| read.0.counts().graphs == 1)
+        let (_, checked) = Dump { reader: Box::new(text.as_bytes()), path: None, selected: None }.check(config).ok()?;
+        (checked.counts().graphs == 1).then_some(Candidate(checked))
     }
 
     pub(super) fn typed(&self) -> (&Graph, &Inference) {

@@ -12,6 +12,7 @@ pub(crate) mod report;
 #[cfg(feature = "eval")]
 mod running;
 mod sizes;
+mod text;
 
 use std::hash::BuildHasher;
 

@@ -1,20 +1,22 @@
 //! A reduced graph, ready for a bug report.
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::Reduction;
 use crate::base::wording::{grouped, inert, many};
 use crate::features::count::{Count, count};
 use crate::ir::Graph;
-use crate::output::json::to_text;
 
-pub(crate) struct Report<'a> {
-    pub(crate) original: &'a Graph,
-    pub(crate) reduction: &'a Reduction,
-    /// What a reader has to know besides the finding.
-    pub(crate) remarks: Vec<String>,
-    /// The reduced graph, or its script.
-    pub(crate) text: String,
+#[derive(Serialize)]
+pub(super) struct Report {
+    original_calls: usize,
+    calls: usize,
+    tests: usize,
+    complete: bool,
+    /// The finding, and what else a reader has to know.
+    symptom: Vec<String>,
+    /// The whole file.
+    pub(super) text: String,
 }
 
 /// Subgraphs included.
@@ -24,40 +26,30 @@ fn calls(graph: &Graph) -> usize {
 }
 
 /// The comment by which a reduced graph is known as one.
-pub(crate) fn origin(original: &Graph) -> String {
+pub(super) fn origin(original: &Graph) -> String {
     format!("reduced from {} by fxi {}", many(calls(original), "call"), env!("CARGO_PKG_VERSION"))
 }
 
-impl Report<'_> {
-    fn comments(&self) -> Vec<String> {
-        self.reduction.finding.iter().map(ToString::to_string).chain(self.remarks.iter().cloned()).collect()
+impl Report {
+    /// `text` is the reduced graph, or its script.
+    pub(super) fn new(original: &Graph, reduction: &Reduction, text: &str, symptom: Vec<String>) -> Report {
+        // The comments come last, where Python cannot take one for the file's encoding.
+        let comments: String =
+            [&origin(original)].into_iter().chain(&symptom).map(|comment| format!("# {}\n", inert(comment))).collect();
+        Report {
+            original_calls: calls(original),
+            calls: calls(&reduction.graph),
+            tests: reduction.tests,
+            complete: reduction.is_complete,
+            symptom,
+            text: format!("{text}\n{comments}"),
+        }
     }
 
-    /// The comments come last, where Python cannot take one for the file's encoding.
-    pub(crate) fn file(&self) -> String {
-        let comments = [origin(self.original)].into_iter().chain(self.comments());
-        format!("{}\n{}", self.text, comments.map(|comment| format!("# {}\n", inert(&comment))).collect::<String>())
-    }
-
-    pub(crate) fn json(&self) -> String {
-        to_text(&json!({
-            "original_calls": calls(self.original),
-            "calls": calls(&self.reduction.graph),
-            "tests": self.reduction.tests,
-            "complete": self.reduction.is_complete,
-            "symptom": self.comments(),
-            "text": self.file(),
-        })) + "\n"
-    }
-
-    pub(crate) fn summary(&self) -> String {
-        let Reduction { graph, tests, is_complete, .. } = self.reduction;
-        let rest = if *is_complete { "" } else { " The search stopped at --max-tests, and a smaller graph may exist." };
-        format!(
-            "Reduced {} to {} in {}.{rest}",
-            many(calls(self.original), "call"),
-            grouped(calls(graph)),
-            many(*tests, "test")
-        )
+    pub(super) fn summary(&self) -> String {
+        let rest =
+            if self.complete { "" } else { " The search stopped at --max-tests, and a smaller graph may exist." };
+        let (original, tests) = (many(self.original_calls, "call"), many(self.tests, "test"));
+        format!("Reduced {original} to {} in {tests}.{rest}", grouped(self.calls))
     }
 }

@@ -1,7 +1,8 @@
 //! `fxi same`
 
-use std::io;
 use std::path::PathBuf;
+
+use anyhow::bail;
 
 use super::{Same, report};
 use crate::command::flags::TextOrJson;
@@ -93,9 +94,9 @@ impl Tolerance {
     }
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     // PyTorch reads a saved number as a tensor of rank 0, and writes it back as one.
-    let load = |path: &PathBuf| -> io::Result<NamedData> {
+    let load = |path: &PathBuf| -> anyhow::Result<NamedData> {
         let values = NamedData::load(path)?;
         Ok(values
             .iter()
@@ -107,12 +108,12 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let same = arguments.fp64_ref.iter().try_fold(same, |same, path| load(path).map(|exact| same.fp64_ref(&exact)))?;
     let found = same.compare(&reference, &result);
     if found.verdicts.is_empty() {
-        return Err(io::Error::other("neither file holds a tensor"));
+        bail!("neither file holds a tensor");
     }
-    sink.text(&match arguments.format {
-        TextOrJson::Json => report::json(&found),
-        TextOrJson::Text => report::text(&found),
-    })?;
+    match arguments.format {
+        TextOrJson::Json => sink.json(&report::Compared::new(&found))?,
+        TextOrJson::Text => sink.text(&report::text(&found))?,
+    };
     summarize(&report::summary(&found));
     Ok(if found.is_same() { Exit::Clean } else { Exit::Faults })
 }

@@ -1,10 +1,9 @@
 //! Which values differ, and how.
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use super::{Comparison, Rule, Verdict};
 use crate::base::wording::{grouped, inert, many};
-use crate::output::json::to_text;
 
 /// A line for each difference, and for each value that passed although it is not close.
 pub(crate) fn text(comparison: &Comparison) -> String {
@@ -34,31 +33,77 @@ pub(crate) fn nan_hint(comparison: &Comparison) -> &'static str {
     }
 }
 
-pub(crate) fn json(comparison: &Comparison) -> String {
-    to_text(&json!({"values": verdicts_json(comparison)})) + "\n"
+#[derive(Serialize)]
+pub(crate) struct Compared<'a> {
+    values: Vec<VerdictFields<'a>>,
 }
 
-pub(crate) fn verdicts_json(comparison: &Comparison) -> Json {
-    comparison.verdicts.iter().map(verdict_json).collect()
+impl<'a> Compared<'a> {
+    pub(crate) fn new(comparison: &'a Comparison) -> Compared<'a> {
+        Compared { values: comparison.verdicts.iter().map(VerdictFields::new).collect() }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct VerdictFields<'a> {
+    path: &'a str,
+    passed: bool,
+    rule: &'static str,
+    reference: &'a str,
+    result: &'a str,
+    elements: usize,
+    differing: usize,
+    shared_nans: usize,
+    worst: Option<WorstFields<'a>>,
+    iou: Option<f64>,
+    cosine: Option<CosineFields>,
+    rmse: Option<RmseFields>,
 }
 
 /// Elements are strings, because JSON has no NaN and no complex number.
-pub(crate) fn verdict_json(verdict: &Verdict) -> Json {
-    let worst = verdict.worst.as_ref().map(|worst| {
-        json!({"index": worst.index, "reference": worst.reference.to_string(), "result": worst.result.to_string()})
-    });
-    json!({
-        "path": verdict.path,
-        "passed": verdict.passed,
-        "rule": verdict.rule.name(),
-        "reference": verdict.reference,
-        "result": verdict.result,
-        "elements": verdict.elements,
-        "differing": verdict.differing,
-        "shared_nans": verdict.shared_nans,
-        "worst": worst,
-        "iou": verdict.iou,
-        "cosine": verdict.cosine.map(|cosine| json!({"similarity": cosine.similarity, "norm_ratio": cosine.norm_ratio})),
-        "rmse": verdict.rmse.map(|rmse| json!({"reference": rmse.reference, "result": rmse.result, "multiplier": rmse.multiplier})),
-    })
+#[derive(Serialize)]
+struct WorstFields<'a> {
+    index: &'a [usize],
+    reference: String,
+    result: String,
+}
+
+#[derive(Serialize)]
+struct CosineFields {
+    similarity: f64,
+    norm_ratio: f64,
+}
+
+#[derive(Serialize)]
+struct RmseFields {
+    reference: f64,
+    result: f64,
+    multiplier: f64,
+}
+
+impl<'a> VerdictFields<'a> {
+    pub(crate) fn new(verdict: &'a Verdict) -> VerdictFields<'a> {
+        VerdictFields {
+            path: &verdict.path,
+            passed: verdict.passed,
+            rule: verdict.rule.name(),
+            reference: &verdict.reference,
+            result: &verdict.result,
+            elements: verdict.elements,
+            differing: verdict.differing,
+            shared_nans: verdict.shared_nans,
+            worst: verdict.worst.as_ref().map(|worst| WorstFields {
+                index: &worst.index,
+                reference: worst.reference.to_string(),
+                result: worst.result.to_string(),
+            }),
+            iou: verdict.iou,
+            cosine: (verdict.cosine).map(|own| CosineFields { similarity: own.similarity, norm_ratio: own.norm_ratio }),
+            rmse: (verdict.rmse).map(|own| RmseFields {
+                reference: own.reference,
+                result: own.result,
+                multiplier: own.multiplier,
+            }),
+        }
+    }
 }

@@ -3,6 +3,12 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use anyhow::bail;
+
+use super::data::page;
+use super::dot::dot;
+use super::html::html;
+use super::sizes::sizes;
 use super::{Fold, View};
 use crate::base::wording::{grouped, inert, many};
 use crate::base::{atomic, limits};
@@ -11,13 +17,9 @@ use crate::command::configs::Configs;
 use crate::command::flags::Settings;
 use crate::command::inputs::Input;
 use crate::command::outputs::{Kind, Overwrite};
+use crate::command::sharing::Sharing;
 use crate::command::{Exit, Sink, complain, short_findings, summarize};
-use crate::engines::binding::{Symbols, symbols_in};
-use crate::features::view;
-use crate::ir::sym::Dim;
-use crate::load::check::Checked;
 use crate::load::sidecar::Sidecar;
-use crate::load::sidecar::agreement::Bindings;
 use crate::output::{File, Format};
 
 /// Draw a graph, as an HTML page that works offline or as DOT
@@ -29,6 +31,9 @@ pub(crate) struct Arguments {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    sharing: Sharing,
 
     #[command(flatten)]
     overwrite: Overwrite,
@@ -67,7 +72,7 @@ enum By {
     None,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let is_dot = |out: &PathBuf| out.extension().is_some_and(|end| end == "dot" || end == "gv");
     let output = arguments.format.unwrap_or(if arguments.out.iter().any(is_dot) { Output::Dot } else { Output::Html });
     let input = Input::named(&arguments.graph);
@@ -75,7 +80,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let read = arguments.settings.file.config.iter().chain([&arguments.graph]);
     arguments.overwrite.permit(arguments.out.iter().map(|out| (out, kind)), read)?;
     if arguments.out.is_none() && output == Output::Html && io::stdout().is_terminal() {
-        return Err(io::Error::other("a page is of no use in a terminal: name a file, as in --out graph.html"));
+        bail!("a page is of no use in a terminal: name a file, as in --out graph.html");
     }
     let config = Configs::new(&arguments.settings)?.of_input(&input)?;
     let (source, checked) = input.check(&config, false).unwrap_or_default();
@@ -85,14 +90,13 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     if counts.graphs == 0 {
         return Ok(Exit::Failed);
     } else if counts.nodes > limits::DRAWN_NODES {
-        let message =
-            format!("it has {}, and at most {} are drawn", many(counts.nodes, "node"), grouped(limits::DRAWN_NODES));
-        return Err(io::Error::other(message));
+        bail!("it has {}, and at most {} are drawn", many(counts.nodes, "node"), grouped(limits::DRAWN_NODES));
     }
 
     let fold = arguments.fold.map(|by| [Fold::Scope, Fold::Line, Fold::Region, Fold::None][by as usize]);
-    let view = View { file: &file, config: &config, fold, symbols: &sizes(arguments, &input, &checked)? };
-    let text = if output == Output::Dot { view::dot(&view) } else { view::html(&view) };
+    let symbols = &sizes(&checked, Sidecar::beside(input.path()).ok().flatten().as_ref(), &arguments.bind)?;
+    let view = View { file: &file, config: &config, fold, symbols, redaction: &arguments.sharing.redaction() };
+    let text = if output == Output::Dot { dot(&view) } else { html(&page(&view)) };
     match &arguments.out {
         Some(out) => atomic::write(out, &text)?,
         None => _ = sink.text(&text)?,
@@ -101,19 +105,4 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         summarize(&inert(&format!("Drew {} in {}.", many(counts.nodes, "node"), out.display())));
     }
     Ok(if counts.errors > 0 { Exit::Faults } else { Exit::Clean })
-}
-
-/// A size that depends on data gets no example.
-fn sizes(arguments: &Arguments, input: &Input, checked: &Checked) -> io::Result<Symbols> {
-    let (sidecar, mut sizes, mut known) = (Sidecar::beside(input.path()).ok().flatten(), Symbols::new(), Vec::new());
-    for (graph, inference) in checked.graphs() {
-        let (bindings, symbols) = (Bindings::new(graph, sidecar.as_ref()), symbols_in(graph, inference));
-        let example = |name: &&str| Some((name.to_string(), bindings.example(Dim::symbol(name)).as_int()?));
-        sizes.extend(symbols.iter().filter(|name| Dim::is_backed(name)).filter_map(example));
-        known.extend(symbols);
-    }
-    match arguments.bind.iter().find(|(name, _)| !known.contains(&&**name)) {
-        Some((name, _)) => Err(io::Error::other(format!("the graph has no symbol called `{name}`"))),
-        None => Ok(sizes.into_iter().chain(arguments.bind.iter().cloned()).collect()),
-    }
 }

@@ -3,16 +3,15 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::View;
 use super::fold::{Fold, Member, Nodes};
-use crate::base::diag::Diagnostic;
+use super::{Placed, View};
 use crate::base::units;
 use crate::base::wording::{clip, commas};
 use crate::engines::binding::{Symbols, bind, symbols_in};
 use crate::engines::cost::{Cost, cost};
+use crate::infer::typed::Typed;
 use crate::infer::typed::lowering::Lowered;
-use crate::infer::typed::positions::Places;
-use crate::infer::{Inference, Site, Status};
+use crate::infer::{Site, Status};
 use crate::ir::meta::TensorType;
 use crate::ir::sym::Dim;
 use crate::ir::{Graph, OrderedMap, Target};
@@ -23,8 +22,8 @@ use crate::output::summary::summary;
 const LONGEST_TEXT: usize = 1000;
 
 #[derive(Serialize)]
-pub(super) struct PageData<'a> {
-    path: &'a str,
+pub(super) struct PageData {
+    path: String,
     summary: String,
     graphs: Vec<GraphData>,
     findings: Vec<Finding>,
@@ -98,38 +97,35 @@ struct Storage {
     last: usize,
 }
 
-pub(super) fn page<'a>(view: &View<'a>) -> PageData<'a> {
-    let (checked, graphs) = (view.file.checked, view.file.checked.every_graph());
+pub(super) fn page(view: &View<'_>) -> PageData {
+    let shared = view.shared_graphs();
+    let graphs = shared.nodes();
     let numbers: FxHashMap<*const Graph, usize> =
-        graphs.iter().enumerate().map(|(n, &(graph, _))| (graph as _, n)).collect();
-    let nodes: Vec<Nodes> = graphs.iter().map(|&(graph, inference)| Nodes::new(graph, inference)).collect();
-    let places = Places::new(checked);
-    let finding = |finding: &Diagnostic| {
-        let at = places.at(finding.span().range().start).map(|site| (numbers[&(site.graph as *const _)], site.id));
-        Finding {
-            severity: finding.severity().to_string(),
-            code: finding.code().name(),
-            message: finding.message().into(),
-            help: finding.help().into(),
-            line: line_of(view.file, finding.span()),
-            graph: at.map(|(graph, _)| graph),
-            node: at.map(|(graph, id)| nodes[graph].place(id)),
-        }
-    };
+        (0..).zip(&graphs).map(|(number, nodes)| (std::ptr::from_ref(nodes.typed.graph), number)).collect();
     let top_level: FxHashMap<*const Graph, usize> =
-        (1..).zip(checked.graphs()).map(|(n, (graph, _))| (graph as _, n)).collect();
-    let drawn = |(&(graph, inference), nodes): (&(&Graph, &Inference), &Nodes<'_>)| {
-        let title = match top_level.get(&(graph as *const _)) {
-            Some(number) => format!("#{number} {}", graph.stage().unwrap_or(graph.name())),
+        (1..).zip(&shared.copies).map(|(number, (graph, _))| (std::ptr::from_ref(graph), number)).collect();
+    let drawn = |nodes: &Nodes<'_>| {
+        let Typed { graph, inference } = nodes.typed;
+        let title = match top_level.get(&std::ptr::from_ref(graph)) {
+            Some(number) => format!("#{number} {}", view.redaction.text(graph.stage().unwrap_or(graph.name()))),
             None => format!("↳ {}", graph.name()),
         };
         Drawing { view, nodes, numbers: &numbers, aten: Lowered::new(graph, inference, view.config) }.graph(title)
     };
+    let finding = |(finding, at): Placed<'_>| Finding {
+        severity: finding.severity().to_string(),
+        code: finding.code().name(),
+        message: view.redaction.text(finding.message()),
+        help: view.redaction.text(finding.help()),
+        line: line_of(view.file, finding.span()),
+        graph: at.map(|(graph, _)| graph),
+        node: at.map(|(_, node)| node),
+    };
     PageData {
-        path: view.file.path,
-        summary: summary(1, 0, checked.counts()),
-        graphs: graphs.iter().zip(&nodes).map(drawn).collect(),
-        findings: checked.diagnostics().iter().map(finding).collect(),
+        path: view.shared_path(),
+        summary: summary(1, 0, view.file.checked.counts()),
+        graphs: graphs.iter().map(drawn).collect(),
+        findings: shared.findings(&graphs).into_iter().map(finding).collect(),
     }
 }
 
@@ -216,14 +212,13 @@ impl Drawing<'_> {
     fn kind(&self, place: usize, site: Site<'_>, flops: Dim) -> &'static str {
         let storage = |site: Site<'_>| site.value().as_tensor().and_then(TensorType::storage);
         let operand = self.nodes.operands[place].first().map(|&operand| self.nodes.sites[operand]);
-        let writes = site.operator.is_some_and(|operator| operator.schema.parameters.iter().any(|p| p.ty.written));
         match &site.node().target {
             Target::Output => "end",
             Target::GetItem | Target::Alias => "view",
             target if target.is_input() || matches!(target, Target::Attribute(_)) => "end",
             _ if !flops.is(0) => "product",
             _ if site.operator.is_some_and(|operator| operator.has_tag("reduction")) => "reduction",
-            _ if !writes && storage(site).is_some() && storage(site) == operand.and_then(storage) => "view",
+            _ if !site.writes() && storage(site).is_some() && storage(site) == operand.and_then(storage) => "view",
             _ => "other",
         }
     }

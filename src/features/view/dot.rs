@@ -8,31 +8,29 @@ use super::View;
 use super::fold::{Member, Nodes};
 use crate::base::diag::{Severity, Span};
 use crate::base::wording::{clip, inert};
-use crate::infer::typed::positions::Places;
 use crate::ir::Target;
 
-pub(crate) fn dot(view: &View<'_>) -> String {
-    let (checked, places) = (view.file.checked, Places::new(view.file.checked));
+pub(super) fn dot(view: &View<'_>) -> String {
+    let shared = view.shared_graphs();
+    let graphs = shared.nodes();
     let mut marks: FxHashMap<Span, Severity> = FxHashMap::default();
-    for finding in checked.diagnostics() {
-        if let Some(site) = places.at(finding.span().range().start) {
-            let gravest = marks.entry(site.node().span()).or_insert(finding.severity());
+    for (finding, place) in shared.findings(&graphs) {
+        if let Some((graph, node)) = place {
+            let gravest = marks.entry(graphs[graph].sites[node].node().span()).or_insert(finding.severity());
             *gravest = finding.severity().min(*gravest);
         }
     }
     let text = format!(
         "digraph {} {{\n  graph [fontname=\"sans-serif\", labeljust=l]\n  node [shape=box, style=rounded, fontname=\"sans-serif\"]\n",
-        quoted(&[view.file.path])
+        quoted(&[&view.shared_path()])
     );
     let mut writer = Writer { text, marks, clusters: 0, first: 0 };
-    let graphs = checked.every_graph();
-    for &(graph, inference) in &graphs {
-        let nodes = Nodes::new(graph, inference);
+    for nodes in &graphs {
         let mut members = nodes.fold(view.fold.unwrap_or_else(|| nodes.best_fold()));
         if graphs.len() > 1 {
-            members = vec![Member::Group { label: graph.name().into(), members }];
+            members = vec![Member::Group { label: nodes.typed.graph.name().into(), members }];
         }
-        writer.members(&nodes, &members, 1);
+        writer.members(nodes, &members, 1);
         for (place, operands) in nodes.operands.iter().enumerate() {
             for operand in operands {
                 // Writing to a string cannot fail.

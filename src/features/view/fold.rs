@@ -9,8 +9,9 @@ use serde::Serialize;
 use crate::base::wording::clip;
 use crate::engines::partition::{Partitioning, partition};
 use crate::engines::scope::Scopes;
-use crate::infer::{Inference, Site};
-use crate::ir::{Graph, NodeId, Target};
+use crate::infer::Site;
+use crate::infer::typed::Typed;
+use crate::ir::{NodeId, Target};
 
 /// How deep modules are nested in one another. Deeper ones are drawn as their parent.
 const DEPTH: usize = 12;
@@ -38,6 +39,7 @@ pub(super) enum Member {
 
 /// One graph's nodes, known by their places in its order.
 pub(super) struct Nodes<'a> {
+    pub(super) typed: Typed<'a>,
     pub(super) sites: Vec<Site<'a>>,
     /// By node id.
     places: Vec<usize>,
@@ -48,18 +50,19 @@ pub(super) struct Nodes<'a> {
 }
 
 /// The groups around a node, outermost first. Neighbours with the same beginning share those groups.
-type Path = Vec<String>;
+type Groups = Vec<String>;
 
 impl<'a> Nodes<'a> {
-    pub(super) fn new(graph: &'a Graph, inference: &'a Inference) -> Nodes<'a> {
-        let (sites, mut places) = (Vec::from_iter(Site::all(graph, inference)), vec![0; graph.id_bound()]);
+    pub(super) fn new(typed: Typed<'a>) -> Nodes<'a> {
+        let Typed { graph, inference } = typed;
+        let (sites, mut places) = (Vec::from_iter(typed.sites()), vec![0; graph.id_bound()]);
         sites.iter().enumerate().for_each(|(place, site)| places[site.id.index()] = place);
         let distinct = |site: &Site<'_>| {
             let operands = site.node().operands().into_iter().map(|id| places[id.index()]);
             indexmap::IndexSet::<usize>::from_iter(operands).into_iter().collect()
         };
         let (operands, partitioning) = (sites.iter().map(distinct).collect(), partition(graph, inference));
-        Nodes { sites, places, operands, scopes: Scopes::new(graph, inference), partitioning }
+        Nodes { typed, sites, places, operands, scopes: Scopes::new(graph, inference), partitioning }
     }
 
     pub(super) fn place(&self, id: NodeId) -> usize {
@@ -98,25 +101,25 @@ impl<'a> Nodes<'a> {
     pub(super) fn fold(&self, fold: Fold) -> Vec<Member> {
         let regions = if fold == Fold::Region { self.regions() } else { vec![None; self.sites.len()] };
         let labels = if fold == Fold::Region { self.region_labels() } else { Vec::new() };
-        let path = |place: usize| -> Path {
+        let path = |place: usize| -> Groups {
             let site = self.sites[place];
             match fold {
-                _ if site.node().target == Target::Output => Path::new(),
+                _ if site.node().target == Target::Output => Groups::new(),
                 Fold::Scope => {
                     let path = self.scopes.of(site.id).path();
                     let ends = path.match_indices('.').map(|(end, _)| end).chain([path.len()]).filter(|&end| end > 0);
                     ends.take(DEPTH).map(|end| clip(&path[..end], 200).into()).collect()
                 }
-                Fold::Line => Path::from_iter(site.node().origin().map(|origin| {
+                Fold::Line => Groups::from_iter(site.node().origin().map(|origin| {
                     let file = origin.file.rsplit(['/', '\\']).next().unwrap_or_default();
                     clip(&format!("{file}:{}  {}", origin.line, origin.code.unwrap_or_default()), 200).trim().into()
                 })),
-                Fold::Region => Path::from_iter(regions[place].map(|index| labels[index].clone())),
-                Fold::None => Path::new(),
+                Fold::Region => Groups::from_iter(regions[place].map(|index| labels[index].clone())),
+                Fold::None => Groups::new(),
             }
         };
         let is_call = |place: &usize| !self.sites[*place].node().target.is_input();
-        let calls: Vec<(usize, Path)> =
+        let calls: Vec<(usize, Groups)> =
             self.order(&regions).into_iter().filter(is_call).map(|place| (place, path(place))).collect();
         nest(&self.with_inputs(calls), 0)
     }
@@ -151,7 +154,7 @@ impl<'a> Nodes<'a> {
     }
 
     /// Puts each input just before its first reader, in the innermost group that holds all of its readers.
-    fn with_inputs(&self, calls: Vec<(usize, Path)>) -> Vec<(usize, Path)> {
+    fn with_inputs(&self, calls: Vec<(usize, Groups)>) -> Vec<(usize, Groups)> {
         // For each call, where each of its groups starts.
         let mut starts: Vec<Vec<usize>> = Vec::new();
         let mut wanted: FxHashMap<usize, (usize, usize)> = FxHashMap::default();
@@ -169,12 +172,12 @@ impl<'a> Nodes<'a> {
             }
         }
         let inputs = (0..self.sites.len()).filter(|&place| self.sites[place].node().target.is_input());
-        let mut all: Vec<(usize, usize, usize, Path)> = inputs
+        let mut all: Vec<(usize, usize, usize, Groups)> = inputs
             .map(|input| match wanted.get(&input) {
                 Some(&(first, depth)) => {
                     (*starts[first].get(depth).unwrap_or(&first), depth, input, calls[first].1[..depth].into())
                 }
-                None => (0, 0, input, Path::new()),
+                None => (0, 0, input, Groups::new()),
             })
             .collect();
         all.extend(calls.into_iter().enumerate().map(|(index, (place, path))| (index, usize::MAX, place, path)));
@@ -188,9 +191,9 @@ fn common<T: PartialEq>(a: &[T], b: &[T]) -> usize {
 }
 
 /// A group of one member is just that member.
-fn nest(nodes: &[(usize, Path)], depth: usize) -> Vec<Member> {
-    let together = |a: &(usize, Path), b: &(usize, Path)| a.1.len() > depth && a.1.get(depth) == b.1.get(depth);
-    let member = |run: &[(usize, Path)]| match run {
+fn nest(nodes: &[(usize, Groups)], depth: usize) -> Vec<Member> {
+    let together = |a: &(usize, Groups), b: &(usize, Groups)| a.1.len() > depth && a.1.get(depth) == b.1.get(depth);
+    let member = |run: &[(usize, Groups)]| match run {
         [(place, _)] => Member::Node(*place),
         _ => match <[Member; 1]>::try_from(nest(run, depth + 1)) {
             Ok([only]) => only,

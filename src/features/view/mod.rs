@@ -1,49 +1,78 @@
-//! Draws a file's graphs, as one HTML page or as DOT.
+//! Draws a file's graphs, as one HTML page or as DOT. Start at [`View`].
 //!
-//! `fold` groups the nodes, and `data` gathers what the page shows. The scripts in `page/` lay the
-//! graph out in the browser, because the layout changes whenever a group is opened.
+//! `fold` groups the nodes and `data` gathers what the page shows, which `html` and `dot` then write. The scripts in
+//! `page/` lay the graph out in the browser, because the layout changes whenever a group is opened.
 
 pub(crate) mod command;
 mod data;
 mod dot;
 mod fold;
+mod html;
+mod sizes;
 
-pub(crate) use dot::dot;
-pub(crate) use fold::Fold;
+use rustc_hash::FxHashMap;
 
+use self::fold::{Fold, Nodes};
+use crate::base::diag::Diagnostic;
+use crate::base::redact::Redaction;
 use crate::config::Config;
 use crate::engines::binding::Symbols;
-use crate::output::{File, json};
-
-const SCRIPT: &str = concat!(
-    include_str!("page/model.js"),
-    include_str!("page/layout.js"),
-    include_str!("page/stage.js"),
-    include_str!("page/timeline.js"),
-    include_str!("page/panel.js"),
-    include_str!("page/search.js"),
-    include_str!("page/main.js"),
-);
+use crate::infer::Inference;
+use crate::infer::typed::Typed;
+use crate::infer::typed::positions::Places;
+use crate::ir::Graph;
+use crate::load::check::Checked;
+use crate::output::File;
 
 /// What is drawn, and how.
-pub(crate) struct View<'a> {
-    pub(crate) file: &'a File<'a>,
-    pub(crate) config: &'a Config,
+struct View<'a> {
+    file: &'a File<'a>,
+    config: &'a Config,
     /// `None` takes the first that the graph has the comments for.
-    pub(crate) fold: Option<Fold>,
+    fold: Option<Fold>,
     /// The sizes at which memory is drawn.
-    pub(crate) symbols: &'a Symbols,
+    symbols: &'a Symbols,
+    redaction: &'a Redaction,
 }
 
-/// A page that needs no other file. Whatever comes from the graph is in it as JSON alone.
-pub(crate) fn html(view: &View<'_>) -> String {
-    // Within a script, only `<` can end the element or open a comment.
-    let data = json::to_text(&data::page(view)).replace('<', "\\u003c");
-    include_str!("page/page.html")
-        .replacen("<style></style>", concat!("<style>\n", include_str!("page/page.css"), "</style>"), 1)
-        .replacen(
-            "<script></script>",
-            &format!("<script id=\"data\" type=\"application/json\">{data}</script>\n<script>\n{SCRIPT}</script>"),
-            1,
-        )
+/// A file's graphs as they may be shared. All that is drawn of a node is read from these.
+struct SharedGraphs<'a> {
+    checked: &'a Checked,
+    copies: Vec<(Graph, &'a Inference)>,
+}
+
+/// A finding, with the number of its graph and the place of its node.
+type Placed<'a> = (&'a Diagnostic, Option<(usize, usize)>);
+
+impl View<'_> {
+    fn shared_graphs(&self) -> SharedGraphs<'_> {
+        let checked = self.file.checked;
+        let copies = checked.graphs().map(|(graph, inference)| (graph.redacted(self.redaction), inference));
+        SharedGraphs { checked, copies: copies.collect() }
+    }
+
+    fn shared_path(&self) -> String {
+        self.redaction.path(self.file.path).into()
+    }
+}
+
+impl SharedGraphs<'_> {
+    /// The nodes of each graph, followed by those of its subgraphs. A graph is known by its number in this list.
+    fn nodes(&self) -> Vec<Nodes<'_>> {
+        let all = self.copies.iter().flat_map(|(graph, inference)| Typed::new(graph, inference).with_subgraphs());
+        all.map(Nodes::new).collect()
+    }
+
+    fn findings(&self, graphs: &[Nodes<'_>]) -> Vec<Placed<'_>> {
+        // A copy shares its inference with the graph that the finding is on.
+        let numbers: FxHashMap<*const Inference, usize> =
+            (0..).zip(graphs).map(|(number, nodes)| (std::ptr::from_ref(nodes.typed.inference), number)).collect();
+        let places = Places::new(self.checked);
+        let place = |finding: &Diagnostic| {
+            let site = places.at(finding.span().range().start)?;
+            let number = *numbers.get(&std::ptr::from_ref(site.inference))?;
+            Some((number, graphs[number].place(site.id)))
+        };
+        self.checked.diagnostics().iter().map(|finding| (finding, place(finding))).collect()
+    }
 }

@@ -5,6 +5,7 @@ mod faults;
 mod interface;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod sharing;
 
 use std::process::{Command, Output};
 

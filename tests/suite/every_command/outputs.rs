@@ -115,3 +115,11 @@ fn tensors_of_the_first_release_are_known() {
         assert_eq!(status(&scratch, &format!("{command} graph.py --save {name}")), 0);
     }
 }
+
+#[cfg(feature = "eval")]
+#[test]
+fn saved_tensors_are_held_to_the_memory_limit_before_they_are_read() {
+    let scratch = workplace();
+    assert_eq!(status(&scratch, "inputs graph.py --save saved"), 0);
+    assert_kept(&scratch, "run graph.py --inputs saved --memory-limit 64", "saved", "cannot read saved: its tensors");
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::atomic;
 use crate::command::outputs::{Kind, Overwrite};
+use crate::command::sharing::Sharing;
 use crate::engines::cost::Hardware;
 use crate::features::cost::report::{Costed, chart, export};
 
@@ -44,8 +45,15 @@ pub(crate) struct Timeline {
     trace: Option<PathBuf>,
 
     #[command(flatten)]
+    sharing: Sharing,
+
+    #[command(flatten)]
     overwrite: Overwrite,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot draw {0}: that needs a call, and a number for every size (see --bind)")]
+struct Undrawable(PathBuf);
 
 impl Timeline {
     fn files(&self) -> Vec<(&Path, Kind<'static>)> {
@@ -76,17 +84,17 @@ impl Timeline {
 
     /// Writes all of the files or, if one cannot be made, none.
     pub(crate) fn write(&self, costed: Costed<'_>, title: &str, hardware: Option<&Hardware>) -> io::Result<()> {
+        let (redaction, path) = (&self.sharing.redaction(), costed.files[0].path);
+        let title = &title.replace(path, &redaction.path(path));
         let files = [
             self.svg.as_ref().map(|path| (path, chart::svg(costed.cost, title))),
-            self.csv.as_ref().map(|path| (path, Some(export::timeline(costed)))),
+            self.csv.as_ref().map(|path| (path, Some(export::timeline(costed, redaction)))),
             self.storages.as_ref().map(|path| (path, Some(export::storages(costed)))),
-            self.trace.as_ref().map(|path| (path, export::trace(costed, title, hardware))),
+            self.trace.as_ref().map(|path| (path, export::trace(costed, title, hardware, redaction))),
         ];
         let made = files.into_iter().flatten().map(|(path, contents)| {
-            let problem = || {
-                format!("cannot draw {}: that needs a call, and a number for every size (see --bind)", path.display())
-            };
-            contents.map(|contents| (path, contents)).ok_or_else(|| io::Error::other(problem()))
+            let undrawable = || io::Error::new(io::ErrorKind::InvalidInput, Undrawable(path.clone()));
+            contents.map(|contents| (path, contents)).ok_or_else(undrawable)
         });
         made.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|(path, contents)| atomic::write(path, contents))
     }

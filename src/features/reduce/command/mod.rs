@@ -5,29 +5,29 @@ mod probe;
 mod running;
 
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::{anyhow, bail};
 use indicatif::ProgressBar;
 
 use self::probe::Probe;
 use super::report::{self, Report};
+use super::text::{self, Unwritable};
 use super::{Reducer, Reduction};
 use crate::base::atomic;
 use crate::base::diag::{Code, Diagnostic, Severity};
-use crate::base::wording::{inert_lines, many};
+use crate::base::wording::many;
 use crate::command::configs::Configs;
 use crate::command::flags::{Settings, TextOrJson};
 use crate::command::inputs::Input;
 use crate::command::outputs::{Kind, Overwrite, Refusal, is_stream};
+use crate::command::sharing::Sharing;
 use crate::command::{Exit, Sink, is_quiet, summarize};
 use crate::config::code_named;
-use crate::engines::repro;
 use crate::features::count::count;
-use crate::ir::{Graph, Target};
+use crate::ir::Graph;
 use crate::load::check::Checked;
-use crate::load::sidecar::agreement::Bindings;
 
 /// Shrink a graph while a finding, a NaN or a command's failure still shows
 #[derive(Debug, clap::Args)]
@@ -38,6 +38,9 @@ pub(crate) struct Arguments {
     /// Write the result to this file, in place of printing it
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    sharing: Sharing,
 
     #[command(flatten)]
     overwrite: Overwrite,
@@ -88,7 +91,7 @@ pub(crate) struct Arguments {
 
 const SYMPTOM: &str = "What must still show";
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let input = Input::named(&arguments.graph);
     arguments.permit_outputs()?;
     let mut config = Configs::new(&arguments.settings)?.of_input(&input)?;
@@ -110,31 +113,36 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         }
         None => by_command(&reducer, graph, arguments)?,
     };
-    let report = Report { original: graph, reduction: &reduction, remarks, text: arguments.text(&reduction.graph)? };
-    arguments.out.iter().try_for_each(|out| atomic::write(out, &report.file()))?;
+    let (text, redaction) = (arguments.text(&reduction.graph)?, arguments.sharing.redaction());
+    let symptom = reduction.finding.iter().map(ToString::to_string).chain(remarks).map(|line| redaction.text(&line));
+    let report = Report::new(graph, &reduction, &text, symptom.collect());
+    arguments.out.iter().try_for_each(|out| atomic::write(out, &report.text))?;
     match arguments.format {
-        TextOrJson::Json => sink.text(&report.json())?,
-        TextOrJson::Text if arguments.out.is_none() => sink.text(&report.file())?,
+        TextOrJson::Json => sink.json(&report)?,
+        TextOrJson::Text if arguments.out.is_none() => sink.text(&report.text)?,
         TextOrJson::Text => Exit::Clean,
     };
     summarize(&report.summary());
     Ok(Exit::Clean)
 }
 
-fn refusal(finding: Diagnostic) -> io::Error {
-    io::Error::other(format!("{}: {}", finding.message(), finding.help()))
+fn refusal(finding: Diagnostic) -> anyhow::Error {
+    anyhow!("{}: {}", finding.message(), finding.help())
 }
 
-fn only_graph<'a>(checked: &'a Checked, path: &Path) -> io::Result<&'a Graph> {
+fn only_graph<'a>(checked: &'a Checked, path: &Path) -> anyhow::Result<&'a Graph> {
     let problem = match (checked.counts().graphs, checked.graphs().next()) {
         (1, Some((graph, _))) => return Ok(graph),
         (0, _) => checked.diagnostics().first().map_or("no FX graph found", Diagnostic::message).into(),
         (several, _) => format!("it holds {}; pick one with PATH#N", many(several, "graph")),
     };
-    Err(io::Error::other(format!("{}: {problem}", path.display())))
+    Err(anyhow!("{}: {problem}", path.display()))
 }
 
-fn chosen_finding<'a>(checked: &'a Checked, Arguments { code, node, .. }: &Arguments) -> io::Result<&'a Diagnostic> {
+fn chosen_finding<'a>(
+    checked: &'a Checked,
+    Arguments { code, node, .. }: &Arguments,
+) -> anyhow::Result<&'a Diagnostic> {
     let is_chosen = |finding: &&Diagnostic| {
         code.map_or(node.is_some() || finding.severity() == Severity::Error, |code| finding.code() == code)
             && node.as_deref().is_none_or(|node| finding.node() == Some(node))
@@ -143,31 +151,29 @@ fn chosen_finding<'a>(checked: &'a Checked, Arguments { code, node, .. }: &Argum
         let what = code.map_or(if node.is_some() { "finding" } else { "error" }, Code::name);
         let place = node.as_ref().map_or(String::new(), |node| format!(" on `{node}`"));
         let others = if cfg!(feature = "eval") { "--code, --nan, --fault" } else { "--code" };
-        io::Error::other(format!(
-            "`fxi check` finds no {what}{place}; say what must still show with {others} or -- COMMAND"
-        ))
+        anyhow!("`fxi check` finds no {what}{place}; say what must still show with {others} or -- COMMAND")
     })
 }
 
-fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> io::Result<(Reduction, Vec<String>)> {
+fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> anyhow::Result<(Reduction, Vec<String>)> {
     let timeout = Duration::from_secs(arguments.timeout);
     let probe = Probe { words: &arguments.command, wanted: arguments.wanted.as_deref(), timeout };
     let original = probe.run(&arguments.text(graph)?)?;
     let described = format!("the command {}", probe.describe(original));
     if !original.printed_wanted {
-        return Err(io::Error::other(format!("on the whole graph, {described}")));
+        bail!("on the whole graph, {described}");
     }
     let mut empty = crate::GraphBuilder::new();
     let empty = empty.output(Vec::<crate::Arg>::new()).and_then(|_| empty.finish()).map_err(refusal)?;
     if probe.run(&arguments.text(&empty)?)? == original {
-        return Err(io::Error::other(format!(
+        bail!(
             "{described} on an empty graph too, so that tells nothing; see that it shows the fault, or narrow it with --match"
-        )));
+        );
     }
 
     let bar = if is_quiet() { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
     let (mut failure, mut tests) = (None, 0);
-    let mut test = |candidate: &Graph| -> io::Result<bool> {
+    let mut test = |candidate: &Graph| -> anyhow::Result<bool> {
         tests += 1;
         bar.tick();
         let Ok(text) = arguments.text(candidate) else { return Ok(false) };
@@ -185,7 +191,7 @@ fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> io::Re
     });
     bar.finish_and_clear();
     failure.map_or(Ok(()), Err)?;
-    let flaky = |_| io::Error::other("the command ends in another way when it is run again on the whole graph");
+    let flaky = |_| anyhow!("the command ends in another way when it is run again on the whole graph");
     Ok((reduction.map_err(flaky)?, vec![described]))
 }
 
@@ -200,31 +206,9 @@ impl Arguments {
         self.overwrite.permit(written, self.settings.file.config.iter().chain([&self.graph]).chain(given))
     }
 
-    /// The file for a graph.
-    fn text(&self, graph: &Graph) -> io::Result<String> {
-        let mut graph = graph.clone();
-        if self.repro || !crate::ir::names::is_identifier(graph.name()) {
-            graph.name = if self.repro { "Repro" } else { "GraphModule" }.into();
-        }
-        if !self.repro {
-            return Ok(inert_lines(&graph.to_string()));
-        }
-        if !graph.subgraphs.is_empty() {
-            return Err(io::Error::other("--repro cannot write a graph that has subgraphs"));
-        }
-        // A script has no module to read from, so each attribute becomes an input.
-        let first_call = graph.nodes().find(|(_, node)| !node.target.is_input()).map(|(id, _)| id);
-        let mut inputs = rustc_hash::FxHashMap::default();
-        for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
-            if matches!(graph[id].target, Target::Attribute(_)) {
-                inputs.insert(id, graph.insert(crate::Node { target: Target::Input, ..graph[id].clone() }, first_call));
-            }
-            graph.node_mut(id).map_operands(|operand| inputs.get(&operand).copied().unwrap_or(operand));
-        }
-        inputs.into_keys().for_each(|attribute| graph.erase(attribute));
-        let types = Vec::from_iter(graph.inputs().into_iter().map(|id| graph[id].claim().clone()));
-        repro::standalone(&graph, &types, &Bindings::new(&graph, None)).map(|script| inert_lines(&script)).map_err(
-            |name| io::Error::other(format!("--repro cannot make an input for `{name}`, whose type is not known")),
-        )
+    /// The file for a graph. A command is tested on the very text that will be shared.
+    fn text(&self, graph: &Graph) -> Result<String, Unwritable> {
+        let redaction = self.sharing.redaction();
+        if self.repro { text::script(graph, &redaction) } else { Ok(text::plain(graph, &redaction)) }
     }
 }

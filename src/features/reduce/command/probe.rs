@@ -2,9 +2,11 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{Read, Seek};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
 
 use crate::base::{atomic, limits};
 use crate::source::cause;
@@ -25,7 +27,7 @@ pub(crate) struct Ending {
 }
 
 impl Probe<'_> {
-    pub(crate) fn run(&self, text: &str) -> io::Result<Ending> {
+    pub(crate) fn run(&self, text: &str) -> anyhow::Result<Ending> {
         // A folder for each run keeps a cache that goes by the path from answering for another candidate.
         let folder = tempfile::Builder::new().prefix("fxi-reduce").tempdir()?;
         let path = folder.path().join("graph.py");
@@ -44,9 +46,8 @@ impl Probe<'_> {
             |file: &File| if self.wanted.is_some() { file.try_clone().map(Stdio::from) } else { Ok(Stdio::null()) };
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::null()).stdout(sink(&output)?).stderr(sink(&output)?);
-        let mut child = command
-            .spawn()
-            .map_err(|error| io::Error::other(format!("cannot run `{}`: {}", words[0].display(), cause(&error))))?;
+        let mut child =
+            command.spawn().map_err(|error| anyhow!("cannot run `{}`: {}", words[0].display(), cause(&error)))?;
         let start = Instant::now();
         let status = loop {
             match child.try_wait()? {

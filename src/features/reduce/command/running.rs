@@ -1,16 +1,18 @@
 //! `fxi reduce --nan` and `--fault`
 
-use std::io;
 use std::path::PathBuf;
+
+use anyhow::anyhow;
 
 use super::{SYMPTOM, refusal};
 use crate::command::outputs::is_stream;
 use crate::command::summarize;
 use crate::engines::eval::Error;
 use crate::features::reduce::{Reducer, Reduction};
-use crate::features::run::command::flags::{Drawing, Machine, load_all, warn_of_unused};
+use crate::features::run::command::flags::{Drawing, Machine, warn_of_unused};
 use crate::features::run::report as numeric;
 use crate::ir::Graph;
+use crate::output::shell::quoted;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -51,15 +53,16 @@ impl Arguments {
         reducer: &Reducer,
         graph: &Graph,
         all: &super::Arguments,
-    ) -> io::Result<Option<(Reduction, Vec<String>)>> {
+    ) -> anyhow::Result<Option<(Reduction, Vec<String>)>> {
         if !self.nan && !self.fault {
             let is_idle = self.inputs.is_empty() && self.save.is_none();
-            return if is_idle { Ok(None) } else { Err(io::Error::other("--inputs and --save need --nan or --fault")) };
+            return if is_idle { Ok(None) } else { Err(anyhow!("--inputs and --save need --nan or --fault")) };
         }
         let save = self.saved_to(all);
         let runner = self.machine.runner(&self.drawing).find_nan(self.nan);
         let failure = |error: Error| refusal(error.diagnostics()[0].clone());
-        let (given, generator) = (load_all(&self.inputs)?, self.drawing.generator(&all.graph, graph, &all.settings)?);
+        let (given, generator) =
+            (self.drawing.load_all(&self.inputs)?, self.drawing.generator(&all.graph, graph, &all.settings)?);
         let inputs = generator.given(given.clone()).inputs(graph).map_err(failure)?;
         warn_of_unused(&given, &inputs);
         // What is written beside the graph does not describe a smaller one.
@@ -76,7 +79,8 @@ impl Arguments {
             (Some(needed), Some(path)) => {
                 needed.save(path)?;
                 summarize(&numeric::saved(&needed, "input", path));
-                repeat += &format!(" --inputs {}", crate::output::shell::quoted(&path.to_string_lossy()));
+                let path = path.to_string_lossy();
+                repeat += &format!(" --inputs {}", quoted(&all.sharing.redaction().path(&path)));
             }
             (Some(_), None) => {
                 repeat = "generated inputs do not show it: reduce with --save to keep those that do".into()

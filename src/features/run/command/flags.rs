@@ -1,8 +1,9 @@
 //! The flags that say how inputs are made, and where graphs run.
 
-use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, bail};
 
 use crate::base::wording::{clip, inert};
 use crate::base::{limits, units};
@@ -68,27 +69,30 @@ impl Drawing {
     }
 
     /// For the graph that was read from `path` with these settings.
-    pub(crate) fn generator(&self, path: &Path, graph: &Graph, settings: &Settings) -> io::Result<Generator> {
+    pub(crate) fn generator(&self, path: &Path, graph: &Graph, settings: &Settings) -> anyhow::Result<Generator> {
         let given = graph.nodes().filter(|(_, node)| !node.target.is_call());
         let symbols = rustc_hash::FxHashSet::from_iter(
             given.flat_map(|(_, node)| node.claim().dims()).flat_map(|size| size.symbols()),
         );
         if let Some((name, _)) = self.bind.iter().find(|(name, _)| !symbols.contains(&**name)) {
-            return Err(io::Error::other(format!("--bind names `{name}`, which is no symbol of the graph's inputs")));
+            bail!("--bind names `{name}`, which is no symbol of the graph's inputs");
         }
         match (settings.input_types.is_empty(), &self.point) {
-            (true, point) => self.plain().at_point(path, point.as_deref()),
+            (true, point) => Ok(self.plain().at_point(path, point.as_deref())?),
             // What is written beside the graph describes it as it was.
             (false, None) => Ok(self.plain()),
-            (false, Some(_)) => Err(io::Error::other("--input and --point both give the types of inputs; use one")),
+            (false, Some(_)) => Err(anyhow!("--input and --point both give the types of inputs; use one")),
         }
     }
-}
 
-/// The values of these files. A later one wins.
-pub(crate) fn load_all(paths: &[PathBuf]) -> io::Result<NamedData> {
-    let mut all = NamedData::new();
-    paths.iter().try_for_each(|path| NamedData::load(path).map(|values| all.merge(&values))).map(|()| all)
+    /// The values of these files, which are held to the memory limit before they are read. A later one wins.
+    pub(crate) fn load_all(&self, paths: &[PathBuf]) -> anyhow::Result<NamedData> {
+        let (mut all, mut room) = (NamedData::new(), self.limit());
+        for path in paths {
+            all.merge(&NamedData::load_within(path, &mut room)?);
+        }
+        Ok(all)
+    }
 }
 
 /// A value under a wrong name would otherwise be replaced by a generated one in silence.

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use anyhow::bail;
+
 use crate::base::diag::{Code, Diagnostic, Severity};
 use crate::command::configs::Configs;
 use crate::command::flags::Settings;
@@ -23,19 +25,19 @@ pub(crate) struct Loaded {
 }
 
 /// `paths` are those of up to two graphs, and then of their backwards.
-pub(crate) fn refuse_clashes(paths: [Option<&Path>; 4], settings: &Settings) -> io::Result<()> {
+pub(crate) fn refuse_clashes(paths: [Option<&Path>; 4], settings: &Settings) -> anyhow::Result<()> {
     if paths.iter().flatten().filter(|path| Input::named(path).path() == Path::new("-")).count() > 1 {
-        return Err(io::Error::other("only one graph can come from standard input"));
+        bail!("only one graph can come from standard input");
     }
     if paths[2].is_some() && !settings.input_types.is_empty() {
-        return Err(io::Error::other("--input cannot retype what a backward takes; give a symbol a value with --bind"));
+        bail!("--input cannot retype what a backward takes; give a symbol a value with --bind");
     }
     Ok(())
 }
 
 impl Loaded {
     /// The file, or the status to end with once the reason that it cannot run has been shown.
-    pub(crate) fn read(path: &Path, settings: &Settings, sink: &Sink) -> io::Result<Result<Loaded, Exit>> {
+    pub(crate) fn read(path: &Path, settings: &Settings, sink: &Sink) -> anyhow::Result<Result<Loaded, Exit>> {
         let input = Input::named(path);
         let (source, checked) = input.check(&Configs::new(settings)?.of_input(&input)?, false).unwrap_or_default();
         let loaded = Loaded { path: input.path().to_string_lossy().into(), source, checked };
@@ -44,9 +46,7 @@ impl Loaded {
             |finding: &&Diagnostic| finding.severity() == Severity::Error && finding.code() != Code::AnnotationMismatch;
         let errors = Vec::from_iter(loaded.checked.diagnostics().iter().filter(stops).cloned());
         match loaded.checked.counts().graphs {
-            several @ 2.. => {
-                Err(io::Error::other(format!("{} holds {several} graphs; pick one with PATH#N", loaded.path)))
-            }
+            several @ 2.. => bail!("{} holds {several} graphs; pick one with PATH#N", loaded.path),
             0 => loaded.fail(&errors, sink).map(|_| Err(Exit::Failed)),
             _ if errors.is_empty() => Ok(Ok(loaded)),
             _ => loaded.fail(&errors, sink).map(Err),
@@ -59,7 +59,7 @@ impl Loaded {
         backward: Option<&Path>,
         settings: &Settings,
         sink: &Sink,
-    ) -> io::Result<Result<(Loaded, Option<Loaded>), Exit>> {
+    ) -> anyhow::Result<Result<(Loaded, Option<Loaded>), Exit>> {
         refuse_clashes([Some(forward), None, backward, None], settings)?;
         let first = Loaded::read(forward, settings, sink)?;
         let second = backward.filter(|_| first.is_ok()).map(|path| Loaded::read(path, settings, sink)).transpose()?;
@@ -67,7 +67,7 @@ impl Loaded {
     }
 
     /// Shows an error in the graph that it is about.
-    pub(crate) fn fail_step(&self, backward: Option<&Loaded>, error: &Error, sink: &Sink) -> io::Result<Exit> {
+    pub(crate) fn fail_step(&self, backward: Option<&Loaded>, error: &Error, sink: &Sink) -> anyhow::Result<Exit> {
         backward.filter(|_| error.is_in_backward()).unwrap_or(self).fail(error.diagnostics(), sink)
     }
 
@@ -80,13 +80,13 @@ impl Loaded {
     }
 
     /// Shows findings about this graph, and gives the status that they call for.
-    pub(crate) fn fail(&self, findings: &[Diagnostic], sink: &Sink) -> io::Result<Exit> {
+    pub(crate) fn fail(&self, findings: &[Diagnostic], sink: &Sink) -> anyhow::Result<Exit> {
         let mut checked = Checked::default();
         checked.selected = self.checked.selected;
         checked.add(findings.into());
         let file = File { path: &self.path, source: &self.source, checked: &checked };
         match sink.wants_json() {
-            true => _ = sink.text(&report::failure_json(&file))?,
+            true => _ = sink.json(&report::Failure::new(&file))?,
             false => complain(Full { color: has_color(io::stderr()) }.file(&file).trim_end()),
         }
         Ok(if findings.iter().all(|finding| finding.code() == Code::CannotRun) { Exit::Failed } else { Exit::Faults })

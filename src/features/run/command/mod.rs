@@ -3,11 +3,10 @@
 pub(crate) mod flags;
 pub(crate) mod loaded;
 
-use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use self::flags::{Drawing, Machine, load_all, warn_of_unused};
+use self::flags::{Drawing, Machine, warn_of_unused};
 use self::loaded::Loaded;
 use super::report::{self, Ran};
 use crate::command::flags::{Settings, TextOrJson};
@@ -53,7 +52,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     machine: Machine,
 
-    /// Stop at the first node that makes a NaN or an infinity
+    /// If a result is not finite, find the node where that began
     #[arg(long)]
     find_nan: bool,
 
@@ -74,7 +73,7 @@ pub(crate) struct Arguments {
     fp64: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let Arguments { graph, backward, save, format, settings, drawing, .. } = arguments;
     let read = [graph].into_iter().chain(backward).chain(&arguments.inputs).chain(&settings.file.config);
     arguments.overwrite.permit(save.iter().map(|path| (path, Kind::SavedResults)), read)?;
@@ -84,7 +83,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         Ok(graphs) => graphs,
         Err(exit) => return Ok(exit),
     };
-    let given = load_all(&arguments.inputs)?;
+    let given = drawing.load_all(&arguments.inputs)?;
     let generator = drawing.generator(graph, first.graph(), settings)?.given(given.clone());
     let generator = generator.fill_gaps(arguments.fill || arguments.inputs.is_empty());
     let fastest = generator.draw(first.graph(), second.as_ref().map(Loaded::graph)).and_then(|inputs| {
@@ -104,10 +103,10 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         Err(error) => return first.fail_step(second.as_ref(), &error, sink),
     };
     save.iter().try_for_each(|path| ran.results.save(path))?;
-    sink.text(&match format {
-        TextOrJson::Json => ran.json(),
-        TextOrJson::Text => ran.text(save.is_none()),
-    })?;
+    match format {
+        TextOrJson::Json => sink.text(&ran.json())?,
+        TextOrJson::Text => sink.text(&ran.text(save.is_none()))?,
+    };
     if !is_quiet() {
         complain(&ran.summary(arguments.time || arguments.repeat.get() > 1, arguments.partitioned, arguments.find_nan));
         save.iter().for_each(|path| complain(&report::saved(&ran.results, "result", path)));
