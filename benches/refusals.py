@@ -39,7 +39,7 @@ def cases() -> list[tuple[str, str, str | bytes, str]]:
     equation = ",".join("ab" for _ in range(100_000))
     return [
         ("FILE_BYTES", "a graph of 400 MB", forward(X, ["#" * 400] * 10**6, ["x"]), "check"),
-        ("GZIP_RATIO", "1 GB of blank lines, packed", gzip.compress(b"\n" * 10**7) * 100, "check"),
+        ("PACKING_RATIO", "1 GB of blank lines, packed", gzip.compress(b"\n" * 10**7) * 100, "check"),
         ("STATEMENT_BYTES", "a line of 100 MB", forward(X, [f"y = f({'x, ' * 33_000_000})"], ["y"]), "check"),
         ("BRACKET_DEPTH", "a million brackets", forward(X, [f"y = f({'[' * 10**6})"], ["y"]), "check"),
         ("CLASS_DEPTH", "3,000 nested classes", "".join(f"{' ' * n}class A:\n" for n in range(3000)), "check"),

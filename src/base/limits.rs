@@ -6,8 +6,8 @@ pub(crate) const FILE_BYTES: usize = 256 << 20;
 /// The largest file that the command reads whole, in bytes. Of a larger one it holds only the graphs.
 pub(crate) const WHOLE_BYTES: usize = 8 << 20;
 
-/// How many times its own size a gzip stream may unpack to, once it is past [`WHOLE_BYTES`].
-pub(crate) const GZIP_RATIO: usize = 400;
+/// How many times its own size a gzip or zstd stream may unpack to, once it is past [`WHOLE_BYTES`].
+pub(crate) const PACKING_RATIO: usize = 400;
 
 /// The most lines of other writers that may lie between two lines of one graph in a log.
 pub(crate) const GAP_LINES: usize = 20_000;

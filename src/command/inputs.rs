@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 
-use crate::base::diag::Code;
 use crate::config::Config;
 use crate::load::Dump;
 use crate::load::check::Checked;
 use crate::load::sidecar::agreement;
 use crate::source::{Source, cause, is_binary};
 
-pub(crate) const NOTHING_FOUND: &str = "no file holds an FX graph (hidden and git-ignored files are passed over)";
+pub(crate) const NOTHING_FOUND: &str =
+    "no file holds an FX graph (hidden folders and virtual environments are passed over)";
 
 pub(crate) enum Input {
     Stdin,
@@ -30,7 +30,9 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Vec<Input> {
     let mut inputs = Vec::new();
     for path in paths {
         if path.is_dir() {
-            let entries = WalkBuilder::new(path).require_git(false).sort_by_file_name(Ord::cmp).build();
+            let mut walk = WalkBuilder::new(path);
+            // Dumps and logs are usually in `.gitignore`.
+            let entries = walk.standard_filters(false).filter_entry(is_searched).sort_by_file_name(Ord::cmp).build();
             inputs.extend(entries.filter_map(|entry| match entry {
                 Ok(entry) => may_hold_graphs(entry.path()).then(|| Input::Found(entry.into_path())),
                 Err(ignore::Error::WithPath { path, err }) => Some(Input::Unreadable(path, cause(&err))),
@@ -43,12 +45,24 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Vec<Input> {
     inputs
 }
 
-/// tlparse writes each graph to a file of its own, and again in its pages and in its copy of the log.
+/// Hidden folders and the environments of Python and conda are not, unless they are named.
+fn is_searched(entry: &DirEntry) -> bool {
+    let is_hidden = || entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_environment = || ["pyvenv.cfg", "conda-meta"].iter().any(|mark| entry.path().join(mark).exists());
+    entry.depth() == 0 || !entry.file_type().is_some_and(|kind| kind.is_dir()) || !(is_hidden() || is_environment())
+}
+
+/// tlparse writes each graph to a file of its own, and again in its pages, its JSON and its copy of the log.
 fn may_hold_graphs(path: &Path) -> bool {
-    let is_copy = path.ends_with("raw.log") && path.with_file_name("index.html").exists();
-    !is_copy
-        && !path.extension().is_some_and(|end| ["json", "jsonl", "html"].iter().any(|other| end == *other))
-        && path.is_file()
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let has_page = |folder: &Path| folder.join("index.html").exists();
+    let is_of_tlparse =
+        |folder: &Path| has_page(folder) && ["raw.log", "raw.jsonl"].iter().any(|raw| folder.join(raw).exists());
+    let is_copy = || match &*name {
+        "raw.log" | "raw.jsonl" => path.parent().is_some_and(has_page),
+        _ => name.ends_with(".json") && path.ancestors().skip(1).take(2).any(is_of_tlparse),
+    };
+    !name.ends_with(".html") && !name.ends_with(".meta.json") && !is_copy() && path.is_file()
 }
 
 impl Input {
@@ -102,26 +116,6 @@ impl Input {
     }
 
     pub(crate) fn passes_over(&self, checked: &Checked) -> bool {
-        matches!(self, Input::Found(_))
-            && checked.diagnostics().first().is_some_and(|finding| finding.code() == Code::NoGraph)
+        matches!(self, Input::Found(_)) && checked.found_nothing()
     }
-}
-
-/// Refuses to write over a file that the command reads, or to write one file twice.
-pub(crate) fn spare(
-    written: impl IntoIterator<Item = impl AsRef<Path>>,
-    read: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> io::Result<()> {
-    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_default();
-    let (read, mut taken) = (Vec::from_iter(read), Vec::new());
-    for path in written {
-        let (own, shown) = (identity(path.as_ref()), path.as_ref().display());
-        if own.is_file() && read.iter().any(|input| identity(Input::named(input.as_ref()).path()) == own) {
-            return Err(io::Error::other(format!("{shown} is an input: write to another file")));
-        } else if taken.contains(&own) {
-            return Err(io::Error::other(format!("two flags would write {shown}: give each its own file")));
-        }
-        taken.push(own);
-    }
-    Ok(())
 }

@@ -5,6 +5,8 @@ use std::ops::AddAssign;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edge_dialect;
+use super::pairing::Pairing;
 use crate::base::diag::{Code, Diagnostic, Severity, Span};
 use crate::base::limits;
 use crate::config::Config;
@@ -82,18 +84,27 @@ pub fn check_with(source: &Source, config: &Config) -> Checked {
     check_parsed(source, parse(source), config)
 }
 
-pub(crate) fn check_parsed(source: &Source, mut parsed: Parsed, config: &Config) -> Checked {
-    if parsed.graphs.is_empty() && parsed.diagnostics.is_empty() {
-        let message = format!("no FX graph found: the file {}", source.appearance());
-        return Checked::failed(Diagnostic::new(Code::NoGraph, message));
+pub(crate) fn check_parsed(source: &Source, parsed: Parsed, config: &Config) -> Checked {
+    check_piece(source, parsed, config, &mut Pairing::default())
+}
+
+/// `pairing` has seen the earlier pieces of the same log.
+pub(super) fn check_piece(source: &Source, mut parsed: Parsed, config: &Config, pairing: &mut Pairing) -> Checked {
+    if parsed.graphs.is_empty() {
+        return without_graphs(source, parsed.diagnostics, config);
     }
     if let Err(finding) = retype_inputs(&mut parsed.graphs, &config.input_types) {
         return Checked::failed(finding);
     }
     let (mut checked, mut findings) = (Checked::default(), parsed.diagnostics);
-    for graph in parsed.graphs {
+    for mut graph in parsed.graphs {
+        edge_dialect::resolve(&mut graph, config);
         let inference = infer_with(&graph, config);
         checked.gather(&graph, &inference, &mut findings);
+        // Other types of inputs reach a forward's results, and not the inputs of its backward.
+        if config.input_types.is_empty() {
+            findings.extend(pairing.visit(source, &graph, &inference));
+        }
         findings.extend(crate::features::advice::advise(&graph, &inference, config));
         checked.counts.graphs += 1;
         checked.graphs.push((graph, inference));
@@ -105,6 +116,23 @@ pub(crate) fn check_parsed(source: &Source, mut parsed: Parsed, config: &Config)
     findings.retain(|finding| !is_reported_once(finding) || reported.insert(finding.message().to_owned()));
     checked.add(findings);
     checked
+}
+
+/// The reasons why no graph could be read, or else that there is none.
+fn without_graphs(source: &Source, mut findings: Vec<Diagnostic>, config: &Config) -> Checked {
+    // To select some codes is not to pass over a file in silence.
+    findings.retain(|finding| !config.ignore.contains(&finding.code()));
+    if findings.is_empty() {
+        findings.push(Diagnostic::new(Code::NoGraph, format!("no FX graph found: the file {}", source.appearance())));
+    }
+    let mut checked = Checked::default();
+    checked.add(findings);
+    checked
+}
+
+/// Whether a finding says that a graph of the file may have been missed.
+pub(crate) fn is_about_reading(finding: &Diagnostic) -> bool {
+    matches!(finding.code(), Code::UnreadGraph | Code::ThinnedLog | Code::DamagedArchive)
 }
 
 /// That of the text, and then advice, which comes ranked.
@@ -167,6 +195,11 @@ impl Checked {
     /// The totals.
     pub fn counts(&self) -> Counts {
         self.counts
+    }
+
+    /// Whether there was no sign of a graph.
+    pub(crate) fn found_nothing(&self) -> bool {
+        self.diagnostics.first().is_some_and(|finding| finding.code() == Code::NoGraph)
     }
 
     /// How many findings are counted but not listed.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::check::{Checked, is_reported_once};
+use super::check::{Checked, Counts, is_reported_once};
 use crate::base::diag::{Diagnostic, Severity, Span};
 use crate::base::limits;
 use crate::source::Source;
@@ -21,11 +21,11 @@ pub(super) struct Digest {
 
 impl Digest {
     pub(super) fn is_empty(&self) -> bool {
-        self.checked.counts.graphs == 0
+        self.checked.counts == Counts::default()
     }
 
     pub(super) fn add(&mut self, source: &Source, piece: Checked) {
-        if piece.counts.graphs == 0 {
+        if piece.found_nothing() {
             return;
         }
         self.checked.counts += piece.counts;

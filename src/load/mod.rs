@@ -2,17 +2,21 @@
 //!
 //! A long log comes in pieces, and each way of reading it holds no more of them than its job needs.
 
+pub(crate) mod backward;
 mod beside;
 pub(crate) mod check;
 pub(crate) mod clean;
 mod digest;
+mod edge_dialect;
+mod pairing;
 pub(crate) mod sidecar;
 
 use std::io::{self, Read};
 use std::path::Path;
 
-use self::check::{Checked, check_parsed};
+use self::check::{Checked, check_parsed, check_piece, is_about_reading};
 use self::digest::Digest;
+use self::pairing::Pairing;
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::count;
 use crate::config::Config;
@@ -57,9 +61,10 @@ impl Dump<'_> {
             return self.check(config);
         }
         let (mut pieces, mut digest) = (pieces(self.reader, size_of_file(self.path))?.peekable(), Digest::default());
+        let mut pairing = Pairing::default();
         while let Some(source) = pieces.next().transpose()? {
-            let checked = check_parsed(&source, parse_at(&source, self.path), config);
-            if pieces.peek().is_none() && digest.is_empty() {
+            let checked = check_piece(&source, parse_at(&source, self.path), config, &mut pairing);
+            if source.is_thinned() || (pieces.peek().is_none() && digest.is_empty()) {
                 return Ok((source, checked));
             }
             digest.add(&source, checked);
@@ -68,12 +73,15 @@ impl Dump<'_> {
     }
 
     /// Visits the pieces that hold wanted graphs, each with the number of its first. Returns how many graphs were seen.
+    ///
+    /// A piece with no graph is visited if it says why a wanted one may be missing, or if the file has no other.
     pub(crate) fn for_each(self, mut visit: impl FnMut(Source, Parsed, usize)) -> io::Result<usize> {
-        let (mut seen, mut last) = (0, Source::default());
+        let (mut seen, mut last, mut is_explained) = (0, Source::default(), false);
         for source in pieces(self.reader, size_of_file(self.path))? {
             let source = source?;
             let (mut parsed, first) = (parse_at(&source, self.path), seen + 1);
             seen += parsed.graphs.len();
+            let has_flaws = parsed.diagnostics.iter().any(is_about_reading);
             match self.selected {
                 Some(number) if (first..=seen).contains(&number) => {
                     let graph = parsed.graphs.swap_remove(number - first);
@@ -82,11 +90,15 @@ impl Dump<'_> {
                     visit(source, parsed, number);
                     break;
                 }
-                None if seen >= first => visit(source, parsed, first),
+                Some(_) if has_flaws && seen == 0 => visit(source, parsed, first),
+                None if has_flaws || seen >= first => {
+                    is_explained = true;
+                    visit(source, parsed, first);
+                }
                 _ => last = source,
             }
         }
-        if seen == 0 && self.selected.is_none() {
+        if !is_explained && self.selected.is_none() {
             visit(last, Parsed::default(), 1);
         }
         Ok(seen)

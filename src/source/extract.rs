@@ -1,48 +1,33 @@
 //! Takes the graphs out of a log, a line at a time, and holds no more than those that are still being written.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, BufRead, Read};
 
-use rustc_hash::FxHashMap;
-
-use super::landmarks::{self, Form};
-use super::prefix::{self, Record, Writer};
-use super::{Position, Provenance, Section, Source, within_limit};
+use super::blocks::Blocks;
+use super::flaw::Flaw;
+use super::line::Line;
+use super::prefix::{self, Record};
+use super::quoted::{Envelope, Unquoter};
+use super::strays::{self, Strays};
+use super::unpack::Damage;
+use super::writer::Writer;
+use super::{Position, Source, decode, landmarks};
 use crate::base::limits;
 
-/// Yields one [`Source`] for each graph, in the order in which they begin.
+/// A notebook's output may be the `repr` of a string, and a JSON log may be kept in another.
+const QUOTING_DEPTH: usize = 2;
+
+/// Yields one [`Source`] for each graph, in the order in which they begin, and one for each flaw.
 pub(super) struct Extractor<R> {
     reader: R,
     /// Whether a lone CR ends a line. Beside LFs it only redraws one, as a progress bar does.
     counts_returns: bool,
     line: usize,
-    /// The graphs that have begun and are not yet yielded, by the order of their beginning.
-    blocks: BTreeMap<usize, Block>,
-    begun: usize,
-    open: FxHashMap<Writer, usize>,
-    /// The latest titles, each with its writer.
-    titles: VecDeque<(Writer, String)>,
-    sequel: Option<Sequel>,
-    at_end: bool,
-}
-
-struct Block {
-    source: Source,
-    writer: Writer,
-    form: Form,
-    margin: usize,
-    last_line: usize,
-    /// A runnable file defines its subgraphs' classes before `Repro`.
-    awaits_repro: bool,
-    is_repro: bool,
-}
-
-/// A logger's message that goes on in lines without its prefix.
-struct Sequel {
-    writer: Writer,
-    /// The record, if this is the payload of one in a `TORCH_TRACE` log, whose lines begin with a tab.
+    unquoter: Unquoter,
+    blocks: Blocks,
+    strays: Strays<Source>,
+    /// The record of a `TORCH_TRACE` log whose payload is being read. Its lines have a tab and no header.
     trace_record: Option<String>,
+    at_end: bool,
 }
 
 impl<R: BufRead> Extractor<R> {
@@ -51,11 +36,10 @@ impl<R: BufRead> Extractor<R> {
             reader,
             counts_returns,
             line: 0,
-            blocks: BTreeMap::new(),
-            begun: 0,
-            open: FxHashMap::default(),
-            titles: VecDeque::new(),
-            sequel: None,
+            unquoter: Unquoter::default(),
+            blocks: Blocks::default(),
+            strays: Strays::default(),
+            trace_record: None,
             at_end: false,
         }
     }
@@ -65,99 +49,88 @@ impl<R: BufRead> Extractor<R> {
         // One byte past the limit is enough for the parser to refuse the line.
         let longest = limits::STATEMENT_BYTES as u64 + 1024;
         bytes.clear();
-        self.at_end = self.reader.by_ref().take(longest).read_until(ending, bytes)? == 0;
+        let mut damage = Damage::behind(self.reader.by_ref().take(longest).read_until(ending, bytes))?;
+        if damage.is_none() && bytes.last().is_some_and(|&last| last != ending) {
+            damage = Damage::behind(self.reader.skip_until(ending))?;
+        }
+        self.line += 1;
+        self.blocks.line = self.line;
+        let may_end_payload = self.trace_record.is_some() && !bytes.starts_with(b"\t");
+        if !bytes.is_empty() && (!self.blocks.is_idle() || may_end_payload || landmarks::may_matter(bytes)) {
+            self.take_bytes(bytes)?;
+        }
+        if let Some(damage) = damage {
+            self.blocks.add(Source { flaw: Some(Flaw::Damaged(damage)), ..Source::default() });
+        }
+        self.at_end |= bytes.is_empty() || damage.is_some();
+        Ok(())
+    }
+
+    fn take_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let text = decode::with_plain_spaces(&text);
+        let mut start = Position { line: self.line, column: 1 };
+        let mut pieces = text.trim_end_matches(['\n', '\r']).split('\r').peekable();
+        while let Some(piece) = pieces.next() {
+            self.take(&Line::new(piece, start).uncoloured(), Envelope::default(), 0)?;
+            start.column += pieces.peek().map_or(0, |_| piece.chars().count() + 1);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, line: &Line<'_>, envelope: Envelope, depth: usize) -> io::Result<()> {
+        // Payloads quote graphs that the trace has printed before, as in the key of a cache.
+        let is_payload = self.trace_record.is_some() && line.text.starts_with(['\t', ' ']);
         if self.at_end {
             return Ok(());
         }
-        if bytes.last() != Some(&ending) {
-            self.reader.skip_until(ending)?;
-        }
-        self.line += 1;
-        let text = String::from_utf8_lossy(bytes);
-        let text = super::decode::with_plain_spaces(&text);
-        let mut column = 1;
-        let mut pieces = text.trim_end_matches(['\n', '\r']).split('\r').peekable();
-        while let Some(piece) = pieces.next() {
-            self.take(&Uncoloured::new(piece, column))?;
-            column += pieces.peek().map_or(0, |_| piece.chars().count() + 1);
-        }
-        Ok(())
-    }
-
-    fn take(&mut self, line: &Uncoloured<'_>) -> io::Result<()> {
-        let mut record = prefix::split(&line.text);
-        let is_logged = record.writer.logger.is_some();
-        self.sequel.take_if(|_| is_logged);
-        if let Some(sequel) = self.sequel.as_ref().filter(|sequel| sequel.writer.rank == record.writer.rank) {
-            record.writer = sequel.writer;
-            if sequel.trace_record.is_some() {
-                record.content = record.content.strip_prefix('\t').unwrap_or(record.content);
-            }
-        }
-        let code = record.content.trim_start();
-        let (start, margin) = (line.text.len() - record.content.len(), record.content.len() - code.len());
-
-        if let Some(block) = self.open.get(&record.writer).and_then(|index| self.blocks.get_mut(index)) {
-            if block.takes(code, margin) {
-                block.last_line = self.line;
-                line.copy(start..line.text.len(), self.line, &mut block.source);
-                block.source.text.push('\n');
-                return within_limit(block.source.text.len());
-            }
-            self.open.remove(&record.writer);
-        }
-        if is_logged && code.starts_with("{\"") {
-            let trace_record = code.contains("\"has_payload\"").then(|| code.into());
-            self.sequel = trace_record.is_some().then_some(Sequel { writer: record.writer, trace_record });
-        } else if let Some((form, at)) = landmarks::opening(code) {
-            let mut source = self.begin(&record, form);
-            line.copy(start..start + margin, self.line, &mut source);
-            line.copy(start + margin + at..line.text.len(), self.line, &mut source);
-            source.text.push('\n');
-            let (writer, is_repro) = (record.writer, code[at..].starts_with("class Repro("));
-            let block = Block { source, writer, form, margin, last_line: self.line, awaits_repro: false, is_repro };
-            self.blocks.insert(self.begun, block);
-            self.open.insert(writer, self.begun);
-            self.begun += 1;
-            if is_logged {
-                self.sequel = Some(Sequel { writer, trace_record: None });
-            }
-        } else if let Some(title) = code.strip_prefix("===== ").and_then(|rest| rest.trim_end().strip_suffix(" ====="))
+        if !is_payload
+            && depth < QUOTING_DEPTH
+            && let Some(lines) = self.unquoter.lines(line, envelope)
         {
-            const WRITERS: usize = 1024;
-            self.titles.push_front((record.writer, title[..title.floor_char_boundary(80)].into()));
-            self.titles.truncate(WRITERS);
+            return lines
+                .into_iter()
+                .try_for_each(|(envelope, line)| self.take(&line.uncoloured(), envelope, depth + 1));
+        }
+        let record = prefix::split(&line.text);
+        let start = line.text.len() - record.content.len();
+        if let Some(mark) = thinning_mark(&record) {
+            (self.blocks, self.at_end) = (Blocks::default(), true);
+            self.blocks.add(Source::quoting(line, start + mark, Flaw::Thinned));
+            return Ok(());
+        }
+        if record.is_logged() {
+            if self.trace_record.take().is_some() {
+                self.blocks.close_all(Writer::of(&Record::default(), envelope));
+            }
+            if record.content.starts_with("{\"") {
+                self.trace_record = record.content.contains("\"has_payload\"").then(|| record.content.into());
+                return Ok(());
+            }
+        }
+        let is_taken = self.blocks.take(line, &record, Writer::of(&record, envelope), self.trace_record.as_deref())?;
+        if !is_taken && self.trace_record.is_none() {
+            let quote = |at| Source::quoting(line, start + at, Flaw::Stray);
+            if let Some(stray) = self.strays.see(self.line, record.content.trim_end(), quote) {
+                self.blocks.add(stray);
+            }
         }
         Ok(())
     }
+}
 
-    fn begin(&mut self, record: &Record<'_>, form: Form) -> Source {
-        let title = self.titles.iter().position(|(writer, _)| *writer == record.writer);
-        let title = title.and_then(|index| self.titles.remove(index)).map(|(_, title)| title);
-        let mut provenance = match self.sequel.as_ref().and_then(|sequel| sequel.trace_record.as_deref()) {
-            Some(trace_record) => Provenance::of_trace_record(trace_record),
-            None => Provenance {
-                stage: Provenance::stage_of(title.as_deref(), record.artifact),
-                compile_id: record.compile_id.map(Into::into),
-                rank: None,
-            },
-        };
-        provenance.rank = provenance.rank.or(record.writer.rank);
-        Source { sections: vec![Section { start: 0, form, provenance }], ..Source::default() }
-    }
-
-    /// The earliest graph, once nothing more can be added to it.
-    fn finished(&mut self) -> Option<Source> {
-        let earliest = self.blocks.first_entry()?;
-        let (index, block) = (*earliest.key(), earliest.get());
-        if self.open.get(&block.writer) == Some(&index) {
-            if !self.at_end && self.line - block.last_line <= limits::GAP_LINES {
-                return None;
-            }
-            self.open.remove(&block.writer);
-        }
-        Some(earliest.remove().source)
-    }
+/// Where Ray's mark stands, if the line that it kept for several workers is one of a graph.
+fn thinning_mark(record: &Record<'_>) -> Option<usize> {
+    // The first mark of a log is followed by an explanation, in parentheses.
+    let content = Some(record.content.trim_end()).filter(|text| text.ends_with("cluster]") || text.ends_with(".)"))?;
+    let at = content.rfind("[repeated ").filter(|&at| content[at..].contains("x across cluster]"))?;
+    let kept = content[..at].trim_end();
+    let prints_graphs = |artifact: &str| ["graph_code", "graph", "graphs"].iter().any(|end| artifact.ends_with(end));
+    let is_of_a_graph = record.artifact.is_some_and(prints_graphs)
+        || strays::is_of_a_graph(kept)
+        || landmarks::heading(kept).is_some()
+        || ["TRACED GRAPH", "# File: ", "# No stacktrace"].iter().any(|words| kept.contains(words));
+    is_of_a_graph.then_some(at)
 }
 
 impl<R: BufRead> Iterator for Extractor<R> {
@@ -166,65 +139,13 @@ impl<R: BufRead> Iterator for Extractor<R> {
     fn next(&mut self) -> Option<io::Result<Source>> {
         let mut bytes = Vec::new();
         loop {
-            match self.finished() {
+            match self.blocks.finished(self.at_end) {
                 None if !self.at_end => {}
                 source => return source.map(Ok),
             }
             if let Err(error) = self.read_line(&mut bytes) {
-                (self.at_end, self.blocks) = (true, BTreeMap::new());
+                (self.at_end, self.blocks) = (true, Blocks::default());
                 return Some(Err(error));
-            }
-        }
-    }
-}
-
-impl Block {
-    fn takes(&mut self, code: &str, margin: usize) -> bool {
-        if code.is_empty() || (margin > self.margin && self.form != Form::Table) {
-            self.awaits_repro |= !self.is_repro && code.starts_with("def __init__(");
-            return true;
-        }
-        if self.awaits_repro && code.starts_with("class ") {
-            (self.awaits_repro, self.is_repro) = (false, code.starts_with("class Repro("));
-            return true;
-        }
-        if code.starts_with("Graph signature:") {
-            self.margin = margin;
-        }
-        landmarks::belongs(self.form, code)
-    }
-}
-
-/// A line without its terminal escape sequences.
-struct Uncoloured<'a> {
-    text: Cow<'a, str>,
-    /// Where each run of text starts in `text`, and its column in the file.
-    runs: smallvec::SmallVec<[(usize, usize); 1]>,
-}
-
-impl<'a> Uncoloured<'a> {
-    fn new(line: &'a str, mut column: usize) -> Self {
-        let mut pieces = line.split('\u{1b}');
-        let mut last = pieces.next().unwrap_or_default();
-        let mut plain = Uncoloured { text: last.into(), runs: smallvec::smallvec![(0, column)] };
-        for piece in pieces {
-            let sequence = piece.strip_prefix('[').and_then(|rest| rest.find(|c: char| c.is_ascii_alphabetic()));
-            let (escape, run) = piece.split_at(sequence.map_or(0, |end| end + 2));
-            column += last.chars().count() + 1 + escape.chars().count();
-            plain.runs.push((plain.text.len(), column));
-            plain.text.to_mut().push_str(run);
-            last = run;
-        }
-        plain
-    }
-
-    fn copy(&self, part: std::ops::Range<usize>, line: usize, source: &mut Source) {
-        let ends = self.runs.iter().skip(1).map(|run| run.0).chain([self.text.len()]);
-        for (&(start, column), end) in self.runs.iter().zip(ends) {
-            let (from, to) = (start.max(part.start), end.min(part.end));
-            if from <= to {
-                let column = column + self.text[start..from].chars().count();
-                source.push(&self.text[from..to], Position { line, column });
             }
         }
     }

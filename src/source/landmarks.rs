@@ -1,9 +1,11 @@
 //! The lines by which a printed graph is known, before any grammar reads it.
 
+use std::sync::LazyLock;
+
 use memchr::memmem;
 
 const MODULE: &str = "(torch.nn.Module):";
-const FORWARD: &str = "def forward(";
+pub(super) const FORWARD: &str = "def forward(";
 const LISTING: &str = "graph():";
 
 /// How a graph is printed.
@@ -18,23 +20,69 @@ pub(crate) enum Form {
     Table,
 }
 
-/// If a graph may begin on this line, without its margin: its form, and where. Logs put a path or a label first.
-pub(super) fn opening(line: &str) -> Option<(Form, usize)> {
+/// If this line may head a graph: its form, and where. Logs put a path or a label first.
+pub(super) fn heading(line: &str) -> Option<(Form, usize)> {
     let line = line.trim_end();
     let word_at = |at: &usize| !line[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
-    if line.starts_with('#') {
-        None
-    } else if line.starts_with(FORWARD) || (line.starts_with("class ") && line.ends_with("Module):")) {
-        Some((Form::Python, 0))
-    } else if line.ends_with(MODULE) {
+    let found = if line.ends_with("Module):") {
         line.rfind("class ").filter(word_at).map(|at| (Form::Python, at))
-    } else if line.ends_with(LISTING) && !line.starts_with("def ") {
-        Some(line.len() - LISTING.len()).filter(word_at).map(|at| (Form::Listing, at))
+    } else if line.ends_with(LISTING) {
+        let at = Some(line.len() - LISTING.len()).filter(word_at);
+        at.filter(|&at| !line[..at].ends_with("def ")).map(|at| (Form::Listing, at))
     } else if line.ends_with(" kwargs") && line.contains(" target ") {
         line.find("opcode ").map(|at| (Form::Table, at))
     } else {
         None
-    }
+    };
+    found.filter(|&(_, at)| !is_in_comment(&line[..at]))
+}
+
+/// If this line may be the first below a heading: that heading's form, and where its own text begins. Unlike a
+/// heading, it has nothing before it but the label that every line of the graph has.
+pub(super) fn first_line(line: &str) -> Option<(Form, usize)> {
+    const LONGEST_LABEL: usize = 1024;
+    let margin = line.len() - line.trim_start().len();
+    let method =
+        line.find("def ").filter(|&at| [FORWARD, "def __init__("].iter().any(|own| line[at..].starts_with(own)));
+    let has_no_rows = || ["return ", "..."].iter().any(|start| line[margin..].starts_with(start)).then_some(margin);
+    let (form, at) = (method.map(|at| (Form::Python, at)))
+        .or_else(|| row(line).map(|(at, _)| at).or_else(has_no_rows).map(|at| (Form::Listing, at)))
+        .or_else(|| line.ends_with("---").then(|| line.find("---")).flatten().map(|at| (Form::Table, at)))?;
+    let label = line[..at].trim_end();
+    let is_quoted = line[..at].ends_with(['"', '\'', '`']) || label.ends_with("\\n");
+    (label.len() <= LONGEST_LABEL && !is_quoted && !is_in_comment(label)).then_some((form, at))
+}
+
+/// Where `%name : [num_users=1] = ...` begins, and the name.
+pub(super) fn row(line: &str) -> Option<(usize, &str)> {
+    let (before, after) = line.split_once(" : ")?;
+    let at = before.rfind('%').filter(|_| after.contains("users="))?;
+    Some((at, &before[at + 1..]))
+}
+
+/// Where `===== title =====` begins, and the title. PyTorch 2.0 draws six signs.
+pub(super) fn title(line: &str) -> Option<(usize, &str)> {
+    let before_rule = line.trim_end().strip_suffix("=====")?;
+    let (before, title) =
+        before_rule.strip_suffix('=').unwrap_or(before_rule).strip_suffix(' ')?.rsplit_once("===== ")?;
+    Some((before.trim_end_matches('=').len(), title))
+}
+
+/// Whether what follows this text is within a comment. Docker's builder labels its lines `#12`.
+pub(super) fn is_in_comment(before: &str) -> bool {
+    before.trim_start().starts_with("//")
+        || before.split('#').skip(1).any(|after| !after.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Whether `text` is meant as a tensor's or symbol's type, and not as one of Python's.
+pub(crate) fn begins_like_a_type(text: &str) -> bool {
+    let word = text.find(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit()).map(|end| text.split_at(end));
+    text.starts_with("Sym(")
+        || word.is_some_and(|(word, rest)| {
+            let has_width =
+                |prefix: &&str| word.strip_prefix(prefix).is_some_and(|width| width.starts_with(char::is_numeric));
+            rest.starts_with('[') && ["f", "bf", "i", "u", "b", "c", "bc", "fp", "float", "int"].iter().any(has_width)
+        })
 }
 
 /// Whether a line that is not indented below a graph's first still belongs to it.
@@ -49,8 +97,16 @@ pub(super) fn belongs(form: Form, line: &str) -> bool {
     starts.iter().any(|start| line.starts_with(start))
 }
 
-pub(super) fn has_forward(text: &str) -> bool {
-    text.contains(FORWARD)
+/// Whether a graph or its title may begin somewhere in this text.
+pub(super) fn is_in(text: &str) -> bool {
+    [FORWARD, "Module):", LISTING, "opcode  ", "===== "].iter().any(|landmark| text.contains(landmark))
+}
+
+/// Whether a line could matter while no graph is being read. Most lines of a long log do not.
+pub(super) fn may_matter(line: &[u8]) -> bool {
+    const WORDS: [&str; 8] = ["forward", "Module)", "graph()", "opcode", "=====", " = ", "has_payload", "[repeated "];
+    static FINDERS: LazyLock<[memmem::Finder<'_>; 8]> = LazyLock::new(|| WORDS.map(memmem::Finder::new));
+    FINDERS.iter().any(|finder| finder.find(line).is_some())
 }
 
 /// Whether each graph of a text stands in it as plain Python, so that nothing need be taken out.
@@ -64,14 +120,14 @@ pub(super) fn is_plain(text: &str) -> bool {
             &text[start..at]
         })
     };
-    let begins =
-        |before: &str, word: &str| before.trim_start().starts_with(word) || before.trim_start().starts_with('#');
+    let begins = |before: &str, word: &str| before.trim_start().starts_with(word) || is_in_comment(before);
     let is_payload = |before: &str| before.starts_with("\t ") || before.starts_with("\tclass ");
     let forwards: Vec<&str> = befores(FORWARD).collect();
     memchr::memchr(0x1B, text.as_bytes()).is_none()
-        && forwards.iter().all(|before| before.trim_start().is_empty() || begins(before, "#"))
+        && forwards.iter().all(|before| before.trim_start().is_empty() || is_in_comment(before))
         && befores(MODULE).all(|before| begins(before, "class "))
         && befores(LISTING).all(|before| begins(before, "def "))
         && befores("opcode  ").next().is_none()
+        && befores("===== Backward graph").next().is_none()
         && !(forwards.into_iter().any(is_payload) && text.contains("\"has_payload\""))
 }

@@ -2,15 +2,24 @@
 //!
 //! A file whose graphs stand in it as plain Python is kept whole. Of any other, such as a log, only
 //! the graphs are kept, without line prefixes and colours, and with a map back to their places.
+//! What may have been a graph and was not kept is a flaw, which becomes a finding.
 
+mod blocks;
 mod decode;
 mod extract;
+mod flaw;
+mod label;
 mod landmarks;
+mod line;
 mod pieces;
 mod prefix;
 mod provenance;
+mod quoted;
 mod ruler;
 mod sniff;
+mod strays;
+mod unpack;
+mod writer;
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -20,12 +29,17 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 pub(crate) use decode::exact_bytes;
-pub(crate) use landmarks::Form;
+pub(crate) use landmarks::{Form, begins_like_a_type};
 pub(crate) use pieces::{is_binary, pieces};
 pub(crate) use provenance::Provenance;
 pub(crate) use ruler::{Ruler, Unit};
+pub(crate) use strays::unread_graphs;
 
 use self::extract::Extractor;
+use self::flaw::Flaw;
+use self::line::Line;
+use self::unpack::Damage;
+use crate::base::diag::{Diagnostic, Span};
 use crate::base::limits;
 
 /// The decoded text of one file, or of the graphs in a log.
@@ -41,6 +55,8 @@ pub struct Source {
     sections: Vec<Section>,
     /// What the file looked like, if the text is not all of it.
     appearance: Option<&'static str>,
+    /// One that has no place in the text.
+    flaw: Option<Flaw>,
 }
 
 /// One graph's part of the text that was taken out of a log. It ends where the next begins.
@@ -49,6 +65,8 @@ pub(crate) struct Section {
     start: usize,
     pub(crate) form: Form,
     pub(crate) provenance: Provenance,
+    /// If the part is no graph, but the line that shows this flaw.
+    flaw: Option<Flaw>,
 }
 
 /// A line and a column. Both start at 1, and columns count characters.
@@ -67,12 +85,18 @@ impl Source {
     /// # Errors
     /// If the file cannot be read, or is larger than 256 MiB.
     pub fn read(path: impl AsRef<Path>) -> io::Result<Source> {
-        Source::from_utf8(read_utf8(path.as_ref())?)
+        let (file, size) = open(path.as_ref())?;
+        Source::from_stream(file, size)
     }
 
     /// Reads a file that is no dump, such as a sidecar, so that nothing in it is taken for a graph.
     pub(crate) fn read_document(path: &Path) -> io::Result<Source> {
-        Ok(Source::verbatim(decode::lossy(read_utf8(path)?)))
+        let (file, size) = open(path)?;
+        let bytes = read_within_limit(decode::utf8(file)?, size)?;
+        if sniff::is_wide(&bytes) {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, format!("it {}; {}", flaw::WIDE, flaw::WIDE_HELP)));
+        }
+        Ok(Source::verbatim(decode::lossy(bytes)))
     }
 
     /// Reads a document that people edit, in which no-break spaces from a web page stand for plain ones.
@@ -87,12 +111,13 @@ impl Source {
 
     /// Reads and decodes a stream, such as standard input or a slice of bytes.
     ///
-    /// gzip, UTF-8, UTF-16 and UTF-32 are recognised, and every kind of line ending becomes `\n`.
+    /// It may be packed with gzip or zstd. It is UTF-8, unless a byte order mark says that it is UTF-16. Every kind
+    /// of line ending becomes `\n`. A damaged archive is read as far as it goes, and gets a finding when it is parsed.
     ///
     /// # Errors
     /// If the stream fails, or is longer than 256 MiB.
     pub fn from_reader(reader: impl Read) -> io::Result<Source> {
-        Source::from_utf8(to_utf8(reader, 0)?)
+        Source::from_stream(reader, 0)
     }
 
     /// Takes text that is already in memory.
@@ -100,13 +125,28 @@ impl Source {
     /// # Errors
     /// If it is longer than 256 MiB.
     pub fn from_text(text: &str) -> io::Result<Source> {
-        Source::from_utf8(to_utf8(text.as_bytes(), text.len())?)
+        within_limit(text.len())?;
+        Source::from_stream(text.as_bytes(), text.len())
     }
 
-    fn from_utf8(bytes: Vec<u8>) -> io::Result<Source> {
-        let mut text = decode::lossy(bytes);
+    fn from_stream(reader: impl Read, likely_bytes: usize) -> io::Result<Source> {
+        let mut bytes = Vec::with_capacity(likely_bytes + 1);
+        let damage = Damage::behind(decode::utf8(reader)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))?;
+        within_limit(bytes.len())?;
+        Source::from_utf8(bytes, damage)
+    }
+
+    fn from_utf8(bytes: Vec<u8>, damage: Option<Damage>) -> io::Result<Source> {
+        let text = decode::lossy(bytes);
+        if sniff::is_wide(text.as_bytes()) && landmarks::is_in(&text.replace('\0', "")) {
+            return Ok(Source { flaw: Some(Flaw::Wide), ..Source::default() });
+        }
+        Ok(Source { flaw: damage.map(Flaw::Damaged), ..Source::from_string(text)? })
+    }
+
+    fn from_string(mut text: String) -> io::Result<Source> {
         if let Cow::Owned(spaced) = decode::with_plain_spaces(&text)
-            && landmarks::has_forward(&spaced)
+            && spaced.contains(landmarks::FORWARD)
         {
             text = spaced;
         }
@@ -124,7 +164,16 @@ impl Source {
         Source { text: decode::with_plain_newlines(text), ..Source::default() }
     }
 
-    /// The text that [`Span`](crate::Span)s index.
+    /// The start of a line's rest, as the sign of a flaw.
+    fn quoting(line: &Line<'_>, start: usize, flaw: Flaw) -> Source {
+        const LONGEST: usize = 200;
+        let mut source =
+            Source { sections: vec![Section { flaw: Some(flaw), ..Section::default() }], ..Source::default() };
+        source.push_line(line, [start..start, start..line.text.floor_char_boundary(start + LONGEST)]);
+        source
+    }
+
+    /// The text that [`Span`]s index.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -146,6 +195,23 @@ impl Source {
 
     /// The parts of the text that are read apart.
     pub(crate) fn sections(&self) -> impl Iterator<Item = (Range<usize>, Section)> {
+        self.all_sections().filter(|(_, section)| section.flaw.is_none())
+    }
+
+    /// The findings about what the file may hold besides this text.
+    pub(crate) fn flaws(&self) -> impl Iterator<Item = Diagnostic> {
+        let quoted = self
+            .all_sections()
+            .filter_map(|(part, section)| Some(section.flaw?.finding(Span::new(part.start..part.end - 1))));
+        quoted.chain(self.flaw.map(|flaw| flaw.finding(Span::NONE)))
+    }
+
+    /// Whether this piece of a log shows that the earlier pieces have holes.
+    pub(crate) fn is_thinned(&self) -> bool {
+        self.sections.first().is_some_and(|section| section.flaw == Some(Flaw::Thinned))
+    }
+
+    fn all_sections(&self) -> impl Iterator<Item = (Range<usize>, Section)> {
         let whole = self.sections.is_empty().then(Section::default);
         let ends = self.sections.iter().skip(1).map(|next| next.start).chain([self.text.len()]);
         self.sections.iter().cloned().chain(whole).zip(ends).map(|(section, end)| (section.start..end, section))
@@ -153,6 +219,11 @@ impl Source {
 
     /// Adds more graphs of the same log.
     pub(crate) fn append(&mut self, other: Source) -> io::Result<()> {
+        if other.is_thinned() {
+            *self = other;
+            return Ok(());
+        }
+        self.flaw = self.flaw.or(other.flaw);
         let shift = self.text.len();
         within_limit(shift + other.text.len())?;
         self.text.push_str(&other.text);
@@ -178,6 +249,13 @@ impl Source {
     fn forget_measures(&mut self) {
         self.line_starts.take();
         self.columns.reset();
+    }
+
+    /// Adds a line that is made of two parts of another: its margin and its code.
+    fn push_line(&mut self, line: &Line<'_>, parts: [Range<usize>; 2]) {
+        let mut walk = line.walk();
+        parts.into_iter().for_each(|part| walk.copy(part, |run, place| self.push(run, place)));
+        self.text.push('\n');
     }
 
     fn push(&mut self, run: &str, place: Position) {
@@ -210,15 +288,11 @@ impl Source {
     }
 }
 
-fn read_utf8(path: &Path) -> io::Result<Vec<u8>> {
+/// A file that is within the limit, and its size.
+fn open(path: &Path) -> io::Result<(File, usize)> {
     let file = File::open(path)?;
     let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
-    to_utf8(file, size)
-}
-
-fn to_utf8(reader: impl Read, least_bytes: usize) -> io::Result<Vec<u8>> {
-    within_limit(least_bytes)?;
-    read_within_limit(decode::utf8(reader)?, least_bytes)
+    within_limit(size).map(|()| (file, size))
 }
 
 /// All of a stream, as it is.

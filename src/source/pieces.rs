@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, Cursor, Read};
 
 use super::extract::Extractor;
+use super::unpack::Damage;
 use super::{Source, decode, sniff};
 use crate::base::limits;
 
@@ -13,9 +14,9 @@ pub(crate) fn pieces<'a>(
 ) -> io::Result<Box<dyn Iterator<Item = io::Result<Source>> + 'a>> {
     let room = likely_bytes.min(limits::WHOLE_BYTES as u64) as usize + 1;
     let (mut reader, mut head) = (decode::utf8(reader)?, Vec::with_capacity(room));
-    reader.by_ref().take(limits::WHOLE_BYTES as u64 + 1).read_to_end(&mut head)?;
-    if head.len() <= limits::WHOLE_BYTES {
-        return Ok(Box::new(std::iter::once(Source::from_utf8(head))));
+    let damage = Damage::behind(reader.by_ref().take(limits::WHOLE_BYTES as u64 + 1).read_to_end(&mut head))?;
+    if head.len() <= limits::WHOLE_BYTES || sniff::is_wide(&head) {
+        return Ok(Box::new(std::iter::once(Source::from_utf8(head, damage))));
     }
     let appearance = Some(sniff::appearance(&String::from_utf8_lossy(&head[..sniff::SAMPLE_BYTES])));
     let nothing = std::iter::once(Ok(Source { appearance, ..Source::default() }));
@@ -33,5 +34,5 @@ pub(crate) fn pieces<'a>(
 pub(crate) fn is_binary(reader: impl Read) -> bool {
     let mut start = Vec::new();
     let read = decode::utf8(reader).and_then(|text| text.take(sniff::BINARY_BYTES as u64).read_to_end(&mut start));
-    read.is_ok() && start.contains(&0)
+    Damage::behind(read).is_ok() && start.contains(&0) && !sniff::is_wide(&start)
 }

@@ -1,33 +1,19 @@
-//! What launchers and loggers put before each line.
+//! The header that PyTorch's logger gives each line. Whatever stands before it is a [label](super::label).
 
 use logos::Logos;
 
+/// A header begins within so many bytes of its line's start, and is no longer.
+const REACH: usize = 1024;
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]
-enum Prefix {
-    /// PyTorch's `[rank0]:`, torchrun's `[default0]:`, mpirun's `[1,0]<stdout>:`.
-    #[regex(br"\[[a-z_]+[0-9]+\]:")]
-    #[regex(br"\[[0-9]+,[0-9]+\]<std(out|err)>:")]
-    Rank,
-    /// `srun --label`
-    #[regex(br" {0,3}[0-9]+: ")]
-    Task,
-    /// Ray's and vLLM's `(Worker pid=812) `.
-    #[regex(br"\([A-Za-z_][A-Za-z0-9_.]* pid=[0-9]+(, ip=[0-9.]+)?\) ")]
-    Worker,
-    /// A CI job's or container's time, a Markdown quote, or pytest's mark on an exception's text.
-    #[regex(br"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z ")]
-    #[regex(br"> ?")]
-    #[token(b"E  ")]
-    Decoration,
+enum Header {
     /// `V0516 11:47:27.920000 812 torch/fx/x.py:12] `
-    #[regex(br"[VDIWECF][0-9]{4} [0-9:.]+ +[0-9]+ [!-\\^-~]+:[0-9]+\] ?")]
-    Glog,
-    /// `[2023-10-12 14:41:29,485] [0/10] torch._inductor.scheduler: [ERROR] `
+    #[regex(br"[VDIWECF][0-9]{4} [0-9:.]+ +[0-9]+ [^\]]+:[0-9]+\] ?")]
+    Current,
+    /// Up to PyTorch 2.2: `[2023-10-12 14:41:29,485] [0/10] torch._inductor.scheduler: [ERROR] `
     #[regex(br"\[[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9:,.]+\] (\[[0-9/_]+\] )?[A-Za-z0-9_.]+: \[[A-Z]+\] ?")]
-    /// vLLM's `INFO 05-16 11:47:27 [backends.py:12] `
-    #[regex(br"(DEBUG|INFO|WARNING|ERROR) [0-9]{2}-[0-9]{2} [0-9:.]+ \[?[A-Za-z0-9_./]+:[0-9]+\] ?")]
-    Logger,
+    Early,
 }
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,19 +25,15 @@ enum Tag {
     Artifact,
 }
 
-/// Who wrote a line. The lines of one graph have one writer, and others' lines may lie between them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Writer {
-    pub(super) rank: Option<u32>,
-    worker: Option<u64>,
-    /// The process or thread that a logger names, or 0 if it names none.
-    pub(super) logger: Option<u64>,
-}
-
 /// A line, taken apart.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Record<'a> {
-    pub(super) writer: Writer,
+    /// What stands before the header. Of a line without one, the `[rank0]:` that PyTorch puts before a traceback.
+    pub(super) label: &'a str,
+    /// Empty if there is none. It is the same on every line of one message.
+    pub(super) header: &'a str,
+    /// The process or thread that the header names.
+    pub(super) process: &'a str,
     pub(super) compile_id: Option<&'a str>,
     /// The name under which `TORCH_LOGS` asks for it.
     pub(super) artifact: Option<&'a str>,
@@ -59,41 +41,45 @@ pub(super) struct Record<'a> {
 }
 
 pub(super) fn split(line: &str) -> Record<'_> {
-    let mut record = Record { content: line, ..Record::default() };
-    while let Some((kind, text)) = take::<Prefix>(&mut record.content) {
-        let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-        match kind {
-            // An inner prefix has the global rank, and an outer one may have only the local rank or the node.
-            Prefix::Rank | Prefix::Task => record.writer.rank = numbers.next_back().and_then(|rank| rank.parse().ok()),
-            Prefix::Worker => {
-                let pid = text.split("pid=").nth(1).and_then(|rest| rest.split([',', ')']).next());
-                record.writer.worker = pid.and_then(|pid| pid.parse().ok());
-            }
-            Prefix::Decoration => {}
-            Prefix::Glog => {
-                record.writer.logger = text.split_whitespace().nth(2).and_then(|id| id.parse().ok()).or(Some(0));
-                record.take_tags();
-                break;
-            }
-            Prefix::Logger => {
-                record.writer.logger = Some(0);
-                let mut words = text.split_whitespace().skip(2);
-                record.compile_id = words.clone().next().filter(|word| word.contains('/')).and_then(bracketed);
-                record.artifact = words.find_map(|word| word.strip_suffix(':')?.rsplit_once(".__")).map(|pair| pair.1);
-                break;
-            }
+    let Some((kind, start, header)) = innermost_header(line) else {
+        let rank = line.strip_prefix("[rank").map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let content = rank.and_then(|rest| rest.strip_prefix("]:")).unwrap_or(line);
+        return Record { label: &line[..line.len() - content.len()], content, ..Record::default() };
+    };
+    let mut record =
+        Record { label: &line[..start], header, content: &line[start + header.len()..], ..Record::default() };
+    let mut words = header.split_ascii_whitespace().skip(2);
+    match kind {
+        Header::Current => {
+            record.process = words.next().unwrap_or_default();
+            record.take_tags();
         }
-        // Some write a space after the rank, which would pass for indentation before a logger's prefix.
-        if let Some(rest) = record.content.strip_prefix(' ')
-            && matches!(take(&mut { rest }), Some((Prefix::Glog | Prefix::Logger | Prefix::Rank, _)))
-        {
-            record.content = rest;
+        Header::Early => {
+            record.compile_id = words.clone().next().filter(|word| word.contains('/')).and_then(bracketed);
+            record.artifact = words.find_map(|word| word.strip_suffix(':')?.rsplit_once(".__")).map(|pair| pair.1);
         }
     }
     record
 }
 
+/// A header is found by the first colon of its time. A launcher may log in the same style, around PyTorch's.
+fn innermost_header(line: &str) -> Option<(Header, usize, &str)> {
+    let bytes = &line.as_bytes()[..line.len().min(REACH)];
+    let begins_a_time = |&colon: &usize| colon >= 3 && bytes[colon - 3] == b' ' && bytes[colon - 1].is_ascii_digit();
+    memchr::memrchr_iter(b':', bytes).filter(begins_a_time).find_map(|colon| {
+        ["V0516 11".len(), "[2023-10-12 14".len()].into_iter().find_map(|before| {
+            let start = colon.checked_sub(before)?;
+            let (kind, header) = take(&mut line.get(start..line.floor_char_boundary(start + REACH))?)?;
+            Some((kind, start, header))
+        })
+    })
+}
+
 impl Record<'_> {
+    pub(super) fn is_logged(&self) -> bool {
+        !self.header.is_empty()
+    }
+
     fn take_tags(&mut self) {
         while let Some((tag, text)) = take::<Tag>(&mut self.content) {
             match tag {

@@ -1,10 +1,12 @@
 //! Which step of which compilation printed a graph, as far as a log or a path says.
 //!
-//! Stages have the names that `TORCH_TRACE` and tlparse give them, wherever they are read from.
+//! A stage has one name, wherever it is read from: the one that `TORCH_TRACE` gives it in a training run.
 
 use std::path::Path;
 
 use serde_json::Value as Json;
+
+use super::label;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Provenance {
@@ -12,33 +14,64 @@ pub(crate) struct Provenance {
     /// The frame and how often it had been compiled before: `0/1`.
     pub(crate) compile_id: Option<String>,
     pub(crate) rank: Option<u32>,
+    /// The number in the title of a forward or backward graph, which the two have in common.
+    pub(crate) aot_id: Option<u64>,
+    /// Tells the processes that write to one log apart: by their labels, and by the id in PyTorch's header.
+    pub(crate) process: (u64, Option<u64>),
+    /// Whether the rank is a bare number in a label.
+    rank_is_task: bool,
 }
 
 impl Provenance {
-    /// From the `===== title =====` above a graph in `TORCH_LOGS` output, and the artifact that it is logged under.
-    pub(super) fn stage_of(title: Option<&str>, artifact: Option<&str>) -> Option<String> {
-        const TITLES: [(&str, &str); 6] = [
-            ("__compiled_fn", "dynamo_output_graph"),
-            ("Forward graph", "aot_forward_graph"),
-            ("Backward graph", "aot_backward_graph"),
-            ("Joint graph", "aot_joint_graph"),
-            ("AFTER POST GRAD", "inductor_post_grad_graph"),
-            ("BEFORE PRE GRAD", "before_pre_grad_graph"),
-        ];
-        let known = |title: &str| TITLES.iter().find(|(start, _)| title.starts_with(start)).map(|pair| pair.1.into());
-        let spelt = |title: &str| title.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_");
-        title.map(|title| known(title).unwrap_or_else(|| spelt(title))).or(artifact.map(Into::into))
+    pub(crate) const FORWARD: &str = "aot_forward_graph";
+    pub(crate) const BACKWARD: &str = "aot_backward_graph";
+    const POST_GRAD: &str = "inductor_post_grad_graph";
+
+    /// From the `===== title =====` above a graph in `TORCH_LOGS` output, and from the header of its message.
+    pub(super) fn of_message(title: Option<&str>, artifact: Option<&str>, compile_id: Option<&str>) -> Provenance {
+        let title = title.map(|title| &title[..title.floor_char_boundary(80)]);
+        let numbered = title.and_then(|title| title.rsplit_once(' '));
+        let numbered = numbered.and_then(|(name, number)| Some((name, number.parse().ok()?)));
+        let stage = title.map(|title| match numbered.map_or(title, |(name, _)| name) {
+            "Forward graph" => Self::FORWARD.into(),
+            "Backward graph" => Self::BACKWARD.into(),
+            "Joint graph" => "aot_joint_graph".into(),
+            "AFTER POST GRAD" => Self::POST_GRAD.into(),
+            "BEFORE PRE GRAD" => "before_pre_grad_graph".into(),
+            name if name.starts_with("__compiled_fn") => "dynamo_output_graph".into(),
+            name => name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_"),
+        });
+        Provenance {
+            stage: stage.or(artifact.map(Into::into)),
+            compile_id: compile_id.map(Into::into),
+            aot_id: numbered.map(|(_, number)| number),
+            ..Provenance::default()
+        }
+    }
+
+    /// Adds what stands before the graph's lines. `writer` is a hash of that.
+    pub(super) fn complete_from_label(&mut self, label: &str, writer: u64, process: &str) {
+        self.process = (writer, process.parse().ok());
+        let named = self.rank.or_else(|| label::named_rank(label));
+        (self.rank, self.rank_is_task) = (named.or_else(|| label::task_number(label)), named.is_none());
+    }
+
+    /// For a label that turns out to change from line to line.
+    pub(super) fn distrust_label(&mut self) {
+        self.process.0 = 0;
+        self.rank.take_if(|_| self.rank_is_task);
     }
 
     /// From a record of a `TORCH_TRACE` log.
     pub(super) fn of_trace_record(record: &str) -> Provenance {
         let Ok(Json::Object(fields)) = serde_json::from_str(record) else { return Provenance::default() };
         let number = |name: &str| fields.get(name).and_then(Json::as_u64);
-        let stage = fields.iter().next().map(|(kind, details)| details["name"].as_str().unwrap_or(kind).to_owned());
+        let stage = fields.iter().next().map(|(kind, details)| usual_name(details["name"].as_str().unwrap_or(kind)));
         let compile_id = number("frame_id").zip(number("frame_compile_id")).map(|(frame, count)| {
             compile_id(number("compiled_autograd_id"), frame, count, number("attempt").unwrap_or(0))
         });
-        Provenance { stage, compile_id, rank: number("rank").and_then(|rank| rank.try_into().ok()) }
+        let rank = number("rank").and_then(|rank| rank.try_into().ok());
+        Provenance { stage, compile_id, rank, ..Provenance::default() }
     }
 
     /// Fills the gaps from a path such as tlparse's `rank_1/-_0_2_0/aot_forward_graph_7.txt`.
@@ -54,7 +87,7 @@ impl Provenance {
         };
         if id.is_some() || stem.starts_with("fx_graph_") {
             let stage = stem.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
-            self.stage.get_or_insert_with(|| stage.into());
+            self.stage.get_or_insert_with(|| usual_name(stage));
         }
         self.compile_id = self.compile_id.take().or(id);
         self.rank = self.rank.or_else(|| parts.take(2).find_map(|part| part.strip_prefix("rank_")?.parse().ok()));
@@ -63,6 +96,15 @@ impl Provenance {
     /// The frame alone, which is the same for each of its recompilations.
     pub(crate) fn frame(&self) -> Option<&str> {
         self.compile_id.as_deref()?.rsplit_once('/').map(|(frame, _)| frame)
+    }
+}
+
+/// `TORCH_TRACE` has a second name for two stages, which `TORCH_LOGS` does not set apart.
+fn usual_name(stage: &str) -> String {
+    match stage {
+        "aot_inference_graph" => Provenance::FORWARD.into(),
+        "after_post_grad_graph" => Provenance::POST_GRAD.into(),
+        _ => stage.into(),
     }
 }
 

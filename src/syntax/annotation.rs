@@ -13,22 +13,12 @@ use crate::base::wording::{self, count};
 use crate::ir::meta::{DType, Device, Dims, Storage, TensorType, Value};
 use crate::ir::sym::{Condition, Dim, Relation};
 use crate::ir::{Annotation, split_subclass};
+use crate::source::begins_like_a_type;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/python.pest"]
 #[grammar = "../grammar/annotation.pest"]
 struct Claims;
-
-/// Whether `text` is meant as a tensor's or symbol's type, and not as one of Python's.
-pub(super) fn begins_like_a_type(text: &str) -> bool {
-    let word = text.find(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit()).map(|end| text.split_at(end));
-    text.starts_with("Sym(")
-        || word.is_some_and(|(word, rest)| {
-            let has_width =
-                |prefix: &&str| word.strip_prefix(prefix).is_some_and(|width| width.starts_with(char::is_numeric));
-            rest.starts_with('[') && ["f", "bf", "i", "u", "b", "c", "bc", "fp", "float", "int"].iter().any(has_width)
-        })
-}
 
 /// Reads an annotation as it is written at `span`, with or without quotes.
 pub(crate) fn parse_annotation(source: &str, span: Span) -> Result<Annotation, Diagnostic> {

@@ -5,23 +5,28 @@ use logos::Logos;
 use rustc_hash::FxHashMap;
 
 use super::lines::{self, Lexeme};
-use super::{parse_annotation, parse_literal, parse_size};
+use super::{constants, parse_annotation, parse_literal, parse_size};
 use crate::base::diag::Span;
 use crate::ir::ArgKind;
 use crate::ir::meta::{DType, Device, MemoryFormat, TensorType, Value};
 
 /// The arguments of the first call or bracket in a text, as they are written.
-struct Arguments<'a>(Vec<&'a str>);
+pub(super) struct Arguments<'a> {
+    pieces: Vec<&'a str>,
+    /// What follows the closing bracket.
+    pub(super) rest: &'a str,
+}
 
 impl<'a> Arguments<'a> {
-    fn of(code: &'a str) -> Self {
-        let (mut pieces, mut depth, mut start) = (Vec::new(), 0, 0);
+    pub(super) fn of(code: &'a str) -> Self {
+        let (mut pieces, mut depth, mut start, mut rest) = (Vec::new(), 0, 0, "");
         for (lexeme, span) in Lexeme::lexer(code.as_bytes()).spanned() {
             match lexeme {
                 Ok(Lexeme::Open) if depth == 0 => (depth, start) = (1, span.end),
                 Ok(Lexeme::Open) => depth += 1,
                 Ok(Lexeme::Close) if depth <= 1 => {
                     pieces.push(&code[start..span.start]);
+                    rest = code[span.end..].trim();
                     break;
                 }
                 Ok(Lexeme::Close) => depth -= 1,
@@ -33,16 +38,18 @@ impl<'a> Arguments<'a> {
                 _ => {}
             }
         }
-        Arguments(pieces.into_iter().map(str::trim).filter(|piece| !piece.is_empty()).collect())
+        Arguments { pieces: pieces.into_iter().map(str::trim).filter(|piece| !piece.is_empty()).collect(), rest }
     }
 
-    fn at(&self, index: usize) -> Option<&'a str> {
+    pub(super) fn at(&self, index: usize) -> Option<&'a str> {
         let is_keyword = |piece: &str| piece.split_once('=').is_some_and(|(name, _)| !name.contains('('));
-        self.0.get(index).copied().filter(|piece| !is_keyword(piece))
+        self.pieces.get(index).copied().filter(|piece| !is_keyword(piece))
     }
 
-    fn named(&self, keyword: &str) -> Option<&'a str> {
-        self.0.iter().find_map(|piece| Some(piece.strip_prefix(keyword)?.trim_start().strip_prefix('=')?.trim_start()))
+    pub(super) fn named(&self, keyword: &str) -> Option<&'a str> {
+        self.pieces
+            .iter()
+            .find_map(|piece| Some(piece.strip_prefix(keyword)?.trim_start().strip_prefix('=')?.trim_start()))
     }
 }
 
@@ -50,11 +57,11 @@ fn unquoted(text: &str) -> &str {
     text.trim_matches(['"', '\'', '(', ')', ' '])
 }
 
-fn dtype(text: &str) -> Option<DType> {
+pub(super) fn dtype(text: &str) -> Option<DType> {
     DType::from_torch_name(unquoted(text).strip_prefix("torch.")?)
 }
 
-fn device(text: &str) -> Option<Device> {
+pub(super) fn device(text: &str) -> Option<Device> {
     match parse_literal(text)?.kind {
         ArgKind::Device(device) => Some(device),
         ArgKind::Str(name) => Device::parse(&name),
@@ -63,8 +70,8 @@ fn device(text: &str) -> Option<Device> {
 }
 
 /// Goes through an annotation, so that the sizes are read and vetted as any others.
-fn tensor(dtype: DType, shape: &str, strides: Option<&str>, device: Option<Device>) -> Option<TensorType> {
-    let list = |sizes: &str| format!("[{}]", Arguments::of(sizes).0.join(", "));
+pub(super) fn tensor(dtype: DType, shape: &str, strides: Option<&str>, device: Option<Device>) -> Option<TensorType> {
+    let list = |sizes: &str| format!("[{}]", Arguments::of(sizes).pieces.join(", "));
     let text = format!("{dtype}{}{}", list(shape), strides.map(list).unwrap_or_default());
     Some(TensorType { device, ..parse_annotation(&text, Span::NONE).ok()?.claim.as_tensor()?.clone() })
 }
@@ -110,7 +117,7 @@ pub(super) fn listed_arguments(statement: &str) -> Vec<Value> {
         let parts = Arguments::of(entry);
         tensor(dtype(parts.at(2)?)?, parts.at(0)?, parts.at(1), device(parts.at(3)?)).map(Value::from)
     };
-    Arguments::of(statement).0.into_iter().map(|entry| input(entry).unwrap_or_default()).collect()
+    Arguments::of(statement).pieces.into_iter().map(|entry| input(entry).unwrap_or_default()).collect()
 }
 
 /// What a line of `__init__` gives a member.
@@ -123,7 +130,7 @@ pub(super) enum Member {
 /// Reads `self.body = body_0()` and `self.register_buffer('w', torch.randn([4], dtype=torch.float32).cuda())`.
 pub(super) fn member(statement: &str) -> Option<(String, Member)> {
     let (name, made) = match statement.strip_prefix("self.")? {
-        call if call.starts_with("register_buffer(") => {
+        call if call.starts_with("register_buffer(") || call.starts_with("register_parameter(") => {
             let arguments = Arguments::of(call);
             (unquoted(arguments.at(0)?), arguments.at(1)?)
         }
@@ -132,10 +139,7 @@ pub(super) fn member(statement: &str) -> Option<(String, Member)> {
     if let Some(class) = made.strip_suffix("()").filter(|class| crate::ir::names::is_identifier(class)) {
         return Some((name.into(), Member::Instance(class.into())));
     }
-    let arguments = Arguments::of(&made[made.find("torch.rand")?..]);
-    let shape = arguments.named("size").or(arguments.at(0)).filter(|shape| shape.starts_with(['[', '(']))?;
-    // These tensors are stand-ins: only their dtypes and shapes are those of the real ones.
-    Some((name.into(), Member::Tensor(tensor(dtype(arguments.named("dtype")?)?, shape, None, None)?.into())))
+    Some((name.into(), Member::Tensor(constants::made_by(made)?.into())))
 }
 
 /// By name, the types in GraphNet's `weight_meta.py` or `input_meta.py`, which has a class for each.

@@ -99,6 +99,12 @@ impl Line {
     }
 }
 
+/// Whether a statement is a long string that stands alone.
+pub(super) fn is_docstring(code: &str) -> bool {
+    let string = code.strip_prefix(['r', 'R']).unwrap_or(code);
+    ["\"\"\"", "'''"].iter().any(|quotes| string.starts_with(quotes) && string.ends_with(quotes))
+}
+
 /// The logical lines of `text` that hold code.
 pub(super) fn split(text: &str) -> impl Iterator<Item = Line> + Clone {
     split_from(text, 0)

@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::grammar::{Rule, Token, Tokens, Tree, is_whole};
 use super::lowering::Lowering;
 use super::shared::Shared;
-use super::{annotation, literal, recover, targets};
+use super::{literal, recover, targets};
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Node, Object, Target};
-use crate::source::Form;
+use crate::source::{Form, begins_like_a_type};
 
 /// How names and strings are told apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,7 +87,7 @@ impl Lowering<'_, '_> {
             return Ok(());
         };
         let strings: Vec<Token> = std::iter::from_fn(|| tokens.accept(&[Rule::string])).collect();
-        let claim = strings.iter().find(|string| annotation::begins_like_a_type(&string.as_str()[1..]));
+        let claim = strings.iter().find(|string| begins_like_a_type(&string.as_str()[1..]));
         let (Some(opcode), Some(target)) = (tokens.next(), tokens.next()) else { return Err(self.malformed()) };
         let within = self.span(&target).range();
         let target = Span::new(within.start + "[target=".len()..within.end - 1);

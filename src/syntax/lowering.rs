@@ -22,13 +22,14 @@ pub(super) struct Lowering<'s, 'a> {
     pub(super) comment: Option<Arc<Comment>>,
     /// Where the latest broken line ends.
     broken_until: usize,
+    has_curly_quotes: bool,
 }
 
 impl<'s, 'a> Lowering<'s, 'a> {
     pub(super) fn new(shared: &'s mut Shared<'a>, name: &str, header: Range<usize>, nodes: usize) -> Self {
         let (mut graph, scope) = (Graph::with_capacity(name, nodes), Scope::with_capacity(nodes));
         graph.printing.extent = header.clone();
-        Lowering { shared, graph, scope, line: header, comment: None, broken_until: 0 }
+        Lowering { shared, graph, scope, line: header, comment: None, broken_until: 0, has_curly_quotes: false }
     }
 
     pub(super) fn elide(&mut self, gap: Span) {
@@ -124,6 +125,13 @@ impl<'s, 'a> Lowering<'s, 'a> {
             self.report(finding, Some(id));
             Arc::new(Annotation { source: self.source(span).into(), claim: Value::Unknown })
         });
+        let is_curly = annotation.source.starts_with(['“', '”', '„', '‘', '’', '‚', '«', '»']);
+        if is_curly && !std::mem::replace(&mut self.has_curly_quotes, true) {
+            let finding =
+                Diagnostic::new(Code::UnreadGraph, "this graph's types are in curly quotes, and are not read");
+            let help = "a chat or a word processor has changed the quotes: make them straight again";
+            self.report(finding.label(span, "the first of them").with_help(help), Some(id));
+        }
         let node = self.graph.node_mut(id);
         (node.annotation, node.annotation_span) = (Some(annotation), span);
     }

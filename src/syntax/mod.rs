@@ -14,6 +14,7 @@ mod annotation;
 mod argument;
 mod body;
 mod companions;
+mod constants;
 mod export;
 mod grammar;
 mod lines;
@@ -29,6 +30,8 @@ mod skeleton;
 mod statement;
 mod targets;
 
+use std::ops::Range;
+
 pub(crate) use annotation::{parse_annotation, parse_size};
 
 pub(crate) use companions::parse_tensor_classes;
@@ -36,7 +39,7 @@ pub(crate) use companions::parse_tensor_classes;
 use self::shared::Shared;
 use crate::base::diag::{Code, Diagnostic};
 use crate::ir::{Arg, Graph};
-use crate::source::{Form, Source};
+use crate::source::{Form, Source, unread_graphs};
 
 /// The graphs of a text, and what was wrong with how they are written.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +47,7 @@ use crate::source::{Form, Source};
 pub struct Parsed {
     /// The top-level graphs, in order. A subgraph belongs to its parent.
     pub graphs: Vec<Graph>,
-    /// Broken lines, and names that are undefined or read after their release.
+    /// Broken lines, names that are undefined or read after their release, and graphs that could not be read.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -67,14 +70,42 @@ pub fn parse(source: &Source) -> Parsed {
         shared.text = &source.text()[..range.end];
         let found = match section.form {
             Form::Python => module::parse(&mut shared, range.start),
-            form => Vec::from_iter(listing::parse(&mut shared, form, range)),
+            form => Vec::from_iter(listing::parse(&mut shared, form, range.clone())),
         };
+        shared.diagnostics.extend(unread_between(&found, source.text(), range));
         for mut graph in found {
             (graph.printing.form, graph.printing.provenance) = (section.form, section.provenance.clone());
             graphs.push(graph);
         }
     }
+    shared.diagnostics.extend(source.flaws());
     Parsed { graphs, diagnostics: shared.finish() }
+}
+
+/// What looks like a graph in the parts of a section that are not one.
+fn unread_between(graphs: &[Graph], text: &str, section: Range<usize>) -> Vec<Diagnostic> {
+    let mut extents: Vec<Range<usize>> = graphs.iter().map(|graph| graph.printing.extent.clone()).collect();
+    extents.sort_by_key(|extent| extent.start);
+    between(extents.into_iter(), section).flat_map(|gap| unread_outside_docstrings(text, gap)).collect()
+}
+
+/// A docstring may show a graph, as a comment may.
+fn unread_outside_docstrings(text: &str, part: Range<usize>) -> Vec<Diagnostic> {
+    if unread_graphs(text, part.clone()).next().is_none() {
+        return Vec::new();
+    }
+    let statements = lines::split_from(&text[..part.end], part.start).map(|line| line.range);
+    let docstrings = statements.filter(|range| lines::is_docstring(&text[range.clone()]));
+    between(docstrings, part).flat_map(|rest| unread_graphs(text, rest)).collect()
+}
+
+/// What is left of `whole` without `parts`, which come in the order of their starts.
+fn between(parts: impl Iterator<Item = Range<usize>>, whole: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    parts.chain(std::iter::once(whole.end..whole.end)).scan(whole.start, |start, part| {
+        let gap = *start..part.start.max(*start);
+        *start = part.end.max(*start);
+        Some(gap)
+    })
 }
 
 /// Reads a Python value that stands alone. Its names come back unresolved.

@@ -1,6 +1,7 @@
 //! Finds the graphs of a file: each `forward` that FX generated, how their classes nest, and what
 //! the lines around them add.
 
+use std::cell::LazyCell;
 use std::iter::Peekable;
 use std::ops::Range;
 
@@ -11,6 +12,7 @@ use super::{body, export, recover};
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::ir::{Graph, OrderedMap, Target};
+use crate::source::begins_like_a_type;
 
 /// The name for a graph that is printed without its class, as `gm.code` is.
 pub(super) const DEFAULT_NAME: &str = "GraphModule";
@@ -172,14 +174,15 @@ fn is_forward(code: &str) -> bool {
 fn is_generated(text: &str, class: Option<&str>, header: &Line, body: &[Line]) -> bool {
     let code = |line: &Line| &text[line.range.clone()];
     let has_tensor_annotation = |line: &Line| {
-        code(line)
-            .split(':')
-            .skip(1)
-            .any(|rest| super::annotation::begins_like_a_type(rest.trim_start_matches([' ', '"', '\''])))
+        code(line).split(':').skip(1).any(|rest| begins_like_a_type(rest.trim_start_matches([' ', '"', '\''])))
     };
-    // A formatter gives a release its own line, where only a chain of names sets it apart.
+    // A formatter gives a release its own line. A model's code has such lines too, but among blocks and docstrings.
+    let is_straight = || body.iter().all(|line| line.indent == body[0].indent && !lines::is_docstring(code(line)));
+    let is_straight = LazyCell::new(is_straight);
     let releases = |line: &Line| {
-        code(line).ends_with("= None") && (code(line).contains(';') || code(line).matches(" = ").count() > 2)
+        let code = code(line);
+        code.ends_with("= None")
+            && (code.contains(";  ") || ((code.contains(';') || code.matches(" = ").count() > 2) && *is_straight))
     };
     let takes_dynamo_inputs = code(header).contains("L_")
         && body.iter().any(|line| code(line).starts_with("l_") && code(line).contains("L_"));

@@ -77,7 +77,7 @@ impl Lowering<'_, '_> {
                 Node::new(name.as_str(), Target::Input, [])
             }
             Some(token) if token.as_rule() == Rule::equals => self.operation(name.as_str(), tokens)?,
-            Some(token) if token.as_rule() == Rule::unpacking => return self.unpack_inputs(name, token),
+            Some(token) if token.as_rule() == Rule::unpacking => return self.unpack_inputs((name, annotation), token),
             Some(token) => return self.mutation(name, token, tokens),
         };
         self.define(node, self.span(&name), annotation);
@@ -110,10 +110,10 @@ impl Lowering<'_, '_> {
     }
 
     /// `a, b, = fx_pytree.tree_flatten_spec([params], ...)` names the real inputs: the leaves of the parameters.
-    fn unpack_inputs(&mut self, first: Token<'_>, rest: Token<'_>) -> Result<(), Diagnostic> {
+    fn unpack_inputs<'t>(&mut self, first: (Token<'t>, Option<Span>), rest: Token<'t>) -> Result<(), Diagnostic> {
         let mut tokens = Tokens::inside(rest);
-        let names: Vec<Token> =
-            std::iter::once(first).chain(std::iter::from_fn(|| tokens.accept(&[Rule::name]))).collect();
+        let others = std::iter::from_fn(|| Some((tokens.accept(&[Rule::name])?, self.annotation_span(&mut tokens))));
+        let names: Vec<(Token, Option<Span>)> = std::iter::once(first).chain(others).collect();
         let flattening = self.next_argument(&mut tokens);
         let Ok(Arg { kind: ArgKind::Object(call), .. }) = flattening else { return Err(self.unpacked()) };
         if !call.constructor.ends_with("tree_flatten_spec") {
@@ -122,16 +122,18 @@ impl Lowering<'_, '_> {
         let mut containers = Vec::new();
         call.args.iter().for_each(|arg| arg.for_each_leaf(&mut |leaf| containers.extend(leaf.as_node())));
         // A parameter that is a plain tensor is its own leaf.
-        let leaves: FxHashSet<&str> = names.iter().map(Token::as_str).collect();
+        let leaves: FxHashSet<&str> = names.iter().map(|(name, _)| name.as_str()).collect();
         for id in containers {
             if self.graph.contains(id) && self.graph[id].target.is_input() && !leaves.contains(self.graph[id].name()) {
                 self.scope.release(self.graph[id].name(), Span::new(self.line.clone()));
                 self.graph.erase(id);
             }
         }
-        for name in names {
-            if self.scope.get(name.as_str()).is_none() {
-                self.define(Node::new(name.as_str(), Target::Input, []), self.span(&name), None);
+        for (name, annotation) in names {
+            match (self.scope.get(name.as_str()), annotation) {
+                (None, _) => _ = self.define(Node::new(name.as_str(), Target::Input, []), self.span(&name), annotation),
+                (Some(id), Some(span)) => self.annotate(id, span),
+                (Some(_), None) => {}
             }
         }
         Ok(())

@@ -32,6 +32,9 @@ fn full_name(target: &str, node: &str) -> String {
     const TORCH: [&str; 7] = ["einsum", "split", "meshgrid", "norm", "broadcast_tensors", "cdist", "tensordot"];
     let words: Vec<&str> = target.trim_matches(['<', '>']).split(' ').collect();
     let name = match words[..] {
+        ["EdgeOpOverload:" | "BackendOpOverload:", name, ..] => {
+            format!("exir_ops.edge.{}", name.trim_end_matches([':', '>']))
+        }
         ["built-in", "function", "getattr"] => "builtins.getattr".into(),
         ["built-in", "function", name] if MATH.contains(&name) => format!("math.{name}"),
         ["built-in", "function", name] if OPERATORS.contains(&name) || operator(name).is_some() => {

@@ -70,8 +70,10 @@ fn infer_prints_every_type_and_marks_those_that_are_trusted() {
 #[test]
 fn a_folder_is_searched_in_order_and_other_files_are_passed_over() {
     let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("a")).unwrap();
-    for name in ["b.py", "a/dump.txt", "ignored.py", ".hidden.py"] {
+    ["a", ".hidden", "env"].iter().for_each(|name| fs::create_dir(folder.path().join(name)).unwrap());
+    fs::write(folder.path().join("env/pyvenv.cfg"), "").unwrap();
+    fs::write(folder.path().join("log.jsonl"), json!({"message": read(BROKEN)}).to_string()).unwrap();
+    for name in ["b.py", "a/dump.txt", "ignored.py", ".hidden/c.py", "env/d.py"] {
         fs::copy(BROKEN, folder.path().join(name)).unwrap();
     }
     fs::write(folder.path().join(".gitignore"), "ignored.py").unwrap();
@@ -80,7 +82,10 @@ fn a_folder_is_searched_in_order_and_other_files_are_passed_over() {
 
     let report = fxi(&["check", folder.path().to_str().unwrap(), "--format", "json"]).json();
     let paths: Vec<_> = report["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()).collect();
-    assert_eq!(paths, ["a/dump.txt", "b.py"].map(|name| folder.path().join(name).display().to_string()));
+    assert_eq!(
+        paths,
+        ["a/dump.txt", "b.py", "ignored.py", "log.jsonl"].map(|name| folder.path().join(name).display().to_string())
+    );
 }
 
 #[test]

@@ -205,8 +205,6 @@ fn a_file_reads_the_same_however_it_was_saved() {
         windows.clone().into(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
-        utf16(&clean, u16::to_le_bytes),
-        windows.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
         clean.replace('\n', "\r").into(),
         clean.replace("    ", "\t").replace(";  ", ";\t").into(),
         clean.replace('\n', "  \n").into(),

@@ -3,10 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use serde_json::json;
-
-use super::{Catalog, report};
+use super::Catalog;
+use super::report::{ListedFile, Listing};
 use crate::command::flags::TextOrJson;
+use crate::command::stream_graphs::for_each_graph;
 use crate::command::{Exit, Sink, complain, inputs};
 
 /// List the graphs of logs and folders, and say what changed when a frame was recompiled
@@ -22,24 +22,21 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
-    let (mut catalog, mut files, mut failures) = (Catalog::default(), Vec::new(), Vec::new());
+    let (mut catalog, mut listing) = (Catalog::default(), Listing::default());
     for input in inputs::discover(&arguments.paths) {
-        let (path, mut entries) = (input.path().to_string_lossy().into_owned(), Vec::new());
-        let failure = crate::command::stream_graphs::for_each_graph(&input, |source, graph, number| {
-            entries.push(catalog.enter(input.path(), source, graph, number))
-        });
-        failures.extend(failure.map(|error| json!({"path": path, "error": error})));
-        files.extend((!entries.is_empty()).then_some((path, entries)));
+        let mut file = ListedFile { path: input.path().to_string_lossy().into_owned(), graphs: Vec::new() };
+        listing.failures.extend(for_each_graph(&input, |source, graph, number| {
+            file.graphs.push(catalog.enter(input.path(), source, graph, number));
+        }));
+        listing.files.extend((!file.graphs.is_empty()).then_some(file));
     }
     match arguments.format {
-        TextOrJson::Json => {
-            sink.text(&format!("{}\n", json!({"files": report::json(&files), "failures": failures})))?
-        }
-        TextOrJson::Text if files.is_empty() => Exit::Clean,
-        TextOrJson::Text => sink.text(&report::text(&files))?,
+        TextOrJson::Json => sink.json(&listing)?,
+        TextOrJson::Text if listing.files.is_empty() => Exit::Clean,
+        TextOrJson::Text => sink.text(&listing.text())?,
     };
-    if files.is_empty() && failures.is_empty() {
+    if listing.files.is_empty() && listing.failures.is_empty() {
         complain(&format!("error: {}", inputs::NOTHING_FOUND));
     }
-    Ok(if files.is_empty() || !failures.is_empty() { Exit::Failed } else { Exit::Clean })
+    Ok(if listing.files.is_empty() || !listing.failures.is_empty() { Exit::Failed } else { Exit::Clean })
 }

@@ -7,34 +7,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use self::report::{Aspect, InputChange, ListedGraph, Recompilation};
 use crate::ir::meta::Value;
 use crate::ir::{Graph, OrderedMap, Target};
-use crate::source::{Form, Provenance, Source};
-
-pub(crate) struct Entry {
-    pub(crate) number: usize,
-    pub(crate) line: usize,
-    pub(crate) form: Form,
-    pub(crate) provenance: Provenance,
-    pub(crate) inputs: usize,
-    pub(crate) nodes: usize,
-    pub(crate) is_complete: bool,
-    pub(crate) recompilation: Option<Recompilation>,
-}
-
-/// How a graph's inputs differ from those of the same frame's last compilation.
-pub(crate) struct Recompilation {
-    pub(crate) after: String,
-    pub(crate) changes: Vec<Change>,
-}
-
-pub(crate) struct Change {
-    pub(crate) input: String,
-    /// `size`, `stride`, `dtype`, `device`, `rank`, `value`, `added` or `removed`.
-    pub(crate) what: &'static str,
-    pub(crate) before: Value,
-    pub(crate) after: Value,
-}
+use crate::source::Source;
 
 type Inputs = OrderedMap<String, Value>;
 
@@ -47,17 +23,19 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub(crate) fn enter(&mut self, path: &Path, source: &Source, graph: &Graph, number: usize) -> Entry {
+    pub(crate) fn enter(&mut self, path: &Path, source: &Source, graph: &Graph, number: usize) -> ListedGraph {
         let run = if source.is_verbatim() { path.ancestors().nth(2).unwrap_or(path) } else { path };
-        Entry {
+        ListedGraph {
             number,
             line: source.position(graph.printing.extent.start).line,
-            form: graph.printing.form,
-            provenance: graph.printing.provenance.clone(),
+            form: graph.printing.form.into(),
+            stage: graph.stage().map(Into::into),
+            compile_id: graph.compile_id().map(Into::into),
+            rank: graph.rank(),
             inputs: graph.inputs().len(),
             nodes: size(graph),
-            is_complete: graph.output().is_some() && !graph.printing.is_elided,
-            recompilation: self.compare(run, graph),
+            complete: graph.output().is_some() && !graph.printing.is_elided,
+            recompiles: self.compare(run, graph),
         }
     }
 
@@ -75,14 +53,10 @@ impl Catalog {
         let changes = names.filter_map(|name| {
             let (before, after) = (earlier.get(name), inputs.get(name));
             let what = difference(name, before, after)?;
-            Some(Change {
-                input: name.clone(),
-                what,
-                before: before.cloned().unwrap_or_default(),
-                after: after.cloned().unwrap_or_default(),
-            })
+            let shown = |value: Option<&Value>| value.filter(|value| value.is_known()).map(Value::to_string);
+            Some(InputChange { input: name.clone(), what, before: shown(before), after: shown(after) })
         });
-        Some(Recompilation { after: earlier_id, changes: changes.collect() })
+        Some(Recompilation { compile_id: earlier_id, changes: changes.collect() })
     }
 }
 
@@ -90,21 +64,21 @@ fn size(graph: &Graph) -> usize {
     graph.nodes().filter(|(_, node)| node.target != Target::Alias).count() + graph.subgraphs().map(size).sum::<usize>()
 }
 
-fn difference(name: &str, before: Option<&Value>, after: Option<&Value>) -> Option<&'static str> {
+fn difference(name: &str, before: Option<&Value>, after: Option<&Value>) -> Option<Aspect> {
     match (before, after) {
         // A size that becomes symbolic is also passed on its own, under the symbol's name.
         (None, Some(Value::Int(size))) | (Some(Value::Int(size)), None) if size.as_symbol() == Some(name) => None,
-        (None, _) => Some("added"),
-        (_, None) => Some("removed"),
+        (None, _) => Some(Aspect::Added),
+        (_, None) => Some(Aspect::Removed),
         (Some(Value::Tensor(old)), Some(Value::Tensor(new))) => [
-            ("rank", old.rank() != new.rank()),
-            ("dtype", old.dtype != new.dtype),
-            ("size", old.shape != new.shape),
-            ("stride", old.strides != new.strides),
-            ("device", old.device != new.device),
+            (Aspect::Rank, old.rank() != new.rank()),
+            (Aspect::Dtype, old.dtype != new.dtype),
+            (Aspect::Size, old.shape != new.shape),
+            (Aspect::Stride, old.strides != new.strides),
+            (Aspect::Device, old.device != new.device),
         ]
         .into_iter()
         .find_map(|(what, differs)| differs.then_some(what)),
-        _ => (before != after).then_some("value"),
+        _ => (before != after).then_some(Aspect::Value),
     }
 }

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use super::Normalizer;
-use crate::base::diag::Code;
-use crate::base::wording::{inert, inert_lines, many};
+use anyhow::bail;
+
+use super::{NormalizeError, Normalizer};
+use crate::base::wording::{inert, inert_lines};
 use crate::command::inputs::Input;
 use crate::command::{Exit, Sink, complain, delivered};
-use crate::load::{Dump, clean};
-use crate::source::{Source, cause, exact_bytes};
+use crate::source::cause;
 
 /// Print a dump without its comments and other noise, for a snapshot or a diff
 #[derive(Debug, clap::Args)]
@@ -41,7 +41,7 @@ pub(crate) struct Arguments {
 
 const PARSED: &str = "Options that parse the text and print only its graphs";
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let normalizer = Normalizer::new()
         .drop_empty_lines(arguments.drop_empty_lines)
         .drop_strides(arguments.drop_strides)
@@ -49,30 +49,20 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         .drop_releases(arguments.drop_releases)
         .rename(arguments.rename);
     let (input, name) = (Input::named(&arguments.path), arguments.path.display());
-    let text = input.open().map_or(Ok(Vec::new()), |dump| text_of(dump?));
-    let text = text.map_err(|error| io::Error::other(format!("cannot read {name}: {}", cause(&error))))?;
-    match normalizer.apply_to_bytes(&text) {
+    let Some(dump) = input.open() else { return Ok(Exit::Clean) };
+    match dump.map_err(NormalizeError::Unreadable).and_then(|dump| normalizer.apply_to_dump(dump)) {
         // A pipe gets every byte, and a terminal none that would act on it.
-        Ok(normal) if io::stdout().is_terminal() => sink.text(&inert_lines(&String::from_utf8_lossy(&normal))),
+        Ok(normal) if io::stdout().is_terminal() => Ok(sink.text(&inert_lines(&String::from_utf8_lossy(&normal)))?),
         Ok(normal) => {
             let mut stdout = io::stdout().lock();
-            delivered(stdout.write_all(&normal).and_then(|()| stdout.flush())).map(|_| Exit::Clean)
+            delivered(stdout.write_all(&normal).and_then(|()| stdout.flush()))?;
+            Ok(Exit::Clean)
         }
-        Err(finding) if finding.code() == Code::NoGraph => {
-            Err(io::Error::other(format!("{name}: {}", finding.message())))
-        }
-        Err(finding) => {
-            let line = Source::from_reader(&text[..])?.position(finding.span().range().start).line;
+        Err(NormalizeError::Unparsed { finding, line }) => {
             complain(&inert(&format!("{name}:{line}: {finding}")));
             Ok(Exit::Faults)
         }
+        Err(NormalizeError::Unreadable(error)) => bail!("cannot read {name}: {}", cause(&error)),
+        Err(error) => bail!("{name}: {error}"),
     }
-}
-
-fn text_of(dump: Dump<'_>) -> io::Result<Vec<u8>> {
-    let Some(number) = dump.selected else { return exact_bytes(dump.reader) };
-    let mut text = None;
-    let total = dump.for_each(|source, parsed, _| text = Some(clean::text(&source, &parsed.graphs[0])))?;
-    let missing = || io::Error::other(format!("it holds {}, so there is no #{number}", many(total, "graph")));
-    text.map(String::into_bytes).ok_or_else(missing)
 }

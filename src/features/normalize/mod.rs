@@ -3,14 +3,17 @@
 pub(crate) mod command;
 pub(crate) mod snapshot;
 
+use std::io;
 use std::sync::Arc;
 
 use crate::base::diag::{Code, Diagnostic, Severity};
+use crate::base::wording::many;
 use crate::ir::meta::Value;
 use crate::ir::names::is_identifier;
 use crate::ir::{Annotation, Graph, NodeId, Target};
-use crate::source::Source;
-use crate::syntax::parse;
+use crate::load::{Dump, clean};
+use crate::source::{Source, cause, exact_bytes};
+use crate::syntax::Parsed;
 
 /// Deletes comment lines, trims the end of each line, and reduces each run of blank lines to one.
 /// On any text, it gives what PyTorch's `normalize_gm` gives.
@@ -43,6 +46,19 @@ pub struct Normalizer {
     drops_devices: bool,
     drops_releases: bool,
     renames: bool,
+}
+
+/// Why a dump has no normal form.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum NormalizeError {
+    #[error("cannot read it: {}", cause(.0))]
+    Unreadable(io::Error),
+    #[error("no FX graph found: the text {appearance}")]
+    NoGraph { appearance: &'static str },
+    #[error("it holds {}, so there is no #{number}", many(*.total, "graph"))]
+    NoSuchGraph { number: usize, total: usize },
+    #[error("{finding}")]
+    Unparsed { finding: Diagnostic, line: usize },
 }
 
 impl Normalizer {
@@ -81,33 +97,65 @@ impl Normalizer {
     /// # Errors
     /// If the text has to be parsed, and has a syntax error or no graph.
     pub fn apply(&self, text: &str) -> Result<String, Diagnostic> {
-        self.apply_to_bytes(text.as_bytes()).map(|bytes| String::from_utf8_lossy(&bytes).into())
+        let normal = match self.parses() {
+            true => self.apply_to_dump(Dump { reader: Box::new(text.as_bytes()), path: None, selected: None }),
+            false => Ok(self.tidied(text.as_bytes())),
+        };
+        normal.map(|bytes| String::from_utf8_lossy(&bytes).into()).map_err(|error| match error {
+            NormalizeError::Unparsed { finding, .. } => finding,
+            NormalizeError::Unreadable(_) => Diagnostic::new(Code::UnreadableFile, error.to_string()),
+            _ => Diagnostic::new(Code::NoGraph, error.to_string()),
+        })
     }
 
-    /// Bytes that are not UTF-8 stay as they are.
-    pub(crate) fn apply_to_bytes(&self, text: &[u8]) -> Result<Vec<u8>, Diagnostic> {
-        let parses = self.drops_strides || self.drops_devices || self.drops_releases || self.renames;
-        let mut text = if parses { tidy(self.reprint(text)?.as_bytes()) } else { tidy(text) };
+    /// Bytes that are not UTF-8 stay as they are, unless the text is parsed.
+    pub(crate) fn apply_to_dump(&self, dump: Dump<'_>) -> Result<Vec<u8>, NormalizeError> {
+        if !self.parses() && dump.selected.is_none() {
+            return Ok(self.tidied(&exact_bytes(dump.reader).map_err(NormalizeError::Unreadable)?));
+        }
+        let (mut printed, mut refusal, selected) = (Vec::new(), None, dump.selected);
+        // The files beside a graph would add types that its text does not have.
+        let visited = Dump { path: None, ..dump }.for_each(|source, parsed, _| match self.print(&source, parsed) {
+            Ok(graphs) => printed.extend(graphs),
+            Err(error) => _ = refusal.get_or_insert(error),
+        });
+        let total = visited.map_err(NormalizeError::Unreadable)?;
+        let missing =
+            selected.filter(|_| printed.is_empty()).map(|number| NormalizeError::NoSuchGraph { number, total });
+        refusal.or(missing).map_or_else(|| Ok(self.tidied(printed.join("\n").as_bytes())), Err)
+    }
+
+    fn parses(&self) -> bool {
+        self.drops_strides || self.drops_devices || self.drops_releases || self.renames
+    }
+
+    fn tidied(&self, text: &[u8]) -> Vec<u8> {
+        let mut text = tidy(text);
         if self.drops_empty_lines {
             text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
             text.dedup_by(|a, b| (*a, *b) == (b'\n', b'\n'));
         }
-        Ok(text)
+        text
     }
 
-    fn reprint(&self, text: &[u8]) -> Result<String, Diagnostic> {
-        let source =
-            Source::from_reader(text).map_err(|error| Diagnostic::new(Code::UnreadableFile, error.to_string()))?;
-        let mut parsed = parse(&source);
-        if let Some(error) = parsed.diagnostics.iter().find(|finding| finding.severity() == Severity::Error) {
-            return Err(error.clone());
+    /// The text of each graph in one piece of a dump.
+    fn print(&self, source: &Source, parsed: Parsed) -> Result<Vec<String>, NormalizeError> {
+        if !self.parses() && !parsed.graphs.is_empty() {
+            return Ok(parsed.graphs.iter().map(|graph| clean::text(source, graph)).collect());
+        }
+        if let Some(finding) = parsed.diagnostics.into_iter().find(|finding| finding.severity() == Severity::Error) {
+            return Err(NormalizeError::Unparsed { line: source.position(finding.span().range().start).line, finding });
         }
         if parsed.graphs.is_empty() {
-            return Err(Diagnostic::new(Code::NoGraph, format!("no FX graph found: the text {}", source.appearance())));
+            return Err(NormalizeError::NoGraph { appearance: source.appearance() });
         }
-        parsed.graphs.iter_mut().for_each(|graph| self.rewrite(graph));
-        let printed = Vec::from_iter(parsed.graphs.iter().map(Graph::to_string)).join("\n");
-        Ok(printed.lines().flat_map(|line| [if self.drops_releases { unreleased(line) } else { line }, "\n"]).collect())
+        Ok(parsed.graphs.into_iter().map(|graph| self.reprint(graph)).collect())
+    }
+
+    fn reprint(&self, mut graph: Graph) -> String {
+        self.rewrite(&mut graph);
+        let printed = graph.to_string();
+        printed.lines().flat_map(|line| [if self.drops_releases { unreleased(line) } else { line }, "\n"]).collect()
     }
 
     fn rewrite(&self, graph: &mut Graph) {

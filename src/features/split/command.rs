@@ -1,14 +1,15 @@
 //! `fxi split`
 
-use std::io;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::atomic;
 use crate::base::wording::{inert, many};
 use crate::command::flags::TextOrJson;
 use crate::command::inputs::Input;
+use crate::command::outputs::{Kind, Overwrite};
+use crate::command::stream_graphs::{ReadFailure, for_each_graph};
 use crate::command::{Exit, Sink, summarize};
 use crate::load::clean;
 
@@ -22,41 +23,44 @@ pub(crate) struct Arguments {
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
 
-    /// Replace files of the same names that hold something else
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
 
     /// How to show the files that were written
     #[arg(long, default_value = "text")]
     format: TextOrJson,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
-    let (mut written, mut outcome) = (Vec::new(), Ok(()));
-    let failure =
-        crate::command::stream_graphs::for_each_graph(&Input::named(&arguments.file), |source, graph, number| {
-            if outcome.is_ok() {
-                let path = arguments.out.join(clean::file_name(graph, number));
-                outcome = write(&path, &clean::text(source, graph), arguments.force);
-                written.push(path.to_string_lossy().into_owned());
-            }
-        });
-    outcome?;
-    let failures =
-        Vec::from_iter(failure.iter().map(|error| json!({"path": arguments.file.to_string_lossy(), "error": error})));
-    sink.text(&match arguments.format {
-        TextOrJson::Json => format!("{}\n", json!({"written": written, "failures": failures})),
-        TextOrJson::Text => written.iter().map(|path| format!("{}\n", inert(path))).collect(),
-    })?;
-    if !written.is_empty() {
-        summarize(&format!("Wrote {}.", many(written.len(), "graph")));
-    }
-    Ok(if failure.is_some() { Exit::Failed } else { Exit::Clean })
+#[derive(Serialize)]
+struct Written {
+    written: Vec<String>,
+    failures: Vec<ReadFailure>,
 }
 
-fn write(path: &Path, text: &str, force: bool) -> io::Result<()> {
-    if !force && std::fs::read(path).is_ok_and(|old| old != text.as_bytes()) {
-        return Err(io::Error::other(format!("{} holds something else; --force replaces it", path.display())));
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
+    let (mut written, mut outcome) = (Vec::new(), Ok(()));
+    let failure = for_each_graph(&Input::named(&arguments.file), |source, graph, number| {
+        if outcome.is_ok() {
+            let path = arguments.out.join(clean::file_name(graph, number));
+            outcome = write(arguments, &path, &clean::text(source, graph));
+            written.push(path.to_string_lossy().into_owned());
+        }
+    });
+    outcome?;
+    let report = Written { written, failures: Vec::from_iter(failure) };
+    match arguments.format {
+        TextOrJson::Json => sink.json(&report)?,
+        TextOrJson::Text => {
+            sink.text(&String::from_iter(report.written.iter().map(|path| format!("{}\n", inert(path)))))?
+        }
+    };
+    if !report.written.is_empty() {
+        summarize(&format!("Wrote {}.", many(report.written.len(), "graph")));
     }
-    atomic::write(path, text)
+    Ok(if report.failures.is_empty() { Exit::Clean } else { Exit::Failed })
+}
+
+fn write(arguments: &Arguments, path: &Path, text: &str) -> anyhow::Result<()> {
+    arguments.overwrite.permit([(path, Kind::Unmarked(text))], [&arguments.file])?;
+    Ok(atomic::write(path, text)?)
 }

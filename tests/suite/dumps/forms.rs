@@ -125,6 +125,32 @@ def forward(self, x: "f32[4]"):
 }
 
 #[test]
+fn an_early_joint_graph_annotates_its_inputs_where_it_unpacks_them() {
+    check(
+        "
+def forward(self, primals, tangents):
+    primals_1: f32[3, 7], tangents_1: f32[7], = fx_pytree.tree_flatten_spec([primals, tangents], self._in_spec)
+    mul = torch.ops.aten.mul.Tensor(primals_1, tangents_1);  primals_1 = tangents_1 = None  # infers: f32[3, 7]
+    return pytree.tree_unflatten([mul], self._out_spec)
+",
+    );
+}
+
+#[test]
+fn executorch_spells_the_same_operators_in_its_own_ways() {
+    check(
+        r#"
+def forward(self, x: "f32[3, 7]"):
+    a = executorch_exir_dialects_edge__ops_aten__softmax_default(x, 1, False)  # infers: f32[3, 7][7, 1]
+    b = executorch_exir_dialects_edge__ops_aten_sum_dim_IntList(x, [0])  # infers: f32[7][1]
+    c = executorch.exir.dialects.edge._ops.aten.permute_copy.default(x, [1, 0])
+    d = exir_ops.edge.aten.mm.default(c, c)  # error: [shape-mismatch]
+    return (a, b, d)
+"#,
+    );
+}
+
+#[test]
 fn a_graph_in_a_report_is_found() {
     let text = dialect("dynamo_mlp.py");
     let each_line = |prefix: &str| text.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();

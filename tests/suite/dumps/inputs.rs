@@ -51,6 +51,29 @@ args = [((2, 3), (1, 2), torch.float32, 'cuda')]
 }
 
 #[test]
+fn small_constants_are_written_out() {
+    let cases = [
+        ("tensor(12.)", "f32[]cpu"),
+        ("tensor([[1, 2],\n        [3, -4]], device='cuda:1').to(\"cuda:1\")", "i64[2, 2]cuda:1"),
+        ("tensor([-inf, 1.0000e+05], dtype=torch.float16)", "f16[2]cpu"),
+        ("tensor([ True, False])", "b8[2]cpu"),
+        ("tensor([1.-2.j, 0.5000+1.j])", "c64[2]cpu"),
+        ("tensor([], size=(0, 3))", "f32[0, 3]cpu"),
+        ("torch.nn.Parameter(torch.randn([4, 2], dtype=torch.float64, device=\"cuda:0\"))", "f64[4, 2]"),
+        ("torch.randint(1, size=[9], dtype=torch.int32).cuda()", "i32[9]"),
+        ("torch.zeros(2, 3)", "f32[2, 3]"),
+        ("torch.zeros(2, 3).half()", "unknown"),
+        ("tensor([[1], [2, 3]])", "unknown"),
+    ];
+    for (made, ty) in cases {
+        check(&format!(
+            "class Repro(torch.nn.Module):\n    def __init__(self):\n        self.register_buffer('c', {made})\n    \
+             def forward(self):\n        c = self.c  # infers: {ty}\n        return (c,)\n"
+        ));
+    }
+}
+
+#[test]
 fn the_files_beside_a_graph_give_the_types_of_its_inputs() {
     let weights = "class Program_weight_tensor_meta_L_x_:\n    name = (\n        'L_x_'\n    )\n    shape = [\n        2,\n        3,\n    ]\n    \
         dtype = \"torch.float16\"\n    device = \"cuda:0\"\n    data = None\n";

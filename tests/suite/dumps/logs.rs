@@ -16,6 +16,10 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    zstd::encode_all(bytes, 3).unwrap()
+}
+
 fn prefixed(text: &str, prefix: &str) -> Vec<String> {
     text.lines().map(|line| format!("{prefix}{line}\n")).collect()
 }
@@ -59,6 +63,7 @@ fn a_log_reads_the_same_however_it_was_saved() {
         gzip(&utf16),
         utf16,
         [gzip(first), gzip(second)].concat(),
+        [zstd(first), zstd(second)].concat(),
     ];
     for bytes in saved {
         assert_eq!(inferred(bytes), inferred(&log));
@@ -66,15 +71,27 @@ fn a_log_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn a_broken_or_enormous_archive_is_refused() {
-    let packed = gzip(read(TRAIN_LOG).as_bytes());
-    let bomb = gzip(&[b' '; 1 << 20]).repeat(4096);
-    for (bytes, reason) in
-        [(&packed[..packed.len() / 2], "gzip stream is cut off"), (&bomb, "more than 400 times its size")]
+fn a_cut_off_archive_is_read_as_far_as_it_goes() {
+    let noise = |lines: u64| {
+        String::from_iter((0..lines).map(|n| format!("{:0200x}\n", n.wrapping_mul(0x9E37_79B9_7F4A_7C15))))
+    };
+    let logs = [2000, 2 * limits::WHOLE_BYTES as u64 / 200].map(|lines| read(TRAIN_LOG) + &noise(lines));
+    for (packed, format) in
+        [(gzip(logs[0].as_bytes()), "gzip"), (zstd(logs[0].as_bytes()), "zstd"), (zstd(logs[1].as_bytes()), "zstd")]
     {
-        let run = fxi_with_input(&["check", "-"], bytes);
+        let run = fxi_with_input(&["check", "-", "--format", "short"], &packed[..packed.len() - 100]);
+        assert_eq!((run.status, run.stdout.lines().count()), (1, 1), "{}", run.stdout);
+        assert!(run.stdout.contains(&format!("[damaged-archive]: its {format} stream is cut off")), "{}", run.stdout);
+        assert!(run.stderr.contains("5 graphs"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn an_enormous_archive_is_refused() {
+    for bomb in [gzip, zstd].map(|pack| pack(&vec![b' '; 1 << 20]).repeat(4096)) {
+        let run = fxi_with_input(&["check", "-"], bomb);
         assert_eq!(run.status, 2);
-        assert!(run.stdout.contains(reason), "{}", run.stdout);
+        assert!(run.stdout.contains("more than 400 times its size"), "{}", run.stdout);
     }
 }
 
@@ -109,12 +126,23 @@ fn a_trace_names_each_graphs_stage() {
 }
 
 #[test]
+fn a_stage_has_one_name_wherever_it_is_read_from() {
+    let renamed = dialect("trace_train.log")
+        .replace("{\"aot_forward_graph\"", "{\"aot_inference_graph\"")
+        .replace("inductor_post_grad_graph", "after_post_grad_graph");
+    let stages =
+        |log: &str| Vec::from_iter(fxi::parse(&source(log)).graphs.iter().map(|graph| graph.stage().map(String::from)));
+    assert_eq!(stages(&renamed), stages(&dialect("trace_train.log")));
+}
+
+#[test]
 fn a_tlparse_folder_is_read_once_and_its_paths_say_what_was_recompiled() {
     let scratch = Scratch::empty();
     let graph = |ty: &str| format!("def forward(self, x: \"{ty}\"):\n    return x\n");
     scratch.write("rank_1/-_0_0_0/dynamo_output_graph_0.txt", graph("f32[2, 3][3, 1]cpu"));
     scratch.write("rank_1/-_0_1_0/dynamo_output_graph_4.txt", graph("f32[2, 3][1, 2]cpu"));
     scratch.write("rank_1/raw.log", dialect("trace_train.log"));
+    scratch.write("rank_1/-_0_0_0/fx_graph_cache_miss_2.json", json!({"components": [graph("f32[1]")]}).to_string());
     scratch.write("rank_1/index.html", graph("f32[1]"));
     let listed = fxi(&["list", scratch.root(), "--format", "json"]).json();
     let [_, second] = &listed["files"].as_array().unwrap()[..] else { panic!("{listed}") };

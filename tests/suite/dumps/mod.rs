@@ -1,11 +1,13 @@
 //! The forms and containers that graphs come in, and the commands that look into them.
 
+mod backward;
 mod compiled_autograd;
 mod finding;
 mod forms;
 mod inputs;
 mod logs;
 mod python_api;
+mod wrapped;
 
 use crate::support::read;
 

@@ -1,0 +1,42 @@
+//! The reasons for which graphs of a file may not have been read.
+
+use super::unpack::Damage;
+use crate::base::diag::{Code, Diagnostic, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Flaw {
+    /// Lines of a graph that belong to none.
+    Stray,
+    /// Ray has dropped lines of graphs.
+    Thinned,
+    Damaged(Damage),
+    /// The file holds a graph in an encoding that is not read.
+    Wide,
+}
+
+pub(super) const WIDE: &str = "is UTF-32, or UTF-16 with no byte order mark";
+pub(super) const WIDE_HELP: &str = "save it as UTF-8";
+
+impl Flaw {
+    pub(super) fn finding(self, span: Span) -> Diagnostic {
+        match self {
+            Flaw::Stray => {
+                Diagnostic::new(Code::UnreadGraph, "this looks like a graph, but it could not be read as one")
+                    .label(span, "not checked from here on")
+                    .with_help(
+                        "a graph begins with `def forward(` or `graph():`, outside any string, and keeps its own line \
+                     breaks, indentation and quotes",
+                    )
+            }
+            Flaw::Thinned => {
+                let message = "Ray has dropped lines that several workers printed, so no graph of this log is checked";
+                Diagnostic::new(Code::ThinnedLog, message).label(span, "this line stands for the dropped ones")
+            }
+            Flaw::Damaged(damage) => {
+                Diagnostic::new(Code::DamagedArchive, format!("{damage}, so it has been read only as far as it goes"))
+            }
+            Flaw::Wide => Diagnostic::new(Code::UnreadGraph, format!("its graphs are not read: the file {WIDE}"))
+                .with_help(WIDE_HELP),
+        }
+    }
+}
