@@ -137,6 +137,18 @@ def forward(self, primals, tangents):
 }
 
 #[test]
+fn a_size_may_be_defined_piecewise() {
+    check(
+        r#"
+def forward(self, n: "Sym(u0 + 5*Piecewise((1, Eq(u0, -2) & (u0 < 0)), (0, True)))", x: "f32[Piecewise((1, u0 < 0), (4, True)), 3]"):
+    a: "f32[3]" = torch.ops.aten.sum.dim_IntList(x, [0])
+    b: "f32[4]" = torch.ops.aten.sum.dim_IntList(x, [0])  # error: [annotation-mismatch]
+    return (n, a, b)
+"#,
+    );
+}
+
+#[test]
 fn executorch_spells_the_same_operators_in_its_own_ways() {
     check(
         r#"
