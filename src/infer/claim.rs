@@ -94,9 +94,22 @@ pub(super) fn completed(claimed: &Value, inferred: &Value) -> Value {
     })
 }
 
+fn all_known(dims: &[Dim]) -> bool {
+    dims.iter().all(|dim| dim.is_known())
+}
+
+/// Whether the value, or one of its sizes, could not be inferred.
+pub(super) fn has_gaps(value: &Value) -> bool {
+    match value {
+        Value::Unknown | Value::Int(Dim::UNKNOWN) => true,
+        Value::Tensor(tensor) => !all_known(&tensor.shape),
+        Value::Tuple(items) => items.iter().any(has_gaps),
+        _ => false,
+    }
+}
+
 /// Takes from the claim the sizes that could not be inferred, and says whether there were any.
 pub(super) fn fill_gaps(value: &mut Value, claimed: &Value) -> bool {
-    let all_known = |dims: &[Dim]| dims.iter().all(|dim| dim.is_known());
     let mut has_gaps = matches!(value, Value::Unknown | Value::Int(Dim::UNKNOWN));
     value.for_each_tensor(&mut |tensor| {
         tensor.strides.take_if(|strides| !all_known(strides));

@@ -9,13 +9,14 @@ use super::objects::Objects;
 use super::storage::Storages;
 use super::typed::Callee;
 use super::unbacked::Unbacked;
+use super::variants::ItemClaims;
 use super::{Inference, Setting, Status, claim, python, torch};
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::limits;
 use crate::ir::meta::Value;
-use crate::ir::sym::Facts;
+use crate::ir::sym::{Dim, Facts};
 use crate::ir::{ArgKind, Graph, Node, NodeId, Target};
-use crate::ops::{Call, Context, Effects, Operator, Outcome, Stop, Values};
+use crate::ops::{Call, CallNotes, Context, Operator, Outcome, Stop, Values};
 
 /// How many unknown operators get a suggestion. Each one costs a search through the whole table.
 const SUGGESTIONS: usize = 20;
@@ -33,6 +34,7 @@ pub(crate) struct Interpreter {
     facts: Facts,
     objects: Objects,
     subgraphs: Subgraphs,
+    item_claims: ItemClaims,
     setting: Setting,
     /// How many items the tuples so far have. Each is held, and one short line can ask for thousands.
     results: usize,
@@ -102,6 +104,7 @@ impl Interpreter {
         self.inference.callees.resize(graph.id_bound(), Callee::default());
         let node = &graph[id];
         let operator = node.target.overload().and_then(|name| self.setting.config.operator(name));
+        let operator = operator.map(|operator| self.signature_called(graph, node, operator));
         self.inference.callees[id.index()] = Callee::resolve(node, operator, &self.setting.config);
         let settled = match node.target {
             Target::Input | Target::Attribute(_) => Ok((self.storages.input(node.claim().clone()), Status::Given)),
@@ -110,6 +113,17 @@ impl Interpreter {
             _ => self.call(graph, id, operator),
         };
         self.inference.nodes[id.index()] = Some(settled.unwrap_or_else(|status| (node.claim().clone(), status)));
+    }
+
+    /// The operator, with the signature of an earlier version of PyTorch if only that fits the arguments.
+    fn signature_called(&self, graph: &Graph, node: &Node, operator: &'static Operator) -> &'static Operator {
+        if operator.signatures().nth(1).is_none() {
+            return operator;
+        }
+        let values = &Overlay { seen: FxHashMap::default(), inference: &self.inference };
+        let context =
+            Context { graph, values, fresh_size: &|| Dim::UNKNOWN, effects: &RefCell::default(), most_results: 0 };
+        Call::bind(operator, node, context).map_or(operator, |call| call.operator())
     }
 
     /// Visits one node, and returns its findings without keeping them.
@@ -146,8 +160,8 @@ impl Interpreter {
             return Ok((Value::Unknown, Status::Given));
         }
         let effects = RefCell::default();
-        let inferred = self.evaluate(graph, node, operator, &effects, false);
-        let other = has_two_readings.then(|| self.evaluate(graph, node, operator, &RefCell::default(), true)).flatten();
+        let inferred = self.evaluate(graph, id, operator, &effects, false);
+        let other = has_two_readings.then(|| self.evaluate(graph, id, operator, &RefCell::default(), true)).flatten();
         let (Reading { mut value, steps, is_trusted }, other) = match (inferred, other) {
             (None, _) => return Err(self.no_rule(node)),
             (Some(Ok(reading)), other) => (reading, other.and_then(Result::ok).map(|other| other.value)),
@@ -164,7 +178,8 @@ impl Interpreter {
         self.unbacked.adopt_names(&mut value, node.claim());
         self.storages.allocate(&mut value, node).map_err(|finding| self.reject(node, finding))?;
         self.verify(graph, id, &value, other);
-        let is_partial = claim::fill_gaps(&mut value, node.claim());
+        let is_partial =
+            claim::fill_gaps(&mut value, node.claim()) && !self.item_claims.takes_known_items(graph, id, &value);
         let status = if is_partial || is_trusted { Status::UnknownOperands } else { Status::Inferred };
         let original = |operand| self.inference.value(operand);
         match steps {
@@ -181,9 +196,9 @@ impl Interpreter {
     }
 
     /// Takes in what a call has established. Fails if that cannot hold.
-    fn apply(&mut self, node: &Node, effects: Effects) -> Result<(), Diagnostic> {
-        effects.warnings.into_iter().for_each(|warning| self.report(node, warning));
-        for fact in effects.facts {
+    fn apply(&mut self, node: &Node, notes: CallNotes) -> Result<(), Diagnostic> {
+        notes.warnings.into_iter().for_each(|warning| self.report(node, warning));
+        for fact in notes.facts {
             if self.facts.refutes(fact) {
                 let condition = node.args.first().map_or(node.target_span, |arg| arg.span);
                 let message = format!("`{}` asserts what can never hold: {fact}", node.name());
@@ -220,11 +235,12 @@ impl Interpreter {
     fn evaluate(
         &self,
         graph: &Graph,
-        node: &Node,
+        id: NodeId,
         operator: Option<&'static Operator>,
-        effects: &RefCell<Effects>,
+        effects: &RefCell<CallNotes>,
         as_annotated: bool,
     ) -> Option<Outcome<Reading>> {
+        let node = &graph[id];
         let stored =
             |id| as_annotated.then(|| self.as_annotated.get(&id)).flatten().unwrap_or(self.inference.value(id));
         let is_plain = self.facts.is_empty() && self.objects.is_unchanged() && self.setting.autocast.is_off();
@@ -257,10 +273,11 @@ impl Interpreter {
             Some(outcome) => Some(outcome.map(Reading::from)),
             None => torch::evaluate(node, context, &self.setting).map(|outcome| outcome.map(expanded)),
         };
-        if let Some(Ok(Reading { value, .. })) = &mut outcome
-            && !self.facts.is_empty()
-        {
-            value.map_dims(&Facts::plain);
+        if let Some(Ok(Reading { value, .. })) = &mut outcome {
+            self.item_claims.choose(graph, id, value, &effects.borrow().variants);
+            if !self.facts.is_empty() {
+                value.map_dims(&Facts::plain);
+            }
         }
         outcome
     }

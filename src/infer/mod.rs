@@ -23,6 +23,7 @@ mod torch;
 pub(crate) mod typed;
 mod unbacked;
 mod unpacked;
+mod variants;
 
 use std::fmt::Display;
 

@@ -8,6 +8,8 @@ use super::number::Number;
 use super::operand::{Given, Tensor};
 use super::read::{List, Raw, Read};
 use super::registry::Rule;
+use super::require::converted_numbers;
+use super::variants::{Variant, Variants};
 use super::{Operator, Outcome, Parameter, Stop};
 use crate::base::diag::{Code, Diagnostic};
 use crate::ir::meta::{Dims, Value};
@@ -21,7 +23,7 @@ pub(crate) struct Context<'a> {
     pub(crate) values: &'a dyn Values,
     /// Makes a symbol for a size that depends on data.
     pub(crate) fresh_size: &'a dyn Fn() -> Dim,
-    pub(crate) effects: &'a RefCell<Effects>,
+    pub(crate) effects: &'a RefCell<CallNotes>,
     /// A call that would have more results than this has unknown ones.
     pub(crate) most_results: usize,
 }
@@ -31,12 +33,16 @@ pub(crate) trait Values {
     fn value(&self, node: NodeId) -> &Value;
 }
 
-/// What a call brings about besides its result.
+/// What a rule has to say besides its result.
 #[derive(Debug, Default)]
-pub(crate) struct Effects {
+pub(crate) struct CallNotes {
     pub(crate) warnings: Vec<Diagnostic>,
     /// What holds from here on, or else the call would have raised.
     pub(crate) facts: Vec<Condition>,
+    /// For each rule that has run and whose result has several valid types, those types.
+    pub(crate) variants: Vec<Variants>,
+    /// Those of the rule that is running.
+    pub(super) offered: Vec<Variant>,
 }
 
 impl<'a> Context<'a> {
@@ -61,7 +67,15 @@ impl<'a> Call<'a> {
         node: &'a Node,
         context: Context<'a>,
     ) -> Result<Call<'a>, Diagnostic> {
-        Ok(Call { operator, node, bound: bind::bind(operator, node, &context)?, context, item: None })
+        let call =
+            |operator| Ok(Call { operator, node, bound: bind::bind(operator, node, &context)?, context, item: None });
+        call(operator)
+            .or_else(|finding| operator.signatures().skip(1).find_map(|earlier| call(earlier).ok()).ok_or(finding))
+    }
+
+    /// The operator that was bound, or the earlier signature of it that the arguments fit.
+    pub(crate) fn operator(&self) -> &'static Operator {
+        self.operator
     }
 
     /// For each parameter, the argument that was written for it.
@@ -72,7 +86,14 @@ impl<'a> Call<'a> {
     /// Applies the operator's rule.
     pub(crate) fn result(&self) -> Outcome<Value> {
         match self.operator.rule().ok_or(Stop::Unknown)? {
-            Rule::Written(function) => function(self),
+            Rule::Written(function) => {
+                let result = function(self);
+                self.close_variants(result.as_ref().ok());
+                if let Ok(Value::Tensor(result)) = &result {
+                    converted_numbers(self, result)?;
+                }
+                result
+            }
             Rule::Derived(form, base) => form.apply(self, base),
             Rule::Declared(declaration) => declaration.apply(self),
         }
@@ -149,6 +170,10 @@ impl<'a> Call<'a> {
 
     pub(super) fn number(&self, name: &str) -> Outcome<Given<'a, Number>> {
         self.get(name)
+    }
+
+    pub(super) fn is_keyword(&self, name: &str) -> bool {
+        self.node.keywords().any(|(keyword, _)| keyword == name)
     }
 
     /// False if this overload has no such parameter.

@@ -8,6 +8,7 @@ mod bind;
 mod call;
 mod declared;
 mod derive;
+mod earlier;
 #[macro_use]
 pub(crate) mod facts;
 mod number;
@@ -17,10 +18,12 @@ mod registry;
 mod require;
 mod rules;
 mod schema;
+mod variants;
 
-pub(crate) use call::{Call, Context, Effects, Values};
+pub(crate) use call::{Call, CallNotes, Context, Values};
 pub(crate) use declared::{DeclaredOperator, declare};
 pub(crate) use derive::{Form, counterpart};
 pub(crate) use operand::{Blame, Outcome, Stop};
 pub(crate) use registry::{Operator, RuleSource};
 pub(crate) use schema::{Base, Parameter, Type};
+pub(crate) use variants::Variants;

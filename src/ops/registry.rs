@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::declared::Declaration;
 use super::derive::{self, Form};
+use super::earlier;
 use super::facts::Fact;
 use super::rules::{self, Function};
 use super::schema::Schema;
@@ -28,7 +29,17 @@ pub(crate) struct Operator {
     /// Whether a Python number may stand where the schema says `Tensor`.
     pub(super) numbers_as_tensors: bool,
     tags: &'static str,
-    is_declared: bool,
+    provenance: Provenance,
+    earlier: OnceLock<Vec<Operator>>,
+}
+
+/// Where an operator's schema comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Provenance {
+    Current,
+    /// The versions of PyTorch up to this one.
+    Until(&'static str),
+    Declared,
 }
 
 /// Where an operator's rule comes from.
@@ -78,23 +89,51 @@ impl Operator {
         if let Some(&operator) = loaded.get(name) {
             return Some(operator);
         }
-        let mut columns = rows_from(name).next()?.split('\t');
-        let name = columns.next().filter(|&found| found == name)?;
-        let (schema, tags) = (Schema::parse(columns.next()?)?, columns.next().unwrap_or_default());
-        let mut operator = Operator {
-            name,
-            schema,
-            rule: OnceLock::new(),
-            facts: OnceLock::new(),
-            numbers_as_tensors: false,
-            tags,
-            is_declared: false,
+        let operator = match row(name) {
+            Some((name, text, tags)) => Operator::new(name, Schema::parse(text)?, tags, Provenance::Current),
+            None => Operator::of_earlier(earlier::signatures(name).next()?)?,
         };
-        operator.numbers_as_tensors = operator.has_tag("numbers_as_tensors");
-        Some(loaded.entry(name).or_insert(Box::leak(Box::new(operator))))
+        Some(loaded.entry(operator.name).or_insert(Box::leak(Box::new(operator))))
     }
 
-    /// The names that begin with `prefix`, in order.
+    fn new(name: &'static str, schema: Schema, tags: &'static str, provenance: Provenance) -> Operator {
+        let numbers_as_tensors = tags.split_whitespace().any(|tag| tag == "numbers_as_tensors");
+        let (rule, facts, earlier) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
+        Operator { name, schema, rule, facts, earlier, numbers_as_tensors, tags, provenance }
+    }
+
+    fn of_earlier(signature: earlier::Signature) -> Option<Operator> {
+        let name = signature.name;
+        let tags = row(earlier::successor(name).unwrap_or(name)).map_or("", |(_, _, tags)| tags);
+        Some(Operator::new(name, Schema::parse(signature.text)?, tags, Provenance::Until(signature.last_version)))
+    }
+
+    /// This overload, and then the same name with each signature that it had before.
+    pub(crate) fn signatures(&'static self) -> impl Iterator<Item = &'static Operator> {
+        let load = || match self.provenance {
+            Provenance::Declared => Vec::new(),
+            _ => earlier::signatures(self.name)
+                .skip(usize::from(self.last_version().is_some()))
+                .filter_map(Operator::of_earlier)
+                .collect(),
+        };
+        std::iter::once(self).chain(self.earlier.get_or_init(load))
+    }
+
+    /// If today's PyTorch lacks this name or this signature, the last version that has it: `2.7`.
+    pub(crate) fn last_version(&self) -> Option<&'static str> {
+        match self.provenance {
+            Provenance::Until(version) => Some(version),
+            _ => None,
+        }
+    }
+
+    /// Whether today's operator of this name takes other arguments, so that what is written for the name does not apply.
+    pub(crate) fn is_superseded(&self) -> bool {
+        self.last_version().is_some() && row(self.name).is_some()
+    }
+
+    /// Today's names that begin with `prefix`, in order.
     pub(crate) fn names(prefix: &str) -> impl Iterator<Item = &'static str> {
         rows_from(prefix)
             .map(first_column)
@@ -127,21 +166,16 @@ impl Operator {
     /// A user's operator. It lasts as long as the process, like those of the table.
     pub(super) fn declare(name: &'static str, schema: Schema, declaration: Option<Declaration>) -> &'static Operator {
         let rule = OnceLock::from(declaration.map(Rule::Declared));
-        Box::leak(Box::new(Operator {
-            name,
-            schema,
-            rule,
-            facts: OnceLock::new(),
-            numbers_as_tensors: false,
-            tags: "",
-            is_declared: true,
-        }))
+        Box::leak(Box::new(Operator { rule, ..Operator::new(name, schema, "", Provenance::Declared) }))
     }
 
     pub(super) fn rule(&self) -> Option<&Rule> {
         let find = || match rules::find(self) {
             _ if self.has_tag("script_only") => None,
             Some(function) => Some(Rule::Written(function)),
+            None if self.last_version().is_some() => {
+                earlier::successor(self.name).and_then(Operator::find).map(|now| Rule::Derived(Form::Earlier, now))
+            }
             None => derive::origin(self).map(|(form, base)| Rule::Derived(form, base)),
         };
         self.rule.get_or_init(find).as_ref()
@@ -180,7 +214,7 @@ impl Operator {
 
     /// Whether it comes from a user's configuration.
     pub(crate) fn is_declared(&self) -> bool {
-        self.is_declared
+        self.provenance == Provenance::Declared
     }
 
     /// The first part of the name: `aten`.
@@ -200,6 +234,12 @@ impl Operator {
     pub(crate) fn has_tag(&self, tag: &str) -> bool {
         self.tags().any(|own| own == tag)
     }
+}
+
+/// The name, the signature and the tags of an overload in the table.
+fn row(name: &str) -> Option<(&'static str, &'static str, &'static str)> {
+    let mut columns = rows_from(name).next()?.split('\t');
+    Some((columns.next().filter(|&found| found == name)?, columns.next()?, columns.next().unwrap_or_default()))
 }
 
 fn first_column(row: &'static str) -> &'static str {
@@ -237,9 +277,11 @@ mod tests {
     fn every_rule_is_for_one_overload_of_the_table() {
         let mut seen = std::collections::HashSet::new();
         for name in rules::names() {
-            let exists = name
-                .strip_suffix('*')
-                .map_or(Operator::find(name).is_some(), |packet| Operator::names(packet).next().is_some());
+            let exists = match (name.strip_suffix('*'), name.split_once('@')) {
+                (Some(packet), _) => Operator::names(packet).next().is_some(),
+                (_, Some((name, version))) => earlier::signatures(name).any(|one| one.last_version == version),
+                _ => Operator::find(name).is_some(),
+            };
             assert!(exists, "{name} has a rule but no schema");
             assert!(seen.insert(name), "{name} has two rules");
         }

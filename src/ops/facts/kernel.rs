@@ -35,6 +35,17 @@ pub(crate) enum KernelFact {
     TrustsOperands,
     /// Its library fails on a tensor with no elements or no dimensions.
     NeedsElements,
+    /// It converts these arguments to the dtype of its result, and fails if one does not fit.
+    ConvertsNumbers(&'static [&'static str], Precision),
+}
+
+/// What the CPU converts a number to for a result in half precision. CUDA computes such a result in f32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Precision {
+    Own,
+    /// For integers the kernel first negates or rounds the number, so its range is not held against it.
+    OwnIfFloat,
+    Widened,
 }
 
 /// The dtypes that a kernel can compute in.
@@ -161,6 +172,39 @@ facts! {
         | "prims.fft_c2r" | "prims.fft_r2c" | "aten._reshape_alias" | "aten._reshape_alias_copy" | "aten.gru"
         | "aten.gru_cell" | "aten.mkldnn_rnn_layer" | "aten.rnn_relu" | "aten.rnn_relu_cell" | "aten.rnn_tanh"
         | "aten.rnn_tanh_cell" => Fact::Kernel(KernelFact::NeedsElements),
+    "aten.add" | "aten.index_add" | "aten.addmv"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha"], Precision::Own)),
+    "aten.addmv"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["beta"], Precision::Own)),
+    "aten.sub" | "aten.subtract" | "aten.rsub"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha"], Precision::OwnIfFloat)),
+    "aten.clamp" | "aten.clip" | "aten.clamp_min" | "aten.clamp_max"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["min", "max"], Precision::Own)),
+    "aten.hardtanh"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["min_val", "max_val"], Precision::OwnIfFloat)),
+    "aten.fill.Scalar" | "aten.fill_.Scalar" | "aten.index_fill.int_Scalar" | "aten.scatter.value"
+        | "aten.scatter.value_reduce" | "aten.threshold"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["value"], Precision::Own)),
+    "aten._unsafe_masked_index"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["fill"], Precision::Own)),
+    "aten.hardshrink" | "aten.hardshrink_backward"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["lambd"], Precision::Own)),
+    "aten.addmm" | "aten.addbmm" | "aten._addmm_activation"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha", "beta"], Precision::Widened)),
+    "aten.addcmul" | "aten.addcdiv"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["value"], Precision::Widened)),
+    "aten.celu" | "aten.elu" | "aten.elu_backward"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha", "scale", "input_scale"], Precision::Widened)),
+    "aten.hardtanh_backward"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["min_val", "max_val"], Precision::Widened)),
+    "aten.leaky_relu" | "aten.leaky_relu_backward"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["negative_slope"], Precision::Widened)),
+    "aten.lerp.Scalar"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["weight"], Precision::Widened)),
+    "aten.softplus" | "aten.softplus_backward" | "aten.threshold" | "aten.threshold_backward"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["beta", "threshold"], Precision::Widened)),
+    "aten.multi_margin_loss" | "aten.multi_margin_loss_backward"
+        => Fact::Kernel(KernelFact::ConvertsNumbers(&["margin"], Precision::Widened)),
 }
 
 impl Operator {
@@ -172,6 +216,13 @@ impl Operator {
     pub(in crate::ops) fn out_kind(&self) -> Option<OutKind> {
         self.own_facts().iter().find_map(|fact| match fact {
             Fact::Kernel(KernelFact::OutMayBe(kind)) => Some(*kind),
+            _ => None,
+        })
+    }
+
+    pub(in crate::ops) fn converted_numbers(&self) -> impl Iterator<Item = (&'static [&'static str], Precision)> {
+        self.own_facts().iter().filter_map(|fact| match *fact {
+            Fact::Kernel(KernelFact::ConvertsNumbers(names, precision)) => Some((names, precision)),
             _ => None,
         })
     }

@@ -5,6 +5,7 @@
 mod arguments;
 mod axes;
 mod counts;
+mod numbers;
 mod operands;
 mod shapes;
 mod values;
@@ -14,5 +15,6 @@ pub(super) use arguments::{
 };
 pub(super) use axes::Axes;
 pub(super) use counts::{divided, holding, same_count, within_size};
+pub(crate) use numbers::converted_numbers;
 pub(super) use operands::{Dtypes, common_device, common_dtype, same_device, same_dtype, same_kind, same_kind_if_read};
 pub(super) use shapes::{broadcast, broadcast_shapes, same_size};

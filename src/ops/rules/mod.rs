@@ -44,8 +44,12 @@ fn apply<T: Into<Value>>(rule: impl Fn(&Call<'_>) -> Outcome<T>, call: &Call<'_>
 }
 
 /// The rule that is written for an overload. In a table, `aten.add.*` stands for each one that takes no `out`.
+/// A signature that has been superseded is named with its last version: `aten._scaled_mm.default@2.4`.
 pub(super) fn find(operator: &Operator) -> Option<Function> {
     let named = |name: &str| entries().find(|(names, _)| names.contains(&name)).map(|&(_, rule)| rule);
+    if let Some(version) = operator.last_version().filter(|_| operator.is_superseded()) {
+        return named(&format!("{}@{version}", operator.name));
+    }
     named(operator.name)
         .or_else(|| named(&format!("{}.*", operator.packet())).filter(|_| operator.schema.outs().next().is_none()))
 }

@@ -9,4 +9,5 @@ mod mutation;
 mod symbols;
 mod term;
 pub mod uncompared;
+mod variants;
 mod wild;

@@ -4,8 +4,7 @@ use super::kernel::{allowed_dtype, elementwise, operands, promoting};
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.relu.*" => |call| promoting(call, Dtypes::REAL_NUMERIC),
-    "aten.threshold.*" => threshold,
+    "aten.relu.*" | "aten.threshold.*" => |call| promoting(call, Dtypes::REAL_NUMERIC),
     "aten.elu.*" | "aten.selu.*" | "aten.hardshrink.*" | "aten.hardsigmoid.*" | "aten.hardswish.*"
         | "aten.leaky_relu.*" | "aten.mish.*" | "aten.softplus.*" | "aten.elu_backward.*"
         | "aten.hardshrink_backward.*" | "aten.hardsigmoid_backward.*" | "aten.hardswish_backward.*"
@@ -23,14 +22,6 @@ rules! {
     "aten.leaky_relu_backward.*" => |call| input_first(call, Dtypes::FLOAT),
     "aten.glu.*" => glu,
     "aten.mish_backward.*" => |call| Ok(promoting(call, Dtypes::FLOAT)?.with_dtype(call.tensor("self")?.dtype)),
-}
-
-fn threshold(call: &Call<'_>) -> Outcome<TensorType> {
-    let result = promoting(call, Dtypes::REAL_NUMERIC)?;
-    if result.dtype.is_integral() {
-        convertible(call, &["threshold", "value"], result.dtype)?;
-    }
-    Ok(result)
 }
 
 fn hardtanh(call: &Call<'_>) -> Outcome<TensorType> {

@@ -14,6 +14,7 @@ rules! {
     "aten.linalg_ldl_factor_ex.default" => |call| ldl_factor(call).map(Value::tuple),
     "aten.linalg_ldl_factor.default" => |call| Ok(only(ldl_factor(call)?, 0..2)),
     "aten.linalg_qr.default" => qr,
+    "aten.qr.default" => earlier_qr,
     "aten.geqrf.default" => geqrf,
     "aten.linalg_householder_product.default" => |call| householder_product(call, "input", "tau"),
     "aten.orgqr.default" => |call| householder_product(call, "self", "input2"),
@@ -77,8 +78,17 @@ fn ldl_factor(call: &Call<'_>) -> Outcome<[TensorType; 3]> {
 }
 
 fn qr(call: &Call<'_>) -> Outcome<Value> {
-    let input = Matrices::for_lapack(call, "A")?;
-    let mode = call.get::<&str>("mode")?.one_of(&["reduced", "complete", "r"])?;
+    orthogonal_factors(
+        Matrices::for_lapack(call, "A")?,
+        call.get::<&str>("mode")?.one_of(&["reduced", "complete", "r"])?,
+    )
+}
+
+fn earlier_qr(call: &Call<'_>) -> Outcome<Value> {
+    orthogonal_factors(Matrices::for_lapack(call, "self")?, if call.flag("some")? { "reduced" } else { "complete" })
+}
+
+fn orthogonal_factors(input: Matrices<'_>, mode: &str) -> Outcome<Value> {
     let inner = if mode == "complete" { input.rows } else { input.diagonal() };
     let orthogonal = if mode == "r" { input.omitted() } else { input.factor(input.rows, inner) };
     Ok(Value::tuple([orthogonal, input.factor(inner, input.columns)]))

@@ -26,7 +26,13 @@ fn c2c(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn r2c(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?.typed(Dtypes::FLOAT)?.typed_on_cpu(Dtypes::LAPACK)?;
-    real_to_complex(&input, &some_axes(call, input)?, call.flag("onesided")?)
+    let result = real_to_complex(&input, &some_axes(call, input)?, call.flag("onesided")?)?;
+    if input.dtype != DType::BF16 {
+        return Ok(result);
+    }
+    // Every kernel widens bf16. The primitive and the fake tensors of other devices do not.
+    call.may_also_give(result.clone());
+    Ok(result.with_dtype(DType::C64))
 }
 
 fn c2r(call: &Call<'_>) -> Outcome<TensorType> {

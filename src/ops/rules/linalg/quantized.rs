@@ -7,6 +7,7 @@ rules! {
     "aten._int_mm.default" => int_mm,
     "aten._weight_int8pack_mm.default" => int8_weight_mm,
     "aten._scaled_mm.default" => scaled_mm,
+    "aten._scaled_mm.default@2.4" => |call| scaled_product(call).map(with_maximum),
     "aten._scaled_mm_v2.default" => scaled_product,
 }
 
@@ -66,9 +67,19 @@ fn scaled_product(call: &Call<'_>) -> Outcome<TensorType> {
     Ok(result)
 }
 
+/// Up to PyTorch 2.4, a scaled product also gives its largest magnitude.
+fn with_maximum(product: TensorType) -> Value {
+    let maximum = product.new_contiguous(&[]).with_dtype(DType::F32);
+    Value::tuple([product, maximum])
+}
+
 /// Scales for blocks come in layouts that depend on the GPU, so only those of the CPU are checked.
 fn scaled_mm(call: &Call<'_>) -> Outcome<TensorType> {
     let result = scaled_product(call)?;
+    // Up to PyTorch 2.4 the scales are keywords, which also fit today's signature.
+    if call.is_keyword("scale_a") {
+        call.may_also_give(with_maximum(result.clone()));
+    }
     for (name, axis) in [("scale_a", 0), ("scale_b", 1)] {
         let scale = call.tensor(name)?.typed(Dtypes::FLOAT)?.typed_on_cpu(SCALE)?;
         if result.is_on_cpu() && scale.dtype == DType::F32 && scale.numel().differs(1) {

@@ -16,6 +16,12 @@ rules! {
     "aten._scaled_dot_product_flash_attention_backward.default"
         | "aten._scaled_dot_product_cudnn_attention_backward.default" => backward_like_inputs,
     "aten._scaled_dot_product_efficient_attention_backward.default" => efficient_backward,
+    "aten._scaled_dot_product_cudnn_attention.default@2.4" => earlier_cudnn,
+    "aten._scaled_dot_product_flash_attention_backward.default@2.0"
+        | "aten._scaled_dot_product_cudnn_attention_backward.default@2.4" => backward_like_inputs,
+    "aten._scaled_dot_product_efficient_attention.default@2.0" => |call| efficient_outputs(call).map(Value::tuple),
+    "aten._scaled_dot_product_efficient_attention_backward.default@2.0"
+        => |call| Ok(Value::tuple(Attention::backward(call, Dtypes::FLOAT)?.transposed_gradients())),
 }
 
 struct Attention<'a> {
@@ -64,6 +70,16 @@ impl<'a> Attention<'a> {
         TensorType::contiguous(dtype, shape, self.query.device).into()
     }
 
+    /// The CPU's logsumexp, with the heads innermost.
+    fn transposed_sums(&self, dtype: DType) -> TensorType {
+        let shape = &self.output[..3];
+        TensorType::new(dtype, shape.into(), Some(dense_strides(shape, [1, 2, 0])), self.query.device)
+    }
+
+    fn transposed_gradients(&self) -> [TensorType; 3] {
+        [self.query, self.key, self.value].map(|input| positions_before_heads(input, input.shape()))
+    }
+
     /// The nine results that flash and cuDNN attention share. Two are for ragged batches only.
     fn results(&self, output: TensorType, log_sum_exp: &[Dim], random_state: [Value; 2], debug_mask: Value) -> Value {
         let ([seed, offset], lengths) =
@@ -73,9 +89,33 @@ impl<'a> Attention<'a> {
     }
 }
 
+/// In PyTorch 2.1 and 2.2 the CPU's kernel has this name too, and it takes any float.
+fn flash_dtypes(call: &Call<'_>) -> Outcome<Dtypes> {
+    Ok(if call.tensor("query")?.device.is_none_or(Device::is_cpu) { Dtypes::FLOAT } else { Dtypes::HALF })
+}
+
+/// What ROCm, XPU and earlier versions give.
+fn flash_variants(call: &Call<'_>, attention: &Attention<'_>) {
+    let Attention { query, output: [batch, heads, queries, _], .. } = *attention;
+    // The random state, on ROCm and XPU, and everywhere up to 2.6.
+    call.items_may_also_be(6..8, attention.extra(DType::I64, &[]));
+    // Up to 2.1, and on the CPU up to 2.2.
+    call.items_may_also_be([0], positions_before_heads(query, &attention.output));
+    if !query.is_on_cpu() {
+        call.items_may_also_be([1], attention.extra(DType::F32, &[batch, heads, queries.ceil_div(16) * 16]));
+        call.items_may_also_be(2..4, attention.extra(DType::I32, &[batch + 1]));
+    }
+    if !query.is_on_cuda() {
+        call.items_may_also_be([1], attention.transposed_sums(DType::F32));
+        call.items_may_also_be(2..4, attention.extra(DType::I32, &[]));
+        call.items_may_also_be([8], attention.extra(query.dtype, &[]));
+    }
+}
+
 fn flash(call: &Call<'_>) -> Outcome<Value> {
-    let attention = Attention::new(call, Dtypes::HALF)?;
+    let attention = Attention::new(call, flash_dtypes(call)?)?;
     attention.square()?;
+    flash_variants(call, &attention);
     let state = [attention.extra(DType::U64, &[2.into()]), attention.extra(DType::U64, &[])];
     // The debugging mask is padded to the kernel's blocks, which depend on the GPU.
     let mask = if call.flag("return_debug_mask")? {
@@ -94,8 +134,17 @@ fn cudnn(call: &Call<'_>) -> Outcome<Value> {
         output.shape[3] = features;
         output.strides = query.axes_by_stride(0..4).map(|order| dense_strides(&output.shape, order.into_iter().rev()));
     }
+    // The result is contiguous up to PyTorch 2.7, and the logsumexp has three dimensions up to 2.8.
+    call.items_may_also_be([0], query.new_contiguous(&attention.output));
+    call.items_may_also_be([1], attention.extra(DType::F32, &[batch, heads, queries]));
     let state = [(); 2].map(|()| attention.extra(DType::I64, &[]));
     Ok(attention.results(output, &[batch, heads, queries, Dim::ONE], state, Value::None))
+}
+
+/// In PyTorch 2.3 the random state follows the logsumexp.
+fn earlier_cudnn(call: &Call<'_>) -> Outcome<Value> {
+    call.items_may_also_be(2..4, call.tensor("query")?.new_contiguous(&[]).with_dtype(DType::I64));
+    cudnn(call)
 }
 
 /// The memory-efficient kernel works on `[batch, positions, heads, features]`, and returns it transposed.
@@ -103,28 +152,37 @@ fn positions_before_heads(like: Tensor<'_>, shape: &[Dim]) -> TensorType {
     TensorType::new(like.dtype, shape.into(), Some(dense_strides(shape, [3, 1, 2, 0])), like.device)
 }
 
-fn efficient(call: &Call<'_>) -> Outcome<Value> {
+/// The result and the logsumexp.
+fn efficient_outputs(call: &Call<'_>) -> Outcome<[Value; 2]> {
     let attention = Attention::new(call, Dtypes::FLOAT)?;
     let [batch, heads, queries, _] = attention.output;
-    let padded = if call.flag("compute_log_sumexp")? { queries.ceil_div(32) * 32 } else { Dim::ZERO };
-    Ok(Value::tuple([
-        positions_before_heads(attention.query, &attention.output).into(),
-        attention.extra(DType::F32, &[batch, heads, padded]),
-        attention.extra(DType::I64, &[]),
-        attention.extra(DType::I64, &[]),
-    ]))
+    let saved = if call.flag("compute_log_sumexp")? { queries } else { Dim::ZERO };
+    // ROCm does not pad it.
+    call.items_may_also_be([1], attention.extra(DType::F32, &[batch, heads, saved]));
+    let log_sum_exp = attention.extra(DType::F32, &[batch, heads, saved.ceil_div(32) * 32]);
+    Ok([positions_before_heads(attention.query, &attention.output).into(), log_sum_exp])
+}
+
+fn efficient(call: &Call<'_>) -> Outcome<Value> {
+    let state = Value::from(call.tensor("query")?.new_contiguous(&[]).with_dtype(DType::I64));
+    Ok(Value::tuple(efficient_outputs(call)?.into_iter().chain([state.clone(), state])))
 }
 
 fn backward_like_inputs(call: &Call<'_>) -> Outcome<Value> {
-    let Attention { query, key, value, .. } = Attention::backward(call, Dtypes::HALF)?;
+    let attention = Attention::backward(call, flash_dtypes(call)?)?;
+    let Attention { query, key, value, .. } = attention;
+    // The CPU's kernel, and earlier versions.
+    for (item, gradient) in attention.transposed_gradients().into_iter().enumerate() {
+        call.items_may_also_be([item], gradient);
+    }
     Ok(Value::tuple([query, key, value].map(|input| input.new_like())))
 }
 
 fn efficient_backward(call: &Call<'_>) -> Outcome<Value> {
-    let Attention { query, key, value, bias, .. } = Attention::backward(call, Dtypes::FLOAT)?;
+    let attention = Attention::backward(call, Dtypes::FLOAT)?;
     let wants_bias = call.mask("grad_input_mask", 4)?[3];
     // The rows of the bias's gradient are padded to 16 elements.
-    let bias_gradient = bias.filter(|bias| wants_bias && bias.rank() > 0).map(|bias| {
+    let bias_gradient = attention.bias.filter(|bias| wants_bias && bias.rank() > 0).map(|bias| {
         let last = bias.rank() - 1;
         bias.new_contiguous(&bias.shape_with(last, bias.shape[last].ceil_div(16) * 16)).sliced(
             last,
@@ -133,8 +191,7 @@ fn efficient_backward(call: &Call<'_>) -> Outcome<Value> {
             Dim::ONE,
         )
     });
-    let gradients = [query, key, value].map(|input| Some(positions_before_heads(input, input.shape())));
-    Ok(Value::tuple(gradients.into_iter().chain([bias_gradient])))
+    Ok(Value::tuple(attention.transposed_gradients().map(Some).into_iter().chain([bias_gradient])))
 }
 
 fn cpu_flash(call: &Call<'_>) -> Outcome<Value> {
@@ -146,8 +203,10 @@ fn cpu_flash(call: &Call<'_>) -> Outcome<Value> {
         mask.ranked(if mask.rank() < 3 { 2..=2 } else { 4..=4 })?;
         added_to_scores(query, mask)?;
     }
-    let strides = Some(dense_strides(&output[..3], [1, 2, 0]));
-    let log_sum_exp = TensorType::new(widened_half(query.dtype), output[..3].into(), strides, query.device);
+    let log_sum_exp = attention.transposed_sums(widened_half(query.dtype));
+    // The fake result is transposed up to PyTorch 2.4, and the fake logsumexp is f32 up to 2.12.
+    call.items_may_also_be([0], positions_before_heads(query, &output));
+    call.items_may_also_have([1], &log_sum_exp, DType::F32);
     Ok(Value::tuple([query.new_like(), log_sum_exp]))
 }
 
@@ -156,9 +215,9 @@ fn added_to_scores(query: Tensor<'_>, mask: Tensor<'_>) -> Outcome<DType> {
 }
 
 fn cpu_flash_backward(call: &Call<'_>) -> Outcome<Value> {
-    let Attention { query, key, value, .. } = Attention::backward(call, Dtypes::FLOAT)?;
+    let attention = Attention::backward(call, Dtypes::FLOAT)?;
     call.tensor("logsumexp")?.ranked(3..)?;
-    Ok(Value::tuple([query, key, value].map(|input| positions_before_heads(input, input.shape()))))
+    Ok(Value::tuple(attention.transposed_gradients()))
 }
 
 /// Here any dimensions before the last two are a batch, and broadcast.

@@ -1,6 +1,6 @@
 //! Normalization of each channel, over the batch or over one instance, and its gradients.
 
-use super::norm::{parameter_dtype, statistic};
+use super::norm::{parameter_dtype, saved_statistic, statistic};
 use crate::ops::rules::prelude::*;
 
 rules! {
@@ -8,10 +8,10 @@ rules! {
         | "aten._native_batch_norm_legit.default"
         | "aten._native_batch_norm_legit.no_stats"
         | "aten._native_batch_norm_legit_no_training.default" => |call| forward(call, call.flag("training")?, &[]),
-    "aten._native_batch_norm_legit_functional.default" => |call| forward(call, call.flag("training")?, &updated(call)?),
+    "aten._native_batch_norm_legit_functional.default" => |call| forward(call, call.flag("training")?, &updated(call, 3)?),
     "aten._batch_norm_with_update.default" => |call| forward(call, true, &[reserve(call)?]),
     "aten._batch_norm_no_update.default" => |call| forward(call, false, &[reserve(call)?]),
-    "aten._batch_norm_with_update_functional.default" => |call| forward(call, true, &[&[reserve(call)?], &updated(call)?[..]].concat()),
+    "aten._batch_norm_with_update_functional.default" => |call| forward(call, true, &[&[reserve(call)?], &updated(call, 4)?[..]].concat()),
     "aten.cudnn_batch_norm.default" => cudnn,
     "aten.batch_norm.default" => any_back_end,
     "aten.instance_norm.default" => instance_norm,
@@ -61,14 +61,27 @@ fn forward(call: &Call<'_>, training: bool, more: &[Value]) -> Outcome<Value> {
             running.ranked(1..=1)?;
         }
     }
+    // The fake result comes from pointwise calls, so it keeps any dense layout.
+    call.items_may_also_be([0], input.new_like());
     let channels = input.shape[1];
     let saved = per_device(&input, if training { channels } else { Dim::ZERO }, channels);
-    let saved = statistic(input, dtype, &[saved.unwrap_or(Dim::UNKNOWN)]);
+    if saved.is_none() {
+        // No device is stated, so it may be either.
+        call.items_may_also_be(1..3, input.new_contiguous(&[Dim::ZERO]));
+        call.items_may_also_be(1..3, input.new_contiguous(&[channels]).with_dtype(widened_half(input.dtype)));
+    }
+    let saved = saved_statistic(call, input, dtype, &[saved.unwrap_or(Dim::UNKNOWN)]);
     Ok(Value::tuple([normalized(call, input)?.into(), saved.clone(), saved].into_iter().chain(more.iter().cloned())))
 }
 
-fn updated(call: &Call<'_>) -> Outcome<[Value; 2]> {
-    let [mean, variance] = RUNNING.map(|name| call.tensor(name).map(|running| running.new_like().into()));
+/// The new running statistics, which are the results from `first` on. Fake ones stay in the dtype of the computation.
+fn updated(call: &Call<'_>, first: usize) -> Outcome<[Value; 2]> {
+    let computed = widened_half(call.tensor("input")?.dtype);
+    let [mean, variance] = [0, 1].map(|index| -> Outcome<Value> {
+        let running = call.tensor(RUNNING[index])?.new_like();
+        call.items_may_also_have([first + index], &running, computed);
+        Ok(running.into())
+    });
     Ok([mean?, variance?])
 }
 
@@ -113,9 +126,17 @@ fn backward(call: &Call<'_>) -> Outcome<Value> {
     let cpu = input.new_in(input.shape(), input.suggested_format());
     let for_input =
         layout_per_device(cpu.clone(), either_layout(either_layout(cpu, &input.new_like()), &incoming.new_like()));
+    // The fake gradient comes from pointwise calls, so it follows the incoming one.
+    if wanted[0] {
+        call.items_may_also_be([0], incoming.new_like());
+    }
     let dtype = match call.optional::<&TensorType>("weight")? {
         Some(weight) => Some(weight.dtype),
-        None => per_device(&input, dtype, widened_half(input.dtype)),
+        None => {
+            // Without a weight, the fake gradients have the input's dtype.
+            call.items_may_also_be((1..3).filter(|&item| wanted[item]), input.new_contiguous(&input.shape[1..2]));
+            per_device(&input, dtype, widened_half(input.dtype))
+        }
     };
     let for_parameter = |wanted: bool| match dtype {
         _ if !wanted => Value::None,

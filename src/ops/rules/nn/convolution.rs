@@ -105,7 +105,17 @@ impl<'a> Convolution<'a> {
             input.typed_unless_empty(&input, SPREAD)?;
         }
         output[1] = if input.shape[1].is(0) { Dim::ZERO } else { writes };
-        Ok(Convolution { input, weight, window, groups: *groups, is_native, output, device })
+        let convolution = Convolution { input, weight, window, groups: *groups, is_native, output, device };
+        if transposed && convolution.output[2..].iter().any(|size| size.is(0)) && convolution.needs_a_result(call) {
+            let padding = &convolution.window.padding;
+            return padding.invalid("leave the result some elements", list(padding));
+        }
+        Ok(convolution)
+    }
+
+    /// PyTorch's own kernels refuse to make an empty result. cuDNN, MIOpen and oneDNN do not.
+    fn needs_a_result(&self, call: &Call<'_>) -> bool {
+        is_slow(call) || (self.input.is_on_cpu() && self.uses_onednn() == Some(false))
     }
 
     /// A result of this shape, in the layout that the back end chooses.
@@ -146,7 +156,10 @@ impl<'a> Convolution<'a> {
             DType::F16 | DType::BF16 => Some(true),
             DType::F32 => {
                 let kernel = &self.window.kernel;
-                let wide = kernel[kernel.len() - 1].greater_than(3) & kernel[kernel.len() - 2].greater_than(3);
+                let wide = match kernel[..] {
+                    [.., height, width] => height.greater_than(3) & width.greater_than(3),
+                    _ => Truth::No,
+                };
                 (wide
                     | self.groups.greater_than(1)
                     | self.input.shape[0].greater_than(1)
@@ -176,7 +189,7 @@ fn spread(input: Tensor<'_>, window: &Window<'_>, output_padding: &Given<'_, Dim
         }
         *size =
             (*size - 1) * window.stride[axis] - window.padding[axis] * 2 + window.reach(axis) + output_padding[axis];
-        if size.less_than(1).is_yes() {
+        if size.less_than(0).is_yes() {
             return window.padding.invalid("leave the result some elements", list(&window.padding));
         }
     }

@@ -72,6 +72,16 @@ fn bag(call: &Call<'_>, for_backward: Truth) -> Outcome<Value> {
     let sizes_on_cpu = choose(for_backward | (*mode != SUM).into(), bags, starts);
     let maxima: &[Dim] = if *mode == MAX { &[bags, width] } else { &[on_device(sizes_on_cpu, Dim::ZERO)] };
     let extra = |shape: &[Dim]| TensorType::contiguous(index_dtype, shape, device);
+    // Fake tensors size these as the CPU's other paths do, and do not promote the indices with the offsets.
+    let like = if weight.is_on_cpu() { offsets } else { indices };
+    let fake = |shape: &[Dim]| TensorType::contiguous(like.dtype, shape, device);
+    let skips_bags = weight.is_on_cpu() && direct.is_yes() && weight.dtype != DType::BF16;
+    call.items_may_also_be([1], fake(&[if skips_bags { Dim::ZERO } else { lookups }]));
+    call.items_may_also_be([2], fake(&[starts]));
+    if weight.is_on_cpu() {
+        call.items_may_also_be([2], fake(&[bags]));
+    }
+    call.items_may_also_be([3], if *mode != MAX && weight.is_on_cpu() { fake(&[bags]) } else { fake(maxima) });
     Ok(Value::tuple([
         TensorType::contiguous(weight.dtype, &[bags, width], device),
         extra(&[on_device(choose(direct, Dim::ZERO, lookups), lookups)]),

@@ -35,6 +35,18 @@ pub(super) fn statistic(input: Tensor<'_>, parameters: DType, shape: &[Dim]) -> 
         .map_or(Value::Unknown, |dtype| TensorType::contiguous(dtype, shape, input.device).into())
 }
 
+/// The [`statistic`] that is the second and the third result. Off CUDA, a fake tensor may have the input's dtype.
+pub(super) fn saved_statistic(call: &Call<'_>, input: Tensor<'_>, parameters: DType, shape: &[Dim]) -> Value {
+    let saved = statistic(input, parameters, shape);
+    if !input.is_on_cuda() && input.dtype != widened_half(input.dtype) {
+        call.items_may_also_be(1..3, input.new_contiguous(shape));
+    }
+    if !saved.is_known() {
+        call.items_may_also_be(1..3, input.new_contiguous(shape).with_dtype(widened_half(input.dtype)));
+    }
+    saved
+}
+
 /// A normalization over the last dimensions, whose shapes have been checked.
 struct Layer<'a> {
     input: Tensor<'a>,
@@ -86,7 +98,7 @@ impl<'a> Layer<'a> {
 
 fn native_layer_norm(call: &Call<'_>) -> Outcome<Value> {
     let layer = Layer::new(call)?;
-    let saved = statistic(layer.input, parameter_dtype(layer.input, &layer.parameters)?, &layer.reduced);
+    let saved = saved_statistic(call, layer.input, parameter_dtype(layer.input, &layer.parameters)?, &layer.reduced);
     Ok(Value::tuple([layer.output()?.into(), saved.clone(), saved]))
 }
 
@@ -146,6 +158,9 @@ fn native_group_norm(call: &Call<'_>) -> Outcome<Value> {
     flat_parameters(call)?;
     // Unlike the other norms, this one does not widen its statistics on CUDA.
     let saved = TensorType::contiguous(if input.is_on_cuda() { input.dtype } else { dtype }, &shape, input.device);
+    call.items_may_also_have(1..3, &saved, input.dtype);
+    // The fake result can be contiguous where the kernel keeps the input's format.
+    call.items_may_also_be([0], copied(&input));
     Ok(Value::tuple([kept_on_cpu(input, input.shape()), saved.clone(), saved]))
 }
 
@@ -163,12 +178,14 @@ fn group_norm_backward(call: &Call<'_>) -> Outcome<Value> {
         holding(saved, batch * groups, "groups in the batch")?;
     }
     let (wanted, channels) = (call.mask("output_mask", 3)?, *call.size("C")?);
-    let for_parameter = |wanted: bool| wanted.then(|| TensorType::contiguous(dtype, &[channels], input.device));
-    Ok(Value::tuple([
-        wanted[0].then(|| kept_on_cpu(input, input.shape())),
-        for_parameter(wanted[1]),
-        for_parameter(wanted[2]),
-    ]))
+    let for_parameter = TensorType::contiguous(dtype, &[channels], input.device);
+    let gradients = [kept_on_cpu(input, input.shape()), for_parameter.clone(), for_parameter];
+    // Each fake gradient has the common dtype of the operands.
+    let common = common_dtype(&present(call, &["grad_out", "input", "mean", "rstd", "weight"])?)?;
+    for (item, gradient) in gradients.iter().enumerate().filter(|(item, _)| wanted[*item]) {
+        call.items_may_also_have([item], gradient, common);
+    }
+    Ok(Value::tuple(gradients.into_iter().zip(wanted).map(|(gradient, wanted)| wanted.then_some(gradient))))
 }
 
 /// The fused kernel keeps the first or the last dimension, with one gain for each of its elements.
@@ -186,6 +203,12 @@ fn fused_weight_norm(call: &Call<'_>) -> Outcome<Value> {
     let direction = call.tensor("v")?;
     let gain = fused_gain(call, direction, "g")?;
     let norms = TensorType::new(widened_half(gain.dtype), gain.shape.clone(), gain.strides.clone(), gain.device);
+    // Fake norms have the rank of the direction. They are not widened from f16, nor up to PyTorch 2.4 from bf16.
+    let axis = direction.axis(call.int("dim")?)?;
+    let kept: Dims = (0..direction.rank()).map(|at| if at == axis { direction.shape[at] } else { Dim::ONE }).collect();
+    for dtype in [norms.dtype, gain.dtype] {
+        call.items_may_also_be([1], direction.new_contiguous(&kept).with_dtype(dtype));
+    }
     Ok(Value::tuple([copied(&direction), norms]))
 }
 

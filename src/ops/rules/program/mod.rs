@@ -2,9 +2,10 @@
 
 mod assertions;
 mod collectives;
+mod earlier;
 mod metadata;
 mod runtime;
 mod symbolic;
 
 pub(super) const FAMILIES: &[super::Family] =
-    &[assertions::RULES, collectives::RULES, metadata::RULES, runtime::RULES, symbolic::RULES];
+    &[assertions::RULES, collectives::RULES, earlier::RULES, metadata::RULES, runtime::RULES, symbolic::RULES];

@@ -163,6 +163,10 @@ fn normal_each(call: &Call<'_>) -> Outcome<TensorType> {
     let result = model.new_contiguous(&broadcast(&[mean, deviation])?);
     normal(call, model.with(&result))?;
     common_device(&[mean, deviation])?;
+    // The fake result has the operands' common dtype.
+    if let Ok(common) = common_dtype(&[mean, deviation]) {
+        call.may_also_give(result.clone().with_dtype(common));
+    }
     Ok(result)
 }
 
