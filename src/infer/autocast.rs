@@ -1,6 +1,6 @@
 //! Autocast: within its region, some operators convert their operands first.
 
-use crate::ir::meta::{DType, Device, TensorType, Value};
+use crate::ir::meta::{DType, Device, TensorType};
 use crate::ir::{Arg, ArgKind};
 use crate::ops::Operator;
 use crate::ops::facts::autocast::{AutocastList, Precision};
@@ -110,13 +110,5 @@ impl Autocast {
         let is_sure = is_listed && operator.is_always_autocast(list) && (is_outer || first.device.is_some());
         let casts = Casts { region, dtype, of_result: precision == Precision::FullResult, is_sure, is_outer };
         tensors.iter().any(|tensor| casts.change(tensor)).then_some(casts)
-    }
-
-    /// Makes `operand` what the operator's kernel gets, or unknown if that depends on more than this operand.
-    pub(super) fn convert(&self, operator: &Operator, operand: &mut Value) {
-        let Some(tensor) = operand.as_tensor() else { return };
-        if let Some(casts) = self.casts(operator, &[tensor]) {
-            *operand = if casts.is_sure { tensor.new_like().with_dtype(casts.dtype).into() } else { Value::Unknown };
-        }
     }
 }

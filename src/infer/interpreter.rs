@@ -108,6 +108,9 @@ impl Interpreter {
         self.inference.callees[id.index()] = Callee::resolve(node, operator, &self.setting.config);
         let settled = match node.target {
             Target::Input | Target::Attribute(_) => Ok((self.storages.input(node.claim().clone()), Status::Given)),
+            Target::GetItem | Target::Alias if graph.unpacks_input(node) => {
+                Ok((self.storages.input(node.claim().clone()), Status::Given))
+            }
             Target::InputArgs | Target::InputKwargs => Ok((Value::Unknown, Status::Given)),
             Target::Broken(_) => Err(Status::Rejected),
             _ => self.call(graph, id, operator),
@@ -243,15 +246,17 @@ impl Interpreter {
         let node = &graph[id];
         let stored =
             |id| as_annotated.then(|| self.as_annotated.get(&id)).flatten().unwrap_or(self.inference.value(id));
-        let is_plain = self.facts.is_empty() && self.objects.is_unchanged() && self.setting.autocast.is_off();
+        let is_plain = self.facts.is_empty() && self.objects.is_unchanged();
         let operands = if is_plain && !as_annotated { Vec::new() } else { node.operands() };
-        let seen = operands.into_iter().map(|id| (id, self.as_seen(id, stored(id), operator))).collect();
+        let seen = operands.into_iter().map(|id| (id, self.as_seen(id, stored(id)))).collect();
         let values = Overlay { seen, inference: &self.inference };
         let allowed = limits::GRAPH_RESULTS + limits::NODE_RESULTS * graph.len();
         let most_results = allowed.saturating_sub(self.results).clamp(limits::NODE_RESULTS, limits::RESULTS);
         let context =
             Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph), effects, most_results };
 
+        // Where autocast converts an operand, the call is expanded into the casts and the kernel.
+        let operator = operator.filter(|operator| !torch::has_casts(operator, node, &context, &self.setting));
         let plain = match operator.map(|operator| (operator, Call::bind(operator, node, context))) {
             Some((operator, Ok(call))) => Some(operator.has_rule().then(|| call.result())?),
             Some((_, Err(finding))) => Some(Err(finding.into())),
@@ -282,11 +287,10 @@ impl Interpreter {
         outcome
     }
 
-    /// An operand as a call sees it by now: after changes in place, assertions and autocast.
-    fn as_seen(&self, id: NodeId, stored: &Value, operator: Option<&Operator>) -> Value {
+    /// An operand as a call sees it by now: after changes in place and assertions.
+    fn as_seen(&self, id: NodeId, stored: &Value) -> Value {
         let mut value = self.objects.current(id).unwrap_or(stored).clone();
         value.map_dims(&|size| self.facts.narrow(size));
-        operator.into_iter().for_each(|operator| self.setting.autocast.convert(operator, &mut value));
         value
     }
 

@@ -107,7 +107,7 @@ def culprit(graph: str, line: int) -> str:
 def record(traces: dict[str, list[tuple[str, str]]]) -> None:
     shortest: dict[tuple[str, ...], str] = {}
     for name, pattern in RECORDED.items():
-        for setting, graph in sorted(traces[name], key=lambda trace: len(trace[1])):
+        for setting, graph in sorted(traces.get(name, []), key=lambda trace: len(trace[1])):
             if setting.endswith(("bf16", "autocast", KERNELS)) and re.search(pattern, graph) and "[0, " not in graph:
                 shortest.setdefault((name, setting, culprit(graph, 4) if name == KERNELS else ""), graph)
     graphs = dict.fromkeys(re.sub(r";.*| +#.*\n", "", graph) for _, graph in sorted(shortest.items()))
