@@ -11,6 +11,7 @@
 
 mod autocast;
 mod claim;
+pub(crate) mod domains;
 pub(crate) mod higher_order;
 mod interpreter;
 mod objects;
@@ -32,8 +33,6 @@ use rustc_hash::FxHashMap;
 pub(crate) use higher_order::names as higher_order_names;
 pub(crate) use interpreter::Interpreter;
 pub(crate) use outer_autocast::spell_out_autocast;
-#[cfg(feature = "eval")]
-pub(crate) use python::function_name;
 pub(crate) use retype::retype_inputs;
 pub(crate) use typed::Typed;
 pub use typed::site::Site;

@@ -150,14 +150,6 @@ fn real(operator: PythonOperator, left: &Value, right: &Value) -> Option<Value> 
     Some(Value::Float(expression.into()))
 }
 
-/// `math.floor`, `math_floor` and `torch.sym_max`, without their modules.
-#[cfg(feature = "eval")]
-pub(crate) fn function_name(path: &str) -> Option<&str> {
-    let modules = ["math.", "math_", "torch.sym_", "torch._sym_", "builtins."];
-    let is_builtin = || ["int", "float", "max", "min", "round", "len"].contains(&path).then_some(path);
-    modules.iter().find_map(|module| path.strip_prefix(module)).or_else(is_builtin)
-}
-
 fn function(function: ScalarFunction, operands: &[Value]) -> Option<Value> {
     use ScalarFunction::*;
     Some(match (function, operands) {

@@ -207,11 +207,6 @@ impl Operator {
         }
     }
 
-    /// [`Operator::source`] and [`Operator::base`] by their names.
-    pub(crate) fn rule_source(&self) -> (&'static str, Option<&'static str>) {
-        (self.source().name(), self.base().map(|base| base.name))
-    }
-
     /// Whether it comes from a user's configuration.
     pub(crate) fn is_declared(&self) -> bool {
         self.provenance == Provenance::Declared

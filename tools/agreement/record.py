@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors.torch import save_file
 from torch.utils._pytree import tree_leaves
 
 from .cases import RANDOM, ROOT, Case, arguments, forward_of, fxi, generate
@@ -47,14 +48,23 @@ def sums(result: Any) -> str:
     return f"{(values * torch.arange(1, len(values) + 1).double().cos()).sum():.7g} {values.abs().sum():.7g}"
 
 
+def unconstrained(binary: Path, text: str, scratch: Path) -> dict[str, torch.Tensor]:
+    """The inputs that are no integers, drawn without the call, so that they also lie outside of its domain."""
+    (scratch / "bare.py").write_text(text.partition("out = ")[0] + "return ()\n")
+    values = generate(binary, Case(scratch / "bare.py", []), scratch / "bare.safetensors")
+    return {n: x for n, x in values.items() if x.is_floating_point() or x.is_complex() or x.dtype == torch.bool}
+
+
 def answer(binary: Path, call: str, scratch: Path) -> str | None:
     text, types = graph_of(call)
     (scratch / "graph.py").write_text(text)
     specs = [[[], "", {"st": json.loads("[" + written.split("[")[2].split("]")[0] + "]")}] for written in types]
     case, forward = Case(scratch / "graph.py", specs), forward_of(text)
     try:
-        fxi(binary, "run", case.graph)
-        results = forward(*arguments(case, generate(binary, case, scratch / "in.safetensors"), forward))
+        values = generate(binary, case, scratch / "in.safetensors") | unconstrained(binary, text, scratch)
+        results = forward(*arguments(case, values, forward))
+        save_file(values, scratch / "all.safetensors")
+        fxi(binary, "run", case.graph, "--inputs", scratch / "all.safetensors")
     except (RuntimeError, IndexError, NameError, ValueError, TypeError):
         return None
     return "; ".join(sums(result) for result in tree_leaves(results) if result is not None)

@@ -111,6 +111,13 @@ impl NamedData {
         NamedData { values, ..*self }
     }
 
+    /// The bytes of the buffers of the values with these names. One that several share counts once.
+    pub(super) fn bytes_taken_by<'a>(&self, names: impl Iterator<Item = &'a String>) -> usize {
+        let tensors = names.filter_map(|name| self.get(name)).flat_map(Data::leaves).filter_map(Data::as_tensor);
+        let buffers: FxHashMap<_, _> = tensors.map(|tensor| (tensor.0.storage_key(), tensor.buffer_bytes())).collect();
+        buffers.into_values().sum()
+    }
+
     /// The same values, each under the name that `rename` gives it.
     pub(crate) fn renamed(&self, mut rename: impl FnMut(&str) -> String) -> NamedData {
         NamedData { values: self.iter().map(|(name, value)| (rename(name), value.clone())).collect(), ..*self }

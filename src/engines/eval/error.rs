@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::array::memory::{Budget, Interruption, attempt};
 use crate::base::diag::{Code, Diagnostic};
 use crate::ir::Node;
 
@@ -44,6 +45,30 @@ impl Error {
 pub(super) fn finding_on(node: &Node, code: Code, message: String, label: &str) -> Diagnostic {
     let span = if node.target.is_call() { node.target_span } else { node.span() };
     Diagnostic::new(code, message).label(span, label).with_node(Some(node.name()), node.origin())
+}
+
+pub(super) const LOWER_MEMORY: &str = "raise the limit with `--memory-limit`, or use smaller sizes";
+
+/// Does `work` on tensors. It fails if the new ones take more than `limit` bytes at once, or more than the system has.
+pub(crate) fn within_memory<T>(limit: u64, work: impl FnOnce() -> T) -> Result<T, Error> {
+    attempt(|| Budget::new(limit).enter(work)).map_err(|cause| {
+        Diagnostic::new(Code::CannotRun, format!("cannot go on: {cause}")).with_help(cause.help()).into()
+    })
+}
+
+impl Interruption {
+    fn help(&self) -> &'static str {
+        match self {
+            Interruption::OverLimit { .. } => LOWER_MEMORY,
+            Interruption::OutOfMemory(_) => "use smaller sizes, or a machine with more memory",
+            Interruption::Device(_) => "it may be out of memory",
+        }
+    }
+
+    pub(super) fn on(&self, node: &Node) -> Diagnostic {
+        let message = format!("cannot run `{}`: {self}", node.name());
+        finding_on(node, Code::CannotRun, message, "the run stops here").with_help(self.help())
+    }
 }
 
 /// A size in the unit that suits it: `1.5 GiB`.

@@ -8,9 +8,10 @@ use std::path::Path;
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, View};
 
+use super::array::memory::reserve;
 use super::array::{Array, item_size};
 use super::interpret::Datum;
-use super::{Data, NamedData, Tensor};
+use super::{Data, NamedData, Tensor, within_memory};
 use crate::base::{atomic, limits};
 use crate::ir::meta::DType;
 use crate::source::cause;
@@ -55,7 +56,8 @@ impl NamedData {
 
     /// Like [`NamedData::load`], unless the tensors take more bytes than there is `room` for. They use it up.
     pub(crate) fn load_within(path: &Path, room: &mut u64) -> io::Result<NamedData> {
-        read(path, room).map_err(|error| {
+        let values = within_memory(u64::MAX, || read(path, room));
+        values.unwrap_or_else(|error| Err(broken(error.to_string()))).map_err(|error| {
             let problem = if error.kind() == io::ErrorKind::InvalidData { error.to_string() } else { cause(&error) };
             io::Error::new(error.kind(), format!("cannot read {}: {problem}", path.display()))
         })
@@ -82,7 +84,11 @@ impl NamedData {
             tensors.push((name, Saved(array, dtype.1)));
         }
         let metadata = Some([(NUMBERS.into(), serde_json::to_string(&numbers)?)].into());
-        atomic::write(path, &safetensors::serialize(tensors, metadata).map_err(|error| refuse(error.to_string()))?)
+        let bytes = within_memory(u64::MAX, || {
+            let _file = reserve::<u8>(tensors.iter().map(|(_, tensor)| tensor.data_len()).sum());
+            safetensors::serialize(tensors, metadata).map_err(|error| error.to_string())
+        });
+        atomic::write(path, &bytes.unwrap_or_else(|error| Err(error.to_string())).map_err(refuse)?)
     }
 }
 
@@ -104,7 +110,7 @@ impl View for Saved {
     }
 
     fn data(&self) -> Cow<'_, [u8]> {
-        self.0.bytes().to_vec().into()
+        self.0.bytes().copied().into()
     }
 
     fn data_len(&self) -> usize {

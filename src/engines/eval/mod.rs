@@ -20,8 +20,10 @@ mod training;
 
 pub use data::{Data, NamedData};
 pub use error::Error;
+pub(crate) use error::within_memory;
 pub use inputs::Generator;
 pub(crate) use inputs::value_name;
+pub(crate) use interpret::Harmless;
 pub(crate) use kernels::has_kernel;
 pub(crate) use runner::Timing;
 pub use runner::{Backend, Outcome, Runner};

@@ -5,6 +5,7 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::array::memory::{Budget, collected};
 use super::array::{Array, Native};
 use crate::ir::meta::DType;
 
@@ -40,12 +41,14 @@ impl Key {
         count: usize,
         sample: &(dyn Fn(&mut Stream) -> T + Sync),
     ) -> Array {
-        let size = dtype.item_size() as usize;
+        let (size, budget) = (dtype.item_size() as usize, Budget::current());
         let Ok(array) = Array::from_bytes(dtype, &[count], |bytes| {
             bytes.par_chunks_mut(CHUNK * size).enumerate().for_each(|(number, bytes)| {
                 let mut stream = self.stream(number);
-                let values = Array::vector((0..bytes.len() / size).map(|_| sample(&mut stream)));
-                bytes.copy_from_slice(&values.to(dtype).bytes());
+                budget.enter(|| {
+                    let values = Array::vector((0..bytes.len() / size).map(|_| sample(&mut stream)));
+                    bytes.copy_from_slice(&values.to(dtype).bytes());
+                });
             });
             Ok::<(), std::convert::Infallible>(())
         });
@@ -54,7 +57,7 @@ impl Key {
 
     /// Each number below `length`, once.
     pub(super) fn permutation(self, length: usize) -> Vec<i64> {
-        let (mut numbers, mut stream) = (Vec::from_iter(0..length as i64), self.stream(0));
+        let (mut numbers, mut stream) = (collected(0..length as i64), self.stream(0));
         (1..length).rev().for_each(|last| numbers.swap(last, stream.between(0, last as i64 + 1) as usize));
         numbers
     }

@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use super::array::memory::Charge;
 use super::data::Copier;
 use super::interpret::plan::Plan;
-use super::interpret::{Interpreter, Observer, Placement};
-use super::{DEFAULT_SEED, Data, Error, NamedData, Tensor, inputs};
+use super::interpret::{Harmless, Interpreter, Observer, Residence};
+use super::{DEFAULT_SEED, Data, Error, NamedData, Tensor, inputs, within_memory};
 use crate::base::limits;
 use crate::ir::{Graph, NodeId};
 
@@ -51,6 +52,8 @@ pub struct Outcome {
     pub(crate) timings: Vec<Timing>,
     /// On a GPU: the operators that had to go through the CPU, and how often.
     pub through_cpu: Vec<(String, usize)>,
+    /// If NaNs were looked for: those that were no fault.
+    pub(crate) harmless: Option<Harmless>,
 }
 
 /// The time that one operator took in all.
@@ -97,13 +100,13 @@ impl Runner {
         Runner { backend, ..self }
     }
 
-    /// Refuses a graph whose live tensors would take more bytes than this.
+    /// Refuses a run whose inputs, live tensors and kernels' working memory would take more bytes than this.
     pub fn memory_limit(self, memory_limit: u64) -> Runner {
         Runner { memory_limit, ..self }
     }
 
-    /// Stops with [`Code::NonFiniteValue`](crate::Code::NonFiniteValue) at the first node that has a
-    /// NaN, or that has an infinity although none of its arguments has.
+    /// If a result or a written input is not finite, fails with [`Code::NonFiniteValue`](crate::Code::NonFiniteValue)
+    /// on the node where that began. An infinity that is given or written as a constant, and keeps its sign, passes.
     pub fn find_nan(self, find_nan: bool) -> Runner {
         Runner { find_nan, ..self }
     }
@@ -164,18 +167,29 @@ impl Runner {
         inputs: &NamedData,
         observer: Option<Observer<'a>>,
     ) -> Result<Outcome, Error> {
+        within_memory(self.memory_limit, || self.interpret(graph, inputs, observer))?
+    }
+
+    fn interpret<'a>(
+        &'a self,
+        graph: &Graph,
+        inputs: &NamedData,
+        observer: Option<Observer<'a>>,
+    ) -> Result<Outcome, Error> {
         let start = Instant::now();
-        let placement = Placement::open(self)?;
+        let residence = Residence::open(self)?;
         let bound = inputs::bind(graph, inputs, self)?;
         let plan = Plan::new(graph, &bound, self)?;
-        let mut interpreter = Interpreter::new(self, bound, placement, observer);
+        let _inputs = Charge::new(inputs.bytes_taken_by(bound.keys()));
+        let mut interpreter = Interpreter::new(self, bound, residence, observer);
         let result = interpreter.run(&plan)?;
+        let harmless = interpreter.judge(&result)?;
         let mut copier = Copier::default();
         let result = result.to_data(&mut copier);
         let mutated = interpreter.mutated().map(|(name, array)| (name, Tensor(copier.copy(array.fetched()))));
         let mutated = mutated.collect();
-        let (through_cpu, timings) = (interpreter.through_cpu()?, interpreter.timings());
-        Ok(Outcome { result, mutated, elapsed: start.elapsed(), timings, through_cpu })
+        let (through_cpu, timings) = (interpreter.through_cpu(), interpreter.timings());
+        Ok(Outcome { result, mutated, elapsed: start.elapsed(), timings, through_cpu, harmless })
     }
 }
 

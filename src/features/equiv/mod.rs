@@ -13,7 +13,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 pub use self::parting::Parting;
-use self::signature::{Signature, keep_in_domain};
+use self::signature::Signature;
 pub use self::speedup::Speedup;
 use self::subject::Results;
 pub use self::subject::Subject;
@@ -21,7 +21,6 @@ use crate::base::wording;
 use crate::engines::eval::{self, DEFAULT_SEED, Generator, NamedData};
 use crate::features::count::{Expected, Unmet, count};
 use crate::features::same::{Comparison, Same, Tree};
-use crate::infer::infer;
 
 /// Which set of inputs B runs on, in turn. The repeats expose state that is kept between runs.
 const RUNS: [usize; 4] = [0, 1, 0, 1];
@@ -209,8 +208,7 @@ impl Equiv {
     ) -> Result<[NamedData; 2], RunError> {
         let generator = self.generator.clone().seed(self.seed.wrapping_add(set));
         let own = signature.specialize(generator.clone()).given(self.given.clone());
-        let mut ours = own.draw(a.forward, a.backward).map_err(Side::A.blamed())?;
-        keep_in_domain(infer(a.forward).lowered(a.forward).as_ref().unwrap_or(a.forward), &mut ours, &self.given);
+        let ours = own.draw(a.forward, a.backward).map_err(Side::A.blamed())?;
         let mut shared = self.given.clone();
         shared.merge(&ours);
         let theirs = generator.given(signature.for_b(&shared)).draw(b.forward, b.backward).map_err(Side::B.blamed())?;

@@ -1,14 +1,13 @@
 //! Pairs the inputs of two subjects, and draws the same values for both.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Subject;
 use crate::base::wording::count;
-use crate::engines::eval::{Data, Generator, NamedData, Tensor, value_name};
+use crate::engines::eval::{Generator, NamedData};
 use crate::features::same::{Rule, Verdict};
+use crate::ir::Node;
 use crate::ir::meta::{TensorType, Value};
-use crate::ir::{Arg, Graph, Node, Target};
-use crate::ops::Operator;
 
 /// Parameters and tangents pair by position, and attributes by name.
 pub(super) struct Signature<'a> {
@@ -85,45 +84,6 @@ fn mismatch(ours: &Value, theirs: &Value) -> Option<Rule> {
         (Value::Tensor(a), Value::Tensor(b)) => (a.dtype != b.dtype).then_some(Rule::Dtype),
         (Value::Int(a), Value::Int(b)) => differ((a, b)).then_some(Rule::Equal),
         (Value::Tensor(_), other) | (other, Value::Tensor(_)) => other.is_known().then_some(Rule::Structure),
-        _ => None,
-    }
-}
-
-/// Takes the sign off the drawn inputs whose root or logarithm `graph` takes, such as a running variance.
-/// They would turn the results into NaNs, which prove nothing.
-pub(super) fn keep_in_domain(graph: &Graph, inputs: &mut NamedData, given: &NamedData) {
-    let (mut seen, mut unsigned) = (FxHashSet::default(), FxHashSet::default());
-    for mut id in graph.nodes().filter_map(|(_, node)| non_negative_operand(node)?.as_node()) {
-        while let Some(operand) = passed_on(&graph[id]).filter(|_| seen.insert(id)) {
-            id = operand;
-        }
-        let Some(name) = value_name(graph, &graph[id]).filter(|&name| unsigned.insert(name)) else { continue };
-        let drawn = inputs.get(name).and_then(Data::as_tensor).filter(|_| given.get(name).is_none());
-        if let Some(tensor) = drawn.filter(|tensor| tensor.dtype().is_float()) {
-            let sizes = Vec::from_iter(tensor.to_f64().into_iter().map(f64::abs));
-            inputs.insert(name, Tensor::from_f64(tensor.dtype(), tensor.shape(), &sizes));
-        }
-    }
-}
-
-fn stem(node: &Node) -> Option<&str> {
-    node.target.overload()?.split('.').nth(1)
-}
-
-fn non_negative_operand(node: &Node) -> Option<&Arg> {
-    if matches!(stem(node)?, "sqrt" | "rsqrt" | "log" | "log2" | "log10" | "log1p") {
-        return node.args.first();
-    }
-    let position = Operator::find(node.target.overload()?)?.schema.position("running_var")?;
-    node.args.get(position).or(node.keyword("running_var"))
-}
-
-/// The operand whose elements this node only moves, converts or shifts by a constant.
-fn passed_on(node: &Node) -> Option<crate::NodeId> {
-    const KEEPERS: &str = "add convert_element_type _to_copy clone view reshape unsqueeze squeeze expand permute t";
-    let keeps = node.target == Target::Alias || KEEPERS.split(' ').any(|keeper| Some(keeper) == stem(node));
-    match node.operands()[..] {
-        [only] if keeps => Some(only),
         _ => None,
     }
 }

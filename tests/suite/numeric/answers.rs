@@ -1,6 +1,7 @@
 //! Single calls against PyTorch's recorded results, and the coverage of the kernels.
 
-use fxi::eval::NamedData;
+use fxi::DType;
+use fxi::eval::{Generator, NamedData};
 
 use super::{numbers, run};
 use crate::support::{corpus_graphs, fxi, graph, graph_of_call, read};
@@ -20,13 +21,25 @@ fn sums(values: &[f64]) -> [f64; 2] {
     [weighted.sum(), finite.map(f64::abs).sum()]
 }
 
+/// The inputs that are no integers, drawn without the call, so that they also lie outside of its domain.
+fn unconstrained(text: &str) -> NamedData {
+    let signature = &text[..text.find("out = ").unwrap()];
+    let inputs = Generator::new().inputs(&graph(&format!("{signature}return ()\n"))).unwrap();
+    let is_kept = |dtype: DType| !dtype.to_string().starts_with(['i', 'u']);
+    inputs
+        .iter()
+        .filter(|(_, data)| is_kept(data.as_tensor().unwrap().dtype()))
+        .map(|(name, data)| (name, data.clone()))
+        .collect()
+}
+
 #[test]
 fn calls_give_the_values_that_pytorch_gives() {
     let (answers, mut wrong) = (read("tests/suite/numeric/answers.txt"), Vec::new());
     for (call, recorded) in answers.lines().skip(1).map(|line| line.split_once(" -> ").unwrap()) {
-        let ours = Vec::from_iter(
-            numbers(&run(&graph_of_call(call), NamedData::new()).expect(call)).iter().map(|values| sums(values)),
-        );
+        let text = graph_of_call(call);
+        let ours =
+            Vec::from_iter(numbers(&run(&text, unconstrained(&text)).expect(call)).iter().map(|values| sums(values)));
         let theirs = Vec::from_iter(
             recorded.split("; ").map(|pair| Vec::from_iter(pair.split(' ').map(|sum| sum.parse::<f64>().unwrap()))),
         );

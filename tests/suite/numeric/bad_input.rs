@@ -53,6 +53,31 @@ fn what_cannot_run_is_reported_before_anything_is_computed() {
 }
 
 #[test]
+fn the_limit_holds_what_kernels_work_with_and_einsum_starts_with_its_smallest_product() {
+    let outcome = |parameters: &str, call: &str| {
+        let graph = graph(&text(parameters, &[&format!("y = {call}"), "return y"]));
+        Runner::new().memory_limit(1 << 20).run(&graph, &Generator::new().inputs(&graph).unwrap())
+    };
+    assert!(outcome("q: 'f32[2000, 4]'", "aten.einsum.default('qd,kd,ke->qe', [q, q, q])").is_ok());
+    for (parameters, call) in [
+        ("a: 'f32[70, 70]'", "aten.einsum.default('ab,ac,ad,bc,bd,cd->', [a, a, a, a, a, a])"),
+        ("q: 'f32[1, 2, 500, 2]'", "aten.scaled_dot_product_attention.default(q, q, q, None, 0.0, True)"),
+        ("a: 'f32[200, 200]'", "aten.linalg_inv.default(a)"),
+    ] {
+        let error = outcome(parameters, call).unwrap_err();
+        assert_eq!((error.code(), error.diagnostics()[0].node()), (Code::CannotRun, Some("y")), "{call}: {error}");
+        assert!(error.to_string().contains("in use, and the memory limit is 1"), "{call}: {error}");
+    }
+}
+
+#[test]
+fn memory_that_the_system_does_not_have_is_an_error() {
+    let graph = graph(&text("x: 'f32[6]'", &["y = aten.ones.default([288230376151711744])", "return y"]));
+    let error = Runner::new().memory_limit(u64::MAX).run(&graph, &six()).unwrap_err();
+    assert!(error.code() == Code::CannotRun && error.to_string().contains("the system has no"), "{error}");
+}
+
+#[test]
 fn a_size_that_the_data_makes_too_large_is_refused() {
     let lines = ["n = aten._local_scalar_dense.default(size)", "ones = aten.ones.default([n, n])", "return ones"];
     let inputs = NamedData::from_iter([("size", Tensor::from_i64(DType::I64, &[], &[1 << 25]))]);

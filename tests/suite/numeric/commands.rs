@@ -35,22 +35,6 @@ fn a_training_step_gives_the_same_as_its_regions() {
 }
 
 #[test]
-fn find_nan_passes_over_a_mask_and_points_at_the_maker() {
-    let lines = |last| ["mask = aten.full.default([4], -inf)", "sum = aten.add.Tensor(x, mask)", last, "return out"];
-    let find =
-        |last| fxi_with_input(&["run", "-", "--find-nan", "--format", "json"], text("x: 'f32[4]'", &lines(last)));
-    assert_eq!(find("out = aten.exp.default(sum)").status, 0);
-    for (last, message) in [
-        ("out = aten.sub.Tensor(sum, mask)", "`out` makes 4 NaNs among 4 elements"),
-        ("out = aten.div.Tensor(x, 0)", "`out` makes 4 infinite values among 4 elements"),
-    ] {
-        let run = find(last);
-        let finding = &run.json()["diagnostics"][0];
-        assert_eq!((run.status, finding["message"].as_str(), finding["line"].as_u64()), (1, Some(message), Some(4)));
-    }
-}
-
-#[test]
 fn a_graph_with_an_error_does_not_run_and_no_device_is_swapped_in_silence() {
     assert_eq!(fxi(&["run", BROKEN]).status, 1);
     assert_eq!(fxi(&["run", "Cargo.toml", "--format", "json"]).json()["ok"], false);

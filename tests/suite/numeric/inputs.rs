@@ -33,7 +33,7 @@ fn a_buffer_is_as_large_as_its_strides_need() {
 }
 
 #[test]
-fn values_depend_on_the_seed_and_the_name_alone() {
+fn values_depend_on_the_seed_and_the_name_and_not_on_the_order() {
     let draw =
         |parameters: &str, seed| Generator::new().seed(seed).inputs(&graph(&text(parameters, &["return ()"]))).unwrap();
     let (first, second) = (draw("a: 'f32[3]', b: 'f32[3]'", 1337), draw("c: 'i64[2]', b: 'f32[3]'", 1337));

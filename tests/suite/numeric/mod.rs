@@ -2,10 +2,13 @@
 
 mod answers;
 mod bad_input;
+mod claims;
 mod commands;
 mod dynamo;
 mod inputs;
 mod laws;
+mod non_finite;
+mod plausible;
 mod semantics;
 mod wild;
 

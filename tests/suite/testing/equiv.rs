@@ -155,7 +155,7 @@ fn a_running_variance_is_drawn_positive_and_a_changed_epsilon_is_found() {
 #[test]
 fn nans_on_both_sides_prove_nothing() {
     let scratch = Scratch::empty();
-    let nans = file(&scratch, "a.py", text(X, "y = aten.acosh.default(x); return (y,)"));
+    let nans = file(&scratch, "a.py", text(X, "s = aten.sin.default(x); y = aten.acosh.default(s); return (y,)"));
     let run = fxi(&["equiv", &nans, &nans]);
     assert!(run.status == 1 && run.stderr.contains("--equal-nan passes those"));
     let run = fxi(&["equiv", &nans, &nans, "--equal-nan"]);

@@ -4,18 +4,25 @@ use std::sync::OnceLock;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use candle_core::CpuStorage;
-use half::{bf16, f16};
 
 use super::device::Resident;
 use super::item_size;
+use super::memory::{Charge, Interruption, reserve, zeros};
 use crate::ir::meta::DType;
 
 /// A dtype that candle lacks is carried in one of its own that has the same size or a part of it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Buffer {
     /// For a buffer on a device, this is a copy that is made when the CPU first reads it.
     host: OnceLock<CpuStorage>,
     resident: Option<Resident>,
+    _charge: Charge,
+}
+
+impl Clone for Buffer {
+    fn clone(&self) -> Buffer {
+        Buffer { _charge: reserve::<u8>(self.len()), host: self.host.clone(), resident: self.resident.clone() }
+    }
 }
 
 macro_rules! each_carrier {
@@ -36,25 +43,31 @@ macro_rules! each_carrier {
 
 impl Buffer {
     pub(super) fn zeroed(dtype: DType, elements: usize) -> Buffer {
-        let parts = elements * item_size(dtype) / item_size(dtype.real());
+        let parts = elements.saturating_mul(item_size(dtype) / item_size(dtype.real()));
         Buffer::on_host(match (dtype.real(), item_size(dtype.real())) {
-            (DType::F16, _) => CpuStorage::F16(bytemuck::zeroed_vec::<f16>(parts)),
-            (DType::BF16, _) => CpuStorage::BF16(bytemuck::zeroed_vec::<bf16>(parts)),
-            (DType::F32, _) => CpuStorage::F32(vec![0.0; parts]),
-            (DType::F64, _) => CpuStorage::F64(vec![0.0; parts]),
-            (_, 1) => CpuStorage::U8(vec![0; parts]),
-            (_, 2) => CpuStorage::I16(vec![0; parts]),
-            (_, 4) => CpuStorage::I32(vec![0; parts]),
-            _ => CpuStorage::I64(vec![0; parts]),
+            (DType::F16, _) => CpuStorage::F16(zeros(parts)),
+            (DType::BF16, _) => CpuStorage::BF16(zeros(parts)),
+            (DType::F32, _) => CpuStorage::F32(zeros(parts)),
+            (DType::F64, _) => CpuStorage::F64(zeros(parts)),
+            (_, 1) => CpuStorage::U8(zeros(parts)),
+            (_, 2) => CpuStorage::I16(zeros(parts)),
+            (_, 4) => CpuStorage::I32(zeros(parts)),
+            _ => CpuStorage::I64(zeros(parts)),
         })
     }
 
     pub(super) fn on_host(storage: CpuStorage) -> Buffer {
-        Buffer { host: storage.into(), resident: None }
+        Buffer::charged(storage.into(), None)
     }
 
     pub(super) fn on_device(resident: Resident) -> Buffer {
-        Buffer { host: OnceLock::new(), resident: Some(resident) }
+        Buffer::charged(OnceLock::new(), Some(resident))
+    }
+
+    fn charged(host: OnceLock<CpuStorage>, resident: Option<Resident>) -> Buffer {
+        let mut buffer = Buffer { host, resident, _charge: Charge::default() };
+        buffer._charge = Charge::new(buffer.len());
+        buffer
     }
 
     pub(super) fn resident(&self) -> Option<&Resident> {
@@ -63,7 +76,10 @@ impl Buffer {
 
     pub(super) fn host(&self) -> &CpuStorage {
         self.resident.iter().for_each(Resident::note_read);
-        self.host.get_or_init(|| self.resident.as_ref().map_or(CpuStorage::U8(Vec::new()), Resident::download))
+        let download = |resident: &Resident| {
+            resident.download().unwrap_or_else(|error| Interruption::Device(error.to_string()).raise())
+        };
+        self.host.get_or_init(|| self.resident.as_ref().map_or(CpuStorage::U8(Vec::new()), download))
     }
 
     pub(super) fn len(&self) -> usize {

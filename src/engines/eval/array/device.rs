@@ -3,14 +3,15 @@
 //! Each function here may decline, and then the work is done on the CPU. Nothing here names CUDA, so
 //! the tests can run all of it on candle's CPU device.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 
 use candle_core::backend::BackendStorage;
 use candle_core::{CpuStorage, CudaStorage, CustomOp1, DType as Carrier, Device, Layout, Shape, Storage, Tensor};
 
 use super::buffer::Buffer;
 use super::lanes::Op;
+use super::memory::Interruption;
 use super::program::{Program, Source, Step, Work};
 use super::walk::Access;
 use super::{Array, Fold, Lane, fastest_first};
@@ -22,7 +23,6 @@ pub(crate) struct Accelerator {
     device: Device,
     /// How often the CPU has read more than a single number from it.
     host_reads: AtomicUsize,
-    failure: OnceLock<String>,
 }
 
 /// A buffer's elements on a device.
@@ -34,20 +34,11 @@ pub(super) struct Resident {
 
 impl Accelerator {
     pub(crate) fn new(device: Device) -> Arc<Accelerator> {
-        Arc::new(Accelerator { device, host_reads: AtomicUsize::new(0), failure: OnceLock::new() })
+        Arc::new(Accelerator { device, host_reads: AtomicUsize::new(0) })
     }
 
     pub(crate) fn host_reads(&self) -> usize {
         self.host_reads.load(Ordering::Relaxed)
-    }
-
-    /// Why values could not be copied to or from the device, if that has happened. They are wrong from then on.
-    pub(crate) fn failure(&self) -> Option<&str> {
-        self.failure.get().map(|failure| &**failure)
-    }
-
-    fn checked<T>(&self, result: candle_core::Result<T>) -> Option<T> {
-        result.map_err(|error| self.failure.get_or_init(|| error.to_string())).ok()
     }
 
     /// The buffer's own tensor, or else a copy on this device.
@@ -56,10 +47,11 @@ impl Accelerator {
             return Some(resident.flat.clone());
         }
         let host = buffer.host();
+        within_reach(&[buffer.len() / host.dtype().size_in_bytes()])?;
         let (length, storage) = (buffer.bytes().len() / host.dtype().size_in_bytes(), Storage::Cpu(host.clone()));
-        self.checked(
-            Tensor::from_storage(storage, length, candle_core::op::BackpropOp::none(), false).to_device(&self.device),
-        )
+        let copy =
+            Tensor::from_storage(storage, length, candle_core::op::BackpropOp::none(), false).to_device(&self.device);
+        Some(copy.unwrap_or_else(|error| Interruption::Device(error.to_string()).raise()))
     }
 
     pub(super) fn upload(self: &Arc<Self>, buffer: &Buffer) -> Option<Buffer> {
@@ -88,9 +80,7 @@ impl Accelerator {
     /// The results in their lane's dtype, with the axes in this order.
     fn run(&self, program: &Program, shape: &[usize], order: &[usize]) -> Option<Tensor> {
         let (shape, mut values) = (Vec::from_iter(order.iter().map(|&axis| shape[axis])), Vec::<Tensor>::new());
-        if shape.contains(&0) {
-            return None;
-        }
+        within_reach(&shape).filter(|()| !shape.contains(&0))?;
         let steps = |access: &Access| Vec::from_iter(order.iter().map(|&axis| access.strides[axis]));
         for Step { work, lane, operands } in &program.steps {
             let (dtype, operand) = (lane_carrier(*lane), |index: usize| &values[operands[index]]);
@@ -147,6 +137,7 @@ impl Accelerator {
     }
 
     pub(super) fn matmul(self: &Arc<Self>, left: &Array, right: &Array) -> Option<Array> {
+        within_reach(&[left.shape[0], left.shape[1], right.shape[2]])?;
         let [a, b] = [left, right].map(|operand| self.values(operand)?.contiguous().ok());
         self.array(&a?.matmul(&b?).ok()?, left.dtype)
     }
@@ -160,6 +151,14 @@ impl Array {
         [padding, stride, dilation, groups]: [usize; 4],
     ) -> Option<Array> {
         let accelerator = self.program().accelerator()?;
+        let places = |axis: usize| {
+            (self.shape[axis] + 2 * padding).saturating_sub(dilation * weight.shape[axis].saturating_sub(1) + 1)
+                / stride
+                + 1
+        };
+        // candle first writes out the patch that each place of the result reads.
+        let per_place = (self.shape[1] * weight.shape[2] * weight.shape[3]).max(weight.shape[0]);
+        within_reach(&[self.shape[0], places(2), places(3), per_place])?;
         let [x, weight] = [self, weight].map(|operand| accelerator.values(operand)?.contiguous().ok());
         accelerator.array(&x?.conv2d(&weight?, padding, stride, dilation, groups).ok()?, self.dtype)
     }
@@ -174,13 +173,17 @@ impl Resident {
         self.accelerator.host_reads.fetch_add((self.flat.elem_count() > 1).into(), Ordering::Relaxed);
     }
 
-    pub(super) fn download(&self) -> CpuStorage {
-        let copy = self.accelerator.checked(self.flat.to_device(&Device::Cpu));
-        match copy.as_ref().map(Tensor::storage_and_layout).as_ref().map(|(storage, _)| &**storage) {
-            Some(Storage::Cpu(storage)) => storage.clone(),
-            _ => CpuStorage::I64(vec![0; self.bytes().div_ceil(8)]),
+    pub(super) fn download(&self) -> candle_core::Result<CpuStorage> {
+        match &*self.flat.to_device(&Device::Cpu)?.storage_and_layout().0 {
+            Storage::Cpu(storage) => Ok(storage.clone()),
+            _ => Err(candle_core::Error::msg("the copy is not on the CPU")),
         }
     }
+}
+
+/// `None` past what one launch can work on: candle counts its elements in 32 bits, and cuts a larger number off.
+fn within_reach(shape: &[usize]) -> Option<()> {
+    shape.iter().try_fold(1u32, |count, &size| count.checked_mul(size.try_into().ok()?)).map(drop)
 }
 
 /// The dtypes that candle's kernels compute with.
@@ -251,5 +254,27 @@ impl CustomOp1 for Strided {
 
     fn cuda_fwd(&self, storage: &CudaStorage, _: &Layout) -> candle_core::Result<(CudaStorage, Shape)> {
         Ok((storage.to_dtype(&self.0, self.1)?, self.0.shape().clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_on_more_elements_than_a_launch_can_count_is_declined() {
+        let accelerator = Accelerator::new(Device::Cpu);
+        let ones = |shape: &[usize]| {
+            let ones = Array::full(1.0, DType::F32, shape).contiguous();
+            ones.move_to(&accelerator);
+            ones
+        };
+        let convolved = |image, kernel| {
+            ones(&[1, 1, image, image]).convolved_on_device(&ones(&[1, 1, kernel, kernel]), [0, 1, 1, 1])
+        };
+        assert!(convolved(6, 3).is_some() && convolved(520, 260).is_none());
+        let (column, row) = (ones(&[1, 1 << 16, 1]), ones(&[1, 1, 1 << 16]));
+        assert!(accelerator.matmul(&row, &column).is_some() && accelerator.matmul(&column, &row).is_none());
+        assert!(accelerator.values(&(column + row)).is_none());
     }
 }

@@ -34,7 +34,7 @@ impl Array {
         let (program, order) = (addresses.program(), (0..addresses.rank()).rev().collect::<Sizes>());
         let values = values.to(self.dtype).expand(&addresses.shape);
         by_lane!(self.dtype, T => {
-            let (mut result, values) = (self.values::<T>().to_vec(), values.values::<T>());
+            let (mut result, values) = (self.values::<T>().copied(), values.values::<T>());
             Pass::new(&program, &addresses.shape, &order).run(0..addresses.numel(), &mut |start, block| {
                 put(&mut result, self.offset, items(block), &values[start..], combine);
             });

@@ -4,7 +4,8 @@ use candle_core::Layout;
 use candle_core::backend::BackendStorage;
 
 use super::buffer::Buffer;
-use super::{Array, Sizes, broadcast};
+use super::memory::reserve;
+use super::{Array, Sizes, broadcast, item_size};
 
 /// candle reads `/proc/cpuinfo` for each product, which takes longer than this many multiplications.
 const FEW_MULTIPLICATIONS: usize = 1 << 13;
@@ -45,6 +46,7 @@ impl Array {
         if !is_native(&a) || !is_native(&b) {
             return None;
         }
+        drop(reserve::<u8>([count, m, n].into_iter().fold(item_size(self.dtype), usize::saturating_mul)));
         let product = a.host().matmul(b.host(), (count, m, n, k), &layout(&left), &layout(right)).ok()?;
         Some(Array::stored(Buffer::on_host(product), self.dtype, &[count, m, n]))
     }

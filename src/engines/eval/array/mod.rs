@@ -13,6 +13,7 @@ mod gather;
 mod lanes;
 mod machine;
 mod matmul;
+pub(super) mod memory;
 mod narrow_float;
 mod program;
 mod reduce;
@@ -20,7 +21,7 @@ mod storage;
 mod views;
 mod walk;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use smallvec::SmallVec;
 
@@ -47,6 +48,10 @@ pub(crate) struct Array {
     pub(super) label: Option<Device>,
 }
 
+pub(super) struct KeyGuard {
+    _storage: Weak<Storage>,
+}
+
 impl Array {
     pub(super) fn rank(&self) -> usize {
         self.shape.len()
@@ -63,6 +68,11 @@ impl Array {
     /// The same for all views of one storage, while any of them lives.
     pub(super) fn storage_key(&self) -> usize {
         Arc::as_ptr(&self.storage) as usize
+    }
+
+    /// While this lives, no other storage gets this one's key. It does not keep the elements.
+    pub(super) fn key_guard(&self) -> KeyGuard {
+        KeyGuard { _storage: Arc::downgrade(&self.storage) }
     }
 
     pub(super) fn labelled(self, label: Option<Device>) -> Array {

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::buffer::items;
 use super::lanes::vectorised;
 use super::machine::{Pass, TASK};
+use super::memory::{collected, reserve};
 use super::program::{Program, Work};
 use super::walk::{Access, Walk};
 use super::{Array, Lane, Native, Sizes, fastest_first, packed};
@@ -71,9 +72,9 @@ impl Array {
         };
         let count = shape.iter().product();
         let totals = match program.lane() {
-            Lane::F32 => Array::vector(job.totals::<f32, f64>(count, f64::from)),
-            Lane::F64 => Array::vector(job.totals::<f64, f64>(count, |value| value)),
-            Lane::I64 => Array::vector(job.totals::<i64, i64>(count, |value| value)),
+            Lane::F32 => Array::from_vec(job.totals::<f32, f64>(count, f64::from), &[count]),
+            Lane::F64 => Array::from_vec(job.totals::<f64, f64>(count, |value| value), &[count]),
+            Lane::I64 => Array::from_vec(job.totals::<i64, i64>(count, |value| value), &[count]),
         };
         totals.view(&shape, &strides, 0).to(dtype)
     }
@@ -134,7 +135,7 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn totals<T: Native, W: Native>(&self, count: usize, widen: impl Fn(T) -> W + Sync) -> Vec<W> {
-        let mut totals = vec![self.fold.identity::<W>(); count];
+        let mut totals = collected(std::iter::repeat_n(self.fold.identity::<W>(), count));
         let gather = |positions: Range<usize>, base: usize, totals: &mut [W]| {
             self.pass.run(positions, &mut |start, values| self.add(items(values), start, base, totals, &widen));
         };
@@ -153,6 +154,7 @@ impl Job<'_> {
             return totals;
         }
         let slices = size.div_ceil(PARTS).max(TASK.max(16 * count).div_ceil(slice));
+        let _parts = reserve::<W>(count.saturating_mul(size.div_ceil(slices)));
         let mut parts = vec![totals; size.div_ceil(slices)];
         parts.par_iter_mut().enumerate().for_each(|(part, totals)| gather(positions(part, slices), 0, totals));
         let merge = |a: Vec<W>, b: Vec<W>| a.into_iter().zip(b).map(|(a, b)| self.fold.apply(a, b)).collect();

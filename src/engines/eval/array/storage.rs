@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::buffer::{Buffer, items};
+use super::memory::collected;
 use super::program::{Program, Source, Work};
 use super::walk::Access;
 use super::{Accelerator, Array, Native, Sizes, extent, is_dense, item_size, machine, row_major, same_places};
@@ -57,6 +58,13 @@ pub(crate) struct Elements<T> {
     item: PhantomData<T>,
 }
 
+impl<T: bytemuck::Pod> Elements<T> {
+    /// A copy to work on, if there is room for it.
+    pub(crate) fn copied(&self) -> Vec<T> {
+        collected(self.iter().copied())
+    }
+}
+
 impl<T: bytemuck::Pod> Deref for Elements<T> {
     type Target = [T];
 
@@ -86,7 +94,11 @@ impl Array {
     }
 
     pub(crate) fn vector<T: Native>(items: impl IntoIterator<Item = T>) -> Array {
-        let items = Vec::from_iter(items);
+        Array::owning(collected(items))
+    }
+
+    /// As [`Array::vector`], without a copy.
+    pub(crate) fn owning<T: Native>(items: Vec<T>) -> Array {
         let length = items.len();
         Array::from_vec(items, &[length])
     }
@@ -103,7 +115,7 @@ impl Array {
 
     /// Zeros in any layout, with a storage that is just large enough.
     pub(crate) fn blank(dtype: DType, shape: &[usize], strides: &[usize], offset: usize) -> Array {
-        let length = offset + extent(shape, strides);
+        let length = offset.saturating_add(extent(shape, strides));
         Array::stored(Buffer::zeroed(dtype, length), dtype, &[length]).view(shape, strides, offset)
     }
 

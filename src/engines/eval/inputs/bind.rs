@@ -10,6 +10,7 @@ use crate::engines::eval::data::Copier;
 use crate::engines::eval::error::{finding_on, in_units};
 use crate::engines::eval::interpret::{Datum, widened};
 use crate::engines::eval::{Data, Error, NamedData, Runner};
+use crate::infer::spell_out_autocast;
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::{Annotation, Graph, Node, OrderedMap, Target};
 
@@ -40,7 +41,7 @@ pub(crate) fn value_name<'a>(graph: &Graph, node: &'a Node) -> Option<&'a str> {
 }
 
 /// A subgraph's inputs come from its caller.
-fn name_taken(graph: &Graph, prefix: &str, node: &Node) -> Option<String> {
+pub(super) fn name_taken(graph: &Graph, prefix: &str, node: &Node) -> Option<String> {
     let name = value_name(graph, node).filter(|_| prefix.is_empty() || node.target != Target::Input)?;
     Some(format!("{prefix}{name}"))
 }
@@ -57,6 +58,8 @@ pub(crate) fn retyped(graph: &Graph, type_of: &dyn Fn(&str) -> Option<Value>) ->
         }
     }
     let mut copy = graph.clone();
+    // Only the annotations show an autocast region around the whole graph.
+    spell_out_autocast(&mut copy);
     retype(graph, &mut copy, "", type_of);
     copy
 }

@@ -6,6 +6,8 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use crate::base::wording::{clip, count};
+use crate::infer::domains::Values;
+use crate::infer::domains::plausible::Role;
 use crate::ir::OrderedMap;
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
@@ -35,10 +37,10 @@ pub(super) struct Entry {
 #[derive(Clone, Debug)]
 pub(super) enum Fill {
     Normal,
-    Between(i64, i64),
-    Permutation(usize),
-    /// Evenly spaced, from 0 to this.
-    Offsets(i64),
+    Drawn(Values),
+    /// As suits the part that the tensor plays in its graph.
+    For(Role),
+    /// JSON keeps every integer exact.
     Constant(Json),
     Exactly(Vec<Json>),
 }
@@ -52,10 +54,12 @@ impl Fill {
             "randn" => Some(Fill::Normal),
             "index" | "randint" => {
                 let (low, high) = (integer(1, "low").unwrap_or(0), integer(2, "high")?);
-                (low < high).then_some(Fill::Between(low, high))
+                (low < high).then_some(Fill::Drawn(Values::Index(low, high)))
             }
-            "perm" | "permutation" => usize::try_from(integer(1, "size")?).ok().map(Fill::Permutation),
-            "offsets" => integer(1, "high").map(Fill::Offsets),
+            "perm" | "permutation" => {
+                integer(1, "size").filter(|&size| size >= 0).map(Values::Permutation).map(Fill::Drawn)
+            }
+            "offsets" => integer(1, "high").map(Values::Offsets).map(Fill::Drawn),
             "const" | "constant" => {
                 field(1, "value").filter(|value| real(value).is_some()).cloned().map(Fill::Constant)
             }

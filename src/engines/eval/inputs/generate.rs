@@ -7,28 +7,28 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::bind::{as_claimed, retyped, takers};
-use super::description::{Description, Entry, Fill, real};
+use super::description::{Description, Entry, real};
 use super::fill::Layout;
+use super::roles;
 use super::symbols::Symbols;
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::limits;
 use crate::base::wording::count;
 use crate::engines::eval::array::{Sizes, item_size};
-use crate::engines::eval::error::{finding_on, in_units};
+use crate::engines::eval::error::{LOWER_MEMORY, finding_on, in_units};
 use crate::engines::eval::training::is_tangent;
-use crate::engines::eval::{DEFAULT_SEED, Data, Error, NamedData, Tensor};
-use crate::infer::infer;
+use crate::engines::eval::{DEFAULT_SEED, Data, Error, NamedData, Tensor, within_memory};
 use crate::ir::meta::{DType, Value};
 use crate::ir::{Graph, Node, OrderedMap, Target};
-use crate::load::sidecar::Sidecar;
 
 /// The value of a symbol for which nothing gives one.
 const DEFAULT_SIZE: i64 = 16;
 
-/// Makes inputs. Their values depend only on the seed and on each input's name.
+/// Makes inputs. Their values depend only on the seed, on each input's name, and on what the graph does with it.
 ///
-/// Floats are standard normal, booleans are random, and integers run from 0 to below the largest
-/// size, or below what the graph indexes with them.
+/// Weights are scaled as an initialiser would, variances are positive, indices are in range, and masks
+/// hide no whole row. Other floats are standard normal, booleans are random, and integers run from 0 to
+/// below the largest size.
 ///
 /// ```
 /// use fxi::eval::{Generator, Runner};
@@ -147,7 +147,8 @@ impl Generator {
         }
         let layout = Layout { dtype, shape, strides, offset: extra };
         self.room_for(layout.bytes())?;
-        let buffer = self.buffer(name, &layout, layout.bytes() as usize / item_size(dtype), None);
+        let buffer =
+            within_memory(u64::MAX, || self.buffer(name, &layout, layout.bytes() as usize / item_size(dtype), None))?;
         Ok(Tensor(buffer.view(&layout.shape, &layout.strides, 0)))
     }
 
@@ -165,6 +166,11 @@ impl Generator {
     }
 
     pub(crate) fn draw(&self, graph: &Graph, backward: Option<&Graph>) -> Result<NamedData, Error> {
+        // The limit is on the inputs themselves, which are measured before any is made.
+        within_memory(u64::MAX, || self.make(graph, backward))?
+    }
+
+    fn make(&self, graph: &Graph, backward: Option<&Graph>) -> Result<NamedData, Error> {
         let mut wanted = self.described(graph)?;
         let own = wanted.len();
         for (name, node) in backward.into_iter().flat_map(takers) {
@@ -173,7 +179,7 @@ impl Generator {
             }
         }
         self.settle_sizes(&mut wanted);
-        self.choose_indices(graph, &mut wanted);
+        self.choose_fills(graph, &mut wanted);
         let (mut groups, mut total) = (FxHashMap::<usize, u128>::default(), 0);
         for (_, entry) in wanted.values() {
             let layout = entry.value.as_tensor().and_then(Layout::of);
@@ -255,18 +261,15 @@ impl Generator {
         }
     }
 
-    /// Integers that the graph indexes with stay in range.
-    fn choose_indices(&self, graph: &Graph, wanted: &mut OrderedMap<String, (&Node, Entry)>) {
-        let is_open =
-            |entry: &Entry| entry.fill.is_none() && entry.value.as_tensor().is_some_and(|ty| ty.dtype.is_integral());
-        if !wanted.values().any(|(_, entry)| is_open(entry)) {
+    /// Where nothing says how a tensor is filled, the graph's use of it does.
+    fn choose_fills(&self, graph: &Graph, wanted: &mut OrderedMap<String, (&Node, Entry)>) {
+        let is_open = |name: &str, entry: &Entry| entry.fill.is_none() && self.given.get(name).is_none();
+        if !self.fills_gaps || !wanted.iter().any(|(name, (_, entry))| is_open(name, entry)) {
             return;
         }
-        let typed = retyped(graph, &|name| Some(wanted.get(name)?.1.value.clone()));
-        let generators = Sidecar::index_generators(&typed, &infer(&typed));
-        let by_node: FxHashMap<&str, &Json> = generators.iter().map(|(&id, fill)| (graph[id].name(), fill)).collect();
-        for (node, entry) in wanted.values_mut().filter(|(_, entry)| is_open(entry)) {
-            entry.fill = by_node.get(node.name()).and_then(|generator| Fill::parse(generator));
+        let mut fills = roles::fills(&retyped(graph, &|name| Some(wanted.get(name)?.1.value.clone())));
+        for (name, (_, entry)) in wanted.iter_mut().filter(|(name, (_, entry))| is_open(name, entry)) {
+            entry.fill = fills.remove(name);
         }
     }
 
@@ -279,9 +282,7 @@ impl Generator {
             in_units(bytes),
             in_units(self.memory_limit.into())
         );
-        Err(Diagnostic::new(Code::CannotRun, message)
-            .with_help("raise the limit with `--memory-limit`, or use smaller sizes")
-            .into())
+        Err(Diagnostic::new(Code::CannotRun, message).with_help(LOWER_MEMORY).into())
     }
 }
 

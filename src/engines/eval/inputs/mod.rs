@@ -4,6 +4,7 @@ mod bind;
 mod description;
 mod fill;
 mod generate;
+mod roles;
 mod symbols;
 
 pub(crate) use bind::value_name;

@@ -98,6 +98,11 @@ impl Datum {
         if let Datum::List(items) = self { items } else { std::slice::from_ref(self) }
     }
 
+    /// Whatever is not a list, in order.
+    pub(crate) fn leaves(&self) -> Vec<&Datum> {
+        if let Datum::List(items) = self { items.iter().flat_map(Datum::leaves).collect() } else { vec![self] }
+    }
+
     pub(crate) fn for_each_array<'a>(&'a self, visit: &mut impl FnMut(&'a Array)) {
         match self {
             Datum::Tensor(array) => visit(array),

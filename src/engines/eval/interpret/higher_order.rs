@@ -5,46 +5,69 @@ use crate::base::limits;
 use crate::base::wording::count;
 use crate::engines::eval::Error;
 use crate::engines::eval::array::Array;
-use crate::ir::{ArgKind, Node, Target};
+use crate::infer::Site;
+use crate::infer::higher_order::{Calls, HigherOrder};
+use crate::ir::meta::{DType, Value};
 use crate::ops::Operator;
 
 /// One call of a higher-order operator.
-pub(super) struct Site<'a, 'r> {
+pub(super) struct NestedCall<'a, 'r> {
     pub(super) interpreter: &'a mut Interpreter<'r>,
     pub(super) scope: Scope<'a>,
-    pub(super) node: &'a Node,
+    pub(super) site: Site<'a>,
     pub(super) operands: Vec<Datum>,
     pub(super) keywords: Vec<(&'a str, Datum)>,
 }
 
 type Done = Result<Datum, Error>;
 
-pub(super) fn rule(target: &Target) -> Option<fn(&mut Site<'_, '_>) -> Done> {
-    Some(match target.overload()?.strip_prefix("higher_order.")? {
-        "cond" => {
-            |site| site.call(if site.operands.first().is_some_and(Datum::is_true) { 1 } else { 2 }, site.items(3))
+/// Whether [`NestedCall::run`] can run it.
+pub(super) fn can_run(operator: HigherOrder) -> bool {
+    use HigherOrder::*;
+    match operator.calls() {
+        Calls::Attention => false,
+        Calls::Operator { .. } => {
+            matches!(operator, AutoFunctionalized | WithEffects | RunAndSaveRngState | RunWithRngState)
         }
-        "while_loop" => while_loop,
-        "map_impl" => |site| scan(site, Vec::new(), 1),
-        "scan" => |site| scan(site, site.items(1), 2),
-        "associative_scan" => associative_scan,
-        "hints_wrapper" => |site| site.call(0, site.items(1)),
-        "invoke_subgraph" => |site| site.call(0, site.operands_from(2)),
-        "wrap" | "invoke_quant" | "tag_activation_checkpoint" | "wrap_activation_checkpoint" => {
-            |site| site.call(0, site.operands_from(1))
-        }
-        "wrap_with_set_grad_enabled" => |site| site.call(1, site.operands_from(2)),
-        "wrap_with_autocast" => |site| site.call(4, site.operands_from(5)),
-        "autograd_function_apply" => {
-            |site| Ok(site.call(0, site.operands_from(2))?.items().first().cloned().unwrap_or_default())
-        }
-        "auto_functionalized" => auto_functionalized,
-        "with_effects" => |site| Ok(Datum::List([site.items(0), site.call_operator(1)?].concat())),
-        _ => return None,
-    })
+        _ => true,
+    }
 }
 
-impl Site<'_, '_> {
+impl NestedCall<'_, '_> {
+    pub(super) fn run(&mut self, operator: HigherOrder) -> Done {
+        match (operator, operator.calls()) {
+            (HigherOrder::AutogradFunctionApply, Calls::Once { body, operands }) => {
+                Ok(self.call(body, self.operands_from(operands))?.items().first().cloned().unwrap_or_default())
+            }
+            (_, Calls::Once { body, operands }) => self.call(body, self.operands_from(operands)),
+            (_, Calls::Branch { predicate, branches: [first, second], operands }) => {
+                let holds = self.operands.get(predicate).is_some_and(Datum::is_true);
+                self.call(if holds { first } else { second }, self.items(operands))
+            }
+            (_, Calls::While { condition, body, carried, extra }) => {
+                let stacks = operator == HigherOrder::WhileLoopStackOutput;
+                while_loop(self, [condition, body], [self.items(carried), self.items(extra)], stacks)
+            }
+            (HigherOrder::AssociativeScan, Calls::EachSlice { body, sequences, extra, .. }) => {
+                associative_scan(self, body, sequences, &self.items(extra))
+            }
+            (_, Calls::EachSlice { body, carried, sequences, extra }) => scan(
+                self,
+                body,
+                carried.map_or(Vec::new(), |carried| self.items(carried)),
+                sequences,
+                &self.items(extra),
+            ),
+            (HigherOrder::AutoFunctionalized, Calls::Operator { operator }) => auto_functionalized(self, operator),
+            (HigherOrder::WithEffects, Calls::Operator { operator }) => {
+                Ok(Datum::List([self.items(0), self.call_operator(operator)?].concat()))
+            }
+            (HigherOrder::RunAndSaveRngState, Calls::Operator { operator }) => save_rng_state(self, operator),
+            (HigherOrder::RunWithRngState, Calls::Operator { operator }) => with_rng_state(self, operator),
+            _ => self.fail(Fault::unsupported("fxi has no kernel for it")),
+        }
+    }
+
     fn items(&self, index: usize) -> Vec<Datum> {
         self.operands.get(index).map_or(Vec::new(), |list| list.items().into())
     }
@@ -59,7 +82,7 @@ impl Site<'_, '_> {
     }
 
     fn fail<T>(&self, fault: Result<T, Fault>) -> Result<T, Error> {
-        fault.map_err(|fault| fault.on(self.node).into())
+        fault.map_err(|fault| fault.on(self.site.node()).into())
     }
 
     /// Runs the subgraph that the operand at `index` names.
@@ -86,7 +109,7 @@ impl Site<'_, '_> {
 
     /// Calls the operator at `index` on the operands after it and the keywords. Each result has a place of its own.
     fn call_operator(&self, index: usize) -> Result<Vec<Datum>, Error> {
-        let operator = self.operator(index)?;
+        let operator = self.operator()?;
         let keyword = |name: &str| self.keywords.iter().find(|keyword| keyword.0 == name).map(|keyword| &keyword.1);
         let arguments =
             invoke::arguments(operator, |place| self.operands.get(index + 1 + place), keyword, Datum::clone);
@@ -94,12 +117,10 @@ impl Site<'_, '_> {
         Ok(if operator.schema.results.len() > 1 { result.items().into() } else { vec![result] })
     }
 
-    fn operator(&self, index: usize) -> Result<&'static Operator, Error> {
-        let Some(Datum::Literal(ArgKind::Global(name))) = self.operands.get(index) else {
-            return self.fail(Fault::unsupported("it names no operator"));
-        };
-        let found = Operator::find(name.trim_start_matches("torch.ops."));
-        found.map_or_else(|| self.fail(Fault::unsupported(format!("fxi has no kernel for `{name}`"))), Ok)
+    /// The operator that the call wraps.
+    fn operator(&self) -> Result<&'static Operator, Error> {
+        let lacking = || self.fail(Fault::unsupported(format!("fxi has no kernel for `{}`", self.site.callee())));
+        self.site.operator.map_or_else(lacking, Ok)
     }
 
     /// The slices of the sequences at `index`, one list for each step.
@@ -128,49 +149,92 @@ impl Site<'_, '_> {
     }
 }
 
-fn while_loop(site: &mut Site<'_, '_>) -> Done {
-    let (mut carried, extra) = (site.items(2), site.items(3));
+/// With `stacks`, it gives the carried values after each round, or as they came if there is none.
+fn while_loop(
+    nested: &mut NestedCall<'_, '_>,
+    [condition, body]: [usize; 2],
+    [mut carried, extra]: [Vec<Datum>; 2],
+    stacks: bool,
+) -> Done {
+    let mut rounds = Vec::new();
     for _ in 0..=limits::LOOP_ROUNDS {
         let inputs = [&carried[..], &extra].concat();
-        if !site.call(0, inputs.clone())?.items().first().is_some_and(Datum::is_true) {
-            return Ok(Datum::List(carried).mapped(&mut Array::copy));
+        if !nested.call(condition, inputs.clone())?.items().first().is_some_and(Datum::is_true) {
+            if !stacks {
+                return Ok(Datum::List(carried).mapped(&mut Array::copy));
+            }
+            rounds.extend(rounds.is_empty().then_some(carried));
+            return nested.stacked(&rounds).map(Datum::List);
         }
-        carried = site.call(1, inputs)?.mapped(&mut |array| array.compute().clone()).items().into();
+        carried = nested.call(body, inputs)?.mapped(&mut |array| array.compute().clone()).items().into();
+        rounds.extend(stacks.then(|| carried.clone()));
     }
-    site.fail(Fault::unsupported(format!(
-        "the loop has not ended after {} rounds, which is the limit",
-        limits::LOOP_ROUNDS
-    )))
+    let problem = format!("the loop has not ended after {} rounds, which is the limit", limits::LOOP_ROUNDS);
+    nested.fail(Fault::unsupported(problem))
 }
 
 /// The body takes the carried values and a slice of each sequence, and returns the carried values and its results.
-fn scan(site: &mut Site<'_, '_>, mut carried: Vec<Datum>, sequences: usize) -> Done {
+fn scan(
+    nested: &mut NestedCall<'_, '_>,
+    body: usize,
+    mut carried: Vec<Datum>,
+    sequences: usize,
+    extra: &[Datum],
+) -> Done {
     let mut rounds = Vec::new();
-    for slices in site.slices(sequences)? {
+    for slices in nested.slices(sequences)? {
         let kept = carried.len();
-        carried = site.call(0, [carried, slices, site.items(sequences + 1)].concat())?.items().into();
+        carried = nested.call(body, [&carried[..], &slices, extra].concat())?.items().into();
         rounds.push(carried.split_off(kept.min(carried.len())));
     }
-    Ok(Datum::List([carried, site.stacked(&rounds)?].concat()))
+    Ok(Datum::List([carried, nested.stacked(&rounds)?].concat()))
 }
 
-fn associative_scan(site: &mut Site<'_, '_>) -> Done {
-    let mut rounds = site.slices(1)?;
+fn associative_scan(nested: &mut NestedCall<'_, '_>, body: usize, sequences: usize, extra: &[Datum]) -> Done {
+    let mut rounds = nested.slices(sequences)?;
     for step in 1..rounds.len() {
-        rounds[step] = site.call(0, [&rounds[step - 1][..], &rounds[step], &site.items(2)].concat())?.items().into();
+        rounds[step] = nested.call(body, [&rounds[step - 1][..], &rounds[step], extra].concat())?.items().into();
     }
-    site.stacked(&rounds).map(Datum::List)
+    nested.stacked(&rounds).map(Datum::List)
 }
 
 /// The operator's results, then a copy of each argument that it writes to, as it is afterwards.
-fn auto_functionalized(site: &mut Site<'_, '_>) -> Done {
+fn auto_functionalized(nested: &mut NestedCall<'_, '_>, operator: usize) -> Done {
     let mut copies = Vec::new();
-    for parameter in site.operator(0)?.schema.parameters.iter().filter(|parameter| parameter.ty.written) {
-        let given = site.keywords.iter_mut().find(|keyword| keyword.0 == parameter.name);
+    for parameter in nested.operator()?.schema.parameters.iter().filter(|parameter| parameter.ty.written) {
+        let given = nested.keywords.iter_mut().find(|keyword| keyword.0 == parameter.name);
         copies.push(given.map_or(Datum::None, |(_, datum)| {
             *datum = datum.mapped(&mut Array::copy);
             datum.clone()
         }));
     }
-    Ok(Datum::List([site.call_operator(0)?, copies].concat()))
+    Ok(Datum::List([nested.call_operator(operator)?, copies].concat()))
+}
+
+/// The generator's state before the call, and then the call's result. A state starts with the number of draws so far.
+fn save_rng_state(nested: &NestedCall<'_, '_>, operator: usize) -> Done {
+    let ty =
+        if let Value::Tuple(items) = nested.site.value() { items.first().and_then(Value::as_tensor) } else { None };
+    let length = ty.and_then(|ty| ty.numel().as_int()).unwrap_or(16) as usize;
+    let bytes = nested.interpreter.context.draws().get().to_le_bytes().into_iter().map(i64::from);
+    let state = Array::vector(bytes.chain(std::iter::repeat(0)).take(length)).to(DType::U8);
+    Ok(Datum::List(vec![state.labelled(ty.and_then(|ty| ty.device)).into(), joined(nested.call_operator(operator)?)]))
+}
+
+/// Draws what a call drew from the state that it saved, and leaves the generator as it is.
+fn with_rng_state(nested: &NestedCall<'_, '_>, operator: usize) -> Done {
+    let state =
+        nested.operands.first().and_then(Datum::as_array).and_then(|state| state.bytes().first_chunk().copied());
+    let Some(saved) = state.map(u64::from_le_bytes) else {
+        return nested.fail(Fault::raise("it gets no generator's state"));
+    };
+    let draws = nested.interpreter.context.draws();
+    let current = draws.replace(saved);
+    let results = nested.call_operator(operator);
+    draws.set(current);
+    results.map(joined)
+}
+
+fn joined(mut results: Vec<Datum>) -> Datum {
+    if results.len() == 1 { results.remove(0) } else { Datum::List(results) }
 }

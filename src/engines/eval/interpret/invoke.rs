@@ -8,11 +8,13 @@ use crate::base::diag::Code;
 use crate::engines::eval::Runner;
 use crate::engines::eval::array::{item_size, row_major, sizes};
 use crate::engines::eval::error::in_units;
-use crate::engines::eval::kernels::{self, Call, Form};
+use crate::engines::eval::kernels::{self, Call, Method};
 use crate::engines::eval::random::Key;
+use crate::infer::typed::site::each_tensor;
 use crate::ir::meta::{DType, Storage, TensorType, Value};
 use crate::ir::sym::Dim;
-use crate::ops::{self, Base, Operator, Stop};
+use crate::ops::facts::values::Flow;
+use crate::ops::{self, Base, Form, Operator, Stop};
 
 /// Why a call gives no result, as the end of a sentence about its node.
 #[derive(Debug)]
@@ -70,7 +72,12 @@ impl Context {
 
     /// A key that no earlier call of this run has had.
     pub(crate) fn next_key(&self) -> Key {
-        Key::new(self.seed, &format!("draw {}", self.draws.replace(self.draws.get() + 1)))
+        Key::new(self.seed, &format!("draw {}", self.draws.replace(self.draws.get().wrapping_add(1))))
+    }
+
+    /// How many keys have been given out, which is all the state that the random operators have.
+    pub(super) fn draws(&self) -> &Cell<u64> {
+        &self.draws
     }
 
     pub(crate) fn room_for(&self, dtype: DType, elements: usize) -> Fallible<()> {
@@ -91,7 +98,7 @@ impl Context {
     }
 
     pub(crate) fn invoke(&self, operator: &'static Operator, arguments: Vec<Datum>) -> Fallible<Datum> {
-        let Some(form) = kernels::find(operator) else {
+        let Some(method) = kernels::find(operator) else {
             return Fault::unsupported(format!("fxi has no kernel for `{}`", operator.name));
         };
         let operands = Operands::new(&arguments);
@@ -109,11 +116,14 @@ impl Context {
         });
         room?;
         let call = Call { operator, arguments: &arguments, result: &result, context: self };
-        match form {
-            Form::View => operands.conform(Datum::None, &result),
+        match method {
+            Method::Rule if operator.returns_view() && !is_placed(&result) => {
+                Fault::unsupported("fxi cannot work out where its view lies")
+            }
+            Method::Rule => operands.conform(Datum::None, &result),
             // Its other sizes may be of any length, and nothing is to be built along them.
-            Form::Kernel(_) if makes_no_element(operator, &result) => operands.conform(Datum::None, &result),
-            Form::Kernel(kernel) => {
+            Method::Kernel(_) if makes_no_element(operator, &result) => operands.conform(Datum::None, &result),
+            Method::Kernel(kernel) => {
                 let values = kernels::run(kernel, &call)?;
                 match operator.schema.parameters.first().filter(|first| first.ty.written) {
                     Some(_)
@@ -125,15 +135,30 @@ impl Context {
                     _ => operands.conform(values, &result),
                 }
             }
-            Form::InPlace(base) => write(&arguments[0], &self.invoke(base, call.arguments_for(base, None))?, &result),
-            Form::Out(base) => {
+            Method::Derived(form, base) => self.invoke_as(form, base, &call, &operands),
+        }
+    }
+
+    /// Calls `base`, and does what the form adds.
+    fn invoke_as(
+        &self,
+        form: Form,
+        base: &'static Operator,
+        call: &Call<'_>,
+        operands: &Operands<'_>,
+    ) -> Fallible<Datum> {
+        let &Call { operator, arguments, result, .. } = call;
+        match form {
+            Form::Earlier => self.invoke(base, call.arguments_for(base, None)),
+            Form::InPlace => write(&arguments[0], &self.invoke(base, call.arguments_for(base, None))?, result),
+            Form::Out => {
                 let (values, outs) = (self.invoke(base, call.arguments_for(base, None))?, operator.schema.outs());
                 match Vec::from_iter(outs.map(|(index, _)| arguments[index].clone())) {
-                    outs if outs.len() == 1 => write(&outs[0], &values, &result),
-                    outs => write(&Datum::List(outs), &values, &result),
+                    outs if outs.len() == 1 => write(&outs[0], &values, result),
+                    outs => write(&Datum::List(outs), &values, result),
                 }
             }
-            Form::ForEach(base) => {
+            Form::ForEach => {
                 let lists = arguments.iter().filter(|argument| matches!(argument, Datum::List(_)));
                 let items = 0..lists.map(|list| list.items().len()).min().unwrap_or(0);
                 Ok(Datum::List(
@@ -142,11 +167,11 @@ impl Context {
                         .collect::<Fallible<_>>()?,
                 ))
             }
-            Form::ViewCopy(base) => operands.conform(self.invoke(base, call.arguments_for(base, None))?, &result),
-            Form::OnCopy(base) => {
+            Form::ViewCopy => operands.conform(self.invoke(base, call.arguments_for(base, None))?, result),
+            Form::OnCopy => {
                 let mut arguments = call.arguments_for(base, None);
                 arguments[0] = arguments[0].mapped(&mut |array| array.laid_out(&row_major(&array.shape), 0));
-                operands.conform(self.invoke(base, arguments)?, &result)
+                operands.conform(self.invoke(base, arguments)?, result)
             }
         }
     }
@@ -163,7 +188,7 @@ impl Context {
                 }
             }
             let widen = &mut |ty: &mut TensorType| {
-                ty.dtype = if ty.storage().is_some() && operator.name == "aten.view.dtype" {
+                ty.dtype = if ty.storage().is_some() && operator.flow() == Some(Flow::Reinterprets) {
                     ty.dtype
                 } else {
                     widened(ty.dtype)
@@ -178,6 +203,16 @@ impl Context {
             Err(Stop::Unknown) => Fault::unsupported("fxi cannot work out the type of its result"),
         }
     }
+}
+
+/// Whether each tensor has a known place in a known storage, or no elements.
+fn is_placed(result: &Value) -> bool {
+    let mut is_placed = result.is_known();
+    each_tensor(result, &mut |ty| {
+        let has_layout = ty.strides().and_then(sizes).is_some() && ty.offset.as_int().is_some();
+        is_placed &= ty.is_empty().is_yes() || (ty.storage().is_some() && has_layout);
+    });
+    is_placed
 }
 
 fn makes_no_element(operator: &Operator, result: &Value) -> bool {

@@ -5,28 +5,33 @@ mod frame;
 mod higher_order;
 mod invoke;
 mod non_finite;
+mod obstacles;
 mod operands;
-mod placement;
+mod peak;
 pub(super) mod plan;
 mod python;
+mod residence;
 
 use std::time::Instant;
 
 pub(super) use self::datum::Datum;
 use self::frame::Frame;
 pub(super) use self::invoke::{Context, Fallible, Fault};
-pub(super) use self::placement::Placement;
+pub(crate) use self::non_finite::Harmless;
+use self::non_finite::Tracker;
 use self::plan::Plan;
+pub(super) use self::residence::Residence;
 use super::array::Array;
+use super::array::memory::attempt;
 use super::data::Copier;
 use super::error::finding_on;
 use super::inputs::Bound;
 use super::{Data, Error, Runner, Timing};
 use crate::base::diag::{Code, Diagnostic};
-use crate::infer::Inference;
+use crate::infer::higher_order::HigherOrder;
+use crate::infer::{Inference, Site};
 use crate::ir::meta::DType;
 use crate::ir::{Graph, Node, NodeId, OrderedMap, Target};
-use crate::ops::Operator;
 
 /// Is shown each value of one graph or subgraph.
 pub(super) struct Observer<'a> {
@@ -39,9 +44,10 @@ pub(super) struct Interpreter<'a> {
     runner: &'a Runner,
     context: Context,
     bound: Bound,
-    placement: Option<Placement>,
+    residence: Option<Residence>,
     observer: Option<Observer<'a>>,
     timings: OrderedMap<Target, Timing>,
+    tracker: Option<Tracker>,
 }
 
 /// A graph that is being run, and the path by which the attributes of a subgraph are found.
@@ -56,7 +62,7 @@ impl<'a> Interpreter<'a> {
     pub(super) fn new(
         runner: &'a Runner,
         mut bound: Bound,
-        placement: Option<Placement>,
+        residence: Option<Residence>,
         observer: Option<Observer<'a>>,
     ) -> Interpreter<'a> {
         if runner.widened {
@@ -67,9 +73,10 @@ impl<'a> Interpreter<'a> {
             runner,
             context: Context::new(runner),
             bound,
-            placement,
+            residence,
             observer,
             timings: OrderedMap::default(),
+            tracker: runner.find_nan.then(Tracker::default),
         }
     }
 
@@ -86,11 +93,17 @@ impl<'a> Interpreter<'a> {
             .filter_map(|(name, datum)| Some((&**name, datum.as_array().filter(|array| array.writes() > 0)?)))
     }
 
-    /// The operators that had to leave the GPU. Fails if the GPU has.
-    pub(super) fn through_cpu(&mut self) -> Result<Vec<(String, usize)>, Error> {
-        self.placement
-            .as_mut()
-            .map_or(Ok(Vec::new()), |placement| placement.check().map(|()| placement.through_cpu.drain(..).collect()))
+    /// If NaNs are looked for: fails on where those of `result` and of the written inputs began.
+    pub(super) fn judge(&self, result: &Datum) -> Result<Option<Harmless>, Error> {
+        let Some(tracker) = &self.tracker else { return Ok(None) };
+        let outputs = result.leaves().into_iter().enumerate().map(|(index, datum)| (format!("output_{index}"), datum));
+        let written = self.mutated().map(|(name, _)| (name.to_owned(), &self.bound[name]));
+        tracker.judge(&Vec::from_iter(outputs.chain(written))).map(Some)
+    }
+
+    /// The operators that had to leave the GPU.
+    pub(super) fn through_cpu(&mut self) -> Vec<(String, usize)> {
+        self.residence.iter_mut().flat_map(|residence| residence.through_cpu.drain(..)).collect()
     }
 
     pub(super) fn timings(self) -> Vec<Timing> {
@@ -100,44 +113,63 @@ impl<'a> Interpreter<'a> {
 
     fn run_scope(&mut self, scope: Scope<'_>, inputs: Vec<Datum>) -> Result<Datum, Error> {
         let (mut frame, mut inputs) = (Frame::new(scope.graph), inputs.into_iter());
-        for (id, node) in scope.graph.nodes() {
-            // An item has been looked at within its tuple.
-            let finds_nan = self.runner.find_nan && node.target != Target::GetItem;
-            let had_infinity = finds_nan && non_finite::reads_infinity(node, &|arg| frame.datum(arg));
-            self.placement.iter_mut().try_for_each(Placement::check)?;
-            let start = self.runner.timed.then(Instant::now);
-            let value = match &node.target {
-                Target::Input => inputs.next().unwrap_or_default(),
-                Target::Output => return Ok(node.args.first().map_or(Datum::None, |arg| frame.datum(arg))),
-                _ if let Some(item) = frame.item(node) => item,
-                _ => self.evaluate(scope, id, &mut frame)?,
-            };
-            if scope.prefix.is_empty() && !self.runner.widened {
-                plan::hold(node, &value, scope.inference.value(id))?;
+        for site in Site::all(scope.graph, scope.inference) {
+            let node = site.node();
+            if node.target == Target::Output {
+                if let Some(tracker) = self.tracker.as_mut().filter(|_| !scope.prefix.is_empty()) {
+                    tracker.leave(tracker.reads(site, &|arg| frame.datum(arg)));
+                }
+                return Ok(node.args.first().map_or(Datum::None, |arg| frame.datum(arg)));
             }
-            self.placement.iter_mut().try_for_each(|placement| placement.settle(node, &value))?;
-            if self.runner.timed || !self.runner.fuses {
-                value.for_each_array(&mut |array| _ = array.compute());
-            }
-            if let Some(start) = start.filter(|_| node.target.is_call() && higher_order::rule(&node.target).is_none()) {
-                let timing = self.timings.entry(node.target.clone()).or_default();
-                (timing.calls, timing.time) = (timing.calls + 1, timing.time + start.elapsed());
-            }
-            if finds_nan {
-                non_finite::check(scope.graph, node, &value, had_infinity, &|arg| frame.datum(arg))?;
-            }
-            if let Some(observer) = self.observer.as_mut().filter(|observer| observer.scope == scope.prefix) {
-                (observer.show)(id, &value.to_data(&mut Copier::default()));
-            }
-            frame.store(id, node, value);
+            let input = (node.target == Target::Input).then(|| inputs.next().unwrap_or_default());
+            attempt(|| self.run_node(scope, site, input, &mut frame)).map_err(|cause| cause.on(node))??;
         }
         Ok(Datum::None)
     }
 
-    fn evaluate(&mut self, scope: Scope<'_>, id: NodeId, frame: &mut Frame) -> Result<Datum, Error> {
-        let node = &scope.graph[id];
+    fn run_node(
+        &mut self,
+        scope: Scope<'_>,
+        site: Site<'_>,
+        input: Option<Datum>,
+        frame: &mut Frame,
+    ) -> Result<(), Error> {
+        let node = site.node();
+        // An item has been looked at within its tuple, and the input of a subgraph by its caller.
+        let is_seen = node.target == Target::GetItem || (input.is_some() && !scope.prefix.is_empty());
+        let reads =
+            self.tracker.as_ref().filter(|_| !is_seen).map(|tracker| tracker.reads(site, &|arg| frame.datum(arg)));
+        self.residence.iter_mut().for_each(Residence::begin_call);
+        let start = self.runner.timed.then(Instant::now);
+        let value = match input.or_else(|| frame.item(node)) {
+            Some(value) => value,
+            None => self.evaluate(scope, site, frame)?,
+        };
+        if scope.prefix.is_empty() && !self.runner.widened {
+            plan::hold(site, &value)?;
+        }
+        self.residence.iter_mut().for_each(|residence| residence.settle(node, &value));
+        if self.runner.timed || !self.runner.fuses {
+            value.for_each_array(&mut |array| _ = array.compute());
+        }
+        if let Some(start) = start.filter(|_| node.target.is_call() && HigherOrder::of(&node.target).is_none()) {
+            let timing = self.timings.entry(node.target.clone()).or_default();
+            (timing.calls, timing.time) = (timing.calls + 1, timing.time + start.elapsed());
+        }
+        if let Some((tracker, reads)) = self.tracker.as_mut().zip(reads) {
+            tracker.follow(site, reads, &value, &|arg| frame.datum(arg));
+        }
+        if let Some(observer) = self.observer.as_mut().filter(|observer| observer.scope == scope.prefix) {
+            (observer.show)(site.id, &value.to_data(&mut Copier::default()));
+        }
+        frame.store(site.id, node, value);
+        Ok(())
+    }
+
+    fn evaluate(&mut self, scope: Scope<'_>, site: Site<'_>, frame: &mut Frame) -> Result<Datum, Error> {
+        let (id, node, nesting) = (site.id, site.node(), HigherOrder::of(&site.node().target));
         let on_node = |fault: Fault| Error::from(fault.on(node));
-        if let Some(operator) = node.target.overload().and_then(Operator::find) {
+        if let Some(operator) = site.operator.filter(|_| nesting.is_none()) {
             let arguments = invoke::arguments(
                 operator,
                 |index| node.args.get(index),
@@ -145,15 +177,8 @@ impl<'a> Interpreter<'a> {
                 |arg| frame.datum(arg),
             );
             let result = self.context.invoke(operator, arguments).map_err(on_node)?;
-            if let [only] = &operator.schema.results[..]
-                && let Some(index) =
-                    operator.schema.parameters.iter().position(|parameter| only.written && parameter.ty.written)
-            {
-                frame.note_alias(
-                    id,
-                    node.args.get(index).or(node.keyword(operator.schema.parameters[index].name)),
-                    &result,
-                );
+            if matches!(&operator.schema.results[..], [only] if only.written) {
+                frame.note_alias(id, operator.aliased().next().and_then(|index| site.at(index)), &result);
             }
             return Ok(result);
         }
@@ -171,22 +196,20 @@ impl<'a> Interpreter<'a> {
                 frame.note_alias(id, node.args.first(), &operands[0]);
                 Ok(operands[0].clone())
             }
-            target => match higher_order::rule(target) {
-                Some(rule) => {
+            target => match nesting {
+                Some(operator) => {
                     let keywords = node.keywords().map(|(name, arg)| (name, frame.datum(arg))).collect();
-                    rule(&mut higher_order::Site { interpreter: self, scope, node, operands, keywords })
+                    higher_order::NestedCall { interpreter: self, scope, site, operands, keywords }.run(operator)
                 }
-                None if python::knows(target) => {
-                    python::evaluate(target, &operands, scope.inference.value(id)).map_err(on_node)
-                }
-                None => Ok(python::constant(scope.inference.value(id)).unwrap_or_default()),
+                None if python::knows(target) => python::evaluate(target, &operands, site.value()).map_err(on_node),
+                None => Ok(python::constant(site.value()).unwrap_or_default()),
             },
         }
     }
 }
 
 pub(super) fn is_higher_order(overload: &str) -> bool {
-    higher_order::rule(&Target::Function(format!("torch.ops.{overload}").into())).is_some()
+    HigherOrder::find(overload).is_some_and(higher_order::can_run)
 }
 
 /// What a dtype becomes in a widened run.

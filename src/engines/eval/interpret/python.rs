@@ -2,19 +2,17 @@
 
 use super::{Datum, Fallible, Fault};
 use crate::engines::eval::array::{Array, row_major, sizes};
-use crate::infer::function_name;
+use crate::infer::scalar_function::{RealFunction, Rounding, ScalarFunction};
 use crate::ir::meta::{Device, Value};
 use crate::ir::{ArgKind, PythonOperator, Target};
 
-type Function = fn(&[Datum]) -> Option<Datum>;
-
 /// Python raises where a finite number has no finite result.
-fn real(operands: &[Datum], function: fn(f64) -> f64) -> Option<Datum> {
+fn real(operands: &[Datum], function: impl Fn(f64) -> f64) -> Option<Datum> {
     let operand = operands.first()?.as_float()?;
     Some(function(operand)).filter(|result| result.is_finite() || !operand.is_finite()).map(Datum::Float)
 }
 
-fn whole(operands: &[Datum], round: fn(f64) -> f64) -> Option<Datum> {
+fn whole(operands: &[Datum], round: impl Fn(f64) -> f64) -> Option<Datum> {
     match operands.first()? {
         integer @ Datum::Int(_) => Some(integer.clone()),
         other => {
@@ -45,35 +43,25 @@ fn round(operands: &[Datum]) -> Option<Datum> {
     }
 }
 
-fn function(path: &str) -> Option<Function> {
-    if matches!(path, "torch._check" | "torch._assert") {
-        return Some(|operands| operands.first()?.is_true().then_some(Datum::None));
+fn function(function: ScalarFunction, operands: &[Datum]) -> Option<Datum> {
+    let first = || operands.first();
+    match function {
+        ScalarFunction::Check => first()?.is_true().then_some(Datum::None),
+        ScalarFunction::Max => extreme(operands, PythonOperator::Gt),
+        ScalarFunction::Min => extreme(operands, PythonOperator::Lt),
+        ScalarFunction::Sum => sum(operands),
+        ScalarFunction::Len => Some(Datum::Int(first()?.items().len() as i64)),
+        ScalarFunction::Not => Some(Datum::Bool(!first()?.is_true())),
+        ScalarFunction::IfThenElse => operands.get(if first()?.is_true() { 1 } else { 2 }).cloned(),
+        ScalarFunction::Float => real(operands, |value| value),
+        ScalarFunction::Round(Rounding::Nearest) => round(operands),
+        ScalarFunction::Round(rounding) => whole(operands, |value| rounding.apply(value)),
+        ScalarFunction::Real(RealFunction::LOG) if operands.len() > 1 => {
+            binary(PythonOperator::TrueDiv, &real(operands, f64::ln)?, &real(&operands[1..], f64::ln)?)
+        }
+        ScalarFunction::Real(function) => real(operands, |value| function.apply(value)),
+        ScalarFunction::Pow => binary(PythonOperator::Pow, &real(operands, |value| value)?, operands.get(1)?),
     }
-    Some(match function_name(path)? {
-        "max" => |operands| extreme(operands, PythonOperator::Gt),
-        "min" => |operands| extreme(operands, PythonOperator::Lt),
-        "sum" => sum,
-        "not" => |operands| Some(Datum::Bool(!operands.first()?.is_true())),
-        "ite" => |operands| operands.get(if operands.first()?.is_true() { 1 } else { 2 }).cloned(),
-        "float" => |operands| real(operands, |value| value),
-        "int" | "trunc" => |operands| whole(operands, f64::trunc),
-        "floor" => |operands| whole(operands, f64::floor),
-        "ceil" => |operands| whole(operands, f64::ceil),
-        "round" => round,
-        "sqrt" => |operands| real(operands, f64::sqrt),
-        "log" => |operands| match operands {
-            [_] => real(operands, f64::ln),
-            _ => binary(PythonOperator::TrueDiv, &real(operands, f64::ln)?, &real(&operands[1..], f64::ln)?),
-        },
-        "log2" => |operands| real(operands, f64::log2),
-        "exp" => |operands| real(operands, f64::exp),
-        "sin" => |operands| real(operands, f64::sin),
-        "cos" => |operands| real(operands, f64::cos),
-        "tan" => |operands| real(operands, f64::tan),
-        "tanh" => |operands| real(operands, f64::tanh),
-        "pow" => |operands| binary(PythonOperator::Pow, &real(operands, |value| value)?, operands.get(1)?),
-        _ => return None,
-    })
 }
 
 /// A value of which the type says all.
@@ -124,7 +112,8 @@ fn about_tensor(target: &Target, operands: &[Datum], planned: &Value) -> Option<
 pub(super) fn knows(target: &Target) -> bool {
     match target {
         _ if takes_tensors(target) => true,
-        Target::Function(name) => function(name).is_some(),
+        // The plan knows the length of a tensor.
+        Target::Function(name) => ScalarFunction::find(name).is_some_and(|found| found != ScalarFunction::Len),
         _ => matches!(target, Target::GetItem | Target::Operator(_) | Target::InPlaceOperator(_)),
     }
 }
@@ -151,7 +140,7 @@ pub(super) fn evaluate(target: &Target, operands: &[Datum], planned: &Value) -> 
         (Target::Operator(PythonOperator::Invert), [value]) => value.as_int().map(|value| Datum::Int(!value)),
         (Target::Operator(_), [value]) => Some(value.clone()),
         (&Target::Operator(operator) | &Target::InPlaceOperator(operator), [a, b]) => binary(operator, a, b),
-        (Target::Function(name), _) => function(name).and_then(|function| function(operands)),
+        (Target::Function(name), _) => ScalarFunction::find(name).and_then(|found| function(found, operands)),
         _ => None,
     };
     result.map_or_else(

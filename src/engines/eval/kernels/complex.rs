@@ -2,7 +2,7 @@
 //! runs once for each part.
 
 use super::prelude::*;
-use super::{Form, Kernel, find, names};
+use super::{Kernel, Method, find, names};
 use crate::ir::meta::Value;
 use crate::ops::{Base, Operator};
 
@@ -48,29 +48,33 @@ fn polar(radius: Array, angle: Array) -> Parts {
 /// and anything if it is not complex.
 type Formula = fn(&Call<'_>, Parts, &dyn Fn(usize) -> Parts) -> Parts;
 
-fn formula(packet: &str) -> Option<Formula> {
-    fn plus(call: &Call<'_>, [a, b]: Parts, other: Parts, sign: f64) -> Parts {
-        let [c, d] = times(&other, &call.tensor("alpha").parts().map(|part| part.to(a.dtype) * sign));
-        [a + c, b + d]
-    }
-    Some(match packet.trim_start_matches("prims.") {
-        "add" => |call, x, operand| plus(call, x, operand(1), 1.0),
-        "sub" => |call, x, operand| plus(call, x, operand(1), -1.0),
-        "mul" => |_, x, operand| times(&x, &operand(1)),
-        "div" => |_, x, operand| quotient(&x, &operand(1)),
-        "mm" | "bmm" => |_, x, operand| product(&x, &operand(1), Array::matmul),
-        "reciprocal" => |_, x, _| quotient(&Array::number(1.0, x[0].dtype).parts(), &x),
-        "conj" | "_conj" | "conj_physical" | "_conj_physical" => |_, [a, b], _| [a, b.negated()],
-        "abs" => |_, [a, b], _| [a.zip(&b, f64::hypot), b],
-        "angle" => |_, [a, b], _| [b.zip(&a, f64::atan2), b],
-        "exp" => |_, [a, b], _| polar(a.exp(), b),
-        "log" => |_, [a, b], _| [a.zip(&b, f64::hypot).log(), b.zip(&a, f64::atan2)],
-        "sqrt" => |_, [a, b], _| polar(a.zip(&b, f64::hypot).sqrt(), b.zip(&a, f64::atan2) * 0.5),
-        "eq" => |_, [a, b], operand| [a.eq(&operand(1)[0]) & b.eq(&operand(1)[1]), b],
-        "ne" => |_, [a, b], operand| [a.ne(&operand(1)[0]) | b.ne(&operand(1)[1]), b],
-        "isnan" => |_, [a, b], _| [a.is_nan() | b.is_nan(), b],
-        _ => return None,
-    })
+fn plus(call: &Call<'_>, [a, b]: Parts, other: Parts, sign: f64) -> Parts {
+    let [c, d] = times(&other, &call.tensor("alpha").parts().map(|part| part.to(a.dtype) * sign));
+    [a + c, b + d]
+}
+
+const FORMULAS: &[(&[&str], Formula)] = &[
+    (&["add"], |call, x, operand| plus(call, x, operand(1), 1.0)),
+    (&["sub"], |call, x, operand| plus(call, x, operand(1), -1.0)),
+    (&["mul", "prims.mul"], |_, x, operand| times(&x, &operand(1))),
+    (&["div", "prims.div"], |_, x, operand| quotient(&x, &operand(1))),
+    (&["mm", "bmm"], |_, x, operand| product(&x, &operand(1), Array::matmul)),
+    (&["reciprocal", "prims.reciprocal"], |_, x, _| quotient(&Array::number(1.0, x[0].dtype).parts(), &x)),
+    (&["conj", "_conj", "conj_physical", "_conj_physical", "prims.conj", "prims.conj_physical"], |_, [a, b], _| {
+        [a, b.negated()]
+    }),
+    (&["abs", "prims.abs"], |_, [a, b], _| [a.zip(&b, f64::hypot), b]),
+    (&["angle"], |_, [a, b], _| [b.zip(&a, f64::atan2), b]),
+    (&["exp", "prims.exp"], |_, [a, b], _| polar(a.exp(), b)),
+    (&["log", "prims.log"], |_, [a, b], _| [a.zip(&b, f64::hypot).log(), b.zip(&a, f64::atan2)]),
+    (&["sqrt", "prims.sqrt"], |_, [a, b], _| polar(a.zip(&b, f64::hypot).sqrt(), b.zip(&a, f64::atan2) * 0.5)),
+    (&["eq", "prims.eq"], |_, [a, b], operand| [a.eq(&operand(1)[0]) & b.eq(&operand(1)[1]), b]),
+    (&["ne", "prims.ne"], |_, [a, b], operand| [a.ne(&operand(1)[0]) | b.ne(&operand(1)[1]), b]),
+    (&["isnan"], |_, [a, b], _| [a.is_nan() | b.is_nan(), b]),
+];
+
+fn formula(operator: &Operator) -> Option<Formula> {
+    FORMULAS.iter().find(|(packets, _)| packets.contains(&names(operator)[1])).map(|&(_, formula)| formula)
 }
 
 fn lists(list: &str, operator: &Operator) -> bool {
@@ -79,12 +83,8 @@ fn lists(list: &str, operator: &Operator) -> bool {
 
 pub(crate) fn takes_complex(operator: &Operator) -> bool {
     match find(operator) {
-        Some(Form::Kernel(_)) => {
-            lists(DIRECT, operator) || lists(LINEAR, operator) || formula(names(operator)[1]).is_some()
-        }
-        Some(
-            Form::InPlace(base) | Form::Out(base) | Form::ForEach(base) | Form::ViewCopy(base) | Form::OnCopy(base),
-        ) => takes_complex(base),
+        Some(Method::Kernel(_)) => lists(DIRECT, operator) || lists(LINEAR, operator) || formula(operator).is_some(),
+        Some(Method::Derived(_, base)) => takes_complex(base),
         _ => true,
     }
 }
@@ -99,7 +99,7 @@ pub(crate) fn run(kernel: Kernel, call: &Call<'_>) -> Fallible<Datum> {
     let parts = if lists(LINEAR, call.operator) {
         let [real, imaginary] = [0, 1].map(|part| on_part(kernel, call, part));
         [real?, imaginary?]
-    } else if let Some(formula) = formula(names(call.operator)[1]) {
+    } else if let Some(formula) = formula(call.operator) {
         let operand = |index: usize| call.tensor(index).parts().map(|part| part.to(dtype.real().wide()));
         formula(call, operand(0), &operand)
     } else {
@@ -123,4 +123,17 @@ fn on_part(kernel: Kernel, call: &Call<'_>, part: usize) -> Fallible<Array> {
     result.for_each_tensor(&mut |ty| ty.dtype = ty.dtype.real());
     let values = kernel(&Call { arguments: &Vec::from_iter(arguments), result: &result, ..*call })?;
     values.to_array().map_or_else(|| Fault::unsupported("its result is no tensor"), Ok)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_is_that_of_an_operator() {
+        let formulas = FORMULAS.iter().flat_map(|(packets, _)| packets.iter().copied());
+        for name in DIRECT.split_whitespace().chain(LINEAR.split_whitespace()).chain(formulas) {
+            assert!(super::super::tests::is_known(name), "{name} has no rule");
+        }
+    }
 }

@@ -28,7 +28,7 @@ pub(super) use self::complex::{run, takes_complex};
 use super::array::Array;
 use super::interpret::{Datum, Fallible};
 use crate::ir::meta::Value;
-use crate::ops::Operator;
+use crate::ops::{Form, Operator, RuleSource};
 
 pub(super) type Kernel = fn(&Call<'_>) -> Fallible<Datum>;
 
@@ -38,15 +38,12 @@ const GROUPS: &[&[Family]] = &[elementwise::FAMILIES, linalg::FAMILIES, nn::FAMI
 
 /// How an overload gets its values.
 #[derive(Clone, Copy)]
-pub(super) enum Form {
-    /// Its rule says all.
-    View,
+pub(super) enum Method {
+    /// Its rule says all, as that of a view does.
+    Rule,
     Kernel(Kernel),
-    InPlace(&'static Operator),
-    Out(&'static Operator),
-    ForEach(&'static Operator),
-    ViewCopy(&'static Operator),
-    OnCopy(&'static Operator),
+    /// By the overload that it is a form of.
+    Derived(Form, &'static Operator),
 }
 
 /// What a kernel may return.
@@ -81,10 +78,10 @@ fn apply<T: Returned>(kernel: fn(&Call<'_>) -> T, call: &Call<'_>) -> Fallible<D
     kernel(call).into_datum()
 }
 
-fn entries() -> impl Iterator<Item = (&'static str, Form)> {
+fn entries() -> impl Iterator<Item = (&'static str, Method)> {
     let families = GROUPS.iter().copied().flatten().copied().flatten();
-    let kernels = families.flat_map(|&(names, kernel)| names.iter().map(move |&name| (name, Form::Kernel(kernel))));
-    kernels.chain(tensor::VIEWS.split_whitespace().map(|name| (name, Form::View)))
+    let kernels = families.flat_map(|&(names, kernel)| names.iter().map(move |&name| (name, Method::Kernel(kernel))));
+    kernels.chain(tensor::BY_RULE.iter().map(|&name| (name, Method::Rule)))
 }
 
 /// An overload's name and its packet's, as the tables have them.
@@ -92,23 +89,22 @@ fn names(operator: &Operator) -> [&'static str; 2] {
     [operator.name, operator.packet()].map(|name| name.trim_start_matches("aten."))
 }
 
-pub(super) fn find(operator: &Operator) -> Option<Form> {
-    static TABLE: LazyLock<FxHashMap<&str, Form>> = LazyLock::new(|| entries().collect());
-    let ([overload, packet], (source, base)) = (names(operator), operator.rule_source());
+pub(super) fn find(operator: &Operator) -> Option<Method> {
+    static TABLE: LazyLock<FxHashMap<&str, Method>> = LazyLock::new(|| entries().collect());
+    let ([overload, packet], form) = (names(operator), operator.form());
     // Only a kernel that is named in full may do without a rule.
-    let of_packet = || TABLE.get(packet).filter(|_| source != "none" && operator.schema.outs().next().is_none());
-    if let Some(&form) = TABLE.get(overload).or_else(of_packet) {
-        return Some(form);
+    let of_packet = || TABLE.get(packet).filter(|_| operator.has_rule() && operator.schema.outs().next().is_none());
+    let own = TABLE.get(overload).or_else(of_packet).filter(|_| !matches!(form, Some((Form::Earlier, _))));
+    if let Some(&method) = own {
+        return Some(method);
     }
-    let base = Operator::find(base?)?;
-    Some(match (source, find(base)?) {
-        ("in-place", Form::View) => Form::View,
-        ("in-place", _) => Form::InPlace(base),
-        ("out", _) => Form::Out(base),
-        ("foreach", _) => Form::ForEach(base),
-        ("view copy", _) => Form::ViewCopy(base),
-        ("on a copy", _) => Form::OnCopy(base),
-        _ => return None,
+    let Some((form, base)) = form else {
+        let is_view = operator.source() == RuleSource::Written && operator.returns_view();
+        return (is_view && !tensor::PLACED_BY_DATA.contains(&overload)).then_some(Method::Rule);
+    };
+    Some(match (form, find(base)?) {
+        (Form::InPlace, Method::Rule) => Method::Rule,
+        _ => Method::Derived(form, base),
     })
 }
 
@@ -129,6 +125,7 @@ pub(crate) fn has_kernel(overload: &str) -> bool {
 /// What every kernel file uses.
 mod prelude {
     pub(super) use super::Call;
+    pub(super) use crate::engines::eval::array::memory;
     pub(super) use crate::engines::eval::array::{Array, Fold, Native, Sizes, by_lane};
     pub(super) use crate::engines::eval::interpret::{Datum, Fallible, Fault};
     pub(super) use crate::ir::meta::DType;
@@ -138,20 +135,19 @@ mod prelude {
 mod tests {
     use super::*;
 
+    /// Whether a table's name is that of an overload, or of a packet with a rule.
+    pub(super) fn is_known(name: &str) -> bool {
+        let has_rule = |name| Operator::find(name).is_some_and(Operator::has_rule);
+        [name.into(), format!("aten.{name}")]
+            .iter()
+            .any(|full| Operator::find(full).is_some() || Operator::names(&format!("{full}.")).any(has_rule))
+    }
+
     #[test]
     fn every_kernel_is_for_one_operator_of_the_table() {
         let mut seen = std::collections::HashSet::new();
-        for (name, _) in entries() {
-            let full = if name.starts_with("prims.") || name.starts_with("_c10d") {
-                name.into()
-            } else {
-                format!("aten.{name}")
-            };
-            let has_rule = |name| Operator::find(name).is_some_and(Operator::has_rule);
-            assert!(
-                Operator::find(&full).is_some() || Operator::names(&format!("{full}.")).any(has_rule),
-                "{name} has no rule"
-            );
+        for name in entries().map(|(name, _)| name).chain(tensor::PLACED_BY_DATA.iter().copied()) {
+            assert!(is_known(name), "{name} has no rule");
             assert!(seen.insert(name), "{name} has two kernels");
         }
     }

@@ -104,7 +104,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     };
     save.iter().try_for_each(|path| ran.results.save(path))?;
     match format {
-        TextOrJson::Json => sink.text(&ran.json())?,
+        TextOrJson::Json => sink.json(&ran.report())?,
         TextOrJson::Text => sink.text(&ran.text(save.is_none()))?,
     };
     if !is_quiet() {

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use serde_json::json;
+use serde::Serialize;
 
-use super::values::{rows, values_table};
+use super::values::{Row, rows, values_table};
 use crate::base::units::seconds;
 use crate::base::wording::{commas, grouped, inert, many};
-use crate::engines::eval::{NamedData, Outcome, Step, Timing, returned_names};
+use crate::engines::eval::{Harmless, NamedData, Outcome, Step, Timing, returned_names};
 use crate::ir::{Graph, OrderedMap};
-use crate::output::json::to_text;
 use crate::output::table::table;
 
 #[derive(Default)]
@@ -20,7 +19,26 @@ pub(crate) struct Ran {
     mutated: NamedData,
     calls: usize,
     through_cpu: OrderedMap<String, usize>,
+    harmless: Option<Harmless>,
     pub(crate) times: Times,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    results: Vec<Row>,
+    mutated: Vec<Row>,
+    seconds: f64,
+    operators: Vec<OperatorTime<'a>>,
+    through_cpu: &'a OrderedMap<String, usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    non_finite: Option<&'a Harmless>,
+}
+
+#[derive(Serialize)]
+struct OperatorTime<'a> {
+    name: &'a str,
+    calls: usize,
+    seconds: f64,
 }
 
 #[derive(Default)]
@@ -40,7 +58,13 @@ impl Ran {
         ran
     }
 
-    pub(crate) fn of_step(forward: &Graph, backward: &Graph, step: Step) -> Ran {
+    pub(crate) fn of_step(forward: &Graph, backward: &Graph, mut step: Step) -> Ran {
+        let names = step.backward.named_outputs();
+        let places = names.iter().zip(step.gradients.iter()).map(|((output, _), (input, _))| (output, input));
+        let inputs: OrderedMap<&str, &str> = places.collect();
+        for infinity in step.backward.harmless.iter_mut().flat_map(|harmless| &mut harmless.constants) {
+            inputs.get(&*infinity.result).into_iter().for_each(|input| infinity.result = format!("grad_{input}"));
+        }
         let mut ran = Ran::of(forward, step.forward);
         step.gradients.iter().for_each(|(name, gradient)| ran.results.insert(format!("grad_{name}"), gradient.clone()));
         ran.add(backward, step.backward);
@@ -51,6 +75,11 @@ impl Ran {
         self.calls += graph.nodes().filter(|(_, node)| node.target.is_call()).count();
         self.times.elapsed += outcome.elapsed;
         self.mutated.merge(&outcome.mutated);
+        if let Some(Harmless { discarded, constants }) = outcome.harmless {
+            let all = self.harmless.get_or_insert_default();
+            all.discarded = all.discarded.take().or(discarded);
+            all.constants.extend(constants);
+        }
         outcome
             .through_cpu
             .into_iter()
@@ -77,24 +106,25 @@ impl Ran {
         Vec::from_iter(tables.into_iter().flatten()).join("\n")
     }
 
-    pub(crate) fn json(&self) -> String {
+    pub(crate) fn report(&self) -> impl Serialize {
         let operators = self.times.operators.iter();
         let operators =
-            operators.map(|(name, (calls, time))| json!({"name": name, "calls": calls, "seconds": time.as_secs_f64()}));
-        to_text(&json!({
-            "results": rows(&self.results, &self.nodes),
-            "mutated": rows(&self.mutated, &[]),
-            "seconds": self.times.elapsed.as_secs_f64(),
-            "operators": Vec::from_iter(operators),
-            "through_cpu": self.through_cpu,
-        })) + "\n"
+            operators.map(|(name, &(calls, time))| OperatorTime { name, calls, seconds: time.as_secs_f64() });
+        Report {
+            results: rows(&self.results, &self.nodes),
+            mutated: rows(&self.mutated, &[]),
+            seconds: self.times.elapsed.as_secs_f64(),
+            operators: operators.collect(),
+            through_cpu: &self.through_cpu,
+            non_finite: self.harmless.as_ref(),
+        }
     }
 
     pub(crate) fn summary(&self, timed: bool, partitioned: bool, find_nan: bool) -> String {
         let time = if timed { format!(" in {}", seconds(self.times.elapsed.as_secs_f64())) } else { String::new() };
         let mut text = format!("Ran {}{time}.", many(self.calls, "call"));
         text += if partitioned { " The regions give the same results as the whole graph." } else { "" };
-        text += if find_nan { " No node makes a NaN or an infinity." } else { "" };
+        text.extend(self.harmless.as_ref().filter(|_| find_nan).map(finiteness));
         if !self.through_cpu.is_empty() {
             let each = self.through_cpu.iter().map(|(operator, calls)| format!("{} ({calls})", inert(operator)));
             text +=
@@ -102,4 +132,24 @@ impl Ran {
         }
         text
     }
+}
+
+/// What `--find-nan` says of a run that it passes.
+fn finiteness(harmless: &Harmless) -> String {
+    let verdict = match &harmless.constants[..] {
+        [] => " Every result is finite.".into(),
+        [first, others @ ..] => {
+            let others = if others.is_empty() {
+                String::new()
+            } else {
+                format!(", like {}", many(others.len(), "other result"))
+            };
+            let (result, node) = (inert(&first.result), inert(&first.node));
+            format!(" `{result}` is not finite{others}: it holds the infinity that `{node}` has as a constant.")
+        }
+    };
+    let discarded = harmless.discarded.as_deref().map(inert);
+    verdict
+        + &discarded
+            .map_or(String::new(), |node| format!(" `{node}` makes a NaN or an infinity that reaches no result."))
 }

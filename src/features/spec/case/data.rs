@@ -4,7 +4,6 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::constraints::stem;
 use super::draft::{Input, Operand, Step};
 use super::{Case, Values};
 use crate::ir::meta::Value;
@@ -55,7 +54,8 @@ impl Case {
         let names = self.draft.input_names(&mut Names::default());
         let (inputs, buffers) = self.specs(|index, input| {
             let is_small = input.ty().numel().as_int().is_some_and(|elements| elements <= SPELLED_OUT);
-            let exact = input.values.as_ref().filter(|_| is_small).and_then(|values| values.spelled_out(&input.shape));
+            let exact =
+                input.values.as_ref().filter(|_| is_small).and_then(|values| values.spelled_out(&input.shape, 0));
             let values = match input.values {
                 Some(Values::Uniform(low, high)) if !is_small => Some(Values::Constant(low.midpoint(high))),
                 Some(Values::Distinct { size, .. }) if !is_small => Some(Values::Permutation(size)),
@@ -115,7 +115,10 @@ impl Case {
             Input { shape: numbers("size")?, strides: numbers("stride")?, alias: Some((0, offset)), ..input.clone() }
                 .bytes()
         };
-        let applies = stem(call.operator.name).starts_with("as_strided") && call.args[0] == Some(Operand::Input(index));
+        let takes_layout = call.operator.schema.position("storage_offset").is_some();
+        let is_first = call.operator.schema.position("source").is_none()
+            && call.args.first() == Some(&Some(Operand::Input(index)));
+        let applies = takes_layout && is_first;
         applies.then(reach).flatten().unwrap_or(0)
     }
 

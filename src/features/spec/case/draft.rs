@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Values;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::config::Config;
-use crate::infer::{Status, infer_with};
+use crate::infer::{Inference, Status, infer_with};
 use crate::ir::meta::{DType, Device, Dims, MemoryFormat, TensorType, Value};
 use crate::ir::names::Names;
 use crate::ir::{Annotation, Arg, ArgKind, Graph, Keyword, Node, NodeId, Target};
@@ -57,6 +57,8 @@ pub(crate) struct Typed {
     pub(crate) results: Vec<Value>,
     /// Whether every result was inferred.
     pub(crate) verified: bool,
+    pub(super) graph: Graph,
+    pub(super) inference: Inference,
 }
 
 impl Operand {
@@ -288,6 +290,8 @@ impl Draft {
         Ok(Typed {
             results: steps.iter().map(|&id| inference.value(id).clone()).collect(),
             verified: steps.iter().all(|&id| inference.status(id) == Status::Inferred),
+            graph,
+            inference,
         })
     }
 

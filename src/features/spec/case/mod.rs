@@ -4,7 +4,6 @@ mod constraints;
 mod data;
 pub(crate) mod draft;
 mod text;
-mod values;
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,10 +11,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::draft::{Draft, Input, Operand, Step, add_item};
-pub use self::values::Values;
 use crate::base::diag::{Code, Diagnostic};
 use crate::config::Config;
 use crate::engines::partition::digest;
+pub use crate::infer::domains::Values;
 use crate::infer::infer_with;
 use crate::ir::meta::{Device, Value};
 use crate::ir::names::Names;
@@ -110,7 +109,7 @@ impl Case {
             return Err(Diagnostic::new(Code::SizeOverflow, "an input is too large to exist"));
         }
         let mut typed = draft.check(config)?;
-        constraints::constrain(&mut draft, &typed.results)?;
+        constraints::constrain(&mut draft, &typed)?;
         // The rules give the operands of an in-place `_foreach_` call as its results, but Python gets nothing.
         let returns = !draft.call().operator.schema.results.is_empty();
         let mut result = typed.results.pop().filter(|_| returns).unwrap_or(Value::None);
@@ -180,8 +179,7 @@ impl Case {
     /// Whether the call only describes memory anew, and so needs no kernel.
     pub(crate) fn is_view(&self) -> bool {
         let operator = self.draft.call().operator;
-        let returned = operator.schema.text.rsplit_once(") -> ").map_or("", |(_, returned)| returned);
-        operator.has_tag("inplace_view") || (returned.contains("Tensor(") && !returned.contains('!'))
+        operator.has_tag("inplace_view") || operator.returns_view()
     }
 
     /// The memory that the inputs and the results take.

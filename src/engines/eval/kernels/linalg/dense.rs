@@ -1,6 +1,12 @@
-//! The textbook factorisations of one matrix of `f64`.
+//! The factorisations of one matrix, by `faer`. All are in `f64`, since each further type would be compiled anew.
 
 use std::ops::{Index, IndexMut};
+
+use faer::linalg::cholesky::llt::factor::LltError;
+use faer::linalg::solvers::Svd;
+use faer::{MatMut, MatRef, Side};
+
+use crate::engines::eval::array::memory::collected;
 
 #[derive(Clone)]
 pub(super) struct Matrix {
@@ -29,7 +35,7 @@ impl Matrix {
         Matrix {
             rows,
             columns,
-            values: (0..rows * columns).map(|index| value(index / columns, index % columns)).collect(),
+            values: collected((0..rows * columns).map(|index| value(index / columns, index % columns))),
         }
     }
 
@@ -49,21 +55,30 @@ impl Matrix {
         if condition { self.transposed() } else { self }
     }
 
+    fn view(&self) -> MatRef<'_, f64> {
+        MatRef::from_row_major_slice(&self.values, self.rows, self.columns)
+    }
+
+    fn of(matrix: MatRef<'_, f64>) -> Matrix {
+        Matrix::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)])
+    }
+
+    fn is_finite(&self) -> bool {
+        self.values.iter().all(|value| value.is_finite())
+    }
+
     pub(super) fn times(&self, other: &Matrix) -> Matrix {
-        Matrix::from_fn(self.rows, other.columns, |row, column| {
-            (0..self.columns).map(|k| self[(row, k)] * other[(k, column)]).sum()
-        })
+        Matrix::of((self.view() * other.view()).as_ref())
     }
 
     /// The `x` of `self x = right`, reading only one triangle.
     pub(super) fn substitute(&self, mut right: Matrix, upper: bool, unit: bool) -> Matrix {
-        for step in 0..self.rows {
-            let row = if upper { self.rows - 1 - step } else { step };
-            for column in 0..right.columns {
-                let known = if upper { row + 1..self.rows } else { 0..row };
-                let rest = right[(row, column)] - known.map(|k| self[(row, k)] * right[(k, column)]).sum::<f64>();
-                right[(row, column)] = if unit { rest } else { rest / self[(row, row)] };
-            }
+        let x = MatMut::from_row_major_slice_mut(&mut right.values, right.rows, right.columns);
+        match (upper, unit) {
+            (false, false) => self.view().solve_lower_triangular_in_place(x),
+            (false, true) => self.view().solve_unit_lower_triangular_in_place(x),
+            (true, false) => self.view().solve_upper_triangular_in_place(x),
+            (true, true) => self.view().solve_unit_upper_triangular_in_place(x),
         }
         right
     }
@@ -72,20 +87,15 @@ impl Matrix {
         (0..self.columns).for_each(|column| self.values.swap(a * self.columns + column, b * self.columns + column));
     }
 
-    /// The lower factor, and the order of the first minor that is not positive, or 0.
+    /// The lower factor and 0, or else the lower triangle and the order of the first minor that is not positive.
     pub(super) fn cholesky(&self) -> (Matrix, usize) {
-        let mut lower =
-            Matrix::from_fn(self.rows, self.rows, |row, column| if column <= row { self[(row, column)] } else { 0.0 });
-        for column in 0..self.rows {
-            for row in column..self.rows {
-                let rest = self[(row, column)] - (0..column).map(|k| lower[(row, k)] * lower[(column, k)]).sum::<f64>();
-                if row == column && (rest <= 0.0 || rest.is_nan()) {
-                    return (lower, column + 1);
-                }
-                lower[(row, column)] = if row == column { rest.sqrt() } else { rest / lower[(column, column)] };
+        match self.view().llt(Side::Lower) {
+            Ok(factor) => (Matrix::of(factor.L()), 0),
+            Err(LltError::NonPositivePivot { index }) => {
+                let lower = |row, column| if column <= row { self[(row, column)] } else { 0.0 };
+                (Matrix::from_fn(self.rows, self.rows, lower), index + 1)
             }
         }
-        (lower, 0)
     }
 
     /// Scaling and squaring, around the series.
@@ -100,73 +110,28 @@ impl Matrix {
         (0..halvings).fold(series, |power, _| power.times(&power))
     }
 
-    /// Householder's `q`, which is square, and `r`.
-    pub(super) fn qr(&self) -> [Matrix; 2] {
-        let (mut q, mut r) = (Matrix::identity(self.rows), self.clone());
-        for step in 0..self.rows.min(self.columns) {
-            let mut normal = Vec::from_iter((step..self.rows).map(|row| r[(row, step)]));
-            if normal[1..].iter().all(|&value| value == 0.0) {
-                continue;
-            }
-            normal[0] += normal.iter().map(|value| value * value).sum::<f64>().sqrt().copysign(normal[0]);
-            let scale = 2.0 / normal.iter().map(|value| value * value).sum::<f64>();
-            for matrix in [&mut q, &mut r] {
-                for column in 0..matrix.columns {
-                    let share =
-                        scale * (step..).zip(&normal).map(|(row, value)| value * matrix[(row, column)]).sum::<f64>();
-                    (step..).zip(&normal).for_each(|(row, value)| matrix[(row, column)] -= share * value);
-                }
-            }
-            (step + 1..self.rows).for_each(|row| r[(row, step)] = 0.0);
+    /// `q` and `r`. Unless they are `complete`, `q` has no more columns than this matrix.
+    pub(super) fn qr(&self, complete: bool) -> [Matrix; 2] {
+        let kept = if complete { self.rows } else { self.rows.min(self.columns) };
+        if !self.is_finite() {
+            return [(self.rows, kept), (kept, self.columns)]
+                .map(|(rows, columns)| Matrix::from_fn(rows, columns, |_, _| f64::NAN));
         }
-        [q.transposed(), r]
+        let factors = self.view().qr();
+        let (q, r) = (if complete { factors.compute_Q() } else { factors.compute_thin_Q() }, factors.thin_R());
+        let upper = |row, column| if row < r.nrows() { r[(row, column)] } else { 0.0 };
+        [Matrix::of(q.as_ref()), Matrix::from_fn(kept, self.columns, upper)]
     }
 
-    /// `u`, the singular values from the largest down, and `v`, both square: one-sided Jacobi rotations.
-    pub(super) fn svd(&self) -> (Matrix, Vec<f64>, Matrix) {
-        const SWEEPS: usize = 60;
-        if self.rows < self.columns {
-            let (v, values, u) = self.transposed().svd();
-            return (u, values, v);
-        }
-        let (mut scaled, mut v) = (self.clone(), Matrix::identity(self.columns));
-        let dot = |matrix: &Matrix, a: usize, b: usize| {
-            (0..matrix.rows).map(|row| matrix[(row, a)] * matrix[(row, b)]).sum::<f64>()
-        };
-        for _ in 0..SWEEPS {
-            let mut has_turned = false;
-            for (a, b) in (0..self.columns).flat_map(|b| (0..b).map(move |a| (a, b))) {
-                let (first, second, mixed) = (dot(&scaled, a, a), dot(&scaled, b, b), dot(&scaled, a, b));
-                if mixed.abs() > 1e-15 * (first * second).sqrt() {
-                    let (sine, cosine) = ((2.0 * mixed / (second - first)).atan() / 2.0).sin_cos();
-                    for (matrix, row) in (0..self.rows).map(|row| (0, row)).chain((0..self.columns).map(|row| (1, row)))
-                    {
-                        let matrix = if matrix == 0 { &mut scaled } else { &mut v };
-                        let (x, y) = (matrix[(row, a)], matrix[(row, b)]);
-                        (matrix[(row, a)], matrix[(row, b)]) = (cosine * x - sine * y, sine * x + cosine * y);
-                    }
-                    has_turned = true;
-                }
-            }
-            if !has_turned {
-                break;
-            }
-        }
-        let mut order = Vec::from_iter((0..self.columns).map(|column| (dot(&scaled, column, column).sqrt(), column)));
-        order.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let sorted = |matrix: &Matrix| {
-            Matrix::from_fn(matrix.rows, matrix.columns, |row, column| matrix[(row, order[column].1)])
-        };
-        // The columns are orthogonal already. This makes them a whole basis, even where they are zero.
-        let [q, r] = sorted(&scaled).qr();
-        let u = Matrix::from_fn(q.rows, q.rows, |row, column| {
-            if column < r.columns && r[(column, column)] < 0.0 { -q[(row, column)] } else { q[(row, column)] }
-        });
-        (u, order.iter().map(|pair| pair.0).collect(), sorted(&v))
+    /// `u`, the singular values from the largest down, and `v`. `None` if the iteration does not converge.
+    pub(super) fn svd(&self, complete: bool) -> Option<(Matrix, Vec<f64>, Matrix)> {
+        let matrix = self.is_finite().then(|| self.view())?;
+        let factors = if complete { Svd::new(matrix) } else { Svd::new_thin(matrix) }.ok()?;
+        Some((Matrix::of(factors.U()), factors.S().column_vector().iter().copied().collect(), Matrix::of(factors.V())))
     }
 }
 
-/// Elimination with partial pivoting.
+/// Elimination with partial pivoting. `faer`'s divides by a pivot of zero, where a determinant needs it to go on.
 pub(super) struct Lu {
     pub(super) factors: Matrix,
     /// For each step, the row that was swapped in.

@@ -43,6 +43,7 @@ fn rows(call: &Call<'_>) -> Array {
 }
 
 fn pairs(rows: usize, most: usize) -> [Array; 2] {
+    let _pairs = memory::reserve::<[i64; 2]>(most.min(rows.saturating_mul(rows) / 2));
     let pairs = (0..rows as i64).flat_map(|first| (first + 1..rows as i64).map(move |second| (first, second)));
     <[Vec<i64>; 2]>::from(pairs.take(most).unzip::<_, _, Vec<_>, Vec<_>>()).map(Array::vector)
 }

@@ -1,4 +1,4 @@
-//! Einstein summation, from left to right.
+//! Einstein summation, two operands at a time.
 
 use crate::engines::eval::kernels::prelude::*;
 
@@ -78,10 +78,34 @@ fn einsum(call: &Call<'_>) -> Array {
     let hidden = terms.iter().map(|term| term.1.iter().filter(|&&label| label >= ELLIPSIS).count()).max().unwrap_or(0);
     let once = ('A'..='z').filter(|&letter| inputs.matches(letter).count() == 1);
     let output = labels(&output.map_or_else(|| "...".chars().chain(once).collect(), String::from), hidden);
-    terms.reverse();
-    let mut product = terms.remove(terms.len() - 1);
-    while let Some(next) = terms.pop() {
-        product = product.times(&next, &Vec::from_iter(terms.iter().flat_map(|term| &term.1).chain(&output).copied()));
+    while terms.len() > 1 {
+        let [first, second] = smallest_product(&terms, &output);
+        terms[first] = terms[first].times(&terms[second], &needed(&terms, [first, second], &output));
+        terms.remove(second);
     }
-    product.arranged(&output)
+    terms[0].arranged(&output)
+}
+
+/// The labels that the product of two terms must keep.
+fn needed(terms: &[Term], pair: [usize; 2], output: &[u32]) -> Vec<u32> {
+    let others = terms.iter().enumerate().filter(|(index, _)| !pair.contains(index));
+    others.flat_map(|(_, term)| &term.1).chain(output).copied().collect()
+}
+
+/// The two terms whose product has the fewest elements. Among equals, they are the first.
+fn smallest_product(terms: &[Term], output: &[u32]) -> [usize; 2] {
+    /// Only so many terms are looked at, so that a long equation takes little time to plan.
+    const CANDIDATES: usize = 8;
+    let elements = |&pair: &[usize; 2]| {
+        let (needed, mut sizes) = (needed(terms, pair, output), std::collections::BTreeMap::new());
+        for (label, &size) in pair.iter().flat_map(|&index| terms[index].1.iter().zip(&terms[index].0.shape)) {
+            sizes.entry(label).and_modify(|known| *known = size.max(*known)).or_insert(size);
+        }
+        sizes
+            .into_iter()
+            .filter(|(label, _)| needed.contains(label))
+            .fold(1usize, |all, axis| all.saturating_mul(axis.1))
+    };
+    let pairs = (1..terms.len().min(CANDIDATES)).flat_map(|second| (0..second).map(move |first| [first, second]));
+    pairs.min_by_key(elements).unwrap_or([0, 1])
 }

@@ -29,27 +29,33 @@ kernels! {
     "linalg_slogdet" | "slogdet" | "_linalg_slogdet" => |call| Datum::list(log_determinant(call)),
     "logdet" => |call| Datum::from(log_determinant(call).into_iter().take(2).reduce(|sign, size| size.unless(sign.lt(0.0), f64::NAN))),
     "linalg_matrix_exp" | "matrix_exp" => |call| first(each([call.tensor(0)], |[a]| vec![a.exp()])),
-    "linalg_qr" => |call| Datum::list(each([call.tensor(0)], |[a]| {
-        let ([q, r], kept) = (a.qr(), if call.text("mode") == "complete" { a.rows } else { a.rows.min(a.columns) });
-        vec![columns(&q, kept), columns(&r.transposed(), kept).transposed()]
-    })),
-    "prims.svd" | "linalg_svd" | "_linalg_svd" => |call| Datum::list(svd(call)),
-    "linalg_svdvals" => |call| Datum::from(svd(call).into_iter().nth(1)),
-    "linalg_polar" => |call| Datum::list(each([call.tensor(0)], |[a]| {
-        let (u, values, v) = a.svd();
-        let rotation = columns(&u, values.len()).times(&columns(&v, values.len()).transposed());
-        vec![rotation.clone(), rotation.transposed().times(&a)]
-    })),
+    "linalg_qr" => |call| {
+        let complete = call.text("mode") == "complete";
+        Datum::list(each([call.tensor(0)], |[a]| a.qr(complete).into()))
+    },
+    "prims.svd" | "linalg_svd" | "_linalg_svd" => |call| {
+        with_svd(call, |_, u, values, v| vec![u, Matrix::row(values), v.transposed()]).map(Datum::list)
+    },
+    "linalg_svdvals" => |call| with_svd(call, |_, _, values, _| vec![Matrix::row(values)]).map(first),
+    "linalg_polar" => |call| with_svd(call, |a, u, _, v| {
+        let rotation = u.times(&v.transposed());
+        vec![rotation.clone(), rotation.transposed().times(a)]
+    }).map(Datum::list),
 }
+
+/// A factorisation works on about this many copies of its matrices.
+const COPIES: usize = 6;
 
 /// Applies `function` to the matrices of the broadcast batch. Each of its results becomes one flat
 /// array, and an empty batch gives none.
-fn each<const N: usize>(operands: [Array; N], function: impl Fn([Matrix; N]) -> Vec<Matrix>) -> Vec<Array> {
+fn each<const N: usize>(operands: [Array; N], mut function: impl FnMut([Matrix; N]) -> Vec<Matrix>) -> Vec<Array> {
     let batch = broadcast(&operands.each_ref().map(|x| Sizes::from_slice(&x.shape[..x.rank() - 2])));
     let operands = operands.map(|x| {
         let sizes = [x.shape[x.rank() - 2], x.shape[x.rank() - 1]];
         (sizes, x.expand(&[&batch[..], &sizes].concat()).values::<f64>())
     });
+    let elements = operands.iter().map(|([rows, columns], _)| rows.saturating_mul(*columns));
+    let _work = memory::reserve::<[f64; COPIES]>(elements.fold(0, usize::saturating_add));
     let mut results: Vec<Vec<f64>> = Vec::new();
     for index in 0..batch.iter().product() {
         let matrices = function(operands.each_ref().map(|&([rows, columns], ref values)| Matrix {
@@ -60,7 +66,7 @@ fn each<const N: usize>(operands: [Array; N], function: impl Fn([Matrix; N]) -> 
         results.resize(matrices.len(), Vec::new());
         results.iter_mut().zip(matrices).for_each(|(all, matrix)| all.extend(matrix.values));
     }
-    results.into_iter().map(Array::vector).collect()
+    results.into_iter().map(Array::owning).collect()
 }
 
 fn first(results: Vec<Array>) -> Datum {
@@ -69,10 +75,6 @@ fn first(results: Vec<Array>) -> Datum {
 
 fn number(value: f64) -> Matrix {
     Matrix::row(vec![value])
-}
-
-fn columns(matrix: &Matrix, count: usize) -> Matrix {
-    Matrix::from_fn(matrix.rows, count, |row, column| matrix[(row, column)])
 }
 
 /// The `_ex` forms return LAPACK's `info`, which is at `index`, and the others raise unless it is 0.
@@ -129,10 +131,17 @@ fn log_determinant(call: &Call<'_>) -> Vec<Array> {
     })
 }
 
-fn svd(call: &Call<'_>) -> Vec<Array> {
-    each([call.tensor(0)], |[a]| {
-        let (u, values, v) = a.svd();
-        let kept = |matrix: Matrix| if call.flag("full_matrices") { matrix } else { columns(&matrix, values.len()) };
-        vec![kept(u), Matrix::row(values.clone()), kept(v).transposed()]
-    })
+/// `results` gets each matrix with its `u`, its singular values and its `v`.
+fn with_svd(call: &Call<'_>, results: fn(&Matrix, Matrix, Vec<f64>, Matrix) -> Vec<Matrix>) -> Fallible<Vec<Array>> {
+    let (complete, mut converges) = (call.flag("full_matrices"), true);
+    let all = each([call.tensor(0)], |[a]| {
+        let factors = a.svd(complete);
+        converges &= factors.is_some();
+        factors.map_or(Vec::new(), |(u, values, v)| results(&a, u, values, v))
+    });
+    if converges {
+        Ok(all)
+    } else {
+        Fault::raise("the singular values of a matrix do not converge; it may not be finite")
+    }
 }

@@ -49,7 +49,7 @@ fn transform(call: &Call<'_>, axes: &[usize], lengths: &[usize], forward: bool, 
         let rows =
             padded(&x.narrow(axis, 0, kept).move_axis(axis, x.rank() - 1), &[[0, length - kept]], &Array::integer(0));
         let mut points: Vec<Complex<f64>> =
-            rows.pairs().values().chunks_exact(2).map(|pair| Complex::new(pair[0], pair[1])).collect();
+            memory::collected(rows.pairs().values().chunks_exact(2).map(|pair| Complex::new(pair[0], pair[1])));
         let plan = FftPlannerScalar::new()
             .plan_fft(length, if forward { FftDirection::Forward } else { FftDirection::Inverse });
         points.par_chunks_mut(length.max(1) * 16).for_each(|rows| {

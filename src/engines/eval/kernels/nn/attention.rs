@@ -90,6 +90,7 @@ impl Attention {
         let (heads, outer) = (shape[axis], shape[..axis].iter().product::<usize>());
         let length = (SCORES / (shape[axis + 1] * self.key.shape[axis + 1]).max(1)).clamp(1, heads);
         let runs = heads.div_ceil(length);
+        let budget = memory::Budget::current();
         let results = Vec::from_par_iter((0..outer * runs).into_par_iter().map(|number| {
             let start = number % runs * length;
             let pick = |x: &Array| {
@@ -97,7 +98,7 @@ impl Attention {
                 (0..axis).rev().for_each(|axis| (rest, x) = (rest / shape[axis], x.select(axis, rest % shape[axis])));
                 x.to(self.query.dtype.wide())
             };
-            task(number, &pick).into_iter().map(|result| result.compute().clone()).collect::<Vec<_>>()
+            budget.enter(|| task(number, &pick).into_iter().map(|result| result.compute().clone()).collect::<Vec<_>>())
         }));
         let joined = |index: usize| {
             let all = Array::concat(&Vec::from_iter(results.iter().map(|parts| parts[index].clone())), 0);

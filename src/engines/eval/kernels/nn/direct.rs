@@ -54,7 +54,7 @@ impl Convolution {
         let reads = Reads { input: &input.values(), origins, runs, length: inputs * joined };
 
         let weight = self.weight.move_axis(1, axes + 1);
-        let mut result = vec![0f32; reads.origins.len() * outputs];
+        let mut result = memory::zeros::<f32>(reads.origins.len() * outputs);
         let length = reads.origins.len().div_ceil(4 * rayon::current_num_threads()).next_multiple_of(PIXELS).min(TASK);
         let tasks = result.par_chunks_mut(length * outputs).zip(reads.origins.par_chunks(length));
         if self.groups == outputs && inputs == 1 && outputs > 1 {
@@ -111,7 +111,7 @@ impl Blocks {
             (Arch::new().dispatch(Width), weight.shape[0] / groups, weight.shape[weight.rank() - 1]);
         let (per_group, stored) = (outputs.div_ceil(width), weight.compute().storage_values::<f32>());
         let places = Array::addresses(&weight.shape[1..], &weight.strides[1..], weight.offset).values::<i64>();
-        let mut values = vec![0f32; groups * per_group * places.len() * width];
+        let mut values = memory::zeros::<f32>(groups * per_group * places.len() * width);
         values.par_chunks_mut(places.len() * width).enumerate().for_each(|(number, block)| {
             let (group, first) = (number / per_group, number % per_group * width);
             // Sixteen rows at a time, because a power of two between them maps them all to one set of the cache.

@@ -23,6 +23,7 @@ kernels! {
     "max_pool1d" | "max_pool2d" | "max_pool3d" => |call| max_pool(call)[0].clone(),
     "max_pool1d_with_indices" | "max_pool2d_with_indices" | "max_pool3d_with_indices" | "adaptive_max_pool1d"
         | "adaptive_max_pool2d" | "adaptive_max_pool3d" | "prims._low_memory_max_pool_with_offsets" => max_pool,
+    "fractional_max_pool2d" | "fractional_max_pool3d" => fractional,
     "prims._low_memory_max_pool_offsets_to_indices" => offsets_to_indices,
     "max_pool2d_with_indices_backward" | "max_pool3d_with_indices_backward" | "adaptive_max_pool2d_backward"
         | "adaptive_max_pool3d_backward" | "fractional_max_pool2d_backward" | "fractional_max_pool3d_backward" =>
@@ -77,6 +78,8 @@ fn max_pool(call: &Call<'_>) -> [Array; 2] {
     let (x, shape) = (call.tensor(0), call.shape());
     let windows = windows(call, &x.shape, &shape);
     let (first, kernel) = (x.rank() - windows.len(), call.per_axis("kernel_size", windows.len(), 1));
+    let taps = windows.iter().map(|along| along.iter().map(Vec::len).sum::<usize>());
+    let _places = memory::reserve::<(usize, usize)>(taps.fold(1, usize::saturating_mul));
     let mut places: Windows = vec![vec![(0, 0)]];
     for (axis, along) in windows.iter().enumerate() {
         let extend = |outer: &Vec<(usize, usize)>, inner: &Vec<(usize, usize)>| {
@@ -92,16 +95,16 @@ fn max_pool(call: &Call<'_>) -> [Array; 2] {
     let planes = x.around(first.max(1) - 1..first).transposed();
     let [batch, size, channels] = [0, 1, 2].map(|axis| planes.shape[axis]);
     let count = batch * places.len() * channels;
-    let mut labels = vec![0i64; count];
+    let mut labels = memory::zeros::<i64>(count);
     let values = by_lane!(x.dtype, T => {
-        let (values, mut best) = (planes.values::<T>(), vec![Fold::Max.identity::<T>(); count]);
+        let (values, mut best) = (planes.values::<T>(), memory::collected(std::iter::repeat_n(Fold::Max.identity::<T>(), count)));
         let rows = best.par_chunks_mut(channels.max(1)).zip(labels.par_chunks_mut(channels.max(1))).enumerate();
         rows.with_min_len(4096 / channels.max(1)).for_each(|(row, (best, labels))| {
             largest(&values[row / places.len() * size * channels..], &places[row % places.len()], best, labels);
         });
-        Array::vector(best)
+        Array::owning(best)
     });
-    [values, Array::vector(labels)].map(|flat| flat.reshape(&[batch, places.len(), channels]).transposed())
+    [values, Array::owning(labels)].map(|flat| flat.reshape(&[batch, places.len(), channels]).transposed())
 }
 
 fn largest<T: Native>(plane: &[T], taps: &[(usize, usize)], best: &mut [T], labels: &mut [i64]) {
@@ -116,6 +119,31 @@ fn largest<T: Native>(plane: &[T], taps: &[(usize, usize)], best: &mut [T], labe
             labels[channel] = if wins { label as i64 } else { labels[channel] };
         }
     })
+}
+
+/// Each plane has windows of its own: evenly spread, and shifted by its random sample.
+fn fractional(call: &Call<'_>) -> Fallible<[Array; 2]> {
+    let (x, shape, axes) = (call.tensor(0), call.shape(), named_axes(call));
+    let (first, kernel) = (x.rank() - axes, call.per_axis("kernel_size", axes, 1));
+    let planes = x.around(first..x.rank()).select(2, 0).contiguous();
+    let samples = call.tensor("random_samples").narrow(0, 0, if first == 2 { x.shape[0] } else { 1 });
+    let (mut starts, mut taps) = (Array::integer(0), Array::integer(0));
+    for axis in 0..axes {
+        let (size, places) = (x.shape[first + axis], shape[first + axis]);
+        // In two dimensions the sample of the width comes first.
+        let sample = samples.select(2, if axes == 2 { 1 - axis } else { axis }).wide().along(0, axes + 1);
+        let (last, place) = (size.saturating_sub(kernel[axis]) as f64, Array::iota(places).along(axis, axes));
+        let step = Array::number(last, sample.dtype) / (places.max(2) - 1) as f64;
+        let start = ((place.to(sample.dtype) + &sample) * &step).to(DType::I64) - (sample * step).to(DType::I64);
+        starts = starts * size as f64 + start.unless(place.eq(places as f64 - 1.0), last);
+        taps = taps * size as f64 + Array::iota(kernel[axis]).along(axis, axes);
+    }
+    let positions = checked(&(starts.around(1..axes + 1) + taps.flat()), planes.shape[1], false)?;
+    let rows = planes.view(&positions.shape, &[planes.strides[0], 1, 0], planes.offset);
+    let values = planes.fetch(&rows.addresses_along(1, &positions, &positions.shape)).shared();
+    let best = values.reduce(Fold::Max, &[2]);
+    let candidates = (values.eq(&best) | values.is_nan()).choose(positions, planes.shape[1] as f64);
+    Ok([best, candidates.reduce(Fold::Min, &[2])])
 }
 
 fn offsets_to_indices(call: &Call<'_>) -> Array {

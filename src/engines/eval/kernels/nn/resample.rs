@@ -25,12 +25,12 @@ impl Taps {
         order.reverse();
         let stored = x.permute(&order);
         by_lane!(x.dtype, T => {
-            let (values, mut result) = (stored.values::<T>(), vec![T::from_f64(0.0); shape.iter().product()]);
+            let (values, mut result) = (stored.values::<T>(), memory::zeros::<T>(shape.iter().product()));
             let (inner, planes) = (strides[axis], self.0.len() * strides[axis]);
             result.par_chunks_mut(planes.max(1)).enumerate().with_min_len(8192 / planes.max(1)).for_each(|(plane, result)| {
                 self.sum(&values[plane * x.shape[axis] * inner..], result, inner);
             });
-            Array::vector(result).view(&shape, &strides, 0)
+            Array::owning(result).view(&shape, &strides, 0)
         })
     }
 

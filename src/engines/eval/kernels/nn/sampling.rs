@@ -112,15 +112,16 @@ fn each_tap(call: &Call<'_>, mut visit: impl FnMut(usize, usize, usize, Tap)) {
 }
 
 fn sample(call: &Call<'_>) -> Array {
-    let (values, mut result) = (call.tensor("input").values::<f64>(), vec![0.0; call.shape().iter().product()]);
+    let (values, mut result) =
+        (call.tensor("input").values::<f64>(), memory::zeros::<f64>(call.shape().iter().product()));
     each_tap(call, |_, pixel, place, tap| result[place] += values[pixel] * tap.weight);
-    Array::vector(result)
+    Array::owning(result)
 }
 
 fn backward(call: &Call<'_>) -> [Array; 2] {
     let (values, gradient, grid) =
         (call.tensor("input").values::<f64>(), call.tensor(0).values::<f64>(), call.tensor("grid"));
-    let (mut of_input, mut of_grid) = (vec![0.0; values.len()], vec![0.0; grid.numel()]);
+    let (mut of_input, mut of_grid) = (memory::zeros::<f64>(values.len()), memory::zeros::<f64>(grid.numel()));
     each_tap(call, |point, pixel, place, tap| {
         of_input[pixel] += gradient[place] * tap.weight;
         (0..grid.rank() - 2)

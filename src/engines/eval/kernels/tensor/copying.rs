@@ -11,6 +11,8 @@ kernels! {
         | "resolve_neg" | "conj" | "_conj" | "conj_physical" | "_conj_physical" | "prims.conj" | "prims.conj_physical"
         | "pin_memory" | "_pin_memory" =>
         |call| call.tensor(0),
+    // Of real numbers, these are the views that their rules give.
+    "adjoint" | "mH" | "matrix_H" => |_| Datum::None,
     "copy_" | "prims.copy_to" => |call| call.tensor(1),
     "copy" => |call| replaced(call, call.tensor(0), "alias.default", &[], call.tensor(1)),
     "resize_" | "resize_as_" => |call| call.tensor(0).resized(&call.shape(), &row_major(&call.shape())),

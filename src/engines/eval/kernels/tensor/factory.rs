@@ -45,6 +45,7 @@ fn evenly_spaced(call: &Call<'_>) -> Array {
 
 fn triangle_indices(call: &Call<'_>) -> Array {
     let (rows, columns, offset) = (call.int("row"), call.int("col"), call.int("offset"));
+    let _pairs = memory::reserve::<[i64; 2]>(call.shape()[1]);
     let (mut first, mut second) = (Vec::new(), Vec::new());
     let start = if call.is("tril") { offset.saturating_neg().max(0) } else { 0 };
     for row in start..rows {

@@ -16,6 +16,7 @@ kernels! {
     "take_along_dim" => take_along,
     "take" => |call| gather(call.tensor(0).flat(), 0, call.tensor("index").flat(), true),
     "nonzero" | "argwhere" => |call| nonzero(call, &call.tensor(0)),
+    "nonzero_numpy" | "where.default" => |call| Datum::list(coordinates(&call.tensor(0).at_least_1d()).1),
     "nonzero_static" => nonzero_static,
     "masked_select" => |call| selected(&call.tensor(0), &call.tensor("mask")),
     "masked_scatter" => masked_scatter,

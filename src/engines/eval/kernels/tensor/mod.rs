@@ -29,12 +29,28 @@ pub(super) const FAMILIES: &[super::Family] = &[
     sorting::KERNELS,
 ];
 
-/// The operators whose rule gives the whole result: views, sizes, and calls that only return `None`.
-pub(super) const VIEWS: &str = "alias detach lift_fresh positive view _unsafe_view view_as unflatten expand expand_as
-    broadcast_to broadcast_tensors meshgrid permute transpose swapaxes swapdims t numpy_T mT movedim moveaxis unsqueeze
-    squeeze atleast_1d atleast_2d atleast_3d slice select narrow.default diagonal unfold as_strided _reshape_alias split
-    unsafe_split split_with_sizes unsafe_split_with_sizes chunk unsafe_chunk tensor_split.sections tensor_split.indices
-    hsplit vsplit dsplit unbind view_as_real view_as_complex real imag set_ sym_size sym_stride sym_numel
-    _assert_tensor_metadata _print _linalg_check_errors prims.view_of prims.view_of_dtype prims.transpose prims.squeeze
-    prims.collapse_view prims.split_dim prims.broadcast_in_dim prims.as_strided prims.real prims.imag prims._sink_tokens
-    _c10d_functional.wait_tensor";
+/// Besides the views that their schemas declare, these have a rule that gives the whole result.
+pub(super) const BY_RULE: &[&str] = &[
+    "_unsafe_view",
+    "atleast_1d",
+    "atleast_2d",
+    "atleast_3d",
+    "broadcast_tensors",
+    "meshgrid",
+    "set_",
+    "unsafe_chunk",
+    "unsafe_split",
+    "unsafe_split_with_sizes",
+    "sym_numel",
+    "sym_size",
+    "sym_stride",
+    "_assert_tensor_metadata",
+    "_linalg_check_errors",
+    "_print",
+    "prims._sink_tokens",
+    "prims.as_strided",
+    "_c10d_functional.wait_tensor",
+];
+
+/// The place of these views depends on the data, which a rule does not see.
+pub(super) const PLACED_BY_DATA: &[&str] = &["narrow.Tensor", "tensor_split.tensor_indices_or_sections"];

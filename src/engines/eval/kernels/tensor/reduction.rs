@@ -40,6 +40,7 @@ kernels! {
         Datum::list(call.tensors(0).into_iter().map(powers))
     },
     "renorm" => renorm,
+    "embedding_renorm_" => renorm_rows,
     "trace" => |call| {
         let x = call.tensor(0);
         x.view(&[x.shape[0].min(x.shape[1])], &[x.strides[0] + x.strides[1]], x.offset).total(Fold::Sum)
@@ -122,6 +123,15 @@ fn renorm(call: &Call<'_>) -> Array {
     x * norms.gt(limit).choose((&norms + 1e-7).reciprocal() * limit, 1.0)
 }
 
+/// Only the rows that `indices` names are held to the limit.
+fn renorm_rows(call: &Call<'_>) -> Fallible<Array> {
+    let (x, limit) = (call.operand(0), call.float("max_norm"));
+    let rows = super::checked(&call.tensor("indices").flat(), x.shape[0], true)?;
+    let uses = Array::full(1.0, DType::I64, &rows.shape).summed_into(0, &rows, x.shape[0]);
+    let norms = norm(&x, call.float("norm_type"), &[1]);
+    Ok(x * (norms.gt(limit) & uses.unsqueeze(1).gt(0.0)).choose((&norms + 1e-7).reciprocal() * limit, 1.0))
+}
+
 fn xor_sum(call: &Call<'_>) -> Array {
     let x = call.tensor(0);
     let bit = |place: i64| over(call, x.to(DType::I64).zip_integers(place as f64, |a, b| a >> b & 1), Array::sum);
@@ -135,7 +145,7 @@ fn xor_sum(call: &Call<'_>) -> Array {
 /// Changes each row along `axis` in place.
 pub(super) fn each_row<T: Native>(x: &Array, axis: usize, change: &(dyn Fn(&mut [T]) + Sync)) -> Array {
     let rows = x.move_axis(axis, x.rank() - 1);
-    let (mut values, length) = (rows.values::<T>().to_vec(), x.shape[axis].max(1));
+    let (mut values, length) = (rows.values::<T>().copied(), x.shape[axis].max(1));
     values.par_chunks_mut(length).with_min_len(4096 / length).for_each(change);
     Array::from_vec(values, &rows.shape).move_axis(x.rank() - 1, axis)
 }

@@ -24,9 +24,10 @@ fn ascending<T: Native>(a: T, b: T) -> Ordering {
 pub(super) fn first_in_order(x: &Array, axis: usize, descending: bool, count: usize) -> [Array; 2] {
     let (rows, length) = (x.move_axis(axis, x.rank() - 1), x.shape[axis]);
     let shape = rows.shape_with(x.rank() - 1, count.min(length));
-    let (mut indices, count) = (vec![0i64; shape.iter().product()], count.min(length).max(1));
+    let (mut indices, count) = (memory::zeros::<i64>(shape.iter().product()), count.min(length).max(1));
     by_lane!(x.dtype, T => {
         let values = rows.values::<T>();
+        let _pairs = memory::reserve::<(T, i64)>(length);
         indices.par_chunks_mut(count).enumerate().with_min_len(1024 / length.max(1)).for_each(|(row, indices)| {
             order_row(&values[row * length..][..length], descending, indices);
         });
@@ -73,7 +74,7 @@ fn unique(call: &Call<'_>) -> [Array; 3] {
     let ([values, order], length) = (first_in_order(&x.flat(), 0, false, usize::MAX), x.numel());
     let changes =
         values.narrow(0, 1.min(length), length.max(1) - 1).ne(values.narrow(0, 0, length.max(1) - 1)).values::<i64>();
-    let (mut starts, mut inverse) = (Vec::new(), vec![0; length]);
+    let (mut starts, mut inverse) = (Vec::new(), memory::zeros::<i64>(length));
     for (place, &origin) in order.values::<i64>().iter().enumerate() {
         starts.extend((place == 0 || changes[place - 1] == 1).then_some(place as i64));
         inverse[origin as usize] = starts.len() as i64 - 1;

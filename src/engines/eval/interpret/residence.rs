@@ -10,7 +10,7 @@ use crate::engines::eval::array::Accelerator;
 use crate::engines::eval::{Backend, Error, Runner};
 use crate::ir::{Node, OrderedMap};
 
-pub(crate) struct Placement {
+pub(crate) struct Residence {
     accelerator: Arc<Accelerator>,
     host_reads: usize,
     pub(super) through_cpu: OrderedMap<String, usize>,
@@ -20,9 +20,9 @@ fn refusal(message: String, help: &str) -> Error {
     Diagnostic::new(Code::CannotRun, message).with_help(help).into()
 }
 
-impl Placement {
+impl Residence {
     /// `None` on the CPU.
-    pub(crate) fn open(runner: &Runner) -> Result<Option<Placement>, Error> {
+    pub(crate) fn open(runner: &Runner) -> Result<Option<Residence>, Error> {
         let device = match runner.backend {
             #[cfg(test)]
             Backend::Cpu if runner.simulates_device => Device::Cpu,
@@ -35,25 +35,22 @@ impl Placement {
                 refusal(format!("there is no GPU cuda:{index}: {error}"), "`nvidia-smi` lists the GPUs")
             })?,
         };
-        Ok(Some(Placement { accelerator: Accelerator::new(device), host_reads: 0, through_cpu: OrderedMap::default() }))
+        Ok(Some(Residence { accelerator: Accelerator::new(device), host_reads: 0, through_cpu: OrderedMap::default() }))
+    }
+
+    /// What the CPU has read by now is not held against the next call.
+    pub(super) fn begin_call(&mut self) {
+        self.host_reads = self.accelerator.host_reads();
     }
 
     /// Computes a node's value, and moves it to the device if it is not there.
-    pub(super) fn settle(&mut self, node: &Node, value: &Datum) -> Result<(), Error> {
+    pub(super) fn settle(&mut self, node: &Node, value: &Datum) {
         let mut was_on_host = false;
         value.for_each_array(&mut |array| was_on_host |= array.move_to(&self.accelerator));
         if node.target.is_call() && (was_on_host || self.accelerator.host_reads() > self.host_reads) {
             *self.through_cpu.entry(node.target.to_string()).or_default() += 1;
         }
-        self.check()
-    }
-
-    /// Fails if the device has. What the CPU has read by now is not held against the next call.
-    pub(super) fn check(&mut self) -> Result<(), Error> {
-        self.host_reads = self.accelerator.host_reads();
-        let failure = self.accelerator.failure();
-        failure
-            .map_or(Ok(()), |failure| Err(refusal(format!("the GPU has failed: {failure}"), "it may be out of memory")))
+        self.begin_call();
     }
 }
 

@@ -41,7 +41,7 @@ pub enum Values {
 }
 
 /// A whole number is written as an integer, so that it can fill an integer tensor.
-pub(super) fn number(value: f64) -> Json {
+fn number(value: f64) -> Json {
     if value.fract() == 0.0 && value.abs() < 1e15 { json!(value as i64) } else { json!(value) }
 }
 
@@ -65,8 +65,15 @@ impl Values {
         })
     }
 
+    /// The same for a tensor of integers.
+    pub(super) fn whole(self) -> Values {
+        let Values::Uniform(low, high) = self else { return self };
+        let (low, high) = (low.ceil() as i64, high.floor() as i64);
+        if low < high { Values::Index(low, high.saturating_add(1)) } else { Values::Constant(low as f64) }
+    }
+
     /// The option of an input spec that says this: `gen` or `data`.
-    pub(super) fn option(&self) -> (&'static str, Vec<Json>) {
+    pub(crate) fn option(&self) -> (&'static str, Vec<Json>) {
         let generator = match *self {
             Values::Index(low, high) => vec![json!("index"), json!(low), json!(high)],
             Values::Uniform(low, high) => vec![json!("uniform"), number(low), number(high)],
@@ -83,7 +90,7 @@ impl Values {
     }
 
     /// Why these values cannot fill a tensor of this shape, if they cannot.
-    pub(super) fn misfit(&self, shape: &[i64]) -> Option<String> {
+    pub(crate) fn misfit(&self, shape: &[i64]) -> Option<String> {
         let elements = shape.iter().fold(1i64, |product, &size| product.saturating_mul(size));
         let fits = match *self {
             Values::Data(ref data) if data.len() as i64 != elements => {
@@ -104,7 +111,7 @@ impl Values {
     }
 
     /// The largest value, for those kinds that can serve as indices.
-    pub(super) fn largest(&self) -> Option<f64> {
+    pub(crate) fn largest(&self) -> Option<f64> {
         match *self {
             Values::Index(_, size) | Values::Permutation(size) | Values::Distinct { size, .. } => {
                 Some(size as f64 - 1.0)
@@ -116,9 +123,9 @@ impl Values {
         }
     }
 
-    /// Exact values for the generators that a corpus's sidecars do not have. They are the same on every run.
-    pub(super) fn spelled_out(&self, shape: &[i64]) -> Option<Vec<f64>> {
-        let mut random = ChaCha8Rng::seed_from_u64(0);
+    /// Exact values for the generators that a corpus's sidecars do not have. They depend on the seed alone.
+    pub(crate) fn spelled_out(&self, shape: &[i64], seed: u64) -> Option<Vec<f64>> {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
         let places = 0..shape.iter().product::<i64>();
         let from_end = |back: usize| shape.iter().rev().nth(back).copied().unwrap_or(1);
         let (rows, columns) = (from_end(1), from_end(0));
