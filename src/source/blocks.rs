@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
+use super::flaw::Flaw;
 use super::label::{self, Likeness};
 use super::landmarks::{self, FORWARD, Form};
 use super::line::Line;
@@ -31,6 +32,8 @@ pub(super) struct Blocks {
     open: FxHashMap<u64, Vec<usize>>,
     /// The latest graph of each message, for lines whose labels are only similar.
     latest: FxHashMap<u64, usize>,
+    /// The graph that took the last line, if that had a header.
+    just_logged: Option<usize>,
     titles: VecDeque<Waiting>,
     headings: VecDeque<Waiting>,
 }
@@ -98,6 +101,9 @@ impl Blocks {
         trace_record: Option<&str>,
     ) -> io::Result<bool> {
         let content = line.text.len() - record.content.len();
+        if let Some(index) = self.just_logged.take().filter(|_| !writer.is_logged) {
+            self.refuse_if_wrapped(index);
+        }
         if let Some((index, label)) = self.own_block(writer, record.content) {
             if self.extend(index, line, content + label, Likeness::Same)? {
                 return Ok(true);
@@ -162,7 +168,10 @@ impl Blocks {
         if block.likeness != Some(Likeness::Same) {
             block.likeness = Some(likeness);
         }
-        source.push_line(line, [start..start, start..line.text.len()]);
+        if source.sections[0].flaw.is_none() {
+            source.push_line(line, [start..start, start..line.text.len()]);
+            self.just_logged = block.writer.is_logged.then_some(index);
+        }
         within_limit(source.text.len()).map(|()| true)
     }
 
@@ -178,6 +187,17 @@ impl Blocks {
             self.latest.remove(&writer.message);
         }
         Ok(is_taken)
+    }
+
+    /// Each wrapped line would be a syntax error, and none of those would name the cause.
+    fn refuse_if_wrapped(&mut self, index: usize) {
+        let Some(Entry { source, .. }) = self.queue.get_mut(&index) else { return };
+        let end = source.text.len() - 1;
+        let last = &source.text[source.text[..end].rfind('\n').map_or(0, |newline| newline + 1)..end];
+        if source.sections[0].form == Form::Python && landmarks::is_unfinished(last) {
+            let code = last.trim_start();
+            *source = Source::quoting(&Line::new(code, source.position(end - code.len())), 0, Flaw::Wrapped);
+        }
     }
 
     fn close(&mut self, index: usize) {
@@ -254,6 +274,7 @@ impl Blocks {
         own.push(self.begun);
         let surplus = (own.len() > REMEMBERED).then(|| own[0]);
         self.latest.insert(first.writer.message, self.begun);
+        self.just_logged = first.writer.is_logged.then_some(self.begun);
         self.queue.insert(self.begun, Entry { source, block: Some(block) });
         self.begun += 1;
         surplus.into_iter().for_each(|index| self.close(index));

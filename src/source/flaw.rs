@@ -7,6 +7,8 @@ use crate::base::diag::{Code, Diagnostic, Span};
 pub(super) enum Flaw {
     /// Lines of a graph that belong to none.
     Stray,
+    /// A logged line of a graph goes on in one that has no header.
+    Wrapped,
     /// Ray has dropped lines of graphs.
     Thinned,
     Damaged(Damage),
@@ -27,6 +29,11 @@ impl Flaw {
                         "a graph begins with `def forward(` or `graph():`, outside any string, and keeps its own line \
                      breaks, indentation and quotes",
                     )
+            }
+            Flaw::Wrapped => {
+                Diagnostic::new(Code::UnreadGraph, "a line of this graph is broken in two, so it is not read")
+                    .label(span, "this goes on in the next line")
+                    .with_help("a terminal or a mail has wrapped the log: use the file that PyTorch wrote")
             }
             Flaw::Thinned => {
                 let message = "Ray has dropped lines that several workers printed, so no graph of this log is checked";

@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 pub(super) enum Likeness {
     /// In all but their times and padding.
     Same,
-    /// In all but their numbers, as when they count the lines.
+    /// In all but their numbers and ids, as when they count the lines.
     Similar,
 }
 
@@ -16,17 +16,34 @@ pub(super) enum Likeness {
 enum Token<'a> {
     /// `10:11:12.5`, `12.345` or seconds since 1970.
     Time,
-    Number(&'a str),
     Text(&'a str),
 }
 
 /// Where `label` ends in `text`, if that begins with it.
 pub(super) fn end_in(label: &str, text: &str, likeness: Likeness) -> Option<usize> {
     let mut others = tokens(text);
-    tokens(label).try_fold(0, |_, (own, _)| {
-        let (other, end) = others.next()?;
-        let are_numbers = matches!((own, other), (Token::Number(_), Token::Number(_)));
-        (own == other || (are_numbers && likeness == Likeness::Similar)).then_some(end)
+    let same =
+        tokens(label).try_fold(0, |_, (own, _)| others.next().filter(|other| other.0 == own).map(|other| other.1));
+    if same.is_some() || likeness == Likeness::Same {
+        return same;
+    }
+    let is_id =
+        |word: &str| word.contains(|c: char| c.is_ascii_digit()) || word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    words(label).try_fold(0, |start, own| {
+        let rest = text[start..].trim_start();
+        let other = words(rest).next().filter(|&other| own == other || (is_id(own) && is_id(other)))?;
+        Some(text.len() - rest.len() + other.len())
+    })
+}
+
+/// Each run of letters and digits, and each other character but white space.
+fn words(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        text = text.trim_start();
+        let run = text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len());
+        let word;
+        (word, text) = text.split_at(run.max(text.chars().next()?.len_utf8()));
+        Some(word)
     })
 }
 
@@ -64,7 +81,7 @@ fn tokens(text: &str) -> impl Iterator<Item = (Token<'_>, usize)> {
         let run = |is_inside: fn(char) -> bool| &rest[..rest.find(|c| !is_inside(c)).unwrap_or(rest.len())];
         let (token, length) = if first.is_ascii_digit() {
             let number = run(|c| c.is_ascii_digit() || matches!(c, ':' | '.' | ',')).trim_end_matches([':', '.', ',']);
-            (if is_time(number) { Token::Time } else { Token::Number(number) }, number.len())
+            (if is_time(number) { Token::Time } else { Token::Text(number) }, number.len())
         } else {
             let word = if first.is_alphabetic() { run(char::is_alphabetic) } else { &rest[..first.len_utf8()] };
             (Token::Text(word), word.len())

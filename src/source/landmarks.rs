@@ -97,6 +97,13 @@ pub(super) fn belongs(form: Form, line: &str) -> bool {
     starts.iter().any(|start| line.starts_with(start))
 }
 
+/// Whether a line of a graph stops within a bracket or a type. FX does that only just after a bracket.
+pub(super) fn is_unfinished(line: &str) -> bool {
+    let (line, count) = (line.trim(), |marks: &[char]| line.matches(marks).count());
+    let is_open = count(&['(', '[']) > count(&[')', ']']) || count(&['"']) % 2 == 1 || line.ends_with('=');
+    is_open && !line.starts_with('#') && !line.ends_with(['(', '['])
+}
+
 /// Whether a graph or its title may begin somewhere in this text.
 pub(super) fn is_in(text: &str) -> bool {
     [FORWARD, "Module):", LISTING, "opcode  ", "===== "].iter().any(|landmark| text.contains(landmark))

@@ -41,8 +41,9 @@ fn findings(text: &str) -> Vec<(Code, usize)> {
 #[test]
 fn every_form_reads_the_same_behind_any_label() {
     let names = ["log_train.log", "hop_cond_dynamo.py", "graph_str_dynamo.txt", "debug_cond_fx_graph_runnable.py"];
-    let counters: [fn(&str, usize, usize) -> String; 3] = [
+    let counters: [fn(&str, usize, usize) -> String; 4] = [
         |line, number, _| format!("{number:>6}\t{line}"),
+        |line, number, _| format!("{:08x}-{:04x} {line}", number * 0xAB_CDEF, 0xFFF0 - number),
         |line, number, _| format!("run.log:{number}:{line}"),
         |line, number, _| json!({"id": format!("a{number}"), "textPayload": line}).to_string(),
     ];
@@ -138,6 +139,17 @@ fn what_looks_like_a_graph_and_is_not_read_is_a_finding() {
             assert!(run.status > 0 && (run.stdout + &run.stderr).contains("unread-graph"), "{unread}");
         }
     }
+}
+
+#[test]
+fn a_wrapped_log_gets_one_finding_for_each_graph() {
+    let log = each_line(&dialect("aot_mlp_forward.py"), |line, _| format!("{HEADER}{line}")).repeat(2);
+    let wrapped = each_line(&log, |line, _| match line.split_at_checked(150) {
+        Some((start, rest)) => format!("{start}\n{rest}"),
+        None => line.into(),
+    });
+    assert_eq!(findings(&wrapped), [(Code::UnreadGraph, 2), (Code::UnreadGraph, 2 + wrapped.lines().count() / 2)]);
+    assert_eq!(findings(&log.replace('\n', "\nstep 1\n")), []);
 }
 
 #[test]
