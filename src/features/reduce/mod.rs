@@ -21,6 +21,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use self::candidate::{Candidate, is_alike};
 use crate::base::diag::{Code, Diagnostic};
 use crate::config::Config;
+use crate::infer::spell_out_autocast;
 use crate::ir::Graph;
 
 /// Shrinks a graph, by nodes and then by sizes.
@@ -111,7 +112,7 @@ impl Reducer {
     }
 
     fn search(&self, graph: &Graph, symptom: &mut Symptom<'_>) -> Option<Reduction> {
-        let mut graph = graph.clone();
+        let mut graph = self_contained(graph);
         // `<lambda>` is no name in Python.
         if !crate::ir::names::is_identifier(graph.name()) {
             graph.name = "GraphModule".into();
@@ -133,6 +134,13 @@ impl Reducer {
             is_complete,
         })
     }
+}
+
+/// Autocast that only the annotations show gets a line of its own, because edits renew those and PyTorch ignores them.
+fn self_contained(graph: &Graph) -> Graph {
+    let mut graph = graph.clone();
+    spell_out_autocast(&mut graph);
+    graph
 }
 
 /// `None` if it does not show, and otherwise its finding, if it is one.
@@ -158,6 +166,7 @@ impl Search<'_, '_> {
 
     /// Makes `graph` the best so far, if it is well typed and shows the symptom.
     fn adopts(&mut self, graph: &Graph) -> bool {
+        let graph = &self_contained(graph);
         let text = graph.to_string();
         if self.is_spent() || !self.seen.insert(FxBuildHasher.hash_one(&text)) || graph == self.best.graph() {
             return false;

@@ -150,3 +150,19 @@ fn a_nan_or_a_fault_shows_again_in_the_result() {
     assert_eq!(fxi(&["reduce", &original, "--fault", "-o", &out]).status, 0);
     assert_eq!(stop(&[]), "q");
 }
+
+#[test]
+fn autocast_that_was_entered_outside_stays_in_the_result() {
+    let text = r#"class GraphModule(torch.nn.Module):
+    def forward(self, x: "f32[8, 6][6, 1]cpu", w: "f32[4, 6][6, 1]cpu"):
+        relu: "f32[8, 6][6, 1]cpu" = torch.relu(x)
+        linear: "bf16[8, 4][4, 1]cpu" = torch._C._nn.linear(relu, w, None)
+        neg: "bf16[8, 4][4, 1]cpu" = torch.neg(linear)
+        return (neg,)
+"#;
+    let keeps_product =
+        |smaller: &fxi::Graph| smaller.nodes().any(|(_, node)| node.name() == "linear" && node.target().is_call());
+    let reduced =
+        fxi::testing::Reducer::new().reduce(&crate::support::graph(text), keeps_product).unwrap().graph.to_string();
+    assert!(reduced.matches("._enter_autocast(").count() == 1 && reduced.contains("linear: \"bf16[2, 2]"), "{reduced}");
+}
