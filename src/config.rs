@@ -11,7 +11,7 @@ use toml::Spanned;
 use crate::base::diag::Code;
 use crate::base::wording;
 use crate::ir::OrderedMap;
-use crate::ops::{DeclaredOperator, Operator, declare};
+use crate::ops::{DeclaredOperator, Operator, built_in_declaration, declare};
 use crate::source::Source;
 
 /// In the order in which they are tried within one folder.
@@ -81,7 +81,7 @@ impl Config {
                 2 => given,
                 _ => return Err(fail("an operator is named like \"mylib.kernel\" or \"mylib.kernel.out\", in quotes")),
             };
-            Ok((overload.clone(), declare(&overload, declared).map_err(|problem| fail(&problem))?))
+            Ok((overload.clone(), declare(&overload, declared).map_err(|problem| fail(&problem.to_string()))?))
         };
         Ok(Config {
             operators: Arc::new(written.operators.iter().map(operator).collect::<io::Result<_>>()?),
@@ -109,7 +109,11 @@ impl Config {
     /// A declaration goes before what fxi knows itself. A call may leave out `.default`.
     pub(crate) fn operator(&self, name: &str) -> Option<&'static Operator> {
         let declared = || self.operators.get(name).or_else(|| self.operators.get(&format!("{name}.default"))).copied();
-        (!self.operators.is_empty()).then(declared).flatten().or_else(|| Operator::find(name))
+        (!self.operators.is_empty())
+            .then(declared)
+            .flatten()
+            .or_else(|| Operator::find(name))
+            .or_else(|| built_in_declaration(name))
     }
 
     pub(crate) fn declared(&self) -> impl Iterator<Item = &'static Operator> {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use serde_json::Value as Json;
+use serde::Serialize;
 
 use super::batch::Batch;
 use super::flags::{Inputs, TextOrJson};
@@ -10,21 +10,33 @@ use super::{Exit, Sink, complain, short_findings};
 use crate::base::diag::Diagnostic;
 use crate::base::wording::inert;
 use crate::config::Config;
-use crate::features::cost::report::file_json;
 use crate::ir::OrderedMap;
 use crate::load::check::Checked;
 use crate::output::{File, Format, Frame, json};
 
 /// What a command makes of one file.
-#[derive(Default)]
-pub(crate) struct Reports {
+pub(crate) struct Reports<G> {
     /// One for each graph, in whichever format is asked for.
     pub(crate) texts: Vec<String>,
-    pub(crate) objects: Vec<Json>,
+    pub(crate) objects: Vec<G>,
     /// What the values of symbols break.
     pub(crate) faults: Vec<Diagnostic>,
     /// Why a part of the job could not be done.
     pub(crate) failures: Vec<String>,
+}
+
+impl<G> Default for Reports<G> {
+    fn default() -> Self {
+        Reports { texts: Vec::new(), objects: Vec::new(), faults: Vec::new(), failures: Vec::new() }
+    }
+}
+
+#[derive(Serialize)]
+struct FileReport<'a, G> {
+    path: String,
+    graphs: Vec<G>,
+    #[serde(flatten)]
+    findings: json::Findings<'a>,
 }
 
 /// What is said once all files have been read.
@@ -35,11 +47,11 @@ pub(crate) struct Conclusion {
 }
 
 /// Prints the reports on each file. `gather` adds what else `report` gives to a total, which `conclude` sums up.
-pub(crate) fn run<T: Default + Send>(
+pub(crate) fn run<G: Serialize, T: Default + Send>(
     inputs: &Inputs,
     sink: &Sink,
     format: TextOrJson,
-    report: impl Fn(&File<'_>, &Config) -> (Reports, T) + Sync,
+    report: impl Fn(&File<'_>, &Config) -> (Reports<G>, T) + Sync,
     gather: impl Fn(&mut T, T),
     conclude: impl FnOnce(T) -> Conclusion,
 ) -> io::Result<Exit> {
@@ -53,7 +65,10 @@ pub(crate) fn run<T: Default + Send>(
         found.add(faults);
         let with_faults = File { checked: &found, ..*file };
         let (output, remarks) = match is_json {
-            true => (file_json(if has_faults { &with_faults } else { file }, objects), String::new()),
+            true => {
+                let findings = json::Findings::new(if has_faults { &with_faults } else { file });
+                (json::to_text(&FileReport { path: file.path_as_given(), graphs: objects, findings }), String::new())
+            }
             false => (texts.join("\n"), short_findings().file(&with_faults)),
         };
         (output, (remarks, has_faults, failures, own))

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::base::limits;
 use crate::infer::{Inference, Site};
 use crate::ir::{Graph, Name, NodeId, OrderedMap, Target};
+use crate::ops::Operator;
 
 /// A module's path, such as `layers.0.mlp`. The root's is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -168,8 +169,7 @@ fn owner_by_name(graph: &Graph, id: NodeId) -> Option<Scope> {
 
 /// Whether a node is a parameter under another name, in another layout or in another dtype.
 fn is_still_parameter(site: Site<'_>, owners: &FxHashMap<NodeId, Scope>) -> bool {
-    let forms =
-        ["t", "permute", "transpose", "view", "reshape", "expand", "unsqueeze", "_to_copy", "convert_element_type"];
-    (site.node().target == Target::Alias || forms.contains(&site.stem()))
+    let keeps_elements = |operator: &Operator| operator.converts() || (operator.may_share_storage() && !site.writes());
+    (site.node().target == Target::Alias || site.operator.is_some_and(keeps_elements))
         && site.at(0).and_then(|arg| arg.as_node()).is_some_and(|id| owners.contains_key(&id))
 }

@@ -21,7 +21,7 @@ mod schema;
 mod variants;
 
 pub(crate) use call::{Call, CallNotes, Context, Values};
-pub(crate) use declared::{DeclaredOperator, declare};
+pub(crate) use declared::{DeclaredOperator, built_in_declaration, declare};
 pub(crate) use derive::{Form, counterpart};
 pub(crate) use operand::{Blame, Outcome, Stop};
 pub(crate) use registry::{Operator, RuleSource};

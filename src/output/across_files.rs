@@ -1,13 +1,12 @@
 //! Findings that reach across files.
 
-use rustc_hash::FxHashMap;
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
-use super::{File, Format, Full};
+use super::{File, Format, Full, json};
 use crate::base::diag::{Diagnostic, Severity, Span};
+use crate::base::limits;
 use crate::ir::OrderedMap;
 use crate::load::check::{Checked, Counts};
-use crate::output;
 use crate::source::Source;
 
 /// How many findings of one file are drawn with their places in other files.
@@ -67,6 +66,15 @@ impl FileFindings {
     }
 }
 
+/// How many errors there are, and how many warnings.
+pub(crate) fn severities(dumps: &[FileFindings]) -> [usize; 2] {
+    let count = |severity, omitted: fn(&FileFindings) -> usize| {
+        let listed = dumps.iter().flat_map(|dump| &dump.findings).filter(|finding| finding.own.severity() == severity);
+        listed.count() + dumps.iter().map(omitted).sum::<usize>()
+    };
+    [count(Severity::Error, |dump| dump.counts.errors), count(Severity::Warning, |dump| dump.counts.warnings)]
+}
+
 /// In a format that has one place for each finding. The message names the other ranks.
 pub(crate) fn plain(dumps: &[FileFindings], format: &dyn Format) -> String {
     let parts: Vec<String> = dumps.iter().map(|dump| dump.render_all(format)).filter(|part| !part.is_empty()).collect();
@@ -97,23 +105,66 @@ pub(crate) fn full(dumps: &[FileFindings], color: bool) -> String {
     text
 }
 
-/// The files as `fxi check` gives them, with `related` on each finding that has such places.
-pub(crate) fn json(dumps: &[FileFindings]) -> Vec<Json> {
-    let place = |(file, span, message): &(usize, Span, String)| {
-        let at = dumps[*file].source.position(span.range().start);
-        json!({"path": dumps[*file].path, "line": at.line, "column": at.column, "message": message})
-    };
-    let file = |dump: &FileFindings| {
-        let mut object: Json = serde_json::from_str(&dump.render_all(&output::Json)).unwrap_or_default();
-        let related: FxHashMap<&str, _> =
-            dump.findings.iter().map(|finding| (finding.own.message(), &finding.related)).collect();
-        for listed in object["diagnostics"].as_array_mut().into_iter().flatten() {
-            let places = listed["message"].as_str().and_then(|message| related.get(message));
-            if let Some(places) = places.filter(|places| !places.is_empty()) {
-                listed["related"] = places.iter().map(place).collect();
-            }
+/// A file as `fxi check` gives it, with `related` on each finding that has places in other files.
+#[derive(Serialize)]
+pub(crate) struct FileReport<'a> {
+    path: String,
+    graphs: usize,
+    nodes: usize,
+    unverified: usize,
+    unverified_no_rule: usize,
+    unverified_unknown_operands: usize,
+    diagnostics: Vec<FindingReport<'a>>,
+    omitted_diagnostics: usize,
+}
+
+#[derive(Serialize)]
+struct FindingReport<'a> {
+    #[serde(flatten)]
+    own: json::Finding<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<RelatedReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct RelatedReport<'a> {
+    path: &'a str,
+    line: usize,
+    column: usize,
+    message: &'a str,
+}
+
+pub(crate) fn reports(dumps: &[FileFindings]) -> Vec<FileReport<'_>> {
+    dumps.iter().map(|dump| FileReport::new(dump, dumps)).collect()
+}
+
+impl<'a> FileReport<'a> {
+    fn new(dump: &'a FileFindings, dumps: &'a [FileFindings]) -> FileReport<'a> {
+        let mut checked = Checked::default();
+        checked.selected = dump.selected;
+        let (file, counts) = (File { path: &dump.path, source: &dump.source, checked: &checked }, dump.counts);
+        let related = |(file, span, message): &'a (usize, Span, String)| {
+            let at = dumps[*file].source.position(span.range().start);
+            RelatedReport { path: &dumps[*file].path, line: at.line, column: at.column, message }
+        };
+        let finding = |finding: &'a Finding| FindingReport {
+            own: json::Finding::new(&file, &finding.own),
+            related: finding.related.iter().map(related).collect(),
+        };
+        // Errors are the last to be left out.
+        let mut listed: Vec<&Finding> = dump.findings.iter().collect();
+        listed.sort_by_key(|finding| finding.own.severity());
+        listed.truncate(limits::FINDINGS);
+        listed.sort_by_key(|finding| finding.own.span());
+        FileReport {
+            path: file.path_as_given(),
+            graphs: counts.graphs,
+            nodes: counts.nodes,
+            unverified: counts.unverified(),
+            unverified_no_rule: counts.no_rule,
+            unverified_unknown_operands: counts.unknown_operands,
+            omitted_diagnostics: counts.errors + counts.warnings + dump.findings.len() - listed.len(),
+            diagnostics: listed.into_iter().map(finding).collect(),
         }
-        object
-    };
-    dumps.iter().map(file).collect()
+    }
 }

@@ -1,6 +1,8 @@
 //! Shows findings and values, for people and for programs. Nothing here computes a result.
 
 pub(crate) mod across_files;
+pub(crate) mod costed;
+pub(crate) mod figures;
 mod github;
 pub(crate) mod human;
 pub(crate) mod json;
@@ -11,6 +13,7 @@ pub(crate) mod shell;
 mod snippet;
 pub(crate) mod summary;
 pub(crate) mod table;
+pub(crate) mod traffic;
 
 pub(crate) use github::Github;
 pub(crate) use human::{Full, Short};

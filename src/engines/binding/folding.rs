@@ -3,12 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Supply, symbols_of};
-use crate::engines::cost::predicate;
+use crate::engines::cost::{is_cond, predicate};
 use crate::infer::typed::site::results;
 use crate::infer::{Inference, Site};
 use crate::ir::meta::{DType, Value};
 use crate::ir::sym::{Condition, Dim, Facts};
 use crate::ir::{Arg, ArgKind, Graph, NodeId, Target};
+use crate::ops::Operator;
+use crate::ops::facts::cost::Folding;
 
 /// An assertion can settle a value that an earlier line needed, so the graph is read again, at most this often.
 const PASSES: usize = 4;
@@ -57,7 +59,7 @@ impl Supply {
         let mut facts = Facts::default();
         for site in Site::all(graph, inference) {
             let first = site.at(0).and_then(|arg| uniform.get(&arg.as_node()?)).copied();
-            if site.higher_order() == Some("cond") {
+            if is_cond(site) {
                 let known = first.map(|number| number != 0).or_else(|| predicate(site, |size| self.size(size)));
                 known.into_iter().for_each(|truth| _ = self.decisions.entry(site.key()).or_insert(truth));
             }
@@ -65,13 +67,13 @@ impl Supply {
                 site.node().args.iter().enumerate().filter_map(|(index, arg)| Some((index, site.subgraph(arg)?)))
             {
                 // What a branch asserts holds only if it is taken.
-                if site.higher_order() != Some("cond") || self.decisions.get(&site.key()) == Some(&(index == 1)) {
+                if !is_cond(site) || self.decisions.get(&site.key()) == Some(&(index == 1)) {
                     self.fold(body, values, read);
                 }
             }
-            match (site.stem(), first, site.value()) {
-                ("_local_scalar_dense" | "item", Some(number), value) => self.settle(value, number),
-                ("nonzero", Some(number), Value::Tensor(result)) => {
+            match (site.operator.and_then(Operator::folding), first, site.value()) {
+                (Some(Folding::ReadsScalar), Some(number), value) => self.settle(value, number),
+                (Some(Folding::CountsNonzero), Some(number), Value::Tensor(result)) => {
                     let count =
                         site.tensor_at(0).and_then(|input| self.size(input.numel() * i64::from(number != 0)).as_int());
                     count
@@ -126,48 +128,28 @@ impl Supply {
         };
         let operand = |index| number(site.at(index)?);
         let scaled = || operand(1)?.checked_mul(site.arg("alpha").map_or(Some(1), number)?);
-        let element = match site.stem() {
-            "zeros" | "zeros_like" | "new_zeros" => 0,
-            "ones" | "ones_like" | "new_ones" => 1,
-            "full" | "full_like" | "new_full" => number(site.arg("fill_value")?)?,
-            "view" if site.tensor_at(0)?.dtype != dtype => return None,
-            "scalar_tensor"
-            | "view"
-            | "reshape"
-            | "expand"
-            | "permute"
-            | "t"
-            | "squeeze"
-            | "unsqueeze"
-            | "select"
-            | "slice"
-            | "clone"
-            | "alias"
-            | "detach"
-            | "_to_copy"
-            | "convert_element_type" => operand(0)?,
-            "sum" => operand(0)?.checked_mul(
+        let operator = site.operator?;
+        let element = match operator.folding()? {
+            Folding::Fills(number) => number,
+            Folding::FillsWithArgument => number(site.arg("fill_value")?)?,
+            // A view in another dtype has the same bits, and not the same numbers.
+            Folding::KeepsElements
+                if !operator.converts() && site.tensor_at(0).is_some_and(|own| own.dtype != dtype) =>
+            {
+                return None;
+            }
+            Folding::KeepsElements => operand(0)?,
+            Folding::Sums => operand(0)?.checked_mul(
                 self.size(site.tensor_at(0)?.numel())
                     .as_int()?
                     .checked_div(self.size(site.value().as_tensor()?.numel()).as_int()?)?,
             )?,
-            "add" => operand(0)?.checked_add(scaled()?)?,
-            "sub" => operand(0)?.checked_sub(scaled()?)?,
-            "mul" => operand(0)?.checked_mul(operand(1)?)?,
-            "logical_not" => i64::from(operand(0)? == 0),
-            relation @ ("eq" | "ne" | "lt" | "le" | "gt" | "ge") => {
-                let order = operand(0)?.cmp(&operand(1)?);
-                let holds = [
-                    ("eq", order.is_eq()),
-                    ("ne", order.is_ne()),
-                    ("lt", order.is_lt()),
-                    ("le", order.is_le()),
-                    ("gt", order.is_gt()),
-                    ("ge", order.is_ge()),
-                ];
-                i64::from(holds.contains(&(relation, true)))
-            }
-            _ => return None,
+            Folding::Adds => operand(0)?.checked_add(scaled()?)?,
+            Folding::Subtracts => operand(0)?.checked_sub(scaled()?)?,
+            Folding::Multiplies => operand(0)?.checked_mul(operand(1)?)?,
+            Folding::Negates => i64::from(operand(0)? == 0),
+            Folding::Compares(holds) => i64::from(holds(operand(0)?.cmp(&operand(1)?))),
+            Folding::ReadsScalar | Folding::CountsNonzero | Folding::Asserts | Folding::ConstrainsRange => return None,
         };
         // Past these, a dtype may round or wrap.
         let exact = match dtype {
@@ -180,9 +162,11 @@ impl Supply {
     }
 }
 
-fn asserted(site: Site<'_>) -> Option<Condition> {
+/// The condition that a call requires.
+pub(crate) fn asserted(site: Site<'_>) -> Option<Condition> {
     let is_check = matches!(&site.node().target, Target::Function(name) if &**name == "torch._check");
-    match site.at(0).filter(|_| is_check || site.stem() == "_assert_scalar").map(|arg| site.value_of(arg)) {
+    let asserts = is_check || matches!(site.operator.and_then(Operator::folding), Some(Folding::Asserts));
+    match site.at(0).filter(|_| asserts).map(|arg| site.value_of(arg)) {
         Some(&Value::Condition(condition)) => Some(condition),
         _ => None,
     }

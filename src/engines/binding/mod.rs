@@ -13,12 +13,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::diag::{Code, Diagnostic, Severity};
 use crate::base::wording::commas;
 use crate::config::Config;
+use crate::engines::cost::{is_cond, predicate, selection};
 use crate::infer::typed::lowering::Lowered;
 use crate::infer::typed::site::{SiteKey, each_tensor};
 use crate::infer::{Inference, Site, Status, infer_with};
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
-use crate::ir::{Annotation, ArgKind, Graph, Target};
+use crate::ir::{Annotation, ArgKind, Graph};
 
 /// Values by the names of their symbols.
 pub(crate) type Symbols = BTreeMap<String, i64>;
@@ -188,10 +189,7 @@ impl Supply {
         let mut skipped = FxHashSet::default();
         let mut taken = FxHashSet::default();
         for (old, site) in Site::all(before.0, before.1).zip(Site::all(after.0, after.1)) {
-            if let (Some("cond"), Some(truth)) = (
-                site.higher_order(),
-                site.higher_order().and_then(|_| crate::engines::cost::predicate(site, |size| size)),
-            ) {
+            if let Some(truth) = is_cond(site).then(|| predicate(site, |size| size)).flatten() {
                 let branch = |index| site.at(index).and_then(|arg| site.subgraph(arg)).map(|(graph, _)| graph.name());
                 taken.extend(branch(if truth { 1 } else { 2 }));
                 skipped.extend(branch(if truth { 2 } else { 1 }));
@@ -242,20 +240,8 @@ pub(crate) fn restated(finding: &Diagnostic, message: String) -> Diagnostic {
 /// A negative size, or more elements selected than there are.
 fn impossible_size(site: Site<'_>) -> Option<Diagnostic> {
     let result = site.value().as_tensor().filter(|_| site.inference.status(site.id) != Status::Rejected)?;
-    let maker = if site.node().target == Target::GetItem { site.operand(site.at(0)?)? } else { site };
     let name = site.node().name();
-    let most = || match maker.stem() {
-        "nonzero" | "argwhere" | "_unique" | "_unique2" => Some((*result.shape.first()?, maker.tensor_at(0)?.numel())),
-        "unique_dim" | "unique_consecutive" => Some((result.numel(), maker.tensor_at(0)?.numel())),
-        "masked_select" => {
-            let [own, mask] = [maker.tensor_at(0)?, maker.tensor_at(1)?].map(|tensor| tensor.shape());
-            let from_end = |shape: &[Dim], index: usize| shape.iter().rev().nth(index).copied().unwrap_or(Dim::ONE);
-            let sizes = (0..own.len().max(mask.len())).map(|index| from_end(own, index).max(from_end(mask, index)));
-            Some((result.numel(), sizes.product()))
-        }
-        _ => None,
-    };
-    let message = match most() {
+    let message = match selection(site) {
         _ if result.shape.iter().any(|size| size.less_than(0).is_yes()) => {
             format!("`{name}` has a negative size: {result}")
         }

@@ -69,6 +69,11 @@ impl Cost<'_> {
         self.grouped(|step| step.flops.is_none(), operator_of, |step| Some(step.site.callee().to_string()))
     }
 
+    /// The operators whose working memory is not known.
+    pub(crate) fn unmeasured(&self) -> Vec<Group> {
+        self.grouped(|step| step.is_unmeasured, operator_of, |step| Some(step.site.callee().to_string()))
+    }
+
     /// The most that is live during any step of each scope, those within it included.
     pub(crate) fn peaks_by_scope(&self, timeline: &[Dim]) -> OrderedMap<&str, Dim> {
         let mut peaks: OrderedMap<&str, Dim> = OrderedMap::default();

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::Part;
 use crate::infer::Site;
+use crate::infer::typed::site::spread;
 use crate::ir::meta::StorageId;
 use crate::ir::{Arg, NodeId, Target};
 use crate::ops::Base;
@@ -29,7 +30,6 @@ pub(super) struct Frame<'a, 's> {
     pub(super) untyped_calls: FxHashMap<NodeId, usize>,
     /// Whether PyTorch printed the types, in which case a line without one makes no tensor.
     annotated: OnceCell<bool>,
-    users: OnceCell<Vec<SmallVec<[NodeId; 4]>>>,
 }
 
 impl<'a, 's> Frame<'a, 's> {
@@ -41,7 +41,6 @@ impl<'a, 's> Frame<'a, 's> {
             attributes: FxHashMap::default(),
             untyped_calls: FxHashMap::default(),
             annotated: OnceCell::new(),
-            users: OnceCell::new(),
         }
     }
 
@@ -63,18 +62,31 @@ impl<'a, 's> Frame<'a, 's> {
     pub(super) fn hides_tensor(&self, site: Site<'_>) -> bool {
         let (graph, node) = (self.part.graph, site.node());
         let is_annotated = || graph.nodes().any(|(_, node)| node.target.is_call() && node.claim().is_known());
-        let users =
-            || self.users.get_or_init(|| graph.users())[site.id.index()].iter().map(|&user| &graph[user].target);
-        let is_higher_order = |target: &Target| target.overload().is_some_and(|name| name.starts_with("higher_order."));
+        let users = || site.users().map(|user| &user.node().target);
         match (node.annotation(), site.operator.filter(|_| site.higher_order().is_none())) {
             _ if site.value().is_known() => false,
             (Some(annotation), _) => annotation.text().contains("Tensor"),
             (_, Some(operator)) => {
                 matches!(operator.schema.results[..], [only] if only.base == Base::Tensor && only.list.is_none())
             }
-            _ if matches!(node.target, Target::Attribute(_)) => users().any(|user| !is_higher_order(user)),
+            _ if matches!(node.target, Target::Attribute(_)) => {
+                // Subgraphs, and objects such as a process group, are attributes too.
+                let may_take_tensor = |user: Site<'_>| user.operator.is_none() && user.higher_order().is_none();
+                is_taken_as_tensor(site) || site.users().any(may_take_tensor)
+            }
+            _ if node.target.is_input() && is_taken_as_tensor(site) => true,
             _ if *self.annotated.get_or_init(is_annotated) => false,
             _ => node.target.is_input() || users().any(|user| *user != Target::GetItem),
         }
     }
+}
+
+/// Whether some call passes a node for a parameter that its schema has as a tensor.
+fn is_taken_as_tensor(site: Site<'_>) -> bool {
+    let takes = |user: Site<'_>| {
+        let parameters = user.operator.map_or(&[][..], |operator| &operator.schema.parameters).iter().enumerate();
+        let tensors = parameters.filter(|(_, parameter)| parameter.ty.base == Base::Tensor);
+        tensors.filter_map(|(index, _)| user.at(index)).flat_map(spread).any(|arg| arg.as_node() == Some(site.id))
+    };
+    site.users().any(takes)
 }

@@ -1,10 +1,53 @@
-//! Each device's peak against a memory limit.
+//! Whether a timeline fits in a memory limit. It does only if the most that it can need is known, and is within it.
 
-use super::{Cost, Phase};
+use rustc_hash::FxHashMap;
+
+use super::data_bounds::DataBounds;
+use super::{Cost, Phase, Storage};
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::units;
+use crate::base::wording::{clip, commas};
 use crate::ir::OrderedMap;
 use crate::ir::meta::Device;
+use crate::ir::sym::Dim;
+
+/// How a timeline stands to a memory limit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fit {
+    /// It needs at most these bytes.
+    Fits(i64),
+    /// It needs at least these bytes.
+    Over(i64),
+    /// It can need these bytes, which are too many, with some data, layout, device or version of PyTorch.
+    MayExceed(i64),
+    /// Data decides these sizes, and nothing bounds them.
+    Unbounded(Vec<&'static str>),
+    Unknown(Doubt),
+}
+
+/// Why the most that a timeline needs is not known.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Doubt {
+    #[error("its peak is unknown")]
+    UnknownSize,
+    #[error("bind all of its symbols but one")]
+    OpenSymbols(Vec<&'static str>),
+    #[error("the working memory of {} is not known", clip(&commas(.0).to_string(), 200))]
+    WorkingMemory(Vec<String>),
+    #[error("a part of the graph is missing")]
+    Incomplete,
+}
+
+impl Fit {
+    /// `None` if that is not known. What can be over the limit does not fit.
+    pub(crate) fn fits(&self) -> Option<bool> {
+        match self {
+            Fit::Fits(_) => Some(true),
+            Fit::Over(_) | Fit::MayExceed(_) | Fit::Unbounded(_) => Some(false),
+            Fit::Unknown(_) => None,
+        }
+    }
+}
 
 impl Cost<'_> {
     /// The devices that hold anything, in order of appearance. `None` stands for those that are not known.
@@ -14,31 +57,87 @@ impl Cost<'_> {
         devices.into_keys().collect()
     }
 
-    /// The devices that a limit is for. Beside an accelerator, that is not the host.
-    pub(crate) fn limited_devices(&self) -> Vec<Option<Device>> {
+    /// On all devices together.
+    pub(crate) fn fit(&self, limit: i64) -> Fit {
+        self.fit_of(&|_| true, limit)
+    }
+
+    /// For each device that a limit is for. Beside an accelerator, that is not the host.
+    pub(crate) fn fit_by_device(&self, limit: i64) -> Vec<(Option<Device>, Fit)> {
         let mut devices = self.devices();
         if devices.iter().flatten().any(|device| !device.is_cpu()) {
             devices.retain(|device| !device.is_some_and(Device::is_cpu));
         }
-        devices
+        // What lies on no known device may lie on any.
+        let fit = |device| self.fit_of(&|storage| storage.device().is_none() || storage.device() == device, limit);
+        devices.into_iter().map(|device| (device, fit(device))).collect()
     }
 
-    /// A finding for each device that needs more than `limit`, at its peak.
-    pub(crate) fn excesses(&self, rank: usize, limit: i64) -> Vec<(Phase, Diagnostic)> {
-        let excess = |device: Option<Device>| {
-            let peak = self.peak_of(|storage| storage.device() == device);
-            let over = peak.bytes.as_int()?.checked_sub(limit).filter(|&over| over > 0)?;
-            let [needed, over, limit] = [peak.bytes, over.into(), limit.into()].map(units::bytes);
-            let on = device.map_or(String::new(), |device| format!(" on {device}"));
-            let finding = Diagnostic::new(
-                Code::OverMemoryLimit,
-                format!("rank {rank} needs {needed}{on}, which is {over} over the limit of {limit}"),
-            );
-            Some(match peak.step.map(|step| &self.steps[step]) {
-                Some(step) => (step.phase, step.site.own(finding.label(step.site.node().span(), "the peak is here"))),
-                None => (Phase::Forward, finding),
-            })
+    /// The most that can be live at once, if that is a number.
+    pub(crate) fn most_bytes(&self) -> Option<i64> {
+        self.most_of(&|_| true).ok()
+    }
+
+    fn fit_of(&self, counts: &dyn Fn(&Storage<'_>) -> bool, limit: i64) -> Fit {
+        let sure = self.levels(self.storages.iter().filter(|storage| counts(storage))).map(|level| level.number).max();
+        if let Some(least) = sure.filter(|&least| least > i128::from(limit)) {
+            return Fit::Over(i64::try_from(least).unwrap_or(i64::MAX));
+        }
+        let unmeasured = self.unmeasured();
+        match self.most_of(counts) {
+            Err(fit) => fit,
+            Ok(most) if most > limit => Fit::MayExceed(most),
+            Ok(_) if self.is_incomplete => Fit::Unknown(Doubt::Incomplete),
+            Ok(most) if unmeasured.is_empty() => Fit::Fits(most),
+            Ok(_) => Fit::Unknown(Doubt::WorkingMemory(unmeasured.into_iter().map(|group| group.name).collect())),
+        }
+    }
+
+    /// Fails with what can be said in place of a number.
+    fn most_of(&self, counts: &dyn Fn(&Storage<'_>) -> bool) -> Result<i64, Fit> {
+        let counted = || self.storages.iter().chain(&self.possible).filter(|storage| counts(storage));
+        if counted().any(|storage| !storage.bytes.is_known()) {
+            return Err(Fit::Unknown(Doubt::UnknownSize));
+        }
+        let mut symbols: Vec<&str> = counted().flat_map(|storage| storage.bytes.symbols()).collect();
+        symbols.sort_unstable();
+        symbols.dedup();
+        let (backed, mut unbacked): (Vec<&str>, Vec<&str>) = symbols.into_iter().partition(|name| Dim::is_backed(name));
+        if !backed.is_empty() {
+            return Err(Fit::Unknown(Doubt::OpenSymbols(backed)));
+        }
+        let bounds = if unbacked.is_empty() { DataBounds::default() } else { DataBounds::of(self) };
+        let mut ceilings: FxHashMap<Dim, Option<i64>> = FxHashMap::default();
+        let most = self.levels(counted()).try_fold(0, |most: i64, level| {
+            let formula = (*ceilings.entry(level.formula).or_insert_with(|| bounds.ceiling(level.formula)))?;
+            Some(most.max(i64::try_from(level.number + i128::from(formula)).unwrap_or(i64::MAX)))
+        });
+        most.ok_or_else(|| {
+            unbacked.retain(|name| bounds.ceiling(Dim::symbol(name)).is_none());
+            if unbacked.is_empty() { Fit::Unknown(Doubt::UnknownSize) } else { Fit::Unbounded(unbacked) }
+        })
+    }
+
+    /// The finding for a device that can need more than `limit`, at its peak.
+    pub(crate) fn excess(
+        &self,
+        rank: usize,
+        device: Option<Device>,
+        fit: &Fit,
+        limit: i64,
+    ) -> Option<(Phase, Diagnostic)> {
+        let (verb, needed) = match *fit {
+            Fit::Over(least) => ("needs", least),
+            Fit::MayExceed(most) => ("can need", most),
+            _ => return None,
         };
-        self.limited_devices().into_iter().filter_map(excess).collect()
+        let [needed, over, limit] = [needed, needed - limit, limit].map(|bytes| units::bytes(bytes.into()));
+        let on = device.map_or(String::new(), |device| format!(" on {device}"));
+        let message = format!("rank {rank} {verb} {needed}{on}, which is {over} over the limit of {limit}");
+        let finding = Diagnostic::new(Code::OverMemoryLimit, message);
+        Some(match self.peak_of(|storage| storage.device() == device).step.map(|step| &self.steps[step]) {
+            Some(step) => (step.phase, step.site.own(finding.label(step.site.node().span(), "the peak is here"))),
+            None => (Phase::Forward, finding),
+        })
     }
 }

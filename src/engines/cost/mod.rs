@@ -1,17 +1,22 @@
 //! FLOPs, bytes moved and live memory, call by call. Start at [`cost`].
 //!
 //! The model is eager execution in the order of the text, with no fusion, workspace or allocator
-//! rounding. Every figure is a [`Dim`]: a number, a formula, or unknown, and never 0 for want of a size.
+//! rounding. What a composite operator holds while it runs is a storage of that one step.
+//! Every figure is a [`Dim`]: a number, a formula, or unknown, and never 0 for want of a size.
 
 mod breakdown;
+mod contraction;
+mod data_bounds;
 mod flops;
 mod frame;
 mod fused;
+mod intermediates;
 mod limit;
 mod local;
 mod nested;
 mod results;
 mod roofline;
+mod saved;
 mod timeline;
 mod traffic;
 mod walk;
@@ -23,9 +28,12 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 pub(crate) use breakdown::{Group, Key};
+pub(crate) use data_bounds::selection;
 pub(crate) use flops::has_formula;
-pub(crate) use nested::{Body, predicate};
+pub(crate) use limit::{Doubt, Fit};
+pub(crate) use nested::{calls_of, is_cond, predicate, runs_triton_kernel};
 pub(crate) use roofline::{Hardware, Roofline};
+pub(crate) use saved::{Saved, is_tangent};
 pub use timeline::Peak;
 pub(crate) use timeline::{magnitude, split};
 
@@ -42,11 +50,15 @@ use crate::ir::{Graph, NodeId};
 pub struct Cost<'a> {
     steps: Vec<Step<'a>>,
     storages: Vec<Storage<'a>>,
+    /// Those that exist with some layouts, devices or versions of PyTorch. They are no part of the peak.
+    possible: Vec<Storage<'a>>,
     /// What each step reads and writes, one step after another.
     accesses: Vec<Access>,
     /// By id, the step of each call of the first graph.
     by_node: Vec<Option<u32>>,
     estimated: bool,
+    /// Whether lines of a graph were left out, cut off or not understood.
+    is_incomplete: bool,
 }
 
 /// One call. Those of a subgraph are steps too, and come before the call that runs them.
@@ -65,6 +77,8 @@ pub struct Step<'a> {
     pub bytes_moved: Dim,
     /// How often the loops around it run it.
     pub(crate) rounds: Dim,
+    /// Whether it may hold memory that is not counted.
+    is_unmeasured: bool,
     /// The first step of its subgraphs, or else itself.
     pub(crate) first: usize,
     accesses: Range<usize>,
@@ -78,7 +92,7 @@ pub struct Storage<'a> {
     pub bytes: Dim,
     /// The input, attribute or call that it comes from.
     pub maker: Site<'a>,
-    /// The tensor that it was made for, if that is known.
+    /// The tensor that it was made for, if that is known. The working memory of a call has none.
     pub tensor: Option<&'a TensorType>,
     /// What it is for.
     pub role: Role,
@@ -88,6 +102,7 @@ pub struct Storage<'a> {
     pub last_reader: Option<usize>,
     /// The graph that its maker is in.
     pub(crate) phase: Phase,
+    device: Option<Device>,
 }
 
 /// What a storage is for.
@@ -211,9 +226,9 @@ impl<'a> Cost<'a> {
         for id in crate::infer::typed::site::results(backward.graph).iter().filter_map(|result| result.as_node()) {
             let maker = Site::new(backward.graph, backward.inference, id);
             if let Some(tensor) = maker.value().as_tensor().filter(|_| !except.contains(maker.node().name())) {
-                let (bytes, tensor, live) = (tensor.numel() * bytes, Some(tensor), 0..self.steps.len());
-                let (role, phase) = (Role::OptimizerState, Phase::Backward);
-                self.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase });
+                let (bytes, device, live) = (tensor.numel() * bytes, tensor.device, 0..self.steps.len());
+                let (tensor, role, phase) = (Some(tensor), Role::OptimizerState, Phase::Backward);
+                self.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase, device });
             }
         }
     }
@@ -222,7 +237,7 @@ impl<'a> Cost<'a> {
 impl Storage<'_> {
     /// Where it lies, if that is known.
     pub fn device(&self) -> Option<Device> {
-        self.tensor?.device
+        self.device
     }
 }
 

@@ -7,21 +7,11 @@ use super::walk::Walk;
 use super::{Part, Role};
 use crate::base::limits;
 use crate::infer::Site;
+use crate::infer::higher_order::{Calls, HigherOrder};
 use crate::infer::typed::site::{each_tensor, spread};
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
 use crate::ir::{Arg, ArgKind};
-
-/// How a higher-order operator runs its subgraph. The numbers are places among its arguments.
-#[derive(Clone, Copy)]
-pub(crate) enum Body {
-    /// Once, on the arguments from `operands` on.
-    Once { body: usize, operands: usize },
-    /// One of the two branches.
-    Branch,
-    /// Once for each slice of the tensors at `sequences`, or else as often as the data says.
-    Loop { body: usize, sequences: Option<usize> },
-}
 
 /// What the choice between branches rests on.
 #[derive(Default)]
@@ -32,23 +22,19 @@ pub(super) struct Branches {
     steps: usize,
 }
 
-impl Body {
-    pub(crate) fn of(site: Site<'_>) -> Option<Body> {
-        let once = |body, operands| Some(Body::Once { body, operands });
-        match site.higher_order()? {
-            "cond" => Some(Body::Branch),
-            "while_loop" => Some(Body::Loop { body: 1, sequences: None }),
-            "map_impl" | "associative_scan" => Some(Body::Loop { body: 0, sequences: Some(1) }),
-            "scan" => Some(Body::Loop { body: 0, sequences: Some(2) }),
-            "invoke_subgraph" | "autograd_function_apply" => once(0, 2),
-            "hints_wrapper" | "invoke_quant" | "tag_activation_checkpoint" | "wrap" | "wrap_activation_checkpoint" => {
-                once(0, 1)
-            }
-            "wrap_with_set_grad_enabled" => once(1, 2),
-            "wrap_with_autocast" => once(4, 5),
-            _ => None,
-        }
-    }
+/// How a call runs what it is handed, if it is a higher-order operator that fxi knows.
+pub(crate) fn calls_of(site: Site<'_>) -> Option<Calls> {
+    HigherOrder::of(&site.node().target).map(HigherOrder::calls)
+}
+
+pub(crate) fn is_cond(site: Site<'_>) -> bool {
+    matches!(calls_of(site), Some(Calls::Branch { .. }))
+}
+
+/// Such a call has no schema, but it allocates nothing and stays on its device.
+pub(crate) fn runs_triton_kernel(site: Site<'_>) -> bool {
+    let names = ["higher_order.triton_kernel_wrapper_mutation", "higher_order.triton_kernel_wrapper_functional"];
+    site.node().target.overload().is_some_and(|name| names.contains(&name))
 }
 
 /// Which branch a `cond` takes, if that does not depend on data.
@@ -67,7 +53,7 @@ impl<'a> Walk<'a> {
         &mut self,
         frame: &Frame<'a, '_>,
         site: Site<'a>,
-        body: Body,
+        calls: Calls,
     ) -> Option<(Option<Dim>, Option<Held>)> {
         let part = |index: usize| {
             let (graph, inference) = site.subgraph(site.at(index)?)?;
@@ -75,10 +61,10 @@ impl<'a> Walk<'a> {
         };
         let operands = |first: usize| -> Vec<&Arg> { site.node().args.iter().skip(first).flat_map(spread).collect() };
         let (mut flops, mut extra) = (Some(Dim::ZERO), None);
-        let returned = match body {
-            Body::Once { body, operands: first } => self.enter(frame, part(body)?, &operands(first))?,
-            Body::Branch => {
-                let (yes, no) = (part(1)?, part(2)?);
+        let returned = match calls {
+            Calls::Once { body, operands: first } => self.enter(frame, part(body)?, &operands(first))?,
+            Calls::Branch { branches: [yes, no], operands: first, .. } => {
+                let (yes, no) = (part(yes)?, part(no)?);
                 let taken = match predicate(site, |size| size) {
                     Some(truth) => truth,
                     None => {
@@ -91,9 +77,11 @@ impl<'a> Walk<'a> {
                         taken
                     }
                 };
-                self.enter(frame, if taken { yes } else { no }, &operands(3))?
+                self.enter(frame, if taken { yes } else { no }, &operands(first))?
             }
-            Body::Loop { body, sequences } => {
+            Calls::Operator { .. } | Calls::Attention => return None,
+            Calls::While { body, .. } | Calls::EachSlice { body, .. } => {
+                let sequences = if let Calls::EachSlice { sequences, .. } = calls { Some(sequences) } else { None };
                 let length = |index| Some(*site.value_of(spread(site.at(index)?).first()?).as_tensor()?.shape.first()?);
                 let outer = self.rounds;
                 self.rounds = outer * sequences.map_or(Dim::ONE, |index| length(index).unwrap_or(Dim::UNKNOWN));

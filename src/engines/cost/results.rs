@@ -4,12 +4,13 @@ use smallvec::smallvec;
 
 use super::Role;
 use super::frame::{Frame, Held, LONG_TUPLE};
-use super::walk::{Habits, Walk};
+use super::walk::{CallTraits, Walk};
 use crate::infer::Site;
 use crate::infer::typed::site::{each_tensor, payload, spread};
-use crate::ir::Target;
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::sym::Dim;
+use crate::ir::{Arg, Target};
+use crate::ops::Operator;
 
 impl<'a> Walk<'a> {
     /// The storages of an item of a tuple, or `None` if the node is not that.
@@ -73,8 +74,9 @@ impl<'a> Walk<'a> {
     }
 
     fn refine(&mut self, storage: usize, tensor: &'a TensorType) {
-        (self.cost.storages[storage].bytes, self.cost.storages[storage].tensor) =
-            (self.bytes_behind(tensor), Some(tensor));
+        let bytes = self.bytes_behind(tensor);
+        let own = &mut self.cost.storages[storage];
+        (own.bytes, own.tensor, own.device) = (bytes, Some(tensor), tensor.device);
         let Some(step) = self.cost.steps.get_mut(self.cost.storages[storage].live.start) else { return };
         let accesses = &mut self.cost.accesses[step.accesses.clone()];
         if let Some(write) = accesses.iter_mut().find(|access| access.storage == storage && access.writes) {
@@ -83,35 +85,46 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// The storage of `source`, if a result whose strides are not known is taken for a view of it.
+    fn assumed_view(
+        &mut self,
+        frame: &Frame<'a, '_>,
+        site: Site<'a>,
+        source: &Arg,
+        result: &'a TensorType,
+    ) -> Option<usize> {
+        let storage = frame.held_by(Some(source)).first().copied();
+        let Some(operator) = site.operator.filter(|operator| operator.may_copy()) else { return storage };
+        self.cost.estimated = true;
+        let given = site.value_of(source).as_tensor();
+        let is_converted = given.is_some_and(|own| (own.dtype, own.device) != (result.dtype, result.device));
+        let storage = storage.filter(|_| !is_converted && !operator.usually_copies())?;
+        self.possible_copies.push((self.cost.possible.len(), storage));
+        let copy = self.passing_storage(site, payload(result));
+        self.cost.possible.push(copy);
+        Some(storage)
+    }
+
     /// The storages of a call's results: new ones, unless inference or the schema says whose they are.
-    pub(super) fn results(&mut self, frame: &mut Frame<'a, '_>, site: Site<'a>, habits: Habits) -> Held {
+    pub(super) fn results(&mut self, frame: &mut Frame<'a, '_>, site: Site<'a>, traits: CallTraits) -> Held {
         let step = self.cost.steps.len();
-        let source = || site.arg("out").or(site.at(0)).filter(|_| habits.aliases);
+        let source = || site.arg("out").or(site.at(0)).filter(|_| traits.aliases);
         let mut held = Held::new();
         each_tensor(site.value(), &mut |tensor| {
             let shared = match tensor.storage() {
                 Some(id) => frame.by_id.get(&id).copied(),
                 None => source().and_then(|source| {
-                    let source = spread(source).get(held.len()).unwrap_or(source);
-                    let may_copy = site.operator.is_some_and(|operator| {
-                        operator.has_tag("maybe_aliasing_or_mutating")
-                            || matches!(site.stem(), "reshape" | "contiguous" | "to")
-                    });
-                    self.cost.estimated |= may_copy;
-                    // Code asks for `contiguous` where it expects a copy, and for `reshape` where it expects none.
-                    let is_converted = site
-                        .value_of(source)
-                        .as_tensor()
-                        .is_some_and(|own| (own.dtype, own.device) != (tensor.dtype, tensor.device));
-                    let copies = may_copy && (is_converted || site.stem() == "contiguous");
-                    frame.held_by(Some(source)).first().copied().filter(|_| !copies)
+                    self.assumed_view(frame, site, spread(source).get(held.len()).unwrap_or(source), tensor)
                 }),
             };
             self.cost.estimated |=
                 site.operator.is_none() && site.higher_order().is_none() && tensor.storage().is_none();
             let storage = shared.unwrap_or_else(|| self.allocate(site, Some(tensor), Role::Temporary, step..step + 1));
             // Without a device it is not known whether a batch norm saves its statistics, so they are counted.
-            if !tensor.numel().is_known() && tensor.rank() == 1 && site.stem().contains("batch_norm") {
+            if !tensor.numel().is_known()
+                && tensor.rank() == 1
+                && site.operator.is_some_and(Operator::may_save_statistics)
+            {
                 let channels = site.tensor_at(0).and_then(|input| input.shape.get(1).copied()).unwrap_or(Dim::UNKNOWN);
                 (self.cost.storages[storage].bytes, self.cost.estimated) = (channels * tensor.dtype.item_size(), true);
             }
@@ -119,7 +132,7 @@ impl<'a> Walk<'a> {
             held.push(storage);
         });
         // A constant is often printed without a type, which its copy then shows.
-        if habits.lifts
+        if traits.lifts
             && let (Some(tensor), &[constant]) = (site.value().as_tensor(), &frame.held_by(site.at(0))[..])
             && self.cost.storages[constant].tensor.is_none()
         {

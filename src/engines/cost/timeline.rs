@@ -22,9 +22,9 @@ pub struct Peak {
 
 /// A sum of sizes that can lose a term again. Numbers stay apart from formulas, of which there are then few.
 #[derive(Clone, Copy)]
-struct Level {
-    number: i128,
-    formula: Dim,
+pub(super) struct Level {
+    pub(super) number: i128,
+    pub(super) formula: Dim,
     unknown: isize,
 }
 
@@ -67,7 +67,8 @@ impl<'a> Cost<'a> {
     }
 
     pub(crate) fn timeline_of(&self, counts: impl Fn(&Storage<'_>) -> bool) -> Vec<Dim> {
-        self.levels(counts).map(Level::bytes).collect()
+        let levels = self.levels(self.storages.iter().filter(|storage| counts(storage)));
+        levels.take(self.steps.len()).map(Level::bytes).collect()
     }
 
     pub(crate) fn peak_of(&self, counts: impl Fn(&Storage<'_>) -> bool) -> Peak {
@@ -79,7 +80,7 @@ impl<'a> Cost<'a> {
         }
         let unknown = Peak { bytes: Dim::UNKNOWN, step: None };
         let mut highest: OrderedMap<Dim, (Level, usize)> = OrderedMap::default();
-        for (step, level) in self.levels(counts).enumerate() {
+        for (step, level) in self.levels(self.storages.iter().filter(|storage| counts(storage))).enumerate() {
             if level.unknown > 0 {
                 return unknown;
             }
@@ -108,11 +109,15 @@ impl<'a> Cost<'a> {
         }
     }
 
-    fn levels(&self, counts: impl Fn(&Storage<'_>) -> bool) -> impl Iterator<Item = Level> {
-        let mut changes = vec![Level::EMPTY; self.steps.len() + 1];
-        for storage in self.storages.iter().filter(|storage| !storage.live.is_empty() && counts(storage)) {
-            changes[storage.live.start].add(storage.bytes, 1);
-            changes[storage.live.end].add(storage.bytes, -1);
+    /// The sum of some storages at each step. With no step, there is one sum of them all.
+    pub(super) fn levels<'s>(&'s self, storages: impl Iterator<Item = &'s Storage<'a>>) -> impl Iterator<Item = Level> {
+        let mut changes = vec![Level::EMPTY; self.steps.len().max(1) + 1];
+        for storage in storages {
+            let live = if self.steps.is_empty() { 0..1 } else { storage.live.clone() };
+            if !live.is_empty() {
+                changes[live.start].add(storage.bytes, 1);
+                changes[live.end].add(storage.bytes, -1);
+            }
         }
         changes.pop();
         changes.into_iter().scan(Level::EMPTY, |level, change| {

@@ -4,50 +4,16 @@ use smallvec::SmallVec;
 
 use super::Access;
 use super::frame::{Frame, Held, LONG_TUPLE};
-use super::walk::{Habits, Walk};
+use super::walk::{CallTraits, Walk};
 use crate::infer::Site;
 use crate::infer::typed::site::{each_tensor, payload, spread};
 use crate::ir::meta::TensorType;
 use crate::ir::sym::Dim;
 use crate::ir::{Arg, Target};
-use crate::ops::Operator;
-
-/// How an operator touches its tensors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Touch {
-    /// Reads each operand, and writes each result.
-    Everything,
-    /// Touches no element: it asks for sizes, or only allocates.
-    Nothing,
-    /// Takes only the type of its first operand, or overwrites it.
-    AllButFirst,
-    /// Reads as much of its first operand as it returns.
-    Gathers,
-    /// Writes into its first operand as much as its last one holds.
-    Scatters,
-}
+use crate::ops::facts::cost::Touch;
 
 impl Touch {
-    pub(super) fn of(operator: &Operator, stem: &str) -> Touch {
-        let in_place = operator.schema.parameters.first().is_some_and(|first| first.ty.written);
-        match stem {
-            _ if stem.starts_with("sym_") || stem.contains("empty") || operator.has_tag("inplace_view") => {
-                Touch::Nothing
-            }
-            "size" | "stride" | "numel" | "dim" | "_assert_tensor_metadata" | "wait_tensor" => Touch::Nothing,
-            "copy" | "fill" | "zero" => Touch::AllButFirst,
-            _ if stem.ends_with("_like") || stem.starts_with("new_") => Touch::AllButFirst,
-            "embedding" | "index" | "_unsafe_index" | "_unsafe_masked_index" | "index_select" | "gather" | "take" => {
-                Touch::Gathers
-            }
-            "index_put" | "index_add" | "index_copy" | "scatter_add" | "scatter_reduce" | "scatter" if in_place => {
-                Touch::Scatters
-            }
-            _ => Touch::Everything,
-        }
-    }
-
-    pub(super) fn of_other(site: Site<'_>) -> Touch {
+    pub(super) fn without_schema(site: Site<'_>) -> Touch {
         match &site.node().target {
             Target::Method(name) if matches!(&**name, "size" | "stride") => Touch::Nothing,
             Target::GetItem => Touch::Gathers,
@@ -109,16 +75,16 @@ impl<'a> Walk<'a> {
         });
     }
 
-    pub(super) fn write_results(&mut self, frame: &Frame<'a, '_>, site: Site<'a>, held: &Held, habits: Habits) {
+    pub(super) fn write_results(&mut self, frame: &Frame<'a, '_>, site: Site<'a>, held: &Held, traits: CallTraits) {
         // A call that returns nothing, such as `_foreach_add_`, writes to its first argument.
-        let targets = site.at(0).filter(|_| held.is_empty() && habits.writes).map_or(&[][..], spread);
+        let targets = site.at(0).filter(|_| held.is_empty() && traits.writes).map_or(&[][..], spread);
         let targets = targets.iter().map(|arg| (site.value_of(arg), frame.held_by(Some(arg))));
         for (value, storages) in targets.chain([(site.value(), held.clone())]) {
             let mut sizes = SmallVec::<[Dim; 4]>::new();
             each_tensor(value, &mut |tensor| sizes.push(distinct_bytes(tensor)));
             for (index, storage) in storages.into_iter().enumerate() {
                 let own = sizes.get(index).copied().filter(|bytes| bytes.is_known());
-                let bytes = habits.touch.written(site, own.unwrap_or(self.cost.storages[storage].bytes));
+                let bytes = traits.touch.written(site, own.unwrap_or(self.cost.storages[storage].bytes));
                 self.cost.accesses.push(Access { storage, bytes, writes: true });
             }
         }

@@ -2,17 +2,18 @@
 
 use rustc_hash::FxHashMap;
 
-use super::flops::Counting;
 use super::frame::{Frame, Held};
-use super::nested::{Body, Branches};
-use super::traffic::Touch;
-use super::{Cost, Part, Phase, Role, Step, Storage};
+use super::intermediates::working_memory;
+use super::nested::{Branches, calls_of, runs_triton_kernel};
+use super::{Cost, Part, Phase, Role, Saved, Step, Storage, flops, is_tangent};
 use crate::engines::distributed::dtensor::is_method;
 use crate::infer::Site;
-use crate::infer::typed::site::{each_tensor, results};
+use crate::infer::typed::site::each_tensor;
 use crate::ir::meta::TensorType;
 use crate::ir::sym::Dim;
-use crate::ir::{Arg, NodeId, Target};
+use crate::ir::{ArgKind, Target};
+use crate::ops::facts::cost::{Flops, Intermediates, Touch};
+use crate::ops::{Base, Operator};
 
 /// Stands for the end of the timeline, until that is known.
 const END: usize = usize::MAX;
@@ -26,12 +27,20 @@ pub(super) struct Walk<'a> {
     /// The step at which the current phase began.
     start: usize,
     /// By the address of an operator's name.
-    habits: FxHashMap<usize, Habits>,
+    traits: FxHashMap<usize, CallTraits>,
+    /// The operands of each collective that is still running. It leaves this list when it is waited for.
+    running: Vec<Held>,
+    /// By the storage of a result, the place of its collective in `running`.
+    awaited: FxHashMap<usize, usize>,
+    /// For a view that may be a copy: its place among the possible storages, and the storage that it is taken to share.
+    pub(super) possible_copies: Vec<(usize, usize)>,
 }
 
+/// What the walk needs to know of a call's operator, which is looked up once for all of its calls.
 #[derive(Clone, Copy)]
-pub(super) struct Habits {
-    counting: Counting,
+pub(super) struct CallTraits {
+    flops: Option<Flops>,
+    intermediates: Intermediates,
     pub(super) touch: Touch,
     /// Whether the schema says that the result may be an operand, or a view of one.
     pub(super) aliases: bool,
@@ -42,8 +51,17 @@ pub(super) struct Habits {
 
 impl<'a> Walk<'a> {
     pub(super) fn new(branches: Branches) -> Walk<'a> {
-        let (cost, habits) = (Cost::default(), FxHashMap::default());
-        Walk { cost, branches, rounds: Dim::ONE, phase: Phase::Forward, start: 0, habits }
+        Walk {
+            cost: Cost::default(),
+            branches,
+            rounds: Dim::ONE,
+            phase: Phase::Forward,
+            start: 0,
+            traits: FxHashMap::default(),
+            running: Vec::new(),
+            awaited: FxHashMap::default(),
+            possible_copies: Vec::new(),
+        }
     }
 
     pub(super) fn run(forward: Part<'a, '_>, backward: Option<Part<'a, '_>>) -> Cost<'a> {
@@ -63,13 +81,9 @@ impl<'a> Walk<'a> {
         walk.finish()
     }
 
-    /// A saved result is the backward's input of the same name. The others are the user's, who keeps them.
+    /// The results that are not saved for the backward are the user's, who keeps them.
     fn backward(&mut self, forward: &Frame<'a, '_>, backward: Part<'a, '_>) {
-        let graph = forward.part.graph;
-        let mut returned: FxHashMap<&str, Vec<NodeId>> = FxHashMap::default();
-        for id in results(graph).iter().filter_map(Arg::as_node) {
-            returned.entry(graph[id].name()).or_default().push(id);
-        }
+        let saved = Saved::pair(forward.part, backward);
         (self.phase, self.start) = (Phase::Backward, self.cost.steps.len());
         for storage in self.cost.storages.iter_mut().filter(|storage| storage.role == Role::Temporary) {
             storage.role = Role::Activation;
@@ -77,14 +91,10 @@ impl<'a> Walk<'a> {
         for storage in forward.returned() {
             self.cost.storages[storage].live.end = self.cost.storages[storage].live.end.max(self.start);
         }
-        let mut saved =
-            |site: Site<'a>| Some(forward.held[returned.get_mut(site.node().name())?.pop()?.index()].clone());
-        let gradients = self.graph(backward, &mut saved).returned();
+        let mut source = |input: Site<'a>| Some(forward.held[saved.sources.get(&input.id)?.index()].clone());
+        let gradients = self.graph(backward, &mut source).returned();
         self.keep(gradients, Role::Gradient);
-        self.keep(
-            returned.values().flatten().flat_map(|id| forward.held[id.index()].clone()).collect(),
-            Role::Activation,
-        );
+        self.keep(saved.returned.iter().flat_map(|id| forward.held[id.index()].clone()).collect(), Role::Activation);
     }
 
     /// Lets returned storages live to the end.
@@ -98,7 +108,11 @@ impl<'a> Walk<'a> {
 
     pub(super) fn finish(&mut self) -> Cost<'a> {
         let end = self.cost.steps.len();
+        self.running.drain(..).flatten().for_each(|operand| self.cost.storages[operand].live.end = END);
         self.cost.storages.iter_mut().for_each(|storage| storage.live.end = storage.live.end.min(end));
+        for (copy, source) in self.possible_copies.drain(..) {
+            self.cost.possible[copy].live.end = self.cost.storages[source].live.end;
+        }
         std::mem::take(&mut self.cost)
     }
 
@@ -109,7 +123,9 @@ impl<'a> Walk<'a> {
         given: &mut dyn FnMut(Site<'a>) -> Option<Held>,
     ) -> Frame<'a, 's> {
         let mut frame = Frame::new(part);
+        self.cost.is_incomplete |= part.graph.printing.is_elided || part.graph.output().is_none();
         for site in Site::all(part.graph, part.inference) {
+            self.cost.is_incomplete |= matches!(site.node().target, Target::Broken(_));
             let held = match &site.node().target {
                 Target::Output => continue,
                 Target::Alias => frame.held_by(site.at(0)),
@@ -130,7 +146,7 @@ impl<'a> Walk<'a> {
     }
 
     fn input(&mut self, frame: &Frame<'a, '_>, site: Site<'a>) -> Held {
-        let is_gradient = self.phase == Phase::Backward && site.node().name().starts_with("tangents");
+        let is_gradient = self.phase == Phase::Backward && is_tangent(site);
         let (role, mut held) = (if is_gradient { Role::Gradient } else { Role::Input }, Held::new());
         each_tensor(site.value(), &mut |tensor| held.push(self.allocate(site, Some(tensor), role, self.start..END)));
         if frame.hides_tensor(site) {
@@ -147,8 +163,17 @@ impl<'a> Walk<'a> {
         live: std::ops::Range<usize>,
     ) -> usize {
         let bytes = tensor.map_or(Dim::UNKNOWN, |tensor| self.bytes_behind(tensor));
-        self.cost.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase: self.phase });
+        let (phase, device) = (self.phase, tensor.and_then(TensorType::device));
+        self.cost.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase, device });
         self.cost.storages.len() - 1
+    }
+
+    /// Memory that a call holds during its own step, on the device of its result or else of its operand.
+    pub(super) fn passing_storage(&self, maker: Site<'a>, bytes: Dim) -> Storage<'a> {
+        let (step, device) =
+            (self.cost.steps.len(), maker.value().as_tensor().or(maker.tensor_at(0)).and_then(TensorType::device));
+        let (role, phase) = (Role::Temporary, self.phase);
+        Storage { bytes, maker, tensor: None, role, live: step..step + 1, last_reader: Some(step), phase, device }
     }
 
     pub(super) fn bytes_behind(&mut self, tensor: &TensorType) -> Dim {
@@ -159,51 +184,74 @@ impl<'a> Walk<'a> {
         (if is_count { count } else { tensor.extent() }) * tensor.dtype.item_size()
     }
 
-    fn habits(&mut self, site: Site<'_>) -> Habits {
-        let Some(operator) = site.operator else {
-            let writes = matches!(site.node().target, Target::InPlaceOperator(_) | Target::SetItem);
-            return Habits {
-                counting: Counting::of_other(site),
-                touch: Touch::of_other(site),
-                aliases: writes || ["to_local", "from_local"].iter().any(|name| is_method(site.node(), name)),
-                writes,
-                lifts: false,
-            };
-        };
-        *self.habits.entry(operator.name.as_ptr().addr()).or_insert_with(|| {
-            let (schema, stem) = (&operator.schema, site.stem());
-            let marked = schema.text.rsplit_once(") -> ").is_some_and(|(_, results)| results.contains("(a"));
-            Habits {
-                counting: Counting::of(operator, stem),
-                touch: Touch::of(operator, stem),
-                aliases: marked || matches!(stem, "_unsafe_view" | "wait_tensor" | "_wrap_tensor_autograd" | "irecv"),
-                writes: site.writes(),
-                lifts: stem.starts_with("lift_fresh"),
-            }
+    fn traits(&mut self, site: Site<'_>) -> CallTraits {
+        let Some(operator) = site.operator else { return CallTraits::without_schema(site) };
+        *self.traits.entry(operator.name.as_ptr().addr()).or_insert_with(|| CallTraits {
+            flops: operator.flops(),
+            intermediates: operator.intermediates(),
+            touch: operator.touch(),
+            aliases: operator.may_share_storage(),
+            writes: site.writes(),
+            lifts: operator.lifts_constant(),
         })
+    }
+
+    /// Counts what a call holds while it runs. Gives whether that is known.
+    fn hold_intermediates(&mut self, site: Site<'a>, held: Intermediates) -> bool {
+        if held == Intermediates::Nothing {
+            return true;
+        }
+        let Some(memory) = working_memory(held, site).filter(|memory| memory.most.is_known()) else { return false };
+        let [sure, possible] = [memory.least, memory.most - memory.least]
+            .map(|bytes| (!bytes.is(0)).then(|| self.passing_storage(site, bytes)));
+        self.cost.storages.extend(sure);
+        self.cost.possible.extend(possible);
+        true
+    }
+
+    /// A collective reads its operands until it is waited for.
+    fn follow_collectives(&mut self, site: Site<'a>, operator: &Operator, operands: Held, results: &Held) {
+        let step = self.cost.steps.len();
+        if operator.waits_for_collective() {
+            let finished = operands.iter().filter_map(|result| self.awaited.remove(result));
+            for operand in finished.flat_map(|collective| std::mem::take(&mut self.running[collective])) {
+                let own = &mut self.cost.storages[operand];
+                (own.live.end, own.last_reader) = (own.live.end.max(step + 1), Some(step));
+            }
+        } else if operator.communication().is_some_and(|own| own.is_asynchronous)
+            || site.arg("async_op").is_some_and(|flag| flag.kind == ArgKind::Bool(true))
+        {
+            self.awaited.extend(results.iter().map(|&result| (result, self.running.len())));
+            self.running.push(operands);
+        }
     }
 
     fn call(&mut self, frame: &mut Frame<'a, '_>, site: Site<'a>) -> Held {
         let first = self.cost.steps.len();
-        let mut habits = self.habits(site);
-        let nested = Body::of(site).and_then(|body| self.nested(frame, site, body));
+        let mut traits = self.traits(site);
+        let nested = calls_of(site).and_then(|calls| self.nested(frame, site, calls));
         let (step, first_storage) = (self.cost.steps.len(), self.cost.storages.len());
         let (flops, held) = match nested {
             Some(outcome) => {
-                habits.touch = Touch::Nothing;
+                (traits.touch, traits.intermediates) = (Touch::Nothing, Intermediates::Nothing);
                 outcome
             }
-            None => (habits.counting.flops(site), None),
+            None => (flops::count(traits.flops, site), None),
         };
-        let held = held.or_else(|| self.taken_out(frame, site)).unwrap_or_else(|| self.results(frame, site, habits));
-        let is_view = !habits.writes
+        let held = held.or_else(|| self.taken_out(frame, site)).unwrap_or_else(|| self.results(frame, site, traits));
+        let is_view = !traits.writes
             && held.iter().all(|&storage| storage < first_storage || self.cost.storages[storage].live.start < step)
             && (!held.is_empty() || site.node().target == Target::GetItem);
         let start = self.cost.accesses.len();
-        self.read_operands(frame, site, if is_view { Touch::Nothing } else { habits.touch });
-        if !is_view {
-            self.write_results(frame, site, &held, habits);
+        self.read_operands(frame, site, if is_view { Touch::Nothing } else { traits.touch });
+        if let Some(operator) = site.operator.filter(|own| own.communicates() || own.waits_for_collective()) {
+            let operands = self.cost.accesses[start..].iter().map(|access| access.storage).collect();
+            self.follow_collectives(site, operator, operands, &held);
         }
+        if !is_view {
+            self.write_results(frame, site, &held, traits);
+        }
+        let is_unmeasured = !self.hold_intermediates(site, traits.intermediates) || has_hidden_results(site, &held);
         let accesses = start..self.cost.accesses.len();
         self.cost.steps.push(Step {
             site,
@@ -213,9 +261,32 @@ impl<'a> Walk<'a> {
             bytes_moved: self.cost.accesses[accesses.clone()].iter().map(|access| access.bytes).sum::<Dim>()
                 * self.rounds,
             rounds: self.rounds,
+            is_unmeasured,
             first,
             accesses,
         });
         held
     }
+}
+
+impl CallTraits {
+    fn without_schema(site: Site<'_>) -> CallTraits {
+        let writes = matches!(site.node().target, Target::InPlaceOperator(_) | Target::SetItem);
+        let flops = flops::formula_without_schema(site);
+        let intermediates = match flops {
+            Some(Flops::Uncounted) if !runs_triton_kernel(site) => Intermediates::Unknown,
+            Some(Flops::Product { .. }) => Intermediates::BatchedOperands,
+            _ => Intermediates::Nothing,
+        };
+        let aliases = writes || ["to_local", "from_local"].iter().any(|name| is_method(site.node(), name));
+        CallTraits { flops, intermediates, touch: Touch::without_schema(site), aliases, writes, lifts: false }
+    }
+}
+
+/// Whether a call returns several new tensors of which nothing is known, so that those that go unused are not counted.
+fn has_hidden_results(site: Site<'_>, held: &Held) -> bool {
+    let makes_tensors = |operator: &Operator| {
+        !operator.communicates() && operator.schema.results.iter().any(|result| result.base == Base::Tensor)
+    };
+    !site.value().is_known() && held.is_empty() && site.operator.is_some_and(makes_tensors)
 }

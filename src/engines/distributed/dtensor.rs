@@ -5,6 +5,7 @@ use crate::infer::Site;
 use crate::ir::meta::{Dims, TensorType};
 use crate::ir::sym::Dim;
 use crate::ir::{Node, Target};
+use crate::ops::facts::collectives::CollectiveKind;
 
 /// How a tensor lies along one dimension of its mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,17 +104,23 @@ impl Mesh {
             };
             let input = part(&current);
             let (kind, reduction) = match (std::mem::replace(&mut current[axis], new), new) {
-                (Placement::Shard(_), Placement::Replicate | Placement::Partial(_)) => ("all_gather_into_tensor", None),
-                (Placement::Shard(old), Placement::Shard(new)) if old != new => ("all_to_all_single", None),
-                (Placement::Partial(reduction), Placement::Replicate) => ("all_reduce", Some(reduction.into())),
+                (Placement::Shard(_), Placement::Replicate | Placement::Partial(_)) => {
+                    (CollectiveKind::AllGather, None)
+                }
+                (Placement::Shard(old), Placement::Shard(new)) if old != new => (CollectiveKind::AllToAll, None),
+                (Placement::Partial(reduction), Placement::Replicate) => {
+                    (CollectiveKind::AllReduce, Some(reduction.into()))
+                }
                 (Placement::Partial(reduction), Placement::Shard(_)) => {
-                    ("reduce_scatter_tensor", Some(reduction.into()))
+                    (CollectiveKind::ReduceScatter, Some(reduction.into()))
                 }
                 _ => continue,
             };
             let (group_size, inputs) = (self.size(axis, &current), vec![Some(input)]);
             let collective = Collective {
                 kind,
+                is_coalesced: false,
+                is_even: true,
                 group: None,
                 group_size,
                 reduction,

@@ -2,3 +2,5 @@
 
 pub(crate) mod collective;
 pub(crate) mod dtensor;
+pub(crate) mod groups;
+pub(crate) mod traffic;

@@ -3,15 +3,18 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::{Calls, Tally, report};
+use super::Calls;
+use super::report::{self, GraphReport};
 use crate::base::wording::{inert, many};
 use crate::command::bindings::binding;
 use crate::command::each_graph::{self, Conclusion, Reports, title};
 use crate::command::flags::{Inputs, TextOrJson};
 use crate::command::{Exit, Sink};
-use crate::features::cost::report::Costed;
+use crate::engines::distributed::traffic::{Tally, exchanges};
 use crate::features::dry_run::{Handlers, Plan, Program, Usage};
 use crate::output::File;
+use crate::output::costed::Costed;
+use crate::output::traffic::tally_text;
 
 /// Show the tree of modules, operators and collectives
 #[derive(Debug, clap::Args)]
@@ -46,7 +49,7 @@ pub(crate) struct Arguments {
 
 /// What a file has to say about the run as a whole.
 #[derive(Default)]
-struct Outcome {
+struct Summary {
     graphs: usize,
     tally: Tally,
     usage: Usage,
@@ -57,13 +60,13 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         arguments.plan.as_ref().map(|path| Plan::read(path, &Handlers::default())).transpose()?.unwrap_or_default();
     arguments.bind.iter().for_each(|(name, value)| plan.bind(name, *value));
     plan.mesh = arguments.mesh.clone().or(plan.mesh);
-    let gather = |all: &mut Outcome, own: Outcome| {
+    let gather = |all: &mut Summary, own: Summary| {
         all.graphs += own.graphs;
         all.tally += own.tally;
         all.usage.merge(&own.usage);
     };
-    let conclude = |all: Outcome| Conclusion {
-        summary: format!("Listed {}: {}.", many(all.graphs, "graph"), report::tally_text(all.tally)),
+    let conclude = |all: Summary| Conclusion {
+        summary: format!("Listed {}: {}.", many(all.graphs, "graph"), tally_text(all.tally)),
         // One rank's graphs need not use all of a plan, but a flag is meant for them.
         failures: all.usage.unused().iter().filter(|error| error.line == 0).map(ToString::to_string).collect(),
         has_faults: false,
@@ -79,25 +82,26 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
 }
 
 impl Arguments {
-    fn file(&self, file: &File<'_>, plan: &Plan, config: &crate::Config) -> (Reports, Outcome) {
-        let mut outcome = Outcome { graphs: file.checked.counts().graphs, ..Outcome::default() };
-        let is_alone = outcome.graphs == 1 && matches!(&self.inputs.paths[..], [only] if !only.is_dir());
+    fn file(&self, file: &File<'_>, plan: &Plan, config: &crate::Config) -> (Reports<GraphReport>, Summary) {
+        let mut summary = Summary { graphs: file.checked.counts().graphs, ..Summary::default() };
+        let is_alone = summary.graphs == 1 && matches!(&self.inputs.paths[..], [only] if !only.is_dir());
         let mut reports = Reports::default();
         for (number, (graph, inference)) in (1..).zip(file.checked.graphs()) {
             let rank = match plan.resolve(self.rank, &Program::new(graph, inference), config) {
                 Ok(rank) => rank,
                 Err(error) => {
                     let error = error.in_file(&self.plan.clone().unwrap_or_default());
-                    reports.objects.push(serde_json::json!({"error": error}));
+                    reports.objects.push(GraphReport::Refused { error: error.clone() });
                     reports.failures.push(error);
                     continue;
                 }
             };
-            outcome.usage.merge(&rank.usage);
+            summary.usage.merge(&rank.usage);
             reports.faults.extend(rank.faults.iter().map(|(_, finding)| finding.clone()));
             let cost = rank.cost();
-            let calls = Calls::new(&cost, &rank.mesh, self.collectives);
-            outcome.tally += calls.traffic.total;
+            let exchanges = exchanges(&cost, &rank.mesh, |group| plan.place_in(group, self.rank));
+            let calls = Calls::new(&cost, &exchanges, self.collectives);
+            summary.tally += calls.traffic.total;
             let title = title(file, number);
             let heading = match (is_alone, calls.has_derived_scopes) {
                 (true, false) => String::new(),
@@ -109,10 +113,10 @@ impl Arguments {
             match self.format {
                 TextOrJson::Text => reports.texts.push(heading + &report::text(&calls)),
                 TextOrJson::Json => {
-                    reports.objects.push(report::json(Costed { cost: &cost, files: [file; 2] }, &calls))
+                    reports.objects.push(GraphReport::new(Costed { cost: &cost, files: [file; 2] }, &calls))
                 }
             }
         }
-        (reports, outcome)
+        (reports, summary)
     }
 }

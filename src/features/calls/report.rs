@@ -1,17 +1,18 @@
 //! The tree of calls and the collectives' totals, as text or as JSON.
 
-use serde_json::{Map, Value as Json, json};
+use serde::Serialize;
 
-use super::{Calls, Entry, Tally, Traffic};
+use super::{Calls, Entry};
 use crate::base::units;
-use crate::base::wording::{commas, count, inert, list};
+use crate::base::wording::{commas, inert, list};
 use crate::engines::cost::Step;
 use crate::engines::distributed::dtensor::{annotated, written};
-use crate::features::cost::report::{Costed, fields, put, scope_name, shape_of, short_path};
+use crate::engines::distributed::traffic::Exchange;
 use crate::infer::Site;
-use crate::ir::OrderedMap;
 use crate::ir::meta::Value;
-use crate::output::table::table;
+use crate::output::costed::{Costed, NodeReport};
+use crate::output::figures::{Figure, Figures, Size, shape_of, short_path};
+use crate::output::traffic::{TrafficReport, traffic_tables};
 
 fn type_of(value: &Value) -> String {
     match value {
@@ -29,7 +30,7 @@ fn placed_type(site: Site<'_>) -> String {
 
 /// The types of the tensors that a call reads, and of its result.
 fn types(entry: &Entry<'_>, step: &Step<'_>) -> (Vec<String>, String) {
-    if let Entry::Implied(_, collective, result) = entry {
+    if let Entry::Collective(_, Exchange { collective, implied: Some(result), .. }) = entry {
         return (collective.inputs.iter().flatten().map(ToString::to_string).collect(), result.to_string());
     }
     let operands =
@@ -50,19 +51,8 @@ pub(crate) fn text(calls: &Calls<'_>) -> String {
             Entry::Heading(line) if calls.by_line => short_path(line),
             Entry::Heading(path) => path.clone(),
             Entry::Operator(step) => format!("{}  {}", step.site.callee(), signature(entry, step)),
-            Entry::Collective(step, collective) | Entry::Implied(step, collective, _) => {
-                let reduction = collective.reduction.iter().map(|reduction| format!("{reduction}, "));
-                let source = collective.source.map(|source| format!("from {source}, "));
-                let splits = collective
-                    .splits
-                    .iter()
-                    .map(|[sent, received]| format!("sends {}, receives {}, ", list(sent), list(received)));
-                let peers = collective.transfers.iter().filter_map(|transfer| {
-                    Some(format!("{} {}, ", if transfer.sends { "to" } else { "from" }, transfer.peer?))
-                });
-                let details: String = reduction.chain(source).chain(splits).chain(peers).collect();
-                let (group, bytes) = (collective.group_label(), units::bytes(collective.bytes()));
-                format!("{}  {}  {details}group {group}, {bytes}", collective.kind, signature(entry, step))
+            Entry::Collective(step, exchange) => {
+                format!("{}  {}  {}", exchange.collective.name(), signature(entry, step), details(exchange))
             }
         };
         format!("{}{}\n", "  ".repeat(*depth), inert(&text))
@@ -71,111 +61,126 @@ pub(crate) fn text(calls: &Calls<'_>) -> String {
     calls.entries.iter().map(line).chain(tables).collect()
 }
 
-/// "3 collectives, 1.50 KiB"
-pub(crate) fn tally_text(tally: Tally) -> String {
-    format!("{}, {}", count(tally.count, "collective"), units::bytes(tally.bytes))
+/// "sum, group 0, 320 B in, 480 B sent". The bytes of the inputs are left out where just those are sent.
+fn details(Exchange { collective, sent, .. }: &Exchange) -> String {
+    let mut parts: Vec<String> = collective.reduction.iter().map(ToString::to_string).collect();
+    parts.extend(collective.source.map(|source| format!("{} {source}", collective.root_word())));
+    parts.extend(
+        collective.splits.iter().map(|[sent, received]| format!("sends {}, receives {}", list(sent), list(received))),
+    );
+    let peers = collective.transfers.iter();
+    parts.extend(peers.filter_map(|own| Some(format!("{} {}", if own.sends { "to" } else { "from" }, own.peer?))));
+    parts.push(format!("group {}", collective.group_label()));
+    let inputs = units::bytes(collective.bytes());
+    parts.push(match *sent {
+        sent if sent == collective.bytes() => inputs,
+        sent if sent.is_known() => format!("{inputs} in, {} sent", units::bytes(sent)),
+        _ => format!("{inputs} in"),
+    });
+    parts.join(", ")
 }
 
-/// By kind, by group and by scope, each with at most `top` rows.
-pub(crate) fn traffic_tables(traffic: &Traffic, top: usize) -> Vec<String> {
-    let place = |name: &str| match name {
-        "" if traffic.scopes_are_lines => "(no line)".into(),
-        line if traffic.scopes_are_lines => short_path(line),
-        path => scope_name(path),
-    };
-    let list = |heading, tallies: &OrderedMap<String, Tally>, name: &dyn Fn(&str) -> String| {
-        let mut rows: Vec<(&String, &Tally)> = tallies.iter().collect();
-        if rows.len() > top {
-            rows.sort_by_key(|(_, tally)| std::cmp::Reverse(crate::engines::cost::magnitude(tally.bytes)));
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum GraphReport {
+    Listed {
+        calls: Vec<EntryReport>,
+        derived_scopes: bool,
+        collectives: Box<TrafficReport>,
+    },
+    /// The plan does not fit the graph.
+    Refused {
+        error: String,
+    },
+}
+
+#[derive(Serialize)]
+pub(crate) struct EntryReport {
+    #[serde(flatten)]
+    content: EntryContent,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    children: Vec<EntryReport>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum EntryContent {
+    Source { name: String },
+    Module { name: String },
+    Operator(Box<CallReport>),
+    Collective(Box<CollectiveReport>),
+}
+
+#[derive(Serialize)]
+struct CallReport {
+    #[serde(flatten)]
+    node: NodeReport,
+    inputs: Vec<String>,
+    output: String,
+    #[serde(flatten)]
+    times: Figure,
+}
+
+#[derive(Serialize)]
+struct CollectiveReport {
+    #[serde(flatten)]
+    call: CallReport,
+    kind: &'static str,
+    group: Option<String>,
+    group_size: Option<i64>,
+    reduction: Option<String>,
+    dtype: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_split_sizes: Option<Vec<Size>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_split_sizes: Option<Vec<Size>>,
+    #[serde(flatten)]
+    bytes: Figures,
+}
+
+impl GraphReport {
+    pub(crate) fn new(costed: Costed<'_>, calls: &Calls<'_>) -> GraphReport {
+        // Going backwards, an entry's children are what has gathered one level below it.
+        let mut levels: Vec<Vec<EntryReport>> = Vec::new();
+        let in_order = |level: Option<Vec<EntryReport>>| level.into_iter().flatten().rev().collect();
+        for (depth, entry) in calls.entries.iter().rev() {
+            levels.resize_with(depth + 2, Vec::new);
+            let children = in_order(levels.pop());
+            levels[*depth].push(EntryReport { content: EntryContent::new(costed, entry, calls.by_line), children });
         }
-        let row = |(key, tally): (&String, &Tally)| [name(key), tally.count.to_string(), units::bytes(tally.bytes)];
-        table([heading, ">count", ">bytes"], rows.into_iter().take(top).map(row))
-    };
-    if traffic.by_kind.is_empty() || top == 0 {
-        return Vec::new();
+        GraphReport::Listed {
+            calls: in_order(levels.pop()),
+            derived_scopes: calls.has_derived_scopes,
+            collectives: TrafficReport::new(&calls.traffic).into(),
+        }
     }
-    vec![
-        list("collective", &traffic.by_kind, &str::to_owned),
-        list("group", &traffic.by_group, &str::to_owned),
-        list(if traffic.scopes_are_lines { "source line" } else { "scope" }, &traffic.by_scope, &place),
-    ]
 }
 
-pub(crate) fn traffic_json(traffic: &Traffic) -> Json {
-    let tally = |tally: &Tally| {
-        let mut object = Map::new();
-        put(&mut object, "count", tally.count);
-        put(&mut object, "bytes", tally.bytes);
-        object
-    };
-    let by = |tallies: &OrderedMap<String, Tally>| {
-        tallies.iter().map(|(key, own)| (key.clone(), Json::from(tally(own)))).collect::<Json>()
-    };
-    let mut object = tally(&traffic.total);
-    object.extend(fields([
-        ("by_kind", by(&traffic.by_kind)),
-        ("by_group", by(&traffic.by_group)),
-        ("by_scope", by(&traffic.by_scope)),
-        ("scopes_are_source_lines", traffic.scopes_are_lines.into()),
-    ]));
-    object.into()
-}
-
-pub(crate) fn json(costed: Costed<'_>, calls: &Calls<'_>) -> Json {
-    let call = |kind: &str, entry: &Entry<'_>, step: &Step<'_>| {
-        let (inputs, output) = types(entry, step);
-        let mut object = fields([("type", kind.into())]);
-        object.extend(costed.node_json(step.site, step.phase));
-        object.extend(fields([("inputs", inputs.into()), ("output", output.into())]));
-        put(&mut object, "times", step.rounds);
-        object
-    };
-    // The entries that are still open, each with the children that it has so far.
-    let mut open: Vec<(Map<String, Json>, Vec<Json>)> = vec![Default::default()];
-    let close = |open: &mut Vec<(Map<String, Json>, Vec<Json>)>, depth: usize| {
-        while open.len() > depth + 1
-            && let Some((mut object, children)) = open.pop()
-            && let Some((_, siblings)) = open.last_mut()
-        {
-            object.extend((!children.is_empty()).then(|| ("children".into(), children.into())));
-            siblings.push(object.into());
-        }
-    };
-    for (depth, entry) in &calls.entries {
-        let object = match entry {
-            Entry::Heading(name) => fields([
-                ("type", if calls.by_line { "source" } else { "module" }.into()),
-                ("name", name.as_str().into()),
-            ]),
-            Entry::Operator(step) => call("operator", entry, step),
-            Entry::Collective(step, collective) | Entry::Implied(step, collective, _) => {
-                let mut object = call("collective", entry, step);
-                let sizes = |sizes: &[crate::ir::sym::Dim]| {
-                    sizes.iter().map(|size| size.as_int().map_or(size.to_string().into(), Json::from)).collect::<Json>()
-                };
-                object.extend(fields([
-                    ("kind", collective.kind.into()),
-                    ("group", json!(collective.group.as_deref())),
-                    ("group_size", json!(collective.group_size)),
-                    ("reduction", json!(collective.reduction.as_deref())),
-                    ("dtype", json!(collective.inputs.iter().flatten().next().map(|input| input.dtype.to_string()))),
-                ]));
-                let splits = collective
-                    .splits
-                    .iter()
-                    .flat_map(|splits| ["input_split_sizes", "output_split_sizes"].into_iter().zip(splits));
-                object.extend(splits.map(|(name, splits)| (name.into(), sizes(splits))));
-                put(&mut object, "bytes", collective.bytes());
-                object
-            }
+impl EntryContent {
+    fn new(costed: Costed<'_>, entry: &Entry<'_>, by_line: bool) -> EntryContent {
+        let call = |step: &Step<'_>| {
+            let (inputs, output) = types(entry, step);
+            CallReport { node: costed.node(step.site, step.phase), inputs, output, times: Figure("times", step.rounds) }
         };
-        close(&mut open, *depth);
-        open.push((object, Vec::new()));
+        match entry {
+            Entry::Heading(name) if by_line => EntryContent::Source { name: name.clone() },
+            Entry::Heading(name) => EntryContent::Module { name: name.clone() },
+            Entry::Operator(step) => EntryContent::Operator(call(step).into()),
+            Entry::Collective(step, Exchange { collective, sent, .. }) => {
+                let splits =
+                    |side: usize| Some(collective.splits.as_ref()?[side].iter().map(|&size| size.into()).collect());
+                EntryContent::Collective(Box::new(CollectiveReport {
+                    call: call(step),
+                    kind: collective.name(),
+                    group: collective.group.as_deref().map(Into::into),
+                    group_size: collective.group_size,
+                    reduction: collective.reduction.as_deref().map(Into::into),
+                    dtype: collective.inputs.iter().flatten().next().map(|input| input.dtype.to_string()),
+                    input_split_sizes: splits(0),
+                    output_split_sizes: splits(1),
+                    bytes: Figures(vec![Figure("bytes", collective.bytes()), Figure("sent_bytes", *sent)]),
+                }))
+            }
+        }
     }
-    close(&mut open, 0);
-    json!({
-        "calls": open.pop().map(|(_, children)| children),
-        "derived_scopes": calls.has_derived_scopes,
-        "collectives": traffic_json(&calls.traffic),
-    })
 }

@@ -1,5 +1,6 @@
 //! Reports FLOPs, bytes and peak memory.
 
 pub(crate) mod command;
+mod graph_cost;
 pub(crate) mod report;
-pub(crate) mod sizing;
+mod sizing;

@@ -2,9 +2,12 @@
 
 use crate::config::Config;
 use crate::engines::binding::{Bound, Symbols, bind};
-use crate::engines::cost::cost;
-use crate::infer::Inference;
+use crate::engines::cost::{Cost, Doubt, Fit, cost};
+use crate::infer::{Inference, Site};
 use crate::ir::Graph;
+use crate::ir::sym::Dim;
+use crate::ops::Operator;
+use crate::ops::facts::cost::Folding;
 
 /// The search for the largest size stops here.
 pub(crate) const LARGEST_SIZE: i64 = 1 << 40;
@@ -19,6 +22,26 @@ pub(crate) fn combinations(choices: &[(String, Vec<i64>)]) -> Vec<Symbols> {
     })
 }
 
+/// Whether a graph fits in a memory limit.
+pub(crate) struct Answer {
+    pub(crate) limit: i64,
+    pub(crate) fit: Fit,
+    /// For the one symbol that is open: its largest value that fits, if any does, and the peak there.
+    pub(crate) largest: Option<(&'static str, Option<(i64, i64)>)>,
+}
+
+impl Answer {
+    /// A user chooses the size of an input, so some value that fits is enough. Nobody chooses what data decides.
+    pub(crate) fn is_over(&self) -> bool {
+        self.fit.fits() == Some(false) || matches!(self.largest, Some((_, None)))
+    }
+
+    /// Why there is no answer.
+    pub(crate) fn doubt(&self) -> Option<&Doubt> {
+        if let (Fit::Unknown(doubt), None) = (&self.fit, self.largest) { Some(doubt) } else { None }
+    }
+}
+
 /// A graph to be bound many times.
 #[derive(Clone, Copy)]
 pub(crate) struct Family<'a> {
@@ -31,26 +54,54 @@ impl Family<'_> {
     /// Whether there is any value to put in, be it only one that follows from the graph's constants.
     pub(crate) fn needs_binding(&self, symbols: &Symbols) -> bool {
         let reads_data =
-            |name: &str| name.contains("_local_scalar_dense") || name.contains(".item.") || name.contains("nonzero");
+            |operator: &Operator| matches!(operator.folding(), Some(Folding::ReadsScalar | Folding::CountsNonzero));
         !symbols.is_empty()
             || !self.graph.subgraphs.is_empty()
-            || self.graph.nodes().any(|(_, node)| node.target.overload().is_some_and(reads_data))
+            || Site::all(self.graph, self.inference).any(|site| site.operator.is_some_and(reads_data))
     }
 
     pub(crate) fn at(&self, symbols: &Symbols) -> Bound {
         bind(self.graph, self.inference, symbols.iter().map(|(name, &value)| (&**name, value)), self.config)
     }
 
-    /// The largest value of `open` that the graph accepts and at which the peak is within `limit`, with that peak.
+    /// `cost` is the graph's with the symbols `fixed`.
+    pub(crate) fn answer(&self, fixed: &Symbols, cost: &Cost<'_>, limit: i64) -> Answer {
+        let mut open: Vec<&str> = cost.storages().iter().flat_map(|storage| storage.bytes.symbols()).collect();
+        open.sort_unstable();
+        open.dedup();
+        let (fit, largest) = match (cost.fit(limit), &open[..]) {
+            (Fit::Unknown(Doubt::OpenSymbols(sizes)), _) if sizes.len() == 1 => {
+                // What stands in the way at the smallest size does so at any.
+                match self.fit_at(fixed, sizes[0], least_value(sizes[0]), limit).0 {
+                    fit @ (Fit::Unknown(_) | Fit::Unbounded(_)) => (fit, None),
+                    _ => {
+                        let largest = (sizes[0], self.largest_fitting(fixed, sizes[0], limit));
+                        (Fit::Unknown(Doubt::OpenSymbols(sizes)), Some(largest))
+                    }
+                }
+            }
+            (fit @ Fit::Over(_), &[only]) => (fit, Some((only, None))),
+            (fit @ (Fit::MayExceed(_) | Fit::Unbounded(_)), &[only]) => {
+                (fit, self.largest_fitting(fixed, only, limit).map(|best| (only, Some(best))))
+            }
+            (fit, _) => (fit, None),
+        };
+        Answer { limit, fit, largest }
+    }
+
+    /// Also gives whether the graph accepts the value.
+    fn fit_at(&self, fixed: &Symbols, open: &str, value: i64, limit: i64) -> (Fit, bool) {
+        let bound = self.at(&fixed.clone().into_iter().chain([(open.into(), value)]).collect());
+        (cost(bound.graph(), bound.inference()).fit(limit), bound.faults.is_empty())
+    }
+
+    /// The largest value of `open` that the graph accepts and that fits in `limit`, with the peak there.
     /// The peak is taken to grow with the symbol.
-    pub(crate) fn largest_fitting(&self, fixed: &Symbols, open: &str, limit: i64) -> Option<(i64, i64)> {
-        let least = if crate::ir::sym::Dim::is_backed(open) { 2 } else { 0 };
-        let peak_at = |value: i64| {
-            let bound = self.at(&fixed.clone().into_iter().chain([(open.into(), value)]).collect());
-            (
-                cost(bound.graph(), bound.inference()).peak().bytes.as_int().filter(|&peak| peak <= limit),
-                bound.faults.is_empty(),
-            )
+    fn largest_fitting(&self, fixed: &Symbols, open: &str, limit: i64) -> Option<(i64, i64)> {
+        let least = least_value(open);
+        let peak_at = |value: i64| match self.fit_at(fixed, open, value, limit) {
+            (Fit::Fits(peak), is_accepted) => (Some(peak), is_accepted),
+            (_, is_accepted) => (None, is_accepted),
         };
         let fitting = last_true(least, LARGEST_SIZE, |value| peak_at(value).0.is_some())?;
         let accepted_near = |value: i64| {
@@ -64,6 +115,10 @@ impl Family<'_> {
             accepted_near(last_true((least + STRIDE).min(fitting), fitting, |value| accepted_near(value).is_some())?)
         })
     }
+}
+
+fn least_value(symbol: &str) -> i64 {
+    if Dim::is_backed(symbol) { 2 } else { 0 }
 }
 
 /// The last value in a range at which `holds`, if it holds up to there and not beyond.

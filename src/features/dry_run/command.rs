@@ -3,21 +3,23 @@
 use std::io;
 use std::path::PathBuf;
 
-use serde_json::{Value as Json, json};
+use anyhow::{anyhow, bail, ensure};
 
-use super::report::{self, remedies};
-use super::step::{Outcome, Step};
-use super::{Handlers, Plan, PlanError, Usage};
+use super::job::{Job, RankOutcome, RankRun};
+use super::report;
+use super::report::json::{JobReport, NumberedRank, RankReport, UnusedReport};
+use super::report::remedies::{self, UnresolvedReport};
+use super::{Handlers, Plan, Usage};
 use crate::base::units;
 use crate::base::wording::{inert, many};
 use crate::command::bindings::binding;
 use crate::command::flags::{Settings, TextOrJson, Work};
-use crate::command::{Exit, Sink, complain, has_color, is_quiet, parallel, streams};
+use crate::command::{Exit, Sink, complain, has_color, parallel, rank_files, streams, summarize};
 use crate::engines::cost::{Phase, magnitude};
 use crate::features::cost::command::flags::{Estimates, Timeline};
 use crate::features::cost::report::totals::Detail;
-use crate::features::ranks::files;
 use crate::output::across_files;
+use crate::output::json::to_text;
 
 /// Report a step's memory and traffic on each rank, with data-dependent values from rules
 #[derive(Debug, clap::Args)]
@@ -67,78 +69,118 @@ pub(crate) struct Arguments {
     timeline: Timeline,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
-    let step = arguments.step()?;
-    let (world_size, is_json) = (step.plan.world_size(), arguments.format == TextOrJson::Json);
-    let (mut outcomes, mut usage) = (Vec::new(), Usage::default());
-    let distinct: Vec<usize> = (0..step.distinct_ranks()).collect();
-    let listed = arguments.rank.map_or(0..world_size, |rank| rank..rank + 1);
-    let work = |&rank: &usize| step.outcome(rank, is_json && (distinct.len() == 1 || listed.contains(&rank)));
-    parallel::in_order(&distinct, &arguments.work, work, |done, _| {
-        let (outcome, own) = done?;
-        usage.merge(&own);
-        outcomes.push(outcome);
-        Ok(())
-    })?;
-    let (unused, (dumps, unresolved)) = (usage.unused(), step.findings(&mut outcomes)?);
-    let of = |rank: usize| -> &Outcome { outcomes.get(rank).unwrap_or(&outcomes[0]) };
-    let is_resolved = unused.is_empty() && unresolved.is_empty();
-    let [errors, warnings] = files::severities(&dumps);
-    let shown = listed.clone().rev().max_by_key(|&rank| magnitude(of(rank).peak)).unwrap_or(0);
-    let in_full = is_resolved.then(|| step.in_full(shown, &arguments.timeline)).transpose()?;
-    // A limit that could not be tested has not been kept.
-    let limit = step.plan.memory_limit;
-    let is_open = limit.is_some() && outcomes.iter().any(|outcome| outcome.peak.as_int().is_none());
+/// What the report needs of one rank.
+struct Described {
+    rows: Vec<report::Row>,
+    /// Only if it is to be printed.
+    json: Option<RankReport>,
+}
 
-    if is_json {
-        let error = |error: &PlanError| json!({"place": error.place, "line": error.line, "column": error.column, "message": error.message});
-        let object = json!({
-            "world_size": world_size,
-            "memory_limit": limit,
-            "unresolved": unresolved.iter().map(remedies::json).collect::<Json>(),
-            "unused": unused.iter().map(error).collect::<Json>(),
-            "files": across_files::json(&dumps),
-        });
-        sink.text(&object.to_string())?;
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
+    let job = arguments.job()?;
+    let (world_size, memory_limit) = (job.plan.world_size(), job.plan.memory_limit);
+    let listed = arguments.rank.map_or(0..world_size, |rank| rank..rank + 1);
+    let (mut outcomes, described) = arguments.run_ranks(&job)?;
+    let mut usage = Usage::default();
+    outcomes.iter().for_each(|outcome| usage.merge(&outcome.usage));
+    let (unused, (dumps, unresolved)) = (usage.unused(), job.findings(&mut outcomes)?);
+    let obstacle = obstacle(&outcomes, unresolved.len(), unused.len());
+    // One rank may stand for them all.
+    let distinct = |rank: usize| rank.min(outcomes.len() - 1);
+    let shown = listed.clone().rev().max_by_key(|&rank| magnitude(outcomes[distinct(rank)].peak)).unwrap_or(0);
+    let in_full = if obstacle.is_none() { job.run(shown, |run| arguments.in_full(run))?.1? } else { String::new() };
+
+    if arguments.format == TextOrJson::Json {
+        sink.json(&JobReport {
+            world_size,
+            memory_limit,
+            unresolved: unresolved.iter().map(UnresolvedReport::new).collect(),
+            unused: unused.iter().map(UnusedReport::new).collect(),
+            files: across_files::reports(&dumps),
+        })?;
         sink.open_list("ranks")?;
-        report::ranks_json(listed.map(|rank| (rank, &*of(rank).json))).try_for_each(|part| streams::write(&part))?;
+        for rank in listed.clone() {
+            let object = to_text(&NumberedRank { rank, report: described[distinct(rank)].json.as_ref() });
+            streams::write(&(object + if rank + 1 < listed.end { ",\n" } else { "\n" }))?;
+        }
     } else {
-        let rows = listed.map(|rank| (rank, &of(rank).rows[..]));
-        let overview = (is_resolved && arguments.rank.is_none()).then(|| report::overview(rows, limit) + "\n");
+        let rows = listed.map(|rank| (rank, &described[distinct(rank)].rows[..]));
+        let overview =
+            (obstacle.is_none() && arguments.rank.is_none()).then(|| report::overview(rows, memory_limit) + "\n");
         let found = across_files::full(&dumps, has_color(io::stdout()));
-        let remedies = remedies::text(&unresolved, step.plan.notation);
-        sink.text(&[found, remedies, overview.unwrap_or_default(), in_full.unwrap_or_default()].concat())?;
+        let remedies = remedies::text(&unresolved, job.plan.notation);
+        sink.text(&[found, remedies, overview.unwrap_or_default(), in_full].concat())?;
     }
+
     unused.iter().for_each(|error| complain(&inert(&format!("error: {}", error.in_file(&arguments.plan)))));
-    if is_open && is_resolved {
-        complain("error: a peak is unknown, and cannot be held against the memory limit");
+    let ranks = many(world_size, "rank");
+    if let Some(obstacle) = obstacle {
+        summarize(&format!("Could not run {ranks}: {obstacle}."));
+        return Ok(Exit::Failed);
     }
-    if !is_quiet() {
-        let ranks = many(world_size, "rank");
-        complain(&match (is_resolved, unresolved.len()) {
-            (true, _) => format!(
-                "Ran {ranks}: peak {} on rank {shown}, {}, {}.",
-                units::bytes(of(shown).peak),
-                many(errors, "error"),
-                many(warnings, "warning")
-            ),
-            (false, 0) => format!(
-                "Could not run {ranks}: {} of the plan unused. A rule may be `optional`.",
-                many(unused.len(), "part")
-            ),
-            (false, open) => format!("Could not run {ranks}: {} without a value.", many(open, "node")),
-        });
+    // A limit that could not be tested has not been kept.
+    let doubt = outcomes.iter().enumerate().find_map(|(rank, outcome)| Some((rank, outcome.doubt.as_ref()?)));
+    if let Some((rank, doubt)) = doubt {
+        complain(&inert(&format!("error: cannot hold rank {rank} against the memory limit: {doubt}")));
     }
-    Ok(match (is_resolved && !is_open, errors) {
-        (false, _) => Exit::Failed,
+    let ([errors, warnings], peak) = (across_files::severities(&dumps), units::bytes(outcomes[distinct(shown)].peak));
+    summarize(&format!(
+        "Ran {ranks}: peak {peak} on rank {shown}, {}, {}.",
+        many(errors, "error"),
+        many(warnings, "warning")
+    ));
+    Ok(match (doubt, errors) {
+        (Some(_), _) => Exit::Failed,
         (_, 1..) => Exit::Faults,
         _ => Exit::Clean,
     })
 }
 
+/// Why there are no figures to show.
+fn obstacle(outcomes: &[RankOutcome], unresolved: usize, unused: usize) -> Option<String> {
+    if outcomes.iter().any(|outcome| outcome.is_mismatched) {
+        Some("the graphs do not match each other or the plan".into())
+    } else if unresolved > 0 {
+        Some(format!("{} without a value", many(unresolved, "node")))
+    } else {
+        (unused > 0).then(|| format!("{} of the plan unused. A rule may be `optional`", many(unused, "part")))
+    }
+}
+
 impl Arguments {
+    fn detail(&self) -> Detail<'_> {
+        Detail { by: &[], top: self.top, fused: self.estimates.fused, hardware: self.estimates.device.as_ref() }
+    }
+
+    fn run_ranks(&self, job: &Job<'_>) -> anyhow::Result<(Vec<RankOutcome>, Vec<Described>)> {
+        let ranks: Vec<usize> = (0..job.distinct_ranks()).collect();
+        let describe = |run: &RankRun<'_>| {
+            let is_listed = ranks.len() == 1 || self.rank.is_none_or(|rank| rank == run.number);
+            let json = (is_listed && self.format == TextOrJson::Json).then(|| RankReport::new(run, self.detail()));
+            Described { rows: run.rows(), json }
+        };
+        let mut done = (Vec::new(), Vec::new());
+        parallel::in_order(
+            &ranks,
+            &self.work,
+            |&rank| job.run(rank, describe),
+            |own, _| {
+                done.extend([own.map_err(io::Error::other)?]);
+                Ok(())
+            },
+        )?;
+        Ok(done)
+    }
+
+    /// One rank's report. Its timeline is written where the flags say.
+    fn in_full(&self, run: &RankRun<'_>) -> anyhow::Result<String> {
+        let title = format!("Rank {}: {}", run.number, run.costed.files[0].path);
+        self.timeline.write(run.costed, &title, self.detail().hardware)?;
+        Ok(run.text(self.detail()) + &self.timeline.chart(run.costed))
+    }
+
     /// The plan, with what the flags replace in it, and its graphs.
-    fn step(&self) -> io::Result<Step<'_>> {
+    fn job(&self) -> anyhow::Result<Job<'_>> {
         let mut plan = Plan::read(&self.plan, &Handlers::default())?;
         self.bind.iter().for_each(|(name, value)| plan.bind(name, *value));
         plan.memory_limit = self.memory_limit.or(plan.memory_limit);
@@ -148,16 +190,17 @@ impl Arguments {
             ([], backward) => [plan.graphs(Phase::Forward), backward.into()],
             (forward, backward) => [forward.into(), backward.into()],
         };
-        if forward.is_empty() {
-            return Err(io::Error::other("no graph is given: name them after the plan, or in it under `graphs`"));
-        }
+        ensure!(!forward.is_empty(), "no graph is given: name them after the plan, or in it under `graphs`");
         for count in [forward.len().max(backward.len()), forward.len(), backward.len().max(1)] {
-            plan.settle_world(count).map_err(|error| io::Error::other(error.in_file(&self.plan)))?;
+            plan.settle_world(count).map_err(|error| anyhow!(error.in_file(&self.plan)))?;
         }
-        self.rank.iter().try_for_each(|&rank| plan.require_rank(rank)).map_err(io::Error::other)?;
+        self.rank.iter().try_for_each(|&rank| plan.require_rank(rank))?;
         self.timeline.spare(forward.iter().chain(&backward).chain([&self.plan]))?;
-        let Estimates { fused, device } = &self.estimates;
-        let detail = Detail { by: &[], top: self.top, fused: *fused, hardware: device.as_ref() };
-        Step::new(plan, &self.plan, [&forward, &backward], &self.settings, detail)
+        if let Some(folder) = forward.iter().chain(&backward).find(|path| path.is_dir()) {
+            bail!("{} is a folder: name the graph of each rank", folder.display());
+        }
+        let inputs =
+            [rank_files::discover(&self.settings, &forward)?, rank_files::discover(&self.settings, &backward)?];
+        Ok(Job::new(plan, &self.plan, inputs))
     }
 }

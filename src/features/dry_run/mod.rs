@@ -8,12 +8,13 @@ pub(crate) mod command;
 mod document;
 mod field;
 mod handlers;
+mod job;
 mod matching;
+mod membership;
 mod plan;
 pub(crate) mod report;
 mod request;
 mod resolve;
-pub(crate) mod step;
 mod unresolved;
 mod usage;
 
@@ -24,10 +25,10 @@ pub use field::{Field, PlanError};
 pub use handlers::{Handler, Handlers};
 pub use plan::Plan;
 pub use request::Request;
-pub(crate) use unresolved::{Remedy, Unresolved};
+use unresolved::{Remedy, Unresolved};
 pub(crate) use usage::Usage;
 
-use crate::base::diag::Diagnostic;
+use crate::base::diag::{Code, Diagnostic};
 use crate::engines::binding::{Bound, Symbols};
 use crate::engines::cost::{Cost, Part, Phase};
 use crate::engines::distributed::dtensor::Mesh;
@@ -68,8 +69,8 @@ pub struct Rank {
     /// The symbols whose values are only examples.
     pub(crate) hinted: Vec<String>,
     pub(crate) resolutions: Vec<Resolution>,
-    pub(crate) unresolved: Vec<Unresolved>,
-    /// The assertions and shape rules that the values break.
+    unresolved: Vec<Unresolved>,
+    /// The assertions and shape rules that the values break, and where the graphs do not match each other or the plan.
     pub(crate) faults: Vec<(Phase, Diagnostic)>,
     pub(crate) optimizer_bytes: Option<i64>,
     pub(crate) mesh: Mesh,
@@ -91,13 +92,18 @@ pub(crate) struct Resolution {
 }
 
 impl Rank {
+    fn parts(&self) -> impl Iterator<Item = Part<'_, '_>> {
+        self.parts.iter().map(|(bound, scopes)| Part { graph: bound.graph(), inference: bound.inference(), scopes })
+    }
+
+    /// Whether the graphs are of another step or another job, so that their figures would mean nothing.
+    fn is_mismatched(&self) -> bool {
+        self.faults.iter().any(|(_, finding)| matches!(finding.code(), Code::BackwardMismatch | Code::GroupMismatch))
+    }
+
     /// The step as one timeline.
     pub fn cost(&self) -> Cost<'_> {
-        let mut parts = self.parts.iter().map(|(bound, scopes)| Part {
-            graph: bound.graph(),
-            inference: bound.inference(),
-            scopes,
-        });
+        let mut parts = self.parts();
         let (Some(forward), backward) = (parts.next(), parts.next()) else { return Cost::default() };
         let mut cost = Cost::of_parts(forward, backward, &self.mesh);
         if let Some((backward, bytes)) = backward.zip(self.optimizer_bytes) {

@@ -11,7 +11,7 @@ use super::field::{Content, Field, PlanError};
 use super::handlers::{Handler, Handlers};
 use crate::base::{limits, units};
 use crate::engines::cost::Phase;
-use crate::features::ranks::Groups;
+use crate::engines::distributed::groups::Groups;
 use crate::ir::sym::Dim;
 use crate::source::{Source, cause};
 
@@ -121,6 +121,10 @@ impl Plan {
         plan.mesh = mesh
             .map(|mesh| mesh.list()?.iter().map(|size| size.int_in(1..=limits::WORLD_SIZE as i64)).collect())
             .transpose()?;
+        let devices = plan.mesh.iter().flatten().fold(1_i64, |devices, &size| devices.saturating_mul(size));
+        if let Some(mesh) = mesh.filter(|_| world_size.is_some() && devices > plan.world_size() as i64) {
+            return Err(mesh.error(format!("this has {devices} devices, but `world_size` is {}", plan.world_size())));
+        }
         for (name, field) in entries(symbols)? {
             field.int_in(if Dim::is_backed(name) { 0 } else { i64::MIN }..=i64::MAX)?;
             plan.symbols.push((name.clone(), field.clone()));

@@ -3,16 +3,14 @@
 use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
 use super::field::{Field, PlanError};
 use super::plan::Plan;
 use super::usage::Usage;
 use crate::engines::binding::{Supply, symbols_of};
-use crate::engines::cost::Phase;
+use crate::engines::cost::{Phase, is_cond};
 use crate::infer::Site;
 use crate::infer::typed::site::SiteKey;
-use crate::ir::NodeId;
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
 
@@ -28,8 +26,6 @@ pub(super) struct Ledger {
     /// For each symbol of the graphs, the first node that has it.
     pub(super) makers: FxHashMap<&'static str, SiteKey>,
     pub(super) usage: Usage,
-    /// By the address of a graph, the users of each of its nodes.
-    users: FxHashMap<usize, Vec<SmallVec<[NodeId; 4]>>>,
 }
 
 /// One rule, applied to one scope of one rank's graph.
@@ -79,7 +75,10 @@ impl<'r, 'a> Request<'r, 'a> {
     /// # Errors
     /// At `blame`, if the plan does not put the rank in that group.
     pub fn place_in(&self, group: &str, blame: &Field) -> Result<(usize, usize), PlanError> {
-        self.plan.groups.place(group, self.rank, self.plan.world_size()).map_err(|problem| blame.error(problem))
+        self.plan
+            .groups
+            .place(group, self.rank, self.plan.world_size())
+            .map_err(|problem| blame.error(problem.to_string()))
     }
 
     /// Says that `size`, which is most often a symbol, is `value`, on the word of `giver`.
@@ -119,12 +118,11 @@ impl<'r, 'a> Request<'r, 'a> {
     /// If that is already decided the other way, or if the node decides nothing.
     pub fn decide(&mut self, node: Site<'a>, truth: bool, giver: &Field) -> Result<(), PlanError> {
         let is_its_cond = |site: &Site<'_>| {
-            site.higher_order() == Some("cond")
-                && (site.id == node.id || site.at(0).and_then(|arg| arg.as_node()) == Some(node.id))
+            is_cond(*site) && (site.id == node.id || site.at(0).and_then(|arg| arg.as_node()) == Some(node.id))
         };
         let conds: Vec<Site<'a>> = match node.higher_order() {
             Some(_) => [node].into_iter().filter(is_its_cond).collect(),
-            None => self.users_of(node).into_iter().filter(is_its_cond).collect(),
+            None => node.users().filter(is_its_cond).collect(),
         };
         let predicate = conds.first().and_then(|cond| cond.operand(cond.at(0)?)).unwrap_or(node);
         match Supply::solution(predicate.value(), i64::from(truth)) {
@@ -175,12 +173,6 @@ impl<'r, 'a> Request<'r, 'a> {
                 None => self.note_use(entry, false),
             }
         }
-    }
-
-    /// The calls that read a node, in this scope or another.
-    pub(super) fn users_of(&mut self, node: Site<'a>) -> Vec<Site<'a>> {
-        let users = self.ledger.users.entry(node.key().0).or_insert_with(|| node.graph.users());
-        users[node.id.index()].iter().map(|&user| Site::new(node.graph, node.inference, user)).collect()
     }
 
     /// Binds the symbol that `name` names, if the graphs have it.

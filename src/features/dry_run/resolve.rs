@@ -12,7 +12,7 @@ use super::{Field, Plan, PlanError, Program, Rank, Request, Resolution, Usage, u
 use crate::base::wording::commas;
 use crate::config::Config;
 use crate::engines::binding::{Bound, symbols_of};
-use crate::engines::cost::{Phase, predicate};
+use crate::engines::cost::{Phase, Saved, predicate};
 use crate::engines::distributed::dtensor::Mesh;
 use crate::engines::scope::{Scopes, outward};
 use crate::infer::typed::lowering::Lowered;
@@ -88,7 +88,11 @@ impl Plan {
             mesh: Mesh { sizes: self.mesh.clone(), rank },
             usage: ledger.usage,
         };
-        resolved.unresolved = unresolved::find(self, &resolved.cost(), &nodes);
+        let (cost, parts): (_, Vec<_>) = (resolved.cost(), resolved.parts().collect());
+        let unsaved = parts.get(1).and_then(|&backward| Saved::pair(parts[0], backward).mismatch);
+        let misfits = [unsaved.map(|finding| (Phase::Backward, finding)), self.first_misfit(rank, &cost)];
+        resolved.unresolved = unresolved::find(self, &cost, &nodes);
+        resolved.faults.extend(misfits.into_iter().flatten());
         Ok(resolved)
     }
 

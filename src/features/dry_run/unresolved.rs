@@ -1,18 +1,19 @@
 //! The values that a size or a branch needs and nothing supplies, each with the rule that would.
 
 use rustc_hash::FxHashSet;
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use super::plan::Plan;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::base::wording::commas;
 use crate::engines::binding::symbols_of;
-use crate::engines::cost::{Cost, Phase, predicate};
+use crate::engines::cost::{Cost, Phase, is_cond, predicate};
 use crate::engines::distributed::collective::Collective;
 use crate::infer::Site;
-use crate::ir::Target;
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
+use crate::ir::{OrderedMap, Target};
+use crate::output::figures::Size;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Unresolved {
@@ -30,7 +31,48 @@ pub(crate) enum Remedy {
     /// Entries of `symbols`.
     Symbols,
     /// A rule for the value's scope, or inputs to add to the rule `existing`, which governs it already.
-    Rule { handler: &'static str, path: Option<&'static str>, inputs: Json, existing: Option<String> },
+    Rule { inputs: RuleInputs, existing: Option<String> },
+}
+
+/// The `inputs` of a rule, as a plan has them.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum RuleInputs {
+    NumExperts(&'static str),
+    Decisions(OrderedMap<String, &'static str>),
+    Mocks(Vec<Mock>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Mock {
+    node: String,
+    r#return: Returned,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Returned {
+    Tensor { shape: Vec<Size>, dtype: &'static str },
+    Scalar(Size),
+}
+
+impl RuleInputs {
+    /// The handler that takes them, and its path.
+    pub(crate) fn handler(&self) -> (&'static str, Option<&'static str>) {
+        match self {
+            RuleInputs::NumExperts(_) => ("moe_routing", Some("balanced")),
+            RuleInputs::Decisions(_) => ("branch", None),
+            RuleInputs::Mocks(_) => ("operator_debug", None),
+        }
+    }
+
+    pub(crate) fn merge(&mut self, more: &RuleInputs) {
+        match (self, more) {
+            (RuleInputs::Decisions(own), RuleInputs::Decisions(more)) => own.extend(more.clone()),
+            (RuleInputs::Mocks(own), RuleInputs::Mocks(more)) => own.extend_from_slice(more),
+            _ => {}
+        }
+    }
 }
 
 /// `cost` is that of the bound graphs, and `nodes` are those of the original ones, by phase.
@@ -40,14 +82,14 @@ pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]
     for step in cost.steps() {
         if step.site.value().as_tensor().is_some() {
             needed.extend(symbols_of(step.site.value()));
-        } else if step.site.higher_order() == Some("cond") && predicate(step.site, |size| size).is_none() {
+        } else if is_cond(step.site) && predicate(step.site, |size| size).is_none() {
             open_conds.insert((step.phase, step.site.node().span()));
         }
         needed.extend(split_symbols(step.site));
     }
 
     let mut found = Vec::new();
-    let mut report = |phase, site: Site<'_>, scope: &str, symbols: Vec<&'static str>, rule: Option<(_, _, Json)>| {
+    let mut report = |phase, site: Site<'_>, scope: &str, symbols: Vec<&'static str>, rule: Option<RuleInputs>| {
         let (name, operator) = (site.node().name(), site.callee().to_string());
         let what = if symbols.is_empty() { "the branch of".into() } else { format!("{} for", commas(&symbols)) };
         let within = if scope.is_empty() { String::new() } else { format!(", in scope `{scope}`") };
@@ -58,11 +100,12 @@ pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]
                 site.node().span(),
                 if rule.is_some() { "this depends on data" } else { "its size is symbolic" },
             ));
-        let remedy = rule.map_or(Remedy::Symbols, |(handler, path, inputs)| {
+        let remedy = rule.map_or(Remedy::Symbols, |inputs| {
+            let (handler, _) = inputs.handler();
             let governing =
                 plan.rules_over(scope, phase).unwrap_or_default().into_iter().map(|(number, _)| &plan.rules[number]);
             let existing = governing.filter(|rule| rule.kind.1 == handler).map(|rule| rule.name().into()).next();
-            Remedy::Rule { handler, path, inputs, existing }
+            Remedy::Rule { inputs, existing }
         });
         found.push(Unresolved { phase, finding, symbols, operator, scope: scope.into(), remedy });
     };
@@ -81,32 +124,26 @@ pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]
         if let symbols @ [_, ..] =
             &take(split_symbols(site).into_iter().filter(|name| !Dim::is_backed(name)).collect())[..]
         {
-            report(
-                phase,
-                site,
-                scope,
-                symbols.into(),
-                Some(("moe_routing", Some("balanced"), json!({"num_experts": "<count>"}))),
-            );
+            report(phase, site, scope, symbols.into(), Some(RuleInputs::NumExperts("<count>")));
         }
     }
     for (phase, site, scope) in all() {
         let maker = site.at(0).filter(|_| site.node().target == Target::GetItem).and_then(|tuple| site.operand(tuple));
         if open_conds.remove(&(phase, site.node().span())) {
-            let inputs = json!({"decisions": {site.node().name(): "<true or false>"}});
-            report(phase, site, scope, Vec::new(), Some(("branch", None, inputs)));
+            let inputs = RuleInputs::Decisions([(site.node().name().into(), "<true or false>")].into_iter().collect());
+            report(phase, site, scope, Vec::new(), Some(inputs));
         }
         // The results of a tuple have the dump's names for their sizes only once they are taken out.
         let symbols = if matches!(site.value(), Value::Tuple(_)) { Vec::new() } else { take(symbols_of(site.value())) };
-        if !symbols.is_empty() && maker.is_none_or(|maker| maker.higher_order() != Some("cond")) {
-            let mock = json!({"mocks": [{"node": site.node().name(), "return": returned(site.value())}]});
-            let rule = Some(("operator_debug", None, mock)).filter(|_| site.node().target.is_call());
+        if !symbols.is_empty() && maker.is_none_or(|maker| !is_cond(maker)) {
+            let mock = Mock { node: site.node().name().into(), r#return: returned(site.value()) };
+            let rule = Some(RuleInputs::Mocks(vec![mock])).filter(|_| site.node().target.is_call());
             report(phase, site, scope, symbols, rule);
         }
     }
     for (phase, site, scope) in all() {
         if let symbols @ [_, ..] = &take(symbols_of(site.value()))[..]
-            && site.higher_order() != Some("cond")
+            && !is_cond(site)
         {
             report(phase, site, scope, symbols.into(), None);
         }
@@ -121,13 +158,13 @@ fn split_symbols(site: Site<'_>) -> Vec<&'static str> {
 }
 
 /// A mock's `return` for a value.
-fn returned(value: &Value) -> Json {
-    let size = |size: &Dim| size.as_int().map_or_else(|| format!("<{size}>").into(), Json::from);
+fn returned(value: &Value) -> Returned {
+    let size = |size: &Dim| size.as_int().map_or_else(|| Size::Text(format!("<{size}>")), Size::Number);
     match value {
         Value::Tensor(tensor) => {
-            json!({"tensor": {"shape": tensor.shape().iter().map(size).collect::<Json>(), "dtype": tensor.dtype().torch_name()}})
+            Returned::Tensor { shape: tensor.shape().iter().map(size).collect(), dtype: tensor.dtype().torch_name() }
         }
-        Value::Int(value) => json!({"scalar": size(value)}),
-        _ => json!({"scalar": "<true or false>"}),
+        Value::Int(value) => Returned::Scalar(size(value)),
+        _ => Returned::Scalar(Size::Text("<true or false>".into())),
     }
 }

@@ -11,8 +11,8 @@ use crate::engines::distributed::collective::Collective;
 use crate::ir::OrderedMap;
 
 /// What members must agree on, in the order in which a difference is worth telling.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Aspect {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Aspect {
     Kind,
     Reduction,
     Source,
@@ -37,8 +37,9 @@ impl Aspect {
 }
 
 /// What is known of a collective, aspect by aspect.
-fn aspects(collective: &Collective) -> Vec<(Aspect, String)> {
-    let mut known = vec![(Aspect::Kind, collective.kind.into()), (Aspect::Inputs, collective.inputs.len().to_string())];
+pub(super) fn aspects(collective: &Collective) -> Vec<(Aspect, String)> {
+    let mut known =
+        vec![(Aspect::Kind, collective.name().into()), (Aspect::Inputs, collective.inputs.len().to_string())];
     known.extend(collective.reduction.iter().map(|reduction| (Aspect::Reduction, reduction.to_string())));
     known.extend(collective.source.map(|source| (Aspect::Source, source.to_string())));
     for (index, input) in
@@ -48,7 +49,8 @@ fn aspects(collective: &Collective) -> Vec<(Aspect, String)> {
             (Aspect::Dtype(index), input.dtype.to_string()),
             (Aspect::Rank(index), input.shape.len().to_string()),
         ]);
-        let sizes = input.shape.iter().enumerate().skip(usize::from(collective.splits.is_some()));
+        let is_split = collective.splits.as_ref().is_some_and(|[sent, _]| !sent.is_empty());
+        let sizes = input.shape.iter().enumerate().skip(usize::from(is_split)).filter(|_| collective.is_even);
         known.extend(sizes.filter_map(|(axis, size)| Some((Aspect::Size(index, axis), size.as_int()?.to_string()))));
     }
     known
@@ -81,9 +83,10 @@ pub(super) fn first_difference(group: &Group<'_>, schedules: &[&Schedule]) -> Op
         if calls.len() < events.len() {
             return difference.or_else(|| missing_call(group, position, &events, schedules));
         }
-        if let found @ Some(_) =
-            difference.or_else(|| wrong_size(group, &calls)).or_else(|| unlike_splits(group, &calls))
-        {
+        let is_whole = !group.may_be_several || calls[0].1.collective.group_size == Some(calls.len() as i64);
+        let among_members = || wrong_size(group, &calls).or_else(|| unlike_splits(group, &calls));
+        let too_large = || larger_than_world(group, &calls, schedules.len());
+        if let found @ Some(_) = difference.or_else(too_large).or_else(|| is_whole.then(among_members).flatten()) {
             return found;
         }
     }
@@ -161,6 +164,22 @@ fn missing_call(
     })
 }
 
+fn larger_than_world(group: &Group<'_>, calls: &[(usize, &Event)], ranks: usize) -> Option<Mismatch> {
+    calls.iter().find_map(|&(rank, event)| {
+        let members = count(event.collective.group_size.filter(|&size| size > ranks as i64)?, "member");
+        let given = count(ranks, "rank");
+        let message = format!(
+            "`{}` says that group '{}' has {members}, but there are graphs of only {given}",
+            event.node, group.name
+        );
+        Some(Mismatch::new(
+            rank,
+            event,
+            Diagnostic::new(Code::MissingRank, message).label(event.span, format!("this is for {members}")),
+        ))
+    })
+}
+
 fn wrong_size(group: &Group<'_>, calls: &[(usize, &Event)]) -> Option<Mismatch> {
     let members = calls.len() as i64;
     calls.iter().find_map(|&(rank, event)| {
@@ -169,7 +188,7 @@ fn wrong_size(group: &Group<'_>, calls: &[(usize, &Event)]) -> Option<Mismatch> 
                 format!("has {}", count(size, "split"))
             }
             (Some(size), _) if size != members => format!("gives `group_size` as {size}"),
-            (_, Some(source)) if !(0..members).contains(&source) => format!("broadcasts from member {source}"),
+            (_, Some(source)) if !(0..members).contains(&source) => format!("has member {source} as its root"),
             _ => return None,
         };
         let message = format!("`{}` {claim}, but group '{}' has {}", event.node, group.name, count(members, "member"));

@@ -1,20 +1,28 @@
 //! `fxi ranks`
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
-use serde_json::json;
+use anyhow::{anyhow, ensure};
+use serde::Serialize;
 
-use super::files::{self, RankFile};
-use super::{Comparison, Groups, Printed, Schedule, compare_stages};
-use crate::base::wording::many;
+use super::numbering::{self, Listed, Numbered};
+use super::{Comparison, Printed, Schedule, attach, compare_stages};
+use crate::base::diag::{Code, Diagnostic};
+use crate::base::wording::{commas, many};
 use crate::command::flags::{CheckFormat, Inputs};
-use crate::command::{Exit, Sink, complain, has_color, is_quiet, parallel};
+use crate::command::inputs::Input;
+use crate::command::rank_files::{self, RankFile};
+use crate::command::{Exit, Sink, has_color, parallel, summarize};
+use crate::config::Config;
+use crate::engines::distributed::groups::Groups;
 use crate::features::dry_run::{Handlers, Plan};
 use crate::infer::typed::lowering::Lowered;
 use crate::output;
-use crate::output::across_files::{self, FileFindings};
+use crate::output::across_files::{self, FileFindings, FileReport};
+
+/// How many of the missing ranks are named.
+const MISSING_SHOWN: usize = 8;
 
 /// Compare the collectives of all ranks, and show where they would hang
 #[derive(Debug, clap::Args)]
@@ -26,7 +34,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "NAME=RANKS", value_parser = group)]
     group: Vec<(String, Vec<usize>)>,
 
-    /// Take the groups from the plan of a dry run
+    /// Take the groups and the number of ranks from the plan of a dry run
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
 
@@ -35,118 +43,146 @@ pub(crate) struct Arguments {
     format: CheckFormat,
 }
 
-fn group(text: &str) -> Result<(String, Vec<usize>), String> {
-    let (name, ranks) = text.split_once('=').ok_or("write a group's name and its ranks: 3=0,1")?;
-    let rank = |rank: &str| rank.trim().parse().map_err(|_| format!("`{rank}` is not a rank"));
-    Ok((name.into(), ranks.split(',').map(rank).collect::<Result<_, _>>()?))
+#[derive(Serialize)]
+struct Report<'a> {
+    files: Vec<FileReport<'a>>,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
-    let mut groups = arguments
-        .plan
-        .as_ref()
-        .map(|path| Plan::read(path, &Handlers::default()))
-        .transpose()?
-        .unwrap_or_default()
-        .groups;
+/// What is kept of the files.
+#[derive(Default)]
+struct Files {
+    listed: Vec<Listed>,
+    /// For those that are not passed over, as are `configs`.
+    dumps: Vec<FileFindings>,
+    configs: Vec<Config>,
+}
+
+enum Ending {
+    Compared {
+        ranks: usize,
+        comparison: Comparison,
+    },
+    /// Without one rank's graph, the others would all seem to wait for it.
+    Lacks(String),
+}
+
+fn group(text: &str) -> anyhow::Result<(String, Vec<usize>)> {
+    let (name, ranks) = text.split_once('=').ok_or_else(|| anyhow!("write a group's name and its ranks: 3=0,1"))?;
+    let rank = |rank: &str| rank.trim().parse().map_err(|_| anyhow!("`{rank}` is not a rank"));
+    Ok((name.into(), ranks.split(',').map(rank).collect::<anyhow::Result<_>>()?))
+}
+
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
+    let plan =
+        arguments.plan.as_ref().map(|path| Plan::read(path, &Handlers::default())).transpose()?.unwrap_or_default();
+    let (planned, mut groups) = (plan.world_size(), plan.groups);
     for (name, ranks) in &arguments.group {
-        groups
-            .add(name, ranks.clone())
-            .map_err(|rank| io::Error::other(format!("group '{name}' lists rank {rank} twice")))?;
+        groups.add(name, ranks.clone()).map_err(|rank| anyhow!("group '{name}' lists rank {rank} twice"))?;
     }
-    let inputs = files::discover(&arguments.inputs.settings, &arguments.inputs.paths)?;
-    let (mut dumps, mut files, mut configs): (Vec<FileFindings>, Vec<Vec<Printed>>, Vec<_>) = Default::default();
-    let read = |input: &_| {
-        let loaded = RankFile::read(input)?;
-        let printed = |(graph, inference)| {
-            let (mut schedule, lowered) = (Schedule::default(), Lowered::new(graph, inference, &loaded.config));
-            schedule.add(0, lowered.get().0, lowered.get().1);
-            Printed::new(graph, schedule)
-        };
-        Some((loaded.checked.graphs().map(printed).collect::<Vec<_>>(), loaded.config.clone(), loaded.findings()))
+    let mut files = Files::read(&arguments.inputs)?;
+    let ending = match files.dumps.iter().filter(|dump| dump.counts.graphs == 0).count() {
+        0 => files.compare(arguments.inputs.paths.iter().any(|path| path.is_dir()), planned, &groups)?,
+        unread => Ending::Lacks(many(unread, "file")),
     };
-    parallel::in_order(&inputs, &arguments.inputs.work, read, |read, _| {
-        if let Some((mut graphs, config, dump)) = read {
-            graphs.iter_mut().for_each(|graph| graph.schedule.move_to(dumps.len()));
-            files.push(graphs);
-            configs.push(config);
-            dumps.push(dump);
+
+    let (dumps, color) = (&files.dumps, has_color(io::stdout()));
+    match arguments.format {
+        CheckFormat::Full => sink.text(&across_files::full(dumps, color)),
+        CheckFormat::Short => sink.text(&across_files::plain(dumps, &output::Short { color })),
+        CheckFormat::Json => sink.json(&Report { files: across_files::reports(dumps) }),
+        CheckFormat::Sarif => sink.text(&across_files::plain(dumps, &output::Sarif)),
+        CheckFormat::Github => sink.text(&across_files::plain(dumps, &output::Github)),
+    }?;
+    let [errors, warnings] = across_files::severities(dumps);
+    match ending {
+        Ending::Compared { ranks, comparison } => {
+            summarize(&summary(ranks, &comparison, errors, warnings));
+            Ok(if errors > 0 { Exit::Faults } else { Exit::Clean })
         }
-        Ok(())
-    })?;
-
-    // Without one rank's graph, the others would all seem to wait for it.
-    let unread = dumps.iter().filter(|dump| dump.counts.graphs == 0).count();
-    let (ranks, mut comparison) =
-        if unread == 0 { compare_files(files, &groups).map_err(io::Error::other)? } else { Default::default() };
-    comparison.mismatches.retain(|mismatch| configs[mismatch.at.file].reports(mismatch.finding.code()));
-    files::attach(&mut dumps, comparison.mismatches);
-
-    let color = has_color(io::stdout());
-    sink.text(&match arguments.format {
-        CheckFormat::Full => across_files::full(&dumps, color),
-        CheckFormat::Short => across_files::plain(&dumps, &output::Short { color }),
-        CheckFormat::Json => format!("{}\n", json!({"files": across_files::json(&dumps)})),
-        CheckFormat::Sarif => across_files::plain(&dumps, &output::Sarif),
-        CheckFormat::Github => across_files::plain(&dumps, &output::Github),
-    })?;
-    let [errors, warnings] = files::severities(&dumps);
-    if !is_quiet() {
-        let stages = if comparison.stages > 1 { format!(" at {} stages", comparison.stages) } else { String::new() };
-        let (ranks, collectives) = (many(ranks, "rank") + &stages, many(comparison.collectives, "collective"));
-        let partial = match comparison.partial {
-            0 => String::new(),
-            partial => format!(
-                " On {} some were left out: their group has no name, or data decides whether they run.",
-                many(partial, "rank")
-            ),
-        };
-        complain(&match unread {
-            0 => format!(
-                "Compared {ranks}, {collectives}: {}, {}.{partial}",
-                many(errors, "error"),
-                many(warnings, "warning")
-            ),
-            _ => format!("Could not compare the ranks, for want of {}.", many(unread, "file")),
-        });
+        Ending::Lacks(what) => {
+            summarize(&format!("Could not compare the ranks, for want of {what}."));
+            Ok(Exit::Failed)
+        }
     }
-    Ok(match (unread, errors) {
-        (1.., _) => Exit::Failed,
-        (_, 1..) => Exit::Faults,
-        _ => Exit::Clean,
-    })
 }
 
-/// The number of ranks, and what is found. A graph is of the rank that its log names, or else of its file's place.
-fn compare_files(files: Vec<Vec<Printed>>, groups: &Groups) -> Result<(usize, Comparison), String> {
-    let named: BTreeSet<usize> = files.iter().flatten().filter_map(|graph| graph.rank).collect();
-    let ranks = if named.len() > 1 {
-        if let Some((missing, _)) = named.iter().enumerate().find(|(place, rank)| place != *rank) {
-            return Err(format!("the logs have no graph of rank {missing}"));
-        }
-        let mut ranks: Vec<Vec<Printed>> = named.iter().map(|_| Vec::new()).collect();
-        for graph in files.into_iter().flatten() {
-            ranks[graph
-                .rank
-                .ok_or("some graphs name their rank and others do not: choose one of each, as in run.log#3")?]
-            .push(graph);
-        }
-        ranks
-    } else {
-        files
+fn summary(ranks: usize, comparison: &Comparison, errors: usize, warnings: usize) -> String {
+    let stages = if comparison.stages > 1 { format!(" at {} stages", comparison.stages) } else { String::new() };
+    let partial = match comparison.partial {
+        0 => String::new(),
+        partial => format!(
+            " On {} some were left out: the graph is not whole, or data decides whether they run.",
+            many(partial, "rank")
+        ),
     };
-    if ranks.len() < 2 {
-        return Err(format!(
-            "there is nothing to compare in {}: give a file for each, or a log of them all",
-            many(ranks.len(), "rank")
-        ));
+    let (ranks, collectives) = (many(ranks, "rank"), many(comparison.collectives, "collective"));
+    format!(
+        "Compared {ranks}{stages}, {collectives}: {}, {}.{partial}",
+        many(errors, "error"),
+        many(warnings, "warning")
+    )
+}
+
+impl Files {
+    fn read(flags: &Inputs) -> io::Result<Files> {
+        let read = |input: &(Config, Input)| {
+            let loaded = RankFile::read(input).map(|loaded| {
+                let printed = |(graph, inference)| {
+                    let (mut schedule, lowered) = (Schedule::default(), Lowered::new(graph, inference, &loaded.config));
+                    schedule.add(0, lowered.get().0, lowered.get().1);
+                    Printed::new(graph, schedule)
+                };
+                (loaded.checked.graphs().map(printed).collect::<Vec<_>>(), loaded.config.clone(), loaded.findings())
+            });
+            (input.1.path().to_string_lossy().into_owned(), loaded)
+        };
+        let mut files = Files::default();
+        parallel::in_order(
+            &rank_files::discover(&flags.settings, &flags.paths)?,
+            &flags.work,
+            read,
+            |(path, loaded), _| {
+                let mut listed = Listed { path, graphs: Vec::new() };
+                if let Some((graphs, config, dump)) = loaded {
+                    listed.graphs = graphs;
+                    listed.graphs.iter_mut().for_each(|graph| graph.schedule.move_to(files.dumps.len()));
+                    files.configs.push(config);
+                    files.dumps.push(dump);
+                }
+                files.listed.push(listed);
+                Ok(())
+            },
+        )?;
+        Ok(files)
     }
-    if let Some((rank, name)) = groups.highest().filter(|&(rank, _)| rank >= ranks.len()) {
-        return Err(format!("group '{name}' lists rank {rank}, but there are graphs of only {} ranks", ranks.len()));
+
+    /// Adds what is found to the files' findings.
+    fn compare(&mut self, were_searched: bool, planned: usize, groups: &Groups) -> anyhow::Result<Ending> {
+        let numbered = numbering::number(std::mem::take(&mut self.listed), were_searched)?;
+        let numbered = Numbered { world_size: numbered.world_size.max(planned), ..numbered };
+        let missing: Vec<String> = numbered.missing().take(MISSING_SHOWN).map(|rank| format!("rank {rank}")).collect();
+        if !missing.is_empty() && self.configs.first().is_some_and(|config| config.reports(Code::MissingRank)) {
+            let message = format!("there is no graph of {}", commas(&missing));
+            self.dumps[0].findings.push(Diagnostic::new(Code::MissingRank, message).into());
+            return Ok(Ending::Lacks(many(numbered.world_size - numbered.ranks.len(), "rank")));
+        }
+        let ranks: Vec<Vec<Printed>> = numbered.ranks.into_values().collect();
+        ensure!(ranks.len() > 1, numbering::NumberingError::TooFew(ranks.len()));
+        if let Some((rank, name)) = groups.highest() {
+            ensure!(
+                rank < ranks.len(),
+                "group '{name}' lists rank {rank}, but there are graphs of only {} ranks",
+                ranks.len()
+            );
+        }
+        let mut comparison = compare_stages(&ranks, groups);
+        ensure!(
+            comparison.stages > 0,
+            "no stage of compilation is in every rank's file: choose a graph of each, as in run.log#3"
+        );
+        let mut mismatches = std::mem::take(&mut comparison.mismatches);
+        mismatches.retain(|mismatch| self.configs[mismatch.at.file].reports(mismatch.finding.code()));
+        attach(&mut self.dumps, mismatches);
+        Ok(Ending::Compared { ranks: ranks.len(), comparison })
     }
-    let comparison = Some(compare_stages(&ranks, groups)).filter(|comparison| comparison.stages > 0);
-    Ok((
-        ranks.len(),
-        comparison.ok_or("no stage of compilation is in every rank's file: choose a graph of each, as in run.log#3")?,
-    ))
 }

@@ -8,18 +8,21 @@
 mod agreement;
 pub(crate) mod command;
 mod cycles;
-pub(crate) mod files;
 mod groups;
+mod numbering;
 mod schedule;
 mod stages;
 mod transfers;
 
-pub(crate) use groups::Groups;
 pub(crate) use schedule::Schedule;
-pub(crate) use stages::{Comparison, Printed, compare_stages};
+use stages::{Comparison, Printed, compare_stages};
+
+use rustc_hash::FxHashSet;
 
 use self::schedule::Event;
 use crate::base::diag::{Diagnostic, Span};
+use crate::engines::distributed::groups::Groups;
+use crate::output::across_files::{FileFindings, Finding};
 
 /// A finding on one rank, and the places on other ranks that it is about.
 #[derive(Clone, Debug)]
@@ -37,6 +40,10 @@ pub(crate) struct Place {
 }
 
 impl Mismatch {
+    fn at(at: Place, finding: Diagnostic) -> Mismatch {
+        Mismatch { at, finding, related: Vec::new() }
+    }
+
     fn new(rank: usize, event: &Event, finding: Diagnostic) -> Mismatch {
         let finding = finding.with_node(Some(&event.node), event.comment.as_ref().and_then(|comment| comment.origin()));
         Mismatch { at: Place { rank, file: event.file }, finding, related: Vec::new() }
@@ -58,16 +65,27 @@ pub(crate) fn compare(schedules: &[&Schedule], given: &Groups) -> Vec<Mismatch> 
             Some(mismatch) => found.push(mismatch),
             None => {
                 found.extend(group.lone_warning(schedules));
-                sound.push(group);
+                sound.extend((!group.may_be_several).then_some(group));
             }
         }
     }
     found.extend(cycles::find(&sound, schedules));
+    let mut told = FxHashSet::default();
     for (rank, schedule) in schedules.iter().enumerate() {
+        let unjudged = schedule.unjudged.iter().filter(|(message, _)| told.insert(*message));
+        found.extend(unjudged.map(|(_, (file, finding))| Mismatch::at(Place { rank, file: *file }, finding.clone())));
         found.extend(schedule.early_reads.iter().map(|(event, finding)| {
             let event = &schedule.events[*event];
             Mismatch { finding: finding.clone(), ..Mismatch::new(rank, event, finding.clone()) }
         }));
     }
     found
+}
+
+/// Puts each mismatch with the file that it is on.
+pub(crate) fn attach(dumps: &mut [FileFindings], mismatches: Vec<Mismatch>) {
+    for Mismatch { at, finding, related, .. } in mismatches {
+        let related = related.into_iter().map(|(place, span, message)| (place.file, span, message)).collect();
+        dumps[at.file].findings.push(Finding { own: finding, related });
+    }
 }

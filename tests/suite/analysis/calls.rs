@@ -26,7 +26,7 @@ fn totals_include_children_and_a_coalesced_collective_counts_once() {
         # Annotation: {'module_fqn': 'net.b'} File: m.py:2 in f, code: b\none = c10d.all_reduce_.default(x, 'sum', '3')\nwaited = c10d.wait_tensor.default(one)\nreturn (waited,)";
     let report =
         &run_with(&[("g.py", &graph_text(INPUTS, body))], "calls g.py --format json").json()["files"][0]["graphs"][0];
-    let tally = |count: i64, bytes: i64| json!({"count": count, "bytes": bytes});
+    let tally = |count: i64, bytes: i64| json!({"count": count, "bytes": bytes, "sent_bytes": null});
     assert_eq!(
         report["collectives"]["by_scope"],
         json!({"net": tally(2, 896), "net.a": tally(1, 576), "net.b": tally(1, 320)})
@@ -47,9 +47,26 @@ fn with_no_scopes_a_collective_goes_with_the_latest_line_outside_pytorch() {
         one = c10d.all_gather_into_tensor.default(mm, 4, group)\nreturn (one,)";
     let report = &run_with(&[("g.py", &graph_text(&format!("{INPUTS}, group"), body))], "calls g.py --format json")
         .json()["files"][0]["graphs"][0];
-    assert_eq!(report["collectives"]["by_scope"], json!({"model.py:7": {"count": 1, "bytes": 320}}));
+    assert_eq!(report["collectives"]["by_scope"], json!({"model.py:7": {"count": 1, "bytes": 320, "sent_bytes": 960}}));
     assert_eq!(report["collectives"]["by_group"]["of 4"]["count"], 1);
     assert_eq!(report["calls"][0]["children"].as_array().map(Vec::len), Some(2));
+}
+
+#[test]
+fn traffic_is_what_a_rank_sends() {
+    let sent = |call: &str, plan: &str| {
+        let graph = graph_text(r#"x: "f32[8, 10]""#, &format!("y = {call}\nreturn (x,)"));
+        let report = run_with(&[("g.py", &graph), ("p.yaml", plan)], "calls g.py --plan p.yaml --format json").json();
+        report["files"][0]["graphs"][0]["collectives"]["sent_bytes"].as_i64()
+    };
+    assert_eq!(sent("c10d.all_gather_into_tensor.default(x, 4, '0')", ""), Some(960));
+    assert_eq!(sent("c10d.reduce_scatter_tensor.default(x, 'sum', 4, '0')", ""), Some(240));
+    assert_eq!(sent("c10d.all_reduce.default(x, 'sum', '0')", "world_size: 4"), Some(480));
+    assert_eq!(sent("c10d.all_reduce.default(x, 'sum', '0')", ""), None);
+    assert_eq!(sent("c10d.all_to_all_single.default(x, [1, 9], [1, 7], '0')", "world_size: 2"), Some(280));
+    assert_eq!(sent("c10d.isend.default(x, 1, 0, '0')", ""), Some(320));
+    assert_eq!(sent("c10d.irecv.default(x, 1, 0, '0')", ""), Some(0));
+    assert_eq!(sent("torch.ops.vllm.all_gather(x, 0, 3, group_name = 'tp:0')", ""), Some(640));
 }
 
 fn redistributing(old: &str, new: &str) -> String {
@@ -65,10 +82,14 @@ fn redistributing(old: &str, new: &str) -> String {
 fn a_redistribution_shows_its_placements_and_the_collective_that_it_implies() {
     for (old, new, child) in [
         ("S(0)R", "RR", "all_gather_into_tensor  f32[4, 12] -> f32[8, 12]  group of 2, 192 B"),
-        ("S(0)P(sum)", "S(0)R", "all_reduce  f32[4, 12] -> f32[4, 12]  sum, group of 4, 192 B"),
-        ("RP(avg)", "RS(1)", "reduce_scatter_tensor  f32[8, 12] -> f32[8, 3]  avg, group of 4, 384 B"),
-        ("RS(0)", "RS(1)", "all_to_all_single  f32[2, 12] -> f32[8, 3]  group of 4, 96 B"),
-        ("S(0)[0]S(0)[1]", "S(0)R", "all_gather_into_tensor  f32[1, 12] -> f32[4, 12]  group of 4, 48 B"),
+        ("S(0)P(sum)", "S(0)R", "all_reduce  f32[4, 12] -> f32[4, 12]  sum, group of 4, 192 B in, 288 B sent"),
+        ("RP(avg)", "RS(1)", "reduce_scatter_tensor  f32[8, 12] -> f32[8, 3]  avg, group of 4, 384 B in, 288 B sent"),
+        ("RS(0)", "RS(1)", "all_to_all_single  f32[2, 12] -> f32[8, 3]  group of 4, 96 B in, 72 B sent"),
+        (
+            "S(0)[0]S(0)[1]",
+            "S(0)R",
+            "all_gather_into_tensor  f32[1, 12] -> f32[4, 12]  group of 4, 48 B in, 144 B sent",
+        ),
         ("RR", "RS(0)", ""),
     ] {
         let run =
@@ -80,7 +101,7 @@ fn a_redistribution_shows_its_placements_and_the_collective_that_it_implies() {
     let without_mesh = run_with(&[("g.py", &redistributing("S(0)", "R"))], "calls g.py --format json").json();
     assert_eq!(
         without_mesh["files"][0]["graphs"][0]["collectives"]["by_kind"],
-        json!({"all_gather_into_tensor": {"count": 1, "bytes": null}})
+        json!({"all_gather_into_tensor": {"count": 1, "bytes": null, "sent_bytes": null}})
     );
 }
 

@@ -47,11 +47,23 @@ fn each_call_has_the_flops_of_its_formula() {
         aten.mm.default(<f32[s0, 8]>, <f32[8, 6]>) -> 96*s0
         aten.upsample_bilinear2d.default(<f32[1, 1, 2, 2]>, [4, 4], False) -> 0
         aten._softmax.default(<f32[4]>, 0, False) -> 0
-        aten.matmul.default(<f32[4, 8]>, <f32[8]>) -> listed
-        aten.mv.default(<f32[4, 8]>, <f32[8]>) -> listed
-        aten.dot.default(<f32[8]>, <f32[8]>) -> listed
-        aten._int_mm.default(<i8[24, 16]>, <i8[16, 8]>) -> listed
-        aten.addbmm.default(<f32[4, 6]>, <f32[3, 4, 8]>, <f32[3, 8, 6]>) -> listed
+        aten.matmul.default(<f32[3, 4, 8]>, <f32[8]>) -> 192
+        aten.linear.default(<f32[4, 8]>, <f32[8]>) -> 64
+        aten.mv.default(<f32[4, 8]>, <f32[8]>) -> 64
+        aten.addmv_.default(<f32[4]>, <f32[4, 8]>, <f32[8]>) -> 64
+        aten.dot.default(<f32[8]>, <f32[8]>) -> 16
+        aten.inner.default(<f32[4, 8]>, <f32[6, 8]>) -> 384
+        aten.addr.default(<f32[4, 6]>, <f32[4]>, <f32[6]>) -> 48
+        aten.linalg_vecdot.default(<f32[4, 8]>, <f32[8]>) -> 64
+        aten._int_mm.default(<i8[24, 16]>, <i8[16, 8]>) -> 6144
+        aten._weight_int8pack_mm.default(<f32[4, 8]>, <i8[6, 8]>, <f32[6]>) -> 384
+        aten.addbmm.default(<f32[4, 6]>, <f32[3, 4, 8]>, <f32[3, 8, 6]>) -> 1152
+        aten.linalg_multi_dot.default([<f32[10, 2]>, <f32[2, 10]>, <f32[10]>]) -> 80
+        aten.linalg_matrix_power.default(<f32[4, 4]>, 5) -> 384
+        aten.bilinear.default(<f32[5, 3]>, <f32[5, 4]>, <f32[2, 3, 4]>) -> 320
+        aten._trilinear.default(<f32[5, 3]>, <f32[2, 3, 4]>, <f32[5, 4]>, [1, 3], [0], [1, 2], [2, 3]) -> 320
+        aten.gru_cell.default(<f32[5, 3]>, <f32[5, 4]>, <f32[12, 3]>, <f32[12, 4]>) -> 840
+        aten.gru.input(<f32[7, 5, 3]>, <f32[1, 5, 4]>, [<f32[12, 3]>, <f32[12, 4]>, <f32[12]>, <f32[12]>], True, 1, 0.0, False, False, False) -> 5880
         aten.linalg_inv.default(<f32[4, 4]>) -> listed
         aten._fft_c2c.default(<c64[4]>, [0], 0, True) -> listed
         mylib.kernel.default(<f32[4]>) -> listed";
@@ -174,6 +186,17 @@ fn fusion_drops_what_stays_within_a_region_and_the_roofline_takes_the_longer_tim
     assert_eq!(report["roofline_estimate"]["compute_bound_seconds"], 4.0);
     assert!((fused["roofline_estimate"]["memory_bound_seconds"].as_f64().unwrap() - 192.0 / 208.0).abs() < 1e-9);
     assert_fails(&fxi(&["cost", CLEAN, "--device", "h10"]), 2, "did you mean `h100`?");
+}
+
+#[test]
+fn a_named_device_has_its_own_rates_for_convolutions_of_f32_and_for_bytes() {
+    let rate = |call: &str| {
+        let report = cost_of(&graph_of_call(call), "--device a100");
+        (report["flops"].as_f64().unwrap() / report["roofline_estimate"]["seconds"].as_f64().unwrap() / 1e11).round()
+    };
+    assert_eq!(rate("aten.conv2d.default(<f32[64, 512, 32, 32]>, <f32[512, 512, 3, 3]>)"), 1560.0);
+    assert_eq!(rate("aten.mm.default(<f32[8192, 8192]>, <f32[8192, 8192]>)"), 195.0);
+    assert_eq!(rate("aten._int_mm.default(<i8[8192, 8192]>, <i8[8192, 8192]>)"), 6240.0);
 }
 
 fn scopes_of(inputs: &str, body: &str) -> Vec<String> {
@@ -316,9 +339,9 @@ fn a_line_of_the_model_is_an_origin_as_in_a_finding() {
 #[test]
 fn every_total_that_leaves_out_a_call_says_so() {
     let graph =
-        graph_text(r#"x: "f32[s0, 8][8, 1]cpu", v: "f32[8][1]cpu""#, "mv = aten.mv.default(x, v)\nreturn (mv,)");
+        graph_text(r#"x: "c64[s0, 8][8, 1]cpu""#, "fft = aten._fft_c2c.default(x, [1], 0, True)\nreturn (fft,)");
     let table = run_with(&[("g.py", &graph)], "cost g.py --bind s0=2,4").stdout;
-    assert!(table.contains("aten.mv.default (1 call)") && table.contains("s0 = 4  at least 0"), "{table}");
+    assert!(table.contains("aten._fft_c2c.default (1 call)") && table.contains("s0 = 4  at least 0"), "{table}");
     let ranks = dry_run("symbols: {s0: 4}", &graph, "").stdout;
     assert!(ranks.lines().nth(1).is_some_and(|row| row.contains("at least 0")), "{ranks}");
 }

@@ -128,3 +128,38 @@ fn the_chart_of_a_step_has_what_never_changes_at_the_bottom_and_marks_the_backwa
         .map(|label| svg.find(&format!(">{label}<")).unwrap());
     assert!(places.is_sorted(), "{svg}");
 }
+
+#[test]
+fn a_backward_must_take_what_its_forward_saves() {
+    let forward = graph_text(r#"x: "f32[4, 8][8, 1]cpu""#, "exp = aten.exp.default(x)\nreturn (exp, exp)");
+    let run = |inputs: &str| {
+        let backward = graph_text(inputs, "neg = aten.neg.default(tangents_1)\nreturn (neg,)");
+        run_with(&[("p.yaml", ""), ("f.py", &forward), ("b.py", &backward)], "dry-run p.yaml f.py --backward b.py")
+    };
+    assert_fails(&run(r#"renamed: "f32[4, 8]", tangents_1: "f32[4, 8]""#), 0, "peak 512 B");
+    for (inputs, message) in [
+        (r#"exp: "bf16[4, 8]", tangents_1: "f32[4, 8]""#, "but the forward saves f32[4, 8]"),
+        (r#"relu: "f32[9]", tangents_1: "f32[4, 8]""#, "saves nothing of that name or type"),
+        (r#"exp: "f32[4, 8]", tangents_1: "f32[400, 8]""#, "no result of that shape"),
+    ] {
+        assert_fails(&run(inputs), 2, message);
+        assert!(!run(inputs).stdout.contains("Peak memory"));
+    }
+}
+
+#[test]
+fn a_graph_must_be_traced_for_the_ranks_of_the_plan() {
+    let gather = |group: &str| {
+        graph_text(
+            r#"x: "f32[4]""#,
+            &format!("all = c10d.all_gather_into_tensor.default(x, 8, '{group}')\nreturn (all,)"),
+        )
+    };
+    assert_fails(&dry_run("world_size: 64", &gather("0"), ""), 2, "traced for 8 ranks, but group '0' has 64 members");
+    assert_fails(&dry_run("world_size: 4", &gather("3"), ""), 2, "but `world_size` is 4");
+    assert_fails(&dry_run("world_size: 8\ngroups: {'3': [0, 1]}", &gather("3"), ""), 2, "group '3' has 2 members");
+    assert_fails(&dry_run("world_size: 8\nmesh: [4, 4]", &gather("0"), ""), 2, "this has 16 devices");
+    for (plan, group) in [("world_size: 8", "0"), ("world_size: 64", "3"), ("", "0")] {
+        assert_fails(&dry_run(plan, &gather(group), ""), 0, "1 collective, 112 B sent");
+    }
+}

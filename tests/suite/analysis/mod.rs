@@ -4,10 +4,12 @@ mod advice;
 mod calls;
 mod cost;
 mod dry_run;
+mod fits;
 mod handlers;
 mod laws;
 mod plan;
 mod ranks;
+mod released_fields;
 mod sizes;
 
 use crate::scratch::Scratch;

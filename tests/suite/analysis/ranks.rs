@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::{assert_fails, graph_text, run_with, subgraph};
-use crate::support::Run;
+use crate::scratch::Scratch;
+use crate::support::{Run, fxi};
 
 const INPUTS: &str =
     r#"x: "f32[4, 6][6, 1]cpu", y: "f32[2, 6][6, 1]cpu", h: "f16[4, 6][6, 1]cpu", d: "f32[u0, 6][6, 1]cpu""#;
@@ -232,4 +233,112 @@ fn findings_past_the_limit_are_still_counted() {
     let run = compare_texts(&texts, "--format json");
     assert_eq!(run.json()["files"][0]["omitted_diagnostics"], 3);
     assert_fails(&run, 1, "1,003 errors");
+}
+
+fn calling(call: &str) -> String {
+    graph_text(&format!("{INPUTS}, group, op"), &format!("c = torch.ops.{call}\nreturn (x,)"))
+}
+
+#[test]
+fn the_collectives_of_other_namespaces_are_compared() {
+    for call in [
+        "c10d.allreduce_.default([x], group, op, None, False)",
+        "c10d.broadcast_.default([x], group, 0, 0, False)",
+        "c10d.allgather_.default([[x, x]], [x], group, False)",
+        "c10d_functional.all_reduce.default(x, 'sum', '', [0, 1], 2)",
+        "_dtensor.shard_dim_alltoall.default(x, 0, 1, '0')",
+        "vllm.all_reduce.default(x, 'tp:0')",
+        "vllm.all_gather(x, 0, 2, group_name = 'tp:0')",
+    ] {
+        assert_fails(&compare_texts(&[calling(call), calling(call)], ""), 0, "2 collectives: 0 errors, 0 warnings");
+        assert_fails(&compare_texts(&[calling(call), calling(&call.replace('x', "y"))], ""), 1, "in its input shape");
+    }
+}
+
+#[test]
+fn groups_without_a_name_are_all_ranks_unless_the_ranks_form_camps() {
+    let [sum, none] = [calling("c10d.allreduce_.default([x], group, op, None, False)"), rank_text(&[])];
+    assert_fails(&compare_texts(&[sum.clone(), none.clone()], ""), 1, "rank 1 lacks collective 1");
+    assert_fails(&compare_texts(&[sum.clone(), sum.clone(), none.clone(), sum.clone()], ""), 1, "rank 2 lacks");
+    assert_fails(&compare_texts(&[sum.clone(), sum, none.clone(), none], ""), 0, "unjudged-call");
+}
+
+#[test]
+fn an_unknown_call_is_a_warning_until_it_is_declared() {
+    let [first, second] = ["x", "y"].map(|operand| calling(&format!("mylib.sum.default({operand}, 'tp')")));
+    let run = |declaration: &str| {
+        run_with(&[("a.py", &first), ("b.py", &second), ("fxi.toml", declaration)], "ranks a.py b.py --format short")
+    };
+    assert_fails(&run(""), 0, "mylib.sum.default` may communicate");
+    assert_fails(&run(""), 0, "0 errors, 1 warning");
+    let declared = "[operators.'mylib.sum']\nschema = '(Tensor x, str team) -> Tensor'\n";
+    assert_fails(&run(declared), 0, "0 errors, 0 warnings");
+    assert_fails(
+        &run(&format!("{declared}collective = {{ kind = 'all_reduce', group = 'team' }}")),
+        1,
+        "on group 'tp'",
+    );
+    assert_fails(
+        &run(&format!("{declared}collective = {{ kind = 'all_reduce', group = 'x2' }}")),
+        2,
+        "no parameter called `x2`",
+    );
+}
+
+#[test]
+fn the_collectives_of_a_printed_submodule_are_compared() {
+    let split = graph_text(INPUTS, "part = self.submod_0(x)\nreturn (part,)")
+        + &subgraph("submod_0", r#"x: "f32[4, 6][6, 1]cpu""#, &format!("out = c10d.{SUM}\nreturn out"));
+    assert_fails(&compare_texts(&[split.clone(), rank_text(&[SUM])], ""), 0, "2 collectives: 0 errors, 0 warnings");
+    assert_fails(&compare_texts(&[split, rank_text(&[])], ""), 1, "rank 1 lacks collective 1");
+}
+
+fn compare_folder(files: &[(&str, &str)]) -> Run {
+    let scratch = Scratch::empty();
+    files.iter().for_each(|(name, text)| scratch.write(name, text));
+    fxi(&["ranks", scratch.root()])
+}
+
+#[test]
+fn a_rank_without_a_graph_is_missed() {
+    let (sum, crash) = (&*rank_text(&[SUM]), "CUDA out of memory");
+    assert_fails(&compare_folder(&[("rank0.py", sum), ("rank1.py", sum), ("rank3.py", sum)]), 2, "no graph of rank 2");
+    assert_fails(
+        &compare_folder(&[("rank0.py", sum), ("rank1.py", sum), ("rank2.txt", crash)]),
+        2,
+        "no graph of rank 2",
+    );
+    assert_fails(&compare_folder(&[("w0.py", sum), ("w2.py", sum)]), 2, "no graph of rank 1");
+    let gather = ["all_gather_into_tensor.default(x, 4, '0')"];
+    assert_eq!(found(&[&gather, &gather], ""), ["0:3 missing-rank"]);
+    let files = [("a", sum), ("b", sum), ("p.yaml", "world_size: 3")];
+    assert_fails(&run_with(&files, "ranks a b --plan p.yaml"), 2, "no graph of rank 2");
+}
+
+#[test]
+fn the_files_of_one_rank_are_not_ranks_of_their_own() {
+    let (sum, gather) = (&*rank_text(&[SUM]), &*rank_text(&["all_gather_into_tensor.default(x, 2, '0')"]));
+    for names in [["fw.r0.py", "fw.r1.py", "bw.r0.py", "bw.r1.py"], ["fw_0.py", "fw_1.py", "bw_0.py", "bw_1.py"]] {
+        let files = |last| names.into_iter().zip([sum, sum, gather, last]).collect::<Vec<_>>();
+        assert_fails(&compare_folder(&files(gather)), 0, "Compared 2 ranks at 2 stages, 4 collectives: 0 errors");
+        assert_fails(&compare_folder(&files(sum)), 1, "differs in its kind");
+        assert_fails(&compare_folder(&files(gather)[..3]), 1, "rank 1 has no graph like this one");
+    }
+    assert_fails(&compare_folder(&[("fw_rank0.py", sum), ("bw_rank0.py", sum)]), 2, "nothing to compare in 1 rank");
+}
+
+#[test]
+fn a_rank_that_alone_recompiles_to_other_collectives_is_a_warning() {
+    let printed = |rank: usize, id: &str, calls: &[&str]| {
+        let prefix = format!("[rank{rank}]:V1225 04:50:32.868000 1086{rank} torch/x.py:1] [{id}] [__aot_graphs]");
+        let text = format!("TRACED GRAPH\n ===== Forward graph 0 =====\n{}", rank_text(calls));
+        text.lines().map(|line| format!("{prefix} {line}\n")).collect::<String>()
+    };
+    let run = |again: &[&str]| {
+        let log = [printed(0, "0/0", &[SUM]), printed(1, "0/0", &[SUM]), printed(1, "0/1", again)].concat();
+        run_with(&[("run.log", &log)], "ranks run.log")
+    };
+    assert_fails(&run(&[SUM]), 0, "0 errors, 0 warnings");
+    assert_fails(&run(&[SUM, SUM]), 0, "rank 1 recompiles to a graph with other collectives");
+    assert_fails(&run(&[]), 0, "rank 1 recompiles to a graph with other collectives");
 }

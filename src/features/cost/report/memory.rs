@@ -1,18 +1,40 @@
 //! The peak of a timeline, and what is live there.
 
-use serde_json::{Map, Value as Json};
-
-use super::{Costed, put, section, share, short_path, source_line};
 use crate::base::units;
 use crate::base::wording::{commas, count};
-use crate::engines::cost::{Peak, Phase, Role, Storage, split};
+use crate::engines::cost::{Cost, Group, Peak, Phase, Role, Storage, split};
+use crate::output::costed::{Costed, source_line};
+use crate::output::figures::{cell, section, shape_of, share, short_path};
 use crate::output::table::table;
 
 /// What every figure for memory leaves out.
 pub(crate) const MODEL: &str = "eager order, with no fusion, workspace or allocator rounding";
 
-pub(crate) fn caveat(cost: &crate::engines::cost::Cost<'_>) -> String {
-    format!("in {MODEL}{}", if cost.is_estimate() { "; an estimate, as strides or rules are missing" } else { "" })
+/// The lines that say what the peak rests on, and how much higher it can be.
+pub(crate) fn caveats(cost: &Cost<'_>) -> Vec<(&'static str, String)> {
+    let estimate = if cost.is_estimate() { "; an estimate, as strides or rules are missing" } else { "" };
+    let mut rows = vec![("", format!("in {MODEL}{estimate}"))];
+    let unmeasured = cost.unmeasured();
+    if !unmeasured.is_empty() {
+        rows.push(("", format!("without the working memory of {}, which is not known", operators_text(&unmeasured))));
+    } else if let Some(most) = cost.most_bytes().map(|most| units::bytes(most.into()))
+        && most != units::bytes(cost.peak().bytes)
+    {
+        rows.push(("", format!("at most {most}, with any data and with every copy that PyTorch may make")));
+    }
+    rows
+}
+
+/// "aten.cdist.default (2 calls), mylib.kernel.default (1 call)"
+pub(crate) fn operators_text(groups: &[Group]) -> String {
+    let each: Vec<String> =
+        groups.iter().map(|group| format!("{} ({})", group.name, count(group.calls, "call"))).collect();
+    commas(&each).to_string()
+}
+
+/// The name of a role's field in JSON.
+pub(crate) fn plural_key(role: Role) -> &'static str {
+    if role == Role::OptimizerState { "optimizer_state" } else { plural(role) }
 }
 
 pub(crate) fn plural(role: Role) -> &'static str {
@@ -30,9 +52,9 @@ pub(crate) fn plural(role: Role) -> &'static str {
 pub(crate) struct Summit<'a> {
     pub(crate) costed: Costed<'a>,
     pub(crate) peak: Peak,
-    live: Vec<&'a Storage<'a>>,
+    pub(super) live: Vec<&'a Storage<'a>>,
     /// The storages of unknown size.
-    unknown: Vec<&'a Storage<'a>>,
+    pub(super) unknown: Vec<&'a Storage<'a>>,
 }
 
 impl<'a> Summit<'a> {
@@ -47,7 +69,12 @@ impl<'a> Summit<'a> {
 
     /// "1.50 GiB at `mm` (line 12, from model.py:9)"
     pub(crate) fn headline(&self) -> String {
-        let estimate = if self.costed.cost.is_estimate() && self.peak.bytes.is_known() { "about " } else { "" };
+        let estimate = match self.costed.cost {
+            _ if !self.peak.bytes.is_known() => "",
+            cost if cost.is_estimate() => "about ",
+            cost if !cost.unmeasured().is_empty() => "at least ",
+            _ => "",
+        };
         let place = match (self.peak.step.map(|step| &self.costed.cost.steps()[step]), &self.unknown[..]) {
             (Some(step), _) => {
                 let phase = if step.phase == Phase::Backward { "backward, " } else { "" };
@@ -86,10 +113,10 @@ impl<'a> Summit<'a> {
             let reader = storage.last_reader.map(|step| self.costed.cost.steps()[step].site.node().name());
             [
                 storage.maker.node().name().into(),
-                super::cell(units::bytes(storage.bytes)),
+                cell(&units::bytes(storage.bytes)),
                 share(storage.bytes, self.peak.bytes),
                 storage.role.to_string(),
-                storage.tensor.map_or(String::new(), super::shape_of),
+                storage.tensor.map_or(if storage.bytes.is_known() { "working memory" } else { "" }.into(), shape_of),
                 self.costed.line(storage.maker, storage.phase).to_string(),
                 reader.unwrap_or("-").into(),
             ]
@@ -101,29 +128,5 @@ impl<'a> Summit<'a> {
             ["live at the peak", ">size", ">", "role", "type", ">line", "last reader"],
             self.live.iter().take(top).map(row),
         ))
-    }
-
-    pub(crate) fn json(&self, top: usize) -> Map<String, Json> {
-        let mut object = Map::new();
-        put(&mut object, "peak_live_bytes", self.peak.bytes);
-        let step =
-            self.peak.step.filter(|_| self.peak.bytes.as_int().is_some()).map(|step| &self.costed.cost.steps()[step]);
-        object.insert("peak_node".into(), step.map(|step| step.site.node().name()).into());
-        object.insert("peak_at".into(), step.map(|step| self.costed.node_json(step.site, step.phase)).into());
-        let mut parts = Map::new();
-        split(&self.live).into_iter().for_each(|(role, bytes)| put(&mut parts, &plural(role).replace(' ', "_"), bytes));
-        object.insert("peak_split".into(), parts.into());
-        let listed = |storage: &&Storage<'_>| {
-            let mut entry = self.costed.node_json(storage.maker, storage.phase);
-            put(&mut entry, "bytes", storage.bytes);
-            entry.insert("role".into(), storage.role.to_string().into());
-            entry.insert("type".into(), storage.tensor.map(ToString::to_string).into());
-            let reader = storage.last_reader.map(|step| self.costed.cost.steps()[step].site.node().name());
-            entry.insert("last_reader".into(), reader.into());
-            entry
-        };
-        object.insert("live_at_peak".into(), self.live.iter().take(top).map(listed).collect());
-        object.insert("unknown_sizes".into(), self.unknown.iter().map(|storage| storage.maker.node().name()).collect());
-        object
     }
 }

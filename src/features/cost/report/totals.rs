@@ -1,15 +1,15 @@
-//! One graph's cost, as text or as JSON.
+//! One graph's cost, as text.
 
-use serde_json::{Map, Value as Json, json};
-
-use super::memory::{MODEL, Summit};
-use super::{Costed, cell, facts, fields, origin_json, put, scope_name, section, share, short_path, source_line};
+use super::memory::{Summit, caveats, operators_text};
 use crate::base::units;
-use crate::base::wording::{commas, count, grouped, inert};
+use crate::base::wording::{clip, commas, grouped, inert};
 use crate::engines::binding::Symbols;
-use crate::engines::cost::{Cost, Group, Hardware, Key, Roofline};
-use crate::features::cost::sizing::LARGEST_SIZE;
+use crate::engines::cost::{Cost, Fit, Group, Hardware, Key, Roofline};
+use crate::features::cost::graph_cost::Row;
+use crate::features::cost::sizing::{Answer, LARGEST_SIZE};
 use crate::ir::sym::Dim;
+use crate::output::costed::{Costed, source_line};
+use crate::output::figures::{cell, labelled_lines, scope_name, section, share, short_path};
 use crate::output::table::table;
 
 /// What to show besides the totals.
@@ -24,28 +24,12 @@ pub(crate) struct Detail<'a> {
 
 /// The totals of a timeline.
 pub(crate) struct Totals {
-    flops: Dim,
+    pub(super) flops: Dim,
     is_counted_in_full: bool,
-    bytes_moved: Dim,
+    pub(super) bytes_moved: Dim,
     pub(crate) peak: Dim,
-    time: Option<Roofline>,
-    fused: Option<Box<Totals>>,
-}
-
-/// How a graph stands to a memory limit.
-pub(crate) enum Fit {
-    /// Whether the peak is within it, if that is known.
-    Within(Option<bool>),
-    /// The largest value of the one open symbol that fits, and the peak there.
-    UpTo(&'static str, Option<(i64, i64)>),
-}
-
-/// A graph at one choice of its symbols.
-pub(crate) struct Row {
-    pub(crate) symbols: Symbols,
-    /// `None` if the graph rejects these values.
-    pub(crate) totals: Option<Totals>,
-    pub(crate) fit: Option<(i64, Fit)>,
+    pub(super) time: Option<Roofline>,
+    pub(super) fused: Option<Box<Totals>>,
 }
 
 impl Totals {
@@ -66,10 +50,9 @@ impl Totals {
 
     /// The lines that come before the peak's.
     pub(crate) fn work(&self, cost: &Cost<'_>) -> Vec<(&'static str, String)> {
-        let uncounted: Vec<String> =
-            cost.uncounted().iter().map(|group| format!("{} ({})", group.name, count(group.calls, "call"))).collect();
+        let uncounted = cost.uncounted();
         let mut rows = vec![("FLOPs", flops_text(self.flops, self.is_counted_in_full))];
-        rows.extend((!uncounted.is_empty()).then(|| ("Not counted", commas(&uncounted).to_string())));
+        rows.extend((!uncounted.is_empty()).then(|| ("Not counted", operators_text(&uncounted))));
         rows.push(("Bytes moved", units::bytes(self.bytes_moved)));
         rows
     }
@@ -91,55 +74,24 @@ impl Totals {
         });
         fused.chain(time).collect()
     }
-
-    pub(crate) fn json(&self, detail: Detail<'_>) -> Map<String, Json> {
-        let mut object = Map::new();
-        put(&mut object, "flops", self.flops);
-        put(&mut object, "peak_live_bytes", self.peak);
-        put(&mut object, "bytes_moved", self.bytes_moved);
-        if let Some(hardware) = detail.hardware {
-            let part = |pick: fn(Roofline) -> f64| self.time.map(pick);
-            let time = json!({
-                "device": hardware.name,
-                "seconds": part(Roofline::seconds),
-                "compute_bound_seconds": part(|time| time.compute),
-                "memory_bound_seconds": part(|time| time.memory),
-            });
-            object.insert("roofline_estimate".into(), time);
-        }
-        object.extend(self.fused.iter().map(|fused| ("fused_estimate".into(), fused.json(detail).into())));
-        object
-    }
 }
 
-impl Fit {
-    pub(crate) fn is_over(&self) -> bool {
-        matches!(self, Fit::Within(Some(false)) | Fit::UpTo(_, None))
-    }
-
-    pub(crate) fn text(&self) -> String {
-        match *self {
-            Fit::Within(Some(true)) => "fits".into(),
-            Fit::Within(Some(false)) => "does not fit".into(),
-            Fit::Within(None) => "unknown whether it fits".into(),
-            Fit::UpTo(symbol, None) => format!("fits at no value of {symbol}"),
-            Fit::UpTo(symbol, Some((LARGEST_SIZE, _))) => format!("fits at any value of {symbol}"),
-            Fit::UpTo(symbol, Some((value, peak))) => {
-                format!("fits up to {symbol} = {} (peak {})", grouped(value as usize), units::bytes(peak.into()))
-            }
+fn answer_text(answer: &Answer) -> String {
+    let up_to = answer.largest.map(|largest| match largest {
+        (symbol, None) => format!("fits at no value of {symbol}"),
+        (symbol, Some((LARGEST_SIZE, _))) => format!("fits at any value of {symbol}"),
+        (symbol, Some((value, peak))) => {
+            format!("fits up to {symbol} = {} (peak {})", grouped(value as usize), units::bytes(peak.into()))
         }
-    }
-
-    fn json(&self, limit: i64) -> Map<String, Json> {
-        let verdict = match *self {
-            Fit::Within(fits) => ("fits", json!(fits)),
-            Fit::UpTo(symbol, best) => (
-                "largest_fit",
-                json!({"symbol": symbol, "value": best.map(|best| best.0), "peak_live_bytes": best.map(|best| best.1)}),
-            ),
-        };
-        fields([("memory_limit", limit.into()), verdict])
-    }
+    });
+    let verdict = match &answer.fit {
+        Fit::Fits(_) => "fits".into(),
+        Fit::Over(_) => return up_to.unwrap_or_else(|| "does not fit".into()),
+        Fit::MayExceed(most) => format!("may not fit, for it can need {}", units::bytes((*most).into())),
+        Fit::Unbounded(symbols) => format!("may not fit, for data decides {} and nothing bounds that", commas(symbols)),
+        Fit::Unknown(_) => return up_to.unwrap_or_else(|| "unknown whether it fits".into()),
+    };
+    up_to.into_iter().fold(verdict, |verdict, up_to| format!("{verdict}; it {up_to}"))
 }
 
 /// "29.0 G", or "at least 29.0 G"
@@ -160,18 +112,16 @@ pub(crate) fn text(title: &str, costed: Costed<'_>, own: &Row, sweep: &[Row], de
     let mut rows = totals.work(costed.cost);
     rows.push(("Peak memory", summit.headline()));
     rows.extend(summit.parts().map(|parts| ("", parts)));
-    rows.push(("", super::memory::caveat(costed.cost)));
-    rows.extend(
-        own.fit
-            .iter()
-            .map(|(limit, fit)| ("Memory limit", format!("{}: {}", units::bytes((*limit).into()), fit.text()))),
-    );
+    rows.extend(caveats(costed.cost));
+    if let Some(answer) = &own.answer {
+        rows.push(("Memory limit", format!("{}: {}", units::bytes(answer.limit.into()), answer_text(answer))));
+    }
     rows.extend(totals.estimates(if sweep.is_empty() { detail } else { Detail { hardware: None, ..detail } }));
     let lists = match sweep {
         [] => breakdowns(costed, totals, detail) + &summit.table(detail.top),
         _ => sweep_table(sweep, detail),
     };
-    heading + &facts(&rows) + &lists
+    heading + &labelled_lines(&rows) + &lists
 }
 
 fn breakdowns(costed: Costed<'_>, totals: &Totals, detail: Detail<'_>) -> String {
@@ -190,7 +140,7 @@ fn breakdowns(costed: Costed<'_>, totals: &Totals, detail: Detail<'_>) -> String
                 Key::Scope => (scope_name(&group.name), group.calls, String::new()),
                 Key::Line => {
                     let code = step.site.node().origin().and_then(|origin| origin.code).unwrap_or_default();
-                    (short_path(&group.name), group.calls, crate::base::wording::clip(&code, 48).into_owned())
+                    (short_path(&group.name), group.calls, clip(&code, 48).into_owned())
                 }
                 Key::Node => {
                     let source =
@@ -199,7 +149,7 @@ fn breakdowns(costed: Costed<'_>, totals: &Totals, detail: Detail<'_>) -> String
                 }
             };
             let flops = group.flops.map_or(["not counted".into(), String::new()], |flops| {
-                [cell(units::flops(flops)), share(flops, totals.flops)]
+                [cell(&units::flops(flops)), share(flops, totals.flops)]
             });
             let [flops, flop_share] = flops;
             [
@@ -207,7 +157,7 @@ fn breakdowns(costed: Costed<'_>, totals: &Totals, detail: Detail<'_>) -> String
                 number.to_string(),
                 flops,
                 flop_share,
-                cell(units::bytes(group.bytes_moved)),
+                cell(&units::bytes(group.bytes_moved)),
                 share(group.bytes_moved, totals.bytes_moved),
                 remark,
             ]
@@ -237,7 +187,7 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
                 ]);
                 cells.extend(totals.fused.iter().map(|fused| units::bytes(fused.peak)));
                 cells.extend(detail.hardware.map(|_| totals.fused.as_deref().unwrap_or(totals).time()));
-                cells.extend(row.fit.iter().map(|(_, fit)| fit.text()));
+                cells.extend(row.answer.iter().map(answer_text));
             }
         }
         std::array::from_fn(|column| cells.get(column).cloned().unwrap_or_default())
@@ -247,72 +197,13 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
     headings.extend(
         detail.hardware.map(|_| if detail.fused { ">fused roofline (estimate)" } else { ">roofline (estimate)" }),
     );
-    let limit =
-        sweep.iter().find_map(|row| row.fit.as_ref()).map(|(limit, _)| format!("in {}", units::bytes((*limit).into())));
+    let limit = sweep
+        .iter()
+        .find_map(|row| row.answer.as_ref())
+        .map(|answer| format!("in {}", units::bytes(answer.limit.into())));
     headings.extend(limit.as_deref());
     section(&table::<7>(
         std::array::from_fn(|column| headings.get(column).copied().unwrap_or_default()),
         sweep.iter().map(row),
     ))
-}
-
-fn row_json(row: &Row, detail: Detail<'_>) -> Map<String, Json> {
-    let rejected = || {
-        fields([
-            ("flops", Json::Null),
-            ("peak_live_bytes", Json::Null),
-            ("peak_node", Json::Null),
-            ("rejected", true.into()),
-        ])
-    };
-    let mut object = row.totals.as_ref().map_or_else(rejected, |totals| totals.json(detail));
-    object.insert("symbols".into(), json!(row.symbols));
-    object.extend(row.fit.iter().flat_map(|(limit, fit)| fit.json(*limit)));
-    object
-}
-
-pub(crate) fn json(costed: Costed<'_>, own: &Row, sweep: &[Row], detail: Detail<'_>) -> Json {
-    let mut object = row_json(own, detail);
-    if own.totals.is_some() {
-        object.extend(Summit::new(costed, |_| true).json(detail.top));
-        object.extend(lists_json(costed, detail));
-    }
-    if !sweep.is_empty() {
-        object.insert("sweep".into(), sweep.iter().map(|row| row_json(row, detail)).collect());
-    }
-    object.into()
-}
-
-/// What the figures rest on, and the lists that `detail` asks for.
-pub(crate) fn lists_json(costed: Costed<'_>, detail: Detail<'_>) -> Map<String, Json> {
-    let (cost, steps) = (costed.cost, costed.cost.steps());
-    let uncounted = cost.uncounted().into_iter().map(|group| json!({"operator": group.name, "calls": group.calls}));
-    let mut object = fields([
-        ("memory_model", MODEL.into()),
-        ("estimate", cost.is_estimate().into()),
-        ("uncounted", uncounted.collect()),
-        ("derived_scopes", cost.has_derived_scopes().into()),
-    ]);
-    for &key in detail.by {
-        let (list, name) = match key {
-            Key::Operator => ("operators", "operator"),
-            Key::Scope => ("scopes", "scope"),
-            Key::Line => ("lines", "origin"),
-            Key::Node => ("nodes", "node"),
-        };
-        let entry = |group: Group| {
-            let mut entry = match key {
-                Key::Node => costed.node_json(steps[group.step].site, steps[group.step].phase),
-                Key::Line => {
-                    fields([(name, origin_json(steps[group.step].site.traced_from())), ("calls", group.calls.into())])
-                }
-                _ => fields([(name, group.name.into()), ("calls", group.calls.into())]),
-            };
-            put(&mut entry, "flops", group.flops.unwrap_or(Dim::UNKNOWN));
-            put(&mut entry, "bytes_moved", group.bytes_moved);
-            entry
-        };
-        object.insert(list.into(), cost.by(key, detail.top).into_iter().map(entry).collect());
-    }
-    object
 }

@@ -210,7 +210,7 @@ impl Returned {
             }
             // The annotations, and so the dump's symbols, are on the lines that take the items out.
             (Form::Items(items), Value::Tuple(_) | Value::Unknown) => {
-                let takers = request.users_of(site).into_iter().filter(|taker| {
+                let takers = site.users().filter(|taker| {
                     taker.node().target == Target::GetItem && taker.at(0).and_then(Arg::as_node) == Some(site.id)
                 });
                 for taker in takers {

@@ -1,11 +1,18 @@
 //! What to add to a plan for the values that nothing supplies, in the plan's own notation.
 
-use serde_json::{Map, Value as Json, json};
+use serde::Serialize;
+use serde_json::Value as Json;
 
 use crate::base::wording::{inert, inert_lines};
-use crate::features::cost::report::{fields, origin_json};
+use crate::features::dry_run::unresolved::RuleInputs;
 use crate::features::dry_run::{Notation, Remedy, Unresolved};
 use crate::ir::OrderedMap;
+use crate::output::costed::OriginReport;
+use crate::output::json::to_text;
+
+fn on_one_line(value: &impl Serialize, notation: Notation) -> String {
+    inline(&serde_json::to_value(value).unwrap_or_default(), notation)
+}
 
 /// A value on one line. What the user must choose is left bare, so that it cannot be taken for a value.
 fn inline(value: &Json, notation: Notation) -> String {
@@ -15,11 +22,7 @@ fn inline(value: &Json, notation: Notation) -> String {
     };
     let is_word = |text: &str| ["true", "false", "null", "nan", "inf"].contains(&&*text.to_lowercase());
     let entry = |(key, value): (&String, &Json)| {
-        let key = if notation != Notation::Json && is_plain(key) && !is_word(key) {
-            key.clone()
-        } else {
-            json!(key).to_string()
-        };
+        let key = if notation != Notation::Json && is_plain(key) && !is_word(key) { key.clone() } else { to_text(key) };
         let is_pattern = key.trim_matches('"') == "match";
         format!(
             "{key}{} {}",
@@ -41,49 +44,45 @@ fn inline(value: &Json, notation: Notation) -> String {
     }
 }
 
+#[derive(Serialize)]
+struct RuleToPaste {
+    r#match: String,
+    handler: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'static str>,
+    inputs: RuleInputs,
+}
+
 /// The rule for one value, unless it is for `symbols`.
-fn rule_for(value: &Unresolved) -> Option<Json> {
-    let Remedy::Rule { handler, path, inputs, .. } = &value.remedy else { return None };
-    let mut rule = fields([("match", value.scope.as_str().into()), ("handler", (*handler).into())]);
-    rule.extend(path.map(|path| ("path".into(), path.into())));
-    rule.insert("inputs".into(), inputs.clone());
-    Some(rule.into())
+fn rule_for(value: &Unresolved) -> Option<RuleToPaste> {
+    let Remedy::Rule { inputs, .. } = &value.remedy else { return None };
+    let (handler, path) = inputs.handler();
+    Some(RuleToPaste { r#match: value.scope.clone(), handler, path, inputs: inputs.clone() })
 }
 
-fn symbol_entries<'a>(values: impl Iterator<Item = &'a Unresolved>) -> Map<String, Json> {
+fn symbol_entries<'a>(values: impl Iterator<Item = &'a Unresolved>) -> OrderedMap<&'static str, &'static str> {
     let symbols = values.filter(|value| value.remedy == Remedy::Symbols).flat_map(|value| &value.symbols);
-    symbols.map(|&name| (name.into(), "<size>".into())).collect()
-}
-
-/// Adds the lists and maps of `more` to those of `inputs`.
-fn merge(inputs: &mut Json, more: &Json) {
-    for (key, more) in more.as_object().into_iter().flatten() {
-        match (&mut inputs[key], more) {
-            (Json::Array(items), Json::Array(more)) => items.extend(more.iter().cloned()),
-            (Json::Object(entries), Json::Object(more)) => entries.extend(more.clone()),
-            _ => {}
-        }
-    }
+    symbols.map(|&name| (name, "<size>")).collect()
 }
 
 /// What to add to the plan. Two rules for one handler and scope would tie, so their inputs are merged.
 pub(crate) fn text(values: &[Unresolved], notation: Notation) -> String {
-    let (mut new, mut additions) = (OrderedMap::<_, Json>::default(), OrderedMap::<&str, Json>::default());
+    let (mut new, mut additions) = (OrderedMap::<_, RuleToPaste>::default(), OrderedMap::<&str, RuleInputs>::default());
     for value in values {
         match (&value.remedy, rule_for(value)) {
             (Remedy::Rule { existing: Some(rule), inputs, .. }, _) => {
-                additions.entry(rule).and_modify(|own| merge(own, inputs)).or_insert_with(|| inputs.clone());
+                additions.entry(rule).and_modify(|own| own.merge(inputs)).or_insert_with(|| inputs.clone());
             }
-            (Remedy::Rule { handler, inputs, .. }, Some(rule)) => {
-                new.entry((handler, &value.scope)).and_modify(|own| merge(&mut own["inputs"], inputs)).or_insert(rule);
+            (Remedy::Rule { inputs, .. }, Some(rule)) => {
+                new.entry((rule.handler, &value.scope)).and_modify(|own| own.inputs.merge(inputs)).or_insert(rule);
             }
             _ => {}
         }
     }
     let symbols = Some(symbol_entries(values.iter()))
         .filter(|symbols| !symbols.is_empty())
-        .map(|symbols| inline(&symbols.into(), notation));
-    let rules: Vec<String> = new.values().map(|rule| inline(rule, notation)).collect();
+        .map(|symbols| on_one_line(&symbols, notation));
+    let rules: Vec<String> = new.values().map(|rule| on_one_line(rule, notation)).collect();
     let rules = Some(rules).filter(|rules| !rules.is_empty());
     let parts = match notation {
         Notation::Yaml => [
@@ -105,24 +104,35 @@ pub(crate) fn text(values: &[Unresolved], notation: Notation) -> String {
         (!pasted.is_empty())
             .then(|| format!("Add this to the plan, with a value for each <…>:\n\n{}", inert_lines(&pasted))),
     );
-    sections.extend(
-        additions.iter().map(|(rule, inputs)| {
-            format!("Add this to the inputs of {rule}:\n\n{}\n", inert(&inline(inputs, notation)))
-        }),
-    );
+    sections.extend(additions.iter().map(|(rule, inputs)| {
+        format!("Add this to the inputs of {rule}:\n\n{}\n", inert(&on_one_line(inputs, notation)))
+    }));
     sections.join("\n")
 }
 
-pub(crate) fn json(value: &Unresolved) -> Json {
-    let existing = if let Remedy::Rule { existing, .. } = &value.remedy { existing.as_deref() } else { None };
-    json!({
-        "node": value.finding.node(),
-        "operator": value.operator,
-        "scope": value.scope,
-        "phase": value.phase.to_string(),
-        "origin": origin_json(value.finding.origin().map(|origin| (&*origin.file, origin.line))),
-        "symbols": value.symbols,
-        "rule": rule_for(value),
-        "existing_rule": existing,
-    })
+#[derive(Serialize)]
+pub(crate) struct UnresolvedReport<'a> {
+    node: Option<&'a str>,
+    operator: &'a str,
+    scope: &'a str,
+    phase: String,
+    origin: Option<OriginReport>,
+    symbols: &'a [&'static str],
+    rule: Option<RuleToPaste>,
+    existing_rule: Option<&'a str>,
+}
+
+impl<'a> UnresolvedReport<'a> {
+    pub(crate) fn new(value: &'a Unresolved) -> UnresolvedReport<'a> {
+        UnresolvedReport {
+            node: value.finding.node(),
+            operator: &value.operator,
+            scope: &value.scope,
+            phase: value.phase.to_string(),
+            origin: value.finding.origin().map(|origin| (&*origin.file, origin.line).into()),
+            symbols: &value.symbols,
+            rule: rule_for(value),
+            existing_rule: if let Remedy::Rule { existing, .. } = &value.remedy { existing.as_deref() } else { None },
+        }
+    }
 }

@@ -1,36 +1,57 @@
 //! Runs the ranks of a dry run, and keeps of each only what the report needs.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::report::{Row, Run};
-use super::{Plan, Program, Unresolved, Usage};
+use super::{Plan, PlanError, Program, Rank, Unresolved, Usage};
 use crate::base::diag::Diagnostic;
-use crate::command::flags::Settings;
 use crate::command::inputs::Input;
+use crate::command::rank_files::{NotOneGraph, RankFile};
 use crate::config::Config;
 use crate::engines::binding::Symbols;
-use crate::engines::cost::Phase;
-use crate::features::calls::Calls;
-use crate::features::cost::command::flags::Timeline;
-use crate::features::cost::report::Costed;
-use crate::features::cost::report::totals::Detail;
-use crate::features::ranks::files::{self, RankFile};
-use crate::features::ranks::{Schedule, compare};
+use crate::engines::cost::{Doubt, Fit, Phase, is_tangent};
+use crate::engines::distributed::traffic::{Traffic, exchanges};
+use crate::features::ranks::{Schedule, attach, compare};
+use crate::infer::Site;
 use crate::ir::OrderedMap;
+use crate::ir::meta::Device;
 use crate::ir::sym::Dim;
 use crate::load::sidecar::{self, document};
 use crate::output::across_files::FileFindings;
+use crate::output::costed::Costed;
 
 /// A plan with its graphs.
-pub(crate) struct Step<'a> {
+pub(crate) struct Job<'a> {
     pub(crate) plan: Plan,
     plan_path: &'a Path,
     /// By phase.
     files: [Files; 2],
-    detail: Detail<'a>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum JobError {
+    #[error("rank {0} has no graph")]
+    NoGraph(usize),
+    #[error(transparent)]
+    NotOneGraph(#[from] NotOneGraph),
+    #[error("{}", .0.in_file(.1))]
+    Plan(PlanError, PathBuf),
+    #[error("{} is a backward graph, and not rank {rank}'s forward: give it after --backward", path.display())]
+    BackwardAsForward { path: PathBuf, rank: usize },
+    #[error("{0}")]
+    Sidecar(String),
+}
+
+/// One rank's step, while its graphs are in memory.
+pub(crate) struct RankRun<'a> {
+    pub(crate) number: usize,
+    pub(crate) rank: &'a Rank,
+    pub(crate) costed: Costed<'a>,
+    pub(crate) traffic: Traffic,
+    pub(crate) limit: Option<i64>,
+    /// For each device that the limit is for. It is empty if there is no limit, or the figures mean nothing.
+    pub(crate) fits: Vec<(Option<Device>, Fit)>,
 }
 
 /// The files of one phase: none, one for all ranks, which is read once, or one each.
@@ -42,7 +63,7 @@ struct Files {
 }
 
 /// What is kept of one rank's run.
-pub(crate) struct Outcome {
+pub(crate) struct RankOutcome {
     /// By phase: its own file, if it has one.
     dumps: [Option<FileFindings>; 2],
     unresolved: Vec<Unresolved>,
@@ -51,19 +72,16 @@ pub(crate) struct Outcome {
     schedule: Schedule,
     takes_tangents: bool,
     pub(crate) peak: Dim,
-    pub(crate) rows: Vec<Row>,
-    /// Empty unless it was asked for.
-    pub(crate) json: String,
+    pub(crate) is_mismatched: bool,
+    /// Why it is not known whether the rank keeps to the limit.
+    pub(crate) doubt: Option<Doubt>,
+    pub(crate) usage: Usage,
 }
 
 impl Files {
-    fn new(settings: &Settings, paths: &[PathBuf], first: usize) -> io::Result<Files> {
-        if let Some(folder) = paths.iter().find(|path| path.is_dir()) {
-            return Err(io::Error::other(format!("{} is a folder: name the graph of each rank", folder.display())));
-        }
-        let inputs = files::discover(settings, paths)?;
+    fn new(inputs: Vec<(Config, Input)>, first: usize) -> Files {
         let shared = if let [only] = &inputs[..] { RankFile::read(only) } else { None };
-        Ok(Files { inputs, shared, first })
+        Files { inputs, shared, first }
     }
 
     fn own(&self, rank: usize) -> Option<RankFile> {
@@ -75,16 +93,10 @@ impl Files {
     }
 }
 
-impl<'a> Step<'a> {
-    pub(crate) fn new(
-        plan: Plan,
-        plan_path: &'a Path,
-        [forward, backward]: [&[PathBuf]; 2],
-        settings: &Settings,
-        detail: Detail<'a>,
-    ) -> io::Result<Step<'a>> {
-        let files = [Files::new(settings, forward, 0)?, Files::new(settings, backward, forward.len())?];
-        Ok(Step { plan, plan_path, files, detail })
+impl<'a> Job<'a> {
+    pub(crate) fn new(plan: Plan, plan_path: &'a Path, [forward, backward]: [Vec<(Config, Input)>; 2]) -> Job<'a> {
+        let first_backward = forward.len();
+        Job { plan, plan_path, files: [Files::new(forward, 0), Files::new(backward, first_backward)] }
     }
 
     /// How many ranks must be run: all, or one that stands for them all.
@@ -98,76 +110,66 @@ impl<'a> Step<'a> {
         self.files.iter().all(|files| files.shared.is_none())
     }
 
-    /// Runs one rank, and hands it to `consume`. Also gives the files that are its alone.
-    fn with_run<T>(
+    /// Runs one rank, and hands it to `describe`.
+    pub(crate) fn run<T>(
         &self,
         number: usize,
-        consume: impl FnOnce(&Run<'_>) -> T,
-    ) -> io::Result<(T, [Option<RankFile>; 2])> {
+        describe: impl FnOnce(&RankRun<'_>) -> T,
+    ) -> Result<(RankOutcome, T), JobError> {
         let own = self.files.each_ref().map(|files| files.own(number));
         let [forward, backward] = [0, 1].map(|phase| own[phase].as_ref().or(self.files[phase].shared.as_ref()));
-        let forward = forward.ok_or_else(|| io::Error::other(format!("rank {number} has no graph")))?;
+        let forward = forward.ok_or(JobError::NoGraph(number))?;
         let rank = self.plan.resolve(number, &program(forward, backward)?, &forward.config);
-        let rank = rank.map_err(|error| io::Error::other(error.in_file(self.plan_path)))?;
+        let rank = rank.map_err(|error| JobError::Plan(error, self.plan_path.into()))?;
         let (cost, files) = (rank.cost(), [forward.file(), backward.unwrap_or(forward).file()]);
-        let consumed = consume(&Run {
+        let limit = self.plan.memory_limit;
+        let run = RankRun {
             number,
             rank: &rank,
             costed: Costed { cost: &cost, files: files.each_ref() },
-            traffic: &Calls::new(&cost, &rank.mesh, true).traffic,
-            limit: self.plan.memory_limit,
-            detail: self.detail,
-        });
-        Ok((consumed, own))
+            traffic: Traffic::new(&cost, &exchanges(&cost, &rank.mesh, |group| self.plan.place_in(group, number))),
+            limit,
+            fits: limit.filter(|_| !rank.is_mismatched()).map(|limit| cost.fit_by_device(limit)).unwrap_or_default(),
+        };
+        let dumps = own.each_ref().map(|loaded| loaded.as_ref().map(RankFile::findings));
+        Ok((self.outcome(&run, dumps), describe(&run)))
     }
 
-    pub(crate) fn outcome(&self, number: usize, wants_json: bool) -> io::Result<(Outcome, Usage)> {
-        let ((outcome, usage), own) = self.with_run(number, |run| {
-            let (rank, cost) = (run.rank, run.costed.cost);
-            let file = |phase: Phase| self.files[phase as usize].number(number);
-            let mut schedule = Schedule::default();
-            for (phase, (bound, _)) in Phase::ALL.into_iter().zip(&rank.parts).filter(|_| self.compares_ranks()) {
-                schedule.add(file(phase), bound.graph(), bound.inference());
-            }
-            let over = self.plan.memory_limit.map(|limit| cost.excesses(number, limit)).unwrap_or_default();
-            let mut inputs = rank.parts[0].0.graph().nodes().take_while(|(_, node)| node.target.is_input());
-            let outcome = Outcome {
-                dumps: [None, None],
-                unresolved: rank.unresolved.clone(),
-                findings: rank
-                    .faults
-                    .iter()
-                    .cloned()
-                    .chain(over)
-                    .map(|(phase, finding)| (file(phase), finding))
-                    .collect(),
-                schedule,
-                peak: cost.peak().bytes,
-                rows: run.rows(),
-                json: if wants_json { run.json() } else { String::new() },
-                takes_tangents: inputs.any(|(_, node)| node.name().starts_with("tangents")),
-            };
-            (outcome, rank.usage.clone())
-        })?;
-        Ok((Outcome { dumps: own.map(|loaded| loaded.as_ref().map(RankFile::findings)), ..outcome }, usage))
-    }
-
-    /// One rank's report. Its timeline is written where the flags say.
-    pub(crate) fn in_full(&self, number: usize, timeline: &Timeline) -> io::Result<String> {
-        let (text, _) = self.with_run(number, |run| {
-            timeline.write(run.costed, &format!("Rank {number}: {}", run.costed.files[0].path), run.detail.hardware)?;
-            Ok(run.text() + &timeline.chart(run.costed))
-        })?;
-        text
+    fn outcome(&self, run: &RankRun<'_>, dumps: [Option<FileFindings>; 2]) -> RankOutcome {
+        let (rank, cost) = (run.rank, run.costed.cost);
+        let file = |phase: Phase| self.files[phase as usize].number(run.number);
+        let mut schedule = Schedule::default();
+        for (phase, (bound, _)) in Phase::ALL.into_iter().zip(&rank.parts).filter(|_| self.compares_ranks()) {
+            schedule.add(file(phase), bound.graph(), bound.inference());
+        }
+        let over = run.fits.iter().filter_map(|(device, fit)| cost.excess(run.number, *device, fit, run.limit?));
+        let doubt = |(_, fit): &(_, Fit)| match fit {
+            Fit::Unknown(doubt) => Some(doubt.clone()),
+            Fit::Unbounded(_) => Some(Doubt::UnknownSize),
+            _ => None,
+        };
+        let (forward, _) = &rank.parts[0];
+        let inputs = Site::all(forward.graph(), forward.inference());
+        RankOutcome {
+            dumps,
+            unresolved: rank.unresolved.clone(),
+            findings: rank.faults.iter().cloned().chain(over).map(|(phase, finding)| (file(phase), finding)).collect(),
+            schedule,
+            takes_tangents: inputs.take_while(|site| site.node().target.is_input()).any(is_tangent),
+            peak: cost.peak().bytes,
+            is_mismatched: rank.is_mismatched(),
+            doubt: run.fits.iter().find_map(doubt),
+            usage: rank.usage.clone(),
+        }
     }
 
     /// Every file with its findings, and the unresolved values. What many ranks have in common is told for the first.
-    pub(crate) fn findings(&self, outcomes: &mut [Outcome]) -> io::Result<(Vec<FileFindings>, Vec<Unresolved>)> {
+    pub(crate) fn findings(
+        &self,
+        outcomes: &mut [RankOutcome],
+    ) -> Result<(Vec<FileFindings>, Vec<Unresolved>), JobError> {
         if let Some(rank) = outcomes.iter().position(|outcome| outcome.takes_tangents).filter(|&rank| rank > 0) {
-            let path = self.files[0].inputs[rank].1.path().display();
-            return Err(io::Error::other(format!(
-                "{path} is a backward graph, and not rank {rank}'s forward: give it after --backward"
-            )));
+            return Err(JobError::BackwardAsForward { path: self.files[0].inputs[rank].1.path().into(), rank });
         }
         let mut dumps = Vec::new();
         for (phase, files) in self.files.iter().enumerate() {
@@ -186,8 +188,8 @@ impl<'a> Step<'a> {
             unresolved.extend(outcome.unresolved.iter().filter(is_new).cloned());
             outcome.findings.iter().for_each(|(file, finding)| _ = tell(*file, finding));
         }
-        if self.compares_ranks() {
-            files::attach(
+        if self.compares_ranks() && !outcomes.iter().any(|outcome| outcome.is_mismatched) {
+            attach(
                 &mut dumps,
                 compare(&outcomes.iter().map(|outcome| &outcome.schedule).collect::<Vec<_>>(), &self.plan.groups),
             );
@@ -197,7 +199,7 @@ impl<'a> Step<'a> {
 }
 
 /// One rank's step, with the hints of its graphs' sidecars.
-fn program<'a>(forward: &'a RankFile, backward: Option<&'a RankFile>) -> io::Result<Program<'a>> {
+fn program<'a>(forward: &'a RankFile, backward: Option<&'a RankFile>) -> Result<Program<'a>, JobError> {
     let (graph, inference) = forward.graph()?;
     let mut program = Program::new(graph, inference);
     if let Some((graph, inference)) = backward.map(RankFile::graph).transpose()? {
@@ -210,7 +212,7 @@ fn program<'a>(forward: &'a RankFile, backward: Option<&'a RankFile>) -> io::Res
 }
 
 /// The example values of a graph's symbols, from the sidecar beside it.
-fn hints(path: &str) -> io::Result<Symbols> {
+fn hints(path: &str) -> Result<Symbols, JobError> {
     #[derive(serde::Deserialize)]
     struct Sidecar {
         symbols: Option<OrderedMap<String, Symbol>>,
@@ -220,7 +222,7 @@ fn hints(path: &str) -> io::Result<Symbols> {
         hint: Option<i64>,
     }
     let sidecar = document::read::<Sidecar>(&sidecar::path_beside(path.as_ref()))
-        .map_err(|malformed| io::Error::other(malformed.to_string()))?;
+        .map_err(|malformed| JobError::Sidecar(malformed.to_string()))?;
     let symbols = sidecar.and_then(|sidecar| sidecar.symbols).into_iter().flatten();
     Ok(symbols.filter_map(|(name, symbol)| Some((name, symbol.hint?))).collect())
 }

@@ -3,15 +3,14 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::Mismatch;
-use crate::base::diag::{Code, Severity};
+use crate::base::diag::Code;
 use crate::command::configs::Configs;
 use crate::command::flags::Settings;
 use crate::command::inputs::{self, Input};
 use crate::config::Config;
 use crate::load::check::Checked;
 use crate::output::File;
-use crate::output::across_files::{FileFindings, Finding};
+use crate::output::across_files::FileFindings;
 use crate::source::Source;
 
 /// The files behind `paths`. A folder or a shell lists `rank10` before `rank2`, so such a list is put in the order of its numbers.
@@ -66,34 +65,21 @@ impl RankFile {
     }
 
     /// The file's one graph.
-    pub(crate) fn graph(&self) -> io::Result<(&crate::Graph, &crate::Inference)> {
-        let (path, mut graphs) = (&self.path, self.checked.graphs());
+    pub(crate) fn graph(&self) -> Result<(&crate::Graph, &crate::Inference), NotOneGraph> {
+        let (path, mut graphs) = (self.path.clone(), self.checked.graphs());
+        let reason = || self.checked.diagnostics().first().map_or("no graph", |finding| finding.message()).into();
         match (graphs.next(), graphs.count()) {
             (Some(graph), 0) => Ok(graph),
-            (Some(_), more) => {
-                Err(io::Error::other(format!("{path} holds {} graphs: choose one, as in {path}#1", more + 1)))
-            }
-            (None, _) => Err(io::Error::other(format!(
-                "{path}: {}",
-                self.checked.diagnostics().first().map_or("no graph", |finding| finding.message())
-            ))),
+            (Some(_), more) => Err(NotOneGraph::Several { path, graphs: more + 1 }),
+            (None, _) => Err(NotOneGraph::Unread { path, reason: reason() }),
         }
     }
 }
 
-/// Puts each mismatch with the file that it is on.
-pub(crate) fn attach(dumps: &mut [FileFindings], mismatches: Vec<Mismatch>) {
-    for Mismatch { at, finding, related, .. } in mismatches {
-        let related = related.into_iter().map(|(place, span, message)| (place.file, span, message)).collect();
-        dumps[at.file].findings.push(Finding { own: finding, related });
-    }
-}
-
-/// How many errors there are, and how many warnings.
-pub(crate) fn severities(dumps: &[FileFindings]) -> [usize; 2] {
-    let count = |severity, omitted: fn(&FileFindings) -> usize| {
-        let listed = dumps.iter().flat_map(|dump| &dump.findings).filter(|finding| finding.own.severity() == severity);
-        listed.count() + dumps.iter().map(omitted).sum::<usize>()
-    };
-    [count(Severity::Error, |dump| dump.counts.errors), count(Severity::Warning, |dump| dump.counts.warnings)]
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum NotOneGraph {
+    #[error("{path} holds {graphs} graphs: choose one, as in {path}#1")]
+    Several { path: String, graphs: usize },
+    #[error("{path}: {reason}")]
+    Unread { path: String, reason: String },
 }
