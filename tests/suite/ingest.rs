@@ -135,6 +135,26 @@ fn a_graph_without_annotations_keeps_the_types_that_it_arrived_with() {
 }
 
 #[test]
+fn a_stored_graph_loses_the_users_folders_and_is_still_known_when_it_comes_again() {
+    let with = |comment: &str| SMALL.replace("        add:", &format!("         {comment}\n        add:"));
+    let traced = with("# File: /home/alice/net/model.py:9 in forward, code: y = x + scale");
+    let scratch = Scratch::empty();
+    scratch.ingest(&traced, "s/infer/m");
+    assert_eq!(read(scratch.path(GRAPH)), traced.replace("/home/alice", "~"));
+    scratch.write(GRAPH, &traced);
+    assert!(scratch.ingest(&traced, "s/infer/m").stdout.contains("added 0 graphs (1 already there)"));
+
+    let (from, into) = (Scratch::empty(), Scratch::empty());
+    let assertion = "ok = torch.ops.aten._assert_async.msg(scale, 'see /home/alice/notes.txt')\n        add:";
+    from.write("models/s/infer/m/full_graph_000.py", &traced);
+    from.write("models/s/infer/m/full_graph_001.py", traced.replace("add:", assertion));
+    assert_eq!(fxi(&["ingest", from.root(), "--into", into.root(), "--no-source"]).status, 0);
+    assert_eq!(read(into.path(GRAPH)), SMALL);
+    assert!(into.contents().values().all(|text| !text.contains("alice") && !text.contains("x + scale")));
+    assert!(fxi(&["ingest", from.root(), "--into", into.root()]).stdout.contains("(2 already there)"));
+}
+
+#[test]
 fn what_was_only_trusted_is_said() {
     let run = Scratch::empty().ingest(&SMALL.replace("aten.relu", "mylib.own"), "s/infer/m");
     assert!(run.stdout.contains("round trip ok (1 warning and 1 unverified node"), "{}", run.stdout);

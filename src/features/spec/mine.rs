@@ -13,12 +13,13 @@ use super::case::Source;
 use super::case::draft::{Draft, Input, Operand, Step};
 use super::{Case, Catalog};
 use crate::base::diag::Origin;
+use crate::base::redact::Redaction;
 use crate::config::Config;
 use crate::engines::{cost::cost, repro};
-use crate::infer::{Inference, Site, Status, infer_with};
+use crate::infer::{Site, Status, Typed, infer_with};
 use crate::ir::meta::{Device, StorageId, Value};
 use crate::ir::names::Names;
-use crate::ir::{Graph, OrderedMap, Target};
+use crate::ir::{ArgKind, OrderedMap, Target};
 use crate::load::check::Checked;
 use crate::load::sidecar::Sidecar;
 use crate::load::sidecar::agreement::Bindings;
@@ -138,20 +139,20 @@ impl Calls {
         device: Option<Device>,
     ) -> Result<Calls, Malformed> {
         let model = ModelKey::of_graph(Path::new(path)).map_or(path.to_owned(), |key| key.as_str().into());
-        let mut calls = Calls::default();
+        let (mut calls, redaction) = (Calls::default(), Redaction::default());
         for (graph, inference) in checked.graphs() {
             let is_symbolic = |(id, _)| inference.value(id).dims().iter().any(|size| size.as_int().is_none());
             let has_hints = checked.counts().graphs == 1 && graph.nodes().any(is_symbolic);
             let sidecar = if has_hints { Sidecar::beside(Path::new(path))? } else { None };
             let bindings = Bindings::new(graph, sidecar.as_ref());
-            for site in nested_sites(graph, inference) {
+            for site in Typed::new(graph, inference).with_subgraphs().flat_map(Typed::sites) {
                 let node = site.node();
                 let Some(overload) = node.target.overload().filter(|_| site.higher_order().is_none()) else {
                     calls.other_calls += usize::from(computes_tensors(site));
                     continue;
                 };
                 match draft(site, &bindings, config, device) {
-                    Ok(draft) => calls.add(draft, || Occurrences {
+                    Ok(draft) => calls.add(redacted(draft, &redaction), || Occurrences {
                         calls: 1,
                         models: [model.clone()].into(),
                         path: path.into(),
@@ -217,17 +218,6 @@ fn computes_tensors(site: Site<'_>) -> bool {
     node.target.is_call() && !takes_item && matches!(site.value(), Value::Tensor(_) | Value::Tuple(_) | Value::Unknown)
 }
 
-/// The nodes of a graph, and then those of its subgraphs.
-fn nested_sites<'a>(graph: &'a Graph, inference: &'a Inference) -> impl Iterator<Item = Site<'a>> {
-    let mut pending = vec![(graph, inference)];
-    let graphs = std::iter::from_fn(move || {
-        let (graph, inference) = pending.pop()?;
-        pending.extend(graph.subgraphs().filter_map(|inner| Some((inner, inference.subgraph(inner.name())?))));
-        Some(Site::all(graph, inference))
-    });
-    graphs.flatten()
-}
-
 /// Why a call of an overload gives no draft of a case.
 #[derive(Debug, thiserror::Error)]
 enum NoDraft {
@@ -258,14 +248,14 @@ fn draft(site: Site<'_>, bindings: &Bindings, config: &Config, device: Option<De
     let mut devices: Vec<Device> = reading.views.iter().filter_map(|view| view.device).collect();
     step.for_each_leaf(|_, leaf| {
         if let Operand::Literal(literal) = leaf
-            && let crate::ArgKind::Device(device) = literal.kind
+            && let ArgKind::Device(device) = literal.kind
         {
             devices.push(device);
         }
     });
     let own = devices.iter().copied().find(|device| !device.is_cpu()).unwrap_or(Device::CPU);
     step.for_each_leaf(|_, leaf| {
-        if matches!(leaf, Operand::Literal(crate::Arg { kind: crate::ArgKind::Device(other), .. }) if other.kind() == own.kind()) {
+        if matches!(leaf, Operand::Literal(crate::Arg { kind: ArgKind::Device(other), .. }) if other.kind() == own.kind()) {
             *leaf = Operand::literal(own);
         }
     });
@@ -274,6 +264,18 @@ fn draft(site: Site<'_>, bindings: &Bindings, config: &Config, device: Option<De
     draft.move_to(device.unwrap_or(own));
     draft.normalize();
     Ok(draft)
+}
+
+/// A case is made to be shared, and the message of an assertion may name the user's files.
+fn redacted(mut draft: Draft, redaction: &Redaction) -> Draft {
+    draft.call_mut().for_each_leaf(|_, leaf| {
+        if let Operand::Literal(literal) = leaf
+            && let ArgKind::Str(text) = &mut literal.kind
+        {
+            *text = redaction.text(text).into();
+        }
+    });
+    draft
 }
 
 /// Where in memory an operand of a real call lies.

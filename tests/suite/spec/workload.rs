@@ -140,3 +140,13 @@ fn a_case_that_was_edited_is_kept() {
         assert_eq!((build(&["--force"]).status, &scratch.contents()), (0, &written));
     }
 }
+
+#[test]
+fn a_workload_names_none_of_the_users_folders() {
+    let (dumps, out) = (Scratch::empty(), Scratch::empty());
+    let call = "a = torch.ops.aten._assert_async.msg(x, 'see /home/alice/net/model.py')";
+    dumps.write("home/alice/g.py", format!("def forward(self, x: \"b8[][]cpu\"):\n    {call}\n    return ()\n"));
+    let run = spec(&["workload", "--mine", &format!("{}/home/alice/g.py", dumps.root()), "--out", out.root()]);
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    assert!(out.contents().values().all(|text| text.contains("see ~/net/model.py") && !text.contains("alice")));
+}

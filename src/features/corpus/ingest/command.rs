@@ -9,11 +9,13 @@ use std::sync::Arc;
 use anyhow::ensure;
 
 use super::report::Report;
-use super::{Arrival, Delivery, Fields, batches, ingest, shareable};
+use super::{Arrival, Delivery, Fields, batches, ingest, shared_text};
+use crate::base::redact::Redaction;
 use crate::base::wording::{inert, many};
 use crate::command::configs::Configs;
 use crate::command::flags::{Inputs, TextOrJson, Work};
 use crate::command::inputs::{self, Input};
+use crate::command::sharing::Sharing;
 use crate::command::{Exit, Sink, complain, parallel, short_findings, summarize};
 use crate::config::Config;
 use crate::features::corpus::sweep::report::model_lines;
@@ -37,6 +39,9 @@ pub(crate) struct Arguments {
     /// The model, such as hf/infer/Bert [default: each graph's path below its `models` folder]
     #[arg(long, value_name = "KEY")]
     model: Option<ModelKey>,
+
+    #[command(flatten)]
+    sharing: Sharing,
 
     /// How to show what was done
     #[arg(long, default_value = "text")]
@@ -110,7 +115,7 @@ fn deliver(corpus: &Corpus, deliveries: &[Delivery], report: &mut Report) -> io:
 fn gather(arguments: &Arguments) -> io::Result<(BTreeMap<ModelKey, Vec<Arrival>>, Exit)> {
     let (mut arrivals, mut exit, mut patterns) = (BTreeMap::<ModelKey, Vec<Arrival>>::new(), Exit::Clean, 0);
     let inputs = Configs::attach(&arguments.inputs.settings, inputs::discover(&arguments.inputs.paths))?;
-    let read = |(config, input): &(Config, Input)| intake(input, config, arguments.model.as_ref());
+    let read = |(config, input): &(Config, Input)| intake(input, config, arguments);
     parallel::in_order(&inputs, &arguments.inputs.work, read, |read, bar| {
         let Some((intake, remarks)) = read else { return Ok(()) };
         bar.suspend(|| remarks.lines().for_each(complain));
@@ -128,7 +133,7 @@ fn gather(arguments: &Arguments) -> io::Result<(BTreeMap<ModelKey, Vec<Arrival>>
 }
 
 /// With what there is to say about the file. `None` if it was found in a folder and holds no graph.
-fn intake(input: &Input, config: &Config, model: Option<&ModelKey>) -> Option<(Intake, String)> {
+fn intake(input: &Input, config: &Config, arguments: &Arguments) -> Option<(Intake, String)> {
     let (source, checked) = input.check(config, false)?;
     let is_pattern =
         input.path().ends_with(points::REPRO) && checked.graphs().any(|(graph, _)| graph.name() == "Repro");
@@ -138,11 +143,11 @@ fn intake(input: &Input, config: &Config, model: Option<&ModelKey>) -> Option<(I
     let (path, counts) = (input.path().to_string_lossy(), checked.counts());
     let findings = short_findings().file(&File { path: &path, source: &source, checked: &checked });
     let refuse = |status, why: String| (Intake::Refuse(status), format!("{findings}{}", inert(&why)));
-    Some(match model.cloned().or_else(|| ModelKey::of_graph(input.path())) {
+    Some(match arguments.model.clone().or_else(|| ModelKey::of_graph(input.path())) {
         _ if counts.graphs == 0 => refuse(Exit::Failed, format!("{path}: not ingested")),
         _ if counts.errors > 0 => refuse(Exit::Faults, format!("{path}: not ingested")),
         None => refuse(Exit::Failed, format!("error: {path} is not below a `models` folder, so it needs --model")),
-        Some(key) => match arrivals(input.path(), &source, &checked) {
+        Some(key) => match arrivals(input.path(), &source, &checked, &arguments.sharing.redaction()) {
             Ok(arrivals) => (Intake::Add(key, arrivals), findings),
             Err(malformed) => refuse(Exit::Failed, format!("error: {path} is not ingested: {malformed}")),
         },
@@ -150,14 +155,14 @@ fn intake(input: &Input, config: &Config, model: Option<&ModelKey>) -> Option<(I
 }
 
 /// A file that is one graph is copied. The graphs of any other are printed.
-fn arrivals(path: &Path, source: &Source, checked: &Checked) -> Result<Vec<Arrival>, Malformed> {
+fn arrivals(path: &Path, source: &Source, checked: &Checked, redaction: &Redaction) -> Result<Vec<Arrival>, Malformed> {
     let is_copied = checked.counts().graphs == 1 && source.is_verbatim() && checked.selected.is_none();
     let origin = Some(path).filter(|path| is_copied && *path != Path::new("-"));
     let brought = origin.map(|origin| document::read::<Fields>(&sidecar::path_beside(origin))).transpose()?;
     let brought = brought.flatten().unwrap_or_default();
     let arrivals = checked.graphs().map(|(graph, inference)| Arrival {
         origin: origin.map(Path::to_owned),
-        text: if is_copied { shareable(source.text()) } else { shareable(&graph.to_string()) },
+        text: shared_text::of_graph(graph, is_copied.then(|| source.text()), redaction),
         description: (!brought.contains_key("inputs"))
             .then(|| sidecar::describe(graph, inference))
             .flatten()

@@ -8,6 +8,7 @@ pub(crate) mod command;
 mod patterns;
 mod placement;
 mod report;
+mod shared_text;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -76,10 +77,6 @@ fn batches(deliveries: &[Delivery]) -> impl Iterator<Item = &[Delivery]> {
         bytes = if has_room { bytes } else { 0 };
         has_room
     })
-}
-
-fn shareable(text: &str) -> String {
-    text.into()
 }
 
 /// Adds graphs to their models, brings the manifests and patterns up to date, and stamps them.

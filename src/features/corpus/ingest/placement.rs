@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value as Json};
 
-use super::{Arrival, shareable};
+use super::{Arrival, shared_text};
 use crate::features::corpus::layout::{is_graph, name_of};
 use crate::features::corpus::{Corpus, ModelKey};
 use crate::ir::Target;
@@ -37,7 +37,7 @@ pub(super) fn place(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> io
     let (path, taken) = (corpus.model_folder(key), corpus.graph_names(key)?);
     let mut unclaimed: FxHashMap<String, BTreeSet<String>> = FxHashMap::default();
     for name in &taken {
-        let text = shareable(Source::read(path.join(name)).unwrap_or_default().text());
+        let text = shared_text::identity(Source::read(path.join(name)).unwrap_or_default().text());
         unclaimed.entry(text).or_default().insert(name.clone());
     }
     let mut folder = Folder { path, taken, unclaimed, next_number: 0 };
@@ -56,7 +56,7 @@ impl Folder {
 
     /// A file that holds this very graph, and has the `wanted` name if one is given.
     fn claim_twin(&mut self, arrival: &Arrival, wanted: Option<&String>) -> Option<Place> {
-        let names = self.unclaimed.get_mut(&arrival.text)?;
+        let names = self.unclaimed.get_mut(&shared_text::identity(&arrival.text))?;
         let fits = |name: &&String| !has_other_inputs(arrival, &self.path.join(name));
         let name = wanted.map_or_else(|| names.iter().find(fits), |wanted| names.get(wanted).filter(fits))?.clone();
         names.remove(&name);

@@ -15,8 +15,8 @@ use super::model::{Manifest, Model};
 use super::{Corpus, CorpusError, ModelKey};
 use crate::config::Config;
 use crate::engines::partition::accounting_name;
-use crate::infer::Inference;
-use crate::ir::{Graph, OrderedMap};
+use crate::infer::Typed;
+use crate::ir::OrderedMap;
 use crate::load::sidecar::document::{self, Malformed};
 use crate::load::sidecar::points::{SHAPES, Shapes};
 
@@ -43,17 +43,12 @@ pub(crate) struct Usage {
 
 impl Usage {
     /// Counts the calls of a graph and of its subgraphs.
-    fn add_calls(&mut self, graph: &Graph, inference: &Inference) {
-        let mut pending = vec![(graph, inference, false)];
-        while let Some((graph, inference, is_nested)) = pending.pop() {
-            pending
-                .extend(graph.subgraphs().filter_map(|inner| Some((inner, inference.subgraph(inner.name())?, true))));
-            for (id, node) in graph.nodes().filter(|(_, node)| node.target.is_call()) {
-                *self.operators.entry(accounting_name(&node.target)).or_default() += 1;
-                self.calls_in_subgraphs += usize::from(is_nested);
-                if let Some(tensor) = inference.value(id).as_tensor() {
-                    *self.dtypes.entry(tensor.dtype.to_string()).or_default() += 1;
-                }
+    fn add_calls(&mut self, typed: Typed<'_>) {
+        for site in typed.with_subgraphs().flat_map(Typed::sites).filter(|site| site.node().target.is_call()) {
+            *self.operators.entry(accounting_name(&site.node().target)).or_default() += 1;
+            self.calls_in_subgraphs += usize::from(!std::ptr::eq(site.graph, typed.graph));
+            if let Some(tensor) = site.value().as_tensor() {
+                *self.dtypes.entry(tensor.dtype.to_string()).or_default() += 1;
             }
         }
     }
@@ -147,7 +142,7 @@ impl<'a> Counter<'a> {
         };
         for file in model.files() {
             let (graph, inference) = file.graph().ok_or_else(|| CorpusError::NoGraph(file.path.clone()))?;
-            usage.add_calls(graph, inference);
+            usage.add_calls(Typed::new(graph, inference));
             usage.faults.extend(file.fault().map(|fault| format!("{}: {fault}", file.name())));
         }
         for region in model.regions() {

@@ -15,6 +15,7 @@ use self::manifest::Manifest;
 use super::Case;
 use super::sample::{Draw, Sample};
 use crate::base::atomic;
+use crate::base::redact::Redaction;
 use crate::command::outputs::{Kind, Overwrite};
 use crate::ir::OrderedMap;
 use crate::output::json::to_text;
@@ -58,7 +59,10 @@ impl Workload {
     }
 
     pub(crate) fn of(sample: Sample) -> Workload {
-        Workload { manifest: Manifest::of(&sample), sample }
+        let mut manifest = Manifest::of(&sample);
+        // A workload is made to be shared.
+        manifest.sample.command = manifest.sample.command.map(|line| Redaction::default().text(&line));
+        Workload { manifest, sample }
     }
 
     /// The text of `workload.py`.
