@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json};
 
 use crate::base::redact::Redaction;
 use crate::engines::partition::Region;
-use crate::infer::infer;
+use crate::infer::{infer, spell_out_autocast};
 use crate::ir::meta::{StorageId, Value};
 use crate::ir::sym::Dim;
 use crate::ir::{Graph, OrderedMap};
@@ -46,7 +46,10 @@ pub(crate) fn standalone(
         point["inputs"].as_array().into_iter().flatten().map(|spec| format!("        {spec},\n")).collect();
     let groups =
         point.get("alias_group_nbytes").map_or(String::new(), |bytes| format!(", \"alias_group_nbytes\": {bytes}"));
-    Ok(script("", &graph.redacted(redaction), &format!("[{{\"inputs\": [\n{lines}    ]{groups}}}]")))
+    let mut shared = graph.redacted(redaction);
+    // PyTorch ignores annotations, which are all that shows autocast entered outside of the graph.
+    spell_out_autocast(&mut shared);
+    Ok(script("", &shared, &format!("[{{\"inputs\": [\n{lines}    ]{groups}}}]")))
 }
 
 /// The `inputs` of a point, and its `alias_group_nbytes` if some of them share memory.

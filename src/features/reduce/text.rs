@@ -31,7 +31,7 @@ pub(super) fn script(graph: &Graph, redaction: &Redaction) -> Result<String, Unw
     if !graph.subgraphs.is_empty() {
         return Err(Unwritable::Subgraphs);
     }
-    let mut graph = with_attributes_as_inputs(super::self_contained(graph));
+    let mut graph = with_attributes_as_inputs(graph.clone());
     graph.name = "Repro".into();
     let types = Vec::from_iter(graph.inputs().into_iter().map(|id| graph[id].claim().clone()));
     Ok(inert_lines(&repro::standalone(&graph, &types, &Bindings::new(&graph, None), redaction)?))

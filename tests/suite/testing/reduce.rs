@@ -165,4 +165,6 @@ fn autocast_that_was_entered_outside_stays_in_the_result() {
     let reduced =
         fxi::testing::Reducer::new().reduce(&crate::support::graph(text), keeps_product).unwrap().graph.to_string();
     assert!(reduced.matches("._enter_autocast(").count() == 1 && reduced.contains("linear: \"bf16[2, 2]"), "{reduced}");
+    let repro = crate::support::fxi_with_input(&["extract", "-", "--nodes", "linear"], text).stdout;
+    assert_eq!(repro.matches("._enter_autocast('cpu', torch.bfloat16").count(), 1, "{repro}");
 }
