@@ -22,7 +22,7 @@ pub(crate) struct Numbered {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum NumberingError {
-    #[error("some graphs name their rank and others do not, as in {0}: choose one of each, as in run.log#3")]
+    #[error("a graph in {0} names no rank, though others do: give only the ranks' graphs, as files or as run.log#3")]
     Mixed(String),
     #[error("there is nothing to compare in {}: give a file for each, or a log of them all", many(*.0, "rank"))]
     TooFew(usize),
