@@ -15,6 +15,7 @@ import fnmatch
 import functools
 import itertools
 import json
+import logging
 import operator
 import subprocess
 import sys
@@ -87,12 +88,13 @@ def autocast(device: str) -> Iterator[None]:
         torch.set_autocast_enabled(device, False)
 
 
-def under_autocast(device: str, family: str, target: Any, operands: Any) -> Iterator[Case | None]:
+def under_autocast(device: str, family: str, target: Any, operands: Any, takes_bf16: bool) -> Iterator[Case | None]:
     def moved(tensor: torch.Tensor, floats: torch.dtype) -> torch.Tensor:
         dtype = floats if tensor.dtype == torch.float32 else tensor.dtype
         return torch.empty(tensor.shape, dtype=dtype, device="cuda:0") if device == "cuda" else tensor.to(dtype)
 
-    for floats in (torch.float32, torch.bfloat16):
+    # A fake tensor accepts a dtype for which there is no kernel.
+    for floats in [torch.float32] + [torch.bfloat16] * (takes_bf16 or device == "cpu"):
         with autocast(device):
             args, keywords = tree_map_only(torch.Tensor, functools.partial(moved, floats=floats), operands)
             made = case(family, target, args, keywords, device)
@@ -115,7 +117,8 @@ def sampled(globs: list[str], count: int, region: str | None) -> Iterator[Case |
                     family = f"Tensor.{target}" if isinstance(target, str) else info.name
                     operands = (sample.input, *sample.args), sample.kwargs
                     if region:
-                        yield from under_autocast(region, family, target, operands)
+                        takes_bf16 = info.supports_dtype(torch.bfloat16, region)
+                        yield from under_autocast(region, family, target, operands, takes_bf16)
                     else:
                         yield case(family, target, *operands)
 
@@ -150,7 +153,7 @@ def syntax(count: int) -> Iterator[Case | None]:
         yield case(name, getattr(operator, name), (other, tensor), {}) if not name.startswith("i") else None
 
 
-def answers(fxi: Path, cases: list[Case]) -> Iterator[str]:
+def answers(fxi: Path, cases: list[Case], only_verified: bool) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         for index, own in enumerate(cases):
             Path(folder, f"{index:07}.py").write_text(own.text)
@@ -161,7 +164,8 @@ def answers(fxi: Path, cases: list[Case]) -> Iterator[str]:
             yield "unknown"
             continue
         errors = [f"error: {found['message']}" for found in report["diagnostics"] if found["severity"] == "error"]
-        yield errors[0] if errors else report["graphs"][0]["values"].get("out") or "unknown"
+        value = None if only_verified and report["unverified"] else report["graphs"][0]["values"].get("out")
+        yield errors[0] if errors else value or "unknown"
 
 
 def main() -> int:
@@ -173,11 +177,12 @@ def main() -> int:
     parser.add_argument("--autocast", choices=["cpu", "cuda"], help="make the calls under autocast for this device")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
+    logging.disable()
 
     samples = sampled(args.globs, args.samples, args.autocast)
     cases = [own for own in itertools.chain(samples, () if args.autocast else syntax(2000)) if own]
     examples = defaultdict(list)
-    for own, ours in zip(cases, answers(args.fxi, cases), strict=True):
+    for own, ours in zip(cases, answers(args.fxi, cases, bool(args.autocast)), strict=True):
         shown = " ".join(own.text.split()).removeprefix("def forward(self, ").partition("; " if not args.autocast else "return")[0]
         kind = classify(ours, own.answer)
         kind = AGREES if args.autocast and "strides" in kind else kind

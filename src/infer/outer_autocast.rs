@@ -9,7 +9,7 @@ use crate::base::diag::{Code, Severity};
 use crate::config::Config;
 use crate::ir::meta::{DType, Device};
 use crate::ir::names::Names;
-use crate::ir::{Arg, ArgKind, Graph, Node, Target};
+use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
 
 impl Interpreter {
     /// Visits every node, under the state of autocast that leaves the fewest errors. In a tie autocast is off.
@@ -23,7 +23,7 @@ impl Interpreter {
         for region in candidates(graph) {
             let mut other = under(Autocast::within(region));
             let count = errors(&other.inference);
-            if count < fewest {
+            if count < fewest && is_shown(graph, &other.inference) {
                 note(&mut other.inference, region);
                 (best, fewest) = (other, count);
             }
@@ -49,6 +49,17 @@ pub(crate) fn spell_out_autocast(graph: &mut Graph) {
 fn errors(inference: &Inference) -> usize {
     let own = inference.diagnostics.iter().filter(|finding| finding.severity() == Severity::Error).count();
     own + inference.subgraphs.values().map(errors).sum::<usize>()
+}
+
+/// Whether the region acts on a call whose result is annotated, itself or by its items. A wish to mend an error is no evidence.
+fn is_shown(graph: &Graph, inference: &Inference) -> bool {
+    let is_cast = |id: NodeId| inference.expansions.get(&id).is_some_and(|steps| steps.has_outer_casts);
+    let shows = |(id, node): (NodeId, &Node)| {
+        let tuple = node.args.first().and_then(Arg::as_node).filter(|_| node.target == Target::GetItem);
+        node.claim().as_tensor().is_some() && (is_cast(id) || tuple.is_some_and(is_cast))
+    };
+    graph.nodes().any(shows)
+        || graph.subgraphs().zip(inference.subgraphs.values()).any(|(graph, inference)| is_shown(graph, inference))
 }
 
 /// Whether some function, method or operator that is not ATen's is called on a tensor.

@@ -53,8 +53,9 @@ pub(super) fn of_torch(call: &mut Expansion<'_>, name: &str) -> Option<Expanded>
         "einsum" => spread(call, name, 1),
         "meshgrid" | "broadcast_tensors" | "cartesian_prod" | "block_diag" | "chain_matmul" => spread(call, name, 0),
         "atleast_1d" | "atleast_2d" | "atleast_3d" if call.args.len() > 1 => spread(call, name, 0),
-        // These pad, or take their arguments in another order, before they reach ATen.
-        "stft" | "istft" | "lu" | "quantize_per_tensor" => Err(Miss::NoRule),
+        "stft" => stft(call),
+        // These take their arguments in another order than ATen does.
+        "lu" | "quantize_per_tensor" => Err(Miss::NoRule),
         _ => return None,
     })
 }
@@ -173,6 +174,17 @@ fn gumbel_softmax(call: &mut Expansion<'_>) -> Expanded {
     given.evaluate(call, "add(sub(scatter_(zeros, dim, argmax(soft, dim, True), 1.0), detach(soft)), soft)")
 }
 
+pub(super) fn stft(call: &mut Expansion<'_>) -> Expanded {
+    let given = Parameters::bind(
+        call,
+        "input, n_fft, hop_length=None, win_length=None, window=None, center=True, pad_mode='reflect', normalized=False, \
+         onesided=None, return_complex=None, align_to_window=None",
+    )?;
+    let formula = "stft(input, n_fft, hop_length, win_length, window, center, pad_mode, normalized, onesided, \
+        return_complex, align_to_window)";
+    given.evaluate(call, formula)
+}
+
 fn tensordot(call: &mut Expansion<'_>) -> Expanded {
     let given = Parameters::bind(call, "a, b, dims=2")?;
     let dims = given.get("dims");
@@ -269,23 +281,44 @@ fn embedding(call: &mut Expansion<'_>) -> Expanded {
 }
 
 fn embedding_bag(call: &mut Expansion<'_>) -> Expanded {
-    let given = Parameters::bind(
+    let mut given = Parameters::bind(
         call,
         "input, weight, offsets=None, max_norm=None, norm_type=2, scale_grad_by_freq=False, mode='mean', sparse=False, \
          per_sample_weights=None, include_last_offset=False, padding_idx=None",
     )?;
-    if given.is_none("offsets") || !given.is_none("max_norm") {
-        return Err(Miss::NoRule);
-    }
-    let mut first = ["weight", "input", "offsets", "scale_grad_by_freq"].map(|name| given.get(name));
     // Python still takes the two in their old order.
-    if call.tensor(&first[1])?.dtype.is_float() {
-        first.swap(0, 1);
+    if call.tensor(&given.get("input"))?.dtype.is_float() {
+        let (weight, input) = (given.get("input"), given.get("weight"));
+        given.set("weight", weight);
+        given.set("input", input);
     }
+    if given.is_none("offsets") {
+        bags_of_rows(call, &mut given)?;
+    }
+    if !given.is_none("max_norm") {
+        given.evaluate(call, "embedding_renorm_(detach(weight), input, max_norm, norm_type)")?;
+    }
+    let first = ["weight", "input", "offsets", "scale_grad_by_freq"].map(|name| given.get(name));
     let last = ["sparse", "per_sample_weights", "include_last_offset", "padding_idx"].map(|name| given.get(name));
     let args = first.into_iter().chain([given.choice("mode", "sum/mean/max")?]).chain(last).collect();
     let bags = resolve(call, "embedding_bag", args, named([]))?;
     call.item(&bags, 0)
+}
+
+/// Without offsets, each row of the input is one bag.
+fn bags_of_rows(call: &mut Expansion<'_>, given: &mut Parameters) -> Result<(), Miss> {
+    let input = call.tensor(&given.get("input"))?;
+    if input.rank() != 2 || input.shape[1].is(0) {
+        return Err(Miss::NoRule);
+    }
+    given.set("include_last_offset", false.into());
+    given.set("dtype", input.dtype.into());
+    given.set("device", input.device.into());
+    given.assign(call, "offsets", "mul(arange(sym_size(input, 0), dtype=dtype, device=device), sym_size(input, 1))")?;
+    if !given.is_none("per_sample_weights") {
+        given.assign(call, "per_sample_weights", "flatten(per_sample_weights)")?;
+    }
+    given.assign(call, "input", "flatten(input)")
 }
 
 fn normalize(call: &mut Expansion<'_>) -> Expanded {

@@ -8,6 +8,7 @@ use crate::infer::Setting;
 use crate::infer::storage::Storages;
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Node, NodeId, PythonOperator, Target};
+use crate::ops::facts::autocast::Precision;
 use crate::ops::{Call, Context, Operator, Stop, Values};
 
 /// Why a call has no result.
@@ -193,6 +194,9 @@ impl<'a> Expansion<'a> {
         let operands = node.operands();
         let tensors: Vec<_> = operands.iter().filter_map(|id| self.values[id.index()].as_tensor()).collect();
         let Some(casts) = self.setting.autocast.casts(operator, &tensors) else { return Ok(()) };
+        if casts.precision == Precision::Mixed {
+            return Err(UNKNOWN);
+        }
         if !casts.is_sure {
             self.has_unsure_casts = true;
             if self.skips_unsure_casts {
@@ -201,7 +205,7 @@ impl<'a> Expansion<'a> {
             self.is_trusted |= self.node.claim().as_tensor().is_none();
         }
         self.has_outer_casts |= casts.is_outer;
-        if let Some(index) = operator.schema.position("dtype").filter(|_| casts.of_result) {
+        if let Some(index) = operator.schema.position("dtype").filter(|_| casts.precision == Precision::FullResult) {
             match node.args.get_mut(index).or(node.keywords.get_mut("dtype").map(|keyword| &mut keyword.value)) {
                 Some(given) if given.kind != ArgKind::None => {}
                 Some(given) => *given = casts.dtype.into(),

@@ -96,7 +96,8 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
             forward(call, name)
         }
         "redistribute" | "full_tensor" | "to_local" => transforms::of_dtensor(call, name, tensor),
-        "where" | "stft" | "istft" | "lu" | "resize" | "values" | "indices" => Err(Miss::NoRule),
+        "stft" => adapters::stft(call),
+        "where" | "lu" | "resize" | "values" | "indices" => Err(Miss::NoRule),
         _ => forward(call, name),
     }
 }

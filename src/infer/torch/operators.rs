@@ -3,6 +3,7 @@
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN};
 use super::indexing;
 use super::overloads::positional;
+use super::parameters::Parameters;
 use crate::ir::{ArgKind, PythonOperator};
 
 /// By the name of its function or special method: `add`, `radd`, `iadd`.
@@ -12,7 +13,8 @@ pub(super) fn by_name(call: &mut Expansion<'_>, name: &str) -> Option<Expanded> 
         ("getitem", ..) => indexing::get(call),
         ("setitem", ..) => indexing::set(call),
         ("div", ..) => apply(call, PythonOperator::TrueDiv, false),
-        ("rdiv", ..) => by_name(call, "rtruediv")?,
+        ("rdiv" | "rtruediv", ..) => Parameters::bind(call, "tensor, other")
+            .and_then(|given| given.evaluate(call, "mul(reciprocal(tensor), other)")),
         ("abs", ..) => call.tensor_at(0).and_then(|(input, _)| positional(call, "abs", [input])),
         (_, Some(operator), ..) => apply(call, operator, false),
         (_, _, Some(operator), _) => apply(call, operator, true),

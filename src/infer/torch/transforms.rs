@@ -2,9 +2,9 @@
 
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN};
 use super::overloads::positional;
-use crate::ir::ArgKind;
 use crate::ir::meta::{Storage, TensorType, Value};
 use crate::ir::sym::Dim;
+use crate::ir::{Arg, ArgKind};
 
 /// These change some state of the process that no type depends on.
 const WITHOUT_RESULT: &[&str] = &[
@@ -35,6 +35,11 @@ const WITHOUT_RESULT: &[&str] = &[
     "_sdpa_kernel",
     "_backend_from_string",
     "FunctionCtx",
+    "_maybe_load_decompositions",
+    "autocast_increment_nesting",
+    "autocast_decrement_nesting",
+    "clear_autocast_cache",
+    "set_autocast_cache_enabled",
 ];
 
 /// These wrap or unwrap their first argument.
@@ -47,9 +52,20 @@ pub(super) fn apply(call: &mut Expansion<'_>, module: &str, name: &str) -> Optio
         _ if is_among(WITHOUT_RESULT) || name.starts_with("_set_sdp_") => Ok(ArgKind::None.into()),
         _ if is_among(WRAPPING) => call.tensor_at(0).and_then(|(_, tensor)| call.as_itself(tensor)),
         "_get_data_attr" => call.tensor_at(0).and_then(|(input, _)| positional(call, "detach", [input])),
+        "_unpack_dual" => call
+            .tensor_at(0)
+            .and_then(|(_, primal)| call.as_itself(Value::tuple([primal.clone(), without_layout(primal)]))),
+        "_autograd_grad" => gradients(call),
         "_add_batch_dim" | "_remove_batch_dim" => batch_dimension(call, name == "_remove_batch_dim"),
         _ => return None,
     })
+}
+
+/// `torch.func.grad` leaves the backward pass to autograd. Each gradient has the type of its input, in any layout.
+fn gradients(call: &mut Expansion<'_>) -> Expanded {
+    let inputs = call.args.get(1).and_then(Arg::items).ok_or(Miss::NoRule)?;
+    let gradients = inputs.iter().map(|input| call.tensor(input).map(without_layout)).collect::<Result<Vec<_>, _>>()?;
+    call.as_itself(Value::tuple(gradients))
 }
 
 /// Within `vmap` a tensor is one item of its batch. Where the batch lies in memory is for each operator to choose.

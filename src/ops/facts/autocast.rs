@@ -24,6 +24,8 @@ pub(crate) enum Precision {
     FullResult,
     /// `f32` if one of them is, and else the region's.
     Widest,
+    /// Autocast acts on some of a composite's inner calls, which fxi does not follow.
+    Mixed,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,10 +73,16 @@ facts! {
     | "aten.upsample_bilinear2d" | "aten.upsample_linear1d" | "aten.upsample_nearest1d" | "aten.upsample_nearest2d"
     | "aten.upsample_nearest3d" | "aten.upsample_trilinear3d"
         => Fact::Autocast(AutocastFact::NotAlways(AutocastList::Gpu)),
+    "aten.corrcoef" | "aten.cov" | "aten.cumulative_trapezoid" | "aten.linalg_matrix_power" | "aten.matrix_power"
+    | "aten.sum_to_size" | "aten.trapezoid" | "aten.trapz"
+        => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Mixed)),
 
     "aten.chain_matmul" | "aten.einsum" | "aten.inner" | "aten.linalg_matmul" | "aten.linalg_multi_dot"
     | "aten.tensordot"
         => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Low)),
+    "aten.corrcoef" | "aten.cov" | "aten.linalg_matrix_power" | "aten.linalg_pinv" | "aten.linalg_polar"
+    | "aten.matrix_power"
+        => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Mixed)),
     "aten.nll_loss_nd" => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Full)),
     "aten.conv1d.padding" | "aten.conv2d.padding" | "aten.conv3d.padding" | "aten.einsum" | "aten.inner"
     | "aten.linalg_vecdot" | "aten.prelu" | "aten.tensordot"

@@ -81,6 +81,24 @@ def forward(self, x: "f16[2, 3][3, 1]cuda:0"):
     assert_eq!(checked.counts().unverified(), 1);
 }
 
+#[test]
+fn a_setter_holds_until_the_region_around_it_ends() {
+    check(
+        r#"
+def forward(self, x: "f32[3, 3][3, 1]cpu"):
+    region = torch.amp.autocast_mode._enter_autocast('cpu', torch.float16, False, None)
+    enabled = torch.set_autocast_enabled('cpu', True)
+    half = x @ x  # infers: f16[3, 3][3, 1]cpu
+    retyped = torch.set_autocast_dtype('cpu', torch.bfloat16)
+    other = x @ x  # infers: bf16[3, 3][3, 1]cpu
+    within = torch.cov(x)  # infers: unknown
+    end = torch.amp.autocast_mode._exit_autocast(region)
+    full = x @ x  # infers: f32[3, 3][3, 1]cpu
+    return (full,)
+"#,
+    );
+}
+
 /// Dynamo's graph of a model that was called within `torch.autocast("cuda", torch.bfloat16)`.
 const CALLED_UNDER_AUTOCAST: &str = r#"
 def forward(self, x: "f32[4, 6][6, 1]cuda:0", w: "f32[6, 6][6, 1]cuda:0"):
@@ -121,6 +139,7 @@ def forward(self, x: "f32[4, 6][6, 1]cuda:0", w: "f32[6, 6][6, 1]cuda:0"):
     check(
         r#"
 def forward(self, x: "bf16[4, 6][6, 1]cuda:0", w: "f32[6, 6][6, 1]cuda:0"):
+    unrelated: "bf16[4, 6][6, 1]cuda:0" = x.relu()
     mixed = x @ w  # error: [dtype-mismatch]
     return (mixed,)
 "#,
