@@ -7,6 +7,8 @@ The programs are those whose calls take several ATen calls each: `nn.MultiheadAt
 if a graph has a finding or an unverified node, does not run, or gives other values.
 """
 
+# mypy: disable-error-code="import-not-found, import-untyped"
+
 import argparse
 import fnmatch
 import itertools
@@ -90,9 +92,14 @@ def mixture() -> Tensor:
 
 
 def programs() -> Iterator[tuple[str, Program]]:
-    options = itertools.cycle(
-        [{}, {"bias": False}, {"add_bias_kv": True, "add_zero_attn": True}, {"kdim": 5, "vdim": 3}, {"add_bias_kv": True}]
-    )
+    layers: list[dict[str, Any]] = [
+        {},
+        {"bias": False},
+        {"add_bias_kv": True, "add_zero_attn": True},
+        {"kdim": 5, "vdim": 3},
+        {"add_bias_kv": True},
+    ]
+    options = itertools.cycle(layers)
     for weights, batch, masks in itertools.product([True, False], [(3,), ()], ["plain", "causal", "padded", "biased"]):
         name = f"attention_{masks}{'_weights' * weights}{'_unbatched' * (not batch)}"
         yield name, forward(attention(weights, batch, masks, next(options)))

@@ -164,7 +164,8 @@ def answers(fxi: Path, cases: list[Case], only_verified: bool) -> Iterator[str]:
             yield "unknown"
             continue
         errors = [f"error: {found['message']}" for found in report["diagnostics"] if found["severity"] == "error"]
-        value = None if only_verified and report["unverified"] else report["graphs"][0]["values"].get("out")
+        graph = report["graphs"][0]
+        value = None if only_verified and "out" in graph["trusted"] else graph["values"].get("out")
         yield errors[0] if errors else value or "unknown"
 
 
@@ -183,7 +184,11 @@ def main() -> int:
     cases = [own for own in itertools.chain(samples, () if args.autocast else syntax(2000)) if own]
     examples = defaultdict(list)
     for own, ours in zip(cases, answers(args.fxi, cases, bool(args.autocast)), strict=True):
-        shown = " ".join(own.text.split()).removeprefix("def forward(self, ").partition("; " if not args.autocast else "return")[0]
+        shown = (
+            " ".join(own.text.split())
+            .removeprefix("def forward(self, ")
+            .partition("; " if not args.autocast else "return")[0]
+        )
         kind = classify(ours, own.answer)
         kind = AGREES if args.autocast and "strides" in kind else kind
         examples[kind, own.family].append(f"{shown}\n    fxi: {ours}\n    real: {own.answer}")

@@ -2,10 +2,13 @@
 
     python -m tools.try_models [--logs FOLDER] [--capture-only] [MODEL ...]
 
-Each model has random weights and takes one step, forward and backward, with each back end. Inductor is stopped once it
-has logged its post-grad graph, since generating code changes no log and takes most of the time. A log that is already in
-the folder is kept. The exit status is 1 if there is a finding, or if 0.5% of the calls are unverified.
+It needs transformers, timm and torchvision. Each model has random weights and takes one step, forward and backward,
+with each back end. Inductor is stopped once it has logged its post-grad graph, since generating code takes most of the
+time. A log that is already in the folder is kept. The exit status is 1 if there is a finding, or if 0.5% of the nodes
+are unverified.
 """
+
+# mypy: disable-error-code="import-not-found, import-untyped"
 
 import argparse
 import contextlib
@@ -30,12 +33,12 @@ MOST_UNVERIFIED = 0.005
 Example = tuple[nn.Module, dict[str, Any]]
 
 
-def language(family: str, task: str, inputs: tuple[str, ...] = ("input_ids", "labels"), **sizes: Any) -> Example:
+def language(family: str, task: str, **sizes: Any) -> Example:
     import transformers
 
     config = transformers.AutoConfig.for_model(family, vocab_size=64, pad_token_id=0, **sizes)
     model = getattr(transformers, f"AutoModelFor{task}").from_config(config)
-    return model, {name: torch.randint(1, 64, (2, 4)) for name in inputs}
+    return model, {name: torch.randint(1, 64, (2, 4)) for name in ("input_ids", "labels")}
 
 
 def speech() -> Example:
