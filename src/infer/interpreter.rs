@@ -151,15 +151,7 @@ impl Interpreter {
         if node.target == Target::Output {
             return Ok((Value::Unknown, Status::Given));
         }
-        if let Target::Function(name) = &node.target
-            && name.ends_with("_autocast")
-            && node.target.overload().is_none()
-        {
-            if name.ends_with("_enter_autocast") {
-                self.setting.autocast.enter(&node.args)
-            } else {
-                self.setting.autocast.exit()
-            }
+        if self.setting.autocast.follow(node) {
             return Ok((Value::Unknown, Status::Given));
         }
         let effects = RefCell::default();
