@@ -57,6 +57,13 @@ def vision(name: str, size: int = 32, **sizes: Any) -> Example:
     return timm.create_model(name, num_classes=5, **sizes), {"x": torch.randn(2, 3, size, size)}
 
 
+def poolformer() -> Example:
+    import timm
+
+    sizes = {"depths": (1, 1), "dims": (8, 16), "num_classes": 5, "drop_path_rate": 0.1}
+    return timm.models.MetaFormer(norm_layers=timm.layers.GroupNorm1, **sizes), {"x": torch.randn(2, 3, 32, 32)}
+
+
 def mobilenet() -> Example:
     from torchvision.models import mobilenetv3
 
@@ -100,7 +107,7 @@ MODELS: dict[str, Callable[[], Example]] = {
     "painter": painter,
     "mobilenet": mobilenet,
     "levit": lambda: vision("levit_128s", 64, img_size=64, embed_dim=(32, 32), depth=(1, 0), num_heads=(2, 2)),
-    "poolformer": lambda: vision("poolformer_s12", depths=(1, 1), dims=(8, 16), drop_path_rate=0.1),
+    "poolformer": poolformer,
     "xcit": lambda: vision("xcit_nano_12_p16_224", img_size=32, depth=1, embed_dim=32, cls_attn_layers=1),
 }
 # These were first checked when the others passed, to see how well that carries over.
