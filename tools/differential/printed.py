@@ -28,15 +28,15 @@ SECONDS_PER_OPERATOR = 8
 KERNELS = "kernels"
 # Findings that say nothing against a graph.
 ADMISSIONS = ("no-rule",)
-# Fake tensors let these through, although no kernel takes them: only the CPU's autocast widens a factorisation's operand.
-NO_KERNEL = re.compile(r"must be f32, f64, c64 or c128 here, but is bf16")
+# Fake tensors let these through, although no kernel takes them: only the CPU's autocast widens these operands.
+NO_KERNEL = re.compile(r"must be f32, f64, c64 or c128 here, but is bf16|^aten.index_copy.* must have one dtype")
 # The operators of which tests/printed.txt keeps the shortest graphs, and what else these must call.
 RECORDED = {
     "native_batch_norm": "",
     "native_layer_norm": "",
     "nn.functional.group_norm": "",
     "nn.functional.embedding_bag": "",
-    "fft.rfft": "",
+    "unique_consecutive": "",
     KERNELS: r"_attention\.",
 }
 
@@ -144,7 +144,8 @@ def main() -> int:
     worst: Counter[str] = Counter()
     for graph, report in zip(settings, check(args.fxi, list(settings)), strict=True):
         found = [one for one in report["diagnostics"] if one["code"] not in ADMISSIONS]
-        if any(NO_KERNEL.search(one["message"]) for one in found) and all("autocast" in one for one in settings[graph]):
+        complaints = (f"{culprit(graph, one['line'])}: {one['message']}" for one in found)
+        if any(map(NO_KERNEL.search, complaints)) and all("autocast" in one for one in settings[graph]):
             worst["no kernel"] += 1
             continue
         worst[min((one["severity"] for one in found), default="clean")] += 1

@@ -26,7 +26,7 @@ fn item_is_one_of(call: &str, index: usize, valid: &[&str], invalid: &[&str]) {
 #[test]
 fn what_pytorch_printed_on_each_device_has_no_finding() {
     let checked = fxi::check(&source(&read("tests/printed.txt")));
-    assert!(checked.graphs().count() > 50);
+    assert!(checked.graphs().count() > 40);
     let findings = checked.diagnostics().iter().filter(|finding| finding.code() != Code::NoRule);
     assert_eq!(findings.map(|finding| finding.message()).collect::<Vec<_>>(), [""; 0]);
 }
@@ -38,6 +38,14 @@ fn saved_statistics_have_the_kernels_dtype_or_the_fake_tensors_and_no_other() {
     item_is_one_of(&on("cpu"), 1, &["f32[2, 1]", "bf16[2, 1]"], &["f16[2, 1]", "bf16[2, 6]", "bf16[2]"]);
     item_is_one_of(&on("cpu"), 0, &["bf16[2, 6]"], &["f32[2, 6]", "bf16[2, 1]"]);
     item_is_one_of(&on("cuda:0"), 2, &["f32[2, 1]"], &["bf16[2, 1]"]);
+}
+
+#[test]
+fn earlier_versions_give_a_layer_norms_gradients_the_dtype_of_its_input() {
+    let call = "aten.native_layer_norm_backward.default(<bf16[2, 6]>, <bf16[2, 6]>, [6], <f32[2, 1]>, <f32[2, 1]>, \
+        <f32[6]>, <f32[6]>, [True, True, True])";
+    item_is_one_of(call, 2, &["f32[6]", "bf16[6]"], &["f16[6]", "bf16[2, 6]"]);
+    item_is_one_of(call, 0, &["bf16[2, 6]"], &["f32[2, 6]"]);
 }
 
 #[test]
@@ -57,6 +65,20 @@ fn inference_goes_on_with_the_annotated_type() {
             right: 'bf16[2, 1]cpu' = torch.ops.aten.neg.default(mean)
             wrong: 'f32[2, 1]cpu' = torch.ops.aten.neg.default(mean)  # error: [annotation-mismatch]
             return (right, wrong)",
+    );
+}
+
+#[test]
+fn half_precision_may_be_widened_before_a_fake_result_is_laid_out_or_converted() {
+    check(
+        "def forward(self, a: 'bf16[2, 2][0, 0]cpu', b: 'bf16[2, 2][1, 2]cpu', i: 'i64[2]cpu', v: 'f32[]cpu'):
+            real: 'bf16[2, 2][1, 2]cpu' = torch.ops.aten.mul.Tensor(a, b)
+            fake: 'bf16[2, 2][2, 1]cpu' = torch.ops.aten.mul.Tensor(a, b)
+            gradient: 'f32[2, 2]cpu' = torch.ops.aten._softmax_backward_data.default(real, fake, 1, torch.float32)
+            fill = torch.ops.aten.expand.default(v, [2, 2])
+            filled: 'bf16[2, 2]cpu' = torch.ops.aten.index_put.default(b, [i], fill)
+            put = torch.ops.aten.index_put.default(b, [i], gradient)  # error: [dtype-mismatch]
+            return (filled, put)",
     );
 }
 

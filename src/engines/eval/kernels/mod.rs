@@ -91,6 +91,9 @@ fn names(operator: &Operator) -> [&'static str; 2] {
 
 pub(super) fn find(operator: &Operator) -> Option<Method> {
     static TABLE: LazyLock<FxHashMap<&str, Method>> = LazyLock::new(|| entries().collect());
+    if operator.is_superseded() {
+        return None;
+    }
     let ([overload, packet], form) = (names(operator), operator.form());
     // Only a kernel that is named in full may do without a rule.
     let of_packet = || TABLE.get(packet).filter(|_| operator.has_rule() && operator.schema.outs().next().is_none());

@@ -1,6 +1,6 @@
 //! Sums, products, quotients, powers and bounds.
 
-use super::kernel::{allowed_dtype, elementwise, floating, operands, promoting, step, unconverted};
+use super::kernel::{allowed_dtype, computed, elementwise, floating, operands, promoting, step, unconverted};
 use crate::ir::meta::promote::can_cast;
 use crate::ops::rules::prelude::*;
 
@@ -36,7 +36,7 @@ rules! {
 
 /// A sum whose second operand is multiplied by `alpha`.
 fn scaled(call: &Call<'_>, operands: &[Tensor<'_>]) -> Outcome<TensorType> {
-    let result = elementwise(operands, common_dtype(operands)?)?;
+    let result = computed(call, operands, common_dtype(operands)?)?;
     // A symbolic float leaves the result as it is.
     if let Ok(Some(alpha)) = call.optional::<Number>("alpha") {
         let suits = match *alpha {

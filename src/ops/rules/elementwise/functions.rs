@@ -72,7 +72,7 @@ fn angle(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn complex(call: &Call<'_>) -> Outcome<TensorType> {
     let parts = operands(call)?;
-    let dtype = same_dtype(parts[0].typed(Dtypes::COMPLEX_PART)?, &parts)?;
+    let dtype = same_dtype(parts[0].typed(Dtypes::FLOAT)?.typed_on_cpu(Dtypes::COMPLEX_PART)?, &parts)?;
     Ok(elementwise(&parts, dtype)?.with_dtype(dtype.complex().ok_or(Stop::Unknown)?))
 }
 

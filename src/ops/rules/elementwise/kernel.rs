@@ -39,6 +39,16 @@ pub(in crate::ops::rules) fn elementwise(operands: &[Tensor<'_>], dtype: DType) 
     Ok(TensorType::new(dtype, shape, strides, device))
 }
 
+/// Like [`elementwise`]. Fake tensors widen half precision first, so there an expanded operand's dense copy has a say in
+/// the layout.
+pub(super) fn computed(call: &Call<'_>, operands: &[Tensor<'_>], dtype: DType) -> Outcome<TensorType> {
+    let is_expanded = |operand: &Tensor<'_>| operand.strides().is_some_and(|strides| strides.contains(&Dim::ZERO));
+    if dtype != widened_half(dtype) && operands.iter().any(is_expanded) {
+        call.may_also_give(elementwise(operands, DType::F32)?.with_dtype(dtype));
+    }
+    elementwise(operands, dtype)
+}
+
 /// The result of a kernel that reads each operand in its own dtype.
 pub(super) fn unconverted(operands: &[Tensor<'_>], dtype: DType) -> Outcome<TensorType> {
     let shape = broadcast(operands)?;
@@ -56,17 +66,18 @@ pub(super) fn allowed_dtype(operands: &[Tensor<'_>], allowed: Dtypes) -> Outcome
 /// The result has the operands' common dtype.
 pub(super) fn promoting(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     let operands = operands(call)?;
-    elementwise(&operands, allowed_dtype(&operands, allowed)?)
+    computed(call, &operands, allowed_dtype(&operands, allowed)?)
 }
 
 /// Like [`promoting`], but integers give floats.
 pub(super) fn floating(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     let operands = operands(call)?;
-    elementwise(&operands, allowed_dtype(&operands, allowed)?.floating())
+    computed(call, &operands, allowed_dtype(&operands, allowed)?.floating())
 }
 
 pub(super) fn predicate(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
-    Ok(promoting(call, allowed)?.with_dtype(DType::Bool))
+    let operands = operands(call)?;
+    Ok(elementwise(&operands, allowed_dtype(&operands, allowed)?)?.with_dtype(DType::Bool))
 }
 
 /// A further step of a composite operator, on results that have no name of their own.

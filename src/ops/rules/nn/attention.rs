@@ -80,6 +80,18 @@ impl<'a> Attention<'a> {
         [self.query, self.key, self.value].map(|input| positions_before_heads(input, input.shape()))
     }
 
+    /// Earlier fake kernels give the gradients of shared keys and values one head for each of the queries'.
+    fn offer_ungrouped_gradients(&self, call: &Call<'_>) {
+        for (item, input) in [(1, self.key), (2, self.value)] {
+            if input.shape[1] != self.query.shape[1] {
+                call.items_may_also_be(
+                    [item],
+                    positions_before_heads(input, &input.shape_with(1, self.query.shape[1])),
+                );
+            }
+        }
+    }
+
     /// The nine results that flash and cuDNN attention share. Two are for ragged batches only.
     fn results(&self, output: TensorType, log_sum_exp: &[Dim], random_state: [Value; 2], debug_mask: Value) -> Value {
         let ([seed, offset], lengths) =
@@ -180,6 +192,7 @@ fn backward_like_inputs(call: &Call<'_>) -> Outcome<Value> {
 
 fn efficient_backward(call: &Call<'_>) -> Outcome<Value> {
     let attention = Attention::backward(call, Dtypes::FLOAT)?;
+    attention.offer_ungrouped_gradients(call);
     let wants_bias = call.mask("grad_input_mask", 4)?[3];
     // The rows of the bias's gradient are padded to 16 elements.
     let bias_gradient = attention.bias.filter(|bias| wants_bias && bias.rank() > 0).map(|bias| {
@@ -217,6 +230,7 @@ fn added_to_scores(query: Tensor<'_>, mask: Tensor<'_>) -> Outcome<DType> {
 fn cpu_flash_backward(call: &Call<'_>) -> Outcome<Value> {
     let attention = Attention::backward(call, Dtypes::FLOAT)?;
     call.tensor("logsumexp")?.ranked(3..)?;
+    attention.offer_ungrouped_gradients(call);
     Ok(Value::tuple(attention.transposed_gradients()))
 }
 

@@ -87,12 +87,14 @@ impl<'a> Layer<'a> {
             holding(saved, rows, "rows that are normalized")?;
         }
         let wanted = call.mask("output_mask", parameters.len() + 1)?;
-        let gradient = |(name, wanted): (&str, bool)| {
-            let of = wanted.then(|| call.tensor(name)).transpose()?;
-            Ok(of.map(|of| copied(&of)))
+        let gradient = |(item, (name, wanted)): (usize, (&str, bool))| {
+            let gradient = wanted.then(|| call.tensor(name)).transpose()?.map(|of| copied(&of));
+            // Up to PyTorch 2.9, each fake gradient has the input's dtype.
+            gradient.iter().for_each(|gradient| call.items_may_also_have([item], gradient, input.dtype));
+            Ok(gradient)
         };
         let names = ["input"].into_iter().chain(parameters.iter().copied());
-        names.zip(wanted).map(gradient).collect::<Outcome<Vec<_>>>().map(Value::tuple)
+        names.zip(wanted).enumerate().map(gradient).collect::<Outcome<Vec<_>>>().map(Value::tuple)
     }
 }
 

@@ -46,7 +46,12 @@ fn backward(call: &Call<'_>) -> Outcome<TensorType> {
         same_dtype(incoming.typed(Dtypes::FLOAT)?, &[holding(output, incoming.numel(), "elements in the gradient")?])?;
     }
     // This undoes `half_to_float`.
-    let narrowed = (incoming.dtype, *call.get::<DType>("input_dtype")?) == (DType::F32, DType::F16);
+    let input_dtype = *call.get::<DType>("input_dtype")?;
+    let narrowed = (incoming.dtype, input_dtype) == (DType::F32, DType::F16);
+    // The fake gradient has the input's dtype, whichever that is.
+    if input_dtype != incoming.dtype {
+        call.may_also_give(TensorType::contiguous(input_dtype, incoming.shape(), device));
+    }
     Ok(TensorType::contiguous(if narrowed { DType::F16 } else { incoming.dtype }, incoming.shape(), device))
 }
 

@@ -141,6 +141,20 @@ fn unique(call: &Call<'_>, dim: Option<Given<'_, i64>>) -> Outcome<[TensorType; 
 
 /// Along the only dimension of a vector, the slices are just its elements.
 fn unique_consecutive(call: &Call<'_>) -> Outcome<Value> {
-    let is_vector = call.tensor("self")?.rank() == 1;
-    unique(call, call.optional::<i64>("dim")?.filter(|dim| !(is_vector && **dim == 0))).map(Value::tuple)
+    let (input, dim) = (call.tensor("self")?, call.optional::<i64>("dim")?);
+    let is_vector = input.rank() == 1;
+    let results = unique(call, dim.filter(|dim| !(is_vector && **dim == 0)))?;
+    if let Some(dim) = dim.filter(|_| input.rank() > 0) {
+        let axis = input.axis(dim)?;
+        let distinct = results[0].shape[axis];
+        // The fake result is contiguous, and with a `dim` of -1 it repeats the input's sizes at its end.
+        let after = if *dim == -1 { input.shape() } else { &input.shape[axis + 1..] };
+        call.items_may_also_be([0], input.new_contiguous(&[&input.shape[..axis], &[distinct], after].concat()));
+        // It also treats a vector as slices.
+        if is_vector && !input.is_on_cuda() {
+            call.items_may_also_be([1], copied(&input).with_dtype(DType::I64));
+            call.items_may_also_be([2], input.new_contiguous(&[distinct]).with_dtype(DType::I64));
+        }
+    }
+    Ok(Value::tuple(results))
 }
