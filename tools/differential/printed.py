@@ -29,7 +29,7 @@ KERNELS = "kernels"
 # Findings that say nothing against a graph.
 ADMISSIONS = ("no-rule",)
 # Fake tensors let these through, although no kernel takes them: only the CPU's autocast widens these operands.
-NO_KERNEL = re.compile(r"must be f32, f64, c64 or c128 here, but is bf16|^aten.index_copy.* must have one dtype")
+NO_KERNEL = re.compile(r"must be f32, f64, c64 or c128 here, but is bf16|^aten.(index_copy|grid_sampler).* one dtype")
 # The operators of which tests/printed.txt keeps the shortest graphs, and what else these must call.
 RECORDED = {
     "native_batch_norm": "",
