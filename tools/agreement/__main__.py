@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch.utils._dtype_abbrs import dtype_abbrs
 
 from .cases import (
@@ -61,12 +61,6 @@ def error_of(ours: torch.Tensor, theirs: Any, floor: float = 0) -> float:
     return (distance / size / tolerance).nan_to_num(math.inf).item() if distance != 0 else 0
 
 
-def tamed(values: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    """Small weights and positive variances: with standard normal ones, a whole model gives only NaNs."""
-    floats = {name: value for name, value in values.items() if value.is_floating_point()}
-    return values | {name: value.abs() + 0.5 if value.ndim == 1 else value * 0.2 for name, value in floats.items()}
-
-
 def with_draws_returned(text: str) -> tuple[str, list[str]]:
     """The graph, also returning what its random operators draw, so that PyTorch can be given the same."""
     draws = re.findall(rf"^ +(\w+)[^=\n]*= {RANDOM.pattern}", text, re.M)
@@ -87,10 +81,6 @@ def compare(binary: Path, case: Case, scratch: Path) -> float | None:
     """The largest error of any result. `None` if the inputs hold an index that both sides refuse."""
     inputs, outputs, text = scratch / "in.safetensors", scratch / "out.safetensors", case.graph.read_text()
     values = generate(binary, case, inputs)
-    if not case.point:
-        values = tamed(values)
-        save_file(values, scratch / "tamed.safetensors")
-        inputs = scratch / "tamed.safetensors"
     copy = Path(shutil.copytree(case.graph.parent, scratch / "copy", dirs_exist_ok=True)) / case.graph.name
     returning, draws = with_draws_returned(text)
     copy.write_text(returning)

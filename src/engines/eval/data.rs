@@ -76,6 +76,8 @@ pub struct NamedData {
     values: OrderedMap<String, Data>,
     /// Whether these are a point of a stored pattern, whose annotations may be those of another point.
     pub(super) overrule_annotations: bool,
+    /// For the values that a forward graph has saved: the dtype that it is annotated to give them.
+    pub(super) saved_as: FxHashMap<String, DType>,
 }
 
 impl NamedData {
@@ -108,7 +110,7 @@ impl NamedData {
     pub fn copy(&self) -> NamedData {
         let mut copier = Copier::default();
         let values = self.values.iter().map(|(name, value)| (name.clone(), copier.copy_data(value))).collect();
-        NamedData { values, ..*self }
+        NamedData { values, saved_as: self.saved_as.clone(), ..*self }
     }
 
     /// The bytes of the buffers of the values with these names. One that several share counts once.
@@ -120,14 +122,15 @@ impl NamedData {
 
     /// The same values, each under the name that `rename` gives it.
     pub(crate) fn renamed(&self, mut rename: impl FnMut(&str) -> String) -> NamedData {
-        NamedData { values: self.iter().map(|(name, value)| (rename(name), value.clone())).collect(), ..*self }
+        let values = self.iter().map(|(name, value)| (rename(name), value.clone())).collect();
+        NamedData { values, saved_as: FxHashMap::default(), ..*self }
     }
 }
 
 impl<N: Into<String>, V: Into<Data>> FromIterator<(N, V)> for NamedData {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(values: I) -> NamedData {
         let values = values.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        NamedData { values, overrule_annotations: false }
+        NamedData { values, ..NamedData::default() }
     }
 }
 

@@ -40,8 +40,10 @@ pub(crate) fn returned_names(graph: &Graph) -> Vec<Option<&str>> {
 /// `inputs`, and each output of `forward` under the name of its node.
 pub(crate) fn backward_inputs(forward: &Graph, inputs: &NamedData, outcome: &Outcome) -> NamedData {
     let mut saved = inputs.clone();
-    for (name, data) in returned_names(forward).into_iter().zip(outcome.outputs()) {
-        name.into_iter().for_each(|name| saved.insert(name, data.clone()));
+    for (id, data) in returned(forward).into_iter().zip(outcome.outputs()) {
+        let Some(node) = id.map(|id| &forward[id]) else { continue };
+        saved.insert(node.name(), data.clone());
+        saved.saved_as.extend(node.claim().as_tensor().map(|ty| (node.name().to_owned(), ty.dtype)));
     }
     saved
 }

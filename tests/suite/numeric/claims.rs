@@ -4,7 +4,7 @@ use fxi::eval::{Generator, Runner};
 use fxi::spec::{Catalog, Platform};
 
 use super::{assert_close, numbers, on_six, run, six, text};
-use crate::support::fxi;
+use crate::support::{fxi, graph};
 
 #[test]
 fn every_overload_that_claims_a_kernel_runs_its_case_on_generated_inputs() {
@@ -68,4 +68,33 @@ fn a_saved_random_state_draws_the_same_again() {
     ];
     let drawn = on_six(&lines);
     assert!(drawn[0] == drawn[2] && drawn[0] != drawn[1]);
+}
+
+#[test]
+fn the_structured_dropouts_drop_whole_channels_and_keep_their_moments() {
+    let outcome = |call| {
+        let lines = ["ones = aten.ones_like.default(x)", call, "return y"];
+        numbers(&run(&text("x: 'f32[20, 100, 4]'", &lines), Default::default()).unwrap()).remove(0)
+    };
+    let dropped = outcome("y = aten.feature_dropout.default(ones, 0.5, True)");
+    assert!(dropped.chunks(4).all(|channel| channel == [0.0; 4] || channel == [2.0; 4]) && dropped.contains(&0.0));
+    let values = outcome("y = aten.alpha_dropout.default(x, 0.3, True)");
+    let moment = |order| values.iter().map(|value| value.powi(order)).sum::<f64>() / values.len() as f64;
+    assert_close(&[moment(1), moment(2)], &[0.0, 1.0], 0.05);
+}
+
+#[test]
+fn a_backward_takes_the_statistics_that_the_kernel_gave_where_both_graphs_print_a_fake_dtype() {
+    let lines = [
+        "norm = aten.native_batch_norm.default(x, w, None, None, None, True, 0.1, 1e-05)",
+        "mean: 'bf16[3]' = norm[1]",
+        "return (mean,)",
+    ];
+    let forward = graph(&text("x: 'bf16[4, 3]cpu', w: 'f32[3]cpu'", &lines));
+    let step = |saved| {
+        let backward = graph(&text(saved, &["return (mean,)"]));
+        Runner::new().train(&forward, &backward, &Generator::new().inputs(&forward).unwrap())
+    };
+    assert_eq!(step("mean: 'bf16[3]'").unwrap().backward.outputs()[0].as_tensor().unwrap().dtype(), fxi::DType::F32);
+    assert!(step("mean: 'f16[3]'").is_err());
 }

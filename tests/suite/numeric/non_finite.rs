@@ -32,7 +32,7 @@ fn what_reaches_no_result_is_no_alarm() {
     assert_eq!(summary(&MASKED, &["out = aten.exp.default(sum)", "return out"]), "Every result is finite.");
     assert_eq!(
         summary(&LOG_OF_ZERO, &["out = aten.where.self(first, x, log)", "return out"]),
-        "Every result is finite. `log` makes a NaN or an infinity that reaches no result."
+        "Every result is finite. `log` makes a NaN or an infinity that no result holds."
     );
 }
 
@@ -49,6 +49,7 @@ fn a_mask_is_not_blamed_for_what_is_made_of_it() {
     for (last, expected) in [
         ("out = aten.sub.Tensor(sum, mask)", "`out` makes 4 NaNs among 4 elements; this reaches `output_0`"),
         ("out = aten.div.Tensor(x, 0)", "`out` makes 4 infinite values among 4 elements; this reaches `output_0`"),
+        ("out = aten.sum.default(sum)", "`out` makes 1 infinite value among 1 element; this reaches `output_0`"),
         ("out = aten.neg.default(sum)", "`out` makes 4 infinite values among 4 elements; this reaches `output_0`"),
     ] {
         assert_eq!(alarm(&MASKED, &[last, "return out"]), expected);

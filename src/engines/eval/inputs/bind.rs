@@ -87,7 +87,11 @@ pub(crate) fn bind(graph: &Graph, inputs: &NamedData, runner: &Runner) -> Result
     let (mut bound, mut findings, mut copier) = (Bound::default(), Vec::new(), Copier::default());
     for (((name, node), claim), given) in takers.iter().zip(&claims).zip(given) {
         let datum = match (symbols.applied(claim), given) {
-            (Value::Tensor(claimed), Some(Datum::Tensor(array))) => {
+            (Value::Tensor(mut claimed), Some(Datum::Tensor(array))) => {
+                // Both graphs of a step print a fake tensor's dtype, and the backward gets what the kernel gave.
+                if inputs.saved_as.get(name) == Some(&claimed.dtype) {
+                    claimed.dtype = array.dtype;
+                }
                 laid_out(&copier.copy(&array), &claimed, runner).map(Datum::Tensor)
             }
             (Value::Int(claimed), Some(Datum::Int(value))) if claimed.differs(value) => {

@@ -2,7 +2,8 @@
 //!
 //! Each storage that holds one has a [`Trail`], which the calls that read it hand on. Only the trails of
 //! results and of written inputs count, so an infinity that the graph discards is no fault. Neither is one that
-//! it is given or writes as a constant, like the `-inf` of an attention mask, for as long as it keeps its sign.
+//! it is given or writes as a constant, like the `-inf` of an attention mask, for as long as it keeps its sign
+//! and is not reduced.
 
 use std::rc::Rc;
 
@@ -21,7 +22,7 @@ use crate::ir::{Arg, Graph};
 /// The NaNs and infinities of a run that were no fault.
 #[derive(Clone, Debug, Default, serde::Serialize)]
 pub(crate) struct Harmless {
-    /// The first node to make one that reached no result.
+    /// The first node to make one that no result holds.
     pub(crate) discarded: Option<String>,
     pub(crate) constants: Vec<ConstantInfinity>,
 }
@@ -163,9 +164,11 @@ impl Tracker {
             first_nan: has_nan.then(|| trails().find_map(|trail| trail.first_nan.clone()).unwrap_or_else(own)),
             constant: Some(trails().find_map(|trail| trail.constant.clone()).unwrap_or_else(own)),
         };
+        // A total of a mask's infinities, such as a loss, is no longer a mask.
+        let reduces = site.operator.is_some_and(|operator| operator.has_tag("reduction"));
         let new_infinities = |infinity: f64| {
             let at = |values: &Array| either_part(values, |part| part.eq(infinity));
-            involved.iter().fold(at(array), |new, suspect| new & reach(at(&suspect.values)).not())
+            involved.iter().filter(|_| !reduces).fold(at(array), |new, suspect| new & reach(at(&suspect.values)).not())
         };
         let made =
             if has_nan { nans(array) } else { new_infinities(f64::INFINITY) | new_infinities(f64::NEG_INFINITY) };

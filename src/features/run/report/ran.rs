@@ -150,6 +150,5 @@ fn finiteness(harmless: &Harmless) -> String {
     };
     let discarded = harmless.discarded.as_deref().map(inert);
     verdict
-        + &discarded
-            .map_or(String::new(), |node| format!(" `{node}` makes a NaN or an infinity that reaches no result."))
+        + &discarded.map_or(String::new(), |node| format!(" `{node}` makes a NaN or an infinity that no result holds."))
 }

@@ -36,6 +36,7 @@ kernels! {
     "native_batch_norm_backward" | "batch_norm_backward" | "cudnn_batch_norm_backward" => batch_norm_backward,
     "_weight_norm" => |call| weight_norm(call)[0].clone(),
     "_weight_norm_interface" => weight_norm,
+    "_weight_norm_interface_backward" => weight_norm_backward,
 }
 
 /// cuDNN's workspace, which some overloads return. Its size depends on the device, and on the CPU is 0.
@@ -189,4 +190,16 @@ fn weight_norm(call: &Call<'_>) -> [Array; 2] {
     let lengths = call.operand(1);
     let lengths = if lengths.numel() == norms.numel() { lengths.reshape(&norms.shape) } else { lengths };
     [direction * (lengths / &norms), norms]
+}
+
+fn weight_norm_backward(call: &Call<'_>) -> Fallible<[Array; 2]> {
+    let (gradient, direction) = (call.operand("grad_w"), call.operand("saved_v"));
+    let others = Vec::from_iter((0..direction.rank()).filter(|&axis| axis != call.axis("dim", &direction)));
+    let slices = direction.shape.get(call.axis("dim", &direction)).copied().unwrap_or(1);
+    if call.tensor("saved_g").numel() < slices || call.tensor("saved_norms").numel() < slices {
+        return Fault::raise("it needs a length and a norm for each slice along `dim`");
+    }
+    let [lengths, norms] = ["saved_g", "saved_norms"].map(|name| saved(call, name, &direction, &others));
+    let of_lengths = (&gradient * &direction).sum(&others) / &norms;
+    Ok([(gradient - direction * &of_lengths / &norms) * lengths / norms, of_lengths])
 }

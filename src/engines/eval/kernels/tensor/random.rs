@@ -23,6 +23,7 @@ kernels! {
     "randperm" => |call| Array::vector(call.context.next_key().permutation(call.size("n"))),
     "multinomial" => multinomial,
     "native_dropout" | "dropout" => dropout,
+    "feature_dropout" | "alpha_dropout" | "feature_alpha_dropout" => structured_dropout,
     "native_dropout_backward" => |call| call.operand(0) * call.operand(1) * call.float("scale"),
 
     "prims.inductor_seed" | "prims.inductor_seeds" =>
@@ -103,6 +104,23 @@ fn dropout(call: &Call<'_>) -> Datum {
     let mask = if rate == 0.0 { Array::integer(1) } else { keep_mask(call.context.next_key(), &x.shape, rate) };
     let dropped = if rate == 0.0 { x } else { x * &mask * if rate < 1.0 { 1.0 / (1.0 - rate) } else { 0.0 } };
     if call.is("native") { [dropped, mask].into() } else { dropped.into() }
+}
+
+/// The `feature` forms drop whole channels. The `alpha` forms keep the mean and the variance that SELU gives.
+fn structured_dropout(call: &Call<'_>) -> Array {
+    /// What SELU tends to for large negative numbers.
+    const SATURATION: f64 = -1.758_099_340_847_376_6;
+    let (x, rate) = (call.operand(0), if call.flag("train") { call.float("p") } else { 0.0 });
+    if rate == 0.0 || rate == 1.0 {
+        return x * (1.0 - rate);
+    }
+    let mut shape = x.shape.clone();
+    shape.iter_mut().skip(2).filter(|_| call.is("feature")).for_each(|size| *size = 1);
+    let kept = keep_mask(call.context.next_key(), &shape, rate);
+    if !call.is("alpha") {
+        return x * kept / (1.0 - rate);
+    }
+    (kept.choose(x, SATURATION) - SATURATION * rate) / ((SATURATION * SATURATION * rate + 1.0) * (1.0 - rate)).sqrt()
 }
 
 /// Each category runs a race at a speed that is its weight, and the first to finish are drawn.
