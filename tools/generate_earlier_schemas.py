@@ -35,7 +35,11 @@ DEFINERS = {
 }
 # Others are defined in C++, so their signatures are strings in the library. A piece of each tells its namespace.
 LIBRARY = "torch/lib/libtorch_cpu.dylib"
-MARKS = {b"ProcessGroup process_group": "c10d", b"str group_name)": "_c10d_functional", b"(Tensor variable,": "inductor"}
+MARKS = {
+    b"ProcessGroup process_group": "c10d",
+    b"str group_name)": "_c10d_functional",
+    b"(Tensor variable,": "inductor",
+}
 SIGNATURE = re.compile(r"[\w.]+\([A-Za-z_][^ ,]* \w.*\) -> (\(.*\)|\S+)")
 
 
@@ -46,7 +50,7 @@ def declared(wheel: zipfile.ZipFile) -> Iterator[str]:
             yield f"aten::{line}"
     for path in sorted(DEFINERS.keys() & set(wheel.namelist())):
         for node in ast.walk(ast.parse(wheel.read(path))):
-            text = " ".join(node.value.split()) if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+            text = " ".join(str(node.value).split()) if isinstance(node, ast.Constant) else ""
             if SIGNATURE.fullmatch(text):
                 yield f"{DEFINERS[path]}::{text}"
     library = wheel.read(LIBRARY)

@@ -28,8 +28,11 @@ SECONDS_PER_OPERATOR = 8
 KERNELS = "kernels"
 # Findings that say nothing against a graph.
 ADMISSIONS = ("no-rule",)
-# Fake tensors let these through, although no kernel takes them: only the CPU's autocast widens these operands.
-NO_KERNEL = re.compile(r"must be f32, f64, c64 or c128 here, but is bf16|^aten.(index_copy|grid_sampler).* one dtype")
+# Only the CPU's autocast widens these operands. Elsewhere fake tensors let through what the CPU's kernels refuse.
+NO_KERNEL = re.compile(
+    r"must be f32, f64, c64 or c128 here, but is bf16"
+    r"|^aten\.(index_copy|grid_sampler_[23]d|polar|binary_cross_entropy)\..* one dtype"
+)
 # The operators of which tests/printed.txt keeps the shortest graphs, and what else these must call.
 RECORDED = {
     "native_batch_norm": "",

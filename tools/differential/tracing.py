@@ -32,7 +32,12 @@ DEVICES = {"cpu": "cpu", "cuda": "cuda:0", "rocm": "cuda:0", "xpu": "xpu:0", "mp
 ASKS_FOR_ROCM = re.compile("attention|conv|_mm")
 DECOMPOSED_ON = ("cpu", "cuda")
 # Each precision, the dtype of its samples, and how many of them are taken.
-PRECISIONS = (("f32", torch.float32, 1), ("bf16", torch.bfloat16, 2), ("f16", torch.float16, 1), ("autocast", torch.float32, 2))
+PRECISIONS = (
+    ("f32", torch.float32, 1),
+    ("bf16", torch.bfloat16, 2),
+    ("f16", torch.float16, 1),
+    ("autocast", torch.float32, 2),
+)
 # Decomposed graphs of more nodes than this take long, and repeat what the shorter ones show.
 MOST_NODES = 40
 

@@ -83,6 +83,17 @@ fn half_precision_may_be_widened_before_a_fake_result_is_laid_out_or_converted()
 }
 
 #[test]
+fn a_fake_group_norm_is_contiguous_where_the_kernel_keeps_channels_last() {
+    check(
+        "def forward(self, x: 'f32[2, 4, 3, 3][36, 1, 12, 4]cpu', s: 'f32[2, 2]cpu'):
+            y: 'f32[2, 4, 3, 3][36, 9, 3, 1]cpu' = torch.ops.aten.group_norm.default(x, 2)
+            back = torch.ops.aten.native_group_norm_backward.default(x, x, s, s, None, 2, 4, 9, 2, [True, False, False])
+            gradient: 'f32[2, 4, 3, 3][36, 9, 3, 1]cpu' = back[0]
+            return (y, gradient)",
+    );
+}
+
+#[test]
 fn a_variant_is_found_inside_the_result_of_a_wrapper() {
     check(
         "def forward(self, q: 'f16[2, 4, 10, 8]cuda:0'):

@@ -137,6 +137,10 @@ fn eigh(call: &Call<'_>, name: &str, with_vectors: bool) -> Outcome<[TensorType;
 fn eig(call: &Call<'_>) -> Outcome<[TensorType; 2]> {
     let input = Matrices::for_lapack(call, "self")?.square()?;
     let dtype = input.tensor.dtype.complex().ok_or(Stop::Unknown)?;
+    // On CUDA, the fake eigenvectors are contiguous.
+    if !input.tensor.is_on_cpu() {
+        call.items_may_also_be([1], copied(&input.tensor).with_dtype(dtype));
+    }
     Ok([input.each(&[input.rows]).with_dtype(dtype), input.overwritten().with_dtype(dtype)])
 }
 

@@ -94,12 +94,13 @@ pub(super) fn complex_to_real(input: &TensorType, axes: &[usize], length: Dim) -
     Ok(TensorType::new(input.dtype.real(), shape, strides, input.device))
 }
 
-/// On another device, or an unknown one, only strides that both libraries give are known.
+/// If no device is stated, only strides that both libraries give are known. Other devices have libraries of their own.
 fn on_device(input: &TensorType, strides: impl Fn(Library) -> Option<Dims>) -> Option<Dims> {
     if input.is_on_cuda() {
         return strides(Library::Cufft);
     }
-    strides(Library::Mkl).filter(|mkl| input.is_on_cpu() || strides(Library::Cufft).as_ref() == Some(mkl))
+    strides(Library::Mkl)
+        .filter(|mkl| input.is_on_cpu() || (input.device.is_none() && strides(Library::Cufft).as_ref() == Some(mkl)))
 }
 
 fn fits_one_plan(axes: &[usize]) -> bool {

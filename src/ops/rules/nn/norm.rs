@@ -170,6 +170,7 @@ fn group_norm(call: &Call<'_>) -> Outcome<TensorType> {
     let channels = call.tensor("input")?.ranked(2..)?.filled_along([1], "a group needs a channel")?.shape[1];
     flat_parameters(call)?;
     let (input, _) = grouped(call, channels, call.size("num_groups")?)?;
+    call.may_also_give(copied(&input));
     Ok(kept_on_cpu(input, input.shape()))
 }
 
@@ -186,6 +187,10 @@ fn group_norm_backward(call: &Call<'_>) -> Outcome<Value> {
     let common = common_dtype(&present(call, &["grad_out", "input", "mean", "rstd", "weight"])?)?;
     for (item, gradient) in gradients.iter().enumerate().filter(|(item, _)| wanted[*item]) {
         call.items_may_also_have([item], gradient, common);
+    }
+    // The input's fake gradient is contiguous.
+    if wanted[0] {
+        call.items_may_also_be([0], copied(&input).with_dtype(common));
     }
     Ok(Value::tuple(gradients.into_iter().zip(wanted).map(|(gradient, wanted)| wanted.then_some(gradient))))
 }
