@@ -240,6 +240,8 @@ fn extract_keeps_the_writes_that_its_nodes_see() {
     assert_eq!(extracted(&lines, &["--name", "c", "--ancestors", "all"]), ["a", "v", "w", "c"]);
     assert_eq!(extracted(&lines, &["--name", "a", "--name", "w"]), ["a", "v", "w"]);
     assert_eq!(extracted(&lines, &["--name", "c"]), ["c"]);
+    let on_input = ["w = aten.zero_.default(x)", "c = aten.cos.default(x)", "return (c,)"];
+    assert_eq!(extracted(&on_input, &["--name", "c", "--ancestors", "all"]), ["w", "c"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::infer::typed::effects::Effects;
 use crate::infer::typed::ordering::{Block, Memory};
 use crate::infer::{Site, Typed};
-use crate::ir::NodeId;
+use crate::ir::{NodeId, Target};
 
 /// Each added write can call for others. After this many rounds, all that lies between the ends is taken.
 const MOST_ROUNDS: usize = 8;
@@ -33,7 +33,7 @@ fn add_writes(calls: &[(Site<'_>, Effects)], memory: &Memory, chosen: &mut FxHas
     let blocks = |id: NodeId| memory.blocks(id).unwrap_or_default();
     let mut uses = FxHashMap::<Block, (usize, usize)>::default();
     for (place, (site, _)) in calls.iter().enumerate() {
-        if site.node().target.is_call() && chosen.contains(&site.id) {
+        if site.node().target != Target::Output && chosen.contains(&site.id) {
             for &block in site.operands().chain([*site]).flat_map(|used| blocks(used.id)) {
                 uses.entry(block).or_insert((place, place)).1 = place;
             }
