@@ -1,5 +1,6 @@
 //! Machinery that several features use. Nothing here knows of the terminal.
 
+pub(crate) mod advice;
 pub(crate) mod binding;
 pub(crate) mod cost;
 pub(crate) mod distributed;

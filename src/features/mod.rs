@@ -1,6 +1,5 @@
 //! A folder for each thing that a user does, with its logic, its `report` and its `command`.
 
-pub(crate) mod advice;
 pub(crate) mod calls;
 pub(crate) mod check;
 pub(crate) mod corpus;

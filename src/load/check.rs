@@ -105,7 +105,7 @@ pub(super) fn check_piece(source: &Source, mut parsed: Parsed, config: &Config, 
         if config.input_types.is_empty() {
             findings.extend(pairing.visit(source, &graph, &inference));
         }
-        findings.extend(crate::features::advice::advise(&graph, &inference, config));
+        findings.extend(crate::engines::advice::advise(&graph, &inference, config));
         checked.counts.graphs += 1;
         checked.graphs.push((graph, inference));
     }
