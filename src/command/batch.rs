@@ -9,7 +9,7 @@ use super::{Exit, Sink, complain, parallel, short_findings, summarize};
 use crate::config::Config;
 use crate::load::check::Counts;
 use crate::output::summary::summary;
-use crate::output::{File, Format, Frame};
+use crate::output::{File, Format, Frame, Sarif};
 
 pub(crate) struct Batch<'a> {
     pub(crate) inputs: &'a Inputs,
@@ -35,6 +35,16 @@ impl Batch<'_> {
     /// Prints each file in `format`, then the summary.
     pub(crate) fn print(&self, format: &dyn Format) -> io::Result<Exit> {
         let tally = self.run(|file, _| (format.file(file), ()), |()| {})?;
+        Ok(self.conclude(&tally, &summary(tally.files, tally.unchecked, tally.counts)))
+    }
+
+    /// Prints the findings as one SARIF run, whose limit is on all the files together, then the summary.
+    pub(crate) fn print_sarif(&self) -> io::Result<Exit> {
+        let mut sarif = Sarif::default();
+        let tally = self.run(|file, _| (String::new(), Sarif::of_file(file)), |part| sarif.append(part))?;
+        let (document, omission) = sarif.finish();
+        self.sink.text(&document)?;
+        omission.iter().for_each(|omission| complain(omission));
         Ok(self.conclude(&tally, &summary(tally.files, tally.unchecked, tally.counts)))
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{File, Format, Full, json};
+use super::{File, Format, Full, Sarif, json};
 use crate::base::diag::{Diagnostic, Severity, Span};
 use crate::base::limits;
 use crate::ir::OrderedMap;
@@ -50,19 +50,19 @@ impl FileFindings {
         }
     }
 
-    fn render(&self, format: &dyn Format, counts: Counts, findings: Vec<Diagnostic>) -> String {
+    fn render<T>(&self, format: impl Fn(&File<'_>) -> T, counts: Counts, findings: Vec<Diagnostic>) -> T {
         let mut checked = Checked::default();
         (checked.selected, checked.counts) = (self.selected, counts);
         checked.add(findings);
-        format.file(&File { path: &self.path, source: &self.source, checked: &checked })
+        format(&File { path: &self.path, source: &self.source, checked: &checked })
     }
 
-    fn render_all(&self, format: &dyn Format) -> String {
+    fn render_all<T>(&self, format: impl Fn(&File<'_>) -> T) -> T {
         self.render(format, self.counts, self.findings.iter().map(|finding| finding.own.clone()).collect())
     }
 
     fn draw(&self, finding: Diagnostic, color: bool) -> String {
-        self.render(&Full { color }, Counts::default(), vec![finding])
+        self.render(|file| Full { color }.file(file), Counts::default(), vec![finding])
     }
 }
 
@@ -77,9 +77,17 @@ pub(crate) fn severities(dumps: &[FileFindings]) -> [usize; 2] {
 
 /// In a format that has one place for each finding. The message names the other ranks.
 pub(crate) fn plain(dumps: &[FileFindings], format: &dyn Format) -> String {
-    let parts: Vec<String> = dumps.iter().map(|dump| dump.render_all(format)).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<String> =
+        dumps.iter().map(|dump| dump.render_all(|file| format.file(file))).filter(|part| !part.is_empty()).collect();
     let frame = format.frame();
     format!("{}{}{}", frame.opening, parts.join(frame.separator), frame.closing)
+}
+
+/// One SARIF run, which says itself if it leaves findings out.
+pub(crate) fn sarif(dumps: &[FileFindings]) -> String {
+    let mut sarif = Sarif::default();
+    dumps.iter().for_each(|dump| sarif.append(dump.render_all(Sarif::of_file)));
+    sarif.finish().0
 }
 
 /// With the lines of every file involved.
@@ -89,7 +97,11 @@ pub(crate) fn full(dumps: &[FileFindings], color: bool) -> String {
         let related = dump.findings.iter().enumerate().filter(|(_, finding)| !finding.related.is_empty());
         let together: OrderedMap<usize, &Finding> = related.take(DRAWN_TOGETHER).collect();
         let alone = dump.findings.iter().enumerate().filter(|(index, _)| !together.contains_key(index));
-        text += &dump.render(&Full { color }, dump.counts, alone.map(|(_, finding)| finding.own.clone()).collect());
+        text += &dump.render(
+            |file| Full { color }.file(file),
+            dump.counts,
+            alone.map(|(_, finding)| finding.own.clone()).collect(),
+        );
         for Finding { own, related } in together.into_values() {
             text += dump.draw(own.clone(), color).trim_end_matches('\n');
             for (file, span, message) in related {

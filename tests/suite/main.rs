@@ -22,6 +22,7 @@ mod numeric;
 mod partitions;
 mod properties;
 mod rules;
+mod sarif;
 mod scratch;
 mod spec;
 mod stored;

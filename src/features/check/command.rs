@@ -9,7 +9,7 @@ use crate::command::batch::Batch;
 use crate::command::flags::{CheckFormat, Inputs};
 use crate::command::{EXIT_STATUS, Exit, Sink, complain, has_color, is_quiet};
 use crate::features::fix::{self, count_safe};
-use crate::output::{self, File, Format};
+use crate::output::{self, File, Format, Frame};
 
 /// Check that graphs are sound, and say where and why if not
 #[derive(Debug, clap::Args)]
@@ -47,19 +47,19 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         (_, true, _) => fix::command::apply(inputs, sink)?,
         _ => Exit::Clean,
     };
+    let batch = |frame| Batch { sink, inputs, frame, findings_aside: false, findings_only: true };
     let color = has_color(io::stdout());
     let format: &dyn Format = match arguments.format {
         CheckFormat::Full => &output::Full { color },
         CheckFormat::Short => &output::Short { color },
         CheckFormat::Json => &output::Json,
-        CheckFormat::Sarif => &output::Sarif,
+        CheckFormat::Sarif => return Ok(batch(Frame::default()).print_sarif()?.max(fixing)),
         CheckFormat::Github => &output::Github,
     };
     // What is found under `--input` is not what `--fix` would find.
     let offers_fixes = !arguments.fix && !is_quiet() && inputs.settings.input_types.is_empty();
     let counting = Counting { format, fixable: offers_fixes.then(AtomicUsize::default) };
-    let exit =
-        Batch { sink, inputs, frame: format.frame(), findings_aside: false, findings_only: true }.print(&counting)?;
+    let exit = batch(format.frame()).print(&counting)?;
     if let Some(fixable @ 1..) = counting.fixable.map(AtomicUsize::into_inner) {
         complain(&format!("--fix has a fix for {}, and --diff previews it.", many(fixable, "finding")));
     }

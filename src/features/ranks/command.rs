@@ -90,7 +90,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         CheckFormat::Full => sink.text(&across_files::full(dumps, color)),
         CheckFormat::Short => sink.text(&across_files::plain(dumps, &output::Short { color })),
         CheckFormat::Json => sink.json(&Report { files: across_files::reports(dumps) }),
-        CheckFormat::Sarif => sink.text(&across_files::plain(dumps, &output::Sarif)),
+        CheckFormat::Sarif => sink.text(&across_files::sarif(dumps)),
         CheckFormat::Github => sink.text(&across_files::plain(dumps, &output::Github)),
     }?;
     let [errors, warnings] = across_files::severities(dumps);
