@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::named::Named;
+use super::enum_names::Named;
 use crate::ir::meta::Device;
 
 /// What the cases are to run on. It is displayed as `--device` names it: `cuda`.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::named::ByName;
+use super::enum_names::ByName;
 use super::workload::structural;
 use super::{Case, Catalog, Platform, Skip, SkipCategory};
 use crate::engines::partition::digest;

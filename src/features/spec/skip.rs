@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::named::Named;
+use super::enum_names::Named;
 use crate::ops::Operator;
 use crate::ops::facts::kernel::Family;
 

@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::objection::Objection;
 use super::syntax::{Arguments, SyntaxError};
 use super::{Platform, Skip, SkipCategory};
-use crate::features::spec::named::ByName;
+use crate::features::spec::enum_names::ByName;
 use crate::features::spec::select::{GlobError, Patterns, plain};
 
 const VERSION: i64 = 1;

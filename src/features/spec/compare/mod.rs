@@ -14,7 +14,7 @@ pub(crate) use self::results::Results;
 pub(crate) use self::roctx::Hook;
 use super::Platform;
 use super::SkipCategory::{self, NoKernel, NotRun, RuntimeError, StructuralGap};
-use super::named::ByName;
+use super::enum_names::ByName;
 use super::sample::Draw;
 use super::workload::manifest::{Entry, Manifest};
 use crate::base::wording::{clip, commas, count, inert};

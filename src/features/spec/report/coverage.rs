@@ -8,7 +8,7 @@ use super::{other_calls, provenance, share};
 use crate::base::wording::grouped;
 use crate::features::spec::SkipCategory;
 use crate::features::spec::coverage::{Called, Namespace, by_namespace};
-use crate::features::spec::named::ByName;
+use crate::features::spec::enum_names::ByName;
 use crate::features::spec::sample::{Draw, Sample};
 use crate::output::table::table;
 

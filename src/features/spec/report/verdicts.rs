@@ -7,7 +7,7 @@ use super::{largest_first, provenance};
 use crate::base::wording::{grouped, inert, many};
 use crate::features::spec::SkipCategory;
 use crate::features::spec::compare::{Comparison, Judged, Verdict};
-use crate::features::spec::named::ByName;
+use crate::features::spec::enum_names::ByName;
 use crate::features::spec::sample::Draw;
 use crate::features::spec::skip::family;
 use crate::output::table::table;

@@ -4,6 +4,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::base::wording::{clip, either};
 
+#[derive(Debug, thiserror::Error)]
+#[error("there is no {noun} called `{}`: expected {}", clip(.name, 40), either(.known.iter().map(|own| format!("`{own}`"))))]
+pub(crate) struct UnknownName {
+    noun: &'static str,
+    name: String,
+    known: Vec<&'static str>,
+}
+
 pub(crate) trait Named: Copy + PartialEq + 'static {
     /// What one is called in a message.
     const NOUN: &'static str;
@@ -13,10 +21,10 @@ pub(crate) trait Named: Copy + PartialEq + 'static {
         Self::ALL.iter().find(|(own, _)| *own == self).map_or("", |(_, name)| name)
     }
 
-    fn named(name: &str) -> Result<Self, String> {
+    fn named(name: &str) -> Result<Self, UnknownName> {
         Self::ALL.iter().find(|(_, own)| *own == name).map(|&(value, _)| value).ok_or_else(|| {
-            let choices = either(Self::ALL.iter().map(|(_, name)| format!("`{name}`")));
-            format!("there is no {} called `{}`: expected {choices}", Self::NOUN, clip(name, 40))
+            let known = Self::ALL.iter().map(|&(_, own)| own).collect();
+            UnknownName { noun: Self::NOUN, name: name.into(), known }
         })
     }
 }
