@@ -102,3 +102,11 @@ pub(crate) fn inert(text: &str) -> Cow<'_, str> {
 pub(crate) fn inert_lines(text: &str) -> String {
     text.lines().flat_map(|line| [inert(line), "\n".into()]).collect()
 }
+
+/// The reason for an I/O error alone, without the path and error number that libraries add.
+pub(crate) fn cause(error: &dyn Display) -> String {
+    let text = error.to_string();
+    let reason = text.split(" (os error").next().and_then(|reason| reason.rsplit(": ").next()).unwrap_or_default();
+    let (first, rest) = reason.split_at_checked(1).unwrap_or_default();
+    first.to_lowercase() + rest
+}

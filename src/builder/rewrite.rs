@@ -32,7 +32,9 @@ impl GraphBuilder {
     /// "#));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn edit(graph: Graph) -> GraphBuilder {
+    pub fn edit(mut graph: Graph) -> GraphBuilder {
+        // Only the annotations show an outer autocast region, and those are about to be renewed.
+        crate::infer::spell_out_autocast(&mut graph);
         let ids: Vec<NodeId> = graph.nodes().map(|(id, _)| id).collect();
         let last_input = ids.iter().copied().take_while(|&id| graph[id].target == Target::Input).last();
         let interpreter = Interpreter::run(&graph, Default::default(), &[]);

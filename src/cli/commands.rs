@@ -24,49 +24,49 @@ macro_rules! commands {
 }
 
 commands! {
-    "Check" {
+    "Most used" {
         Check => crate::features::check::command,
-        Infer => crate::features::infer::command,
-        Ranks => crate::features::ranks::command,
-    }
-    "Explore" {
         List => crate::features::list::command,
-        Split => crate::features::split::command,
-        Find => crate::features::find::command,
-        Diff => crate::features::diff::command,
-        View => crate::features::view::command,
-        Calls => crate::features::calls::command,
-    }
-    "Estimate" {
+        Infer => crate::features::infer::command,
         Cost => crate::features::cost::command,
-        DryRun => crate::features::dry_run::command,
-    }
-    "Run and test" {
+        View => crate::features::view::command,
         #[cfg(feature = "eval")]
         Run => crate::features::run::command,
-        #[cfg(feature = "eval")]
-        Inputs => crate::features::inputs::command,
+    }
+    "Compare (diff: two graphs' nodes; equiv: what two graphs compute; same: two files of tensors)" {
+        Diff => crate::features::diff::command,
         #[cfg(feature = "eval")]
         Equiv => crate::features::equiv::command,
         #[cfg(feature = "eval")]
         Same => crate::features::same::command,
+    }
+    "Distributed training" {
+        Ranks => crate::features::ranks::command,
+        DryRun => crate::features::dry_run::command,
+        Calls => crate::features::calls::command,
+    }
+    "Take a graph apart" {
+        Find => crate::features::find::command,
+        Split => crate::features::split::command,
+        Extract => crate::features::extract::command,
         Reduce => crate::features::reduce::command,
+    }
+    "Test" {
         Count => crate::features::count::command,
         Normalize => crate::features::normalize::command,
+        #[cfg(feature = "eval")]
+        Inputs => crate::features::inputs::command,
         Spec => crate::features::spec::command,
     }
     "Keep a corpus" {
         Partition => crate::features::partition::command,
-        Extract => crate::features::extract::command,
         Ingest => crate::features::corpus::ingest::command,
         Sweep => crate::features::corpus::sweep::command,
         Stats => crate::features::corpus::stats::command,
     }
-    "Look up" {
+    "Look up and set up" {
         Ops => crate::features::ops::command,
         Explain => crate::features::explain::command,
-    }
-    "Set up" {
         Lsp => crate::lsp::command,
         Completions => super::completions,
         Man => super::man,

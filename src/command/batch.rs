@@ -67,7 +67,7 @@ impl Batch<'_> {
         };
         self.frame.list.into_iter().try_for_each(|name| self.sink.open_list(name))?;
         let (mut stdout, mut tally, mut separator) = (BufWriter::new(io::stdout().lock()), Tally::default(), "");
-        let written = stdout.write_all(self.frame.opening.as_bytes()).and_then(|()| {
+        let written = 
             parallel::in_order(&inputs, &self.inputs.work, work, |done, bar| {
                 let Some(((output, extra), remarks, counts)) = done else { return Ok(()) };
                 gather(extra);
@@ -81,8 +81,7 @@ impl Batch<'_> {
                     }
                     stdout.flush().map(|()| remarks.lines().for_each(complain))
                 })
-            })
-        });
+            });
         tally.cut_short = !super::delivered(
             written.and_then(|()| stdout.write_all(self.frame.closing.as_bytes())).and_then(|()| stdout.flush()),
         )?;

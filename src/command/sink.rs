@@ -45,11 +45,6 @@ impl Sink {
 
     /// Gives a result as text.
     pub(crate) fn text(&self, text: &str) -> io::Result<Exit> {
-        // Some commands still hand over their report as the text of an object.
-        if self.wants_json {
-            return serde_json::from_str::<Map<String, Json>>(text)
-                .map_or(Ok(Exit::Clean), |fields| self.json(&fields));
-        }
         streams::write(text).map(|()| Exit::Clean)
     }
 

@@ -80,7 +80,7 @@ pub(crate) fn plain(dumps: &[FileFindings], format: &dyn Format) -> String {
     let parts: Vec<String> =
         dumps.iter().map(|dump| dump.render_all(|file| format.file(file))).filter(|part| !part.is_empty()).collect();
     let frame = format.frame();
-    format!("{}{}{}", frame.opening, parts.join(frame.separator), frame.closing)
+    parts.join(frame.separator) + frame.closing
 }
 
 /// One SARIF run, which says itself if it leaves findings out.

@@ -28,7 +28,7 @@ impl Format for Json {
 
 /// The list of files, in every command's JSON.
 pub(crate) fn files_frame() -> Frame {
-    Frame { list: Some("files"), opening: String::new(), separator: ",\n", closing: "\n" }
+    Frame { list: Some("files"), separator: ",\n", closing: "\n" }
 }
 
 pub(crate) fn to_text(value: &impl Serialize) -> String {

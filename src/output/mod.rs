@@ -39,6 +39,10 @@ impl File<'_> {
 
     /// Where a span starts, and where it ends: just past its last character.
     pub(crate) fn positions(&self, span: Span) -> (Position, Position) {
+        if span == Span::NONE {
+            // In a log, the text at offset 0 is the first graph, and not the start of the file.
+            return (Position { line: 1, column: 1 }, Position { line: 1, column: 1 });
+        }
         (self.source.position(span.range().start), self.source.position(span.range().end))
     }
 }
@@ -53,12 +57,11 @@ pub(crate) trait Format: Sync {
     }
 }
 
-/// What stands before, between and after the files' parts.
+/// What stands between and after the files' parts.
 #[derive(Default)]
 pub(crate) struct Frame {
     /// The field of the command's JSON that the parts are the items of, if they are.
     pub(crate) list: Option<&'static str>,
-    pub(crate) opening: String,
     pub(crate) separator: &'static str,
     pub(crate) closing: &'static str,
 }

@@ -315,10 +315,3 @@ pub(crate) fn unreadable(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(error)))
 }
 
-/// The reason for an I/O error alone, without the path and error number that libraries add.
-pub(crate) fn cause(error: &dyn std::fmt::Display) -> String {
-    let text = error.to_string();
-    let reason = text.split(" (os error").next().and_then(|reason| reason.rsplit(": ").next()).unwrap_or_default();
-    let (first, rest) = reason.split_at_checked(1).unwrap_or_default();
-    first.to_lowercase() + rest
-}

@@ -33,7 +33,8 @@ pub(crate) use flops::has_formula;
 pub(crate) use limit::{Doubt, Fit};
 pub(crate) use nested::{calls_of, is_cond, predicate, runs_triton_kernel};
 pub(crate) use roofline::{Hardware, Roofline};
-pub(crate) use saved::{Saved, is_tangent};
+use saved::Saved;
+pub(crate) use saved::is_tangent;
 pub use timeline::Peak;
 pub(crate) use timeline::{magnitude, split};
 

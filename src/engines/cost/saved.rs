@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Part;
-use crate::base::diag::{Code, Diagnostic};
 use crate::infer::Site;
 use crate::infer::typed::site::results;
-use crate::ir::meta::{DType, Dims, TensorType};
+use crate::ir::meta::{DType, Dims};
 use crate::ir::{Arg, NodeId};
 
 /// The inputs of a backward graph, paired with the results of its forward.
@@ -16,8 +15,6 @@ pub(crate) struct Saved {
     pub(super) sources: FxHashMap<NodeId, NodeId>,
     /// The results that the backward does not take, which are the user's.
     pub(super) returned: Vec<NodeId>,
-    /// About the first input that the forward cannot supply.
-    pub(crate) mismatch: Option<Diagnostic>,
 }
 
 /// Whether an input of a backward graph is the gradient of one of the forward's results.
@@ -31,7 +28,7 @@ impl Saved {
         let site = |id| Site::new(forward.graph, forward.inference, id);
         let outputs: Vec<Site<'_>> = results(forward.graph).iter().filter_map(Arg::as_node).map(site).collect();
         let inputs = Site::all(backward.graph, backward.inference).filter(|input| input.node().target.is_input());
-        let (tangents, mut inputs): (Vec<_>, Vec<_>) = inputs.partition(|&input| is_tangent(input));
+        let mut inputs = Vec::from_iter(inputs.filter(|&input| !is_tangent(input)));
         let (mut saved, mut is_taken) = (Saved::default(), vec![false; outputs.len()]);
 
         let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
@@ -55,12 +52,6 @@ impl Saved {
 
         saved.returned =
             outputs.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken).map(|(own, _)| own.id).collect();
-        let namesake = |input: Site<'_>| outputs.iter().copied().find(|own| own.node().name() == input.node().name());
-        let unsaved = inputs.first().map(|&input| match namesake(input) {
-            Some(own) => mismatch(input, &format!("the forward saves {}", own.value())),
-            None => mismatch(input, "the forward saves nothing of that name or type"),
-        });
-        saved.mismatch = unsaved.or_else(|| stray_tangent(&tangents, &outputs));
         saved
     }
 
@@ -77,27 +68,4 @@ fn type_of(site: Site<'_>) -> Option<(DType, Dims)> {
 fn may_be(input: Site<'_>, output: Site<'_>) -> bool {
     let tensors = input.value().as_tensor().zip(output.value().as_tensor());
     tensors.is_none_or(|(own, given)| own.dtype == given.dtype && given.could_have_shape(own.shape()))
-}
-
-/// A gradient has the shape of a result. Tokens for effects, which are empty, are passed as tangents too.
-fn stray_tangent(tangents: &[Site<'_>], outputs: &[Site<'_>]) -> Option<Diagnostic> {
-    let mut shapes: FxHashMap<&[crate::ir::sym::Dim], &TensorType> = FxHashMap::default();
-    for output in outputs.iter().filter(|output| !output.value().is_scalar()) {
-        let tensor = output.value().as_tensor()?;
-        shapes.insert(tensor.shape(), tensor);
-    }
-    let is_stray = |own: &TensorType| {
-        let is_shaped =
-            shapes.contains_key(own.shape()) || shapes.values().any(|result| result.could_have_shape(own.shape()));
-        !is_shaped && !own.is_empty().is_yes()
-    };
-    let tangent = tangents.iter().find(|tangent| tangent.value().as_tensor().is_some_and(is_stray))?;
-    Some(mismatch(*tangent, "the forward has no result of that shape"))
-}
-
-fn mismatch(input: Site<'_>, but: &str) -> Diagnostic {
-    let message = format!("the backward takes `{}` as {}, but {but}", input.node().name(), input.value());
-    let finding =
-        Diagnostic::new(Code::BackwardMismatch, message).label(input.node().span(), "no forward result is this");
-    input.own(finding.with_help("give the forward and the backward of one compilation, at the same stage"))
 }

@@ -195,7 +195,7 @@ impl Arguments {
             plan.settle_world(count).map_err(|error| anyhow!(error.in_file(&self.plan)))?;
         }
         self.rank.iter().try_for_each(|&rank| plan.require_rank(rank))?;
-        self.timeline.spare(forward.iter().chain(&backward).chain([&self.plan]))?;
+        self.timeline.permit(forward.iter().chain(&backward).chain([&self.plan]))?;
         if let Some(folder) = forward.iter().chain(&backward).find(|path| path.is_dir()) {
             bail!("{} is a folder: name the graph of each rank", folder.display());
         }

@@ -12,7 +12,8 @@ use super::{Field, Plan, PlanError, Program, Rank, Request, Resolution, Usage, u
 use crate::base::wording::commas;
 use crate::config::Config;
 use crate::engines::binding::{Bound, symbols_of};
-use crate::engines::cost::{Phase, Saved, predicate};
+use crate::engines::cost::{Phase, predicate};
+use crate::load::backward::{Names, Returned};
 use crate::engines::distributed::dtensor::Mesh;
 use crate::engines::scope::{Scopes, outward};
 use crate::infer::typed::lowering::Lowered;
@@ -89,7 +90,10 @@ impl Plan {
             usage: ledger.usage,
         };
         let (cost, parts): (_, Vec<_>) = (resolved.cost(), resolved.parts().collect());
-        let unsaved = parts.get(1).and_then(|&backward| Saved::pair(parts[0], backward).mismatch);
+        let unsaved = parts.get(1).and_then(|&backward| {
+            let returned = Returned::of(parts[0].graph, parts[0].inference)?;
+            returned.mismatches(backward.graph, Names::Hints, "the forward").into_iter().next()
+        });
         let misfits = [unsaved.map(|finding| (Phase::Backward, finding)), self.first_misfit(rank, &cost)];
         resolved.unresolved = unresolved::find(self, &cost, &nodes);
         resolved.faults.extend(misfits.into_iter().flatten());

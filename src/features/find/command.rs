@@ -1,7 +1,6 @@
 //! `fxi find`, and the flags that select nodes.
 
-use std::io;
-
+use anyhow::Context;
 use globset::GlobMatcher;
 
 use super::report;
@@ -85,10 +84,9 @@ impl Criteria {
     }
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let selection = arguments.criteria.selection();
-    let selection = selection
-        .ok_or_else(|| io::Error::other("say what to find with --name, --op, --dtype, --shape or --source"))?;
+    let selection = selection.context("say what to find with --name, --op, --dtype, --shape or --source")?;
     let is_json = arguments.format == TextOrJson::Json;
     let frame = if is_json { Json.frame() } else { Frame::default() };
     let batch = Batch { sink, inputs: &arguments.inputs, frame, findings_aside: true, findings_only: false };

@@ -95,11 +95,6 @@ impl<'a> Site<'a> {
         (std::ptr::from_ref(self.graph).addr(), self.id)
     }
 
-    /// The operator without its namespace, its overload and the mark of an in-place form: `addmm`.
-    pub(crate) fn stem(&self) -> &'static str {
-        self.operator.map_or("", stem_of)
-    }
-
     /// Whether the schema says that the call writes to an argument.
     pub(crate) fn writes(&self) -> bool {
         self.operator.is_some_and(|operator| operator.schema.parameters.iter().any(|parameter| parameter.ty.written))
@@ -165,11 +160,6 @@ impl fmt::Debug for Site<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.node().name(), self.value())
     }
-}
-
-pub(crate) fn stem_of(operator: &Operator) -> &'static str {
-    let packet = operator.name.split('.').nth(1).unwrap_or_default();
-    packet.strip_suffix('_').filter(|stem| !stem.ends_with('_')).unwrap_or(packet)
 }
 
 /// Visits a tensor, or each one in a tuple.

@@ -77,7 +77,7 @@ impl Operator {
         let is_idle = self.schema.results.is_empty() && !self.schema.parameters.iter().any(|own| own.ty.written);
         (is_idle && !Operator::covers_namespace_of(self.name))
             || self.own_facts().iter().any(|fact| matches!(fact, Fact::Effect(EffectFact::Prints)))
-            || (self.name.starts_with("_c10d_functional") && !self.name.contains("wait_tensor"))
+            || self.communicates()
     }
 
     /// Whether the host must wait for the device, because the result or its size depends on values.

@@ -71,7 +71,7 @@ impl Timeline {
     }
 
     /// Fails if a file would replace one of `inputs`, or anything else that it may not.
-    pub(crate) fn spare<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
+    pub(crate) fn permit<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
         Ok(self.overwrite.permit(self.files(), inputs)?)
     }
 

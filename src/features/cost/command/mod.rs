@@ -74,7 +74,7 @@ struct Summary {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     arguments.validate()?;
-    arguments.timeline.spare(&arguments.inputs.paths)?;
+    arguments.timeline.permit(&arguments.inputs.paths)?;
     let gather = |all: &mut Summary, own: Summary| {
         all.graphs += own.graphs;
         all.over_limit += own.over_limit;
