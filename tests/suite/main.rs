@@ -14,6 +14,7 @@ mod explore;
 mod fuzzing;
 mod inference;
 mod ingest;
+mod layers;
 #[allow(dead_code, reason = "the tests use only some")]
 #[path = "../../src/base/limits.rs"]
 mod limits;

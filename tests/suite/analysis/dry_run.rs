@@ -138,9 +138,9 @@ fn a_backward_must_take_what_its_forward_saves() {
     };
     assert_fails(&run(r#"renamed: "f32[4, 8]", tangents_1: "f32[4, 8]""#), 0, "peak 512 B");
     for (inputs, message) in [
-        (r#"exp: "bf16[4, 8]", tangents_1: "f32[4, 8]""#, "but the forward saves f32[4, 8]"),
-        (r#"relu: "f32[9]", tangents_1: "f32[4, 8]""#, "saves nothing of that name or type"),
-        (r#"exp: "f32[4, 8]", tangents_1: "f32[400, 8]""#, "no result of that shape"),
+        (r#"exp: "bf16[4, 8]", tangents_1: "f32[4, 8]""#, "but the forward saves it as f32[4, 8]"),
+        (r#"relu: "f32[9]", tangents_1: "f32[4, 8]""#, "saves no such tensor"),
+        (r#"exp: "f32[4, 8]", tangents_1: "f32[400, 8]""#, "no result of that type"),
     ] {
         assert_fails(&run(inputs), 2, message);
         assert!(!run(inputs).stdout.contains("Peak memory"));
