@@ -18,7 +18,7 @@ pub(crate) fn update(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), crate::source::cause(error)))
+    io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), crate::base::wording::cause(error)))
 }
 
 /// The file that writing to `path` would make or replace, even through a dangling link or a folder yet to be made.

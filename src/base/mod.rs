@@ -1,9 +1,8 @@
-//! What every layer may use: limits, findings as data, wording, units and safe writes. It knows nothing of graphs.
+//! What every layer may use: limits, findings as data, wording and safe writes. It knows nothing of graphs.
 
 pub(crate) mod atomic;
 pub(crate) mod diag;
 pub(crate) mod intern;
 pub(crate) mod limits;
 pub(crate) mod redact;
-pub(crate) mod units;
 pub(crate) mod wording;

@@ -67,21 +67,20 @@ impl Batch<'_> {
         };
         self.frame.list.into_iter().try_for_each(|name| self.sink.open_list(name))?;
         let (mut stdout, mut tally, mut separator) = (BufWriter::new(io::stdout().lock()), Tally::default(), "");
-        let written = 
-            parallel::in_order(&inputs, &self.inputs.work, work, |done, bar| {
-                let Some(((output, extra), remarks, counts)) = done else { return Ok(()) };
-                gather(extra);
-                tally.add(counts);
-                if output.is_empty() && remarks.is_empty() {
-                    return Ok(());
+        let written = parallel::in_order(&inputs, &self.inputs.work, work, |done, bar| {
+            let Some(((output, extra), remarks, counts)) = done else { return Ok(()) };
+            gather(extra);
+            tally.add(counts);
+            if output.is_empty() && remarks.is_empty() {
+                return Ok(());
+            }
+            bar.suspend(|| {
+                if !output.is_empty() {
+                    write!(stdout, "{}{output}", std::mem::replace(&mut separator, self.frame.separator))?;
                 }
-                bar.suspend(|| {
-                    if !output.is_empty() {
-                        write!(stdout, "{}{output}", std::mem::replace(&mut separator, self.frame.separator))?;
-                    }
-                    stdout.flush().map(|()| remarks.lines().for_each(complain))
-                })
-            });
+                stdout.flush().map(|()| remarks.lines().for_each(complain))
+            })
+        });
         tally.cut_short = !super::delivered(
             written.and_then(|()| stdout.write_all(self.frame.closing.as_bytes())).and_then(|()| stdout.flush()),
         )?;

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
+use crate::base::wording::cause;
 use crate::config::Config;
 use crate::load::Dump;
 use crate::load::check::Checked;
 use crate::load::sidecar::agreement;
-use crate::source::{Source, cause, is_binary};
+use crate::source::{Source, is_binary};
 
 pub(crate) const NOTHING_FOUND: &str =
     "no file holds an FX graph (hidden folders and virtual environments are passed over)";

@@ -40,7 +40,9 @@ pub(crate) fn write(text: &str) -> io::Result<()> {
 pub(crate) fn delivered(written: io::Result<()>) -> io::Result<bool> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-        Err(error) => Err(io::Error::other(format!("cannot write the output: {}", crate::source::cause(&error)))),
+        Err(error) => {
+            Err(io::Error::other(format!("cannot write the output: {}", crate::base::wording::cause(&error))))
+        }
         Ok(()) => Ok(true),
     }
 }

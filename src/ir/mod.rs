@@ -16,6 +16,7 @@ mod printing;
 mod redacted;
 mod repr;
 pub(crate) mod sym;
+pub(crate) mod units;
 
 pub use annotation::Annotation;
 pub(crate) use annotation::split_subclass;

@@ -9,10 +9,11 @@ use super::edge_dialect;
 use super::pairing::Pairing;
 use crate::base::diag::{Code, Diagnostic, Severity, Span};
 use crate::base::limits;
+use crate::base::wording::cause;
 use crate::config::Config;
 use crate::infer::{Inference, Status, infer_with, retype_inputs};
 use crate::ir::{Graph, Target};
-use crate::source::{Source, cause};
+use crate::source::Source;
 use crate::syntax::{Parsed, parse};
 
 /// How much was checked, and how much was found. Subgraphs count with their parents.

@@ -9,6 +9,7 @@ pub(crate) mod clean;
 mod digest;
 mod edge_dialect;
 mod pairing;
+pub(crate) mod positions;
 pub(crate) mod sidecar;
 
 use std::io::{self, Read};

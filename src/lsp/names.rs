@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::document::Analysis;
 use crate::base::diag::Span;
 use crate::infer::Site;
-use crate::infer::typed::positions::Places;
 use crate::ir::{NodeId, Target};
+use crate::load::positions::Places;
 use crate::source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

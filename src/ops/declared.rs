@@ -17,10 +17,11 @@ use super::schema::{Base, Schema, Type};
 use super::{Call, Operator, Outcome, Stop};
 use crate::base::diag::{Code, Span};
 use crate::base::wording::{count, list};
-use crate::base::{intern, limits, units};
+use crate::base::{intern, limits};
 use crate::ir::OrderedMap;
 use crate::ir::meta::{DType, Dims, TensorType, Value};
 use crate::ir::sym::Dim;
+use crate::ir::units;
 use crate::syntax::parse_annotation;
 
 /// One entry of `[operators]`, as it is written.

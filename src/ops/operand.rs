@@ -37,7 +37,7 @@ pub(crate) type Outcome<T> = Result<T, Stop>;
 
 /// Where an argument came from.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Site<'a> {
+pub(crate) struct Argument<'a> {
     pub(super) parameter: &'static Parameter,
     /// For a default, the place of the operator's name.
     pub(super) span: Span,
@@ -45,12 +45,12 @@ pub(crate) struct Site<'a> {
     pub(super) source: Option<(&'a Node, &'a Value)>,
 }
 
-/// An argument's value, with its [`Site`]. It is displayed as its name in backquotes: the
+/// An argument's value, with its [`Argument`]. It is displayed as its name in backquotes: the
 /// node's if it is one, and else the parameter's.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Given<'a, T> {
     pub(super) value: T,
-    pub(super) site: Site<'a>,
+    pub(super) site: Argument<'a>,
 }
 
 pub(crate) type Tensor<'a> = Given<'a, &'a TensorType>;

@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::number::Number;
-use super::operand::{Given, Site, Tensor};
+use super::operand::{Argument, Given, Tensor};
 use super::schema::Parameter;
 use super::{Context, Outcome, Stop};
 use crate::base::diag::{Code, Span};
@@ -42,7 +42,7 @@ impl<'a> Context<'a> {
         let source = arg.as_node().map(|id| (&self.graph[id], self.value(id)));
         let span = if arg.span == Span::NONE { fallback } else { arg.span };
         let value = source.map_or(Raw::Literal(&arg.kind), |(_, value)| Raw::Computed(value));
-        Given { value, site: Site { parameter, span, source } }
+        Given { value, site: Argument { parameter, span, source } }
     }
 }
 

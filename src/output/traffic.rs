@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::figures::{Figure, Figures, scope_name, short_path};
 use super::table::table;
-use crate::base::units;
 use crate::base::wording::count;
 use crate::engines::cost::magnitude;
 use crate::engines::distributed::traffic::{Tally, Traffic};
 use crate::ir::OrderedMap;
+use crate::ir::units;
 
 /// "3 collectives, 1.50 KiB sent"
 pub(crate) fn tally_text(tally: Tally) -> String {

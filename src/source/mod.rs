@@ -41,6 +41,7 @@ use self::line::Line;
 use self::unpack::Damage;
 use crate::base::diag::{Diagnostic, Span};
 use crate::base::limits;
+use crate::base::wording::cause;
 
 /// The decoded text of one file, or of the graphs in a log.
 #[derive(Clone, Debug, Default)]
@@ -314,4 +315,3 @@ fn within_limit(bytes: usize) -> io::Result<()> {
 pub(crate) fn unreadable(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(error)))
 }
-

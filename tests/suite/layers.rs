@@ -57,7 +57,10 @@ fn sources() -> Vec<(String, String, String)> {
         let code = lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
         (path, own, code)
     };
-    paths.filter(|path| path.ends_with(".rs") && !["src/lib.rs", "src/main.rs"].contains(&&**path)).map(source).collect()
+    paths
+        .filter(|path| path.ends_with(".rs") && !["src/lib.rs", "src/main.rs"].contains(&&**path))
+        .map(source)
+        .collect()
 }
 
 /// The folders that `code` names, from the crate's root or by climbing out of its own.
@@ -67,7 +70,9 @@ fn used(path: &str, code: &str) -> BTreeSet<String> {
         let after = rest[word(rest).len()..].trim_start_matches("::");
         let names = after.strip_prefix('{').map_or(after, |list| list.split(';').next().unwrap());
         let names = names.split(',').take(if after.starts_with('{') { usize::MAX } else { 1 }).map(word);
-        found.extend(names.filter(|name| !name.is_empty() || !after.starts_with('{')).map(|name| folder(word(rest), name)));
+        found.extend(
+            names.filter(|name| !name.is_empty() || !after.starts_with('{')).map(|name| folder(word(rest), name)),
+        );
     }
     let parts = Vec::from_iter(path.trim_end_matches("/mod.rs").split('/'));
     if let ["src", tier @ ("engines" | "features"), _] = parts[..] {

@@ -7,7 +7,6 @@ mod unused;
 use std::cmp::Reverse;
 
 use crate::base::diag::{Code, Diagnostic};
-use crate::base::units;
 use crate::base::wording::count;
 use crate::config::Config;
 use crate::engines::binding::restated;
@@ -15,6 +14,7 @@ use crate::engines::cost::{Cost, Step, cost, magnitude};
 use crate::infer::{Inference, Site};
 use crate::ir::meta::DType;
 use crate::ir::sym::Dim;
+use crate::ir::units;
 use crate::ir::{Graph, OrderedMap};
 
 /// Less than this many bytes or FLOPs are not worth a word.

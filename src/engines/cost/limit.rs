@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 use super::data_bounds::DataBounds;
 use super::{Cost, Phase, Storage};
 use crate::base::diag::{Code, Diagnostic};
-use crate::base::units;
 use crate::base::wording::{clip, commas};
 use crate::ir::OrderedMap;
 use crate::ir::meta::Device;
 use crate::ir::sym::Dim;
+use crate::ir::units;
 
 /// How a timeline stands to a memory limit.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use super::{Cost, Step};
-use crate::base::units;
 use crate::base::wording::{either, nearest};
 use crate::ir::meta::DType;
+use crate::ir::units;
 use crate::ops::Operator;
 use crate::ops::facts::cost::Flops;
 

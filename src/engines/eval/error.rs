@@ -73,7 +73,7 @@ impl Interruption {
 
 /// A size in the unit that suits it: `1.5 GiB`.
 pub(super) fn in_units(bytes: u128) -> String {
-    i64::try_from(bytes).map_or("more than 8 EiB".into(), |bytes| crate::base::units::bytes(bytes.into()))
+    i64::try_from(bytes).map_or("more than 8 EiB".into(), |bytes| crate::ir::units::bytes(bytes.into()))
 }
 
 impl From<Diagnostic> for Error {

@@ -12,9 +12,9 @@ use super::array::memory::reserve;
 use super::array::{Array, item_size};
 use super::interpret::Datum;
 use super::{Data, NamedData, Tensor, within_memory};
+use crate::base::wording::cause;
 use crate::base::{atomic, limits};
 use crate::ir::meta::DType;
-use crate::source::cause;
 
 /// The format's own limit on its header.
 const HEADER_BYTES: u64 = 100_000_000;

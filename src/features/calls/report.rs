@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 use super::{Calls, Entry};
-use crate::base::units;
 use crate::base::wording::{commas, inert, list};
 use crate::engines::cost::Step;
 use crate::engines::distributed::dtensor::{annotated, written};
 use crate::engines::distributed::traffic::Exchange;
 use crate::infer::Site;
 use crate::ir::meta::Value;
+use crate::ir::units;
 use crate::output::costed::{Costed, NodeReport};
 use crate::output::figures::{Figure, Figures, Size, shape_of, short_path};
 use crate::output::traffic::{TrafficReport, traffic_tables};

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::base::wording::cause;
 use crate::load::sidecar::document::Malformed;
-use crate::source::cause;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum CorpusError {

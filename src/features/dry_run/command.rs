@@ -10,7 +10,6 @@ use super::report;
 use super::report::json::{JobReport, NumberedRank, RankReport, UnusedReport};
 use super::report::remedies::{self, UnresolvedReport};
 use super::{Handlers, Plan, Usage};
-use crate::base::units;
 use crate::base::wording::{inert, many};
 use crate::command::bindings::binding;
 use crate::command::flags::{Settings, TextOrJson, Work};
@@ -18,6 +17,7 @@ use crate::command::{Exit, Sink, complain, has_color, parallel, rank_files, stre
 use crate::engines::cost::{Phase, magnitude};
 use crate::features::cost::command::flags::{Estimates, Timeline};
 use crate::features::cost::report::totals::Detail;
+use crate::ir::units;
 use crate::output::across_files;
 use crate::output::json::to_text;
 

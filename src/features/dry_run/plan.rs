@@ -9,11 +9,13 @@ use rustc_hash::FxHashMap;
 use super::document::{self, Notation};
 use super::field::{Content, Field, PlanError};
 use super::handlers::{Handler, Handlers};
-use crate::base::{limits, units};
+use crate::base::limits;
+use crate::base::wording::cause;
 use crate::engines::cost::Phase;
 use crate::engines::distributed::groups::Groups;
 use crate::ir::sym::Dim;
-use crate::source::{Source, cause};
+use crate::ir::units;
+use crate::source::Source;
 
 const VERSION: i64 = 1;
 

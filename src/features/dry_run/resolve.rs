@@ -13,13 +13,13 @@ use crate::base::wording::commas;
 use crate::config::Config;
 use crate::engines::binding::{Bound, symbols_of};
 use crate::engines::cost::{Phase, predicate};
-use crate::load::backward::{Names, Returned};
 use crate::engines::distributed::dtensor::Mesh;
 use crate::engines::scope::{Scopes, outward};
 use crate::infer::typed::lowering::Lowered;
 use crate::infer::typed::site::results;
 use crate::infer::{Inference, Site};
 use crate::ir::Graph;
+use crate::load::backward::{Names, Returned};
 
 impl Plan {
     /// Applies the plan to one rank's graphs.

@@ -8,6 +8,7 @@ use anyhow::bail;
 
 use super::report::{self, Tally};
 use super::{as_written, count_safe, may_mend, may_rewrite, mend};
+use crate::base::wording::cause;
 use crate::base::wording::inert;
 use crate::base::{atomic, limits};
 use crate::command::configs::Configs;
@@ -17,7 +18,7 @@ use crate::command::{Exit, Sink, complain, delivered, has_color, parallel, short
 use crate::config::Config;
 use crate::load::Dump;
 use crate::output::{File, Format};
-use crate::source::{cause, read_within_limit};
+use crate::source::read_within_limit;
 
 /// Why a file is left as it is.
 #[derive(Debug, thiserror::Error)]

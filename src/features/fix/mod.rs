@@ -20,9 +20,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::diag::{Code, Diagnostic, Severity, Span};
 use crate::base::{atomic, limits};
 use crate::config::Config;
-use crate::infer::typed::positions::Places;
 use crate::load::Dump;
 use crate::load::check::Checked;
+use crate::load::positions::Places;
 use crate::source::Source;
 
 /// How many operators are respelt in one round. Each costs a search through the table and the file.

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::{NormalizeError, Normalizer};
+use crate::base::wording::cause;
 use crate::base::wording::{inert, inert_lines};
 use crate::command::inputs::Input;
 use crate::command::{Exit, Sink, complain, delivered};
-use crate::source::cause;
 
 /// Print a dump without its comments and other noise, for a snapshot or a diff
 #[derive(Debug, clap::Args)]

@@ -7,12 +7,13 @@ use std::io;
 use std::sync::Arc;
 
 use crate::base::diag::{Code, Diagnostic, Severity};
+use crate::base::wording::cause;
 use crate::base::wording::many;
 use crate::ir::meta::Value;
 use crate::ir::names::is_identifier;
 use crate::ir::{Annotation, Graph, NodeId, Target};
 use crate::load::{Dump, clean};
-use crate::source::{Source, cause, exact_bytes};
+use crate::source::{Source, exact_bytes};
 use crate::syntax::Parsed;
 
 /// Deletes comment lines, trims the end of each line, and reduces each run of blank lines to one.

@@ -10,7 +10,8 @@ use similar::TextDiff;
 use super::Normalizer;
 use crate::base::atomic;
 use crate::base::diag::Diagnostic;
-use crate::source::{cause, exact_bytes};
+use crate::base::wording::cause;
+use crate::source::exact_bytes;
 
 const UPDATE_VARIABLE: &str = "FXI_UPDATE_SNAPSHOTS";
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::case::Source;
-use super::case::draft::{Draft, Input, Operand, Step};
+use super::case::draft::{Draft, DraftCall, Input, Operand};
 use super::{Case, Catalog};
 use crate::base::diag::Origin;
 use crate::base::redact::Redaction;
@@ -242,7 +242,7 @@ fn draft(site: Site<'_>, bindings: &Bindings, config: &Config, device: Option<De
         let read = || reading.operand(&repro::concrete(inference.value(id).clone(), bindings));
         known.entry(id).or_insert_with(read).clone()
     };
-    let mut step = Step::of_node(operator, node, &mut operand).ok_or(NoDraft::Untyped)?;
+    let mut step = DraftCall::of_node(operator, node, &mut operand).ok_or(NoDraft::Untyped)?;
 
     // A call's own device is its accelerator, if it has one, and what is on the CPU beside that stays there.
     let mut devices: Vec<Device> = reading.views.iter().filter_map(|view| view.device).collect();

@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use super::fold::{Fold, Member, Nodes};
 use super::{Placed, View};
-use crate::base::units;
 use crate::base::wording::{clip, commas};
 use crate::engines::binding::{Symbols, bind, symbols_in};
 use crate::engines::cost::{Cost, cost};
@@ -14,6 +13,7 @@ use crate::infer::typed::lowering::Lowered;
 use crate::infer::{Site, Status};
 use crate::ir::meta::TensorType;
 use crate::ir::sym::Dim;
+use crate::ir::units;
 use crate::ir::{Graph, OrderedMap, Target};
 use crate::output::human::traced_from;
 use crate::output::nodes::{element_bytes, line_of, operation};

@@ -19,9 +19,9 @@ use crate::config::Config;
 use crate::engines::binding::Symbols;
 use crate::infer::Inference;
 use crate::infer::typed::Typed;
-use crate::infer::typed::positions::Places;
 use crate::ir::Graph;
 use crate::load::check::Checked;
+use crate::load::positions::Places;
 use crate::output::File;
 
 /// What is drawn, and how.

@@ -14,7 +14,7 @@ const SIGNATURE: &str = "query, key, value, embed_dim_to_check, num_heads, in_pr
 
 const MASKS: [&str; 2] = ["attn_mask", "key_padding_mask"];
 
-type Step = Result<(), Miss>;
+type Done = Result<(), Miss>;
 
 pub(super) fn forward(call: &mut Expansion<'_>) -> Expanded {
     let given = &mut Parameters::bind(call, SIGNATURE)?;
@@ -48,7 +48,7 @@ pub(super) fn forward(call: &mut Expansion<'_>) -> Expanded {
 }
 
 /// Replaces a value that is not `None` by a formula, which calls it `it`.
-fn update(call: &mut Expansion<'_>, given: &mut Parameters, name: &'static str, formula: &'static str) -> Step {
+fn update(call: &mut Expansion<'_>, given: &mut Parameters, name: &'static str, formula: &'static str) -> Done {
     if given.is_none(name) {
         return Ok(());
     }
@@ -57,7 +57,7 @@ fn update(call: &mut Expansion<'_>, given: &mut Parameters, name: &'static str, 
 }
 
 /// Projects the query, the key and the value, and gives each head its part.
-fn project(call: &mut Expansion<'_>, given: &mut Parameters) -> Step {
+fn project(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
     let is_packed = !given.flag("use_separate_proj_weight")?;
     if is_packed {
         update(call, given, "in_proj_weight", "chunk(it, 3)")?;
@@ -95,7 +95,7 @@ fn project(call: &mut Expansion<'_>, given: &mut Parameters) -> Step {
 }
 
 /// Makes `mask`, which is added to the scores.
-fn merge_masks(call: &mut Expansion<'_>, given: &mut Parameters) -> Step {
+fn merge_masks(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
     // `is_causal` only promises that `attn_mask` is causal, so that the kernel can do without it.
     let is_causal = given.flag("is_causal")? && given.is_none("key_padding_mask") && !given.flag("need_weights")?;
     given.set("is_causal", is_causal.into());
@@ -133,7 +133,7 @@ fn merge_masks(call: &mut Expansion<'_>, given: &mut Parameters) -> Step {
 }
 
 /// Makes `mixed`, and the `weights` that a fused kernel would not keep.
-fn attend_in_steps(call: &mut Expansion<'_>, given: &mut Parameters) -> Step {
+fn attend_in_steps(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
     let (features, heads) = (call.int(&given.get("embed_dim_to_check"))?, call.int(&given.get("num_heads"))?);
     given.set("scale", (heads as f64 / features as f64).sqrt().into());
     given.assign(call, "scores", "matmul(mul(query, scale), transpose(key, 2, 3))")?;

@@ -8,7 +8,6 @@ mod callee;
 pub(crate) mod effects;
 pub(crate) mod lowering;
 pub(crate) mod ordering;
-pub(crate) mod positions;
 pub(crate) mod site;
 
 use std::sync::OnceLock;

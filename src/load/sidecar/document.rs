@@ -9,7 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::base::atomic;
-use crate::source::{Source, cause};
+use crate::base::wording::cause;
+use crate::source::Source;
 
 /// Python writes these bare, although JSON has no such numbers. They travel as marked strings.
 const NON_FINITE: [&str; 3] = ["-Infinity", "Infinity", "NaN"];

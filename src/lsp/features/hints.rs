@@ -6,8 +6,8 @@ use super::{Answer, Client};
 use crate::base::diag::Span;
 use crate::base::wording::clip;
 use crate::infer::Site;
-use crate::infer::typed::positions::Places;
 use crate::ir::Annotation;
+use crate::load::positions::Places;
 use crate::lsp::document::Analysis;
 
 const LONGEST_HINT: usize = 120;

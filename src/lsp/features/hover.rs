@@ -4,16 +4,16 @@ use gen_lsp_types as lsp;
 
 use super::markup::Markup;
 use super::{Answer, Client};
-use crate::base::units;
 use crate::base::wording::{commas, count};
 use crate::engines::cost::cost;
 use crate::engines::partition::partition;
 use crate::infer::typed::lowering::Lowered;
-use crate::infer::typed::positions::Places;
 use crate::infer::{Site, Status};
 use crate::ir::Target;
 use crate::ir::meta::TensorType;
 use crate::ir::sym::Dim;
+use crate::ir::units;
+use crate::load::positions::Places;
 use crate::lsp::document::Analysis;
 use crate::lsp::names::mentions;
 use crate::output::nodes::element_bytes;

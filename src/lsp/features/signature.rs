@@ -4,7 +4,7 @@ use gen_lsp_types as lsp;
 
 use super::{Answer, Client};
 use crate::config::Config;
-use crate::infer::typed::positions::Places;
+use crate::load::positions::Places;
 use crate::lsp::document::Analysis;
 use crate::lsp::names::{Token, is_assignment, is_word, run_around, tokens};
 use crate::ops::Operator;

@@ -165,3 +165,14 @@ fn an_odd_description_of_inputs_is_refused_with_its_place() {
         assert!(problem(entry, rest).contains(cause), "{cause}: {}", problem(entry, rest));
     }
 }
+
+#[test]
+fn a_polynomial_past_the_limit_is_refused() {
+    let run = |degree: u32| {
+        let call = format!("torch.ops.aten.special_legendre_polynomial_p.n_scalar(x, {degree})");
+        let graph = format!("def forward(self, x: 'f32[2]'):\n    y = {call}\n    return (y,)");
+        crate::support::fxi_with_input(&["run", "-"], graph)
+    };
+    assert_eq!((run(100_000).status, run(100_001).status), (0, 2));
+    assert!(run(100_001).stderr.contains("past the limit"));
+}

@@ -3,7 +3,7 @@
 use std::ops;
 
 use super::lanes::{Function, Op};
-use super::program::{Program, Step, Work};
+use super::program::{Instruction, Program, Work};
 use super::walk::Access;
 use super::{Array, Lane, Sizes, broadcast, fastest_first, packed, row_major};
 use crate::ir::meta::DType;
@@ -131,7 +131,7 @@ impl Array {
     fn program_of(op: Op, operands: &[&Array], lane: Lane) -> (Program, Sizes) {
         let (shape, mut program) = (broadcast(operands.iter().map(|x| &x.shape)), Program::default());
         let operands = operands.iter().map(|x| program.absorb(x.expand(&shape).program_in(lane))).collect();
-        program.steps.push(Step { work: Work::Apply(op), lane, operands });
+        program.steps.push(Instruction { work: Work::Apply(op), lane, operands });
         (program, shape)
     }
 

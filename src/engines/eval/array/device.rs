@@ -12,7 +12,7 @@ use candle_core::{CpuStorage, CudaStorage, CustomOp1, DType as Carrier, Device, 
 use super::buffer::Buffer;
 use super::lanes::Op;
 use super::memory::Interruption;
-use super::program::{Program, Source, Step, Work};
+use super::program::{Instruction, Program, Source, Work};
 use super::walk::Access;
 use super::{Array, Fold, Lane, fastest_first};
 use crate::ir::meta::DType;
@@ -82,7 +82,7 @@ impl Accelerator {
         let (shape, mut values) = (Vec::from_iter(order.iter().map(|&axis| shape[axis])), Vec::<Tensor>::new());
         within_reach(&shape).filter(|()| !shape.contains(&0))?;
         let steps = |access: &Access| Vec::from_iter(order.iter().map(|&axis| access.strides[axis]));
-        for Step { work, lane, operands } in &program.steps {
+        for Instruction { work, lane, operands } in &program.steps {
             let (dtype, operand) = (lane_carrier(*lane), |index: usize| &values[operands[index]]);
             let value = match work {
                 &Work::Constant(bits) if *lane == Lane::I64 => Tensor::new(bits as i64, &self.device),

@@ -12,11 +12,11 @@ use crate::ir::meta::DType;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Program {
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<Instruction>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Step {
+pub(super) struct Instruction {
     pub(super) work: Work,
     pub(super) lane: Lane,
     /// Earlier steps.
@@ -66,7 +66,7 @@ impl Work {
 
 impl Program {
     pub(super) fn leaf(work: Work, lane: Lane) -> Program {
-        Program { steps: vec![Step { work, lane, operands: SmallVec::new() }] }
+        Program { steps: vec![Instruction { work, lane, operands: SmallVec::new() }] }
     }
 
     pub(super) fn lane(&self) -> Lane {
@@ -75,7 +75,7 @@ impl Program {
 
     /// Adds a step on the result so far.
     pub(super) fn then(&mut self, work: Work, lane: Lane) {
-        self.steps.push(Step { work, lane, operands: smallvec![self.steps.len() - 1] });
+        self.steps.push(Instruction { work, lane, operands: smallvec![self.steps.len() - 1] });
     }
 
     /// Takes in the steps of `other` that this lacks, and gives the place of its result.
@@ -97,7 +97,7 @@ impl Program {
 
     /// The time for one element, in units of one addition.
     pub(super) fn cost(&self) -> usize {
-        let cost = |step: &Step| match step.work {
+        let cost = |step: &Instruction| match step.work {
             Work::Constant(_) => 0,
             Work::Apply(Op::Exp | Op::Log | Op::Tanh | Op::Erf) | Work::Gather(_) => 8,
             Work::Apply(Op::Scalar(_)) => 50,

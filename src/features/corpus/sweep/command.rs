@@ -25,7 +25,7 @@ pub(crate) struct Arguments {
     /// Also run each graph that fits in this much memory, whole and as its regions, and compare the results
     #[cfg(feature = "eval")]
     #[arg(long, value_name = "SIZE", num_args = 0..=1, require_equals = true, default_missing_value = "256MiB")]
-    #[arg(value_parser = crate::base::units::memory, conflicts_with = "merge")]
+    #[arg(value_parser = crate::ir::units::memory, conflicts_with = "merge")]
     numeric: Option<i64>,
 
     /// Do only part K of N

@@ -11,8 +11,8 @@ use super::graph_cost::{Row, with_rows};
 use super::report::json::GraphReport;
 use super::report::totals::{self as report, Detail};
 use super::sizing::{Answer, Family};
+use crate::base::limits;
 use crate::base::wording::{clip, commas, many, nearest};
-use crate::base::{limits, units};
 use crate::command::bindings::{Choice, choice};
 use crate::command::each_graph::{self, Conclusion, Reports, title};
 use crate::command::flags::{Inputs, TextOrJson};
@@ -20,6 +20,7 @@ use crate::command::{Exit, Sink};
 use crate::engines::binding::symbols_in;
 use crate::engines::cost::{Cost, Key};
 use crate::infer::typed::lowering::Lowered;
+use crate::ir::units;
 use crate::output::File;
 use crate::output::costed::Costed;
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::memory::{MODEL, plural};
-use crate::base::units;
 use crate::base::wording::{clip, inert, many};
 use crate::engines::cost::{Cost, Phase, Role};
+use crate::ir::units;
 
 const COLUMNS: usize = 72;
 const ROWS: i64 = 8;

@@ -1,8 +1,8 @@
 //! The peak of a timeline, and what is live there.
 
-use crate::base::units;
 use crate::base::wording::{commas, count};
 use crate::engines::cost::{Cost, Group, Peak, Phase, Role, Storage, split};
+use crate::ir::units;
 use crate::output::costed::{Costed, source_line};
 use crate::output::figures::{cell, section, shape_of, share, short_path};
 use crate::output::table::table;

@@ -1,13 +1,13 @@
 //! One graph's cost, as text.
 
 use super::memory::{Summit, caveats, operators_text};
-use crate::base::units;
 use crate::base::wording::{clip, commas, grouped, inert};
 use crate::engines::binding::Symbols;
 use crate::engines::cost::{Cost, Fit, Group, Hardware, Key, Roofline};
 use crate::features::cost::graph_cost::Row;
 use crate::features::cost::sizing::{Answer, LARGEST_SIZE};
 use crate::ir::sym::Dim;
+use crate::ir::units;
 use crate::output::costed::{Costed, source_line};
 use crate::output::figures::{cell, labelled_lines, scope_name, section, share, short_path};
 use crate::output::table::table;

@@ -6,11 +6,11 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::{Compared, Graphs, subgraph};
-use crate::base::units;
 use crate::base::wording::{clip, grouped, inert, many};
 use crate::features::diff::{Change, Detail, Kind, Totals};
 use crate::infer::Site;
 use crate::ir::sym::Dim;
+use crate::ir::units;
 use crate::ir::{OrderedMap, Target};
 use crate::output::nodes::operation;
 use crate::output::table::table;

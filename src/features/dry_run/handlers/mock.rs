@@ -39,10 +39,10 @@ struct Calls {
 
 struct Returned {
     field: Field,
-    form: Form,
+    form: Mocked,
 }
 
-enum Form {
+enum Mocked {
     Scalar,
     Tensor(Vec<i64>, DType),
     Items(Vec<Returned>),
@@ -159,7 +159,7 @@ impl Returned {
             return Err(field.error("expected exactly one of `scalar`, `tensor`, `tuple`, `list` and `by_global_rank`"));
         };
         let form = match kind.as_str() {
-            "scalar" => require_scalar(field).map(|()| Form::Scalar)?,
+            "scalar" => require_scalar(field).map(|()| Mocked::Scalar)?,
             "tensor" => {
                 field.fields(["shape", "dtype"])?;
                 let shape = field
@@ -171,7 +171,10 @@ impl Returned {
                 let dtype = field.required("dtype")?;
                 let name = dtype.text()?.trim_start_matches("torch.");
                 let unknown = || dtype.unknown("dtype", name, DType::ALL.iter().map(|dtype| dtype.torch_name()));
-                Form::Tensor(shape, DType::from_torch_name(name).or(DType::from_short_name(name)).ok_or_else(unknown)?)
+                Mocked::Tensor(
+                    shape,
+                    DType::from_torch_name(name).or(DType::from_short_name(name)).ok_or_else(unknown)?,
+                )
             }
             "by_global_rank" => {
                 let entry = |(rank, result): &(String, Field)| {
@@ -180,9 +183,9 @@ impl Returned {
                         Returned::new(result)?,
                     ))
                 };
-                Form::ByRank(field.entries()?.iter().map(entry).collect::<Result<_, PlanError>>()?)
+                Mocked::ByRank(field.entries()?.iter().map(entry).collect::<Result<_, PlanError>>()?)
             }
-            _ => Form::Items(field.list()?.iter().map(Returned::new).collect::<Result<_, _>>()?),
+            _ => Mocked::Items(field.list()?.iter().map(Returned::new).collect::<Result<_, _>>()?),
         };
         Ok(Returned { field: field.clone(), form })
     }
@@ -191,25 +194,25 @@ impl Returned {
         let (name, field) = (site.node().name(), &self.field);
         let unfit = |given: String| Err(field.error(format!("`{name}` is {}, but the mock is {given}", site.value())));
         match (&self.form, site.value()) {
-            (Form::ByRank(results), _) => match results.get(&request.rank()) {
+            (Mocked::ByRank(results), _) => match results.get(&request.rank()) {
                 Some(result) => result.give(request, site),
                 None => Err(field.error(format!("rank {} is missing", request.rank()))),
             },
-            (Form::Scalar, Value::Tuple(_)) => unfit("a scalar".into()),
-            (Form::Scalar, Value::Tensor(_)) if field.bool().is_err() => unfit("a scalar".into()),
-            (Form::Scalar, _) => give_scalar(request, site, field),
-            (Form::Tensor(shape, dtype), Value::Tensor(tensor))
+            (Mocked::Scalar, Value::Tuple(_)) => unfit("a scalar".into()),
+            (Mocked::Scalar, Value::Tensor(_)) if field.bool().is_err() => unfit("a scalar".into()),
+            (Mocked::Scalar, _) => give_scalar(request, site, field),
+            (Mocked::Tensor(shape, dtype), Value::Tensor(tensor))
                 if tensor.dtype == *dtype && tensor.rank() == shape.len() =>
             {
                 request.record(name, format_args!("{dtype}{}", list(shape)));
                 tensor.shape.iter().zip(shape).try_for_each(|(&size, &value)| request.bind(size, value, field))
             }
-            (Form::Tensor(shape, dtype), _) => unfit(format!("{dtype}{}", list(shape))),
-            (Form::Items(items), Value::Tuple(own)) if own.len() != items.len() => {
+            (Mocked::Tensor(shape, dtype), _) => unfit(format!("{dtype}{}", list(shape))),
+            (Mocked::Items(items), Value::Tuple(own)) if own.len() != items.len() => {
                 unfit(format!("a tuple of {}", items.len()))
             }
             // The annotations, and so the dump's symbols, are on the lines that take the items out.
-            (Form::Items(items), Value::Tuple(_) | Value::Unknown) => {
+            (Mocked::Items(items), Value::Tuple(_) | Value::Unknown) => {
                 let takers = site.users().filter(|taker| {
                     taker.node().target == Target::GetItem && taker.at(0).and_then(Arg::as_node) == Some(site.id)
                 });
@@ -229,7 +232,7 @@ impl Returned {
                 }
                 Ok(())
             }
-            (Form::Items(items), _) => unfit(format!("a tuple of {}", items.len())),
+            (Mocked::Items(items), _) => unfit(format!("a tuple of {}", items.len())),
         }
     }
 }

@@ -5,7 +5,6 @@ pub(crate) mod remedies;
 
 use super::Resolution;
 use super::job::RankRun;
-use crate::base::units;
 use crate::base::wording::{clip, commas};
 use crate::engines::cost::{Fit, Phase, magnitude};
 use crate::features::cost::report::memory::{Summit, caveats};
@@ -13,6 +12,7 @@ use crate::features::cost::report::totals::{Detail, Totals, assignments, flops_t
 use crate::ir::OrderedMap;
 use crate::ir::meta::Device;
 use crate::ir::sym::Dim;
+use crate::ir::units;
 use crate::output::figures::{labelled_lines, scope_name, section, share};
 use crate::output::table::table;
 use crate::output::traffic::{tally_text, traffic_tables};

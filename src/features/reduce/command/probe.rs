@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 
+use crate::base::wording::cause;
 use crate::base::{atomic, limits};
-use crate::source::cause;
 
 pub(crate) struct Probe<'a> {
     pub(crate) words: &'a [OsString],

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
 
+use crate::base::limits;
 use crate::base::wording::{clip, inert};
-use crate::base::{limits, units};
 use crate::command::bindings::binding;
 use crate::command::complain;
 use crate::command::flags::Settings;
 use crate::engines::eval::{Backend, DEFAULT_SEED, Generator, NamedData, Runner};
 use crate::ir::Graph;
+use crate::ir::units;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Inputs")]

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::values::{Row, rows, values_table};
-use crate::base::units::seconds;
 use crate::base::wording::{commas, grouped, inert, many};
 use crate::engines::eval::{Harmless, NamedData, Outcome, Step, Timing, returned_names};
+use crate::ir::units::seconds;
 use crate::ir::{Graph, OrderedMap};
 use crate::output::table::table;
 

@@ -9,7 +9,7 @@ use super::objection::Objection;
 use super::search;
 use super::syntax::{Arguments, Expression};
 use crate::config::Config;
-use crate::features::spec::case::draft::{Draft, Input, Operand, Step};
+use crate::features::spec::case::draft::{Draft, DraftCall, Input, Operand};
 use crate::features::spec::select::plain;
 use crate::ops::Operator;
 
@@ -139,7 +139,7 @@ impl<'a> Application<'a> {
         if let Some((name, _)) = given.named.iter().find(|(name, _)| operator.schema.position(name).is_none()) {
             return Err(Objection::no_parameter(name, &[operator]));
         }
-        let mut step = Step::new(operator);
+        let mut step = DraftCall::new(operator);
         for (index, parameter) in parameters.iter().enumerate() {
             step.args[index] = match given.positional.get(index).or(given.get(parameter.name)) {
                 Some(expression) => Some(self.evaluate(expression)?),

@@ -20,7 +20,7 @@ use self::file::{File, Key};
 use self::objection::Objection;
 use self::syntax::Arguments;
 pub(crate) use self::variants::Variant;
-use super::case::draft::{Draft, Step};
+use super::case::draft::{Draft, DraftCall};
 use super::case::{Case, Source};
 use super::select::{self, Patterns};
 use super::{Platform, Skip, SkipCategory};
@@ -143,7 +143,7 @@ impl Catalog {
             Some(found) => Ok(found),
             None if !operator.has_rule() => Err(Objection::NoRule),
             None => {
-                let draft = search::complete(&self.blank(), Step::new(operator), &self.config);
+                let draft = search::complete(&self.blank(), DraftCall::new(operator), &self.config);
                 let found = draft.and_then(|draft| self.valid(draft, Source::Schema));
                 found.map(|found| vec![found]).map_err(|objection| Objection::NoCandidate(objection.into()))
             }

@@ -3,7 +3,7 @@
 
 use super::objection::Objection;
 use crate::config::Config;
-use crate::features::spec::case::draft::{Draft, Input, Operand, Step};
+use crate::features::spec::case::draft::{Draft, DraftCall, Input, Operand};
 use crate::ir::meta::DType::{self, Bool, C64, F32, F64, I64};
 use crate::ops::{Base, Parameter};
 
@@ -24,7 +24,7 @@ const TENSORS: [(DType, &[i64]); 9] = [
 const ATTEMPTS: usize = 48;
 
 /// Adds `step` to the draft, with an argument for each parameter that lacks one. Fails with the first objection.
-pub(super) fn complete(draft: &Draft, step: Step, config: &Config) -> Result<Draft, Objection> {
+pub(super) fn complete(draft: &Draft, step: DraftCall, config: &Config) -> Result<Draft, Objection> {
     let parameters = &step.operator.schema.parameters;
     // A factory's default is the CPU, whatever the case's device.
     let is_factory = !parameters.iter().any(|parameter| parameter.ty.base == Base::Tensor);

@@ -1,7 +1,7 @@
 //! Makes the call of an in-place, `out=`, `_foreach_` or copying form from that of the overload it is a form of.
 
 use crate::config::Config;
-use crate::features::spec::case::draft::{Draft, Input, Operand, Step};
+use crate::features::spec::case::draft::{Draft, DraftCall, Input, Operand};
 use crate::ir::meta::{DType, Device, Value};
 use crate::ops::{Base, Form, Operator, Parameter, counterpart};
 
@@ -28,7 +28,7 @@ fn derive(
     let outs: Vec<usize> = operator.schema.outs().map(|(index, _)| index).collect();
     let result = if outs.is_empty() { Value::Unknown } else { draft.check(config).ok()?.results.pop()? };
     let base = draft.steps.pop()?;
-    let mut step = Step::new(operator);
+    let mut step = DraftCall::new(operator);
     for (index, parameter) in operator.schema.parameters.iter().enumerate() {
         step.args[index] = match (outs.iter().position(|&out| out == index), &result) {
             (Some(out), Value::Tuple(results)) if outs.len() > 1 => Some(buffer(results.get(out)?, &mut draft)?),
@@ -52,7 +52,7 @@ fn derive(
 }
 
 /// What the base call has for a parameter of `operator`.
-fn supplied(base: &Step, operator: &Operator, index: usize) -> Option<Operand> {
+fn supplied(base: &DraftCall, operator: &Operator, index: usize) -> Option<Operand> {
     let (parameter, theirs) = (&operator.schema.parameters[index], &base.operator.schema);
     let source = counterpart(base.operator, operator, index)?;
     let default = || Operand::from_arg(theirs.parameters[source].default.as_ref()?, &mut |_| None);

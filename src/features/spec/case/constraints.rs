@@ -1,12 +1,12 @@
 //! Gives the inputs of a case the values that its calls need.
 
 use super::Values;
-use super::draft::{Draft, Operand, Step, Typed};
+use super::draft::{CheckedDraft, Draft, DraftCall, Operand};
 use crate::base::diag::{Code, Diagnostic};
 use crate::infer::Site;
 
 /// Gives each input that has no values those that its calls need. Fails if given values cannot serve.
-pub(super) fn constrain(draft: &mut Draft, typed: &Typed) -> Result<(), Diagnostic> {
+pub(super) fn constrain(draft: &mut Draft, typed: &CheckedDraft) -> Result<(), Diagnostic> {
     let invalid = |name: &str, problem: String| Err(Diagnostic::new(Code::InvalidValue, format!("`{name}` {problem}")));
     let inputs = typed.graph.inputs();
     for need in Site::all(&typed.graph, &typed.inference).flat_map(|site| site.needs()) {
@@ -21,7 +21,7 @@ pub(super) fn constrain(draft: &mut Draft, typed: &Typed) -> Result<(), Diagnost
             _ => {}
         }
     }
-    for (parameter, operand) in draft.steps.iter().flat_map(Step::given) {
+    for (parameter, operand) in draft.steps.iter().flat_map(DraftCall::given) {
         for item in operand.items() {
             if let &Operand::Input(index) = item
                 && let input = &draft.inputs[index]

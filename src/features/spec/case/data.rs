@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::draft::{Input, Operand, Step};
+use super::draft::{DraftCall, Input, Operand};
 use super::{Case, Values};
 use crate::ir::meta::Value;
 use crate::ir::names::Names;
@@ -122,7 +122,7 @@ impl Case {
         applies.then(reach).flatten().unwrap_or(0)
     }
 
-    fn call_data(&self, step: &Step) -> Json {
+    fn call_data(&self, step: &DraftCall) -> Json {
         let (mut args, mut keywords) = (Vec::new(), Map::new());
         for (keyword, operand) in step.written() {
             match keyword {

@@ -37,7 +37,7 @@ pub(crate) struct Input {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Step {
+pub(crate) struct DraftCall {
     pub(crate) operator: &'static Operator,
     /// By parameter. `None` leaves the default.
     pub(crate) args: Vec<Option<Operand>>,
@@ -48,11 +48,11 @@ pub(crate) struct Draft {
     pub(crate) device: Device,
     pub(crate) inputs: Vec<Input>,
     /// The last is the call under test.
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<DraftCall>,
 }
 
 /// What the rules make of a draft that they do not reject.
-pub(crate) struct Typed {
+pub(crate) struct CheckedDraft {
     /// By step.
     pub(crate) results: Vec<Value>,
     /// Whether every result was inferred.
@@ -146,9 +146,9 @@ impl Input {
     }
 }
 
-impl Step {
-    pub(crate) fn new(operator: &'static Operator) -> Step {
-        Step { operator, args: vec![None; operator.schema.parameters.len()] }
+impl DraftCall {
+    pub(crate) fn new(operator: &'static Operator) -> DraftCall {
+        DraftCall { operator, args: vec![None; operator.schema.parameters.len()] }
     }
 
     /// The call that a node makes. `None` if an argument fits no parameter, or cannot be rebuilt.
@@ -156,8 +156,8 @@ impl Step {
         operator: &'static Operator,
         node: &Node,
         operand: &mut impl FnMut(NodeId) -> Option<Operand>,
-    ) -> Option<Step> {
-        let mut step = Step::new(operator);
+    ) -> Option<DraftCall> {
+        let mut step = DraftCall::new(operator);
         let keywords = node.keywords().map(|(name, arg)| (operator.schema.position(name), arg));
         for (position, arg) in node.args.iter().enumerate().map(|(index, arg)| (Some(index), arg)).chain(keywords) {
             *step.args.get_mut(position?)? = Some(Operand::from_arg(arg, operand)?);
@@ -200,11 +200,11 @@ impl Draft {
     }
 
     /// The call under test.
-    pub(crate) fn call(&self) -> &Step {
+    pub(crate) fn call(&self) -> &DraftCall {
         self.steps.last().expect("a draft has a call before it is read")
     }
 
-    pub(crate) fn call_mut(&mut self) -> &mut Step {
+    pub(crate) fn call_mut(&mut self) -> &mut DraftCall {
         self.steps.last_mut().expect("a draft has a call before it is read")
     }
 
@@ -244,7 +244,7 @@ impl Draft {
     /// Each input's name: that of the first parameter that takes it.
     pub(crate) fn input_names(&self, names: &mut Names) -> Vec<Arc<str>> {
         let mut wanted = vec!["unused"; self.inputs.len()];
-        for (parameter, operand) in self.steps.iter().flat_map(Step::given).collect::<Vec<_>>().into_iter().rev() {
+        for (parameter, operand) in self.steps.iter().flat_map(DraftCall::given).collect::<Vec<_>>().into_iter().rev() {
             for item in operand.items() {
                 if let &Operand::Input(index) = item {
                     wanted[index] = if parameter.name == "self" { "x" } else { parameter.name };
@@ -281,13 +281,13 @@ impl Draft {
     }
 
     /// Applies the rules. Any finding but the want of a rule rejects the draft.
-    pub(crate) fn check(&self, config: &Config) -> Result<Typed, Diagnostic> {
+    pub(crate) fn check(&self, config: &Config) -> Result<CheckedDraft, Diagnostic> {
         let (graph, steps) = self.lower(&mut Names::default());
         let inference = infer_with(&graph, config);
         if let Some(finding) = inference.diagnostics().iter().find(|finding| finding.code() != Code::NoRule) {
             return Err(finding.clone());
         }
-        Ok(Typed {
+        Ok(CheckedDraft {
             results: steps.iter().map(|&id| inference.value(id).clone()).collect(),
             verified: steps.iter().all(|&id| inference.status(id) == Status::Inferred),
             graph,

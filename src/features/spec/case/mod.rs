@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use self::draft::{Draft, Input, Operand, Step, add_item};
+use self::draft::{Draft, DraftCall, Input, Operand, add_item};
 use crate::base::diag::{Code, Diagnostic};
 use crate::config::Config;
 use crate::engines::partition::digest;
@@ -217,7 +217,7 @@ fn read(graph: &Graph) -> Result<(Draft, FxHashMap<NodeId, Operand>), Diagnostic
             },
             (target, _) => {
                 let operator = config.operator(target.overload()?)?;
-                draft.steps.push(Step::of_node(operator, node, &mut |id| operands.get(&id).cloned())?);
+                draft.steps.push(DraftCall::of_node(operator, node, &mut |id| operands.get(&id).cloned())?);
                 Some(Operand::Result(draft.steps.len() - 1, None))
             }
         };

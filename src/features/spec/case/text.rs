@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::draft::{Draft, Input, Operand, Step};
+use super::draft::{Draft, DraftCall, Input, Operand};
 use crate::base::wording::{commas, list};
 use crate::ir::Graph;
 
@@ -10,7 +10,7 @@ impl Display for Draft {
     /// An input that is read once stands where it is read. The others, and set-up calls, follow a `where`.
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut reads = vec![0; self.inputs.len()];
-        for (_, operand) in self.steps.iter().flat_map(Step::given) {
+        for (_, operand) in self.steps.iter().flat_map(DraftCall::given) {
             count_reads(operand, &mut reads);
         }
         let line = Line { draft: self, reads, no_names: Graph::with_capacity("", 0) };
@@ -43,7 +43,7 @@ struct Line<'a> {
 }
 
 impl Line<'_> {
-    fn step(&self, step: &Step, f: &mut Formatter<'_>) -> fmt::Result {
+    fn step(&self, step: &DraftCall, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}(", step.operator.name)?;
         for (index, (keyword, operand)) in step.written().enumerate() {
             f.write_str(if index > 0 { ", " } else { "" })?;

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::base::units;
 use crate::command::configs::Configs;
 use crate::command::flags::Settings;
 use crate::features::spec::build::{Extras, Variant};
@@ -15,6 +14,7 @@ use crate::features::spec::mine::Order;
 use crate::features::spec::sample::{Draw, Sample};
 use crate::features::spec::select::GlobError;
 use crate::features::spec::{Case, Catalog, Platform, Skip, select};
+use crate::ir::units;
 use crate::ops::Operator;
 
 pub(crate) fn platform() -> impl TypedValueParser<Value = Platform> {

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{breakdown, other_calls, provenance, share};
-use crate::base::units;
 use crate::base::wording::{grouped, inert, inert_lines, many};
 use crate::features::spec::Case;
 use crate::features::spec::mine::{Dropped, Mined, Mining};
 use crate::features::spec::sample::Sample;
 use crate::features::spec::workload::manifest::Entry;
+use crate::ir::units;
 use crate::output::table::table;
 
 /// How many reasons for calls without a case a summary lists.

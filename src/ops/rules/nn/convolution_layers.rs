@@ -4,45 +4,45 @@ use super::convolution::{Convolution, forward, is_slow};
 use crate::ops::rules::prelude::*;
 
 rules! {
-    "aten.conv1d.default" => |call| layer(call, 1, Form::Plain),
-    "aten.conv2d.default" => |call| layer(call, 2, Form::Plain),
-    "aten.conv3d.default" => |call| layer(call, 3, Form::Plain),
-    "aten.conv1d.padding" => |call| layer(call, 1, Form::NamedPadding),
-    "aten.conv2d.padding" => |call| layer(call, 2, Form::NamedPadding),
-    "aten.conv3d.padding" => |call| layer(call, 3, Form::NamedPadding),
-    "aten.conv_transpose1d.default" => |call| layer(call, 1, Form::Transposed),
-    "aten.conv_transpose2d.input" => |call| layer(call, 2, Form::Transposed),
-    "aten.conv_transpose3d.input" => |call| layer(call, 3, Form::Transposed),
+    "aten.conv1d.default" => |call| layer(call, 1, Layer::Plain),
+    "aten.conv2d.default" => |call| layer(call, 2, Layer::Plain),
+    "aten.conv3d.default" => |call| layer(call, 3, Layer::Plain),
+    "aten.conv1d.padding" => |call| layer(call, 1, Layer::NamedPadding),
+    "aten.conv2d.padding" => |call| layer(call, 2, Layer::NamedPadding),
+    "aten.conv3d.padding" => |call| layer(call, 3, Layer::NamedPadding),
+    "aten.conv_transpose1d.default" => |call| layer(call, 1, Layer::Transposed),
+    "aten.conv_transpose2d.input" => |call| layer(call, 2, Layer::Transposed),
+    "aten.conv_transpose3d.input" => |call| layer(call, 3, Layer::Transposed),
     "aten._convolution_mode.default" => with_named_padding,
-    "aten.thnn_conv2d.default" | "aten._slow_conv2d_forward.default" => |call| slow(call, 2, 2, Form::Plain),
-    "aten.slow_conv3d.default" | "aten.slow_conv3d_forward.default" => |call| slow(call, 3, 2, Form::Plain),
-    "aten.slow_conv_dilated2d.default" => |call| slow(call, 2, 1, Form::Plain),
-    "aten.slow_conv_dilated3d.default" => |call| slow(call, 3, 1, Form::Plain),
-    "aten.slow_conv_transpose2d.default" => |call| slow(call, 2, 1, Form::Transposed),
-    "aten.slow_conv_transpose3d.default" => |call| slow(call, 3, 1, Form::Transposed),
+    "aten.thnn_conv2d.default" | "aten._slow_conv2d_forward.default" => |call| slow(call, 2, 2, Layer::Plain),
+    "aten.slow_conv3d.default" | "aten.slow_conv3d_forward.default" => |call| slow(call, 3, 2, Layer::Plain),
+    "aten.slow_conv_dilated2d.default" => |call| slow(call, 2, 1, Layer::Plain),
+    "aten.slow_conv_dilated3d.default" => |call| slow(call, 3, 1, Layer::Plain),
+    "aten.slow_conv_transpose2d.default" => |call| slow(call, 2, 1, Layer::Transposed),
+    "aten.slow_conv_transpose3d.default" => |call| slow(call, 3, 1, Layer::Transposed),
     "aten.conv_tbc.default" => time_first,
 }
 
 /// How `conv2d` and its kin are told what `convolution` has parameters for.
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum Layer {
     Plain,
     NamedPadding,
     Transposed,
 }
 
 /// `conv2d` and its kin, which also take an input without a batch.
-fn layer(call: &Call<'_>, spatial: usize, form: Form) -> Outcome<TensorType> {
+fn layer(call: &Call<'_>, spatial: usize, form: Layer) -> Outcome<TensorType> {
     let input = operand(call)?.ranked(spatial + 1..=spatial + 2)?;
     let weight = call.tensor("weight")?.ranked(spatial + 2..=spatial + 2)?;
-    if (form == Form::Plain && !is_slow(call)) || input.dtype.is_complex() {
+    if (form == Layer::Plain && !is_slow(call)) || input.dtype.is_complex() {
         same_dtype(input, &present(call, &["bias"])?)?;
     }
     let is_batched = input.rank() == weight.rank();
     let mut batch = if is_batched { input.value.clone() } else { input.unsqueezed(0) };
     let padding =
-        if form == Form::NamedPadding { named_padding(call, weight, &mut batch)? } else { call.sizes("padding")? };
-    let mut result = forward(call, &Convolution::of(call, input.with(&batch), padding, form == Form::Transposed)?)?;
+        if form == Layer::NamedPadding { named_padding(call, weight, &mut batch)? } else { call.sizes("padding")? };
+    let mut result = forward(call, &Convolution::of(call, input.with(&batch), padding, form == Layer::Transposed)?)?;
     // A complex result is put together from real convolutions, whose back ends are not worked out here.
     if input.dtype.is_complex() && !(batch.is_contiguous() & weight.is_contiguous() & result.is_contiguous()).is_yes() {
         result.strides = None;
@@ -76,11 +76,11 @@ fn named_padding<'a>(call: &Call<'a>, weight: Tensor<'_>, batch: &mut TensorType
 fn with_named_padding(call: &Call<'_>) -> Outcome<TensorType> {
     let rank = call.tensor("weight")?.ranked(3..=5)?.rank();
     operand(call)?.ranked(rank..=rank)?;
-    layer(call, rank - 2, Form::NamedPadding)
+    layer(call, rank - 2, Layer::NamedPadding)
 }
 
 /// A kernel that is told its size. It needs `leading` dimensions before the spatial ones.
-fn slow(call: &Call<'_>, spatial: usize, leading: usize, form: Form) -> Outcome<TensorType> {
+fn slow(call: &Call<'_>, spatial: usize, leading: usize, form: Layer) -> Outcome<TensorType> {
     let (input, weight) = (operand(call)?.ranked(spatial + leading..)?, call.tensor("weight")?);
     input.typed_unless_empty(&input, Dtypes::REAL)?;
     let kernel = call.sizes("kernel_size")?.with_length(spatial)?.each_at_least(1)?;

@@ -20,9 +20,12 @@ kernels! {
         |call| of(call, |x, n| recur(n, x, |k, last, before| ((2.0 * k + 1.0) * x * last - k * before) / (k + 1.0))),
 }
 
-fn of(call: &Call<'_>, polynomial: fn(f64, f64) -> f64) -> Array {
-    let x = call.operand(0);
-    if call.is("shifted") { x * 2.0 - 1.0 } else { x }.zip(call.operand(1), polynomial)
+fn of(call: &Call<'_>, polynomial: fn(f64, f64) -> f64) -> Fallible<Array> {
+    let (x, degrees) = (call.operand(0), call.operand(1));
+    if degrees.ge(limits::POLYNOMIAL_DEGREE + 1.0).any() {
+        return Fault::unsupported(format!("a degree is past the limit of {}", limits::POLYNOMIAL_DEGREE));
+    }
+    Ok(if call.is("shifted") { x * 2.0 - 1.0 } else { x }.zip(degrees, polynomial))
 }
 
 fn chebyshev(x: f64, degree: f64, first: f64) -> f64 {
@@ -35,7 +38,6 @@ fn recur(degree: f64, first: f64, next: impl Fn(f64, f64, f64) -> f64) -> f64 {
         1.0..=limits::POLYNOMIAL_DEGREE => {
             (1..degree as u32).fold((first, 1.0), |(last, before), k| (next(k.into(), last, before), last)).0
         }
-        limits::POLYNOMIAL_DEGREE..f64::INFINITY => f64::NAN,
         _ => 0.0,
     }
 }

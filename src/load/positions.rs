@@ -1,10 +1,9 @@
 //! Finds the node at a place in the text.
 
-use super::Typed;
+use super::check::Checked;
 use crate::base::diag::Span;
-use crate::infer::{Inference, Site};
+use crate::infer::{Inference, Site, Typed};
 use crate::ir::{Graph, Node};
-use crate::load::check::Checked;
 
 impl Checked {
     /// Every graph with its values, each followed by its subgraphs.
