@@ -125,7 +125,7 @@ impl Interpreter {
         }
         let values = &Overlay { seen: FxHashMap::default(), inference: &self.inference };
         let context =
-            Context { graph, values, fresh_size: &|| Dim::UNKNOWN, effects: &RefCell::default(), most_results: 0 };
+            Context { graph, values, fresh_size: &|| Dim::UNKNOWN, notes: &RefCell::default(), most_results: 0 };
         Call::bind(operator, node, context).map_or(operator, |call| call.operator())
     }
 
@@ -154,8 +154,8 @@ impl Interpreter {
         if self.setting.autocast.follow(node) {
             return Ok((Value::Unknown, Status::Given));
         }
-        let effects = RefCell::default();
-        let inferred = self.evaluate(graph, id, operator, &effects, false);
+        let notes = RefCell::default();
+        let inferred = self.evaluate(graph, id, operator, &notes, false);
         let other = has_two_readings.then(|| self.evaluate(graph, id, operator, &RefCell::default(), true)).flatten();
         let (Reading { mut value, steps, is_trusted }, other) = match (inferred, other) {
             (None, _) => return Err(self.no_rule(node)),
@@ -164,7 +164,7 @@ impl Interpreter {
             (Some(Err(Stop::Unknown)), _) | (_, Some(Err(Stop::Unknown))) => return Err(Status::UnknownOperands),
             (Some(Err(Stop::Rejected(finding))), _) => return Err(self.reject(node, finding)),
         };
-        self.apply(node, effects.into_inner()).map_err(|finding| self.reject(node, finding))?;
+        self.apply(node, notes.into_inner()).map_err(|finding| self.reject(node, finding))?;
         if let Value::Tuple(items) = &value
             && items.len() > limits::NODE_RESULTS
         {
@@ -232,7 +232,7 @@ impl Interpreter {
         graph: &Graph,
         id: NodeId,
         operator: Option<&'static Operator>,
-        effects: &RefCell<CallNotes>,
+        notes: &RefCell<CallNotes>,
         as_annotated: bool,
     ) -> Option<Outcome<Reading>> {
         let node = &graph[id];
@@ -245,7 +245,7 @@ impl Interpreter {
         let allowed = limits::GRAPH_RESULTS + limits::NODE_RESULTS * graph.len();
         let most_results = allowed.saturating_sub(self.results).clamp(limits::NODE_RESULTS, limits::RESULTS);
         let context =
-            Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph), effects, most_results };
+            Context { graph, values: &values, fresh_size: &|| self.unbacked.fresh(graph), notes, most_results };
 
         // Where autocast converts an operand, the call is expanded into the casts and the kernel.
         let operator = operator.filter(|operator| !torch::has_casts(operator, node, &context, &self.setting));
@@ -271,7 +271,7 @@ impl Interpreter {
             None => torch::evaluate(node, context, &self.setting).map(|outcome| outcome.map(expanded)),
         };
         if let Some(Ok(Reading { value, .. })) = &mut outcome {
-            self.item_claims.choose(graph, id, value, &effects.borrow().variants);
+            self.item_claims.choose(graph, id, value, &notes.borrow().variants);
             if !self.facts.is_empty() {
                 value.map_dims(&Facts::plain);
             }

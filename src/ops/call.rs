@@ -23,7 +23,7 @@ pub(crate) struct Context<'a> {
     pub(crate) values: &'a dyn Values,
     /// Makes a symbol for a size that depends on data.
     pub(crate) fresh_size: &'a dyn Fn() -> Dim,
-    pub(crate) effects: &'a RefCell<CallNotes>,
+    pub(crate) notes: &'a RefCell<CallNotes>,
     /// A call that would have more results than this has unknown ones.
     pub(crate) most_results: usize,
 }
@@ -200,11 +200,11 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn warn(&self, warning: Diagnostic) {
-        self.context.effects.borrow_mut().warnings.push(warning);
+        self.context.notes.borrow_mut().warnings.push(warning);
     }
 
     pub(super) fn establish(&self, fact: Condition) {
-        self.context.effects.borrow_mut().facts.push(fact);
+        self.context.notes.borrow_mut().facts.push(fact);
     }
 
     /// A finding about the call as a whole.

@@ -24,14 +24,14 @@ pub(crate) struct Variant {
 impl Call<'_> {
     /// Says that the result may also be `value`.
     pub(super) fn may_also_give(&self, value: impl Into<Value>) {
-        self.context.effects.borrow_mut().offered.push(Variant { item: None, value: value.into() });
+        self.context.notes.borrow_mut().offered.push(Variant { item: None, value: value.into() });
     }
 
     /// Says that each of these items of the result may also be `value`.
     pub(super) fn items_may_also_be(&self, items: impl IntoIterator<Item = usize>, value: impl Into<Value>) {
         let value = value.into();
         let variants = items.into_iter().map(|item| Variant { item: Some(item), value: value.clone() });
-        self.context.effects.borrow_mut().offered.extend(variants);
+        self.context.notes.borrow_mut().offered.extend(variants);
     }
 
     /// Says that each of these items, which are `usual`, may also have `dtype`.
@@ -43,7 +43,7 @@ impl Call<'_> {
 
     /// Ties what a rule has offered to its result, by which it is found again inside the result of a wrapper.
     pub(super) fn close_variants(&self, result: Option<&Value>) {
-        let mut notes = self.context.effects.borrow_mut();
+        let mut notes = self.context.notes.borrow_mut();
         let others = std::mem::take(&mut notes.offered);
         if let Some(usual) = result.filter(|_| !others.is_empty()) {
             notes.variants.push(Variants { usual: usual.clone(), others });

@@ -147,7 +147,7 @@ impl Tracer<'_> {
             graph,
             values: inference,
             fresh_size: &|| Dim::UNKNOWN,
-            effects: &Default::default(),
+            notes: &Default::default(),
             most_results: crate::base::limits::RESULTS,
         };
         let operator = self.typed.site(id).operator.filter(|operator| node.target.overload() == Some(operator.name));

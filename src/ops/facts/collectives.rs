@@ -52,63 +52,32 @@ pub(crate) struct Communication {
     pub(crate) group_size: &'static str,
 }
 
+// These operators have no rule to stand beside.
 facts! {
-    "_c10d_functional.all_reduce" | "_c10d_functional.all_reduce_" | "_c10d_functional.all_reduce_coalesced"
-        | "_c10d_functional.all_reduce_coalesced_" | "c10d.allreduce_" | "c10d.allreduce_coalesced_"
-        => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllReduce)),
-    "_c10d_functional.all_gather_into_tensor" | "_c10d_functional.all_gather_into_tensor_out"
-        | "_c10d_functional.all_gather_into_tensor_coalesced" | "c10d.allgather_" | "c10d._allgather_base_"
-        | "c10d.allgather_coalesced_" | "c10d.allgather_into_tensor_coalesced_"
+    "c10d.allreduce_coalesced_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllReduce)),
+    "c10d.allgather_" | "c10d.allgather_coalesced_" | "c10d.allgather_into_tensor_coalesced_"
         => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllGather)),
-    "_c10d_functional.reduce_scatter_tensor" | "_c10d_functional.reduce_scatter_tensor_out"
-        | "_c10d_functional.reduce_scatter_tensor_coalesced" | "c10d.reduce_scatter_" | "c10d._reduce_scatter_base_"
-        | "c10d.reduce_scatter_tensor_coalesced_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::ReduceScatter)),
-    "_c10d_functional.all_to_all_single" | "c10d.alltoall_" | "c10d.alltoall_base_" | "_dtensor.shard_dim_alltoall"
-        => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllToAll)),
-    "_c10d_functional.broadcast" | "_c10d_functional.broadcast_" | "c10d.broadcast_"
-        => Fact::Collective(CollectiveFact::Is(CollectiveKind::Broadcast)),
+    "c10d.reduce_scatter_tensor_coalesced_"
+        => Fact::Collective(CollectiveFact::Is(CollectiveKind::ReduceScatter)),
+    "c10d.alltoall_base_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllToAll)),
     "c10d.reduce_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Reduce)),
-    "c10d.gather_" | "c10d.gather_into_tensor_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Gather)),
-    "c10d.scatter_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Scatter)),
-    "c10d.barrier" | "c10d.monitored_barrier_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Barrier)),
-    "_c10d_functional.isend" | "c10d.send" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Send)),
-    "_c10d_functional.irecv" | "c10d.recv_" | "c10d.recv_any_source_"
+    "c10d.gather_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Gather)),
+    "c10d.barrier" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Barrier)),
+    "c10d.send" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Send)),
+    "c10d.recv_" | "c10d.recv_any_source_"
         => Fact::Collective(CollectiveFact::Is(CollectiveKind::Receive)),
-    "_c10d_functional.batch_p2p_ops" => Fact::Collective(CollectiveFact::Is(CollectiveKind::SendsAndReceives)),
-
-    "_c10d_functional.all_reduce_coalesced" | "_c10d_functional.all_reduce_coalesced_"
-        | "_c10d_functional.all_gather_into_tensor_coalesced" | "_c10d_functional.reduce_scatter_tensor_coalesced"
-        | "c10d.allreduce_coalesced_" | "c10d.allgather_coalesced_" | "c10d.allgather_into_tensor_coalesced_"
-        | "c10d.reduce_scatter_tensor_coalesced_" => Fact::Collective(CollectiveFact::Coalesced),
-
-    "c10d.allgather_" | "c10d.reduce_scatter_" | "c10d.alltoall_" | "c10d.gather_"
-        => Fact::Collective(CollectiveFact::Input("input_tensors")),
-    "c10d._allgather_base_" | "c10d._reduce_scatter_base_" | "c10d.gather_into_tensor_"
-        => Fact::Collective(CollectiveFact::Input("input_tensor")),
+    "c10d.allreduce_coalesced_" | "c10d.allgather_coalesced_"
+        | "c10d.allgather_into_tensor_coalesced_" | "c10d.reduce_scatter_tensor_coalesced_"
+        => Fact::Collective(CollectiveFact::Coalesced),
+    "c10d.allgather_" | "c10d.gather_" => Fact::Collective(CollectiveFact::Input("input_tensors")),
     "c10d.allgather_into_tensor_coalesced_" | "c10d.reduce_scatter_tensor_coalesced_"
         => Fact::Collective(CollectiveFact::Input("inputs")),
     "c10d.allgather_coalesced_" => Fact::Collective(CollectiveFact::Input("input_list")),
     "c10d.alltoall_base_" => Fact::Collective(CollectiveFact::Input("input")),
-
-    // The namespace of the differentiable collectives, and that of PyTorch 2.0 to 2.2.
-    "c10d_functional.all_reduce" | "c10d_functional.all_reduce_coalesced"
-        => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllReduce)),
-    "_c10d_functional_autograd.all_gather_into_tensor" | "c10d_functional.all_gather_into_tensor"
-        | "c10d_functional.all_gather_into_tensor_coalesced" => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllGather)),
-    "_c10d_functional_autograd.reduce_scatter_tensor" | "c10d_functional.reduce_scatter_tensor"
-        | "c10d_functional.reduce_scatter_tensor_coalesced"
-        => Fact::Collective(CollectiveFact::Is(CollectiveKind::ReduceScatter)),
-    "_c10d_functional_autograd.all_to_all_single" | "c10d_functional.all_to_all_single"
-        => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllToAll)),
-    "c10d_functional.broadcast" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Broadcast)),
     "c10d_functional.isend" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Send)),
     "c10d_functional.irecv" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Receive)),
-    "c10d_functional.batch_p2p_ops" => Fact::Collective(CollectiveFact::Is(CollectiveKind::SendsAndReceives)),
-    "c10d_functional.all_reduce_coalesced" | "c10d_functional.all_gather_into_tensor_coalesced"
-        | "c10d_functional.reduce_scatter_tensor_coalesced" => Fact::Collective(CollectiveFact::Coalesced),
-
-    "_c10d_functional.wait_tensor" | "c10d_functional.wait_tensor" => Fact::Collective(CollectiveFact::Waits),
-    "_c10d_functional._wrap_tensor_autograd" => Fact::Collective(CollectiveFact::HandsOn),
+    "c10d_functional.batch_p2p_ops"
+        => Fact::Collective(CollectiveFact::Is(CollectiveKind::SendsAndReceives)),
 }
 
 impl Operator {

@@ -27,19 +27,11 @@ pub(crate) enum Copying {
     Into,
 }
 
+// These operators have no rule to stand beside.
 facts! {
-    "aten.batch_norm" | "aten.native_batch_norm" | "aten._batch_norm_impl_index" | "aten.cudnn_batch_norm"
-        | "aten.miopen_batch_norm" => Fact::Effect(EffectFact::UpdatesStatistics(Some("training"))),
-    "aten.instance_norm" => Fact::Effect(EffectFact::UpdatesStatistics(Some("use_input_stats"))),
-    "aten.batch_norm_update_stats" | "aten.batch_norm_gather_stats" | "aten.batch_norm_gather_stats_with_counts"
-        => Fact::Effect(EffectFact::UpdatesStatistics(None)),
-    "aten._print" => Fact::Effect(EffectFact::Prints),
+    "aten._batch_norm_impl_index" | "aten.miopen_batch_norm"
+        => Fact::Effect(EffectFact::UpdatesStatistics(Some("training"))),
     "aten.is_nonzero" => Fact::Effect(EffectFact::WaitsForData),
-    "aten.index" | "aten.one_hot" | "aten._ctc_loss" | "aten.linalg_lstsq" => Fact::Effect(EffectFact::SeldomWaitsForData),
-    "aten.clone" | "aten.contiguous" => Fact::Effect(EffectFact::Copies(Copying::Layout)),
-    "aten._to_copy" | "aten.to" | "prims.device_put" | "prims.convert_element_type"
-        => Fact::Effect(EffectFact::Copies(Copying::Conversion)),
-    "aten.copy" | "aten.copy_" => Fact::Effect(EffectFact::Copies(Copying::Into)),
 }
 
 impl Operator {

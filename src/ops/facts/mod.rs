@@ -1,7 +1,7 @@
 //! What is true of an operator besides its result's type. Start at [`Operator::facts`].
 //!
-//! Most of it follows from the schema and the tags. The rest is stated with `facts!`. Each file here
-//! defines one kind of fact, and the methods of [`Operator`] that answer for it.
+//! Most of it follows from the schema and the tags. The rest is stated in a `facts` block beside the
+//! operator's rule, or with `facts!` here if it has none. Each file here defines one kind of fact, and the methods of [`Operator`] that answer for it.
 
 /// Declares facts: names, then what is true of them. `aten.mm` stands for all of its overloads.
 macro_rules! facts {
@@ -16,6 +16,17 @@ pub(crate) mod cost;
 pub(crate) mod effects;
 pub(crate) mod kernel;
 pub(crate) mod values;
+
+/// What a `facts` block among the rules may name.
+pub(super) mod vocabulary {
+    pub(in crate::ops) use super::Fact;
+    pub(in crate::ops) use super::autocast::{AutocastFact, AutocastList, Precision};
+    pub(in crate::ops) use super::collectives::{CollectiveFact, CollectiveKind};
+    pub(in crate::ops) use super::cost::{CostFact, Flops, Folding, Intermediates, Selection, Touch};
+    pub(in crate::ops) use super::effects::{Copying, EffectFact};
+    pub(in crate::ops) use super::kernel::{KernelFact, NumberDtype, OutKind};
+    pub(in crate::ops) use super::values::{Contraction, Domain, Extent, Flow, Masking, ValuesFact};
+}
 
 use super::Operator;
 
@@ -32,15 +43,18 @@ pub(crate) enum Fact {
 
 pub(super) type Table = &'static [(&'static [&'static str], Fact)];
 
-const TABLES: &[Table] =
-    &[autocast::FACTS, collectives::FACTS, cost::FACTS, effects::FACTS, kernel::FACTS, values::FACTS];
+const TABLES: &[Table] = &[autocast::FACTS, collectives::FACTS, cost::FACTS, effects::FACTS, values::FACTS];
+
+fn stated() -> impl Iterator<Item = &'static (&'static [&'static str], Fact)> {
+    super::rules::facts().chain(TABLES.iter().copied()).flatten()
+}
 
 impl Operator {
     /// The facts that are stated for this overload or for its packet.
     pub(crate) fn own_facts(&self) -> &[Fact] {
         self.facts.get_or_init(|| {
             let applies = |name: &&str| *name == self.name || *name == self.packet();
-            let entries = TABLES.iter().copied().flatten();
+            let entries = stated();
             entries.filter(|(names, _)| names.iter().any(applies)).map(|&(_, fact)| fact).collect()
         })
     }
@@ -57,7 +71,7 @@ mod tests {
 
     #[test]
     fn every_fact_is_about_an_operator_that_has_a_schema() {
-        for name in TABLES.iter().copied().flatten().flat_map(|(names, _)| names.iter()) {
+        for name in stated().flat_map(|(names, _)| names.iter()) {
             let is_packet = Operator::names(&format!("{name}.")).next().is_some();
             assert!(is_packet || Operator::find(name).is_some(), "{name} has a fact but no schema");
         }

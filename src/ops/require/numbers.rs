@@ -2,18 +2,19 @@
 
 use super::convertible;
 use crate::ir::meta::{DType, TensorType};
-use crate::ops::facts::kernel::Precision;
+use crate::ops::facts::kernel::NumberDtype;
 use crate::ops::{Base, Call, Outcome};
 
-/// Holds a call to its operator's [`Precision`] facts. Only the CPU's and CUDA's kernels are known to check.
+/// Holds a call to its operator's [`NumberDtype`] facts. Only the CPU's and CUDA's kernels are known to check.
 pub(crate) fn converted_numbers(call: &Call<'_>, result: &TensorType) -> Outcome<()> {
     for (names, precision) in call.operator.converted_numbers() {
         let checks = result.device.is_none_or(|device| device.is_cpu() || device.is_cuda());
-        if !checks || result.dtype == DType::Bool || (precision == Precision::OwnIfFloat && !result.dtype.is_float()) {
+        if !checks || result.dtype == DType::Bool || (precision == NumberDtype::OwnIfFloat && !result.dtype.is_float())
+        {
             continue;
         }
         // The CPU fills a single element without a kernel.
-        let is_own = precision != Precision::Widened && result.is_on_cpu() && result.numel().differs(1);
+        let is_own = precision != NumberDtype::Widened && result.is_on_cpu() && result.numel().differs(1);
         let dtype = match result.dtype {
             DType::F16 | DType::BF16 if !is_own => DType::F32,
             dtype => dtype,

@@ -4,10 +4,20 @@
 //! rejects only what is proven wrong, and leaves unknown what it cannot work out. A new tensor
 //! comes from a `new_*` constructor, and a view from its operand, whose storage it keeps.
 
-/// Declares a family's table: overloads, then the function that serves them.
+/// Declares a family's table: overloads with the function that serves them, and then any facts about
+/// them. In `facts`, `aten.mm` stands for all of its overloads.
 macro_rules! rules {
-    ($($($name:literal)|+ => $rule:expr,)+) => {
-        pub(super) const RULES: crate::ops::rules::Family = &[$((&[$($name),+], |call| crate::ops::rules::apply($rule, call))),+];
+    (
+        $($($name:literal)|+ => $rule:expr,)+
+        $(facts { $($($subject:literal)|+ => $fact:expr,)+ })?
+    ) => {
+        pub(super) const RULES: crate::ops::rules::Family = crate::ops::rules::Family {
+            rules: &[$((&[$($name),+], |call| crate::ops::rules::apply($rule, call))),+],
+            facts: &[$($((&[$($subject),+], {
+                use crate::ops::facts::vocabulary::*;
+                $fact
+            })),+)?],
+        };
     };
 }
 
@@ -24,7 +34,10 @@ use crate::ir::meta::Value;
 
 pub(super) type Function = fn(&Call<'_>) -> Outcome<Value>;
 
-type Family = &'static [(&'static [&'static str], Function)];
+struct Family {
+    rules: &'static [(&'static [&'static str], Function)],
+    facts: super::facts::Table,
+}
 
 const GROUPS: &[&[Family]] = &[
     elementwise::FAMILIES,
@@ -36,7 +49,11 @@ const GROUPS: &[&[Family]] = &[
 ];
 
 fn entries() -> impl Iterator<Item = &'static (&'static [&'static str], Function)> {
-    GROUPS.iter().copied().flatten().copied().flatten()
+    GROUPS.iter().copied().flatten().flat_map(|family| family.rules)
+}
+
+pub(super) fn facts() -> impl Iterator<Item = super::facts::Table> {
+    GROUPS.iter().copied().flatten().map(|family| family.facts)
 }
 
 fn apply<T: Into<Value>>(rule: impl Fn(&Call<'_>) -> Outcome<T>, call: &Call<'_>) -> Outcome<Value> {
@@ -57,7 +74,7 @@ pub(super) fn find(operator: &Operator) -> Option<Function> {
 /// Whether the operator runs on PyTorch's pointwise machinery, which many lack the tag for.
 pub(super) fn is_elementwise(operator: &Operator) -> bool {
     let is_named = |name: &&str| *name == operator.name || name.strip_suffix(".*") == Some(operator.packet());
-    elementwise::FAMILIES.iter().copied().flatten().any(|(names, _)| names.iter().any(is_named))
+    elementwise::FAMILIES.iter().flat_map(|family| family.rules).any(|(names, _)| names.iter().any(is_named))
 }
 
 #[cfg(test)]

@@ -22,6 +22,32 @@ rules! {
     "aten.leaky_relu_backward.*" => |call| input_first(call, Dtypes::FLOAT),
     "aten.glu.*" => glu,
     "aten.mish_backward.*" => |call| Ok(promoting(call, Dtypes::FLOAT)?.with_dtype(call.tensor("self")?.dtype)),
+
+    facts {
+        "aten.relu6" | "aten.selu" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.elu" | "aten.gelu" | "aten.hardshrink" | "aten.hardsigmoid" | "aten.hardswish"
+            | "aten.hardtanh" | "aten.leaky_relu" | "aten.mish" | "aten.silu" | "aten.softplus"
+            | "aten.softshrink" => Fact::Kernel(KernelFact::DoesNotCastToOut),
+        "aten.threshold" => Fact::Kernel(KernelFact::MayOverlapInPlace),
+        "aten.hardtanh"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["min_val", "max_val"],
+                NumberDtype::OwnIfFloat)),
+        "aten.threshold" => Fact::Kernel(KernelFact::ConvertsNumbers(&["value"], NumberDtype::Own)),
+        "aten.hardshrink" | "aten.hardshrink_backward"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["lambd"], NumberDtype::Own)),
+        "aten.celu" | "aten.elu" | "aten.elu_backward"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha", "scale", "input_scale"],
+                NumberDtype::Widened)),
+        "aten.hardtanh_backward"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["min_val", "max_val"],
+                NumberDtype::Widened)),
+        "aten.leaky_relu" | "aten.leaky_relu_backward"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["negative_slope"], NumberDtype::Widened)),
+        "aten.softplus" | "aten.softplus_backward" | "aten.threshold" | "aten.threshold_backward"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["beta", "threshold"],
+                NumberDtype::Widened)),
+        "aten.logit_backward" => Fact::Values(ValuesFact::Needs("self", Domain::PROBABILITY)),
+    }
 }
 
 fn hardtanh(call: &Call<'_>) -> Outcome<TensorType> {

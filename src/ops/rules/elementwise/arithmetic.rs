@@ -32,6 +32,58 @@ rules! {
     "aten.ldexp.*" => ldexp,
     "aten.heaviside.*" => |call| same_dtype(call.tensor("self")?, &[call.tensor("values")?]).and_then(|_| promoting(call, Dtypes::REAL)),
     "prims.fma.default" => fma,
+
+    facts {
+        "aten.addcdiv" | "aten.addcmul" => Fact::Autocast(AutocastFact::Kernel(Precision::Widest)),
+        "aten.square" => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Full)),
+        "aten.ldexp" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(1))),
+        "aten.float_power" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(4))),
+        "aten.absolute" | "aten.clip" | "aten.divide" | "aten.fix" | "aten.multiply"
+            | "aten.negative" | "aten.subtract" | "aten.true_divide" | "aten.square" | "aten.max"
+            | "aten.min" | "aten.special_round"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.add" => Fact::Cost(CostFact::Folds(Folding::Adds)),
+        "aten.sub" => Fact::Cost(CostFact::Folds(Folding::Subtracts)),
+        "aten.mul" => Fact::Cost(CostFact::Folds(Folding::Multiplies)),
+        "aten.ceil" | "aten.clamp.out" | "aten.clamp_max.out" | "aten.clamp_min.out"
+            | "aten.clip.out" | "aten.fix" | "aten.float_power" | "aten.floor" | "aten.frac"
+            | "aten.heaviside" | "aten.lerp.Tensor_out" | "aten.neg" | "aten.negative"
+            | "aten.round" | "aten.sgn" | "aten.sign" | "aten.special_round" | "aten.trunc"
+            => Fact::Kernel(KernelFact::DoesNotCastToOut),
+        "aten.max.unary_out" | "aten.min.unary_out" => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.abs" | "aten.absolute" | "aten.float_power"
+            => Fact::Kernel(KernelFact::KeepsDtypeInPlace),
+        "aten.add" => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha"], NumberDtype::Own)),
+        "aten.sub" | "aten.subtract" | "aten.rsub"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha"], NumberDtype::OwnIfFloat)),
+        "aten.clamp" | "aten.clip" | "aten.clamp_min" | "aten.clamp_max"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["min", "max"], NumberDtype::Own)),
+        "aten.addcmul" | "aten.addcdiv"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["value"], NumberDtype::Widened)),
+        "aten.lerp.Scalar"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["weight"], NumberDtype::Widened)),
+        "aten.div" | "aten.divide" | "aten.true_divide" | "aten.floor_divide" | "aten.fmod"
+            | "aten.remainder" => Fact::Values(ValuesFact::Needs("other", Domain::Divisor)),
+        "aten.addcdiv" => Fact::Values(ValuesFact::Needs("tensor2", Domain::Divisor)),
+        "aten.pow" | "aten.float_power" => Fact::Values(ValuesFact::Needs("self", Domain::Base)),
+        "aten.max.default" | "aten.min.default"
+            => Fact::Values(ValuesFact::Gives(Flow::Blends("self"))),
+        "aten.maximum" | "aten.minimum"
+            => Fact::Values(ValuesFact::Gives(Flow::Blends("self|other"))),
+        "aten.lerp" => Fact::Values(ValuesFact::Gives(Flow::Blends("self|end"))),
+        "aten.add" => Fact::Values(ValuesFact::Gives(Flow::Adds(1.0, 1.0))),
+        "aten.sub" | "aten.subtract" => Fact::Values(ValuesFact::Gives(Flow::Adds(1.0, -1.0))),
+        "aten.rsub" => Fact::Values(ValuesFact::Gives(Flow::SubtractsSelf)),
+        "aten.neg" => Fact::Values(ValuesFact::Gives(Flow::Negates)),
+        "aten.mul" | "aten.multiply" => Fact::Values(ValuesFact::Gives(Flow::Multiplies)),
+        "aten.div" | "aten.divide" | "aten.true_divide"
+            => Fact::Values(ValuesFact::Gives(Flow::Divides)),
+        "aten.addcmul"
+            => Fact::Values(ValuesFact::Gives(Flow::MultipliesAndAdds(["self", "tensor1",
+                "tensor2"]))),
+        "prims.fma" => Fact::Values(ValuesFact::Gives(Flow::MultipliesAndAdds(["c", "a", "b"]))),
+        "aten.pow" | "aten.float_power" => Fact::Values(ValuesFact::Gives(Flow::Raises)),
+    }
 }
 
 /// A sum whose second operand is multiplied by `alpha`.

@@ -44,6 +44,51 @@ rules! {
     "aten.angle.*" => angle,
     "aten.complex.*" | "aten.polar.*" => complex,
     "aten.frexp.Tensor" => frexp,
+
+    facts {
+        "aten.atan2" => Fact::Autocast(AutocastFact::Kernel(Precision::Widest)),
+        "aten.arctan2" => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Widest)),
+        "aten.arccos" | "aten.arcsin" | "aten.special_erfinv" | "aten.special_expm1"
+            | "aten.special_log1p"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Full)),
+        "aten.special_ndtr" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(3))),
+        "aten.mvlgamma" => Fact::Cost(CostFact::Holds(Intermediates::Unknown)),
+        "aten.arccos" | "aten.arccosh" | "aten.arcsin" | "aten.arcsinh" | "aten.arctan"
+            | "aten.arctan2" | "aten.arctanh" | "aten.conj_physical" | "aten.special_digamma"
+            | "aten.special_erf" | "aten.special_erfc" | "aten.special_erfinv" | "aten.special_exp2"
+            | "aten.special_expit" | "aten.special_expm1" | "aten.special_gammainc"
+            | "aten.special_gammaincc" | "aten.special_gammaln" | "aten.special_i0"
+            | "aten.special_log1p" | "aten.special_logit" | "aten.special_polygamma"
+            | "aten.special_psi" | "aten.special_sinc" | "aten.special_xlogy"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.complex" | "aten.conj_physical" | "aten.frexp" | "aten.nan_to_num" | "aten.polar"
+            => Fact::Kernel(KernelFact::DoesNotCastToOut),
+        "aten.conj_physical" => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten.nan_to_num" => Fact::Kernel(KernelFact::MayOverlapInPlace),
+        "aten.logit" | "aten.special_logit" | "aten.special_ndtri"
+            => Fact::Values(ValuesFact::Needs("self", Domain::PROBABILITY)),
+        "aten.log" | "aten.log2" | "aten.log10" | "aten.log1p" | "aten.special_log1p" | "aten.sqrt"
+            | "aten.rsqrt" | "aten.lgamma" | "aten.special_gammaln" | "aten.digamma"
+            | "aten.special_digamma" | "aten.special_psi" | "aten.polygamma"
+            | "aten.special_polygamma" | "aten.special_entr" | "aten.special_bessel_y0"
+            | "aten.special_bessel_y1" | "aten.special_modified_bessel_k0"
+            | "aten.special_modified_bessel_k1" | "aten.special_scaled_modified_bessel_k0"
+            | "aten.special_scaled_modified_bessel_k1"
+            => Fact::Values(ValuesFact::Needs("self|x", Domain::POSITIVE)),
+        "aten.reciprocal" => Fact::Values(ValuesFact::Gives(Flow::Divides)),
+        "aten.igamma" | "aten.igammac" | "aten.special_gammainc" | "aten.special_gammaincc"
+            => Fact::Values(ValuesFact::Needs("self|other", Domain::POSITIVE)),
+        "aten.xlogy" | "aten.special_xlogy" | "aten.special_xlog1py"
+            => Fact::Values(ValuesFact::Needs("other", Domain::POSITIVE)),
+        "aten.polar" => Fact::Values(ValuesFact::Needs("abs", Domain::POSITIVE)),
+        "aten.acos" | "aten.arccos" | "aten.asin" | "aten.arcsin" | "aten.atanh" | "aten.arctanh"
+            | "aten.erfinv" | "aten.special_erfinv"
+            => Fact::Values(ValuesFact::Needs("self", Domain::WITHIN_ONE)),
+        "aten.acosh" | "aten.arccosh" | "aten.special_zeta"
+            => Fact::Values(ValuesFact::Needs("self|other", Domain::Between(1.0, f64::INFINITY))),
+        "aten.mvlgamma" | "aten.special_multigammaln"
+            => Fact::Values(ValuesFact::Needs("self", Domain::AboveOrder)),
+    }
 }
 
 /// The CPU has no kernels for these in half precision.

@@ -18,6 +18,45 @@ rules! {
         |call| promoting(call, Dtypes::INTEGER),
     "aten.where.self" | "aten.where.ScalarSelf" | "aten.where.ScalarOther" | "aten.where.Scalar" => choose,
     "aten.masked_fill.*" => masked_fill,
+
+    facts {
+        "aten.isinf" | "aten.where.ScalarSelf" | "aten.where.ScalarOther"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(1))),
+        "aten.isfinite" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(2))),
+        "aten.isclose" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(12))),
+        // Composites that hand their operands to one kernel, and return all of its results.
+        "aten.__and__" | "aten.__or__" | "aten.__xor__" | "aten.__iand__" | "aten.__ior__"
+            | "aten.__ixor__" | "aten.greater" | "aten.greater_equal" | "aten.less"
+            | "aten.less_equal" | "aten.not_equal" | "aten.where.self" | "aten.where.Scalar"
+            | "aten.where.default" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.where.default" => Fact::Cost(CostFact::Selects(Selection::Rows)),
+        "aten.logical_not" => Fact::Cost(CostFact::Folds(Folding::Negates)),
+        "aten.eq" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_eq))),
+        "aten.ne" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_ne))),
+        "aten.lt" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_lt))),
+        "aten.le" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_le))),
+        "aten.gt" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_gt))),
+        "aten.ge" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_ge))),
+        "aten.bitwise_not" | "aten.isneginf" | "aten.isposinf" | "aten.signbit" | "aten.where"
+            => Fact::Kernel(KernelFact::DoesNotCastToOut),
+        "aten.masked_fill" => Fact::Kernel(KernelFact::MayOverlapInPlace),
+        "aten.__lshift__" | "aten.__rshift__" | "aten.__ilshift__" | "aten.__irshift__"
+            | "aten.bitwise_left_shift" | "aten.bitwise_right_shift"
+            => Fact::Values(ValuesFact::Needs("other", Domain::Shift)),
+        "aten.where.self" | "aten.where.ScalarSelf" | "aten.where.ScalarOther" | "aten.where.Scalar"
+            => Fact::Values(ValuesFact::Gives(Flow::Copies("self|other|a|b"))),
+        "aten.masked_fill" => Fact::Values(ValuesFact::Gives(Flow::Blends("self|value"))),
+        "aten.logical_not" | "aten.bitwise_not" => Fact::Values(ValuesFact::Gives(Flow::Inverts)),
+        "aten.logical_and" | "aten.logical_or" | "aten.bitwise_and" | "aten.bitwise_or"
+            | "aten.__and__" | "aten.__or__" => Fact::Values(ValuesFact::Gives(Flow::Joins)),
+        "aten.eq" => Fact::Values(ValuesFact::Gives(Flow::Equals(true))),
+        "aten.ne" => Fact::Values(ValuesFact::Gives(Flow::Equals(false))),
+        "aten.gt" => Fact::Values(ValuesFact::Gives(Flow::Exceeds)),
+        "aten.where.self" | "aten.where.ScalarSelf" | "aten.where.ScalarOther" | "aten.where.Scalar"
+            => Fact::Values(ValuesFact::Masks("condition", Masking::Chooses("self", "other"))),
+        "aten.masked_fill"
+            => Fact::Values(ValuesFact::Masks("mask", Masking::Chooses("value", "self"))),
+    }
 }
 
 pub(super) fn choose(call: &Call<'_>) -> Outcome<TensorType> {

@@ -47,6 +47,42 @@ rules! {
     "prims.div.default" => div,
     "prims.sub.default" => |call| strict(call, 0).and_then(|()| difference(call, &operands(call)?)),
     "prims.inductor_cvt_e8m0_rceil.default" => |call| Ok(predicate(call, Dtypes::UP_TO_F32)?.with_dtype(DType::U8)),
+
+    facts {
+        "prims.fill" => Fact::Cost(CostFact::Touches(Touch::AllButFirst)),
+        "prims.add" => Fact::Cost(CostFact::Folds(Folding::Adds)),
+        "prims.sub" => Fact::Cost(CostFact::Folds(Folding::Subtracts)),
+        "prims.mul" => Fact::Cost(CostFact::Folds(Folding::Multiplies)),
+        "prims.eq" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_eq))),
+        "prims.ne" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_ne))),
+        "prims.lt" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_lt))),
+        "prims.le" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_le))),
+        "prims.gt" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_gt))),
+        "prims.ge" => Fact::Cost(CostFact::Folds(Folding::Compares(std::cmp::Ordering::is_ge))),
+        "prims.shift_left" | "prims.shift_right_arithmetic"
+            => Fact::Values(ValuesFact::Needs("other", Domain::Shift)),
+        "prims.div" | "prims.fmod" | "prims.remainder"
+            => Fact::Values(ValuesFact::Needs("other", Domain::Divisor)),
+        "prims.ndtri" => Fact::Values(ValuesFact::Needs("self", Domain::PROBABILITY)),
+        "prims.log" | "prims.log2" | "prims.log10" | "prims.log1p" | "prims.sqrt" | "prims.rsqrt"
+            | "prims.lgamma" | "prims.digamma"
+            => Fact::Values(ValuesFact::Needs("self|x", Domain::POSITIVE)),
+        "prims.pow" => Fact::Values(ValuesFact::Needs("self", Domain::Base)),
+        "prims.reciprocal" => Fact::Values(ValuesFact::Gives(Flow::Divides)),
+        "prims.igamma" | "prims.igammac"
+            => Fact::Values(ValuesFact::Needs("self|other", Domain::POSITIVE)),
+        "prims.acos" | "prims.asin" | "prims.atanh" | "prims.erf_inv"
+            => Fact::Values(ValuesFact::Needs("self", Domain::WITHIN_ONE)),
+        "prims.acosh" | "prims.zeta"
+            => Fact::Values(ValuesFact::Needs("self|other", Domain::Between(1.0, f64::INFINITY))),
+        "prims.where" => Fact::Values(ValuesFact::Gives(Flow::Copies("self|other|a|b"))),
+        "prims.add" => Fact::Values(ValuesFact::Gives(Flow::Adds(1.0, 1.0))),
+        "prims.sub" => Fact::Values(ValuesFact::Gives(Flow::Adds(1.0, -1.0))),
+        "prims.neg" => Fact::Values(ValuesFact::Gives(Flow::Negates)),
+        "prims.mul" => Fact::Values(ValuesFact::Gives(Flow::Multiplies)),
+        "prims.div" => Fact::Values(ValuesFact::Gives(Flow::Divides)),
+        "prims.pow" => Fact::Values(ValuesFact::Gives(Flow::Raises)),
+    }
 }
 
 /// Integers are divided with truncation, and booleans as floats.

@@ -20,6 +20,40 @@ rules! {
     "aten.linalg_vecdot.default" => vecdot,
     "aten.linalg_cross.default" | "aten.cross.default" => cross,
     "aten.chain_matmul.default" => chain,
+
+    facts {
+        "aten.chain_matmul" | "aten.linalg_multi_dot" | "aten.linalg_vecdot" | "aten.linear"
+            | "aten.matmul" => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten.bilinear" | "aten.cross" | "aten.tensordot"
+            => Fact::Autocast(AutocastFact::Kernel(Precision::Widest)),
+        "aten.linalg_matmul" => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Low)),
+        "aten.inner" => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Widest)),
+        "aten.chain_matmul" | "aten.inner" | "aten.linalg_matmul" | "aten.linalg_multi_dot"
+            | "aten.tensordot"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Low)),
+        "aten.inner" | "aten.linalg_vecdot" | "aten.tensordot"
+            => Fact::Autocast(AutocastFact::NotAlways(AutocastList::Cpu)),
+        "aten.matmul" | "aten.linalg_matmul"
+            => Fact::Cost(CostFact::Flops(Flops::Product { left: 0 })),
+        "aten.inner" => Fact::Cost(CostFact::Flops(Flops::InnerProduct)),
+        "aten.linalg_vecdot" => Fact::Cost(CostFact::Flops(Flops::VectorProducts)),
+        "aten.linear" => Fact::Cost(CostFact::Flops(Flops::Linear)),
+        "aten.tensordot" => Fact::Cost(CostFact::Flops(Flops::Tensordot)),
+        "aten.bilinear" => Fact::Cost(CostFact::Flops(Flops::Bilinear)),
+        "aten.linalg_multi_dot" | "aten.chain_matmul" => Fact::Cost(CostFact::Flops(Flops::Chain)),
+        "aten.matmul" | "aten.linalg_matmul"
+            => Fact::Cost(CostFact::Holds(Intermediates::BatchedOperands)),
+        "aten.linear" => Fact::Cost(CostFact::Holds(Intermediates::FlattenedInput)),
+        "aten.tensordot" | "aten.inner"
+            => Fact::Cost(CostFact::Holds(Intermediates::OperandCopies)),
+        "aten.cross" | "aten.kron" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.inner" | "aten.kron" => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.kron" => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten.matmul" | "aten.linalg_matmul"
+            => Fact::Values(ValuesFact::Contracts(Contraction::Matrices { left: "self",
+                right: "mat2|other|vec", bias: "bias" })),
+        "aten.linear" | "aten.bilinear" => Fact::Values(ValuesFact::Contracts(Contraction::Layer)),
+    }
 }
 
 const FEATURES: &str = "the weight must have a column for each feature of the input";

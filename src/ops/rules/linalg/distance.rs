@@ -13,6 +13,18 @@ rules! {
     "aten._pdist_backward.default" => pdist_backward,
     "aten.pairwise_distance.default" => pairwise_distance,
     "aten.cosine_similarity.default" => cosine_similarity,
+
+    facts {
+        "aten.pairwise_distance"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Full)),
+        "aten._cdist_backward" | "aten._cdist_forward" | "aten._euclidean_dist"
+            | "aten._pdist_backward" | "aten._pdist_forward" | "aten.cdist" | "aten.pdist"
+            => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+        "aten.pairwise_distance" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(2))),
+        "aten.cosine_similarity" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(5))),
+        "aten._euclidean_dist" | "aten._cdist_forward"
+            => Fact::Cost(CostFact::Holds(Intermediates::Unknown)),
+    }
 }
 
 /// With more points than this on either side, Euclidean distances come from a matrix product.

@@ -12,6 +12,17 @@ use crate::ops::rules::prelude::*;
 rules! {
     "aten.einsum.default" => einsum,
     "aten._trilinear.default" => trilinear,
+
+    facts {
+        "aten.einsum" => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten.einsum" => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Low)),
+        "aten.einsum" => Fact::Autocast(AutocastFact::NotAlways(AutocastList::Cpu)),
+        "aten.einsum" => Fact::Cost(CostFact::Flops(Flops::Einsum)),
+        "aten._trilinear" => Fact::Cost(CostFact::Flops(Flops::Trilinear)),
+        "aten.einsum" => Fact::Cost(CostFact::Holds(Intermediates::Einsum)),
+        "aten._trilinear" => Fact::Cost(CostFact::Holds(Intermediates::Unknown)),
+        "aten.einsum" => Fact::Values(ValuesFact::Contracts(Contraction::Equation)),
+    }
 }
 
 /// Stands for `...` in a term.

@@ -28,6 +28,30 @@ rules! {
     "aten.linalg_svdvals.default" => |call| Ok(only(svd(call)?, 1..2)),
     "aten.svd.default" => svd_with_v,
     "aten.linalg_polar.default" => polar,
+
+    facts {
+        "aten.linalg_polar"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Mixed)),
+        "aten._linalg_eigh" | "aten._linalg_eigvals" | "aten._linalg_svd" | "aten._lu_with_info"
+            | "aten.geqrf" | "aten.linalg_cholesky" | "aten.linalg_cholesky_ex" | "aten.linalg_eig"
+            | "aten.linalg_eigh" | "aten.linalg_eigvals" | "aten.linalg_eigvalsh"
+            | "aten.linalg_householder_product" | "aten.linalg_ldl_factor"
+            | "aten.linalg_ldl_factor_ex" | "aten.linalg_lu" | "aten.linalg_lu_factor"
+            | "aten.linalg_lu_factor_ex" | "aten.linalg_polar" | "aten.linalg_qr"
+            | "aten.linalg_svd" | "aten.linalg_svdvals" | "aten.orgqr" | "aten.ormqr" | "aten.svd"
+            | "prims.svd" => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+        "aten.geqrf" | "aten.linalg_eig" | "aten.linalg_eigvals" | "aten.linalg_householder_product"
+            | "aten.orgqr" => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.geqrf" | "aten.linalg_eig" | "aten.linalg_householder_product" | "aten.orgqr"
+            | "aten.ormqr" => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten.linalg_cholesky" | "aten.linalg_cholesky_ex" | "aten.linalg_ldl_factor"
+            | "aten.linalg_ldl_factor_ex" | "aten.linalg_eigh" | "aten._linalg_eigh"
+            | "aten.linalg_eigvalsh"
+            => Fact::Values(ValuesFact::Needs("self|A", Domain::PositiveDefinite)),
+        "aten._lu_with_info" => Fact::Values(ValuesFact::Needs("self|A", Domain::Invertible)),
+        "aten.linalg_lu_factor" | "aten.linalg_lu_factor_ex" | "aten.linalg_lu"
+            => Fact::Values(ValuesFact::Needs("A", Domain::Invertible)),
+    }
 }
 
 fn cholesky(call: &Call<'_>) -> Outcome<[TensorType; 2]> {

@@ -7,6 +7,18 @@ rules! {
     "aten._fft_c2c.default" | "prims.fft_c2c.default" => c2c,
     "aten._fft_r2c.default" | "prims.fft_r2c.default" => r2c,
     "aten._fft_c2r.default" | "prims.fft_c2r.default" => c2r,
+
+    facts {
+        "aten._fft_c2c" | "aten._fft_c2r" | "aten._fft_r2c" | "prims.fft_c2c" | "prims.fft_c2r"
+            | "prims.fft_r2c" => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+        "aten._fft_c2c" | "aten._fft_c2r" | "aten._fft_r2c"
+            => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+        "aten._fft_c2c" | "aten._fft_c2r" | "aten._fft_r2c"
+            => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten._fft_c2r" | "prims.fft_c2r" => Fact::Kernel(KernelFact::TrustsOperands),
+        "aten._fft_c2c" | "aten._fft_c2r" | "aten._fft_r2c" | "prims.fft_c2c" | "prims.fft_c2r"
+            | "prims.fft_r2c" => Fact::Kernel(KernelFact::NeedsElements),
+    }
 }
 
 /// cuFFT transforms at most this many dimensions in one pass.

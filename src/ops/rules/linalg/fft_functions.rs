@@ -13,6 +13,37 @@ rules! {
     "aten.fft_fftshift.default" | "aten.fft_ifftshift.default" => shift,
     "aten.fft_fftfreq.default" => |call| frequencies(call, call.size("n")?.no_less_than(0)?),
     "aten.fft_rfftfreq.default" => |call| frequencies(call, half(call.size("n")?.no_less_than(0)?)),
+
+    facts {
+        "aten.fft_fft" | "aten.fft_fft2" | "aten.fft_fftn" | "aten.fft_hfft" | "aten.fft_hfft2"
+            | "aten.fft_hfftn" | "aten.fft_ifft" | "aten.fft_ifft2" | "aten.fft_ifftn"
+            | "aten.fft_ihfft" | "aten.fft_ihfft2" | "aten.fft_ihfftn" | "aten.fft_irfft"
+            | "aten.fft_irfft2" | "aten.fft_irfftn" | "aten.fft_rfft" | "aten.fft_rfft2"
+            | "aten.fft_rfftn" => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+        "aten.fft_fftshift" | "aten.fft_ifftshift"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.fft_fftfreq" | "aten.fft_rfftfreq"
+            => Fact::Kernel(KernelFact::OutMayBe(OutKind::Inexact)),
+        "aten.fft_fft" | "aten.fft_fft2" | "aten.fft_fftfreq" | "aten.fft_fftn" | "aten.fft_hfft"
+            | "aten.fft_hfft2" | "aten.fft_hfftn" | "aten.fft_ifft" | "aten.fft_ifft2"
+            | "aten.fft_ifftn" | "aten.fft_ihfft" | "aten.fft_ihfft2" | "aten.fft_ihfftn"
+            | "aten.fft_irfft" | "aten.fft_irfft2" | "aten.fft_irfftn" | "aten.fft_rfft"
+            | "aten.fft_rfft2" | "aten.fft_rfftfreq" | "aten.fft_rfftn"
+            => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.fft_fftfreq" | "aten.fft_rfftfreq" => Fact::Kernel(KernelFact::FillsAnyShape),
+        "aten.fft_fft" | "aten.fft_fft2" | "aten.fft_fftfreq" | "aten.fft_fftn" | "aten.fft_hfft"
+            | "aten.fft_hfft2" | "aten.fft_hfftn" | "aten.fft_ifft" | "aten.fft_ifft2"
+            | "aten.fft_ifftn" | "aten.fft_ihfft" | "aten.fft_ihfft2" | "aten.fft_ihfftn"
+            | "aten.fft_irfft" | "aten.fft_irfft2" | "aten.fft_irfftn" | "aten.fft_rfft"
+            | "aten.fft_rfft2" | "aten.fft_rfftfreq" | "aten.fft_rfftn"
+            => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten.fft_fft" | "aten.fft_fft2" | "aten.fft_fftfreq" | "aten.fft_fftn"
+            | "aten.fft_fftshift" | "aten.fft_hfft" | "aten.fft_hfft2" | "aten.fft_hfftn"
+            | "aten.fft_ifft" | "aten.fft_ifft2" | "aten.fft_ifftn" | "aten.fft_ifftshift"
+            | "aten.fft_ihfft" | "aten.fft_ihfft2" | "aten.fft_ihfftn" | "aten.fft_irfft"
+            | "aten.fft_irfft2" | "aten.fft_irfftn" | "aten.fft_rfft" | "aten.fft_rfft2"
+            | "aten.fft_rfftfreq" | "aten.fft_rfftn" => Fact::Kernel(KernelFact::NeedsElements),
+    }
 }
 
 /// The input as the kernel gets it.

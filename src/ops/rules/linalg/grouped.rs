@@ -7,6 +7,16 @@ use crate::ops::rules::prelude::*;
 rules! {
     "aten._grouped_mm.default" => grouped_mm,
     "aten._scaled_grouped_mm.default" | "aten._scaled_grouped_mm_v2.default" => scaled_grouped_mm,
+
+    facts {
+        "aten._grouped_mm" | "aten._scaled_grouped_mm" | "aten._scaled_grouped_mm_v2"
+            => Fact::Cost(CostFact::Flops(Flops::GroupedProduct)),
+        "aten._grouped_mm" | "aten._scaled_grouped_mm" | "aten._scaled_grouped_mm_v2"
+            => Fact::Values(ValuesFact::Needs("offs", Domain::GroupEnds)),
+        "aten._grouped_mm"
+            => Fact::Values(ValuesFact::Contracts(Contraction::Matrices { left: "self",
+                right: "mat2|other|vec", bias: "bias" })),
+    }
 }
 
 fn grouped_mm(call: &Call<'_>) -> Outcome<TensorType> {

@@ -15,6 +15,33 @@ rules! {
     "aten.vdot.default" => |call| dot(call.tensor("self")?, call.tensor("other")?),
     "aten.outer.default" | "aten.ger.default" => outer,
     "aten.addr.default" => addr,
+
+    facts {
+        "aten._addmm_activation" | "aten.addbmm" | "aten.addmm" | "aten.addmv" | "aten.addr"
+            | "aten.baddbmm" | "aten.bmm" | "aten.mm" | "aten.mv"
+            => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten.dot" | "aten.vdot" => Fact::Autocast(AutocastFact::Kernel(Precision::Widest)),
+        "aten.mm" | "aten.bmm" | "aten.mv" | "aten.dot" | "aten.vdot" | "aten._foreach_mm"
+            => Fact::Cost(CostFact::Flops(Flops::Product { left: 0 })),
+        "aten.addmm" | "aten.baddbmm" | "aten.addbmm" | "aten.addmv" | "aten._addmm_activation"
+            => Fact::Cost(CostFact::Flops(Flops::Product { left: 1 })),
+        "aten.addr" => Fact::Cost(CostFact::Flops(Flops::OuterProduct)),
+        "aten.outer" | "aten.ger" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.addr" | "aten.ger" | "aten.outer" => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.addbmm" => Fact::Kernel(KernelFact::ConvertsOperandsToOut),
+        "aten.addbmm" => Fact::Kernel(KernelFact::ResizesInPlace),
+        "aten.addmv" | "aten.baddbmm" => Fact::Kernel(KernelFact::MayOverlapInPlace),
+        "aten.addmv" => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha"], NumberDtype::Own)),
+        "aten.addmv" => Fact::Kernel(KernelFact::ConvertsNumbers(&["beta"], NumberDtype::Own)),
+        "aten.addmm" | "aten.addbmm" | "aten._addmm_activation"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha", "beta"], NumberDtype::Widened)),
+        "aten.mm" | "aten.bmm" | "aten.mv"
+            => Fact::Values(ValuesFact::Contracts(Contraction::Matrices { left: "self",
+                right: "mat2|other|vec", bias: "bias" })),
+        "aten.addmm" | "aten._addmm_activation" | "aten.baddbmm" | "aten.addbmm" | "aten.addmv"
+            => Fact::Values(ValuesFact::Contracts(Contraction::Matrices { left: "mat1|batch1|mat",
+                right: "mat2|batch2|vec", bias: "self" })),
+    }
 }
 
 /// `[n, k]` times `[k, m]` is a contiguous `[n, m]`. With a `rank` of 3, both have a batch in front.

@@ -19,6 +19,27 @@ rules! {
     "aten.linalg_matrix_rank.default" | "aten.linalg_matrix_rank.atol_rtol_float" => |call| rank(call, "self"),
     "aten.linalg_matrix_rank.tol_tensor" | "aten.linalg_matrix_rank.atol_rtol_tensor" => |call| rank(call, "input"),
     "aten.linalg_cond.default" | "aten.linalg_cond.p_str" => condition_number,
+
+    facts {
+        "aten.linalg_matrix_power" | "aten.matrix_power"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Mixed)),
+        "aten.linalg_matrix_power" | "aten.linalg_pinv" | "aten.matrix_power"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Mixed)),
+        "aten.linalg_matrix_power" | "aten.matrix_power"
+            => Fact::Cost(CostFact::Flops(Flops::MatrixPower)),
+        "aten._linalg_det" | "aten._linalg_slogdet" | "aten.det" | "aten.linalg_cond"
+            | "aten.linalg_det" | "aten.linalg_matrix_exp" | "aten.linalg_matrix_rank"
+            | "aten.linalg_matrix_sqrth" | "aten.linalg_pinv" | "aten.linalg_slogdet"
+            | "aten.logdet" | "aten.matrix_exp" | "aten.pinverse" | "aten.slogdet"
+            => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+        "aten.linalg_cond" | "aten.linalg_matrix_rank" | "aten.linalg_pinv"
+            | "aten.linalg_matrix_power" | "aten.matrix_power"
+            => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.linalg_matrix_sqrth" | "aten.logdet"
+            => Fact::Values(ValuesFact::Needs("self|A", Domain::PositiveDefinite)),
+        "aten.linalg_matrix_power" | "aten.matrix_power"
+            => Fact::Values(ValuesFact::Needs("self|A", Domain::Invertible)),
+    }
 }
 
 /// The value or its sign, the logarithm of its magnitude, and the factorization that gave them.

@@ -9,6 +9,13 @@ rules! {
     "aten._scaled_mm.default" => scaled_mm,
     "aten._scaled_mm.default@2.4" => |call| scaled_product(call).map(with_maximum),
     "aten._scaled_mm_v2.default" => scaled_product,
+
+    facts {
+        "aten._int_mm" | "aten._scaled_mm" | "aten._scaled_mm_v2"
+            => Fact::Cost(CostFact::Flops(Flops::Product { left: 0 })),
+        "aten._weight_int8pack_mm" => Fact::Cost(CostFact::Flops(Flops::PackedLinear)),
+        "aten._scaled_mm" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+    }
 }
 
 /// The operands of a scaled product.

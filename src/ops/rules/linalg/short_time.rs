@@ -7,6 +7,10 @@ use crate::ops::rules::prelude::*;
 rules! {
     "aten.stft.default" | "aten.stft.center" => forward,
     "aten.istft.default" => inverse,
+
+    facts {
+        "aten.istft" | "aten.stft" => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+    }
 }
 
 struct Frames<'a> {

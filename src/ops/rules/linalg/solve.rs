@@ -22,6 +22,30 @@ rules! {
     "aten.linalg_lstsq.default" => least_squares,
     "aten.linalg_tensorinv.default" => tensor_inverse,
     "aten.linalg_tensorsolve.default" => tensor_solve,
+
+    facts {
+        "aten._linalg_solve_ex" | "aten.cholesky_inverse" | "aten.cholesky_solve" | "aten.inverse"
+            | "aten.linalg_inv" | "aten.linalg_inv_ex" | "aten.linalg_ldl_solve"
+            | "aten.linalg_lstsq" | "aten.linalg_lu_solve" | "aten.linalg_solve"
+            | "aten.linalg_solve_ex" | "aten.linalg_solve_triangular" | "aten.linalg_tensorinv"
+            | "aten.linalg_tensorsolve" | "aten.lu_solve" | "aten.triangular_solve"
+            => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+        "aten.linalg_lstsq" => Fact::Effect(EffectFact::SeldomWaitsForData),
+        "aten.cholesky_inverse" | "aten.cholesky_solve" | "aten.linalg_lstsq"
+            | "aten.linalg_tensorinv" | "aten.linalg_tensorsolve"
+            => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.cholesky_inverse" | "aten.cholesky_solve" | "aten.linalg_lstsq"
+            | "aten.linalg_tensorinv" => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten._linalg_check_errors" => Fact::Values(ValuesFact::Needs("info", Domain::Integer(0))),
+        "aten.linalg_inv" | "aten.linalg_inv_ex" | "aten.inverse" | "aten.cholesky_inverse"
+            | "aten.linalg_solve_triangular"
+            => Fact::Values(ValuesFact::Needs("self|A", Domain::Invertible)),
+        "aten.linalg_solve" | "aten.linalg_solve_ex" | "aten._linalg_solve_ex"
+            | "aten.triangular_solve" => Fact::Values(ValuesFact::Needs("A", Domain::Invertible)),
+        "aten.cholesky_solve" => Fact::Values(ValuesFact::Needs("input2", Domain::Invertible)),
+        "aten.linalg_lu_solve" | "aten.lu_solve" | "aten.linalg_ldl_solve"
+            => Fact::Values(ValuesFact::Needs("LU|LU_data|LD", Domain::Invertible)),
+    }
 }
 
 /// Whether the system is `AX = B`, and not `XA = B`.

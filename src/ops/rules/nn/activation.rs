@@ -14,6 +14,15 @@ rules! {
     "aten.log_sigmoid.default" => log_sigmoid,
     "aten.log_sigmoid_forward.default" => log_sigmoid_forward,
     "aten.log_sigmoid_backward.default" => log_sigmoid_backward,
+
+    facts {
+        "aten.prelu" => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten.prelu" => Fact::Autocast(AutocastFact::NotAlways(AutocastList::Cpu)),
+        "aten.log_sigmoid" | "aten.rrelu"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(1))),
+        "aten.prelu" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.log_sigmoid_backward" => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+    }
 }
 
 /// A pointwise kernel for operands of one floating-point dtype.

@@ -21,6 +21,18 @@ rules! {
     "aten.fractional_max_pool3d.default" => |call| fractional(call, 3),
     "aten.fractional_max_pool2d_backward.default" => |call| fractional_backward(call, 2),
     "aten.fractional_max_pool3d_backward.default" => |call| fractional_backward(call, 3),
+
+    facts {
+        "aten.adaptive_avg_pool1d" | "aten.adaptive_avg_pool2d" | "aten.adaptive_avg_pool3d"
+            | "aten.adaptive_max_pool1d" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.adaptive_avg_pool2d" => Fact::Kernel(KernelFact::RestridesOut),
+        "aten.adaptive_max_pool2d_backward" | "aten.fractional_max_pool2d_backward"
+            | "aten.adaptive_max_pool2d" | "aten.fractional_max_pool2d"
+            => Fact::Values(ValuesFact::Needs("indices", Domain::Position(Extent::Plane(2)))),
+        "aten.adaptive_max_pool3d_backward" | "aten.fractional_max_pool3d_backward"
+            | "aten.adaptive_max_pool3d" | "aten.fractional_max_pool3d"
+            => Fact::Values(ValuesFact::Needs("indices", Domain::Position(Extent::Plane(3)))),
+    }
 }
 
 /// The kernels for three dimensions know no channels-last format.

@@ -22,6 +22,27 @@ rules! {
     "aten._scaled_dot_product_efficient_attention.default@2.0" => |call| efficient_outputs(call).map(Value::tuple),
     "aten._scaled_dot_product_efficient_attention_backward.default@2.0"
         => |call| Ok(Value::tuple(Attention::backward(call, Dtypes::FLOAT)?.transposed_gradients())),
+
+    facts {
+        "aten._scaled_dot_product_flash_attention" | "aten.scaled_dot_product_attention"
+            => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten.scaled_dot_product_attention" | "aten._scaled_dot_product_cudnn_attention"
+            | "aten._scaled_dot_product_efficient_attention"
+            | "aten._scaled_dot_product_flash_attention"
+            | "aten._scaled_dot_product_flash_attention_for_cpu"
+            => Fact::Cost(CostFact::Flops(Flops::Attention { positions_first: false,
+                is_backward: false })),
+        "aten._scaled_dot_product_cudnn_attention_backward"
+            | "aten._scaled_dot_product_efficient_attention_backward"
+            | "aten._scaled_dot_product_flash_attention_backward"
+            | "aten._scaled_dot_product_flash_attention_for_cpu_backward"
+            => Fact::Cost(CostFact::Flops(Flops::Attention { positions_first: false,
+                is_backward: true })),
+        "aten.scaled_dot_product_attention"
+            => Fact::Cost(CostFact::Holds(Intermediates::Attention)),
+        "aten.scaled_dot_product_attention"
+            => Fact::Values(ValuesFact::Masks("attn_mask", Masking::Keeps)),
+    }
 }
 
 struct Attention<'a> {

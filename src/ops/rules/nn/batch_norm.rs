@@ -18,6 +18,33 @@ rules! {
     "aten.native_batch_norm_backward.default" | "aten.batch_norm_backward.default" => backward,
     "aten.cudnn_batch_norm_backward.default" => cudnn_backward,
     "aten.batch_norm_update_stats.default" => update_statistics,
+
+    facts {
+        "aten.native_batch_norm" | "aten._native_batch_norm_legit"
+            | "aten._native_batch_norm_legit_functional"
+            | "aten._native_batch_norm_legit_no_training" | "aten._batch_norm_no_update"
+            | "aten._batch_norm_with_update" | "aten._batch_norm_with_update_functional"
+            | "aten.cudnn_batch_norm" => Fact::Cost(CostFact::MaySaveStatistics),
+        "aten.batch_norm" => Fact::Cost(CostFact::Holds(Intermediates::ChannelStatistics)),
+        "aten.instance_norm" => Fact::Cost(CostFact::Holds(Intermediates::SampleStatistics)),
+        "aten.batch_norm" | "aten.native_batch_norm" | "aten.cudnn_batch_norm"
+            => Fact::Effect(EffectFact::UpdatesStatistics(Some("training"))),
+        "aten.instance_norm"
+            => Fact::Effect(EffectFact::UpdatesStatistics(Some("use_input_stats"))),
+        "aten.batch_norm_update_stats" => Fact::Effect(EffectFact::UpdatesStatistics(None)),
+        "aten._batch_norm_with_update" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+        "aten._batch_norm_no_update" | "aten._batch_norm_with_update"
+            | "aten._native_batch_norm_legit" | "aten._native_batch_norm_legit_no_training"
+            | "aten.batch_norm_update_stats" | "aten.cudnn_batch_norm"
+            | "aten.cudnn_batch_norm_backward" | "aten.native_batch_norm"
+            | "aten.native_batch_norm_backward" => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten._batch_norm_no_update" | "aten._batch_norm_with_update"
+            | "aten._batch_norm_with_update_functional" | "aten._native_batch_norm_legit"
+            | "aten._native_batch_norm_legit_functional"
+            | "aten._native_batch_norm_legit_no_training" | "aten.batch_norm"
+            | "aten.batch_norm_update_stats" | "aten.cudnn_batch_norm" | "aten.native_batch_norm"
+            => Fact::Kernel(KernelFact::TrustsOperands),
+    }
 }
 
 const RUNNING: [&str; 2] = ["running_mean", "running_var"];

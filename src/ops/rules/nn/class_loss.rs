@@ -20,6 +20,42 @@ rules! {
     "aten._ctc_loss.default" | "aten._ctc_loss.Tensor" => ctc_forward,
     "aten._ctc_loss_backward.default" | "aten._ctc_loss_backward.Tensor" => ctc_backward,
     "aten.ctc_loss.IntList" | "aten.ctc_loss.Tensor" => ctc,
+
+    facts {
+        "aten.cross_entropy_loss" | "aten.nll_loss_nd"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Full)),
+        "aten.nll_loss_nd" => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Full)),
+        "aten._ctc_loss" | "aten._ctc_loss_backward" | "aten.ctc_loss"
+            => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+        "aten.cross_entropy_loss" => Fact::Cost(CostFact::Holds(Intermediates::CrossEntropy)),
+        "aten.nll_loss_nd" => Fact::Cost(CostFact::Holds(Intermediates::ContiguousInput)),
+        "aten.nll_loss" | "aten.nll_loss2d" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten._ctc_loss" => Fact::Effect(EffectFact::SeldomWaitsForData),
+        "aten._ctc_loss_backward" | "aten.multi_margin_loss_backward"
+            | "aten.multilabel_margin_loss_backward" | "aten.nll_loss_backward"
+            => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten.multi_margin_loss" | "aten.multi_margin_loss_backward"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["margin"], NumberDtype::Widened)),
+        "aten.multi_margin_loss" | "aten.multi_margin_loss_backward" | "aten.multilabel_margin_loss"
+            | "aten.multilabel_margin_loss_backward" | "aten.multilabel_margin_loss_forward"
+            => Fact::Values(ValuesFact::Needs("target", Domain::Position(Extent::Size("self",
+                -1)))),
+        "aten.nll_loss" | "aten.nll_loss_nd" | "aten.nll_loss_forward" | "aten.nll_loss_backward"
+            | "aten.nll_loss2d" | "aten.nll_loss2d_forward" | "aten.nll_loss2d_backward"
+            | "aten.cross_entropy_loss"
+            => Fact::Values(ValuesFact::Needs("target",
+                Domain::Position(Extent::First(&[Extent::Size("self", 1), Extent::Size("self",
+                0)])))),
+        "aten.ctc_loss" | "aten._ctc_loss" | "aten._ctc_loss_backward"
+            => Fact::Values(ValuesFact::Needs("targets", Domain::Label(Extent::Size("log_probs",
+                -1)))),
+        "aten.ctc_loss" | "aten._ctc_loss" | "aten._ctc_loss_backward"
+            => Fact::Values(ValuesFact::Needs("input_lengths",
+                Domain::Length(Extent::Size("log_probs", 0)))),
+        "aten.ctc_loss" | "aten._ctc_loss" | "aten._ctc_loss_backward"
+            => Fact::Values(ValuesFact::Needs("target_lengths", Domain::Length(Extent::Number(1)))),
+        "aten.cross_entropy_loss" => Fact::Values(ValuesFact::Needs("target", Domain::PROBABILITY)),
+    }
 }
 
 const CLASS: Dtypes = Dtypes { contains: |dtype| matches!(dtype, DType::I64 | DType::U8), description: "i64 or u8" };

@@ -7,6 +7,16 @@ use crate::ops::rules::prelude::*;
 rules! {
     "aten.convolution.default" | "aten._convolution.default" | "aten._convolution.deprecated" => convolution,
     "aten.convolution_backward.default" => backward,
+
+    facts {
+        "aten._convolution" | "aten.convolution"
+            => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten.convolution" | "aten._convolution"
+            => Fact::Cost(CostFact::Flops(Flops::Convolution { is_transposed: false })),
+        "aten.convolution_backward" => Fact::Cost(CostFact::Flops(Flops::ConvolutionBackward)),
+        "aten.convolution" | "aten._convolution" | "aten.convolution_backward"
+            => Fact::Values(ValuesFact::Contracts(Contraction::Layer)),
+    }
 }
 
 /// What the CPU's kernels for dilated and transposed convolution take.

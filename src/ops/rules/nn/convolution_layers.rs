@@ -21,6 +21,35 @@ rules! {
     "aten.slow_conv_transpose2d.default" => |call| slow(call, 2, 1, Layer::Transposed),
     "aten.slow_conv_transpose3d.default" => |call| slow(call, 3, 1, Layer::Transposed),
     "aten.conv_tbc.default" => time_first,
+
+    facts {
+        "aten.conv1d" | "aten.conv2d" | "aten.conv3d" | "aten.conv_tbc" | "aten.conv_transpose1d"
+            | "aten.conv_transpose2d" | "aten.conv_transpose3d"
+            => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten.conv1d.padding" | "aten.conv2d.padding" | "aten.conv3d.padding"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Low)),
+        "aten.conv1d.padding" | "aten.conv2d.padding" | "aten.conv3d.padding"
+            => Fact::Autocast(AutocastFact::NotAlways(AutocastList::Cpu)),
+        "aten._convolution_mode" | "aten.conv1d" | "aten.conv2d" | "aten.conv3d"
+            | "aten._slow_conv2d_forward" | "aten.thnn_conv2d" | "aten.slow_conv3d"
+            | "aten.slow_conv3d_forward" | "aten.slow_conv_dilated2d" | "aten.slow_conv_dilated3d"
+            => Fact::Cost(CostFact::Flops(Flops::Convolution { is_transposed: false })),
+        "aten.conv_transpose1d" | "aten.conv_transpose2d" | "aten.conv_transpose3d"
+            | "aten.slow_conv_transpose2d" | "aten.slow_conv_transpose3d"
+            => Fact::Cost(CostFact::Flops(Flops::Convolution { is_transposed: true })),
+        "aten.conv_tbc" => Fact::Cost(CostFact::Flops(Flops::TimeFirstConvolution)),
+        "aten.conv1d" | "aten.conv2d" | "aten.conv3d" | "aten.conv_transpose1d"
+            | "aten.conv_transpose2d" | "aten.conv_transpose3d"
+            => Fact::Cost(CostFact::Holds(Intermediates::ContiguousInput)),
+        "aten._convolution_mode" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(1))),
+        "aten._slow_conv2d_forward" | "aten.thnn_conv2d" => Fact::Kernel(KernelFact::RestridesOut),
+        "aten._slow_conv2d_forward" | "aten.slow_conv3d" | "aten.slow_conv3d_forward"
+            | "aten.slow_conv_dilated2d" | "aten.slow_conv_dilated3d" | "aten.slow_conv_transpose2d"
+            | "aten.slow_conv_transpose3d" => Fact::Kernel(KernelFact::TrustsOperands),
+        "aten.conv1d" | "aten.conv2d" | "aten.conv3d" | "aten.conv_transpose1d"
+            | "aten.conv_transpose2d" | "aten.conv_transpose3d"
+            => Fact::Values(ValuesFact::Contracts(Contraction::Layer)),
+    }
 }
 
 /// How `conv2d` and its kin are told what `convolution` has parameters for.

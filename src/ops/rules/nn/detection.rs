@@ -9,6 +9,10 @@ rules! {
         => |call| regions(call).map(|pooled| Value::tuple([pooled.clone(), pooled.with_dtype(DType::I32)])),
     "torchvision._roi_align_backward.default" | "torchvision._roi_pool_backward.default" => image_gradient,
     "torchvision.deform_conv2d.default" => deformable,
+
+    facts {
+        "torchvision.deform_conv2d" => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+    }
 }
 
 fn kept_boxes(call: &Call<'_>) -> Outcome<TensorType> {

@@ -8,6 +8,15 @@ rules! {
     "aten.native_dropout_backward.default" => backward,
     "aten.dropout.default" | "aten.alpha_dropout.default" => |call| dropout(call, 0),
     "aten.feature_dropout.default" | "aten.feature_alpha_dropout.default" => |call| dropout(call, 2),
+
+    facts {
+        "aten.dropout" => Fact::Cost(CostFact::Holds(Intermediates::DropoutMask)),
+        "aten.feature_dropout" => Fact::Cost(CostFact::Holds(Intermediates::SampleStatistics)),
+        "aten.alpha_dropout" | "aten.feature_alpha_dropout"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(2))),
+        "aten.dropout" | "aten.native_dropout" | "aten.feature_dropout" | "aten.alpha_dropout"
+            => Fact::Values(ValuesFact::Needs("p", Domain::PROBABILITY)),
+    }
 }
 
 fn native(call: &Call<'_>) -> Outcome<Value> {

@@ -11,6 +11,21 @@ rules! {
     "aten._embedding_bag_backward.default" | "aten._embedding_bag_dense_backward.default" => bag_backward,
     "aten._embedding_bag_per_sample_weights_backward.default" => sample_weights_backward,
     "aten.embedding_renorm_.default" => renormalize,
+
+    facts {
+        "aten.embedding_backward" | "aten.embedding_dense_backward" | "aten.embedding_renorm"
+            | "aten.embedding_renorm_" | "aten._embedding_bag_dense_backward"
+            | "aten._embedding_bag" | "aten._embedding_bag_backward"
+            | "aten._embedding_bag_forward_only" | "aten._embedding_bag_per_sample_weights_backward"
+            | "aten.embedding_bag"
+            => Fact::Values(ValuesFact::Needs("indices",
+                Domain::Position(Extent::First(&[Extent::Count("num_weights"),
+                Extent::Size("weight|self", 0)])))),
+        "aten._embedding_bag" | "aten._embedding_bag_backward" | "aten._embedding_bag_forward_only"
+            | "aten._embedding_bag_per_sample_weights_backward" | "aten.embedding_bag"
+            => Fact::Values(ValuesFact::Needs("offsets",
+                Domain::Offsets(Extent::Elements("indices")))),
+    }
 }
 
 const SUM: i64 = 0;

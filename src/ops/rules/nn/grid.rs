@@ -10,6 +10,12 @@ rules! {
     "aten.grid_sampler_3d_backward.default" => |call| sample_backward(call, 3),
     "aten.affine_grid_generator.default" => affine_grid,
     "aten.affine_grid_generator_backward.default" => affine_grid_backward,
+
+    facts {
+        "aten.grid_sampler"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Widest)),
+        "aten.grid_sampler" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+    }
 }
 
 /// The input is `[batch, channels, ...]`, and the grid `[batch, ..., coordinates]`.

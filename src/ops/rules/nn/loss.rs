@@ -21,6 +21,31 @@ rules! {
     "aten.margin_ranking_loss.default" => margin_ranking,
     "aten.cosine_embedding_loss.default" => cosine_embedding,
     "aten.triplet_margin_loss.default" => triplet_margin,
+
+    facts {
+        "aten.l1_loss" | "aten.cosine_embedding_loss"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(2))),
+        "aten.binary_cross_entropy_with_logits" | "aten.kl_div" | "aten.triplet_margin_loss"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(3))),
+        "aten.margin_ranking_loss" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(4))),
+        "aten.hinge_embedding_loss" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(5))),
+        "aten.poisson_nll_loss" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(8))),
+        "aten.huber_loss" | "aten.mse_loss" | "aten.mse_loss_backward" | "aten.smooth_l1_loss"
+            | "aten.smooth_l1_loss_backward" | "aten.soft_margin_loss_backward"
+            => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.huber_loss" | "aten.mse_loss_backward" | "aten.smooth_l1_loss_backward"
+            | "aten.soft_margin_loss_backward" => Fact::Kernel(KernelFact::ConvertsOperandsToOut),
+        "aten.huber_loss_backward" | "aten.mse_loss_backward" | "aten.smooth_l1_loss_backward"
+            | "aten.soft_margin_loss_backward" => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten.binary_cross_entropy" | "aten.binary_cross_entropy_backward"
+            => Fact::Values(ValuesFact::Needs("self|target", Domain::PROBABILITY)),
+        "aten.binary_cross_entropy_with_logits" | "aten.kl_div"
+            => Fact::Values(ValuesFact::Needs("target", Domain::PROBABILITY)),
+        "aten.poisson_nll_loss"
+            => Fact::Values(ValuesFact::Needs("input|target", Domain::POSITIVE)),
+        "aten.hinge_embedding_loss" | "aten.cosine_embedding_loss" | "aten.margin_ranking_loss"
+            | "aten.soft_margin_loss" => Fact::Values(ValuesFact::Needs("target", Domain::Sign)),
+    }
 }
 
 /// Applies `reduction`: 0 keeps the loss of each element, 1 takes the mean and 2 the sum.

@@ -17,6 +17,17 @@ rules! {
     "aten._weight_norm.default" => weight_norm,
     "aten._weight_norm_interface.default" => fused_weight_norm,
     "aten._weight_norm_interface_backward.default" => weight_norm_backward,
+
+    facts {
+        "aten.rms_norm" => Fact::Autocast(AutocastFact::NotAlways(AutocastList::Gpu)),
+        "aten.layer_norm" => Fact::Cost(CostFact::Holds(Intermediates::RowStatistics)),
+        "aten.group_norm" => Fact::Cost(CostFact::Holds(Intermediates::SampleStatistics)),
+        "aten._weight_norm" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(3))),
+        "aten.rms_norm" | "aten._fused_rms_norm"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(4))),
+        "aten._weight_norm" | "aten._weight_norm_interface"
+            => Fact::Kernel(KernelFact::TrustsOperands),
+    }
 }
 
 /// The dtype of the parameters. On the CPU they all have the input's, or all f32 with a half-precision input.

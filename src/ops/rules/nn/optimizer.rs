@@ -8,6 +8,12 @@ rules! {
     "aten._fused_sgd_.*" => sgd,
     "aten._amp_foreach_non_finite_check_and_unscale_.default" => unscale,
     "aten._amp_update_scale_.default" => update_scale,
+
+    facts {
+        "aten._fused_adagrad" | "aten._fused_adam" | "aten._fused_adamw" | "aten._fused_sgd"
+            | "aten._fused_adam_" | "aten._fused_adamw_" | "aten._fused_adagrad_"
+            | "aten._fused_sgd_" => Fact::Kernel(KernelFact::TrustsOperands),
+    }
 }
 
 fn adam(call: &Call<'_>) -> Outcome<Value> {

@@ -18,6 +18,18 @@ rules! {
     "aten.replication_pad2d_backward.default" => |call| backward(call, Mode::Replicate, 2),
     "aten.replication_pad3d_backward.default" => |call| backward(call, Mode::Replicate, 3),
     "aten.pad.default" => pad,
+
+    facts {
+        "aten.pad" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.reflection_pad2d_backward" | "aten.replication_pad2d_backward"
+            => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.reflection_pad2d_backward" | "aten.replication_pad2d_backward"
+            => Fact::Kernel(KernelFact::ConvertsOperandsToOut),
+        "aten.reflection_pad2d" | "aten.reflection_pad2d_backward" | "aten.reflection_pad3d"
+            | "aten.reflection_pad3d_backward" | "aten.replication_pad2d"
+            | "aten.replication_pad2d_backward" | "aten.replication_pad3d"
+            | "aten.replication_pad3d_backward" => Fact::Kernel(KernelFact::RestridesOut),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

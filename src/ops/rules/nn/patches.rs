@@ -10,6 +10,10 @@ rules! {
     "aten.pixel_shuffle.default" => pixel_shuffle,
     "aten.pixel_unshuffle.default" => pixel_unshuffle,
     "aten.channel_shuffle.default" | "aten.native_channel_shuffle.default" => channel_shuffle,
+
+    facts {
+        "aten.col2im" | "aten.im2col" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+    }
 }
 
 const UNFOLDED: Dtypes = Dtypes {

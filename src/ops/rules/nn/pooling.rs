@@ -23,6 +23,25 @@ rules! {
     "aten.max_unpool3d.default" => |call| max_unpool(call, 3),
     "prims._low_memory_max_pool_with_offsets.default" => max_pool_with_offsets,
     "prims._low_memory_max_pool_offsets_to_indices.default" => offsets_to_indices,
+
+    facts {
+        "aten.max_pool2d" | "aten.max_pool3d"
+            => Fact::Cost(CostFact::Holds(Intermediates::DroppedIndices)),
+        "aten.max_pool1d" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(3))),
+        "aten.avg_pool1d" | "aten.max_pool1d_with_indices"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.max_pool3d_with_indices" | "aten.max_pool3d_with_indices_backward"
+            | "aten.max_unpool2d" => Fact::Kernel(KernelFact::RestridesOut),
+        "aten.max_unpool2d" | "aten.max_unpool3d"
+            => Fact::Values(ValuesFact::Needs("indices",
+                Domain::WrittenPosition(Extent::Product("output_size")))),
+        "aten.max_pool2d_with_indices_backward" | "aten.max_pool2d_with_indices"
+            => Fact::Values(ValuesFact::Needs("indices", Domain::Position(Extent::Plane(2)))),
+        "aten.max_pool3d_with_indices_backward" | "aten.max_pool3d_with_indices"
+            => Fact::Values(ValuesFact::Needs("indices", Domain::Position(Extent::Plane(3)))),
+        "prims._low_memory_max_pool_offsets_to_indices"
+            => Fact::Values(ValuesFact::Needs("self", Domain::WindowOffset)),
+    }
 }
 
 const AVERAGED: Dtypes =

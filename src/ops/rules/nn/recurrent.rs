@@ -14,6 +14,28 @@ rules! {
     "aten._thnn_fused_lstm_cell.default" => fused_lstm_cell,
     "aten.mkldnn_rnn_layer.default" => mkldnn_layer,
     "aten.mkldnn_rnn_layer_backward.default" => mkldnn_layer_backward,
+
+    facts {
+        "aten._thnn_fused_lstm_cell" | "aten.gru_cell" | "aten.lstm_cell" | "aten.mkldnn_rnn_layer"
+            | "aten.rnn_relu_cell" | "aten.rnn_tanh_cell"
+            => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten.lstm" | "aten.gru" | "aten.rnn_tanh" | "aten.rnn_relu"
+            => Fact::Cost(CostFact::Flops(Flops::Recurrent { weights: &["params"], passes: 1 })),
+        "aten.lstm_cell" | "aten.gru_cell" | "aten.rnn_tanh_cell" | "aten.rnn_relu_cell"
+            => Fact::Cost(CostFact::Flops(Flops::Recurrent { weights: &["w_ih", "w_hh"],
+                passes: 1 })),
+        "aten.mkldnn_rnn_layer"
+            => Fact::Cost(CostFact::Flops(Flops::Recurrent { weights: &["weight0", "weight1"],
+                passes: 1 })),
+        "aten.mkldnn_rnn_layer_backward"
+            => Fact::Cost(CostFact::Flops(Flops::Recurrent { weights: &["weight1", "weight2"],
+                passes: 2 })),
+        "aten._thnn_fused_lstm_cell" | "aten.lstm" | "aten.lstm_cell" | "aten.mkldnn_rnn_layer"
+            => Fact::Kernel(KernelFact::TrustsOperands),
+        "aten.gru" | "aten.gru_cell" | "aten.mkldnn_rnn_layer" | "aten.rnn_relu"
+            | "aten.rnn_relu_cell" | "aten.rnn_tanh" | "aten.rnn_tanh_cell"
+            => Fact::Kernel(KernelFact::NeedsElements),
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -13,6 +13,14 @@ rules! {
     "aten._softmax_backward_data.default" => softmax_backward,
     "aten._log_softmax_backward_data.default" => backward,
     "aten._masked_softmax.default" => masked,
+
+    facts {
+        "aten.log_softmax" | "aten.softmax" | "aten.special_log_softmax" | "aten.special_softmax"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::FullResult)),
+        "aten.softmax" | "aten.log_softmax" | "aten.special_softmax" | "aten.special_log_softmax"
+            => Fact::Cost(CostFact::Holds(Intermediates::ConvertedOperand)),
+        "aten._safe_softmax" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(2))),
+    }
 }
 
 fn softmax(call: &Call<'_>) -> Outcome<TensorType> {

@@ -11,6 +11,17 @@ rules! {
     "aten.batch_norm_elemt.default" => |call| Ok(with_channels(call, &["weight", "bias", "mean", "invstd"])?.new_like()),
     "aten.batch_norm_backward_reduce.default" => reduce_gradient,
     "aten.batch_norm_backward_elemt.default" => input_gradient,
+
+    facts {
+        "aten.batch_norm_gather_stats" | "aten.batch_norm_gather_stats_with_counts"
+            => Fact::Effect(EffectFact::UpdatesStatistics(None)),
+        "aten.batch_norm_backward_reduce" | "aten.batch_norm_elemt" | "aten.batch_norm_gather_stats"
+            | "aten.batch_norm_gather_stats_with_counts" | "aten.batch_norm_stats"
+            => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten.batch_norm_elemt" | "aten.batch_norm_gather_stats"
+            | "aten.batch_norm_gather_stats_with_counts" | "aten.batch_norm_stats"
+            => Fact::Kernel(KernelFact::TrustsOperands),
+    }
 }
 
 fn input<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {

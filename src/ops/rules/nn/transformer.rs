@@ -5,6 +5,15 @@ use crate::ops::rules::prelude::*;
 rules! {
     "aten._native_multi_head_attention.default" => multi_head_attention,
     "aten._transformer_encoder_layer_fwd.default" => |call| Ok(copied(attending(call, "num_heads")?.value)),
+
+    facts {
+        "aten._native_multi_head_attention" => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),
+        "aten._native_multi_head_attention"
+            => Fact::Cost(CostFact::Flops(Flops::MultiHeadAttention)),
+        "aten._transformer_encoder_layer_fwd" => Fact::Cost(CostFact::Flops(Flops::EncoderLayer)),
+        "aten._native_multi_head_attention" | "aten._transformer_encoder_layer_fwd"
+            => Fact::Cost(CostFact::Holds(Intermediates::Unknown)),
+    }
 }
 
 /// The queries, once they fit the heads and the projections into and out of them.

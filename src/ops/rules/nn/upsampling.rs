@@ -43,6 +43,27 @@ rules! {
     "aten.upsample_nearest3d_backward.default"
         | "aten._upsample_nearest_exact3d_backward.default" => |call| contiguous_backward(call, 3),
     "aten.upsample_trilinear3d_backward.default" => |call| backward(call, 3),
+
+    facts {
+        "aten._upsample_bicubic2d_aa" | "aten._upsample_bilinear2d_aa"
+            | "aten._upsample_nearest_exact1d" | "aten._upsample_nearest_exact2d"
+            | "aten._upsample_nearest_exact3d" | "aten.upsample_bicubic2d"
+            | "aten.upsample_bilinear2d" | "aten.upsample_linear1d" | "aten.upsample_nearest1d"
+            | "aten.upsample_nearest2d" | "aten.upsample_nearest3d" | "aten.upsample_trilinear3d"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Full)),
+        "aten._upsample_bicubic2d_aa" | "aten._upsample_bilinear2d_aa"
+            | "aten._upsample_nearest_exact1d" | "aten._upsample_nearest_exact2d"
+            | "aten._upsample_nearest_exact3d" | "aten.upsample_bicubic2d"
+            | "aten.upsample_bilinear2d" | "aten.upsample_linear1d" | "aten.upsample_nearest1d"
+            | "aten.upsample_nearest2d" | "aten.upsample_nearest3d" | "aten.upsample_trilinear3d"
+            => Fact::Autocast(AutocastFact::NotAlways(AutocastList::Gpu)),
+        "aten.upsample_bicubic2d" | "aten.upsample_bilinear2d" | "aten.upsample_linear1d"
+            | "aten.upsample_nearest1d" | "aten.upsample_nearest2d" | "aten.upsample_nearest3d"
+            | "aten.upsample_trilinear3d" | "aten._upsample_bicubic2d_aa"
+            | "aten._upsample_bilinear2d_aa" | "aten._upsample_nearest_exact1d"
+            | "aten._upsample_nearest_exact2d" | "aten._upsample_nearest_exact3d"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+    }
 }
 
 const PIXELS: Dtypes =

@@ -18,6 +18,15 @@ rules! {
     "aten._functional_sym_constrain_range_for_size.default"
         => |call| constrain(call, Some(Dim::ZERO)).and_then(|_| next_token(call)),
     "prims._make_token.default" => |_| Ok(TensorType::contiguous(DType::F32, &[Dim::ZERO], Some(Device::CPU))),
+
+    facts {
+        "aten._assert_tensor_metadata" => Fact::Cost(CostFact::AsksSizes),
+        "aten._assert_scalar" => Fact::Cost(CostFact::Folds(Folding::Asserts)),
+        "aten.sym_constrain_range" | "aten.sym_constrain_range_for_size"
+            => Fact::Cost(CostFact::Folds(Folding::ConstrainsRange)),
+        "aten._print" => Fact::Effect(EffectFact::Prints),
+        "aten._assert_async" => Fact::Values(ValuesFact::Needs("self", Domain::Constant(1.0))),
+    }
 }
 
 fn assert_scalar(call: &Call<'_>) -> Outcome<Value> {

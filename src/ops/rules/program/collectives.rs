@@ -31,6 +31,62 @@ rules! {
         => |call| Ok(with_work(Value::tuple(call.at::<List<&TensorType>>(0)?.into_iter().cloned()))),
     "c10d._allgather_base_.default" | "c10d._reduce_scatter_base_.default" | "c10d.gather_into_tensor_.default"
         => |call| Ok(with_work(call.tensor("output_tensor")?.value.clone().into())),
+
+    facts {
+        "_c10d_functional.all_reduce" | "_c10d_functional.all_reduce_"
+            | "_c10d_functional.all_reduce_coalesced" | "_c10d_functional.all_reduce_coalesced_"
+            | "c10d.allreduce_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllReduce)),
+        "_c10d_functional.all_gather_into_tensor" | "_c10d_functional.all_gather_into_tensor_out"
+            | "_c10d_functional.all_gather_into_tensor_coalesced" | "c10d._allgather_base_"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllGather)),
+        "_c10d_functional.reduce_scatter_tensor" | "_c10d_functional.reduce_scatter_tensor_out"
+            | "_c10d_functional.reduce_scatter_tensor_coalesced" | "c10d.reduce_scatter_"
+            | "c10d._reduce_scatter_base_"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::ReduceScatter)),
+        "_c10d_functional.all_to_all_single" | "c10d.alltoall_" | "_dtensor.shard_dim_alltoall"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllToAll)),
+        "_c10d_functional.broadcast" | "_c10d_functional.broadcast_" | "c10d.broadcast_"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::Broadcast)),
+        "c10d.gather_into_tensor_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Gather)),
+        "c10d.scatter_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Scatter)),
+        "_c10d_functional.isend" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Send)),
+        "_c10d_functional.irecv" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Receive)),
+        "_c10d_functional.batch_p2p_ops"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::SendsAndReceives)),
+        "_c10d_functional.all_reduce_coalesced" | "_c10d_functional.all_reduce_coalesced_"
+            | "_c10d_functional.all_gather_into_tensor_coalesced"
+            | "_c10d_functional.reduce_scatter_tensor_coalesced"
+            => Fact::Collective(CollectiveFact::Coalesced),
+        "c10d.reduce_scatter_" | "c10d.alltoall_"
+            => Fact::Collective(CollectiveFact::Input("input_tensors")),
+        "c10d._allgather_base_" | "c10d._reduce_scatter_base_" | "c10d.gather_into_tensor_"
+            => Fact::Collective(CollectiveFact::Input("input_tensor")),
+        // The namespace of the differentiable collectives, and that of PyTorch 2.0 to 2.2.
+        "c10d_functional.all_reduce" | "c10d_functional.all_reduce_coalesced"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllReduce)),
+        "_c10d_functional_autograd.all_gather_into_tensor"
+            | "c10d_functional.all_gather_into_tensor"
+            | "c10d_functional.all_gather_into_tensor_coalesced"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllGather)),
+        "_c10d_functional_autograd.reduce_scatter_tensor" | "c10d_functional.reduce_scatter_tensor"
+            | "c10d_functional.reduce_scatter_tensor_coalesced"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::ReduceScatter)),
+        "_c10d_functional_autograd.all_to_all_single" | "c10d_functional.all_to_all_single"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::AllToAll)),
+        "c10d_functional.broadcast"
+            => Fact::Collective(CollectiveFact::Is(CollectiveKind::Broadcast)),
+        "c10d_functional.all_reduce_coalesced" | "c10d_functional.all_gather_into_tensor_coalesced"
+            | "c10d_functional.reduce_scatter_tensor_coalesced"
+            => Fact::Collective(CollectiveFact::Coalesced),
+        "_c10d_functional.wait_tensor" | "c10d_functional.wait_tensor"
+            => Fact::Collective(CollectiveFact::Waits),
+        "_c10d_functional._wrap_tensor_autograd" => Fact::Collective(CollectiveFact::HandsOn),
+        "_c10d_functional.wait_tensor" | "c10d_functional.wait_tensor"
+            => Fact::Cost(CostFact::Touches(Touch::Nothing)),
+        "_c10d_functional.wait_tensor" | "c10d_functional.wait_tensor"
+            | "_c10d_functional._wrap_tensor_autograd" | "_c10d_functional.irecv"
+            => Fact::Cost(CostFact::SharesOperand),
+    }
 }
 
 type Collective = fn(&Call<'_>, Tensor<'_>) -> Outcome<TensorType>;

@@ -10,6 +10,12 @@ rules! {
     "aten.set_.source_Tensor" | "aten.set_.source_Tensor_storage_offset" => set,
     "prims.resize.default" => |call| resize(call, &call.shape("shape")?, None),
     "aten.requires_grad_.default" => requires_grad,
+
+    facts {
+        "aten.requires_grad_" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.set_.source_Tensor" | "aten.set_.source_Tensor_storage_offset"
+            => Fact::Kernel(KernelFact::BecomesViewOfSource),
+    }
 }
 
 /// A tensor that has the shape already keeps its strides, and any other becomes contiguous.

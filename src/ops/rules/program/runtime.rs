@@ -12,6 +12,10 @@ rules! {
         => |_| Ok(Value::None),
     "fsdp.all_gather_copy_in.default" => all_gather_copy_in,
     "rngprims.philox_rand.default" => philox_rand,
+
+    facts {
+        "c10d.monitored_barrier_" => Fact::Collective(CollectiveFact::Is(CollectiveKind::Barrier)),
+    }
 }
 
 /// This rank's part of the buffer, and the whole buffer.

@@ -14,6 +14,17 @@ rules! {
     "aten._shape_as_tensor.default" => shape_as_tensor,
     "prims.maximum_value.default" => |call| extreme_value(call, true),
     "prims.minimum_value.default" => |call| extreme_value(call, false),
+
+    facts {
+        "aten.sym_size" | "aten.sym_stride" | "aten.sym_numel" | "aten.sym_storage_offset"
+            | "aten.sym_is_contiguous" | "aten.size" | "aten.stride" | "aten.numel"
+            => Fact::Cost(CostFact::AsksSizes),
+        "aten._shape_as_tensor" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten._local_scalar_dense" | "aten.item"
+            => Fact::Cost(CostFact::Folds(Folding::ReadsScalar)),
+        "aten.item" | "aten._local_scalar_dense" | "prims.item"
+            => Fact::Values(ValuesFact::Gives(Flow::Copies("self|a"))),
+    }
 }
 
 fn along(call: &Call<'_>, dims: fn(&TensorType) -> Option<&[Dim]>) -> Outcome<Value> {

@@ -21,6 +21,27 @@ rules! {
     "aten.pin_memory.default" => |call| Ok(itself_or(call.tensor("self")?.value, pinned_copy(call)?)),
     "aten.chalf.default" => |call| convert_to(call, new_like(call)?.with_dtype(DType::C32)),
     "quantized_decomposed.convert_element_type.no_fuse" => new_like,
+
+    facts {
+        "aten.copy" | "aten.copy_" => Fact::Cost(CostFact::Touches(Touch::AllButFirst)),
+        "aten.to" => Fact::Cost(CostFact::MayCopy),
+        "aten.contiguous" => Fact::Cost(CostFact::UsuallyCopies),
+        "aten._to_copy" | "aten.to" | "prims.convert_element_type"
+            => Fact::Cost(CostFact::Converts),
+        "aten.lift_fresh_copy" => Fact::Cost(CostFact::LiftsConstant),
+        "aten.type_as" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.clone" | "aten._to_copy" | "prims.convert_element_type"
+            => Fact::Cost(CostFact::Folds(Folding::KeepsElements)),
+        "aten.clone" | "aten.contiguous" => Fact::Effect(EffectFact::Copies(Copying::Layout)),
+        "aten._to_copy" | "aten.to" | "prims.device_put" | "prims.convert_element_type"
+            => Fact::Effect(EffectFact::Copies(Copying::Conversion)),
+        "aten.copy" | "aten.copy_" => Fact::Effect(EffectFact::Copies(Copying::Into)),
+        "aten._to_copy" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+        "aten.clone" | "aten._to_copy" | "aten.lift_fresh_copy" | "aten.type_as" | "prims.clone"
+            | "prims.convert_element_type" | "prims.device_put"
+            => Fact::Values(ValuesFact::Gives(Flow::Copies("self|a"))),
+        "aten.copy" | "aten.copy_" => Fact::Values(ValuesFact::Gives(Flow::Copies("src"))),
+    }
 }
 
 /// A copy of the whole storage, so that gaps and the offset survive.

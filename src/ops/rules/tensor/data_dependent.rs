@@ -18,6 +18,27 @@ rules! {
     "aten._unique2.default" | "aten.unique_dim.default" | "aten.unique_dim_consecutive.default"
         => |call| unique(call, call.optional("dim")?).map(Value::tuple),
     "aten.unique_consecutive.default" => unique_consecutive,
+
+    facts {
+        "aten.repeat_interleave.self_int"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(1))),
+        "aten.repeat_interleave.self_Tensor"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(2))),
+        "aten.one_hot" | "aten.argwhere" | "aten.nonzero_numpy"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.nonzero" | "aten.argwhere" | "aten.nonzero_numpy" | "aten._unique" | "aten._unique2"
+            => Fact::Cost(CostFact::Selects(Selection::Rows)),
+        "aten.unique_dim" | "aten.unique_consecutive" | "aten.unique_dim_consecutive"
+            => Fact::Cost(CostFact::Selects(Selection::Elements)),
+        "aten.masked_select" => Fact::Cost(CostFact::Selects(Selection::Masked)),
+        "aten.nonzero" => Fact::Cost(CostFact::Folds(Folding::CountsNonzero)),
+        "aten.one_hot" => Fact::Effect(EffectFact::SeldomWaitsForData),
+        "aten.one_hot"
+            => Fact::Values(ValuesFact::Needs("self",
+                Domain::Position(Extent::Count("num_classes")))),
+        "aten.repeat_interleave" => Fact::Values(ValuesFact::Needs("repeats", Domain::Repeats)),
+        "aten.masked_scatter" => Fact::Values(ValuesFact::Needs("mask", Domain::SourceMask)),
+    }
 }
 
 /// The positions are stored one dimension after another.

@@ -20,6 +20,38 @@ rules! {
     "aten.fill_.Scalar" | "aten.zero_.default" => |call| Ok(fill(call)?.value.clone()),
     "aten.fill_.Tensor" => fill_from_tensor,
     "aten.fill_diagonal_.default" => fill_diagonal,
+
+    facts {
+        "aten.empty" | "aten.empty_like" | "aten.empty_permuted" | "aten.empty_strided"
+            | "aten.new_empty" | "aten.new_empty_strided" | "prims.empty" | "prims.empty_permuted"
+            | "prims.empty_strided" => Fact::Cost(CostFact::Touches(Touch::Nothing)),
+        "aten.fill" | "aten.fill_" | "aten.zero" | "aten.zero_" | "aten.full_like"
+            | "aten.ones_like" | "aten.zeros_like" | "prims.full_like" | "aten.new_full"
+            | "aten.new_ones" | "aten.new_zeros"
+            => Fact::Cost(CostFact::Touches(Touch::AllButFirst)),
+        "aten.empty" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.zeros" | "aten.zeros_like" | "aten.new_zeros"
+            => Fact::Cost(CostFact::Folds(Folding::Fills(0))),
+        "aten.ones" | "aten.ones_like" | "aten.new_ones"
+            => Fact::Cost(CostFact::Folds(Folding::Fills(1))),
+        "aten.full" | "aten.full_like" | "aten.new_full" | "prims.full" | "prims.full_like"
+            => Fact::Cost(CostFact::Folds(Folding::FillsWithArgument)),
+        "aten.scalar_tensor" => Fact::Cost(CostFact::Folds(Folding::KeepsElements)),
+        "aten.empty_like" | "aten.full_like" | "aten.ones_like" | "aten.zeros_like"
+            | "aten.new_empty" | "aten.new_empty_strided" | "aten.new_full" | "aten.new_ones"
+            | "aten.new_zeros" | "aten.empty" | "aten.empty_permuted" | "aten.empty_strided"
+            | "aten.zeros" | "aten.ones" | "aten.full" | "aten.eye" | "aten.scalar_tensor"
+            | "aten._efficientzerotensor" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+        "aten.fill" => Fact::Kernel(KernelFact::MayOverlapInPlace),
+        "aten.fill.Scalar" | "aten.fill_.Scalar"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["value"], NumberDtype::Own)),
+        "aten.full" | "aten.full_like" | "aten.new_full" | "aten.scalar_tensor" | "aten.fill"
+            | "aten.fill_" => Fact::Values(ValuesFact::Gives(Flow::Copies("fill_value|s|value"))),
+        "aten.ones" | "aten.ones_like" | "aten.new_ones"
+            => Fact::Values(ValuesFact::Gives(Flow::Fills(1.0))),
+        "aten.zeros" | "aten.zeros_like" | "aten.new_zeros"
+            => Fact::Values(ValuesFact::Gives(Flow::Fills(0.0))),
+    }
 }
 
 /// The `dtype` and `device` arguments, or these defaults. Sparse layouts are not modelled.

@@ -15,6 +15,31 @@ rules! {
         => |call| index_put(call, INDEX_OR_MASK).and(Ok(call.tensor("self")?.value.clone())),
     "aten._unsafe_masked_index.default" => masked_index,
     "aten._unsafe_masked_index_put_accumulate.default" => masked_index_put,
+
+    facts {
+        "aten.index_put" => Fact::Autocast(AutocastFact::Kernel(Precision::Widest)),
+        "aten.index" | "aten._unsafe_index" | "aten._unsafe_masked_index"
+            => Fact::Cost(CostFact::Touches(Touch::Gathers)),
+        "aten.index_put_" => Fact::Cost(CostFact::Touches(Touch::Scatters)),
+        "aten._unsafe_masked_index" | "aten._unsafe_masked_index_put_accumulate"
+            => Fact::Cost(CostFact::Holds(Intermediates::MaskedIndexing)),
+        "aten.index" => Fact::Cost(CostFact::Selects(Selection::Indexed)),
+        "aten.index" => Fact::Effect(EffectFact::SeldomWaitsForData),
+        "aten._index_put_impl" | "aten.index_put" => Fact::Kernel(KernelFact::MayOverlapInPlace),
+        "aten._unsafe_index" | "aten._unsafe_index_put" | "aten._unsafe_masked_index"
+            | "aten._unsafe_masked_index_put_accumulate" | "prims._unsafe_index_put_"
+            => Fact::Kernel(KernelFact::TrustsOperands),
+        "aten._unsafe_masked_index"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["fill"], NumberDtype::Own)),
+        "aten.index" | "aten._unsafe_index" | "aten._unsafe_masked_index"
+            | "aten._unsafe_masked_index_put_accumulate"
+            => Fact::Values(ValuesFact::Needs("indices", Domain::Indices)),
+        "aten.index_put" | "aten._index_put_impl" | "aten._unsafe_index_put"
+            | "prims._unsafe_index_put_"
+            => Fact::Values(ValuesFact::Needs("indices", Domain::WrittenIndices)),
+        "aten.index" | "aten._unsafe_index"
+            => Fact::Values(ValuesFact::Gives(Flow::Blends("self"))),
+    }
 }
 
 const INDEX_OR_MASK: Dtypes = Dtypes {

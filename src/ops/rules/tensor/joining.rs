@@ -21,6 +21,22 @@ rules! {
     "aten.tile.default" => |call| Ok(tiled(call.tensor("self")?, &call.shape("dims")?)),
     "aten.constant_pad_nd.default" => constant_pad,
     "aten.combinations.default" => combinations,
+
+    facts {
+        "aten.cat" | "aten.stack" => Fact::Autocast(AutocastFact::Kernel(Precision::Widest)),
+        "aten.tile" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(1))),
+        "aten.column_stack" | "aten.concat" | "aten.concatenate" | "aten.dstack" | "aten.hstack"
+            | "aten.vstack" | "aten.row_stack"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten._chunk_cat" | "aten.cat" | "aten.concat" | "aten.concatenate" | "aten._stack"
+            | "aten.column_stack" | "aten.dstack" | "aten.hstack" | "aten.row_stack" | "aten.stack"
+            | "aten.vstack" => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.stack" | "aten._stack" => Fact::Kernel(KernelFact::ResizesToContiguous),
+        "aten.constant_pad_nd" => Fact::Values(ValuesFact::Gives(Flow::Copies("self|a"))),
+        "aten.cat" | "aten.concat" | "aten.concatenate" | "aten.stack" | "prims.cat"
+            => Fact::Values(ValuesFact::Gives(Flow::Copies("tensors"))),
+        "aten.repeat" | "aten.tile" => Fact::Values(ValuesFact::Gives(Flow::Blends("self"))),
+    }
 }
 
 fn concatenate(call: &Call<'_>) -> Outcome<TensorType> {

@@ -17,6 +17,16 @@ rules! {
     "aten.frobenius_norm.dim" => frobenius,
     "aten.norm_except_dim.default" => except_dim,
     "aten.linalg__powsum.default" => power_sum,
+
+    facts {
+        "aten.linalg_matrix_norm" | "aten.linalg_norm" | "aten.linalg_vector_norm"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::FullResult)),
+        "aten.linalg_matrix_norm" | "aten.linalg_norm" | "aten.linalg_vector_norm"
+            => Fact::Autocast(AutocastFact::NotAlways(AutocastList::Gpu)),
+        "aten.linalg_matrix_norm" | "aten.linalg_norm" | "aten.nuclear_norm"
+            => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+        "aten.dist" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(5))),
+    }
 }
 
 /// `order` names the parameter that says which norm it is.

@@ -11,6 +11,14 @@ rules! {
     "aten.cov.default" | "aten.corrcoef.default" => covariance,
     "aten.vander.default" => |call| powers(call, call.tensor("x")?.ranked(1..=1)?, 0),
     "aten.linalg_vander.default" => |call| powers(call, call.tensor("x")?.typed(Dtypes::NUMERIC)?.typed(Dtypes::NOT_HALF)?, 2),
+
+    facts {
+        "aten.corrcoef" | "aten.cov" | "aten.cumulative_trapezoid" | "aten.trapezoid" | "aten.trapz"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Mixed)),
+        "aten.corrcoef" | "aten.cov"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Cpu, Precision::Mixed)),
+        "aten.corrcoef" | "aten.cov" => Fact::Cost(CostFact::Flops(Flops::Uncounted)),
+    }
 }
 
 /// The areas between neighbouring samples.

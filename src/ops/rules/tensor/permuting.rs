@@ -20,6 +20,13 @@ rules! {
     "aten.atleast_1d.Sequence" => |call| each_with_rank(call, 1),
     "aten.atleast_2d.Sequence" => |call| each_with_rank(call, 2),
     "aten.atleast_3d.Sequence" => |call| each_with_rank(call, 3),
+
+    facts {
+        "aten.atleast_1d" | "aten.atleast_2d" | "aten.atleast_3d"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.permute" | "aten.t" | "aten.squeeze" | "aten.unsqueeze"
+            => Fact::Cost(CostFact::Folds(Folding::KeepsElements)),
+    }
 }
 
 fn permute(call: &Call<'_>) -> Outcome<TensorType> {

@@ -42,6 +42,27 @@ rules! {
     "aten.normal.Tensor_float" | "aten.normal.float_Tensor" | "aten.normal.Tensor_Tensor" => normal_each,
     "aten.randperm.default" | "aten.randperm.generator" => randperm,
     "aten.multinomial.default" => multinomial,
+
+    facts {
+        "aten.rand_like" | "aten.randn_like" | "aten.randint_like"
+            => Fact::Cost(CostFact::Touches(Touch::AllButFirst)),
+        "aten.rand" | "aten.randn" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.rand" | "aten.randn" | "aten.rand_like" | "aten.randn_like" | "aten.normal"
+            => Fact::Kernel(KernelFact::OutMayBe(OutKind::Inexact)),
+        "aten.randperm" => Fact::Kernel(KernelFact::OutMayBe(OutKind::RealNumeric)),
+        "aten.randint" | "aten.randint_like" | "aten.bernoulli"
+            => Fact::Kernel(KernelFact::OutMayBe(OutKind::Real)),
+        "aten.bernoulli" | "aten.normal" | "aten.rand_like" | "aten.randint_like"
+            | "aten.randn_like" => Fact::Kernel(KernelFact::ConvertsOperandsToOut),
+        "aten.randint_like" => Fact::Kernel(KernelFact::TakesRangeOfOut),
+        "aten.binomial" => Fact::Values(ValuesFact::Needs("count", Domain::Constant(5.0))),
+        "aten.randint_like" => Fact::Values(ValuesFact::Needs("high", Domain::Constant(5.0))),
+        "aten.bernoulli" | "aten.bernoulli_"
+            => Fact::Values(ValuesFact::Needs("self|p", Domain::PROBABILITY)),
+        "aten.poisson" | "aten._standard_gamma" | "aten._sample_dirichlet" | "aten.multinomial"
+            => Fact::Values(ValuesFact::Needs("self|x", Domain::POSITIVE)),
+        "aten.normal" | "aten.normal_" => Fact::Values(ValuesFact::Needs("std", Domain::POSITIVE)),
+    }
 }
 
 /// Checks the parameters of a distribution, and the tensor that it is to fill.

@@ -16,6 +16,16 @@ rules! {
         | "aten.hamming_window.default" | "aten.hamming_window.periodic" | "aten.hamming_window.periodic_alpha"
         | "aten.hamming_window.periodic_alpha_beta" | "aten.kaiser_window.default" | "aten.kaiser_window.periodic"
         | "aten.kaiser_window.beta" => window,
+
+    facts {
+        "aten.bartlett_window" | "aten.blackman_window" | "aten.hamming_window" | "aten.hann_window"
+            | "aten.kaiser_window" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Window)),
+        "aten.arange" | "aten.tril_indices" | "aten.triu_indices"
+            => Fact::Kernel(KernelFact::OutMayBe(OutKind::RealNumeric)),
+        "aten.linspace" | "aten.logspace" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+        "aten.arange" | "aten.linspace" | "aten.logspace"
+            => Fact::Kernel(KernelFact::FillsAnyShape),
+    }
 }
 
 fn arange(call: &Call<'_>) -> Outcome<TensorType> {

@@ -15,6 +15,14 @@ rules! {
     "aten.diag_embed.default" => diag_embed,
     "aten.diag.default" => diag,
     "aten.diagflat.default" => |call| Ok(square(call.tensor("self")?, *call.size("offset")?)),
+
+    facts {
+        "aten.diag" | "aten.fliplr" | "aten.flipud"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.tril" | "aten.triu" => Fact::Kernel(KernelFact::MayOverlapInPlace),
+        "aten.flip" | "aten.roll" | "aten.tril" | "aten.triu"
+            => Fact::Values(ValuesFact::Gives(Flow::Blends("self"))),
+    }
 }
 
 fn flip(call: &Call<'_>) -> Outcome<TensorType> {

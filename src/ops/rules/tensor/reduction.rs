@@ -32,6 +32,34 @@ rules! {
     "prims.xor_sum.default" => |call| reduce(call, operand(call)?.typed(Dtypes::INTEGRAL)?, operand(call)?.dtype),
     "aten._is_all_true.default" | "aten._is_any_true.default"
         => |call| Ok(call.tensor("self")?.typed(Dtypes::BOOL)?.new_contiguous(&[])),
+
+    facts {
+        "aten.prod" | "aten.sum"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::FullResult)),
+        "aten.special_logsumexp"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Full)),
+        "aten.sum_to_size" => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::Mixed)),
+        "aten.logsumexp" | "aten.special_logsumexp"
+            => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(2))),
+        "aten.nanmean" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(3))),
+        "aten.std" | "aten.std_mean" | "aten.var" | "aten.var_mean" | "aten.sum_to_size"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.sum" | "prims.sum" => Fact::Cost(CostFact::Folds(Folding::Sums)),
+        "aten.mean" | "aten.nanmean" | "aten.special_logsumexp"
+            => Fact::Kernel(KernelFact::OutMayBe(OutKind::Inexact)),
+        "aten.any" | "aten.all" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Mask)),
+        "aten.sum" | "aten.nansum" | "aten.prod" | "aten.logsumexp"
+            => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+        "aten.std" | "aten.var" => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.segment_reduce"
+            => Fact::Values(ValuesFact::Needs("lengths", Domain::Lengths(Extent::Along("data",
+                "axis")))),
+        "aten.segment_reduce"
+            => Fact::Values(ValuesFact::Needs("offsets", Domain::Offsets(Extent::Along("data",
+                "axis")))),
+        "aten.sum" | "aten.mean" | "aten.amax" | "aten.amin" | "aten.all" | "aten.any"
+            => Fact::Values(ValuesFact::Gives(Flow::Blends("self"))),
+    }
 }
 
 const NO_EXTREMUM: &str = "there is no largest or smallest of no elements";

@@ -15,6 +15,16 @@ rules! {
     "prims.real.default" => |call| part(call, Dim::ZERO),
     "aten.imag.default" | "prims.imag.default" => |call| part(call, Dim::ONE),
     "aten.view.dtype" | "prims.view_of_dtype.default" => view_as_dtype,
+
+    facts {
+        "aten.lift_fresh" => Fact::Cost(CostFact::LiftsConstant),
+        "aten.data" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.view" | "aten.alias" | "aten.detach"
+            => Fact::Cost(CostFact::Folds(Folding::KeepsElements)),
+        "aten.view.dtype" | "prims.view_of_dtype"
+            => Fact::Values(ValuesFact::Gives(Flow::Reinterprets)),
+        "aten._neg_view" => Fact::Values(ValuesFact::Gives(Flow::Negates)),
+    }
 }
 
 /// Copies a tensor that is lazily conjugated or negated. Dumps do not show that, but only `lazy` dtypes can be.

@@ -24,6 +24,18 @@ rules! {
     "aten.meshgrid.default" | "aten.meshgrid.indexing" => meshgrid,
     "aten.view_copy.default" | "aten._reshape_copy.default"
         => |call| Ok(copied(&reshape(call.tensor("self")?, &call.sizes("size")?)?)),
+
+    facts {
+        "aten._unsafe_view" => Fact::Cost(CostFact::SharesOperand),
+        "aten.reshape" | "aten.reshape_as" | "aten.flatten" | "aten.ravel"
+            => Fact::Cost(CostFact::MayCopy),
+        "aten.broadcast_tensors" | "aten.meshgrid"
+            => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.reshape" | "aten.expand" => Fact::Cost(CostFact::Folds(Folding::KeepsElements)),
+        "aten._unsafe_view" => Fact::Kernel(KernelFact::TrustsOperands),
+        "aten._unsafe_view" | "prims.reshape"
+            => Fact::Values(ValuesFact::Gives(Flow::Copies("self|a"))),
+    }
 }
 
 /// The shape that `sizes` asks of `input`, with a -1 worked out.

@@ -11,6 +11,16 @@ rules! {
     "aten.cummax.default" | "aten.cummin.default" => |call| scan(call, Dtypes::REAL).map(with_positions),
     "aten.logcumsumexp.default" | "aten._logcumsumexp.default" => logcumsumexp,
     "aten.diff.default" => differences,
+
+    facts {
+        "aten.cumprod" | "aten.cumsum"
+            => Fact::Autocast(AutocastFact::On(AutocastList::Gpu, Precision::FullResult)),
+        "aten.diff" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(4))),
+        "aten.cumsum" | "aten.cumprod" | "aten._logcumsumexp"
+            => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+        "aten.diff" => Fact::Kernel(KernelFact::CastsToOut),
+        "aten.cumsum" => Fact::Values(ValuesFact::Gives(Flow::Blends("self"))),
+    }
 }
 
 /// A tensor of rank 0 is copied without the kernel, and so may have any dtype.

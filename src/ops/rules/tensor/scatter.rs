@@ -19,6 +19,37 @@ rules! {
     "aten.take.default" => take,
     "aten.put.default" => put,
     "aten.embedding.default" => embedding,
+
+    facts {
+        "aten.index_copy" | "aten.scatter_add"
+            => Fact::Autocast(AutocastFact::Kernel(Precision::Widest)),
+        "aten.embedding" | "aten.index_select" | "aten.gather" | "aten.take"
+            => Fact::Cost(CostFact::Touches(Touch::Gathers)),
+        "aten.index_add_" | "aten.index_copy_" | "aten.scatter_" | "aten.scatter_add_"
+            | "aten.scatter_reduce_" => Fact::Cost(CostFact::Touches(Touch::Scatters)),
+        "aten.take_along_dim" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.index_fill" => Fact::Kernel(KernelFact::MayOverlapInPlace),
+        "aten.index_add" => Fact::Kernel(KernelFact::ConvertsNumbers(&["alpha"], NumberDtype::Own)),
+        "aten.index_fill.int_Scalar" | "aten.scatter.value" | "aten.scatter.value_reduce"
+            => Fact::Kernel(KernelFact::ConvertsNumbers(&["value"], NumberDtype::Own)),
+        "aten.embedding"
+            => Fact::Values(ValuesFact::Needs("indices",
+                Domain::Position(Extent::First(&[Extent::Count("num_weights"),
+                Extent::Size("weight|self", 0)])))),
+        "aten.take"
+            => Fact::Values(ValuesFact::Needs("index", Domain::Position(Extent::Elements("self")))),
+        "aten.put"
+            => Fact::Values(ValuesFact::Needs("index",
+                Domain::WrittenPosition(Extent::Elements("self")))),
+        "aten.take_along_dim"
+            => Fact::Values(ValuesFact::Needs("indices",
+                Domain::Position(Extent::First(&[Extent::Along("self", "dim"),
+                Extent::Elements("self")])))),
+        "aten.index_copy" | "aten.scatter"
+            => Fact::Values(ValuesFact::Needs("index", Domain::DistinctAlong)),
+        "aten.index_select" | "aten.gather"
+            => Fact::Values(ValuesFact::Gives(Flow::Blends("self"))),
+    }
 }
 
 /// Requires `index` to have the rank of `outer`, and to be no larger, except along `free`.

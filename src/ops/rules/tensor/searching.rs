@@ -8,6 +8,10 @@ rules! {
     "aten.isin.Tensor_Tensor" | "aten.isin.Tensor_Scalar" | "aten.isin.Scalar_Tensor" => is_in,
     "aten.histogram.bin_ct" | "aten.histogram.bins_tensor" => histogram,
     "aten.histc.default" => histc,
+
+    facts {
+        "aten.histogram" => Fact::Values(ValuesFact::Needs("bins", Domain::Sorted)),
+    }
 }
 
 /// One sequence serves all values. Otherwise there is one for each row of them.

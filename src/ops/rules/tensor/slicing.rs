@@ -21,6 +21,14 @@ rules! {
     "aten.select_backward.default" => |call| backward(call, select),
     "aten.diagonal_backward.default" => |call| backward(call, diagonal),
     "aten.unfold_backward.default" => unfold_backward,
+
+    facts {
+        "aten.select" | "aten.slice" => Fact::Cost(CostFact::Folds(Folding::KeepsElements)),
+        "aten._reshape_alias" | "aten._reshape_alias_copy"
+            => Fact::Kernel(KernelFact::NeedsElements),
+        "aten.slice_scatter" | "aten.select_scatter"
+            => Fact::Values(ValuesFact::Gives(Flow::Blends("self|src"))),
+    }
 }
 
 /// The view of a tensor that the other arguments of the call describe.

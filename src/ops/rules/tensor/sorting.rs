@@ -14,6 +14,14 @@ rules! {
     "aten.mode.default" => |call| pick(call, Dtypes::REAL),
     "aten.quantile.default" | "aten.quantile.scalar" | "aten.nanquantile.default" | "aten.nanquantile.scalar"
         => quantile,
+
+    facts {
+        "aten.msort" => Fact::Cost(CostFact::Holds(Intermediates::DroppedIndices)),
+        "aten.argsort" => Fact::Cost(CostFact::Holds(Intermediates::DroppedValues)),
+        "aten.nanquantile" | "aten.quantile" => Fact::Kernel(KernelFact::ResizesItsOwnWay),
+        "aten.quantile" | "aten.nanquantile"
+            => Fact::Values(ValuesFact::Needs("q", Domain::PROBABILITY)),
+    }
 }
 
 fn sort(call: &Call<'_>) -> Outcome<TensorType> {

@@ -14,6 +14,13 @@ rules! {
     "aten.vsplit.int" | "aten.vsplit.array" => |call| split_evenly(call, 0, 2),
     "aten.dsplit.int" | "aten.dsplit.array" => |call| split_evenly(call, 2, 3),
     "aten.unbind.int" => unbind,
+
+    facts {
+        "aten.unsafe_chunk" => Fact::Cost(CostFact::Holds(Intermediates::Nothing)),
+        "aten.split_copy" => Fact::Kernel(KernelFact::OutMayBe(OutKind::Any)),
+        "aten.unsafe_split" | "aten.unsafe_split_with_sizes" | "aten.unsafe_chunk"
+            => Fact::Values(ValuesFact::Gives(Flow::Copies("self|a"))),
+    }
 }
 
 fn input_and_axis<'a>(call: &Call<'a>) -> Outcome<(Tensor<'a>, usize)> {
