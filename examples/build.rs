@@ -4,8 +4,16 @@
 
 use fxi::{DType, Diagnostic, GraphBuilder, NodeId, call};
 
-fn linear(g: &mut GraphBuilder, x: NodeId, name: &str, [before, after]: [i64; 2]) -> Result<NodeId, Diagnostic> {
-    let weight = g.input(&format!("{name}_weight"), &format!("bf16[{after}, {before}][{before}, 1]cpu"))?;
+fn linear(
+    g: &mut GraphBuilder,
+    x: NodeId,
+    name: &str,
+    [before, after]: [i64; 2],
+) -> Result<NodeId, Diagnostic> {
+    let weight = g.input(
+        &format!("{name}_weight"),
+        &format!("bf16[{after}, {before}][{before}, 1]cpu"),
+    )?;
     let bias = g.input(&format!("{name}_bias"), &format!("bf16[{after}][1]cpu"))?;
     let transposed = call!(g, aten.permute.default(weight, [1, 0]))?;
     call!(g, aten.addmm.default(bias, x, transposed))

@@ -12,10 +12,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     call!(g, aten.index_add.default(table, 0, rows, updates))?;
 
     let mut catalog = Catalog::new(Platform::Cpu);
-    catalog.add(Case::with_values(g.graph(), [("rows", Values::Constant(7.0))])?);
+    catalog.add(Case::with_values(
+        g.graph(),
+        [("rows", Values::Constant(7.0))],
+    )?);
 
     let mut cases = Vec::new();
-    for overload in ["aten.index_add.default", "aten.index_add_.default", "aten.index_add.out", "aten.mm.default"] {
+    for overload in [
+        "aten.index_add.default",
+        "aten.index_add_.default",
+        "aten.index_add.out",
+        "aten.mm.default",
+    ] {
         cases.extend(catalog.cases(overload)?);
     }
     cases.iter().for_each(|case| println!("{case}"));

@@ -9,12 +9,18 @@ use fxi::{Graph, GraphBuilder, NodeId, Source, call};
 /// The first operand of `node`, if it is a call of `overload`.
 fn operand_of(graph: &Graph, node: NodeId, overload: &str) -> Option<NodeId> {
     let node = &graph[node];
-    node.args().first()?.as_node().filter(|_| node.target().overload() == Some(overload))
+    node.args()
+        .first()?
+        .as_node()
+        .filter(|_| node.target().overload() == Some(overload))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args_os().nth(1).ok_or("usage: rewrite GRAPH")?;
-    let graph = fxi::parse(&Source::read(path)?).graphs.pop().ok_or("the file holds no graph")?;
+    let graph = fxi::parse(&Source::read(path)?)
+        .graphs
+        .pop()
+        .ok_or("the file holds no graph")?;
     let matches: Vec<[NodeId; 2]> = graph
         .nodes()
         .filter_map(|(reciprocal, _)| {

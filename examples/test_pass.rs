@@ -18,7 +18,10 @@ fn model(setting: Setting) -> Result<Graph, Diagnostic> {
 
 fn multiply_out(graph: &Graph) -> Result<Graph, Diagnostic> {
     let mut g = GraphBuilder::edit(graph.clone());
-    for (id, node) in graph.nodes().filter(|(_, node)| node.target().overload() == Some("aten.pow.Tensor_Scalar")) {
+    for (id, node) in graph
+        .nodes()
+        .filter(|(_, node)| node.target().overload() == Some("aten.pow.Tensor_Scalar"))
+    {
         if node.args()[1].as_int() == Some(2) {
             let x = g.graph()[id].operands()[0];
             g.insert_before(id)?;
@@ -32,7 +35,10 @@ fn multiply_out(graph: &Graph) -> Result<Graph, Diagnostic> {
 
 fn leaves_no_power(setting: Setting) -> Result<(), Box<dyn Error>> {
     let expected = Expected::new().ops(2).calls_of("aten.pow.Tensor_Scalar", 0);
-    assert_eq!(expected.check(&count([&multiply_out(&model(setting)?)?])), []);
+    assert_eq!(
+        expected.check(&count([&multiply_out(&model(setting)?)?])),
+        []
+    );
     Ok(())
 }
 
@@ -48,7 +54,12 @@ fn main() {
     let variants = Variants::new([
         ("plain", Setting::new()),
         ("dynamic", Setting::new().symbolic(true)),
-        ("half_nhwc", Setting::new().dtype(DType::F16).layout(MemoryFormat::ChannelsLast)),
+        (
+            "half_nhwc",
+            Setting::new()
+                .dtype(DType::F16)
+                .layout(MemoryFormat::ChannelsLast),
+        ),
     ])
     .test("leaves_no_power", leaves_no_power);
     #[cfg(feature = "eval")]

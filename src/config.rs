@@ -66,26 +66,53 @@ impl Config {
             )
         };
         let parsed = match is_pyproject(path) {
-            true => toml::from_str::<Pyproject>(source.text()).map(|project| project.tool.fxi.unwrap_or_default()),
+            true => toml::from_str::<Pyproject>(source.text())
+                .map(|project| project.tool.fxi.unwrap_or_default()),
             false => toml::from_str(source.text()),
         };
-        let written = parsed.map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message()))?;
+        let written = parsed
+            .map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message()))?;
 
-        let code =
-            |name: &Spanned<String>| code_named(name.get_ref()).map_err(|problem| invalid(name.span().start, &problem));
+        let code = |name: &Spanned<String>| {
+            code_named(name.get_ref()).map_err(|problem| invalid(name.span().start, &problem))
+        };
         let operator = |(name, declared): (&Spanned<String>, &DeclaredOperator)| {
-            let fail = |problem: &str| invalid(name.span().start, &format!("`{}`: {problem}", name.get_ref()));
-            let given = name.get_ref().trim_start_matches("torch.ops.").replace("::", ".");
+            let fail = |problem: &str| {
+                invalid(
+                    name.span().start,
+                    &format!("`{}`: {problem}", name.get_ref()),
+                )
+            };
+            let given = name
+                .get_ref()
+                .trim_start_matches("torch.ops.")
+                .replace("::", ".");
             let overload = match given.matches('.').count() {
                 1 => format!("{given}.default"),
                 2 => given,
-                _ => return Err(fail("an operator is named like \"mylib.kernel\" or \"mylib.kernel.out\", in quotes")),
+                _ => {
+                    return Err(fail(
+                        "an operator is named like \"mylib.kernel\" or \"mylib.kernel.out\", in quotes",
+                    ));
+                }
             };
-            Ok((overload.clone(), declare(&overload, declared).map_err(|problem| fail(&problem.to_string()))?))
+            Ok((
+                overload.clone(),
+                declare(&overload, declared).map_err(|problem| fail(&problem.to_string()))?,
+            ))
         };
         Ok(Config {
-            operators: Arc::new(written.operators.iter().map(operator).collect::<io::Result<_>>()?),
-            select: written.select.map(|names| names.iter().map(code).collect()).transpose()?,
+            operators: Arc::new(
+                written
+                    .operators
+                    .iter()
+                    .map(operator)
+                    .collect::<io::Result<_>>()?,
+            ),
+            select: written
+                .select
+                .map(|names| names.iter().map(code).collect())
+                .transpose()?,
             ignore: written.ignore.iter().map(code).collect::<io::Result<_>>()?,
             advice: written.advice,
             ..Config::default()
@@ -95,10 +122,18 @@ impl Config {
     /// The file that governs `folder`: the nearest one in it or above it.
     pub fn find(folder: impl AsRef<Path>) -> Option<PathBuf> {
         let folder = folder.as_ref();
-        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.canonicalize().ok()?;
+        let folder = if folder.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            folder
+        }
+        .canonicalize()
+        .ok()?;
         // Another tool's `pyproject.toml` is none of fxi's business, even if it is broken.
         let is_ours = |path: &PathBuf| {
-            !is_pyproject(path) || Source::read_document(path).is_ok_and(|source| source.text().contains("tool.fxi"))
+            !is_pyproject(path)
+                || Source::read_document(path)
+                    .is_ok_and(|source| source.text().contains("tool.fxi"))
         };
         folder
             .ancestors()
@@ -108,7 +143,12 @@ impl Config {
 
     /// A declaration goes before what fxi knows itself. A call may leave out `.default`.
     pub(crate) fn operator(&self, name: &str) -> Option<&'static Operator> {
-        let declared = || self.operators.get(name).or_else(|| self.operators.get(&format!("{name}.default"))).copied();
+        let declared = || {
+            self.operators
+                .get(name)
+                .or_else(|| self.operators.get(&format!("{name}.default")))
+                .copied()
+        };
         (!self.operators.is_empty())
             .then(declared)
             .flatten()
@@ -121,7 +161,10 @@ impl Config {
     }
 
     pub(crate) fn reports(&self, code: Code) -> bool {
-        let is_selected = self.select.as_ref().map_or(!code.is_advice(), |selected| selected.contains(&code));
+        let is_selected = self
+            .select
+            .as_ref()
+            .map_or(!code.is_advice(), |selected| selected.contains(&code));
         (is_selected || (self.advice && code.is_advice())) && !self.ignore.contains(&code)
     }
 }
@@ -134,8 +177,11 @@ fn is_pyproject(path: &Path) -> bool {
 pub(crate) fn code_named(name: &str) -> Result<Code, String> {
     Code::from_name(name).ok_or_else(|| {
         let names = || Code::ALL.iter().map(|code| code.name());
-        let near = wording::nearest(name, names()).or_else(|| names().find(|known| known.starts_with(name)));
-        let hint = near.map_or("`fxi explain` lists them".into(), |near| format!("did you mean `{near}`?"));
+        let near = wording::nearest(name, names())
+            .or_else(|| names().find(|known| known.starts_with(name)));
+        let hint = near.map_or("`fxi explain` lists them".into(), |near| {
+            format!("did you mean `{near}`?")
+        });
         format!("there is no code called `{name}`: {hint}")
     })
 }

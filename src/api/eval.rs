@@ -21,4 +21,6 @@
 //! - What cannot run is reported before anything is computed.
 //! - A run never changes the caller's inputs, and its results do not depend on the number of threads.
 
-pub use crate::engines::eval::{Backend, Data, Error, Generator, NamedData, Outcome, Runner, Step, Tensor};
+pub use crate::engines::eval::{
+    Backend, Data, Error, Generator, NamedData, Outcome, Runner, Step, Tensor,
+};

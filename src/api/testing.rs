@@ -14,7 +14,9 @@
 
 pub use crate::features::count::{Count, Expected, Unmet, count};
 #[cfg(feature = "eval")]
-pub use crate::features::equiv::{Equiv, Equivalence, Parting, RunError, Side, Speedup, Subject, equiv};
+pub use crate::features::equiv::{
+    Equiv, Equivalence, Parting, RunError, Side, Speedup, Subject, equiv,
+};
 #[cfg(feature = "eval")]
 pub use crate::features::loss::scalar_loss;
 pub use crate::features::loss::with_scalar_loss;
@@ -22,5 +24,7 @@ pub use crate::features::normalize::snapshot::{Snapshot, SnapshotError, assert_s
 pub use crate::features::normalize::{Normalizer, normalize};
 pub use crate::features::reduce::{Reducer, Reduction};
 #[cfg(feature = "eval")]
-pub use crate::features::same::{Comparison, Cosine, Element, Rmse, Rule, Same, Tree, Verdict, Worst, same};
+pub use crate::features::same::{
+    Comparison, Cosine, Element, Rmse, Rule, Same, Tree, Verdict, Worst, same,
+};
 pub use crate::features::variants::{Case, Ending, Setting, Variants};

@@ -18,13 +18,23 @@ pub(crate) fn update(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {}: {}", path.display(), crate::base::wording::cause(error)))
+    io::Error::new(
+        error.kind(),
+        format!(
+            "cannot write {}: {}",
+            path.display(),
+            crate::base::wording::cause(error)
+        ),
+    )
 }
 
 /// The file that writing to `path` would make or replace, even through a dangling link or a folder yet to be made.
 pub(crate) fn destination(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
-    resolved(&std::path::absolute(path).unwrap_or_default(), &mut (0..MOST_LINKS))
+    resolved(
+        &std::path::absolute(path).unwrap_or_default(),
+        &mut (0..MOST_LINKS),
+    )
 }
 
 fn resolved(path: &Path, links: &mut std::ops::Range<usize>) -> PathBuf {
@@ -48,17 +58,31 @@ fn resolved(path: &Path, links: &mut std::ops::Range<usize>) -> PathBuf {
 pub(crate) fn is_descriptor(path: &Path) -> bool {
     let is_among = |path: &Path, names: [&str; 2]| names.iter().any(|name| path == Path::new(name));
     is_among(path, ["/dev/stdout", "/dev/stderr"])
-        || path.parent().is_some_and(|folder| is_among(folder, ["/dev/fd", "/proc/self/fd"]))
+        || path
+            .parent()
+            .is_some_and(|folder| is_among(folder, ["/dev/fd", "/proc/self/fd"]))
 }
 
 /// Writes on from where a stream stands. A reader that has closed it has seen enough.
 fn pass_on(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let written = match path.file_name().and_then(|name| name.to_str()).filter(|_| is_descriptor(path)) {
-        Some("stdout" | "1") => io::stdout().write_all(contents).and_then(|()| io::stdout().flush()),
+    let written = match path
+        .file_name()
+        .and_then(|name| name.to_str())
+        .filter(|_| is_descriptor(path))
+    {
+        Some("stdout" | "1") => io::stdout()
+            .write_all(contents)
+            .and_then(|()| io::stdout().flush()),
         Some("stderr" | "2") => io::stderr().write_all(contents),
         _ => File::options().append(true).open(path)?.write_all(contents),
     };
-    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    written.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 fn replace(path: &Path, contents: &[u8], expected: Option<&[u8]>) -> io::Result<()> {
@@ -70,25 +94,39 @@ fn replace(path: &Path, contents: &[u8], expected: Option<&[u8]>) -> io::Result<
     let existing = fs::metadata(&path).ok();
     match &existing {
         Some(other) if !other.is_file() => return pass_on(&path, contents),
-        Some(file) if file.len() == contents.len() as u64 && fs::read(&path)? == contents => return Ok(()),
+        Some(file) if file.len() == contents.len() as u64 && fs::read(&path)? == contents => {
+            return Ok(());
+        }
         Some(file) if file.permissions().readonly() => {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+            return Err(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "it is read-only",
+            ));
         }
         _ => {}
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let fill = |mut file: &File| {
         file.write_all(contents)?;
         // What is replaced must not be gone before its successor is on the disk.
-        existing.iter().try_for_each(|old| file.set_permissions(old.permissions()).and_then(|()| file.sync_data()))
+        existing.iter().try_for_each(|old| {
+            file.set_permissions(old.permissions())
+                .and_then(|()| file.sync_data())
+        })
     };
     let whole = named_when_whole(folder, fill).or_else(|_| named_at_once(folder, fill))?;
     // This comes last, because filling and syncing take most of the time in which another program could write.
     if let Some(expected) = expected
         && fs::read(&path)? != expected
     {
-        return Err(io::Error::new(io::ErrorKind::ResourceBusy, "it has changed since it was read"));
+        return Err(io::Error::new(
+            io::ErrorKind::ResourceBusy,
+            "it has changed since it was read",
+        ));
     }
     whole.persist(path).map_err(|failure| failure.error)
 }
@@ -100,7 +138,11 @@ fn named_when_whole(folder: &Path, fill: impl Fn(&File) -> io::Result<()>) -> io
 
     use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
 
-    let file = File::from(open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, 0o666.into())?);
+    let file = File::from(open(
+        folder,
+        OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
+        0o666.into(),
+    )?);
     fill(&file)?;
     let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
     let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
@@ -128,8 +170,19 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("graph.py");
         fs::write(&path, "old, and more").unwrap();
-        assert!(update(&path, b"old", b"new").unwrap_err().to_string().ends_with("it has changed since it was read"));
-        assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"old, and more".into(), 1));
+        assert!(
+            update(&path, b"old", b"new")
+                .unwrap_err()
+                .to_string()
+                .ends_with("it has changed since it was read")
+        );
+        assert_eq!(
+            (
+                fs::read(&path).unwrap(),
+                fs::read_dir(&folder).unwrap().count()
+            ),
+            (b"old, and more".into(), 1)
+        );
         update(&path, b"old, and more", b"new").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
     }

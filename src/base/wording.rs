@@ -14,7 +14,10 @@ pub(crate) fn count(number: impl Display, noun: &str) -> String {
 
 /// "a", "a or b", "a, b or c".
 pub(crate) fn either(choices: impl IntoIterator<Item = impl Display>) -> String {
-    let choices: Vec<String> = choices.into_iter().map(|choice| choice.to_string()).collect();
+    let choices: Vec<String> = choices
+        .into_iter()
+        .map(|choice| choice.to_string())
+        .collect();
     match choices.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
         _ => choices.concat(),
@@ -51,8 +54,13 @@ pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 /// The candidate that `word` is most likely a misspelling of, if any is close.
-pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let near = candidates.into_iter().filter_map(|candidate| Some((distance_if_near(word, candidate)?, candidate)));
+pub(crate) fn nearest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let near = candidates
+        .into_iter()
+        .filter_map(|candidate| Some((distance_if_near(word, candidate)?, candidate)));
     near.min().map(|(_, candidate)| candidate)
 }
 
@@ -100,13 +108,19 @@ pub(crate) fn inert(text: &str) -> Cow<'_, str> {
 
 /// Like [`inert`], for text whose line breaks are fxi's own.
 pub(crate) fn inert_lines(text: &str) -> String {
-    text.lines().flat_map(|line| [inert(line), "\n".into()]).collect()
+    text.lines()
+        .flat_map(|line| [inert(line), "\n".into()])
+        .collect()
 }
 
 /// The reason for an I/O error alone, without the path and error number that libraries add.
 pub(crate) fn cause(error: &dyn Display) -> String {
     let text = error.to_string();
-    let reason = text.split(" (os error").next().and_then(|reason| reason.rsplit(": ").next()).unwrap_or_default();
+    let reason = text
+        .split(" (os error")
+        .next()
+        .and_then(|reason| reason.rsplit(": ").next())
+        .unwrap_or_default();
     let (first, rest) = reason.split_at_checked(1).unwrap_or_default();
     first.to_lowercase() + rest
 }

@@ -84,8 +84,15 @@ impl GraphBuilder {
     /// # Errors
     /// If `ty` is not a type.
     pub fn input(&mut self, name: &str, ty: &str) -> Result<NodeId, Diagnostic> {
-        let node = Node { annotation: Some(annotation(ty)?), ..Node::new(name, Target::Input, []) };
-        let next = self.last_input.map_or(self.graph.nodes().next().map(|(id, _)| id), |last| self.graph.next(last));
+        let node = Node {
+            annotation: Some(annotation(ty)?),
+            ..Node::new(name, Target::Input, [])
+        };
+        let next = self
+            .last_input
+            .map_or(self.graph.nodes().next().map(|(id, _)| id), |last| {
+                self.graph.next(last)
+            });
         let id = self.add(node, next)?;
         self.last_input = Some(id);
         Ok(id)
@@ -104,15 +111,29 @@ impl GraphBuilder {
         let overload = overload.strip_prefix("torch.ops.").unwrap_or(overload);
         let parts: Vec<&str> = overload.split('.').collect();
         if parts.len() != 3 || !parts.iter().all(|part| names::is_identifier(part)) {
-            let finding =
-                Diagnostic::new(Code::UnknownOperator, format!("`{overload}` is not the name of an overload"));
+            let finding = Diagnostic::new(
+                Code::UnknownOperator,
+                format!("`{overload}` is not the name of an overload"),
+            );
             return Err(finding.with_help("an overload is written like `aten.add.Tensor`"));
         }
-        let mut node =
-            Node::new(parts[1], Target::Function(format!("torch.ops.{overload}").into()), Vec::from_iter(args));
+        let mut node = Node::new(
+            parts[1],
+            Target::Function(format!("torch.ops.{overload}").into()),
+            Vec::from_iter(args),
+        );
         for (name, value) in keywords {
             if !names::is_identifier(name)
-                || node.keywords.insert(name.into(), Keyword { name_span: Span::NONE, value }).is_some()
+                || node
+                    .keywords
+                    .insert(
+                        name.into(),
+                        Keyword {
+                            name_span: Span::NONE,
+                            value,
+                        },
+                    )
+                    .is_some()
             {
                 return Err(Diagnostic::new(
                     Code::ArgumentMismatch,
@@ -129,7 +150,11 @@ impl GraphBuilder {
     /// If there is no such result.
     pub fn item(&mut self, tuple: NodeId, index: usize) -> Result<NodeId, Diagnostic> {
         let index = i64::try_from(index).unwrap_or(i64::MAX);
-        self.add_call(Node::new("getitem", Target::GetItem, [tuple.into(), index.into()]))
+        self.add_call(Node::new(
+            "getitem",
+            Target::GetItem,
+            [tuple.into(), index.into()],
+        ))
     }
 
     /// Adds arithmetic on symbolic integers, such as `size // 2`.
@@ -148,7 +173,11 @@ impl GraphBuilder {
                 format!("`operator.{}` takes one operand", operator.name()),
             ));
         }
-        self.add_call(Node::new(operator.name(), Target::Operator(operator), [left.into(), right.into()]))
+        self.add_call(Node::new(
+            operator.name(),
+            Target::Operator(operator),
+            [left.into(), right.into()],
+        ))
     }
 
     /// States the type of a node whose operator has no rule, so that its users can be inferred.
@@ -157,7 +186,11 @@ impl GraphBuilder {
     /// If `ty` is not a type, or contradicts what was inferred.
     pub fn annotate(&mut self, node: NodeId, ty: &str) -> Result<(), Diagnostic> {
         self.require(node)?;
-        let previous = self.graph.node_mut(node).annotation.replace(annotation(ty)?);
+        let previous = self
+            .graph
+            .node_mut(node)
+            .annotation
+            .replace(annotation(ty)?);
         self.visit(node).inspect_err(|_| {
             self.graph.node_mut(node).annotation = previous;
             self.interpreter.step(&self.graph, node);
@@ -168,11 +201,16 @@ impl GraphBuilder {
     ///
     /// # Errors
     /// If one of them is not in the graph.
-    pub fn output(&mut self, values: impl IntoIterator<Item = impl Into<Arg>>) -> Result<NodeId, Diagnostic> {
+    pub fn output(
+        &mut self,
+        values: impl IntoIterator<Item = impl Into<Arg>>,
+    ) -> Result<NodeId, Diagnostic> {
         let tuple = ArgKind::Tuple(values.into_iter().map(Into::into).collect());
         let previous = self.graph.output();
         let id = self.add(Node::new("output", Target::Output, [tuple.into()]), None)?;
-        previous.into_iter().for_each(|previous| self.unlink(previous));
+        previous
+            .into_iter()
+            .for_each(|previous| self.unlink(previous));
         Ok(id)
     }
 
@@ -180,7 +218,10 @@ impl GraphBuilder {
     pub fn infer(&mut self) -> &Inference {
         let ids: Vec<NodeId> = self.graph.nodes().map(|(id, _)| id).collect();
         // An annotation that a rule derived is stale, not a claim. One that was trusted is all there is.
-        for &id in ids.iter().filter(|&&id| self.interpreter.inference.status(id) == Status::Inferred) {
+        for &id in ids
+            .iter()
+            .filter(|&&id| self.interpreter.inference.status(id) == Status::Inferred)
+        {
             self.graph.node_mut(id).annotation = None;
         }
         self.interpreter = Interpreter::run(&self.graph, Default::default(), &[]);
@@ -193,18 +234,31 @@ impl GraphBuilder {
     /// # Errors
     /// The first error in the graph, which may be that it has no output.
     pub fn finish(mut self) -> Result<Graph, Diagnostic> {
-        if let Some(error) = self.infer().diagnostics().iter().find(|finding| finding.severity() == Severity::Error) {
+        if let Some(error) = self
+            .infer()
+            .diagnostics()
+            .iter()
+            .find(|finding| finding.severity() == Severity::Error)
+        {
             return Err(error.clone());
         }
-        if let Some((_, node)) = self.graph.nodes().find(|&(id, _)| self.status(id) == Status::Rejected) {
+        if let Some((_, node)) = self
+            .graph
+            .nodes()
+            .find(|&(id, _)| self.status(id) == Status::Rejected)
+        {
             return Err(Diagnostic::new(
                 Code::SyntaxError,
-                format!("the line of `{}` was broken when it was loaded", node.name()),
+                format!(
+                    "the line of `{}` was broken when it was loaded",
+                    node.name()
+                ),
             ));
         }
         if self.graph.output().is_none() {
             return Err(
-                Diagnostic::new(Code::IncompleteGraph, "the graph has no output").with_help("call `output` first")
+                Diagnostic::new(Code::IncompleteGraph, "the graph has no output")
+                    .with_help("call `output` first"),
             );
         }
         Ok(self.graph)
@@ -212,12 +266,16 @@ impl GraphBuilder {
 
     fn add_call(&mut self, mut node: Node) -> Result<NodeId, Diagnostic> {
         // A node that is inserted among others comes from the same line of the model.
-        node.comment = self.cursor.and_then(|cursor| self.graph[cursor].comment.clone());
+        node.comment = self
+            .cursor
+            .and_then(|cursor| self.graph[cursor].comment.clone());
         self.add(node, self.cursor.or(self.graph.output()))
     }
 
     fn add(&mut self, node: Node, next: Option<NodeId>) -> Result<NodeId, Diagnostic> {
-        node.operands().into_iter().try_for_each(|operand| self.require(operand))?;
+        node.operands()
+            .into_iter()
+            .try_for_each(|operand| self.require(operand))?;
         let id = self.graph.insert(node, next);
         self.visit(id).inspect_err(|_| self.graph.erase(id))?;
         self.register(id);
@@ -230,13 +288,16 @@ impl GraphBuilder {
         self.interpreter
             .step_alone(&self.graph, id)
             .into_iter()
-            .find(|finding| finding.severity() == Severity::Error || finding.code() == Code::UnknownOperator)
+            .find(|finding| {
+                finding.severity() == Severity::Error || finding.code() == Code::UnknownOperator
+            })
             .map_or(Ok(()), Err)
     }
 
     /// Gives a node a name of its own, and enters it among the users of its operands.
     fn register(&mut self, id: NodeId) {
-        self.users.resize_with(self.graph.id_bound(), IndexSet::default);
+        self.users
+            .resize_with(self.graph.id_bound(), IndexSet::default);
         for operand in self.graph[id].operands() {
             self.users[operand.index()].insert(id);
         }
@@ -248,7 +309,8 @@ impl GraphBuilder {
 
     fn record_type(&mut self, id: NodeId) {
         if self.status(id) == Status::Inferred && self.graph[id].target != Target::Alias {
-            self.graph.node_mut(id).annotation = Annotation::of(self.interpreter.inference.value(id)).map(Arc::new);
+            self.graph.node_mut(id).annotation =
+                Annotation::of(self.interpreter.inference.value(id)).map(Arc::new);
         }
     }
 
@@ -256,13 +318,17 @@ impl GraphBuilder {
         if self.graph.contains(node) && self.graph[node].target != Target::Output {
             return Ok(());
         }
-        Err(Diagnostic::new(Code::UndefinedName, "the node is not a value of this graph")
-            .with_help("it was erased, or is the output"))
+        Err(
+            Diagnostic::new(Code::UndefinedName, "the node is not a value of this graph")
+                .with_help("it was erased, or is the output"),
+        )
     }
 }
 
 fn annotation(text: &str) -> Result<Arc<Annotation>, Diagnostic> {
     let written = parse_annotation(text, Span::NONE)?;
     let invalid = || Diagnostic::new(Code::InvalidAnnotation, format!("`{text}` is not a type"));
-    Annotation::of(written.claim()).map(Arc::new).ok_or_else(invalid)
+    Annotation::of(written.claim())
+        .map(Arc::new)
+        .ok_or_else(invalid)
 }

@@ -36,17 +36,32 @@ impl GraphBuilder {
         // Only the annotations show an outer autocast region, and those are about to be renewed.
         crate::infer::spell_out_autocast(&mut graph);
         let ids: Vec<NodeId> = graph.nodes().map(|(id, _)| id).collect();
-        let last_input = ids.iter().copied().take_while(|&id| graph[id].target == Target::Input).last();
+        let last_input = ids
+            .iter()
+            .copied()
+            .take_while(|&id| graph[id].target == Target::Input)
+            .last();
         let interpreter = Interpreter::run(&graph, Default::default(), &[]);
-        let mut builder =
-            GraphBuilder { graph, interpreter, names: Names::default(), users: Vec::new(), cursor: None, last_input };
+        let mut builder = GraphBuilder {
+            graph,
+            interpreter,
+            names: Names::default(),
+            users: Vec::new(),
+            cursor: None,
+            last_input,
+        };
         ids.into_iter().for_each(|id| builder.register(id));
         builder
     }
 
     /// The nodes that read `node`, each once.
     pub fn users(&self, node: NodeId) -> Vec<NodeId> {
-        self.users.get(node.index()).into_iter().flatten().copied().collect()
+        self.users
+            .get(node.index())
+            .into_iter()
+            .flatten()
+            .copied()
+            .collect()
     }
 
     /// Makes new calls go just before `node`. Before the output is where they go at first.
@@ -55,7 +70,10 @@ impl GraphBuilder {
     /// If `node` is an input, or is not in the graph.
     pub fn insert_before(&mut self, node: NodeId) -> Result<(), Diagnostic> {
         if !self.graph.contains(node) || self.graph[node].target.is_input() {
-            let finding = Diagnostic::new(Code::UndefinedName, "a call cannot go before an input or an erased node");
+            let finding = Diagnostic::new(
+                Code::UndefinedName,
+                "a call cannot go before an input or an erased node",
+            );
             return Err(finding.with_help("choose a call of this graph, or its output"));
         }
         self.cursor = Some(node).filter(|&node| self.graph.output() != Some(node));
@@ -73,7 +91,9 @@ impl GraphBuilder {
         self.require(old).and(self.require(new))?;
         for user in std::mem::take(&mut self.users[old.index()]) {
             let read = if user == new { old } else { new };
-            self.graph.node_mut(user).map_operands(|operand| if operand == old { read } else { operand });
+            self.graph
+                .node_mut(user)
+                .map_operands(|operand| if operand == old { read } else { operand });
             self.users[read.index()].insert(user);
         }
         Ok(())
@@ -86,9 +106,14 @@ impl GraphBuilder {
     pub fn erase(&mut self, node: NodeId) -> Result<(), Diagnostic> {
         self.require(node)?;
         if let Some(&user) = self.users[node.index()].first() {
-            let message =
-                format!("cannot erase `{}`, because `{}` reads it", self.graph[node].name(), self.graph[user].name());
-            return Err(Diagnostic::new(Code::UndefinedName, message).with_help("replace its uses first"));
+            let message = format!(
+                "cannot erase `{}`, because `{}` reads it",
+                self.graph[node].name(),
+                self.graph[user].name()
+            );
+            return Err(
+                Diagnostic::new(Code::UndefinedName, message).with_help("replace its uses first")
+            );
         }
         self.unlink(node);
         Ok(())
@@ -99,7 +124,10 @@ impl GraphBuilder {
             self.users[operand.index()].swap_remove(&node);
         }
         if self.cursor == Some(node) {
-            self.cursor = self.graph.next(node).filter(|&next| self.graph.output() != Some(next));
+            self.cursor = self
+                .graph
+                .next(node)
+                .filter(|&next| self.graph.output() != Some(next));
         }
         if self.last_input == Some(node) {
             self.last_input = self.graph.previous(node);

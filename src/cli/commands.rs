@@ -81,7 +81,13 @@ pub(super) struct Arguments {
     pub(super) command: Command,
 
     /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 100
+    )]
     pub(super) color: Color,
 
     /// Leave out summaries and progress bars

@@ -16,6 +16,11 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut commands::Arguments::command(), "fxi", &mut script);
+    clap_complete::generate(
+        arguments.shell,
+        &mut commands::Arguments::command(),
+        "fxi",
+        &mut script,
+    );
     sink.text(&String::from_utf8_lossy(&script))
 }

@@ -26,27 +26,50 @@ fn page() -> io::Result<String> {
     man.render_name_section(&mut page)?;
     man.render_synopsis_section(&mut page)?;
     man.render_options_section(&mut page)?;
-    Roff::new().control("SH", ["EXIT STATUS"]).text([roman(after_help(&root))]).to_writer(&mut page)?;
+    Roff::new()
+        .control("SH", ["EXIT STATUS"])
+        .text([roman(after_help(&root))])
+        .to_writer(&mut page)?;
     commands(&root, &mut page)?;
     Ok(String::from_utf8_lossy(&page).into_owned())
 }
 
 fn commands(parent: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {
-    for command in parent.get_subcommands().filter(|command| command.get_name() != "help") {
-        let (name, usage) = (command.get_bin_name().unwrap_or_default(), command.clone().render_usage().to_string());
+    for command in parent
+        .get_subcommands()
+        .filter(|command| command.get_name() != "help")
+    {
+        let (name, usage) = (
+            command.get_bin_name().unwrap_or_default(),
+            command.clone().render_usage().to_string(),
+        );
         let mut section = Roff::new();
-        section.control("SH", [&*name.to_uppercase()]).text([bold(usage.trim_start_matches("Usage: "))]);
-        section.control("PP", []).text([roman(format!("{}.", command.get_about().unwrap_or_default()))]);
+        section
+            .control("SH", [&*name.to_uppercase()])
+            .text([bold(usage.trim_start_matches("Usage: "))]);
+        section.control("PP", []).text([roman(format!(
+            "{}.",
+            command.get_about().unwrap_or_default()
+        ))]);
         if command.get_after_help().is_some() && after_help(command) != after_help(parent) {
-            section.text([roman(command.get_after_help().unwrap_or_default().to_string())]);
+            section.text([roman(
+                command.get_after_help().unwrap_or_default().to_string(),
+            )]);
         }
         section.to_writer(page)?;
 
-        let hide_shared =
-            |arg: clap::Arg| if arg.is_global_set() || arg.get_id() == "help" { arg.hide(true) } else { arg };
+        let hide_shared = |arg: clap::Arg| {
+            if arg.is_global_set() || arg.get_id() == "help" {
+                arg.hide(true)
+            } else {
+                arg
+            }
+        };
         let mut options = Vec::new();
         Man::new(command.clone().mut_args(hide_shared)).render_options_section(&mut options)?;
-        let options = String::from_utf8_lossy(&options).replace(".SH OPTIONS\n", "").replace(".SH ", ".SS ");
+        let options = String::from_utf8_lossy(&options)
+            .replace(".SH OPTIONS\n", "")
+            .replace(".SH ", ".SS ");
         page.extend(options.bytes());
         commands(command, page)?;
     }
@@ -54,5 +77,9 @@ fn commands(parent: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {
 }
 
 fn after_help(command: &clap::Command) -> String {
-    command.get_after_help().unwrap_or_default().to_string().replace("Exit status: ", "")
+    command
+        .get_after_help()
+        .unwrap_or_default()
+        .to_string()
+        .replace("Exit status: ", "")
 }

@@ -18,18 +18,33 @@ use crate::command::{Exit, Sink, complain, streams};
 /// Runs a command line, whose first word is the program. It is no part of the library's interface.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let words = Vec::from_iter(words);
-    let parsed = help::command().try_get_matches_from(&words).and_then(|found| Arguments::from_arg_matches(&found));
-    let wants_json = asks_for_json(&words) && parsed.as_ref().err().is_none_or(clap::Error::use_stderr);
+    let parsed = help::command()
+        .try_get_matches_from(&words)
+        .and_then(|found| Arguments::from_arg_matches(&found));
+    let wants_json =
+        asks_for_json(&words) && parsed.as_ref().err().is_none_or(clap::Error::use_stderr);
     let sink = Sink::new(wants_json);
     let outcome = match parsed {
-        Ok(Arguments { command, color, quiet }) => {
+        Ok(Arguments {
+            command,
+            color,
+            quiet,
+        }) => {
             streams::configure(color, quiet);
             command.run(&sink).map_err(|error| tell(&error))
         }
         Err(usage) => {
             let (_, text) = (usage.print(), usage.to_string());
-            let reason = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-            if usage.use_stderr() { Err(reason.into()) } else { Ok(Exit::Clean) }
+            let reason = text
+                .trim_start_matches("error: ")
+                .split("\n\n")
+                .next()
+                .unwrap_or_default();
+            if usage.use_stderr() {
+                Err(reason.into())
+            } else {
+                Ok(Exit::Clean)
+            }
         }
     };
     let mut exit = *outcome.as_ref().unwrap_or(&Exit::Failed);
@@ -49,5 +64,6 @@ fn tell(error: &dyn Display) -> String {
 /// Whether a script expects one JSON object. It does even if the other flags are wrong, so they are not parsed.
 fn asks_for_json(words: &[OsString]) -> bool {
     let flags = words.split(|word| word == "--").next().unwrap_or_default();
-    flags.iter().any(|flag| flag == "--format=json") || flags.windows(2).any(|pair| pair == ["--format", "json"])
+    flags.iter().any(|flag| flag == "--format=json")
+        || flags.windows(2).any(|pair| pair == ["--format", "json"])
 }

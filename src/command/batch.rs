@@ -41,7 +41,10 @@ impl Batch<'_> {
     /// Prints the findings as one SARIF run, whose limit is on all the files together, then the summary.
     pub(crate) fn print_sarif(&self) -> io::Result<Exit> {
         let mut sarif = Sarif::default();
-        let tally = self.run(|file, _| (String::new(), Sarif::of_file(file)), |part| sarif.append(part))?;
+        let tally = self.run(
+            |file, _| (String::new(), Sarif::of_file(file)),
+            |part| sarif.append(part),
+        )?;
         let (document, omission) = sarif.finish();
         self.sink.text(&document)?;
         omission.iter().for_each(|omission| complain(omission));
@@ -54,21 +57,36 @@ impl Batch<'_> {
         render: impl Fn(&File<'_>, &Config) -> (String, T) + Sync,
         mut gather: impl FnMut(T),
     ) -> io::Result<Tally> {
-        let (findings, findings_only, findings_aside) = (short_findings(), self.findings_only, self.findings_aside);
+        let (findings, findings_only, findings_aside) =
+            (short_findings(), self.findings_only, self.findings_aside);
         let inputs = Configs::attach(&self.inputs.settings, inputs::discover(&self.inputs.paths))?;
         let work = |(config, input): &(Config, Input)| {
             let (source, checked) = input.check(config, findings_only)?;
-            let file = File { path: &input.path().to_string_lossy(), source: &source, checked: &checked };
+            let file = File {
+                path: &input.path().to_string_lossy(),
+                source: &source,
+                checked: &checked,
+            };
             Some((
                 render(&file, config),
-                if findings_aside { findings.file(&file) } else { String::new() },
+                if findings_aside {
+                    findings.file(&file)
+                } else {
+                    String::new()
+                },
                 checked.counts(),
             ))
         };
-        self.frame.list.into_iter().try_for_each(|name| self.sink.open_list(name))?;
-        let (mut stdout, mut tally, mut separator) = (BufWriter::new(io::stdout().lock()), Tally::default(), "");
+        self.frame
+            .list
+            .into_iter()
+            .try_for_each(|name| self.sink.open_list(name))?;
+        let (mut stdout, mut tally, mut separator) =
+            (BufWriter::new(io::stdout().lock()), Tally::default(), "");
         let written = parallel::in_order(&inputs, &self.inputs.work, work, |done, bar| {
-            let Some(((output, extra), remarks, counts)) = done else { return Ok(()) };
+            let Some(((output, extra), remarks, counts)) = done else {
+                return Ok(());
+            };
             gather(extra);
             tally.add(counts);
             if output.is_empty() && remarks.is_empty() {
@@ -76,13 +94,19 @@ impl Batch<'_> {
             }
             bar.suspend(|| {
                 if !output.is_empty() {
-                    write!(stdout, "{}{output}", std::mem::replace(&mut separator, self.frame.separator))?;
+                    write!(
+                        stdout,
+                        "{}{output}",
+                        std::mem::replace(&mut separator, self.frame.separator)
+                    )?;
                 }
                 stdout.flush().map(|()| remarks.lines().for_each(complain))
             })
         });
         tally.cut_short = !super::delivered(
-            written.and_then(|()| stdout.write_all(self.frame.closing.as_bytes())).and_then(|()| stdout.flush()),
+            written
+                .and_then(|()| stdout.write_all(self.frame.closing.as_bytes()))
+                .and_then(|()| stdout.flush()),
         )?;
         Ok(tally)
     }

@@ -25,7 +25,12 @@ impl<'a> Configs<'a> {
             .map(Config::read)
             .transpose()?
             .or(settings.file.isolated.then(Config::default));
-        Ok(Configs { settings, fixed, by_folder: HashMap::new(), by_file: HashMap::new() })
+        Ok(Configs {
+            settings,
+            fixed,
+            by_folder: HashMap::new(),
+            by_file: HashMap::new(),
+        })
     }
 
     pub(crate) fn of_folder(&mut self, folder: &Path) -> io::Result<Config> {
@@ -35,7 +40,11 @@ impl<'a> Configs<'a> {
         let mut config = match (&self.fixed, Config::find(folder)) {
             (Some(fixed), _) => fixed.clone(),
             (None, Some(file)) if self.by_file.contains_key(&file) => self.by_file[&file].clone(),
-            (None, Some(file)) => self.by_file.entry(file.clone()).or_insert(Config::read(file)?).clone(),
+            (None, Some(file)) => self
+                .by_file
+                .entry(file.clone())
+                .or_insert(Config::read(file)?)
+                .clone(),
             (None, None) => Config::default(),
         };
         // As in ruff, a selection on the command line starts afresh.
@@ -55,8 +64,14 @@ impl<'a> Configs<'a> {
     }
 
     /// Each input with its configuration. All are read first, so that a broken one stops the run before any output.
-    pub(crate) fn attach(settings: &Settings, inputs: Vec<Input>) -> io::Result<Vec<(Config, Input)>> {
+    pub(crate) fn attach(
+        settings: &Settings,
+        inputs: Vec<Input>,
+    ) -> io::Result<Vec<(Config, Input)>> {
         let mut configs = Configs::new(settings)?;
-        inputs.into_iter().map(|input| Ok((configs.of_input(&input)?, input))).collect()
+        inputs
+            .into_iter()
+            .map(|input| Ok((configs.of_input(&input)?, input)))
+            .collect()
     }
 }

@@ -27,7 +27,12 @@ pub(crate) struct Reports<G> {
 
 impl<G> Default for Reports<G> {
     fn default() -> Self {
-        Reports { texts: Vec::new(), objects: Vec::new(), faults: Vec::new(), failures: Vec::new() }
+        Reports {
+            texts: Vec::new(),
+            objects: Vec::new(),
+            faults: Vec::new(),
+            failures: Vec::new(),
+        }
     }
 }
 
@@ -56,18 +61,53 @@ pub(crate) fn run<G: Serialize, T: Default + Send>(
     conclude: impl FnOnce(T) -> Conclusion,
 ) -> io::Result<Exit> {
     let is_json = format == TextOrJson::Json;
-    let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
-    let batch = Batch { inputs, sink, frame, findings_aside: !is_json, findings_only: false };
+    let frame = if is_json {
+        json::files_frame()
+    } else {
+        Frame {
+            separator: "\n",
+            ..Frame::default()
+        }
+    };
+    let batch = Batch {
+        inputs,
+        sink,
+        frame,
+        findings_aside: !is_json,
+        findings_only: false,
+    };
     let render = |file: &File<'_>, config: &Config| {
-        let (Reports { texts, objects, faults, failures }, own) = report(file, config);
+        let (
+            Reports {
+                texts,
+                objects,
+                faults,
+                failures,
+            },
+            own,
+        ) = report(file, config);
         let has_faults = !faults.is_empty();
-        let mut found = if is_json && has_faults { file.checked.clone() } else { Checked::default() };
+        let mut found = if is_json && has_faults {
+            file.checked.clone()
+        } else {
+            Checked::default()
+        };
         found.add(faults);
-        let with_faults = File { checked: &found, ..*file };
+        let with_faults = File {
+            checked: &found,
+            ..*file
+        };
         let (output, remarks) = match is_json {
             true => {
                 let findings = json::Findings::new(if has_faults { &with_faults } else { file });
-                (json::to_text(&FileReport { path: file.path_as_given(), graphs: objects, findings }), String::new())
+                (
+                    json::to_text(&FileReport {
+                        path: file.path_as_given(),
+                        graphs: objects,
+                        findings,
+                    }),
+                    String::new(),
+                )
             }
             false => (texts.join("\n"), short_findings().file(&with_faults)),
         };
@@ -82,9 +122,14 @@ pub(crate) fn run<G: Serialize, T: Default + Send>(
     })?;
     let conclusion = conclude(total);
     // A fault of the plan is met again in each graph.
-    let failures: OrderedMap<String, ()> =
-        failures.into_iter().chain(conclusion.failures).map(|own| (own, ())).collect();
-    failures.keys().for_each(|failure| complain(&inert(&format!("error: {failure}"))));
+    let failures: OrderedMap<String, ()> = failures
+        .into_iter()
+        .chain(conclusion.failures)
+        .map(|own| (own, ()))
+        .collect();
+    failures
+        .keys()
+        .for_each(|failure| complain(&inert(&format!("error: {failure}"))));
     let exit = match (failures.is_empty(), any_faults || conclusion.has_faults) {
         (false, _) => Exit::Failed,
         (_, true) => Exit::Faults,
@@ -95,5 +140,9 @@ pub(crate) fn run<G: Serialize, T: Default + Send>(
 
 /// What the graph with this number is called: `run.log#3`, or the path of a file that holds no other.
 pub(crate) fn title(file: &File<'_>, number: usize) -> String {
-    if file.checked.counts().graphs > 1 { format!("{}#{number}", file.path) } else { file.path_as_given() }
+    if file.checked.counts().graphs > 1 {
+        format!("{}#{number}", file.path)
+    } else {
+        file.path_as_given()
+    }
 }

@@ -46,19 +46,28 @@ pub(crate) struct ConfigFile {
 
 impl ConfigFile {
     pub(crate) fn settings(&self) -> Settings {
-        Settings { file: self.clone(), ..Settings::default() }
+        Settings {
+            file: self.clone(),
+            ..Settings::default()
+        }
     }
 }
 
 fn typed_name(text: &str) -> Result<(String, Value), String> {
     const FORM: &str = "write it like 'x=f32[8, 3, 224, 224]' or s0=64";
     let (name, ty) = text.split_once('=').ok_or(FORM)?;
-    let value = match (ty.trim().parse::<i64>(), parse_annotation(ty.trim(), Span::NONE)) {
+    let value = match (
+        ty.trim().parse::<i64>(),
+        parse_annotation(ty.trim(), Span::NONE),
+    ) {
         (Ok(number), _) => Value::Int(number.into()),
         (_, Ok(annotation)) => annotation.claim,
         (_, Err(finding)) => return Err(format!("{}: {}", finding.message(), finding.help())),
     };
-    value.is_known().then(|| (name.trim().into(), value)).ok_or(FORM.into())
+    value
+        .is_known()
+        .then(|| (name.trim().into(), value))
+        .ok_or(FORM.into())
 }
 
 /// The flags of every command that reads graphs.

@@ -21,7 +21,10 @@ const MARKED_BYTES: u64 = 64 << 10;
 
 /// What a command writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "eval"), allow(dead_code, reason = "only the evaluator saves results"))]
+#[cfg_attr(
+    not(feature = "eval"),
+    allow(dead_code, reason = "only the evaluator saves results")
+)]
 pub(crate) enum Kind<'a> {
     Page,
     Dot,
@@ -57,7 +60,11 @@ pub(crate) enum Refusal {
 /// Names every file, because `--force` would replace them all.
 fn occupied(paths: &[PathBuf]) -> String {
     let names = commas(paths.iter().map(|path| path.display())).to_string();
-    let (verb, them) = if paths.len() == 1 { ("holds", "it") } else { ("hold", "them") };
+    let (verb, them) = if paths.len() == 1 {
+        ("holds", "it")
+    } else {
+        ("hold", "them")
+    };
     format!(
         "{} {verb} something other than an earlier output of this kind: write elsewhere, or replace {them} with --force",
         clip(&names, 1000)
@@ -86,7 +93,10 @@ impl Overwrite {
         written: impl IntoIterator<Item = (impl AsRef<Path>, Kind<'a>)>,
         read: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<(), Refusal> {
-        let read = FxHashSet::from_iter(read.into_iter().flat_map(|path| files_behind(path.as_ref())));
+        let read = FxHashSet::from_iter(
+            read.into_iter()
+                .flat_map(|path| files_behind(path.as_ref())),
+        );
         let (mut taken, mut occupied) = (FxHashSet::default(), Vec::new());
         for (path, kind) in written {
             let path = path.as_ref();
@@ -100,26 +110,40 @@ impl Overwrite {
             if destination.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
                 return Err(Refusal::Folder(path.into()));
             }
-            let Ok(existing) = fs::metadata(&destination) else { continue };
+            let Ok(existing) = fs::metadata(&destination) else {
+                continue;
+            };
             if read.contains(&destination) {
                 return Err(Refusal::Input(path.into()));
             } else if existing.permissions().readonly() {
                 return Err(Refusal::ReadOnly(path.into()));
             }
-            let is_replaceable = || existing.len() == 0 || kind.is_in(&destination, &existing).unwrap_or(false);
+            let is_replaceable =
+                || existing.len() == 0 || kind.is_in(&destination, &existing).unwrap_or(false);
             if !(self.force || existing.is_file() && is_replaceable()) {
                 occupied.push(path.into());
             }
         }
-        if occupied.is_empty() { Ok(()) } else { Err(Refusal::Occupied(occupied)) }
+        if occupied.is_empty() {
+            Ok(())
+        } else {
+            Err(Refusal::Occupied(occupied))
+        }
     }
 }
 
 /// The file that a path on the command line stands for, and the sidecar that is read with it.
 fn files_behind(path: &Path) -> [PathBuf; 2] {
     let input = Input::named(path);
-    let file = if input.path() == Path::new("-") { Path::new("/dev/stdin") } else { input.path() };
-    [atomic::destination(file), atomic::destination(&file.with_extension("meta.json"))]
+    let file = if input.path() == Path::new("-") {
+        Path::new("/dev/stdin")
+    } else {
+        input.path()
+    };
+    [
+        atomic::destination(file),
+        atomic::destination(&file.with_extension("meta.json")),
+    ]
 }
 
 /// Whether writing only passes bytes on, as to a terminal or a pipe, and so replaces nothing. A disk is no stream.
@@ -131,7 +155,8 @@ pub(crate) fn is_stream(path: &Path) -> bool {
     };
     #[cfg(not(unix))]
     let passes_on = |kind: fs::FileType| !kind.is_file() && !kind.is_dir();
-    atomic::is_descriptor(path) || fs::metadata(path).is_ok_and(|existing| passes_on(existing.file_type()))
+    atomic::is_descriptor(path)
+        || fs::metadata(path).is_ok_and(|existing| passes_on(existing.file_type()))
 }
 
 impl Kind<'_> {
@@ -142,8 +167,10 @@ impl Kind<'_> {
         let tail = text_at(&mut file, metadata.len().saturating_sub(MARKED_BYTES))?;
         let has = |start: &str, mark: &str| head.starts_with(start) && head.contains(mark);
         let closing_comments = || tail.lines().rev().take_while(|line| line.starts_with("# "));
-        let is_reduced =
-            || closing_comments().any(|line| line.starts_with("# reduced from ") && line.contains(" by fxi "));
+        let is_reduced = || {
+            closing_comments()
+                .any(|line| line.starts_with("# reduced from ") && line.contains(" by fxi "))
+        };
         Ok(match self {
             Kind::Page => has("<!doctype html>\n", "<b class=\"brand\">fxi</b>"),
             Kind::Dot => has(
@@ -151,20 +178,40 @@ impl Kind<'_> {
                 "{\n  graph [fontname=\"sans-serif\", labeljust=l]\n  node [shape=box, style=rounded, fontname=",
             ),
             // The repro of a stored pattern ends in another way, and belongs to its corpus.
-            Kind::Repro => head.starts_with("\"\"\"Runs `Repro` on generated inputs: ") && tail.ends_with("}])\n"),
+            Kind::Repro => {
+                head.starts_with("\"\"\"Runs `Repro` on generated inputs: ")
+                    && tail.ends_with("}])\n")
+            }
             Kind::ReducedGraph => is_reduced(),
             Kind::SavedInputs => saved_names(file)?.is_some_and(|names| !are_results(&names)),
-            Kind::SavedResults => saved_names(file)?.is_some_and(|names| names.is_empty() || are_results(&names)),
+            Kind::SavedResults => {
+                saved_names(file)?.is_some_and(|names| names.is_empty() || are_results(&names))
+            }
             Kind::TimelineSvg => has(
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 900 400\" ",
                 "\n<text x=\"80\" y=\"42\" fill=\"#555\">Peak ",
             ),
-            Kind::TimelineCsv => head.starts_with("step,phase,node,operator,scope,line,origin,flops,bytes_moved,"),
-            Kind::StoragesCsv => head.starts_with("maker,phase,bytes,role,device,type,last_reader,first_step,"),
-            Kind::Trace => has("{\"traceEvents\":[\n", "\"name\":\"thread_name\",\"args\":{\"name\":\"calls ("),
-            Kind::Workload => has("\"\"\"Runs operator cases in PyTorch", "Written by `fxi spec workload`."),
-            Kind::Manifest => has("{\n  \"schema\": 1,\n  \"workload\": \"", "\",\n  \"sample\": {\"command\":"),
-            Kind::Unmarked(text) => metadata.len() == text.len() as u64 && fs::read(path)? == text.as_bytes(),
+            Kind::TimelineCsv => {
+                head.starts_with("step,phase,node,operator,scope,line,origin,flops,bytes_moved,")
+            }
+            Kind::StoragesCsv => {
+                head.starts_with("maker,phase,bytes,role,device,type,last_reader,first_step,")
+            }
+            Kind::Trace => has(
+                "{\"traceEvents\":[\n",
+                "\"name\":\"thread_name\",\"args\":{\"name\":\"calls (",
+            ),
+            Kind::Workload => has(
+                "\"\"\"Runs operator cases in PyTorch",
+                "Written by `fxi spec workload`.",
+            ),
+            Kind::Manifest => has(
+                "{\n  \"schema\": 1,\n  \"workload\": \"",
+                "\",\n  \"sample\": {\"command\":",
+            ),
+            Kind::Unmarked(text) => {
+                metadata.len() == text.len() as u64 && fs::read(path)? == text.as_bytes()
+            }
         })
     }
 }
@@ -179,17 +226,29 @@ fn text_at(file: &mut File, start: u64) -> io::Result<String> {
 /// The names of the tensors in a safetensors file, if fxi saved it.
 fn saved_names(mut file: File) -> io::Result<Option<Vec<String>>> {
     const HEADER_LENGTH_BYTES: u64 = 8;
-    if !text_at(&mut file, HEADER_LENGTH_BYTES)?.starts_with("{\"__metadata__\":{\"fxi.numbers\":") {
+    if !text_at(&mut file, HEADER_LENGTH_BYTES)?.starts_with("{\"__metadata__\":{\"fxi.numbers\":")
+    {
         return Ok(None);
     }
     file.seek(SeekFrom::Start(HEADER_LENGTH_BYTES))?;
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(file));
     let header = BTreeMap::<String, IgnoredAny>::deserialize(&mut json)?;
-    Ok(Some(header.into_keys().filter(|name| name != "__metadata__").collect()))
+    Ok(Some(
+        header
+            .into_keys()
+            .filter(|name| name != "__metadata__")
+            .collect(),
+    ))
 }
 
 /// Results are `output_0`, `output_1` and so on, with the gradients of a backward after them.
 fn are_results(names: &[String]) -> bool {
-    let is_output = |name: &String| name.strip_prefix("output_").is_some_and(|number| number.parse::<usize>().is_ok());
-    names.iter().any(is_output) && names.iter().all(|name| is_output(name) || name.starts_with("grad_"))
+    let is_output = |name: &String| {
+        name.strip_prefix("output_")
+            .is_some_and(|number| number.parse::<usize>().is_ok())
+    };
+    names.iter().any(is_output)
+        && names
+            .iter()
+            .all(|name| is_output(name) || name.starts_with("grad_"))
 }

@@ -29,13 +29,19 @@ pub(crate) fn in_order<T: Sync, R: Send>(
         progress.advance();
         consume(result, &progress.bar)
     };
-    let jobs = work.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let jobs = work
+        .jobs
+        .or_else(|| std::thread::available_parallelism().ok())
+        .map_or(1, NonZeroUsize::get);
     let threads = jobs.min(items.len()).min(limits::THREADS);
     if threads <= 1 {
         return items.iter().try_for_each(|item| consume(map(item)));
     }
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build().map_err(io::Error::other)?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(8 << 20)
+        .build()
+        .map_err(io::Error::other)?;
     pool.in_place_scope(|scope| {
         // Bounded, so that a slow reader holds the workers back.
         let (sender, receiver) = mpsc::sync_channel(threads * 4);
@@ -69,13 +75,18 @@ struct Progress {
 impl Progress {
     fn new(steps: usize) -> Progress {
         let bar = ProgressBar::with_draw_target(Some(steps as u64), ProgressDrawTarget::hidden());
-        Progress { bar, due: (!is_quiet() && io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE) }
+        Progress {
+            bar,
+            due: (!is_quiet() && io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE),
+        }
     }
 
     fn advance(&self) {
         if self.due.is_some_and(|due| Instant::now() >= due) && self.bar.is_hidden() {
-            let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {elapsed}");
-            self.bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let style =
+                ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {elapsed}");
+            self.bar
+                .set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(1);

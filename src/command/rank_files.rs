@@ -18,17 +18,32 @@ pub(crate) fn discover(settings: &Settings, paths: &[PathBuf]) -> io::Result<Vec
     let mut inputs = inputs::discover(paths);
     let name = |input: &Input| input.path().to_string_lossy().into_owned();
     let shape = |input: &Input| name(input).replace(|c: char| c.is_ascii_digit(), "");
-    let is_alphabetical = |key: fn(String) -> String| inputs.is_sorted_by_key(|input| key(name(input)));
+    let is_alphabetical =
+        |key: fn(String) -> String| inputs.is_sorted_by_key(|input| key(name(input)));
     // Some locales pass over punctuation when they sort.
-    let is_listed =
-        is_alphabetical(|name| name) || is_alphabetical(|name| name.replace(|c: char| !c.is_alphanumeric(), ""));
+    let is_listed = is_alphabetical(|name| name)
+        || is_alphabetical(|name| name.replace(|c: char| !c.is_alphanumeric(), ""));
     if matches!(paths, [folder] if folder.is_dir())
-        || (is_listed && inputs.windows(2).all(|pair| shape(&pair[0]) == shape(&pair[1])))
+        || (is_listed
+            && inputs
+                .windows(2)
+                .all(|pair| shape(&pair[0]) == shape(&pair[1])))
     {
         inputs.sort_by_cached_key(|input| {
             let name = name(input).into_bytes();
             let parts = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-            parts.map(|part| (if part[0].is_ascii_digit() { part.len() } else { 0 }, part.to_vec())).collect::<Vec<_>>()
+            parts
+                .map(|part| {
+                    (
+                        if part[0].is_ascii_digit() {
+                            part.len()
+                        } else {
+                            0
+                        },
+                        part.to_vec(),
+                    )
+                })
+                .collect::<Vec<_>>()
         });
     }
     let mut inputs = Configs::attach(settings, inputs)?;
@@ -52,11 +67,20 @@ impl RankFile {
     /// `None` if the file is passed over.
     pub(crate) fn read((config, input): &(Config, Input)) -> Option<RankFile> {
         let (source, checked) = input.check(config, false)?;
-        Some(RankFile { path: input.path().to_string_lossy().into_owned(), source, checked, config: config.clone() })
+        Some(RankFile {
+            path: input.path().to_string_lossy().into_owned(),
+            source,
+            checked,
+            config: config.clone(),
+        })
     }
 
     pub(crate) fn file(&self) -> File<'_> {
-        File { path: &self.path, source: &self.source, checked: &self.checked }
+        File {
+            path: &self.path,
+            source: &self.source,
+            checked: &self.checked,
+        }
     }
 
     /// The text is copied, which leaves behind the spare room of the buffer that it was read into.
@@ -67,11 +91,23 @@ impl RankFile {
     /// The file's one graph.
     pub(crate) fn graph(&self) -> Result<(&crate::Graph, &crate::Inference), NotOneGraph> {
         let (path, mut graphs) = (self.path.clone(), self.checked.graphs());
-        let reason = || self.checked.diagnostics().first().map_or("no graph", |finding| finding.message()).into();
+        let reason = || {
+            self.checked
+                .diagnostics()
+                .first()
+                .map_or("no graph", |finding| finding.message())
+                .into()
+        };
         match (graphs.next(), graphs.count()) {
             (Some(graph), 0) => Ok(graph),
-            (Some(_), more) => Err(NotOneGraph::Several { path, graphs: more + 1 }),
-            (None, _) => Err(NotOneGraph::Unread { path, reason: reason() }),
+            (Some(_), more) => Err(NotOneGraph::Several {
+                path,
+                graphs: more + 1,
+            }),
+            (None, _) => Err(NotOneGraph::Unread {
+                path,
+                reason: reason(),
+            }),
         }
     }
 }

@@ -11,6 +11,10 @@ pub(crate) struct Sharing {
 
 impl Sharing {
     pub(crate) fn redaction(self) -> Redaction {
-        if self.no_source { Redaction::default().without_source() } else { Redaction::default() }
+        if self.no_source {
+            Redaction::default().without_source()
+        } else {
+            Redaction::default()
+        }
     }
 }

@@ -36,7 +36,10 @@ struct Envelope<'a> {
 
 impl Sink {
     pub(crate) fn new(wants_json: bool) -> Sink {
-        Sink { wants_json, object: RefCell::default() }
+        Sink {
+            wants_json,
+            object: RefCell::default(),
+        }
     }
 
     pub(crate) fn wants_json(&self) -> bool {
@@ -50,7 +53,9 @@ impl Sink {
 
     /// Adds the fields of a report to the run's object.
     pub(crate) fn json(&self, report: &impl Serialize) -> io::Result<Exit> {
-        let Json::Object(fields) = serde_json::to_value(report)? else { unreachable!("a report is a struct") };
+        let Json::Object(fields) = serde_json::to_value(report)? else {
+            unreachable!("a report is a struct")
+        };
         self.object.borrow_mut().fields.extend(fields);
         Ok(Exit::Clean)
     }
@@ -63,9 +68,21 @@ impl Sink {
 
     /// Writes the object, or what is left of it after a list.
     pub(crate) fn close(self, exit: Exit, error: Option<&str>) -> io::Result<()> {
-        let Object { fields, has_open_list } = self.object.into_inner();
+        let Object {
+            fields,
+            has_open_list,
+        } = self.object.into_inner();
         let schema = (!has_open_list).then_some(SCHEMA);
-        let object = to_text(&Envelope { schema, ok: exit == Exit::Clean, error, fields });
-        streams::write(&if has_open_list { object.replacen('{', "],", 1) + "\n" } else { object + "\n" })
+        let object = to_text(&Envelope {
+            schema,
+            ok: exit == Exit::Clean,
+            error,
+            fields,
+        });
+        streams::write(&if has_open_list {
+            object.replacen('{', "],", 1) + "\n"
+        } else {
+            object + "\n"
+        })
     }
 }

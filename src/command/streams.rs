@@ -33,23 +33,31 @@ pub(crate) fn has_color(stream: impl RawStream) -> bool {
 /// Writes to standard output at once.
 pub(crate) fn write(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
-    delivered(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())).map(drop)
+    delivered(
+        stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush()),
+    )
+    .map(drop)
 }
 
 /// Whether output reached its reader. One that has closed the pipe has seen enough, which is no error.
 pub(crate) fn delivered(written: io::Result<()>) -> io::Result<bool> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-        Err(error) => {
-            Err(io::Error::other(format!("cannot write the output: {}", crate::base::wording::cause(&error))))
-        }
+        Err(error) => Err(io::Error::other(format!(
+            "cannot write the output: {}",
+            crate::base::wording::cause(&error)
+        ))),
         Ok(()) => Ok(true),
     }
 }
 
 /// The format for findings that go to standard error.
 pub(crate) fn short_findings() -> output::Short {
-    output::Short { color: has_color(io::stderr()) }
+    output::Short {
+        color: has_color(io::stderr()),
+    }
 }
 
 /// Writes a line to standard error. If that fails, there is nobody left to tell.

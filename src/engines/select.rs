@@ -46,10 +46,17 @@ impl Selection {
         let (mut back, mut on) = (from_match.clone(), from_match);
         for &id in ids.iter().rev() {
             let further = back[id.index()].saturating_add(1);
-            graph[id].operands().iter().for_each(|operand| back[operand.index()] = back[operand.index()].min(further));
+            graph[id]
+                .operands()
+                .iter()
+                .for_each(|operand| back[operand.index()] = back[operand.index()].min(further));
         }
         for &id in &ids {
-            let nearest = graph[id].operands().iter().map(|operand| on[operand.index()].saturating_add(1)).min();
+            let nearest = graph[id]
+                .operands()
+                .iter()
+                .map(|operand| on[operand.index()].saturating_add(1))
+                .min();
             on[id.index()] = on[id.index()].min(nearest.unwrap_or(usize::MAX));
         }
         let within = |distance: usize, depth: usize| distance != usize::MAX && distance <= depth;
@@ -58,7 +65,9 @@ impl Selection {
             (distance, _) if within(distance, self.ancestors) => Some(Reason::Ancestor),
             (_, distance) => within(distance, self.users).then_some(Reason::User),
         };
-        ids.into_iter().filter_map(|id| Some((id, reason(id)?))).collect()
+        ids.into_iter()
+            .filter_map(|id| Some((id, reason(id)?)))
+            .collect()
     }
 
     fn matches(&self, node: &Node, value: &Value) -> bool {
@@ -66,9 +75,19 @@ impl Selection {
             choices.is_empty() || choices.iter().any(test)
         }
         meets(&self.names, |glob| glob.is_match(node.name()))
-            && meets(&self.operators, |glob| spellings(node).iter().any(|name| glob.is_match(name)))
-            && meets(&self.dtypes, |&dtype| value.as_tensor().is_some_and(|tensor| tensor.dtype == dtype))
-            && meets(&self.shapes, |pattern| value.as_tensor().is_some_and(|tensor| pattern.matches(tensor)))
+            && meets(&self.operators, |glob| {
+                spellings(node).iter().any(|name| glob.is_match(name))
+            })
+            && meets(&self.dtypes, |&dtype| {
+                value
+                    .as_tensor()
+                    .is_some_and(|tensor| tensor.dtype == dtype)
+            })
+            && meets(&self.shapes, |pattern| {
+                value
+                    .as_tensor()
+                    .is_some_and(|tensor| pattern.matches(tensor))
+            })
             && meets(&self.sources, |lines| lines.hold(node))
     }
 }
@@ -76,15 +95,22 @@ impl Selection {
 /// `aten.mm.default` also goes by `aten.mm` and `mm`, and `torch.nn.functional.relu` by `relu`.
 /// A wrapper, such as `with_effects`, goes by its operator's names too.
 fn spellings(node: &Node) -> Vec<String> {
-    let wrapped = HigherOrder::wrapped_by(node).map(|(operator, _)| spellings_of(operator.into(), true));
+    let wrapped =
+        HigherOrder::wrapped_by(node).map(|(operator, _)| spellings_of(operator.into(), true));
     let own = spellings_of(node.target.to_string(), node.target.overload().is_some());
-    own.into_iter().chain(wrapped.into_iter().flatten()).collect()
+    own.into_iter()
+        .chain(wrapped.into_iter().flatten())
+        .collect()
 }
 
 fn spellings_of(full: String, is_overload: bool) -> Vec<String> {
     let parts: Vec<&str> = full.split('.').collect();
     let shorter = match (is_overload, &parts[..]) {
-        (true, [space, name, ..]) => vec![format!("{space}.{name}"), (*name).into(), format!("torch.ops.{full}")],
+        (true, [space, name, ..]) => vec![
+            format!("{space}.{name}"),
+            (*name).into(),
+            format!("torch.ops.{full}"),
+        ],
         (_, [.., name]) => vec![(*name).into()],
         _ => Vec::new(),
     };
@@ -115,15 +141,24 @@ impl FromStr for ShapePattern {
             };
             let size = |size: &str| match size {
                 "*" | "_" => Ok(None),
-                _ => parse_size(size)
-                    .map(Some)
-                    .ok_or(format!("`{size}` is no size: write a shape like '8, *, 64' or '..., 64'")),
+                _ => parse_size(size).map(Some).ok_or(format!(
+                    "`{size}` is no size: write a shape like '8, *, 64' or '..., 64'"
+                )),
             };
-            part.split(at_comma).map(str::trim).filter(|size| !size.is_empty()).map(size).collect::<Result<Vec<_>, _>>()
+            part.split(at_comma)
+                .map(str::trim)
+                .filter(|size| !size.is_empty())
+                .map(size)
+                .collect::<Result<Vec<_>, _>>()
         };
         let text = text.trim().trim_start_matches('[').trim_end_matches(']');
-        let (first, last) = text.split_once("...").map_or((text, None), |(first, last)| (first, Some(last)));
-        Ok(ShapePattern { first: sizes(first)?, last: last.map(sizes).transpose()? })
+        let (first, last) = text
+            .split_once("...")
+            .map_or((text, None), |(first, last)| (first, Some(last)));
+        Ok(ShapePattern {
+            first: sizes(first)?,
+            last: last.map(sizes).transpose()?,
+        })
     }
 }
 
@@ -131,9 +166,15 @@ impl ShapePattern {
     fn matches(&self, tensor: &TensorType) -> bool {
         let (shape, last) = (tensor.shape(), self.last.as_deref().unwrap_or_default());
         let named = self.first.len() + last.len();
-        let fits = |(wanted, size): (&Option<Dim>, &Dim)| wanted.is_none_or(|wanted| wanted == *size);
+        let fits =
+            |(wanted, size): (&Option<Dim>, &Dim)| wanted.is_none_or(|wanted| wanted == *size);
         (shape.len() == named || (shape.len() > named && self.last.is_some()))
-            && self.first.iter().zip(shape).chain(last.iter().rev().zip(shape.iter().rev())).all(fits)
+            && self
+                .first
+                .iter()
+                .zip(shape)
+                .chain(last.iter().rev().zip(shape.iter().rev()))
+                .all(fits)
     }
 }
 
@@ -148,12 +189,21 @@ impl FromStr for SourceLines {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let Some((file, lines)) = text.rsplit_once(':').filter(|(_, lines)| !lines.contains(['/', '\\'])) else {
-            return Ok(SourceLines { file: text.into(), lines: 0..=u32::MAX });
+        let Some((file, lines)) = text
+            .rsplit_once(':')
+            .filter(|(_, lines)| !lines.contains(['/', '\\']))
+        else {
+            return Ok(SourceLines {
+                file: text.into(),
+                lines: 0..=u32::MAX,
+            });
         };
         let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
         match (first.parse(), last.parse()) {
-            (Ok(first), Ok(last)) => Ok(SourceLines { file: file.into(), lines: first..=last }),
+            (Ok(first), Ok(last)) => Ok(SourceLines {
+                file: file.into(),
+                lines: first..=last,
+            }),
             _ => Err("write it like model.py, model.py:12 or model.py:12-20".into()),
         }
     }
@@ -161,9 +211,12 @@ impl FromStr for SourceLines {
 
 impl SourceLines {
     fn hold(&self, node: &Node) -> bool {
-        let is_whole = |folder: &str| folder.is_empty() || self.file.is_empty() || folder.ends_with(['/', '\\']);
+        let is_whole = |folder: &str| {
+            folder.is_empty() || self.file.is_empty() || folder.ends_with(['/', '\\'])
+        };
         node.origin().is_some_and(|origin| {
-            self.lines.contains(&origin.line) && origin.file.strip_suffix(&self.file).is_some_and(is_whole)
+            self.lines.contains(&origin.line)
+                && origin.file.strip_suffix(&self.file).is_some_and(is_whole)
         })
     }
 }

@@ -26,12 +26,20 @@ pub fn scalar_loss(results: impl Into<crate::features::same::Tree>) -> Result<f6
 
     fn loss(tree: &Tree, path: &str) -> Result<f64, Diagnostic> {
         let members: Result<Vec<f64>, Diagnostic> = match tree {
-            Tree::Tensor(tensor) if tensor.dtype().is_complex() => return Err(refusal(path, "is complex")),
-            Tree::Tensor(tensor) => return Ok(tensor.to_f64().iter().sum::<f64>() / tensor.numel() as f64),
-            Tree::List(items) => {
-                (0..).zip(items).map(|(index, item)| loss(item, &format!("{path}[{index}]"))).collect()
+            Tree::Tensor(tensor) if tensor.dtype().is_complex() => {
+                return Err(refusal(path, "is complex"));
             }
-            Tree::Map(entries) => entries.iter().map(|(key, item)| loss(item, &Tree::path_to(path, key))).collect(),
+            Tree::Tensor(tensor) => {
+                return Ok(tensor.to_f64().iter().sum::<f64>() / tensor.numel() as f64);
+            }
+            Tree::List(items) => (0..)
+                .zip(items)
+                .map(|(index, item)| loss(item, &format!("{path}[{index}]")))
+                .collect(),
+            Tree::Map(entries) => entries
+                .iter()
+                .map(|(key, item)| loss(item, &Tree::path_to(path, key)))
+                .collect(),
             other => return Err(refusal(path, &format!("is {}", other.describe()))),
         };
         match &members?[..] {
@@ -56,40 +64,71 @@ pub fn scalar_loss(results: impl Into<crate::features::same::Tree>) -> Result<f6
 ///
 /// # Errors
 /// With its path, on an empty container or an output that is not known to be a real tensor. Also if the graph has an error.
-pub fn with_scalar_loss(graph: Graph, mut selects: impl FnMut(usize) -> bool) -> Result<Graph, Diagnostic> {
-    let returned = graph.output().and_then(|output| graph[output].args.first()).cloned();
-    let returned = returned.ok_or_else(|| Diagnostic::new(Code::IncompleteGraph, "the graph has no output"))?;
+pub fn with_scalar_loss(
+    graph: Graph,
+    mut selects: impl FnMut(usize) -> bool,
+) -> Result<Graph, Diagnostic> {
+    let returned = graph
+        .output()
+        .and_then(|output| graph[output].args.first())
+        .cloned();
+    let returned = returned
+        .ok_or_else(|| Diagnostic::new(Code::IncompleteGraph, "the graph has no output"))?;
     let mut g = GraphBuilder::edit(graph);
     let outputs = members(&mut g, &returned, "")?.unwrap_or_else(|| vec![("[0]".into(), returned)]);
-    let chosen = outputs.into_iter().enumerate().filter(|(position, _)| selects(*position));
+    let chosen = outputs
+        .into_iter()
+        .enumerate()
+        .filter(|(position, _)| selects(*position));
     let loss = mean_of(&mut g, chosen.map(|(_, output)| output).collect(), "")?;
     g.output([loss])?;
     g.finish()
 }
 
 /// What a container holds, each with its path.
-fn members(g: &mut GraphBuilder, arg: &Arg, path: &str) -> Result<Option<Vec<(String, Arg)>>, Diagnostic> {
+fn members(
+    g: &mut GraphBuilder,
+    arg: &Arg,
+    path: &str,
+) -> Result<Option<Vec<(String, Arg)>>, Diagnostic> {
     let items: Vec<Arg> = match &arg.kind {
         ArgKind::List(items) | ArgKind::Tuple(items) => items.to_vec(),
         ArgKind::Dict(entries) => {
-            let entry = |[key, value]: &[Arg; 2]| (format!("{path}[{}]", key.repr(g.graph())), value.clone());
+            let entry = |[key, value]: &[Arg; 2]| {
+                (format!("{path}[{}]", key.repr(g.graph())), value.clone())
+            };
             return Ok(Some(entries.iter().map(entry).collect()));
         }
-        &ArgKind::Node(id) if let Value::Tuple(items) = g.value(id) => {
-            (0..items.len()).map(|index| g.item(id, index).map(Arg::from)).collect::<Result<_, _>>()?
-        }
+        &ArgKind::Node(id) if let Value::Tuple(items) = g.value(id) => (0..items.len())
+            .map(|index| g.item(id, index).map(Arg::from))
+            .collect::<Result<_, _>>()?,
         _ => return Ok(None),
     };
-    Ok(Some(items.into_iter().enumerate().map(|(index, item)| (format!("{path}[{index}]"), item)).collect()))
+    Ok(Some(
+        items
+            .into_iter()
+            .enumerate()
+            .map(|(index, item)| (format!("{path}[{index}]"), item))
+            .collect(),
+    ))
 }
 
-fn mean_of(g: &mut GraphBuilder, members: Vec<(String, Arg)>, path: &str) -> Result<NodeId, Diagnostic> {
-    let losses = members.iter().map(|(path, member)| loss_of(g, member, path)).collect::<Result<Vec<_>, _>>()?;
+fn mean_of(
+    g: &mut GraphBuilder,
+    members: Vec<(String, Arg)>,
+    path: &str,
+) -> Result<NodeId, Diagnostic> {
+    let losses = members
+        .iter()
+        .map(|(path, member)| loss_of(g, member, path))
+        .collect::<Result<Vec<_>, _>>()?;
     match losses[..] {
         [] => Err(refusal(path, "is empty")),
         [only] => Ok(only),
         [first, ref rest @ ..] => {
-            let sum = rest.iter().try_fold(first, |sum, &loss| call!(g, aten.add.Tensor(sum, loss)))?;
+            let sum = rest
+                .iter()
+                .try_fold(first, |sum, &loss| call!(g, aten.add.Tensor(sum, loss)))?;
             call!(g, aten.div.Tensor(sum, losses.len() as i64))
         }
     }
@@ -99,7 +138,9 @@ fn loss_of(g: &mut GraphBuilder, arg: &Arg, path: &str) -> Result<NodeId, Diagno
     if let Some(members) = members(g, arg, path)? {
         return mean_of(g, members, path);
     }
-    let Some(id) = arg.as_node() else { return Err(refusal(path, &format!("is {}", arg.repr(g.graph())))) };
+    let Some(id) = arg.as_node() else {
+        return Err(refusal(path, &format!("is {}", arg.repr(g.graph()))));
+    };
     match g.value(id).as_tensor().map(|tensor| tensor.dtype) {
         Some(dtype) if dtype.is_complex() => Err(refusal(path, "is complex")),
         Some(DType::F32 | DType::F64) => call!(g, aten.mean.default(id)),
@@ -109,7 +150,14 @@ fn loss_of(g: &mut GraphBuilder, arg: &Arg, path: &str) -> Result<NodeId, Diagno
 }
 
 fn refusal(path: &str, problem: &str) -> Diagnostic {
-    let what = if path.is_empty() { "the result".into() } else { format!("`{path}`") };
-    Diagnostic::new(Code::InvalidValue, format!("{what} {problem}, and so has no loss"))
-        .with_help("select outputs that are real tensors")
+    let what = if path.is_empty() {
+        "the result".into()
+    } else {
+        format!("`{path}`")
+    };
+    Diagnostic::new(
+        Code::InvalidValue,
+        format!("{what} {problem}, and so has no loss"),
+    )
+    .with_help("select outputs that are real tensors")
 }

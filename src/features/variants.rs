@@ -66,8 +66,14 @@ pub enum Ending {
 impl<S: Clone + Send> Variants<S> {
     /// No tests yet, and these settings with their names.
     pub fn new<'a>(settings: impl IntoIterator<Item = (&'a str, S)>) -> Variants<S> {
-        let settings = settings.into_iter().map(|(name, setting)| (name.into(), setting)).collect();
-        Variants { settings, cases: Vec::new() }
+        let settings = settings
+            .into_iter()
+            .map(|(name, setting)| (name.into(), setting))
+            .collect();
+        Variants {
+            settings,
+            cases: Vec::new(),
+        }
     }
 
     /// Adds a case for each setting, named `<test>_<variant>`. It fails by an error or by a panic.
@@ -75,12 +81,26 @@ impl<S: Clone + Send> Variants<S> {
     /// # Panics
     /// If a case has that name already.
     #[track_caller]
-    pub fn test(mut self, test: &str, body: impl Fn(S) -> Result<(), Box<dyn Error>> + Send + Sync + 'static) -> Self {
+    pub fn test(
+        mut self,
+        test: &str,
+        body: impl Fn(S) -> Result<(), Box<dyn Error>> + Send + Sync + 'static,
+    ) -> Self {
         let body: Body<S> = Arc::new(body);
         for (variant, setting) in &self.settings {
-            let (name, setting, body) = (format!("{test}_{variant}"), setting.clone(), body.clone());
-            assert!(self.cases.iter().all(|case| case.name != name), "two cases are called `{name}`");
-            self.cases.push(Case { name, setting, body, skipped_because: None, should_fail: false });
+            let (name, setting, body) =
+                (format!("{test}_{variant}"), setting.clone(), body.clone());
+            assert!(
+                self.cases.iter().all(|case| case.name != name),
+                "two cases are called `{name}`"
+            );
+            self.cases.push(Case {
+                name,
+                setting,
+                body,
+                skipped_because: None,
+                should_fail: false,
+            });
         }
         self
     }
@@ -118,9 +138,19 @@ impl<S: Clone + Send> Variants<S> {
     pub fn assert(&self) {
         assert!(!self.cases.is_empty(), "there is no case to run");
         let endings = Vec::from_iter(self.cases.iter().map(|case| (case.name(), case.run())));
-        let lines: String = endings.iter().map(|(name, ending)| format!("\n{name}: {ending}")).collect();
-        let failed = endings.iter().filter(|(_, ending)| ending.is_failure()).count();
-        assert!(failed == 0, "{failed} of {} cases failed:{lines}", endings.len());
+        let lines: String = endings
+            .iter()
+            .map(|(name, ending)| format!("\n{name}: {ending}"))
+            .collect();
+        let failed = endings
+            .iter()
+            .filter(|(_, ending)| ending.is_failure())
+            .count();
+        assert!(
+            failed == 0,
+            "{failed} of {} cases failed:{lines}",
+            endings.len()
+        );
     }
 
     #[track_caller]
@@ -153,7 +183,10 @@ impl<S: Clone + Send> Case<S> {
         let result = match joined {
             Ok(Ok(result)) => result,
             Ok(Err(panic)) => {
-                let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                let text = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref().copied());
                 Err(text.unwrap_or("it panicked").into())
             }
             Err(error) => return Ending::Failed(format!("it could not start: {error}")),
@@ -181,7 +214,9 @@ impl fmt::Display for Ending {
             Ending::Skipped(reason) => write!(f, "skipped, {reason}"),
             Ending::FailedAsExpected(_) => f.write_str("failed, as expected"),
             Ending::Failed(message) => write!(f, "FAILED: {message}"),
-            Ending::PassedUnexpectedly => f.write_str("FAILED: it passed, but was expected to fail"),
+            Ending::PassedUnexpectedly => {
+                f.write_str("FAILED: it passed, but was expected to fail")
+            }
         }
     }
 }
@@ -202,7 +237,12 @@ pub struct Setting {
 
 impl Default for Setting {
     fn default() -> Setting {
-        Setting { symbolic: false, dtype: DType::F32, device: Device::CPU, layout: MemoryFormat::Contiguous }
+        Setting {
+            symbolic: false,
+            dtype: DType::F32,
+            device: Device::CPU,
+            layout: MemoryFormat::Contiguous,
+        }
     }
 }
 
@@ -245,6 +285,11 @@ impl Setting {
         let shape = Vec::from_iter(shape.iter().map(size));
         let plain = TensorType::contiguous(self.dtype, &shape, Some(self.device));
         let suits = self.layout.rank() == Some(shape.len());
-        if suits { plain.new_in(&shape, Some(self.layout)) } else { plain }.to_string()
+        if suits {
+            plain.new_in(&shape, Some(self.layout))
+        } else {
+            plain
+        }
+        .to_string()
     }
 }

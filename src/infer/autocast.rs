@@ -66,7 +66,13 @@ impl Casts {
 
 impl Autocast {
     pub(super) fn within(outer: Region) -> Autocast {
-        Autocast { switches: vec![Switch { region: outer, is_on: true, by: Switcher::Caller }] }
+        Autocast {
+            switches: vec![Switch {
+                region: outer,
+                is_on: true,
+                by: Switcher::Caller,
+            }],
+        }
     }
 
     pub(super) fn is_off(&self) -> bool {
@@ -75,7 +81,9 @@ impl Autocast {
 
     /// Takes in a call that changes the state of autocast. False for any other node.
     pub(super) fn follow(&mut self, node: &Node) -> bool {
-        let Target::Function(path) = &node.target else { return false };
+        let Target::Function(path) = &node.target else {
+            return false;
+        };
         if node.target.overload().is_some() {
             return false;
         }
@@ -83,9 +91,9 @@ impl Autocast {
         match &**path {
             _ if path.ends_with("_enter_autocast") => self.enter(&node.args),
             _ if path.ends_with("_exit_autocast") => self.exit(),
-            "torch.set_autocast_enabled" | "torch.set_autocast_dtype" | "torch.set_autocast_gpu_dtype" => {
-                self.switch(cuda(), &node.args, Switcher::Setter)
-            }
+            "torch.set_autocast_enabled"
+            | "torch.set_autocast_dtype"
+            | "torch.set_autocast_gpu_dtype" => self.switch(cuda(), &node.args, Switcher::Setter),
             "torch.set_autocast_cpu_enabled" | "torch.set_autocast_cpu_dtype" => {
                 self.switch(Device::CPU, &node.args, Switcher::Setter)
             }
@@ -100,7 +108,11 @@ impl Autocast {
     }
 
     pub(super) fn exit(&mut self) {
-        if let Some(start) = self.switches.iter().rposition(|switch| switch.by == Switcher::Region) {
+        if let Some(start) = self
+            .switches
+            .iter()
+            .rposition(|switch| switch.by == Switcher::Region)
+        {
             self.switches.truncate(start);
         }
     }
@@ -116,36 +128,71 @@ impl Autocast {
                 _ => {}
             }
         }
-        let latest = self.switches.iter().rfind(|switch| switch.region.device.kind() == device.kind());
-        let default = if device.is_cpu() { DType::BF16 } else { DType::F16 };
-        let dtype = dtype.or(latest.map(|switch| switch.region.dtype)).unwrap_or(default);
+        let latest = self
+            .switches
+            .iter()
+            .rfind(|switch| switch.region.device.kind() == device.kind());
+        let default = if device.is_cpu() {
+            DType::BF16
+        } else {
+            DType::F16
+        };
+        let dtype = dtype
+            .or(latest.map(|switch| switch.region.dtype))
+            .unwrap_or(default);
         let is_on = is_on.unwrap_or(latest.is_some_and(|switch| switch.is_on));
-        self.switches.push(Switch { region: Region { device, dtype }, is_on, by });
+        self.switches.push(Switch {
+            region: Region { device, dtype },
+            is_on,
+            by,
+        });
     }
 
     /// What autocast does to a call on these tensors. `None` if it changes none of them.
     pub(super) fn casts(&self, operator: &Operator, tensors: &[&TensorType]) -> Option<Casts> {
         let (region, is_outer, first) = tensors.iter().find_map(|&tensor| {
-            let switch = self.switches.iter().rfind(|switch| is_on(tensor, switch.region.device))?;
+            let switch = self
+                .switches
+                .iter()
+                .rfind(|switch| is_on(tensor, switch.region.device))?;
             (switch.is_on && switch.region.covers(tensor)).then_some((
                 switch.region,
                 switch.by == Switcher::Caller,
                 tensor,
             ))
         })?;
-        let list = if region.device.is_cpu() { AutocastList::Cpu } else { AutocastList::Gpu };
+        let list = if region.device.is_cpu() {
+            AutocastList::Cpu
+        } else {
+            AutocastList::Gpu
+        };
         let precision = operator.autocast(list)?;
         let dtype = match precision {
             Precision::Low => region.dtype,
-            Precision::Widest if !tensors.iter().any(|own| region.covers(own) && own.dtype == DType::F32) => {
+            Precision::Widest
+                if !tensors
+                    .iter()
+                    .any(|own| region.covers(own) && own.dtype == DType::F32) =>
+            {
                 region.dtype
             }
-            Precision::Widest | Precision::Full | Precision::FullResult | Precision::Mixed => DType::F32,
+            Precision::Widest | Precision::Full | Precision::FullResult | Precision::Mixed => {
+                DType::F32
+            }
         };
         // Other devices have lists of their own, which agree on the products and convolutions.
-        let is_listed = matches!(region.device.kind(), "cpu" | "cuda" | "xpu") || precision == Precision::Low;
-        let is_sure = is_listed && operator.is_always_autocast(list) && (is_outer || first.device.is_some());
-        let casts = Casts { region, precision, dtype, is_sure, is_outer };
-        (precision == Precision::Mixed || tensors.iter().any(|tensor| casts.change(tensor))).then_some(casts)
+        let is_listed =
+            matches!(region.device.kind(), "cpu" | "cuda" | "xpu") || precision == Precision::Low;
+        let is_sure =
+            is_listed && operator.is_always_autocast(list) && (is_outer || first.device.is_some());
+        let casts = Casts {
+            region,
+            precision,
+            dtype,
+            is_sure,
+            is_outer,
+        };
+        (precision == Precision::Mixed || tensors.iter().any(|tensor| casts.change(tensor)))
+            .then_some(casts)
     }
 }

@@ -25,13 +25,19 @@ pub(super) fn compare(claimed: &Value, inferred: &Value) -> Option<Mismatch> {
     match (claimed, inferred) {
         (Value::Tensor(claimed), Value::Tensor(inferred)) => compare_tensors(claimed, inferred),
         (Value::Unknown, _) | (_, Value::Unknown) | (Value::None, Value::None) => None,
-        (&Value::Int(claimed), &Value::Int(inferred)) => claimed.differs(inferred).then_some(Mismatch::Value),
+        (&Value::Int(claimed), &Value::Int(inferred)) => {
+            claimed.differs(inferred).then_some(Mismatch::Value)
+        }
         (Value::Condition(claimed), Value::Condition(inferred)) => {
             claimed.contradicts(inferred).then_some(Mismatch::Value)
         }
         (claimed, inferred) if claimed.is_scalar() && inferred.is_scalar() => None,
         (Value::Tuple(claimed), Value::Tuple(inferred)) if claimed.len() == inferred.len() => {
-            claimed.iter().zip(inferred.iter()).filter_map(|(claimed, inferred)| compare(claimed, inferred)).max()
+            claimed
+                .iter()
+                .zip(inferred.iter())
+                .filter_map(|(claimed, inferred)| compare(claimed, inferred))
+                .max()
         }
         _ => Some(Mismatch::Value),
     }
@@ -44,7 +50,11 @@ fn compare_tensors(claimed: &TensorType, inferred: &TensorType) -> Option<Mismat
     if claimed.dtype != inferred.dtype {
         return Some(Mismatch::Dtype);
     }
-    if claimed.device.zip(inferred.device).is_some_and(|(a, b)| a.unify(b).is_none()) {
+    if claimed
+        .device
+        .zip(inferred.device)
+        .is_some_and(|(a, b)| a.unify(b).is_none())
+    {
         return Some(Mismatch::Device);
     }
     let (ours, theirs) = (inferred.strides()?, claimed.strides()?);
@@ -60,33 +70,58 @@ pub(super) fn describe<'a>(
 ) -> Diagnostic {
     let (name, claimed) = (node.name(), node.claim());
     let (is, annotated) = match (mismatch, inferred, claimed) {
-        (Mismatch::Shape, Value::Tensor(a), Value::Tensor(b)) => {
-            (format!("has shape {}", list(a.shape())), list(b.shape()).to_string())
+        (Mismatch::Shape, Value::Tensor(a), Value::Tensor(b)) => (
+            format!("has shape {}", list(a.shape())),
+            list(b.shape()).to_string(),
+        ),
+        (Mismatch::Dtype, Value::Tensor(a), Value::Tensor(b)) => {
+            (format!("is {}", a.dtype), b.dtype.to_string())
         }
-        (Mismatch::Dtype, Value::Tensor(a), Value::Tensor(b)) => (format!("is {}", a.dtype), b.dtype.to_string()),
         (
             Mismatch::Device,
-            Value::Tensor(TensorType { device: Some(a), .. }),
-            Value::Tensor(TensorType { device: Some(b), .. }),
+            Value::Tensor(TensorType {
+                device: Some(a), ..
+            }),
+            Value::Tensor(TensorType {
+                device: Some(b), ..
+            }),
         ) => (format!("is on {a}"), b.to_string()),
         (Mismatch::Strides, Value::Tensor(a), Value::Tensor(b)) => (
             format!("has strides {}", list(a.strides().unwrap_or_default())),
             list(b.strides().unwrap_or_default()).to_string(),
         ),
-        (_, Value::Tuple(items), _) => (format!("is a tuple of {}", count(items.len(), "result")), claimed.to_string()),
+        (_, Value::Tuple(items), _) => (
+            format!("is a tuple of {}", count(items.len(), "result")),
+            claimed.to_string(),
+        ),
         _ => (format!("is {inferred}"), claimed.to_string()),
     };
-    let code = if mismatch == Mismatch::Strides { Code::StrideMismatch } else { Code::AnnotationMismatch };
+    let code = if mismatch == Mismatch::Strides {
+        Code::StrideMismatch
+    } else {
+        Code::AnnotationMismatch
+    };
     let finding = Diagnostic::new(code, format!("`{name}` {is}, but is annotated {annotated}"))
         .label(node.annotation_span, format!("annotated {annotated}"))
         .label(node.target_span, format!("this gives {inferred}"));
-    operands.take(OPERANDS_SHOWN).fold(finding, |finding, (operand, value)| finding.definition(operand, value))
+    operands
+        .take(OPERANDS_SHOWN)
+        .fold(finding, |finding, (operand, value)| {
+            finding.definition(operand, value)
+        })
 }
 
 /// The claim, with what it leaves out taken from `inferred`.
 pub(super) fn completed(claimed: &Value, inferred: &Value) -> Value {
-    let (Value::Tensor(claimed), Value::Tensor(inferred)) = (claimed, inferred) else { return claimed.clone() };
-    let kept_strides = || inferred.strides.clone().filter(|_| claimed.shape == inferred.shape);
+    let (Value::Tensor(claimed), Value::Tensor(inferred)) = (claimed, inferred) else {
+        return claimed.clone();
+    };
+    let kept_strides = || {
+        inferred
+            .strides
+            .clone()
+            .filter(|_| claimed.shape == inferred.shape)
+    };
     Value::Tensor(TensorType {
         strides: claimed.strides.clone().or_else(kept_strides),
         device: claimed.device.or(inferred.device),

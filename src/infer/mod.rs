@@ -120,7 +120,8 @@ impl Inference {
 
     /// Where that knowledge came from.
     pub fn status(&self, node: NodeId) -> Status {
-        self.entry(node).map_or(Status::UnknownOperands, |&(_, status)| status)
+        self.entry(node)
+            .map_or(Status::UnknownOperands, |&(_, status)| status)
     }
 
     /// The findings in this graph, in the order of its nodes. Those of a subgraph are its own.
@@ -157,7 +158,12 @@ impl print::Types for Inference {
 
     fn remark(&self, node: NodeId) -> Option<&'static str> {
         match self.status(node) {
-            Status::Inferred if self.expansions.get(&node).is_some_and(|steps| steps.has_outer_casts) => {
+            Status::Inferred
+                if self
+                    .expansions
+                    .get(&node)
+                    .is_some_and(|steps| steps.has_outer_casts) =>
+            {
                 Some("under autocast, entered outside this graph")
             }
             Status::Given | Status::Inferred => None,

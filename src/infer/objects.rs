@@ -44,7 +44,9 @@ impl Objects {
         original: impl Fn(NodeId) -> &'a Value,
     ) {
         if let (Target::Alias, [only]) = (&node.target, &node.args[..]) {
-            only.as_node().into_iter().for_each(|operand| self.alias(id, operand));
+            only.as_node()
+                .into_iter()
+                .for_each(|operand| self.alias(id, operand));
         }
         let Some(schema) = operator
             .map(|operator| &operator.schema)
@@ -52,9 +54,18 @@ impl Objects {
         else {
             return;
         };
-        let written = schema.parameters.iter().enumerate().filter(|(_, parameter)| parameter.ty.written);
+        let written = schema
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(_, parameter)| parameter.ty.written);
         let operands: Vec<Option<NodeId>> = written
-            .map(|(index, parameter)| node.args.get(index).or(node.keyword(parameter.name)).and_then(Arg::as_node))
+            .map(|(index, parameter)| {
+                node.args
+                    .get(index)
+                    .or(node.keyword(parameter.name))
+                    .and_then(Arg::as_node)
+            })
             .collect();
         let results = match value {
             Value::Tuple(items) => items,
@@ -64,7 +75,9 @@ impl Objects {
             return;
         }
         for (operand, result) in operands.into_iter().zip(results) {
-            let Some(first) = operand.map(|operand| self.first_name(operand)) else { continue };
+            let Some(first) = operand.map(|operand| self.first_name(operand)) else {
+                continue;
+            };
             if results.len() == 1 {
                 self.first_names.insert(id, first);
             }

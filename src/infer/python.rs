@@ -26,26 +26,39 @@ pub(super) fn evaluate(node: &Node, context: &Context<'_>) -> Option<Outcome<Val
         }
         (Target::GetItem, [Value::Tuple(items), _]) => part(items, &node.args[1], &value)?,
         (
-            Target::Operator(PythonOperator::FloorDiv | PythonOperator::Mod | PythonOperator::TrueDiv),
+            Target::Operator(
+                PythonOperator::FloorDiv | PythonOperator::Mod | PythonOperator::TrueDiv,
+            ),
             [a, Value::Int(Dim::ZERO)],
         ) if a.is_scalar() => {
-            let finding = Diagnostic::new(Code::InvalidValue, format!("`{}` divides by zero", node.name()));
+            let finding = Diagnostic::new(
+                Code::InvalidValue,
+                format!("`{}` divides by zero", node.name()),
+            );
             return Some(finding.label(node.args[1].span, "this is 0").fail());
         }
         (&Target::Operator(operator), [a]) => unary(operator, a)?,
-        (&(Target::Operator(operator) | Target::InPlaceOperator(operator)), [a, b]) => binary(operator, a, b)?,
+        (&(Target::Operator(operator) | Target::InPlaceOperator(operator)), [a, b]) => {
+            binary(operator, a, b)?
+        }
         (Target::Method(name), [Value::Tuple(sizes)]) if &**name == "numel" => {
             Value::Int(sizes.iter().map(integer).product())
         }
-        (Target::Function(name), [sizes @ Value::Tuple(_)]) if &**name == "torch.Size" => sizes.clone(),
+        (Target::Function(name), [sizes @ Value::Tuple(_)]) if &**name == "torch.Size" => {
+            sizes.clone()
+        }
         (Target::Function(path), _) => match (ScalarFunction::find(path)?, &operands[..]) {
             (ScalarFunction::Check, &[Value::Condition(condition), ..]) => {
                 context.effects.borrow_mut().facts.push(condition);
                 Value::None
             }
             (ScalarFunction::Check, _) => Value::None,
-            (ScalarFunction::Sum, [Value::Tuple(terms)]) => Value::Int(terms.iter().map(integer).sum()),
-            (ScalarFunction::Sum, _) => Value::Int(node.args.iter().map(|term| integer(&value(term))).sum()),
+            (ScalarFunction::Sum, [Value::Tuple(terms)]) => {
+                Value::Int(terms.iter().map(integer).sum())
+            }
+            (ScalarFunction::Sum, _) => {
+                Value::Int(node.args.iter().map(|term| integer(&value(term))).sum())
+            }
             (other, _) => match function(other, &operands) {
                 None if operands.contains(&Value::Unknown) => return Some(Err(Stop::Unknown)),
                 result => result?,
@@ -55,7 +68,11 @@ pub(super) fn evaluate(node: &Node, context: &Context<'_>) -> Option<Outcome<Val
     };
     let is_too_long = matches!(&result, Value::Float(text) | Value::Opaque(text) if text.len() > LONGEST_TEXT)
         || matches!(&result, Value::Tuple(items) if items.len() > context.most_results);
-    Some(if is_too_long { Err(Stop::Unknown) } else { Ok(result) })
+    Some(if is_too_long {
+        Err(Stop::Unknown)
+    } else {
+        Ok(result)
+    })
 }
 
 fn float(number: f64) -> Value {
@@ -63,7 +80,11 @@ fn float(number: f64) -> Value {
 }
 
 fn integer(value: &Value) -> Dim {
-    if let &Value::Int(value) = value { value } else { Dim::UNKNOWN }
+    if let &Value::Int(value) = value {
+        value
+    } else {
+        Dim::UNKNOWN
+    }
 }
 
 fn concrete(value: &Value) -> Option<f64> {
@@ -88,7 +109,9 @@ fn as_float(value: &Value) -> Option<String> {
     match (value, concrete(value)) {
         (_, Some(number)) => Some(format!("{number:?}")),
         (Value::Int(_), _) => Some(format!("ToFloat({})", text(value)?)),
-        (Value::Float(text), _) if text.contains(' ') && !text.ends_with(')') => Some(format!("({text})")),
+        (Value::Float(text), _) if text.contains(' ') && !text.ends_with(')') => {
+            Some(format!("({text})"))
+        }
         _ => text(value),
     }
 }
@@ -97,7 +120,9 @@ fn unary(operator: PythonOperator, operand: &Value) -> Option<Value> {
     Some(match (operator, operand) {
         (PythonOperator::Pos, Value::Int(_) | Value::Float(_)) => operand.clone(),
         (PythonOperator::Neg, &Value::Int(value)) => Value::Int(-value),
-        (PythonOperator::Neg, Value::Float(_)) => binary(PythonOperator::Mul, &float(-1.0), operand)?,
+        (PythonOperator::Neg, Value::Float(_)) => {
+            binary(PythonOperator::Mul, &float(-1.0), operand)?
+        }
         _ => return None,
     })
 }
@@ -118,14 +143,20 @@ fn binary(operator: PythonOperator, left: &Value, right: &Value) -> Option<Value
         }
         (LShift, &Value::Int(a), &Value::Int(b)) => Value::Int(a * Dim::from(2).power(b)?),
         (RShift, &Value::Int(a), &Value::Int(b)) => Value::Int(a.floor_div(Dim::from(2).power(b)?)),
-        (_, &Value::Int(a), &Value::Int(b)) if relation.is_some() => Value::Condition(Condition::new(a, relation?, b)),
+        (_, &Value::Int(a), &Value::Int(b)) if relation.is_some() => {
+            Value::Condition(Condition::new(a, relation?, b))
+        }
         _ if relation.is_some() || matches!(operator, And | Or | Xor) => {
             if matches!((left, right), (Value::Int(_), Value::Int(_))) {
                 return Some(Value::Int(Dim::UNKNOWN));
             }
-            Value::Opaque(format!("({}) {} ({})", text(left)?, operator.symbol(), text(right)?).into())
+            Value::Opaque(
+                format!("({}) {} ({})", text(left)?, operator.symbol(), text(right)?).into(),
+            )
         }
-        (_, Value::Int(_) | Value::Float(_), Value::Int(_) | Value::Float(_)) => real(operator, left, right)?,
+        (_, Value::Int(_) | Value::Float(_), Value::Int(_) | Value::Float(_)) => {
+            real(operator, left, right)?
+        }
         _ => return None,
     })
 }
@@ -134,9 +165,18 @@ fn binary(operator: PythonOperator, left: &Value, right: &Value) -> Option<Value
 fn real(operator: PythonOperator, left: &Value, right: &Value) -> Option<Value> {
     use PythonOperator::*;
     if let Some((a, b)) = concrete(left).zip(concrete(right)) {
-        let results =
-            [(Add, a + b), (Sub, a - b), (Mul, a * b), (TrueDiv, a / b), (FloorDiv, (a / b).floor()), (Pow, a.powf(b))];
-        return results.into_iter().find(|result| result.0 == operator).map(|result| float(result.1));
+        let results = [
+            (Add, a + b),
+            (Sub, a - b),
+            (Mul, a * b),
+            (TrueDiv, a / b),
+            (FloorDiv, (a / b).floor()),
+            (Pow, a.powf(b)),
+        ];
+        return results
+            .into_iter()
+            .find(|result| result.0 == operator)
+            .map(|result| float(result.1));
     }
     let (a, b) = (as_float(left)?, as_float(right)?);
     let expression = match (operator, left, right) {
@@ -162,14 +202,24 @@ fn function(function: ScalarFunction, operands: &[Value]) -> Option<Value> {
         (Len, [Value::Tuple(items)]) => Value::Int((items.len() as i64).into()),
         (Len, [Value::Tensor(tensor)]) => Value::Int(*tensor.shape().first()?),
         (Round(_), [whole @ Value::Int(_)]) => whole.clone(),
-        (Round(rounding), [real @ Value::Float(_)]) => match concrete(real).map(|number| rounding.apply(number)) {
+        (Round(rounding), [real @ Value::Float(_)]) => match concrete(real)
+            .map(|number| rounding.apply(number))
+        {
             Some(number) => (number.abs() < 1e18).then(|| Value::Int((number as i64).into()))?,
-            None => Value::Int(Dim::opaque(&format!("{}({})", rounding.symbolic_name(), text(real)?))),
+            None => Value::Int(Dim::opaque(&format!(
+                "{}({})",
+                rounding.symbolic_name(),
+                text(real)?
+            ))),
         },
-        (Float, [number @ (Value::Int(_) | Value::Float(_))]) => Value::Float(as_float(number)?.into()),
+        (Float, [number @ (Value::Int(_) | Value::Float(_))]) => {
+            Value::Float(as_float(number)?.into())
+        }
         (Real(real), [number @ (Value::Int(_) | Value::Float(_))]) => match concrete(number) {
             Some(number) => float(real.apply(number)),
-            None => Value::Float(format!("OpaqueUnaryFn_{}({})", real.name(), as_float(number)?).into()),
+            None => {
+                Value::Float(format!("OpaqueUnaryFn_{}({})", real.name(), as_float(number)?).into())
+            }
         },
         (Real(RealFunction::LOG), [number, base]) => {
             let log = |operand| self::function(function, std::slice::from_ref(operand));
@@ -184,32 +234,65 @@ fn function(function: ScalarFunction, operands: &[Value]) -> Option<Value> {
 
 /// `sizes[1:-1]`
 fn part(items: &[Value], index: &Arg, value: &dyn Fn(&Arg) -> Value) -> Option<Value> {
-    let ArgKind::Object(slice) = &index.kind else { return None };
-    let ("slice", [start, stop, Arg { kind: ArgKind::None | ArgKind::Int(1), .. }]) =
-        (&*slice.constructor, &slice.args[..])
+    let ArgKind::Object(slice) = &index.kind else {
+        return None;
+    };
+    let (
+        "slice",
+        [
+            start,
+            stop,
+            Arg {
+                kind: ArgKind::None | ArgKind::Int(1),
+                ..
+            },
+        ],
+    ) = (&*slice.constructor, &slice.args[..])
     else {
         return None;
     };
     let length = items.len() as i64;
     let bound = |arg: &Arg, default: i64| match value(arg) {
         Value::None => Some(default as usize),
-        other => integer(&other).as_int().map(|at| (if at < 0 { at + length } else { at }).clamp(0, length) as usize),
+        other => integer(&other)
+            .as_int()
+            .map(|at| (if at < 0 { at + length } else { at }).clamp(0, length) as usize),
     };
-    Some(Value::tuple(items.get(bound(start, 0)?..bound(stop, length)?).unwrap_or_default().iter().cloned()))
+    Some(Value::tuple(
+        items
+            .get(bound(start, 0)?..bound(stop, length)?)
+            .unwrap_or_default()
+            .iter()
+            .cloned(),
+    ))
 }
 
 fn item(node: &Node, items: &[Value], index: i64, context: &Context<'_>) -> Outcome<Value> {
-    let position = usize::try_from(if index < 0 { index + items.len() as i64 } else { index });
-    position.ok().and_then(|position| items.get(position).cloned()).ok_or_else(|| {
-        let (tuple, has) = (&node.args[0], format!("has {}", count(items.len(), "result")));
-        let name = tuple.repr(context.graph);
-        let finding =
-            Diagnostic::new(Code::IndexOutOfRange, format!("index {index} is out of range for `{name}`, which {has}"))
-                .label(node.args[1].span, "out of range");
-        tuple
-            .as_node()
-            .into_iter()
-            .fold(finding, |finding, id| finding.label(context.graph[id].span(), format!("`{name}` {has}")))
-            .into()
-    })
+    let position = usize::try_from(if index < 0 {
+        index + items.len() as i64
+    } else {
+        index
+    });
+    position
+        .ok()
+        .and_then(|position| items.get(position).cloned())
+        .ok_or_else(|| {
+            let (tuple, has) = (
+                &node.args[0],
+                format!("has {}", count(items.len(), "result")),
+            );
+            let name = tuple.repr(context.graph);
+            let finding = Diagnostic::new(
+                Code::IndexOutOfRange,
+                format!("index {index} is out of range for `{name}`, which {has}"),
+            )
+            .label(node.args[1].span, "out of range");
+            tuple
+                .as_node()
+                .into_iter()
+                .fold(finding, |finding, id| {
+                    finding.label(context.graph[id].span(), format!("`{name}` {has}"))
+                })
+                .into()
+        })
 }

@@ -58,7 +58,9 @@ impl ScalarFunction {
         let name = match path {
             "torch._check" | "torch._assert" => return Some(ScalarFunction::Check),
             "int" | "float" | "max" | "min" | "round" | "len" => path,
-            _ => modules.iter().find_map(|module| path.strip_prefix(module))?,
+            _ => modules
+                .iter()
+                .find_map(|module| path.strip_prefix(module))?,
         };
         Some(match name {
             "float" => ScalarFunction::Float,
@@ -73,7 +75,9 @@ impl ScalarFunction {
             "ceil" => ScalarFunction::Round(Rounding::Up),
             "int" | "trunc" => ScalarFunction::Round(Rounding::TowardZero),
             "round" => ScalarFunction::Round(Rounding::Nearest),
-            _ => ScalarFunction::Real(RealFunction(REAL.iter().position(|real| real.0 == name)? as u8)),
+            _ => ScalarFunction::Real(RealFunction(
+                REAL.iter().position(|real| real.0 == name)? as u8
+            )),
         })
     }
 }

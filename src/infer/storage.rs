@@ -14,12 +14,17 @@ pub(super) struct Storages {
 impl Storages {
     fn next(&mut self, bytes: Option<i64>) -> Storage {
         self.count = self.count.wrapping_add(1);
-        Storage::Known { id: StorageId(self.count), bytes }
+        Storage::Known {
+            id: StorageId(self.count),
+            bytes,
+        }
     }
 
     /// Gives an input a storage of its own, whose size no dump tells.
     pub(super) fn input(&mut self, mut value: Value) -> Value {
-        value.for_each_tensor(&mut |tensor| (tensor.storage, tensor.offset) = (self.next(None), Dim::ZERO));
+        value.for_each_tensor(&mut |tensor| {
+            (tensor.storage, tensor.offset) = (self.next(None), Dim::ZERO)
+        });
         value
     }
 
@@ -35,11 +40,19 @@ impl Storages {
             }
         });
         if overflows {
-            let finding = Diagnostic::new(Code::SizeOverflow, format!("`{}` is too large to exist", node.name()));
+            let finding = Diagnostic::new(
+                Code::SizeOverflow,
+                format!("`{}` is too large to exist", node.name()),
+            );
             Err(finding.label(node.target_span, "the result overflows 64 bits"))
         } else if rank > limits::RANK {
-            let message = format!("`{}` has {rank} dimensions, and the limit is {}", node.name(), limits::RANK);
-            Err(Diagnostic::new(Code::LimitExceeded, message).label(node.target_span, "too many dimensions"))
+            let message = format!(
+                "`{}` has {rank} dimensions, and the limit is {}",
+                node.name(),
+                limits::RANK
+            );
+            Err(Diagnostic::new(Code::LimitExceeded, message)
+                .label(node.target_span, "too many dimensions"))
         } else {
             Ok(())
         }

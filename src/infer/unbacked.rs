@@ -19,9 +19,14 @@ impl Unbacked {
     /// A symbol `uN` that no annotation of the graph uses.
     pub(super) fn fresh(&self, graph: &Graph) -> Dim {
         let number = self.next.get().unwrap_or_else(|| {
-            let texts = graph.nodes().filter_map(|(_, node)| node.annotation()).map(|annotation| annotation.text());
-            let words =
-                texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '[').filter(|w| !w.is_empty()));
+            let texts = graph
+                .nodes()
+                .filter_map(|(_, node)| node.annotation())
+                .map(|annotation| annotation.text());
+            let words = texts.flat_map(|text| {
+                text.split(|c: char| !c.is_alphanumeric() && c != '[')
+                    .filter(|w| !w.is_empty())
+            });
             // `u8[` is a dtype, so the bracket stays with the word before it.
             let symbols = words.flat_map(|word| word.rsplit('[').next());
             symbols
@@ -52,7 +57,9 @@ impl Unbacked {
         }
         let (ours, theirs) = match (&*value, claimed) {
             (Value::Tensor(ours), Value::Tensor(theirs)) => (ours.shape(), theirs.shape()),
-            (Value::Int(ours), Value::Int(theirs)) => (std::slice::from_ref(ours), std::slice::from_ref(theirs)),
+            (Value::Int(ours), Value::Int(theirs)) => {
+                (std::slice::from_ref(ours), std::slice::from_ref(theirs))
+            }
             _ => Default::default(),
         };
         for (ours, &theirs) in ours.iter().zip(theirs) {

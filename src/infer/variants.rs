@@ -27,27 +27,54 @@ pub(super) struct ItemClaims(OnceCell<FxHashMap<NodeId, Vec<Taken>>>);
 
 impl ItemClaims {
     /// Replaces the parts of `value`, the result of node `id`, that are annotated as one of their variants.
-    pub(super) fn choose(&self, graph: &Graph, id: NodeId, value: &mut Value, variants: &[Variants]) {
+    pub(super) fn choose(
+        &self,
+        graph: &Graph,
+        id: NodeId,
+        value: &mut Value,
+        variants: &[Variants],
+    ) {
         if !variants.is_empty() {
-            Chooser { taken: self.0.get_or_init(|| taken_items(graph)), variants }.visit(value, id, graph[id].claim());
+            Chooser {
+                taken: self.0.get_or_init(|| taken_items(graph)),
+                variants,
+            }
+            .visit(value, id, graph[id].claim());
         }
     }
 
     /// Whether `value` is a tuple of which the graph takes only items that are fully known.
     pub(super) fn takes_known_items(&self, graph: &Graph, id: NodeId, value: &Value) -> bool {
-        let Value::Tuple(items) = value else { return false };
-        let is_known = |line: &Taken| items.get(line.index).is_some_and(|item| !claim::has_gaps(item));
-        self.0.get_or_init(|| taken_items(graph)).get(&id).is_some_and(|taken| taken.iter().all(is_known))
+        let Value::Tuple(items) = value else {
+            return false;
+        };
+        let is_known = |line: &Taken| {
+            items
+                .get(line.index)
+                .is_some_and(|item| !claim::has_gaps(item))
+        };
+        self.0
+            .get_or_init(|| taken_items(graph))
+            .get(&id)
+            .is_some_and(|taken| taken.iter().all(is_known))
     }
 }
 
 fn taken_items(graph: &Graph) -> FxHashMap<NodeId, Vec<Taken>> {
     let mut taken: FxHashMap<NodeId, Vec<Taken>> = FxHashMap::default();
-    for (id, node) in graph.nodes().filter(|(_, node)| node.target == Target::GetItem) {
+    for (id, node) in graph
+        .nodes()
+        .filter(|(_, node)| node.target == Target::GetItem)
+    {
         if let [tuple, index] = &node.args[..]
-            && let (Some(tuple), Some(Ok(index))) = (tuple.as_node(), index.as_int().map(usize::try_from))
+            && let (Some(tuple), Some(Ok(index))) =
+                (tuple.as_node(), index.as_int().map(usize::try_from))
         {
-            taken.entry(tuple).or_default().push(Taken { index, node: id, claim: node.claim().clone() });
+            taken.entry(tuple).or_default().push(Taken {
+                index,
+                node: id,
+                claim: node.claim().clone(),
+            });
         }
     }
     taken
@@ -62,10 +89,14 @@ impl Chooser<'_> {
     /// A wrapper may have put the result of its operator inside a tuple of its own.
     fn visit(&self, value: &mut Value, id: NodeId, claimed: &Value) {
         let taken = self.taken.get(&id).map_or(&[][..], Vec::as_slice);
-        let is_this = |variants: &&Variants| value.is_known() && claim::compare(&variants.usual, value).is_none();
+        let is_this = |variants: &&Variants| {
+            value.is_known() && claim::compare(&variants.usual, value).is_none()
+        };
         let Some(Variants { others, .. }) = self.variants.iter().rfind(is_this) else {
             for line in taken {
-                item(value, line.index).into_iter().for_each(|item| self.visit(item, line.node, &line.claim));
+                item(value, line.index)
+                    .into_iter()
+                    .for_each(|item| self.visit(item, line.node, &line.claim));
             }
             return;
         };
@@ -80,7 +111,9 @@ impl Chooser<'_> {
                 None => prefer(value, &other.value, claimed),
                 Some(index) => {
                     for line in taken.iter().filter(|line| line.index == index) {
-                        item(value, index).into_iter().for_each(|item| prefer(item, &other.value, &line.claim));
+                        item(value, index)
+                            .into_iter()
+                            .for_each(|item| prefer(item, &other.value, &line.claim));
                     }
                 }
             }
@@ -99,7 +132,9 @@ fn item(tuple: &mut Value, index: usize) -> Option<&mut Value> {
 fn prefer(value: &mut Value, other: &Value, claimed: &Value) {
     let mismatch = claim::compare(claimed, other);
     let fills_gap = mismatch.is_none() && claimed.is_known() && claim::has_gaps(value);
-    if fills_gap || (mismatch <= Some(Mismatch::Strides) && mismatch < claim::compare(claimed, value)) {
+    if fills_gap
+        || (mismatch <= Some(Mismatch::Strides) && mismatch < claim::compare(claimed, value))
+    {
         *value = other.clone();
     }
 }

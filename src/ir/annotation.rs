@@ -13,7 +13,10 @@ pub struct Annotation {
 impl Annotation {
     /// The annotation that PyTorch would print for `value`. Only tensors and symbols get one.
     pub(crate) fn of(value: &Value) -> Option<Annotation> {
-        Annotation::fits(value).then(|| Annotation { source: format!("\"{value}\"").into(), claim: value.clone() })
+        Annotation::fits(value).then(|| Annotation {
+            source: format!("\"{value}\"").into(),
+            claim: value.clone(),
+        })
     }
 
     pub(crate) fn fits(value: &Value) -> bool {

@@ -114,7 +114,11 @@ impl Arg {
     #[inline]
     pub(crate) fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Arg)) {
         // Most arguments are leaves, and apart from the recursion these cost no call.
-        if matches!(self.kind, ArgKind::Node(_) | ArgKind::Int(_)) { visit(self) } else { self.descend(visit) }
+        if matches!(self.kind, ArgKind::Node(_) | ArgKind::Int(_)) {
+            visit(self)
+        } else {
+            self.descend(visit)
+        }
     }
 
     fn descend<'a>(&'a self, visit: &mut impl FnMut(&'a Arg)) {
@@ -122,9 +126,11 @@ impl Arg {
         match &self.kind {
             ArgKind::List(items) | ArgKind::Tuple(items) => items.iter().for_each(each),
             ArgKind::Dict(entries) => entries.iter().flatten().for_each(each),
-            ArgKind::Object(object) => {
-                object.args.iter().chain(object.keywords.values().map(|k| &k.value)).for_each(each)
-            }
+            ArgKind::Object(object) => object
+                .args
+                .iter()
+                .chain(object.keywords.values().map(|k| &k.value))
+                .for_each(each),
             _ => visit(self),
         }
     }
@@ -136,7 +142,11 @@ impl Arg {
             ArgKind::List(items) | ArgKind::Tuple(items) => items.iter_mut().for_each(each),
             ArgKind::Dict(entries) => entries.iter_mut().flatten().for_each(each),
             ArgKind::Object(object) => {
-                object.args.iter_mut().chain(object.keywords.values_mut().map(|k| &mut k.value)).for_each(each);
+                object
+                    .args
+                    .iter_mut()
+                    .chain(object.keywords.values_mut().map(|k| &mut k.value))
+                    .for_each(each);
             }
             _ => {}
         }
@@ -157,7 +167,10 @@ impl PartialEq for Arg {
 
 impl From<ArgKind> for Arg {
     fn from(kind: ArgKind) -> Arg {
-        Arg { kind, span: Span::NONE }
+        Arg {
+            kind,
+            span: Span::NONE,
+        }
     }
 }
 

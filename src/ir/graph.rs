@@ -68,14 +68,20 @@ impl Graph {
 
     /// The parameters of `forward`, in order.
     pub(crate) fn inputs(&self) -> Vec<NodeId> {
-        self.nodes().filter(|(_, node)| node.target.is_input()).map(|(id, _)| id).collect()
+        self.nodes()
+            .filter(|(_, node)| node.target.is_input())
+            .map(|(id, _)| id)
+            .collect()
     }
 
     /// Gives the inputs that have no type those of a list, if it has one for each input.
     pub(crate) fn complete_inputs(&mut self, values: Vec<Value>) {
         let inputs = self.inputs();
         if inputs.len() == values.len() {
-            inputs.into_iter().zip(values).for_each(|(id, value)| self.node_mut(id).complete_claim(value));
+            inputs
+                .into_iter()
+                .zip(values)
+                .for_each(|(id, value)| self.node_mut(id).complete_claim(value));
         }
     }
 
@@ -91,12 +97,15 @@ impl Graph {
 
     /// The nodes, in the order in which they run.
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> + Clone {
-        std::iter::successors(self.first, |id| self.slots[id.index()].next).map(|id| (id, &self[id]))
+        std::iter::successors(self.first, |id| self.slots[id.index()].next)
+            .map(|id| (id, &self[id]))
     }
 
     /// The first node with this name.
     pub fn find(&self, name: &str) -> Option<NodeId> {
-        self.nodes().find(|(_, node)| node.name() == name).map(|(id, _)| id)
+        self.nodes()
+            .find(|(_, node)| node.name() == name)
+            .map(|(id, _)| id)
     }
 
     /// The `return`, unless the graph is incomplete.
@@ -152,7 +161,12 @@ impl Graph {
         let id = NodeId(self.slots.len() as u32);
         let previous = self.link_before(next).replace(id);
         *self.link_after(previous) = Some(id);
-        self.slots.push(Slot { node, previous, next, erased: false });
+        self.slots.push(Slot {
+            node,
+            previous,
+            next,
+            erased: false,
+        });
         self.len += 1;
         id
     }
@@ -193,11 +207,24 @@ impl PartialEq for Graph {
         let same = |ours: &Node, theirs: &Node| {
             let mut ours = ours.clone();
             ours.map_operands(|id| counterpart[id.index()]);
-            (&ours.name, &ours.target, &ours.args, &ours.keywords, ours.origin())
-                == (&theirs.name, &theirs.target, &theirs.args, &theirs.keywords, theirs.origin())
-                && ours.annotation().map(|a| a.text()) == theirs.annotation().map(|a| a.text())
+            (
+                &ours.name,
+                &ours.target,
+                &ours.args,
+                &ours.keywords,
+                ours.origin(),
+            ) == (
+                &theirs.name,
+                &theirs.target,
+                &theirs.args,
+                &theirs.keywords,
+                theirs.origin(),
+            ) && ours.annotation().map(|a| a.text()) == theirs.annotation().map(|a| a.text())
         };
         (&self.name, self.len, &self.subgraphs) == (&other.name, other.len, &other.subgraphs)
-            && self.nodes().zip(other.nodes()).all(|((_, ours), (_, theirs))| same(ours, theirs))
+            && self
+                .nodes()
+                .zip(other.nodes())
+                .all(|((_, ours), (_, theirs))| same(ours, theirs))
     }
 }

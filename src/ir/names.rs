@@ -21,7 +21,10 @@ impl Names {
 
     /// `wanted`, or the nearest name that is free: `add`, `add_1`, `add_2`.
     pub(crate) fn unique(&mut self, wanted: &str) -> Name {
-        let mut base: String = wanted.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        let mut base: String = wanted
+            .chars()
+            .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+            .collect();
         if !is_identifier(&base) {
             base.insert(0, '_');
         }
@@ -38,5 +41,6 @@ impl Names {
 }
 
 pub(crate) fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

@@ -57,12 +57,19 @@ pub enum Target {
 impl Target {
     /// Whether the node is a parameter of `forward`.
     pub fn is_input(&self) -> bool {
-        matches!(self, Target::Input | Target::InputArgs | Target::InputKwargs)
+        matches!(
+            self,
+            Target::Input | Target::InputArgs | Target::InputKwargs
+        )
     }
 
     /// Whether the node calls a function, a method or a submodule. Python's operators count.
     pub fn is_call(&self) -> bool {
-        !self.is_input() && !matches!(self, Target::Attribute(_) | Target::Alias | Target::Output | Target::Broken(_))
+        !self.is_input()
+            && !matches!(
+                self,
+                Target::Attribute(_) | Target::Alias | Target::Output | Target::Broken(_)
+            )
     }
 
     /// The overload that is called, such as `aten.mm.default`, if it is one of `torch.ops`.
@@ -83,7 +90,9 @@ impl fmt::Display for Target {
             Target::Attribute(path) | Target::Module(path) => f.write_str(path),
             Target::Method(name) | Target::GetAttr(name) => write!(f, "Tensor.{name}"),
             Target::Operator(operator) => write!(f, "operator.{}", operator.name()),
-            Target::InPlaceOperator(operator) => write!(f, "operator.i{}", operator.name().trim_end_matches('_')),
+            Target::InPlaceOperator(operator) => {
+                write!(f, "operator.i{}", operator.name().trim_end_matches('_'))
+            }
             Target::GetItem => f.write_str("operator.getitem"),
             Target::SetItem => f.write_str("operator.setitem"),
             Target::Alias => f.write_str("alias"),
@@ -155,7 +164,9 @@ impl Node {
 
     /// The keyword arguments, in the order in which they are written.
     pub fn keywords(&self) -> impl Iterator<Item = (&str, &Arg)> {
-        self.keywords.iter().map(|(name, keyword)| (&**name, &keyword.value))
+        self.keywords
+            .iter()
+            .map(|(name, keyword)| (&**name, &keyword.value))
     }
 
     /// The argument that is given under this keyword.
@@ -181,7 +192,10 @@ impl Node {
     }
 
     pub(crate) fn set_claim(&mut self, claim: Value) {
-        self.annotation = Some(Arc::new(Annotation::of(&claim).unwrap_or(Annotation { source: "".into(), claim })));
+        self.annotation = Some(Arc::new(Annotation::of(&claim).unwrap_or(Annotation {
+            source: "".into(),
+            claim,
+        })));
     }
 
     /// The line of the model that the node was traced from, if the dump says.
@@ -202,13 +216,21 @@ impl Node {
     }
 
     pub(crate) fn for_each_leaf<'a>(&'a self, mut visit: impl FnMut(&'a Arg)) {
-        for arg in self.args.iter().chain(self.keywords.values().map(|keyword| &keyword.value)) {
+        for arg in self
+            .args
+            .iter()
+            .chain(self.keywords.values().map(|keyword| &keyword.value))
+        {
             arg.for_each_leaf(&mut visit);
         }
     }
 
     pub(crate) fn map_operands(&mut self, mut map: impl FnMut(NodeId) -> NodeId) {
-        for arg in self.args.iter_mut().chain(self.keywords.values_mut().map(|keyword| &mut keyword.value)) {
+        for arg in self
+            .args
+            .iter_mut()
+            .chain(self.keywords.values_mut().map(|keyword| &mut keyword.value))
+        {
             arg.map_nodes(&mut map);
         }
     }

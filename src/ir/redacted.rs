@@ -19,7 +19,11 @@ impl Graph {
         for id in Vec::from_iter(self.nodes().map(|(id, _)| id)) {
             let node = self.node_mut(id);
             if node.comment.as_ref().map(Arc::as_ptr) != written.as_ref().map(Arc::as_ptr) {
-                shared = node.comment.as_ref().and_then(|comment| comment.redacted(redaction)).map(Arc::new);
+                shared = node
+                    .comment
+                    .as_ref()
+                    .and_then(|comment| comment.redacted(redaction))
+                    .map(Arc::new);
                 written = node.comment.take();
             }
             node.comment.clone_from(&shared);
@@ -27,9 +31,14 @@ impl Graph {
                 *line = redaction.text(line).into();
             }
             let keywords = node.keywords.values_mut().map(|keyword| &mut keyword.value);
-            node.args.iter_mut().chain(keywords).for_each(|arg| redact_strings(arg, redaction));
+            node.args
+                .iter_mut()
+                .chain(keywords)
+                .for_each(|arg| redact_strings(arg, redaction));
         }
-        self.subgraphs.values_mut().for_each(|subgraph| subgraph.redact(redaction));
+        self.subgraphs
+            .values_mut()
+            .for_each(|subgraph| subgraph.redact(redaction));
     }
 }
 
@@ -40,7 +49,10 @@ fn redact_strings(arg: &mut Arg, redaction: &Redaction) {
         ArgKind::List(items) | ArgKind::Tuple(items) => items.iter_mut().for_each(each),
         ArgKind::Dict(entries) => entries.iter_mut().flatten().for_each(each),
         ArgKind::Object(object) => {
-            let keywords = object.keywords.values_mut().map(|keyword| &mut keyword.value);
+            let keywords = object
+                .keywords
+                .values_mut()
+                .map(|keyword| &mut keyword.value);
             object.args.iter_mut().chain(keywords).for_each(each);
         }
         _ => {}

@@ -21,18 +21,30 @@ impl Display for Repr<'_> {
         let each = |item| Repr(item, graph);
         match &arg.kind {
             ArgKind::Node(id) => f.write_str(graph[*id].name()),
-            ArgKind::Unresolved(text) | ArgKind::Global(text) | ArgKind::BigInt(text) => f.write_str(text),
+            ArgKind::Unresolved(text) | ArgKind::Global(text) | ArgKind::BigInt(text) => {
+                f.write_str(text)
+            }
             ArgKind::None => f.write_str("None"),
             ArgKind::Bool(value) => f.write_str(if *value { "True" } else { "False" }),
             ArgKind::Int(value) => value.fmt(f),
             ArgKind::Float(value) => f.write_str(&float(*value)),
             // `repr` loses the sign of a zero part and writes `infj`, so FX avoids it for those.
-            &ArgKind::Complex(real, imaginary) if [real, imaginary].iter().any(|x| *x == 0.0 || !x.is_finite()) => {
+            &ArgKind::Complex(real, imaginary)
+                if [real, imaginary]
+                    .iter()
+                    .any(|x| *x == 0.0 || !x.is_finite()) =>
+            {
                 write!(f, "complex({}, {})", float(real), float(imaginary))
             }
             &ArgKind::Complex(real, imaginary) => {
                 let part = |value: f64| float(value).trim_end_matches(".0").to_owned();
-                write!(f, "({}{}{}j)", part(real), if imaginary < 0.0 { "" } else { "+" }, part(imaginary))
+                write!(
+                    f,
+                    "({}{}{}j)",
+                    part(real),
+                    if imaginary < 0.0 { "" } else { "+" },
+                    part(imaginary)
+                )
             }
             ArgKind::Str(text) => string(text, f),
             ArgKind::DType(dtype) => write!(f, "torch.{}", dtype.torch_name()),
@@ -43,14 +55,26 @@ impl Display for Repr<'_> {
             },
             ArgKind::List(items) => write!(f, "[{}]", commas(items.iter().map(each))),
             ArgKind::Tuple(items) => {
-                write!(f, "({}{})", commas(items.iter().map(each)), if items.len() == 1 { "," } else { "" })
+                write!(
+                    f,
+                    "({}{})",
+                    commas(items.iter().map(each)),
+                    if items.len() == 1 { "," } else { "" }
+                )
             }
             ArgKind::Dict(entries) => {
-                let entries = entries.iter().map(|[key, value]| format!("{}: {}", each(key), each(value)));
+                let entries = entries
+                    .iter()
+                    .map(|[key, value]| format!("{}: {}", each(key), each(value)));
                 write!(f, "{{{}}}", commas(entries))
             }
             ArgKind::Object(object) => {
-                write!(f, "{}({})", object.constructor, arguments(&object.args, &object.keywords, "=", graph))
+                write!(
+                    f,
+                    "{}({})",
+                    object.constructor,
+                    arguments(&object.args, &object.keywords, "=", graph)
+                )
             }
         }
     }
@@ -67,7 +91,11 @@ pub(super) fn arguments<'a>(
         commas(args.iter().map(|arg| Repr(arg, graph))).fmt(f)?;
         for (index, (name, keyword)) in keywords.iter().enumerate() {
             let separator = if index + args.len() > 0 { ", " } else { "" };
-            write!(f, "{separator}{name}{equals}{}", Repr(&keyword.value, graph))?;
+            write!(
+                f,
+                "{separator}{name}{equals}{}",
+                Repr(&keyword.value, graph)
+            )?;
         }
         Ok(())
     })
@@ -76,14 +104,21 @@ pub(super) fn arguments<'a>(
 /// Rust chooses the same digits and notation as Python, but writes the exponent differently.
 fn float(value: f64) -> String {
     let text = format!("{value:?}");
-    match text.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+    match text
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    {
         Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
         None => text.to_lowercase(),
     }
 }
 
 fn string(text: &str, f: &mut Formatter<'_>) -> fmt::Result {
-    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+    let quote = if text.contains('\'') && !text.contains('"') {
+        '"'
+    } else {
+        '\''
+    };
     f.write_char(quote)?;
     for c in text.chars() {
         match c {

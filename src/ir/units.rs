@@ -7,16 +7,25 @@ const PREFIXES: [char; 6] = ['K', 'M', 'G', 'T', 'P', 'E'];
 /// Reads `312T`, `2 TB` or `80GiB`. A prefix is a power of 1,000, or with an `i` of 1,024.
 pub(crate) fn quantity(text: &str) -> Option<f64> {
     let text = text.trim().replace('_', "").to_uppercase();
-    let (number, unit) = text.split_at(text.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len());
+    let (number, unit) = text.split_at(
+        text.trim_end_matches(|c: char| c.is_ascii_alphabetic())
+            .len(),
+    );
     let unit = unit.strip_suffix('B').unwrap_or(unit);
-    let power = |prefix| PREFIXES.iter().position(|&known| known == prefix).map(|index| index as i32 + 1);
+    let power = |prefix| {
+        PREFIXES
+            .iter()
+            .position(|&known| known == prefix)
+            .map(|index| index as i32 + 1)
+    };
     let factor = match unit.chars().collect::<Vec<_>>()[..] {
         [] => 1.0,
         [prefix] => 1000_f64.powi(power(prefix)?),
         [prefix, 'I'] => 1024_f64.powi(power(prefix)?),
         _ => return None,
     };
-    Some(number.trim().parse::<f64>().ok()? * factor).filter(|amount| amount.is_finite() && *amount >= 0.0)
+    Some(number.trim().parse::<f64>().ok()? * factor)
+        .filter(|amount| amount.is_finite() && *amount >= 0.0)
 }
 
 /// Reads an amount of memory.
@@ -40,8 +49,15 @@ pub(crate) fn flops(figure: Dim) -> String {
 fn scaled(figure: Dim, base: f64, unit: &str, plain_unit: &str) -> String {
     match figure.as_int().map(|number| number as f64) {
         Some(number) if number >= base => {
-            let power = (1..=PREFIXES.len() as i32).rev().find(|&power| number >= base.powi(power)).unwrap_or(1);
-            format!("{} {}{unit}", three_digits(number / base.powi(power)), PREFIXES[power as usize - 1])
+            let power = (1..=PREFIXES.len() as i32)
+                .rev()
+                .find(|&power| number >= base.powi(power))
+                .unwrap_or(1);
+            format!(
+                "{} {}{unit}",
+                three_digits(number / base.powi(power)),
+                PREFIXES[power as usize - 1]
+            )
         }
         _ if figure.is_known() => format!("{figure}{plain_unit}"),
         _ => "unknown".into(),
@@ -51,7 +67,10 @@ fn scaled(figure: Dim, base: f64, unit: &str, plain_unit: &str) -> String {
 /// "1.25 ms"
 pub(crate) fn seconds(time: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
-    let (size, unit) = units.into_iter().find(|&(size, _)| time >= size).unwrap_or((1e-9, "ns"));
+    let (size, unit) = units
+        .into_iter()
+        .find(|&(size, _)| time >= size)
+        .unwrap_or((1e-9, "ns"));
     format!("{} {unit}", three_digits(time / size))
 }
 

@@ -39,8 +39,13 @@ impl Returned {
         let (mut results, mut is_whole) = (Vec::new(), !forward.printing.is_elided);
         forward[forward.output()?].for_each_leaf(|leaf| match leaf.as_node() {
             Some(id) => {
-                let types = [inference.value(id), forward[id].claim()].into_iter().filter(|value| value.is_known());
-                results.push(Output { name: forward[id].name().into(), types: types.cloned().collect() });
+                let types = [inference.value(id), forward[id].claim()]
+                    .into_iter()
+                    .filter(|value| value.is_known());
+                results.push(Output {
+                    name: forward[id].name().into(),
+                    types: types.cloned().collect(),
+                });
             }
             None => is_whole &= !matches!(leaf.kind(), crate::ir::ArgKind::Unresolved(_)),
         });
@@ -51,32 +56,62 @@ impl Returned {
     pub(crate) fn seems_to_serve(&self, backward: &Graph) -> bool {
         let names: FxHashSet<&str> = self.results.iter().map(|result| &*result.name).collect();
         let saved = saved_tensors(backward);
-        2 * saved.iter().filter(|(input, _)| names.contains(input.name())).count() >= saved.len()
+        2 * saved
+            .iter()
+            .filter(|(input, _)| names.contains(input.name()))
+            .count()
+            >= saved.len()
     }
 
     /// The inputs of `backward` that these results provably cannot supply. `forward` is how messages name that graph.
-    pub(crate) fn mismatches(&self, backward: &Graph, names: Names, forward: &str) -> Vec<Diagnostic> {
-        let by_name: FxHashMap<&str, usize> =
-            self.results.iter().enumerate().map(|(index, result)| (&*result.name, index)).collect();
+    pub(crate) fn mismatches(
+        &self,
+        backward: &Graph,
+        names: Names,
+        forward: &str,
+    ) -> Vec<Diagnostic> {
+        let by_name: FxHashMap<&str, usize> = self
+            .results
+            .iter()
+            .enumerate()
+            .map(|(index, result)| (&*result.name, index))
+            .collect();
         let namesake = |input: &Node| by_name.get(input.name()).copied();
-        let (matched, others): (Vec<_>, Vec<_>) = saved_tensors(backward)
-            .into_iter()
-            .partition(|(input, taken)| namesake(input).is_some_and(|index| self.results[index].could_be(taken)));
-        let spent: FxHashSet<usize> = matched.iter().filter_map(|(input, _)| namesake(input)).collect();
-        let spare = self.results.iter().enumerate().filter(|(index, _)| !spent.contains(index));
-        let (spare, all) = (Supply::of(spare.map(|(_, result)| result)), Supply::of(self.results.iter()));
+        let (matched, others): (Vec<_>, Vec<_>) =
+            saved_tensors(backward)
+                .into_iter()
+                .partition(|(input, taken)| {
+                    namesake(input).is_some_and(|index| self.results[index].could_be(taken))
+                });
+        let spent: FxHashSet<usize> = matched
+            .iter()
+            .filter_map(|(input, _)| namesake(input))
+            .collect();
+        let spare = self
+            .results
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !spent.contains(index));
+        let (spare, all) = (
+            Supply::of(spare.map(|(_, result)| result)),
+            Supply::of(self.results.iter()),
+        );
 
         let of_saved = others.into_iter().filter_map(|(input, taken)| {
             let given = namesake(input).and_then(|index| self.results[index].types.first());
             let but = match given {
-                Some(given) if names == Names::Binding || !spare.has(taken) => format!("saves it as {}", shown(given)),
+                Some(given) if names == Names::Binding || !spare.has(taken) => {
+                    format!("saves it as {}", shown(given))
+                }
                 None if !spare.has(taken) => "saves no such tensor".into(),
                 _ => return None,
             };
             Some(finding(input, &format!("{forward} {but}")))
         });
-        let tangents = tensor_inputs(backward).filter(|(input, taken)| is_gradient(input) && !all.has(taken));
-        let of_tangents = tangents.map(|(input, _)| finding(input, &format!("{forward} has no result of that type")));
+        let tangents =
+            tensor_inputs(backward).filter(|(input, taken)| is_gradient(input) && !all.has(taken));
+        let of_tangents = tangents
+            .map(|(input, _)| finding(input, &format!("{forward} has no result of that type")));
         of_saved.chain(of_tangents).take(MOST_FINDINGS).collect()
     }
 }
@@ -87,7 +122,10 @@ pub(crate) fn takes_tangents(graph: &Graph) -> bool {
 }
 
 fn inputs(graph: &Graph) -> impl Iterator<Item = &Node> {
-    graph.nodes().map(|(_, node)| node).take_while(|node| node.target.is_input())
+    graph
+        .nodes()
+        .map(|(_, node)| node)
+        .take_while(|node| node.target.is_input())
 }
 
 fn tensor_inputs(graph: &Graph) -> impl Iterator<Item = (&Node, &TensorType)> {
@@ -100,12 +138,17 @@ fn is_tangent(input: &Node) -> bool {
 
 /// `tangents_token` only orders effects.
 fn is_gradient(input: &Node) -> bool {
-    input.name().strip_prefix("tangents_").is_some_and(|number| number.parse::<u32>().is_ok())
+    input
+        .name()
+        .strip_prefix("tangents_")
+        .is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 /// What follows the tangents, such as the states of generators, does not come from the forward.
 fn saved_tensors(backward: &Graph) -> Vec<(&Node, &TensorType)> {
-    tensor_inputs(backward).take_while(|(input, _)| !is_tangent(input)).collect()
+    tensor_inputs(backward)
+        .take_while(|(input, _)| !is_tangent(input))
+        .collect()
 }
 
 impl Output {
@@ -113,8 +156,15 @@ impl Output {
         let fits = |given: &TensorType| {
             given.dtype == taken.dtype
                 && given.rank() == taken.rank()
-                && given.shape().iter().zip(taken.shape()).all(|(given, &taken)| !given.differs(taken))
-                && given.device.zip(taken.device).is_none_or(|(given, taken)| given.unify(taken).is_some())
+                && given
+                    .shape()
+                    .iter()
+                    .zip(taken.shape())
+                    .all(|(given, &taken)| !given.differs(taken))
+                && given
+                    .device
+                    .zip(taken.device)
+                    .is_none_or(|(given, taken)| given.unify(taken).is_some())
         };
         self.types.is_empty() || self.types.iter().filter_map(Value::as_tensor).any(fits)
     }
@@ -126,7 +176,11 @@ struct Supply<'a>(Vec<&'a Output>);
 impl<'a> Supply<'a> {
     fn of(results: impl Iterator<Item = &'a Output>) -> Self {
         let mut seen = FxHashSet::default();
-        Supply(results.filter(|result| seen.insert(Vec::from_iter(result.types.iter().map(shown)))).collect())
+        Supply(
+            results
+                .filter(|result| seen.insert(Vec::from_iter(result.types.iter().map(shown))))
+                .collect(),
+        )
     }
 
     fn has(&self, taken: &TensorType) -> bool {
@@ -136,14 +190,29 @@ impl<'a> Supply<'a> {
 
 /// Without strides.
 fn shown(value: &Value) -> String {
-    value
-        .as_tensor()
-        .map_or_else(|| value.to_string(), |tensor| TensorType { strides: None, ..tensor.clone() }.to_string())
+    value.as_tensor().map_or_else(
+        || value.to_string(),
+        |tensor| {
+            TensorType {
+                strides: None,
+                ..tensor.clone()
+            }
+            .to_string()
+        },
+    )
 }
 
 fn finding(input: &Node, but: &str) -> Diagnostic {
-    let message = format!("the backward takes `{}` as {}, but {but}", input.name(), shown(input.claim()));
-    let span = if input.annotation_span == Span::NONE { input.span() } else { input.annotation_span };
+    let message = format!(
+        "the backward takes `{}` as {}, but {but}",
+        input.name(),
+        shown(input.claim())
+    );
+    let span = if input.annotation_span == Span::NONE {
+        input.span()
+    } else {
+        input.annotation_span
+    };
     Diagnostic::new(Code::BackwardMismatch, message)
         .label(span, "the forward does not give this")
         .with_node(Some(input.name()), None)

@@ -29,16 +29,23 @@ pub(super) fn complete_inputs(graph: &mut Graph, source: &Source, path: &Path) {
 
 /// GraphNet keeps each `model.py` with a `weight_meta.py` and an `input_meta.py`.
 fn from_graphnet(graph: &mut Graph, path: &Path) {
-    let files = ["weight_meta.py", "input_meta.py"].map(|name| Source::read(path.with_file_name(name)));
-    let types: FxHashMap<String, Value> =
-        files.iter().flatten().flat_map(|file| parse_tensor_classes(file.text())).collect();
+    let files =
+        ["weight_meta.py", "input_meta.py"].map(|name| Source::read(path.with_file_name(name)));
+    let types: FxHashMap<String, Value> = files
+        .iter()
+        .flatten()
+        .flat_map(|file| parse_tensor_classes(file.text()))
+        .collect();
     if types.is_empty() {
         return;
     }
     for id in graph.inputs() {
         let node = graph.node_mut(id);
         // It describes an integer as a tensor, with a value that is only a placeholder.
-        let value = match node.annotation().is_some_and(|written| written.text().ends_with("SymInt")) {
+        let value = match node
+            .annotation()
+            .is_some_and(|written| written.text().ends_with("SymInt"))
+        {
             true => Value::Int(Dim::symbol(node.name())),
             false => types.get(node.name()).cloned().unwrap_or_default(),
         };

@@ -90,7 +90,12 @@ pub(crate) fn check_parsed(source: &Source, parsed: Parsed, config: &Config) -> 
 }
 
 /// `pairing` has seen the earlier pieces of the same log.
-pub(super) fn check_piece(source: &Source, mut parsed: Parsed, config: &Config, pairing: &mut Pairing) -> Checked {
+pub(super) fn check_piece(
+    source: &Source,
+    mut parsed: Parsed,
+    config: &Config,
+    pairing: &mut Pairing,
+) -> Checked {
     if parsed.graphs.is_empty() {
         return without_graphs(source, parsed.diagnostics, config);
     }
@@ -111,10 +116,13 @@ pub(super) fn check_piece(source: &Source, mut parsed: Parsed, config: &Config, 
         checked.graphs.push((graph, inference));
     }
     let ignores = ignore_comments(source);
-    findings.retain(|finding| config.reports(finding.code()) && !is_ignored(finding, &ignores, source));
+    findings
+        .retain(|finding| config.reports(finding.code()) && !is_ignored(finding, &ignores, source));
     findings.sort_by_key(order);
     let mut reported = FxHashSet::default();
-    findings.retain(|finding| !is_reported_once(finding) || reported.insert(finding.message().to_owned()));
+    findings.retain(|finding| {
+        !is_reported_once(finding) || reported.insert(finding.message().to_owned())
+    });
     checked.add(findings);
     checked
 }
@@ -124,7 +132,10 @@ fn without_graphs(source: &Source, mut findings: Vec<Diagnostic>, config: &Confi
     // To select some codes is not to pass over a file in silence.
     findings.retain(|finding| !config.ignore.contains(&finding.code()));
     if findings.is_empty() {
-        findings.push(Diagnostic::new(Code::NoGraph, format!("no FX graph found: the file {}", source.appearance())));
+        findings.push(Diagnostic::new(
+            Code::NoGraph,
+            format!("no FX graph found: the file {}", source.appearance()),
+        ));
     }
     let mut checked = Checked::default();
     checked.add(findings);
@@ -133,12 +144,19 @@ fn without_graphs(source: &Source, mut findings: Vec<Diagnostic>, config: &Confi
 
 /// Whether a finding says that a graph of the file may have been missed.
 pub(crate) fn is_about_reading(finding: &Diagnostic) -> bool {
-    matches!(finding.code(), Code::UnreadGraph | Code::ThinnedLog | Code::DamagedArchive)
+    matches!(
+        finding.code(),
+        Code::UnreadGraph | Code::ThinnedLog | Code::DamagedArchive
+    )
 }
 
 /// That of the text, and then advice, which comes ranked.
 fn order(finding: &Diagnostic) -> (bool, Span) {
-    if finding.code().is_advice() { (true, Span::NONE) } else { (false, finding.span()) }
+    if finding.code().is_advice() {
+        (true, Span::NONE)
+    } else {
+        (false, finding.span())
+    }
 }
 
 /// Whether a finding is about an operator, and so stands once in a file.
@@ -151,18 +169,26 @@ fn ignore_comments(source: &Source) -> FxHashMap<usize, &str> {
     const MARK: &str = "# fxi: ignore";
     let comments = memchr::memmem::find_iter(source.text().as_bytes(), MARK).map(|start| {
         let line = source.line_of(start);
-        (line, &source.text()[start + MARK.len()..source.line_range(line).end])
+        (
+            line,
+            &source.text()[start + MARK.len()..source.line_range(line).end],
+        )
     });
     comments.collect()
 }
 
 /// A comment without a list of codes silences them all.
 fn is_ignored(finding: &Diagnostic, comments: &FxHashMap<usize, &str>, source: &Source) -> bool {
-    let comment = (!comments.is_empty()).then(|| comments.get(&source.line_of(finding.span().range().start))).flatten();
+    let comment = (!comments.is_empty())
+        .then(|| comments.get(&source.line_of(finding.span().range().start)))
+        .flatten();
     comment.is_some_and(|rest| match rest.trim_start().strip_prefix('[') {
-        Some(list) => {
-            list.split(']').next().unwrap_or_default().split(',').any(|name| name.trim() == finding.code().name())
-        }
+        Some(list) => list
+            .split(']')
+            .next()
+            .unwrap_or_default()
+            .split(',')
+            .any(|name| name.trim() == finding.code().name()),
         None => !rest.starts_with(|c: char| !c.is_whitespace()),
     })
 }
@@ -176,7 +202,10 @@ impl Checked {
     }
 
     pub(crate) fn unreadable(error: &io::Error) -> Checked {
-        let finding = Diagnostic::new(Code::UnreadableFile, format!("cannot read it: {}", cause(error)));
+        let finding = Diagnostic::new(
+            Code::UnreadableFile,
+            format!("cannot read it: {}", cause(error)),
+        );
         Checked::failed(match error.kind() {
             io::ErrorKind::FileTooLarge => finding.with_help("docs/limits.md lists the limits"),
             _ => finding,
@@ -185,7 +214,9 @@ impl Checked {
 
     /// The top-level graphs, each with its values.
     pub fn graphs(&self) -> impl Iterator<Item = (&Graph, &Inference)> {
-        self.graphs.iter().map(|(graph, inference)| (graph, inference))
+        self.graphs
+            .iter()
+            .map(|(graph, inference)| (graph, inference))
     }
 
     /// The findings, in the order of the text. At most 1,000 are listed.
@@ -200,7 +231,9 @@ impl Checked {
 
     /// Whether there was no sign of a graph.
     pub(crate) fn found_nothing(&self) -> bool {
-        self.diagnostics.first().is_some_and(|finding| finding.code() == Code::NoGraph)
+        self.diagnostics
+            .first()
+            .is_some_and(|finding| finding.code() == Code::NoGraph)
     }
 
     /// How many findings are counted but not listed.
@@ -211,10 +244,14 @@ impl Checked {
     fn gather(&mut self, graph: &Graph, inference: &Inference, findings: &mut Vec<Diagnostic>) {
         findings.extend_from_slice(inference.diagnostics());
         // To FX, an alias is just its input's other name.
-        for (id, _) in graph.nodes().filter(|(_, node)| node.target != Target::Alias) {
+        for (id, _) in graph
+            .nodes()
+            .filter(|(_, node)| node.target != Target::Alias)
+        {
             self.counts.nodes += 1;
             self.counts.no_rule += usize::from(inference.status(id) == Status::NoRule);
-            self.counts.unknown_operands += usize::from(inference.status(id) == Status::UnknownOperands);
+            self.counts.unknown_operands +=
+                usize::from(inference.status(id) == Status::UnknownOperands);
         }
         for subgraph in graph.subgraphs() {
             if let Some(inference) = inference.subgraph(subgraph.name()) {
@@ -225,7 +262,10 @@ impl Checked {
 
     /// Counts these findings, and lists them in order as far as the limit allows.
     pub(crate) fn add(&mut self, findings: Vec<Diagnostic>) {
-        let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
+        let errors = findings
+            .iter()
+            .filter(|finding| finding.severity() == Severity::Error)
+            .count();
         self.counts.errors += errors;
         self.counts.warnings += findings.len() - errors;
         self.list(findings);

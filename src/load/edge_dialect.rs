@@ -24,16 +24,23 @@ const LONGEST_NAME: usize = 128;
 pub(super) fn resolve(graph: &mut Graph, config: &Config) {
     let mut known: FxHashMap<&str, Option<Name>> = FxHashMap::default();
     let resolved = graph.nodes().filter_map(|(id, node)| {
-        let Target::Function(name) = &node.target else { return None };
+        let Target::Function(name) = &node.target else {
+            return None;
+        };
         let name = Some(name).filter(|name| name.starts_with("ex"))?;
-        let spelt = MODULES.iter().find_map(|module| name.strip_prefix(module))?;
+        let spelt = MODULES
+            .iter()
+            .find_map(|module| name.strip_prefix(module))?;
         let full_name = || overload(spelt, config).map(|name| format!("torch.ops.{name}").into());
         Some((id, known.entry(spelt).or_insert_with(full_name).clone()?))
     });
     for (id, name) in resolved.collect::<Vec<(NodeId, Name)>>() {
         graph.node_mut(id).target = Target::Function(name);
     }
-    graph.subgraphs.values_mut().for_each(|subgraph| resolve(subgraph, config));
+    graph
+        .subgraphs
+        .values_mut()
+        .for_each(|subgraph| resolve(subgraph, config));
 }
 
 /// In `aten_sum_dim_IntList`, only the table can tell which two underscores were dots.
@@ -43,9 +50,19 @@ fn overload(spelt: &str, config: &Config) -> Option<String> {
         return Some(spelt.into()).filter(exists);
     }
     let underscores = || spelt.match_indices('_').map(|(at, _)| at);
-    let pairs =
-        underscores().flat_map(|first| underscores().filter(move |&last| last > first).map(move |last| (first, last)));
+    let pairs = underscores().flat_map(|first| {
+        underscores()
+            .filter(move |&last| last > first)
+            .map(move |last| (first, last))
+    });
     pairs
-        .map(|(first, last)| format!("{}.{}.{}", &spelt[..first], &spelt[first + 1..last], &spelt[last + 1..]))
+        .map(|(first, last)| {
+            format!(
+                "{}.{}.{}",
+                &spelt[..first],
+                &spelt[first + 1..last],
+                &spelt[last + 1..]
+            )
+        })
         .find(exists)
 }

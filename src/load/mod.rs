@@ -40,13 +40,17 @@ impl Dump<'_> {
             Some(number) => {
                 let mut found = None;
                 let total = self.for_each(|source, parsed, _| found = Some((source, parsed)))?;
-                let Some(found) = found else { return Ok((Source::default(), no_such_graph(number, total))) };
+                let Some(found) = found else {
+                    return Ok((Source::default(), no_such_graph(number, total)));
+                };
                 found
             }
             None => {
                 let mut pieces = pieces(self.reader, size_of_file(self.path))?;
                 let mut source = pieces.next().transpose()?.unwrap_or_default();
-                pieces.try_for_each(|piece| source.append(piece?)).map_err(too_many_graphs)?;
+                pieces
+                    .try_for_each(|piece| source.append(piece?))
+                    .map_err(too_many_graphs)?;
                 let parsed = parse_at(&source, path);
                 (source, parsed)
             }
@@ -61,7 +65,10 @@ impl Dump<'_> {
         if self.selected.is_some() || !config.input_types.is_empty() {
             return self.check(config);
         }
-        let (mut pieces, mut digest) = (pieces(self.reader, size_of_file(self.path))?.peekable(), Digest::default());
+        let (mut pieces, mut digest) = (
+            pieces(self.reader, size_of_file(self.path))?.peekable(),
+            Digest::default(),
+        );
         let mut pairing = Pairing::default();
         while let Some(source) = pieces.next().transpose()? {
             let checked = check_piece(&source, parse_at(&source, self.path), config, &mut pairing);
@@ -76,7 +83,10 @@ impl Dump<'_> {
     /// Visits the pieces that hold wanted graphs, each with the number of its first. Returns how many graphs were seen.
     ///
     /// A piece with no graph is visited if it says why a wanted one may be missing, or if the file has no other.
-    pub(crate) fn for_each(self, mut visit: impl FnMut(Source, Parsed, usize)) -> io::Result<usize> {
+    pub(crate) fn for_each(
+        self,
+        mut visit: impl FnMut(Source, Parsed, usize),
+    ) -> io::Result<usize> {
         let (mut seen, mut last, mut is_explained) = (0, Source::default(), false);
         for source in pieces(self.reader, size_of_file(self.path))? {
             let source = source?;
@@ -86,7 +96,12 @@ impl Dump<'_> {
             match self.selected {
                 Some(number) if (first..=seen).contains(&number) => {
                     let graph = parsed.graphs.swap_remove(number - first);
-                    parsed.diagnostics.retain(|finding| graph.printing.extent.contains(&finding.span().range().start));
+                    parsed.diagnostics.retain(|finding| {
+                        graph
+                            .printing
+                            .extent
+                            .contains(&finding.span().range().start)
+                    });
                     parsed.graphs = vec![graph];
                     visit(source, parsed, number);
                     break;
@@ -107,13 +122,17 @@ impl Dump<'_> {
 }
 
 fn size_of_file(path: Option<&Path>) -> u64 {
-    path.and_then(|path| path.metadata().ok()).map_or(0, |found| found.len())
+    path.and_then(|path| path.metadata().ok())
+        .map_or(0, |found| found.len())
 }
 
 fn parse_at(source: &Source, path: Option<&Path>) -> Parsed {
     let mut parsed = parse(source);
     if let Some(path) = path {
-        parsed.graphs.iter_mut().for_each(|graph| graph.printing.provenance.complete_from(path));
+        parsed
+            .graphs
+            .iter_mut()
+            .for_each(|graph| graph.printing.provenance.complete_from(path));
         if let [only] = &mut parsed.graphs[..] {
             beside::complete_inputs(only, source, path);
         }
@@ -122,15 +141,21 @@ fn parse_at(source: &Source, path: Option<&Path>) -> Parsed {
 }
 
 pub(crate) fn no_such_graph(number: usize, total: usize) -> Checked {
-    let message = format!("there is no graph #{number}: the file holds {}", count(total, "graph"));
-    Checked::failed(Diagnostic::new(Code::NoGraph, message).with_help("`fxi list` shows them, numbered from 1"))
+    let message = format!(
+        "there is no graph #{number}: the file holds {}",
+        count(total, "graph")
+    );
+    Checked::failed(
+        Diagnostic::new(Code::NoGraph, message).with_help("`fxi list` shows them, numbered from 1"),
+    )
 }
 
 fn too_many_graphs(error: io::Error) -> io::Error {
     match error.kind() {
-        io::ErrorKind::FileTooLarge => {
-            io::Error::new(error.kind(), format!("{error}; pick one of its graphs with PATH#N, or use `fxi split`"))
-        }
+        io::ErrorKind::FileTooLarge => io::Error::new(
+            error.kind(),
+            format!("{error}; pick one of its graphs with PATH#N, or use `fxi split`"),
+        ),
         _ => error,
     }
 }

@@ -35,23 +35,46 @@ pub(super) struct Pairing {
 
 impl Pairing {
     /// Takes the graphs in the order of the log. Gives the findings of a backward.
-    pub(super) fn visit(&mut self, source: &Source, graph: &Graph, inference: &Inference) -> Vec<Diagnostic> {
-        let Provenance { process, rank, compile_id, aot_id, .. } = &graph.printing.provenance;
+    pub(super) fn visit(
+        &mut self,
+        source: &Source,
+        graph: &Graph,
+        inference: &Inference,
+    ) -> Vec<Diagnostic> {
+        let Provenance {
+            process,
+            rank,
+            compile_id,
+            aot_id,
+            ..
+        } = &graph.printing.provenance;
         let (names, is_backward, stage) = match graph.stage() {
             Some(Provenance::FORWARD) => (Names::Binding, false, None),
             Some(Provenance::BACKWARD) => (Names::Binding, true, None),
-            Some(stage) if stage.ends_with("post_grad_graph") => (Names::Hints, takes_tangents(graph), Some(stage)),
+            Some(stage) if stage.ends_with("post_grad_graph") => {
+                (Names::Hints, takes_tangents(graph), Some(stage))
+            }
             _ => return Vec::new(),
         };
-        let series =
-            Series { process: *process, rank: *rank, compile_id: compile_id.clone(), stage: stage.map(Into::into) };
+        let series = Series {
+            process: *process,
+            rank: *rank,
+            compile_id: compile_id.clone(),
+            stage: stage.map(Into::into),
+        };
         if is_backward {
-            let Some(forward) = self.waiting.get_mut(&series).and_then(Option::take) else { return Vec::new() };
+            let Some(forward) = self.waiting.get_mut(&series).and_then(Option::take) else {
+                return Vec::new();
+            };
             self.waiting.remove(&series);
-            let is_its_own =
-                forward.aot_id == *aot_id && (names == Names::Binding || forward.returned.seems_to_serve(graph));
+            let is_its_own = forward.aot_id == *aot_id
+                && (names == Names::Binding || forward.returned.seems_to_serve(graph));
             let name = format!("the forward on line {}", forward.line);
-            return if is_its_own { forward.returned.mismatches(graph, names, &name) } else { Vec::new() };
+            return if is_its_own {
+                forward.returned.mismatches(graph, names, &name)
+            } else {
+                Vec::new()
+            };
         }
         if self.waiting.len() >= WAITING {
             self.waiting.clear();
@@ -59,11 +82,13 @@ impl Pairing {
         // The partitioner prints its two graphs together. Inductor compiles a backward when it is first needed, so
         // the backwards of a graph that DDP has split come in an order that the log does not tell.
         let is_ambiguous = names == Names::Hints && self.waiting.contains_key(&series);
-        let forward = Returned::of(graph, inference).filter(|_| !is_ambiguous).map(|returned| Forward {
-            returned,
-            aot_id: *aot_id,
-            line: source.position(graph.printing.extent.start).line,
-        });
+        let forward = Returned::of(graph, inference)
+            .filter(|_| !is_ambiguous)
+            .map(|returned| Forward {
+                returned,
+                aot_id: *aot_id,
+                line: source.position(graph.printing.extent.start).line,
+            });
         self.waiting.insert(series, forward);
         Vec::new()
     }

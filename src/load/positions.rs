@@ -8,7 +8,9 @@ use crate::ir::{Graph, Node};
 impl Checked {
     /// Every graph with its values, each followed by its subgraphs.
     pub(crate) fn every_graph(&self) -> Vec<(&Graph, &Inference)> {
-        let all = self.graphs().flat_map(|top| Typed::from(top).with_subgraphs());
+        let all = self
+            .graphs()
+            .flat_map(|top| Typed::from(top).with_subgraphs());
         all.map(|typed| (typed.graph, typed.inference)).collect()
     }
 }
@@ -16,8 +18,13 @@ impl Checked {
 impl Node {
     /// From the first to the last thing that the node's statement is known to hold.
     pub(crate) fn extent(&self) -> Span {
-        let args = self.args.iter().chain(self.keywords.values().map(|keyword| &keyword.value));
-        let spans = [self.name_span, self.annotation_span, self.target_span].into_iter().chain(args.map(|a| a.span));
+        let args = self
+            .args
+            .iter()
+            .chain(self.keywords.values().map(|keyword| &keyword.value));
+        let spans = [self.name_span, self.annotation_span, self.target_span]
+            .into_iter()
+            .chain(args.map(|a| a.span));
         Span::around(spans).unwrap_or_default()
     }
 }
@@ -30,7 +37,11 @@ impl<'a> Places<'a> {
         let mut places = Vec::new();
         for (graph, inference) in checked.every_graph() {
             let written = graph.nodes().filter(|(_, node)| node.span() != Span::NONE);
-            places.extend(written.map(|(id, node)| (node.extent().range().start, Site::new(graph, inference, id))));
+            places.extend(
+                written.map(|(id, node)| {
+                    (node.extent().range().start, Site::new(graph, inference, id))
+                }),
+            );
         }
         places.sort_by_key(|&(start, _)| start);
         Places(places)
@@ -38,7 +49,9 @@ impl<'a> Places<'a> {
 
     /// The last node that starts at or before `offset`.
     pub(crate) fn at(&self, offset: usize) -> Option<Site<'a>> {
-        self.0[..self.0.partition_point(|&(start, _)| start <= offset)].last().map(|&(_, at)| at)
+        self.0[..self.0.partition_point(|&(start, _)| start <= offset)]
+            .last()
+            .map(|&(_, at)| at)
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = Site<'a>> {

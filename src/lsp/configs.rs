@@ -18,8 +18,13 @@ pub(super) struct Configs {
 impl Configs {
     /// The default stands in for a file that is broken.
     pub(super) fn of_folder(&mut self, folder: &Path) -> Config {
-        let Some(file) = Config::find(folder) else { return Config::default() };
-        let stamp = file.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len())));
+        let Some(file) = Config::find(folder) else {
+            return Config::default();
+        };
+        let stamp = file
+            .metadata()
+            .ok()
+            .and_then(|about| Some((about.modified().ok()?, about.len())));
         if let Some((_, config)) = self.by_file.get(&file).filter(|(known, _)| *known == stamp) {
             return config.clone();
         }

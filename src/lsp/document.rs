@@ -43,7 +43,12 @@ pub(super) struct Analysis<'a> {
 
 impl Document {
     pub(super) fn new(text: Text, version: i32) -> Document {
-        Document { text, version, is_published: false, findings: None }
+        Document {
+            text,
+            version,
+            is_published: false,
+            findings: None,
+        }
     }
 
     pub(super) fn invalidate(&mut self) {
@@ -58,17 +63,44 @@ impl Document {
         roots: &[PathBuf],
     ) -> Option<Analysis<'a>> {
         let text = &self.text;
-        let Findings { source, checked, config, is_verbatim } = self.findings.get_or_insert_with(|| {
+        let Findings {
+            source,
+            checked,
+            config,
+            is_verbatim,
+        } = self.findings.get_or_insert_with(|| {
             let path = uri::to_path(uri);
-            let folder = path.as_ref().and_then(|path| path.parent()).or(roots.first().map(PathBuf::as_path));
-            let config = folder.map(|folder| configs.of_folder(folder)).unwrap_or_default();
-            let dump = Dump { reader: Box::new(text.as_str().as_bytes()), path: path.as_deref(), selected: None };
+            let folder = path
+                .as_ref()
+                .and_then(|path| path.parent())
+                .or(roots.first().map(PathBuf::as_path));
+            let config = folder
+                .map(|folder| configs.of_folder(folder))
+                .unwrap_or_default();
+            let dump = Dump {
+                reader: Box::new(text.as_str().as_bytes()),
+                path: path.as_deref(),
+                selected: None,
+            };
             let (source, mut checked) = dump.check(&config).unwrap_or_default();
-            path.iter().for_each(|path| agreement::check_beside(path, &config, &mut checked));
-            Findings { is_verbatim: text.lines().eq(source.text().split('\n')), source, checked, config }
+            path.iter()
+                .for_each(|path| agreement::check_beside(path, &config, &mut checked));
+            Findings {
+                is_verbatim: text.lines().eq(source.text().split('\n')),
+                source,
+                checked,
+                config,
+            }
         });
         let is_verbatim = *is_verbatim;
-        (checked.counts().graphs > 0).then_some(Analysis { uri, text, source, checked, config, is_verbatim })
+        (checked.counts().graphs > 0).then_some(Analysis {
+            uri,
+            text,
+            source,
+            checked,
+            config,
+            is_verbatim,
+        })
     }
 }
 
@@ -80,20 +112,33 @@ impl Analysis<'_> {
     }
 
     pub(super) fn range(&self, span: Span) -> lsp::Range {
-        lsp::Range::new(self.position(span.range().start), self.position(span.range().end))
+        lsp::Range::new(
+            self.position(span.range().start),
+            self.position(span.range().end),
+        )
     }
 
     pub(super) fn location(&self, span: Span) -> lsp::Location {
-        lsp::Location { uri: self.uri.clone(), range: self.range(span) }
+        lsp::Location {
+            uri: self.uri.clone(),
+            range: self.range(span),
+        }
     }
 
     /// The first offset in the source that is not before a position.
     pub(super) fn offset(&self, position: lsp::Position) -> usize {
-        let wanted = (position.line as usize, self.text.characters_before(position));
+        let wanted = (
+            position.line as usize,
+            self.text.characters_before(position),
+        );
         let (mut low, mut high) = (0, self.source.text().len());
         while low < high {
             let middle = low.midpoint(high);
-            if self.place(middle) < wanted { low = middle + 1 } else { high = middle }
+            if self.place(middle) < wanted {
+                low = middle + 1
+            } else {
+                high = middle
+            }
         }
         self.source.text().floor_char_boundary(low)
     }
@@ -101,17 +146,27 @@ impl Analysis<'_> {
     /// `None` if the document does not have the span's text as it stands, as in a coloured log.
     pub(super) fn edit(&self, span: Span, new: &str) -> Option<lsp::TextEdit> {
         let range = self.range(span);
-        (self.is_verbatim || self.text.slice(range) == &self.source.text()[span.range()])
-            .then(|| lsp::TextEdit { range, new_text: new.into() })
+        (self.is_verbatim || self.text.slice(range) == &self.source.text()[span.range()]).then(
+            || lsp::TextEdit {
+                range,
+                new_text: new.into(),
+            },
+        )
     }
 
     pub(super) fn workspace_edit(&self, edits: Vec<lsp::TextEdit>) -> lsp::WorkspaceEdit {
-        lsp::WorkspaceEdit { changes: Some([(self.uri.clone(), edits)].into()), ..Default::default() }
+        lsp::WorkspaceEdit {
+            changes: Some([(self.uri.clone(), edits)].into()),
+            ..Default::default()
+        }
     }
 
     /// The line and the characters before an offset, from 0. A source has dropped its byte order mark.
     fn place(&self, offset: usize) -> (usize, usize) {
         let at = self.source.position(offset);
-        (at.line - 1, at.column - 1 + usize::from(at.line == 1 && self.text.as_str().starts_with('\u{feff}')))
+        (
+            at.line - 1,
+            at.column - 1 + usize::from(at.line == 1 && self.text.as_str().starts_with('\u{feff}')),
+        )
     }
 }

@@ -41,7 +41,8 @@ enum Ending {
 fn serve(mut input: impl BufRead + Send + 'static, output: impl Write) -> io::Result<Ending> {
     let (sender, messages) = mpsc::sync_channel(READ_AHEAD);
     std::thread::spawn(move || {
-        std::iter::from_fn(|| transport::read(&mut input).transpose()).try_for_each(|it| sender.send(it).ok())
+        std::iter::from_fn(|| transport::read(&mut input).transpose())
+            .try_for_each(|it| sender.send(it).ok())
     });
     let mut server = Server::new(output);
     loop {
@@ -57,5 +58,9 @@ fn serve(mut input: impl BufRead + Send + 'static, output: impl Write) -> io::Re
             Some(Err(error)) => return Ok(Ending::Unreadable(error)),
         }
     }
-    Ok(if server.is_shut_down() { Ending::Orderly } else { Ending::Abrupt })
+    Ok(if server.is_shut_down() {
+        Ending::Orderly
+    } else {
+        Ending::Abrupt
+    })
 }

@@ -24,7 +24,10 @@ pub(super) fn is_word(c: char) -> bool {
 }
 
 /// The tokens that matter in a part of `text`. A string that is not closed ends with its line.
-pub(super) fn tokens(text: &str, part: Range<usize>) -> impl Iterator<Item = (Token, Range<usize>)> {
+pub(super) fn tokens(
+    text: &str,
+    part: Range<usize>,
+) -> impl Iterator<Item = (Token, Range<usize>)> {
     let mut position = part.start;
     std::iter::from_fn(move || {
         loop {
@@ -62,8 +65,13 @@ fn string_length(text: &str, quote: char) -> usize {
 }
 
 /// The run of such characters around an offset.
-pub(super) fn run_around(text: &str, offset: usize, belongs: impl Fn(char) -> bool) -> Range<usize> {
-    text[..offset].trim_end_matches(&belongs).len()..text.len() - text[offset..].trim_start_matches(&belongs).len()
+pub(super) fn run_around(
+    text: &str,
+    offset: usize,
+    belongs: impl Fn(char) -> bool,
+) -> Range<usize> {
+    text[..offset].trim_end_matches(&belongs).len()
+        ..text.len() - text[offset..].trim_start_matches(&belongs).len()
 }
 
 /// A node, and every place where its name stands for it.
@@ -79,41 +87,82 @@ pub(super) fn mentions<'a>(analysis: &Analysis<'a>, offset: usize) -> Option<Men
     let here = Span::new(run_around(analysis.source.text(), offset, is_word));
     let places = Places::new(analysis.checked);
     let within = places.at(offset)?;
-    let found = resolve(analysis.source, &places, within, &analysis.source.text()[here.range()]);
+    let found = resolve(
+        analysis.source,
+        &places,
+        within,
+        &analysis.source.text()[here.range()],
+    );
     let &(_, id) = found.iter().find(|&&(span, _)| span == here)?;
-    let all = found.into_iter().filter(|&(_, other)| other == id).map(|(span, _)| span).collect();
-    Some(Mentions { of: within.with(id), here, all })
+    let all = found
+        .into_iter()
+        .filter(|&(_, other)| other == id)
+        .map(|(span, _)| span)
+        .collect();
+    Some(Mentions {
+        of: within.with(id),
+        here,
+        all,
+    })
 }
 
 /// Each place in a graph where `name` stands for a node, with that node. Edited text may define a name twice.
-fn resolve(source: &Source, places: &Places<'_>, within: Site<'_>, name: &str) -> Vec<(Span, NodeId)> {
+fn resolve(
+    source: &Source,
+    places: &Places<'_>,
+    within: Site<'_>,
+    name: &str,
+) -> Vec<(Span, NodeId)> {
     let text = source.text();
-    let nodes = || within.graph.nodes().filter(|(_, node)| node.span() != Span::NONE);
+    let nodes = || {
+        within
+            .graph
+            .nodes()
+            .filter(|(_, node)| node.span() != Span::NONE)
+    };
     let mut definitions: Vec<(Span, Span, NodeId)> = nodes()
         .filter(|(_, node)| node.name() == name && node.target != Target::Output)
         .map(|(id, node)| (node.span(), node.extent(), id))
         .collect();
     definitions.sort();
     let whole = Span::around(nodes().map(|(_, node)| node.extent()));
-    let (Some(whole), Some(&(.., first))) = (whole.map(Span::range), definitions.first()) else { return Vec::new() };
+    let (Some(whole), Some(&(.., first))) = (whole.map(Span::range), definitions.first()) else {
+        return Vec::new();
+    };
     let whole = whole.start..source.line_range(source.line_of(whole.end)).end;
     let mut found = Vec::new();
-    let words = tokens(text, whole).filter(|(token, range)| *token == Token::Word && text[range.clone()] == *name);
+    let words = tokens(text, whole)
+        .filter(|(token, range)| *token == Token::Word && text[range.clone()] == *name);
     for (_, range) in words {
         let (span, start) = (Span::new(range.clone()), range.start);
         if let Ok(index) = definitions.binary_search_by_key(&span, |&(name, ..)| name) {
             found.push((span, definitions[index].2));
             continue;
         }
-        let Some(holder) = places.at(start).map(|at| at.node()) else { continue };
-        let (before, after) = (text[..start].trim_end_matches(' '), text[range.end..].trim_start_matches(' '));
-        let is_in_call = holder.extent().range().contains(&start) || matches!(holder.target, Target::Broken(_));
-        let is_keyword = is_in_call && before.trim_end().ends_with(['(', ',']) && is_assignment(after);
-        let is_callee = matches!(holder.target, Target::Function(_)) && holder.target_span.range().contains(&start);
-        if !(is_keyword || is_callee || before.ends_with('.') || holder.annotation_span.range().contains(&start)) {
+        let Some(holder) = places.at(start).map(|at| at.node()) else {
+            continue;
+        };
+        let (before, after) = (
+            text[..start].trim_end_matches(' '),
+            text[range.end..].trim_start_matches(' '),
+        );
+        let is_in_call =
+            holder.extent().range().contains(&start) || matches!(holder.target, Target::Broken(_));
+        let is_keyword =
+            is_in_call && before.trim_end().ends_with(['(', ',']) && is_assignment(after);
+        let is_callee = matches!(holder.target, Target::Function(_))
+            && holder.target_span.range().contains(&start);
+        if !(is_keyword
+            || is_callee
+            || before.ends_with('.')
+            || holder.annotation_span.range().contains(&start))
+        {
             // A definition takes effect after its own arguments.
             let earlier = definitions.partition_point(|(_, extent, _)| extent.range().end <= start);
-            found.push((span, definitions[..earlier].last().map_or(first, |&(.., id)| id)));
+            found.push((
+                span,
+                definitions[..earlier].last().map_or(first, |&(.., id)| id),
+            ));
         }
     }
     found

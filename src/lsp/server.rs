@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 
 use super::configs::Configs;
 use super::document::{Analysis, Document};
-use super::features::{self, Client, actions, completion, diagnostics, hints, hover, links, navigation, signature};
+use super::features::{
+    self, Client, actions, completion, diagnostics, hints, hover, links, navigation, signature,
+};
 use super::text::Text;
 use super::transport::refusal;
 use crate::ir::OrderedMap;
@@ -35,7 +37,14 @@ pub(super) struct Server<W> {
 impl<W: Write> Server<W> {
     pub(super) fn new(output: W) -> Self {
         let (client, documents, configs) = Default::default();
-        Server { output, phase: Phase::Starting, client, documents, configs, requests_sent: 0 }
+        Server {
+            output,
+            phase: Phase::Starting,
+            client,
+            documents,
+            configs,
+            requests_sent: 0,
+        }
     }
 
     pub(super) fn is_shut_down(&self) -> bool {
@@ -52,30 +61,56 @@ impl<W: Write> Server<W> {
                 // A client that waits for an answer has every reason to expect the diagnostics before it.
                 self.publish()?;
                 let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
-                let bug = |_| Err(refusal(ErrorCode::InternalError, "fxi has a bug: see its log"));
-                Message::from(Response { id, response_result: answer.unwrap_or_else(bug) }).write(&mut self.output)
+                let bug = |_| {
+                    Err(refusal(
+                        ErrorCode::InternalError,
+                        "fxi has a bug: see its log",
+                    ))
+                };
+                Message::from(Response {
+                    id,
+                    response_result: answer.unwrap_or_else(bug),
+                })
+                .write(&mut self.output)
             }
         }
     }
 
     /// Puts a warning in the client's log.
     pub(super) fn log(&mut self, message: &str) -> io::Result<()> {
-        notify(&mut self.output, "window/logMessage", json!({"type": lsp::MessageType::Warning, "message": message}))
+        notify(
+            &mut self.output,
+            "window/logMessage",
+            json!({"type": lsp::MessageType::Warning, "message": message}),
+        )
     }
 
     /// Sends the diagnostics that the client lacks, unless it pulls them.
     pub(super) fn publish(&mut self) -> io::Result<()> {
-        let stale = self.documents.iter_mut().filter(|(_, document)| !document.is_published);
+        let stale = self
+            .documents
+            .iter_mut()
+            .filter(|(_, document)| !document.is_published);
         for (uri, document) in stale.filter(|_| !self.client.pulls_diagnostics) {
-            let check =
-                || document.analysis(uri, &mut self.configs, &self.client.roots).map(|it| diagnostics::all(&it));
-            let found = catch_unwind(AssertUnwindSafe(check)).ok().flatten().unwrap_or_default();
+            let check = || {
+                document
+                    .analysis(uri, &mut self.configs, &self.client.roots)
+                    .map(|it| diagnostics::all(&it))
+            };
+            let found = catch_unwind(AssertUnwindSafe(check))
+                .ok()
+                .flatten()
+                .unwrap_or_default();
             document.is_published = true;
             let params = json!({"uri": uri, "version": document.version, "diagnostics": found});
             notify(&mut self.output, "textDocument/publishDiagnostics", params)?;
         }
         self.configs.complaints.drain(..).try_for_each(|complaint| {
-            notify(&mut self.output, "window/showMessage", json!({"type": 1, "message": format!("fxi: {complaint}")}))
+            notify(
+                &mut self.output,
+                "window/showMessage",
+                json!({"type": 1, "message": format!("fxi: {complaint}")}),
+            )
         })
     }
 
@@ -84,18 +119,31 @@ impl<W: Write> Server<W> {
             (Phase::Starting, "initialize") => {
                 (self.phase, self.client) = (Phase::Running, Client::new(&params));
                 let about = json!({"name": "fxi", "version": env!("CARGO_PKG_VERSION")});
-                Ok(json!({"capabilities": features::capabilities(&self.client), "serverInfo": about}))
+                Ok(
+                    json!({"capabilities": features::capabilities(&self.client), "serverInfo": about}),
+                )
             }
-            (Phase::Starting, _) => Err(refusal(ErrorCode::ServerNotInitialized, "`initialize` must come first")),
-            (Phase::ShutDown, _) => Err(refusal(ErrorCode::InvalidRequest, "the server has been shut down")),
-            (_, "initialize") => Err(refusal(ErrorCode::InvalidRequest, "the server is initialized already")),
+            (Phase::Starting, _) => Err(refusal(
+                ErrorCode::ServerNotInitialized,
+                "`initialize` must come first",
+            )),
+            (Phase::ShutDown, _) => Err(refusal(
+                ErrorCode::InvalidRequest,
+                "the server has been shut down",
+            )),
+            (_, "initialize") => Err(refusal(
+                ErrorCode::InvalidRequest,
+                "the server is initialized already",
+            )),
             (_, "shutdown") => {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
             (_, "textDocument/diagnostic") => {
                 let found = self.ask(params, |it, _, _: Value| Ok(diagnostics::all(it)))?;
-                Ok(json!({"kind": "full", "items": if found.is_null() { json!([]) } else { found }}))
+                Ok(
+                    json!({"kind": "full", "items": if found.is_null() { json!([]) } else { found }}),
+                )
             }
             (_, "textDocument/hover") => self.ask(params, hover::hover),
             (_, "textDocument/inlayHint") => self.ask(params, hints::inlay_hints),
@@ -109,7 +157,10 @@ impl<W: Write> Server<W> {
             (_, "textDocument/completion") => self.ask(params, completion::complete),
             (_, "textDocument/signatureHelp") => self.ask(params, signature::help),
             (_, "textDocument/codeAction") => self.ask(params, actions::actions),
-            _ => Err(refusal(ErrorCode::MethodNotFound, format_args!("fxi does not answer `{method}`"))),
+            _ => Err(refusal(
+                ErrorCode::MethodNotFound,
+                format_args!("fxi does not answer `{method}`"),
+            )),
         }
     }
 
@@ -119,10 +170,16 @@ impl<W: Write> Server<W> {
         params: Value,
         feature: impl FnOnce(&Analysis<'_>, &Client, P) -> Result<R, ResponseError>,
     ) -> Result<Value, ResponseError> {
-        let uri = uri_in(&params).ok_or(refusal(ErrorCode::InvalidParams, "`textDocument.uri` is missing"))?;
-        let params = serde_json::from_value(params).map_err(|error| refusal(ErrorCode::InvalidParams, error))?;
+        let uri = uri_in(&params).ok_or(refusal(
+            ErrorCode::InvalidParams,
+            "`textDocument.uri` is missing",
+        ))?;
+        let params = serde_json::from_value(params)
+            .map_err(|error| refusal(ErrorCode::InvalidParams, error))?;
         let document = self.documents.get_mut(&uri);
-        match document.and_then(|document| document.analysis(&uri, &mut self.configs, &self.client.roots)) {
+        match document
+            .and_then(|document| document.analysis(&uri, &mut self.configs, &self.client.roots))
+        {
             Some(analysis) => feature(&analysis, &self.client, params).map(|result| json!(result)),
             None => Ok(Value::Null),
         }
@@ -131,21 +188,32 @@ impl<W: Write> Server<W> {
     fn notice(&mut self, method: &str, params: Value) -> io::Result<()> {
         let understood = match method {
             "initialized" if self.client.watches_files => {
-                let watchers =
-                    ["**/{fxi,.fxi,pyproject}.toml", "**/*.meta.json"].map(|glob| json!({"globPattern": glob}));
+                let watchers = ["**/{fxi,.fxi,pyproject}.toml", "**/*.meta.json"]
+                    .map(|glob| json!({"globPattern": glob}));
                 let method = "workspace/didChangeWatchedFiles";
                 let registration = json!({"id": method, "method": method, "registerOptions": {"watchers": watchers}});
-                return self.request("client/registerCapability", json!({"registrations": [registration]}));
+                return self.request(
+                    "client/registerCapability",
+                    json!({"registrations": [registration]}),
+                );
             }
-            "textDocument/didOpen" => serde_json::from_value(params).map(|params| self.open(params)),
-            "textDocument/didChange" => serde_json::from_value(params).map(|params| self.change(params)),
+            "textDocument/didOpen" => {
+                serde_json::from_value(params).map(|params| self.open(params))
+            }
+            "textDocument/didChange" => {
+                serde_json::from_value(params).map(|params| self.change(params))
+            }
             "textDocument/didClose" => return self.close(uri_in(&params)),
             // A client that cannot watch files has its configuration read again on saving.
             "textDocument/didSave" if self.client.watches_files => Ok(()),
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
                 self.documents.values_mut().for_each(Document::invalidate);
                 let must_ask = self.client.pulls_diagnostics && self.client.refreshes_diagnostics;
-                return if must_ask { self.request("workspace/diagnostic/refresh", Value::Null) } else { Ok(()) };
+                return if must_ask {
+                    self.request("workspace/diagnostic/refresh", Value::Null)
+                } else {
+                    Ok(())
+                };
             }
             _ => Ok(()),
         };
@@ -153,29 +221,51 @@ impl<W: Write> Server<W> {
     }
 
     fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
-        let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
-        self.documents.insert(uri, Document::new(Text::new(text, self.client.encoding), version));
+        let lsp::TextDocumentItem {
+            uri, version, text, ..
+        } = params.text_document;
+        self.documents.insert(
+            uri,
+            Document::new(Text::new(text, self.client.encoding), version),
+        );
     }
 
     fn change(&mut self, params: Change) {
-        let Some(document) = self.documents.get_mut(&params.text_document.text_document_identifier.uri) else { return };
-        params.content_changes.iter().for_each(|change| document.text.replace(change.range, &change.text));
+        let Some(document) = self
+            .documents
+            .get_mut(&params.text_document.text_document_identifier.uri)
+        else {
+            return;
+        };
+        params
+            .content_changes
+            .iter()
+            .for_each(|change| document.text.replace(change.range, &change.text));
         document.version = params.text_document.version;
         document.invalidate();
     }
 
     fn close(&mut self, uri: Option<lsp::Uri>) -> io::Result<()> {
-        match uri.filter(|uri| self.documents.shift_remove(uri).is_some() && !self.client.pulls_diagnostics) {
-            Some(uri) => {
-                notify(&mut self.output, "textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": []}))
-            }
+        match uri.filter(|uri| {
+            self.documents.shift_remove(uri).is_some() && !self.client.pulls_diagnostics
+        }) {
+            Some(uri) => notify(
+                &mut self.output,
+                "textDocument/publishDiagnostics",
+                json!({"uri": uri, "diagnostics": []}),
+            ),
             None => Ok(()),
         }
     }
 
     fn request(&mut self, method: &str, params: Value) -> io::Result<()> {
         self.requests_sent = self.requests_sent.wrapping_add(1);
-        Message::from(Request { id: self.requests_sent.into(), method: method.into(), params }).write(&mut self.output)
+        Message::from(Request {
+            id: self.requests_sent.into(),
+            method: method.into(),
+            params,
+        })
+        .write(&mut self.output)
     }
 }
 
@@ -194,9 +284,15 @@ struct Replacement {
 }
 
 fn notify(output: &mut impl Write, method: &str, params: Value) -> io::Result<()> {
-    Message::from(Notification { method: method.into(), params }).write(output)
+    Message::from(Notification {
+        method: method.into(),
+        params,
+    })
+    .write(output)
 }
 
 fn uri_in(params: &Value) -> Option<lsp::Uri> {
-    params["textDocument"]["uri"].as_str().map(|uri| lsp::Uri(uri.into()))
+    params["textDocument"]["uri"]
+        .as_str()
+        .map(|uri| lsp::Uri(uri.into()))
 }

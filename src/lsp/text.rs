@@ -19,7 +19,9 @@ impl Encoding {
     /// The first that the client offers and that is known, as it lists them by preference.
     pub(super) fn negotiate<'a>(mut offered: impl Iterator<Item = &'a str>) -> Encoding {
         let known = [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32];
-        offered.find_map(|name| known.into_iter().find(|encoding| encoding.name() == name)).unwrap_or_default()
+        offered
+            .find_map(|name| known.into_iter().find(|encoding| encoding.name() == name))
+            .unwrap_or_default()
     }
 
     pub(super) fn name(self) -> &'static str {
@@ -50,14 +52,22 @@ pub(super) struct Text {
 /// Where the lines of a part of `text` start. After a final line ending comes an empty one.
 fn line_starts(text: &str, part: Range<usize>) -> Vec<usize> {
     let bytes = &text.as_bytes()[part.clone()];
-    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&end| !bytes[end..].starts_with(b"\r\n"));
-    std::iter::once(part.start).chain(ends.map(|end| part.start + end + 1)).collect()
+    let ends =
+        memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&end| !bytes[end..].starts_with(b"\r\n"));
+    std::iter::once(part.start)
+        .chain(ends.map(|end| part.start + end + 1))
+        .collect()
 }
 
 impl Text {
     pub(super) fn new(text: String, encoding: Encoding) -> Text {
         let (characters, units) = (Ruler::new(Unit::Character), Ruler::new(encoding.unit()));
-        Text { line_starts: line_starts(&text, 0..text.len()), text, characters, units }
+        Text {
+            line_starts: line_starts(&text, 0..text.len()),
+            text,
+            characters,
+            units,
+        }
     }
 
     pub(super) fn as_str(&self) -> &str {
@@ -71,8 +81,13 @@ impl Text {
         // The line before is read again too, since its `\r` may now have a `\n` after it.
         let touched = line_after(bytes.start).saturating_sub(2)..line_after(bytes.end);
         self.text.replace_range(bytes.clone(), new);
-        self.line_starts[touched.end..].iter_mut().for_each(|start| *start = *start + new.len() - bytes.len());
-        let mut starts = line_starts(&self.text, self.start(touched.start)..self.start(touched.end));
+        self.line_starts[touched.end..]
+            .iter_mut()
+            .for_each(|start| *start = *start + new.len() - bytes.len());
+        let mut starts = line_starts(
+            &self.text,
+            self.start(touched.start)..self.start(touched.end),
+        );
         starts.pop_if(|_| touched.end < self.line_starts.len());
         self.line_starts.splice(touched, starts);
         self.characters.reset();
@@ -90,17 +105,28 @@ impl Text {
 
     /// The position after so many characters of a line.
     pub(super) fn position(&self, line: usize, characters: usize) -> lsp::Position {
-        let end = self.characters.advance(&self.text, self.line(line), characters);
-        lsp::Position::new(line as u32, self.units.length(&self.text, self.start(line)..end) as u32)
+        let end = self
+            .characters
+            .advance(&self.text, self.line(line), characters);
+        lsp::Position::new(
+            line as u32,
+            self.units.length(&self.text, self.start(line)..end) as u32,
+        )
     }
 
     /// How many characters of its line stand before a position.
     pub(super) fn characters_before(&self, position: lsp::Position) -> usize {
-        self.characters.length(&self.text, self.start(position.line as usize)..self.offset(position))
+        self.characters.length(
+            &self.text,
+            self.start(position.line as usize)..self.offset(position),
+        )
     }
 
     fn start(&self, line: usize) -> usize {
-        self.line_starts.get(line).copied().unwrap_or(self.text.len())
+        self.line_starts
+            .get(line)
+            .copied()
+            .unwrap_or(self.text.len())
     }
 
     fn line(&self, line: usize) -> Range<usize> {
@@ -110,7 +136,11 @@ impl Text {
 
     /// A position past the end of its line is that end, and one within a character is its start.
     fn offset(&self, position: lsp::Position) -> usize {
-        self.units.advance(&self.text, self.line(position.line as usize), position.character as usize)
+        self.units.advance(
+            &self.text,
+            self.line(position.line as usize),
+            position.character as usize,
+        )
     }
 
     fn bytes(&self, range: lsp::Range) -> Range<usize> {

@@ -33,7 +33,9 @@ pub(super) fn read(input: &mut impl BufRead) -> Result<Option<Message>, ReadErro
         return Ok(None);
     }
     let text = String::from_utf8_lossy(&header);
-    if !text.ends_with("\r\n\r\n") || announced_bytes(&text).is_none_or(|bytes| bytes > MESSAGE_BYTES) {
+    if !text.ends_with("\r\n\r\n")
+        || announced_bytes(&text).is_none_or(|bytes| bytes > MESSAGE_BYTES)
+    {
         return Err(ReadError::Header(text.into()));
     }
     Message::read(&mut header.as_slice().chain(input)).map_err(|error| match error.kind() {
@@ -44,10 +46,18 @@ pub(super) fn read(input: &mut impl BufRead) -> Result<Option<Message>, ReadErro
 
 fn announced_bytes(header: &str) -> Option<usize> {
     let mut fields = header.lines().filter_map(|line| line.split_once(": "));
-    fields.rfind(|(name, _)| name.eq_ignore_ascii_case("Content-Length"))?.1.parse().ok()
+    fields
+        .rfind(|(name, _)| name.eq_ignore_ascii_case("Content-Length"))?
+        .1
+        .parse()
+        .ok()
 }
 
 /// The answer to a request that cannot be met.
 pub(super) fn refusal(code: ErrorCode, message: impl ToString) -> ResponseError {
-    ResponseError { code: code as i32, message: message.to_string(), data: None }
+    ResponseError {
+        code: code as i32,
+        message: message.to_string(),
+        data: None,
+    }
 }

@@ -67,10 +67,22 @@ impl<'a> Call<'a> {
         node: &'a Node,
         context: Context<'a>,
     ) -> Result<Call<'a>, Diagnostic> {
-        let call =
-            |operator| Ok(Call { operator, node, bound: bind::bind(operator, node, &context)?, context, item: None });
-        call(operator)
-            .or_else(|finding| operator.signatures().skip(1).find_map(|earlier| call(earlier).ok()).ok_or(finding))
+        let call = |operator| {
+            Ok(Call {
+                operator,
+                node,
+                bound: bind::bind(operator, node, &context)?,
+                context,
+                item: None,
+            })
+        };
+        call(operator).or_else(|finding| {
+            operator
+                .signatures()
+                .skip(1)
+                .find_map(|earlier| call(earlier).ok())
+                .ok_or(finding)
+        })
     }
 
     /// The operator that was bound, or the earlier signature of it that the arguments fit.
@@ -80,7 +92,11 @@ impl<'a> Call<'a> {
 
     /// For each parameter, the argument that was written for it.
     pub(crate) fn arguments(&self) -> impl Iterator<Item = (&'static Parameter, Option<&'a Arg>)> {
-        self.operator.schema.parameters.iter().zip(self.bound.iter().copied())
+        self.operator
+            .schema
+            .parameters
+            .iter()
+            .zip(self.bound.iter().copied())
     }
 
     /// Applies the operator's rule.
@@ -101,18 +117,31 @@ impl<'a> Call<'a> {
 
     /// The same arguments as a call of a related overload.
     pub(super) fn as_call_of(&self, other: &'static Operator, item: Option<usize>) -> Call<'a> {
-        let sources = (0..other.schema.parameters.len()).map(|index| counterpart(self.operator, other, index));
+        let sources = (0..other.schema.parameters.len())
+            .map(|index| counterpart(self.operator, other, index));
         let bound = sources
-            .map(|source| self.bound[source?].or(self.operator.schema.parameters[source?].default.as_ref()))
+            .map(|source| {
+                self.bound[source?].or(self.operator.schema.parameters[source?].default.as_ref())
+            })
             .collect();
-        Call { operator: other, node: self.node, bound, context: self.context, item: item.or(self.item) }
+        Call {
+            operator: other,
+            node: self.node,
+            bound,
+            context: self.context,
+            item: item.or(self.item),
+        }
     }
 
     fn raw(&self, index: usize) -> Option<Given<'a, Raw<'a>>> {
         let parameter = &self.operator.schema.parameters[index];
         let arg = self.bound[index].or(parameter.default.as_ref())?;
         let raw = self.context.raw(arg, parameter, self.node.target_span);
-        Some(self.item.filter(|_| parameter.ty.list.is_none()).map_or(raw, |index| raw.item(index, &self.context)))
+        Some(
+            self.item
+                .filter(|_| parameter.ty.list.is_none())
+                .map_or(raw, |index| raw.item(index, &self.context)),
+        )
     }
 
     /// The argument for the parameter at `index`, or its default.
@@ -123,13 +152,20 @@ impl<'a> Call<'a> {
     /// The argument for a parameter, or its default.
     pub(super) fn get<T: Read<'a>>(&self, name: &str) -> Outcome<Given<'a, T>> {
         let index = self.operator.schema.position(name);
-        debug_assert!(index.is_some(), "{} has no parameter `{name}`", self.operator.name);
+        debug_assert!(
+            index.is_some(),
+            "{} has no parameter `{name}`",
+            self.operator.name
+        );
         self.at(index.ok_or(Stop::Unknown)?)
     }
 
     /// `None` if the argument is `None`, or if this overload has no such parameter.
     pub(super) fn optional<T: Read<'a>>(&self, name: &str) -> Outcome<Option<Given<'a, T>>> {
-        self.operator.schema.position(name).map_or(Ok(None), |index| self.at(index))
+        self.operator
+            .schema
+            .position(name)
+            .map_or(Ok(None), |index| self.at(index))
     }
 
     /// The value of [`Call::optional`], for an argument that is never blamed.
@@ -185,7 +221,10 @@ impl<'a> Call<'a> {
     pub(super) fn mask(&self, name: &str, length: usize) -> Outcome<List<bool>> {
         let mask = self.get::<List<bool>>(name)?;
         if mask.len() != length {
-            return mask.invalid(format_args!("have {length} items"), format_args!("a list of {}", mask.len()));
+            return mask.invalid(
+                format_args!("have {length} items"),
+                format_args!("a list of {}", mask.len()),
+            );
         }
         Ok(mask.value)
     }
@@ -209,6 +248,8 @@ impl<'a> Call<'a> {
 
     /// A finding about the call as a whole.
     pub(super) fn reject<T>(&self, code: Code, message: String, label: &str) -> Outcome<T> {
-        Err(Diagnostic::new(code, message).label(self.node.target_span, label).into())
+        Err(Diagnostic::new(code, message)
+            .label(self.node.target_span, label)
+            .into())
     }
 }

@@ -47,7 +47,10 @@ struct DeclaredCollective {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "a number of bytes, or an amount such as \"64MiB\"")]
+#[serde(
+    untagged,
+    expecting = "a number of bytes, or an amount such as \"64MiB\""
+)]
 enum Amount {
     Bytes(u32),
     Text(String),
@@ -106,16 +109,25 @@ struct Template {
 pub(crate) fn built_in_declaration(name: &str) -> Option<&'static Operator> {
     static OPERATORS: LazyLock<Vec<&Operator>> = LazyLock::new(|| {
         let written: OrderedMap<String, DeclaredOperator> =
-            toml::from_str(include_str!("vllm.toml")).expect("the built-in declarations are valid TOML");
+            toml::from_str(include_str!("vllm.toml"))
+                .expect("the built-in declarations are valid TOML");
         let declared = written.iter().map(|(name, written)| declare(name, written));
-        declared.collect::<Result<_, _>>().expect("the built-in declarations are valid")
+        declared
+            .collect::<Result<_, _>>()
+            .expect("the built-in declarations are valid")
     });
     let operators = name.starts_with("vllm.").then(|| &*OPERATORS)?;
-    operators.iter().copied().find(|operator| name == operator.name || name == operator.packet())
+    operators
+        .iter()
+        .copied()
+        .find(|operator| name == operator.name || name == operator.packet())
 }
 
 /// The operator called `name`.
-pub(crate) fn declare(name: &str, written: &DeclaredOperator) -> Result<&'static Operator, DeclarationError> {
+pub(crate) fn declare(
+    name: &str,
+    written: &DeclaredOperator,
+) -> Result<&'static Operator, DeclarationError> {
     let schema = parse_schema(&written.schema)?;
     let (rule, facts) = (rule(&schema, written)?, facts(name, &schema, written)?);
     let operator = Operator::declare(intern::name(name), schema, rule);
@@ -125,29 +137,64 @@ pub(crate) fn declare(name: &str, written: &DeclaredOperator) -> Result<&'static
 
 fn parse_schema(text: &str) -> Result<Schema, DeclarationError> {
     // `torch.library` prints the name before the signature, and that may be pasted along.
-    let words: Vec<&str> = text[text.find('(').unwrap_or(0)..].split_whitespace().collect();
-    let spaced = words.join(" ").replace(" ,", ",").replace(", ", ",").replace(',', ", ");
+    let words: Vec<&str> = text[text.find('(').unwrap_or(0)..]
+        .split_whitespace()
+        .collect();
+    let spaced = words
+        .join(" ")
+        .replace(" ,", ",")
+        .replace(", ", ",")
+        .replace(',', ", ");
     let is_shallow = spaced.matches(['(', '[']).count() <= limits::BRACKET_DEPTH;
-    let schema = is_shallow.then(|| Schema::parse(intern::name(&spaced))).flatten().ok_or(DeclarationError::Schema)?;
-    match schema.parameters.iter().find(|parameter| parameter.ty.list > Some(limits::RANK)) {
+    let schema = is_shallow
+        .then(|| Schema::parse(intern::name(&spaced)))
+        .flatten()
+        .ok_or(DeclarationError::Schema)?;
+    match schema
+        .parameters
+        .iter()
+        .find(|parameter| parameter.ty.list > Some(limits::RANK))
+    {
         Some(long) => Err(DeclarationError::LongList(long.name)),
         None => Ok(schema),
     }
 }
 
 /// What the declaration states, and then what fxi knows of an operator of that name. Any other may cost anything.
-fn facts(name: &str, schema: &Schema, written: &DeclaredOperator) -> Result<Vec<Fact>, DeclarationError> {
+fn facts(
+    name: &str,
+    schema: &Schema,
+    written: &DeclaredOperator,
+) -> Result<Vec<Fact>, DeclarationError> {
     let mut facts = Vec::new();
     let bytes = written.working_memory.as_ref().map(|amount| match amount {
         Amount::Bytes(bytes) => Ok(i64::from(*bytes)),
-        Amount::Text(text) => units::memory(text).map_err(|_| DeclarationError::Amount(text.clone())),
+        Amount::Text(text) => {
+            units::memory(text).map_err(|_| DeclarationError::Amount(text.clone()))
+        }
     });
-    facts.extend(bytes.transpose()?.map(|bytes| Fact::Cost(CostFact::Holds(Intermediates::AtMostBytes(bytes)))));
-    if let Some(DeclaredCollective { kind, input, group, group_size }) = &written.collective {
+    facts.extend(
+        bytes
+            .transpose()?
+            .map(|bytes| Fact::Cost(CostFact::Holds(Intermediates::AtMostBytes(bytes)))),
+    );
+    if let Some(DeclaredCollective {
+        kind,
+        input,
+        group,
+        group_size,
+    }) = &written.collective
+    {
         let parameter = |name: &Option<String>, fact: fn(&'static str) -> CollectiveFact| {
             let found = name.as_ref().map(|name| {
-                let missing = || DeclarationError::NoParameter { kind: "parameter", name: name.clone() };
-                schema.position(name).map(|index| fact(schema.parameters[index].name)).ok_or_else(missing)
+                let missing = || DeclarationError::NoParameter {
+                    kind: "parameter",
+                    name: name.clone(),
+                };
+                schema
+                    .position(name)
+                    .map(|index| fact(schema.parameters[index].name))
+                    .ok_or_else(missing)
             });
             found.transpose()
         };
@@ -161,20 +208,37 @@ fn facts(name: &str, schema: &Schema, written: &DeclaredOperator) -> Result<Vec<
     } else if let Some(known) = Operator::find(name).or_else(|| built_in_declaration(name)) {
         facts.extend(known.facts());
     } else {
-        facts.extend([CostFact::Flops(Flops::Uncounted), CostFact::Holds(Intermediates::Unknown)].map(Fact::Cost));
+        facts.extend(
+            [
+                CostFact::Flops(Flops::Uncounted),
+                CostFact::Holds(Intermediates::Unknown),
+            ]
+            .map(Fact::Cost),
+        );
     }
     Ok(facts)
 }
 
 /// `None` if the declaration does not say what the results are.
-fn rule(schema: &Schema, written: &DeclaredOperator) -> Result<Option<Declaration>, DeclarationError> {
+fn rule(
+    schema: &Schema,
+    written: &DeclaredOperator,
+) -> Result<Option<Declaration>, DeclarationError> {
     let find = |name: &str, bases: &[Base]| {
-        schema.position(name).filter(|&index| is_one_of(schema.parameters[index].ty, bases))
+        schema
+            .position(name)
+            .filter(|&index| is_one_of(schema.parameters[index].ty, bases))
     };
     let tensor = |name: &str| {
-        find(name, &[Base::Tensor]).ok_or_else(|| DeclarationError::NoParameter { kind: "tensor", name: name.into() })
+        find(name, &[Base::Tensor]).ok_or_else(|| DeclarationError::NoParameter {
+            kind: "tensor",
+            name: name.into(),
+        })
     };
-    let inputs = written.inputs.iter().map(|(name, text)| Ok((tensor(name)?, Template::parse(text)?)));
+    let inputs = written
+        .inputs
+        .iter()
+        .map(|(name, text)| Ok((tensor(name)?, Template::parse(text)?)));
     let inputs: Vec<(usize, Template)> = inputs.collect::<Result<_, DeclarationError>>()?;
     let texts = match &written.result {
         None => &[][..],
@@ -182,9 +246,17 @@ fn rule(schema: &Schema, written: &DeclaredOperator) -> Result<Option<Declaratio
         Some(Results::Several(texts)) => texts,
     };
     if written.result.is_some() && texts.len() != schema.results.len() {
-        return Err(DeclarationError::ResultCount { declared: schema.results.len(), given: texts.len() });
+        return Err(DeclarationError::ResultCount {
+            declared: schema.results.len(),
+            given: texts.len(),
+        });
     }
-    if !texts.is_empty() && !schema.results.iter().all(|&result| is_one_of(result, &[Base::Tensor])) {
+    if !texts.is_empty()
+        && !schema
+            .results
+            .iter()
+            .all(|&result| is_one_of(result, &[Base::Tensor]))
+    {
         return Err(DeclarationError::ResultKind);
     }
     let result = |text: &String| {
@@ -194,15 +266,29 @@ fn rule(schema: &Schema, written: &DeclaredOperator) -> Result<Option<Declaratio
         let template = Template::parse(text)?;
         let binds_size = |name| {
             find(name, &[Base::Int, Base::SymInt]).is_some()
-                || inputs.iter().any(|(_, input)| input.ty.shape.iter().any(|size| size.as_symbol() == Some(name)))
+                || inputs.iter().any(|(_, input)| {
+                    input
+                        .ty
+                        .shape
+                        .iter()
+                        .any(|size| size.as_symbol() == Some(name))
+                })
         };
         let binds_dtype = DType::from_short_name(&template.dtype).is_some()
             || find(&template.dtype, &[Base::Tensor, Base::ScalarType]).is_some()
-            || inputs.iter().any(|(_, input)| input.dtype == template.dtype);
-        let unbound =
-            Value::from(template.ty.clone()).dims().into_iter().flat_map(Dim::symbols).find(|&name| !binds_size(name));
+            || inputs
+                .iter()
+                .any(|(_, input)| input.dtype == template.dtype);
+        let unbound = Value::from(template.ty.clone())
+            .dims()
+            .into_iter()
+            .flat_map(Dim::symbols)
+            .find(|&name| !binds_size(name));
         match unbound.or((!binds_dtype).then_some(&template.dtype)) {
-            Some(name) => Err(DeclarationError::Unbound { name: name.into(), template: text.clone() }),
+            Some(name) => Err(DeclarationError::Unbound {
+                name: name.into(),
+                template: text.clone(),
+            }),
             None => Ok(Shape::Template(template.into())),
         }
     };
@@ -218,8 +304,12 @@ impl Template {
     fn parse(text: &str) -> Result<Template, DeclarationError> {
         let invalid = || DeclarationError::Template(text.into());
         let (dtype, rest) = text.split_once('[').ok_or_else(invalid)?;
-        match parse_annotation(&format!("b8[{rest}"), Span::NONE).map(|annotation| annotation.claim) {
-            Ok(Value::Tensor(ty)) if !dtype.trim().is_empty() => Ok(Template { dtype: dtype.trim().into(), ty }),
+        match parse_annotation(&format!("b8[{rest}"), Span::NONE).map(|annotation| annotation.claim)
+        {
+            Ok(Value::Tensor(ty)) if !dtype.trim().is_empty() => Ok(Template {
+                dtype: dtype.trim().into(),
+                ty,
+            }),
             _ => Err(invalid()),
         }
     }
@@ -227,27 +317,43 @@ impl Template {
 
 impl Declaration {
     pub(super) fn apply(&self, call: &Call<'_>) -> Outcome<Value> {
-        let (mut sizes, mut dtypes) = (FxHashMap::<&str, Dim>::default(), FxHashMap::<&str, DType>::default());
+        let (mut sizes, mut dtypes) = (
+            FxHashMap::<&str, Dim>::default(),
+            FxHashMap::<&str, DType>::default(),
+        );
         let mut tensors = Vec::new();
-        for (index, parameter) in
-            call.operator.schema.parameters.iter().enumerate().filter(|(_, parameter)| parameter.ty.list.is_none())
+        for (index, parameter) in call
+            .operator
+            .schema
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(_, parameter)| parameter.ty.list.is_none())
         {
             match parameter.ty.base {
-                Base::Int | Base::SymInt => {
-                    sizes.extend(call.at::<Option<Dim>>(index)?.map(|size| (parameter.name, size)))
-                }
-                Base::ScalarType => {
-                    dtypes.extend(call.at::<Option<DType>>(index)?.map(|dtype| (parameter.name, dtype)))
-                }
-                Base::Tensor => tensors
-                    .extend(call.at::<Option<Tensor>>(index).ok().flatten().map(|tensor| (parameter.name, tensor))),
+                Base::Int | Base::SymInt => sizes.extend(
+                    call.at::<Option<Dim>>(index)?
+                        .map(|size| (parameter.name, size)),
+                ),
+                Base::ScalarType => dtypes.extend(
+                    call.at::<Option<DType>>(index)?
+                        .map(|dtype| (parameter.name, dtype)),
+                ),
+                Base::Tensor => tensors.extend(
+                    call.at::<Option<Tensor>>(index)
+                        .ok()
+                        .flatten()
+                        .map(|tensor| (parameter.name, tensor)),
+                ),
                 _ => {}
             }
         }
         dtypes.extend(tensors.iter().map(|(name, tensor)| (*name, tensor.dtype)));
         let mut operands = Vec::new();
         for (index, template) in &self.inputs {
-            let Some(operand) = call.at::<Option<Tensor>>(*index)? else { continue };
+            let Some(operand) = call.at::<Option<Tensor>>(*index)? else {
+                continue;
+            };
             operand.ranked(template.ty.rank()..=template.ty.rank())?;
             for (name, &size) in template
                 .ty
@@ -271,34 +377,59 @@ impl Declaration {
         }
         let bound = |dims: &[Dim]| -> Dims {
             dims.iter()
-                .map(|size| size.substitute(&|name| Some(sizes.get(name).copied().unwrap_or(Dim::UNKNOWN))))
+                .map(|size| {
+                    size.substitute(&|name| Some(sizes.get(name).copied().unwrap_or(Dim::UNKNOWN)))
+                })
                 .collect()
         };
         for (operand, template) in operands {
-            operand
-                .shaped(&bound(template.ty.shape()), format_args!("its declaration, {}", list(template.ty.shape())))?;
+            operand.shaped(
+                &bound(template.ty.shape()),
+                format_args!("its declaration, {}", list(template.ty.shape())),
+            )?;
         }
 
         // An operator may take some operands on the CPU, and the first tells where it runs.
         let device = same_device(tensors.first().map(|&(_, tensor)| tensor))?;
         let result = |(shape, declared): (&Shape, &Type)| match shape {
-            Shape::Like(index) => call
-                .at::<Tensor>(*index)
-                .map(|model| if declared.written { model.value.clone() } else { model.new_like() }),
+            Shape::Like(index) => call.at::<Tensor>(*index).map(|model| {
+                if declared.written {
+                    model.value.clone()
+                } else {
+                    model.new_like()
+                }
+            }),
             Shape::Template(template) => {
                 let Template { dtype, ty } = &**template;
-                let dtype =
-                    DType::from_short_name(dtype).or_else(|| dtypes.get(&**dtype).copied()).ok_or(Stop::Unknown)?;
-                let result = TensorType::contiguous(dtype, &bound(ty.shape()), ty.device.or(device));
+                let dtype = DType::from_short_name(dtype)
+                    .or_else(|| dtypes.get(&**dtype).copied())
+                    .ok_or(Stop::Unknown)?;
+                let result =
+                    TensorType::contiguous(dtype, &bound(ty.shape()), ty.device.or(device));
                 if result.shape.iter().any(|size| size.less_than(0).is_yes()) {
-                    let message = format!("the declared shape {} comes to {}", list(ty.shape()), list(result.shape()));
+                    let message = format!(
+                        "the declared shape {} comes to {}",
+                        list(ty.shape()),
+                        list(result.shape())
+                    );
                     return call.reject(Code::InvalidValue, message, "no size can be negative");
                 }
-                Ok(TensorType { strides: ty.strides.as_deref().map(bound).or(result.strides.clone()), ..result })
+                Ok(TensorType {
+                    strides: ty.strides.as_deref().map(bound).or(result.strides.clone()),
+                    ..result
+                })
             }
         };
-        let mut results: Vec<TensorType> =
-            self.results.iter().zip(&call.operator.schema.results).map(result).collect::<Outcome<_>>()?;
-        Ok(if results.len() > 1 { Value::tuple(results) } else { results.pop().into() })
+        let mut results: Vec<TensorType> = self
+            .results
+            .iter()
+            .zip(&call.operator.schema.results)
+            .map(result)
+            .collect::<Outcome<_>>()?;
+        Ok(if results.len() > 1 {
+            Value::tuple(results)
+        } else {
+            results.pop().into()
+        })
     }
 }

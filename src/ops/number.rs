@@ -32,7 +32,10 @@ impl Number {
     /// The tensor that PyTorch wraps the number in.
     pub(super) fn wrapped(self) -> &'static TensorType {
         static WRAPPED: LazyLock<Vec<TensorType>> = LazyLock::new(|| {
-            DType::ALL.iter().map(|&dtype| TensorType::contiguous(dtype, &[], Some(Device::CPU))).collect()
+            DType::ALL
+                .iter()
+                .map(|&dtype| TensorType::contiguous(dtype, &[], Some(Device::CPU)))
+                .collect()
         });
         &WRAPPED[self.dtype() as usize]
     }
@@ -49,15 +52,20 @@ impl Number {
 
     /// Whether PyTorch refuses to convert the number to `dtype`.
     pub(super) fn overflows(self, dtype: DType) -> bool {
-        let Some(value) = self.real() else { return false };
-        if matches!(self, Number::Complex(_, imaginary) if imaginary != 0.0) && !dtype.is_complex() {
+        let Some(value) = self.real() else {
+            return false;
+        };
+        if matches!(self, Number::Complex(_, imaginary) if imaginary != 0.0) && !dtype.is_complex()
+        {
             return dtype != DType::Bool;
         }
         let largest = match dtype.real() {
             DType::F16 => 65504.0,
             DType::BF16 => f64::from(f32::from_bits(0x7f7f_0000)),
             DType::F32 => f64::from(f32::MAX),
-            _ if dtype.category() == Category::Integer => return self.overflows_integer(value, dtype),
+            _ if dtype.category() == Category::Integer => {
+                return self.overflows_integer(value, dtype);
+            }
             _ => f64::MAX,
         };
         value.is_finite() && value.abs() > largest
@@ -66,7 +74,9 @@ impl Number {
     fn overflows_integer(self, value: f64, dtype: DType) -> bool {
         let values = 2f64.powi(8 * dtype.item_size() as i32);
         let (least, most) = match (dtype, self) {
-            (DType::I8 | DType::I16 | DType::I32 | DType::I64, _) => (-values / 2.0, values / 2.0 - 1.0),
+            (DType::I8 | DType::I16 | DType::I32 | DType::I64, _) => {
+                (-values / 2.0, values / 2.0 - 1.0)
+            }
             // A negative integer wraps around in an unsigned dtype, once.
             (_, Number::Int(_)) => (1.0 - values, values - 1.0),
             _ => (0.0, values - 1.0),

@@ -58,17 +58,28 @@ pub(crate) type Tensor<'a> = Given<'a, &'a TensorType>;
 impl<'a, T> Given<'a, T> {
     /// Another value that is blamed on the same argument, such as an item of this list.
     pub(super) fn with<U>(&self, value: U) -> Given<'a, U> {
-        Given { value, site: self.site }
+        Given {
+            value,
+            site: self.site,
+        }
     }
 
     /// A finding about this argument alone.
-    pub(super) fn reject<R>(&self, code: Code, message: String, label: impl Into<String>) -> Outcome<R> {
+    pub(super) fn reject<R>(
+        &self,
+        code: Code,
+        message: String,
+        label: impl Into<String>,
+    ) -> Outcome<R> {
         Diagnostic::new(code, message).blame(self, label).fail()
     }
 
     /// Rejects a literal: "`step` must be at least 1, but is 0".
     pub(super) fn invalid<R>(&self, requirement: impl Display, found: impl Display) -> Outcome<R> {
-        let message = format!("`{}` must {requirement}, but is {found}", self.site.parameter.name);
+        let message = format!(
+            "`{}` must {requirement}, but is {found}",
+            self.site.parameter.name
+        );
         self.reject(Code::InvalidValue, message, format!("this is {found}"))
     }
 }
@@ -83,7 +94,13 @@ impl<T> Deref for Given<'_, T> {
 
 impl<T> Display for Given<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", self.site.source.map_or(self.site.parameter.name, |(node, _)| node.name()))
+        write!(
+            f,
+            "`{}`",
+            self.site
+                .source
+                .map_or(self.site.parameter.name, |(node, _)| node.name())
+        )
     }
 }
 

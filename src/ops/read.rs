@@ -27,22 +27,43 @@ impl<'a> Given<'a, Raw<'a>> {
             Raw::Literal(ArgKind::List(items) | ArgKind::Tuple(items)) if index < items.len() => {
                 context.raw(&items[index], self.site.parameter, self.site.span)
             }
-            Raw::Computed(Value::Tuple(items)) if index < items.len() => self.with(Raw::Computed(&items[index])),
+            Raw::Computed(Value::Tuple(items)) if index < items.len() => {
+                self.with(Raw::Computed(&items[index]))
+            }
             _ => self,
         }
     }
 
     pub(super) fn is_none(&self) -> bool {
-        matches!(self.value, Raw::Literal(ArgKind::None) | Raw::Computed(Value::None))
+        matches!(
+            self.value,
+            Raw::Literal(ArgKind::None) | Raw::Computed(Value::None)
+        )
     }
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn raw(&self, arg: &'a Arg, parameter: &'static Parameter, fallback: Span) -> Given<'a, Raw<'a>> {
+    pub(super) fn raw(
+        &self,
+        arg: &'a Arg,
+        parameter: &'static Parameter,
+        fallback: Span,
+    ) -> Given<'a, Raw<'a>> {
         let source = arg.as_node().map(|id| (&self.graph[id], self.value(id)));
-        let span = if arg.span == Span::NONE { fallback } else { arg.span };
+        let span = if arg.span == Span::NONE {
+            fallback
+        } else {
+            arg.span
+        };
         let value = source.map_or(Raw::Literal(&arg.kind), |(_, value)| Raw::Computed(value));
-        Given { value, site: Argument { parameter, span, source } }
+        Given {
+            value,
+            site: Argument {
+                parameter,
+                span,
+                source,
+            },
+        }
     }
 }
 
@@ -55,7 +76,10 @@ impl<'a> Read<'a> for &'a TensorType {
         match raw.value {
             Raw::Computed(Value::Tensor(tensor)) => Ok(tensor),
             _ if raw.is_none() => {
-                let message = format!("`{}` must be a tensor, but is `None`", raw.site.parameter.name);
+                let message = format!(
+                    "`{}` must be a tensor, but is `None`",
+                    raw.site.parameter.name
+                );
                 raw.reject(Code::ArgumentMismatch, message, "this is `None`")
             }
             // A symbolic number has no value, but promotes like any other of its kind.
@@ -69,7 +93,10 @@ impl<'a> Read<'a> for &'a TensorType {
 impl Tensor<'_> {
     /// Whether this is a Python number in a tensor's place.
     pub(super) fn is_number(&self) -> bool {
-        !matches!(self.site.source, Some((_, Value::Tensor(_) | Value::Tuple(_))))
+        !matches!(
+            self.site.source,
+            Some((_, Value::Tensor(_) | Value::Tuple(_)))
+        )
     }
 }
 
@@ -85,7 +112,9 @@ impl<'a> Read<'a> for Number {
         Ok(match raw.value {
             Raw::Literal(&ArgKind::Bool(value)) => Number::Bool(value),
             Raw::Literal(&ArgKind::Int(value)) => Number::Int(value.into()),
-            Raw::Literal(ArgKind::BigInt(digits)) => Number::Unsigned(digits.parse().or(Err(Stop::Unknown))?),
+            Raw::Literal(ArgKind::BigInt(digits)) => {
+                Number::Unsigned(digits.parse().or(Err(Stop::Unknown))?)
+            }
             Raw::Literal(&ArgKind::Float(value)) => Number::Float(value),
             Raw::Literal(&ArgKind::Complex(real, imaginary)) => Number::Complex(real, imaginary),
             Raw::Computed(&Value::Int(value)) => Number::Int(value),
@@ -156,16 +185,20 @@ impl<'a> Read<'a> for MemoryFormat {
 }
 
 fn numbered<T: Copy>(members: &[T], number: i64) -> Outcome<T> {
-    usize::try_from(number).ok().and_then(|index| members.get(index).copied()).ok_or(Stop::Unknown)
+    usize::try_from(number)
+        .ok()
+        .and_then(|index| members.get(index).copied())
+        .ok_or(Stop::Unknown)
 }
 
 impl<'a> Read<'a> for Device {
     fn read(raw: Given<'a, Raw<'a>>, _: &Context<'a>) -> Outcome<Self> {
         match raw.value {
             Raw::Literal(&ArgKind::Device(device)) => Ok(device),
-            Raw::Literal(ArgKind::Str(text)) => {
-                Device::parse(text).map_or_else(|| raw.invalid("name a device", format_args!("'{text}'")), Ok)
-            }
+            Raw::Literal(ArgKind::Str(text)) => Device::parse(text).map_or_else(
+                || raw.invalid("name a device", format_args!("'{text}'")),
+                Ok,
+            ),
             _ => Err(Stop::Unknown),
         }
     }
@@ -180,7 +213,11 @@ impl<'a, T: Read<'a>> Read<'a> for Given<'a, T> {
 
 impl<'a, T: Read<'a>> Read<'a> for Option<T> {
     fn read(raw: Given<'a, Raw<'a>>, context: &Context<'a>) -> Outcome<Self> {
-        if raw.is_none() { Ok(None) } else { T::read(raw, context).map(Some) }
+        if raw.is_none() {
+            Ok(None)
+        } else {
+            T::read(raw, context).map(Some)
+        }
     }
 }
 
@@ -190,16 +227,19 @@ impl<'a, T: Read<'a>> Read<'a> for List<T> {
     fn read(raw: Given<'a, Raw<'a>>, context: &Context<'a>) -> Outcome<Self> {
         let read = |item| T::read(item, context);
         match raw.value {
-            Raw::Literal(ArgKind::List(items) | ArgKind::Tuple(items)) => {
-                items.iter().map(|item| read(context.raw(item, raw.site.parameter, raw.site.span))).collect()
-            }
-            Raw::Computed(Value::Tuple(items)) => {
-                items.iter().map(|item| read(raw.with(Raw::Computed(item)))).collect()
-            }
+            Raw::Literal(ArgKind::List(items) | ArgKind::Tuple(items)) => items
+                .iter()
+                .map(|item| read(context.raw(item, raw.site.parameter, raw.site.span)))
+                .collect(),
+            Raw::Computed(Value::Tuple(items)) => items
+                .iter()
+                .map(|item| read(raw.with(Raw::Computed(item))))
+                .collect(),
             // Where a schema says `int[2]`, a lone integer stands for both.
-            Raw::Literal(ArgKind::Int(_) | ArgKind::Float(_)) | Raw::Computed(Value::Int(_)) => {
-                (0..raw.site.parameter.ty.list.unwrap_or(1).max(1)).map(|_| read(raw)).collect()
-            }
+            Raw::Literal(ArgKind::Int(_) | ArgKind::Float(_)) | Raw::Computed(Value::Int(_)) => (0
+                ..raw.site.parameter.ty.list.unwrap_or(1).max(1))
+                .map(|_| read(raw))
+                .collect(),
             _ => Err(Stop::Unknown),
         }
     }

@@ -77,35 +77,63 @@ impl Operator {
         // Each thread has an index of its own, so that looking up every node takes no lock.
         thread_local!(static SEEN: RefCell<FxHashMap<&'static str, &'static Operator>> = RefCell::default());
         SEEN.with_borrow_mut(|seen| {
-            seen.get(name)
-                .copied()
-                .or_else(|| Operator::load(name).inspect(|operator| _ = seen.insert(operator.name, operator)))
+            seen.get(name).copied().or_else(|| {
+                Operator::load(name).inspect(|operator| _ = seen.insert(operator.name, operator))
+            })
         })
     }
 
     fn load(name: &str) -> Option<&'static Operator> {
-        static LOADED: Mutex<FxHashMap<&str, &Operator>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+        static LOADED: Mutex<FxHashMap<&str, &Operator>> =
+            Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&operator) = loaded.get(name) {
             return Some(operator);
         }
         let operator = match row(name) {
-            Some((name, text, tags)) => Operator::new(name, Schema::parse(text)?, tags, Provenance::Current),
+            Some((name, text, tags)) => {
+                Operator::new(name, Schema::parse(text)?, tags, Provenance::Current)
+            }
             None => Operator::of_earlier(earlier::signatures(name).next()?)?,
         };
-        Some(loaded.entry(operator.name).or_insert(Box::leak(Box::new(operator))))
+        Some(
+            loaded
+                .entry(operator.name)
+                .or_insert(Box::leak(Box::new(operator))),
+        )
     }
 
-    fn new(name: &'static str, schema: Schema, tags: &'static str, provenance: Provenance) -> Operator {
-        let numbers_as_tensors = tags.split_whitespace().any(|tag| tag == "numbers_as_tensors");
+    fn new(
+        name: &'static str,
+        schema: Schema,
+        tags: &'static str,
+        provenance: Provenance,
+    ) -> Operator {
+        let numbers_as_tensors = tags
+            .split_whitespace()
+            .any(|tag| tag == "numbers_as_tensors");
         let (rule, facts, earlier) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
-        Operator { name, schema, rule, facts, earlier, numbers_as_tensors, tags, provenance }
+        Operator {
+            name,
+            schema,
+            rule,
+            facts,
+            earlier,
+            numbers_as_tensors,
+            tags,
+            provenance,
+        }
     }
 
     fn of_earlier(signature: earlier::Signature) -> Option<Operator> {
         let name = signature.name;
         let tags = row(earlier::successor(name).unwrap_or(name)).map_or("", |(_, _, tags)| tags);
-        Some(Operator::new(name, Schema::parse(signature.text)?, tags, Provenance::Until(signature.last_version)))
+        Some(Operator::new(
+            name,
+            Schema::parse(signature.text)?,
+            tags,
+            Provenance::Until(signature.last_version),
+        ))
     }
 
     /// This overload, and then the same name with each signature that it had before.
@@ -144,18 +172,25 @@ impl Operator {
     /// Whether the table has every operator of the namespace that `name` is in.
     pub(crate) fn covers_namespace_of(name: &str) -> bool {
         // Others, such as ExecuTorch, add to the table's other namespaces.
-        ["aten.", "prims.", "_c10d_functional."].iter().any(|namespace| name.starts_with(namespace))
+        ["aten.", "prims.", "_c10d_functional."]
+            .iter()
+            .any(|namespace| name.starts_with(namespace))
     }
 
     /// What to try in place of a name that the table lacks.
     pub(crate) fn suggestion(name: &str) -> Option<String> {
         let (packet, _) = name.rsplit_once('.')?;
         let prefix = format!("{packet}.");
-        let dispatched = |name: &&str| Operator::find(name).is_some_and(|operator| !operator.has_tag("script_only"));
-        let overloads: Vec<&str> =
-            Operator::names(&prefix).filter(dispatched).map(|name| &name[prefix.len()..]).collect();
+        let dispatched = |name: &&str| {
+            Operator::find(name).is_some_and(|operator| !operator.has_tag("script_only"))
+        };
+        let overloads: Vec<&str> = Operator::names(&prefix)
+            .filter(dispatched)
+            .map(|name| &name[prefix.len()..])
+            .collect();
         match overloads[..] {
-            [] => wording::nearest(name, Operator::names("")).map(|near| format!("did you mean `{near}`?")),
+            [] => wording::nearest(name, Operator::names(""))
+                .map(|near| format!("did you mean `{near}`?")),
             _ => Some(format!(
                 "the overload of `{packet}` is {}",
                 wording::either(overloads.iter().map(|o| format!("`{o}`")))
@@ -164,18 +199,25 @@ impl Operator {
     }
 
     /// A user's operator. It lasts as long as the process, like those of the table.
-    pub(super) fn declare(name: &'static str, schema: Schema, declaration: Option<Declaration>) -> &'static Operator {
+    pub(super) fn declare(
+        name: &'static str,
+        schema: Schema,
+        declaration: Option<Declaration>,
+    ) -> &'static Operator {
         let rule = OnceLock::from(declaration.map(Rule::Declared));
-        Box::leak(Box::new(Operator { rule, ..Operator::new(name, schema, "", Provenance::Declared) }))
+        Box::leak(Box::new(Operator {
+            rule,
+            ..Operator::new(name, schema, "", Provenance::Declared)
+        }))
     }
 
     pub(super) fn rule(&self) -> Option<&Rule> {
         let find = || match rules::find(self) {
             _ if self.has_tag("script_only") => None,
             Some(function) => Some(Rule::Written(function)),
-            None if self.last_version().is_some() => {
-                earlier::successor(self.name).and_then(Operator::find).map(|now| Rule::Derived(Form::Earlier, now))
-            }
+            None if self.last_version().is_some() => earlier::successor(self.name)
+                .and_then(Operator::find)
+                .map(|now| Rule::Derived(Form::Earlier, now)),
             None => derive::origin(self).map(|(form, base)| Rule::Derived(form, base)),
         };
         self.rule.get_or_init(find).as_ref()
@@ -214,12 +256,16 @@ impl Operator {
 
     /// The first part of the name: `aten`.
     pub(crate) fn namespace(&self) -> &'static str {
-        self.name.split_once('.').map_or(self.name, |(namespace, _)| namespace)
+        self.name
+            .split_once('.')
+            .map_or(self.name, |(namespace, _)| namespace)
     }
 
     /// The name without its overload: `aten.add`.
     pub(crate) fn packet(&self) -> &'static str {
-        self.name.rsplit_once('.').map_or(self.name, |(packet, _)| packet)
+        self.name
+            .rsplit_once('.')
+            .map_or(self.name, |(packet, _)| packet)
     }
 
     pub(crate) fn tags(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -234,7 +280,11 @@ impl Operator {
 /// The name, the signature and the tags of an overload in the table.
 fn row(name: &str) -> Option<(&'static str, &'static str, &'static str)> {
     let mut columns = rows_from(name).next()?.split('\t');
-    Some((columns.next().filter(|&found| found == name)?, columns.next()?, columns.next().unwrap_or_default()))
+    Some((
+        columns.next().filter(|&found| found == name)?,
+        columns.next()?,
+        columns.next().unwrap_or_default(),
+    ))
 }
 
 fn first_column(row: &'static str) -> &'static str {
@@ -245,8 +295,13 @@ fn first_column(row: &'static str) -> &'static str {
 fn rows_from(name: &str) -> impl Iterator<Item = &'static str> + use<> {
     let (mut low, mut high) = (0, TABLE.len());
     while low < high {
-        let start = TABLE[low..low.midpoint(high)].rfind('\n').map_or(low, |newline| low + newline + 1);
-        let row = TABLE[start..].split_inclusive('\n').next().unwrap_or_default();
+        let start = TABLE[low..low.midpoint(high)]
+            .rfind('\n')
+            .map_or(low, |newline| low + newline + 1);
+        let row = TABLE[start..]
+            .split_inclusive('\n')
+            .next()
+            .unwrap_or_default();
         match first_column(row).cmp(name) {
             Ordering::Less => low = start + row.len(),
             _ => high = start,
@@ -264,7 +319,10 @@ mod tests {
         let names: Vec<&str> = Operator::names("").collect();
         assert_eq!(names.len(), TABLE.lines().count() - 1);
         for name in names {
-            assert_eq!(Operator::find(name).map(|operator| operator.name), Some(name));
+            assert_eq!(
+                Operator::find(name).map(|operator| operator.name),
+                Some(name)
+            );
         }
     }
 
@@ -274,7 +332,9 @@ mod tests {
         for name in rules::names() {
             let exists = match (name.strip_suffix('*'), name.split_once('@')) {
                 (Some(packet), _) => Operator::names(packet).next().is_some(),
-                (_, Some((name, version))) => earlier::signatures(name).any(|one| one.last_version == version),
+                (_, Some((name, version))) => {
+                    earlier::signatures(name).any(|one| one.last_version == version)
+                }
                 _ => Operator::find(name).is_some(),
             };
             assert!(exists, "{name} has a rule but no schema");

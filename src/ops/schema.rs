@@ -62,13 +62,21 @@ pub(crate) enum Base {
 
 impl Schema {
     pub(crate) fn parse(text: &'static str) -> Option<Schema> {
-        let mut schema = Schema { text, parameters: Vec::new(), results: Vec::new(), variadic: false };
+        let mut schema = Schema {
+            text,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            variadic: false,
+        };
         let mut keyword_only = false;
         for item in Signatures::parse(Rule::signature, text).ok()? {
             match item.as_rule() {
                 Rule::keywords_follow => keyword_only = true,
                 Rule::variadic => schema.variadic = true,
-                Rule::parameter => schema.parameters.push(Parameter { keyword_only, ..parameter(item) }),
+                Rule::parameter => schema.parameters.push(Parameter {
+                    keyword_only,
+                    ..parameter(item)
+                }),
                 Rule::result => schema.results.push(parameter(item).ty),
                 _ => {}
             }
@@ -78,18 +86,34 @@ impl Schema {
 
     /// The parameters that results are written into, such as `out`.
     pub(crate) fn outs(&self) -> impl Iterator<Item = (usize, &Parameter)> {
-        self.parameters.iter().enumerate().filter(|(_, parameter)| parameter.keyword_only && parameter.ty.written)
+        self.parameters
+            .iter()
+            .enumerate()
+            .filter(|(_, parameter)| parameter.keyword_only && parameter.ty.written)
     }
 
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
-        self.parameters.iter().position(|parameter| parameter.name == name)
+        self.parameters
+            .iter()
+            .position(|parameter| parameter.name == name)
     }
 }
 
 fn parameter(item: Pair<'static, Rule>) -> Parameter {
-    let ty =
-        Type { base: Base::Other, list: None, optional: false, items_optional: false, written: false, alias: None };
-    let mut parameter = Parameter { name: "", ty, default: None, keyword_only: false };
+    let ty = Type {
+        base: Base::Other,
+        list: None,
+        optional: false,
+        items_optional: false,
+        written: false,
+        alias: None,
+    };
+    let mut parameter = Parameter {
+        name: "",
+        ty,
+        default: None,
+        keyword_only: false,
+    };
     for part in item.into_inner() {
         let (ty, text) = (&mut parameter.ty, part.as_str());
         match part.as_rule() {

@@ -24,18 +24,33 @@ pub(crate) struct Variant {
 impl Call<'_> {
     /// Says that the result may also be `value`.
     pub(super) fn may_also_give(&self, value: impl Into<Value>) {
-        self.context.notes.borrow_mut().offered.push(Variant { item: None, value: value.into() });
+        self.context.notes.borrow_mut().offered.push(Variant {
+            item: None,
+            value: value.into(),
+        });
     }
 
     /// Says that each of these items of the result may also be `value`.
-    pub(super) fn items_may_also_be(&self, items: impl IntoIterator<Item = usize>, value: impl Into<Value>) {
+    pub(super) fn items_may_also_be(
+        &self,
+        items: impl IntoIterator<Item = usize>,
+        value: impl Into<Value>,
+    ) {
         let value = value.into();
-        let variants = items.into_iter().map(|item| Variant { item: Some(item), value: value.clone() });
+        let variants = items.into_iter().map(|item| Variant {
+            item: Some(item),
+            value: value.clone(),
+        });
         self.context.notes.borrow_mut().offered.extend(variants);
     }
 
     /// Says that each of these items, which are `usual`, may also have `dtype`.
-    pub(super) fn items_may_also_have(&self, items: impl IntoIterator<Item = usize>, usual: &TensorType, dtype: DType) {
+    pub(super) fn items_may_also_have(
+        &self,
+        items: impl IntoIterator<Item = usize>,
+        usual: &TensorType,
+        dtype: DType,
+    ) {
         if dtype != usual.dtype {
             self.items_may_also_be(items, usual.clone().with_dtype(dtype));
         }
@@ -46,7 +61,10 @@ impl Call<'_> {
         let mut notes = self.context.notes.borrow_mut();
         let others = std::mem::take(&mut notes.offered);
         if let Some(usual) = result.filter(|_| !others.is_empty()) {
-            notes.variants.push(Variants { usual: usual.clone(), others });
+            notes.variants.push(Variants {
+                usual: usual.clone(),
+                others,
+            });
         }
     }
 }

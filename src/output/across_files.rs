@@ -31,14 +31,21 @@ pub(crate) struct Finding {
 
 impl From<Diagnostic> for Finding {
     fn from(own: Diagnostic) -> Finding {
-        Finding { own, related: Vec::new() }
+        Finding {
+            own,
+            related: Vec::new(),
+        }
     }
 }
 
 impl FileFindings {
     pub(crate) fn new(path: String, source: Source, checked: &Checked) -> FileFindings {
         let mut counts = checked.counts();
-        let errors = checked.diagnostics().iter().filter(|finding| finding.severity() == Severity::Error).count();
+        let errors = checked
+            .diagnostics()
+            .iter()
+            .filter(|finding| finding.severity() == Severity::Error)
+            .count();
         counts.errors -= errors;
         counts.warnings -= checked.diagnostics().len() - errors;
         FileFindings {
@@ -46,39 +53,73 @@ impl FileFindings {
             source,
             counts,
             selected: checked.selected,
-            findings: checked.diagnostics().iter().cloned().map(Into::into).collect(),
+            findings: checked
+                .diagnostics()
+                .iter()
+                .cloned()
+                .map(Into::into)
+                .collect(),
         }
     }
 
-    fn render<T>(&self, format: impl Fn(&File<'_>) -> T, counts: Counts, findings: Vec<Diagnostic>) -> T {
+    fn render<T>(
+        &self,
+        format: impl Fn(&File<'_>) -> T,
+        counts: Counts,
+        findings: Vec<Diagnostic>,
+    ) -> T {
         let mut checked = Checked::default();
         (checked.selected, checked.counts) = (self.selected, counts);
         checked.add(findings);
-        format(&File { path: &self.path, source: &self.source, checked: &checked })
+        format(&File {
+            path: &self.path,
+            source: &self.source,
+            checked: &checked,
+        })
     }
 
     fn render_all<T>(&self, format: impl Fn(&File<'_>) -> T) -> T {
-        self.render(format, self.counts, self.findings.iter().map(|finding| finding.own.clone()).collect())
+        self.render(
+            format,
+            self.counts,
+            self.findings
+                .iter()
+                .map(|finding| finding.own.clone())
+                .collect(),
+        )
     }
 
     fn draw(&self, finding: Diagnostic, color: bool) -> String {
-        self.render(|file| Full { color }.file(file), Counts::default(), vec![finding])
+        self.render(
+            |file| Full { color }.file(file),
+            Counts::default(),
+            vec![finding],
+        )
     }
 }
 
 /// How many errors there are, and how many warnings.
 pub(crate) fn severities(dumps: &[FileFindings]) -> [usize; 2] {
     let count = |severity, omitted: fn(&FileFindings) -> usize| {
-        let listed = dumps.iter().flat_map(|dump| &dump.findings).filter(|finding| finding.own.severity() == severity);
+        let listed = dumps
+            .iter()
+            .flat_map(|dump| &dump.findings)
+            .filter(|finding| finding.own.severity() == severity);
         listed.count() + dumps.iter().map(omitted).sum::<usize>()
     };
-    [count(Severity::Error, |dump| dump.counts.errors), count(Severity::Warning, |dump| dump.counts.warnings)]
+    [
+        count(Severity::Error, |dump| dump.counts.errors),
+        count(Severity::Warning, |dump| dump.counts.warnings),
+    ]
 }
 
 /// In a format that has one place for each finding. The message names the other ranks.
 pub(crate) fn plain(dumps: &[FileFindings], format: &dyn Format) -> String {
-    let parts: Vec<String> =
-        dumps.iter().map(|dump| dump.render_all(|file| format.file(file))).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<String> = dumps
+        .iter()
+        .map(|dump| dump.render_all(|file| format.file(file)))
+        .filter(|part| !part.is_empty())
+        .collect();
     let frame = format.frame();
     parts.join(frame.separator) + frame.closing
 }
@@ -86,7 +127,9 @@ pub(crate) fn plain(dumps: &[FileFindings], format: &dyn Format) -> String {
 /// One SARIF run, which says itself if it leaves findings out.
 pub(crate) fn sarif(dumps: &[FileFindings]) -> String {
     let mut sarif = Sarif::default();
-    dumps.iter().for_each(|dump| sarif.append(dump.render_all(Sarif::of_file)));
+    dumps
+        .iter()
+        .for_each(|dump| sarif.append(dump.render_all(Sarif::of_file)));
     sarif.finish().0
 }
 
@@ -94,9 +137,17 @@ pub(crate) fn sarif(dumps: &[FileFindings]) -> String {
 pub(crate) fn full(dumps: &[FileFindings], color: bool) -> String {
     let mut text = String::new();
     for dump in dumps {
-        let related = dump.findings.iter().enumerate().filter(|(_, finding)| !finding.related.is_empty());
+        let related = dump
+            .findings
+            .iter()
+            .enumerate()
+            .filter(|(_, finding)| !finding.related.is_empty());
         let together: OrderedMap<usize, &Finding> = related.take(DRAWN_TOGETHER).collect();
-        let alone = dump.findings.iter().enumerate().filter(|(index, _)| !together.contains_key(index));
+        let alone = dump
+            .findings
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !together.contains_key(index));
         text += &dump.render(
             |file| Full { color }.file(file),
             dump.counts,
@@ -105,10 +156,14 @@ pub(crate) fn full(dumps: &[FileFindings], color: bool) -> String {
         for Finding { own, related } in together.into_values() {
             text += dump.draw(own.clone(), color).trim_end_matches('\n');
             for (file, span, message) in related {
-                let drawn = dumps[*file].draw(Diagnostic::new(own.code(), "").label(*span, message), color);
+                let drawn =
+                    dumps[*file].draw(Diagnostic::new(own.code(), "").label(*span, message), color);
                 // The heading and the help have been given, and the help has an empty line before it.
                 let lines: Vec<&str> = drawn.trim_end_matches('\n').lines().skip(1).collect();
-                let kept = lines.iter().enumerate().filter(|(index, _)| ![2, 3].contains(&(lines.len() - index)));
+                let kept = lines
+                    .iter()
+                    .enumerate()
+                    .filter(|(index, _)| ![2, 3].contains(&(lines.len() - index)));
                 text.extend(kept.flat_map(|(_, line)| ["\n", line]));
             }
             text += "\n\n";
@@ -147,17 +202,32 @@ struct RelatedReport<'a> {
 }
 
 pub(crate) fn reports(dumps: &[FileFindings]) -> Vec<FileReport<'_>> {
-    dumps.iter().map(|dump| FileReport::new(dump, dumps)).collect()
+    dumps
+        .iter()
+        .map(|dump| FileReport::new(dump, dumps))
+        .collect()
 }
 
 impl<'a> FileReport<'a> {
     fn new(dump: &'a FileFindings, dumps: &'a [FileFindings]) -> FileReport<'a> {
         let mut checked = Checked::default();
         checked.selected = dump.selected;
-        let (file, counts) = (File { path: &dump.path, source: &dump.source, checked: &checked }, dump.counts);
+        let (file, counts) = (
+            File {
+                path: &dump.path,
+                source: &dump.source,
+                checked: &checked,
+            },
+            dump.counts,
+        );
         let related = |(file, span, message): &'a (usize, Span, String)| {
             let at = dumps[*file].source.position(span.range().start);
-            RelatedReport { path: &dumps[*file].path, line: at.line, column: at.column, message }
+            RelatedReport {
+                path: &dumps[*file].path,
+                line: at.line,
+                column: at.column,
+                message,
+            }
         };
         let finding = |finding: &'a Finding| FindingReport {
             own: json::Finding::new(&file, &finding.own),
@@ -175,7 +245,8 @@ impl<'a> FileReport<'a> {
             unverified: counts.unverified(),
             unverified_no_rule: counts.no_rule,
             unverified_unknown_operands: counts.unknown_operands,
-            omitted_diagnostics: counts.errors + counts.warnings + dump.findings.len() - listed.len(),
+            omitted_diagnostics: counts.errors + counts.warnings + dump.findings.len()
+                - listed.len(),
             diagnostics: listed.into_iter().map(finding).collect(),
         }
     }

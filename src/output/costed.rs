@@ -49,11 +49,15 @@ impl Costed<'_> {
 
 impl From<(&str, u32)> for OriginReport {
     fn from((file, line): (&str, u32)) -> OriginReport {
-        OriginReport { file: file.into(), line }
+        OriginReport {
+            file: file.into(),
+            line,
+        }
     }
 }
 
 /// "model.py:9", the line of the model that a node was traced from.
 pub(crate) fn source_line(site: Site<'_>) -> Option<String> {
-    site.traced_from().map(|(file, line)| format!("{file}:{line}"))
+    site.traced_from()
+        .map(|(file, line)| format!("{file}:{line}"))
 }

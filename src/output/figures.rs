@@ -48,7 +48,8 @@ pub(crate) enum Size {
 
 impl From<Dim> for Size {
     fn from(size: Dim) -> Size {
-        size.as_int().map_or_else(|| Size::Text(size.to_string()), Size::Number)
+        size.as_int()
+            .map_or_else(|| Size::Text(size.to_string()), Size::Number)
     }
 }
 
@@ -66,18 +67,30 @@ pub(crate) fn cell(figure: &str) -> String {
 }
 
 pub(crate) fn scope_name(path: &str) -> String {
-    if path.is_empty() { "(root)".into() } else { path.into() }
+    if path.is_empty() {
+        "(root)".into()
+    } else {
+        path.into()
+    }
 }
 
 /// Lines of a label and a text, indented under a heading.
 pub(crate) fn labelled_lines(rows: &[(&str, String)]) -> String {
-    let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
-    rows.iter().map(|(label, text)| format!("  {:width$}  {}\n", inert(label), inert(text))).collect()
+    let width = rows
+        .iter()
+        .map(|(label, _)| label.chars().count())
+        .max()
+        .unwrap_or(0);
+    rows.iter()
+        .map(|(label, text)| format!("  {:width$}  {}\n", inert(label), inert(text)))
+        .collect()
 }
 
 /// A table, set off from what is above it.
 pub(crate) fn section(table: &str) -> String {
-    std::iter::once("\n".into()).chain(table.lines().map(|line| format!("  {line}\n"))).collect()
+    std::iter::once("\n".into())
+        .chain(table.lines().map(|line| format!("  {line}\n")))
+        .collect()
 }
 
 /// "12%", if both are numbers.

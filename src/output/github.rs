@@ -30,8 +30,12 @@ impl Format for Github {
             )
         });
         let omitted = Some(file.checked.omitted()).filter(|&omitted| omitted > 0);
-        let notice =
-            omitted.map(|omitted| format!("::notice title=fxi,file={path}::and {}\n", count(omitted, "more finding")));
+        let notice = omitted.map(|omitted| {
+            format!(
+                "::notice title=fxi,file={path}::and {}\n",
+                count(omitted, "more finding")
+            )
+        });
         commands.chain(notice).collect()
     }
 }

@@ -28,7 +28,11 @@ impl Format for Json {
 
 /// The list of files, in every command's JSON.
 pub(crate) fn files_frame() -> Frame {
-    Frame { list: Some("files"), separator: ",\n", closing: "\n" }
+    Frame {
+        list: Some("files"),
+        separator: ",\n",
+        closing: "\n",
+    }
 }
 
 pub(crate) fn to_text(value: &impl Serialize) -> String {
@@ -55,8 +59,16 @@ pub(crate) struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub(crate) fn new(file: &File<'a>) -> Self {
-        let diagnostics = file.checked.diagnostics().iter().map(|finding| Finding::new(file, finding)).collect();
-        Findings { diagnostics, omitted_diagnostics: file.checked.omitted() }
+        let diagnostics = file
+            .checked
+            .diagnostics()
+            .iter()
+            .map(|finding| Finding::new(file, finding))
+            .collect();
+        Findings {
+            diagnostics,
+            omitted_diagnostics: file.checked.omitted(),
+        }
     }
 }
 
@@ -75,8 +87,10 @@ pub(super) struct Finding<'a> {
 
 impl<'a> Finding<'a> {
     pub(super) fn new(file: &File<'_>, finding: &'a Diagnostic) -> Self {
-        let labels =
-            finding.labels().iter().map(|label| Label { message: &label.message, place: Place::new(file, label.span) });
+        let labels = finding.labels().iter().map(|label| Label {
+            message: &label.message,
+            place: Place::new(file, label.span),
+        });
         Finding {
             code: finding.code().name(),
             severity: finding.severity().to_string(),
@@ -113,7 +127,12 @@ struct Place {
 impl Place {
     fn new(file: &File<'_>, span: Span) -> Place {
         let (start, end) = file.positions(span);
-        Place { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+        Place {
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+        }
     }
 }
 

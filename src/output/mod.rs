@@ -34,16 +34,24 @@ pub(crate) struct File<'a> {
 impl File<'_> {
     /// With its selector, if it had one.
     pub(crate) fn path_as_given(&self) -> String {
-        self.checked.selected.map_or(self.path.into(), |number| format!("{}#{number}", self.path))
+        self.checked
+            .selected
+            .map_or(self.path.into(), |number| format!("{}#{number}", self.path))
     }
 
     /// Where a span starts, and where it ends: just past its last character.
     pub(crate) fn positions(&self, span: Span) -> (Position, Position) {
         if span == Span::NONE {
             // In a log, the text at offset 0 is the first graph, and not the start of the file.
-            return (Position { line: 1, column: 1 }, Position { line: 1, column: 1 });
+            return (
+                Position { line: 1, column: 1 },
+                Position { line: 1, column: 1 },
+            );
         }
-        (self.source.position(span.range().start), self.source.position(span.range().end))
+        (
+            self.source.position(span.range().start),
+            self.source.position(span.range().end),
+        )
     }
 }
 

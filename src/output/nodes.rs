@@ -12,7 +12,9 @@ use crate::ir::sym::Dim;
 pub(crate) fn operation(site: Site<'_>, limit: usize) -> String {
     let node = site.node();
     let positional = node.args.iter().map(|arg| arg.repr(site.graph).to_string());
-    let keywords = node.keywords().map(|(name, arg)| format!("{name} = {}", arg.repr(site.graph)));
+    let keywords = node
+        .keywords()
+        .map(|(name, arg)| format!("{name} = {}", arg.repr(site.graph)));
     let arguments = commas(Vec::from_iter(positional.chain(keywords))).to_string();
     let text = match &node.target {
         Target::Output => format!("return {arguments}"),
@@ -27,7 +29,9 @@ pub(crate) fn operation(site: Site<'_>, limit: usize) -> String {
 /// The line of the file on which a span starts. Its column is not counted, since one line may hold all the inputs.
 pub(crate) fn line_of(file: &File<'_>, span: Span) -> usize {
     let source = file.source;
-    source.position(source.line_range(source.line_of(span.range().start)).start).line
+    source
+        .position(source.line_range(source.line_of(span.range().start)).start)
+        .line
 }
 
 /// The bytes of the value's elements, if it holds tensors.

@@ -12,7 +12,12 @@ use crate::base::wording::many;
 /// GitHub refuses a whole run that has more.
 const RESULTS: usize = 25_000;
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 /// The findings of some files, as many as one run may hold. Errors displace warnings.
 #[derive(Default)]
@@ -23,8 +28,15 @@ pub(crate) struct Sarif {
 
 impl Sarif {
     pub(crate) fn of_file(file: &File<'_>) -> Sarif {
-        let results = file.checked.diagnostics().iter().map(|finding| Finding::new(file, finding));
-        Sarif { results: results.collect(), omitted: file.checked.omitted() }
+        let results = file
+            .checked
+            .diagnostics()
+            .iter()
+            .map(|finding| Finding::new(file, finding));
+        Sarif {
+            results: results.collect(),
+            omitted: file.checked.omitted(),
+        }
     }
 
     pub(crate) fn append(&mut self, later: Sarif) {
@@ -38,7 +50,12 @@ impl Sarif {
 
     fn trim(&mut self) {
         let is_error = |result: &Finding| result.severity == Severity::Error;
-        let errors = self.results.iter().filter(|result| is_error(result)).count().min(RESULTS);
+        let errors = self
+            .results
+            .iter()
+            .filter(|result| is_error(result))
+            .count()
+            .min(RESULTS);
         let (mut room, found) = ([RESULTS - errors, errors], self.results.len());
         self.results.retain(|result| {
             let room = &mut room[usize::from(is_error(result))];
@@ -56,16 +73,29 @@ impl Sarif {
         });
         let invocation = |omission: &String| Invocation {
             execution_successful: true,
-            tool_execution_notifications: [Notification { level: "warning", message: Message::new(omission) }],
+            tool_execution_notifications: [Notification {
+                level: "warning",
+                message: Message::new(omission),
+            }],
         };
         let rules = Code::ALL.iter().map(|&code| Rule::new(code)).collect();
         let run = Run {
-            tool: Tool { driver: Driver { name: "fxi", version: env!("CARGO_PKG_VERSION"), rules } },
+            tool: Tool {
+                driver: Driver {
+                    name: "fxi",
+                    version: env!("CARGO_PKG_VERSION"),
+                    rules,
+                },
+            },
             column_kind: "unicodeCodePoints",
             invocations: omission.iter().map(invocation).collect(),
             results: self.results,
         };
-        let log = Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
+        let log = Log {
+            schema: "https://json.schemastore.org/sarif-2.1.0.json",
+            version: "2.1.0",
+            runs: [run],
+        };
         (to_text(&log) + "\n", omission)
     }
 }
@@ -126,8 +156,13 @@ impl Rule {
         Rule {
             id: code.name(),
             short_description: Message::new(code.summary()),
-            help: Help { text: explanation.clone(), markdown: explanation },
-            default_configuration: Configuration { level: code.severity().to_string() },
+            help: Help {
+                text: explanation.clone(),
+                markdown: explanation,
+            },
+            default_configuration: Configuration {
+                level: code.severity().to_string(),
+            },
         }
     }
 }
@@ -160,18 +195,30 @@ struct Finding {
 
 impl Finding {
     fn new(file: &File<'_>, finding: &Diagnostic) -> Finding {
-        let related = finding.labels().iter().enumerate().map(|(id, label)| RelatedLocation {
-            id,
-            physical_location: PhysicalLocation::new(file, label.span),
-            message: Message::new(&label.message),
+        let related = finding
+            .labels()
+            .iter()
+            .enumerate()
+            .map(|(id, label)| RelatedLocation {
+                id,
+                physical_location: PhysicalLocation::new(file, label.span),
+                message: Message::new(&label.message),
+            });
+        let origin = finding.origin().map_or(String::new(), |origin| {
+            format!("\nnote: {}", traced_from(origin))
         });
-        let origin = finding.origin().map_or(String::new(), |origin| format!("\nnote: {}", traced_from(origin)));
         Finding {
             severity: finding.severity(),
             rule_id: finding.code().name(),
             level: finding.severity().to_string(),
-            message: Message::new(&format!("{}\nhelp: {}{origin}", finding.message(), finding.help())),
-            locations: [Location { physical_location: PhysicalLocation::new(file, finding.span()) }],
+            message: Message::new(&format!(
+                "{}\nhelp: {}{origin}",
+                finding.message(),
+                finding.help()
+            )),
+            locations: [Location {
+                physical_location: PhysicalLocation::new(file, finding.span()),
+            }],
             related_locations: related.collect(),
         }
     }
@@ -185,7 +232,9 @@ struct Message {
 impl Message {
     /// In SARIF's plain text, `[text](target)` is a link, so that one sequence is broken up.
     fn new(text: &str) -> Message {
-        Message { text: without_placeholders(text).replace("](", "] (") }
+        Message {
+            text: without_placeholders(text).replace("](", "] ("),
+        }
     }
 }
 
@@ -235,7 +284,9 @@ impl PhysicalLocation {
         let path = file.path.replace(std::path::MAIN_SEPARATOR, "/");
         let scheme = if path.starts_with('/') { "file://" } else { "" };
         PhysicalLocation {
-            artifact_location: ArtifactLocation { uri: format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED)) },
+            artifact_location: ArtifactLocation {
+                uri: format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED)),
+            },
             region: Region {
                 start_line: start.line,
                 start_column: start.column,

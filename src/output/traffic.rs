@@ -32,12 +32,22 @@ pub(crate) fn traffic_tables(traffic: &Traffic, top: usize) -> Vec<String> {
     let list = |heading, tallies: &OrderedMap<String, Tally>, name: &dyn Fn(&str) -> String| {
         let mut rows: Vec<(&String, &Tally)> = tallies.iter().collect();
         if rows.len() > top {
-            rows.sort_by_key(|(_, tally)| std::cmp::Reverse((magnitude(tally.sent), magnitude(tally.bytes))));
+            rows.sort_by_key(|(_, tally)| {
+                std::cmp::Reverse((magnitude(tally.sent), magnitude(tally.bytes)))
+            });
         }
         let row = |(key, tally): (&String, &Tally)| {
-            [name(key), tally.count.to_string(), units::bytes(tally.bytes), units::bytes(tally.sent)]
+            [
+                name(key),
+                tally.count.to_string(),
+                units::bytes(tally.bytes),
+                units::bytes(tally.sent),
+            ]
         };
-        table([heading, ">count", ">inputs", ">sent"], rows.into_iter().take(top).map(row))
+        table(
+            [heading, ">count", ">inputs", ">sent"],
+            rows.into_iter().take(top).map(row),
+        )
     };
     if traffic.by_kind.is_empty() || top == 0 {
         return Vec::new();
@@ -45,7 +55,15 @@ pub(crate) fn traffic_tables(traffic: &Traffic, top: usize) -> Vec<String> {
     vec![
         list("collective", &traffic.by_kind, &str::to_owned),
         list("group", &traffic.by_group, &str::to_owned),
-        list(if traffic.scopes_are_lines { "source line" } else { "scope" }, &traffic.by_scope, &place),
+        list(
+            if traffic.scopes_are_lines {
+                "source line"
+            } else {
+                "scope"
+            },
+            &traffic.by_scope,
+            &place,
+        ),
     ]
 }
 
@@ -62,10 +80,17 @@ pub(crate) struct TrafficReport {
 impl TrafficReport {
     pub(crate) fn new(traffic: &Traffic) -> TrafficReport {
         let figures = |tally: &Tally| {
-            Figures(vec![Figure("count", tally.count), Figure("bytes", tally.bytes), Figure("sent_bytes", tally.sent)])
+            Figures(vec![
+                Figure("count", tally.count),
+                Figure("bytes", tally.bytes),
+                Figure("sent_bytes", tally.sent),
+            ])
         };
         let by = |tallies: &OrderedMap<String, Tally>| {
-            tallies.iter().map(|(key, own)| (key.clone(), figures(own))).collect()
+            tallies
+                .iter()
+                .map(|(key, own)| (key.clone(), figures(own)))
+                .collect()
         };
         TrafficReport {
             total: figures(&traffic.total),

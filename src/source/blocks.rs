@@ -88,7 +88,13 @@ impl Blocks {
 
     /// Queues something that is complete.
     pub(super) fn add(&mut self, source: Source) {
-        self.queue.insert(self.begun, Entry { source, block: None });
+        self.queue.insert(
+            self.begun,
+            Entry {
+                source,
+                block: None,
+            },
+        );
         self.begun += 1;
     }
 
@@ -112,12 +118,22 @@ impl Blocks {
         }
         let first = landmarks::first_line(record.content).map(|(form, at)| {
             let label = record.content[..at].trim_end();
-            FirstLine { line, writer, form, label, margin: content + label.len()..content + at, trace_record }
+            FirstLine {
+                line,
+                writer,
+                form,
+                label,
+                margin: content + label.len()..content + at,
+                trace_record,
+            }
         });
-        let is_taken = first.as_ref().is_some_and(|first| self.begin_below_heading(first, Likeness::Same))
+        let is_taken = first
+            .as_ref()
+            .is_some_and(|first| self.begin_below_heading(first, Likeness::Same))
             || self.extend_similar(writer, line, content)?
-            || first
-                .is_some_and(|first| self.begin_below_heading(&first, Likeness::Similar) || self.begin_bare(&first));
+            || first.is_some_and(|first| {
+                self.begin_below_heading(&first, Likeness::Similar) || self.begin_bare(&first)
+            });
         if !is_taken {
             self.remember(line, writer, content);
         }
@@ -125,15 +141,27 @@ impl Blocks {
     }
 
     pub(super) fn close_all(&mut self, writer: Writer) {
-        self.open.remove(&writer.id).into_iter().flatten().for_each(|index| self.close(index));
+        self.open
+            .remove(&writer.id)
+            .into_iter()
+            .flatten()
+            .for_each(|index| self.close(index));
     }
 
     /// The earliest entry, once nothing more can be added to it.
     pub(super) fn finished(&mut self, at_end: bool) -> Option<Source> {
         let is_stale = |number: usize| at_end || self.line - number > limits::GAP_LINES;
-        while self.headings.pop_back_if(|heading| is_stale(heading.number)).is_some() {}
+        while self
+            .headings
+            .pop_back_if(|heading| is_stale(heading.number))
+            .is_some()
+        {}
         let (&index, entry) = self.queue.first_key_value()?;
-        if entry.block.as_ref().is_some_and(|block| !is_stale(block.last_line)) {
+        if entry
+            .block
+            .as_ref()
+            .is_some_and(|block| !is_stale(block.last_line))
+        {
             return None;
         }
         self.close(index);
@@ -158,8 +186,20 @@ impl Blocks {
     }
 
     /// Adds the line from `start` on, if it belongs.
-    fn extend(&mut self, index: usize, line: &Line<'_>, start: usize, likeness: Likeness) -> io::Result<bool> {
-        let Some(Entry { source, block: Some(block) }) = self.queue.get_mut(&index) else { return Ok(false) };
+    fn extend(
+        &mut self,
+        index: usize,
+        line: &Line<'_>,
+        start: usize,
+        likeness: Likeness,
+    ) -> io::Result<bool> {
+        let Some(Entry {
+            source,
+            block: Some(block),
+        }) = self.queue.get_mut(&index)
+        else {
+            return Ok(false);
+        };
         let code = line.text[start..].trim_start();
         if !block.takes(code, line.text.len() - start - code.len()) {
             return Ok(false);
@@ -176,12 +216,24 @@ impl Blocks {
     }
 
     /// Where there is no header to say that two lines are of one message, a label that has stood still must go on so.
-    fn extend_similar(&mut self, writer: Writer, line: &Line<'_>, content: usize) -> io::Result<bool> {
+    fn extend_similar(
+        &mut self,
+        writer: Writer,
+        line: &Line<'_>,
+        content: usize,
+    ) -> io::Result<bool> {
         let found = self.latest.get(&writer.message).and_then(|&index| {
-            let block = self.block(index).filter(|block| writer.is_logged || block.likeness != Some(Likeness::Same))?;
-            Some((index, label::end_in(&block.label, &line.text[content..], Likeness::Similar)?))
+            let block = self
+                .block(index)
+                .filter(|block| writer.is_logged || block.likeness != Some(Likeness::Same))?;
+            Some((
+                index,
+                label::end_in(&block.label, &line.text[content..], Likeness::Similar)?,
+            ))
         });
-        let Some((index, label)) = found else { return Ok(false) };
+        let Some((index, label)) = found else {
+            return Ok(false);
+        };
         let is_taken = self.extend(index, line, content + label, Likeness::Similar)?;
         if !is_taken {
             self.latest.remove(&writer.message);
@@ -191,20 +243,36 @@ impl Blocks {
 
     /// Each wrapped line would be a syntax error, and none of those would name the cause.
     fn refuse_if_wrapped(&mut self, index: usize) {
-        let Some(Entry { source, .. }) = self.queue.get_mut(&index) else { return };
+        let Some(Entry { source, .. }) = self.queue.get_mut(&index) else {
+            return;
+        };
         let end = source.text.len() - 1;
-        let last = &source.text[source.text[..end].rfind('\n').map_or(0, |newline| newline + 1)..end];
+        let last = &source.text[source.text[..end]
+            .rfind('\n')
+            .map_or(0, |newline| newline + 1)..end];
         if source.sections[0].form == Form::Python && landmarks::is_unfinished(last) {
             let code = last.trim_start();
-            *source = Source::quoting(&Line::new(code, source.position(end - code.len())), 0, Flaw::Wrapped);
+            *source = Source::quoting(
+                &Line::new(code, source.position(end - code.len())),
+                0,
+                Flaw::Wrapped,
+            );
         }
     }
 
     fn close(&mut self, index: usize) {
-        let Some(entry) = self.queue.get_mut(&index) else { return };
-        let Some(block) = entry.block.take() else { return };
+        let Some(entry) = self.queue.get_mut(&index) else {
+            return;
+        };
+        let Some(block) = entry.block.take() else {
+            return;
+        };
         if block.likeness == Some(Likeness::Similar) {
-            entry.source.sections.iter_mut().for_each(|section| section.provenance.distrust_label());
+            entry
+                .source
+                .sections
+                .iter_mut()
+                .for_each(|section| section.provenance.distrust_label());
         }
         if let Some(others) = self.open.get_mut(&block.writer.id) {
             others.retain(|&other| other != index);
@@ -234,17 +302,30 @@ impl Blocks {
                 at: content + at,
                 form,
             });
-            list.truncate(if line.text.len() <= LONGEST { REMEMBERED } else { 1 });
+            list.truncate(if line.text.len() <= LONGEST {
+                REMEMBERED
+            } else {
+                1
+            });
         }
     }
 
     fn begin_below_heading(&mut self, first: &FirstLine<'_>, likeness: Likeness) -> bool {
-        let found = self.headings.iter().enumerate().find_map(|(index, heading)| {
-            let start = heading.label_end(first, likeness, true).filter(|_| heading.form == Some(first.form))?;
-            let margin = start..heading.line.text.len() - heading.line.text[start..].trim_start().len();
-            (margin.len() < first.margin.len() || first.form == Form::Table).then_some((index, margin))
-        });
-        let Some((heading, margin)) = found.and_then(|(index, margin)| Some((self.headings.remove(index)?, margin)))
+        let found = self
+            .headings
+            .iter()
+            .enumerate()
+            .find_map(|(index, heading)| {
+                let start = heading
+                    .label_end(first, likeness, true)
+                    .filter(|_| heading.form == Some(first.form))?;
+                let margin =
+                    start..heading.line.text.len() - heading.line.text[start..].trim_start().len();
+                (margin.len() < first.margin.len() || first.form == Form::Table)
+                    .then_some((index, margin))
+            });
+        let Some((heading, margin)) =
+            found.and_then(|(index, margin)| Some((self.headings.remove(index)?, margin)))
         else {
             return false;
         };
@@ -263,19 +344,35 @@ impl Blocks {
         let is_forward = first.code().starts_with(FORWARD);
         if is_forward {
             let source = self.empty_graph(first, &first.line.text, Likeness::Same);
-            self.begin(source, Block::new(first, first.margin.len(), self.line), first);
+            self.begin(
+                source,
+                Block::new(first, first.margin.len(), self.line),
+                first,
+            );
         }
         is_forward
     }
 
     fn begin(&mut self, mut source: Source, block: Block, first: &FirstLine<'_>) {
-        source.push_line(first.line, [first.margin.clone(), first.margin.end..first.line.text.len()]);
+        source.push_line(
+            first.line,
+            [
+                first.margin.clone(),
+                first.margin.end..first.line.text.len(),
+            ],
+        );
         let own = self.open.entry(first.writer.id).or_default();
         own.push(self.begun);
         let surplus = (own.len() > REMEMBERED).then(|| own[0]);
         self.latest.insert(first.writer.message, self.begun);
         self.just_logged = first.writer.is_logged.then_some(self.begun);
-        self.queue.insert(self.begun, Entry { source, block: Some(block) });
+        self.queue.insert(
+            self.begun,
+            Entry {
+                source,
+                block: Some(block),
+            },
+        );
         self.begun += 1;
         surplus.into_iter().for_each(|index| self.close(index));
     }
@@ -283,9 +380,16 @@ impl Blocks {
     /// With what its title and its `top` line say of it.
     fn empty_graph(&mut self, first: &FirstLine<'_>, top: &str, likeness: Likeness) -> Source {
         let record = prefix::split(top);
-        let title = self.titles.iter().position(|title| title.label_end(first, likeness, record.is_logged()).is_some());
+        let title = self.titles.iter().position(|title| {
+            title
+                .label_end(first, likeness, record.is_logged())
+                .is_some()
+        });
         let title = title.and_then(|index| self.titles.remove(index));
-        let title = title.as_ref().and_then(|title| landmarks::title(&title.line.text)).map(|(_, title)| title);
+        let title = title
+            .as_ref()
+            .and_then(|title| landmarks::title(&title.line.text))
+            .map(|(_, title)| title);
         let mut provenance = match first.trace_record {
             Some(trace_record) => Provenance::of_trace_record(trace_record),
             None => Provenance::of_message(title, record.artifact, record.compile_id),
@@ -293,8 +397,20 @@ impl Blocks {
         let mut writer = FxHasher::default();
         first.writer.id.hash(&mut writer);
         label::hash(first.label, &mut writer);
-        provenance.complete_from_label(&format!("{} {}", record.label, first.label), writer.finish(), record.process);
-        Source { sections: vec![Section { start: 0, form: first.form, provenance, flaw: None }], ..Source::default() }
+        provenance.complete_from_label(
+            &format!("{} {}", record.label, first.label),
+            writer.finish(),
+            record.process,
+        );
+        Source {
+            sections: vec![Section {
+                start: 0,
+                form: first.form,
+                provenance,
+                flaw: None,
+            }],
+            ..Source::default()
+        }
     }
 }
 
@@ -307,11 +423,19 @@ impl FirstLine<'_> {
 impl Waiting {
     /// Where the label of `first` ends in this line, if both are of one writer. Early versions of PyTorch give only
     /// the first line of a message a header, which `may_lose_header` allows for.
-    fn label_end(&self, first: &FirstLine<'_>, likeness: Likeness, may_lose_header: bool) -> Option<usize> {
+    fn label_end(
+        &self,
+        first: &FirstLine<'_>,
+        likeness: Likeness,
+        may_lose_header: bool,
+    ) -> Option<usize> {
         let has_lost_header = self.writer.is_logged && !first.writer.is_logged;
         let start = if self.writer.is_like(first.writer, likeness) {
             self.content
-        } else if may_lose_header && has_lost_header && self.writer.envelope == first.writer.envelope {
+        } else if may_lose_header
+            && has_lost_header
+            && self.writer.envelope == first.writer.envelope
+        {
             0
         } else {
             return None;
@@ -323,7 +447,16 @@ impl Waiting {
 impl Block {
     fn new(first: &FirstLine<'_>, margin: usize, last_line: usize) -> Block {
         let (writer, label, form) = (first.writer, first.label.into(), first.form);
-        Block { writer, label, likeness: None, form, margin, last_line, awaits_repro: false, is_repro: false }
+        Block {
+            writer,
+            label,
+            likeness: None,
+            form,
+            margin,
+            last_line,
+            awaits_repro: false,
+            is_repro: false,
+        }
     }
 
     fn takes(&mut self, code: &str, margin: usize) -> bool {

@@ -22,16 +22,24 @@ enum Token<'a> {
 /// Where `label` ends in `text`, if that begins with it.
 pub(super) fn end_in(label: &str, text: &str, likeness: Likeness) -> Option<usize> {
     let mut others = tokens(text);
-    let same =
-        tokens(label).try_fold(0, |_, (own, _)| others.next().filter(|other| other.0 == own).map(|other| other.1));
+    let same = tokens(label).try_fold(0, |_, (own, _)| {
+        others
+            .next()
+            .filter(|other| other.0 == own)
+            .map(|other| other.1)
+    });
     if same.is_some() || likeness == Likeness::Same {
         return same;
     }
-    let is_id =
-        |word: &str| word.contains(|c: char| c.is_ascii_digit()) || word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_id = |word: &str| {
+        word.contains(|c: char| c.is_ascii_digit())
+            || word.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
     words(label).try_fold(0, |start, own| {
         let rest = text[start..].trim_start();
-        let other = words(rest).next().filter(|&other| own == other || (is_id(own) && is_id(other)))?;
+        let other = words(rest)
+            .next()
+            .filter(|&other| own == other || (is_id(own) && is_id(other)))?;
         Some(text.len() - rest.len() + other.len())
     })
 }
@@ -40,7 +48,9 @@ pub(super) fn end_in(label: &str, text: &str, likeness: Likeness) -> Option<usiz
 fn words(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         text = text.trim_start();
-        let run = text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len());
+        let run = text
+            .find(|c: char| !c.is_alphanumeric())
+            .unwrap_or(text.len());
         let word;
         (word, text) = text.split_at(run.max(text.chars().next()?.len_utf8()));
         Some(word)
@@ -56,7 +66,11 @@ pub(super) fn hash(label: &str, hasher: &mut impl Hasher) {
 pub(super) fn named_rank(label: &str) -> Option<u32> {
     label.rmatch_indices("rank").find_map(|(at, word)| {
         let rest = label[at + word.len()..].trim_start_matches(['=', '_', '-', ' ', '"', ':']);
-        rest[..rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len())].parse().ok()
+        rest[..rest
+            .find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(rest.len())]
+            .parse()
+            .ok()
     })
 }
 
@@ -65,7 +79,10 @@ pub(super) fn task_number(label: &str) -> Option<u32> {
     label.split_ascii_whitespace().rev().find_map(|word| {
         let number = match word.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
             Some((inside, "")) => inside,
-            Some((inside, _)) => inside.rsplit(',').next()?.trim_start_matches(|c: char| c.is_alphabetic() || c == '_'),
+            Some((inside, _)) => inside
+                .rsplit(',')
+                .next()?
+                .trim_start_matches(|c: char| c.is_alphabetic() || c == '_'),
             None => word.strip_suffix(':')?,
         };
         number.parse().ok()
@@ -78,12 +95,26 @@ fn tokens(text: &str) -> impl Iterator<Item = (Token<'_>, usize)> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         let first = rest.chars().next()?;
-        let run = |is_inside: fn(char) -> bool| &rest[..rest.find(|c| !is_inside(c)).unwrap_or(rest.len())];
+        let run = |is_inside: fn(char) -> bool| {
+            &rest[..rest.find(|c| !is_inside(c)).unwrap_or(rest.len())]
+        };
         let (token, length) = if first.is_ascii_digit() {
-            let number = run(|c| c.is_ascii_digit() || matches!(c, ':' | '.' | ',')).trim_end_matches([':', '.', ',']);
-            (if is_time(number) { Token::Time } else { Token::Text(number) }, number.len())
+            let number = run(|c| c.is_ascii_digit() || matches!(c, ':' | '.' | ','))
+                .trim_end_matches([':', '.', ',']);
+            (
+                if is_time(number) {
+                    Token::Time
+                } else {
+                    Token::Text(number)
+                },
+                number.len(),
+            )
         } else {
-            let word = if first.is_alphabetic() { run(char::is_alphabetic) } else { &rest[..first.len_utf8()] };
+            let word = if first.is_alphabetic() {
+                run(char::is_alphabetic)
+            } else {
+                &rest[..first.len_utf8()]
+            };
             (Token::Text(word), word.len())
         };
         rest = &rest[length..];

@@ -25,10 +25,13 @@ pub(super) fn heading(line: &str) -> Option<(Form, usize)> {
     let line = line.trim_end();
     let word_at = |at: &usize| !line[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
     let found = if line.ends_with("Module):") {
-        line.rfind("class ").filter(word_at).map(|at| (Form::Python, at))
+        line.rfind("class ")
+            .filter(word_at)
+            .map(|at| (Form::Python, at))
     } else if line.ends_with(LISTING) {
         let at = Some(line.len() - LISTING.len()).filter(word_at);
-        at.filter(|&at| !line[..at].ends_with("def ")).map(|at| (Form::Listing, at))
+        at.filter(|&at| !line[..at].ends_with("def "))
+            .map(|at| (Form::Listing, at))
     } else if line.ends_with(" kwargs") && line.contains(" target ") {
         line.find("opcode ").map(|at| (Form::Table, at))
     } else {
@@ -42,12 +45,30 @@ pub(super) fn heading(line: &str) -> Option<(Form, usize)> {
 pub(super) fn first_line(line: &str) -> Option<(Form, usize)> {
     const LONGEST_LABEL: usize = 1024;
     let margin = line.len() - line.trim_start().len();
-    let method =
-        line.find("def ").filter(|&at| [FORWARD, "def __init__("].iter().any(|own| line[at..].starts_with(own)));
-    let has_no_rows = || ["return ", "..."].iter().any(|start| line[margin..].starts_with(start)).then_some(margin);
+    let method = line.find("def ").filter(|&at| {
+        [FORWARD, "def __init__("]
+            .iter()
+            .any(|own| line[at..].starts_with(own))
+    });
+    let has_no_rows = || {
+        ["return ", "..."]
+            .iter()
+            .any(|start| line[margin..].starts_with(start))
+            .then_some(margin)
+    };
     let (form, at) = (method.map(|at| (Form::Python, at)))
-        .or_else(|| row(line).map(|(at, _)| at).or_else(has_no_rows).map(|at| (Form::Listing, at)))
-        .or_else(|| line.ends_with("---").then(|| line.find("---")).flatten().map(|at| (Form::Table, at)))?;
+        .or_else(|| {
+            row(line)
+                .map(|(at, _)| at)
+                .or_else(has_no_rows)
+                .map(|at| (Form::Listing, at))
+        })
+        .or_else(|| {
+            line.ends_with("---")
+                .then(|| line.find("---"))
+                .flatten()
+                .map(|at| (Form::Table, at))
+        })?;
     let label = line[..at].trim_end();
     let is_quoted = line[..at].ends_with(['"', '\'', '`']) || label.ends_with("\\n");
     (label.len() <= LONGEST_LABEL && !is_quoted && !is_in_comment(label)).then_some((form, at))
@@ -63,36 +84,64 @@ pub(super) fn row(line: &str) -> Option<(usize, &str)> {
 /// Where `===== title =====` begins, and the title. PyTorch 2.0 draws six signs.
 pub(super) fn title(line: &str) -> Option<(usize, &str)> {
     let before_rule = line.trim_end().strip_suffix("=====")?;
-    let (before, title) =
-        before_rule.strip_suffix('=').unwrap_or(before_rule).strip_suffix(' ')?.rsplit_once("===== ")?;
+    let (before, title) = before_rule
+        .strip_suffix('=')
+        .unwrap_or(before_rule)
+        .strip_suffix(' ')?
+        .rsplit_once("===== ")?;
     Some((before.trim_end_matches('=').len(), title))
 }
 
 /// Whether what follows this text is within a comment. Docker's builder labels its lines `#12`.
 pub(super) fn is_in_comment(before: &str) -> bool {
     before.trim_start().starts_with("//")
-        || before.split('#').skip(1).any(|after| !after.starts_with(|c: char| c.is_ascii_digit()))
+        || before
+            .split('#')
+            .skip(1)
+            .any(|after| !after.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether `text` is meant as a tensor's or symbol's type, and not as one of Python's.
 pub(crate) fn begins_like_a_type(text: &str) -> bool {
-    let word = text.find(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit()).map(|end| text.split_at(end));
+    let word = text
+        .find(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit())
+        .map(|end| text.split_at(end));
     text.starts_with("Sym(")
         || word.is_some_and(|(word, rest)| {
-            let has_width =
-                |prefix: &&str| word.strip_prefix(prefix).is_some_and(|width| width.starts_with(char::is_numeric));
-            rest.starts_with('[') && ["f", "bf", "i", "u", "b", "c", "bc", "fp", "float", "int"].iter().any(has_width)
+            let has_width = |prefix: &&str| {
+                word.strip_prefix(prefix)
+                    .is_some_and(|width| width.starts_with(char::is_numeric))
+            };
+            rest.starts_with('[')
+                && ["f", "bf", "i", "u", "b", "c", "bc", "fp", "float", "int"]
+                    .iter()
+                    .any(has_width)
         })
 }
 
 /// Whether a line that is not indented below a graph's first still belongs to it.
 pub(super) fn belongs(form: Form, line: &str) -> bool {
     let starts: &[&str] = match form {
-        Form::Python => {
-            &["#", ")", "]", "...", "def load_args(", "mod = ", "args = [", "Graph signature:", "Range constraints:"]
-        }
+        Form::Python => &[
+            "#",
+            ")",
+            "]",
+            "...",
+            "def load_args(",
+            "mod = ",
+            "args = [",
+            "Graph signature:",
+            "Range constraints:",
+        ],
         Form::Listing => &["..."],
-        Form::Table => &["---", "...", "placeholder ", "get_attr ", "call_", "output "],
+        Form::Table => &[
+            "---",
+            "...",
+            "placeholder ",
+            "get_attr ",
+            "call_",
+            "output ",
+        ],
     };
     starts.iter().any(|start| line.starts_with(start))
 }
@@ -100,19 +149,32 @@ pub(super) fn belongs(form: Form, line: &str) -> bool {
 /// Whether a line of a graph stops within a bracket or a type. FX does that only just after a bracket.
 pub(super) fn is_unfinished(line: &str) -> bool {
     let (line, count) = (line.trim(), |marks: &[char]| line.matches(marks).count());
-    let is_open = count(&['(', '[']) > count(&[')', ']']) || count(&['"']) % 2 == 1 || line.ends_with('=');
+    let is_open =
+        count(&['(', '[']) > count(&[')', ']']) || count(&['"']) % 2 == 1 || line.ends_with('=');
     is_open && !line.starts_with('#') && !line.ends_with(['(', '['])
 }
 
 /// Whether a graph or its title may begin somewhere in this text.
 pub(super) fn is_in(text: &str) -> bool {
-    [FORWARD, "Module):", LISTING, "opcode  ", "===== "].iter().any(|landmark| text.contains(landmark))
+    [FORWARD, "Module):", LISTING, "opcode  ", "===== "]
+        .iter()
+        .any(|landmark| text.contains(landmark))
 }
 
 /// Whether a line could matter while no graph is being read. Most lines of a long log do not.
 pub(super) fn may_matter(line: &[u8]) -> bool {
-    const WORDS: [&str; 8] = ["forward", "Module)", "graph()", "opcode", "=====", " = ", "has_payload", "[repeated "];
-    static FINDERS: LazyLock<[memmem::Finder<'_>; 8]> = LazyLock::new(|| WORDS.map(memmem::Finder::new));
+    const WORDS: [&str; 8] = [
+        "forward",
+        "Module)",
+        "graph()",
+        "opcode",
+        "=====",
+        " = ",
+        "has_payload",
+        "[repeated ",
+    ];
+    static FINDERS: LazyLock<[memmem::Finder<'_>; 8]> =
+        LazyLock::new(|| WORDS.map(memmem::Finder::new));
     FINDERS.iter().any(|finder| finder.find(line).is_some())
 }
 
@@ -122,16 +184,21 @@ pub(super) fn is_plain(text: &str) -> bool {
         // Searching back only to the last find keeps one long line from being searched again and again.
         let mut floor = 0;
         memmem::find_iter(text.as_bytes(), landmark).map(move |at| {
-            let start = text[floor..at].rfind(['\n', '\r']).map_or(floor, |newline| floor + newline + 1);
+            let start = text[floor..at]
+                .rfind(['\n', '\r'])
+                .map_or(floor, |newline| floor + newline + 1);
             floor = at;
             &text[start..at]
         })
     };
-    let begins = |before: &str, word: &str| before.trim_start().starts_with(word) || is_in_comment(before);
+    let begins =
+        |before: &str, word: &str| before.trim_start().starts_with(word) || is_in_comment(before);
     let is_payload = |before: &str| before.starts_with("\t ") || before.starts_with("\tclass ");
     let forwards: Vec<&str> = befores(FORWARD).collect();
     memchr::memchr(0x1B, text.as_bytes()).is_none()
-        && forwards.iter().all(|before| before.trim_start().is_empty() || is_in_comment(before))
+        && forwards
+            .iter()
+            .all(|before| before.trim_start().is_empty() || is_in_comment(before))
         && befores(MODULE).all(|before| begins(before, "class "))
         && befores(LISTING).all(|before| begins(before, "def "))
         && befores("opcode  ").next().is_none()

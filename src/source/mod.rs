@@ -95,7 +95,10 @@ impl Source {
         let (file, size) = open(path)?;
         let bytes = read_within_limit(decode::utf8(file)?, size)?;
         if sniff::is_wide(&bytes) {
-            return Err(io::Error::new(io::ErrorKind::InvalidData, format!("it {}; {}", flaw::WIDE, flaw::WIDE_HELP)));
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("it {}; {}", flaw::WIDE, flaw::WIDE_HELP),
+            ));
         }
         Ok(Source::verbatim(decode::lossy(bytes)))
     }
@@ -132,7 +135,11 @@ impl Source {
 
     fn from_stream(reader: impl Read, likely_bytes: usize) -> io::Result<Source> {
         let mut bytes = Vec::with_capacity(likely_bytes + 1);
-        let damage = Damage::behind(decode::utf8(reader)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))?;
+        let damage = Damage::behind(
+            decode::utf8(reader)?
+                .take(limits::FILE_BYTES as u64 + 1)
+                .read_to_end(&mut bytes),
+        )?;
         within_limit(bytes.len())?;
         Source::from_utf8(bytes, damage)
     }
@@ -140,9 +147,15 @@ impl Source {
     fn from_utf8(bytes: Vec<u8>, damage: Option<Damage>) -> io::Result<Source> {
         let text = decode::lossy(bytes);
         if sniff::is_wide(text.as_bytes()) && landmarks::is_in(&text.replace('\0', "")) {
-            return Ok(Source { flaw: Some(Flaw::Wide), ..Source::default() });
+            return Ok(Source {
+                flaw: Some(Flaw::Wide),
+                ..Source::default()
+            });
         }
-        Ok(Source { flaw: damage.map(Flaw::Damaged), ..Source::from_string(text)? })
+        Ok(Source {
+            flaw: damage.map(Flaw::Damaged),
+            ..Source::from_string(text)?
+        })
     }
 
     fn from_string(mut text: String) -> io::Result<Source> {
@@ -152,8 +165,12 @@ impl Source {
             text = spaced;
         }
         if !landmarks::is_plain(&text) {
-            let mut graphs = Source { appearance: Some(sniff::appearance(&text)), ..Source::default() };
-            Extractor::new(text.as_bytes(), !text.contains('\n')).try_for_each(|graph| graphs.append(graph?))?;
+            let mut graphs = Source {
+                appearance: Some(sniff::appearance(&text)),
+                ..Source::default()
+            };
+            Extractor::new(text.as_bytes(), !text.contains('\n'))
+                .try_for_each(|graph| graphs.append(graph?))?;
             if !graphs.sections.is_empty() {
                 return Ok(graphs);
             }
@@ -162,15 +179,29 @@ impl Source {
     }
 
     fn verbatim(text: String) -> Source {
-        Source { text: decode::with_plain_newlines(text), ..Source::default() }
+        Source {
+            text: decode::with_plain_newlines(text),
+            ..Source::default()
+        }
     }
 
     /// The start of a line's rest, as the sign of a flaw.
     fn quoting(line: &Line<'_>, start: usize, flaw: Flaw) -> Source {
         const LONGEST: usize = 200;
-        let mut source =
-            Source { sections: vec![Section { flaw: Some(flaw), ..Section::default() }], ..Source::default() };
-        source.push_line(line, [start..start, start..line.text.floor_char_boundary(start + LONGEST)]);
+        let mut source = Source {
+            sections: vec![Section {
+                flaw: Some(flaw),
+                ..Section::default()
+            }],
+            ..Source::default()
+        };
+        source.push_line(
+            line,
+            [
+                start..start,
+                start..line.text.floor_char_boundary(start + LONGEST),
+            ],
+        );
         source
     }
 
@@ -187,35 +218,58 @@ impl Source {
     /// Where the byte at `offset` of the text is in the file.
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
-        let (start, place) = match self.places[..self.places.partition_point(|run| run.0 <= offset)].last() {
-            Some(&run) => run,
-            None => (self.line_range(self.line_of(offset)).start, Position { line: self.line_of(offset), column: 1 }),
-        };
-        Position { column: place.column + self.columns.length(&self.text, start..offset), ..place }
+        let (start, place) =
+            match self.places[..self.places.partition_point(|run| run.0 <= offset)].last() {
+                Some(&run) => run,
+                None => (
+                    self.line_range(self.line_of(offset)).start,
+                    Position {
+                        line: self.line_of(offset),
+                        column: 1,
+                    },
+                ),
+            };
+        Position {
+            column: place.column + self.columns.length(&self.text, start..offset),
+            ..place
+        }
     }
 
     /// The parts of the text that are read apart.
     pub(crate) fn sections(&self) -> impl Iterator<Item = (Range<usize>, Section)> {
-        self.all_sections().filter(|(_, section)| section.flaw.is_none())
+        self.all_sections()
+            .filter(|(_, section)| section.flaw.is_none())
     }
 
     /// The findings about what the file may hold besides this text.
     pub(crate) fn flaws(&self) -> impl Iterator<Item = Diagnostic> {
-        let quoted = self
-            .all_sections()
-            .filter_map(|(part, section)| Some(section.flaw?.finding(Span::new(part.start..part.end - 1))));
+        let quoted = self.all_sections().filter_map(|(part, section)| {
+            Some(section.flaw?.finding(Span::new(part.start..part.end - 1)))
+        });
         quoted.chain(self.flaw.map(|flaw| flaw.finding(Span::NONE)))
     }
 
     /// Whether this piece of a log shows that the earlier pieces have holes.
     pub(crate) fn is_thinned(&self) -> bool {
-        self.sections.first().is_some_and(|section| section.flaw == Some(Flaw::Thinned))
+        self.sections
+            .first()
+            .is_some_and(|section| section.flaw == Some(Flaw::Thinned))
     }
 
     fn all_sections(&self) -> impl Iterator<Item = (Range<usize>, Section)> {
         let whole = self.sections.is_empty().then(Section::default);
-        let ends = self.sections.iter().skip(1).map(|next| next.start).chain([self.text.len()]);
-        self.sections.iter().cloned().chain(whole).zip(ends).map(|(section, end)| (section.start..end, section))
+        let ends = self
+            .sections
+            .iter()
+            .skip(1)
+            .map(|next| next.start)
+            .chain([self.text.len()]);
+        self.sections
+            .iter()
+            .cloned()
+            .chain(whole)
+            .zip(ends)
+            .map(|(section, end)| (section.start..end, section))
     }
 
     /// Adds more graphs of the same log.
@@ -228,9 +282,17 @@ impl Source {
         let shift = self.text.len();
         within_limit(shift + other.text.len())?;
         self.text.push_str(&other.text);
-        self.places.extend(other.places.into_iter().map(|(start, place)| (start + shift, place)));
+        self.places.extend(
+            other
+                .places
+                .into_iter()
+                .map(|(start, place)| (start + shift, place)),
+        );
         self.sections
-            .extend(other.sections.into_iter().map(|section| Section { start: section.start + shift, ..section }));
+            .extend(other.sections.into_iter().map(|section| Section {
+                start: section.start + shift,
+                ..section
+            }));
         self.forget_measures();
         Ok(())
     }
@@ -241,7 +303,8 @@ impl Source {
         self.push(&other.text[range.clone()], other.position(range.start));
         let later = other.places[other.places.partition_point(|run| run.0 <= range.start)..].iter();
         let within = later.take_while(|run| run.0 <= range.end);
-        self.places.extend(within.map(|&(start, place)| (start - range.start + shift, place)));
+        self.places
+            .extend(within.map(|&(start, place)| (start - range.start + shift, place)));
         self.text.push('\n');
         self.forget_measures();
         shift
@@ -255,7 +318,9 @@ impl Source {
     /// Adds a line that is made of two parts of another: its margin and its code.
     fn push_line(&mut self, line: &Line<'_>, parts: [Range<usize>; 2]) {
         let mut walk = line.walk();
-        parts.into_iter().for_each(|part| walk.copy(part, |run, place| self.push(run, place)));
+        parts
+            .into_iter()
+            .for_each(|part| walk.copy(part, |run, place| self.push(run, place)));
         self.text.push('\n');
     }
 
@@ -267,23 +332,29 @@ impl Source {
 
     /// The line of the text, which for a log is not that of the file.
     pub(crate) fn line_of(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start as usize <= offset)
+        self.line_starts()
+            .partition_point(|&start| start as usize <= offset)
     }
 
     /// The bytes of a line, without its ending.
     pub(crate) fn line_range(&self, line: usize) -> Range<usize> {
         let starts = self.line_starts();
-        starts[line - 1] as usize..starts.get(line).map_or(self.text.len(), |&next| next as usize - 1)
+        starts[line - 1] as usize
+            ..starts
+                .get(line)
+                .map_or(self.text.len(), |&next| next as usize - 1)
     }
 
     /// What a file with no graph seems to be, as the end of a sentence: "is empty".
     pub(crate) fn appearance(&self) -> &'static str {
-        self.appearance.unwrap_or_else(|| sniff::appearance(&self.text))
+        self.appearance
+            .unwrap_or_else(|| sniff::appearance(&self.text))
     }
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let later = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|newline| newline as u32 + 1);
+            let later =
+                memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|newline| newline as u32 + 1);
             std::iter::once(0).chain(later).collect()
         })
     }
@@ -299,13 +370,18 @@ fn open(path: &Path) -> io::Result<(File, usize)> {
 /// All of a stream, as it is.
 pub(crate) fn read_within_limit(reader: impl Read, likely_bytes: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(likely_bytes + 1);
-    reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    reader
+        .take(limits::FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
     within_limit(bytes.len()).map(|()| bytes)
 }
 
 fn within_limit(bytes: usize) -> io::Result<()> {
     if bytes > limits::FILE_BYTES {
-        let message = format!("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
+        let message = format!(
+            "it is larger than the limit of {} MiB",
+            limits::FILE_BYTES >> 20
+        );
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
     }
     Ok(())
@@ -313,5 +389,8 @@ fn within_limit(bytes: usize) -> io::Result<()> {
 
 /// The same error, in words that name the path.
 pub(crate) fn unreadable(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot read {}: {}", path.display(), cause(error)))
+    io::Error::new(
+        error.kind(),
+        format!("cannot read {}: {}", path.display(), cause(error)),
+    )
 }

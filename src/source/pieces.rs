@@ -14,25 +14,48 @@ pub(crate) fn pieces<'a>(
 ) -> io::Result<Box<dyn Iterator<Item = io::Result<Source>> + 'a>> {
     let room = likely_bytes.min(limits::WHOLE_BYTES as u64) as usize + 1;
     let (mut reader, mut head) = (decode::utf8(reader)?, Vec::with_capacity(room));
-    let damage = Damage::behind(reader.by_ref().take(limits::WHOLE_BYTES as u64 + 1).read_to_end(&mut head))?;
+    let damage = Damage::behind(
+        reader
+            .by_ref()
+            .take(limits::WHOLE_BYTES as u64 + 1)
+            .read_to_end(&mut head),
+    )?;
     if head.len() <= limits::WHOLE_BYTES || sniff::is_wide(&head) {
         return Ok(Box::new(std::iter::once(Source::from_utf8(head, damage))));
     }
-    let appearance = Some(sniff::appearance(&String::from_utf8_lossy(&head[..sniff::SAMPLE_BYTES])));
-    let nothing = std::iter::once(Ok(Source { appearance, ..Source::default() }));
+    let appearance = Some(sniff::appearance(&String::from_utf8_lossy(
+        &head[..sniff::SAMPLE_BYTES],
+    )));
+    let nothing = std::iter::once(Ok(Source {
+        appearance,
+        ..Source::default()
+    }));
     if head[..sniff::BINARY_BYTES].contains(&0) {
         return Ok(Box::new(nothing));
     }
     let counts_returns = !head.contains(&b'\n') && head.contains(&b'\r');
     let lines = BufReader::with_capacity(1 << 16, Cursor::new(head).chain(reader));
-    let mut graphs =
-        Extractor::new(lines, counts_returns).map(move |piece| Ok(Source { appearance, ..piece? })).peekable();
-    Ok(if graphs.peek().is_some() { Box::new(graphs) } else { Box::new(nothing) })
+    let mut graphs = Extractor::new(lines, counts_returns)
+        .map(move |piece| {
+            Ok(Source {
+                appearance,
+                ..piece?
+            })
+        })
+        .peekable();
+    Ok(if graphs.peek().is_some() {
+        Box::new(graphs)
+    } else {
+        Box::new(nothing)
+    })
 }
 
 /// Whether a file's first bytes show that it is no text, so that a folder's checkpoints are not read.
 pub(crate) fn is_binary(reader: impl Read) -> bool {
     let mut start = Vec::new();
-    let read = decode::utf8(reader).and_then(|text| text.take(sniff::BINARY_BYTES as u64).read_to_end(&mut start));
+    let read = decode::utf8(reader).and_then(|text| {
+        text.take(sniff::BINARY_BYTES as u64)
+            .read_to_end(&mut start)
+    });
     Damage::behind(read).is_ok() && start.contains(&0) && !sniff::is_wide(&start)
 }

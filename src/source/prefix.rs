@@ -12,7 +12,9 @@ enum Header {
     #[regex(br"[VDIWECF][0-9]{4} [0-9:.]+ +[0-9]+ [^\]]+:[0-9]+\] ?")]
     Current,
     /// Up to PyTorch 2.2: `[2023-10-12 14:41:29,485] [0/10] torch._inductor.scheduler: [ERROR] `
-    #[regex(br"\[[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9:,.]+\] (\[[0-9/_]+\] )?[A-Za-z0-9_.]+: \[[A-Z]+\] ?")]
+    #[regex(
+        br"\[[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9:,.]+\] (\[[0-9/_]+\] )?[A-Za-z0-9_.]+: \[[A-Z]+\] ?"
+    )]
     Early,
 }
 
@@ -42,12 +44,24 @@ pub(super) struct Record<'a> {
 
 pub(super) fn split(line: &str) -> Record<'_> {
     let Some((kind, start, header)) = innermost_header(line) else {
-        let rank = line.strip_prefix("[rank").map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
-        let content = rank.and_then(|rest| rest.strip_prefix("]:")).unwrap_or(line);
-        return Record { label: &line[..line.len() - content.len()], content, ..Record::default() };
+        let rank = line
+            .strip_prefix("[rank")
+            .map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let content = rank
+            .and_then(|rest| rest.strip_prefix("]:"))
+            .unwrap_or(line);
+        return Record {
+            label: &line[..line.len() - content.len()],
+            content,
+            ..Record::default()
+        };
     };
-    let mut record =
-        Record { label: &line[..start], header, content: &line[start + header.len()..], ..Record::default() };
+    let mut record = Record {
+        label: &line[..start],
+        header,
+        content: &line[start + header.len()..],
+        ..Record::default()
+    };
     let mut words = header.split_ascii_whitespace().skip(2);
     match kind {
         Header::Current => {
@@ -55,8 +69,14 @@ pub(super) fn split(line: &str) -> Record<'_> {
             record.take_tags();
         }
         Header::Early => {
-            record.compile_id = words.clone().next().filter(|word| word.contains('/')).and_then(bracketed);
-            record.artifact = words.find_map(|word| word.strip_suffix(':')?.rsplit_once(".__")).map(|pair| pair.1);
+            record.compile_id = words
+                .clone()
+                .next()
+                .filter(|word| word.contains('/'))
+                .and_then(bracketed);
+            record.artifact = words
+                .find_map(|word| word.strip_suffix(':')?.rsplit_once(".__"))
+                .map(|pair| pair.1);
         }
     }
     record
@@ -65,14 +85,21 @@ pub(super) fn split(line: &str) -> Record<'_> {
 /// A header is found by the first colon of its time. A launcher may log in the same style, around PyTorch's.
 fn innermost_header(line: &str) -> Option<(Header, usize, &str)> {
     let bytes = &line.as_bytes()[..line.len().min(REACH)];
-    let begins_a_time = |&colon: &usize| colon >= 3 && bytes[colon - 3] == b' ' && bytes[colon - 1].is_ascii_digit();
-    memchr::memrchr_iter(b':', bytes).filter(begins_a_time).find_map(|colon| {
-        ["V0516 11".len(), "[2023-10-12 14".len()].into_iter().find_map(|before| {
-            let start = colon.checked_sub(before)?;
-            let (kind, header) = take(&mut line.get(start..line.floor_char_boundary(start + REACH))?)?;
-            Some((kind, start, header))
+    let begins_a_time = |&colon: &usize| {
+        colon >= 3 && bytes[colon - 3] == b' ' && bytes[colon - 1].is_ascii_digit()
+    };
+    memchr::memrchr_iter(b':', bytes)
+        .filter(begins_a_time)
+        .find_map(|colon| {
+            ["V0516 11".len(), "[2023-10-12 14".len()]
+                .into_iter()
+                .find_map(|before| {
+                    let start = colon.checked_sub(before)?;
+                    let (kind, header) =
+                        take(&mut line.get(start..line.floor_char_boundary(start + REACH))?)?;
+                    Some((kind, start, header))
+                })
         })
-    })
 }
 
 impl Record<'_> {
@@ -84,7 +111,9 @@ impl Record<'_> {
         while let Some((tag, text)) = take::<Tag>(&mut self.content) {
             match tag {
                 Tag::CompileId => self.compile_id = bracketed(text),
-                Tag::Artifact => self.artifact = bracketed(text).map(|name| name.trim_start_matches('_')),
+                Tag::Artifact => {
+                    self.artifact = bracketed(text).map(|name| name.trim_start_matches('_'))
+                }
             }
         }
     }

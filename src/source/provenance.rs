@@ -28,7 +28,11 @@ impl Provenance {
     const POST_GRAD: &str = "inductor_post_grad_graph";
 
     /// From the `===== title =====` above a graph in `TORCH_LOGS` output, and from the header of its message.
-    pub(super) fn of_message(title: Option<&str>, artifact: Option<&str>, compile_id: Option<&str>) -> Provenance {
+    pub(super) fn of_message(
+        title: Option<&str>,
+        artifact: Option<&str>,
+        compile_id: Option<&str>,
+    ) -> Provenance {
         let title = title.map(|title| &title[..title.floor_char_boundary(80)]);
         let numbered = title.and_then(|title| title.rsplit_once(' '));
         let numbered = numbered.and_then(|(name, number)| Some((name, number.parse().ok()?)));
@@ -39,7 +43,11 @@ impl Provenance {
             "AFTER POST GRAD" => Self::POST_GRAD.into(),
             "BEFORE PRE GRAD" => "before_pre_grad_graph".into(),
             name if name.starts_with("__compiled_fn") => "dynamo_output_graph".into(),
-            name => name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_"),
+            name => name
+                .to_lowercase()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join("_"),
         });
         Provenance {
             stage: stage.or(artifact.map(Into::into)),
@@ -53,7 +61,8 @@ impl Provenance {
     pub(super) fn complete_from_label(&mut self, label: &str, writer: u64, process: &str) {
         self.process = (writer, process.parse().ok());
         let named = self.rank.or_else(|| label::named_rank(label));
-        (self.rank, self.rank_is_task) = (named.or_else(|| label::task_number(label)), named.is_none());
+        (self.rank, self.rank_is_task) =
+            (named.or_else(|| label::task_number(label)), named.is_none());
     }
 
     /// For a label that turns out to change from line to line.
@@ -64,38 +73,80 @@ impl Provenance {
 
     /// From a record of a `TORCH_TRACE` log.
     pub(super) fn of_trace_record(record: &str) -> Provenance {
-        let Ok(Json::Object(fields)) = serde_json::from_str(record) else { return Provenance::default() };
+        let Ok(Json::Object(fields)) = serde_json::from_str(record) else {
+            return Provenance::default();
+        };
         let number = |name: &str| fields.get(name).and_then(Json::as_u64);
-        let stage = fields.iter().next().map(|(kind, details)| usual_name(details["name"].as_str().unwrap_or(kind)));
-        let compile_id = number("frame_id").zip(number("frame_compile_id")).map(|(frame, count)| {
-            compile_id(number("compiled_autograd_id"), frame, count, number("attempt").unwrap_or(0))
-        });
+        let stage = fields
+            .iter()
+            .next()
+            .map(|(kind, details)| usual_name(details["name"].as_str().unwrap_or(kind)));
+        let compile_id =
+            number("frame_id")
+                .zip(number("frame_compile_id"))
+                .map(|(frame, count)| {
+                    compile_id(
+                        number("compiled_autograd_id"),
+                        frame,
+                        count,
+                        number("attempt").unwrap_or(0),
+                    )
+                });
         let rank = number("rank").and_then(|rank| rank.try_into().ok());
-        Provenance { stage, compile_id, rank, ..Provenance::default() }
+        Provenance {
+            stage,
+            compile_id,
+            rank,
+            ..Provenance::default()
+        }
     }
 
     /// Fills the gaps from a path such as tlparse's `rank_1/-_0_2_0/aot_forward_graph_7.txt`.
     pub(crate) fn complete_from(&mut self, path: &Path) {
-        let mut parts = path.iter().rev().map(|part| part.to_str().unwrap_or_default());
-        let stem = parts.next().and_then(|name| name.split('.').next()).unwrap_or_default();
-        let numbers: Vec<Option<u64>> =
-            parts.clone().next().unwrap_or_default().split('_').map(|number| number.parse().ok()).collect();
+        let mut parts = path
+            .iter()
+            .rev()
+            .map(|part| part.to_str().unwrap_or_default());
+        let stem = parts
+            .next()
+            .and_then(|name| name.split('.').next())
+            .unwrap_or_default();
+        let numbers: Vec<Option<u64>> = parts
+            .clone()
+            .next()
+            .unwrap_or_default()
+            .split('_')
+            .map(|number| number.parse().ok())
+            .collect();
         let id = match numbers[..] {
-            [autograd, Some(frame), Some(count), Some(attempt)] => Some(compile_id(autograd, frame, count, attempt)),
-            [Some(frame), Some(count), Some(attempt)] => Some(compile_id(None, frame, count, attempt)),
+            [autograd, Some(frame), Some(count), Some(attempt)] => {
+                Some(compile_id(autograd, frame, count, attempt))
+            }
+            [Some(frame), Some(count), Some(attempt)] => {
+                Some(compile_id(None, frame, count, attempt))
+            }
             _ => None,
         };
         if id.is_some() || stem.starts_with("fx_graph_") {
-            let stage = stem.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
+            let stage = stem
+                .trim_end_matches(|c: char| c.is_ascii_digit())
+                .trim_end_matches('_');
             self.stage.get_or_insert_with(|| usual_name(stage));
         }
         self.compile_id = self.compile_id.take().or(id);
-        self.rank = self.rank.or_else(|| parts.take(2).find_map(|part| part.strip_prefix("rank_")?.parse().ok()));
+        self.rank = self.rank.or_else(|| {
+            parts
+                .take(2)
+                .find_map(|part| part.strip_prefix("rank_")?.parse().ok())
+        });
     }
 
     /// The frame alone, which is the same for each of its recompilations.
     pub(crate) fn frame(&self) -> Option<&str> {
-        self.compile_id.as_deref()?.rsplit_once('/').map(|(frame, _)| frame)
+        self.compile_id
+            .as_deref()?
+            .rsplit_once('/')
+            .map(|(frame, _)| frame)
     }
 }
 
@@ -111,5 +162,9 @@ fn usual_name(stage: &str) -> String {
 /// As PyTorch's logs spell it.
 fn compile_id(autograd: Option<u64>, frame: u64, count: u64, attempt: u64) -> String {
     let autograd = autograd.map(|id| format!("!{id}/")).unwrap_or_default();
-    if attempt == 0 { format!("{autograd}{frame}/{count}") } else { format!("{autograd}{frame}/{count}_{attempt}") }
+    if attempt == 0 {
+        format!("{autograd}{frame}/{count}")
+    } else {
+        format!("{autograd}{frame}/{count}_{attempt}")
+    }
 }

@@ -35,14 +35,21 @@ pub(super) struct Unquoter {
 
 impl Unquoter {
     /// The lines within `line`. `None` if it is not a record, or holds no text.
-    pub(super) fn lines(&mut self, line: &Line<'_>, outer: Envelope) -> Option<Vec<(Envelope, Line<'static>)>> {
+    pub(super) fn lines(
+        &mut self,
+        line: &Line<'_>,
+        outer: Envelope,
+    ) -> Option<Vec<(Envelope, Line<'static>)>> {
         let text = &*line.text;
         let values: Vec<(&str, Range<usize>)> = strings(text, first_quote(text)?)
             .filter(|(field, value)| self.holds_text(field, &text[value.clone()]))
             .collect();
         let (mut others, mut start) = (FxHasher::default(), 0);
         for (_, value) in &values {
-            label::hash(&text[std::mem::replace(&mut start, value.end)..value.start], &mut others);
+            label::hash(
+                &text[std::mem::replace(&mut start, value.end)..value.start],
+                &mut others,
+            );
         }
         label::hash(text[start..].trim_end_matches([',', ' ']), &mut others);
 
@@ -51,7 +58,10 @@ impl Unquoter {
             let mut name = FxHasher::default();
             (outer.field, field, "field").hash(&mut name);
             let others = if field.is_empty() { 0 } else { others.finish() };
-            let envelope = Envelope { field: name.finish(), others: others ^ outer.others };
+            let envelope = Envelope {
+                field: name.finish(),
+                others: others ^ outer.others,
+            };
             self.unescape(text, value.clone(), &mut walk, envelope, &mut lines);
         }
         (!values.is_empty()).then_some(lines)
@@ -76,16 +86,29 @@ impl Unquoter {
         envelope: Envelope,
         lines: &mut Vec<(Envelope, Line<'static>)>,
     ) {
-        let begun = self.unfinished.take_if(|(owner, _)| *owner == envelope).map(|(_, line)| line);
-        let (mut line, mut at) = (begun.unwrap_or_else(|| Line::new("", walk.place_of(value.start))), value.start);
+        let begun = self
+            .unfinished
+            .take_if(|(owner, _)| *owner == envelope)
+            .map(|(_, line)| line);
+        let (mut line, mut at) = (
+            begun.unwrap_or_else(|| Line::new("", walk.place_of(value.start))),
+            value.start,
+        );
         loop {
-            let backslash = text[at..value.end].find('\\').map_or(value.end, |found| at + found);
+            let backslash = text[at..value.end]
+                .find('\\')
+                .map_or(value.end, |found| at + found);
             walk.copy(at..backslash, |run, place| line.push(run, place));
-            let Some((character, length)) = escape(&text[backslash..value.end]) else { break };
+            let Some((character, length)) = escape(&text[backslash..value.end]) else {
+                break;
+            };
             at = backslash + length;
             match character {
                 '\r' if text[at..value.end].starts_with("\\n") => {}
-                '\n' | '\r' => lines.push((envelope, std::mem::replace(&mut line, Line::new("", walk.place_of(at))))),
+                '\n' | '\r' => lines.push((
+                    envelope,
+                    std::mem::replace(&mut line, Line::new("", walk.place_of(at))),
+                )),
                 _ => line.push(character.encode_utf8(&mut [0; 4]), walk.place_of(backslash)),
             }
         }
@@ -108,7 +131,8 @@ impl Unquoter {
 fn first_quote(text: &str) -> Option<usize> {
     let rest = text.trim_start_matches([' ', '\t', '{', '[', ',']);
     if rest.starts_with(['"', '\'']) {
-        return (!rest.starts_with("\"\"\"") && !rest.starts_with("'''")).then_some(text.len() - rest.len());
+        return (!rest.starts_with("\"\"\"") && !rest.starts_with("'''"))
+            .then_some(text.len() - rest.len());
     }
     // A record may have a label. What follows PyTorch's own header is its content.
     let brace = text.ends_with('}').then(|| text.find("{\"")).flatten()?;
@@ -147,7 +171,10 @@ fn escape(text: &str) -> Option<(char, usize)> {
     let letter = text.strip_prefix('\\')?.chars().next()?;
     let numbered = |digits: usize| {
         let number = u32::from_str_radix(text.get(2..2 + digits)?, 16).ok()?;
-        Some((char::from_u32(number).unwrap_or(char::REPLACEMENT_CHARACTER), 2 + digits))
+        Some((
+            char::from_u32(number).unwrap_or(char::REPLACEMENT_CHARACTER),
+            2 + digits,
+        ))
     };
     let known = match letter {
         'n' => Some(('\n', 2)),

@@ -36,7 +36,10 @@ pub(crate) struct Ruler {
 
 impl Ruler {
     pub(crate) fn new(unit: Unit) -> Ruler {
-        Ruler { unit, marks: OnceLock::new() }
+        Ruler {
+            unit,
+            marks: OnceLock::new(),
+        }
     }
 
     /// Must follow each change of the text.
@@ -55,7 +58,9 @@ impl Ruler {
     pub(crate) fn advance(&self, text: &str, range: Range<usize>, units: usize) -> usize {
         // Where each byte is a character, it is a unit of every kind too.
         let guess = range.start.saturating_add(units).min(range.end);
-        if guess - range.start <= BYTES_BETWEEN_MARKS && text.as_bytes()[range.start..guess].is_ascii() {
+        if guess - range.start <= BYTES_BETWEEN_MARKS
+            && text.as_bytes()[range.start..guess].is_ascii()
+        {
             return guess;
         }
         let (mut fits, mut past) = (guess, range.end + 1);
@@ -72,14 +77,20 @@ impl Ruler {
 
     fn before(&self, text: &str, offset: usize) -> usize {
         let marks = self.marks.get_or_init(|| {
-            let later = text.as_bytes().chunks(BYTES_BETWEEN_MARKS).scan(0, |total, chunk| {
-                *total += self.unit.count(chunk);
-                Some(*total)
-            });
+            let later = text
+                .as_bytes()
+                .chunks(BYTES_BETWEEN_MARKS)
+                .scan(0, |total, chunk| {
+                    *total += self.unit.count(chunk);
+                    Some(*total)
+                });
             std::iter::once(0).chain(later).collect()
         });
         let mark = offset / BYTES_BETWEEN_MARKS;
-        marks[mark] + self.unit.count(&text.as_bytes()[mark * BYTES_BETWEEN_MARKS..offset])
+        marks[mark]
+            + self
+                .unit
+                .count(&text.as_bytes()[mark * BYTES_BETWEEN_MARKS..offset])
     }
 }
 
@@ -93,7 +104,10 @@ mod tests {
         let line = 3..text.len() - 5;
         for unit in [Unit::Byte, Unit::Utf16, Unit::Character] {
             let (ruler, mut units) = (Ruler::new(unit), 0);
-            for (offset, c) in text[line.clone()].char_indices().map(|(offset, c)| (line.start + offset, c)) {
+            for (offset, c) in text[line.clone()]
+                .char_indices()
+                .map(|(offset, c)| (line.start + offset, c))
+            {
                 assert_eq!(ruler.length(&text, line.start..offset), units);
                 let own = match unit {
                     Unit::Byte => c.len_utf8(),
@@ -101,7 +115,11 @@ mod tests {
                     Unit::Character => 1,
                 };
                 for within in units..units + own {
-                    assert_eq!(ruler.advance(&text, line.clone(), within), offset, "{unit:?}");
+                    assert_eq!(
+                        ruler.advance(&text, line.clone(), within),
+                        offset,
+                        "{unit:?}"
+                    );
                 }
                 units += own;
             }

@@ -9,16 +9,28 @@ pub(super) const BINARY_BYTES: usize = 1024;
 pub(super) fn is_wide(bytes: &[u8]) -> bool {
     let start = &bytes[..bytes.len().min(BINARY_BYTES)];
     let zeros = memchr::memchr_iter(0, start).count();
-    let letters = || start.iter().filter(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()).count();
-    zeros > 0 && (start.len() / 3..=start.len() * 4 / 5).contains(&zeros) && letters() * 10 >= (start.len() - zeros) * 9
+    let letters = || {
+        start
+            .iter()
+            .filter(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
+            .count()
+    };
+    zeros > 0
+        && (start.len() / 3..=start.len() * 4 / 5).contains(&zeros)
+        && letters() * 10 >= (start.len() - zeros) * 9
 }
 
 /// The end of a sentence whose subject is the file.
 pub(super) fn appearance(text: &str) -> &'static str {
     let sample = text[..text.floor_char_boundary(SAMPLE_BYTES)].trim();
-    let has_line = |starts: &[&str]| sample.lines().any(|line| starts.iter().any(|s| line.trim_start().starts_with(s)));
-    let unreadable =
-        sample.chars().filter(|&c| c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace()));
+    let has_line = |starts: &[&str]| {
+        sample
+            .lines()
+            .any(|line| starts.iter().any(|s| line.trim_start().starts_with(s)))
+    };
+    let unreadable = sample
+        .chars()
+        .filter(|&c| c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace()));
 
     if text.trim().is_empty() {
         "is empty"
@@ -26,11 +38,16 @@ pub(super) fn appearance(text: &str) -> &'static str {
         "looks like a zip archive, such as a saved model"
     } else if is_wide(sample.as_bytes()) {
         "looks like UTF-32, or UTF-16 with no byte order mark; save it as UTF-8"
-    } else if sample.starts_with("\u{fffd}7zXZ") || (sample.starts_with("BZh") && sample.contains("1AY&SY")) {
+    } else if sample.starts_with("\u{fffd}7zXZ")
+        || (sample.starts_with("BZh") && sample.contains("1AY&SY"))
+    {
         "looks like an xz or bzip2 archive; unpack it, or pack it with gzip or zstd"
     } else if sample.contains('\0') || unreadable.count() * 10 > sample.len() {
         "looks like binary data"
-    } else if sample.lines().any(|line| super::prefix::split(line).is_logged()) {
+    } else if sample
+        .lines()
+        .any(|line| super::prefix::split(line).is_logged())
+    {
         "looks like a PyTorch log that was written without `TORCH_LOGS=graph_code,aot_graphs,post_grad_graphs`"
     } else if sample.contains("def call(") && sample.contains("async_compile") {
         "looks like the code that Inductor generates, which comes after the last FX graph"

@@ -29,7 +29,10 @@ pub(super) fn unpacked<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Rea
     let mut magic = Vec::new();
     reader.by_ref().take(4).read_to_end(&mut magic)?;
     let (whole, packed_bytes) = (Cursor::new(magic.clone()).chain(reader), Rc::default());
-    let counted = |reader| Counted { reader, bytes: Rc::clone(&packed_bytes) };
+    let counted = |reader| Counted {
+        reader,
+        bytes: Rc::clone(&packed_bytes),
+    };
     let (format, decoder): (_, Box<dyn Read + 'a>) = match magic[..] {
         [0x1F, 0x8B, ..] => ("gzip", Box::new(MultiGzDecoder::new(counted(whole)))),
         // The second is a frame to be skipped, with which pzstd begins.
@@ -38,7 +41,12 @@ pub(super) fn unpacked<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Rea
         }
         _ => return Ok(Box::new(whole)),
     };
-    Ok(Box::new(Unpacker { format, decoder, packed_bytes, unpacked_bytes: 0 }))
+    Ok(Box::new(Unpacker {
+        format,
+        decoder,
+        packed_bytes,
+        unpacked_bytes: 0,
+    }))
 }
 
 struct Counted<R> {
@@ -48,7 +56,9 @@ struct Counted<R> {
 
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer).inspect(|read| self.bytes.set(self.bytes.get() + read))
+        self.reader
+            .read(buffer)
+            .inspect(|read| self.bytes.set(self.bytes.get() + read))
     }
 }
 
@@ -61,19 +71,27 @@ struct Unpacker<'a> {
 
 impl Read for Unpacker<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.decoder.read(buffer).map_err(|error| match error.raw_os_error() {
-            Some(_) => error,
-            None => {
-                let damage = Damage { format: self.format, is_cut_off: error.kind() == io::ErrorKind::UnexpectedEof };
-                io::Error::new(io::ErrorKind::InvalidData, damage)
-            }
-        })?;
+        let read = self
+            .decoder
+            .read(buffer)
+            .map_err(|error| match error.raw_os_error() {
+                Some(_) => error,
+                None => {
+                    let damage = Damage {
+                        format: self.format,
+                        is_cut_off: error.kind() == io::ErrorKind::UnexpectedEof,
+                    };
+                    io::Error::new(io::ErrorKind::InvalidData, damage)
+                }
+            })?;
         self.unpacked_bytes += read;
         if self.unpacked_bytes > limits::WHOLE_BYTES
             && self.unpacked_bytes / limits::PACKING_RATIO > self.packed_bytes.get()
         {
-            let message =
-                format!("it unpacks to more than {} times its size, which is the limit", limits::PACKING_RATIO);
+            let message = format!(
+                "it unpacks to more than {} times its size, which is the limit",
+                limits::PACKING_RATIO
+            );
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
         }
         Ok(read)

@@ -23,8 +23,20 @@ impl Writer {
         let (mut id, is_logged) = (FxHasher::default(), record.is_logged());
         (envelope, is_logged, record.process).hash(&mut id);
         label::hash(record.label, &mut id);
-        let message = FxBuildHasher.hash_one((envelope.field, if is_logged { record.header } else { record.label }));
-        Writer { id: id.finish(), message, is_logged, envelope }
+        let message = FxBuildHasher.hash_one((
+            envelope.field,
+            if is_logged {
+                record.header
+            } else {
+                record.label
+            },
+        ));
+        Writer {
+            id: id.finish(),
+            message,
+            is_logged,
+            envelope,
+        }
     }
 
     pub(super) fn is_like(self, other: Writer, likeness: Likeness) -> bool {

@@ -17,9 +17,18 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// The value that begins with `head`.
-    pub(super) fn argument(&mut self, head: Token<'_>, rest: &mut Tokens<'_>) -> Result<Arg, Diagnostic> {
+    pub(super) fn argument(
+        &mut self,
+        head: Token<'_>,
+        rest: &mut Tokens<'_>,
+    ) -> Result<Arg, Diagnostic> {
         let span = self.span(&head);
-        let Some(trailer) = rest.accept(TRAILERS) else { return Ok(Arg { kind: self.atom(head)?, span }) };
+        let Some(trailer) = rest.accept(TRAILERS) else {
+            return Ok(Arg {
+                kind: self.atom(head)?,
+                span,
+            });
+        };
         let span = span.to(self.span(&trailer));
         let constructor = head.as_str();
         let is_constructor = (head.as_rule(), trailer.as_rule()) == (Rule::path, Rule::call)
@@ -30,7 +39,11 @@ impl<'a> Lowering<'_, 'a> {
         }
         let (args, keywords) = self.call_arguments(trailer, None)?;
         let kind = literal::constructed(constructor, &args, &keywords).unwrap_or_else(|| {
-            ArgKind::Object(Box::new(Object { constructor: self.shared.name(constructor), args, keywords }))
+            ArgKind::Object(Box::new(Object {
+                constructor: self.shared.name(constructor),
+                args,
+                keywords,
+            }))
         });
         Ok(Arg { kind, span })
     }
@@ -42,8 +55,13 @@ impl<'a> Lowering<'_, 'a> {
             Rule::path | Rule::name => self.reference(self.text(&token), self.span(&token)),
             Rule::string => ArgKind::Str(literal::string(token.as_str()).into()),
             Rule::repr => {
-                let class = token.as_str().strip_prefix("<class '").and_then(|rest| rest.strip_suffix("'>"));
-                class.and_then(literal::constant).unwrap_or_else(|| ArgKind::Global(token.as_str().into()))
+                let class = token
+                    .as_str()
+                    .strip_prefix("<class '")
+                    .and_then(|rest| rest.strip_suffix("'>"));
+                class
+                    .and_then(literal::constant)
+                    .unwrap_or_else(|| ArgKind::Global(token.as_str().into()))
             }
             Rule::list => ArgKind::List(self.sequence(token)?),
             Rule::dict => {
@@ -61,15 +79,24 @@ impl<'a> Lowering<'_, 'a> {
             match head.as_rule() {
                 Rule::comma => has_comma = true,
                 Rule::imaginary => {
-                    let real = items.first().and_then(literal::real_number).filter(|_| head.as_str().ends_with('j'));
+                    let real = items
+                        .first()
+                        .and_then(literal::real_number)
+                        .filter(|_| head.as_str().ends_with('j'));
                     let real = real.ok_or_else(|| self.nested(self.span(&head)))?;
-                    let imaginary = head.as_str().replace([' ', 'j'], "").parse().unwrap_or(f64::NAN);
+                    let imaginary = head
+                        .as_str()
+                        .replace([' ', 'j'], "")
+                        .parse()
+                        .unwrap_or(f64::NAN);
                     return Ok(ArgKind::Complex(real, imaginary));
                 }
                 _ => items.push(self.argument(head, &mut tokens)?),
             }
         }
-        Ok(items.pop_if(|_| !has_comma).map_or_else(|| ArgKind::Tuple(items.into()), |lone| lone.kind))
+        Ok(items
+            .pop_if(|_| !has_comma)
+            .map_or_else(|| ArgKind::Tuple(items.into()), |lone| lone.kind))
     }
 
     fn sequence(&mut self, token: Token<'_>) -> Result<Box<[Arg]>, Diagnostic> {
@@ -88,27 +115,43 @@ impl<'a> Lowering<'_, 'a> {
         receiver: Option<Arg>,
     ) -> Result<(Box<[Arg]>, Keywords), Diagnostic> {
         let mut tokens = Tokens::inside(call);
-        let (mut args, mut keywords) = (Vec::with_capacity(tokens.clone().count()), Keywords::default());
+        let (mut args, mut keywords) = (
+            Vec::with_capacity(tokens.clone().count()),
+            Keywords::default(),
+        );
         args.extend(receiver);
         while let Some(head) = tokens.next() {
             let span = self.span(&head);
-            let error =
-                |message: String, label: &str| Err(Diagnostic::new(Code::SyntaxError, message).label(span, label));
+            let error = |message: String, label: &str| {
+                Err(Diagnostic::new(Code::SyntaxError, message).label(span, label))
+            };
             if head.as_rule() == Rule::equals {
-                return error("a keyword must be a plain name".into(), "this does not follow a name");
+                return error(
+                    "a keyword must be a plain name".into(),
+                    "this does not follow a name",
+                );
             } else if tokens.accept(&[Rule::equals]).is_some() {
                 let name = head.as_str();
                 if head.as_rule() != Rule::path || name.contains('.') {
                     return error("a keyword must be a plain name".into(), "this is not one");
                 }
-                let keyword = Keyword { name_span: span, value: self.next_argument(&mut tokens)? };
+                let keyword = Keyword {
+                    name_span: span,
+                    value: self.next_argument(&mut tokens)?,
+                };
                 if keywords.insert(self.shared.name(name), keyword).is_some() {
-                    return error(format!("the keyword `{name}` is given twice"), "given again here");
+                    return error(
+                        format!("the keyword `{name}` is given twice"),
+                        "given again here",
+                    );
                 }
             } else if keywords.is_empty() {
                 args.push(self.argument(head, &mut tokens)?);
             } else {
-                return error("a positional argument follows a keyword".into(), "this has no keyword");
+                return error(
+                    "a positional argument follows a keyword".into(),
+                    "this has no keyword",
+                );
             }
         }
         Ok((args.into(), keywords))

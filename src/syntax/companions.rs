@@ -38,18 +38,38 @@ impl<'a> Arguments<'a> {
                 _ => {}
             }
         }
-        Arguments { pieces: pieces.into_iter().map(str::trim).filter(|piece| !piece.is_empty()).collect(), rest }
+        Arguments {
+            pieces: pieces
+                .into_iter()
+                .map(str::trim)
+                .filter(|piece| !piece.is_empty())
+                .collect(),
+            rest,
+        }
     }
 
     pub(super) fn at(&self, index: usize) -> Option<&'a str> {
-        let is_keyword = |piece: &str| piece.split_once('=').is_some_and(|(name, _)| !name.contains('('));
-        self.pieces.get(index).copied().filter(|piece| !is_keyword(piece))
+        let is_keyword = |piece: &str| {
+            piece
+                .split_once('=')
+                .is_some_and(|(name, _)| !name.contains('('))
+        };
+        self.pieces
+            .get(index)
+            .copied()
+            .filter(|piece| !is_keyword(piece))
     }
 
     pub(super) fn named(&self, keyword: &str) -> Option<&'a str> {
-        self.pieces
-            .iter()
-            .find_map(|piece| Some(piece.strip_prefix(keyword)?.trim_start().strip_prefix('=')?.trim_start()))
+        self.pieces.iter().find_map(|piece| {
+            Some(
+                piece
+                    .strip_prefix(keyword)?
+                    .trim_start()
+                    .strip_prefix('=')?
+                    .trim_start(),
+            )
+        })
     }
 }
 
@@ -70,14 +90,33 @@ pub(super) fn device(text: &str) -> Option<Device> {
 }
 
 /// Goes through an annotation, so that the sizes are read and vetted as any others.
-pub(super) fn tensor(dtype: DType, shape: &str, strides: Option<&str>, device: Option<Device>) -> Option<TensorType> {
+pub(super) fn tensor(
+    dtype: DType,
+    shape: &str,
+    strides: Option<&str>,
+    device: Option<Device>,
+) -> Option<TensorType> {
     let list = |sizes: &str| format!("[{}]", Arguments::of(sizes).pieces.join(", "));
-    let text = format!("{dtype}{}{}", list(shape), strides.map(list).unwrap_or_default());
-    Some(TensorType { device, ..parse_annotation(&text, Span::NONE).ok()?.claim.as_tensor()?.clone() })
+    let text = format!(
+        "{dtype}{}{}",
+        list(shape),
+        strides.map(list).unwrap_or_default()
+    );
+    Some(TensorType {
+        device,
+        ..parse_annotation(&text, Span::NONE)
+            .ok()?
+            .claim
+            .as_tensor()?
+            .clone()
+    })
 }
 
 fn contiguous_by_default(tensor: TensorType) -> Value {
-    let strides = tensor.strides.clone().or_else(|| MemoryFormat::Contiguous.strides(tensor.shape()));
+    let strides = tensor
+        .strides
+        .clone()
+        .or_else(|| MemoryFormat::Contiguous.strides(tensor.shape()));
     TensorType { strides, ..tensor }.into()
 }
 
@@ -85,7 +124,9 @@ fn contiguous_by_default(tensor: TensorType) -> Value {
 pub(super) fn loaded_arguments(statements: impl Iterator<Item = impl AsRef<str>>) -> Vec<Value> {
     let (mut values, mut devices) = (Vec::new(), FxHashMap::default());
     for statement in statements {
-        let Some((buffer, call)) = statement.as_ref().split_once("reader.") else { continue };
+        let Some((buffer, call)) = statement.as_ref().split_once("reader.") else {
+            continue;
+        };
         let arguments = Arguments::of(call);
         let value = match call.split('(').next() {
             Some("storage") => {
@@ -96,7 +137,13 @@ pub(super) fn loaded_arguments(statements: impl Iterator<Item = impl AsRef<str>>
             Some("tensor") => (|| {
                 let dtype = arguments.named("dtype").map_or(Some(DType::F32), dtype)?;
                 let strides = arguments.at(2).or(arguments.named("stride"));
-                tensor(dtype, arguments.at(1)?, strides, *devices.get(arguments.at(0)?)?).map(contiguous_by_default)
+                tensor(
+                    dtype,
+                    arguments.at(1)?,
+                    strides,
+                    *devices.get(arguments.at(0)?)?,
+                )
+                .map(contiguous_by_default)
             })(),
             Some("symint") => arguments
                 .named("expr")
@@ -115,9 +162,19 @@ pub(super) fn loaded_arguments(statements: impl Iterator<Item = impl AsRef<str>>
 pub(super) fn listed_arguments(statement: &str) -> Vec<Value> {
     let input = |entry: &str| {
         let parts = Arguments::of(entry);
-        tensor(dtype(parts.at(2)?)?, parts.at(0)?, parts.at(1), device(parts.at(3)?)).map(Value::from)
+        tensor(
+            dtype(parts.at(2)?)?,
+            parts.at(0)?,
+            parts.at(1),
+            device(parts.at(3)?),
+        )
+        .map(Value::from)
     };
-    Arguments::of(statement).pieces.into_iter().map(|entry| input(entry).unwrap_or_default()).collect()
+    Arguments::of(statement)
+        .pieces
+        .into_iter()
+        .map(|entry| input(entry).unwrap_or_default())
+        .collect()
 }
 
 /// What a line of `__init__` gives a member.
@@ -136,10 +193,16 @@ pub(super) fn member(statement: &str) -> Option<(String, Member)> {
         }
         assignment => assignment.split_once(" = ")?,
     };
-    if let Some(class) = made.strip_suffix("()").filter(|class| crate::ir::names::is_identifier(class)) {
+    if let Some(class) = made
+        .strip_suffix("()")
+        .filter(|class| crate::ir::names::is_identifier(class))
+    {
         return Some((name.into(), Member::Instance(class.into())));
     }
-    Some((name.into(), Member::Tensor(constants::made_by(made)?.into())))
+    Some((
+        name.into(),
+        Member::Tensor(constants::made_by(made)?.into()),
+    ))
 }
 
 /// By name, the types in GraphNet's `weight_meta.py` or `input_meta.py`, which has a class for each.
@@ -147,17 +210,27 @@ pub(crate) fn parse_tensor_classes(text: &str) -> Vec<(String, Value)> {
     let mut classes: Vec<[Option<String>; 4]> = Vec::new();
     for line in lines::split(text) {
         let written = &text[line.range.clone()];
-        let field = ["name =", "shape =", "dtype =", "device ="].iter().position(|start| written.starts_with(start));
+        let field = ["name =", "shape =", "dtype =", "device ="]
+            .iter()
+            .position(|start| written.starts_with(start));
         match (classes.last_mut(), field) {
             _ if written.starts_with("class ") => classes.push(Default::default()),
             (Some(class), Some(field)) => {
-                class[field] = line.code(text).split_once('=').map(|(_, value)| value.trim().into())
+                class[field] = line
+                    .code(text)
+                    .split_once('=')
+                    .map(|(_, value)| value.trim().into())
             }
             _ => {}
         }
     }
     let described = |[name, shape, element, place]: [Option<String>; 4]| {
-        let tensor = tensor(dtype(&element?)?, &shape?, None, place.and_then(|place| Device::parse(unquoted(&place))))?;
+        let tensor = tensor(
+            dtype(&element?)?,
+            &shape?,
+            None,
+            place.and_then(|place| Device::parse(unquoted(&place))),
+        )?;
         Some((unquoted(&name?).into(), tensor.into()))
     };
     classes.into_iter().filter_map(described).collect()

@@ -10,8 +10,15 @@ pub(super) fn made_by(code: &str) -> Option<TensorType> {
     let (function, _) = code.split_once('(')?;
     let arguments = Arguments::of(code);
     // Any other method may change the type.
-    let mut methods = arguments.rest.split(')').filter(|method| !method.is_empty());
-    let moves = |method: &str| [".cuda(", ".cpu(", ".to(\"", ".to('"].iter().any(|start| method.starts_with(start));
+    let mut methods = arguments
+        .rest
+        .split(')')
+        .filter(|method| !method.is_empty());
+    let moves = |method: &str| {
+        [".cuda(", ".cpu(", ".to(\"", ".to('"]
+            .iter()
+            .any(|start| method.starts_with(start))
+    };
     if !methods.all(moves) {
         return None;
     }
@@ -20,13 +27,25 @@ pub(super) fn made_by(code: &str) -> Option<TensorType> {
         None => None,
     };
     match function.strip_prefix("torch.").unwrap_or(function) {
-        "nn.Parameter" => made_by(arguments.at(0).filter(|inner| !inner.contains("Parameter("))?),
+        "nn.Parameter" => made_by(
+            arguments
+                .at(0)
+                .filter(|inner| !inner.contains("Parameter("))?,
+        ),
         "tensor" => written_out(&arguments, stated),
         // These are stand-ins: only their dtypes and shapes are those of the real ones.
-        "randn" | "rand" | "zeros" | "ones" | "empty" => {
-            tensor(stated.unwrap_or(DType::F32), &sizes(&arguments)?, None, None)
-        }
-        "randint" => tensor(stated.unwrap_or(DType::I64), arguments.named("size")?, None, None),
+        "randn" | "rand" | "zeros" | "ones" | "empty" => tensor(
+            stated.unwrap_or(DType::F32),
+            &sizes(&arguments)?,
+            None,
+            None,
+        ),
+        "randint" => tensor(
+            stated.unwrap_or(DType::I64),
+            arguments.named("size")?,
+            None,
+            None,
+        ),
         _ => None,
     }
 }
@@ -38,7 +57,9 @@ fn sizes(arguments: &Arguments<'_>) -> Option<String> {
         return Some(first.into());
     }
     let all: Vec<&str> = (0..).map_while(|index| arguments.at(index)).collect();
-    all.iter().all(|size| size.parse::<u64>().is_ok()).then(|| format!("[{}]", all.join(", ")))
+    all.iter()
+        .all(|size| size.parse::<u64>().is_ok())
+        .then(|| format!("[{}]", all.join(", ")))
 }
 
 /// A `repr` leaves out the CPU and each kind of number's usual dtype, and gives a size where the data cannot show it.
@@ -58,7 +79,9 @@ fn written_out(arguments: &Arguments<'_>, stated: Option<DType>) -> Option<Tenso
         Some(size) => size.into(),
         None => format!("{:?}", shape_of(&parse_literal(&with_zeros(data)?)?)?),
     };
-    let place = arguments.named("device").map_or(arguments.rest.is_empty().then_some(Device::CPU), device);
+    let place = arguments
+        .named("device")
+        .map_or(arguments.rest.is_empty().then_some(Device::CPU), device);
     tensor(stated.unwrap_or(usual), &shape, None, place)
 }
 
@@ -66,7 +89,8 @@ fn written_out(arguments: &Arguments<'_>, stated: Option<DType>) -> Option<Tenso
 fn with_zeros(data: &str) -> Option<String> {
     let is_number = |text: &str| {
         let digits = text.trim_start_matches(['-', '.']);
-        digits.starts_with(|c: char| c.is_ascii_digit()) || ["True", "False", "inf", "nan"].contains(&digits)
+        digits.starts_with(|c: char| c.is_ascii_digit())
+            || ["True", "False", "inf", "nan"].contains(&digits)
     };
     let zeroed = |piece: &str| match piece.trim_end_matches(['[', ']', ',']) {
         blank if blank.trim().is_empty() => Some(piece.to_owned()),
@@ -77,8 +101,14 @@ fn with_zeros(data: &str) -> Option<String> {
 
 /// `None` unless the lists nest evenly.
 fn shape_of(data: &Arg) -> Option<Vec<usize>> {
-    let Some(items) = data.items() else { return Some(Vec::new()) };
+    let Some(items) = data.items() else {
+        return Some(Vec::new());
+    };
     let shapes: Vec<Vec<usize>> = items.iter().map(shape_of).collect::<Option<_>>()?;
     let is_even = shapes.windows(2).all(|pair| pair[0] == pair[1]);
-    is_even.then(|| std::iter::once(items.len()).chain(shapes.into_iter().next().unwrap_or_default()).collect())
+    is_even.then(|| {
+        std::iter::once(items.len())
+            .chain(shapes.into_iter().next().unwrap_or_default())
+            .collect()
+    })
 }

@@ -12,7 +12,11 @@ pub(super) fn signature(text: &str) -> Vec<Lifted> {
     let lifted = |input: &str, kind: &str, rest: &str| {
         let is_input = ["PARAMETER", "BUFFER", "CONSTANT_TENSOR"].contains(&kind);
         let path = quoted(rest, "target='").filter(|_| is_input)?.into();
-        Some(Lifted { input: input.into(), path, is_parameter: kind == "PARAMETER" })
+        Some(Lifted {
+            input: input.into(),
+            path,
+            is_parameter: kind == "PARAMETER",
+        })
     };
     let on_lines = text.lines().filter_map(|line| {
         let (input, rest) = line.trim().split_once(": ")?;
@@ -25,12 +29,22 @@ pub(super) fn signature(text: &str) -> Vec<Lifted> {
 
 /// The finite bounds of `Range constraints: {s0: VR[2, 100], u0: VR[0, int_oo]}`.
 pub(super) fn ranges(line: &str) -> Vec<Condition> {
-    let entries = line.split_once('{').map_or("", |(_, entries)| entries).split("], ");
+    let entries = line
+        .split_once('{')
+        .map_or("", |(_, entries)| entries)
+        .split("], ");
     let bounds = entries.filter_map(|entry| {
         let (size, range) = entry.split_once(": VR[")?;
-        let (size, (low, high)) = (parse_size(size)?, range.trim_end_matches([']', '}']).split_once(", ")?);
+        let (size, (low, high)) = (
+            parse_size(size)?,
+            range.trim_end_matches([']', '}']).split_once(", ")?,
+        );
         let bound = move |(relation, number): (Relation, &str)| {
-            Some(Condition::new(size, relation, number.parse::<i64>().ok()?.into()))
+            Some(Condition::new(
+                size,
+                relation,
+                number.parse::<i64>().ok()?.into(),
+            ))
         };
         Some([(Relation::Ge, low), (Relation::Le, high)].map(bound))
     });

@@ -32,7 +32,12 @@ fn entries(rule: Rule, code: &str) -> Result<Vec<Entry>, Box<Error<Rule>>> {
     fn flatten(pairs: Pairs<'_, Rule>, entries: &mut Vec<Entry>) {
         for pair in pairs {
             let (own, span) = (entries.len(), pair.as_span());
-            entries.push(Entry { rule: pair.as_rule(), start: span.start() as u32, end: span.end() as u32, inner: 0 });
+            entries.push(Entry {
+                rule: pair.as_rule(),
+                start: span.start() as u32,
+                end: span.end() as u32,
+                inner: 0,
+            });
             flatten(pair.into_inner(), entries);
             entries[own].inner = (entries.len() - own - 1) as u32;
         }
@@ -53,7 +58,10 @@ impl Tree {
 
     /// The tokens within the rule that was parsed.
     pub(super) fn tokens<'a>(&'a self, code: &'a str) -> Tokens<'a> {
-        Tokens { entries: self.0.get(1..).unwrap_or_default(), code }
+        Tokens {
+            entries: self.0.get(1..).unwrap_or_default(),
+            code,
+        }
     }
 }
 
@@ -74,7 +82,9 @@ impl LineParser {
     const REMEMBERED: usize = 4096;
 
     pub(super) fn parse(&mut self, code: &str) -> Result<Tree, Box<Error<Rule>>> {
-        let Some(entries) = self.entries_of_skeleton(code) else { return Tree::parse(Rule::line, code) };
+        let Some(entries) = self.entries_of_skeleton(code) else {
+            return Tree::parse(Rule::line, code);
+        };
         let place = |entry: &Entry| Entry {
             start: self.skeleton.source(entry.start),
             end: self.skeleton.source(entry.end),
@@ -93,7 +103,12 @@ impl LineParser {
             self.seen.clear();
         }
         let found = entries(Rule::line, str::from_utf8(skeleton).ok()?).ok()?;
-        Some(self.seen.entry(skeleton.into()).or_insert(found.into()).clone())
+        Some(
+            self.seen
+                .entry(skeleton.into())
+                .or_insert(found.into())
+                .clone(),
+        )
     }
 }
 
@@ -127,12 +142,18 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub(super) fn inside(token: Token<'a>) -> Self {
-        Tokens { entries: &token.entries[1..], code: token.code }
+        Tokens {
+            entries: &token.entries[1..],
+            code: token.code,
+        }
     }
 
     /// Takes the next token if it is one of `rules`.
     pub(super) fn accept(&mut self, rules: &[Rule]) -> Option<Token<'a>> {
-        self.entries.first().filter(|next| rules.contains(&next.rule)).and_then(|_| self.next())
+        self.entries
+            .first()
+            .filter(|next| rules.contains(&next.rule))
+            .and_then(|_| self.next())
     }
 }
 
@@ -141,8 +162,13 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Token<'a>> {
         let entries;
-        (entries, self.entries) = self.entries.split_at(1 + self.entries.first()?.inner as usize);
-        Some(Token { entries, code: self.code })
+        (entries, self.entries) = self
+            .entries
+            .split_at(1 + self.entries.first()?.inner as usize);
+        Some(Token {
+            entries,
+            code: self.code,
+        })
     }
 }
 

@@ -44,9 +44,15 @@ fn string(lexer: &mut Lexer<'_, Lexeme>) -> bool {
     } else {
         let mut end = 0;
         loop {
-            match rest.get(end..).and_then(|tail| memchr::memchr3(quote, b'\\', b'\n', tail)).map(|found| end + found) {
+            match rest
+                .get(end..)
+                .and_then(|tail| memchr::memchr3(quote, b'\\', b'\n', tail))
+                .map(|found| end + found)
+            {
                 Some(stop) if rest[stop] == quote => break Some(stop + 1),
-                Some(stop) if rest[stop] == b'\\' && rest.get(stop + 1) != Some(&b'\n') => end = stop + 2,
+                Some(stop) if rest[stop] == b'\\' && rest.get(stop + 1) != Some(&b'\n') => {
+                    end = stop + 2
+                }
                 _ => break None,
             }
         }
@@ -91,7 +97,9 @@ impl Line {
         let mut code = String::with_capacity(written.len());
         for (lexeme, span) in Lexeme::lexer(written.as_bytes()).spanned() {
             match lexeme {
-                Ok(Lexeme::Newline | Lexeme::Blank | Lexeme::Comment) => code.extend(span.map(|_| ' ')),
+                Ok(Lexeme::Newline | Lexeme::Blank | Lexeme::Comment) => {
+                    code.extend(span.map(|_| ' '))
+                }
                 _ => code.push_str(&written[span]),
             }
         }
@@ -102,7 +110,9 @@ impl Line {
 /// Whether a statement is a long string that stands alone.
 pub(super) fn is_docstring(code: &str) -> bool {
     let string = code.strip_prefix(['r', 'R']).unwrap_or(code);
-    ["\"\"\"", "'''"].iter().any(|quotes| string.starts_with(quotes) && string.ends_with(quotes))
+    ["\"\"\"", "'''"]
+        .iter()
+        .any(|quotes| string.starts_with(quotes) && string.ends_with(quotes))
 }
 
 /// The logical lines of `text` that hold code.
@@ -113,7 +123,13 @@ pub(super) fn split(text: &str) -> impl Iterator<Item = Line> + Clone {
 pub(super) fn split_from(text: &str, mut position: usize) -> impl Iterator<Item = Line> + Clone {
     std::iter::from_fn(move || {
         let (start, indent, comments) = next_code(text, position)?;
-        let mut line = Line { range: start..start, indent, comments, defect: None, has_blanks: false };
+        let mut line = Line {
+            range: start..start,
+            indent,
+            comments,
+            defect: None,
+            has_blanks: false,
+        };
         position = scan(text, &mut line);
         Some(line)
     })
@@ -130,7 +146,11 @@ fn next_code(text: &str, mut position: usize) -> Option<(usize, usize, Range<usi
             b'\n' | b'\x0c' => indent = 0,
             b'#' => {
                 let end = position + memchr::memchr(b'\n', &bytes[position..])?;
-                comments = if comments.is_empty() { position..end } else { comments.start..end };
+                comments = if comments.is_empty() {
+                    position..end
+                } else {
+                    comments.start..end
+                };
                 position = end - 1;
             }
             _ => return Some((position, indent, comments)),
@@ -151,7 +171,10 @@ fn scan(text: &str, line: &mut Line) -> usize {
         let defect = match lexeme {
             Ok(Lexeme::Newline) if at > continues_until => {
                 let unfinished = !open.is_empty() && line.defect.is_none();
-                match unfinished.then(|| continuation(text, line, at + 1)).flatten() {
+                match unfinished
+                    .then(|| continuation(text, line, at + 1))
+                    .flatten()
+                {
                     Some(next) => (continues_until, blanks) = (next, true),
                     None => {
                         resume = at + 1;
@@ -185,7 +208,9 @@ fn scan(text: &str, line: &mut Line) -> usize {
         }
     }
     let too_long = (line.range.len() > limits::STATEMENT_BYTES).then_some(Defect::TooLong);
-    line.defect = too_long.or(line.defect).or(open.last().copied().map(Defect::Unclosed));
+    line.defect = too_long
+        .or(line.defect)
+        .or(open.last().copied().map(Defect::Unclosed));
     resume
 }
 
@@ -193,9 +218,14 @@ fn scan(text: &str, line: &mut Line) -> usize {
 fn continuation(text: &str, line: &Line, position: usize) -> Option<usize> {
     let (start, indent, _) = next_code(text, position)?;
     let rest = &text[start..];
-    let (word, after) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()));
-    let defines_a_name =
-        indent <= line.indent && !word.is_empty() && [": ", " = "].iter().any(|s| after.starts_with(s));
+    let (word, after) = rest.split_at(
+        rest.find(|c: char| !c.is_alphanumeric() && c != '_')
+            .unwrap_or(rest.len()),
+    );
+    let defines_a_name = indent <= line.indent
+        && !word.is_empty()
+        && [": ", " = "].iter().any(|s| after.starts_with(s));
     let header_has_ended = text[line.range.clone()].ends_with(':');
-    (!matches!(word, "return" | "def" | "class") && !defines_a_name && !header_has_ended).then_some(start)
+    (!matches!(word, "return" | "def" | "class") && !defines_a_name && !header_has_ended)
+        .then_some(start)
 }

@@ -34,7 +34,11 @@ pub(super) fn parse(shared: &mut Shared<'_>, form: Form, section: Range<usize>) 
     };
     let rows: Vec<Range<usize>> = lines.filter(|line| !line.is_empty()).collect();
     let first = &text[rows.first()?.clone()];
-    if !(columns.len() == 5 || first.starts_with('%') || first.starts_with("return ") || recover::is_elision(first)) {
+    if !(columns.len() == 5
+        || first.starts_with('%')
+        || first.starts_with("return ")
+        || recover::is_elision(first))
+    {
         return None;
     }
     let mut lowering = Lowering::new(shared, super::module::DEFAULT_NAME, heading, rows.len());
@@ -51,7 +55,9 @@ pub(super) fn parse(shared: &mut Shared<'_>, form: Form, section: Range<usize>) 
         if let Err(finding) = outcome {
             let name = &text[row.clone()];
             let start = if form == Form::Table {
-                name.char_indices().nth(columns[1]).map_or(name.len(), |at| at.0)
+                name.char_indices()
+                    .nth(columns[1])
+                    .map_or(name.len(), |at| at.0)
             } else {
                 usize::from(name.starts_with('%'))
             };
@@ -69,12 +75,16 @@ fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
 
 /// Where each run of dashes starts.
 fn columns(rule: &str) -> Vec<usize> {
-    rule.match_indices('-').map(|(at, _)| at).filter(|&at| !rule[..at].ends_with('-')).collect()
+    rule.match_indices('-')
+        .map(|(at, _)| at)
+        .filter(|&at| !rule[..at].ends_with('-'))
+        .collect()
 }
 
 impl Lowering<'_, '_> {
     fn tree(&self, rule: Rule, code: &str) -> Result<Tree, Diagnostic> {
-        Tree::parse(rule, code).map_err(|error| recover::describe_error(&error, code, self.line.start))
+        Tree::parse(rule, code)
+            .map_err(|error| recover::describe_error(&error, code, self.line.start))
     }
 
     fn listed_row(&mut self) -> Result<(), Diagnostic> {
@@ -83,22 +93,37 @@ impl Lowering<'_, '_> {
         let mut tokens = tree.tokens(self.source(row));
         let Some(name) = tokens.accept(&[Rule::name]) else {
             let result = self.shown(tokens.next().ok_or_else(|| self.malformed())?, Words::Bare)?;
-            self.push(Node { name_span: row, target_span: row, ..Node::new("output", Target::Output, [result]) });
+            self.push(Node {
+                name_span: row,
+                target_span: row,
+                ..Node::new("output", Target::Output, [result])
+            });
             return Ok(());
         };
         let strings: Vec<Token> = std::iter::from_fn(|| tokens.accept(&[Rule::string])).collect();
-        let claim = strings.iter().find(|string| begins_like_a_type(&string.as_str()[1..]));
-        let (Some(opcode), Some(target)) = (tokens.next(), tokens.next()) else { return Err(self.malformed()) };
+        let claim = strings
+            .iter()
+            .find(|string| begins_like_a_type(&string.as_str()[1..]));
+        let (Some(opcode), Some(target)) = (tokens.next(), tokens.next()) else {
+            return Err(self.malformed());
+        };
         let within = self.span(&target).range();
         let target = Span::new(within.start + "[target=".len()..within.end - 1);
 
-        let mut operands =
-            tokens.filter(|token| token.as_rule() != Rule::EOI).map(|token| self.shown(token, Words::Marked));
+        let mut operands = tokens
+            .filter(|token| token.as_rule() != Rule::EOI)
+            .map(|token| self.shown(token, Words::Marked));
         let (args, keywords) = match (operands.next().transpose()?, operands.next().transpose()?) {
             (Some(default), None) => (ArgKind::Tuple([default].into()).into(), None),
             (args, keywords) => (args.unwrap_or(ArgKind::None.into()), keywords),
         };
-        let node = self.listed_node(self.span(&name), opcode.as_str(), target, &args, keywords.as_ref())?;
+        let node = self.listed_node(
+            self.span(&name),
+            opcode.as_str(),
+            target,
+            &args,
+            keywords.as_ref(),
+        )?;
         self.define(node, self.span(&name), claim.map(|claim| self.span(claim)));
         Ok(())
     }
@@ -106,16 +131,25 @@ impl Lowering<'_, '_> {
     fn table_row(&mut self, columns: &[usize]) -> Result<(), Diagnostic> {
         let (text, row) = (self.shared.text, self.line.clone());
         let offset = |column: usize| {
-            let found = columns.get(column).and_then(|&nth| text[row.clone()].char_indices().nth(nth));
+            let found = columns
+                .get(column)
+                .and_then(|&nth| text[row.clone()].char_indices().nth(nth));
             found.map_or(row.end, |(at, _)| row.start + at)
         };
         let [opcode, name, target, args, keywords] =
             std::array::from_fn(|column| trimmed(text, offset(column)..offset(column + 1)));
         let mut cell = |range: Range<usize>| {
             self.line = range.clone();
-            let arg = self.tree(Rule::cell, &text[range.clone()]).and_then(|tree| {
-                self.shown(tree.tokens(&text[range]).next().ok_or_else(|| self.malformed())?, Words::Bare)
-            });
+            let arg = self
+                .tree(Rule::cell, &text[range.clone()])
+                .and_then(|tree| {
+                    self.shown(
+                        tree.tokens(&text[range])
+                            .next()
+                            .ok_or_else(|| self.malformed())?,
+                        Words::Bare,
+                    )
+                });
             self.line = row.clone();
             arg
         };
@@ -132,7 +166,8 @@ impl Lowering<'_, '_> {
                 });
             }
             (opcode, _) => {
-                let node = self.listed_node(name, opcode, Span::new(target), &args, Some(&keywords))?;
+                let node =
+                    self.listed_node(name, opcode, Span::new(target), &args, Some(&keywords))?;
                 self.define(node, name, None);
             }
         }
@@ -148,18 +183,33 @@ impl Lowering<'_, '_> {
         keywords: Option<&Arg>,
     ) -> Result<Node, Diagnostic> {
         let (name, mut args) = (self.source(name), args.items().unwrap_or_default().to_vec());
-        let target = targets::read(opcode, self.source(target_span), name, &mut args).ok_or_else(|| {
-            Diagnostic::new(Code::SyntaxError, "no node has this opcode, target and arguments")
+        let target =
+            targets::read(opcode, self.source(target_span), name, &mut args).ok_or_else(|| {
+                Diagnostic::new(
+                    Code::SyntaxError,
+                    "no node has this opcode, target and arguments",
+                )
                 .label(target_span, "not understood")
-        })?;
-        let mut node = Node { target_span, ..Node::new(name, target, args) };
+            })?;
+        let mut node = Node {
+            target_span,
+            ..Node::new(name, target, args)
+        };
         if let Some(ArgKind::Dict(entries)) = keywords.map(Arg::kind) {
             for [key, value] in entries {
-                let ArgKind::Str(keyword) = key.kind() else { return Err(self.malformed()) };
+                let ArgKind::Str(keyword) = key.kind() else {
+                    return Err(self.malformed());
+                };
                 if !crate::ir::names::is_identifier(keyword) {
                     return Err(self.malformed());
                 }
-                node.keywords.insert(self.shared.name(keyword), Keyword { name_span: key.span, value: value.clone() });
+                node.keywords.insert(
+                    self.shared.name(keyword),
+                    Keyword {
+                        name_span: key.span,
+                        value: value.clone(),
+                    },
+                );
             }
         }
         Ok(node)
@@ -173,7 +223,9 @@ impl Lowering<'_, '_> {
             Rule::word => self.word(span, words),
             Rule::shown_object => self.shown_object(token)?,
             Rule::shown_dict => {
-                let items = Tokens::inside(token).map(|item| self.shown(item, words)).collect::<Result<Vec<_>, _>>()?;
+                let items = Tokens::inside(token)
+                    .map(|item| self.shown(item, words))
+                    .collect::<Result<Vec<_>, _>>()?;
                 ArgKind::Dict(items.as_chunks().0.into())
             }
             Rule::shown_list => ArgKind::List(self.shown_items(token, words)?.into()),
@@ -181,7 +233,10 @@ impl Lowering<'_, '_> {
                 .filter(|text| text.ends_with("j)") && !text.contains(','))
                 .and_then(super::parse_literal)
             {
-                Some(Arg { kind: complex @ ArgKind::Complex(..), .. }) => complex,
+                Some(Arg {
+                    kind: complex @ ArgKind::Complex(..),
+                    ..
+                }) => complex,
                 _ => ArgKind::Tuple(self.shown_items(token, words)?.into()),
             },
         };
@@ -191,7 +246,8 @@ impl Lowering<'_, '_> {
     fn shown_items(&mut self, token: Token<'_>, words: Words) -> Result<Vec<Arg>, Diagnostic> {
         let (mut items, mut in_sentence) = (Vec::<Arg>::new(), false);
         for token in Tokens::inside(token).filter(|token| token.as_rule() != Rule::comma) {
-            let (is_word, has_space) = (token.as_rule() == Rule::word, token.as_str().contains(' '));
+            let (is_word, has_space) =
+                (token.as_rule() == Rule::word, token.as_str().contains(' '));
             let item = self.shown(token, words)?;
             let is_text = is_word && matches!(item.kind, ArgKind::Str(_));
             // The commas of an unquoted sentence, such as an assertion's message, do not end it.
@@ -216,24 +272,42 @@ impl Lowering<'_, '_> {
         let (mut args, mut keywords) = (Vec::new(), Keywords::default());
         while let Some(token) = tokens.next() {
             if token.as_rule() == Rule::key {
-                let value = self.shown(tokens.next().ok_or_else(|| self.malformed())?, Words::Bare)?;
-                keywords.insert(token.as_str().into(), Keyword { name_span: self.span(&token), value });
+                let value =
+                    self.shown(tokens.next().ok_or_else(|| self.malformed())?, Words::Bare)?;
+                keywords.insert(
+                    token.as_str().into(),
+                    Keyword {
+                        name_span: self.span(&token),
+                        value,
+                    },
+                );
             } else {
                 args.push(self.shown(token, Words::Bare)?);
             }
         }
-        let object = |args: Vec<Arg>, keywords| Object { constructor: constructor.into(), args: args.into(), keywords };
+        let object = |args: Vec<Arg>, keywords| Object {
+            constructor: constructor.into(),
+            args: args.into(),
+            keywords,
+        };
         Ok(literal::constructed(constructor, &args, &keywords)
             .unwrap_or_else(|| ArgKind::Object(object(args, keywords).into())))
     }
 
     fn word(&mut self, span: Span, words: Words) -> ArgKind {
         let text = self.source(span).trim_end();
-        match text.strip_prefix('%').filter(|name| is_whole(Rule::name, name)) {
+        match text
+            .strip_prefix('%')
+            .filter(|name| is_whole(Rule::name, name))
+        {
             Some(name) => self.reference(name, span),
             None if is_whole(Rule::number, text) => literal::number(text),
-            None if words == Words::Bare && is_whole(Rule::name, text) => self.reference(text, span),
-            None if text.starts_with("torch.") && is_whole(Rule::path, text) => self.reference(text, span),
+            None if words == Words::Bare && is_whole(Rule::name, text) => {
+                self.reference(text, span)
+            }
+            None if text.starts_with("torch.") && is_whole(Rule::path, text) => {
+                self.reference(text, span)
+            }
             None => literal::constant(text).unwrap_or_else(|| ArgKind::Str(text.into())),
         }
     }

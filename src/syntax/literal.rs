@@ -9,7 +9,10 @@ pub(crate) fn number(text: &str) -> ArgKind {
         ArgKind::Int(value)
     } else if let Some(imaginary) = text.strip_suffix('j') {
         ArgKind::Complex(0.0, float(imaginary))
-    } else if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') {
+    } else if text
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b'-')
+    {
         ArgKind::BigInt(text.into())
     } else {
         ArgKind::Float(float(text))
@@ -23,7 +26,10 @@ pub(crate) fn string(quoted: &str) -> String {
     while let Some((plain, escape)) = rest.split_once('\\') {
         let code = |digits: usize| {
             let value = u32::from_str_radix(escape.get(1..=digits)?, 16).ok()?;
-            Some((char::from_u32(value).unwrap_or(char::REPLACEMENT_CHARACTER), 1 + digits))
+            Some((
+                char::from_u32(value).unwrap_or(char::REPLACEMENT_CHARACTER),
+                1 + digits,
+            ))
         };
         let resolved = match escape.chars().next() {
             Some(quoted @ ('\\' | '\'' | '"')) => Some((quoted, 1)),
@@ -54,24 +60,47 @@ pub(crate) fn constant(name: &str) -> Option<ArgKind> {
         "Ellipsis" | "self" | "int" | "float" | "bool" | "complex" => ArgKind::Global(name.into()),
         _ => {
             let member = name.strip_prefix("torch.")?;
-            let format = || MemoryFormat::ALL.into_iter().find(|format| format.torch_name() == member);
-            DType::from_torch_name(member).map(ArgKind::DType).or_else(|| format().map(ArgKind::MemoryFormat))?
+            let format = || {
+                MemoryFormat::ALL
+                    .into_iter()
+                    .find(|format| format.torch_name() == member)
+            };
+            DType::from_torch_name(member)
+                .map(ArgKind::DType)
+                .or_else(|| format().map(ArgKind::MemoryFormat))?
         }
     })
 }
 
 /// The constant that a call such as `device(type='cpu')` or `torch.Size([2])` makes.
 pub(super) fn constructed(constructor: &str, args: &[Arg], keywords: &Keywords) -> Option<ArgKind> {
-    let argument = |index: usize, name: &str| args.get(index).or(keywords.get(name).map(|k| &k.value)).map(Arg::kind);
+    let argument = |index: usize, name: &str| {
+        args.get(index)
+            .or(keywords.get(name).map(|k| &k.value))
+            .map(Arg::kind)
+    };
     match (constructor, args) {
         ("device" | "torch.device", _) => match (argument(0, "type")?, argument(1, "index")) {
             (ArgKind::Str(text), None) => Device::parse(text),
-            (ArgKind::Str(kind), Some(&ArgKind::Int(index))) => Device::new(kind, Some(index.try_into().ok()?)),
+            (ArgKind::Str(kind), Some(&ArgKind::Int(index))) => {
+                Device::new(kind, Some(index.try_into().ok()?))
+            }
             _ => None,
         }
         .map(ArgKind::Device),
-        ("complex", [real, imaginary]) => Some(ArgKind::Complex(real_number(real)?, real_number(imaginary)?)),
-        ("float", [Arg { kind: ArgKind::Str(text), .. }]) => text.parse().ok().map(ArgKind::Float),
+        ("complex", [real, imaginary]) => Some(ArgKind::Complex(
+            real_number(real)?,
+            real_number(imaginary)?,
+        )),
+        (
+            "float",
+            [
+                Arg {
+                    kind: ArgKind::Str(text),
+                    ..
+                },
+            ],
+        ) => text.parse().ok().map(ArgKind::Float),
         ("torch.Size", [sizes]) => Some(ArgKind::Tuple(sizes.items()?.into())),
         _ => None,
     }

@@ -26,10 +26,26 @@ pub(super) struct Lowering<'s, 'a> {
 }
 
 impl<'s, 'a> Lowering<'s, 'a> {
-    pub(super) fn new(shared: &'s mut Shared<'a>, name: &str, header: Range<usize>, nodes: usize) -> Self {
-        let (mut graph, scope) = (Graph::with_capacity(name, nodes), Scope::with_capacity(nodes));
+    pub(super) fn new(
+        shared: &'s mut Shared<'a>,
+        name: &str,
+        header: Range<usize>,
+        nodes: usize,
+    ) -> Self {
+        let (mut graph, scope) = (
+            Graph::with_capacity(name, nodes),
+            Scope::with_capacity(nodes),
+        );
         graph.printing.extent = header.clone();
-        Lowering { shared, graph, scope, line: header, comment: None, broken_until: 0, has_curly_quotes: false }
+        Lowering {
+            shared,
+            graph,
+            scope,
+            line: header,
+            comment: None,
+            broken_until: 0,
+            has_curly_quotes: false,
+        }
     }
 
     pub(super) fn elide(&mut self, gap: Span) {
@@ -37,7 +53,9 @@ impl<'s, 'a> Lowering<'s, 'a> {
             let finding = Diagnostic::new(Code::IncompleteGraph, "part of the graph is left out")
                 .label(gap, "it is shortened here");
             self.report(
-                finding.with_help("what is there has been checked; save the dump in full to check the rest"),
+                finding.with_help(
+                    "what is there has been checked; save the dump in full to check the rest",
+                ),
                 None,
             );
         }
@@ -55,7 +73,11 @@ impl<'s, 'a> Lowering<'s, 'a> {
             let (name, annotation) = (&code[found.name.clone()], found.annotation.map(place));
             let leads = found.name.start == 0;
             if is_header && annotation.is_some() && !self.scope.knows(name) {
-                self.define(Node::new(name, Target::Input, []), place(found.name), annotation);
+                self.define(
+                    Node::new(name, Target::Input, []),
+                    place(found.name),
+                    annotation,
+                );
             } else if leads && name == "return" {
                 if self.graph.output().is_none() {
                     self.push(Node::new(
@@ -65,8 +87,11 @@ impl<'s, 'a> Lowering<'s, 'a> {
                     ));
                 }
             } else if leads && !is_header {
-                node =
-                    Some(self.define(Node::new(name, Target::Broken(code.into()), []), place(found.name), annotation));
+                node = Some(self.define(
+                    Node::new(name, Target::Broken(code.into()), []),
+                    place(found.name),
+                    annotation,
+                ));
             } else if is_header || found.is_assigned {
                 self.scope.excuse(name);
             }
@@ -80,38 +105,56 @@ impl<'s, 'a> Lowering<'s, 'a> {
     pub(super) fn finish(mut self) -> Graph {
         let end = self.line.end;
         self.graph.printing.extent.end = end;
-        let has_output = self.graph.nodes().any(|(_, node)| node.target == Target::Output);
+        let has_output = self
+            .graph
+            .nodes()
+            .any(|(_, node)| node.target == Target::Output);
         if !has_output && !self.graph.printing.is_elided {
             // Text that stops within a line was cut there, and what is wrong with that line follows from it.
             if end == self.shared.text.trim_end_matches(' ').len() || self.broken_until == end {
                 self.scope.forgive_from(self.line.start);
                 let on_last_line = |finding: &mut Diagnostic| {
-                    finding.span().range().start >= self.line.start && finding.code() != Code::LimitExceeded
+                    finding.span().range().start >= self.line.start
+                        && finding.code() != Code::LimitExceeded
                 };
                 while self.shared.diagnostics.pop_if(on_last_line).is_some() {}
-                let is_cut = |node: &Node| !node.target.is_input() && node.span().range().start >= self.line.start;
+                let is_cut = |node: &Node| {
+                    !node.target.is_input() && node.span().range().start >= self.line.start
+                };
                 if let Some((id, _)) = self.graph.nodes().last().filter(|(_, node)| is_cut(node)) {
-                    self.graph.node_mut(id).target = Target::Broken(self.shared.text[self.line.clone()].into());
+                    self.graph.node_mut(id).target =
+                        Target::Broken(self.shared.text[self.line.clone()].into());
                 }
             }
             let last = self.shared.text.floor_char_boundary(end.saturating_sub(1));
-            let finding = Diagnostic::new(Code::IncompleteGraph, "the graph ends before its `return`");
+            let finding =
+                Diagnostic::new(Code::IncompleteGraph, "the graph ends before its `return`");
             self.report(finding.label(Span::new(last..end), "it ends here"), None);
         }
         let by_index: FxHashMap<usize, &Node> = match self.scope.findings().next() {
-            Some(_) => self.graph.nodes().map(|(id, node)| (id.index(), node)).collect(),
+            Some(_) => self
+                .graph
+                .nodes()
+                .map(|(id, node)| (id.index(), node))
+                .collect(),
             None => FxHashMap::default(),
         };
         for (user, finding) in self.scope.findings() {
             let node = by_index.get(&user);
-            self.shared
-                .diagnostics
-                .push(finding.with_node(node.map(|node| node.name()), node.and_then(|node| node.origin())));
+            self.shared.diagnostics.push(finding.with_node(
+                node.map(|node| node.name()),
+                node.and_then(|node| node.origin()),
+            ));
         }
         self.graph
     }
 
-    pub(super) fn define(&mut self, node: Node, name_span: Span, annotation: Option<Span>) -> NodeId {
+    pub(super) fn define(
+        &mut self,
+        node: Node,
+        name_span: Span,
+        annotation: Option<Span>,
+    ) -> NodeId {
         let id = self.push(Node { name_span, ..node });
         self.scope.define(self.source(name_span), id, name_span);
         if let Some(span) = annotation {
@@ -123,14 +166,25 @@ impl<'s, 'a> Lowering<'s, 'a> {
     pub(super) fn annotate(&mut self, id: NodeId, span: Span) {
         let annotation = self.shared.annotation(span).unwrap_or_else(|finding| {
             self.report(finding, Some(id));
-            Arc::new(Annotation { source: self.source(span).into(), claim: Value::Unknown })
+            Arc::new(Annotation {
+                source: self.source(span).into(),
+                claim: Value::Unknown,
+            })
         });
-        let is_curly = annotation.source.starts_with(['“', '”', '„', '‘', '’', '‚', '«', '»']);
+        let is_curly = annotation
+            .source
+            .starts_with(['“', '”', '„', '‘', '’', '‚', '«', '»']);
         if is_curly && !std::mem::replace(&mut self.has_curly_quotes, true) {
-            let finding =
-                Diagnostic::new(Code::UnreadGraph, "this graph's types are in curly quotes, and are not read");
-            let help = "a chat or a word processor has changed the quotes: make them straight again";
-            self.report(finding.label(span, "the first of them").with_help(help), Some(id));
+            let finding = Diagnostic::new(
+                Code::UnreadGraph,
+                "this graph's types are in curly quotes, and are not read",
+            );
+            let help =
+                "a chat or a word processor has changed the quotes: make them straight again";
+            self.report(
+                finding.label(span, "the first of them").with_help(help),
+                Some(id),
+            );
         }
         let node = self.graph.node_mut(id);
         (node.annotation, node.annotation_span) = (Some(annotation), span);
@@ -144,8 +198,14 @@ impl<'s, 'a> Lowering<'s, 'a> {
     }
 
     pub(super) fn report(&mut self, finding: Diagnostic, node: Option<NodeId>) {
-        let origin = self.comment.as_ref().and_then(|comment| comment.origin()).filter(|_| node.is_some());
-        self.shared.diagnostics.push(finding.with_node(node.map(|id| self.graph[id].name()), origin));
+        let origin = self
+            .comment
+            .as_ref()
+            .and_then(|comment| comment.origin())
+            .filter(|_| node.is_some());
+        self.shared
+            .diagnostics
+            .push(finding.with_node(node.map(|id| self.graph[id].name()), origin));
     }
 
     /// What a name or dotted path stands for.
@@ -157,7 +217,10 @@ impl<'s, 'a> Lowering<'s, 'a> {
         } else if path.contains('.') {
             ArgKind::Global(self.shared.name(path))
         } else if self.graph.printing.is_elided && !self.scope.knows(path) {
-            let missing = self.push(Node { name_span: span, ..Node::new(path, Target::Broken("...".into()), []) });
+            let missing = self.push(Node {
+                name_span: span,
+                ..Node::new(path, Target::Broken("...".into()), [])
+            });
             self.scope.define(path, missing, span);
             ArgKind::Node(missing)
         } else {

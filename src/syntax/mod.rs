@@ -72,21 +72,32 @@ pub fn parse(source: &Source) -> Parsed {
             Form::Python => module::parse(&mut shared, range.start),
             form => Vec::from_iter(listing::parse(&mut shared, form, range.clone())),
         };
-        shared.diagnostics.extend(unread_between(&found, source.text(), range));
+        shared
+            .diagnostics
+            .extend(unread_between(&found, source.text(), range));
         for mut graph in found {
-            (graph.printing.form, graph.printing.provenance) = (section.form, section.provenance.clone());
+            (graph.printing.form, graph.printing.provenance) =
+                (section.form, section.provenance.clone());
             graphs.push(graph);
         }
     }
     shared.diagnostics.extend(source.flaws());
-    Parsed { graphs, diagnostics: shared.finish() }
+    Parsed {
+        graphs,
+        diagnostics: shared.finish(),
+    }
 }
 
 /// What looks like a graph in the parts of a section that are not one.
 fn unread_between(graphs: &[Graph], text: &str, section: Range<usize>) -> Vec<Diagnostic> {
-    let mut extents: Vec<Range<usize>> = graphs.iter().map(|graph| graph.printing.extent.clone()).collect();
+    let mut extents: Vec<Range<usize>> = graphs
+        .iter()
+        .map(|graph| graph.printing.extent.clone())
+        .collect();
     extents.sort_by_key(|extent| extent.start);
-    between(extents.into_iter(), section).flat_map(|gap| unread_outside_docstrings(text, gap)).collect()
+    between(extents.into_iter(), section)
+        .flat_map(|gap| unread_outside_docstrings(text, gap))
+        .collect()
 }
 
 /// A docstring may show a graph, as a comment may.
@@ -96,16 +107,23 @@ fn unread_outside_docstrings(text: &str, part: Range<usize>) -> Vec<Diagnostic> 
     }
     let statements = lines::split_from(&text[..part.end], part.start).map(|line| line.range);
     let docstrings = statements.filter(|range| lines::is_docstring(&text[range.clone()]));
-    between(docstrings, part).flat_map(|rest| unread_graphs(text, rest)).collect()
+    between(docstrings, part)
+        .flat_map(|rest| unread_graphs(text, rest))
+        .collect()
 }
 
 /// What is left of `whole` without `parts`, which come in the order of their starts.
-fn between(parts: impl Iterator<Item = Range<usize>>, whole: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    parts.chain(std::iter::once(whole.end..whole.end)).scan(whole.start, |start, part| {
-        let gap = *start..part.start.max(*start);
-        *start = part.end.max(*start);
-        Some(gap)
-    })
+fn between(
+    parts: impl Iterator<Item = Range<usize>>,
+    whole: Range<usize>,
+) -> impl Iterator<Item = Range<usize>> {
+    parts
+        .chain(std::iter::once(whole.end..whole.end))
+        .scan(whole.start, |start, part| {
+            let gap = *start..part.start.max(*start);
+            *start = part.end.max(*start);
+            Some(gap)
+        })
 }
 
 /// Reads a Python value that stands alone. Its names come back unresolved.
@@ -113,7 +131,10 @@ pub(crate) fn parse_literal(text: &str) -> Option<Arg> {
     let text = format!("class GraphModule:\n def forward(self):\n  return {text}\n");
     let mut shared = Shared::new(&text);
     let graph = module::parse(&mut shared, 0).pop();
-    let is_sound = shared.finish().iter().all(|finding| finding.code() == Code::UndefinedName);
+    let is_sound = shared
+        .finish()
+        .iter()
+        .all(|finding| finding.code() == Code::UndefinedName);
     let graph = graph.filter(|_| is_sound)?;
     graph[graph.output()?].args.first().cloned()
 }

@@ -38,7 +38,9 @@ pub(super) fn parse<'a>(shared: &mut Shared<'a>, start: usize) -> Vec<Graph> {
             if classes.len() == limits::CLASS_DEPTH {
                 let message = format!("classes are nested more than {} deep", limits::CLASS_DEPTH);
                 let finding = Diagnostic::new(Code::LimitExceeded, message);
-                shared.diagnostics.push(finding.label(Span::new(line.range.clone()), "this one is not read"));
+                shared
+                    .diagnostics
+                    .push(finding.label(Span::new(line.range.clone()), "this one is not read"));
                 block(&line, &mut lines).for_each(drop);
                 continue;
             }
@@ -53,7 +55,11 @@ pub(super) fn parse<'a>(shared: &mut Shared<'a>, start: usize) -> Vec<Graph> {
             });
         } else if is_forward(code) {
             let body = forward_body(text, &line, &mut lines);
-            let is_subgraph = classes.iter().rev().skip(1).any(|outer| outer.graph.is_some());
+            let is_subgraph = classes
+                .iter()
+                .rev()
+                .skip(1)
+                .any(|outer| outer.graph.is_some());
             let class = classes.last_mut().filter(|class| class.graph.is_none());
             let name = class.as_ref().map(|class| class.name);
             if is_subgraph || is_generated(text, name, &line, &body) {
@@ -67,14 +73,17 @@ pub(super) fn parse<'a>(shared: &mut Shared<'a>, start: usize) -> Vec<Graph> {
             class.members.extend(companions::member(&line.code(text)));
         } else if let Some(graph) = graphs.last_mut() {
             if code.starts_with("def load_args(") {
-                let statements = block(&line, &mut lines).inspect(|line| graph.printing.extent.end = line.range.end);
+                let statements = block(&line, &mut lines)
+                    .inspect(|line| graph.printing.extent.end = line.range.end);
                 let values = companions::loaded_arguments(statements.map(|line| line.code(text)));
                 graph.complete_inputs(values);
             } else if code.starts_with("args = [") {
                 graph.printing.extent.end = line.range.end;
                 graph.complete_inputs(companions::listed_arguments(&line.code(text)));
             } else if code.starts_with("Graph signature:") {
-                let end = block(&line, &mut lines).last().map_or(line.range.end, |last| last.range.end);
+                let end = block(&line, &mut lines)
+                    .last()
+                    .map_or(line.range.end, |last| last.range.end);
                 graph.printing.lifted = export::signature(&text[line.range.start..end]);
             } else if code.starts_with("Range constraints:") {
                 graph.printing.ranges = export::ranges(code);
@@ -86,15 +95,24 @@ pub(super) fn parse<'a>(shared: &mut Shared<'a>, start: usize) -> Vec<Graph> {
 }
 
 /// The lines that are indented below `header`.
-fn block(header: &Line, lines: &mut Peekable<impl Iterator<Item = Line>>) -> impl Iterator<Item = Line> {
+fn block(
+    header: &Line,
+    lines: &mut Peekable<impl Iterator<Item = Line>>,
+) -> impl Iterator<Item = Line> {
     std::iter::from_fn(|| lines.next_if(|inner| inner.indent > header.indent))
 }
 
 /// Those who shorten a dump put their `...` at any indentation.
-fn forward_body(text: &str, header: &Line, lines: &mut Peekable<impl Iterator<Item = Line>>) -> Vec<Line> {
+fn forward_body(
+    text: &str,
+    header: &Line,
+    lines: &mut Peekable<impl Iterator<Item = Line>>,
+) -> Vec<Line> {
     let code = |line: &Line| &text[line.range.clone()];
     let mut body: Vec<Line> = block(header, lines).collect();
-    while !body.last().is_some_and(|last| code(last).starts_with("return"))
+    while !body
+        .last()
+        .is_some_and(|last| code(last).starts_with("return"))
         && let Some(gap) = lines.next_if(|line| recover::is_elision(code(line)))
     {
         body.push(gap);
@@ -106,13 +124,18 @@ fn forward_body(text: &str, header: &Line, lines: &mut Peekable<impl Iterator<It
 /// Ends the classes that a line at `indent` is outside of.
 fn close_classes(classes: &mut Vec<Class<'_>>, indent: usize, top_level: &mut Vec<Graph>) {
     while let Some(class) = classes.pop_if(|class| class.indent >= indent) {
-        let outer = classes.last_mut().map_or(&mut *top_level, |outer| &mut outer.nested);
+        let outer = classes
+            .last_mut()
+            .map_or(&mut *top_level, |outer| &mut outer.nested);
         let Some(mut graph) = class.graph else {
             outer.extend(class.nested);
             continue;
         };
         graph.printing.extent.start = class.start;
-        for subgraph in instantiated(&class.members, outer).into_iter().chain(class.nested) {
+        for subgraph in instantiated(&class.members, outer)
+            .into_iter()
+            .chain(class.nested)
+        {
             adopt(&mut graph, subgraph);
         }
         if !class.members.is_empty() {
@@ -139,7 +162,8 @@ fn instantiated(members: &OrderedMap<String, Member>, earlier: &mut Vec<Graph>) 
 }
 
 fn adopt(graph: &mut Graph, mut subgraph: Graph) {
-    let (Range { start, end }, own) = (subgraph.printing.extent.clone(), &mut graph.printing.extent);
+    let (Range { start, end }, own) =
+        (subgraph.printing.extent.clone(), &mut graph.printing.extent);
     *own = own.start.min(start)..own.end.max(end);
     // Submodules of one type print under one name, and each must still be checked.
     if graph.subgraphs.contains_key(&subgraph.name) {
@@ -156,7 +180,10 @@ fn give_attributes(graph: &mut Graph, members: &OrderedMap<String, Member>) {
         },
         _ => None,
     });
-    typed.collect::<Vec<_>>().into_iter().for_each(|(id, value)| graph.node_mut(id).complete_claim(value));
+    typed
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|(id, value)| graph.node_mut(id).complete_claim(value));
 }
 
 /// The name is not always an identifier: FX prints `class <lambda>(torch.nn.Module):`.
@@ -166,7 +193,9 @@ fn class_name(code: &str) -> Option<&str> {
 }
 
 fn is_forward(code: &str) -> bool {
-    let rest = code.strip_prefix("def ").and_then(|rest| rest.trim_start().strip_prefix("forward"));
+    let rest = code
+        .strip_prefix("def ")
+        .and_then(|rest| rest.trim_start().strip_prefix("forward"));
     rest.is_some_and(|rest| rest.trim_start().starts_with('('))
 }
 
@@ -174,22 +203,36 @@ fn is_forward(code: &str) -> bool {
 fn is_generated(text: &str, class: Option<&str>, header: &Line, body: &[Line]) -> bool {
     let code = |line: &Line| &text[line.range.clone()];
     let has_tensor_annotation = |line: &Line| {
-        code(line).split(':').skip(1).any(|rest| begins_like_a_type(rest.trim_start_matches([' ', '"', '\''])))
+        code(line)
+            .split(':')
+            .skip(1)
+            .any(|rest| begins_like_a_type(rest.trim_start_matches([' ', '"', '\''])))
     };
     // A formatter gives a release its own line. A model's code has such lines too, but among blocks and docstrings.
-    let is_straight = || body.iter().all(|line| line.indent == body[0].indent && !lines::is_docstring(code(line)));
+    let is_straight = || {
+        body.iter()
+            .all(|line| line.indent == body[0].indent && !lines::is_docstring(code(line)))
+    };
     let is_straight = LazyCell::new(is_straight);
     let releases = |line: &Line| {
         let code = code(line);
         code.ends_with("= None")
-            && (code.contains(";  ") || ((code.contains(';') || code.matches(" = ").count() > 2) && *is_straight))
+            && (code.contains(";  ")
+                || ((code.contains(';') || code.matches(" = ").count() > 2) && *is_straight))
     };
     let takes_dynamo_inputs = code(header).contains("L_")
-        && body.iter().any(|line| code(line).starts_with("l_") && code(line).contains("L_"));
-    let calls_an_overload = |line: &Line| code(line).contains("= torch.ops.") || code(line).starts_with("return ");
+        && body
+            .iter()
+            .any(|line| code(line).starts_with("l_") && code(line).contains("L_"));
+    let calls_an_overload =
+        |line: &Line| code(line).contains("= torch.ops.") || code(line).starts_with("return ");
     matches!(class, Some("GraphModule" | "<lambda>" | "Repro"))
         || takes_dynamo_inputs
-        || body.first().is_some_and(|line| text[line.comments.clone()].contains("# No stacktrace found"))
-        || std::iter::once(header).chain(body).any(|line| has_tensor_annotation(line) || releases(line))
+        || body
+            .first()
+            .is_some_and(|line| text[line.comments.clone()].contains("# No stacktrace found"))
+        || std::iter::once(header)
+            .chain(body)
+            .any(|line| has_tensor_annotation(line) || releases(line))
         || (body.len() > 1 && body.iter().all(calls_an_overload))
 }

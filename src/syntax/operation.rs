@@ -10,58 +10,108 @@ use crate::ir::{Arg, Node, PythonOperator, Target};
 
 impl Lowering<'_, '_> {
     /// The node called `name` that performs the operation in `tokens`.
-    pub(super) fn operation(&mut self, name: &str, tokens: &mut Tokens<'_>) -> Result<Node, Diagnostic> {
+    pub(super) fn operation(
+        &mut self,
+        name: &str,
+        tokens: &mut Tokens<'_>,
+    ) -> Result<Node, Diagnostic> {
         let head = tokens.next().ok_or_else(|| self.malformed())?;
         let start = self.span(&head);
         let node = |target, args: Vec<Arg>| {
             let target_span = args.last().map_or(start, |last| start.to(last.span));
-            Ok(Node { target_span, ..Node::new(name, target, args) })
+            Ok(Node {
+                target_span,
+                ..Node::new(name, target, args)
+            })
         };
         if head.as_rule() == Rule::unary {
-            return node(Target::Operator(self.operator(&head, 1)?), vec![self.next_argument(tokens)?]);
+            return node(
+                Target::Operator(self.operator(&head, 1)?),
+                vec![self.next_argument(tokens)?],
+            );
         }
-        let mut trailers: SmallVec<[Token; 2]> = std::iter::from_fn(|| tokens.accept(TRAILERS)).collect();
-        let whole = trailers.last().map_or(start, |last| start.to(self.span(last)));
+        let mut trailers: SmallVec<[Token; 2]> =
+            std::iter::from_fn(|| tokens.accept(TRAILERS)).collect();
+        let whole = trailers
+            .last()
+            .map_or(start, |last| start.to(self.span(last)));
         if let Some(symbol) = tokens.accept(&[Rule::binary]) {
             if !trailers.is_empty() {
                 return Err(self.nested(whole));
             }
-            let left = Arg { kind: self.atom(head)?, span: start };
-            return node(Target::Operator(self.operator(&symbol, 2)?), vec![left, self.next_argument(tokens)?]);
+            let left = Arg {
+                kind: self.atom(head)?,
+                span: start,
+            };
+            return node(
+                Target::Operator(self.operator(&symbol, 2)?),
+                vec![left, self.next_argument(tokens)?],
+            );
         }
 
-        let path = if head.as_rule() == Rule::path { self.text(&head) } else { "" };
+        let path = if head.as_rule() == Rule::path {
+            self.text(&head)
+        } else {
+            ""
+        };
         // `getattr(self.blocks, "0").weight` is how FX spells a member whose name is no identifier.
-        let through_getattr =
-            path == "getattr" && self.source(whole).trim_start_matches("getattr(").starts_with("self");
+        let through_getattr = path == "getattr"
+            && self
+                .source(whole)
+                .trim_start_matches("getattr(")
+                .starts_with("self");
         if path.starts_with("self.") || through_getattr {
             let last = trailers[usize::from(through_getattr).min(trailers.len())..].last();
-            let call = last.is_some_and(|last| last.as_rule() == Rule::call).then(|| trailers.pop()).flatten();
-            let span = trailers.last().map_or(start, |last| start.to(self.span(last)));
+            let call = last
+                .is_some_and(|last| last.as_rule() == Rule::call)
+                .then(|| trailers.pop())
+                .flatten();
+            let span = trailers
+                .last()
+                .map_or(start, |last| start.to(self.span(last)));
             let member = self.shared.name(self.source(span));
             return match call {
                 Some(call) => self.call(name, Target::Module(member), span, call, None),
-                None => Ok(Node { target_span: span, ..Node::new(name, Target::Attribute(member), []) }),
+                None => Ok(Node {
+                    target_span: span,
+                    ..Node::new(name, Target::Attribute(member), [])
+                }),
             };
         }
 
         let member = self.is_local(path).then(|| path.split_once('.')).flatten();
         let receiver = |this: &mut Self, local| {
             let span = Span::new(start.range().start..start.range().start + str::len(local));
-            Arg { kind: this.reference(local, span), span }
+            Arg {
+                kind: this.reference(local, span),
+                span,
+            }
         };
         match (trailers.pop(), member) {
             _ if !trailers.is_empty() => Err(self.nested(whole)),
-            (None, Some((local, attribute))) => {
-                node(Target::GetAttr(self.shared.name(attribute)), vec![receiver(self, local)])
-            }
-            (None, None) => node(Target::Alias, vec![Arg { kind: self.atom(head)?, span: start }]),
+            (None, Some((local, attribute))) => node(
+                Target::GetAttr(self.shared.name(attribute)),
+                vec![receiver(self, local)],
+            ),
+            (None, None) => node(
+                Target::Alias,
+                vec![Arg {
+                    kind: self.atom(head)?,
+                    span: start,
+                }],
+            ),
             (Some(call), Some((local, method))) if call.as_rule() == Rule::call => {
-                let (target, receiver) = (Target::Method(self.shared.name(method)), receiver(self, local));
+                let (target, receiver) = (
+                    Target::Method(self.shared.name(method)),
+                    receiver(self, local),
+                );
                 self.call(name, target, start, call, Some(receiver))
             }
             (Some(call), None) if call.as_rule() == Rule::call && self.is_local(path) => {
-                let (target, receiver) = (Target::Method(self.shared.name("__call__")), receiver(self, path));
+                let (target, receiver) = (
+                    Target::Method(self.shared.name("__call__")),
+                    receiver(self, path),
+                );
                 self.call(name, target, start, call, Some(receiver))
             }
             (Some(call), None) if call.as_rule() == Rule::call && !path.is_empty() => {
@@ -69,9 +119,15 @@ impl Lowering<'_, '_> {
                 self.call(name, target, start, call, None)
             }
             (Some(index), None) if index.as_rule() == Rule::subscript => {
-                let container = Arg { kind: self.atom(head)?, span: start };
+                let container = Arg {
+                    kind: self.atom(head)?,
+                    span: start,
+                };
                 let args = [container, self.next_argument(&mut Tokens::inside(index))?];
-                Ok(Node { target_span: whole, ..Node::new(name, Target::GetItem, args) })
+                Ok(Node {
+                    target_span: whole,
+                    ..Node::new(name, Target::GetItem, args)
+                })
             }
             _ => Err(self.nested(whole)),
         }
@@ -86,16 +142,27 @@ impl Lowering<'_, '_> {
         receiver: Option<Arg>,
     ) -> Result<Node, Diagnostic> {
         let (args, keywords) = self.call_arguments(call, receiver)?;
-        Ok(Node { keywords, target_span: span, ..Node::new(name, target, args) })
+        Ok(Node {
+            keywords,
+            target_span: span,
+            ..Node::new(name, target, args)
+        })
     }
 
-    pub(super) fn operator(&self, symbol: &Token<'_>, operands: usize) -> Result<PythonOperator, Diagnostic> {
+    pub(super) fn operator(
+        &self,
+        symbol: &Token<'_>,
+        operands: usize,
+    ) -> Result<PythonOperator, Diagnostic> {
         PythonOperator::from_symbol(symbol.as_str(), operands).ok_or_else(|| self.malformed())
     }
 
     pub(super) fn nested(&self, span: Span) -> Diagnostic {
-        Diagnostic::new(Code::SyntaxError, "a line of a graph holds one operation, and this has more")
-            .label(span, "this needs a line of its own")
-            .with_help("give each intermediate result a name")
+        Diagnostic::new(
+            Code::SyntaxError,
+            "a line of a graph holds one operation, and this has more",
+        )
+        .label(span, "this needs a line of its own")
+        .with_help("give each intermediate result a name")
     }
 }

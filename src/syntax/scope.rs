@@ -34,11 +34,21 @@ struct Misuse<'a> {
 
 impl<'a> Scope<'a> {
     pub(super) fn with_capacity(names: usize) -> Self {
-        Scope { bindings: FxHashMap::with_capacity_and_hasher(names, Default::default()), ..Scope::default() }
+        Scope {
+            bindings: FxHashMap::with_capacity_and_hasher(names, Default::default()),
+            ..Scope::default()
+        }
     }
 
     pub(super) fn define(&mut self, name: &'a str, node: NodeId, definition: Span) {
-        self.bindings.insert(name, Binding { node, definition, release: None });
+        self.bindings.insert(
+            name,
+            Binding {
+                node,
+                definition,
+                release: None,
+            },
+        );
     }
 
     pub(super) fn release(&mut self, name: &str, span: Span) {
@@ -60,7 +70,10 @@ impl<'a> Scope<'a> {
 
     /// The node that has this name now.
     pub(super) fn get(&self, name: &str) -> Option<NodeId> {
-        self.bindings.get(name).filter(|binding| binding.release.is_none()).map(|binding| binding.node)
+        self.bindings
+            .get(name)
+            .filter(|binding| binding.release.is_none())
+            .map(|binding| binding.node)
     }
 
     /// Notes that the node with index `user` reads a name that [`Scope::get`] does not have.
@@ -76,37 +89,61 @@ impl<'a> Scope<'a> {
 
     /// Drops the misuses within a line that turned out to be broken.
     pub(super) fn forgive_from(&mut self, line_start: usize) {
-        while self.undefined.pop_if(|misuse| misuse.span.range().start >= line_start).is_some() {}
-        while self.released.pop_if(|(misuse, _)| misuse.span.range().start >= line_start).is_some() {}
+        while self
+            .undefined
+            .pop_if(|misuse| misuse.span.range().start >= line_start)
+            .is_some()
+        {}
+        while self
+            .released
+            .pop_if(|(misuse, _)| misuse.span.range().start >= line_start)
+            .is_some()
+        {}
     }
 
     /// The findings, each with the index of its node. They wait for the end of the graph, when it
     /// is known whether a name is defined too late or not at all.
     pub(super) fn findings(&self) -> impl Iterator<Item = (usize, Diagnostic)> {
-        let released = self.released.iter().map(|&(Misuse { name, span, user }, release)| {
-            let finding =
-                Diagnostic::new(Code::UseAfterRelease, format!("`{name}` is read after it was set to `None`"))
-                    .label(span, "this is `None` by now")
-                    .label(release, format!("`{name}` is released here"));
-            (user, finding)
-        });
+        let released = self
+            .released
+            .iter()
+            .map(|&(Misuse { name, span, user }, release)| {
+                let finding = Diagnostic::new(
+                    Code::UseAfterRelease,
+                    format!("`{name}` is read after it was set to `None`"),
+                )
+                .label(span, "this is `None` by now")
+                .label(release, format!("`{name}` is released here"));
+                (user, finding)
+            });
         released.chain(
-            self.undefined.iter().enumerate().map(|(index, misuse)| (misuse.user, self.undefined(misuse, index))),
+            self.undefined
+                .iter()
+                .enumerate()
+                .map(|(index, misuse)| (misuse.user, self.undefined(misuse, index))),
         )
     }
 
     fn undefined(&self, &Misuse { name, span, .. }: &Misuse<'a>, index: usize) -> Diagnostic {
         if let Some(later) = self.bindings.get(name) {
-            return Diagnostic::new(Code::UndefinedName, format!("`{name}` is read before it is defined"))
-                .label(span, "read here")
-                .label(later.definition, format!("`{name}` is defined here"))
-                .with_help("move the definition above its first use");
+            return Diagnostic::new(
+                Code::UndefinedName,
+                format!("`{name}` is read before it is defined"),
+            )
+            .label(span, "read here")
+            .label(later.definition, format!("`{name}` is defined here"))
+            .with_help("move the definition above its first use");
         }
         let finding = Diagnostic::new(Code::UndefinedName, format!("`{name}` is not defined"))
             .label(span, "no line defines this");
-        let live =
-            self.bindings.iter().filter(|(_, b)| b.definition < span && b.release.is_none_or(|release| release > span));
-        match (index < SUGGESTIONS).then(|| wording::nearest(name, live.map(|(&name, _)| name))).flatten() {
+        let live = self
+            .bindings
+            .iter()
+            .filter(|(_, b)| b.definition < span && b.release.is_none_or(|release| release > span));
+        match (index < SUGGESTIONS)
+            .then(|| wording::nearest(name, live.map(|(&name, _)| name)))
+            .flatten()
+        {
             Some(similar) => finding.with_help(format!("did you mean `{similar}`?")),
             None => finding,
         }

@@ -33,7 +33,11 @@ pub(super) struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Shared { text, diagnostics: Vec::new(), seen: SEEN.take().unwrap_or_default() }
+        Shared {
+            text,
+            diagnostics: Vec::new(),
+            seen: SEEN.take().unwrap_or_default(),
+        }
     }
 
     pub(super) fn finish(self) -> Vec<Diagnostic> {
@@ -63,7 +67,9 @@ impl<'a> Shared<'a> {
         }
         let annotation = Arc::new(parse_annotation(source, span)?);
         self.seen.bytes += source.len();
-        self.seen.annotations.insert(source.into(), annotation.clone());
+        self.seen
+            .annotations
+            .insert(source.into(), annotation.clone());
         Ok(annotation)
     }
 }

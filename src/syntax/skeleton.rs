@@ -22,7 +22,10 @@ pub(super) struct Skeleton {
 
 impl Default for Skeleton {
     fn default() -> Self {
-        Skeleton { text: [0; _], sources: [0; _] }
+        Skeleton {
+            text: [0; _],
+            sources: [0; _],
+        }
     }
 }
 
@@ -34,7 +37,10 @@ impl Skeleton {
         while let Some(&first) = code.get(at) {
             let mut end = at + 1;
             if IN_WORD[usize::from(first)] {
-                while code.get(end).is_some_and(|&byte| IN_WORD[usize::from(byte)]) {
+                while code
+                    .get(end)
+                    .is_some_and(|&byte| IN_WORD[usize::from(byte)])
+                {
                     end += 1;
                 }
                 match stand_in(&code[at..end], &self.text[..length]) {
@@ -44,7 +50,8 @@ impl Skeleton {
             } else {
                 self.put(&mut length, first, at);
                 if first == b'"' || first == b'\'' {
-                    end += memchr::memchr2(first, b'\\', &code[end..]).filter(|&close| code[end + close] == first)?;
+                    end += memchr::memchr2(first, b'\\', &code[end..])
+                        .filter(|&close| code[end + close] == first)?;
                     self.put(&mut length, first, end);
                     end += 1;
                 }

@@ -18,10 +18,11 @@ pub(super) fn read(opcode: &str, target: &str, node: &str, args: &mut Vec<Arg>) 
 }
 
 fn member(path: &str) -> String {
-    path.split('.').fold("self".into(), |owner, name| match is_identifier(name) {
-        true => format!("{owner}.{name}"),
-        false => format!("getattr({owner}, \"{}\")", name.escape_default()),
-    })
+    path.split('.')
+        .fold("self".into(), |owner, name| match is_identifier(name) {
+            true => format!("{owner}.{name}"),
+            false => format!("getattr({owner}, \"{}\")", name.escape_default()),
+        })
 }
 
 /// A table shows a function's `repr`, which does not name its module.
@@ -29,7 +30,15 @@ fn full_name(target: &str, node: &str) -> String {
     const NAMESPACES: [&str; 3] = ["aten.", "prims.", "_c10d_functional."];
     const MATH: [&str; 4] = ["sqrt", "floor", "ceil", "trunc"];
     const OPERATORS: [&str; 3] = ["getitem", "setitem", "abs"];
-    const TORCH: [&str; 7] = ["einsum", "split", "meshgrid", "norm", "broadcast_tensors", "cdist", "tensordot"];
+    const TORCH: [&str; 7] = [
+        "einsum",
+        "split",
+        "meshgrid",
+        "norm",
+        "broadcast_tensors",
+        "cdist",
+        "tensordot",
+    ];
     let words: Vec<&str> = target.trim_matches(['<', '>']).split(' ').collect();
     let name = match words[..] {
         ["EdgeOpOverload:" | "BackendOpOverload:", name, ..] => {
@@ -42,36 +51,68 @@ fn full_name(target: &str, node: &str) -> String {
         }
         ["built-in", "function", name] => format!("torch._C._nn.{name}"),
         ["built-in", "method", name, ..] => format!("torch.{name}"),
-        ["function", name, ..] if TORCH.contains(&name) || name.starts_with("sym_") => format!("torch.{name}"),
+        ["function", name, ..] if TORCH.contains(&name) || name.starts_with("sym_") => {
+            format!("torch.{name}")
+        }
         // The pooling functions are closures, and only the node's name tells which.
         ["function", name, ..] if name.contains('<') => {
-            format!("torch.nn.functional.{}", node.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_'))
+            format!(
+                "torch.nn.functional.{}",
+                node.trim_end_matches(|c: char| c.is_ascii_digit())
+                    .trim_end_matches('_')
+            )
         }
         ["function", name, ..] => format!("torch.nn.functional.{name}"),
-        [name] if NAMESPACES.iter().any(|space| name.starts_with(space)) => format!("torch.ops.{name}"),
+        [name] if NAMESPACES.iter().any(|space| name.starts_with(space)) => {
+            format!("torch.ops.{name}")
+        }
         _ => target.into(),
     };
     let part = |part: &str| {
         let part = part.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        if is_identifier(&part) { part } else { format!("_{part}") }
+        if is_identifier(&part) {
+            part
+        } else {
+            format!("_{part}")
+        }
     };
     name.split('.').map(part).collect::<Vec<_>>().join(".")
 }
 
 /// The operator with this function's name, and whether the function is its in-place form.
 fn operator(name: &str) -> Option<(PythonOperator, bool)> {
-    let in_place = || PythonOperator::from_name(name.strip_prefix('i')?).map(|operator| (operator, true));
-    PythonOperator::from_name(name).map(|operator| (operator, false)).or_else(in_place)
+    let in_place =
+        || PythonOperator::from_name(name.strip_prefix('i')?).map(|operator| (operator, true));
+    PythonOperator::from_name(name)
+        .map(|operator| (operator, false))
+        .or_else(in_place)
 }
 
 fn function(name: &str, args: &mut Vec<Arg>) -> Target {
-    let short = name.trim_start_matches('_').strip_prefix("operator.").unwrap_or_default();
+    let short = name
+        .trim_start_matches('_')
+        .strip_prefix("operator.")
+        .unwrap_or_default();
     match (name, short, operator(short), &mut args[..]) {
         (_, "getitem", _, [_, _]) => Target::GetItem,
         (_, "setitem", _, [_, _, _]) => Target::SetItem,
-        (_, _, Some((operator, true)), [_, _]) if operator.arity() == 2 => Target::InPlaceOperator(operator),
-        (_, _, Some((operator, false)), operands) if operands.len() == operator.arity() => Target::Operator(operator),
-        ("builtins.getattr", .., [_, Arg { kind: ArgKind::Str(attribute), .. }]) if is_identifier(attribute) => {
+        (_, _, Some((operator, true)), [_, _]) if operator.arity() == 2 => {
+            Target::InPlaceOperator(operator)
+        }
+        (_, _, Some((operator, false)), operands) if operands.len() == operator.arity() => {
+            Target::Operator(operator)
+        }
+        (
+            "builtins.getattr",
+            ..,
+            [
+                _,
+                Arg {
+                    kind: ArgKind::Str(attribute),
+                    ..
+                },
+            ],
+        ) if is_identifier(attribute) => {
             let target = Target::GetAttr(attribute.clone());
             args.pop();
             target

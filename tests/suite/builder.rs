@@ -38,7 +38,10 @@ fn a_step_that_fails_leaves_the_graph_as_it_was() {
         (call!(g, aten.mm.default(x, x)).err(), Code::RankMismatch),
         (call!(g, aten.rellu.default(x)).err(), Code::UnknownOperator),
         (call!(g, aten.rellu.default(x)).err(), Code::UnknownOperator),
-        (g.call("aten.relu.default(x); f", [], []).err(), Code::UnknownOperator),
+        (
+            g.call("aten.relu.default(x); f", [], []).err(),
+            Code::UnknownOperator,
+        ),
         (call!(g, aten.neg.default(gone)).err(), Code::UndefinedName),
         (g.erase(x).err(), Code::UndefinedName),
         (g.annotate(neg, "i64[4]").err(), Code::AnnotationMismatch),
@@ -71,12 +74,9 @@ fn a_rewrite_is_inferred_again_and_its_faults_are_found() {
     g.replace_uses(addmm, narrow).unwrap();
     assert_eq!(g.users(addmm), [narrow]);
     assert_eq!(g.users(narrow), [loaded.output().unwrap()]);
-    assert!(
-        g.finish()
-            .unwrap()
-            .to_string()
-            .contains(r#""bf16[5, 10][10, 1]cpu" = torch.ops.prims.convert_element_type.default(addmm"#)
-    );
+    assert!(g.finish().unwrap().to_string().contains(
+        r#""bf16[5, 10][10, 1]cpu" = torch.ops.prims.convert_element_type.default(addmm"#
+    ));
 
     let rewritten = |dtype, in_time: bool| {
         let mut g = GraphBuilder::edit(loaded.clone());
@@ -85,7 +85,9 @@ fn a_rewrite_is_inferred_again_and_its_faults_are_found() {
         }
         let cast = call!(g, prims.convert_element_type.default(relu, dtype)).unwrap();
         g.replace_uses(relu, cast).unwrap();
-        g.finish().map(|graph| graph.len()).map_err(|finding| finding.code())
+        g.finish()
+            .map(|graph| graph.len())
+            .map_err(|finding| finding.code())
     };
     assert_eq!(rewritten(DType::F32, true), Ok(loaded.len() + 1));
     assert_eq!(rewritten(DType::F16, true), Err(Code::DtypeMismatch));

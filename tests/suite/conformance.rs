@@ -9,7 +9,10 @@ use crate::rules::uncompared::UNCOMPARED;
 use crate::support::{fxi, graph, graph_of_call, source};
 
 pub fn recorded() -> impl Iterator<Item = (&'static str, &'static str)> {
-    include_str!("../conformance.txt").lines().skip(1).map(|line| line.rsplit_once(" -> ").unwrap())
+    include_str!("../conformance.txt")
+        .lines()
+        .skip(1)
+        .map(|line| line.rsplit_once(" -> ").unwrap())
 }
 
 /// What `fxi ops` lists. It takes a while, so the tests share it.
@@ -28,18 +31,40 @@ fn overload(call: &str) -> &str {
 }
 
 fn annotated(text: &str) -> Value {
-    let graph = graph(&format!("class GraphModule:\n  def forward(self, x: \"{text}\"):\n    return x"));
-    graph.nodes().next().unwrap().1.annotation().unwrap().claim().clone()
+    let graph = graph(&format!(
+        "class GraphModule:\n  def forward(self, x: \"{text}\"):\n    return x"
+    ));
+    graph
+        .nodes()
+        .next()
+        .unwrap()
+        .1
+        .annotation()
+        .unwrap()
+        .claim()
+        .clone()
 }
 
 /// Reads a result such as `(f32[2][1]cpu, None)`, through fxi's own annotations.
 fn values(mut text: &str) -> Vec<Value> {
     let mut values = Vec::new();
     let marks = ["cpu", "cuda:0", "None", "Sym("];
-    while let Some(end) = marks.iter().filter_map(|mark| Some(text.find(mark)? + mark.len())).min() {
-        let end = if text[..end].ends_with("Sym(") { end + text[end..].find(')').unwrap() + 1 } else { end };
+    while let Some(end) = marks
+        .iter()
+        .filter_map(|mark| Some(text.find(mark)? + mark.len()))
+        .min()
+    {
+        let end = if text[..end].ends_with("Sym(") {
+            end + text[end..].find(')').unwrap() + 1
+        } else {
+            end
+        };
         let item = text[..end].trim_start_matches([' ', '(', ',', ')']);
-        values.push(if item == "None" { Value::None } else { annotated(item) });
+        values.push(if item == "None" {
+            Value::None
+        } else {
+            annotated(item)
+        });
         text = &text[end..];
     }
     values
@@ -56,7 +81,11 @@ fn flattened(value: &Value) -> Vec<Value> {
 fn inferred(call: &str) -> Result<Vec<Value>, Code> {
     let checked = fxi::check(&source(&graph_of_call(call)));
     let (graph, inference) = checked.graphs().next().unwrap();
-    match checked.diagnostics().iter().find(|finding| finding.severity() == Severity::Error) {
+    match checked
+        .diagnostics()
+        .iter()
+        .find(|finding| finding.severity() == Severity::Error)
+    {
         Some(error) => Err(error.code()),
         None => Ok(flattened(inference.value(graph.find("out").unwrap()))),
     }
@@ -77,17 +106,32 @@ fn fit(ours: &Value, real: &Value) -> Fit {
     let (ours, real) = match (ours, real) {
         (Value::Tensor(ours), Value::Tensor(real)) => (ours, real),
         (Value::Unknown, _) => return Fit::Unknown,
-        (Value::Int(ours), Value::Int(real)) if ours.as_int().is_none() || ours == real => return Fit::Exact,
+        (Value::Int(ours), Value::Int(real)) if ours.as_int().is_none() || ours == real => {
+            return Fit::Exact;
+        }
         (Value::Float(_), _) => return Fit::Exact,
-        _ if ours.to_string() == real.to_string() || ours.to_string().starts_with("Sym(Eq(u") => return Fit::Exact,
+        _ if ours.to_string() == real.to_string() || ours.to_string().starts_with("Sym(Eq(u") => {
+            return Fit::Exact;
+        }
         _ => return Fit::Wrong,
     };
     let differ = |ours: &fxi::Dim, real: &fxi::Dim| ours.as_int().is_some() && ours != real;
-    let matters = |axis: &usize| real.shape()[*axis].as_int() != Some(1) && real.numel().as_int() != Some(0);
-    let strides = || (0..real.rank()).filter(matters).map(|axis| Some((ours.strides()?[axis], real.strides()?[axis])));
+    let matters =
+        |axis: &usize| real.shape()[*axis].as_int() != Some(1) && real.numel().as_int() != Some(0);
+    let strides = || {
+        (0..real.rank())
+            .filter(matters)
+            .map(|axis| Some((ours.strides()?[axis], real.strides()?[axis])))
+    };
     if (ours.dtype(), ours.rank()) != (real.dtype(), real.rank())
-        || ours.shape().iter().zip(real.shape()).any(|(ours, real)| differ(ours, real))
-        || ours.device().is_some_and(|device| Some(device) != real.device())
+        || ours
+            .shape()
+            .iter()
+            .zip(real.shape())
+            .any(|(ours, real)| differ(ours, real))
+        || ours
+            .device()
+            .is_some_and(|device| Some(device) != real.device())
         || strides().flatten().any(|(ours, real)| differ(&ours, &real))
     {
         Fit::Wrong
@@ -103,9 +147,12 @@ fn fit(ours: &Value, real: &Value) -> Fit {
 fn worst_fit(ours: &Result<Vec<Value>, Code>, answer: &str) -> Fit {
     match (ours, values(answer)) {
         (Ok(ours), _) if ours[..] == [Value::Unknown] => Fit::Unknown,
-        (Ok(ours), real) if ours.len() == real.len() => {
-            ours.iter().zip(&real).map(|(ours, real)| fit(ours, real)).max().unwrap_or(Fit::Exact)
-        }
+        (Ok(ours), real) if ours.len() == real.len() => ours
+            .iter()
+            .zip(&real)
+            .map(|(ours, real)| fit(ours, real))
+            .max()
+            .unwrap_or(Fit::Exact),
         _ => Fit::Wrong,
     }
 }
@@ -113,8 +160,12 @@ fn worst_fit(ours: &Result<Vec<Value>, Code>, answer: &str) -> Fit {
 /// Whether a call fits as `wanted`. The operators in `undecided` may be unknown, as may those with a side result that
 /// only the kernel can size.
 fn is_good(call: &str, fit: Fit, wanted: Fit, undecided: &str) -> bool {
-    let mut names =
-        undecided.split_whitespace().chain(["cudnn_batch_norm", "embedding_bag", "lstsq", "mkldnn_rnn_layer"]);
+    let mut names = undecided.split_whitespace().chain([
+        "cudnn_batch_norm",
+        "embedding_bag",
+        "lstsq",
+        "mkldnn_rnn_layer",
+    ]);
     fit <= wanted || (fit == Fit::Unknown && names.any(|name| overload(call).contains(name)))
 }
 
@@ -124,8 +175,10 @@ fn every_recorded_call_gets_pytorchs_answer() {
         Err(code) => answer != "error" || code == Code::SyntaxError,
         ours => answer == "error" || !is_good(call, worst_fit(&ours, answer), Fit::Exact, ""),
     };
-    let failures: Vec<_> =
-        recorded().filter(fails).map(|case| format!("{case:?}: {:?}", inferred(case.0).map(shown))).collect();
+    let failures: Vec<_> = recorded()
+        .filter(fails)
+        .map(|case| format!("{case:?}: {:?}", inferred(case.0).map(shown)))
+        .collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
@@ -136,15 +189,26 @@ fn shown(values: Vec<Value>) -> Vec<String> {
 #[test]
 fn every_overload_with_a_rule_has_a_valid_call_on_record() {
     // No single call gives a known offset: `rules::mutation` has the test for that.
-    let confirmed: BTreeSet<&str> =
-        valid().map(|(call, _)| overload(call)).chain(["aten.sym_storage_offset.default"]).collect();
+    let confirmed: BTreeSet<&str> = valid()
+        .map(|(call, _)| overload(call))
+        .chain(["aten.sym_storage_offset.default"])
+        .collect();
     let listed = all_operators();
-    let with_rule =
-        listed["ops"].as_array().unwrap().iter().filter(|op| op["rule"] == true && op["schema"].is_string());
+    let with_rule = listed["ops"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|op| op["rule"] == true && op["schema"].is_string());
     let is_missing = |name: &&str| {
-        !confirmed.contains(name) && !UNCOMPARED.iter().any(|start| name.starts_with(&format!("{start}.")))
+        !confirmed.contains(name)
+            && !UNCOMPARED
+                .iter()
+                .any(|start| name.starts_with(&format!("{start}.")))
     };
-    let missing: Vec<&str> = with_rule.map(|op| op["name"].as_str().unwrap()).filter(is_missing).collect();
+    let missing: Vec<&str> = with_rule
+        .map(|op| op["name"].as_str().unwrap())
+        .filter(is_missing)
+        .collect();
     assert!(
         confirmed.len() > 2500 && missing.is_empty(),
         "run `python -m tools.differential --record` for {missing:?}"
@@ -153,7 +217,11 @@ fn every_overload_with_a_rule_has_a_valid_call_on_record() {
 
 /// Holds each valid call, with its operands respelt, to be accepted and not to get a wrong type. Only the operators
 /// in `undecided` may lose their shape or dtype.
-fn holds_with_operands(respell: fn(&TensorType) -> String, read_back: fn(Value) -> Value, undecided: &str) {
+fn holds_with_operands(
+    respell: fn(&TensorType) -> String,
+    read_back: fn(Value) -> Value,
+    undecided: &str,
+) {
     let mut failures = Vec::new();
     for (call, answer) in valid() {
         let respelt = |(index, piece): (usize, &str)| match index % 2 {
@@ -162,7 +230,12 @@ fn holds_with_operands(respell: fn(&TensorType) -> String, read_back: fn(Value) 
         };
         let call: String = call.split(['<', '>']).enumerate().map(respelt).collect();
         let ours = inferred(&call).map(|values| values.into_iter().map(read_back).collect());
-        if !is_good(&call, worst_fit(&ours, answer), Fit::ShapeAndDtype, undecided) {
+        if !is_good(
+            &call,
+            worst_fit(&ours, answer),
+            Fit::ShapeAndDtype,
+            undecided,
+        ) {
             failures.push(format!("{call} -> {answer}: {:?}", ours.map(shown)));
         }
     }
@@ -171,9 +244,17 @@ fn holds_with_operands(respell: fn(&TensorType) -> String, read_back: fn(Value) 
 
 #[test]
 fn shapes_and_dtypes_need_neither_strides_nor_devices() {
-    let bare = |operand: &TensorType| operand.to_string().split_inclusive(']').next().unwrap().to_owned();
+    let bare = |operand: &TensorType| {
+        operand
+            .to_string()
+            .split_inclusive(']')
+            .next()
+            .unwrap()
+            .to_owned()
+    };
     // The sizes or dtypes of their side results depend on the device or the layout.
-    let undecided = "batch_norm layer_norm log_sigmoid_forward unique_ native_dropout stride is_contiguous";
+    let undecided =
+        "batch_norm layer_norm log_sigmoid_forward unique_ native_dropout stride is_contiguous";
     holds_with_operands(bare, |value| value, undecided);
 }
 
@@ -182,16 +263,35 @@ fn a_symbol_in_place_of_each_size_gives_the_same_type_in_symbols() {
     // The symbol `s5` stands for 5, so dropping the letter evaluates a result.
     let symbolic = |operand: &TensorType| {
         let sizes = operand.shape().iter().map(|size| size.as_int().unwrap());
-        let sizes: Vec<String> =
-            sizes.map(|size| if size < 2 { size.to_string() } else { format!("s{size}") }).collect();
+        let sizes: Vec<String> = sizes
+            .map(|size| {
+                if size < 2 {
+                    size.to_string()
+                } else {
+                    format!("s{size}")
+                }
+            })
+            .collect();
         let (mut strides, mut step, mut is_contiguous) = (Vec::new(), (1, "1".to_owned()), true);
         for axis in (0..operand.rank()).rev() {
             is_contiguous &= operand.strides().unwrap()[axis].as_int() == Some(step.0);
             strides.insert(0, step.1.clone());
-            step = (step.0 * operand.shape()[axis].as_int().unwrap(), format!("{}*{}", step.1, sizes[axis]));
+            step = (
+                step.0 * operand.shape()[axis].as_int().unwrap(),
+                format!("{}*{}", step.1, sizes[axis]),
+            );
         }
-        let strides = if is_contiguous { format!("[{}]", strides.join(", ")) } else { String::new() };
-        format!("{}[{}]{strides}{}", operand.dtype(), sizes.join(", "), operand.device().unwrap())
+        let strides = if is_contiguous {
+            format!("[{}]", strides.join(", "))
+        } else {
+            String::new()
+        };
+        format!(
+            "{}[{}]{strides}{}",
+            operand.dtype(),
+            sizes.join(", "),
+            operand.device().unwrap()
+        )
     };
     let evaluated = |value: Value| match value {
         Value::Tensor(_) | Value::Int(_) => annotated(&value.to_string().replace('s', "")),

@@ -5,15 +5,36 @@ use crate::support::check_calls;
 #[test]
 fn convolution_is_channels_last_if_either_operand_is_and_cudnn_can() {
     let call = |dtype: &str, input: &str, weight: &str, result: &str| {
-        let operands = format!("<{dtype}[2, 3, 8, 8]{input}cuda:0>, <{dtype}[4, 3, 3, 3]{weight}cuda:0>");
+        let operands =
+            format!("<{dtype}[2, 3, 8, 8]{input}cuda:0>, <{dtype}[4, 3, 3, 3]{weight}cuda:0>");
         format!(
             "aten.convolution.default({operands}, None, [1], [0], [1], False, [0], 1) -> {dtype}[2, 4, 6, 6]{result}cuda:0"
         )
     };
-    check_calls(&call("bf16", "[192, 64, 8, 1]", "[27, 9, 3, 1]", "[144, 36, 6, 1]"));
-    check_calls(&call("bf16", "[192, 1, 24, 3]", "[27, 9, 3, 1]", "[144, 1, 24, 4]"));
-    check_calls(&call("bf16", "[192, 64, 8, 1]", "[27, 1, 9, 3]", "[144, 1, 24, 4]"));
-    check_calls(&call("f64", "[192, 1, 24, 3]", "[27, 1, 9, 3]", "[144, 36, 6, 1]"));
+    check_calls(&call(
+        "bf16",
+        "[192, 64, 8, 1]",
+        "[27, 9, 3, 1]",
+        "[144, 36, 6, 1]",
+    ));
+    check_calls(&call(
+        "bf16",
+        "[192, 1, 24, 3]",
+        "[27, 9, 3, 1]",
+        "[144, 1, 24, 4]",
+    ));
+    check_calls(&call(
+        "bf16",
+        "[192, 64, 8, 1]",
+        "[27, 1, 9, 3]",
+        "[144, 1, 24, 4]",
+    ));
+    check_calls(&call(
+        "f64",
+        "[192, 1, 24, 3]",
+        "[27, 1, 9, 3]",
+        "[144, 36, 6, 1]",
+    ));
     check_calls(&call("bf16", "", "[27, 9, 3, 1]", ""));
 }
 

@@ -18,9 +18,24 @@ def forward(self, x: "f32[s0, 64]", w: "f32[10, 64]"):
     return (relu, good)
 "#,
     );
-    assert_eq!((checked.counts().no_rule, checked.counts().unknown_operands), (0, 1));
-    let labels: Vec<&str> = checked.diagnostics()[0].labels().iter().map(|label| &*label.message).collect();
-    assert_eq!(labels, ["`w` has 10 rows", "`w` is f32[10, 64]", "`x` has 64 columns", "`x` is f32[s0, 64]"]);
+    assert_eq!(
+        (checked.counts().no_rule, checked.counts().unknown_operands),
+        (0, 1)
+    );
+    let labels: Vec<&str> = checked.diagnostics()[0]
+        .labels()
+        .iter()
+        .map(|label| &*label.message)
+        .collect();
+    assert_eq!(
+        labels,
+        [
+            "`w` has 10 rows",
+            "`w` is f32[10, 64]",
+            "`x` has 64 columns",
+            "`x` is f32[s0, 64]"
+        ]
+    );
 }
 
 #[test]
@@ -112,8 +127,14 @@ def forward(self, x: "f32[4][1]cpu"):
     return (a,)
 "#,
     );
-    assert_eq!((checked.counts().no_rule, checked.counts().unknown_operands), (4, 1));
-    assert_eq!(checked.diagnostics()[1].help(), "did you mean `aten.permute.default`?");
+    assert_eq!(
+        (checked.counts().no_rule, checked.counts().unknown_operands),
+        (4, 1)
+    );
+    assert_eq!(
+        checked.diagnostics()[1].help(),
+        "did you mean `aten.permute.default`?"
+    );
 }
 
 #[test]
@@ -201,12 +222,24 @@ def forward(self, x: "f32[4, 6][6, 1]cpu", vague: "f32[4, 6]"):
 "#,
     );
     let inference = fxi::infer(&graph);
-    let tensor = |name| inference.value(graph.find(name).unwrap()).as_tensor().unwrap();
-    assert_eq!([tensor("row").offset(), tensor("tail").offset()], [18, 22].map(Dim::from));
-    assert_eq!(["row", "tail", "flat", "t"].map(|name| tensor(name).storage()), [tensor("relu").storage(); 4]);
+    let tensor = |name| {
+        inference
+            .value(graph.find(name).unwrap())
+            .as_tensor()
+            .unwrap()
+    };
+    assert_eq!(
+        [tensor("row").offset(), tensor("tail").offset()],
+        [18, 22].map(Dim::from)
+    );
+    assert_eq!(
+        ["row", "tail", "flat", "t"].map(|name| tensor(name).storage()),
+        [tensor("relu").storage(); 4]
+    );
     assert_eq!(tensor("written").storage(), tensor("x").storage());
-    let distinct =
-        std::collections::BTreeSet::from(["x", "relu", "copied"].map(|name| tensor(name).storage().unwrap()));
+    let distinct = std::collections::BTreeSet::from(
+        ["x", "relu", "copied"].map(|name| tensor(name).storage().unwrap()),
+    );
     assert_eq!(distinct.len(), 3);
     assert_eq!(tensor("either").storage(), None);
 }

@@ -5,14 +5,24 @@ use std::collections::BTreeSet;
 use crate::support::{files_below, read};
 
 /// Each may use those before it, and every other folder may use them all.
-const CORE: [&str; 8] = ["base", "source", "ir", "syntax", "ops", "config", "infer", "builder"];
+const CORE: [&str; 8] = [
+    "base", "source", "ir", "syntax", "ops", "config", "infer", "builder",
+];
 
 /// What else a folder may use. A name without `::` stands for all that is below it.
 const EDGES: &[(&str, &[&str])] = &[
     ("load", &["engines::advice"]),
     ("engines::advice", &["engines::binding", "engines::cost"]),
     ("engines::binding", &["engines::cost"]),
-    ("engines::cost", &["engines::binding", "engines::distributed", "engines::partition", "engines::scope"]),
+    (
+        "engines::cost",
+        &[
+            "engines::binding",
+            "engines::distributed",
+            "engines::partition",
+            "engines::scope",
+        ],
+    ),
     ("engines::distributed", &["engines::cost", "engines::scope"]),
     ("engines::eval", &["load", "engines::partition"]),
     ("engines::excerpt", &["engines::partition"]),
@@ -23,14 +33,27 @@ const EDGES: &[(&str, &[&str])] = &[
     ("features::calls", &["features::dry_run"]),
     ("features::check", &["features::fix"]),
     ("features::dry_run", &["features::cost", "features::ranks"]),
-    ("features::equiv", &["features::count", "features::run", "features::same"]),
+    (
+        "features::equiv",
+        &["features::count", "features::run", "features::same"],
+    ),
     ("features::extract", &["features::find"]),
     ("features::inputs", &["features::run"]),
     ("features::loss", &["features::same"]),
     ("features::ops", &["features::spec"]),
     ("features::ranks", &["features::dry_run"]),
     ("features::reduce", &["features::count", "features::run"]),
-    ("lsp", &["load", "engines::cost", "engines::partition", "output", "command", "features::fix"]),
+    (
+        "lsp",
+        &[
+            "load",
+            "engines::cost",
+            "engines::partition",
+            "output",
+            "command",
+            "features::fix",
+        ],
+    ),
     ("cli", &["command", "features", "lsp"]),
     ("api", &["engines", "features"]),
 ];
@@ -44,17 +67,29 @@ fn folder(first: &str, second: &str) -> String {
 }
 
 fn word(text: &str) -> &str {
-    text.trim_start().split(|c: char| !c.is_ascii_lowercase() && c != '_').next().unwrap()
+    text.trim_start()
+        .split(|c: char| !c.is_ascii_lowercase() && c != '_')
+        .next()
+        .unwrap()
 }
 
 /// Each source file's path, its folder, and its code without comments or unit tests.
 fn sources() -> Vec<(String, String, String)> {
-    let paths = files_below("src".as_ref()).into_iter().map(|path| path.to_str().unwrap().replace('\\', "/"));
+    let paths = files_below("src".as_ref())
+        .into_iter()
+        .map(|path| path.to_str().unwrap().replace('\\', "/"));
     let source = |path: String| {
         let parts = Vec::from_iter(path.split('/').map(word));
         let (own, text) = (folder(parts[1], parts.get(2).unwrap_or(&"")), read(&path));
-        let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
-        let code = lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
+        let lines = text
+            .split("#[cfg(test)]\nmod tests {")
+            .next()
+            .unwrap()
+            .lines();
+        let code = lines
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect::<Vec<_>>()
+            .join("\n");
         (path, own, code)
     };
     paths
@@ -66,17 +101,36 @@ fn sources() -> Vec<(String, String, String)> {
 /// The folders that `code` names, from the crate's root or by climbing out of its own.
 fn used(path: &str, code: &str) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
-    for rest in code.split("crate::").skip(1).filter(|rest| rest.starts_with(char::is_lowercase)) {
+    for rest in code
+        .split("crate::")
+        .skip(1)
+        .filter(|rest| rest.starts_with(char::is_lowercase))
+    {
         let after = rest[word(rest).len()..].trim_start_matches("::");
-        let names = after.strip_prefix('{').map_or(after, |list| list.split(';').next().unwrap());
-        let names = names.split(',').take(if after.starts_with('{') { usize::MAX } else { 1 }).map(word);
+        let names = after
+            .strip_prefix('{')
+            .map_or(after, |list| list.split(';').next().unwrap());
+        let names = names
+            .split(',')
+            .take(if after.starts_with('{') {
+                usize::MAX
+            } else {
+                1
+            })
+            .map(word);
         found.extend(
-            names.filter(|name| !name.is_empty() || !after.starts_with('{')).map(|name| folder(word(rest), name)),
+            names
+                .filter(|name| !name.is_empty() || !after.starts_with('{'))
+                .map(|name| folder(word(rest), name)),
         );
     }
     let parts = Vec::from_iter(path.trim_end_matches("/mod.rs").split('/'));
     if let ["src", tier @ ("engines" | "features"), _] = parts[..] {
-        found.extend(code.split("super::").skip(1).map(|rest| folder(tier, word(rest))));
+        found.extend(
+            code.split("super::")
+                .skip(1)
+                .map(|rest| folder(tier, word(rest))),
+        );
     }
     found.retain(|name| name != "call");
     found
@@ -84,13 +138,26 @@ fn used(path: &str, code: &str) -> BTreeSet<String> {
 
 #[test]
 fn each_folder_uses_only_what_it_may_and_each_edge_is_used() {
-    let is_within = |name: &str, named: &str| name == named || name.split("::").next() == Some(named);
-    let edges = EDGES.iter().flat_map(|&(from, to)| to.iter().map(move |&to| (from, to)));
+    let is_within =
+        |name: &str, named: &str| name == named || name.split("::").next() == Some(named);
+    let edges = EDGES
+        .iter()
+        .flat_map(|&(from, to)| to.iter().map(move |&to| (from, to)));
     let (mut unused, mut forbidden) = (BTreeSet::from_iter(edges.clone()), Vec::new());
     for (path, own, code) in sources() {
-        let level = |name: &str| CORE.iter().position(|core| *core == name).unwrap_or(CORE.len());
-        for other in used(&path, &code).iter().filter(|&other| *other != own && level(other) >= level(&own)) {
-            match edges.clone().find(|(from, to)| is_within(&own, from) && is_within(other, to)) {
+        let level = |name: &str| {
+            CORE.iter()
+                .position(|core| *core == name)
+                .unwrap_or(CORE.len())
+        };
+        for other in used(&path, &code)
+            .iter()
+            .filter(|&other| *other != own && level(other) >= level(&own))
+        {
+            match edges
+                .clone()
+                .find(|(from, to)| is_within(&own, from) && is_within(other, to))
+            {
                 Some(edge) => _ = unused.remove(&edge),
                 None => forbidden.push(format!("{path} uses {other}")),
             }
@@ -102,7 +169,13 @@ fn each_folder_uses_only_what_it_may_and_each_edge_is_used() {
 #[test]
 fn only_the_evaluator_uses_candle_and_only_commands_use_clap() {
     for (path, own, code) in sources() {
-        assert!(own == "engines::eval" || !code.contains("candle_core"), "{path}");
-        assert!(own == "cli" || path.contains("command") || !code.contains("clap::"), "{path}");
+        assert!(
+            own == "engines::eval" || !code.contains("candle_core"),
+            "{path}"
+        );
+        assert!(
+            own == "cli" || path.contains("command") || !code.contains("clap::"),
+            "{path}"
+        );
     }
 }

@@ -10,19 +10,31 @@ use crate::support::{BROKEN, CLEAN, corpus_graphs, fxi, fxi_with_input, graph, s
 
 /// A graph with these inputs and lines, in which `aten.` stands for `torch.ops.aten.`.
 fn text(inputs: &str, lines: &[&str]) -> String {
-    format!("def forward(self, {inputs}):\n    {}\n", lines.join("\n    ").replace("aten.", "torch.ops.aten."))
+    format!(
+        "def forward(self, {inputs}):\n    {}\n",
+        lines.join("\n    ").replace("aten.", "torch.ops.aten.")
+    )
 }
 
 fn regions(text: &str) -> Vec<Region> {
     let graph = graph(text);
-    fxi::partition(&graph, &fxi::infer(&graph)).regions().to_vec()
+    fxi::partition(&graph, &fxi::infer(&graph))
+        .regions()
+        .to_vec()
 }
 
 fn names(text: &str) -> Vec<String> {
     let graph = graph(text);
     regions(text)
         .iter()
-        .map(|region| region.nodes().iter().map(|&id| graph[id].name()).collect::<Vec<_>>().join(" "))
+        .map(|region| {
+            region
+                .nodes()
+                .iter()
+                .map(|&id| graph[id].name())
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
         .collect()
 }
 
@@ -42,7 +54,12 @@ fn a_join_that_would_make_a_cycle_is_refused() {
 
 #[test]
 fn sharing_an_input_does_not_join_and_views_alone_are_no_region() {
-    let lines = ["a = aten.relu.default(x)", "b = aten.neg.default(x)", "t = aten.t.default(x)", "return (a, b, t)"];
+    let lines = [
+        "a = aten.relu.default(x)",
+        "b = aten.neg.default(x)",
+        "t = aten.t.default(x)",
+        "return (a, b, t)",
+    ];
     assert_eq!(names(&text(SQUARE, &lines)), ["a", "b"]);
 }
 
@@ -75,16 +92,29 @@ fn the_canonical_form_is_what_tracing_again_would_give() {
         "mul = aten.mul.Tensor(neg, add)",
         "return mul",
     ];
-    let region = &regions(&text(&format!(r#"{SQUARE}, count: "i64[1][1]cpu""#), &lines))[0];
+    let region = &regions(&text(
+        &format!(r#"{SQUARE}, count: "i64[1][1]cpu""#),
+        &lines,
+    ))[0];
     insta::assert_snapshot!(region.canonical_form());
 }
 
 #[test]
 fn the_strict_hash_sees_what_the_pattern_hash_hides_and_nothing_else() {
     let hashes = |line: &str| {
-        let region = &regions(&text(SQUARE, &["y = aten.neg.default(x)", &format!("z = aten.{line}"), "return z"]))[0];
+        let region = &regions(&text(
+            SQUARE,
+            &[
+                "y = aten.neg.default(x)",
+                &format!("z = aten.{line}"),
+                "return z",
+            ],
+        ))[0];
         (
-            (region.pattern_hash().unwrap().to_owned(), region.shape_hash().unwrap().to_owned()),
+            (
+                region.pattern_hash().unwrap().to_owned(),
+                region.shape_hash().unwrap().to_owned(),
+            ),
             region.strict_hash().to_owned(),
         )
     };
@@ -94,41 +124,93 @@ fn the_strict_hash_sees_what_the_pattern_hash_hides_and_nothing_else() {
         ("cat.default([x, y])", "cat.default([y, x])"),
         ("view.default(y, [2, 8])", "view.default(y, [8, 2])"),
     ] {
-        assert!(hashes(a).0 == hashes(b).0 && hashes(a).1 != hashes(b).1, "{a}");
+        assert!(
+            hashes(a).0 == hashes(b).0 && hashes(a).1 != hashes(b).1,
+            "{a}"
+        );
     }
-    assert_eq!(hashes("view.default(y, [2, -1])"), hashes("reshape.default(y, [2, 8])"));
+    assert_eq!(
+        hashes("view.default(y, [2, -1])"),
+        hashes("reshape.default(y, [2, 8])")
+    );
 }
 
 #[test]
 fn symbolic_regions_and_unknown_strides_have_only_a_strict_hash() {
-    let region = |ty: &str| regions(&text(&format!("x: \"{ty}\""), &["y = aten.neg.default(x)", "return y"])).remove(0);
-    let (first, renamed, square) =
-        (region("f32[s7, s3][s3, 1]cpu"), region("f32[s1, s2][s2, 1]cpu"), region("f32[s1, s1][s1, 1]cpu"));
-    assert_eq!((first.pattern_hash(), first.shape_hash(), first.unhashed()), (None, None, Some(Unhashed::Symbolic)));
-    assert!(first.strict_hash() == renamed.strict_hash() && first.strict_hash() != square.strict_hash());
+    let region = |ty: &str| {
+        regions(&text(
+            &format!("x: \"{ty}\""),
+            &["y = aten.neg.default(x)", "return y"],
+        ))
+        .remove(0)
+    };
+    let (first, renamed, square) = (
+        region("f32[s7, s3][s3, 1]cpu"),
+        region("f32[s1, s2][s2, 1]cpu"),
+        region("f32[s1, s1][s1, 1]cpu"),
+    );
+    assert_eq!(
+        (first.pattern_hash(), first.shape_hash(), first.unhashed()),
+        (None, None, Some(Unhashed::Symbolic))
+    );
+    assert!(
+        first.strict_hash() == renamed.strict_hash() && first.strict_hash() != square.strict_hash()
+    );
     assert_eq!(region("f32[4, 4]").unhashed(), Some(Unhashed::UnknownTypes));
 }
 
 #[test]
 fn collisions_show_the_line_that_differs() {
     let file = ["1e-3", "1e-5"]
-        .map(|epsilon| text(SQUARE, &[&format!("y = aten.add.Tensor(x, {epsilon})"), "return y"]))
+        .map(|epsilon| {
+            text(
+                SQUARE,
+                &[&format!("y = aten.add.Tensor(x, {epsilon})"), "return y"],
+            )
+        })
         .concat();
     let run = fxi_with_input(&["partition", "-", "--collisions"], &*file);
-    assert!(run.stdout.contains("(arg0_1, 0.001)") && run.stdout.contains("(arg0_1, 1e-05)"), "{}", run.stdout);
-    let report = fxi_with_input(&["partition", "-", "--collisions", "--format", "json"], file).json();
-    assert_eq!(report["collisions"][0]["computations"].as_array().unwrap().len(), 2);
+    assert!(
+        run.stdout.contains("(arg0_1, 0.001)") && run.stdout.contains("(arg0_1, 1e-05)"),
+        "{}",
+        run.stdout
+    );
+    let report = fxi_with_input(
+        &["partition", "-", "--collisions", "--format", "json"],
+        file,
+    )
+    .json();
+    assert_eq!(
+        report["collisions"][0]["computations"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
 }
 
 #[test]
 fn every_region_of_the_corpus_extracts_to_a_file_that_checks_clean() {
     for path in corpus_graphs().iter().map(|path| path.to_str().unwrap()) {
         let report = fxi(&["partition", path, "--format", "json"]).json();
-        for (number, region) in (1..).zip(report["files"][0]["graphs"][0]["partitions"].as_array().unwrap()) {
+        for (number, region) in (1..).zip(
+            report["files"][0]["graphs"][0]["partitions"]
+                .as_array()
+                .unwrap(),
+        ) {
             let repro = fxi(&["extract", path, "--region", &format!("{number}")]).stdout;
             let checked = fxi::check(&source(&repro));
-            assert_eq!((checked.diagnostics(), checked.counts().unverified()), (&[][..], 0), "{repro}");
-            assert!(regions(&repro).iter().any(|again| region["strict_hash"] == again.strict_hash()), "{repro}");
+            assert_eq!(
+                (checked.diagnostics(), checked.counts().unverified()),
+                (&[][..], 0),
+                "{repro}"
+            );
+            assert!(
+                regions(&repro)
+                    .iter()
+                    .any(|again| region["strict_hash"] == again.strict_hash()),
+                "{repro}"
+            );
         }
     }
 }
@@ -156,14 +238,22 @@ fn a_range_takes_foreign_items_as_inputs_and_keeps_indices_and_aliases_valid() {
 #[test]
 fn extract_refuses_what_it_cannot_make_run() {
     for (arguments, status, message) in [
-        (&[CLEAN, "--nodes", "rellu.."][..], 2, "did you mean `relu`?"),
+        (
+            &[CLEAN, "--nodes", "rellu.."][..],
+            2,
+            "did you mean `relu`?",
+        ),
         (&[CLEAN, "--nodes", "relu..add"], 2, "comes after"),
         (&[CLEAN, "--region", "4"], 2, "3 regions"),
         (&[CLEAN, "--out", CLEAN], 2, "is an input"),
         (&[BROKEN], 1, "`mm` has an error"),
     ] {
         let run = fxi(&[&["extract"], arguments].concat());
-        assert!(run.status == status && run.stderr.contains(message), "{}", run.stderr);
+        assert!(
+            run.status == status && run.stderr.contains(message),
+            "{}",
+            run.stderr
+        );
     }
 }
 
@@ -173,7 +263,12 @@ fn naive_groups(operands: &[[usize; 2]], fusible: &[bool]) -> BTreeSet<Vec<usize
     let has_cycle = |group: &[usize]| {
         let mut left: BTreeSet<usize> = group.iter().copied().collect();
         let waits = |g: usize, left: &BTreeSet<usize>| {
-            (1..size).any(|n| group[n] == g && operands[n].iter().any(|&o| group[o] != g && left.contains(&group[o])))
+            (1..size).any(|n| {
+                group[n] == g
+                    && operands[n]
+                        .iter()
+                        .any(|&o| group[o] != g && left.contains(&group[o]))
+            })
         };
         while let Some(ready) = left.iter().copied().find(|&g| !waits(g, &left)) {
             left.remove(&ready);
@@ -183,9 +278,17 @@ fn naive_groups(operands: &[[usize; 2]], fusible: &[bool]) -> BTreeSet<Vec<usize
     let mut group: Vec<usize> = (0..size).collect();
     for node in (1..size).rev().filter(|&node| fusible[node]) {
         let mut offered = BTreeSet::new();
-        let users = (node + 1..size).filter(|&user| fusible[user] && operands[user].contains(&node));
-        for other in users.map(|user| group[user]).filter(|&other| offered.insert(other)).collect::<Vec<_>>() {
-            let joined: Vec<usize> = group.iter().map(|&g| if g == other { group[node] } else { g }).collect();
+        let users =
+            (node + 1..size).filter(|&user| fusible[user] && operands[user].contains(&node));
+        for other in users
+            .map(|user| group[user])
+            .filter(|&other| offered.insert(other))
+            .collect::<Vec<_>>()
+        {
+            let joined: Vec<usize> = group
+                .iter()
+                .map(|&g| if g == other { group[node] } else { g })
+                .collect();
             if !has_cycle(&joined) {
                 group = joined;
             }
@@ -193,7 +296,11 @@ fn naive_groups(operands: &[[usize; 2]], fusible: &[bool]) -> BTreeSet<Vec<usize
     }
     (1..size)
         .filter(|&node| fusible[node])
-        .map(|node| (1..size).filter(|&other| group[other] == group[node]).collect())
+        .map(|node| {
+            (1..size)
+                .filter(|&other| group[other] == group[node])
+                .collect()
+        })
         .collect()
 }
 
@@ -223,7 +330,11 @@ proptest! {
 fn extracted(lines: &[&str], flags: &[&str]) -> Vec<String> {
     let repro = fxi_with_input(&[&["extract", "-"], flags].concat(), text(SQUARE, lines)).stdout;
     let graph = graph(&repro);
-    graph.nodes().filter(|(_, node)| node.target().is_call()).map(|(_, node)| node.name().into()).collect()
+    graph
+        .nodes()
+        .filter(|(_, node)| node.target().is_call())
+        .map(|(_, node)| node.name().into())
+        .collect()
 }
 
 #[test]
@@ -237,16 +348,33 @@ fn extract_keeps_the_writes_that_its_nodes_see() {
         "late = aten.zero_.default(a)",
         "return (c, other)",
     ];
-    assert_eq!(extracted(&lines, &["--name", "c", "--ancestors", "all"]), ["a", "v", "w", "c"]);
-    assert_eq!(extracted(&lines, &["--name", "a", "--name", "w"]), ["a", "v", "w"]);
+    assert_eq!(
+        extracted(&lines, &["--name", "c", "--ancestors", "all"]),
+        ["a", "v", "w", "c"]
+    );
+    assert_eq!(
+        extracted(&lines, &["--name", "a", "--name", "w"]),
+        ["a", "v", "w"]
+    );
     assert_eq!(extracted(&lines, &["--name", "c"]), ["c"]);
-    let on_input = ["w = aten.zero_.default(x)", "c = aten.cos.default(x)", "return (c,)"];
-    assert_eq!(extracted(&on_input, &["--name", "c", "--ancestors", "all"]), ["w", "c"]);
+    let on_input = [
+        "w = aten.zero_.default(x)",
+        "c = aten.cos.default(x)",
+        "return (c,)",
+    ];
+    assert_eq!(
+        extracted(&on_input, &["--name", "c", "--ancestors", "all"]),
+        ["w", "c"]
+    );
 }
 
 #[test]
 fn extract_keeps_the_autocast_that_its_nodes_run_in() {
-    let enter = |name| format!("{name} = torch.amp.autocast_mode._enter_autocast('cuda', torch.bfloat16, True, None)");
+    let enter = |name| {
+        format!(
+            "{name} = torch.amp.autocast_mode._enter_autocast('cuda', torch.bfloat16, True, None)"
+        )
+    };
     let exit = |name| format!("{name}_end = torch.amp.autocast_mode._exit_autocast({name})");
     let lines = [
         &enter("first"),
@@ -258,6 +386,9 @@ fn extract_keeps_the_autocast_that_its_nodes_run_in() {
         "c = x @ x",
         "return (a, b, c)",
     ];
-    assert_eq!(extracted(&lines, &["--nodes", "b"]), ["second", "b", "second_end"]);
+    assert_eq!(
+        extracted(&lines, &["--nodes", "b"]),
+        ["second", "b", "second_end"]
+    );
     assert_eq!(extracted(&lines, &["--nodes", "c"]), ["c"]);
 }

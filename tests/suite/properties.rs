@@ -8,15 +8,33 @@ use crate::support::{CLEAN, graph, read, seeded, source};
 
 fn literals() -> impl Strategy<Value = Arg> {
     let floats = || {
-        prop_oneof![any::<f64>(), select(&[f64::INFINITY, f64::NEG_INFINITY, f64::NAN, -0.0, 1e16, 1e-5, 100.0][..])]
+        prop_oneof![
+            any::<f64>(),
+            select(
+                &[
+                    f64::INFINITY,
+                    f64::NEG_INFINITY,
+                    f64::NAN,
+                    -0.0,
+                    1e16,
+                    1e-5,
+                    100.0
+                ][..]
+            )
+        ]
     };
     let leaf = prop_oneof![
         any::<Option<bool>>().prop_map(Arg::from),
         any::<i64>().prop_map(Arg::from),
         floats().prop_map(Arg::from),
         (floats(), floats()).prop_map(|(real, imaginary)| ArgKind::Complex(real, imaginary).into()),
-        prop::collection::vec(any::<char>(), 0..8).prop_map(|text| Arg::from(&*String::from_iter(text))),
-        select(vec![DType::BF16.into(), MemoryFormat::ChannelsLast.into(), Arg::from(Device::parse("cuda:3"))]),
+        prop::collection::vec(any::<char>(), 0..8)
+            .prop_map(|text| Arg::from(&*String::from_iter(text))),
+        select(vec![
+            DType::BF16.into(),
+            MemoryFormat::ChannelsLast.into(),
+            Arg::from(Device::parse("cuda:3"))
+        ]),
     ];
     leaf.prop_recursive(3, 12, 3, |inner| {
         (prop::collection::vec(inner, 0..3), 0..3).prop_map(|(items, kind)| match kind {
@@ -28,8 +46,8 @@ fn literals() -> impl Strategy<Value = Arg> {
 }
 
 const WILD_TEXT: &[&str] = &[
-    "(", ")", "[", "]", "\"", "'", "'''", "\\", "\n", "\t", ";", ",", "=", ":", "#", ".", "é", "-", " ", "return ",
-    "class ", "None", "\0",
+    "(", ")", "[", "]", "\"", "'", "'''", "\\", "\n", "\t", ";", ",", "=", ":", "#", ".", "é", "-",
+    " ", "return ", "class ", "None", "\0",
 ];
 
 proptest! {

@@ -51,7 +51,10 @@ impl Scratch {
     }
 
     pub fn ingest(&self, graph: &str, model: &str) -> Run {
-        fxi_with_input(&["ingest", "-", "--into", self.root(), "--model", model], graph)
+        fxi_with_input(
+            &["ingest", "-", "--into", self.root(), "--model", model],
+            graph,
+        )
     }
 
     pub fn sweep(&self, flags: &[&str]) -> Run {
@@ -75,8 +78,11 @@ impl Scratch {
 
     /// A file of the first stored pattern.
     pub fn pattern(&self, file: &str) -> String {
-        let folder =
-            fs::read_dir(self.path("canonical")).unwrap().map(|entry| entry.unwrap().file_name()).min().unwrap();
+        let folder = fs::read_dir(self.path("canonical"))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name())
+            .min()
+            .unwrap();
         format!("canonical/{}/{file}", folder.display())
     }
 
@@ -86,5 +92,8 @@ impl Scratch {
 }
 
 pub fn contents(root: &Path) -> BTreeMap<PathBuf, String> {
-    files_below(root).iter().map(|path| (path.strip_prefix(root).unwrap().into(), read(path))).collect()
+    files_below(root)
+        .iter()
+        .map(|path| (path.strip_prefix(root).unwrap().into(), read(path)))
+        .collect()
 }

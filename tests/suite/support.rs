@@ -14,7 +14,11 @@ pub fn source(text: &str) -> Source {
 
 pub fn graph(text: &str) -> Graph {
     let mut parsed = fxi::parse(&source(text));
-    assert_eq!((parsed.graphs.len(), &parsed.diagnostics[..]), (1, &[][..]), "{text}");
+    assert_eq!(
+        (parsed.graphs.len(), &parsed.diagnostics[..]),
+        (1, &[][..]),
+        "{text}"
+    );
     parsed.graphs.remove(0)
 }
 
@@ -25,21 +29,42 @@ pub fn check(text: &str) -> Checked {
     let source = source(text);
     let checked = fxi::check(&source);
     let line = |span: fxi::Span| source.position(span.range().start).line;
-    let mut found: Vec<(usize, String)> =
-        checked.diagnostics().iter().map(|d| (line(d.span()), format!("{}: [{}]", d.severity(), d.code()))).collect();
+    let mut found: Vec<(usize, String)> = checked
+        .diagnostics()
+        .iter()
+        .map(|d| (line(d.span()), format!("{}: [{}]", d.severity(), d.code())))
+        .collect();
 
     let mut marked = Vec::new();
     for (number, text) in (1..).zip(text.lines()) {
-        let is_mark =
-            |comment: &&str| ["error: [", "warning: [", "infers: "].iter().any(|start| comment.starts_with(start));
-        marked.extend(text.split("  # ").skip(1).filter(is_mark).map(|mark| (number, mark.to_owned())));
+        let is_mark = |comment: &&str| {
+            ["error: [", "warning: [", "infers: "]
+                .iter()
+                .any(|start| comment.starts_with(start))
+        };
+        marked.extend(
+            text.split("  # ")
+                .skip(1)
+                .filter(is_mark)
+                .map(|mark| (number, mark.to_owned())),
+        );
     }
     let mut pending: Vec<(&Graph, &Inference)> = checked.graphs().collect();
     while let Some((graph, inference)) = pending.pop() {
-        pending.extend(graph.subgraphs().map(|subgraph| (subgraph, inference.subgraph(subgraph.name()).unwrap())));
+        pending.extend(
+            graph
+                .subgraphs()
+                .map(|subgraph| (subgraph, inference.subgraph(subgraph.name()).unwrap())),
+        );
         for (id, node) in graph.nodes() {
-            if marked.iter().any(|(number, mark)| *number == line(node.span()) && mark.starts_with("infers")) {
-                found.push((line(node.span()), format!("infers: {}", inference.value(id))));
+            if marked
+                .iter()
+                .any(|(number, mark)| *number == line(node.span()) && mark.starts_with("infers"))
+            {
+                found.push((
+                    line(node.span()),
+                    format!("infers: {}", inference.value(id)),
+                ));
             }
         }
     }
@@ -69,23 +94,34 @@ pub fn graph_of_call(call: &str) -> String {
 pub fn result_of(call: &str) -> Result<fxi::Value, fxi::Code> {
     let checked = fxi::check(&source(&graph_of_call(call)));
     let (graph, inference) = checked.graphs().next().unwrap();
-    checked
-        .diagnostics()
-        .first()
-        .map_or_else(|| Ok(inference.value(graph.find("out").unwrap()).clone()), |d| Err(d.code()))
+    checked.diagnostics().first().map_or_else(
+        || Ok(inference.value(graph.find("out").unwrap()).clone()),
+        |d| Err(d.code()),
+    )
 }
 
 /// Holds each line of the form `call -> type` or `call -> code` to be true, to the letter.
 #[track_caller]
 pub fn check_calls(table: &str) {
-    for (call, expected) in table.trim().lines().map(|line| line.trim().split_once(" -> ").unwrap()) {
-        assert_eq!(result_of(call).map_or_else(|code| code.to_string(), |value| value.to_string()), expected, "{call}");
+    for (call, expected) in table
+        .trim()
+        .lines()
+        .map(|line| line.trim().split_once(" -> ").unwrap())
+    {
+        assert_eq!(
+            result_of(call).map_or_else(|code| code.to_string(), |value| value.to_string()),
+            expected,
+            "{call}"
+        );
     }
 }
 
 pub fn files_below(path: &Path) -> Vec<PathBuf> {
     match std::fs::read_dir(path) {
-        Ok(entries) => entries.flatten().flat_map(|entry| files_below(&entry.path())).collect(),
+        Ok(entries) => entries
+            .flatten()
+            .flat_map(|entry| files_below(&entry.path()))
+            .collect(),
         Err(_) => vec![path.into()],
     }
 }
@@ -104,11 +140,18 @@ pub fn read(path: impl AsRef<Path>) -> String {
 
 /// A fixed seed, unless `PROPTEST_RNG_SEED` and `PROPTEST_CASES` ask for a longer search.
 pub fn seeded(cases: u32) -> Config {
-    let config = Config { failure_persistence: None, ..Config::default() };
+    let config = Config {
+        failure_persistence: None,
+        ..Config::default()
+    };
     if std::env::var_os("PROPTEST_CASES").is_some() {
         config
     } else {
-        Config { cases, rng_seed: RngSeed::Fixed(1), ..config }
+        Config {
+            cases,
+            rng_seed: RngSeed::Fixed(1),
+            ..config
+        }
     }
 }
 
@@ -130,7 +173,16 @@ pub fn fxi(arguments: &[&str]) -> Run {
 
 pub fn fxi_with_input(arguments: &[&str], input: impl Into<Vec<u8>>) -> Run {
     let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_fxi"));
-    let output = command.args(arguments).env_remove("CLICOLOR_FORCE").write_stdin(input).output().unwrap();
+    let output = command
+        .args(arguments)
+        .env_remove("CLICOLOR_FORCE")
+        .write_stdin(input)
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Run {
+        status: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }

@@ -55,7 +55,9 @@ def forward(self, weight: "f32[4]", x: "f32[4]"):
     return (c,)
 "#,
     );
-    let [misspelt, early, released] = checked.diagnostics() else { unreachable!() };
+    let [misspelt, early, released] = checked.diagnostics() else {
+        unreachable!()
+    };
     assert_eq!(misspelt.help(), "did you mean `weight`?");
     assert_eq!(early.message(), "`late` is read before it is defined");
     assert_eq!(released.node(), Some("b"));
@@ -131,7 +133,10 @@ class inner_f(torch.nn.Module):
 "#,
     );
     assert_eq!(
-        graph.nodes().map(|(_, node)| node.name()).collect::<Vec<_>>(),
+        graph
+            .nodes()
+            .map(|(_, node)| node.name())
+            .collect::<Vec<_>>(),
         ["primals_1", "tangents_1", "mul", "output"]
     );
 }
@@ -165,7 +170,10 @@ fn every_form_of_line_prints_as_it_was_written() {
     assert_eq!(graph(text).to_string(), text);
     let graph = graph(text);
     let origin = graph[graph.find("g").unwrap()].origin().unwrap();
-    assert_eq!((&*origin.file, origin.line, origin.function.as_deref()), ("C:\\my model.py", 3, Some("forward")));
+    assert_eq!(
+        (&*origin.file, origin.line, origin.function.as_deref()),
+        ("C:\\my model.py", 3, Some("forward"))
+    );
     assert_eq!(graph[graph.find("w").unwrap()].origin(), None);
 }
 
@@ -199,7 +207,9 @@ class GraphModule(torch.nn.Module):
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let clean = read(BROKEN);
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+    };
     let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     let variants = [
         windows.clone().into(),
@@ -214,7 +224,11 @@ fn a_file_reads_the_same_however_it_was_saved() {
     ];
     let findings = |source: &Source| -> Vec<_> {
         let line = |d: &fxi::Diagnostic| source.position(d.span().range().start).line;
-        fxi::check(source).diagnostics().iter().map(|d| (line(d), d.to_string(), d.origin().cloned())).collect()
+        fxi::check(source)
+            .diagnostics()
+            .iter()
+            .map(|d| (line(d), d.to_string(), d.origin().cloned()))
+            .collect()
     };
     for bytes in variants {
         let saved = Source::from_reader(&bytes[..]).unwrap();

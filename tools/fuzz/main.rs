@@ -13,11 +13,17 @@ use targets::{TARGETS, Target};
 
 static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     let name = env::var("FXI_FUZZ").unwrap_or_default();
-    TARGETS.iter().find(|target| target.name == name).expect("FXI_FUZZ names a target")
+    TARGETS
+        .iter()
+        .find(|target| target.name == name)
+        .expect("FXI_FUZZ names a target")
 });
 
 fn prepare() {
-    let (root, inputs) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), env::var("FXI_FUZZ_INPUTS").unwrap());
+    let (root, inputs) = (
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."),
+        env::var("FXI_FUZZ_INPUTS").unwrap(),
+    );
     TARGET.prepare(&root, ".".as_ref());
     for (number, seed) in TARGET.seeds(&root).iter().enumerate() {
         fs::write(format!("{inputs}/seed-{number}"), seed).unwrap();

@@ -60,7 +60,10 @@ impl Code {
 
     /// What the code means and how to mend the fault, in Markdown.
     pub fn explanation(self) -> String {
-        self.doc_lines().iter().flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"]).collect()
+        self.doc_lines()
+            .iter()
+            .flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"])
+            .collect()
     }
 }
 

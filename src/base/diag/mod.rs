@@ -74,13 +74,23 @@ fn bounded(text: impl Into<String>) -> String {
 impl Diagnostic {
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
         let message = bounded(message);
-        Self(Box::new(Details { code, message, labels: Vec::new(), help: None, node: None, origin: None }))
+        Self(Box::new(Details {
+            code,
+            message,
+            labels: Vec::new(),
+            help: None,
+            node: None,
+            origin: None,
+        }))
     }
 
     /// Points at a place. The first label is where the fault is; a place is labelled once.
     pub(crate) fn label(mut self, span: Span, message: impl Into<String>) -> Self {
         if span != Span::NONE && self.0.labels.iter().all(|label| label.span != span) {
-            self.0.labels.push(Label { span, message: bounded(message) });
+            self.0.labels.push(Label {
+                span,
+                message: bounded(message),
+            });
         }
         self
     }
@@ -139,7 +149,13 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}]: {}", self.severity(), self.code(), self.message())
+        write!(
+            f,
+            "{}[{}]: {}",
+            self.severity(),
+            self.code(),
+            self.message()
+        )
     }
 }
 

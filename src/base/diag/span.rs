@@ -17,7 +17,10 @@ impl Span {
 
     /// Offsets fit, because [`FILE_BYTES`](crate::base::limits::FILE_BYTES) bounds every text.
     pub(crate) fn new(range: Range<usize>) -> Span {
-        Span { start: range.start as u32, end: range.end as u32 }
+        Span {
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 
     /// The bytes that the span covers.
@@ -27,11 +30,16 @@ impl Span {
 
     /// From the start of this span to the end of `last`.
     pub(crate) fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end.max(self.end) }
+        Span {
+            start: self.start,
+            end: last.end.max(self.end),
+        }
     }
 
     /// The least span that covers all of these, if any has a place.
     pub(crate) fn around(spans: impl Iterator<Item = Span>) -> Option<Span> {
-        spans.filter(|&span| span != Span::NONE).reduce(|a, b| a.min(b).to(a).to(b))
+        spans
+            .filter(|&span| span != Span::NONE)
+            .reduce(|a, b| a.min(b).to(a).to(b))
     }
 }

@@ -34,13 +34,19 @@ pub(super) fn synchronisations<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
     for step in &subject.steps {
         queued = queued + step.bytes_moved;
         let reads_back = step.site.operator.is_some_and(Operator::waits_for_data);
-        if let Some(device) =
-            step.site.tensor_at(0).and_then(|input| input.device).filter(|device| reads_back && !device.is_cpu())
+        if let Some(device) = step
+            .site
+            .tensor_at(0)
+            .and_then(|input| input.device)
+            .filter(|device| reads_back && !device.is_cpu())
         {
             remarks.push(Remark {
                 site: step.site,
                 stake: Stake::Bytes(std::mem::replace(&mut queued, Dim::ZERO)),
-                message: format!("`{}` makes the host wait for {device}", step.site.node().name()),
+                message: format!(
+                    "`{}` makes the host wait for {device}",
+                    step.site.node().name()
+                ),
                 label: "this needs the data, so all that is queued must finish".into(),
             });
         }
@@ -54,25 +60,43 @@ pub(super) fn needless<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
     // A copy has a purpose if it or its source is written to, or if it is handed out.
     let mut kept: FxHashSet<StorageId> = FxHashSet::default();
     for site in subject.steps.iter().map(|step| step.site) {
-        kept.extend(site.effects().writes.into_iter().filter_map(|id| storage(site.with(id))));
+        kept.extend(
+            site.effects()
+                .writes
+                .into_iter()
+                .filter_map(|id| storage(site.with(id))),
+        );
     }
     let returned: FxHashSet<StorageId> = results(subject.graph)
         .iter()
-        .filter_map(|arg| subject.inference.value(arg.as_node()?).as_tensor()?.storage())
+        .filter_map(|arg| {
+            subject
+                .inference
+                .value(arg.as_node()?)
+                .as_tensor()?
+                .storage()
+        })
         .collect();
     let takes_any_layout = |user: Site<'_>| {
-        user.operator
-            .is_some_and(|operator| operator.has_tag("reduction") || (operator.has_tag("pointwise") && !is_copy(user)))
+        user.operator.is_some_and(|operator| {
+            operator.has_tag("reduction") || (operator.has_tag("pointwise") && !is_copy(user))
+        })
     };
     let remark = |step: &&Step<'a>| {
         let site = Some(step.site).filter(|&site| is_copy(site))?;
         let (source, copy) = (site.tensor_at(0)?, site.value().as_tensor()?);
         let (own, theirs, name) = (copy.storage()?, source.storage()?, site.node().name());
-        if own == theirs || kept.contains(&own) || kept.contains(&theirs) || returned.contains(&own) {
+        if own == theirs || kept.contains(&own) || kept.contains(&theirs) || returned.contains(&own)
+        {
             return None;
         }
-        let mut strides = copy.strides()?.iter().zip(source.strides()?).zip(copy.shape());
-        let changes_layout = strides.any(|((own, &theirs), size)| own.differs(theirs) && size.differs(1));
+        let mut strides = copy
+            .strides()?
+            .iter()
+            .zip(source.strides()?)
+            .zip(copy.shape());
+        let changes_layout =
+            strides.any(|((own, &theirs), size)| own.differs(theirs) && size.differs(1));
         let mut users = site.users().peekable();
         (changes_layout && users.peek().is_some() && users.all(takes_any_layout)).then(|| Remark {
             site,

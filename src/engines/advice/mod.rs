@@ -65,7 +65,9 @@ pub(crate) fn advise(graph: &Graph, inference: &Inference, config: &Config) -> V
     let is_whole = || {
         graph.output().is_some()
             && !graph.printing.is_elided
-            && graph.nodes().all(|(id, _)| inference.status(id) != crate::infer::Status::Rejected)
+            && graph
+                .nodes()
+                .all(|(id, _)| inference.status(id) != crate::infer::Status::Rejected)
     };
     if advisers().next().is_none() || !is_whole() {
         return Vec::new();
@@ -83,14 +85,19 @@ pub(crate) fn advise(graph: &Graph, inference: &Inference, config: &Config) -> V
             lines.entry((code, place, alone)).or_default().push(remark);
         }
     }
-    let mut findings: Vec<(i64, Diagnostic)> =
-        lines.into_iter().filter_map(|((code, ..), remarks)| finding(code, remarks)).collect();
+    let mut findings: Vec<(i64, Diagnostic)> = lines
+        .into_iter()
+        .filter_map(|((code, ..), remarks)| finding(code, remarks))
+        .collect();
     findings.sort_by_key(|(weight, finding)| (Reverse(*weight), finding.span()));
     // Findings are shown in the order of the text, so each says where it ranks.
     let total = findings.len();
     let ranked = |(rank, (_, finding)): (usize, (i64, Diagnostic))| match total {
         1 => finding,
-        _ => restated(&finding, format!("#{rank} of {total}: {}", finding.message())),
+        _ => restated(
+            &finding,
+            format!("#{rank} of {total}: {}", finding.message()),
+        ),
     };
     (1..).zip(findings).map(ranked).collect()
 }
@@ -101,21 +108,42 @@ fn finding(code: Code, remarks: Vec<Remark<'_>>) -> Option<(i64, Diagnostic)> {
         Stake::Bytes(figure) | Stake::Flops(figure) => figure,
     };
     let total: Dim = remarks.iter().map(figure).sum();
-    let size = if total.is_known() { magnitude(total) } else { 0 };
-    let first = remarks.iter().min_by_key(|remark| Reverse(magnitude(figure(remark))))?;
+    let size = if total.is_known() {
+        magnitude(total)
+    } else {
+        0
+    };
+    let first = remarks
+        .iter()
+        .min_by_key(|remark| Reverse(magnitude(figure(remark))))?;
     let (stake, weight) = match first.stake {
         _ if !total.is_known() => ("an unknown amount".into(), 0),
         Stake::Bytes(_) => (units::bytes(total), size),
-        Stake::Flops(_) => (format!("{} FLOPs", units::flops(total)), size / FLOPS_A_BYTE),
+        Stake::Flops(_) => (
+            format!("{} FLOPs", units::flops(total)),
+            size / FLOPS_A_BYTE,
+        ),
     };
     // What these two cost is the wait, however little they move.
-    if size < LEAST_STAKE && total.is_known() && !matches!(code, Code::HostSync | Code::DeviceCopy) {
+    if size < LEAST_STAKE && total.is_known() && !matches!(code, Code::HostSync | Code::DeviceCopy)
+    {
         return None;
     }
-    let others =
-        if remarks.len() > 1 { format!(", with {} like it", count(remarks.len() - 1, "other")) } else { String::new() };
-    let finding = Diagnostic::new(code, format!("{} ({stake} at stake{others})", first.message));
-    Some((weight, first.site.own(finding.label(first.site.node().span(), &first.label))))
+    let others = if remarks.len() > 1 {
+        format!(", with {} like it", count(remarks.len() - 1, "other"))
+    } else {
+        String::new()
+    };
+    let finding = Diagnostic::new(
+        code,
+        format!("{} ({stake} at stake{others})", first.message),
+    );
+    Some((
+        weight,
+        first
+            .site
+            .own(finding.label(first.site.node().span(), &first.label)),
+    ))
 }
 
 impl<'a> Subject<'a> {
@@ -133,8 +161,9 @@ impl<'a> Subject<'a> {
         subjects.insert(std::ptr::from_ref(graph).addr(), new(graph, inference));
         let mut seen = rustc_hash::FxHashSet::default();
         for step in cost.steps() {
-            let subject =
-                subjects.entry(step.site.key().0).or_insert_with(|| new(step.site.graph, step.site.inference));
+            let subject = subjects
+                .entry(step.site.key().0)
+                .or_insert_with(|| new(step.site.graph, step.site.inference));
             if seen.insert(step.site.key()) {
                 subject.steps.push(step);
             }

@@ -34,20 +34,32 @@ pub(super) fn dead_nodes<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
         message: format!("`{}` is computed, but never read", site.node().name()),
         label: "nothing reads this".into(),
     };
-    ends.into_iter().rev().filter(|(_, bytes)| !bytes.is(0)).map(remark).collect()
+    ends.into_iter()
+        .rev()
+        .filter(|(_, bytes)| !bytes.is(0))
+        .map(remark)
+        .collect()
 }
 
 /// A subgraph takes whatever its caller hands over, so only a top-level graph's inputs count.
 pub(super) fn inputs<'a>(subject: &Subject<'a>) -> Vec<Remark<'a>> {
     let is_unread = |site: Site<'a>| site.users().len() == 0;
     let remark = |site: Site<'a>| {
-        let tensor = site.value().as_tensor().filter(|_| site.node().target == Target::Input)?;
-        site.users().all(|user| user.node().target == Target::Alias && is_unread(user)).then(|| Remark {
-            site,
-            stake: Stake::Bytes(payload(tensor)),
-            message: format!("the input `{}` is never read", site.node().name()),
-            label: "it is kept alive for nothing".into(),
-        })
+        let tensor = site
+            .value()
+            .as_tensor()
+            .filter(|_| site.node().target == Target::Input)?;
+        site.users()
+            .all(|user| user.node().target == Target::Alias && is_unread(user))
+            .then(|| Remark {
+                site,
+                stake: Stake::Bytes(payload(tensor)),
+                message: format!("the input `{}` is never read", site.node().name()),
+                label: "it is kept alive for nothing".into(),
+            })
     };
-    Site::all(subject.graph, subject.inference).filter(|_| subject.is_top_level).filter_map(remark).collect()
+    Site::all(subject.graph, subject.inference)
+        .filter(|_| subject.is_top_level)
+        .filter_map(remark)
+        .collect()
 }

@@ -30,14 +30,16 @@ impl Supply {
     /// The symbol and its value that make `value` be `number`, if `value` is no more than that symbol.
     pub(crate) fn solution(value: &Value, number: i64) -> Option<(&'static str, i64)> {
         let symbols = symbols_of(value);
-        let name = *symbols.first().filter(|first| symbols.iter().all(|name| name == *first))?;
+        let name = *symbols
+            .first()
+            .filter(|first| symbols.iter().all(|name| name == *first))?;
         let with = |size: Dim, guess: i64| size.substitute(&|_| Some(guess.into()));
         let solved = match value {
             Value::Int(size) => size.as_symbol().map(|_| number),
             // PyTorch stands for a boolean item by `Eq(u0, 1)`.
-            Value::Condition(condition) => [0, 1]
-                .into_iter()
-                .find(|&guess| condition.map(|size| with(size, guess)).truth().known() == Some(number != 0)),
+            Value::Condition(condition) => [0, 1].into_iter().find(|&guess| {
+                condition.map(|size| with(size, guess)).truth().known() == Some(number != 0)
+            }),
             _ => None,
         };
         solved.map(|solved| (name, solved))
@@ -58,24 +60,40 @@ impl Supply {
         let mut uniform: FxHashMap<NodeId, i64> = FxHashMap::default();
         let mut facts = Facts::default();
         for site in Site::all(graph, inference) {
-            let first = site.at(0).and_then(|arg| uniform.get(&arg.as_node()?)).copied();
+            let first = site
+                .at(0)
+                .and_then(|arg| uniform.get(&arg.as_node()?))
+                .copied();
             if is_cond(site) {
-                let known = first.map(|number| number != 0).or_else(|| predicate(site, |size| self.size(size)));
-                known.into_iter().for_each(|truth| _ = self.decisions.entry(site.key()).or_insert(truth));
+                let known = first
+                    .map(|number| number != 0)
+                    .or_else(|| predicate(site, |size| self.size(size)));
+                known
+                    .into_iter()
+                    .for_each(|truth| _ = self.decisions.entry(site.key()).or_insert(truth));
             }
-            for (index, (body, values)) in
-                site.node().args.iter().enumerate().filter_map(|(index, arg)| Some((index, site.subgraph(arg)?)))
+            for (index, (body, values)) in site
+                .node()
+                .args
+                .iter()
+                .enumerate()
+                .filter_map(|(index, arg)| Some((index, site.subgraph(arg)?)))
             {
                 // What a branch asserts holds only if it is taken.
                 if !is_cond(site) || self.decisions.get(&site.key()) == Some(&(index == 1)) {
                     self.fold(body, values, read);
                 }
             }
-            match (site.operator.and_then(Operator::folding), first, site.value()) {
+            match (
+                site.operator.and_then(Operator::folding),
+                first,
+                site.value(),
+            ) {
                 (Some(Folding::ReadsScalar), Some(number), value) => self.settle(value, number),
                 (Some(Folding::CountsNonzero), Some(number), Value::Tensor(result)) => {
-                    let count =
-                        site.tensor_at(0).and_then(|input| self.size(input.numel() * i64::from(number != 0)).as_int());
+                    let count = site.tensor_at(0).and_then(|input| {
+                        self.size(input.numel() * i64::from(number != 0)).as_int()
+                    });
                     count
                         .into_iter()
                         .zip(result.shape.first())
@@ -89,14 +107,21 @@ impl Supply {
                 facts.learn(open);
                 for name in open.symbols() {
                     let value = facts.resolve(Dim::symbol(name));
-                    self.size(value).as_int().into_iter().for_each(|value| _ = self.symbols.insert(name.into(), value));
+                    self.size(value)
+                        .as_int()
+                        .into_iter()
+                        .for_each(|value| _ = self.symbols.insert(name.into(), value));
                 }
             }
             // A write may reach any constant through a view.
             if (site.operator.is_none() || site.writes())
                 && site.node().target.is_call()
                 && !site.value().is_scalar()
-                && site.node().operands().iter().any(|id| uniform.contains_key(id))
+                && site
+                    .node()
+                    .operands()
+                    .iter()
+                    .any(|id| uniform.contains_key(id))
             {
                 uniform.clear();
             }
@@ -107,12 +132,21 @@ impl Supply {
     /// Gives the sizes of a result of `cond` the values that they have in the branch that is taken.
     fn take_from_branch(&mut self, item: Site<'_>) -> Option<()> {
         let cond = item.operand(item.at(0)?)?;
-        let (branch, values) = cond.subgraph(cond.at(if *self.decisions.get(&cond.key())? { 1 } else { 2 })?)?;
+        let (branch, values) = cond.subgraph(cond.at(if *self.decisions.get(&cond.key())? {
+            1
+        } else {
+            2
+        })?)?;
         let returned = results(branch).get(usize::try_from(item.at(1)?.as_int()?).ok()?)?;
-        let sizes = returned.as_node().map_or_else(|| vec![item.size(returned)], |id| values.value(id).dims());
+        let sizes = returned
+            .as_node()
+            .map_or_else(|| vec![item.size(returned)], |id| values.value(id).dims());
         let rank = item.value().as_tensor().map_or(1, |tensor| tensor.rank());
         for (own, size) in item.value().dims().into_iter().zip(sizes).take(rank) {
-            self.size(size).as_int().into_iter().for_each(|size| self.settle(&Value::Int(own), size));
+            self.size(size)
+                .as_int()
+                .into_iter()
+                .for_each(|size| self.settle(&Value::Int(own), size));
         }
         Some(())
     }
@@ -134,7 +168,8 @@ impl Supply {
             Folding::FillsWithArgument => number(site.arg("fill_value")?)?,
             // A view in another dtype has the same bits, and not the same numbers.
             Folding::KeepsElements
-                if !operator.converts() && site.tensor_at(0).is_some_and(|own| own.dtype != dtype) =>
+                if !operator.converts()
+                    && site.tensor_at(0).is_some_and(|own| own.dtype != dtype) =>
             {
                 return None;
             }
@@ -149,7 +184,10 @@ impl Supply {
             Folding::Multiplies => operand(0)?.checked_mul(operand(1)?)?,
             Folding::Negates => i64::from(operand(0)? == 0),
             Folding::Compares(holds) => i64::from(holds(operand(0)?.cmp(&operand(1)?))),
-            Folding::ReadsScalar | Folding::CountsNonzero | Folding::Asserts | Folding::ConstrainsRange => return None,
+            Folding::ReadsScalar
+            | Folding::CountsNonzero
+            | Folding::Asserts
+            | Folding::ConstrainsRange => return None,
         };
         // Past these, a dtype may round or wrap.
         let exact = match dtype {
@@ -164,8 +202,13 @@ impl Supply {
 
 /// The condition that a call requires.
 pub(crate) fn asserted(site: Site<'_>) -> Option<Condition> {
-    let is_check = matches!(&site.node().target, Target::Function(name) if &**name == "torch._check");
-    let asserts = is_check || matches!(site.operator.and_then(Operator::folding), Some(Folding::Asserts));
+    let is_check =
+        matches!(&site.node().target, Target::Function(name) if &**name == "torch._check");
+    let asserts = is_check
+        || matches!(
+            site.operator.and_then(Operator::folding),
+            Some(Folding::Asserts)
+        );
     match site.at(0).filter(|_| asserts).map(|arg| site.value_of(arg)) {
         Some(&Value::Condition(condition)) => Some(condition),
         _ => None,

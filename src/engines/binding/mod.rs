@@ -48,15 +48,26 @@ struct Faults {
 
 impl Faults {
     fn add(&mut self, fault: Fault) {
-        fault.symbols.iter().for_each(|name| self.blaming.entry(name).or_default().push(self.all.len()));
+        fault
+            .symbols
+            .iter()
+            .for_each(|name| self.blaming.entry(name).or_default().push(self.all.len()));
         self.all.push(fault);
     }
 
     /// Whether one of them blames all of `symbols`. What merely follows from a bad value is no second fault.
     fn explain(&self, symbols: &[&str]) -> bool {
-        let blaming = symbols.iter().map(|name| self.blaming.get(name).map_or(&[][..], Vec::as_slice));
-        let blames_all = |&fault: &usize| symbols.iter().all(|name| self.all[fault].symbols.contains(name));
-        blaming.min_by_key(|faults| faults.len()).map_or(!self.all.is_empty(), |faults| faults.iter().any(blames_all))
+        let blaming = symbols
+            .iter()
+            .map(|name| self.blaming.get(name).map_or(&[][..], Vec::as_slice));
+        let blames_all = |&fault: &usize| {
+            symbols
+                .iter()
+                .all(|name| self.all[fault].symbols.contains(name))
+        };
+        blaming
+            .min_by_key(|faults| faults.len())
+            .map_or(!self.all.is_empty(), |faults| faults.iter().any(blames_all))
     }
 }
 
@@ -91,10 +102,16 @@ pub fn bind<'s>(
     symbols: impl IntoIterator<Item = (&'s str, i64)>,
     config: &Config,
 ) -> Bound {
-    let symbols = symbols.into_iter().map(|(name, value)| (name.into(), value)).collect();
+    let symbols = symbols
+        .into_iter()
+        .map(|(name, value)| (name.into(), value))
+        .collect();
     let lowered = Lowered::new(graph, inference, config);
     let (graph, inference) = lowered.get();
-    let mut supply = Supply { symbols, ..Supply::default() };
+    let mut supply = Supply {
+        symbols,
+        ..Supply::default()
+    };
     supply.complete(graph, inference);
     supply.apply(graph, inference, config)
 }
@@ -126,9 +143,15 @@ impl Supply {
         self.rewrite(graph, inference, &mut bound);
         let values = infer_with(&bound, config);
         let mut faults = Faults::default();
-        self.out_of_range(graph, inference).into_iter().for_each(|fault| faults.add(fault));
+        self.out_of_range(graph, inference)
+            .into_iter()
+            .for_each(|fault| faults.add(fault));
         self.find_faults((graph, inference), (&bound, &values), &mut faults);
-        Bound { graph: bound, inference: values, faults: faults.all }
+        Bound {
+            graph: bound,
+            inference: values,
+            faults: faults.all,
+        }
     }
 
     /// Inference takes a size that depends on data from the annotation, so that is where the values go.
@@ -140,18 +163,33 @@ impl Supply {
         };
         for site in Site::all(graph, inference) {
             let node = bound.node_mut(site.id);
-            if let Some(annotation) = site.node().annotation.as_ref().filter(|annotation| annotation.claim.is_known()) {
-                let shared = rewritten.entry(Arc::as_ptr(annotation)).or_insert_with(|| filled((**annotation).clone()));
+            if let Some(annotation) = site
+                .node()
+                .annotation
+                .as_ref()
+                .filter(|annotation| annotation.claim.is_known())
+            {
+                let shared = rewritten
+                    .entry(Arc::as_ptr(annotation))
+                    .or_insert_with(|| filled((**annotation).clone()));
                 node.annotation = Some(shared.clone());
-            } else if symbols_of(site.value()).iter().any(|name| !Dim::is_backed(name) || node.target.is_input()) {
+            } else if symbols_of(site.value())
+                .iter()
+                .any(|name| !Dim::is_backed(name) || node.target.is_input())
+            {
                 node.annotation = Annotation::of(site.value()).map(filled);
             }
-            if let (Some(&taken), Some(predicate)) = (self.decisions.get(&site.key()), node.args.first_mut()) {
+            if let (Some(&taken), Some(predicate)) =
+                (self.decisions.get(&site.key()), node.args.first_mut())
+            {
                 predicate.kind = ArgKind::Bool(taken);
             }
         }
         for (subgraph, bound) in graph.subgraphs().zip(bound.subgraphs.values_mut()) {
-            inference.subgraph(subgraph.name()).into_iter().for_each(|values| self.rewrite(subgraph, values, bound));
+            inference
+                .subgraph(subgraph.name())
+                .into_iter()
+                .for_each(|values| self.rewrite(subgraph, values, bound));
         }
     }
 
@@ -159,8 +197,12 @@ impl Supply {
     fn out_of_range(&self, graph: &Graph, inference: &Inference) -> Vec<Fault> {
         let fault = |range: &crate::ir::sym::Condition| {
             let name = *range.symbols().first()?;
-            let site = Site::all(graph, inference).find(|site| symbols_of(site.value()).contains(&name))?;
-            let message = format!("with {name} = {}: the program was exported for {range}", self.symbols.get(name)?);
+            let site = Site::all(graph, inference)
+                .find(|site| symbols_of(site.value()).contains(&name))?;
+            let message = format!(
+                "with {name} = {}: the program was exported for {range}",
+                self.symbols.get(name)?
+            );
             let finding = Diagnostic::new(Code::FailedAssertion, message)
                 .label(site.node().span(), format!("this is {}", site.value()));
             Some(Fault {
@@ -177,9 +219,19 @@ impl Supply {
             .collect()
     }
 
-    fn find_faults(&self, before: (&Graph, &Inference), after: (&Graph, &Inference), faults: &mut Faults) {
+    fn find_faults(
+        &self,
+        before: (&Graph, &Inference),
+        after: (&Graph, &Inference),
+        faults: &mut Faults,
+    ) {
         let errors = |inference: &'_ Inference| -> Vec<Diagnostic> {
-            inference.diagnostics().iter().filter(|finding| finding.severity() == Severity::Error).cloned().collect()
+            inference
+                .diagnostics()
+                .iter()
+                .filter(|finding| finding.severity() == Severity::Error)
+                .cloned()
+                .collect()
         };
         let known: FxHashSet<_> = errors(before.1).iter().map(Diagnostic::span).collect();
         let mut new: FxHashMap<String, Diagnostic> = (errors(after.1).into_iter())
@@ -189,32 +241,63 @@ impl Supply {
         let mut skipped = FxHashSet::default();
         let mut taken = FxHashSet::default();
         for (old, site) in Site::all(before.0, before.1).zip(Site::all(after.0, after.1)) {
-            if let Some(truth) = is_cond(site).then(|| predicate(site, |size| size)).flatten() {
-                let branch = |index| site.at(index).and_then(|arg| site.subgraph(arg)).map(|(graph, _)| graph.name());
+            if let Some(truth) = is_cond(site)
+                .then(|| predicate(site, |size| size))
+                .flatten()
+            {
+                let branch = |index| {
+                    site.at(index)
+                        .and_then(|arg| site.subgraph(arg))
+                        .map(|(graph, _)| graph.name())
+                };
                 taken.extend(branch(if truth { 1 } else { 2 }));
                 skipped.extend(branch(if truth { 2 } else { 1 }));
             }
-            let Some(finding) = new.remove(site.node().name()).or_else(|| impossible_size(site)) else { continue };
-            let operands = old.node().operands().into_iter().map(|id| old.inference.value(id));
-            let mut symbols: Vec<&str> = operands.chain([old.value()]).flat_map(symbols_of).collect();
+            let Some(finding) = new
+                .remove(site.node().name())
+                .or_else(|| impossible_size(site))
+            else {
+                continue;
+            };
+            let operands = old
+                .node()
+                .operands()
+                .into_iter()
+                .map(|id| old.inference.value(id));
+            let mut symbols: Vec<&str> =
+                operands.chain([old.value()]).flat_map(symbols_of).collect();
             symbols.retain(|name| self.symbols.contains_key(*name));
             symbols.sort_unstable();
             symbols.dedup();
-            let values: Vec<String> = symbols.iter().map(|&name| format!("{name} = {}", self.symbols[name])).collect();
+            let values: Vec<String> = symbols
+                .iter()
+                .map(|&name| format!("{name} = {}", self.symbols[name]))
+                .collect();
             let finding = match old.at(0).map(|arg| (arg, old.value_of(arg))) {
-                Some((arg, Value::Condition(condition))) if finding.code() == Code::FailedAssertion => site.own(
-                    Diagnostic::new(Code::FailedAssertion, format!("`{}` asserts {condition}", site.node().name()))
+                Some((arg, Value::Condition(condition)))
+                    if finding.code() == Code::FailedAssertion =>
+                {
+                    site.own(
+                        Diagnostic::new(
+                            Code::FailedAssertion,
+                            format!("`{}` asserts {condition}", site.node().name()),
+                        )
                         .label(arg.span, "this is false")
                         .with_help("the graph was traced for other values"),
-                ),
+                    )
+                }
                 _ => finding,
             };
             if !faults.explain(&symbols) {
-                faults.add(Fault { finding: with_values(&finding, &values), symbols });
+                faults.add(Fault {
+                    finding: with_values(&finding, &values),
+                    symbols,
+                });
             }
         }
         for (old, new) in before.0.subgraphs().zip(after.0.subgraphs()) {
-            if let (Some(old_values), Some(values)) = (before.1.subgraph(old.name()), after.1.subgraph(new.name()))
+            if let (Some(old_values), Some(values)) =
+                (before.1.subgraph(old.name()), after.1.subgraph(new.name()))
                 && (taken.contains(old.name()) || !skipped.contains(old.name()))
             {
                 self.find_faults((old, old_values), (new, values), faults);
@@ -227,19 +310,30 @@ fn with_values(finding: &Diagnostic, values: &[String]) -> Diagnostic {
     if values.is_empty() {
         return finding.clone();
     }
-    restated(finding, format!("with {}: {}", commas(values), finding.message()))
+    restated(
+        finding,
+        format!("with {}: {}", commas(values), finding.message()),
+    )
 }
 
 /// The same finding in other words.
 pub(crate) fn restated(finding: &Diagnostic, message: String) -> Diagnostic {
     let bare = Diagnostic::new(finding.code(), message);
-    let labelled = finding.labels().iter().fold(bare, |own, label| own.label(label.span, &label.message));
-    labelled.with_help(finding.help()).with_node(finding.node(), finding.origin().cloned())
+    let labelled = finding
+        .labels()
+        .iter()
+        .fold(bare, |own, label| own.label(label.span, &label.message));
+    labelled
+        .with_help(finding.help())
+        .with_node(finding.node(), finding.origin().cloned())
 }
 
 /// A negative size, or more elements selected than there are.
 fn impossible_size(site: Site<'_>) -> Option<Diagnostic> {
-    let result = site.value().as_tensor().filter(|_| site.inference.status(site.id) != Status::Rejected)?;
+    let result = site
+        .value()
+        .as_tensor()
+        .filter(|_| site.inference.status(site.id) != Status::Rejected)?;
     let name = site.node().name();
     let message = match selection(site) {
         _ if result.shape.iter().any(|size| size.less_than(0).is_yes()) => {
@@ -250,8 +344,8 @@ fn impossible_size(site: Site<'_>) -> Option<Diagnostic> {
         }
         _ => return None,
     };
-    let finding =
-        Diagnostic::new(Code::InvalidValue, message).label(site.node().span(), format!("this would be {result}"));
+    let finding = Diagnostic::new(Code::InvalidValue, message)
+        .label(site.node().span(), format!("this would be {result}"));
     Some(site.own(finding.with_help("no data could give this size")))
 }
 
@@ -262,17 +356,30 @@ pub(crate) fn symbols_of(value: &Value) -> Vec<&'static str> {
         Value::Int(size) => symbols = size.symbols(),
         Value::Condition(condition) => symbols = condition.symbols(),
         _ => each_tensor(value, &mut |tensor| {
-            let sizes = tensor.shape.iter().chain(tensor.strides().unwrap_or_default());
-            symbols.extend(sizes.filter(|size| size.as_int().is_none()).flat_map(|size| size.symbols()));
+            let sizes = tensor
+                .shape
+                .iter()
+                .chain(tensor.strides().unwrap_or_default());
+            symbols.extend(
+                sizes
+                    .filter(|size| size.as_int().is_none())
+                    .flat_map(|size| size.symbols()),
+            );
         }),
     }
     symbols
 }
 
 /// The symbols of a graph and its subgraphs.
-pub(crate) fn symbols_in(graph: &Graph, inference: &Inference) -> std::collections::BTreeSet<&'static str> {
-    let own = graph.nodes().flat_map(|(id, _)| symbols_of(inference.value(id)));
-    let nested =
-        graph.subgraphs().filter_map(|subgraph| Some(symbols_in(subgraph, inference.subgraph(subgraph.name())?)));
+pub(crate) fn symbols_in(
+    graph: &Graph,
+    inference: &Inference,
+) -> std::collections::BTreeSet<&'static str> {
+    let own = graph
+        .nodes()
+        .flat_map(|(id, _)| symbols_of(inference.value(id)));
+    let nested = graph
+        .subgraphs()
+        .filter_map(|subgraph| Some(symbols_in(subgraph, inference.subgraph(subgraph.name())?)));
     own.chain(nested.flatten()).collect()
 }

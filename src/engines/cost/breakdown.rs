@@ -34,12 +34,20 @@ pub(crate) struct Group {
 
 impl Group {
     fn new(name: String, step: usize) -> Group {
-        Group { name, calls: 0, flops: None, bytes_moved: Dim::ZERO, step }
+        Group {
+            name,
+            calls: 0,
+            flops: None,
+            bytes_moved: Dim::ZERO,
+            step,
+        }
     }
 
     fn add(&mut self, calls: usize, flops: Option<Dim>, bytes_moved: Dim) {
         self.calls += calls;
-        self.flops = flops.map(|flops| self.flops.unwrap_or(Dim::ZERO) + flops).or(self.flops);
+        self.flops = flops
+            .map(|flops| self.flops.unwrap_or(Dim::ZERO) + flops)
+            .or(self.flops);
         self.bytes_moved = self.bytes_moved + bytes_moved;
     }
 }
@@ -49,15 +57,25 @@ impl Cost<'_> {
     /// Of nodes there are as many as of steps, so only the first `most_nodes` are made.
     pub(crate) fn by(&self, key: Key, most_nodes: usize) -> Vec<Group> {
         let mut groups = match key {
-            Key::Operator => self.grouped(|_| true, operator_of, |step| Some(step.site.callee().to_string())),
+            Key::Operator => self.grouped(
+                |_| true,
+                operator_of,
+                |step| Some(step.site.callee().to_string()),
+            ),
             Key::Line => self.grouped(
                 |_| true,
                 |step| step.site.node().comment.as_ref().map(Arc::as_ptr),
-                |step| step.site.traced_from().map(|(file, line)| format!("{file}:{line}")),
+                |step| {
+                    step.site
+                        .traced_from()
+                        .map(|(file, line)| format!("{file}:{line}"))
+                },
             ),
-            Key::Scope => {
-                nest(self.grouped(|_| true, |step| step.scope.clone(), |step| Some(step.scope.path().into())))
-            }
+            Key::Scope => nest(self.grouped(
+                |_| true,
+                |step| step.scope.clone(),
+                |step| Some(step.scope.path().into()),
+            )),
             Key::Node => return self.dearest(most_nodes),
         };
         groups.sort_by_cached_key(|group| weight(group.flops, group.bytes_moved));
@@ -66,12 +84,20 @@ impl Cost<'_> {
 
     /// The operators that have no formula and are not known to be cheap.
     pub(crate) fn uncounted(&self) -> Vec<Group> {
-        self.grouped(|step| step.flops.is_none(), operator_of, |step| Some(step.site.callee().to_string()))
+        self.grouped(
+            |step| step.flops.is_none(),
+            operator_of,
+            |step| Some(step.site.callee().to_string()),
+        )
     }
 
     /// The operators whose working memory is not known.
     pub(crate) fn unmeasured(&self) -> Vec<Group> {
-        self.grouped(|step| step.is_unmeasured, operator_of, |step| Some(step.site.callee().to_string()))
+        self.grouped(
+            |step| step.is_unmeasured,
+            operator_of,
+            |step| Some(step.site.callee().to_string()),
+        )
     }
 
     /// The most that is live during any step of each scope, those within it included.
@@ -79,7 +105,10 @@ impl Cost<'_> {
         let mut peaks: OrderedMap<&str, Dim> = OrderedMap::default();
         for (step, &live) in self.steps.iter().zip(timeline) {
             for path in outward(step.scope.path()) {
-                peaks.entry(path).and_modify(|peak| *peak = peak.max(live)).or_insert(live);
+                peaks
+                    .entry(path)
+                    .and_modify(|peak| *peak = peak.max(live))
+                    .or_insert(live);
             }
         }
         peaks
@@ -91,15 +120,28 @@ impl Cost<'_> {
             .iter()
             .enumerate()
             .filter(|(_, step)| !(step.flops == Some(Dim::ZERO) && step.bytes_moved.is(0)));
-        let mut order: Vec<_> = steps.map(|(index, step)| (weight(step.flops, step.bytes_moved), index)).collect();
+        let mut order: Vec<_> = steps
+            .map(|(index, step)| (weight(step.flops, step.bytes_moved), index))
+            .collect();
         if most < order.len() {
             order.select_nth_unstable(most);
             order.truncate(most);
         }
         order.sort_unstable();
         let group = |(_, index): (_, usize)| {
-            let Step { site, flops, bytes_moved, .. } = self.steps[index];
-            Group { name: site.node().name().into(), calls: 1, flops, bytes_moved, step: index }
+            let Step {
+                site,
+                flops,
+                bytes_moved,
+                ..
+            } = self.steps[index];
+            Group {
+                name: site.node().name().into(),
+                calls: 1,
+                flops,
+                bytes_moved,
+                step: index,
+            }
         };
         order.into_iter().map(group).collect()
     }
@@ -113,14 +155,21 @@ impl Cost<'_> {
     ) -> Vec<Group> {
         let mut groups: OrderedMap<String, Group> = OrderedMap::default();
         let mut places: FxHashMap<K, Option<usize>> = FxHashMap::default();
-        for (index, step) in self.steps.iter().enumerate().filter(|(_, step)| counts(step)) {
+        for (index, step) in self
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| counts(step))
+        {
             let place = *places.entry(identity(step)).or_insert_with(|| {
                 let entry = groups.entry(name(step)?);
                 let place = entry.index();
                 entry.or_insert_with_key(|name| Group::new(name.clone(), index));
                 Some(place)
             });
-            place.into_iter().for_each(|place| groups[place].add(1, step.flops, step.bytes_moved));
+            place
+                .into_iter()
+                .for_each(|place| groups[place].add(1, step.flops, step.bytes_moved));
         }
         groups.into_values().collect()
     }
@@ -144,7 +193,9 @@ fn nest(own: Vec<Group>) -> Vec<Group> {
     let mut nested: OrderedMap<&str, Group> = OrderedMap::default();
     for group in &own {
         for path in outward(&group.name).filter(|path| !path.is_empty() || group.name.is_empty()) {
-            let outer = nested.entry(path).or_insert_with(|| Group::new(path.into(), group.step));
+            let outer = nested
+                .entry(path)
+                .or_insert_with(|| Group::new(path.into(), group.step));
             outer.add(group.calls, group.flops, group.bytes_moved);
         }
     }

@@ -21,16 +21,26 @@ impl DataBounds {
         let last = cost.steps.len().checked_sub(1);
         let outermost: Vec<usize> =
             std::iter::successors(last, |&step| cost.steps[step].first.checked_sub(1)).collect();
-        let ranges = last.into_iter().flat_map(|last| cost.steps[last].site.graph.printing.ranges.iter().copied());
-        let stated = outermost.iter().rev().filter_map(|&step| condition_of(cost.steps[step].site));
+        let ranges = last
+            .into_iter()
+            .flat_map(|last| cost.steps[last].site.graph.printing.ranges.iter().copied());
+        let stated = outermost
+            .iter()
+            .rev()
+            .filter_map(|&step| condition_of(cost.steps[step].site));
         let conditions: Vec<Condition> = ranges.chain(stated).collect();
 
         let mut bounds = DataBounds::default();
         // An equation gives an earlier bound a new meaning, so all are learnt twice.
-        conditions.iter().chain(&conditions).for_each(|&condition| bounds.0.learn(condition));
+        conditions
+            .iter()
+            .chain(&conditions)
+            .for_each(|&condition| bounds.0.learn(condition));
         for (selected, most) in cost.steps.iter().filter_map(|step| selection(step.site)) {
             if let Some(most) = bounds.ceiling(most) {
-                bounds.0.learn(Condition::new(selected, Relation::Le, most.into()));
+                bounds
+                    .0
+                    .learn(Condition::new(selected, Relation::Le, most.into()));
             }
         }
         bounds
@@ -42,11 +52,19 @@ impl DataBounds {
             return Some(number);
         }
         let sizes = [self.0.resolve(size), self.0.narrow(size)];
-        let holds = |bound: i64| sizes.iter().any(|&size| Dim::from(bound).at_least(size).is_yes());
+        let holds = |bound: i64| {
+            sizes
+                .iter()
+                .any(|&size| Dim::from(bound).at_least(size).is_yes())
+        };
         let (mut low, mut high) = (-1_i64, Some(LARGEST_BOUND).filter(|&bound| holds(bound))?);
         while high - low > 1 {
             let middle = low.midpoint(high);
-            if holds(middle) { high = middle } else { low = middle }
+            if holds(middle) {
+                high = middle
+            } else {
+                low = middle
+            }
         }
         Some(high)
     }
@@ -54,9 +72,11 @@ impl DataBounds {
 
 fn condition_of(site: Site<'_>) -> Option<Condition> {
     match site.operator.and_then(|operator| operator.folding()) {
-        Some(Folding::ConstrainsRange) => {
-            Some(Condition::new(site.size(site.at(0)?), Relation::Le, site.arg("max")?.as_int()?.into()))
-        }
+        Some(Folding::ConstrainsRange) => Some(Condition::new(
+            site.size(site.at(0)?),
+            Relation::Le,
+            site.arg("max")?.as_int()?.into(),
+        )),
         _ => asserted(site),
     }
 }
@@ -64,17 +84,30 @@ fn condition_of(site: Site<'_>) -> Option<Condition> {
 /// How much a node has selected, and the most that there was to select.
 pub(crate) fn selection(site: Site<'_>) -> Option<(Dim, Dim)> {
     let result = site.value().as_tensor()?;
-    let maker = if site.node().target == Target::GetItem { site.operand(site.at(0)?)? } else { site };
+    let maker = if site.node().target == Target::GetItem {
+        site.operand(site.at(0)?)?
+    } else {
+        site
+    };
     let (selection, input) = (maker.operator?.selection()?, maker.tensor_at(0)?);
     Some(match selection {
         Selection::Rows => (*result.shape.first()?, input.numel()),
         Selection::Elements => (result.numel(), input.numel()),
-        Selection::Masked => {
-            (result.numel(), broadcast([input.shape(), maker.tensor_at(1)?.shape()]).into_iter().product())
-        }
+        Selection::Masked => (
+            result.numel(),
+            broadcast([input.shape(), maker.tensor_at(1)?.shape()])
+                .into_iter()
+                .product(),
+        ),
         Selection::Indexed => {
-            let mut indices = maker.at(1)?.items()?.iter().filter_map(|index| maker.value_of(index).as_tensor());
-            let mask = indices.next().filter(|mask| mask.dtype == DType::Bool && indices.next().is_none())?;
+            let mut indices = maker
+                .at(1)?
+                .items()?
+                .iter()
+                .filter_map(|index| maker.value_of(index).as_tensor());
+            let mask = indices
+                .next()
+                .filter(|mask| mask.dtype == DType::Bool && indices.next().is_none())?;
             let is_new = |size: &&Dim| size.as_symbol().is_some() && !input.shape.contains(size);
             (*result.shape.iter().find(is_new)?, mask.numel())
         }

@@ -47,8 +47,13 @@ impl<'a, 's> Frame<'a, 's> {
     /// The storages of the nodes in an argument.
     pub(super) fn held_by(&self, arg: Option<&Arg>) -> Held {
         let mut held = Held::new();
-        let mut add =
-            |leaf: &Arg| held.extend(leaf.as_node().into_iter().flat_map(|id| self.held[id.index()].iter().copied()));
+        let mut add = |leaf: &Arg| {
+            held.extend(
+                leaf.as_node()
+                    .into_iter()
+                    .flat_map(|id| self.held[id.index()].iter().copied()),
+            )
+        };
         arg.into_iter().for_each(|arg| arg.for_each_leaf(&mut add));
         held
     }
@@ -61,9 +66,16 @@ impl<'a, 's> Frame<'a, 's> {
     /// Whether a node of which nothing is known may well be a tensor.
     pub(super) fn hides_tensor(&self, site: Site<'_>) -> bool {
         let (graph, node) = (self.part.graph, site.node());
-        let is_annotated = || graph.nodes().any(|(_, node)| node.target.is_call() && node.claim().is_known());
+        let is_annotated = || {
+            graph
+                .nodes()
+                .any(|(_, node)| node.target.is_call() && node.claim().is_known())
+        };
         let users = || site.users().map(|user| &user.node().target);
-        match (node.annotation(), site.operator.filter(|_| site.higher_order().is_none())) {
+        match (
+            node.annotation(),
+            site.operator.filter(|_| site.higher_order().is_none()),
+        ) {
             _ if site.value().is_known() => false,
             (Some(annotation), _) => annotation.text().contains("Tensor"),
             (_, Some(operator)) => {
@@ -71,7 +83,8 @@ impl<'a, 's> Frame<'a, 's> {
             }
             _ if matches!(node.target, Target::Attribute(_)) => {
                 // Subgraphs, and objects such as a process group, are attributes too.
-                let may_take_tensor = |user: Site<'_>| user.operator.is_none() && user.higher_order().is_none();
+                let may_take_tensor =
+                    |user: Site<'_>| user.operator.is_none() && user.higher_order().is_none();
                 is_taken_as_tensor(site) || site.users().any(may_take_tensor)
             }
             _ if node.target.is_input() && is_taken_as_tensor(site) => true,
@@ -84,9 +97,16 @@ impl<'a, 's> Frame<'a, 's> {
 /// Whether some call passes a node for a parameter that its schema has as a tensor.
 fn is_taken_as_tensor(site: Site<'_>) -> bool {
     let takes = |user: Site<'_>| {
-        let parameters = user.operator.map_or(&[][..], |operator| &operator.schema.parameters).iter().enumerate();
+        let parameters = user
+            .operator
+            .map_or(&[][..], |operator| &operator.schema.parameters)
+            .iter()
+            .enumerate();
         let tensors = parameters.filter(|(_, parameter)| parameter.ty.base == Base::Tensor);
-        tensors.filter_map(|(index, _)| user.at(index)).flat_map(spread).any(|arg| arg.as_node() == Some(site.id))
+        tensors
+            .filter_map(|(index, _)| user.at(index))
+            .flat_map(spread)
+            .any(|arg| arg.as_node() == Some(site.id))
     };
     site.users().any(takes)
 }

@@ -18,8 +18,13 @@ impl<'a> Cost<'a> {
         // The region that a storage stays within.
         let mut homes: Vec<Option<usize>> = (self.storages.iter())
             .map(|storage| {
-                let is_kept = storage.live.end != storage.last_reader.unwrap_or(storage.live.start) + 1;
-                regions.get(storage.live.start).copied().flatten().filter(|_| is_inner(storage.role) && !is_kept)
+                let is_kept =
+                    storage.live.end != storage.last_reader.unwrap_or(storage.live.start) + 1;
+                regions
+                    .get(storage.live.start)
+                    .copied()
+                    .flatten()
+                    .filter(|_| is_inner(storage.role) && !is_kept)
             })
             .collect();
         for (step, region) in self.steps.iter().zip(&regions) {
@@ -31,26 +36,48 @@ impl<'a> Cost<'a> {
         let mut kernels: FxHashMap<usize, usize> = FxHashMap::default();
         let mut traffic: FxHashMap<(usize, usize, bool), Dim> = FxHashMap::default();
         for (index, step) in self.steps.iter().enumerate().rev() {
-            let Some(region) = regions[index] else { continue };
-            let (accesses, kernel) = (&self.accesses[step.accesses.clone()], *kernels.entry(region).or_insert(index));
-            let unmade = accesses.iter().filter(|access| access.writes && homes[access.storage].is_some());
-            let needed_until = unmade.map(|access| fused.storages[access.storage].live.end).max().unwrap_or(0);
+            let Some(region) = regions[index] else {
+                continue;
+            };
+            let (accesses, kernel) = (
+                &self.accesses[step.accesses.clone()],
+                *kernels.entry(region).or_insert(index),
+            );
+            let unmade = accesses
+                .iter()
+                .filter(|access| access.writes && homes[access.storage].is_some());
+            let needed_until = unmade
+                .map(|access| fused.storages[access.storage].live.end)
+                .max()
+                .unwrap_or(0);
             for access in accesses {
                 let storage = &mut fused.storages[access.storage];
-                storage.live.end = storage.live.end.max(if access.writes { 0 } else { needed_until });
-                let is_made_here =
-                    storage.role != Role::Input && regions.get(storage.live.start) == Some(&Some(region));
+                storage.live.end =
+                    storage
+                        .live
+                        .end
+                        .max(if access.writes { 0 } else { needed_until });
+                let is_made_here = storage.role != Role::Input
+                    && regions.get(storage.live.start) == Some(&Some(region));
                 if homes[access.storage].is_none() && (access.writes || !is_made_here) {
-                    let bytes = traffic.entry((kernel, access.storage, access.writes)).or_insert(access.bytes);
+                    let bytes = traffic
+                        .entry((kernel, access.storage, access.writes))
+                        .or_insert(access.bytes);
                     *bytes = std::cmp::max_by_key(*bytes, access.bytes, |&bytes| magnitude(bytes));
                 }
             }
             fused.steps[index].bytes_moved = Dim::ZERO;
         }
         for ((kernel, ..), bytes) in traffic {
-            fused.steps[kernel].bytes_moved = fused.steps[kernel].bytes_moved + bytes * self.steps[kernel].rounds;
+            fused.steps[kernel].bytes_moved =
+                fused.steps[kernel].bytes_moved + bytes * self.steps[kernel].rounds;
         }
-        for (storage, _) in fused.storages.iter_mut().zip(homes).filter(|(_, home)| home.is_some()) {
+        for (storage, _) in fused
+            .storages
+            .iter_mut()
+            .zip(homes)
+            .filter(|(_, home)| home.is_some())
+        {
             storage.bytes = Dim::ZERO;
         }
         fused.estimated = true;
@@ -66,14 +93,22 @@ impl<'a> Cost<'a> {
         let region = |(index, step): (usize, &super::Step<'_>)| {
             let (site, (address, id)) = (step.site, step.site.key());
             let run = runs.entry(address).or_insert_with(|| {
-                for (number, region) in partition(site.graph, site.inference).regions().iter().enumerate() {
+                for (number, region) in partition(site.graph, site.inference)
+                    .regions()
+                    .iter()
+                    .enumerate()
+                {
                     members.extend(region.nodes().iter().map(|&id| ((address, id), number)));
                 }
                 (index, id)
             });
             run.0 = if run.1 == id { index } else { run.0 };
             let next = numbers.len();
-            Some(*numbers.entry((run.0, *members.get(&site.key())?)).or_insert(next))
+            Some(
+                *numbers
+                    .entry((run.0, *members.get(&site.key())?))
+                    .or_insert(next),
+            )
         };
         self.steps.iter().enumerate().map(region).collect()
     }

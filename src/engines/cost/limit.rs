@@ -52,8 +52,12 @@ impl Fit {
 impl Cost<'_> {
     /// The devices that hold anything, in order of appearance. `None` stands for those that are not known.
     pub(crate) fn devices(&self) -> Vec<Option<Device>> {
-        let devices: OrderedMap<Option<Device>, ()> =
-            self.storages.iter().filter(|storage| !storage.bytes.is(0)).map(|storage| (storage.device(), ())).collect();
+        let devices: OrderedMap<Option<Device>, ()> = self
+            .storages
+            .iter()
+            .filter(|storage| !storage.bytes.is(0))
+            .map(|storage| (storage.device(), ()))
+            .collect();
         devices.into_keys().collect()
     }
 
@@ -69,8 +73,16 @@ impl Cost<'_> {
             devices.retain(|device| !device.is_some_and(Device::is_cpu));
         }
         // What lies on no known device may lie on any.
-        let fit = |device| self.fit_of(&|storage| storage.device().is_none() || storage.device() == device, limit);
-        devices.into_iter().map(|device| (device, fit(device))).collect()
+        let fit = |device| {
+            self.fit_of(
+                &|storage| storage.device().is_none() || storage.device() == device,
+                limit,
+            )
+        };
+        devices
+            .into_iter()
+            .map(|device| (device, fit(device)))
+            .collect()
     }
 
     /// The most that can be live at once, if that is a number.
@@ -79,7 +91,10 @@ impl Cost<'_> {
     }
 
     fn fit_of(&self, counts: &dyn Fn(&Storage<'_>) -> bool, limit: i64) -> Fit {
-        let sure = self.levels(self.storages.iter().filter(|storage| counts(storage))).map(|level| level.number).max();
+        let sure = self
+            .levels(self.storages.iter().filter(|storage| counts(storage)))
+            .map(|level| level.number)
+            .max();
         if let Some(least) = sure.filter(|&least| least > i128::from(limit)) {
             return Fit::Over(i64::try_from(least).unwrap_or(i64::MAX));
         }
@@ -89,32 +104,52 @@ impl Cost<'_> {
             Ok(most) if most > limit => Fit::MayExceed(most),
             Ok(_) if self.is_incomplete => Fit::Unknown(Doubt::Incomplete),
             Ok(most) if unmeasured.is_empty() => Fit::Fits(most),
-            Ok(_) => Fit::Unknown(Doubt::WorkingMemory(unmeasured.into_iter().map(|group| group.name).collect())),
+            Ok(_) => Fit::Unknown(Doubt::WorkingMemory(
+                unmeasured.into_iter().map(|group| group.name).collect(),
+            )),
         }
     }
 
     /// Fails with what can be said in place of a number.
     fn most_of(&self, counts: &dyn Fn(&Storage<'_>) -> bool) -> Result<i64, Fit> {
-        let counted = || self.storages.iter().chain(&self.possible).filter(|storage| counts(storage));
+        let counted = || {
+            self.storages
+                .iter()
+                .chain(&self.possible)
+                .filter(|storage| counts(storage))
+        };
         if counted().any(|storage| !storage.bytes.is_known()) {
             return Err(Fit::Unknown(Doubt::UnknownSize));
         }
-        let mut symbols: Vec<&str> = counted().flat_map(|storage| storage.bytes.symbols()).collect();
+        let mut symbols: Vec<&str> = counted()
+            .flat_map(|storage| storage.bytes.symbols())
+            .collect();
         symbols.sort_unstable();
         symbols.dedup();
-        let (backed, mut unbacked): (Vec<&str>, Vec<&str>) = symbols.into_iter().partition(|name| Dim::is_backed(name));
+        let (backed, mut unbacked): (Vec<&str>, Vec<&str>) =
+            symbols.into_iter().partition(|name| Dim::is_backed(name));
         if !backed.is_empty() {
             return Err(Fit::Unknown(Doubt::OpenSymbols(backed)));
         }
-        let bounds = if unbacked.is_empty() { DataBounds::default() } else { DataBounds::of(self) };
+        let bounds = if unbacked.is_empty() {
+            DataBounds::default()
+        } else {
+            DataBounds::of(self)
+        };
         let mut ceilings: FxHashMap<Dim, Option<i64>> = FxHashMap::default();
         let most = self.levels(counted()).try_fold(0, |most: i64, level| {
-            let formula = (*ceilings.entry(level.formula).or_insert_with(|| bounds.ceiling(level.formula)))?;
+            let formula = (*ceilings
+                .entry(level.formula)
+                .or_insert_with(|| bounds.ceiling(level.formula)))?;
             Some(most.max(i64::try_from(level.number + i128::from(formula)).unwrap_or(i64::MAX)))
         });
         most.ok_or_else(|| {
             unbacked.retain(|name| bounds.ceiling(Dim::symbol(name)).is_none());
-            if unbacked.is_empty() { Fit::Unknown(Doubt::UnknownSize) } else { Fit::Unbounded(unbacked) }
+            if unbacked.is_empty() {
+                Fit::Unknown(Doubt::UnknownSize)
+            } else {
+                Fit::Unbounded(unbacked)
+            }
         })
     }
 
@@ -131,13 +166,25 @@ impl Cost<'_> {
             Fit::MayExceed(most) => ("can need", most),
             _ => return None,
         };
-        let [needed, over, limit] = [needed, needed - limit, limit].map(|bytes| units::bytes(bytes.into()));
+        let [needed, over, limit] =
+            [needed, needed - limit, limit].map(|bytes| units::bytes(bytes.into()));
         let on = device.map_or(String::new(), |device| format!(" on {device}"));
-        let message = format!("rank {rank} {verb} {needed}{on}, which is {over} over the limit of {limit}");
+        let message =
+            format!("rank {rank} {verb} {needed}{on}, which is {over} over the limit of {limit}");
         let finding = Diagnostic::new(Code::OverMemoryLimit, message);
-        Some(match self.peak_of(|storage| storage.device() == device).step.map(|step| &self.steps[step]) {
-            Some(step) => (step.phase, step.site.own(finding.label(step.site.node().span(), "the peak is here"))),
-            None => (Phase::Forward, finding),
-        })
+        Some(
+            match self
+                .peak_of(|storage| storage.device() == device)
+                .step
+                .map(|step| &self.steps[step])
+            {
+                Some(step) => (
+                    step.phase,
+                    step.site
+                        .own(finding.label(step.site.node().span(), "the peak is here")),
+                ),
+                None => (Phase::Forward, finding),
+            },
+        )
     }
 }

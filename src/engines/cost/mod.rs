@@ -171,12 +171,24 @@ pub(crate) struct Part<'a, 's> {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn cost<'a>(graph: &'a Graph, inference: &'a Inference) -> Cost<'a> {
-    Cost::of_parts(Part { graph, inference, scopes: &Scopes::new(graph, inference) }, None, &Mesh::default())
+    Cost::of_parts(
+        Part {
+            graph,
+            inference,
+            scopes: &Scopes::new(graph, inference),
+        },
+        None,
+        &Mesh::default(),
+    )
 }
 
 impl<'a> Cost<'a> {
     /// With `backward`, the two graphs are one training step.
-    pub(crate) fn of_parts(forward: Part<'a, '_>, backward: Option<Part<'a, '_>>, mesh: &Mesh) -> Cost<'a> {
+    pub(crate) fn of_parts(
+        forward: Part<'a, '_>,
+        backward: Option<Part<'a, '_>>,
+        mesh: &Mesh,
+    ) -> Cost<'a> {
         let mut cost = Walk::run(forward, backward);
         cost.localise(mesh);
         cost
@@ -194,7 +206,12 @@ impl<'a> Cost<'a> {
 
     /// The steps of a node of the graph: those of its subgraphs, and last its own. Empty unless it is a call.
     pub fn steps_of(&self, node: NodeId) -> Range<usize> {
-        let own = self.by_node.get(node.index()).copied().flatten().map(|step| step as usize);
+        let own = self
+            .by_node
+            .get(node.index())
+            .copied()
+            .flatten()
+            .map(|step| step as usize);
         own.map_or(0..0, |own| self.steps[own].first..own + 1)
     }
 
@@ -223,13 +240,35 @@ impl<'a> Cost<'a> {
     }
 
     /// Keeps `bytes` for each element of the gradients that `backward` returns, throughout, but for those in `except`.
-    pub(crate) fn add_optimizer_state(&mut self, backward: Part<'a, '_>, bytes: i64, except: &FxHashSet<String>) {
-        for id in crate::infer::typed::site::results(backward.graph).iter().filter_map(|result| result.as_node()) {
+    pub(crate) fn add_optimizer_state(
+        &mut self,
+        backward: Part<'a, '_>,
+        bytes: i64,
+        except: &FxHashSet<String>,
+    ) {
+        for id in crate::infer::typed::site::results(backward.graph)
+            .iter()
+            .filter_map(|result| result.as_node())
+        {
             let maker = Site::new(backward.graph, backward.inference, id);
-            if let Some(tensor) = maker.value().as_tensor().filter(|_| !except.contains(maker.node().name())) {
-                let (bytes, device, live) = (tensor.numel() * bytes, tensor.device, 0..self.steps.len());
+            if let Some(tensor) = maker
+                .value()
+                .as_tensor()
+                .filter(|_| !except.contains(maker.node().name()))
+            {
+                let (bytes, device, live) =
+                    (tensor.numel() * bytes, tensor.device, 0..self.steps.len());
                 let (tensor, role, phase) = (Some(tensor), Role::OptimizerState, Phase::Backward);
-                self.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase, device });
+                self.storages.push(Storage {
+                    bytes,
+                    maker,
+                    tensor,
+                    role,
+                    live,
+                    last_reader: None,
+                    phase,
+                    device,
+                });
             }
         }
     }
@@ -261,6 +300,10 @@ impl Phase {
 
 impl fmt::Display for Phase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Phase::Forward { "forward" } else { "backward" })
+        f.write_str(if *self == Phase::Forward {
+            "forward"
+        } else {
+            "backward"
+        })
     }
 }

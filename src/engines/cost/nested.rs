@@ -33,8 +33,14 @@ pub(crate) fn is_cond(site: Site<'_>) -> bool {
 
 /// Such a call has no schema, but it allocates nothing and stays on its device.
 pub(crate) fn runs_triton_kernel(site: Site<'_>) -> bool {
-    let names = ["higher_order.triton_kernel_wrapper_mutation", "higher_order.triton_kernel_wrapper_functional"];
-    site.node().target.overload().is_some_and(|name| names.contains(&name))
+    let names = [
+        "higher_order.triton_kernel_wrapper_mutation",
+        "higher_order.triton_kernel_wrapper_functional",
+    ];
+    site.node()
+        .target
+        .overload()
+        .is_some_and(|name| names.contains(&name))
 }
 
 /// Which branch a `cond` takes, if that does not depend on data.
@@ -57,19 +63,42 @@ impl<'a> Walk<'a> {
     ) -> Option<(Option<Dim>, Option<Held>)> {
         let part = |index: usize| {
             let (graph, inference) = site.subgraph(site.at(index)?)?;
-            Some(Part { graph, inference, scopes: frame.part.scopes.subgraph(graph.name())? })
+            Some(Part {
+                graph,
+                inference,
+                scopes: frame.part.scopes.subgraph(graph.name())?,
+            })
         };
-        let operands = |first: usize| -> Vec<&Arg> { site.node().args.iter().skip(first).flat_map(spread).collect() };
+        let operands = |first: usize| -> Vec<&Arg> {
+            site.node()
+                .args
+                .iter()
+                .skip(first)
+                .flat_map(spread)
+                .collect()
+        };
         let (mut flops, mut extra) = (Some(Dim::ZERO), None);
         let returned = match calls {
-            Calls::Once { body, operands: first } => self.enter(frame, part(body)?, &operands(first))?,
-            Calls::Branch { branches: [yes, no], operands: first, .. } => {
+            Calls::Once {
+                body,
+                operands: first,
+            } => self.enter(frame, part(body)?, &operands(first))?,
+            Calls::Branch {
+                branches: [yes, no],
+                operands: first,
+                ..
+            } => {
                 let (yes, no) = (part(yes)?, part(no)?);
                 let taken = match predicate(site, |size| size) {
                     Some(truth) => truth,
                     None => {
                         let (a, b) = (self.weigh(yes), self.weigh(no));
-                        let taken = !if a.0 == b.0 { b.1.greater_than(a.1) } else { b.0.greater_than(a.0) }.is_yes();
+                        let taken = !if a.0 == b.0 {
+                            b.1.greater_than(a.1)
+                        } else {
+                            b.0.greater_than(a.0)
+                        }
+                        .is_yes();
                         let (own, other) = if taken { (a, b) } else { (b, a) };
                         // The branch with fewer FLOPs may be the one that needs more memory.
                         flops = Some(own.0.max(other.0) - own.0);
@@ -81,10 +110,23 @@ impl<'a> Walk<'a> {
             }
             Calls::Operator { .. } | Calls::Attention => return None,
             Calls::While { body, .. } | Calls::EachSlice { body, .. } => {
-                let sequences = if let Calls::EachSlice { sequences, .. } = calls { Some(sequences) } else { None };
-                let length = |index| Some(*site.value_of(spread(site.at(index)?).first()?).as_tensor()?.shape.first()?);
+                let sequences = if let Calls::EachSlice { sequences, .. } = calls {
+                    Some(sequences)
+                } else {
+                    None
+                };
+                let length = |index| {
+                    Some(
+                        *site
+                            .value_of(spread(site.at(index)?).first()?)
+                            .as_tensor()?
+                            .shape
+                            .first()?,
+                    )
+                };
                 let outer = self.rounds;
-                self.rounds = outer * sequences.map_or(Dim::ONE, |index| length(index).unwrap_or(Dim::UNKNOWN));
+                self.rounds = outer
+                    * sequences.map_or(Dim::ONE, |index| length(index).unwrap_or(Dim::UNKNOWN));
                 let entered = part(body).and_then(|part| self.enter(frame, part, &[]));
                 self.rounds = outer;
                 // One round of a `while_loop` is counted, and the loop is listed for the others.
@@ -93,35 +135,60 @@ impl<'a> Walk<'a> {
         };
         let step = self.cost.steps.len();
         for &storage in &returned {
-            self.cost.storages[storage].live.end = self.cost.storages[storage].live.end.max(step + 1);
+            self.cost.storages[storage].live.end =
+                self.cost.storages[storage].live.end.max(step + 1);
         }
         if let Some(bytes) = extra {
             let storages = returned.iter().map(|&storage| &self.cost.storages[storage]);
-            let kept: Dim =
-                storages.filter(|storage| storage.maker.key().0 != site.key().0).map(|storage| storage.bytes).sum();
-            let tensor = returned.first().and_then(|&storage| self.cost.storages[storage].tensor);
+            let kept: Dim = storages
+                .filter(|storage| storage.maker.key().0 != site.key().0)
+                .map(|storage| storage.bytes)
+                .sum();
+            let tensor = returned
+                .first()
+                .and_then(|&storage| self.cost.storages[storage].tensor);
             let storage = self.allocate(site, tensor, Role::Temporary, step..step + 1);
             self.cost.storages[storage].bytes = (bytes - kept).max(0);
         }
         let mut count = 0;
         each_tensor(site.value(), &mut |_| count += 1);
         // An autograd function returns what it saves after its results.
-        Some((flops, returned.get(..count).filter(|_| site.value().is_known()).map(Held::from_slice)))
+        Some((
+            flops,
+            returned
+                .get(..count)
+                .filter(|_| site.value().is_known())
+                .map(Held::from_slice),
+        ))
     }
 
     /// The storages that a subgraph returns. `None` past the limit.
-    fn enter(&mut self, frame: &Frame<'a, '_>, part: Part<'a, '_>, operands: &[&Arg]) -> Option<Held> {
+    fn enter(
+        &mut self,
+        frame: &Frame<'a, '_>,
+        part: Part<'a, '_>,
+        operands: &[&Arg],
+    ) -> Option<Held> {
         self.branches.steps += part.graph.len();
         if self.branches.steps > limits::NESTED_NODES {
             return None;
         }
-        let inputs = part.graph.nodes().filter(|(_, node)| node.target.is_input()).count();
+        let inputs = part
+            .graph
+            .nodes()
+            .filter(|(_, node)| node.target.is_input())
+            .count();
         let mut operands = operands.iter().filter(|_| operands.len() == inputs);
         let first_storage = self.cost.storages.len();
-        let returned = self.graph(part, &mut |_| operands.next().map(|&arg| frame.held_by(Some(arg)))).returned();
+        let returned = self
+            .graph(part, &mut |_| {
+                operands.next().map(|&arg| frame.held_by(Some(arg)))
+            })
+            .returned();
         // An input that was not matched with an operand is still the caller's memory.
-        for storage in
-            self.cost.storages[first_storage..].iter_mut().filter(|storage| storage.maker.node().target.is_input())
+        for storage in self.cost.storages[first_storage..]
+            .iter_mut()
+            .filter(|storage| storage.maker.node().target.is_input())
         {
             storage.bytes = Dim::ZERO;
         }
@@ -137,7 +204,9 @@ impl<'a> Walk<'a> {
             let cost = alone.finish();
             self.branches = alone.branches;
             let memory = cost.peak_of(|storage| storage.role != Role::Input).bytes;
-            self.branches.weights.insert(address, (cost.flops(), memory));
+            self.branches
+                .weights
+                .insert(address, (cost.flops(), memory));
         }
         self.branches.weights[&address]
     }

@@ -58,7 +58,9 @@ impl FromStr for Hardware {
     /// A name, or `flops=100T,bandwidth=2TB`.
     fn from_str(text: &str) -> Result<Hardware, UnknownHardware> {
         let lower = text.to_lowercase();
-        if let Some(&(name, flops, f32_convolutions, bandwidth)) = NAMED.iter().find(|named| named.0 == lower) {
+        if let Some(&(name, flops, f32_convolutions, bandwidth)) =
+            NAMED.iter().find(|named| named.0 == lower)
+        {
             return Ok(Hardware {
                 name: name.into(),
                 flops: flops.map(|rate| rate * 1e12),
@@ -67,14 +69,20 @@ impl FromStr for Hardware {
             });
         }
         let rate = |key: &str| {
-            let given = text.split(',').find_map(|part| part.trim().strip_prefix(key)?.strip_prefix('='))?;
+            let given = text
+                .split(',')
+                .find_map(|part| part.trim().strip_prefix(key)?.strip_prefix('='))?;
             units::quantity(given.trim_end_matches("/s")).filter(|&rate| rate > 0.0)
         };
         match (rate("flops"), rate("bandwidth"), text.split(',').count()) {
-            (Some(flops), Some(bandwidth), 2) => {
-                Ok(Hardware { name: text.into(), flops: [flops; 4], f32_convolutions: flops, bandwidth })
-            }
-            _ => Err(nearest(&lower, NAMED.map(|named| named.0)).map_or(UnknownHardware::Other, UnknownHardware::Near)),
+            (Some(flops), Some(bandwidth), 2) => Ok(Hardware {
+                name: text.into(),
+                flops: [flops; 4],
+                f32_convolutions: flops,
+                bandwidth,
+            }),
+            _ => Err(nearest(&lower, NAMED.map(|named| named.0))
+                .map_or(UnknownHardware::Other, UnknownHardware::Near)),
         }
     }
 }
@@ -84,23 +92,43 @@ impl Hardware {
     pub(crate) fn time(&self, step: &Step<'_>) -> Option<Roofline> {
         let flops = step.flops.map_or(Some(0), |flops| flops.as_int())?;
         // The first operand may be a bias or a gradient, but the second is always multiplied.
-        let dtype =
-            step.site.tensor_at(1).or(step.site.value().as_tensor()).map_or(DType::F32, |operand| operand.dtype);
+        let dtype = step
+            .site
+            .tensor_at(1)
+            .or(step.site.value().as_tensor())
+            .map_or(DType::F32, |operand| operand.dtype);
         let rate = match (dtype, step.site.operator.and_then(Operator::flops)) {
-            (DType::F32, Some(Flops::Convolution { .. } | Flops::ConvolutionBackward)) => self.f32_convolutions,
+            (DType::F32, Some(Flops::Convolution { .. } | Flops::ConvolutionBackward)) => {
+                self.f32_convolutions
+            }
             _ => self.flops[dtype.real().item_size().ilog2().min(3) as usize],
         };
         let compute = flops as f64 / rate;
         let memory = step.bytes_moved.as_int()? as f64 / self.bandwidth;
-        Some(if compute > memory { Roofline { compute, memory: 0.0 } } else { Roofline { compute: 0.0, memory } })
+        Some(if compute > memory {
+            Roofline {
+                compute,
+                memory: 0.0,
+            }
+        } else {
+            Roofline {
+                compute: 0.0,
+                memory,
+            }
+        })
     }
 }
 
 impl Cost<'_> {
     pub(crate) fn roofline(&self, hardware: &Hardware) -> Option<Roofline> {
-        self.steps.iter().try_fold(Roofline::default(), |total, step| {
-            let time = hardware.time(step)?;
-            Some(Roofline { compute: total.compute + time.compute, memory: total.memory + time.memory })
-        })
+        self.steps
+            .iter()
+            .try_fold(Roofline::default(), |total, step| {
+                let time = hardware.time(step)?;
+                Some(Roofline {
+                    compute: total.compute + time.compute,
+                    memory: total.memory + time.memory,
+                })
+            })
     }
 }

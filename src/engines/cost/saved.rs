@@ -26,32 +26,56 @@ impl Saved {
     /// An input is the result of its name. A pass may have renamed that, so failing it, it is one of its type.
     pub(crate) fn pair(forward: Part<'_, '_>, backward: Part<'_, '_>) -> Saved {
         let site = |id| Site::new(forward.graph, forward.inference, id);
-        let outputs: Vec<Site<'_>> = results(forward.graph).iter().filter_map(Arg::as_node).map(site).collect();
-        let inputs = Site::all(backward.graph, backward.inference).filter(|input| input.node().target.is_input());
+        let outputs: Vec<Site<'_>> = results(forward.graph)
+            .iter()
+            .filter_map(Arg::as_node)
+            .map(site)
+            .collect();
+        let inputs = Site::all(backward.graph, backward.inference)
+            .filter(|input| input.node().target.is_input());
         let mut inputs = Vec::from_iter(inputs.filter(|&input| !is_tangent(input)));
         let (mut saved, mut is_taken) = (Saved::default(), vec![false; outputs.len()]);
 
         let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-        outputs.iter().enumerate().for_each(|(place, own)| by_name.entry(own.node().name()).or_default().push(place));
+        outputs
+            .iter()
+            .enumerate()
+            .for_each(|(place, own)| by_name.entry(own.node().name()).or_default().push(place));
         inputs.retain(|&input| {
             let places = by_name.get_mut(input.node().name());
-            let place = places.and_then(|places| places.pop_if(|&mut place| may_be(input, outputs[place])));
-            place.inspect(|&place| saved.take(input, outputs[place], &mut is_taken[place])).is_none()
+            let place =
+                places.and_then(|places| places.pop_if(|&mut place| may_be(input, outputs[place])));
+            place
+                .inspect(|&place| saved.take(input, outputs[place], &mut is_taken[place]))
+                .is_none()
         });
 
         let mut by_type: FxHashMap<Option<(DType, Dims)>, Vec<usize>> = FxHashMap::default();
         for place in (0..outputs.len()).filter(|&place| !is_taken[place]) {
-            by_type.entry(type_of(outputs[place])).or_default().push(place);
+            by_type
+                .entry(type_of(outputs[place]))
+                .or_default()
+                .push(place);
         }
         // The seed and the offset of functionalised random operators come from the runtime.
-        inputs.retain(|input| input.value().as_tensor().is_some() && !input.node().name().starts_with("bwd_"));
+        inputs.retain(|input| {
+            input.value().as_tensor().is_some() && !input.node().name().starts_with("bwd_")
+        });
         inputs.retain(|&input| {
-            let place = [type_of(input), None].iter().find_map(|key| by_type.get_mut(key)?.pop());
-            place.inspect(|&place| saved.take(input, outputs[place], &mut is_taken[place])).is_none()
+            let place = [type_of(input), None]
+                .iter()
+                .find_map(|key| by_type.get_mut(key)?.pop());
+            place
+                .inspect(|&place| saved.take(input, outputs[place], &mut is_taken[place]))
+                .is_none()
         });
 
-        saved.returned =
-            outputs.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken).map(|(own, _)| own.id).collect();
+        saved.returned = outputs
+            .iter()
+            .zip(is_taken)
+            .filter(|(_, is_taken)| !is_taken)
+            .map(|(own, _)| own.id)
+            .collect();
         saved
     }
 
@@ -62,10 +86,13 @@ impl Saved {
 }
 
 fn type_of(site: Site<'_>) -> Option<(DType, Dims)> {
-    site.value().as_tensor().map(|tensor| (tensor.dtype, tensor.shape.clone()))
+    site.value()
+        .as_tensor()
+        .map(|tensor| (tensor.dtype, tensor.shape.clone()))
 }
 
 fn may_be(input: Site<'_>, output: Site<'_>) -> bool {
     let tensors = input.value().as_tensor().zip(output.value().as_tensor());
-    tensors.is_none_or(|(own, given)| own.dtype == given.dtype && given.could_have_shape(own.shape()))
+    tensors
+        .is_none_or(|(own, given)| own.dtype == given.dtype && given.could_have_shape(own.shape()))
 }

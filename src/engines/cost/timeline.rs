@@ -29,7 +29,11 @@ pub(super) struct Level {
 }
 
 impl Level {
-    const EMPTY: Level = Level { number: 0, formula: Dim::ZERO, unknown: 0 };
+    const EMPTY: Level = Level {
+        number: 0,
+        formula: Dim::ZERO,
+        unknown: 0,
+    };
 
     fn add(&mut self, bytes: Dim, sign: i8) {
         match bytes.as_int() {
@@ -60,8 +64,11 @@ impl<'a> Cost<'a> {
 
     /// The storages that are live during a step, largest first.
     pub fn live_at(&self, step: usize) -> Vec<&Storage<'a>> {
-        let mut live: Vec<&Storage> =
-            self.storages.iter().filter(|storage| storage.live.contains(&step) && !storage.bytes.is(0)).collect();
+        let mut live: Vec<&Storage> = self
+            .storages
+            .iter()
+            .filter(|storage| storage.live.contains(&step) && !storage.bytes.is(0))
+            .collect();
         live.sort_by_key(|storage| Reverse(magnitude(storage.bytes)));
         live
     }
@@ -74,13 +81,24 @@ impl<'a> Cost<'a> {
     pub(crate) fn peak_of(&self, counts: impl Fn(&Storage<'_>) -> bool) -> Peak {
         if self.steps.is_empty() {
             return Peak {
-                bytes: self.storages.iter().filter(|storage| counts(storage)).map(|storage| storage.bytes).sum(),
+                bytes: self
+                    .storages
+                    .iter()
+                    .filter(|storage| counts(storage))
+                    .map(|storage| storage.bytes)
+                    .sum(),
                 step: None,
             };
         }
-        let unknown = Peak { bytes: Dim::UNKNOWN, step: None };
+        let unknown = Peak {
+            bytes: Dim::UNKNOWN,
+            step: None,
+        };
         let mut highest: OrderedMap<Dim, (Level, usize)> = OrderedMap::default();
-        for (step, level) in self.levels(self.storages.iter().filter(|storage| counts(storage))).enumerate() {
+        for (step, level) in self
+            .levels(self.storages.iter().filter(|storage| counts(storage)))
+            .enumerate()
+        {
             if level.unknown > 0 {
                 return unknown;
             }
@@ -90,7 +108,10 @@ impl<'a> Cost<'a> {
             }
         }
         // Taking the largest first leaves the fewest comparisons.
-        let mut candidates: Vec<(Dim, usize)> = highest.values().map(|&(level, step)| (level.bytes(), step)).collect();
+        let mut candidates: Vec<(Dim, usize)> = highest
+            .values()
+            .map(|&(level, step)| (level.bytes(), step))
+            .collect();
         candidates.sort_by_cached_key(|&(bytes, step)| (Reverse(magnitude(bytes)), step));
         let mut rivals: Vec<(Dim, usize)> = Vec::new();
         for (bytes, step) in candidates {
@@ -102,18 +123,33 @@ impl<'a> Cost<'a> {
             }
         }
         match rivals[..] {
-            [(bytes, step)] => Peak { bytes, step: Some(step).filter(|_| bytes.is_known()) },
-            _ => {
-                Peak { bytes: rivals.iter().map(|rival| rival.0).reduce(Dim::max).unwrap_or(Dim::UNKNOWN), step: None }
-            }
+            [(bytes, step)] => Peak {
+                bytes,
+                step: Some(step).filter(|_| bytes.is_known()),
+            },
+            _ => Peak {
+                bytes: rivals
+                    .iter()
+                    .map(|rival| rival.0)
+                    .reduce(Dim::max)
+                    .unwrap_or(Dim::UNKNOWN),
+                step: None,
+            },
         }
     }
 
     /// The sum of some storages at each step. With no step, there is one sum of them all.
-    pub(super) fn levels<'s>(&'s self, storages: impl Iterator<Item = &'s Storage<'a>>) -> impl Iterator<Item = Level> {
+    pub(super) fn levels<'s>(
+        &'s self,
+        storages: impl Iterator<Item = &'s Storage<'a>>,
+    ) -> impl Iterator<Item = Level> {
         let mut changes = vec![Level::EMPTY; self.steps.len().max(1) + 1];
         for storage in storages {
-            let live = if self.steps.is_empty() { 0..1 } else { storage.live.clone() };
+            let live = if self.steps.is_empty() {
+                0..1
+            } else {
+                storage.live.clone()
+            };
             if !live.is_empty() {
                 changes[live.start].add(storage.bytes, 1);
                 changes[live.end].add(storage.bytes, -1);
@@ -144,5 +180,8 @@ pub(crate) fn split(storages: &[&Storage<'_>]) -> BTreeMap<Role, Dim> {
 /// Ranks figures for display: a formula as if its symbols were large, and an unknown figure above all.
 pub(crate) fn magnitude(figure: Dim) -> i64 {
     const LARGE: i64 = 1024;
-    figure.as_int().or_else(|| figure.substitute(&|_| Some(LARGE.into())).as_int()).unwrap_or(i64::MAX)
+    figure
+        .as_int()
+        .or_else(|| figure.substitute(&|_| Some(LARGE.into())).as_int())
+        .unwrap_or(i64::MAX)
 }

@@ -69,8 +69,12 @@ impl<'a> Walk<'a> {
         walk.cost.steps.reserve(forward.graph.len());
         let frame = walk.graph(forward, &mut |_| None);
         walk.cost.by_node = vec![None; forward.graph.id_bound()];
-        for (index, step) in
-            walk.cost.steps.iter().enumerate().filter(|(_, step)| std::ptr::eq(step.site.graph, forward.graph))
+        for (index, step) in walk
+            .cost
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| std::ptr::eq(step.site.graph, forward.graph))
         {
             walk.cost.by_node[step.site.id.index()] = Some(index as u32);
         }
@@ -85,16 +89,30 @@ impl<'a> Walk<'a> {
     fn backward(&mut self, forward: &Frame<'a, '_>, backward: Part<'a, '_>) {
         let saved = Saved::pair(forward.part, backward);
         (self.phase, self.start) = (Phase::Backward, self.cost.steps.len());
-        for storage in self.cost.storages.iter_mut().filter(|storage| storage.role == Role::Temporary) {
+        for storage in self
+            .cost
+            .storages
+            .iter_mut()
+            .filter(|storage| storage.role == Role::Temporary)
+        {
             storage.role = Role::Activation;
         }
         for storage in forward.returned() {
-            self.cost.storages[storage].live.end = self.cost.storages[storage].live.end.max(self.start);
+            self.cost.storages[storage].live.end =
+                self.cost.storages[storage].live.end.max(self.start);
         }
-        let mut source = |input: Site<'a>| Some(forward.held[saved.sources.get(&input.id)?.index()].clone());
+        let mut source =
+            |input: Site<'a>| Some(forward.held[saved.sources.get(&input.id)?.index()].clone());
         let gradients = self.graph(backward, &mut source).returned();
         self.keep(gradients, Role::Gradient);
-        self.keep(saved.returned.iter().flat_map(|id| forward.held[id.index()].clone()).collect(), Role::Activation);
+        self.keep(
+            saved
+                .returned
+                .iter()
+                .flat_map(|id| forward.held[id.index()].clone())
+                .collect(),
+            Role::Activation,
+        );
     }
 
     /// Lets returned storages live to the end.
@@ -102,14 +120,24 @@ impl<'a> Walk<'a> {
         for storage in storages {
             let storage = &mut self.cost.storages[storage];
             storage.live.end = END;
-            storage.role = if storage.role == Role::Temporary { role } else { storage.role };
+            storage.role = if storage.role == Role::Temporary {
+                role
+            } else {
+                storage.role
+            };
         }
     }
 
     pub(super) fn finish(&mut self) -> Cost<'a> {
         let end = self.cost.steps.len();
-        self.running.drain(..).flatten().for_each(|operand| self.cost.storages[operand].live.end = END);
-        self.cost.storages.iter_mut().for_each(|storage| storage.live.end = storage.live.end.min(end));
+        self.running
+            .drain(..)
+            .flatten()
+            .for_each(|operand| self.cost.storages[operand].live.end = END);
+        self.cost
+            .storages
+            .iter_mut()
+            .for_each(|storage| storage.live.end = storage.live.end.min(end));
         for (copy, source) in self.possible_copies.drain(..) {
             self.cost.possible[copy].live.end = self.cost.storages[source].live.end;
         }
@@ -129,17 +157,25 @@ impl<'a> Walk<'a> {
             let held = match &site.node().target {
                 Target::Output => continue,
                 Target::Alias => frame.held_by(site.at(0)),
-                Target::Attribute(path) if frame.attributes.contains_key(&**path) => frame.attributes[&**path].clone(),
+                Target::Attribute(path) if frame.attributes.contains_key(&**path) => {
+                    frame.attributes[&**path].clone()
+                }
                 Target::Attribute(path) => {
                     let held = self.input(&frame, site);
                     frame.attributes.insert(path, held.clone());
                     held
                 }
-                target if target.is_input() => given(site).unwrap_or_else(|| self.input(&frame, site)),
+                target if target.is_input() => {
+                    given(site).unwrap_or_else(|| self.input(&frame, site))
+                }
                 _ => self.call(&mut frame, site),
             };
             let mut storages = held.iter();
-            each_tensor(site.value(), &mut |tensor| frame.by_id.extend(tensor.storage().zip(storages.next().copied())));
+            each_tensor(site.value(), &mut |tensor| {
+                frame
+                    .by_id
+                    .extend(tensor.storage().zip(storages.next().copied()))
+            });
             frame.held[site.id.index()] = held;
         }
         frame
@@ -147,8 +183,17 @@ impl<'a> Walk<'a> {
 
     fn input(&mut self, frame: &Frame<'a, '_>, site: Site<'a>) -> Held {
         let is_gradient = self.phase == Phase::Backward && is_tangent(site);
-        let (role, mut held) = (if is_gradient { Role::Gradient } else { Role::Input }, Held::new());
-        each_tensor(site.value(), &mut |tensor| held.push(self.allocate(site, Some(tensor), role, self.start..END)));
+        let (role, mut held) = (
+            if is_gradient {
+                Role::Gradient
+            } else {
+                Role::Input
+            },
+            Held::new(),
+        );
+        each_tensor(site.value(), &mut |tensor| {
+            held.push(self.allocate(site, Some(tensor), role, self.start..END))
+        });
         if frame.hides_tensor(site) {
             held.push(self.allocate(site, None, role, self.start..END));
         }
@@ -164,36 +209,66 @@ impl<'a> Walk<'a> {
     ) -> usize {
         let bytes = tensor.map_or(Dim::UNKNOWN, |tensor| self.bytes_behind(tensor));
         let (phase, device) = (self.phase, tensor.and_then(TensorType::device));
-        self.cost.storages.push(Storage { bytes, maker, tensor, role, live, last_reader: None, phase, device });
+        self.cost.storages.push(Storage {
+            bytes,
+            maker,
+            tensor,
+            role,
+            live,
+            last_reader: None,
+            phase,
+            device,
+        });
         self.cost.storages.len() - 1
     }
 
     /// Memory that a call holds during its own step, on the device of its result or else of its operand.
     pub(super) fn passing_storage(&self, maker: Site<'a>, bytes: Dim) -> Storage<'a> {
-        let (step, device) =
-            (self.cost.steps.len(), maker.value().as_tensor().or(maker.tensor_at(0)).and_then(TensorType::device));
+        let (step, device) = (
+            self.cost.steps.len(),
+            maker
+                .value()
+                .as_tensor()
+                .or(maker.tensor_at(0))
+                .and_then(TensorType::device),
+        );
         let (role, phase) = (Role::Temporary, self.phase);
-        Storage { bytes, maker, tensor: None, role, live: step..step + 1, last_reader: Some(step), phase, device }
+        Storage {
+            bytes,
+            maker,
+            tensor: None,
+            role,
+            live: step..step + 1,
+            last_reader: Some(step),
+            phase,
+            device,
+        }
     }
 
     pub(super) fn bytes_behind(&mut self, tensor: &TensorType) -> Dim {
         self.cost.estimated |= tensor.strides().is_none();
         let count = tensor.numel();
         // For a dense tensor the two agree, and the count makes the plainer formula.
-        let is_count = tensor.strides().is_none() || (count.as_int().is_none() && tensor.is_dense().is_yes());
+        let is_count =
+            tensor.strides().is_none() || (count.as_int().is_none() && tensor.is_dense().is_yes());
         (if is_count { count } else { tensor.extent() }) * tensor.dtype.item_size()
     }
 
     fn traits(&mut self, site: Site<'_>) -> CallTraits {
-        let Some(operator) = site.operator else { return CallTraits::without_schema(site) };
-        *self.traits.entry(operator.name.as_ptr().addr()).or_insert_with(|| CallTraits {
-            flops: operator.flops(),
-            intermediates: operator.intermediates(),
-            touch: operator.touch(),
-            aliases: operator.may_share_storage(),
-            writes: site.writes(),
-            lifts: operator.lifts_constant(),
-        })
+        let Some(operator) = site.operator else {
+            return CallTraits::without_schema(site);
+        };
+        *self
+            .traits
+            .entry(operator.name.as_ptr().addr())
+            .or_insert_with(|| CallTraits {
+                flops: operator.flops(),
+                intermediates: operator.intermediates(),
+                touch: operator.touch(),
+                aliases: operator.may_share_storage(),
+                writes: site.writes(),
+                lifts: operator.lifts_constant(),
+            })
     }
 
     /// Counts what a call holds while it runs. Gives whether that is known.
@@ -201,7 +276,10 @@ impl<'a> Walk<'a> {
         if held == Intermediates::Nothing {
             return true;
         }
-        let Some(memory) = working_memory(held, site).filter(|memory| memory.most.is_known()) else { return false };
+        let Some(memory) = working_memory(held, site).filter(|memory| memory.most.is_known())
+        else {
+            return false;
+        };
         let [sure, possible] = [memory.least, memory.most - memory.least]
             .map(|bytes| (!bytes.is(0)).then(|| self.passing_storage(site, bytes)));
         self.cost.storages.extend(sure);
@@ -210,18 +288,33 @@ impl<'a> Walk<'a> {
     }
 
     /// A collective reads its operands until it is waited for.
-    fn follow_collectives(&mut self, site: Site<'a>, operator: &Operator, operands: Held, results: &Held) {
+    fn follow_collectives(
+        &mut self,
+        site: Site<'a>,
+        operator: &Operator,
+        operands: Held,
+        results: &Held,
+    ) {
         let step = self.cost.steps.len();
         if operator.waits_for_collective() {
-            let finished = operands.iter().filter_map(|result| self.awaited.remove(result));
-            for operand in finished.flat_map(|collective| std::mem::take(&mut self.running[collective])) {
+            let finished = operands
+                .iter()
+                .filter_map(|result| self.awaited.remove(result));
+            for operand in
+                finished.flat_map(|collective| std::mem::take(&mut self.running[collective]))
+            {
                 let own = &mut self.cost.storages[operand];
                 (own.live.end, own.last_reader) = (own.live.end.max(step + 1), Some(step));
             }
-        } else if operator.communication().is_some_and(|own| own.is_asynchronous)
-            || site.arg("async_op").is_some_and(|flag| flag.kind == ArgKind::Bool(true))
+        } else if operator
+            .communication()
+            .is_some_and(|own| own.is_asynchronous)
+            || site
+                .arg("async_op")
+                .is_some_and(|flag| flag.kind == ArgKind::Bool(true))
         {
-            self.awaited.extend(results.iter().map(|&result| (result, self.running.len())));
+            self.awaited
+                .extend(results.iter().map(|&result| (result, self.running.len())));
             self.running.push(operands);
         }
     }
@@ -238,27 +331,49 @@ impl<'a> Walk<'a> {
             }
             None => (flops::count(traits.flops, site), None),
         };
-        let held = held.or_else(|| self.taken_out(frame, site)).unwrap_or_else(|| self.results(frame, site, traits));
+        let held = held
+            .or_else(|| self.taken_out(frame, site))
+            .unwrap_or_else(|| self.results(frame, site, traits));
         let is_view = !traits.writes
-            && held.iter().all(|&storage| storage < first_storage || self.cost.storages[storage].live.start < step)
+            && held.iter().all(|&storage| {
+                storage < first_storage || self.cost.storages[storage].live.start < step
+            })
             && (!held.is_empty() || site.node().target == Target::GetItem);
         let start = self.cost.accesses.len();
-        self.read_operands(frame, site, if is_view { Touch::Nothing } else { traits.touch });
-        if let Some(operator) = site.operator.filter(|own| own.communicates() || own.waits_for_collective()) {
-            let operands = self.cost.accesses[start..].iter().map(|access| access.storage).collect();
+        self.read_operands(
+            frame,
+            site,
+            if is_view {
+                Touch::Nothing
+            } else {
+                traits.touch
+            },
+        );
+        if let Some(operator) = site
+            .operator
+            .filter(|own| own.communicates() || own.waits_for_collective())
+        {
+            let operands = self.cost.accesses[start..]
+                .iter()
+                .map(|access| access.storage)
+                .collect();
             self.follow_collectives(site, operator, operands, &held);
         }
         if !is_view {
             self.write_results(frame, site, &held, traits);
         }
-        let is_unmeasured = !self.hold_intermediates(site, traits.intermediates) || has_hidden_results(site, &held);
+        let is_unmeasured =
+            !self.hold_intermediates(site, traits.intermediates) || has_hidden_results(site, &held);
         let accesses = start..self.cost.accesses.len();
         self.cost.steps.push(Step {
             site,
             scope: frame.part.scopes.of(site.id).clone(),
             phase: self.phase,
             flops: flops.map(|flops| flops * self.rounds),
-            bytes_moved: self.cost.accesses[accesses.clone()].iter().map(|access| access.bytes).sum::<Dim>()
+            bytes_moved: self.cost.accesses[accesses.clone()]
+                .iter()
+                .map(|access| access.bytes)
+                .sum::<Dim>()
                 * self.rounds,
             rounds: self.rounds,
             is_unmeasured,
@@ -271,22 +386,40 @@ impl<'a> Walk<'a> {
 
 impl CallTraits {
     fn without_schema(site: Site<'_>) -> CallTraits {
-        let writes = matches!(site.node().target, Target::InPlaceOperator(_) | Target::SetItem);
+        let writes = matches!(
+            site.node().target,
+            Target::InPlaceOperator(_) | Target::SetItem
+        );
         let flops = flops::formula_without_schema(site);
         let intermediates = match flops {
             Some(Flops::Uncounted) if !runs_triton_kernel(site) => Intermediates::Unknown,
             Some(Flops::Product { .. }) => Intermediates::BatchedOperands,
             _ => Intermediates::Nothing,
         };
-        let aliases = writes || ["to_local", "from_local"].iter().any(|name| is_method(site.node(), name));
-        CallTraits { flops, intermediates, touch: Touch::without_schema(site), aliases, writes, lifts: false }
+        let aliases = writes
+            || ["to_local", "from_local"]
+                .iter()
+                .any(|name| is_method(site.node(), name));
+        CallTraits {
+            flops,
+            intermediates,
+            touch: Touch::without_schema(site),
+            aliases,
+            writes,
+            lifts: false,
+        }
     }
 }
 
 /// Whether a call returns several new tensors of which nothing is known, so that those that go unused are not counted.
 fn has_hidden_results(site: Site<'_>, held: &Held) -> bool {
     let makes_tensors = |operator: &Operator| {
-        !operator.communicates() && operator.schema.results.iter().any(|result| result.base == Base::Tensor)
+        !operator.communicates()
+            && operator
+                .schema
+                .results
+                .iter()
+                .any(|result| result.base == Base::Tensor)
     };
     !site.value().is_known() && held.is_empty() && site.operator.is_some_and(makes_tensors)
 }

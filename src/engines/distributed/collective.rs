@@ -52,25 +52,45 @@ impl Collective {
         let int = |name| site.size(site.arg(name)?).as_int();
         let inputs = buffers(site, communication.input);
         // The collectives of `c10d` take their outputs first.
-        let outputs = buffers(site, communication.input.filter(|&input| input > 0).map(|_| 0));
+        let outputs = buffers(
+            site,
+            communication.input.filter(|&input| input > 0).map(|_| 0),
+        );
         let is_even = match kind {
-            CollectiveKind::AllGather | CollectiveKind::AllToAll if !is_coalesced && outputs.len() > 1 => {
-                inputs.iter().chain(&outputs).all(|buffer| *buffer == outputs[0])
+            CollectiveKind::AllGather | CollectiveKind::AllToAll
+                if !is_coalesced && outputs.len() > 1 =>
+            {
+                inputs
+                    .iter()
+                    .chain(&outputs)
+                    .all(|buffer| *buffer == outputs[0])
             }
             _ => true,
         };
-        let splits: Option<[Vec<Dim>; 2]> =
-            site.sizes("input_split_sizes").zip(site.sizes("output_split_sizes")).map(Into::into);
-        let counted = splits.as_ref().map(|[sent, _]| sent.len() as i64).filter(|&count| count > 0);
+        let splits: Option<[Vec<Dim>; 2]> = site
+            .sizes("input_split_sizes")
+            .zip(site.sizes("output_split_sizes"))
+            .map(Into::into);
+        let counted = splits
+            .as_ref()
+            .map(|[sent, _]| sent.len() as i64)
+            .filter(|&count| count > 0);
         let transfers = transfers(site, kind, inputs.len());
         Some(Collective {
             kind,
             is_coalesced,
             is_even,
             group: site.text(communication.group).map(Into::into),
-            group_size: int(communication.group_size).or(counted).or_else(|| members(kind, &inputs, &outputs)),
-            reduction: site.text("reduce_op").or(site.text("reduceOp")).map(Into::into),
-            source: int("src").or(int("root_rank")).filter(|_| transfers.is_empty()),
+            group_size: int(communication.group_size)
+                .or(counted)
+                .or_else(|| members(kind, &inputs, &outputs)),
+            reduction: site
+                .text("reduce_op")
+                .or(site.text("reduceOp"))
+                .map(Into::into),
+            source: int("src")
+                .or(int("root_rank"))
+                .filter(|_| transfers.is_empty()),
             inputs,
             splits,
             transfers,
@@ -84,9 +104,16 @@ impl Collective {
 
     /// The bytes that a member sends, in a ring of `members`. `place` is its own place among them.
     pub(crate) fn sent(&self, members: Option<i64>, place: Option<usize>) -> Dim {
-        let (bytes, members) = (self.bytes(), members.filter(|&count| count > 0).map_or(Dim::UNKNOWN, Dim::from));
+        let (bytes, members) = (
+            self.bytes(),
+            members
+                .filter(|&count| count > 0)
+                .map_or(Dim::UNKNOWN, Dim::from),
+        );
         let all_but_own_share = bytes - bytes.floor_div(members);
-        let is_root = place.zip(self.source).map(|(place, root)| place as i64 == root);
+        let is_root = place
+            .zip(self.source)
+            .map(|(place, root)| place as i64 == root);
         match self.kind {
             _ if members.is(1) && self.transfers.is_empty() => Dim::ZERO,
             CollectiveKind::AllReduce => all_but_own_share * 2,
@@ -97,19 +124,24 @@ impl Collective {
                     self.bytes_to_others(rows, place).unwrap_or(Dim::UNKNOWN)
                 }
                 _ if self.is_even => all_but_own_share,
-                _ => {
-                    place.and_then(|own| self.inputs.get(own)?.as_ref()).map_or(Dim::UNKNOWN, |own| bytes - own.bytes())
-                }
+                _ => place
+                    .and_then(|own| self.inputs.get(own)?.as_ref())
+                    .map_or(Dim::UNKNOWN, |own| bytes - own.bytes()),
             },
             CollectiveKind::Reduce | CollectiveKind::Gather if is_root == Some(true) => Dim::ZERO,
             CollectiveKind::Broadcast | CollectiveKind::Reduce | CollectiveKind::Gather => bytes,
-            CollectiveKind::Scatter => {
-                is_root.map_or(Dim::UNKNOWN, |is_root| bytes * (members - 1) * i64::from(is_root))
-            }
+            CollectiveKind::Scatter => is_root.map_or(Dim::UNKNOWN, |is_root| {
+                bytes * (members - 1) * i64::from(is_root)
+            }),
             CollectiveKind::Barrier => Dim::ZERO,
             CollectiveKind::Send | CollectiveKind::Receive | CollectiveKind::SendsAndReceives => {
-                let sent = self.transfers.iter().zip(&self.inputs).filter(|(transfer, _)| transfer.sends);
-                sent.map(|(_, input)| input.as_ref().map_or(Dim::UNKNOWN, Buffer::bytes)).sum()
+                let sent = self
+                    .transfers
+                    .iter()
+                    .zip(&self.inputs)
+                    .filter(|(transfer, _)| transfer.sends);
+                sent.map(|(_, input)| input.as_ref().map_or(Dim::UNKNOWN, Buffer::bytes))
+                    .sum()
             }
         }
     }
@@ -122,12 +154,19 @@ impl Collective {
 
     /// The bytes of the inputs.
     pub(crate) fn bytes(&self) -> Dim {
-        self.inputs.iter().map(|input| input.as_ref().map_or(Dim::UNKNOWN, Buffer::bytes)).sum()
+        self.inputs
+            .iter()
+            .map(|input| input.as_ref().map_or(Dim::UNKNOWN, Buffer::bytes))
+            .sum()
     }
 
     /// How the data goes with respect to the source rank.
     pub(crate) fn root_word(&self) -> &'static str {
-        if matches!(self.kind, CollectiveKind::Reduce | CollectiveKind::Gather) { "to" } else { "from" }
+        if matches!(self.kind, CollectiveKind::Reduce | CollectiveKind::Gather) {
+            "to"
+        } else {
+            "from"
+        }
     }
 
     /// "0", or "of 4" for a group without a name.
@@ -144,13 +183,19 @@ impl Collective {
 fn buffers(site: Site<'_>, parameter: Option<usize>) -> Vec<Option<Buffer>> {
     let mut buffers = Vec::new();
     if let Some(arg) = parameter.and_then(|parameter| site.at(parameter)) {
-        arg.for_each_leaf(&mut |leaf: &Arg| buffers.push(site.value_of(leaf).as_tensor().map(Buffer::of)));
+        arg.for_each_leaf(&mut |leaf: &Arg| {
+            buffers.push(site.value_of(leaf).as_tensor().map(Buffer::of))
+        });
     }
     buffers
 }
 
 /// The size of a group, where the outputs that a collective is handed show it.
-fn members(kind: CollectiveKind, inputs: &[Option<Buffer>], outputs: &[Option<Buffer>]) -> Option<i64> {
+fn members(
+    kind: CollectiveKind,
+    inputs: &[Option<Buffer>],
+    outputs: &[Option<Buffer>],
+) -> Option<i64> {
     let (parts, whole) = match kind {
         CollectiveKind::AllToAll => return Some(outputs.len() as i64).filter(|&count| count > 1),
         CollectiveKind::AllGather => (inputs, outputs),
@@ -161,30 +206,58 @@ fn members(kind: CollectiveKind, inputs: &[Option<Buffer>], outputs: &[Option<Bu
         return Some(whole.len().checked_div(parts.len())? as i64);
     }
     let bytes = |buffers: &[Option<Buffer>]| buffers.first()?.as_ref()?.bytes().as_int();
-    bytes(whole)?.checked_div(bytes(parts)?).filter(|&count| count > 0)
+    bytes(whole)?
+        .checked_div(bytes(parts)?)
+        .filter(|&count| count > 0)
 }
 
 fn transfers(site: Site<'_>, kind: CollectiveKind, tensors: usize) -> Vec<Transfer> {
     let int = |name| site.size(site.arg(name)?).as_int();
     let items = |name| site.arg(name).and_then(Arg::items).unwrap_or_default();
-    let tag = || if site.arg("tag").is_some() { int("tag") } else { Some(0) };
+    let tag = || {
+        if site.arg("tag").is_some() {
+            int("tag")
+        } else {
+            Some(0)
+        }
+    };
     match kind {
-        CollectiveKind::Send => vec![Transfer { sends: true, peer: int("dst"), tag: tag() }; tensors],
-        CollectiveKind::Receive => vec![Transfer { sends: false, peer: int("src"), tag: tag() }; tensors],
-        CollectiveKind::SendsAndReceives => (items("op_list").iter().zip(items("peer_list")).zip(items("tag_list")))
-            .map(|((action, peer), tag)| Transfer {
-                sends: matches!(&action.kind, ArgKind::Str(action) if &**action == "isend"),
-                peer: peer.as_int(),
-                tag: tag.as_int(),
-            })
-            .collect(),
+        CollectiveKind::Send => vec![
+            Transfer {
+                sends: true,
+                peer: int("dst"),
+                tag: tag()
+            };
+            tensors
+        ],
+        CollectiveKind::Receive => vec![
+            Transfer {
+                sends: false,
+                peer: int("src"),
+                tag: tag()
+            };
+            tensors
+        ],
+        CollectiveKind::SendsAndReceives => (items("op_list")
+            .iter()
+            .zip(items("peer_list"))
+            .zip(items("tag_list")))
+        .map(|((action, peer), tag)| Transfer {
+            sends: matches!(&action.kind, ArgKind::Str(action) if &**action == "isend"),
+            peer: peer.as_int(),
+            tag: tag.as_int(),
+        })
+        .collect(),
         _ => Vec::new(),
     }
 }
 
 impl Buffer {
     pub(crate) fn of(tensor: &TensorType) -> Buffer {
-        Buffer { dtype: tensor.dtype, shape: tensor.shape.clone() }
+        Buffer {
+            dtype: tensor.dtype,
+            shape: tensor.shape.clone(),
+        }
     }
 
     pub(crate) fn bytes(&self) -> Dim {
@@ -202,9 +275,17 @@ impl fmt::Display for Collective {
     /// `all_reduce (sum) of f32[4, 6]`
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())?;
-        self.reduction.iter().try_for_each(|reduction| write!(f, " ({reduction})"))?;
-        self.source.iter().try_for_each(|source| write!(f, " ({} {source})", self.root_word()))?;
+        self.reduction
+            .iter()
+            .try_for_each(|reduction| write!(f, " ({reduction})"))?;
+        self.source
+            .iter()
+            .try_for_each(|source| write!(f, " ({} {source})", self.root_word()))?;
         let known = self.inputs.iter().flatten();
-        if known.clone().next().is_some() { write!(f, " of {}", commas(known)) } else { Ok(()) }
+        if known.clone().next().is_some() {
+            write!(f, " of {}", commas(known))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -25,7 +25,9 @@ pub(crate) struct Mesh {
 
 /// The placements as the dump writes them, if the node is a DTensor: `S(0)R`.
 pub(crate) fn written(node: &Node) -> Option<&str> {
-    let annotation = node.annotation().filter(|annotation| annotation.text().starts_with("DTensor"))?;
+    let annotation = node
+        .annotation()
+        .filter(|annotation| annotation.text().starts_with("DTensor"))?;
     annotation.subclass().map(|(_, placements)| placements)
 }
 
@@ -33,7 +35,9 @@ pub(crate) fn written(node: &Node) -> Option<&str> {
 pub(crate) fn placements(node: &Node) -> Option<Vec<Placement<'_>>> {
     let (mut rest, mut placements) = (written(node)?, Vec::new());
     while !rest.is_empty() {
-        let name = ["R", "S", "_S", "P", "MaskP", "_NormP"].into_iter().find(|name| rest.starts_with(name))?;
+        let name = ["R", "S", "_S", "P", "MaskP", "_NormP"]
+            .into_iter()
+            .find(|name| rest.starts_with(name))?;
         rest = &rest[name.len()..];
         let mut details = "";
         if rest.starts_with('(') {
@@ -45,7 +49,9 @@ pub(crate) fn placements(node: &Node) -> Option<Vec<Placement<'_>>> {
             (details, rest) = (rest[1..end].split(',').next()?, &rest[end + 1..]);
         }
         // The order in which one dimension is sharded again does not change the sizes much.
-        rest = rest.strip_prefix('[').map_or(Some(rest), |order| Some(order.split_once(']')?.1))?;
+        rest = rest
+            .strip_prefix('[')
+            .map_or(Some(rest), |order| Some(order.split_once(']')?.1))?;
         placements.push(match name {
             "R" => Placement::Replicate,
             "S" | "_S" => Placement::Shard(details.parse().ok()?),
@@ -59,9 +65,9 @@ pub(crate) fn placements(node: &Node) -> Option<Vec<Placement<'_>>> {
 pub(crate) fn is_method(node: &Node, method: &str) -> bool {
     match &node.target {
         Target::Method(name) => &**name == method,
-        Target::Function(name) => {
-            name.strip_suffix(method).is_some_and(|rest| rest.ends_with("prim_") || rest.ends_with("DTensor."))
-        }
+        Target::Function(name) => name
+            .strip_suffix(method)
+            .is_some_and(|rest| rest.ends_with("prim_") || rest.ends_with("DTensor.")),
         _ => false,
     }
 }
@@ -69,21 +75,33 @@ pub(crate) fn is_method(node: &Node, method: &str) -> bool {
 impl Mesh {
     /// The size of one of the mesh's dimensions. A tensor with another number of them is on another mesh.
     pub(crate) fn size(&self, axis: usize, placements: &[Placement<'_>]) -> Option<i64> {
-        Some(self.sizes.as_ref().filter(|sizes| sizes.len() == placements.len())?[axis])
+        Some(
+            self.sizes
+                .as_ref()
+                .filter(|sizes| sizes.len() == placements.len())?[axis],
+        )
     }
 
     /// The shape of the rank's part. The last ranks get less of a size that does not divide.
     pub(crate) fn local_shape(&self, tensor: &TensorType, placements: &[Placement<'_>]) -> Dims {
         let mut shape = tensor.shape.clone();
         for (axis, placement) in placements.iter().enumerate() {
-            let Some(size) = (if let Placement::Shard(own) = placement { shape.get_mut(*own) } else { None }) else {
+            let Some(size) = (if let Placement::Shard(own) = placement {
+                shape.get_mut(*own)
+            } else {
+                None
+            }) else {
                 continue;
             };
             *size = self.size(axis, placements).map_or(Dim::UNKNOWN, |ranks| {
                 let inner = self.sizes.iter().flatten().skip(axis + 1);
                 let place = inner.fold(self.rank as i64, |rank, &size| rank / size) % ranks;
                 let chunk = size.ceil_div(ranks);
-                if place == 0 { chunk } else { (*size - chunk * place).max(0).min(chunk) }
+                if place == 0 {
+                    chunk
+                } else {
+                    (*size - chunk * place).max(0).min(chunk)
+                }
             });
         }
         shape
@@ -93,9 +111,19 @@ impl Mesh {
     pub(crate) fn implied(&self, site: Site<'_>) -> Option<Vec<(Collective, Buffer)>> {
         let node = site.node();
         let gathers = is_method(node, "full_tensor");
-        let source = site.operand(site.at(0).filter(|_| gathers || is_method(node, "redistribute"))?)?;
-        let (tensor, mut current) = (source.value().as_tensor()?, placements(annotated(source).node())?);
-        let wanted = if gathers { vec![Placement::Replicate; current.len()] } else { placements(node)? };
+        let source = site.operand(
+            site.at(0)
+                .filter(|_| gathers || is_method(node, "redistribute"))?,
+        )?;
+        let (tensor, mut current) = (
+            source.value().as_tensor()?,
+            placements(annotated(source).node())?,
+        );
+        let wanted = if gathers {
+            vec![Placement::Replicate; current.len()]
+        } else {
+            placements(node)?
+        };
         let mut implied = Vec::new();
         for (axis, &new) in wanted.iter().enumerate().take(current.len()).rev() {
             let part = |placements: &[Placement<'_>]| Buffer {
@@ -107,7 +135,9 @@ impl Mesh {
                 (Placement::Shard(_), Placement::Replicate | Placement::Partial(_)) => {
                     (CollectiveKind::AllGather, None)
                 }
-                (Placement::Shard(old), Placement::Shard(new)) if old != new => (CollectiveKind::AllToAll, None),
+                (Placement::Shard(old), Placement::Shard(new)) if old != new => {
+                    (CollectiveKind::AllToAll, None)
+                }
                 (Placement::Partial(reduction), Placement::Replicate) => {
                     (CollectiveKind::AllReduce, Some(reduction.into()))
                 }
@@ -138,5 +168,8 @@ impl Mesh {
 /// The node that has a value's annotation. Dynamo's other names for its inputs have none.
 pub(crate) fn annotated(site: Site<'_>) -> Site<'_> {
     let is_bare = site.node().target == Target::Alias && site.node().annotation().is_none();
-    site.at(0).filter(|_| is_bare).and_then(|arg| site.operand(arg)).unwrap_or(site)
+    site.at(0)
+        .filter(|_| is_bare)
+        .and_then(|arg| site.operand(arg))
+        .unwrap_or(site)
 }

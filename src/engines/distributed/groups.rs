@@ -36,7 +36,10 @@ impl Groups {
     pub(crate) fn add(&mut self, name: &str, members: Vec<usize>) -> Result<(), usize> {
         let parts = self.0.entry(name.into()).or_default();
         for (place, &rank) in members.iter().enumerate() {
-            parts.places.insert(rank, (parts.members.len(), place)).map_or(Ok(()), |_| Err(rank))?;
+            parts
+                .places
+                .insert(rank, (parts.members.len(), place))
+                .map_or(Ok(()), |_| Err(rank))?;
         }
         parts.members.push(members);
         Ok(())
@@ -44,14 +47,28 @@ impl Groups {
 
     /// The highest rank that is listed, and the name that it is under.
     pub(crate) fn highest(&self) -> Option<(usize, &str)> {
-        self.0.iter().flat_map(|(name, parts)| parts.places.keys().map(move |&rank| (rank, &**name))).max()
+        self.0
+            .iter()
+            .flat_map(|(name, parts)| parts.places.keys().map(move |&rank| (rank, &**name)))
+            .max()
     }
 
     /// A rank's place in a group, and the group's size.
-    pub(crate) fn place(&self, name: &str, rank: usize, world_size: usize) -> Result<(usize, usize), UnknownPlace> {
+    pub(crate) fn place(
+        &self,
+        name: &str,
+        rank: usize,
+        world_size: usize,
+    ) -> Result<(usize, usize), UnknownPlace> {
         match self.0.get(name) {
-            Some(parts) => (parts.places.get(&rank).map(|&(part, place)| (place, parts.members[part].len())))
-                .ok_or_else(|| UnknownPlace::NoMember { rank, group: name.into() }),
+            Some(parts) => (parts
+                .places
+                .get(&rank)
+                .map(|&(part, place)| (place, parts.members[part].len())))
+            .ok_or_else(|| UnknownPlace::NoMember {
+                rank,
+                group: name.into(),
+            }),
             None if name == WORLD => Ok((rank, world_size)),
             None => Err(UnknownPlace::NoGroup(name.into())),
         }

@@ -56,17 +56,40 @@ pub(crate) fn exchanges(
 ) -> Vec<Exchange> {
     let mut all = Vec::new();
     for (step, site) in cost.steps().iter().map(|step| step.site).enumerate() {
-        let implied = mesh.implied(site).into_iter().flatten().map(|(collective, result)| (collective, Some(result)));
-        let made = Collective::of(site).map(|collective| (collective, None)).into_iter().chain(implied);
-        all.extend(made.map(|(collective, implied)| Exchange { step, collective, implied, sent: Dim::UNKNOWN }));
+        let implied = mesh
+            .implied(site)
+            .into_iter()
+            .flatten()
+            .map(|(collective, result)| (collective, Some(result)));
+        let made = Collective::of(site)
+            .map(|collective| (collective, None))
+            .into_iter()
+            .chain(implied);
+        all.extend(made.map(|(collective, implied)| Exchange {
+            step,
+            collective,
+            implied,
+            sent: Dim::UNKNOWN,
+        }));
     }
     // An `all_reduce` does not give the size of its group, but another call on that group may.
-    let sizes: FxHashMap<Arc<str>, i64> =
-        all.iter().filter_map(|own| own.collective.group.clone().zip(own.collective.group_size)).collect();
-    for Exchange { collective, sent, .. } in &mut all {
+    let sizes: FxHashMap<Arc<str>, i64> = all
+        .iter()
+        .filter_map(|own| own.collective.group.clone().zip(own.collective.group_size))
+        .collect();
+    for Exchange {
+        collective, sent, ..
+    } in &mut all
+    {
         let (place, planned) = collective.group.as_deref().and_then(&place_in).unzip();
         let elsewhere = || sizes.get(collective.group.as_ref()?).copied();
-        *sent = collective.sent(collective.group_size.or(planned.map(|size| size as i64)).or_else(elsewhere), place);
+        *sent = collective.sent(
+            collective
+                .group_size
+                .or(planned.map(|size| size as i64))
+                .or_else(elsewhere),
+            place,
+        );
     }
     all
 }
@@ -78,9 +101,16 @@ pub(crate) fn model_lines<'a>(cost: &Cost<'a>) -> Vec<ModelLine<'a>> {
         let own = step.site.node().comment.as_ref().map(Arc::as_ptr);
         if std::mem::replace(&mut comment, own) != own {
             let place = step.site.traced_from();
-            let is_within_torch =
-                place.is_some_and(|(file, _)| file.split(['/', '\\']).rev().skip(1).any(|folder| folder == "torch"));
-            line = ModelLine { place: place.filter(|_| !is_within_torch).or(line.place), is_within_torch };
+            let is_within_torch = place.is_some_and(|(file, _)| {
+                file.split(['/', '\\'])
+                    .rev()
+                    .skip(1)
+                    .any(|folder| folder == "torch")
+            });
+            line = ModelLine {
+                place: place.filter(|_| !is_within_torch).or(line.place),
+                is_within_torch,
+            };
         }
         line
     });
@@ -90,40 +120,76 @@ pub(crate) fn model_lines<'a>(cost: &Cost<'a>) -> Vec<ModelLine<'a>> {
 impl ModelLine<'_> {
     /// "model.py:9", or nothing.
     pub(crate) fn name(self) -> String {
-        self.place.map_or(String::new(), |(file, number)| format!("{file}:{number}"))
+        self.place
+            .map_or(String::new(), |(file, number)| format!("{file}:{number}"))
     }
 }
 
 impl Default for Tally {
     fn default() -> Tally {
-        Tally { count: Dim::ZERO, bytes: Dim::ZERO, sent: Dim::ZERO }
+        Tally {
+            count: Dim::ZERO,
+            bytes: Dim::ZERO,
+            sent: Dim::ZERO,
+        }
     }
 }
 
 impl std::ops::AddAssign for Tally {
     fn add_assign(&mut self, other: Tally) {
-        *self =
-            Tally { count: self.count + other.count, bytes: self.bytes + other.bytes, sent: self.sent + other.sent };
+        *self = Tally {
+            count: self.count + other.count,
+            bytes: self.bytes + other.bytes,
+            sent: self.sent + other.sent,
+        };
     }
 }
 
 impl Traffic {
     pub(crate) fn new(cost: &Cost<'_>, exchanges: &[Exchange]) -> Traffic {
-        let scopes_are_lines = cost.steps().iter().all(|step| step.scope.basis < Basis::Stated);
-        let lines = if scopes_are_lines && !exchanges.is_empty() { model_lines(cost) } else { Vec::new() };
-        let mut traffic = Traffic { scopes_are_lines, ..Traffic::default() };
-        for Exchange { step: index, collective, sent, .. } in exchanges {
+        let scopes_are_lines = cost
+            .steps()
+            .iter()
+            .all(|step| step.scope.basis < Basis::Stated);
+        let lines = if scopes_are_lines && !exchanges.is_empty() {
+            model_lines(cost)
+        } else {
+            Vec::new()
+        };
+        let mut traffic = Traffic {
+            scopes_are_lines,
+            ..Traffic::default()
+        };
+        for Exchange {
+            step: index,
+            collective,
+            sent,
+            ..
+        } in exchanges
+        {
             let (step, path) = (&cost.steps()[*index], cost.steps()[*index].scope.path());
-            let tally =
-                Tally { count: step.rounds, bytes: collective.bytes() * step.rounds, sent: *sent * step.rounds };
+            let tally = Tally {
+                count: step.rounds,
+                bytes: collective.bytes() * step.rounds,
+                sent: *sent * step.rounds,
+            };
             traffic.total += tally;
             *traffic.by_kind.entry(collective.name().into()).or_default() += tally;
-            *traffic.by_group.entry(collective.group_label()).or_default() += tally;
+            *traffic
+                .by_group
+                .entry(collective.group_label())
+                .or_default() += tally;
             let scopes: Vec<String> = match lines.get(*index) {
                 Some(line) => vec![line.name()],
-                None => outward(path).filter(|outer| !outer.is_empty() || path.is_empty()).map(Into::into).collect(),
+                None => outward(path)
+                    .filter(|outer| !outer.is_empty() || path.is_empty())
+                    .map(Into::into)
+                    .collect(),
             };
-            scopes.into_iter().rev().for_each(|scope| *traffic.by_scope.entry(scope).or_default() += tally);
+            scopes
+                .into_iter()
+                .rev()
+                .for_each(|scope| *traffic.by_scope.entry(scope).or_default() += tally);
         }
         traffic
     }

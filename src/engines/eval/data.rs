@@ -46,7 +46,11 @@ impl Data {
 
     /// The size of the buffers that its tensors are views of.
     pub(crate) fn buffer_bytes(&self) -> usize {
-        self.leaves().into_iter().filter_map(Data::as_tensor).map(Tensor::buffer_bytes).sum()
+        self.leaves()
+            .into_iter()
+            .filter_map(Data::as_tensor)
+            .map(Tensor::buffer_bytes)
+            .sum()
     }
 
     /// Whatever is not a list, in order.
@@ -103,34 +107,65 @@ impl NamedData {
 
     /// Adds the values of `other`, which replace those of the same name.
     pub(crate) fn merge(&mut self, other: &NamedData) {
-        self.values.extend(other.values.iter().map(|(name, value)| (name.clone(), value.clone())));
+        self.values.extend(
+            other
+                .values
+                .iter()
+                .map(|(name, value)| (name.clone(), value.clone())),
+        );
     }
 
     /// The same values in buffers of their own. Strides, offsets and which tensors share a buffer are kept.
     pub fn copy(&self) -> NamedData {
         let mut copier = Copier::default();
-        let values = self.values.iter().map(|(name, value)| (name.clone(), copier.copy_data(value))).collect();
-        NamedData { values, saved_as: self.saved_as.clone(), ..*self }
+        let values = self
+            .values
+            .iter()
+            .map(|(name, value)| (name.clone(), copier.copy_data(value)))
+            .collect();
+        NamedData {
+            values,
+            saved_as: self.saved_as.clone(),
+            ..*self
+        }
     }
 
     /// The bytes of the buffers of the values with these names. One that several share counts once.
     pub(super) fn bytes_taken_by<'a>(&self, names: impl Iterator<Item = &'a String>) -> usize {
-        let tensors = names.filter_map(|name| self.get(name)).flat_map(Data::leaves).filter_map(Data::as_tensor);
-        let buffers: FxHashMap<_, _> = tensors.map(|tensor| (tensor.0.storage_key(), tensor.buffer_bytes())).collect();
+        let tensors = names
+            .filter_map(|name| self.get(name))
+            .flat_map(Data::leaves)
+            .filter_map(Data::as_tensor);
+        let buffers: FxHashMap<_, _> = tensors
+            .map(|tensor| (tensor.0.storage_key(), tensor.buffer_bytes()))
+            .collect();
         buffers.into_values().sum()
     }
 
     /// The same values, each under the name that `rename` gives it.
     pub(crate) fn renamed(&self, mut rename: impl FnMut(&str) -> String) -> NamedData {
-        let values = self.iter().map(|(name, value)| (rename(name), value.clone())).collect();
-        NamedData { values, saved_as: FxHashMap::default(), ..*self }
+        let values = self
+            .iter()
+            .map(|(name, value)| (rename(name), value.clone()))
+            .collect();
+        NamedData {
+            values,
+            saved_as: FxHashMap::default(),
+            ..*self
+        }
     }
 }
 
 impl<N: Into<String>, V: Into<Data>> FromIterator<(N, V)> for NamedData {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(values: I) -> NamedData {
-        let values = values.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        NamedData { values, ..NamedData::default() }
+        let values = values
+            .into_iter()
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+        NamedData {
+            values,
+            ..NamedData::default()
+        }
     }
 }
 
@@ -141,13 +176,21 @@ pub(super) struct Copier(FxHashMap<usize, (Array, Array)>);
 impl Copier {
     pub(super) fn copy(&mut self, array: &Array) -> Array {
         // The original is kept too, so that no other storage gets its key.
-        array.moved_to(&self.0.entry(array.storage_key()).or_insert_with(|| (array.clone(), array.copy())).1)
+        array.moved_to(
+            &self
+                .0
+                .entry(array.storage_key())
+                .or_insert_with(|| (array.clone(), array.copy()))
+                .1,
+        )
     }
 
     pub(super) fn copy_data(&mut self, data: &Data) -> Data {
         match data {
             Data::Tensor(tensor) => Tensor(self.copy(&tensor.0)).into(),
-            Data::List(items) => Data::List(items.iter().map(|item| self.copy_data(item)).collect()),
+            Data::List(items) => {
+                Data::List(items.iter().map(|item| self.copy_data(item)).collect())
+            }
             other => other.clone(),
         }
     }

@@ -32,19 +32,35 @@ impl Error {
     }
 
     pub(super) fn in_backward(self) -> Error {
-        Error { is_in_backward: true, ..self }
+        Error {
+            is_in_backward: true,
+            ..self
+        }
     }
 
     /// Fails with these findings, if there are any.
     pub(super) fn unless_empty(findings: Vec<Diagnostic>) -> Result<(), Error> {
-        if findings.is_empty() { Ok(()) } else { Err(Error { findings, is_in_backward: false }) }
+        if findings.is_empty() {
+            Ok(())
+        } else {
+            Err(Error {
+                findings,
+                is_in_backward: false,
+            })
+        }
     }
 }
 
 /// A finding that points at a node's operation, or else at its name.
 pub(super) fn finding_on(node: &Node, code: Code, message: String, label: &str) -> Diagnostic {
-    let span = if node.target.is_call() { node.target_span } else { node.span() };
-    Diagnostic::new(code, message).label(span, label).with_node(Some(node.name()), node.origin())
+    let span = if node.target.is_call() {
+        node.target_span
+    } else {
+        node.span()
+    };
+    Diagnostic::new(code, message)
+        .label(span, label)
+        .with_node(Some(node.name()), node.origin())
 }
 
 pub(super) const LOWER_MEMORY: &str = "raise the limit with `--memory-limit`, or use smaller sizes";
@@ -52,7 +68,9 @@ pub(super) const LOWER_MEMORY: &str = "raise the limit with `--memory-limit`, or
 /// Does `work` on tensors. It fails if the new ones take more than `limit` bytes at once, or more than the system has.
 pub(crate) fn within_memory<T>(limit: u64, work: impl FnOnce() -> T) -> Result<T, Error> {
     attempt(|| Budget::new(limit).enter(work)).map_err(|cause| {
-        Diagnostic::new(Code::CannotRun, format!("cannot go on: {cause}")).with_help(cause.help()).into()
+        Diagnostic::new(Code::CannotRun, format!("cannot go on: {cause}"))
+            .with_help(cause.help())
+            .into()
     })
 }
 
@@ -73,18 +91,30 @@ impl Interruption {
 
 /// A size in the unit that suits it: `1.5 GiB`.
 pub(super) fn in_units(bytes: u128) -> String {
-    i64::try_from(bytes).map_or("more than 8 EiB".into(), |bytes| crate::ir::units::bytes(bytes.into()))
+    i64::try_from(bytes).map_or("more than 8 EiB".into(), |bytes| {
+        crate::ir::units::bytes(bytes.into())
+    })
 }
 
 impl From<Diagnostic> for Error {
     fn from(finding: Diagnostic) -> Error {
-        Error { findings: vec![finding], is_in_backward: false }
+        Error {
+            findings: vec![finding],
+            is_in_backward: false,
+        }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.findings.iter().map(Diagnostic::message).collect::<Vec<_>>().join("; "))
+        f.write_str(
+            &self
+                .findings
+                .iter()
+                .map(Diagnostic::message)
+                .collect::<Vec<_>>()
+                .join("; "),
+        )
     }
 }
 

@@ -57,10 +57,19 @@ impl NamedData {
     /// Like [`NamedData::load`], unless the tensors take more bytes than there is `room` for. They use it up.
     pub(crate) fn load_within(path: &Path, room: &mut u64) -> io::Result<NamedData> {
         let values = within_memory(u64::MAX, || read(path, room));
-        values.unwrap_or_else(|error| Err(broken(error.to_string()))).map_err(|error| {
-            let problem = if error.kind() == io::ErrorKind::InvalidData { error.to_string() } else { cause(&error) };
-            io::Error::new(error.kind(), format!("cannot read {}: {problem}", path.display()))
-        })
+        values
+            .unwrap_or_else(|error| Err(broken(error.to_string())))
+            .map_err(|error| {
+                let problem = if error.kind() == io::ErrorKind::InvalidData {
+                    error.to_string()
+                } else {
+                    cause(&error)
+                };
+                io::Error::new(
+                    error.kind(),
+                    format!("cannot read {}: {problem}", path.display()),
+                )
+            })
     }
 
     /// Writes a safetensors file, whole or not at all. Tensors become contiguous, a number becomes a tensor
@@ -70,16 +79,25 @@ impl NamedData {
     /// If it cannot be written, or the format cannot hold one of the values.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         let path = path.as_ref();
-        let refuse = |problem: String| io::Error::other(format!("cannot write {}: {problem}", path.display()));
+        let refuse = |problem: String| {
+            io::Error::other(format!("cannot write {}: {problem}", path.display()))
+        };
         let (mut tensors, mut numbers) = (Vec::new(), Vec::new());
         for (name, data) in self.iter().filter(|(_, data)| !matches!(data, Data::None)) {
             if name == "__metadata__" {
-                return Err(refuse(format!("safetensors keeps the name `{name}` for itself")));
+                return Err(refuse(format!(
+                    "safetensors keeps the name `{name}` for itself"
+                )));
             }
-            let Tensor(array) =
-                stored(data).ok_or_else(|| refuse(format!("`{name}` is a list of more than integers")))?;
+            let Tensor(array) = stored(data)
+                .ok_or_else(|| refuse(format!("`{name}` is a list of more than integers")))?;
             let dtype = DTYPES.iter().find(|pair| pair.0 == array.dtype);
-            let dtype = dtype.ok_or_else(|| refuse(format!("`{name}` is {}, which safetensors lacks", array.dtype)))?;
+            let dtype = dtype.ok_or_else(|| {
+                refuse(format!(
+                    "`{name}` is {}, which safetensors lacks",
+                    array.dtype
+                ))
+            })?;
             numbers.extend(data.as_tensor().is_none().then_some(name));
             tensors.push((name, Saved(array, dtype.1)));
         }
@@ -88,14 +106,29 @@ impl NamedData {
             let _file = reserve::<u8>(tensors.iter().map(|(_, tensor)| tensor.data_len()).sum());
             safetensors::serialize(tensors, metadata).map_err(|error| error.to_string())
         });
-        atomic::write(path, &bytes.unwrap_or_else(|error| Err(error.to_string())).map_err(refuse)?)
+        atomic::write(
+            path,
+            &bytes
+                .unwrap_or_else(|error| Err(error.to_string()))
+                .map_err(refuse)?,
+        )
     }
 }
 
 fn stored(data: &Data) -> Option<Tensor> {
-    let Data::List(items) = data else { return data.to_tensor() };
-    let integers = items.iter().map(|item| if let Data::Int(value) = item { Some(*value) } else { None });
-    Some(Tensor(Array::vector(integers.collect::<Option<Vec<i64>>>()?)))
+    let Data::List(items) = data else {
+        return data.to_tensor();
+    };
+    let integers = items.iter().map(|item| {
+        if let Data::Int(value) = item {
+            Some(*value)
+        } else {
+            None
+        }
+    });
+    Some(Tensor(Array::vector(
+        integers.collect::<Option<Vec<i64>>>()?,
+    )))
 }
 
 struct Saved(Array, Dtype);
@@ -126,11 +159,17 @@ fn broken(problem: impl Into<String>) -> io::Error {
 fn other_format(start: &[u8]) -> &'static str {
     match start {
         [] => "it is empty",
-        [b'P', b'K', ..] => "it is a zip archive, as `torch.save` writes; use `safetensors.torch.save_file`",
-        [0x80, 2..=5, ..] => "it is a pickle, as `torch.save` once wrote; use `safetensors.torch.save_file`",
+        [b'P', b'K', ..] => {
+            "it is a zip archive, as `torch.save` writes; use `safetensors.torch.save_file`"
+        }
+        [0x80, 2..=5, ..] => {
+            "it is a pickle, as `torch.save` once wrote; use `safetensors.torch.save_file`"
+        }
         [0x93, b'N', b'U', b'M', ..] => "it is a NumPy array; use `safetensors.numpy.save_file`",
         [0x1f, 0x8b, ..] => "it is gzipped; unpack it first",
-        _ if start.starts_with(b"version h") => "it is a pointer of Git LFS; fetch the file with `git lfs pull`",
+        _ if start.starts_with(b"version h") => {
+            "it is a pointer of Git LFS; fetch the file with `git lfs pull`"
+        }
         _ => "it is not a safetensors file",
     }
 }
@@ -139,7 +178,9 @@ fn other_format(start: &[u8]) -> &'static str {
 fn header(file: &mut File) -> io::Result<(Metadata, u64)> {
     let mut start = Vec::new();
     file.take(9).read_to_end(&mut start)?;
-    let length = start.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+    let length = start
+        .first_chunk()
+        .map_or(0, |&bytes| u64::from_le_bytes(bytes));
     if start.get(8) != Some(&b'{') || !(2..=HEADER_BYTES).contains(&length) {
         return Err(broken(other_format(&start)));
     }
@@ -148,7 +189,8 @@ fn header(file: &mut File) -> io::Result<(Metadata, u64)> {
     if (text.len() as u64) < length {
         return Err(broken("it is cut off within its header"));
     }
-    let metadata = serde_json::from_slice(&text).map_err(|error| broken(format!("its header is broken: {error}")))?;
+    let metadata = serde_json::from_slice(&text)
+        .map_err(|error| broken(format!("its header is broken: {error}")))?;
     Ok((metadata, 8 + length))
 }
 
@@ -156,23 +198,34 @@ fn read(path: &Path, room: &mut u64) -> io::Result<NamedData> {
     let mut file = File::open(path)?;
     let ((metadata, start), status) = (header(&mut file)?, file.metadata()?);
     // A header that lists more than its file holds is reported as damage.
-    let bytes = (metadata.data_len() as u64).min(if status.is_file() { status.len() } else { u64::MAX });
-    *room = (room.checked_sub(bytes))
-        .ok_or_else(|| broken("its tensors do not fit the memory limit; raise the limit with `--memory-limit`"))?;
+    let bytes = (metadata.data_len() as u64).min(if status.is_file() {
+        status.len()
+    } else {
+        u64::MAX
+    });
+    *room = (room.checked_sub(bytes)).ok_or_else(|| {
+        broken("its tensors do not fit the memory limit; raise the limit with `--memory-limit`")
+    })?;
     if status.is_file() {
         return tensors(&metadata, &mut file, status.len().saturating_sub(start));
     }
     // A pipe does not tell its length, and the header is not to be trusted with memory.
     let mut body = Vec::new();
-    file.take((metadata.data_len() as u64).saturating_add(1)).read_to_end(&mut body)?;
+    file.take((metadata.data_len() as u64).saturating_add(1))
+        .read_to_end(&mut body)?;
     tensors(&metadata, &mut &body[..], body.len() as u64)
 }
 
 fn tensors(metadata: &Metadata, body: &mut dyn Read, length: u64) -> io::Result<NamedData> {
     if length > metadata.data_len() as u64 {
-        return Err(broken("it goes on after the last tensor that its header lists"));
+        return Err(broken(
+            "it goes on after the last tensor that its header lists",
+        ));
     }
-    let numbers = metadata.metadata().as_ref().and_then(|fields| serde_json::from_str(fields.get(NUMBERS)?).ok());
+    let numbers = metadata
+        .metadata()
+        .as_ref()
+        .and_then(|fields| serde_json::from_str(fields.get(NUMBERS)?).ok());
     let numbers: rustc_hash::FxHashSet<String> = numbers.unwrap_or_default();
 
     let mut tensors = Vec::from_iter(metadata.tensors());
@@ -182,16 +235,27 @@ fn tensors(metadata: &Metadata, body: &mut dyn Read, length: u64) -> io::Result<
         if info.data_offsets.1 as u64 > length {
             return Err(broken(format!("it is cut off within the tensor `{name}`")));
         }
-        let elements = info.shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size.max(1).try_into().ok()?));
+        let elements = info.shape.iter().try_fold(1i64, |count, &size| {
+            count.checked_mul(size.max(1).try_into().ok()?)
+        });
         if info.shape.len() > limits::RANK || elements.is_none() {
             return Err(broken(format!("the shape of `{name}` is too large")));
         }
         let dtype = DTYPES.iter().find(|pair| pair.1 == info.dtype);
-        let dtype = dtype.ok_or_else(|| broken(format!("`{name}` is {}, which fxi does not read", info.dtype)))?;
+        let dtype = dtype.ok_or_else(|| {
+            broken(format!(
+                "`{name}` is {}, which fxi does not read",
+                info.dtype
+            ))
+        })?;
         let array = Array::from_bytes(dtype.0, &info.shape, |bytes| body.read_exact(bytes))?;
         let data = match (numbers.contains(&name), array.rank(), array.dtype) {
-            (true, 0, DType::Bool | DType::I64 | DType::F64) => Datum::item_of(&array).to_data(&mut Default::default()),
-            (true, 1, DType::I64) => Data::List(array.values().iter().copied().map(Data::Int).collect()),
+            (true, 0, DType::Bool | DType::I64 | DType::F64) => {
+                Datum::item_of(&array).to_data(&mut Default::default())
+            }
+            (true, 1, DType::I64) => {
+                Data::List(array.values().iter().copied().map(Data::Int).collect())
+            }
             _ => Tensor(array).into(),
         };
         values.insert(name, data);

@@ -31,7 +31,10 @@ impl Key {
     pub(super) fn stream(self, number: usize) -> Stream {
         let mut generator = ChaCha8Rng::from_seed(self.0);
         generator.set_stream(number as u64);
-        Stream { generator, spare_normal: None }
+        Stream {
+            generator,
+            spare_normal: None,
+        }
     }
 
     /// A vector of `dtype`, which is not complex. Each chunk is converted at once, so narrow dtypes take no more room.
@@ -43,13 +46,17 @@ impl Key {
     ) -> Array {
         let (size, budget) = (dtype.item_size() as usize, Budget::current());
         let Ok(array) = Array::from_bytes(dtype, &[count], |bytes| {
-            bytes.par_chunks_mut(CHUNK * size).enumerate().for_each(|(number, bytes)| {
-                let mut stream = self.stream(number);
-                budget.enter(|| {
-                    let values = Array::vector((0..bytes.len() / size).map(|_| sample(&mut stream)));
-                    bytes.copy_from_slice(&values.to(dtype).bytes());
+            bytes
+                .par_chunks_mut(CHUNK * size)
+                .enumerate()
+                .for_each(|(number, bytes)| {
+                    let mut stream = self.stream(number);
+                    budget.enter(|| {
+                        let values =
+                            Array::vector((0..bytes.len() / size).map(|_| sample(&mut stream)));
+                        bytes.copy_from_slice(&values.to(dtype).bytes());
+                    });
                 });
-            });
             Ok::<(), std::convert::Infallible>(())
         });
         array
@@ -58,7 +65,9 @@ impl Key {
     /// Each number below `length`, once.
     pub(super) fn permutation(self, length: usize) -> Vec<i64> {
         let (mut numbers, mut stream) = (collected(0..length as i64), self.stream(0));
-        (1..length).rev().for_each(|last| numbers.swap(last, stream.between(0, last as i64 + 1) as usize));
+        (1..length)
+            .rev()
+            .for_each(|last| numbers.swap(last, stream.between(0, last as i64 + 1) as usize));
         numbers
     }
 }
@@ -76,7 +85,9 @@ impl Stream {
 
     /// From `low` and below `high`.
     pub(super) fn between(&mut self, low: i64, high: i64) -> i64 {
-        low.wrapping_add(((u128::from(self.generator.next_u64()) * u128::from(high.abs_diff(low))) >> 64) as i64)
+        low.wrapping_add(
+            ((u128::from(self.generator.next_u64()) * u128::from(high.abs_diff(low))) >> 64) as i64,
+        )
     }
 
     /// Marsaglia's polar method.

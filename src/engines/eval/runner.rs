@@ -102,7 +102,10 @@ impl Runner {
 
     /// Refuses a run whose inputs, live tensors and kernels' working memory would take more bytes than this.
     pub fn memory_limit(self, memory_limit: u64) -> Runner {
-        Runner { memory_limit, ..self }
+        Runner {
+            memory_limit,
+            ..self
+        }
     }
 
     /// If a result or a written input is not finite, fails with [`Code::NonFiniteValue`](crate::Code::NonFiniteValue)
@@ -123,7 +126,10 @@ impl Runner {
 
     /// Runs each graph twice, whole and as its regions, and fails unless both give the same bits.
     pub(crate) fn partitioned(self, partitioned: bool) -> Runner {
-        Runner { partitioned, ..self }
+        Runner {
+            partitioned,
+            ..self
+        }
     }
 
     /// Runs `graph` on a copy of `inputs`, which are found by name and laid out as they are annotated.
@@ -132,7 +138,11 @@ impl Runner {
     /// If the graph has an error, an input does not fit it, an operator has no kernel, the run would pass the
     /// memory limit, or a call fails on its data.
     pub fn run(&self, graph: &Graph, inputs: &NamedData) -> Result<Outcome, Error> {
-        if self.partitioned { self.run_partitioned(graph, inputs)? } else { self.execute(graph, inputs, None) }
+        if self.partitioned {
+            self.run_partitioned(graph, inputs)?
+        } else {
+            self.execute(graph, inputs, None)
+        }
     }
 
     /// Like [`Runner::run`], and shows `observer` each node of `graph` with its value at that moment.
@@ -167,7 +177,9 @@ impl Runner {
         inputs: &NamedData,
         observer: Option<Observer<'a>>,
     ) -> Result<Outcome, Error> {
-        within_memory(self.memory_limit, || self.interpret(graph, inputs, observer))?
+        within_memory(self.memory_limit, || {
+            self.interpret(graph, inputs, observer)
+        })?
     }
 
     fn interpret<'a>(
@@ -186,10 +198,19 @@ impl Runner {
         let harmless = interpreter.judge(&result)?;
         let mut copier = Copier::default();
         let result = result.to_data(&mut copier);
-        let mutated = interpreter.mutated().map(|(name, array)| (name, Tensor(copier.copy(array.fetched()))));
+        let mutated = interpreter
+            .mutated()
+            .map(|(name, array)| (name, Tensor(copier.copy(array.fetched()))));
         let mutated = mutated.collect();
         let (through_cpu, timings) = (interpreter.through_cpu(), interpreter.timings());
-        Ok(Outcome { result, mutated, elapsed: start.elapsed(), timings, through_cpu, harmless })
+        Ok(Outcome {
+            result,
+            mutated,
+            elapsed: start.elapsed(),
+            timings,
+            through_cpu,
+            harmless,
+        })
     }
 }
 
@@ -201,6 +222,10 @@ impl Outcome {
 
     /// The outputs under the names `output_0`, `output_1` and so on, ready to be saved.
     pub fn named_outputs(&self) -> NamedData {
-        self.outputs().into_iter().enumerate().map(|(index, data)| (format!("output_{index}"), data.clone())).collect()
+        self.outputs()
+            .into_iter()
+            .enumerate()
+            .map(|(index, data)| (format!("output_{index}"), data.clone()))
+            .collect()
     }
 }

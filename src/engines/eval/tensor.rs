@@ -30,7 +30,11 @@ impl Tensor {
     /// If the number of values does not fit the shape.
     pub fn from_f64(dtype: DType, shape: &[usize], values: &[f64]) -> Tensor {
         let parts = if dtype.is_complex() { 2 } else { 1 };
-        assert_eq!(values.len(), parts * shape.iter().product::<usize>(), "the values do not fit the shape");
+        assert_eq!(
+            values.len(),
+            parts * shape.iter().product::<usize>(),
+            "the values do not fit the shape"
+        );
         let real = Array::vector(values.iter().copied()).to(dtype.real());
         let Ok(array) = Array::from_bytes(dtype, shape, |bytes| {
             bytes.copy_from_slice(&real.bytes());
@@ -44,7 +48,11 @@ impl Tensor {
     /// # Panics
     /// If the number of values does not fit the shape.
     pub fn from_i64(dtype: DType, shape: &[usize], values: &[i64]) -> Tensor {
-        assert_eq!(values.len(), shape.iter().product::<usize>(), "the values do not fit the shape");
+        assert_eq!(
+            values.len(),
+            shape.iter().product::<usize>(),
+            "the values do not fit the shape"
+        );
         Tensor(Array::from_vec(values.to_vec(), shape)).to_dtype(dtype)
     }
 
@@ -107,49 +115,84 @@ impl Tensor {
     pub(crate) fn is_near(&self, other: &Tensor, tol: f64) -> bool {
         let [ours, theirs] = [self, other].map(|tensor| tensor.0.to(DType::F64));
         let distance = (ours - &theirs).abs();
-        !(distance.le(theirs.abs() * tol + tol) & distance.lt(f64::INFINITY)).not().any()
+        !(distance.le(theirs.abs() * tol + tol) & distance.lt(f64::INFINITY))
+            .not()
+            .any()
     }
 
     fn real_values(&self) -> Array {
-        if self.0.dtype.is_complex() { self.0.pairs() } else { self.0.clone() }
+        if self.0.dtype.is_complex() {
+            self.0.pairs()
+        } else {
+            self.0.clone()
+        }
     }
 
     /// Of a complex tensor, these are over both parts.
     pub(crate) fn statistics(&self) -> Statistics {
         let values = self.real_values().to(DType::F64);
         let count = |mask: Array| mask.total(Fold::Sum).item::<i64>() as usize;
-        let (nans, infinities) = (count(values.is_nan()), count(values.abs().eq(f64::INFINITY)));
+        let (nans, infinities) = (
+            count(values.is_nan()),
+            count(values.abs().eq(f64::INFINITY)),
+        );
         let numbers = values.numel() - nans;
         let total = |fold: Fold| {
-            (numbers > 0).then(|| values.unless(values.is_nan(), fold.identity::<f64>()).total(fold).item::<f64>())
+            (numbers > 0).then(|| {
+                values
+                    .unless(values.is_nan(), fold.identity::<f64>())
+                    .total(fold)
+                    .item::<f64>()
+            })
         };
         let mean = total(Fold::Sum).map(|sum| sum / numbers as f64);
-        Statistics { min: total(Fold::Min), max: total(Fold::Max), mean, nans, infinities }
+        Statistics {
+            min: total(Fold::Min),
+            max: total(Fold::Max),
+            mean,
+            nans,
+            infinities,
+        }
     }
 }
 
 /// The index of the element at this place in row-major order.
 pub(crate) fn unravel(mut place: usize, shape: &[usize]) -> Vec<usize> {
     let mut index = shape.to_vec();
-    index.iter_mut().rev().for_each(|size| (place, *size) = (place / *size, place % *size));
+    index
+        .iter_mut()
+        .rev()
+        .for_each(|size| (place, *size) = (place / *size, place % *size));
     index
 }
 
 impl PartialEq for Tensor {
     fn eq(&self, other: &Tensor) -> bool {
-        self.dtype() == other.dtype() && self.shape() == other.shape() && *self.0.bytes() == *other.0.bytes()
+        self.dtype() == other.dtype()
+            && self.shape() == other.shape()
+            && *self.0.bytes() == *other.0.bytes()
     }
 }
 
 impl fmt::Display for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", self.dtype(), list(self.shape()), list(self.strides()))
+        write!(
+            f,
+            "{}{}{}",
+            self.dtype(),
+            list(self.shape()),
+            list(self.strides())
+        )
     }
 }
 
 impl fmt::Debug for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 32;
-        if self.numel() <= SHOWN { write!(f, "{self} {:?}", self.to_f64()) } else { write!(f, "{self}") }
+        if self.numel() <= SHOWN {
+            write!(f, "{self} {:?}", self.to_f64())
+        } else {
+            write!(f, "{self}")
+        }
     }
 }

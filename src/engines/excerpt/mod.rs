@@ -20,21 +20,33 @@ impl Typed<'_> {
         let (mut calls, mut inside) = (Vec::new(), FxHashSet::default());
         for id in context::completed(*self, nodes) {
             let node = &self.graph[id];
-            let tuple = node.args.first().and_then(Arg::as_node).filter(|_| node.target == Target::GetItem);
-            let is_foreign_item = tuple
-                .is_some_and(|tuple| !inside.contains(&tuple) && self.inference.value(tuple).as_tensor().is_none());
+            let tuple = node
+                .args
+                .first()
+                .and_then(Arg::as_node)
+                .filter(|_| node.target == Target::GetItem);
+            let is_foreign_item = tuple.is_some_and(|tuple| {
+                !inside.contains(&tuple) && self.inference.value(tuple).as_tensor().is_none()
+            });
             if (node.target.is_call() || node.target == Target::Alias) && !is_foreign_item {
                 calls.push(id);
                 inside.insert(id);
             }
         }
-        let Border { inputs, mut outputs } = self.border(&calls);
+        let Border {
+            inputs,
+            mut outputs,
+        } = self.border(&calls);
         outputs.retain(|&id| !self.site(id).effects().switches_mode);
 
         let mut graph = Graph::with_capacity("Repro", inputs.len() + calls.len() + 1);
         let (mut names, mut copies) = (Names::default(), FxHashMap::default());
         for &id in inputs.iter().chain(&calls) {
-            let mut node = if inputs.contains(&id) { Node::new("", Target::Input, []) } else { self.graph[id].clone() };
+            let mut node = if inputs.contains(&id) {
+                Node::new("", Target::Input, [])
+            } else {
+                self.graph[id].clone()
+            };
             node.name = names.unique(self.graph[id].name());
             node.annotation = Annotation::of(self.inference.value(id)).map(Arc::new);
             node.map_operands(|operand| copies[&operand]);
@@ -42,6 +54,12 @@ impl Typed<'_> {
         }
         let results = ArgKind::Tuple(outputs.iter().map(|id| copies[id].into()).collect());
         graph.insert(Node::new("output", Target::Output, [results.into()]), None);
-        (graph, inputs.iter().map(|&id| self.inference.value(id).clone()).collect())
+        (
+            graph,
+            inputs
+                .iter()
+                .map(|&id| self.inference.value(id).clone())
+                .collect(),
+        )
     }
 }

@@ -21,7 +21,11 @@ impl Typed<'_> {
             (Value::Tensor(inferred), Value::Tensor(claimed))
                 if claimed.strides.is_some() && claimed.shape == inferred.shape =>
             {
-                TensorType { strides: claimed.strides.clone(), ..inferred.clone() }.into()
+                TensorType {
+                    strides: claimed.strides.clone(),
+                    ..inferred.clone()
+                }
+                .into()
             }
             (value, _) => value.clone(),
         }
@@ -31,12 +35,24 @@ impl Typed<'_> {
         let inside: FxHashSet<NodeId> = nodes.iter().copied().collect();
         let mut inputs = IndexSet::default();
         for &id in nodes {
-            self.graph[id]
-                .for_each_leaf(|arg| inputs.extend(arg.as_node().filter(|operand| !inside.contains(operand))));
+            self.graph[id].for_each_leaf(|arg| {
+                inputs.extend(arg.as_node().filter(|operand| !inside.contains(operand)))
+            });
         }
-        let escapes =
-            |id: &NodeId| self.users()[id.index()].iter().any(|user| !inside.contains(user)) || self.site(*id).writes();
+        let escapes = |id: &NodeId| {
+            self.users()[id.index()]
+                .iter()
+                .any(|user| !inside.contains(user))
+                || self.site(*id).writes()
+        };
         let outputs: Vec<NodeId> = nodes.iter().copied().filter(escapes).collect();
-        Border { inputs, outputs: if outputs.is_empty() { nodes.to_vec() } else { outputs } }
+        Border {
+            inputs,
+            outputs: if outputs.is_empty() {
+                nodes.to_vec()
+            } else {
+                outputs
+            },
+        }
     }
 }

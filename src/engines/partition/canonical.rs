@@ -31,7 +31,12 @@ impl Canonical {
         let Border { inputs, outputs } = typed.border(nodes);
         let room = inputs.len() + nodes.len() * 3 / 2 + 1;
         let graph = Graph::with_capacity("Repro", room);
-        let form = Canonical { graph, values: Vec::with_capacity(room), unhashed: None, operands: inputs.len() };
+        let form = Canonical {
+            graph,
+            values: Vec::with_capacity(room),
+            unhashed: None,
+            operands: inputs.len(),
+        };
         let mut tracer = Tracer {
             typed,
             form,
@@ -54,7 +59,11 @@ impl Canonical {
             tracer.copies.insert(id, copy);
         }
         let mut results: Vec<Arg> = outputs.iter().map(|&id| tracer.read(id).into()).collect();
-        let result = if results.len() == 1 { results.remove(0) } else { ArgKind::Tuple(results.into()).into() };
+        let result = if results.len() == 1 {
+            results.remove(0)
+        } else {
+            ArgKind::Tuple(results.into()).into()
+        };
         tracer.add(Target::Output, vec![result], Value::Unknown);
 
         let mut form = tracer.form;
@@ -66,25 +75,38 @@ impl Canonical {
 
     /// The values of the inputs, lifted shapes last.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &Value> {
-        self.graph.nodes().take_while(|(_, node)| node.target.is_input()).map(|(id, _)| &self.values[id.index()])
+        self.graph
+            .nodes()
+            .take_while(|(_, node)| node.target.is_input())
+            .map(|(id, _)| &self.values[id.index()])
     }
 
     /// The graph as a corpus stores it: with FX's names, and annotations that hold for any layout and device.
     pub(super) fn annotated(&self) -> Graph {
         let (mut graph, mut names) = (self.graph.clone(), Names::default());
         let comment = Comment::new("# No stacktrace found for following nodes").map(Arc::new);
-        for (position, (id, node)) in
-            self.graph.nodes().enumerate().filter(|(_, (_, node))| node.target != Target::Output)
+        for (position, (id, node)) in self
+            .graph
+            .nodes()
+            .enumerate()
+            .filter(|(_, (_, node))| node.target != Target::Output)
         {
             let wanted = match position.checked_sub(self.operands) {
                 None => format!("arg{position}_1"),
                 Some(lifted) if node.target.is_input() => format!("_shape_param_{lifted}"),
-                Some(_) => node.target.to_string().split('.').nth(1).unwrap_or_default().into(),
+                Some(_) => node
+                    .target
+                    .to_string()
+                    .split('.')
+                    .nth(1)
+                    .unwrap_or_default()
+                    .into(),
             };
             let mut value = self.values[id.index()].clone();
             value.for_each_tensor(&mut |tensor| (tensor.strides, tensor.device) = (None, None));
             let copy = graph.node_mut(id);
-            (copy.name, copy.annotation) = (names.unique(&wanted), Annotation::of(&value).map(Arc::new));
+            (copy.name, copy.annotation) =
+                (names.unique(&wanted), Annotation::of(&value).map(Arc::new));
             copy.comment = comment.clone().filter(|_| !node.target.is_input());
         }
         graph
@@ -92,7 +114,10 @@ impl Canonical {
 }
 
 fn is_symbolic(value: &Value) -> bool {
-    let any = |dims: &[Dim]| dims.iter().any(|dim| dim.is_known() && dim.as_int().is_none());
+    let any = |dims: &[Dim]| {
+        dims.iter()
+            .any(|dim| dim.is_known() && dim.as_int().is_none())
+    };
     match value {
         Value::Tensor(tensor) => any(tensor.shape()) || tensor.strides().is_some_and(any),
         Value::Int(value) => any(&[*value]),
@@ -117,8 +142,10 @@ struct Tracer<'a> {
 impl Tracer<'_> {
     fn add(&mut self, target: Target, args: Vec<Arg>, value: Value) -> NodeId {
         let is_input = target.is_input();
-        let id =
-            self.form.graph.insert(Node::new(self.blank.clone(), target, args), self.first_call.filter(|_| is_input));
+        let id = self.form.graph.insert(
+            Node::new(self.blank.clone(), target, args),
+            self.first_call.filter(|_| is_input),
+        );
         self.first_call = self.first_call.or((!is_input).then_some(id));
         self.form.values.push(value);
         id
@@ -150,14 +177,20 @@ impl Tracer<'_> {
             notes: &Default::default(),
             most_results: crate::base::limits::RESULTS,
         };
-        let operator = self.typed.site(id).operator.filter(|operator| node.target.overload() == Some(operator.name));
-        let Some((operator, call)) =
-            operator.and_then(|operator| Some((operator, Call::bind(operator, node, context).ok()?)))
+        let operator = self
+            .typed
+            .site(id)
+            .operator
+            .filter(|operator| node.target.overload() == Some(operator.name));
+        let Some((operator, call)) = operator
+            .and_then(|operator| Some((operator, Call::bind(operator, node, context).ok()?)))
         else {
             return self.verbatim(node, value);
         };
-        let arguments: Vec<_> =
-            call.arguments().map(|(parameter, arg)| (parameter, arg.map(|arg| self.argument(arg)))).collect();
+        let arguments: Vec<_> = call
+            .arguments()
+            .map(|(parameter, arg)| (parameter, arg.map(|arg| self.argument(arg))))
+            .collect();
         match operator.name {
             "aten.reshape.default" => self.reshape(arguments, value),
             _ => self.call(node.target.clone(), operator, arguments, value),
@@ -167,9 +200,25 @@ impl Tracer<'_> {
     /// A getitem, or a call that fits no schema.
     fn verbatim(&mut self, node: &Node, value: Value) -> NodeId {
         let args: Vec<Arg> = node.args.iter().map(|arg| self.argument(arg)).collect();
-        if let [Arg { kind: ArgKind::Node(tuple), .. }, Arg { kind: ArgKind::Int(index), .. }] = args[..]
-            && let Some(items) = self.items.get(&tuple).filter(|_| node.target == Target::GetItem)
-            && let Some(&item) = items.get(if index < 0 { items.len() as i64 + index } else { index } as usize)
+        if let [
+            Arg {
+                kind: ArgKind::Node(tuple),
+                ..
+            },
+            Arg {
+                kind: ArgKind::Int(index),
+                ..
+            },
+        ] = args[..]
+            && let Some(items) = self
+                .items
+                .get(&tuple)
+                .filter(|_| node.target == Target::GetItem)
+            && let Some(&item) = items.get(if index < 0 {
+                items.len() as i64 + index
+            } else {
+                index
+            } as usize)
         {
             self.form.values[item.index()] = value;
             return item;
@@ -179,27 +228,43 @@ impl Tracer<'_> {
     }
 
     /// Tracing sees what `reshape` does: a view, or a copy and then a view of that.
-    fn reshape(&mut self, mut arguments: Vec<(&'static Parameter, Option<Arg>)>, value: Value) -> NodeId {
+    fn reshape(
+        &mut self,
+        mut arguments: Vec<(&'static Parameter, Option<Arg>)>,
+        value: Value,
+    ) -> NodeId {
         let operand = arguments[0].1.as_ref().and_then(Arg::as_node);
         let source = operand.and_then(|operand| self.form.values[operand.index()].as_tensor());
         let copy = |source: &TensorType| source.new_contiguous(source.shape());
-        let name =
-            match source.zip(value.as_tensor()).map(|(source, result)| (source.reshaping(result.shape()), source)) {
-                Some((Reshaping::View(_), _)) => "aten.view.default",
-                Some((Reshaping::Blocked(_), source)) => {
-                    let copy = copy(source).into();
-                    let clone =
-                        self.add(function("aten.clone.default"), operand.into_iter().map(Arg::from).collect(), copy);
-                    let format = Keyword { name_span: Span::NONE, value: MemoryFormat::Contiguous.into() };
-                    self.form.graph.node_mut(clone).keywords.insert("memory_format".into(), format);
-                    arguments[0].1 = Some(clone.into());
-                    "aten._unsafe_view.default"
-                }
-                _ => {
-                    self.form.unhashed = Some(Unhashed::UnknownTypes);
-                    "aten.reshape.default"
-                }
-            };
+        let name = match source
+            .zip(value.as_tensor())
+            .map(|(source, result)| (source.reshaping(result.shape()), source))
+        {
+            Some((Reshaping::View(_), _)) => "aten.view.default",
+            Some((Reshaping::Blocked(_), source)) => {
+                let copy = copy(source).into();
+                let clone = self.add(
+                    function("aten.clone.default"),
+                    operand.into_iter().map(Arg::from).collect(),
+                    copy,
+                );
+                let format = Keyword {
+                    name_span: Span::NONE,
+                    value: MemoryFormat::Contiguous.into(),
+                };
+                self.form
+                    .graph
+                    .node_mut(clone)
+                    .keywords
+                    .insert("memory_format".into(), format);
+                arguments[0].1 = Some(clone.into());
+                "aten._unsafe_view.default"
+            }
+            _ => {
+                self.form.unhashed = Some(Unhashed::UnknownTypes);
+                "aten.reshape.default"
+            }
+        };
         let args = self.positional(&arguments);
         self.add(function(name), args, value)
     }
@@ -213,7 +278,9 @@ impl Tracer<'_> {
     ) -> NodeId {
         let results = match &value {
             Value::Tuple(items) => items.to_vec(),
-            _ if operator.schema.results.len() > 1 => vec![Value::Unknown; operator.schema.results.len()],
+            _ if operator.schema.results.len() > 1 => {
+                vec![Value::Unknown; operator.schema.results.len()]
+            }
             _ => Vec::new(),
         };
         let args = self.positional(&arguments);
@@ -221,23 +288,28 @@ impl Tracer<'_> {
         for (parameter, arg) in arguments {
             let Some(arg) = arg else { continue };
             if parameter.ty.written {
-                self.mutators.extend(arg.as_node().map(|written| (written, id)));
+                self.mutators
+                    .extend(arg.as_node().map(|written| (written, id)));
             }
             if let value = converted(parameter.ty, &arg)
                 && parameter.keyword_only
                 && !is_default(parameter, &value)
             {
-                self.form
-                    .graph
-                    .node_mut(id)
-                    .keywords
-                    .insert(parameter.name.into(), Keyword { name_span: Span::NONE, value });
+                self.form.graph.node_mut(id).keywords.insert(
+                    parameter.name.into(),
+                    Keyword {
+                        name_span: Span::NONE,
+                        value,
+                    },
+                );
             }
         }
         if !results.is_empty() {
             let items = (0..)
                 .zip(results)
-                .map(|(index, item): (i64, _)| self.add(Target::GetItem, vec![id.into(), index.into()], item))
+                .map(|(index, item): (i64, _)| {
+                    self.add(Target::GetItem, vec![id.into(), index.into()], item)
+                })
                 .collect();
             self.items.insert(id, items);
         }
@@ -246,22 +318,38 @@ impl Tracer<'_> {
 
     /// Whatever may be positional, up to the last that is not its default, with shapes lifted.
     fn positional(&mut self, arguments: &[(&'static Parameter, Option<Arg>)]) -> Vec<Arg> {
-        let given = arguments.iter().filter(|(parameter, _)| !parameter.keyword_only);
+        let given = arguments
+            .iter()
+            .filter(|(parameter, _)| !parameter.keyword_only);
         let mut spelled: Vec<(&Parameter, Arg)> = given
             .filter_map(|(parameter, arg)| {
-                Some((*parameter, converted(parameter.ty, arg.as_ref().or(parameter.default.as_ref())?)))
+                Some((
+                    *parameter,
+                    converted(parameter.ty, arg.as_ref().or(parameter.default.as_ref())?),
+                ))
             })
             .collect();
-        while spelled.pop_if(|(parameter, arg)| is_default(parameter, arg)).is_some() {}
-        spelled.into_iter().map(|(parameter, arg)| self.lifted(parameter.ty, &arg).unwrap_or(arg)).collect()
+        while spelled
+            .pop_if(|(parameter, arg)| is_default(parameter, arg))
+            .is_some()
+        {}
+        spelled
+            .into_iter()
+            .map(|(parameter, arg)| self.lifted(parameter.ty, &arg).unwrap_or(arg))
+            .collect()
     }
 
     /// A new input in place of a literal shape, so that regions that differ only in size share a pattern.
     fn lifted(&mut self, ty: Type, arg: &Arg) -> Option<Arg> {
-        let items = arg.items().filter(|_| (ty.base, ty.list, ty.optional) == (Base::SymInt, Some(0), false))?;
+        let items = arg
+            .items()
+            .filter(|_| (ty.base, ty.list, ty.optional) == (Base::SymInt, Some(0), false))?;
         let sizes: Vec<i64> = items.iter().map(Arg::as_int).collect::<Option<_>>()?;
         let shape = || Value::tuple(sizes.iter().map(|&size| Value::Int(size.into())));
-        sizes.iter().any(|size| !(-1..=1).contains(size)).then(|| self.add(Target::Input, Vec::new(), shape()).into())
+        sizes
+            .iter()
+            .any(|size| !(-1..=1).contains(size))
+            .then(|| self.add(Target::Input, Vec::new(), shape()).into())
     }
 }
 
@@ -281,5 +369,8 @@ fn converted(ty: Type, arg: &Arg) -> Arg {
 }
 
 fn is_default(parameter: &Parameter, arg: &Arg) -> bool {
-    parameter.default.as_ref().is_some_and(|default| converted(parameter.ty, default) == *arg)
+    parameter
+        .default
+        .as_ref()
+        .is_some_and(|default| converted(parameter.ty, default) == *arg)
 }

@@ -39,11 +39,23 @@ pub(crate) struct Collision {
 
 impl Points {
     /// With `explain`, keeps what is needed to say how computations differ.
-    pub(crate) fn add(&mut self, path: &str, graph: &Graph, partitioning: &Partitioning, explain: bool) {
+    pub(crate) fn add(
+        &mut self,
+        path: &str,
+        graph: &Graph,
+        partitioning: &Partitioning,
+        explain: bool,
+    ) {
         self.regions += partitioning.regions().len();
-        self.unhashed += partitioning.regions().iter().filter(|region| region.hashes.is_err()).count();
+        self.unhashed += partitioning
+            .regions()
+            .iter()
+            .filter(|region| region.hashes.is_err())
+            .count();
         for region in partitioning.regions() {
-            let Ok(point) = region.hashes.clone() else { continue };
+            let Ok(point) = region.hashes.clone() else {
+                continue;
+            };
             let first_seen = || Computation {
                 strict_hash: region.strict_hash().into(),
                 occurrences: 0,
@@ -68,13 +80,23 @@ impl Points {
             let known = self.computations.entry(point).or_default();
             for (hash, computation) in computations {
                 let occurrences = computation.occurrences;
-                known.entry(hash).or_insert(Computation { occurrences: 0, ..computation }).occurrences += occurrences;
+                known
+                    .entry(hash)
+                    .or_insert(Computation {
+                        occurrences: 0,
+                        ..computation
+                    })
+                    .occurrences += occurrences;
             }
         }
     }
 
     pub(crate) fn patterns(&self) -> usize {
-        self.computations.keys().map(|(pattern, _)| pattern).collect::<BTreeSet<_>>().len()
+        self.computations
+            .keys()
+            .map(|(pattern, _)| pattern)
+            .collect::<BTreeSet<_>>()
+            .len()
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -82,17 +104,30 @@ impl Points {
     }
 
     pub(crate) fn collisions(self) -> Vec<Collision> {
-        let shared = self.computations.into_iter().filter(|(_, computations)| computations.len() > 1);
-        let collision =
-            |((pattern_hash, shape_hash), computations): ((String, String), OrderedMap<String, Computation>)| {
-                let mut computations: Vec<Computation> = computations.into_values().collect();
-                for index in 0..computations.len() {
-                    let (own, other) = (&computations[index].lines, &computations[usize::from(index == 0)].lines);
-                    let parting = own.iter().zip(other).find(|(own, other)| own != other);
-                    computations[index].differs_in = parting.map(|(own, _)| own.clone()).unwrap_or_default();
-                }
-                Collision { pattern_hash, shape_hash, computations }
-            };
+        let shared = self
+            .computations
+            .into_iter()
+            .filter(|(_, computations)| computations.len() > 1);
+        let collision = |((pattern_hash, shape_hash), computations): (
+            (String, String),
+            OrderedMap<String, Computation>,
+        )| {
+            let mut computations: Vec<Computation> = computations.into_values().collect();
+            for index in 0..computations.len() {
+                let (own, other) = (
+                    &computations[index].lines,
+                    &computations[usize::from(index == 0)].lines,
+                );
+                let parting = own.iter().zip(other).find(|(own, other)| own != other);
+                computations[index].differs_in =
+                    parting.map(|(own, _)| own.clone()).unwrap_or_default();
+            }
+            Collision {
+                pattern_hash,
+                shape_hash,
+                computations,
+            }
+        };
         shared.map(collision).collect()
     }
 }
@@ -100,10 +135,19 @@ impl Points {
 /// Each input with its value, then each call.
 fn lines(region: &Region) -> Vec<String> {
     let graph = region.canonical_form();
-    let inputs = graph.nodes().zip(region.canonical.inputs()).filter(|(_, value)| value.as_tensor().is_some());
+    let inputs = graph
+        .nodes()
+        .zip(region.canonical.inputs())
+        .filter(|(_, value)| value.as_tensor().is_some());
     let inputs = inputs.map(|((_, node), value)| format!("{}: {value}", node.name()));
     let text = graph.to_string();
-    let calls = text.lines().skip(3).map(|line| line.split(";  ").next().unwrap_or_default().trim().to_owned());
+    let calls = text.lines().skip(3).map(|line| {
+        line.split(";  ")
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_owned()
+    });
     let shapes = region
         .canonical
         .inputs()

@@ -33,7 +33,10 @@ pub(crate) fn is_transparent(target: &Target) -> bool {
         "as_strided.default",
     ];
     *target == Target::GetItem
-        || target.overload().and_then(|name| name.strip_prefix("aten.")).is_some_and(|name| VIEWS.contains(&name))
+        || target
+            .overload()
+            .and_then(|name| name.strip_prefix("aten."))
+            .is_some_and(|name| VIEWS.contains(&name))
 }
 
 /// By node id.
@@ -46,12 +49,19 @@ pub(super) fn classify(graph: &Graph) -> Vec<Fusibility> {
     let mut known = FxHashMap::default();
     let mut classes = vec![Fusibility::Barrier; graph.id_bound()];
     for (id, node) in graph.nodes().filter(|(_, node)| !is_long_cat(node)) {
-        classes[id.index()] = *known.entry(&node.target).or_insert_with(|| of_target(&node.target));
+        classes[id.index()] = *known
+            .entry(&node.target)
+            .or_insert_with(|| of_target(&node.target));
     }
     classes
 }
 
 fn is_long_cat(node: &Node) -> bool {
-    let inputs = node.args.first().or(node.keyword("tensors")).and_then(Arg::items);
-    inputs.is_some_and(|inputs| inputs.len() > LONGEST_FUSED_CAT) && node.target.overload() == Some("aten.cat.default")
+    let inputs = node
+        .args
+        .first()
+        .or(node.keyword("tensors"))
+        .and_then(Arg::items);
+    inputs.is_some_and(|inputs| inputs.len() > LONGEST_FUSED_CAT)
+        && node.target.overload() == Some("aten.cat.default")
 }

@@ -12,31 +12,60 @@ use super::fusible::Fusibility;
 use crate::ir::{Graph, NodeId, OrderedMap, Target};
 
 /// The regions' nodes, in graph order.
-pub(super) fn groups(graph: &Graph, users: &[SmallVec<[NodeId; 4]>], fusibility: &[Fusibility]) -> Vec<Vec<NodeId>> {
+pub(super) fn groups(
+    graph: &Graph,
+    users: &[SmallVec<[NodeId; 4]>],
+    fusibility: &[Fusibility],
+) -> Vec<Vec<NodeId>> {
     let order: Vec<NodeId> = graph.nodes().map(|(id, _)| id).collect();
     let is_fusible = |id: NodeId| fusibility[id.index()] != Fusibility::Barrier;
     let mut dag = Condensation::new(graph.id_bound());
     for &id in order.iter().rev() {
-        users[id.index()].iter().for_each(|user| dag.add_edge(id.index(), user.index()));
+        users[id.index()]
+            .iter()
+            .for_each(|user| dag.add_edge(id.index(), user.index()));
         if is_fusible(id) {
             let candidates = users[id.index()].iter().filter(|&&user| is_fusible(user));
-            dag.join_each(id.index(), &candidates.map(|user| user.index()).collect::<SmallVec<[usize; 4]>>());
+            dag.join_each(
+                id.index(),
+                &candidates
+                    .map(|user| user.index())
+                    .collect::<SmallVec<[usize; 4]>>(),
+            );
         }
     }
 
     let mut group = vec![None; graph.id_bound()];
-    order.iter().filter(|&&id| is_fusible(id)).for_each(|id| group[id.index()] = Some(dag.find(id.index())));
+    order
+        .iter()
+        .filter(|&&id| is_fusible(id))
+        .for_each(|id| group[id.index()] = Some(dag.find(id.index())));
     // The results of a call stay with the call.
     for id in &order {
-        if users[id.index()].iter().all(|&user| graph[user].target == Target::GetItem) {
-            users[id.index()].iter().for_each(|user| group[user.index()] = group[id.index()]);
+        if users[id.index()]
+            .iter()
+            .all(|&user| graph[user].target == Target::GetItem)
+        {
+            users[id.index()]
+                .iter()
+                .for_each(|user| group[user.index()] = group[id.index()]);
         }
     }
     let mut members: OrderedMap<usize, Vec<NodeId>> = OrderedMap::default();
-    for (id, group) in order.iter().filter_map(|&id| Some((id, group[id.index()]?))) {
+    for (id, group) in order
+        .iter()
+        .filter_map(|&id| Some((id, group[id.index()]?)))
+    {
         members.entry(group).or_default().push(id);
     }
-    members.into_values().filter(|nodes| nodes.iter().any(|id| fusibility[id.index()] == Fusibility::Compute)).collect()
+    members
+        .into_values()
+        .filter(|nodes| {
+            nodes
+                .iter()
+                .any(|id| fusibility[id.index()] == Fusibility::Compute)
+        })
+        .collect()
 }
 
 const FORWARD: usize = 0;
@@ -65,7 +94,11 @@ struct Vertex {
 
 impl Condensation {
     fn new(size: usize) -> Self {
-        Condensation { vertices: vec![Vertex::default(); size], clock: 0, frontiers: Default::default() }
+        Condensation {
+            vertices: vec![Vertex::default(); size],
+            clock: 0,
+            frontiers: Default::default(),
+        }
     }
 
     fn find(&mut self, mut vertex: usize) -> usize {
@@ -88,7 +121,9 @@ impl Condensation {
         let visit = self.clock;
         for &candidate in candidates {
             let (ours, theirs) = (self.find(node), self.find(candidate));
-            if ours == theirs || std::mem::replace(&mut self.vertices[theirs].offered, visit) == visit {
+            if ours == theirs
+                || std::mem::replace(&mut self.vertices[theirs].offered, visit) == visit
+            {
                 continue;
             }
             if self.has_detour(ours, theirs, Some(visit)) {
@@ -109,7 +144,9 @@ impl Condensation {
             self.frontiers[side].push_back((ends[side], 0));
         }
         for side in [FORWARD, BACKWARD].into_iter().cycle() {
-            let Some((at, next)) = self.next_edge(side) else { break };
+            let Some((at, next)) = self.next_edge(side) else {
+                break;
+            };
             if next == ends[1 - side] {
                 if at != ends[side] {
                     return true;
@@ -117,7 +154,9 @@ impl Condensation {
                 continue;
             }
             let vertex = &mut self.vertices[next];
-            if vertex.reached[1 - side] == self.clock || (side == BACKWARD && Some(vertex.downstream) == visit) {
+            if vertex.reached[1 - side] == self.clock
+                || (side == BACKWARD && Some(vertex.downstream) == visit)
+            {
                 return true;
             }
             if std::mem::replace(&mut vertex.reached[side], self.clock) != self.clock {
@@ -131,7 +170,11 @@ impl Condensation {
     fn next_edge(&mut self, side: usize) -> Option<(usize, usize)> {
         loop {
             let &(at, cursor) = self.frontiers[side].front()?;
-            match self.vertices[at].edges[side].get(cursor).copied().map(|end| self.find(end)) {
+            match self.vertices[at].edges[side]
+                .get(cursor)
+                .copied()
+                .map(|end| self.find(end))
+            {
                 None => drop(self.frontiers[side].pop_front()),
                 Some(next) if next == at => drop(self.vertices[at].edges[side].swap_remove(cursor)),
                 Some(next) => {
@@ -143,10 +186,23 @@ impl Condensation {
     }
 
     fn merge(&mut self, a: usize, b: usize) {
-        let weight = |vertex: usize| self.vertices[vertex].edges.iter().map(SmallVec::len).sum::<usize>();
-        let (small, large) = if weight(a) < weight(b) { (a, b) } else { (b, a) };
+        let weight = |vertex: usize| {
+            self.vertices[vertex]
+                .edges
+                .iter()
+                .map(SmallVec::len)
+                .sum::<usize>()
+        };
+        let (small, large) = if weight(a) < weight(b) {
+            (a, b)
+        } else {
+            (b, a)
+        };
         self.vertices[small].parent = Some(large);
-        for (side, edges) in std::mem::take(&mut self.vertices[small].edges).into_iter().enumerate() {
+        for (side, edges) in std::mem::take(&mut self.vertices[small].edges)
+            .into_iter()
+            .enumerate()
+        {
             self.vertices[large].edges[side].extend(edges);
         }
     }

@@ -104,7 +104,10 @@ pub fn partition(graph: &Graph, inference: &Inference) -> Partitioning {
     let groups = grouping::groups(graph, typed.users(), &fusibility);
 
     let mut grouped = vec![false; graph.id_bound()];
-    groups.iter().flatten().for_each(|id| grouped[id.index()] = true);
+    groups
+        .iter()
+        .flatten()
+        .for_each(|id| grouped[id.index()] = true);
     let [mut inside, mut left_out, mut barriers] = <[FxHashMap<&Target, usize>; 3]>::default();
     for (id, node) in graph.nodes().filter(|(_, node)| node.target.is_call()) {
         let counts = match fusibility[id.index()] {
@@ -114,19 +117,36 @@ pub fn partition(graph: &Graph, inference: &Inference) -> Partitioning {
         };
         *counts.entry(&node.target).or_default() += 1;
     }
-    let [fusible_in_partition, fusible_unpartitioned, non_fusible] = [inside, left_out, barriers].map(|counts| {
-        let mut named = BTreeMap::new();
-        counts.into_iter().for_each(|(target, calls)| *named.entry(accounting_name(target)).or_default() += calls);
-        named
-    });
-    let accounting = Accounting { fusible_in_partition, fusible_unpartitioned, non_fusible };
-    Partitioning { regions: groups.into_iter().map(|nodes| Region::new(&typed, nodes)).collect(), accounting }
+    let [fusible_in_partition, fusible_unpartitioned, non_fusible] = [inside, left_out, barriers]
+        .map(|counts| {
+            let mut named = BTreeMap::new();
+            counts.into_iter().for_each(|(target, calls)| {
+                *named.entry(accounting_name(target)).or_default() += calls
+            });
+            named
+        });
+    let accounting = Accounting {
+        fusible_in_partition,
+        fusible_unpartitioned,
+        non_fusible,
+    };
+    Partitioning {
+        regions: groups
+            .into_iter()
+            .map(|nodes| Region::new(&typed, nodes))
+            .collect(),
+        accounting,
+    }
 }
 
 /// Sidecars name Python's operators by the module that implements them.
 pub(crate) fn accounting_name(target: &Target) -> String {
     let name = target.to_string();
-    if name.starts_with("operator.") { format!("_{name}") } else { name }
+    if name.starts_with("operator.") {
+        format!("_{name}")
+    } else {
+        name
+    }
 }
 
 impl Partitioning {
@@ -145,16 +165,35 @@ impl Region {
     fn new(typed: &Typed<'_>, nodes: Vec<NodeId>) -> Region {
         let canonical = Canonical::new(typed, &nodes);
         let order = numbering::order(&canonical.graph);
-        let hashes = canonical
-            .unhashed
-            .map_or_else(|| Ok((pattern_hash::hash(&canonical.graph, &order), shape_hash::hash(&canonical))), Err);
-        let targets = nodes.iter().map(|&id| typed.graph[id].target.clone()).collect();
-        Region { nodes, targets, hashes, canonical, order, strict_hash: OnceLock::new() }
+        let hashes = canonical.unhashed.map_or_else(
+            || {
+                Ok((
+                    pattern_hash::hash(&canonical.graph, &order),
+                    shape_hash::hash(&canonical),
+                ))
+            },
+            Err,
+        );
+        let targets = nodes
+            .iter()
+            .map(|&id| typed.graph[id].target.clone())
+            .collect();
+        Region {
+            nodes,
+            targets,
+            hashes,
+            canonical,
+            order,
+            strict_hash: OnceLock::new(),
+        }
     }
 
     /// The names of the operators that reduce, in order: `amax`, `sum`.
     pub(crate) fn reductions(&self) -> Vec<&'static str> {
-        let operators = self.targets.iter().filter_map(|target| Operator::find(target.overload()?));
+        let operators = self
+            .targets
+            .iter()
+            .filter_map(|target| Operator::find(target.overload()?));
         operators
             .filter(|operator| operator.has_tag("reduction"))
             .filter_map(|operator| operator.name.split('.').nth(1))
@@ -164,7 +203,11 @@ impl Region {
     /// What the folder of its pattern is called, before the hash: its first reductions, or `pointwise`.
     pub(crate) fn label(&self) -> String {
         let reductions = self.reductions();
-        if reductions.is_empty() { "pointwise".into() } else { reductions[..reductions.len().min(3)].join("_") }
+        if reductions.is_empty() {
+            "pointwise".into()
+        } else {
+            reductions[..reductions.len().min(3)].join("_")
+        }
     }
 
     /// The nodes, in graph order.
@@ -189,7 +232,8 @@ impl Region {
 
     /// Sixteen hex digits for the whole computation: every argument, and each input's type.
     pub fn strict_hash(&self) -> &str {
-        self.strict_hash.get_or_init(|| strict_hash::hash(&self.canonical, &self.order))
+        self.strict_hash
+            .get_or_init(|| strict_hash::hash(&self.canonical, &self.order))
     }
 
     /// The region as a graph of its own, in the form that is hashed and stored.

@@ -33,24 +33,42 @@ impl Order {
 
 /// The name by which the hash knows a target.
 pub(crate) fn target_name(target: &Target) -> &str {
-    target.overload().unwrap_or(if *target == Target::GetItem { "<built-in function getitem>" } else { "" })
+    target.overload().unwrap_or(if *target == Target::GetItem {
+        "<built-in function getitem>"
+    } else {
+        ""
+    })
 }
 
 pub(super) fn order(graph: &Graph) -> Order {
     let users = graph.users();
     let mut waiting_for = vec![0; graph.id_bound()];
-    users.iter().flatten().for_each(|user| waiting_for[user.index()] += 1);
+    users
+        .iter()
+        .flatten()
+        .for_each(|user| waiting_for[user.index()] += 1);
 
-    let mut order = Order { nodes: Vec::with_capacity(graph.len()), numbers: vec![0; graph.id_bound()] };
+    let mut order = Order {
+        nodes: Vec::with_capacity(graph.len()),
+        numbers: vec![0; graph.id_bound()],
+    };
     let key = |order: &Order, id: NodeId| {
         let node = &graph[id];
         // An input sorts before every call, and by its position. Ids of calls rise in graph order.
-        let call = (!node.target.is_input())
-            .then(|| (order.operands(node), node.target == Target::Output, target_name(&node.target)));
+        let call = (!node.target.is_input()).then(|| {
+            (
+                order.operands(node),
+                node.target == Target::Output,
+                target_name(&node.target),
+            )
+        });
         Reverse((call, Spelling(graph, node), id))
     };
-    let mut ready: BinaryHeap<_> =
-        graph.nodes().filter(|(id, _)| waiting_for[id.index()] == 0).map(|(id, _)| key(&order, id)).collect();
+    let mut ready: BinaryHeap<_> = graph
+        .nodes()
+        .filter(|(id, _)| waiting_for[id.index()] == 0)
+        .map(|(id, _)| key(&order, id))
+        .collect();
     while let Some(Reverse((.., id))) = ready.pop() {
         order.numbers[id.index()] = order.nodes.len();
         order.nodes.push(id);
@@ -72,8 +90,16 @@ impl Spelling<'_> {
         let Spelling(graph, node) = *self;
         let mut keywords: Vec<_> = node.keywords().collect();
         keywords.sort_by_key(|&(name, _)| name);
-        let pairs = keywords.iter().map(|(name, value)| format!("['{name}', {}]", masked(value, graph)));
-        [format!("[{}]", commas(node.args.iter().map(|arg| masked(arg, graph)))), format!("[{}]", commas(pairs))]
+        let pairs = keywords
+            .iter()
+            .map(|(name, value)| format!("['{name}', {}]", masked(value, graph)));
+        [
+            format!(
+                "[{}]",
+                commas(node.args.iter().map(|arg| masked(arg, graph)))
+            ),
+            format!("[{}]", commas(pairs)),
+        ]
     }
 }
 
@@ -81,14 +107,22 @@ impl Spelling<'_> {
 fn masked<'a>(arg: &'a Arg, graph: &'a Graph) -> Box<dyn Display + 'a> {
     Box::new(fmt::from_fn(move |f| match (&arg.kind, arg.items()) {
         (ArgKind::Node(_), _) => f.write_str("'·'"),
-        (_, Some(items)) => write!(f, "[{}]", commas(items.iter().map(|item| masked(item, graph)))),
+        (_, Some(items)) => write!(
+            f,
+            "[{}]",
+            commas(items.iter().map(|item| masked(item, graph)))
+        ),
         _ => Arg::from(&*arg.repr(graph).to_string()).repr(graph).fmt(f),
     }))
 }
 
 impl Ord for Spelling<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
-        if self.1.target.is_input() { Ordering::Equal } else { self.texts().cmp(&other.texts()) }
+        if self.1.target.is_input() {
+            Ordering::Equal
+        } else {
+            self.texts().cmp(&other.texts())
+        }
     }
 }
 

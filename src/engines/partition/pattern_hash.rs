@@ -32,22 +32,47 @@ pub(super) fn hash(graph: &Graph, order: &Order) -> String {
 }
 
 fn write_call(text: &mut String, node: &Node, order: &Order) -> fmt::Result {
-    let schema = node.target.overload().and_then(Operator::find).map(|operator| &operator.schema);
+    let schema = node
+        .target
+        .overload()
+        .and_then(Operator::find)
+        .map(|operator| &operator.schema);
     let parameter = |index: Option<usize>| schema?.parameters.get(index?);
     let mut separators = std::iter::once("").chain(std::iter::repeat(", "));
     let mut separator = || separators.next().unwrap_or_default();
     text.extend(["[\"", target_name(&node.target), "\", ["]);
     for (index, arg) in node.args.iter().enumerate() {
-        match (arg.as_node(), literal_kind(arg, parameter(Some(index))), arg.items()) {
-            (Some(id), ..) => write!(text, "{}[\"node\", {}, {index}]", separator(), order.number(id))?,
-            (_, Some(kind), _) => write!(text, "{}[\"{kind}\", {}, {index}]", separator(), Json(arg))?,
-            (.., Some(items)) => write!(text, "{}[\"list\", {}, {index}]", separator(), items.len())?,
+        match (
+            arg.as_node(),
+            literal_kind(arg, parameter(Some(index))),
+            arg.items(),
+        ) {
+            (Some(id), ..) => write!(
+                text,
+                "{}[\"node\", {}, {index}]",
+                separator(),
+                order.number(id)
+            )?,
+            (_, Some(kind), _) => {
+                write!(text, "{}[\"{kind}\", {}, {index}]", separator(), Json(arg))?
+            }
+            (.., Some(items)) => {
+                write!(text, "{}[\"list\", {}, {index}]", separator(), items.len())?
+            }
             _ => {}
         }
     }
     for (name, arg) in node.keywords() {
-        if let Some(kind) = literal_kind(arg, parameter(schema.and_then(|schema| schema.position(name)))) {
-            write!(text, "{}[\"kw_{kind}\", \"{name}\", {}]", separator(), Json(arg))?;
+        if let Some(kind) = literal_kind(
+            arg,
+            parameter(schema.and_then(|schema| schema.position(name))),
+        ) {
+            write!(
+                text,
+                "{}[\"kw_{kind}\", \"{name}\", {}]",
+                separator(),
+                Json(arg)
+            )?;
         }
     }
     text.write_str("]]")
@@ -58,9 +83,11 @@ fn literal_kind(arg: &Arg, parameter: Option<&Parameter>) -> Option<&'static str
     let is_whole = |item: &Arg| matches!(item.kind, ArgKind::Int(_) | ArgKind::Bool(_));
     match arg.kind {
         ArgKind::Bool(_) => Some("bool"),
-        ArgKind::Int(_) => {
-            matches!((parameter?.ty.base, parameter?.ty.list), (Base::Int | Base::SymInt, None)).then_some("int")
-        }
+        ArgKind::Int(_) => matches!(
+            (parameter?.ty.base, parameter?.ty.list),
+            (Base::Int | Base::SymInt, None)
+        )
+        .then_some("int"),
         ArgKind::DType(_) => Some("dtype"),
         ArgKind::MemoryFormat(_) => Some("memfmt"),
         ArgKind::Str(_) => Some("str"),
@@ -80,7 +107,11 @@ impl Display for Json<'_> {
             ArgKind::DType(dtype) => write!(f, "\"torch.{}\"", dtype.torch_name()),
             ArgKind::MemoryFormat(format) => write!(f, "\"torch.{}\"", format.torch_name()),
             ArgKind::Str(text) => serde_json::Value::from(&**text).fmt(f),
-            _ => write!(f, "[{}]", commas(self.0.items().unwrap_or_default().iter().map(Json))),
+            _ => write!(
+                f,
+                "[{}]",
+                commas(self.0.items().unwrap_or_default().iter().map(Json))
+            ),
         }
     }
 }

@@ -17,14 +17,21 @@ use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
 pub(crate) fn stitched(graph: &Graph, inference: &Inference) -> Result<Graph, NodeId> {
     let (typed, partitioning) = (Typed::new(graph, inference), partition(graph, inference));
     // A region is one unit, named by its first node, and so is each other node.
-    let regions: FxHashMap<NodeId, &Region> =
-        partitioning.regions().iter().map(|region| (region.nodes[0], region)).collect();
-    let firsts: FxHashMap<NodeId, NodeId> =
-        regions.iter().flat_map(|(&first, region)| region.nodes.iter().map(move |&id| (id, first))).collect();
+    let regions: FxHashMap<NodeId, &Region> = partitioning
+        .regions()
+        .iter()
+        .map(|region| (region.nodes[0], region))
+        .collect();
+    let firsts: FxHashMap<NodeId, NodeId> = regions
+        .iter()
+        .flat_map(|(&first, region)| region.nodes.iter().map(move |&id| (id, first)))
+        .collect();
     let mut whole = Graph::with_capacity(graph.name(), graph.len());
     whole.subgraphs = graph.subgraphs.clone();
     let mut copies = FxHashMap::default();
-    for unit in schedule(graph, inference, &|id| firsts.get(&id).copied().unwrap_or(id))? {
+    for unit in schedule(graph, inference, &|id| {
+        firsts.get(&id).copied().unwrap_or(id)
+    })? {
         match regions.get(&unit) {
             Some(region) => call(&mut whole, &typed, region, &mut copies),
             None => {
@@ -37,29 +44,68 @@ pub(crate) fn stitched(graph: &Graph, inference: &Inference) -> Result<Graph, No
     Ok(whole)
 }
 
-fn call(whole: &mut Graph, typed: &Typed<'_>, region: &Region, copies: &mut FxHashMap<NodeId, NodeId>) {
-    let (Border { inputs, outputs }, mut body) = (typed.border(&region.nodes), region.canonical_form());
+fn call(
+    whole: &mut Graph,
+    typed: &Typed<'_>,
+    region: &Region,
+    copies: &mut FxHashMap<NodeId, NodeId>,
+) {
+    let (Border { inputs, outputs }, mut body) =
+        (typed.border(&region.nodes), region.canonical_form());
     body.name = format!("region of {}", typed.graph[region.nodes[0]].name()).into();
-    let lifted = |shape: &Value| Arg::from(Vec::from_iter(shape.dims().iter().filter_map(|size| size.as_int())));
-    let operands =
-        inputs.iter().map(|id| copies[id].into()).chain(region.canonical.inputs().skip(inputs.len()).map(lifted));
+    let lifted = |shape: &Value| {
+        Arg::from(Vec::from_iter(
+            shape.dims().iter().filter_map(|size| size.as_int()),
+        ))
+    };
+    let operands = inputs
+        .iter()
+        .map(|id| copies[id].into())
+        .chain(region.canonical.inputs().skip(inputs.len()).map(lifted));
     let operands = ArgKind::Tuple(operands.collect()).into();
 
-    let attribute = whole.insert(Node::new(body.name.clone(), Target::Attribute(body.name.clone()), []), None);
+    let attribute = whole.insert(
+        Node::new(body.name.clone(), Target::Attribute(body.name.clone()), []),
+        None,
+    );
     let target = Target::Function("torch.ops.higher_order.hints_wrapper".into());
-    let results = whole.insert(Node::new(body.name.clone(), target, [attribute.into(), operands]), None);
+    let results = whole.insert(
+        Node::new(body.name.clone(), target, [attribute.into(), operands]),
+        None,
+    );
     whole.subgraphs.insert(body.name.clone(), body);
     for (index, &id) in (0i64..).zip(&outputs) {
-        let item = || Node::new(typed.graph[id].name(), Target::GetItem, [results.into(), index.into()]);
-        copies.insert(id, if outputs.len() == 1 { results } else { whole.insert(item(), None) });
+        let item = || {
+            Node::new(
+                typed.graph[id].name(),
+                Target::GetItem,
+                [results.into(), index.into()],
+            )
+        };
+        copies.insert(
+            id,
+            if outputs.len() == 1 {
+                results
+            } else {
+                whole.insert(item(), None)
+            },
+        );
     }
 }
 
 /// The units, each after all that it must follow, and otherwise in the order of the graph.
-fn schedule(graph: &Graph, inference: &Inference, unit: &dyn Fn(NodeId) -> NodeId) -> Result<Vec<NodeId>, NodeId> {
-    let (mut waits, mut followers) = (vec![0; graph.id_bound()], vec![Vec::new(); graph.id_bound()]);
-    for (before, after) in
-        orderings(Typed::new(graph, inference)).map(|(a, b)| (unit(a), unit(b))).filter(|(a, b)| a != b)
+fn schedule(
+    graph: &Graph,
+    inference: &Inference,
+    unit: &dyn Fn(NodeId) -> NodeId,
+) -> Result<Vec<NodeId>, NodeId> {
+    let (mut waits, mut followers) = (
+        vec![0; graph.id_bound()],
+        vec![Vec::new(); graph.id_bound()],
+    );
+    for (before, after) in orderings(Typed::new(graph, inference))
+        .map(|(a, b)| (unit(a), unit(b)))
+        .filter(|(a, b)| a != b)
     {
         waits[after.index()] += 1;
         followers[before.index()].push(after);
@@ -67,8 +113,10 @@ fn schedule(graph: &Graph, inference: &Inference, unit: &dyn Fn(NodeId) -> NodeI
     let units = || graph.nodes().map(|(id, _)| id).filter(|&id| unit(id) == id);
     let places: FxHashMap<NodeId, usize> = units().zip(0..).collect();
     let entry = |id: NodeId| Reverse((places[&id], id));
-    let (mut ready, mut order) =
-        (BinaryHeap::from_iter(units().filter(|id| waits[id.index()] == 0).map(entry)), Vec::new());
+    let (mut ready, mut order) = (
+        BinaryHeap::from_iter(units().filter(|id| waits[id.index()] == 0).map(entry)),
+        Vec::new(),
+    );
     while let Some(Reverse((_, id))) = ready.pop() {
         order.push(id);
         for &follower in &followers[id.index()] {
@@ -76,11 +124,20 @@ fn schedule(graph: &Graph, inference: &Inference, unit: &dyn Fn(NodeId) -> NodeI
             ready.extend((waits[follower.index()] == 0).then(|| entry(follower)));
         }
     }
-    units().find(|id| waits[id.index()] > 0).map_or(Ok(order), Err)
+    units()
+        .find(|id| waits[id.index()] > 0)
+        .map_or(Ok(order), Err)
 }
 
 /// Pairs of nodes that keep their order: an operand and its user, and two calls of which one has an effect on the other.
 fn orderings(typed: Typed<'_>) -> impl Iterator<Item = (NodeId, NodeId)> {
-    let reads = typed.sites().flat_map(|site| site.operands().map(move |operand| (operand.id, site.id)));
-    reads.chain(typed.orderings().into_iter().map(|pair| (pair.earlier, pair.later)))
+    let reads = typed
+        .sites()
+        .flat_map(|site| site.operands().map(move |operand| (operand.id, site.id)));
+    reads.chain(
+        typed
+            .orderings()
+            .into_iter()
+            .map(|pair| (pair.earlier, pair.later)),
+    )
 }

@@ -18,12 +18,18 @@ const HARNESS: &str = include_str!("harness.py");
 pub(crate) struct UntypedInput(String);
 
 fn script(version: &str, graph: &Graph, points: &str) -> String {
-    format!("{HARNESS}{version}\n\n{graph}\n\nif __name__ == \"__main__\":\n    run(Repro(), {points})\n")
+    format!(
+        "{HARNESS}{version}\n\n{graph}\n\nif __name__ == \"__main__\":\n    run(Repro(), {points})\n"
+    )
 }
 
 /// A pattern as a corpus stores it. It runs on each point of the `shapes.json` beside it.
 pub(crate) fn stored(region: &Region) -> String {
-    script("\n\n_repro_version = 3\n", &region.canonical_form(), "stored_points()")
+    script(
+        "\n\n_repro_version = 3\n",
+        &region.canonical_form(),
+        "stored_points()",
+    )
 }
 
 /// The value with a number for each symbol.
@@ -39,28 +45,50 @@ pub(crate) fn standalone(
     bindings: &Bindings,
     redaction: &Redaction,
 ) -> Result<String, UntypedInput> {
-    let point = point(graph, &inputs.iter().map(|value| concrete(value.clone(), bindings)).collect::<Vec<_>>())
-        .map_err(UntypedInput)?;
+    let point = point(
+        graph,
+        &inputs
+            .iter()
+            .map(|value| concrete(value.clone(), bindings))
+            .collect::<Vec<_>>(),
+    )
+    .map_err(UntypedInput)?;
     // Only numbers and fixed words go in, and as JSON they are Python too.
-    let lines: String =
-        point["inputs"].as_array().into_iter().flatten().map(|spec| format!("        {spec},\n")).collect();
-    let groups =
-        point.get("alias_group_nbytes").map_or(String::new(), |bytes| format!(", \"alias_group_nbytes\": {bytes}"));
+    let lines: String = point["inputs"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|spec| format!("        {spec},\n"))
+        .collect();
+    let groups = point
+        .get("alias_group_nbytes")
+        .map_or(String::new(), |bytes| {
+            format!(", \"alias_group_nbytes\": {bytes}")
+        });
     let mut shared = graph.redacted(redaction);
     // PyTorch ignores annotations, which are all that shows autocast entered outside of the graph.
     spell_out_autocast(&mut shared);
-    Ok(script("", &shared, &format!("[{{\"inputs\": [\n{lines}    ]{groups}}}]")))
+    Ok(script(
+        "",
+        &shared,
+        &format!("[{{\"inputs\": [\n{lines}    ]{groups}}}]"),
+    ))
 }
 
 /// The `inputs` of a point, and its `alias_group_nbytes` if some of them share memory.
 /// Fails with the name of an input whose type is not known.
 pub(crate) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>, String> {
     let mut sharers: OrderedMap<StorageId, (usize, Dim)> = OrderedMap::default();
-    for (tensor, storage) in
-        inputs.iter().filter_map(Value::as_tensor).filter_map(|tensor| Some((tensor, tensor.storage()?)))
+    for (tensor, storage) in inputs
+        .iter()
+        .filter_map(Value::as_tensor)
+        .filter_map(|tensor| Some((tensor, tensor.storage()?)))
     {
         let (count, bytes) = sharers.entry(storage).or_insert((0, Dim::ZERO));
-        (*count, *bytes) = (*count + 1, bytes.max((tensor.offset + tensor.extent()) * tensor.dtype.item_size()));
+        (*count, *bytes) = (
+            *count + 1,
+            bytes.max((tensor.offset + tensor.extent()) * tensor.dtype.item_size()),
+        );
     }
     sharers.retain(|_, (count, bytes)| *count > 1 && bytes.as_int().is_some());
 
@@ -70,21 +98,34 @@ pub(crate) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>
     let mut generators = valid_indices::generators(&typed, &infer(&typed));
     let specs = graph.nodes().zip(inputs).map(|((id, node), value)| {
         let mut options = Map::new();
-        if let Some((tensor, group)) =
-            value.as_tensor().and_then(|tensor| Some((tensor, sharers.get_index_of(&tensor.storage()?)?)))
+        if let Some((tensor, group)) = value
+            .as_tensor()
+            .and_then(|tensor| Some((tensor, sharers.get_index_of(&tensor.storage()?)?)))
         {
-            options.extend((!tensor.offset.is(0)).then(|| ("off".into(), input_spec::write_dim(tensor.offset))));
+            options.extend(
+                (!tensor.offset.is(0))
+                    .then(|| ("off".into(), input_spec::write_dim(tensor.offset))),
+            );
             options.insert("alias".into(), group.into());
         }
-        options.extend(generators.remove(&id).map(|generator| ("gen".into(), generator)));
+        options.extend(
+            generators
+                .remove(&id)
+                .map(|generator| ("gen".into(), generator)),
+        );
         let is_concrete = value.dims().iter().all(|dim| dim.as_int().is_some());
-        input_spec::write(value, options, |size| size).filter(|_| is_concrete).ok_or_else(|| node.name().to_owned())
+        input_spec::write(value, options, |size| size)
+            .filter(|_| is_concrete)
+            .ok_or_else(|| node.name().to_owned())
     });
     let mut point = Map::from_iter([("inputs".into(), specs.collect::<Result<Json, _>>()?)]);
     if !sharers.is_empty() {
         point.insert(
             "alias_group_nbytes".into(),
-            sharers.values().map(|&(_, bytes)| input_spec::write_dim(bytes)).collect(),
+            sharers
+                .values()
+                .map(|&(_, bytes)| input_spec::write_dim(bytes))
+                .collect(),
         );
     }
     Ok(point)

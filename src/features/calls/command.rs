@@ -56,9 +56,16 @@ struct Summary {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
-    let mut plan =
-        arguments.plan.as_ref().map(|path| Plan::read(path, &Handlers::default())).transpose()?.unwrap_or_default();
-    arguments.bind.iter().for_each(|(name, value)| plan.bind(name, *value));
+    let mut plan = arguments
+        .plan
+        .as_ref()
+        .map(|path| Plan::read(path, &Handlers::default()))
+        .transpose()?
+        .unwrap_or_default();
+    arguments
+        .bind
+        .iter()
+        .for_each(|(name, value)| plan.bind(name, *value));
     plan.mesh = arguments.mesh.clone().or(plan.mesh);
     let gather = |all: &mut Summary, own: Summary| {
         all.graphs += own.graphs;
@@ -66,9 +73,19 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         all.usage.merge(&own.usage);
     };
     let conclude = |all: Summary| Conclusion {
-        summary: format!("Listed {}: {}.", many(all.graphs, "graph"), tally_text(all.tally)),
+        summary: format!(
+            "Listed {}: {}.",
+            many(all.graphs, "graph"),
+            tally_text(all.tally)
+        ),
         // One rank's graphs need not use all of a plan, but a flag is meant for them.
-        failures: all.usage.unused().iter().filter(|error| error.line == 0).map(ToString::to_string).collect(),
+        failures: all
+            .usage
+            .unused()
+            .iter()
+            .filter(|error| error.line == 0)
+            .map(ToString::to_string)
+            .collect(),
         has_faults: false,
     };
     each_graph::run(
@@ -82,22 +99,35 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
 }
 
 impl Arguments {
-    fn file(&self, file: &File<'_>, plan: &Plan, config: &crate::Config) -> (Reports<GraphReport>, Summary) {
-        let mut summary = Summary { graphs: file.checked.counts().graphs, ..Summary::default() };
-        let is_alone = summary.graphs == 1 && matches!(&self.inputs.paths[..], [only] if !only.is_dir());
+    fn file(
+        &self,
+        file: &File<'_>,
+        plan: &Plan,
+        config: &crate::Config,
+    ) -> (Reports<GraphReport>, Summary) {
+        let mut summary = Summary {
+            graphs: file.checked.counts().graphs,
+            ..Summary::default()
+        };
+        let is_alone =
+            summary.graphs == 1 && matches!(&self.inputs.paths[..], [only] if !only.is_dir());
         let mut reports = Reports::default();
         for (number, (graph, inference)) in (1..).zip(file.checked.graphs()) {
             let rank = match plan.resolve(self.rank, &Program::new(graph, inference), config) {
                 Ok(rank) => rank,
                 Err(error) => {
                     let error = error.in_file(&self.plan.clone().unwrap_or_default());
-                    reports.objects.push(GraphReport::Refused { error: error.clone() });
+                    reports.objects.push(GraphReport::Refused {
+                        error: error.clone(),
+                    });
                     reports.failures.push(error);
                     continue;
                 }
             };
             summary.usage.merge(&rank.usage);
-            reports.faults.extend(rank.faults.iter().map(|(_, finding)| finding.clone()));
+            reports
+                .faults
+                .extend(rank.faults.iter().map(|(_, finding)| finding.clone()));
             let cost = rank.cost();
             let exchanges = exchanges(&cost, &rank.mesh, |group| plan.place_in(group, self.rank));
             let calls = Calls::new(&cost, &exchanges, self.collectives);
@@ -107,14 +137,21 @@ impl Arguments {
                 (true, false) => String::new(),
                 (_, false) => format!("# {}\n", inert(&title)),
                 (_, true) => {
-                    format!("# {}, with scopes derived from the names of parameters and functions\n", inert(&title))
+                    format!(
+                        "# {}, with scopes derived from the names of parameters and functions\n",
+                        inert(&title)
+                    )
                 }
             };
             match self.format {
                 TextOrJson::Text => reports.texts.push(heading + &report::text(&calls)),
-                TextOrJson::Json => {
-                    reports.objects.push(GraphReport::new(Costed { cost: &cost, files: [file; 2] }, &calls))
-                }
+                TextOrJson::Json => reports.objects.push(GraphReport::new(
+                    Costed {
+                        cost: &cost,
+                        files: [file; 2],
+                    },
+                    &calls,
+                )),
             }
         }
         (reports, summary)

@@ -17,7 +17,10 @@ use crate::output::traffic::{TrafficReport, traffic_tables};
 fn type_of(value: &Value) -> String {
     match value {
         Value::Tensor(tensor) => shape_of(tensor),
-        Value::Tuple(items) => format!("({})", commas(&items.iter().map(type_of).collect::<Vec<_>>())),
+        Value::Tuple(items) => format!(
+            "({})",
+            commas(&items.iter().map(type_of).collect::<Vec<_>>())
+        ),
         other => other.to_string(),
     }
 }
@@ -25,24 +28,55 @@ fn type_of(value: &Value) -> String {
 /// A node's type, with its placements if it is a DTensor.
 fn placed_type(site: Site<'_>) -> String {
     let own = type_of(site.value());
-    written(annotated(site).node()).map_or(own.clone(), |placements| format!("DTensor({own}, {placements})"))
+    written(annotated(site).node()).map_or(own.clone(), |placements| {
+        format!("DTensor({own}, {placements})")
+    })
 }
 
 /// The types of the tensors that a call reads, and of its result.
 fn types(entry: &Entry<'_>, step: &Step<'_>) -> (Vec<String>, String) {
-    if let Entry::Collective(_, Exchange { collective, implied: Some(result), .. }) = entry {
-        return (collective.inputs.iter().flatten().map(ToString::to_string).collect(), result.to_string());
+    if let Entry::Collective(
+        _,
+        Exchange {
+            collective,
+            implied: Some(result),
+            ..
+        },
+    ) = entry
+    {
+        return (
+            collective
+                .inputs
+                .iter()
+                .flatten()
+                .map(ToString::to_string)
+                .collect(),
+            result.to_string(),
+        );
     }
-    let operands =
-        step.site.node().operands().into_iter().map(|id| Site::new(step.site.graph, step.site.inference, id));
-    let tensors = operands.filter(|operand| matches!(operand.value(), Value::Tensor(_) | Value::Tuple(_)));
+    let operands = step
+        .site
+        .node()
+        .operands()
+        .into_iter()
+        .map(|id| Site::new(step.site.graph, step.site.inference, id));
+    let tensors =
+        operands.filter(|operand| matches!(operand.value(), Value::Tensor(_) | Value::Tuple(_)));
     (tensors.map(placed_type).collect(), placed_type(step.site))
 }
 
 fn signature(entry: &Entry<'_>, step: &Step<'_>) -> String {
     let (inputs, output) = types(entry, step);
-    let rounds = if step.rounds.is(1) { String::new() } else { format!("  {} times", step.rounds) };
-    format!("{}{}-> {output}{rounds}", inputs.join(", "), if inputs.is_empty() { "" } else { " " })
+    let rounds = if step.rounds.is(1) {
+        String::new()
+    } else {
+        format!("  {} times", step.rounds)
+    };
+    format!(
+        "{}{}-> {output}{rounds}",
+        inputs.join(", "),
+        if inputs.is_empty() { "" } else { " " }
+    )
 }
 
 pub(crate) fn text(calls: &Calls<'_>) -> String {
@@ -52,24 +86,52 @@ pub(crate) fn text(calls: &Calls<'_>) -> String {
             Entry::Heading(path) => path.clone(),
             Entry::Operator(step) => format!("{}  {}", step.site.callee(), signature(entry, step)),
             Entry::Collective(step, exchange) => {
-                format!("{}  {}  {}", exchange.collective.name(), signature(entry, step), details(exchange))
+                format!(
+                    "{}  {}  {}",
+                    exchange.collective.name(),
+                    signature(entry, step),
+                    details(exchange)
+                )
             }
         };
         format!("{}{}\n", "  ".repeat(*depth), inert(&text))
     };
-    let tables = traffic_tables(&calls.traffic, usize::MAX).into_iter().map(|table| format!("\n{table}"));
+    let tables = traffic_tables(&calls.traffic, usize::MAX)
+        .into_iter()
+        .map(|table| format!("\n{table}"));
     calls.entries.iter().map(line).chain(tables).collect()
 }
 
 /// "sum, group 0, 320 B in, 480 B sent". The bytes of the inputs are left out where just those are sent.
-fn details(Exchange { collective, sent, .. }: &Exchange) -> String {
-    let mut parts: Vec<String> = collective.reduction.iter().map(ToString::to_string).collect();
-    parts.extend(collective.source.map(|source| format!("{} {source}", collective.root_word())));
+fn details(
+    Exchange {
+        collective, sent, ..
+    }: &Exchange,
+) -> String {
+    let mut parts: Vec<String> = collective
+        .reduction
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     parts.extend(
-        collective.splits.iter().map(|[sent, received]| format!("sends {}, receives {}", list(sent), list(received))),
+        collective
+            .source
+            .map(|source| format!("{} {source}", collective.root_word())),
+    );
+    parts.extend(
+        collective
+            .splits
+            .iter()
+            .map(|[sent, received]| format!("sends {}, receives {}", list(sent), list(received))),
     );
     let peers = collective.transfers.iter();
-    parts.extend(peers.filter_map(|own| Some(format!("{} {}", if own.sends { "to" } else { "from" }, own.peer?))));
+    parts.extend(peers.filter_map(|own| {
+        Some(format!(
+            "{} {}",
+            if own.sends { "to" } else { "from" },
+            own.peer?
+        ))
+    }));
     parts.push(format!("group {}", collective.group_label()));
     let inputs = units::bytes(collective.bytes());
     parts.push(match *sent {
@@ -89,9 +151,7 @@ pub(crate) enum GraphReport {
         collectives: Box<TrafficReport>,
     },
     /// The plan does not fit the graph.
-    Refused {
-        error: String,
-    },
+    Refused { error: String },
 }
 
 #[derive(Serialize)]
@@ -142,11 +202,15 @@ impl GraphReport {
     pub(crate) fn new(costed: Costed<'_>, calls: &Calls<'_>) -> GraphReport {
         // Going backwards, an entry's children are what has gathered one level below it.
         let mut levels: Vec<Vec<EntryReport>> = Vec::new();
-        let in_order = |level: Option<Vec<EntryReport>>| level.into_iter().flatten().rev().collect();
+        let in_order =
+            |level: Option<Vec<EntryReport>>| level.into_iter().flatten().rev().collect();
         for (depth, entry) in calls.entries.iter().rev() {
             levels.resize_with(depth + 2, Vec::new);
             let children = in_order(levels.pop());
-            levels[*depth].push(EntryReport { content: EntryContent::new(costed, entry, calls.by_line), children });
+            levels[*depth].push(EntryReport {
+                content: EntryContent::new(costed, entry, calls.by_line),
+                children,
+            });
         }
         GraphReport::Listed {
             calls: in_order(levels.pop()),
@@ -160,25 +224,49 @@ impl EntryContent {
     fn new(costed: Costed<'_>, entry: &Entry<'_>, by_line: bool) -> EntryContent {
         let call = |step: &Step<'_>| {
             let (inputs, output) = types(entry, step);
-            CallReport { node: costed.node(step.site, step.phase), inputs, output, times: Figure("times", step.rounds) }
+            CallReport {
+                node: costed.node(step.site, step.phase),
+                inputs,
+                output,
+                times: Figure("times", step.rounds),
+            }
         };
         match entry {
             Entry::Heading(name) if by_line => EntryContent::Source { name: name.clone() },
             Entry::Heading(name) => EntryContent::Module { name: name.clone() },
             Entry::Operator(step) => EntryContent::Operator(call(step).into()),
-            Entry::Collective(step, Exchange { collective, sent, .. }) => {
-                let splits =
-                    |side: usize| Some(collective.splits.as_ref()?[side].iter().map(|&size| size.into()).collect());
+            Entry::Collective(
+                step,
+                Exchange {
+                    collective, sent, ..
+                },
+            ) => {
+                let splits = |side: usize| {
+                    Some(
+                        collective.splits.as_ref()?[side]
+                            .iter()
+                            .map(|&size| size.into())
+                            .collect(),
+                    )
+                };
                 EntryContent::Collective(Box::new(CollectiveReport {
                     call: call(step),
                     kind: collective.name(),
                     group: collective.group.as_deref().map(Into::into),
                     group_size: collective.group_size,
                     reduction: collective.reduction.as_deref().map(Into::into),
-                    dtype: collective.inputs.iter().flatten().next().map(|input| input.dtype.to_string()),
+                    dtype: collective
+                        .inputs
+                        .iter()
+                        .flatten()
+                        .next()
+                        .map(|input| input.dtype.to_string()),
                     input_split_sizes: splits(0),
                     output_split_sizes: splits(1),
-                    bytes: Figures(vec![Figure("bytes", collective.bytes()), Figure("sent_bytes", *sent)]),
+                    bytes: Figures(vec![
+                        Figure("bytes", collective.bytes()),
+                        Figure("sent_bytes", *sent),
+                    ]),
                 }))
             }
         }

@@ -37,17 +37,26 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let fixing = match (arguments.diff, arguments.fix, reads_stdin) {
         (true, ..) => return fix::command::preview(inputs, sink),
         (_, true, true)
-            if inputs.paths.len() == 1 && matches!(arguments.format, CheckFormat::Full | CheckFormat::Short) =>
+            if inputs.paths.len() == 1
+                && matches!(arguments.format, CheckFormat::Full | CheckFormat::Short) =>
         {
             return fix::command::filter(inputs);
         }
         (_, true, true) => {
-            anyhow::bail!("`--fix -` prints the fixed graph, so it takes no other path and no report's format");
+            anyhow::bail!(
+                "`--fix -` prints the fixed graph, so it takes no other path and no report's format"
+            );
         }
         (_, true, _) => fix::command::apply(inputs, sink)?,
         _ => Exit::Clean,
     };
-    let batch = |frame| Batch { sink, inputs, frame, findings_aside: false, findings_only: true };
+    let batch = |frame| Batch {
+        sink,
+        inputs,
+        frame,
+        findings_aside: false,
+        findings_only: true,
+    };
     let color = has_color(io::stdout());
     let format: &dyn Format = match arguments.format {
         CheckFormat::Full => &output::Full { color },
@@ -58,10 +67,16 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     };
     // What is found under `--input` is not what `--fix` would find.
     let offers_fixes = !arguments.fix && !is_quiet() && inputs.settings.input_types.is_empty();
-    let counting = Counting { format, fixable: offers_fixes.then(AtomicUsize::default) };
+    let counting = Counting {
+        format,
+        fixable: offers_fixes.then(AtomicUsize::default),
+    };
     let exit = batch(format.frame()).print(&counting)?;
     if let Some(fixable @ 1..) = counting.fixable.map(AtomicUsize::into_inner) {
-        complain(&format!("--fix has a fix for {}, and --diff previews it.", many(fixable, "finding")));
+        complain(&format!(
+            "--fix has a fix for {}, and --diff previews it.",
+            many(fixable, "finding")
+        ));
     }
     Ok(exit.max(fixing))
 }

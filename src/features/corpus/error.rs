@@ -16,7 +16,9 @@ pub(super) enum CorpusError {
     Create(PathBuf, io::Error),
     #[error("cannot lock {path}: {why}", path = .0.display(), why = cause(.1))]
     Lock(PathBuf, io::Error),
-    #[error("{0} is not the manifest of a corpus's model, and is left as it is: move it, or name another model")]
+    #[error(
+        "{0} is not the manifest of a corpus's model, and is left as it is: move it, or name another model"
+    )]
     ForeignManifest(PathBuf),
     #[error("{0} holds no graph")]
     NoGraph(PathBuf),

@@ -31,10 +31,21 @@ impl GraphFile {
     }
 
     fn load(reader: io::Result<impl Read>, path: &Path, config: &Config) -> GraphFile {
-        let loaded =
-            reader.and_then(|reader| Dump { reader: Box::new(reader), path: Some(path), selected: None }.check(config));
-        let (source, checked) = loaded.unwrap_or_else(|error| (Source::default(), Checked::unreadable(&error)));
-        GraphFile { path: path.into(), source, checked }
+        let loaded = reader.and_then(|reader| {
+            Dump {
+                reader: Box::new(reader),
+                path: Some(path),
+                selected: None,
+            }
+            .check(config)
+        });
+        let (source, checked) =
+            loaded.unwrap_or_else(|error| (Source::default(), Checked::unreadable(&error)));
+        GraphFile {
+            path: path.into(),
+            source,
+            checked,
+        }
     }
 
     pub(super) fn name(&self) -> String {
@@ -48,16 +59,25 @@ impl GraphFile {
     /// The file's first error, or else that it holds several graphs.
     pub(super) fn fault(&self) -> Option<String> {
         let graphs = self.checked.counts().graphs;
-        self.first_error()
-            .or_else(|| (graphs > 1).then(|| format!("the file holds {graphs} graphs, and must hold one")))
+        self.first_error().or_else(|| {
+            (graphs > 1).then(|| format!("the file holds {graphs} graphs, and must hold one"))
+        })
     }
 
     pub(super) fn first_error(&self) -> Option<String> {
-        let error = self.checked.diagnostics().iter().find(|finding| finding.severity() == Severity::Error)?;
+        let error = self
+            .checked
+            .diagnostics()
+            .iter()
+            .find(|finding| finding.severity() == Severity::Error)?;
         let more = match self.checked.counts().errors - 1 {
             0 => String::new(),
             others => format!(" (and {})", count(others, "more error")),
         };
-        Some(format!("line {}: {}{more}", self.source.position(error.span().range().start).line, error.message()))
+        Some(format!(
+            "line {}: {}{more}",
+            self.source.position(error.span().range().start).line,
+            error.message()
+        ))
     }
 }

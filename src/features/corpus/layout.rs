@@ -30,7 +30,8 @@ impl Corpus {
     }
 
     pub(super) fn create(root: &Path) -> Result<Corpus, CorpusError> {
-        fs::create_dir_all(root.join("models")).map_err(|error| CorpusError::Create(root.into(), error))?;
+        fs::create_dir_all(root.join("models"))
+            .map_err(|error| CorpusError::Create(root.into(), error))?;
         Corpus::open(root)
     }
 
@@ -39,18 +40,31 @@ impl Corpus {
         // Unix can lock the folder itself, which leaves nothing behind.
         let file = match cfg!(unix) {
             true => File::open(&self.root),
-            false => File::options().create(true).append(true).read(true).open(self.root.join(".lock")),
+            false => File::options()
+                .create(true)
+                .append(true)
+                .read(true)
+                .open(self.root.join(".lock")),
         };
-        file.and_then(|file| file.lock().map(|()| file)).map_err(|error| CorpusError::Lock(self.root.clone(), error))
+        file.and_then(|file| file.lock().map(|()| file))
+            .map_err(|error| CorpusError::Lock(self.root.clone(), error))
     }
 
     /// The folders that hold a graph or a manifest, in order.
     pub(super) fn models(&self) -> Result<Vec<ModelKey>, CorpusError> {
         let (top, mut keys) = (self.root.join("models"), BTreeSet::new());
-        for entry in WalkBuilder::new(&top).standard_filters(false).hidden(true).follow_links(true).build() {
+        for entry in WalkBuilder::new(&top)
+            .standard_filters(false)
+            .hidden(true)
+            .follow_links(true)
+            .build()
+        {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy();
-            if let Some(folder) = entry.path().parent().and_then(|folder| folder.strip_prefix(&top).ok())
+            if let Some(folder) = entry
+                .path()
+                .parent()
+                .and_then(|folder| folder.strip_prefix(&top).ok())
                 && (name == MANIFEST || is_graph(&name))
             {
                 keys.insert(ModelKey::of_folder(folder));
@@ -65,7 +79,10 @@ impl Corpus {
 
     /// The file names of a model's graphs, in order.
     pub(super) fn graph_names(&self, key: &ModelKey) -> io::Result<BTreeSet<String>> {
-        Ok(names_in(&self.model_folder(key))?.into_iter().filter(|name| is_graph(name)).collect())
+        Ok(names_in(&self.model_folder(key))?
+            .into_iter()
+            .filter(|name| is_graph(name))
+            .collect())
     }
 
     pub(super) fn pattern_folder(&self, label: &str, hash: &str) -> PathBuf {
@@ -84,7 +101,11 @@ impl Corpus {
     }
 
     pub(super) fn pattern_folders(&self) -> io::Result<PatternFolders> {
-        Ok(self.patterns()?.into_iter().map(|folder| (hash_in_name(&name_of(&folder)).to_owned(), folder)).collect())
+        Ok(self
+            .patterns()?
+            .into_iter()
+            .map(|folder| (hash_in_name(&name_of(&folder)).to_owned(), folder))
+            .collect())
     }
 }
 
@@ -93,7 +114,10 @@ pub(super) fn is_graph(name: &str) -> bool {
 }
 
 pub(super) fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
 }
 
 /// The hash at the end of a pattern folder's name.
@@ -104,7 +128,9 @@ pub(super) fn hash_in_name(folder: &str) -> &str {
 /// Sorted. A folder that does not exist is empty.
 fn names_in(folder: &Path) -> io::Result<BTreeSet<String>> {
     match fs::read_dir(folder) {
-        Ok(entries) => entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect(),
+        Ok(entries) => entries
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into()))
+            .collect(),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(BTreeSet::new()),
         Err(error) => Err(unreadable(folder, &error)),
     }

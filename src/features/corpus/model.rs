@@ -38,17 +38,25 @@ pub(super) struct Manifest {
 
 impl Manifest {
     pub(super) fn read(corpus: &Corpus, key: &ModelKey) -> Result<Option<Manifest>, Malformed> {
-        document::read(&corpus.model_folder(key).join(MANIFEST)).map_err(|malformed| malformed.within(&corpus.root))
+        document::read(&corpus.model_folder(key).join(MANIFEST))
+            .map_err(|malformed| malformed.within(&corpus.root))
     }
 }
 
 impl Partitioned {
     pub(super) fn new(file: GraphFile) -> Partitioned {
-        Partitioned { partitioning: file.graph().map(|(graph, inference)| partition(graph, inference)), file }
+        Partitioned {
+            partitioning: file
+                .graph()
+                .map(|(graph, inference)| partition(graph, inference)),
+            file,
+        }
     }
 
     pub(super) fn regions(&self) -> &[Region] {
-        self.partitioning.as_ref().map_or(&[], Partitioning::regions)
+        self.partitioning
+            .as_ref()
+            .map_or(&[], Partitioning::regions)
     }
 }
 
@@ -57,7 +65,11 @@ impl Model {
         let folder = corpus.model_folder(key);
         let read = |name: &String| Partitioned::new(GraphFile::read(&folder.join(name), config));
         let graphs = corpus.graph_names(key)?.iter().map(read).collect();
-        Ok(Model { key: key.clone(), config: config.clone(), graphs })
+        Ok(Model {
+            key: key.clone(),
+            config: config.clone(),
+            graphs,
+        })
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &GraphFile> {
@@ -70,19 +82,29 @@ impl Model {
 
     pub(super) fn counts(&self) -> Counts {
         let mut counts = Counts::default();
-        self.files().for_each(|file| counts += file.checked.counts());
+        self.files()
+            .for_each(|file| counts += file.checked.counts());
         counts
     }
 
     /// Writes to each graph's sidecar the first failure that concerns it. The corpus must be locked.
     pub(super) fn stamp(&self, report: &ModelReport) -> io::Result<()> {
-        let with = |verdict| report.reasons.iter().filter(move |reason| reason.verdict == verdict);
-        let notes: Vec<String> = with(Verdict::Ok).map(|reason| reason.message.clone()).collect();
+        let with = |verdict| {
+            report
+                .reasons
+                .iter()
+                .filter(move |reason| reason.verdict == verdict)
+        };
+        let notes: Vec<String> = with(Verdict::Ok)
+            .map(|reason| reason.message.clone())
+            .collect();
         self.files().try_for_each(|file| {
             let name = file.name();
-            let own = with(Verdict::Failed).filter(|reason| reason.graph.as_ref().is_none_or(|graph| *graph == name));
+            let own = with(Verdict::Failed)
+                .filter(|reason| reason.graph.as_ref().is_none_or(|graph| *graph == name));
             let first = own.min_by_key(|reason| reason.check);
-            let failure = first.map(|reason| format!("{}: {}", reason.check.label(), reason.message));
+            let failure =
+                first.map(|reason| format!("{}: {}", reason.check.label(), reason.message));
             sidecar::stamp(&file.path, failure.as_deref(), &notes)
         })
     }

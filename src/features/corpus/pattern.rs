@@ -38,10 +38,23 @@ struct Inspection<'a> {
 }
 
 pub(super) fn verify(folder: &Path, config: &Config) -> CorpusReport {
-    let (patterns, shape_files) = (folder.join(REPRO).is_file().into(), folder.join(SHAPES).is_file().into());
-    let mut inspection =
-        Inspection { folder, config, report: CorpusReport { patterns, shape_files, ..CorpusReport::default() } };
-    let (shapes, meta) = (inspection.document::<Shapes>(SHAPES), inspection.document::<Meta>(META));
+    let (patterns, shape_files) = (
+        folder.join(REPRO).is_file().into(),
+        folder.join(SHAPES).is_file().into(),
+    );
+    let mut inspection = Inspection {
+        folder,
+        config,
+        report: CorpusReport {
+            patterns,
+            shape_files,
+            ..CorpusReport::default()
+        },
+    };
+    let (shapes, meta) = (
+        inspection.document::<Shapes>(SHAPES),
+        inspection.document::<Meta>(META),
+    );
     if let (Some(repro), Some(shapes)) = (inspection.repro(), shapes) {
         let users = meta.map_or(0, |meta| meta.n_models.max(meta.models.len()));
         if users > FEW_MODELS && shapes.points.is_empty() {
@@ -54,7 +67,10 @@ pub(super) fn verify(folder: &Path, config: &Config) -> CorpusReport {
 
 impl Inspection<'_> {
     fn problem(&self, message: String) -> Problem {
-        Problem { subject: format!("canonical/{}", name_of(self.folder)), message }
+        Problem {
+            subject: format!("canonical/{}", name_of(self.folder)),
+            message,
+        }
     }
 
     fn fail(&mut self, message: String) {
@@ -82,19 +98,27 @@ impl Inspection<'_> {
         }
         let hash = hash_of_stored(repro.graph()?.0);
         if hash != hash_in_name(&name_of(self.folder)) {
-            self.warn(format!("{REPRO} hashes to {hash}, which is not the folder's name"));
+            self.warn(format!(
+                "{REPRO} hashes to {hash}, which is not the folder's name"
+            ));
         }
         if let unverified @ 1.. = repro.checked.counts().no_rule {
-            self.warn(format!("{REPRO} has {}, for want of a rule", count(unverified, "unverified node")));
+            self.warn(format!(
+                "{REPRO} has {}, for want of a rule",
+                count(unverified, "unverified node")
+            ));
         }
         Some(repro)
     }
 
     fn try_points(&mut self, repro: &GraphFile, shapes: Shapes) {
-        let Some(mut graph) = repro.graph().map(|(graph, _)| graph.clone()) else { return };
+        let Some(mut graph) = repro.graph().map(|(graph, _)| graph.clone()) else {
+            return;
+        };
         // The annotations are those of one point, and say nothing of the others.
         let ids: Vec<NodeId> = graph.nodes().map(|(id, _)| id).collect();
-        ids.iter().for_each(|&id| graph.node_mut(id).annotation = None);
+        ids.iter()
+            .for_each(|&id| graph.node_mut(id).annotation = None);
 
         let points = shapes.into_inputs(&repro.source);
         if points.is_empty() {
@@ -104,7 +128,9 @@ impl Inspection<'_> {
             self.report.points += usize::from(inputs.is_ok());
             match inputs.map(|values| rejection(&mut graph, values, self.config)) {
                 Ok(None) => {}
-                Ok(Some(why)) => self.fail(format!("the pattern rejects the inputs of point {index} ({hash}): {why}")),
+                Ok(Some(why)) => self.fail(format!(
+                    "the pattern rejects the inputs of point {index} ({hash}): {why}"
+                )),
                 Err(why) => self.fail(format!("{SHAPES}, at points[{index}].{why}")),
             }
         }
@@ -113,14 +139,30 @@ impl Inspection<'_> {
 
 /// The first error that `graph` has when its inputs are `values`.
 fn rejection(graph: &mut Graph, values: Vec<Value>, config: &Config) -> Option<String> {
-    let inputs: Vec<NodeId> = graph.nodes().take_while(|(_, node)| node.target.is_input()).map(|(id, _)| id).collect();
+    let inputs: Vec<NodeId> = graph
+        .nodes()
+        .take_while(|(_, node)| node.target.is_input())
+        .map(|(id, _)| id)
+        .collect();
     if inputs.len() != values.len() {
-        return Some(format!("it takes {}, not {}", count(inputs.len(), "input"), values.len()));
+        return Some(format!(
+            "it takes {}, not {}",
+            count(inputs.len(), "input"),
+            values.len()
+        ));
     }
     for (id, claim) in inputs.into_iter().zip(values) {
-        graph.node_mut(id).annotation = Some(Arc::new(Annotation { source: "".into(), claim }));
+        graph.node_mut(id).annotation = Some(Arc::new(Annotation {
+            source: "".into(),
+            claim,
+        }));
     }
     let inference = infer_with(graph, config);
-    let mut findings = inference.diagnostics().iter().filter(|finding| config.reports(finding.code()));
-    findings.find(|finding| finding.severity() == Severity::Error).map(|error| error.message().into())
+    let mut findings = inference
+        .diagnostics()
+        .iter()
+        .filter(|finding| config.reports(finding.code()));
+    findings
+        .find(|finding| finding.severity() == Severity::Error)
+        .map(|error| error.message().into())
 }

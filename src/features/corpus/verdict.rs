@@ -88,11 +88,16 @@ impl ModelReport {
             (Check::Determinism, self.b),
             (Check::Patterns, self.c),
         ];
-        always.into_iter().chain(self.d.map(|d| (Check::Numbers, d))).collect()
+        always
+            .into_iter()
+            .chain(self.d.map(|d| (Check::Numbers, d)))
+            .collect()
     }
 
     pub(crate) fn failed(&self) -> bool {
-        self.verdicts().iter().any(|&(_, verdict)| verdict == Verdict::Failed)
+        self.verdicts()
+            .iter()
+            .any(|&(_, verdict)| verdict == Verdict::Failed)
     }
 }
 
@@ -106,7 +111,10 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub(super) fn of_model(key: &ModelKey, message: String) -> Problem {
-        Problem { subject: format!("models/{key}"), message }
+        Problem {
+            subject: format!("models/{key}"),
+            message,
+        }
     }
 }
 
@@ -166,7 +174,13 @@ impl Report {
             baseline.apply(&models, &mut corpus);
         }
         let ok = corpus.failures.is_empty() && !models.iter().any(ModelReport::failed);
-        Report { ok, shard, models, corpus, baseline }
+        Report {
+            ok,
+            shard,
+            models,
+            corpus,
+            baseline,
+        }
     }
 
     /// Whether there is a baseline that only the merged report can be held to.
@@ -176,8 +190,11 @@ impl Report {
 
     /// The report that one run over all these shards would have given.
     pub(crate) fn merge(mut reports: Vec<Report>) -> Result<Report, MergeError> {
-        let shards: Vec<Shard> =
-            reports.iter().map(|report| report.shard).collect::<Option<_>>().ok_or(MergeError::Whole)?;
+        let shards: Vec<Shard> = reports
+            .iter()
+            .map(|report| report.shard)
+            .collect::<Option<_>>()
+            .ok_or(MergeError::Whole)?;
         let of = shards.first().map_or(0, |shard| shard.of);
         if let Some(other) = shards.iter().find(|shard| shard.of != of) {
             return Err(MergeError::OtherSplit(*other, shards[0]));
@@ -190,7 +207,9 @@ impl Report {
             }
         }
         let (mut models, mut corpus) = (Vec::new(), CorpusReport::default());
-        let baseline = reports.first_mut().and_then(|report| report.baseline.take());
+        let baseline = reports
+            .first_mut()
+            .and_then(|report| report.baseline.take());
         for report in reports {
             models.extend(report.models);
             corpus.absorb(report.corpus);
@@ -217,10 +236,15 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Shard, Self::Err> {
-        let shard = text
-            .split_once('/')
-            .and_then(|(index, of)| Some(Shard { index: index.parse().ok()?, of: of.parse().ok()? }));
-        shard.filter(|shard| (1..=shard.of).contains(&shard.index)).ok_or("a shard is written K/N, with K from 1 to N")
+        let shard = text.split_once('/').and_then(|(index, of)| {
+            Some(Shard {
+                index: index.parse().ok()?,
+                of: of.parse().ok()?,
+            })
+        });
+        shard
+            .filter(|shard| (1..=shard.of).contains(&shard.index))
+            .ok_or("a shard is written K/N, with K from 1 to N")
     }
 }
 

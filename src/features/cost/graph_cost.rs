@@ -26,22 +26,51 @@ pub(crate) fn with_rows<T>(
     consume: impl FnOnce(&Cost<'_>, &Row, &[Row]) -> T,
 ) -> T {
     let row = |symbols: Symbols, bound: Option<&Bound>, cost: &Cost<'_>, limit: Option<i64>| {
-        let faults: Vec<Diagnostic> = bound.into_iter().flat_map(Bound::diagnostics).cloned().collect();
+        let faults: Vec<Diagnostic> = bound
+            .into_iter()
+            .flat_map(Bound::diagnostics)
+            .cloned()
+            .collect();
         let totals = faults.is_empty().then(|| Totals::new(cost, detail));
-        let answer = limit.filter(|_| faults.is_empty()).map(|limit| family.answer(&symbols, cost, limit));
-        Row { symbols, totals, answer, faults }
+        let answer = limit
+            .filter(|_| faults.is_empty())
+            .map(|limit| family.answer(&symbols, cost, limit));
+        Row {
+            symbols,
+            totals,
+            answer,
+            faults,
+        }
     };
     let single = choices.iter().filter(|(_, values)| values.len() == 1);
-    let fixed: Symbols = single.map(|(name, values)| (name.clone(), values[0])).collect();
+    let fixed: Symbols = single
+        .map(|(name, values)| (name.clone(), values[0]))
+        .collect();
     let is_table = fixed.len() < choices.len();
     let bound = family.needs_binding(&fixed).then(|| family.at(&fixed));
-    let (graph, inference) =
-        bound.as_ref().map_or((family.graph, family.inference), |own| (own.graph(), own.inference()));
+    let (graph, inference) = bound
+        .as_ref()
+        .map_or((family.graph, family.inference), |own| {
+            (own.graph(), own.inference())
+        });
     let own_cost = cost(graph, inference);
-    let own = row(fixed, bound.as_ref(), &own_cost, limit.filter(|_| !is_table));
-    let swept = combinations(choices).into_iter().filter(|_| is_table && own.totals.is_some()).map(|symbols| {
-        let bound = family.at(&symbols);
-        row(symbols, Some(&bound), &cost(bound.graph(), bound.inference()), limit)
-    });
+    let own = row(
+        fixed,
+        bound.as_ref(),
+        &own_cost,
+        limit.filter(|_| !is_table),
+    );
+    let swept = combinations(choices)
+        .into_iter()
+        .filter(|_| is_table && own.totals.is_some())
+        .map(|symbols| {
+            let bound = family.at(&symbols);
+            row(
+                symbols,
+                Some(&bound),
+                &cost(bound.graph(), bound.inference()),
+                limit,
+            )
+        });
     consume(&own_cost, &own, &swept.collect::<Vec<_>>())
 }

@@ -16,10 +16,19 @@ const STRIDE: i64 = 64;
 
 /// Every combination of the symbols' values, the last symbol changing fastest.
 pub(crate) fn combinations(choices: &[(String, Vec<i64>)]) -> Vec<Symbols> {
-    choices.iter().fold(vec![Symbols::new()], |rows, (name, values)| {
-        let with = |row: &Symbols, value| row.clone().into_iter().chain([(name.clone(), value)]).collect();
-        rows.iter().flat_map(|row| values.iter().map(move |&value| with(row, value))).collect()
-    })
+    choices
+        .iter()
+        .fold(vec![Symbols::new()], |rows, (name, values)| {
+            let with = |row: &Symbols, value| {
+                row.clone()
+                    .into_iter()
+                    .chain([(name.clone(), value)])
+                    .collect()
+            };
+            rows.iter()
+                .flat_map(|row| values.iter().map(move |&value| with(row, value)))
+                .collect()
+        })
 }
 
 /// Whether a graph fits in a memory limit.
@@ -38,7 +47,11 @@ impl Answer {
 
     /// Why there is no answer.
     pub(crate) fn doubt(&self) -> Option<&Doubt> {
-        if let (Fit::Unknown(doubt), None) = (&self.fit, self.largest) { Some(doubt) } else { None }
+        if let (Fit::Unknown(doubt), None) = (&self.fit, self.largest) {
+            Some(doubt)
+        } else {
+            None
+        }
     }
 }
 
@@ -53,20 +66,34 @@ pub(crate) struct Family<'a> {
 impl Family<'_> {
     /// Whether there is any value to put in, be it only one that follows from the graph's constants.
     pub(crate) fn needs_binding(&self, symbols: &Symbols) -> bool {
-        let reads_data =
-            |operator: &Operator| matches!(operator.folding(), Some(Folding::ReadsScalar | Folding::CountsNonzero));
+        let reads_data = |operator: &Operator| {
+            matches!(
+                operator.folding(),
+                Some(Folding::ReadsScalar | Folding::CountsNonzero)
+            )
+        };
         !symbols.is_empty()
             || !self.graph.subgraphs.is_empty()
-            || Site::all(self.graph, self.inference).any(|site| site.operator.is_some_and(reads_data))
+            || Site::all(self.graph, self.inference)
+                .any(|site| site.operator.is_some_and(reads_data))
     }
 
     pub(crate) fn at(&self, symbols: &Symbols) -> Bound {
-        bind(self.graph, self.inference, symbols.iter().map(|(name, &value)| (&**name, value)), self.config)
+        bind(
+            self.graph,
+            self.inference,
+            symbols.iter().map(|(name, &value)| (&**name, value)),
+            self.config,
+        )
     }
 
     /// `cost` is the graph's with the symbols `fixed`.
     pub(crate) fn answer(&self, fixed: &Symbols, cost: &Cost<'_>, limit: i64) -> Answer {
-        let mut open: Vec<&str> = cost.storages().iter().flat_map(|storage| storage.bytes.symbols()).collect();
+        let mut open: Vec<&str> = cost
+            .storages()
+            .iter()
+            .flat_map(|storage| storage.bytes.symbols())
+            .collect();
         open.sort_unstable();
         open.dedup();
         let (fit, largest) = match (cost.fit(limit), &open[..]) {
@@ -81,18 +108,31 @@ impl Family<'_> {
                 }
             }
             (fit @ Fit::Over(_), &[only]) => (fit, Some((only, None))),
-            (fit @ (Fit::MayExceed(_) | Fit::Unbounded(_)), &[only]) => {
-                (fit, self.largest_fitting(fixed, only, limit).map(|best| (only, Some(best))))
-            }
+            (fit @ (Fit::MayExceed(_) | Fit::Unbounded(_)), &[only]) => (
+                fit,
+                self.largest_fitting(fixed, only, limit)
+                    .map(|best| (only, Some(best))),
+            ),
             (fit, _) => (fit, None),
         };
-        Answer { limit, fit, largest }
+        Answer {
+            limit,
+            fit,
+            largest,
+        }
     }
 
     /// Also gives whether the graph accepts the value.
     fn fit_at(&self, fixed: &Symbols, open: &str, value: i64, limit: i64) -> (Fit, bool) {
-        let bound = self.at(&fixed.clone().into_iter().chain([(open.into(), value)]).collect());
-        (cost(bound.graph(), bound.inference()).fit(limit), bound.faults.is_empty())
+        let bound = self.at(&fixed
+            .clone()
+            .into_iter()
+            .chain([(open.into(), value)])
+            .collect());
+        (
+            cost(bound.graph(), bound.inference()).fit(limit),
+            bound.faults.is_empty(),
+        )
     }
 
     /// The largest value of `open` that the graph accepts and that fits in `limit`, with the peak there.
@@ -105,14 +145,20 @@ impl Family<'_> {
         };
         let fitting = last_true(least, LARGEST_SIZE, |value| peak_at(value).0.is_some())?;
         let accepted_near = |value: i64| {
-            (least.max(value - STRIDE + 1)..=value).rev().find_map(|value| match peak_at(value) {
-                (Some(peak), true) => Some((value, peak)),
-                _ => None,
-            })
+            (least.max(value - STRIDE + 1)..=value)
+                .rev()
+                .find_map(|value| match peak_at(value) {
+                    (Some(peak), true) => Some((value, peak)),
+                    _ => None,
+                })
         };
         // Failing that, the graph asserts an upper bound.
         accepted_near(fitting).or_else(|| {
-            accepted_near(last_true((least + STRIDE).min(fitting), fitting, |value| accepted_near(value).is_some())?)
+            accepted_near(last_true(
+                (least + STRIDE).min(fitting),
+                fitting,
+                |value| accepted_near(value).is_some(),
+            )?)
         })
     }
 }
@@ -127,7 +173,11 @@ fn last_true(first: i64, last: i64, holds: impl Fn(i64) -> bool) -> Option<i64> 
     while high - low > 1 {
         // Doubling first keeps small answers quick, and the sizes far from overflow.
         let probe = (low * 2 + 1).min(low.midpoint(high));
-        if holds(probe) { low = probe } else { high = probe }
+        if holds(probe) {
+            low = probe
+        } else {
+            high = probe
+        }
     }
     Some(low)
 }

@@ -41,34 +41,63 @@ pub(crate) struct Expectations {
 }
 
 fn calls(text: &str) -> Result<(String, usize), &'static str> {
-    let pair = text.split_once('=').and_then(|(target, calls)| Some((target.trim(), calls.trim().parse().ok()?)));
+    let pair = text
+        .split_once('=')
+        .and_then(|(target, calls)| Some((target.trim(), calls.trim().parse().ok()?)));
     let (target, calls) = pair.ok_or("write it like aten.mm.default=2")?;
-    Ok((target.strip_prefix("torch.ops.").unwrap_or(target).into(), calls))
+    Ok((
+        target.strip_prefix("torch.ops.").unwrap_or(target).into(),
+        calls,
+    ))
 }
 
 impl Expectations {
     pub(crate) fn expected(&self) -> Expected {
-        let totals = Expected::new().frames(self.expect_frames).ops(self.expect_ops);
-        self.expect.iter().fold(totals, |expected, (target, calls)| expected.calls_of(target, *calls))
+        let totals = Expected::new()
+            .frames(self.expect_frames)
+            .ops(self.expect_ops);
+        self.expect
+            .iter()
+            .fold(totals, |expected, (target, calls)| {
+                expected.calls_of(target, *calls)
+            })
     }
 
     /// A misspelt operator is never called, and so would meet an expectation of 0 for ever.
     pub(crate) fn refuse_unknown(&self, count: &Count) -> io::Result<()> {
-        let never_called = self.expect.iter().filter(|(target, _)| count.traces_of(target) == 0);
+        let never_called = self
+            .expect
+            .iter()
+            .filter(|(target, _)| count.traces_of(target) == 0);
         let fault = |(target, _): &(String, usize)| {
-            Some(format!("--expect names `{target}`, {}", Spelling::new(target).fault()?))
+            Some(format!(
+                "--expect names `{target}`, {}",
+                Spelling::new(target).fault()?
+            ))
         };
         never_called
             .filter_map(fault)
             .next()
-            .map_or(Ok(()), |fault| Err(io::Error::new(io::ErrorKind::InvalidInput, fault)))
+            .map_or(Ok(()), |fault| {
+                Err(io::Error::new(io::ErrorKind::InvalidInput, fault))
+            })
     }
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
-    let frame = if is_json { json::files_frame() } else { Frame::default() };
-    let batch = Batch { sink, inputs: &arguments.inputs, frame, findings_aside: false, findings_only: false };
+    let frame = if is_json {
+        json::files_frame()
+    } else {
+        Frame::default()
+    };
+    let batch = Batch {
+        sink,
+        inputs: &arguments.inputs,
+        frame,
+        findings_aside: false,
+        findings_only: false,
+    };
     let render = |file: &File<'_>, _: &_| {
         let own = count(file.checked.graphs().map(|(graph, _)| graph));
         // Warnings have no bearing on a count.
@@ -91,6 +120,12 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         sink.text(&report::text(&total))?;
     }
     let exit = batch.conclude(&tally, &report::summary(tally.files, &total));
-    unmet.iter().for_each(|unmet| complain(&inert(&format!("error: {unmet}"))));
-    Ok(exit.max(if unmet.is_empty() { Exit::Clean } else { Exit::Faults }))
+    unmet
+        .iter()
+        .for_each(|unmet| complain(&inert(&format!("error: {unmet}"))));
+    Ok(exit.max(if unmet.is_empty() {
+        Exit::Clean
+    } else {
+        Exit::Faults
+    }))
 }

@@ -39,8 +39,14 @@ pub fn count<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Count {
         if !graph.subgraphs.is_empty() {
             let mut nested = count(Vec::from_iter(graph.subgraphs()));
             let deeper = nested.subgraphs.take();
-            total += Count { subgraphs: Some(Box::new(nested)), ..Count::default() };
-            total += Count { subgraphs: deeper, ..Count::default() };
+            total += Count {
+                subgraphs: Some(Box::new(nested)),
+                ..Count::default()
+            };
+            total += Count {
+                subgraphs: deeper,
+                ..Count::default()
+            };
         }
     }
     total
@@ -78,16 +84,27 @@ impl Count {
     fn traces_of(&self, target: &str) -> usize {
         let wanted = Spelling::new(target);
         let everywhere = [self].into_iter().chain(self.subgraphs());
-        everywhere.map(|count| count.calls_where(|own| wanted.names(own) || wanted.may_name(own))).sum()
+        everywhere
+            .map(|count| count.calls_where(|own| wanted.names(own) || wanted.may_name(own)))
+            .sum()
     }
 
     fn calls_where(&self, is_wanted: impl Fn(&str) -> bool) -> usize {
-        self.targets.iter().chain(&self.wrapped).filter(|(own, _)| is_wanted(own)).map(|(_, calls)| calls).sum()
+        self.targets
+            .iter()
+            .chain(&self.wrapped)
+            .filter(|(own, _)| is_wanted(own))
+            .map(|(_, calls)| calls)
+            .sum()
     }
 
     /// Each target with its calls, the most called first.
     pub fn targets(&self) -> Vec<(&str, usize)> {
-        let mut targets = Vec::from_iter(self.targets.iter().map(|(target, &calls)| (&**target, calls)));
+        let mut targets = Vec::from_iter(
+            self.targets
+                .iter()
+                .map(|(target, &calls)| (&**target, calls)),
+        );
         targets.sort_by_key(|&(_, calls)| std::cmp::Reverse(calls));
         targets
     }
@@ -101,9 +118,18 @@ impl Count {
 impl AddAssign for Count {
     fn add_assign(&mut self, other: Count) {
         self.frames += other.frames;
-        other.targets.into_iter().for_each(|(target, calls)| *self.targets.entry(target).or_default() += calls);
-        other.wrapped.into_iter().for_each(|(target, calls)| *self.wrapped.entry(target).or_default() += calls);
-        other.subgraphs.into_iter().for_each(|nested| **self.subgraphs.get_or_insert_default() += *nested);
+        other
+            .targets
+            .into_iter()
+            .for_each(|(target, calls)| *self.targets.entry(target).or_default() += calls);
+        other
+            .wrapped
+            .into_iter()
+            .for_each(|(target, calls)| *self.wrapped.entry(target).or_default() += calls);
+        other
+            .subgraphs
+            .into_iter()
+            .for_each(|nested| **self.subgraphs.get_or_insert_default() += *nested);
     }
 }
 
@@ -135,12 +161,18 @@ impl Expected {
 
     /// Expects this many frames.
     pub fn frames(self, frames: impl Into<Option<usize>>) -> Expected {
-        Expected { frames: frames.into(), ..self }
+        Expected {
+            frames: frames.into(),
+            ..self
+        }
     }
 
     /// Expects this many calls in all.
     pub fn ops(self, ops: impl Into<Option<usize>>) -> Expected {
-        Expected { ops: ops.into(), ..self }
+        Expected {
+            ops: ops.into(),
+            ..self
+        }
     }
 
     /// Expects this many calls of one target. With 0 it must be absent from the subgraphs too.
@@ -152,13 +184,33 @@ impl Expected {
     /// The expectations that do not hold.
     #[must_use]
     pub fn check(&self, count: &Count) -> Vec<Unmet> {
-        let totals = [("frames", self.frames, count.frames()), ("ops", self.ops, count.ops())];
-        let found = |target, calls| if calls == 0 { count.traces_of(target) } else { count.calls_of(target) };
-        let targets = self.targets.iter().map(|(target, calls)| (&**target, Some(*calls), found(target, *calls)));
-        let unmet = |(what, expected, found): (&str, Option<usize>, usize)| {
-            Some(Unmet { what: what.into(), expected: expected.filter(|&expected| expected != found)?, found })
+        let totals = [
+            ("frames", self.frames, count.frames()),
+            ("ops", self.ops, count.ops()),
+        ];
+        let found = |target, calls| {
+            if calls == 0 {
+                count.traces_of(target)
+            } else {
+                count.calls_of(target)
+            }
         };
-        totals.into_iter().chain(targets).filter_map(unmet).collect()
+        let targets = self
+            .targets
+            .iter()
+            .map(|(target, calls)| (&**target, Some(*calls), found(target, *calls)));
+        let unmet = |(what, expected, found): (&str, Option<usize>, usize)| {
+            Some(Unmet {
+                what: what.into(),
+                expected: expected.filter(|&expected| expected != found)?,
+                found,
+            })
+        };
+        totals
+            .into_iter()
+            .chain(targets)
+            .filter_map(unmet)
+            .collect()
     }
 }
 

@@ -11,17 +11,34 @@ use crate::output::table::table;
 
 pub(crate) fn text(count: &Count) -> String {
     let part = |heading: &str, count: &Count| {
-        table([">calls", heading], count.targets().into_iter().map(|(target, calls)| [grouped(calls), target.into()]))
+        table(
+            [">calls", heading],
+            count
+                .targets()
+                .into_iter()
+                .map(|(target, calls)| [grouped(calls), target.into()]),
+        )
     };
     part("target", count)
-        + &count.subgraphs().map_or(String::new(), |nested| format!("\n{}", part("target in a subgraph", nested)))
+        + &count.subgraphs().map_or(String::new(), |nested| {
+            format!("\n{}", part("target in a subgraph", nested))
+        })
 }
 
 pub(crate) fn summary(files: usize, count: &Count) -> String {
-    let nested =
-        |nested: &Count| format!(", and {} in {}", many(nested.ops(), "op"), many(nested.frames(), "subgraph"));
+    let nested = |nested: &Count| {
+        format!(
+            ", and {} in {}",
+            many(nested.ops(), "op"),
+            many(nested.frames(), "subgraph")
+        )
+    };
     let (frames, ops) = (many(count.frames(), "frame"), many(count.ops(), "op"));
-    format!("Counted {}: {frames}, {ops}{}.", many(files, "file"), count.subgraphs().map_or(String::new(), nested))
+    format!(
+        "Counted {}: {frames}, {ops}{}.",
+        many(files, "file"),
+        count.subgraphs().map_or(String::new(), nested)
+    )
 }
 
 #[derive(Serialize)]
@@ -34,7 +51,9 @@ struct CountReport<'a> {
 
 impl CountReport<'_> {
     fn new(count: &Count) -> CountReport<'_> {
-        let subgraphs = count.subgraphs().map(|nested| CountReport::new(nested).into());
+        let subgraphs = count
+            .subgraphs()
+            .map(|nested| CountReport::new(nested).into());
         CountReport {
             frames: count.frames(),
             ops: count.ops(),
@@ -52,7 +71,21 @@ pub(crate) struct UnmetReport {
 }
 
 pub(crate) fn unmet_json(unmet: &[Unmet]) -> Vec<UnmetReport> {
-    unmet.iter().cloned().map(|Unmet { what, expected, found }| UnmetReport { what, expected, found }).collect()
+    unmet
+        .iter()
+        .cloned()
+        .map(
+            |Unmet {
+                 what,
+                 expected,
+                 found,
+             }| UnmetReport {
+                what,
+                expected,
+                found,
+            },
+        )
+        .collect()
 }
 
 pub(super) fn file_json(file: &File<'_>, count: &Count) -> String {
@@ -64,7 +97,11 @@ pub(super) fn file_json(file: &File<'_>, count: &Count) -> String {
         #[serde(flatten)]
         findings: Findings<'a>,
     }
-    to_text(&FileReport { path: file.path_as_given(), count: CountReport::new(count), findings: Findings::new(file) })
+    to_text(&FileReport {
+        path: file.path_as_given(),
+        count: CountReport::new(count),
+        findings: Findings::new(file),
+    })
 }
 
 pub(super) fn total_json(total: &Count, unmet: &[Unmet]) -> impl Serialize {
@@ -74,5 +111,8 @@ pub(super) fn total_json(total: &Count, unmet: &[Unmet]) -> impl Serialize {
         count: CountReport<'a>,
         unmet: Vec<UnmetReport>,
     }
-    TotalReport { count: CountReport::new(total), unmet: unmet_json(unmet) }
+    TotalReport {
+        count: CountReport::new(total),
+        unmet: unmet_json(unmet),
+    }
 }

@@ -10,16 +10,27 @@ pub(super) struct Spelling(String);
 
 impl Spelling {
     pub(super) fn new(text: &str) -> Spelling {
-        Spelling(text.strip_prefix("torch.ops.").unwrap_or(text).replace("::", "."))
+        Spelling(
+            text.strip_prefix("torch.ops.")
+                .unwrap_or(text)
+                .replace("::", "."),
+        )
     }
 
     /// Whether this is the target, or its packet, or the end of either.
     pub(super) fn names(&self, target: &str) -> bool {
-        let is_overload = !is_python(target) && !target.starts_with("self.") && target.matches('.').count() == 2;
-        let packet = target.rsplit_once('.').filter(|_| is_overload).map(|(packet, _)| packet);
-        let is_end_of =
-            |name: &str| name.strip_suffix(&self.0).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
-        packet.is_some_and(is_end_of) || (is_end_of(target) && (!is_overload || self.0.contains('.')))
+        let is_overload =
+            !is_python(target) && !target.starts_with("self.") && target.matches('.').count() == 2;
+        let packet = target
+            .rsplit_once('.')
+            .filter(|_| is_overload)
+            .map(|(packet, _)| packet);
+        let is_end_of = |name: &str| {
+            name.strip_suffix(&self.0)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
+        packet.is_some_and(is_end_of)
+            || (is_end_of(target) && (!is_overload || self.0.contains('.')))
     }
 
     /// Whether the two are the same operator at different levels, as `torch.mm` and `aten.mm.default` are.
@@ -31,10 +42,18 @@ impl Spelling {
 
     /// Why no graph could ever call this, if fxi can tell: the end of a sentence.
     pub(super) fn fault(&self) -> Option<String> {
-        let full = if self.0.contains('.') { self.0.clone() } else { format!("aten.{}", self.0) };
-        let exists =
-            |name: &str| Operator::find(name).is_some() || Operator::names(&format!("{name}.")).next().is_some();
-        if !Operator::covers_namespace_of(&full) || exists(&full) || exists(&format!("prims.{}", self.0)) {
+        let full = if self.0.contains('.') {
+            self.0.clone()
+        } else {
+            format!("aten.{}", self.0)
+        };
+        let exists = |name: &str| {
+            Operator::find(name).is_some() || Operator::names(&format!("{name}.")).next().is_some()
+        };
+        if !Operator::covers_namespace_of(&full)
+            || exists(&full)
+            || exists(&format!("prims.{}", self.0))
+        {
             return None;
         }
         let packets = || Operator::names("").filter_map(|name| Some(name.rsplit_once('.')?.0));
@@ -42,7 +61,10 @@ impl Spelling {
             1 => nearest(&full, packets()).map(|near| format!("did you mean `{near}`?")),
             _ => Operator::suggestion(&full),
         };
-        Some(format!("which is no overload{}", hint.map_or(String::new(), |hint| format!(": {hint}"))))
+        Some(format!(
+            "which is no overload{}",
+            hint.map_or(String::new(), |hint| format!(": {hint}"))
+        ))
     }
 }
 
@@ -51,5 +73,9 @@ fn is_python(name: &str) -> bool {
 }
 
 fn aten_name(name: &str) -> Option<&str> {
-    if is_python(name) { name.rsplit('.').next() } else { name.strip_prefix("aten.")?.split('.').next() }
+    if is_python(name) {
+        name.rsplit('.').next()
+    } else {
+        name.strip_prefix("aten.")?.split('.').next()
+    }
 }

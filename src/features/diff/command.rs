@@ -90,7 +90,10 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
                     Rendered::Json(object) => objects.push(object?),
                     Rendered::Text(text) if text.is_empty() => {}
                     Rendered::Text(text) => {
-                        _ = sink.text(&format!("{}{text}", std::mem::replace(&mut separator, "\n")))?
+                        _ = sink.text(&format!(
+                            "{}{text}",
+                            std::mem::replace(&mut separator, "\n")
+                        ))?
                     }
                 }
                 Ok(())
@@ -101,11 +104,16 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         bail!(NOTHING_FOUND);
     }
     if is_json {
-        sink.json(&Report { same: tally.differing + tally.unreadable + tally.undecided == 0, files: objects })?;
+        sink.json(&Report {
+            same: tally.differing + tally.unreadable + tally.undecided == 0,
+            files: objects,
+        })?;
     }
     summarize(&tally.summary());
     Ok(match tally {
-        Tally { unreadable: 1.., .. } => Exit::Failed,
+        Tally {
+            unreadable: 1.., ..
+        } => Exit::Failed,
         Tally { differing: 1.., .. } => Exit::Faults,
         Tally { undecided: 1.., .. } => Exit::Failed,
         _ => Exit::Clean,
@@ -124,19 +132,35 @@ fn pairs(arguments: &Arguments) -> anyhow::Result<Vec<Pair>> {
     if old.is_dir() && new.is_dir() {
         for (side, folder) in [old, new].into_iter().enumerate() {
             for input in discover(std::slice::from_ref(folder)) {
-                let within = input.path().strip_prefix(folder).unwrap_or(input.path()).into();
+                let within = input
+                    .path()
+                    .strip_prefix(folder)
+                    .unwrap_or(input.path())
+                    .into();
                 by_path.entry(within).or_default()[side] = Some(input);
             }
         }
-    } else if [old, new].iter().all(|path| Input::named(path).path() == Path::new("-")) {
+    } else if [old, new]
+        .iter()
+        .all(|path| Input::named(path).path() == Path::new("-"))
+    {
         bail!("standard input can be only one of the two");
     } else {
-        by_path.insert(PathBuf::new(), [Some(named(old, new)), Some(named(new, old))]);
+        by_path.insert(
+            PathBuf::new(),
+            [Some(named(old, new)), Some(named(new, old))],
+        );
     }
     let mut configs = Configs::new(&arguments.settings)?;
-    let mut attach =
-        |input: Option<Input>| input.map(|input| configs.of_input(&input).map(|config| (config, input))).transpose();
-    by_path.into_values().map(|[old, new]| Ok([attach(old)?, attach(new)?])).collect()
+    let mut attach = |input: Option<Input>| {
+        input
+            .map(|input| configs.of_input(&input).map(|config| (config, input)))
+            .transpose()
+    };
+    by_path
+        .into_values()
+        .map(|[old, new]| Ok([attach(old)?, attach(new)?]))
+        .collect()
 }
 
 impl Arguments {
@@ -145,40 +169,78 @@ impl Arguments {
         let read = [0, 1].map(|side| {
             let (config, input) = pair[side].as_ref()?;
             let given = [&self.old, &self.new][side];
-            Some((if given.is_dir() { input.path() } else { given }.to_string_lossy(), input.check(config, false)?))
+            Some((
+                if given.is_dir() { input.path() } else { given }.to_string_lossy(),
+                input.check(config, false)?,
+            ))
         });
-        let files =
-            read.each_ref().map(|read| read.as_ref().map(|(path, (source, checked))| File { path, source, checked }));
+        let files = read.each_ref().map(|read| {
+            read.as_ref().map(|(path, (source, checked))| File {
+                path,
+                source,
+                checked,
+            })
+        });
         let remarks = files.iter().flatten().map(errors).collect();
-        let graphs = files
-            .each_ref()
-            .map(|file| file.iter().flat_map(|file| file.checked.graphs().map(Typed::from)).collect::<Vec<_>>());
-        let unreadable = files.iter().flatten().filter(|file| file.checked.counts().graphs == 0).count();
-        let count = if unreadable > 0 { 0 } else { graphs[0].len().max(graphs[1].len()) };
+        let graphs = files.each_ref().map(|file| {
+            file.iter()
+                .flat_map(|file| file.checked.graphs().map(Typed::from))
+                .collect::<Vec<_>>()
+        });
+        let unreadable = files
+            .iter()
+            .flatten()
+            .filter(|file| file.checked.counts().graphs == 0)
+            .count();
+        let count = if unreadable > 0 {
+            0
+        } else {
+            graphs[0].len().max(graphs[1].len())
+        };
 
         let is_json = self.format == TextOrJson::Json;
-        let mut tally = Tally { graphs: count, unreadable, ..Tally::default() };
+        let mut tally = Tally {
+            graphs: count,
+            unreadable,
+            ..Tally::default()
+        };
         let mut one = |index: usize| {
             let both = graphs.each_ref().map(|graphs| graphs.get(index).copied());
             let changes = compare(both[0], both[1]);
             tally.differing += usize::from(!changes.is_empty());
             tally.unprinted += both[0].filter(|_| changes.is_empty()).map_or(0, unprinted);
-            changes.iter().for_each(|change| tally.nodes[change.kind() as usize] += 1);
+            changes
+                .iter()
+                .for_each(|change| tally.nodes[change.kind() as usize] += 1);
             let totals = [0, 1].map(|side| match both[side].zip(pair[side].as_ref()) {
-                Some((typed, (config, _))) if is_json || !changes.is_empty() => {
-                    Totals::of(typed, Lowered::new(typed.graph, typed.inference, config).get().into())
-                }
+                Some((typed, (config, _))) if is_json || !changes.is_empty() => Totals::of(
+                    typed,
+                    Lowered::new(typed.graph, typed.inference, config)
+                        .get()
+                        .into(),
+                ),
                 _ => Totals::EMPTY,
             });
-            Graphs { graphs: both.map(|graph| graph.map(|typed| typed.graph)), changes, totals }
+            Graphs {
+                graphs: both.map(|graph| graph.map(|typed| typed.graph)),
+                changes,
+                totals,
+            }
         };
         let is_partial = files.iter().flatten().any(|file| has_gaps(file.checked));
         let graphs = (0..count).map(&mut one).collect();
-        let compared = Compared { files: files.each_ref().map(Option::as_ref), graphs, is_partial };
+        let compared = Compared {
+            files: files.each_ref().map(Option::as_ref),
+            graphs,
+            is_partial,
+        };
         tally.undecided = usize::from(is_partial && tally.differing + unreadable == 0);
         let text = match is_json {
             true if count + unreadable > 0 => Rendered::Json(serde_json::to_value(compared.json())),
-            _ => Rendered::Text(compared.text(Options { color: has_color(io::stdout()), all: self.all })),
+            _ => Rendered::Text(compared.text(Options {
+                color: has_color(io::stdout()),
+                all: self.all,
+            })),
         };
         (text, remarks, tally)
     }
@@ -186,18 +248,34 @@ impl Arguments {
 
 /// Whether the file has, or should have, lines of a graph that were not compared.
 fn has_gaps(checked: &Checked) -> bool {
-    let hides_lines =
-        |code| matches!(code, Code::UnreadGraph | Code::ThinnedLog | Code::DamagedArchive | Code::LimitExceeded);
-    checked.diagnostics().iter().any(|finding| hides_lines(finding.code()))
+    let hides_lines = |code| {
+        matches!(
+            code,
+            Code::UnreadGraph | Code::ThinnedLog | Code::DamagedArchive | Code::LimitExceeded
+        )
+    };
+    checked
+        .diagnostics()
+        .iter()
+        .any(|finding| hides_lines(finding.code()))
         || checked.graphs().any(|own| is_incomplete(own.into()))
 }
 
 /// Warnings are left to `fxi check`. An error matters here, because its line is compared as it is written.
 fn errors(file: &File<'_>) -> String {
     let mut errors = Checked::default();
-    errors
-        .add(file.checked.diagnostics().iter().filter(|found| found.severity() == Severity::Error).cloned().collect());
-    short_findings().file(&File { checked: &errors, ..*file })
+    errors.add(
+        file.checked
+            .diagnostics()
+            .iter()
+            .filter(|found| found.severity() == Severity::Error)
+            .cloned()
+            .collect(),
+    );
+    short_findings().file(&File {
+        checked: &errors,
+        ..*file
+    })
 }
 
 impl Tally {
@@ -212,8 +290,12 @@ impl Tally {
 
     fn summary(&self) -> String {
         let [added, removed, changed] = self.nodes;
-        let nodes =
-            format!("{} added, {} removed, {} changed", many(added, "node"), grouped(removed), grouped(changed));
+        let nodes = format!(
+            "{} added, {} removed, {} changed",
+            many(added, "node"),
+            grouped(removed),
+            grouped(changed)
+        );
         let compared = match (self.graphs, self.differing) {
             (0, _) => String::new(),
             (_, 0) if self.undecided > 0 => "No difference was found. ".into(),
@@ -221,12 +303,19 @@ impl Tally {
             (1, _) => format!("The graphs differ: {nodes}. "),
             (all, 0) => format!("All {} graphs are the same. ", grouped(all)),
             (all, 1) => format!("1 of {} graphs differs: {nodes}. ", grouped(all)),
-            (all, some) => format!("{} of {} graphs differ: {nodes}. ", grouped(some), grouped(all)),
+            (all, some) => format!(
+                "{} of {} graphs differ: {nodes}. ",
+                grouped(some),
+                grouped(all)
+            ),
         };
         let gaps = [
             (
                 self.undecided,
-                format!("Lines are missing from {} of files, which may differ there.", many(self.undecided, "pair")),
+                format!(
+                    "Lines are missing from {} of files, which may differ there.",
+                    many(self.undecided, "pair")
+                ),
             ),
             (
                 self.unprinted,
@@ -235,9 +324,16 @@ impl Tally {
                     many(self.unprinted, "attribute")
                 ),
             ),
-            (self.unreadable, format!("Could not read {}.", many(self.unreadable, "path"))),
+            (
+                self.unreadable,
+                format!("Could not read {}.", many(self.unreadable, "path")),
+            ),
         ];
-        let said = Vec::from_iter(gaps.into_iter().filter(|(count, _)| *count > 0).map(|(_, sentence)| sentence));
+        let said = Vec::from_iter(
+            gaps.into_iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(_, sentence)| sentence),
+        );
         (compared + &said.join(" ")).trim_end().into()
     }
 }

@@ -73,7 +73,8 @@ struct Matcher<'o, 'a> {
 }
 
 pub(super) fn pair(outlines: &[Outline<'_>; 2], seed: &Seed) -> Pairing {
-    let histories = [0, 1].map(|side| histories(&outlines[side], seed.iter().map(|&(a, b)| [a, b][side])));
+    let histories =
+        [0, 1].map(|side| histories(&outlines[side], seed.iter().map(|&(a, b)| [a, b][side])));
     let mut matcher = Matcher {
         outlines,
         pairing: [0, 1].map(|side| vec![None; outlines[side].items.len()]),
@@ -87,18 +88,34 @@ pub(super) fn pair(outlines: &[Outline<'_>; 2], seed: &Seed) -> Pairing {
     matcher.ties[0] = matcher.unpaired_groups(Likeness::Context, |_, _| true);
     matcher.spread();
     // One more result shifts all the others, so their places are trusted last.
-    outlines[0].output.zip(outlines[1].output).into_iter().for_each(|(a, b)| matcher.join([a, b]));
+    outlines[0]
+        .output
+        .zip(outlines[1].output)
+        .into_iter()
+        .for_each(|(a, b)| matcher.join([a, b]));
     matcher.spread();
-    matcher.ties[0] =
-        matcher.unpaired_groups(Likeness::Typed, |side, node| outlines[side].items[node].operands.is_empty());
+    matcher.ties[0] = matcher.unpaired_groups(Likeness::Typed, |side, node| {
+        outlines[side].items[node].operands.is_empty()
+    });
     matcher.spread();
     matcher.pairing
 }
 
 fn histories(outline: &Outline<'_>, seeded: impl Iterator<Item = usize>) -> Vec<u64> {
-    let mut histories: Vec<u64> =
-        outline.items.iter().map(|item| if item.operands.is_empty() { item.typed } else { item.call }).collect();
-    seeded.enumerate().for_each(|(number, input)| histories[input] = digest(number));
+    let mut histories: Vec<u64> = outline
+        .items
+        .iter()
+        .map(|item| {
+            if item.operands.is_empty() {
+                item.typed
+            } else {
+                item.call
+            }
+        })
+        .collect();
+    seeded
+        .enumerate()
+        .for_each(|(number, input)| histories[input] = digest(number));
     inherit(outline, &mut histories);
     histories
 }
@@ -106,7 +123,9 @@ fn histories(outline: &Outline<'_>, seeded: impl Iterator<Item = usize>) -> Vec<
 /// Mixes into each node's digest those of all that it is computed from.
 fn inherit(outline: &Outline<'_>, digests: &mut [u64]) {
     for (index, item) in outline.items.iter().enumerate() {
-        digests[index] = item.operands.iter().fold(digests[index], |sum, &operand| digest((sum, digests[operand])));
+        digests[index] = item.operands.iter().fold(digests[index], |sum, &operand| {
+            digest((sum, digests[operand]))
+        });
     }
 }
 
@@ -115,8 +134,9 @@ fn contexts(outline: &Outline<'_>, histories: &[u64]) -> Vec<u64> {
     let mut contexts = histories.to_vec();
     for _ in 0..2 {
         for (index, item) in outline.items.iter().enumerate().rev() {
-            let future =
-                item.users.iter().fold(0_u64, |sum, &(user, slot)| sum.wrapping_add(digest((contexts[user], slot))));
+            let future = item.users.iter().fold(0_u64, |sum, &(user, slot)| {
+                sum.wrapping_add(digest((contexts[user], slot)))
+            });
             contexts[index] = digest((contexts[index], future));
         }
         inherit(outline, &mut contexts);
@@ -149,14 +169,17 @@ impl Matcher<'_, '_> {
     }
 
     fn spread(&mut self) {
-        let has_work = |own: &Self, rule: usize| own.tried[rule] < own.pairs.len() || !own.ties[rule].is_empty();
+        let has_work = |own: &Self, rule: usize| {
+            own.tried[rule] < own.pairs.len() || !own.ties[rule].is_empty()
+        };
         while let Some(rule) = (0..RULES.len()).find(|&rule| has_work(self, rule)) {
             if let Some(&pair) = self.pairs.get(self.tried[rule]) {
                 self.tried[rule] += 1;
                 self.apply(rule, pair);
             } else if let Some(mut group) = self.ties[rule].pop() {
-                let mut next =
-                    |side: usize| std::iter::from_fn(|| group[side].pop_front()).find(|&n| self.is_free(side, n));
+                let mut next = |side: usize| {
+                    std::iter::from_fn(|| group[side].pop_front()).find(|&n| self.is_free(side, n))
+                };
                 if let (Some(a), Some(b)) = (next(0), next(1)) {
                     self.join([a, b]);
                     self.ties[rule].push(group);
@@ -179,12 +202,18 @@ impl Matcher<'_, '_> {
                 .iter()
                 .enumerate()
                 .map(move |(slot, &node)| (node, (false, slot * usize::from(has_places))));
-            let users = items[side].users.iter().map(|&(node, slot)| (node, (true, slot)));
+            let users = items[side]
+                .users
+                .iter()
+                .map(|&(node, slot)| (node, (true, slot)));
             let output = self.outlines[side].output;
             operands.chain(users.filter(move |&(node, _)| Some(node) != output))
         };
         for group in self.groups(likeness, neighbours) {
-            let (first, is_unique) = ([group[0][0], group[1][0]], group.iter().all(|nodes| nodes.len() == 1));
+            let (first, is_unique) = (
+                [group[0][0], group[1][0]],
+                group.iter().all(|nodes| nodes.len() == 1),
+            );
             match RULES[rule] {
                 Rule::InOrder(_) if !is_unique => self.ties[rule].push(group),
                 Rule::Sure(_) if self.is_contradicted(first) => {}
@@ -195,28 +224,52 @@ impl Matcher<'_, '_> {
     }
 
     /// The unpaired candidates that are alike and in the same place, where both sides have some. The earliest come last.
-    fn groups<P: std::hash::Hash + Eq, I>(&self, likeness: Likeness, candidates: impl Fn(usize) -> I) -> Vec<Group>
+    fn groups<P: std::hash::Hash + Eq, I>(
+        &self,
+        likeness: Likeness,
+        candidates: impl Fn(usize) -> I,
+    ) -> Vec<Group>
     where
         I: Iterator<Item = (usize, P)>,
     {
         let mut groups: OrderedMap<(u64, P), Group> = OrderedMap::default();
         for side in [0, 1] {
             for (node, place) in candidates(side).filter(|&(node, _)| self.is_free(side, node)) {
-                groups.entry((self.key(likeness, side, node), place)).or_default()[side].push_back(node);
+                groups
+                    .entry((self.key(likeness, side, node), place))
+                    .or_default()[side]
+                    .push_back(node);
             }
         }
-        groups.into_values().rev().filter(|group| group.iter().all(|nodes| !nodes.is_empty())).collect()
+        groups
+            .into_values()
+            .rev()
+            .filter(|group| group.iter().all(|nodes| !nodes.is_empty()))
+            .collect()
     }
 
-    fn unpaired_groups(&self, likeness: Likeness, takes: impl Fn(usize, usize) -> bool) -> Vec<Group> {
+    fn unpaired_groups(
+        &self,
+        likeness: Likeness,
+        takes: impl Fn(usize, usize) -> bool,
+    ) -> Vec<Group> {
         let takes = &takes;
-        self.groups(likeness, |side| (0..self.pairing[side].len()).filter(move |&n| takes(side, n)).map(|n| (n, ())))
+        self.groups(likeness, |side| {
+            (0..self.pairing[side].len())
+                .filter(move |&n| takes(side, n))
+                .map(|n| (n, ()))
+        })
     }
 
     /// Whether the two read different nodes in one place. A few places are enough to tell.
     fn is_contradicted(&self, [a, b]: [usize; 2]) -> bool {
-        let places = self.outlines[0].items[a].operands.iter().zip(&self.outlines[1].items[b].operands);
-        places.take(REACH).any(|(&a, &b)| self.pairing[0][a] != Some(b) && !(self.is_free(0, a) && self.is_free(1, b)))
+        let places = self.outlines[0].items[a]
+            .operands
+            .iter()
+            .zip(&self.outlines[1].items[b].operands);
+        places.take(REACH).any(|(&a, &b)| {
+            self.pairing[0][a] != Some(b) && !(self.is_free(0, a) && self.is_free(1, b))
+        })
     }
 
     fn replace(&mut self, [a, b]: [usize; 2]) {
@@ -224,25 +277,48 @@ impl Matcher<'_, '_> {
         // A user is known by its operands, as the new graph numbers them, and by what its own users call.
         let surroundings = |side: usize, user: usize| {
             let (items, item) = (&self.outlines[side].items, &self.outlines[side].items[user]);
-            let in_new = |&operand: &usize| self.pairing[side][operand].map(|counterpart| [counterpart, operand][side]);
+            let in_new = |&operand: &usize| {
+                self.pairing[side][operand].map(|counterpart| [counterpart, operand][side])
+            };
             let is_small = item.operands.len() <= REACH && (1..=REACH).contains(&item.users.len());
-            let operands: Vec<usize> = is_small.then(|| item.operands.iter().map(in_new).collect::<Option<_>>())??;
-            Some((operands, item.users.iter().fold(0_u64, |sum, &(next, _)| sum.wrapping_add(items[next].call))))
+            let operands: Vec<usize> =
+                is_small.then(|| item.operands.iter().map(in_new).collect::<Option<_>>())??;
+            Some((
+                operands,
+                item.users
+                    .iter()
+                    .fold(0_u64, |sum, &(next, _)| sum.wrapping_add(items[next].call)),
+            ))
         };
         let users = |side: usize| {
-            let users =
-                [old, new][side].items[[a, b][side]].users.iter().filter(|&&(user, _)| self.is_free(side, user));
-            Vec::from_iter(users.filter_map(|&(user, slot)| Some((user, (slot, surroundings(side, user)?)))))
-                .into_iter()
+            let users = [old, new][side].items[[a, b][side]]
+                .users
+                .iter()
+                .filter(|&&(user, _)| self.is_free(side, user));
+            Vec::from_iter(
+                users.filter_map(|&(user, slot)| Some((user, (slot, surroundings(side, user)?)))),
+            )
+            .into_iter()
         };
-        for group in self.groups(Likeness::Nothing, users).iter().filter(|group| group.iter().all(|all| all.len() == 1))
+        for group in self
+            .groups(Likeness::Nothing, users)
+            .iter()
+            .filter(|group| group.iter().all(|all| all.len() == 1))
         {
             self.join([group[0][0], group[1][0]]);
         }
         for (&a, &b) in old.items[a].operands.iter().zip(&new.items[b].operands) {
             let (ours, theirs) = (&old.items[a].operands, &new.items[b].operands);
-            let agree = || ours.iter().map(|&operand| self.pairing[0][operand]).eq(theirs.iter().copied().map(Some));
-            if self.is_free(0, a) && self.is_free(1, b) && (1..=REACH).contains(&ours.len()) && agree() {
+            let agree = || {
+                ours.iter()
+                    .map(|&operand| self.pairing[0][operand])
+                    .eq(theirs.iter().copied().map(Some))
+            };
+            if self.is_free(0, a)
+                && self.is_free(1, b)
+                && (1..=REACH).contains(&ours.len())
+                && agree()
+            {
                 self.join([a, b]);
             }
         }
@@ -250,9 +326,16 @@ impl Matcher<'_, '_> {
 
     fn bridge(&mut self, pair: [usize; 2]) {
         let [ours, theirs] = [0, 1].map(|side| self.unpaired_after(side, pair[side]));
-        let candidates = ours.iter().flat_map(|&(a, near)| theirs.iter().map(move |&(b, far)| (near + far, [a, b])));
-        let alike = candidates.filter(|&(_, [a, b])| self.key(Likeness::Call, 0, a) == self.key(Likeness::Call, 1, b));
-        alike.min().into_iter().for_each(|(_, pair)| self.join(pair));
+        let candidates = ours
+            .iter()
+            .flat_map(|&(a, near)| theirs.iter().map(move |&(b, far)| (near + far, [a, b])));
+        let alike = candidates.filter(|&(_, [a, b])| {
+            self.key(Likeness::Call, 0, a) == self.key(Likeness::Call, 1, b)
+        });
+        alike
+            .min()
+            .into_iter()
+            .for_each(|(_, pair)| self.join(pair));
     }
 
     /// The nearest nodes that are reached from `start` through unpaired users, with their distances.

@@ -63,7 +63,11 @@ pub(crate) struct Detail {
 
 impl Detail {
     fn new(what: impl ToString, old: impl ToString, new: impl ToString) -> Detail {
-        Detail { what: what.to_string(), old: old.to_string(), new: new.to_string() }
+        Detail {
+            what: what.to_string(),
+            old: old.to_string(),
+            new: new.to_string(),
+        }
     }
 }
 
@@ -75,30 +79,50 @@ pub(crate) fn compare<'a>(old: Option<Typed<'a>>, new: Option<Typed<'a>>) -> Vec
     let mut best: Option<changes::Account> = None;
     for seed in seeds::candidates(&outlines) {
         let account = changes::account(&outlines, &matching::pair(&outlines, &seed));
-        if best.as_ref().is_none_or(|best| account.length() < best.length()) {
+        if best
+            .as_ref()
+            .is_none_or(|best| account.length() < best.length())
+        {
             best = Some(account);
         }
         if best.as_ref().is_some_and(|best| best.length() <= 1) {
             break;
         }
     }
-    let changes::Account { mut changes, subgraphs } = best.unwrap_or_default();
+    let changes::Account {
+        mut changes,
+        subgraphs,
+    } = best.unwrap_or_default();
 
     let nested = |outer: Option<Typed<'a>>, name: &str| outer?.subgraph(name);
-    let names = |outer: Option<Typed<'a>>| outer.into_iter().flat_map(|outer| outer.graph.subgraphs().map(Graph::name));
+    let names = |outer: Option<Typed<'a>>| {
+        outer
+            .into_iter()
+            .flat_map(|outer| outer.graph.subgraphs().map(Graph::name))
+    };
     let mut taken: FxHashSet<&str> = subgraphs.values().copied().collect();
     for name in names(old) {
         // One that no paired nodes read can still be known by its name.
-        let counterpart = subgraphs.get(name).copied().or_else(|| taken.insert(name).then_some(name));
-        changes.extend(compare(nested(old, name), counterpart.and_then(|name| nested(new, name))));
+        let counterpart = subgraphs
+            .get(name)
+            .copied()
+            .or_else(|| taken.insert(name).then_some(name));
+        changes.extend(compare(
+            nested(old, name),
+            counterpart.and_then(|name| nested(new, name)),
+        ));
     }
-    names(new).filter(|name| !taken.contains(name)).for_each(|name| changes.extend(compare(None, nested(new, name))));
+    names(new)
+        .filter(|name| !taken.contains(name))
+        .for_each(|name| changes.extend(compare(None, nested(new, name))));
     changes
 }
 
 /// Whether lines of the graph are missing, so that nothing can show it to be the same as another.
 pub(crate) fn is_incomplete(typed: Typed<'_>) -> bool {
-    typed.with_subgraphs().any(|own| own.graph.printing.is_elided || own.graph.output().is_none())
+    typed
+        .with_subgraphs()
+        .any(|own| own.graph.printing.is_elided || own.graph.output().is_none())
 }
 
 /// How many constants, submodules and subgraphs the graph uses that its dump only names.
@@ -107,8 +131,14 @@ pub(crate) fn unprinted(typed: Typed<'_>) -> usize {
         matches!(site.node().target, Target::Attribute(_) | Target::Module(_))
             && site.graph.subgraph_of(site.node()).is_none()
     };
-    let of_one =
-        |own: Typed<'_>| FxHashSet::from_iter(own.sites().filter(is_unprinted).map(|site| &site.node().target)).len();
+    let of_one = |own: Typed<'_>| {
+        FxHashSet::from_iter(
+            own.sites()
+                .filter(is_unprinted)
+                .map(|site| &site.node().target),
+        )
+        .len()
+    };
     typed.with_subgraphs().map(of_one).sum()
 }
 
@@ -122,13 +152,27 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    pub(crate) const EMPTY: Totals = Totals { nodes: 0, flops: Dim::ZERO, peak_bytes: Dim::ZERO, regions: Vec::new() };
+    pub(crate) const EMPTY: Totals = Totals {
+        nodes: 0,
+        flops: Dim::ZERO,
+        peak_bytes: Dim::ZERO,
+        regions: Vec::new(),
+    };
 
     /// `aten` is the same graph as ATen calls, of which alone the costs are known.
     pub(crate) fn of(Typed { graph, inference }: Typed<'_>, aten: Typed<'_>) -> Totals {
         let cost = cost(aten.graph, aten.inference);
-        let regions = partition(graph, inference).regions().iter().map(|region| region.strict_hash().into()).collect();
-        Totals { nodes: size(graph), flops: cost.flops(), peak_bytes: cost.peak().bytes, regions }
+        let regions = partition(graph, inference)
+            .regions()
+            .iter()
+            .map(|region| region.strict_hash().into())
+            .collect();
+        Totals {
+            nodes: size(graph),
+            flops: cost.flops(),
+            peak_bytes: cost.peak().bytes,
+            regions,
+        }
     }
 
     /// How many of these regions compute something that none of the other's does, or do so more often.
@@ -138,7 +182,11 @@ impl Totals {
 }
 
 fn size(graph: &Graph) -> usize {
-    graph.nodes().filter(|(_, node)| outline::counts(node)).count() + graph.subgraphs().map(size).sum::<usize>()
+    graph
+        .nodes()
+        .filter(|(_, node)| outline::counts(node))
+        .count()
+        + graph.subgraphs().map(size).sum::<usize>()
 }
 
 /// The items that remain when each of `others` has cancelled one with the same key.
@@ -148,7 +196,9 @@ fn surplus<'a, T, K: std::hash::Hash + Eq>(
     key: impl Fn(&'a T) -> K,
 ) -> impl Iterator<Item = &'a T> {
     let mut counts: FxHashMap<K, isize> = FxHashMap::default();
-    others.iter().for_each(|other| *counts.entry(key(other)).or_default() += 1);
+    others
+        .iter()
+        .for_each(|other| *counts.entry(key(other)).or_default() += 1);
     items.iter().filter(move |item| {
         let count = counts.entry(key(item)).or_default();
         *count -= 1;

@@ -10,7 +10,11 @@ use crate::ir::meta::Value;
 use crate::ir::{Arg, Graph, Node, NodeId, Target};
 
 /// Attributes that tracing numbers in the order in which it meets them.
-const NUMBERED: [&str; 3] = ["self._tensor_constant", "self._param_constant", "self._frozen_param"];
+const NUMBERED: [&str; 3] = [
+    "self._tensor_constant",
+    "self._param_constant",
+    "self._frozen_param",
+];
 
 #[derive(Default)]
 pub(super) struct Outline<'a> {
@@ -43,7 +47,10 @@ pub(super) fn counts(node: &Node) -> bool {
 
 impl<'a> Outline<'a> {
     pub(super) fn new(Typed { graph, inference }: Typed<'a>) -> Outline<'a> {
-        let mut outline = Outline { indices: vec![0; graph.id_bound()], ..Outline::default() };
+        let mut outline = Outline {
+            indices: vec![0; graph.id_bound()],
+            ..Outline::default()
+        };
         for site in Site::all(graph, inference) {
             let (node, index) = (site.node(), outline.items.len());
             if !counts(node) {
@@ -53,17 +60,33 @@ impl<'a> Outline<'a> {
             let (mut arguments, mut operands) = (site.arguments(), SmallVec::<[usize; 4]>::new());
             // An assertion's message quotes the names of nodes and symbols.
             arguments.retain(|(name, _)| name != "assert_msg");
-            arguments.iter().for_each(|(_, arg)| arg.for_each_leaf(&mut |leaf| operands.extend(outline.index(leaf))));
+            arguments.iter().for_each(|(_, arg)| {
+                arg.for_each_leaf(&mut |leaf| operands.extend(outline.index(leaf)))
+            });
             for (slot, &operand) in operands.iter().enumerate() {
                 outline.items[operand].users.push((index, slot));
             }
             let target = target(site);
-            let call = arguments.iter().fold(target, |sum, (name, arg)| digest((sum, name, Meaning::of(arg, &|_| ()))));
+            let call = arguments.iter().fold(target, |sum, (name, arg)| {
+                digest((sum, name, Meaning::of(arg, &|_| ())))
+            });
             let typed = digest((call, rough_type(site.value())));
-            outline.items.push(Item { site, arguments, operands, users: SmallVec::new(), target, call, typed });
+            outline.items.push(Item {
+                site,
+                arguments,
+                operands,
+                users: SmallVec::new(),
+                target,
+                call,
+                typed,
+            });
             outline.indices[site.id.index()] = index;
-            outline.inputs.extend(node.target.is_input().then_some(index));
-            outline.output = (node.target == Target::Output).then_some(index).or(outline.output);
+            outline
+                .inputs
+                .extend(node.target.is_input().then_some(index));
+            outline.output = (node.target == Target::Output)
+                .then_some(index)
+                .or(outline.output);
         }
         outline
     }
@@ -79,7 +102,12 @@ impl<'a> Outline<'a> {
 
     /// Each node, with the latest before it that has changed something that it uses.
     pub(super) fn dependencies(&self) -> impl Iterator<Item = (usize, usize)> {
-        let pairs = self.items.first().map(|item| item.site.typed().orderings()).into_iter().flatten();
+        let pairs = self
+            .items
+            .first()
+            .map(|item| item.site.typed().orderings())
+            .into_iter()
+            .flatten();
         let is_item = |id: NodeId| self.items[self.index_of(id)].site.id == id;
         let kept = pairs.filter(move |pair| pair.follows_change && is_item(pair.later));
         kept.map(|pair| (self.index_of(pair.later), self.index_of(pair.earlier)))
@@ -89,7 +117,10 @@ impl<'a> Outline<'a> {
 impl<'a> Item<'a> {
     /// The name of the subgraph that the node reads or calls.
     pub(super) fn subgraph(&self) -> Option<&'a str> {
-        self.site.graph.subgraph_of(self.site.node()).map(Graph::name)
+        self.site
+            .graph
+            .subgraph_of(self.site.node())
+            .map(Graph::name)
     }
 }
 
@@ -102,10 +133,16 @@ pub(super) fn digest(value: impl Hash) -> u64 {
 fn target(site: Site<'_>) -> u64 {
     let target = &site.node().target;
     match target {
-        _ if site.graph.subgraph_of(site.node()).is_some() => digest(std::mem::discriminant(target)),
+        _ if site.graph.subgraph_of(site.node()).is_some() => {
+            digest(std::mem::discriminant(target))
+        }
         Target::Attribute(path) => {
             let stem = path.trim_end_matches(|c: char| c.is_ascii_digit());
-            if NUMBERED.contains(&stem) { digest(stem) } else { digest(target) }
+            if NUMBERED.contains(&stem) {
+                digest(stem)
+            } else {
+                digest(target)
+            }
         }
         _ => digest(target),
     }
@@ -114,10 +151,12 @@ fn target(site: Site<'_>) -> u64 {
 /// Symbols are all alike in it, since the two graphs may name them differently.
 fn rough_type(value: &Value) -> u64 {
     match value {
-        Value::Tensor(tensor) => {
-            tensor.shape.iter().fold(digest(tensor.dtype), |sum, size| digest((sum, size.as_int())))
-        }
-        Value::Tuple(items) => items.iter().fold(0, |sum, item| digest((sum, rough_type(item)))),
+        Value::Tensor(tensor) => tensor.shape.iter().fold(digest(tensor.dtype), |sum, size| {
+            digest((sum, size.as_int()))
+        }),
+        Value::Tuple(items) => items
+            .iter()
+            .fold(0, |sum, item| digest((sum, rough_type(item)))),
         other => digest(std::mem::discriminant(other)),
     }
 }

@@ -21,15 +21,30 @@ pub(super) fn candidates(outlines: &[Outline<'_>; 2]) -> Vec<Seed> {
 /// If there are more on one side, they are paired from both ends for as long as their types agree.
 fn by_place([old, new]: &[Outline<'_>; 2]) -> Seed {
     let (ours, theirs) = (old.inputs.iter().copied(), new.inputs.iter().copied());
-    let agree = |&(a, b): &(usize, usize)| ours.len() == theirs.len() || old.items[a].typed == new.items[b].typed;
+    let agree = |&(a, b): &(usize, usize)| {
+        ours.len() == theirs.len() || old.items[a].typed == new.items[b].typed
+    };
     let mut seed: Seed = ours.clone().zip(theirs.clone()).take_while(agree).collect();
     let rest = ours.len().min(theirs.len()) - seed.len();
-    seed.extend(ours.clone().rev().zip(theirs.clone().rev()).take(rest).take_while(agree));
+    seed.extend(
+        ours.clone()
+            .rev()
+            .zip(theirs.clone().rev())
+            .take(rest)
+            .take_while(agree),
+    );
     seed.sort_unstable();
     seed
 }
 
 fn by_name([old, new]: &[Outline<'_>; 2]) -> Seed {
-    let mut named: FxHashMap<&str, usize> = new.inputs.iter().map(|&b| (new.items[b].site.node().name(), b)).collect();
-    old.inputs.iter().filter_map(|&a| Some((a, named.remove(old.items[a].site.node().name())?))).collect()
+    let mut named: FxHashMap<&str, usize> = new
+        .inputs
+        .iter()
+        .map(|&b| (new.items[b].site.node().name(), b))
+        .collect();
+    old.inputs
+        .iter()
+        .filter_map(|&a| Some((a, named.remove(old.items[a].site.node().name())?)))
+        .collect()
 }

@@ -82,13 +82,23 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let listed = arguments.rank.map_or(0..world_size, |rank| rank..rank + 1);
     let (mut outcomes, described) = arguments.run_ranks(&job)?;
     let mut usage = Usage::default();
-    outcomes.iter().for_each(|outcome| usage.merge(&outcome.usage));
+    outcomes
+        .iter()
+        .for_each(|outcome| usage.merge(&outcome.usage));
     let (unused, (dumps, unresolved)) = (usage.unused(), job.findings(&mut outcomes)?);
     let obstacle = obstacle(&outcomes, unresolved.len(), unused.len());
     // One rank may stand for them all.
     let distinct = |rank: usize| rank.min(outcomes.len() - 1);
-    let shown = listed.clone().rev().max_by_key(|&rank| magnitude(outcomes[distinct(rank)].peak)).unwrap_or(0);
-    let in_full = if obstacle.is_none() { job.run(shown, |run| arguments.in_full(run))?.1? } else { String::new() };
+    let shown = listed
+        .clone()
+        .rev()
+        .max_by_key(|&rank| magnitude(outcomes[distinct(rank)].peak))
+        .unwrap_or(0);
+    let in_full = if obstacle.is_none() {
+        job.run(shown, |run| arguments.in_full(run))?.1?
+    } else {
+        String::new()
+    };
 
     if arguments.format == TextOrJson::Json {
         sink.json(&JobReport {
@@ -100,30 +110,46 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         })?;
         sink.open_list("ranks")?;
         for rank in listed.clone() {
-            let object = to_text(&NumberedRank { rank, report: described[distinct(rank)].json.as_ref() });
+            let object = to_text(&NumberedRank {
+                rank,
+                report: described[distinct(rank)].json.as_ref(),
+            });
             streams::write(&(object + if rank + 1 < listed.end { ",\n" } else { "\n" }))?;
         }
     } else {
         let rows = listed.map(|rank| (rank, &described[distinct(rank)].rows[..]));
-        let overview =
-            (obstacle.is_none() && arguments.rank.is_none()).then(|| report::overview(rows, memory_limit) + "\n");
+        let overview = (obstacle.is_none() && arguments.rank.is_none())
+            .then(|| report::overview(rows, memory_limit) + "\n");
         let found = across_files::full(&dumps, has_color(io::stdout()));
         let remedies = remedies::text(&unresolved, job.plan.notation);
         sink.text(&[found, remedies, overview.unwrap_or_default(), in_full].concat())?;
     }
 
-    unused.iter().for_each(|error| complain(&inert(&format!("error: {}", error.in_file(&arguments.plan)))));
+    unused.iter().for_each(|error| {
+        complain(&inert(&format!(
+            "error: {}",
+            error.in_file(&arguments.plan)
+        )))
+    });
     let ranks = many(world_size, "rank");
     if let Some(obstacle) = obstacle {
         summarize(&format!("Could not run {ranks}: {obstacle}."));
         return Ok(Exit::Failed);
     }
     // A limit that could not be tested has not been kept.
-    let doubt = outcomes.iter().enumerate().find_map(|(rank, outcome)| Some((rank, outcome.doubt.as_ref()?)));
+    let doubt = outcomes
+        .iter()
+        .enumerate()
+        .find_map(|(rank, outcome)| Some((rank, outcome.doubt.as_ref()?)));
     if let Some((rank, doubt)) = doubt {
-        complain(&inert(&format!("error: cannot hold rank {rank} against the memory limit: {doubt}")));
+        complain(&inert(&format!(
+            "error: cannot hold rank {rank} against the memory limit: {doubt}"
+        )));
     }
-    let ([errors, warnings], peak) = (across_files::severities(&dumps), units::bytes(outcomes[distinct(shown)].peak));
+    let ([errors, warnings], peak) = (
+        across_files::severities(&dumps),
+        units::bytes(outcomes[distinct(shown)].peak),
+    );
     summarize(&format!(
         "Ran {ranks}: peak {peak} on rank {shown}, {}, {}.",
         many(errors, "error"),
@@ -143,21 +169,35 @@ fn obstacle(outcomes: &[RankOutcome], unresolved: usize, unused: usize) -> Optio
     } else if unresolved > 0 {
         Some(format!("{} without a value", many(unresolved, "node")))
     } else {
-        (unused > 0).then(|| format!("{} of the plan unused. A rule may be `optional`", many(unused, "part")))
+        (unused > 0).then(|| {
+            format!(
+                "{} of the plan unused. A rule may be `optional`",
+                many(unused, "part")
+            )
+        })
     }
 }
 
 impl Arguments {
     fn detail(&self) -> Detail<'_> {
-        Detail { by: &[], top: self.top, fused: self.estimates.fused, hardware: self.estimates.device.as_ref() }
+        Detail {
+            by: &[],
+            top: self.top,
+            fused: self.estimates.fused,
+            hardware: self.estimates.device.as_ref(),
+        }
     }
 
     fn run_ranks(&self, job: &Job<'_>) -> anyhow::Result<(Vec<RankOutcome>, Vec<Described>)> {
         let ranks: Vec<usize> = (0..job.distinct_ranks()).collect();
         let describe = |run: &RankRun<'_>| {
             let is_listed = ranks.len() == 1 || self.rank.is_none_or(|rank| rank == run.number);
-            let json = (is_listed && self.format == TextOrJson::Json).then(|| RankReport::new(run, self.detail()));
-            Described { rows: run.rows(), json }
+            let json = (is_listed && self.format == TextOrJson::Json)
+                .then(|| RankReport::new(run, self.detail()));
+            Described {
+                rows: run.rows(),
+                json,
+            }
         };
         let mut done = (Vec::new(), Vec::new());
         parallel::in_order(
@@ -175,14 +215,17 @@ impl Arguments {
     /// One rank's report. Its timeline is written where the flags say.
     fn in_full(&self, run: &RankRun<'_>) -> anyhow::Result<String> {
         let title = format!("Rank {}: {}", run.number, run.costed.files[0].path);
-        self.timeline.write(run.costed, &title, self.detail().hardware)?;
+        self.timeline
+            .write(run.costed, &title, self.detail().hardware)?;
         Ok(run.text(self.detail()) + &self.timeline.chart(run.costed))
     }
 
     /// The plan, with what the flags replace in it, and its graphs.
     fn job(&self) -> anyhow::Result<Job<'_>> {
         let mut plan = Plan::read(&self.plan, &Handlers::default())?;
-        self.bind.iter().for_each(|(name, value)| plan.bind(name, *value));
+        self.bind
+            .iter()
+            .for_each(|(name, value)| plan.bind(name, *value));
         plan.memory_limit = self.memory_limit.or(plan.memory_limit);
         // The plan's backward graphs belong to its own forward ones.
         let [forward, backward] = match (&self.graphs[..], &self.backward[..]) {
@@ -190,17 +233,33 @@ impl Arguments {
             ([], backward) => [plan.graphs(Phase::Forward), backward.into()],
             (forward, backward) => [forward.into(), backward.into()],
         };
-        ensure!(!forward.is_empty(), "no graph is given: name them after the plan, or in it under `graphs`");
-        for count in [forward.len().max(backward.len()), forward.len(), backward.len().max(1)] {
-            plan.settle_world(count).map_err(|error| anyhow!(error.in_file(&self.plan)))?;
+        ensure!(
+            !forward.is_empty(),
+            "no graph is given: name them after the plan, or in it under `graphs`"
+        );
+        for count in [
+            forward.len().max(backward.len()),
+            forward.len(),
+            backward.len().max(1),
+        ] {
+            plan.settle_world(count)
+                .map_err(|error| anyhow!(error.in_file(&self.plan)))?;
         }
-        self.rank.iter().try_for_each(|&rank| plan.require_rank(rank))?;
-        self.timeline.permit(forward.iter().chain(&backward).chain([&self.plan]))?;
+        self.rank
+            .iter()
+            .try_for_each(|&rank| plan.require_rank(rank))?;
+        self.timeline
+            .permit(forward.iter().chain(&backward).chain([&self.plan]))?;
         if let Some(folder) = forward.iter().chain(&backward).find(|path| path.is_dir()) {
-            bail!("{} is a folder: name the graph of each rank", folder.display());
+            bail!(
+                "{} is a folder: name the graph of each rank",
+                folder.display()
+            );
         }
-        let inputs =
-            [rank_files::discover(&self.settings, &forward)?, rank_files::discover(&self.settings, &backward)?];
+        let inputs = [
+            rank_files::discover(&self.settings, &forward)?,
+            rank_files::discover(&self.settings, &backward)?,
+        ];
         Ok(Job::new(plan, &self.plan, inputs))
     }
 }

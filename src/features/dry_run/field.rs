@@ -20,7 +20,11 @@ pub struct PlanError {
 
 impl fmt::Display for PlanError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.place.is_empty() { f.write_str(&self.message) } else { write!(f, "{}: {}", self.place, self.message) }
+        if self.place.is_empty() {
+            f.write_str(&self.message)
+        } else {
+            write!(f, "{}: {}", self.place, self.message)
+        }
     }
 }
 
@@ -48,26 +52,41 @@ pub(super) enum Content {
 impl Field {
     /// A value that comes from elsewhere than the file, such as a flag.
     pub(crate) fn outside(place: &str, value: i64) -> Field {
-        Field { place: place.into(), position: (0, 0), content: Content::Int(value) }
+        Field {
+            place: place.into(),
+            position: (0, 0),
+            content: Content::Int(value),
+        }
     }
 
     /// An error about this value.
     pub fn error(&self, message: impl Into<String>) -> PlanError {
         let (line, column) = self.position;
-        PlanError { place: self.place.clone(), line, column, message: clip(&message.into(), 400).into_owned() }
+        PlanError {
+            place: self.place.clone(),
+            line,
+            column,
+            message: clip(&message.into(), 400).into_owned(),
+        }
     }
 
     /// The integer. A boolean is not one.
     pub fn int(&self) -> Result<i64, PlanError> {
-        if let Content::Int(value) = self.content { Ok(value) } else { Err(self.expected("an integer")) }
+        if let Content::Int(value) = self.content {
+            Ok(value)
+        } else {
+            Err(self.expected("an integer"))
+        }
     }
 
     /// The integer, which must lie in `range`.
     pub fn int_in(&self, range: std::ops::RangeInclusive<i64>) -> Result<i64, PlanError> {
-        Some(self.int()?).filter(|value| range.contains(value)).ok_or_else(|| match range.into_inner() {
-            (least, i64::MAX) => self.expected(&format!("at least {least}")),
-            (least, most) => self.expected(&format!("an integer from {least} to {most}")),
-        })
+        Some(self.int()?)
+            .filter(|value| range.contains(value))
+            .ok_or_else(|| match range.into_inner() {
+                (least, i64::MAX) => self.expected(&format!("at least {least}")),
+                (least, most) => self.expected(&format!("an integer from {least} to {most}")),
+            })
     }
 
     /// The number, whole or not.
@@ -81,17 +100,29 @@ impl Field {
 
     /// The boolean.
     pub fn bool(&self) -> Result<bool, PlanError> {
-        if let Content::Bool(value) = self.content { Ok(value) } else { Err(self.expected("true or false")) }
+        if let Content::Bool(value) = self.content {
+            Ok(value)
+        } else {
+            Err(self.expected("true or false"))
+        }
     }
 
     /// The string.
     pub fn text(&self) -> Result<&str, PlanError> {
-        if let Content::Text(text) = &self.content { Ok(text) } else { Err(self.expected("a string")) }
+        if let Content::Text(text) = &self.content {
+            Ok(text)
+        } else {
+            Err(self.expected("a string"))
+        }
     }
 
     /// The items of the list.
     pub fn list(&self) -> Result<&[Field], PlanError> {
-        if let Content::List(items) = &self.content { Ok(items) } else { Err(self.expected("a list")) }
+        if let Content::List(items) = &self.content {
+            Ok(items)
+        } else {
+            Err(self.expected("a list"))
+        }
     }
 
     /// The entries of the map, in order. A key with nothing after it is an empty map.
@@ -104,18 +135,28 @@ impl Field {
     }
 
     /// The map's values for `keys`. Any other key is an error that suggests the near one.
-    pub fn fields<const N: usize>(&self, keys: [&str; N]) -> Result<[Option<&Field>; N], PlanError> {
+    pub fn fields<const N: usize>(
+        &self,
+        keys: [&str; N],
+    ) -> Result<[Option<&Field>; N], PlanError> {
         let entries = self.entries()?;
         match entries.iter().find(|(key, _)| !keys.contains(&&**key)) {
             Some((key, field)) => Err(field.unknown("field", key, keys)),
-            None => Ok(keys.map(|wanted| entries.iter().find(|(key, _)| key == wanted).map(|(_, field)| field))),
+            None => Ok(keys.map(|wanted| {
+                entries
+                    .iter()
+                    .find(|(key, _)| key == wanted)
+                    .map(|(_, field)| field)
+            })),
         }
     }
 
     /// The map's value for `key`, which must be there.
     pub fn required(&self, key: &str) -> Result<&Field, PlanError> {
         let found = self.entries()?.iter().find(|(own, _)| own == key);
-        found.map(|(_, field)| field).ok_or_else(|| self.error(format!("`{key}` is missing")))
+        found
+            .map(|(_, field)| field)
+            .ok_or_else(|| self.error(format!("`{key}` is missing")))
     }
 
     /// The string, which must be one of `choices`.
@@ -125,7 +166,11 @@ impl Field {
         choices: impl IntoIterator<Item = &'a str> + Clone,
     ) -> Result<&'a str, PlanError> {
         let text = self.text()?;
-        choices.clone().into_iter().find(|&choice| choice == text).ok_or_else(|| self.unknown(noun, text, choices))
+        choices
+            .clone()
+            .into_iter()
+            .find(|&choice| choice == text)
+            .ok_or_else(|| self.unknown(noun, text, choices))
     }
 
     pub(super) fn unknown<'a>(
@@ -134,7 +179,11 @@ impl Field {
         name: &str,
         choices: impl IntoIterator<Item = &'a str> + Clone,
     ) -> PlanError {
-        let listed: Vec<String> = choices.clone().into_iter().map(|choice| format!("`{choice}`")).collect();
+        let listed: Vec<String> = choices
+            .clone()
+            .into_iter()
+            .map(|choice| format!("`{choice}`"))
+            .collect();
         let hint = match nearest(name, choices) {
             Some(near) => format!("did you mean `{near}`?"),
             None if listed.is_empty() => "none is taken here".into(),
@@ -145,7 +194,9 @@ impl Field {
 
     /// A name that YAML may have read as a number, as that of group 0.
     pub(super) fn name(&self) -> Result<String, PlanError> {
-        self.int().map(|number| number.to_string()).or_else(|_| self.text().map(Into::into))
+        self.int()
+            .map(|number| number.to_string())
+            .or_else(|_| self.text().map(Into::into))
     }
 
     pub(super) fn expected(&self, wanted: &str) -> PlanError {

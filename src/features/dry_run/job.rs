@@ -80,8 +80,16 @@ pub(crate) struct RankOutcome {
 
 impl Files {
     fn new(inputs: Vec<(Config, Input)>, first: usize) -> Files {
-        let shared = if let [only] = &inputs[..] { RankFile::read(only) } else { None };
-        Files { inputs, shared, first }
+        let shared = if let [only] = &inputs[..] {
+            RankFile::read(only)
+        } else {
+            None
+        };
+        Files {
+            inputs,
+            shared,
+            first,
+        }
     }
 
     fn own(&self, rank: usize) -> Option<RankFile> {
@@ -94,15 +102,27 @@ impl Files {
 }
 
 impl<'a> Job<'a> {
-    pub(crate) fn new(plan: Plan, plan_path: &'a Path, [forward, backward]: [Vec<(Config, Input)>; 2]) -> Job<'a> {
+    pub(crate) fn new(
+        plan: Plan,
+        plan_path: &'a Path,
+        [forward, backward]: [Vec<(Config, Input)>; 2],
+    ) -> Job<'a> {
         let first_backward = forward.len();
-        Job { plan, plan_path, files: [Files::new(forward, 0), Files::new(backward, first_backward)] }
+        Job {
+            plan,
+            plan_path,
+            files: [Files::new(forward, 0), Files::new(backward, first_backward)],
+        }
     }
 
     /// How many ranks must be run: all, or one that stands for them all.
     pub(crate) fn distinct_ranks(&self) -> usize {
         let is_shared = self.files.iter().all(|files| files.inputs.len() <= 1);
-        if is_shared && self.plan.is_alike_on_all_ranks() { 1 } else { self.plan.world_size() }
+        if is_shared && self.plan.is_alike_on_all_ranks() {
+            1
+        } else {
+            self.plan.world_size()
+        }
     }
 
     /// One graph for all ranks names only its own rank's groups, and agrees with itself.
@@ -117,21 +137,38 @@ impl<'a> Job<'a> {
         describe: impl FnOnce(&RankRun<'_>) -> T,
     ) -> Result<(RankOutcome, T), JobError> {
         let own = self.files.each_ref().map(|files| files.own(number));
-        let [forward, backward] = [0, 1].map(|phase| own[phase].as_ref().or(self.files[phase].shared.as_ref()));
+        let [forward, backward] =
+            [0, 1].map(|phase| own[phase].as_ref().or(self.files[phase].shared.as_ref()));
         let forward = forward.ok_or(JobError::NoGraph(number))?;
-        let rank = self.plan.resolve(number, &program(forward, backward)?, &forward.config);
+        let rank = self
+            .plan
+            .resolve(number, &program(forward, backward)?, &forward.config);
         let rank = rank.map_err(|error| JobError::Plan(error, self.plan_path.into()))?;
-        let (cost, files) = (rank.cost(), [forward.file(), backward.unwrap_or(forward).file()]);
+        let (cost, files) = (
+            rank.cost(),
+            [forward.file(), backward.unwrap_or(forward).file()],
+        );
         let limit = self.plan.memory_limit;
         let run = RankRun {
             number,
             rank: &rank,
-            costed: Costed { cost: &cost, files: files.each_ref() },
-            traffic: Traffic::new(&cost, &exchanges(&cost, &rank.mesh, |group| self.plan.place_in(group, number))),
+            costed: Costed {
+                cost: &cost,
+                files: files.each_ref(),
+            },
+            traffic: Traffic::new(
+                &cost,
+                &exchanges(&cost, &rank.mesh, |group| self.plan.place_in(group, number)),
+            ),
             limit,
-            fits: limit.filter(|_| !rank.is_mismatched()).map(|limit| cost.fit_by_device(limit)).unwrap_or_default(),
+            fits: limit
+                .filter(|_| !rank.is_mismatched())
+                .map(|limit| cost.fit_by_device(limit))
+                .unwrap_or_default(),
         };
-        let dumps = own.each_ref().map(|loaded| loaded.as_ref().map(RankFile::findings));
+        let dumps = own
+            .each_ref()
+            .map(|loaded| loaded.as_ref().map(RankFile::findings));
         Ok((self.outcome(&run, dumps), describe(&run)))
     }
 
@@ -139,10 +176,17 @@ impl<'a> Job<'a> {
         let (rank, cost) = (run.rank, run.costed.cost);
         let file = |phase: Phase| self.files[phase as usize].number(run.number);
         let mut schedule = Schedule::default();
-        for (phase, (bound, _)) in Phase::ALL.into_iter().zip(&rank.parts).filter(|_| self.compares_ranks()) {
+        for (phase, (bound, _)) in Phase::ALL
+            .into_iter()
+            .zip(&rank.parts)
+            .filter(|_| self.compares_ranks())
+        {
             schedule.add(file(phase), bound.graph(), bound.inference());
         }
-        let over = run.fits.iter().filter_map(|(device, fit)| cost.excess(run.number, *device, fit, run.limit?));
+        let over = run
+            .fits
+            .iter()
+            .filter_map(|(device, fit)| cost.excess(run.number, *device, fit, run.limit?));
         let doubt = |(_, fit): &(_, Fit)| match fit {
             Fit::Unknown(doubt) => Some(doubt.clone()),
             Fit::Unbounded(_) => Some(Doubt::UnknownSize),
@@ -153,9 +197,17 @@ impl<'a> Job<'a> {
         RankOutcome {
             dumps,
             unresolved: rank.unresolved.clone(),
-            findings: rank.faults.iter().cloned().chain(over).map(|(phase, finding)| (file(phase), finding)).collect(),
+            findings: rank
+                .faults
+                .iter()
+                .cloned()
+                .chain(over)
+                .map(|(phase, finding)| (file(phase), finding))
+                .collect(),
             schedule,
-            takes_tangents: inputs.take_while(|site| site.node().target.is_input()).any(is_tangent),
+            takes_tangents: inputs
+                .take_while(|site| site.node().target.is_input())
+                .any(is_tangent),
             peak: cost.peak().bytes,
             is_mismatched: rank.is_mismatched(),
             doubt: run.fits.iter().find_map(doubt),
@@ -168,30 +220,60 @@ impl<'a> Job<'a> {
         &self,
         outcomes: &mut [RankOutcome],
     ) -> Result<(Vec<FileFindings>, Vec<Unresolved>), JobError> {
-        if let Some(rank) = outcomes.iter().position(|outcome| outcome.takes_tangents).filter(|&rank| rank > 0) {
-            return Err(JobError::BackwardAsForward { path: self.files[0].inputs[rank].1.path().into(), rank });
+        if let Some(rank) = outcomes
+            .iter()
+            .position(|outcome| outcome.takes_tangents)
+            .filter(|&rank| rank > 0)
+        {
+            return Err(JobError::BackwardAsForward {
+                path: self.files[0].inputs[rank].1.path().into(),
+                rank,
+            });
         }
         let mut dumps = Vec::new();
         for (phase, files) in self.files.iter().enumerate() {
             dumps.extend(files.shared.iter().map(RankFile::findings));
-            dumps.extend(outcomes.iter_mut().filter_map(|outcome| outcome.dumps[phase].take()));
+            dumps.extend(
+                outcomes
+                    .iter_mut()
+                    .filter_map(|outcome| outcome.dumps[phase].take()),
+            );
         }
         let (mut unresolved, mut told) = (Vec::new(), FxHashSet::default());
         for (rank, outcome) in outcomes.iter().enumerate() {
             let mut tell = |file: usize, finding: &Diagnostic| {
-                let is_new =
-                    told.insert((finding.code(), file >= self.files[1].first, finding.node().map(str::to_owned)));
-                dumps[file].findings.extend(is_new.then(|| finding.clone().into()));
+                let is_new = told.insert((
+                    finding.code(),
+                    file >= self.files[1].first,
+                    finding.node().map(str::to_owned),
+                ));
+                dumps[file]
+                    .findings
+                    .extend(is_new.then(|| finding.clone().into()));
                 is_new
             };
-            let is_new = |value: &&Unresolved| tell(self.files[value.phase as usize].number(rank), &value.finding);
+            let is_new = |value: &&Unresolved| {
+                tell(
+                    self.files[value.phase as usize].number(rank),
+                    &value.finding,
+                )
+            };
             unresolved.extend(outcome.unresolved.iter().filter(is_new).cloned());
-            outcome.findings.iter().for_each(|(file, finding)| _ = tell(*file, finding));
+            outcome
+                .findings
+                .iter()
+                .for_each(|(file, finding)| _ = tell(*file, finding));
         }
         if self.compares_ranks() && !outcomes.iter().any(|outcome| outcome.is_mismatched) {
             attach(
                 &mut dumps,
-                compare(&outcomes.iter().map(|outcome| &outcome.schedule).collect::<Vec<_>>(), &self.plan.groups),
+                compare(
+                    &outcomes
+                        .iter()
+                        .map(|outcome| &outcome.schedule)
+                        .collect::<Vec<_>>(),
+                    &self.plan.groups,
+                ),
             );
         }
         Ok((dumps, unresolved))
@@ -199,7 +281,10 @@ impl<'a> Job<'a> {
 }
 
 /// One rank's step, with the hints of its graphs' sidecars.
-fn program<'a>(forward: &'a RankFile, backward: Option<&'a RankFile>) -> Result<Program<'a>, JobError> {
+fn program<'a>(
+    forward: &'a RankFile,
+    backward: Option<&'a RankFile>,
+) -> Result<Program<'a>, JobError> {
     let (graph, inference) = forward.graph()?;
     let mut program = Program::new(graph, inference);
     if let Some((graph, inference)) = backward.map(RankFile::graph).transpose()? {
@@ -223,6 +308,11 @@ fn hints(path: &str) -> Result<Symbols, JobError> {
     }
     let sidecar = document::read::<Sidecar>(&sidecar::path_beside(path.as_ref()))
         .map_err(|malformed| JobError::Sidecar(malformed.to_string()))?;
-    let symbols = sidecar.and_then(|sidecar| sidecar.symbols).into_iter().flatten();
-    Ok(symbols.filter_map(|(name, symbol)| Some((name, symbol.hint?))).collect())
+    let symbols = sidecar
+        .and_then(|sidecar| sidecar.symbols)
+        .into_iter()
+        .flatten();
+    Ok(symbols
+        .filter_map(|(name, symbol)| Some((name, symbol.hint?)))
+        .collect())
 }

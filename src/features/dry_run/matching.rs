@@ -18,8 +18,14 @@ pub(super) fn scoped_nodes<'a>(
     let (mut nodes, mut entered) = (Vec::new(), rustc_hash::FxHashSet::default());
     for site in Site::all(graph, inference) {
         for (body, values) in site.node().args.iter().filter_map(|arg| site.subgraph(arg)) {
-            let scopes = scopes.subgraph(body.name()).filter(|_| entered.insert(body.name()));
-            nodes.extend(scopes.into_iter().flat_map(|scopes| scoped_nodes(body, values, scopes)));
+            let scopes = scopes
+                .subgraph(body.name())
+                .filter(|_| entered.insert(body.name()));
+            nodes.extend(
+                scopes
+                    .into_iter()
+                    .flat_map(|scopes| scoped_nodes(body, values, scopes)),
+            );
         }
         nodes.push((site, scopes.of(site.id).path()));
     }
@@ -31,19 +37,29 @@ pub(super) type Instance<'a> = (usize, &'a str);
 
 impl Plan {
     /// For each handler that has one: the rule of the innermost scope around `path`.
-    pub(super) fn rules_over<'a>(&self, path: &'a str, phase: Phase) -> Result<Vec<Instance<'a>>, PlanError> {
+    pub(super) fn rules_over<'a>(
+        &self,
+        path: &'a str,
+        phase: Phase,
+    ) -> Result<Vec<Instance<'a>>, PlanError> {
         let mut found: OrderedMap<usize, Instance<'a>> = OrderedMap::default();
         for scope in outward(path) {
             let named = self.by_pattern.get(scope).into_iter().flatten();
-            let globs = self.globs.iter().filter(|&&number| self.rules[number].pattern != scope);
+            let globs = self
+                .globs
+                .iter()
+                .filter(|&&number| self.rules[number].pattern != scope);
             let applies = |rule: &Rule| {
-                rule.phase.is_none_or(|own| own == phase) && !found.contains_key(&rule.kind.0) && rule.matches(scope)
+                rule.phase.is_none_or(|own| own == phase)
+                    && !found.contains_key(&rule.kind.0)
+                    && rule.matches(scope)
             };
-            let mut rivals: Vec<(usize, bool, usize)> =
-                (named.chain(globs).map(|&number| (number, &self.rules[number])))
-                    .filter(|(_, rule)| applies(rule))
-                    .map(|(number, rule)| (rule.kind.0, rule.pattern != scope, number))
-                    .collect();
+            let mut rivals: Vec<(usize, bool, usize)> = (named
+                .chain(globs)
+                .map(|&number| (number, &self.rules[number])))
+            .filter(|(_, rule)| applies(rule))
+            .map(|(number, rule)| (rule.kind.0, rule.pattern != scope, number))
+            .collect();
             rivals.sort_unstable();
             for rivals in rivals.chunk_by(|a, b| a.0 == b.0) {
                 if let [first, second, ..] = *rivals
@@ -76,7 +92,9 @@ impl Plan {
             if !governing.contains_key(path) {
                 governing.insert(path, self.rules_over(path, phase)?);
             }
-            governing[path].iter().for_each(|&instance| instances.entry(instance).or_default().push(site));
+            governing[path]
+                .iter()
+                .for_each(|&instance| instances.entry(instance).or_default().push(site));
         }
         instances.sort_by_cached_key(|&(rule, _), _| self.rules[rule].kind.0);
         Ok(instances)

@@ -10,13 +10,21 @@ use crate::engines::distributed::groups::WORLD;
 impl Plan {
     /// The number of ranks, unless it is only the default for a lone graph.
     fn stated_world_size(&self) -> Option<usize> {
-        self.world_size.as_ref().filter(|(size, field)| *size > 1 || field.position.0 > 0).map(|(size, _)| *size)
+        self.world_size
+            .as_ref()
+            .filter(|(size, field)| *size > 1 || field.position.0 > 0)
+            .map(|(size, _)| *size)
     }
 
     /// A rank's place in a group and the group's size, if the plan gives them.
     pub(crate) fn place_in(&self, group: &str, rank: usize) -> Option<(usize, usize)> {
-        let is_stated = group != WORLD || self.stated_world_size().is_some() || self.groups.members(group).is_some();
-        self.groups.place(group, rank, self.world_size()).ok().filter(|_| is_stated)
+        let is_stated = group != WORLD
+            || self.stated_world_size().is_some()
+            || self.groups.members(group).is_some();
+        self.groups
+            .place(group, rank, self.world_size())
+            .ok()
+            .filter(|_| is_stated)
     }
 
     /// The first collective that was traced for another number of ranks.

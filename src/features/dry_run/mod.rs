@@ -48,7 +48,10 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     /// A step of one graph.
     pub fn new(graph: &'a Graph, inference: &'a Inference) -> Program<'a> {
-        Program { graphs: vec![(graph, inference)], hints: Symbols::new() }
+        Program {
+            graphs: vec![(graph, inference)],
+            hints: Symbols::new(),
+        }
     }
 
     /// Makes it a training step, with this graph as its backward.
@@ -93,18 +96,26 @@ pub(crate) struct Resolution {
 
 impl Rank {
     fn parts(&self) -> impl Iterator<Item = Part<'_, '_>> {
-        self.parts.iter().map(|(bound, scopes)| Part { graph: bound.graph(), inference: bound.inference(), scopes })
+        self.parts.iter().map(|(bound, scopes)| Part {
+            graph: bound.graph(),
+            inference: bound.inference(),
+            scopes,
+        })
     }
 
     /// Whether the graphs are of another step or another job, so that their figures would mean nothing.
     fn is_mismatched(&self) -> bool {
-        self.faults.iter().any(|(_, finding)| matches!(finding.code(), Code::BackwardMismatch | Code::GroupMismatch))
+        self.faults.iter().any(|(_, finding)| {
+            matches!(finding.code(), Code::BackwardMismatch | Code::GroupMismatch)
+        })
     }
 
     /// The step as one timeline.
     pub fn cost(&self) -> Cost<'_> {
         let mut parts = self.parts();
-        let (Some(forward), backward) = (parts.next(), parts.next()) else { return Cost::default() };
+        let (Some(forward), backward) = (parts.next(), parts.next()) else {
+            return Cost::default();
+        };
         let mut cost = Cost::of_parts(forward, backward, &self.mesh);
         if let Some((backward, bytes)) = backward.zip(self.optimizer_bytes) {
             cost.add_optimizer_state(backward, bytes, &self.untrained);
@@ -119,7 +130,10 @@ impl Rank {
 
     /// The values that nothing supplies, and then what the supplied ones break, each with the graph that it is in.
     pub fn diagnostics(&self) -> impl Iterator<Item = (Phase, &Diagnostic)> {
-        let unresolved = self.unresolved.iter().map(|value| (value.phase, &value.finding));
+        let unresolved = self
+            .unresolved
+            .iter()
+            .map(|value| (value.phase, &value.finding));
         unresolved.chain(self.faults.iter().map(|(phase, finding)| (*phase, finding)))
     }
 }

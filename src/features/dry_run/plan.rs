@@ -63,7 +63,11 @@ impl Plan {
     pub fn read(path: impl AsRef<Path>, handlers: &Handlers) -> io::Result<Plan> {
         let path = path.as_ref();
         let source = Source::read_pasted(path)?;
-        if source.text().lines().any(|line| line.trim_start().starts_with("def forward(")) {
+        if source
+            .text()
+            .lines()
+            .any(|line| line.trim_start().starts_with("def forward("))
+        {
             return Err(io::Error::other(format!(
                 "{} is a graph, where a plan in YAML, TOML or JSON is expected",
                 path.display()
@@ -71,7 +75,10 @@ impl Plan {
         }
         let plan = Plan::new(&source, Notation::of(path), handlers)
             .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error.in_file(path)))?;
-        Ok(Plan { folder: path.parent().unwrap_or(Path::new("")).into(), ..plan })
+        Ok(Plan {
+            folder: path.parent().unwrap_or(Path::new("")).into(),
+            ..plan
+        })
     }
 
     /// Reads a plan from a text in YAML or JSON.
@@ -79,7 +86,8 @@ impl Plan {
     /// # Errors
     /// If it is not valid.
     pub fn from_yaml(text: &str, handlers: &Handlers) -> Result<Plan, PlanError> {
-        let source = Source::from_text(text).map_err(|error| document::broken((1, 1), cause(&error)))?;
+        let source =
+            Source::from_text(text).map_err(|error| document::broken((1, 1), cause(&error)))?;
         Plan::new(&source, Notation::Yaml, handlers)
     }
 
@@ -95,37 +103,73 @@ impl Plan {
         {
             return Err(version.error(format!("this fxi reads version {VERSION}")));
         }
-        let [_, world_size, graphs, backward, groups, mesh, symbols, scopes, memory_limit, optimizer, dependencies] =
-            root.fields([
-                "version",
-                "world_size",
-                "graphs",
-                "backward",
-                "groups",
-                "mesh",
-                "symbols",
-                "scopes",
-                "memory_limit",
-                "optimizer",
-                "value_dependencies",
-            ])?;
-        let mut plan = Plan { notation, ..Plan::default() };
+        let [
+            _,
+            world_size,
+            graphs,
+            backward,
+            groups,
+            mesh,
+            symbols,
+            scopes,
+            memory_limit,
+            optimizer,
+            dependencies,
+        ] = root.fields([
+            "version",
+            "world_size",
+            "graphs",
+            "backward",
+            "groups",
+            "mesh",
+            "symbols",
+            "scopes",
+            "memory_limit",
+            "optimizer",
+            "value_dependencies",
+        ])?;
+        let mut plan = Plan {
+            notation,
+            ..Plan::default()
+        };
         if let Some(field) = world_size {
-            plan.world_size = Some((field.int_in(1..=limits::WORLD_SIZE as i64)? as usize, field.clone()));
+            plan.world_size = Some((
+                field.int_in(1..=limits::WORLD_SIZE as i64)? as usize,
+                field.clone(),
+            ));
         }
         for (paths, field) in plan.graphs.iter_mut().zip([graphs, backward]) {
-            let items = field.map_or(&[][..], |field| field.list().unwrap_or(std::slice::from_ref(field)));
-            *paths = items.iter().map(|item| item.text().map(Into::into)).collect::<Result<_, _>>()?;
+            let items = field.map_or(&[][..], |field| {
+                field.list().unwrap_or(std::slice::from_ref(field))
+            });
+            *paths = items
+                .iter()
+                .map(|item| item.text().map(Into::into))
+                .collect::<Result<_, _>>()?;
         }
         for (name, field) in entries(groups)? {
             plan.add_groups(name, field)?;
         }
         plan.mesh = mesh
-            .map(|mesh| mesh.list()?.iter().map(|size| size.int_in(1..=limits::WORLD_SIZE as i64)).collect())
+            .map(|mesh| {
+                mesh.list()?
+                    .iter()
+                    .map(|size| size.int_in(1..=limits::WORLD_SIZE as i64))
+                    .collect()
+            })
             .transpose()?;
-        let devices = plan.mesh.iter().flatten().fold(1_i64, |devices, &size| devices.saturating_mul(size));
-        if let Some(mesh) = mesh.filter(|_| world_size.is_some() && devices > plan.world_size() as i64) {
-            return Err(mesh.error(format!("this has {devices} devices, but `world_size` is {}", plan.world_size())));
+        let devices = plan
+            .mesh
+            .iter()
+            .flatten()
+            .fold(1_i64, |devices, &size| devices.saturating_mul(size));
+        if let Some(mesh) =
+            mesh.filter(|_| world_size.is_some() && devices > plan.world_size() as i64)
+        {
+            return Err(mesh.error(format!(
+                "this has {devices} devices, but `world_size` is {}",
+                plan.world_size()
+            )));
         }
         for (name, field) in entries(symbols)? {
             field.int_in(if Dim::is_backed(name) { 0 } else { i64::MIN }..=i64::MAX)?;
@@ -135,7 +179,11 @@ impl Plan {
             let [first, last] = field.list()? else {
                 return Err(field.error("expected the names of a first and a last node"));
             };
-            plan.scopes.push((path.clone(), [first.text()?.into(), last.text()?.into()], field.clone()));
+            plan.scopes.push((
+                path.clone(),
+                [first.text()?.into(), last.text()?.into()],
+                field.clone(),
+            ));
         }
         plan.memory_limit = (memory_limit.map(|field| match &field.content {
             Content::Text(text) => units::memory(text).map_err(|problem| field.error(problem)),
@@ -146,29 +194,62 @@ impl Plan {
         if let Some(optimizer) = optimizer {
             let [_, except] = optimizer.fields(["bytes_per_parameter", "except"])?;
             plan.untrained = except.map_or(Ok(&[][..]), Field::list)?.into();
-            plan.optimizer_bytes = Some(optimizer.required("bytes_per_parameter")?.int_in(0..=1024)?);
+            plan.optimizer_bytes = Some(
+                optimizer
+                    .required("bytes_per_parameter")?
+                    .int_in(0..=1024)?,
+            );
         }
-        if let Some([Some(rules)]) = dependencies.map(|field| field.fields(["rules"])).transpose()? {
-            let rules = if matches!(rules.content, Content::Null) { &[] } else { rules.list()? };
-            plan.rules = rules.iter().map(|rule| Rule::new(rule, handlers)).collect::<Result<_, _>>()?;
+        if let Some([Some(rules)]) = dependencies
+            .map(|field| field.fields(["rules"]))
+            .transpose()?
+        {
+            let rules = if matches!(rules.content, Content::Null) {
+                &[]
+            } else {
+                rules.list()?
+            };
+            plan.rules = rules
+                .iter()
+                .map(|rule| Rule::new(rule, handlers))
+                .collect::<Result<_, _>>()?;
         }
         for (number, rule) in plan.rules.iter().enumerate() {
-            plan.by_pattern.entry(rule.pattern.clone()).or_default().push(number);
+            plan.by_pattern
+                .entry(rule.pattern.clone())
+                .or_default()
+                .push(number);
             plan.globs.extend(rule.glob.as_ref().map(|_| number));
         }
         Ok(plan)
     }
 
     fn add_groups(&mut self, name: &str, field: &Field) -> Result<(), PlanError> {
-        let highest = self.world_size.as_ref().map_or(limits::WORLD_SIZE, |(size, _)| *size) as i64 - 1;
-        let is_nested = field.list()?.first().is_some_and(|first| first.list().is_ok());
-        for group in if is_nested { field.list()? } else { std::slice::from_ref(field) } {
-            let members: Vec<usize> =
-                group.list()?.iter().map(|rank| Ok(rank.int_in(0..=highest)? as usize)).collect::<Result<_, _>>()?;
+        let highest = self
+            .world_size
+            .as_ref()
+            .map_or(limits::WORLD_SIZE, |(size, _)| *size) as i64
+            - 1;
+        let is_nested = field
+            .list()?
+            .first()
+            .is_some_and(|first| first.list().is_ok());
+        for group in if is_nested {
+            field.list()?
+        } else {
+            std::slice::from_ref(field)
+        } {
+            let members: Vec<usize> = group
+                .list()?
+                .iter()
+                .map(|rank| Ok(rank.int_in(0..=highest)? as usize))
+                .collect::<Result<_, _>>()?;
             if members.is_empty() {
                 return Err(group.error("a group needs a member"));
             }
-            self.groups.add(name, members).map_err(|rank| group.error(format!("rank {rank} is listed twice")))?;
+            self.groups
+                .add(name, members)
+                .map_err(|rank| group.error(format!("rank {rank} is listed twice")))?;
         }
         Ok(())
     }
@@ -176,15 +257,25 @@ impl Plan {
     /// The graphs of a phase that the plan names. `{rank}` in a name stands for each rank.
     pub(crate) fn graphs(&self, phase: Phase) -> Vec<PathBuf> {
         let each = |name: &String| {
-            let ranks = if name.contains("{rank}") { self.world_size() } else { 1 };
-            (0..ranks).map(|rank| self.folder.join(name.replace("{rank}", &rank.to_string()))).collect::<Vec<_>>()
+            let ranks = if name.contains("{rank}") {
+                self.world_size()
+            } else {
+                1
+            };
+            (0..ranks)
+                .map(|rank| self.folder.join(name.replace("{rank}", &rank.to_string())))
+                .collect::<Vec<_>>()
         };
         self.graphs[phase as usize].iter().flat_map(each).collect()
     }
 
     pub(crate) fn require_rank(&self, rank: usize) -> Result<(), PlanError> {
-        let missing =
-            || Field::outside("", 0).error(format!("there is no rank {rank}: the last is {}", self.world_size() - 1));
+        let missing = || {
+            Field::outside("", 0).error(format!(
+                "there is no rank {rank}: the last is {}",
+                self.world_size() - 1
+            ))
+        };
         (rank < self.world_size()).then_some(()).ok_or_else(missing)
     }
 
@@ -196,7 +287,10 @@ impl Plan {
     /// A value from the command line, which replaces the plan's.
     pub(crate) fn bind(&mut self, name: &str, value: i64) {
         self.symbols.retain(|(own, _)| own != name);
-        self.symbols.push((name.into(), Field::outside(&format!("--bind {name}"), value)));
+        self.symbols.push((
+            name.into(),
+            Field::outside(&format!("--bind {name}"), value),
+        ));
     }
 
     /// Settles the number of ranks, given how many there are graphs for. One graph serves any number.
@@ -227,22 +321,39 @@ impl Rule {
             (None, []) => None,
             (None, &[only]) => Some(only),
             (None, several) => {
-                return Err(field.error(format!("`path` is missing: it is {}", crate::base::wording::either(several))));
+                return Err(field.error(format!(
+                    "`path` is missing: it is {}",
+                    crate::base::wording::either(several)
+                )));
             }
             (Some(path), paths) => Some(path.one_of("path", paths.iter().copied())?),
         };
-        let no_inputs =
-            Field { place: format!("{}.inputs", field.place), position: field.position, content: Content::Null };
-        let phase = phase.map(|phase| phase.one_of("phase", ["forward", "backward"])).transpose()?;
+        let no_inputs = Field {
+            place: format!("{}.inputs", field.place),
+            position: field.position,
+            content: Content::Null,
+        };
+        let phase = phase
+            .map(|phase| phase.one_of("phase", ["forward", "backward"]))
+            .transpose()?;
         Ok(Rule {
             pattern: matched.text()?.into(),
             glob: glob(matched)?,
             kind: (number, known.name.clone()),
             path,
             handler: (known.make)(path, inputs.unwrap_or(&no_inputs))?,
-            phase: phase.map(|phase| if phase == "forward" { Phase::Forward } else { Phase::Backward }),
+            phase: phase.map(|phase| {
+                if phase == "forward" {
+                    Phase::Forward
+                } else {
+                    Phase::Backward
+                }
+            }),
             optional: optional.map_or(Ok(false), Field::bool)?,
-            field: Field { place: field.place.clone(), ..no_inputs },
+            field: Field {
+                place: field.place.clone(),
+                ..no_inputs
+            },
         })
     }
 
@@ -262,7 +373,10 @@ fn glob(field: &Field) -> Result<Option<GlobMatcher>, PlanError> {
         return Ok(None);
     }
     if pattern.len() > limits::GLOB_LENGTH {
-        return Err(field.error(format!("a glob may have at most {} bytes", limits::GLOB_LENGTH)));
+        return Err(field.error(format!(
+            "a glob may have at most {} bytes",
+            limits::GLOB_LENGTH
+        )));
     }
     // Braces are no part of this language, but are of the library's.
     let mut plain = pattern.replace('{', "[{]").replace('}', "[}]");
@@ -277,7 +391,10 @@ fn glob(field: &Field) -> Result<Option<GlobMatcher>, PlanError> {
 impl fmt::Debug for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let patterns: Vec<&str> = self.rules.iter().map(|rule| &*rule.pattern).collect();
-        f.debug_struct("Plan").field("world_size", &self.world_size()).field("rules", &patterns).finish_non_exhaustive()
+        f.debug_struct("Plan")
+            .field("world_size", &self.world_size())
+            .field("rules", &patterns)
+            .finish_non_exhaustive()
     }
 }
 

@@ -89,7 +89,11 @@ impl<'r, 'a> Request<'r, 'a> {
         let (rank, open) = (self.rank, self.ledger.supply.size(size));
         match (open.as_int(), Supply::solution(&Value::Int(open), value)) {
             (Some(earlier), _) if earlier != value => {
-                let givers = size.symbols().into_iter().filter_map(|name| self.ledger.givers.get(name)).next();
+                let givers = size
+                    .symbols()
+                    .into_iter()
+                    .filter_map(|name| self.ledger.givers.get(name))
+                    .next();
                 return Err(giver.error(match givers {
                     Some(other) => {
                         format!("on rank {rank} this makes {size} = {value}, but {other} makes it {earlier}")
@@ -118,15 +122,21 @@ impl<'r, 'a> Request<'r, 'a> {
     /// If that is already decided the other way, or if the node decides nothing.
     pub fn decide(&mut self, node: Site<'a>, truth: bool, giver: &Field) -> Result<(), PlanError> {
         let is_its_cond = |site: &Site<'_>| {
-            is_cond(*site) && (site.id == node.id || site.at(0).and_then(|arg| arg.as_node()) == Some(node.id))
+            is_cond(*site)
+                && (site.id == node.id || site.at(0).and_then(|arg| arg.as_node()) == Some(node.id))
         };
         let conds: Vec<Site<'a>> = match node.higher_order() {
             Some(_) => [node].into_iter().filter(is_its_cond).collect(),
             None => node.users().filter(is_its_cond).collect(),
         };
-        let predicate = conds.first().and_then(|cond| cond.operand(cond.at(0)?)).unwrap_or(node);
+        let predicate = conds
+            .first()
+            .and_then(|cond| cond.operand(cond.at(0)?))
+            .unwrap_or(node);
         match Supply::solution(predicate.value(), i64::from(truth)) {
-            Some((name, value)) if is_boolean_item(predicate) => self.bind(Dim::symbol(name), value, giver)?,
+            Some((name, value)) if is_boolean_item(predicate) => {
+                self.bind(Dim::symbol(name), value, giver)?
+            }
             _ if conds.is_empty() => {
                 let name = node.node().name();
                 return Err(giver.error(format!(
@@ -139,8 +149,15 @@ impl<'r, 'a> Request<'r, 'a> {
         for cond in conds {
             let claim = giver.error(format!("this makes `{}` {truth}", cond.node().name()));
             if self.ledger.supply.decisions.insert(cond.key(), truth) == Some(!truth) {
-                let other = self.ledger.deciders.get(&cond.key()).map_or("the graph", |earlier| &earlier.place);
-                return Err(giver.error(format!("{}, but {other} makes it {}", claim.message, !truth)));
+                let other = self
+                    .ledger
+                    .deciders
+                    .get(&cond.key())
+                    .map_or("the graph", |earlier| &earlier.place);
+                return Err(giver.error(format!(
+                    "{}, but {other} makes it {}",
+                    claim.message, !truth
+                )));
             }
             self.ledger.deciders.insert(cond.key(), claim);
         }
@@ -157,14 +174,21 @@ impl<'r, 'a> Request<'r, 'a> {
     /// Says whether an entry of the rule's inputs was of use here. One that is of none on any rank is an error.
     pub(super) fn note_use(&mut self, entry: &Field, is_used: bool) {
         if !self.optional {
-            self.ledger.usage.note(entry, is_used, || "no node in the rule's scopes reads this, on any rank".into());
+            self.ledger.usage.note(entry, is_used, || {
+                "no node in the rule's scopes reads this, on any rank".into()
+            });
         }
     }
 
     /// Judges the rule's entries once, and not in each of its scopes. One with a name is of use if a node has it,
     /// and any other only once [`Request::note_use`] says so.
-    pub(super) fn note_entries<'e>(&mut self, entries: impl Iterator<Item = (&'e Field, Option<&'e str>)>) {
-        let Some(names) = self.all_names.take() else { return };
+    pub(super) fn note_entries<'e>(
+        &mut self,
+        entries: impl Iterator<Item = (&'e Field, Option<&'e str>)>,
+    ) {
+        let Some(names) = self.all_names.take() else {
+            return;
+        };
         for (entry, name) in entries {
             match name {
                 Some(name) => self.ledger.usage.note_name(entry, name, &names, || {
@@ -177,28 +201,41 @@ impl<'r, 'a> Request<'r, 'a> {
 
     /// Binds the symbol that `name` names, if the graphs have it.
     pub(super) fn bind_named(&mut self, name: &Field, value: i64) -> Result<(), PlanError> {
-        let symbol = self.ledger.makers.get_key_value(name.text()?).map(|(&symbol, _)| symbol);
+        let symbol = self
+            .ledger
+            .makers
+            .get_key_value(name.text()?)
+            .map(|(&symbol, _)| symbol);
         self.note_use(name, symbol.is_some());
         symbol.map_or(Ok(()), |symbol| self.bind(Dim::symbol(symbol), value, name))
     }
 
     /// Those of `names` whose symbols first appear in this scope.
     pub(super) fn made_here<'f>(&self, names: &'f [Field]) -> Vec<&'f Field> {
-        let is_made = |site: &Site<'_>, name: &&str| self.ledger.makers.get(name) == Some(&site.key());
+        let is_made =
+            |site: &Site<'_>, name: &&str| self.ledger.makers.get(name) == Some(&site.key());
         let made: FxHashSet<&str> = self
             .nodes
             .iter()
             .flat_map(|site| {
-                symbols_of(site.value()).into_iter().filter(|name| is_made(site, name)).collect::<Vec<_>>()
+                symbols_of(site.value())
+                    .into_iter()
+                    .filter(|name| is_made(site, name))
+                    .collect::<Vec<_>>()
             })
             .collect();
-        names.iter().filter(|name| name.text().is_ok_and(|name| made.contains(name))).collect()
+        names
+            .iter()
+            .filter(|name| name.text().is_ok_and(|name| made.contains(name)))
+            .collect()
     }
 }
 
 impl fmt::Debug for Request<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Request { rank, scope, phase, .. } = self;
+        let Request {
+            rank, scope, phase, ..
+        } = self;
         f.debug_struct("Request")
             .field("rank", rank)
             .field("scope", scope)
@@ -210,5 +247,7 @@ impl fmt::Debug for Request<'_, '_> {
 /// Whether a node is an element of a boolean tensor, and so has a symbol of its own, unlike a comparison of sizes.
 fn is_boolean_item(site: Site<'_>) -> bool {
     matches!(site.value(), Value::Condition(_))
-        && site.at(0).is_some_and(|arg| site.value_of(arg).as_tensor().is_some())
+        && site
+            .at(0)
+            .is_some_and(|arg| site.value_of(arg).as_tensor().is_some())
 }

@@ -31,7 +31,10 @@ pub(crate) enum Remedy {
     /// Entries of `symbols`.
     Symbols,
     /// A rule for the value's scope, or inputs to add to the rule `existing`, which governs it already.
-    Rule { inputs: RuleInputs, existing: Option<String> },
+    Rule {
+        inputs: RuleInputs,
+        existing: Option<String>,
+    },
 }
 
 /// The `inputs` of a rule, as a plan has them.
@@ -52,7 +55,10 @@ pub(crate) struct Mock {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Returned {
-    Tensor { shape: Vec<Size>, dtype: &'static str },
+    Tensor {
+        shape: Vec<Size>,
+        dtype: &'static str,
+    },
     Scalar(Size),
 }
 
@@ -76,8 +82,16 @@ impl RuleInputs {
 }
 
 /// `cost` is that of the bound graphs, and `nodes` are those of the original ones, by phase.
-pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]) -> Vec<Unresolved> {
-    let mut needed: FxHashSet<&str> = cost.storages().iter().flat_map(|storage| storage.bytes.symbols()).collect();
+pub(super) fn find(
+    plan: &Plan,
+    cost: &Cost<'_>,
+    nodes: &[Vec<(Site<'_>, &str)>],
+) -> Vec<Unresolved> {
+    let mut needed: FxHashSet<&str> = cost
+        .storages()
+        .iter()
+        .flat_map(|storage| storage.bytes.symbols())
+        .collect();
     let mut open_conds: FxHashSet<(Phase, Span)> = FxHashSet::default();
     for step in cost.steps() {
         if step.site.value().as_tensor().is_some() {
@@ -89,25 +103,55 @@ pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]
     }
 
     let mut found = Vec::new();
-    let mut report = |phase, site: Site<'_>, scope: &str, symbols: Vec<&'static str>, rule: Option<RuleInputs>| {
+    let mut report = |phase,
+                      site: Site<'_>,
+                      scope: &str,
+                      symbols: Vec<&'static str>,
+                      rule: Option<RuleInputs>| {
         let (name, operator) = (site.node().name(), site.callee().to_string());
-        let what = if symbols.is_empty() { "the branch of".into() } else { format!("{} for", commas(&symbols)) };
-        let within = if scope.is_empty() { String::new() } else { format!(", in scope `{scope}`") };
-        let finding =
-            Diagnostic::new(Code::UnresolvedValue, format!("nothing supplies {what} `{name}` ({operator}{within})"));
-        let finding =
-            site.own(finding.label(
-                site.node().span(),
-                if rule.is_some() { "this depends on data" } else { "its size is symbolic" },
-            ));
+        let what = if symbols.is_empty() {
+            "the branch of".into()
+        } else {
+            format!("{} for", commas(&symbols))
+        };
+        let within = if scope.is_empty() {
+            String::new()
+        } else {
+            format!(", in scope `{scope}`")
+        };
+        let finding = Diagnostic::new(
+            Code::UnresolvedValue,
+            format!("nothing supplies {what} `{name}` ({operator}{within})"),
+        );
+        let finding = site.own(finding.label(
+            site.node().span(),
+            if rule.is_some() {
+                "this depends on data"
+            } else {
+                "its size is symbolic"
+            },
+        ));
         let remedy = rule.map_or(Remedy::Symbols, |inputs| {
             let (handler, _) = inputs.handler();
-            let governing =
-                plan.rules_over(scope, phase).unwrap_or_default().into_iter().map(|(number, _)| &plan.rules[number]);
-            let existing = governing.filter(|rule| rule.kind.1 == handler).map(|rule| rule.name().into()).next();
+            let governing = plan
+                .rules_over(scope, phase)
+                .unwrap_or_default()
+                .into_iter()
+                .map(|(number, _)| &plan.rules[number]);
+            let existing = governing
+                .filter(|rule| rule.kind.1 == handler)
+                .map(|rule| rule.name().into())
+                .next();
             Remedy::Rule { inputs, existing }
         });
-        found.push(Unresolved { phase, finding, symbols, operator, scope: scope.into(), remedy });
+        found.push(Unresolved {
+            phase,
+            finding,
+            symbols,
+            operator,
+            scope: scope.into(),
+            remedy,
+        });
     };
     let all = || {
         Phase::ALL
@@ -116,27 +160,54 @@ pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]
             .flat_map(|(phase, nodes)| nodes.iter().map(move |&(site, scope)| (phase, site, scope)))
     };
     let mut take = |symbols: Vec<&'static str>| {
-        let mut taken: Vec<&str> = symbols.into_iter().filter(|name| needed.remove(name)).collect();
+        let mut taken: Vec<&str> = symbols
+            .into_iter()
+            .filter(|name| needed.remove(name))
+            .collect();
         taken.sort_by_key(|name| (name.len(), *name));
         taken
     };
     for (phase, site, scope) in all() {
-        if let symbols @ [_, ..] =
-            &take(split_symbols(site).into_iter().filter(|name| !Dim::is_backed(name)).collect())[..]
+        if let symbols @ [_, ..] = &take(
+            split_symbols(site)
+                .into_iter()
+                .filter(|name| !Dim::is_backed(name))
+                .collect(),
+        )[..]
         {
-            report(phase, site, scope, symbols.into(), Some(RuleInputs::NumExperts("<count>")));
+            report(
+                phase,
+                site,
+                scope,
+                symbols.into(),
+                Some(RuleInputs::NumExperts("<count>")),
+            );
         }
     }
     for (phase, site, scope) in all() {
-        let maker = site.at(0).filter(|_| site.node().target == Target::GetItem).and_then(|tuple| site.operand(tuple));
+        let maker = site
+            .at(0)
+            .filter(|_| site.node().target == Target::GetItem)
+            .and_then(|tuple| site.operand(tuple));
         if open_conds.remove(&(phase, site.node().span())) {
-            let inputs = RuleInputs::Decisions([(site.node().name().into(), "<true or false>")].into_iter().collect());
+            let inputs = RuleInputs::Decisions(
+                [(site.node().name().into(), "<true or false>")]
+                    .into_iter()
+                    .collect(),
+            );
             report(phase, site, scope, Vec::new(), Some(inputs));
         }
         // The results of a tuple have the dump's names for their sizes only once they are taken out.
-        let symbols = if matches!(site.value(), Value::Tuple(_)) { Vec::new() } else { take(symbols_of(site.value())) };
+        let symbols = if matches!(site.value(), Value::Tuple(_)) {
+            Vec::new()
+        } else {
+            take(symbols_of(site.value()))
+        };
         if !symbols.is_empty() && maker.is_none_or(|maker| !is_cond(maker)) {
-            let mock = Mock { node: site.node().name().into(), r#return: returned(site.value()) };
+            let mock = Mock {
+                node: site.node().name().into(),
+                r#return: returned(site.value()),
+            };
             let rule = Some(RuleInputs::Mocks(vec![mock])).filter(|_| site.node().target.is_call());
             report(phase, site, scope, symbols, rule);
         }
@@ -154,16 +225,25 @@ pub(super) fn find(plan: &Plan, cost: &Cost<'_>, nodes: &[Vec<(Site<'_>, &str)>]
 
 fn split_symbols(site: Site<'_>) -> Vec<&'static str> {
     let splits = Collective::of(site).and_then(|collective| collective.splits);
-    splits.into_iter().flatten().flatten().flat_map(Dim::symbols).collect()
+    splits
+        .into_iter()
+        .flatten()
+        .flatten()
+        .flat_map(Dim::symbols)
+        .collect()
 }
 
 /// A mock's `return` for a value.
 fn returned(value: &Value) -> Returned {
-    let size = |size: &Dim| size.as_int().map_or_else(|| Size::Text(format!("<{size}>")), Size::Number);
+    let size = |size: &Dim| {
+        size.as_int()
+            .map_or_else(|| Size::Text(format!("<{size}>")), Size::Number)
+    };
     match value {
-        Value::Tensor(tensor) => {
-            Returned::Tensor { shape: tensor.shape().iter().map(size).collect(), dtype: tensor.dtype().torch_name() }
-        }
+        Value::Tensor(tensor) => Returned::Tensor {
+            shape: tensor.shape().iter().map(size).collect(),
+            dtype: tensor.dtype().torch_name(),
+        },
         Value::Int(value) => Returned::Scalar(size(value)),
         _ => Returned::Scalar(Size::Text("<true or false>".into())),
     }

@@ -17,7 +17,10 @@ pub(crate) struct Usage {
     hints: usize,
 }
 
-pub(super) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub(super) fn suggestion<'a>(
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
     nearest(name, known).map(|near| format!("did you mean `{near}`?"))
 }
 
@@ -27,19 +30,33 @@ impl Usage {
     }
 
     pub(super) fn note(&mut self, part: &Field, is_used: bool, complaint: impl FnOnce() -> String) {
-        if is_used { self.used(part) } else { self.complain(part, complaint) }
+        if is_used {
+            self.used(part)
+        } else {
+            self.complain(part, complaint)
+        }
     }
 
     fn complain(&mut self, part: &Field, complaint: impl FnOnce() -> String) {
-        self.parts.entry(part.place.clone()).or_insert_with(|| Some(part.error(complaint())));
+        self.parts
+            .entry(part.place.clone())
+            .or_insert_with(|| Some(part.error(complaint())));
     }
 
     /// Notes a part that names something which is not there.
-    pub(super) fn unknown(&mut self, part: &Field, complaint: String, hint: impl FnOnce() -> Option<String>) {
+    pub(super) fn unknown(
+        &mut self,
+        part: &Field,
+        complaint: String,
+        hint: impl FnOnce() -> Option<String>,
+    ) {
         if !self.parts.contains_key(&part.place) {
             self.hints += 1;
             let hint = (self.hints <= HINTS).then(hint).flatten();
-            self.complain(part, || hint.into_iter().fold(complaint, |complaint, hint| format!("{complaint}: {hint}")));
+            self.complain(part, || {
+                hint.into_iter()
+                    .fold(complaint, |complaint, hint| format!("{complaint}: {hint}"))
+            });
         }
     }
 
@@ -53,7 +70,9 @@ impl Usage {
     ) {
         match known.contains(name) {
             true => self.used(part),
-            false => self.unknown(part, complaint(), || suggestion(name, known.iter().copied())),
+            false => self.unknown(part, complaint(), || {
+                suggestion(name, known.iter().copied())
+            }),
         }
     }
 
@@ -72,8 +91,13 @@ impl Usage {
         unused.sort_by_key(|error| (error.line, error.column));
         // An entry says more than that its rule did nothing.
         let is_explained = |index: usize| {
-            unused.get(index + 1).is_some_and(|next| next.place.starts_with(&format!("{}.", unused[index].place)))
+            unused
+                .get(index + 1)
+                .is_some_and(|next| next.place.starts_with(&format!("{}.", unused[index].place)))
         };
-        (0..unused.len()).filter(|&index| !is_explained(index)).map(|index| unused[index].clone()).collect()
+        (0..unused.len())
+            .filter(|&index| !is_explained(index))
+            .map(|index| unused[index].clone())
+            .collect()
     }
 }

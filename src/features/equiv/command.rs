@@ -82,31 +82,68 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let Arguments { a, b, backward, backward_b, save, format, settings, drawing, .. } = arguments;
+    let Arguments {
+        a,
+        b,
+        backward,
+        backward_b,
+        save,
+        format,
+        settings,
+        drawing,
+        ..
+    } = arguments;
     let paths = [Some(a), b.as_ref(), backward.as_ref(), backward_b.as_ref()];
-    let read = paths.into_iter().flatten().chain(&arguments.inputs).chain(&settings.file.config);
-    arguments.overwrite.permit(save.iter().map(|path| (path, Kind::SavedInputs)), read)?;
+    let read = paths
+        .into_iter()
+        .flatten()
+        .chain(&arguments.inputs)
+        .chain(&settings.file.config);
+    arguments
+        .overwrite
+        .permit(save.iter().map(|path| (path, Kind::SavedInputs)), read)?;
     refuse_clashes(paths.map(|path| path.map(PathBuf::as_path)), settings)?;
     let mut loaded = [const { None }; 4];
     for (slot, path) in loaded.iter_mut().zip(paths) {
-        match path.map(|path| Loaded::read(path, settings, sink)).transpose()?.transpose() {
+        match path
+            .map(|path| Loaded::read(path, settings, sink))
+            .transpose()?
+            .transpose()
+        {
             Ok(file) => *slot = file,
             Err(exit) => return Ok(exit),
         }
     }
-    let [Some(first), second, first_backward, second_backward] = &loaded else { unreachable!("A is required") };
+    let [Some(first), second, first_backward, second_backward] = &loaded else {
+        unreachable!("A is required")
+    };
     let sides = [
         (first, first_backward.as_ref()),
-        (second.as_ref().unwrap_or(first), second_backward.as_ref().or(first_backward.as_ref())),
+        (
+            second.as_ref().unwrap_or(first),
+            second_backward.as_ref().or(first_backward.as_ref()),
+        ),
     ];
-    arguments.expectations.refuse_unknown(&count([sides[1].0].into_iter().chain(sides[1].1).map(Loaded::graph)))?;
+    arguments.expectations.refuse_unknown(&count(
+        [sides[1].0]
+            .into_iter()
+            .chain(sides[1].1)
+            .map(Loaded::graph),
+    ))?;
 
     let runner = arguments.machine.runner(drawing);
-    let runners =
-        [runner.clone(), arguments.device_b.into_iter().fold(runner, |runner, device| runner.backend(device))];
+    let runners = [
+        runner.clone(),
+        arguments
+            .device_b
+            .into_iter()
+            .fold(runner, |runner, device| runner.backend(device)),
+    ];
     let subject = |side: usize| {
         let (forward, backward) = sides[side];
-        Subject::from(forward.graph()).backward(backward.map(Loaded::graph)).runner(runners[side].clone())
+        Subject::from(forward.graph())
+            .backward(backward.map(Loaded::graph))
+            .runner(runners[side].clone())
     };
     let given = drawing.load_all(&arguments.inputs)?;
     let equiv = Equiv::new()
@@ -126,37 +163,72 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
             return Ok(if side == Side::A { Exit::Failed } else { exit });
         }
     };
-    found.speedup = found.speedup.map(|speedup| speedup.threshold(arguments.p_value));
+    found.speedup = found
+        .speedup
+        .map(|speedup| speedup.threshold(arguments.p_value));
 
-    let in_backward = found.parting.as_ref().is_some_and(|parting| parting.in_backward);
+    let in_backward = found
+        .parting
+        .as_ref()
+        .is_some_and(|parting| parting.in_backward);
     let places = sides.map(|(forward, backward)| {
         let file = backward.filter(|_| in_backward).unwrap_or(forward);
         let (graph, inference) = file.typed();
-        Place { path: &file.path, source: &file.source, graph, inference }
+        Place {
+            path: &file.path,
+            source: &file.source,
+            graph,
+            inference,
+        }
     });
-    let report = Report { found: &found, places, command: command(drawing.seed) };
-    let saved = save.as_ref().filter(|_| found.runs > 0 && !found.comparison.is_same());
+    let report = Report {
+        found: &found,
+        places,
+        command: command(drawing.seed),
+    };
+    let saved = save
+        .as_ref()
+        .filter(|_| found.runs > 0 && !found.comparison.is_same());
     saved.iter().try_for_each(|path| found.inputs.save(path))?;
     match format {
         TextOrJson::Json => sink.json(&report.fields())?,
         TextOrJson::Text => sink.text(&report.text())?,
     };
-    found.notes.iter().for_each(|note| complain(&inert(&format!("warning: {note}"))));
+    found
+        .notes
+        .iter()
+        .for_each(|note| complain(&inert(&format!("warning: {note}"))));
     if found.runs > 0 {
         warn_of_unused(&given, &found.inputs);
     }
     if !is_quiet() {
         complain(&report.summary());
-        saved.iter().for_each(|path| complain(&report::saved(&found.inputs, "input", path)));
+        saved
+            .iter()
+            .for_each(|path| complain(&report::saved(&found.inputs, "input", path)));
     }
-    Ok(if found.holds() { Exit::Clean } else { Exit::Faults })
+    Ok(if found.holds() {
+        Exit::Clean
+    } else {
+        Exit::Faults
+    })
 }
 
 /// This process's arguments, with the seed spelled out.
 fn command(seed: u64) -> Vec<String> {
-    let mut words = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
-    if !words.iter().any(|word| word == "--seed" || word.starts_with("--seed=")) {
-        let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    let mut words = Vec::from_iter(
+        std::env::args_os()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned()),
+    );
+    if !words
+        .iter()
+        .any(|word| word == "--seed" || word.starts_with("--seed="))
+    {
+        let end = words
+            .iter()
+            .position(|word| word == "--")
+            .unwrap_or(words.len());
         words.splice(end..end, ["--seed".into(), seed.to_string()]);
     }
     [vec!["fxi".into()], words].concat()

@@ -41,7 +41,10 @@ const RUNS: [usize; 4] = [0, 1, 0, 1];
 ///
 /// # Errors
 /// If either cannot run, which is never a pass.
-pub fn equiv<'a>(a: impl Into<Subject<'a>>, b: impl Into<Subject<'a>>) -> Result<Equivalence, RunError> {
+pub fn equiv<'a>(
+    a: impl Into<Subject<'a>>,
+    b: impl Into<Subject<'a>>,
+) -> Result<Equivalence, RunError> {
     Equiv::new().compare(a, b)
 }
 
@@ -100,7 +103,15 @@ pub struct RunError {
 impl Default for Equiv {
     fn default() -> Equiv {
         let (same, generator, given, expected) = Default::default();
-        Equiv { same, generator, given, seed: DEFAULT_SEED, fp64: false, rounds: 0, expected }
+        Equiv {
+            same,
+            generator,
+            given,
+            seed: DEFAULT_SEED,
+            fp64: false,
+            rounds: 0,
+            expected,
+        }
     }
 }
 
@@ -149,11 +160,17 @@ impl Equiv {
     ///
     /// # Errors
     /// If either cannot run.
-    pub fn compare<'a>(&self, a: impl Into<Subject<'a>>, b: impl Into<Subject<'a>>) -> Result<Equivalence, RunError> {
+    pub fn compare<'a>(
+        &self,
+        a: impl Into<Subject<'a>>,
+        b: impl Into<Subject<'a>>,
+    ) -> Result<Equivalence, RunError> {
         let (a, b) = (a.into(), b.into());
         let signature = Signature::new(&a, &b);
         let mut found = Equivalence {
-            comparison: Comparison { verdicts: signature.mismatches.clone() },
+            comparison: Comparison {
+                verdicts: signature.mismatches.clone(),
+            },
             unmet: self.expected.check(&count(b.graphs())),
             speedup: (self.rounds > 0).then(Speedup::wrong),
             notes: notes(&a, &b, &signature),
@@ -162,35 +179,62 @@ impl Equiv {
         if !found.comparison.is_same() {
             return Ok(found);
         }
-        let sets = [self.draw(&a, &b, &signature, 0)?, self.draw(&a, &b, &signature, 1)?];
-        let references = [self.reference(&a, &sets[0][0])?, self.reference(&a, &sets[1][0])?];
-        let to_a: FxHashMap<&str, &str> = signature.names.iter().map(|(&ours, &theirs)| (theirs, ours)).collect();
+        let sets = [
+            self.draw(&a, &b, &signature, 0)?,
+            self.draw(&a, &b, &signature, 1)?,
+        ];
+        let references = [
+            self.reference(&a, &sets[0][0])?,
+            self.reference(&a, &sets[1][0])?,
+        ];
+        let to_a: FxHashMap<&str, &str> = signature
+            .names
+            .iter()
+            .map(|(&ours, &theirs)| (theirs, ours))
+            .collect();
         for set in RUNS {
             let ([inputs, theirs], (reference, exact)) = (&sets[set], &references[set]);
             let mut results = b.run(theirs).map_err(Side::B.blamed())?;
-            let rename = |values: &NamedData| values.renamed(|name| to_a.get(name).copied().unwrap_or(name).into());
-            (results.mutated, results.gradients) = (rename(&results.mutated), rename(&results.gradients));
+            let rename = |values: &NamedData| {
+                values.renamed(|name| to_a.get(name).copied().unwrap_or(name).into())
+            };
+            (results.mutated, results.gradients) =
+                (rename(&results.mutated), rename(&results.gradients));
             let tree = |side: &Results| tree(side, [reference, &results], inputs);
-            let same = exact.iter().fold(self.same.clone().model_names(true), |same, exact| same.fp64_ref(tree(exact)));
+            let same = exact
+                .iter()
+                .fold(self.same.clone().model_names(true), |same, exact| {
+                    same.fp64_ref(tree(exact))
+                });
             found.comparison = same.compare(tree(reference), tree(&results));
             (found.runs, found.inputs) = (found.runs + 1, inputs.clone());
             if found.runs == 1 && reference.through_cpu + results.through_cpu > 0 {
                 let calls = wording::count(reference.through_cpu + results.through_cpu, "call");
-                found.notes.push(format!("{calls} ran on the CPU, for want of a kernel on the GPU"));
+                found.notes.push(format!(
+                    "{calls} ran on the CPU, for want of a kernel on the GPU"
+                ));
             }
             if !found.comparison.is_same() {
                 found.parting = parting::find([&a, &b], [inputs, theirs], &self.same)?;
                 break;
             }
         }
-        let with_nans = found.comparison.verdicts.iter().filter(|verdict| verdict.shared_nans > 0).count();
+        let with_nans = found
+            .comparison
+            .verdicts
+            .iter()
+            .filter(|verdict| verdict.shared_nans > 0)
+            .count();
         if with_nans > 0 {
-            found
-                .notes
-                .push(format!("both sides have NaNs in {}, which prove nothing", wording::count(with_nans, "result")));
+            found.notes.push(format!(
+                "both sides have NaNs in {}, which prove nothing",
+                wording::count(with_nans, "result")
+            ));
         }
         if found.comparison.verdicts.is_empty() {
-            found.notes.push("neither side returns or mutates anything".into());
+            found
+                .notes
+                .push("neither side returns or mutates anything".into());
         }
         if found.comparison.is_same() && self.rounds > 0 {
             found.speedup = Some(self.race(&a, &b, &sets[0])?);
@@ -207,29 +251,52 @@ impl Equiv {
         set: u64,
     ) -> Result<[NamedData; 2], RunError> {
         let generator = self.generator.clone().seed(self.seed.wrapping_add(set));
-        let own = signature.specialize(generator.clone()).given(self.given.clone());
+        let own = signature
+            .specialize(generator.clone())
+            .given(self.given.clone());
         let ours = own.draw(a.forward, a.backward).map_err(Side::A.blamed())?;
         let mut shared = self.given.clone();
         shared.merge(&ours);
-        let theirs = generator.given(signature.for_b(&shared)).draw(b.forward, b.backward).map_err(Side::B.blamed())?;
+        let theirs = generator
+            .given(signature.for_b(&shared))
+            .draw(b.forward, b.backward)
+            .map_err(Side::B.blamed())?;
         Ok([ours, theirs])
     }
 
     /// A's results, and those in `f64` if they are wanted.
-    fn reference(&self, a: &Subject<'_>, inputs: &NamedData) -> Result<(Results, Option<Results>), RunError> {
-        let widened = self.fp64.then(|| a.clone().runner(a.runner.clone().widened(true)));
-        let both = a.run(inputs).and_then(|plain| Ok((plain, widened.map(|a| a.run(inputs)).transpose()?)));
+    fn reference(
+        &self,
+        a: &Subject<'_>,
+        inputs: &NamedData,
+    ) -> Result<(Results, Option<Results>), RunError> {
+        let widened = self
+            .fp64
+            .then(|| a.clone().runner(a.runner.clone().widened(true)));
+        let both = a
+            .run(inputs)
+            .and_then(|plain| Ok((plain, widened.map(|a| a.run(inputs)).transpose()?)));
         both.map_err(Side::A.blamed())
     }
 
-    fn race(&self, a: &Subject<'_>, b: &Subject<'_>, inputs: &[NamedData; 2]) -> Result<Speedup, RunError> {
+    fn race(
+        &self,
+        a: &Subject<'_>,
+        b: &Subject<'_>,
+        inputs: &[NamedData; 2],
+    ) -> Result<Speedup, RunError> {
         let mut times = [Vec::new(), Vec::new()];
         for round in 0..self.rounds {
             // Each goes first in turn, so that neither always finds the caches warm.
             let mut order = [(Side::A, a), (Side::B, b)];
             order.rotate_left(round % 2);
             for (side, subject) in order {
-                times[side as usize].push(subject.run(&inputs[side as usize]).map_err(side.blamed())?.elapsed);
+                times[side as usize].push(
+                    subject
+                        .run(&inputs[side as usize])
+                        .map_err(side.blamed())?
+                        .elapsed,
+                );
             }
         }
         Ok(Speedup::of(&times[0], &times[1]))
@@ -238,21 +305,50 @@ impl Equiv {
 
 /// What is compared of one side. An input that only the other side mutates is there as it was drawn.
 fn tree(side: &Results, both: [&Results; 2], inputs: &NamedData) -> Tree {
-    let outputs = side.outputs.iter().map(|(name, data)| (name.to_owned(), data));
-    let gradients = side.gradients.iter().map(|(name, data)| (format!("grad_{name}"), data));
-    let mutated = inputs.iter().filter(|(name, _)| both.iter().any(|results| results.mutated.get(name).is_some()));
-    let mutated = mutated.map(|(name, drawn)| (format!("mutated {name}"), side.mutated.get(name).unwrap_or(drawn)));
+    let outputs = side
+        .outputs
+        .iter()
+        .map(|(name, data)| (name.to_owned(), data));
+    let gradients = side
+        .gradients
+        .iter()
+        .map(|(name, data)| (format!("grad_{name}"), data));
+    let mutated = inputs.iter().filter(|(name, _)| {
+        both.iter()
+            .any(|results| results.mutated.get(name).is_some())
+    });
+    let mutated = mutated.map(|(name, drawn)| {
+        (
+            format!("mutated {name}"),
+            side.mutated.get(name).unwrap_or(drawn),
+        )
+    });
     Tree::map(outputs.chain(gradients).chain(mutated))
 }
 
 fn notes(a: &Subject<'_>, b: &Subject<'_>, signature: &Signature<'_>) -> Vec<String> {
     let lists = [
-        ("only one side reads these attributes, whose values are made up", signature.unpaired.clone()),
-        ("A's forward saves values that its backward does not take", a.unused_saved()),
-        ("B's forward saves values that its backward does not take", b.unused_saved()),
+        (
+            "only one side reads these attributes, whose values are made up",
+            signature.unpaired.clone(),
+        ),
+        (
+            "A's forward saves values that its backward does not take",
+            a.unused_saved(),
+        ),
+        (
+            "B's forward saves values that its backward does not take",
+            b.unused_saved(),
+        ),
     ];
-    let note = |(text, names): (&str, Vec<&str>)| format!("{text}: {}", wording::clip(&names.join(", "), 200));
-    lists.into_iter().filter(|(_, names)| !names.is_empty()).map(note).collect()
+    let note = |(text, names): (&str, Vec<&str>)| {
+        format!("{text}: {}", wording::clip(&names.join(", "), 200))
+    };
+    lists
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(note)
+        .collect()
 }
 
 impl Equivalence {
@@ -265,7 +361,9 @@ impl Equivalence {
 impl fmt::Display for Equivalence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.comparison.fmt(f)?;
-        self.unmet.iter().try_for_each(|unmet| writeln!(f, "{unmet}"))
+        self.unmet
+            .iter()
+            .try_for_each(|unmet| writeln!(f, "{unmet}"))
     }
 }
 

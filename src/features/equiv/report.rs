@@ -31,29 +31,55 @@ pub(crate) struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn line(&self, id: NodeId) -> usize {
-        self.source.position(self.graph[id].span().range().start).line
+        self.source
+            .position(self.graph[id].span().range().start)
+            .line
     }
 
     fn subgraph(self, name: &str) -> Option<Place<'a>> {
-        Some(Place { graph: self.graph.subgraphs.get(name)?, inference: self.inference.subgraph(name)?, ..self })
+        Some(Place {
+            graph: self.graph.subgraphs.get(name)?,
+            inference: self.inference.subgraph(name)?,
+            ..self
+        })
     }
 }
 
 /// The parting within the subgraphs that a parting's nodes call.
-fn inner<'a>(parting: &'a Parting, [a, b]: [Place<'a>; 2]) -> Option<(&'a Parting, [Place<'a>; 2])> {
+fn inner<'a>(
+    parting: &'a Parting,
+    [a, b]: [Place<'a>; 2],
+) -> Option<(&'a Parting, [Place<'a>; 2])> {
     let inner = parting.inner.as_deref()?;
-    Some((inner, [a.subgraph(&inner.graphs[0])?, b.subgraph(&inner.graphs[1])?]))
+    Some((
+        inner,
+        [a.subgraph(&inner.graphs[0])?, b.subgraph(&inner.graphs[1])?],
+    ))
 }
 
 fn parting_text(subject: &str, parting: &Parting, places: [Place<'_>; 2]) -> String {
     let node = &places[1].graph[parting.b];
-    let mut text = format!("\n{subject} part at `{}`: {}\n", inert(node.name()), parting.verdict.reason());
+    let mut text = format!(
+        "\n{subject} part at `{}`: {}\n",
+        inert(node.name()),
+        parting.verdict.reason()
+    );
     for (place, id) in places.iter().zip([parting.a, parting.b]) {
         let line = print::line(place.graph, place.inference, id).to_string();
-        text += &format!("  {}:{}: {}\n", inert(place.path), place.line(id), inert(&clip(&line, 300)));
+        text += &format!(
+            "  {}:{}: {}\n",
+            inert(place.path),
+            place.line(id),
+            inert(&clip(&line, 300))
+        );
     }
-    node.origin().iter().for_each(|origin| text += &format!("  {}\n", inert(&traced_from(origin))));
-    text.extend(inner(parting, places).map(|(inner, places)| parting_text("Their subgraphs", inner, places)));
+    node.origin()
+        .iter()
+        .for_each(|origin| text += &format!("  {}\n", inert(&traced_from(origin))));
+    text.extend(
+        inner(parting, places)
+            .map(|(inner, places)| parting_text("Their subgraphs", inner, places)),
+    );
     text
 }
 
@@ -95,13 +121,15 @@ struct SpeedupFields {
 
 impl<'a> PartingFields<'a> {
     fn new(parting: &'a Parting, places: [Place<'a>; 2]) -> PartingFields<'a> {
-        let [a, b] = [(places[0], parting.a), (places[1], parting.b)].map(|(place, id)| NodeFields {
-            path: place.path,
-            line: place.line(id),
-            graph: place.graph.name(),
-            node: place.graph[id].name(),
-        });
-        let inner = inner(parting, places).map(|(inner, places)| PartingFields::new(inner, places).into());
+        let [a, b] =
+            [(places[0], parting.a), (places[1], parting.b)].map(|(place, id)| NodeFields {
+                path: place.path,
+                line: place.line(id),
+                graph: place.graph.name(),
+                node: place.graph[id].name(),
+            });
+        let inner =
+            inner(parting, places).map(|(inner, places)| PartingFields::new(inner, places).into());
         PartingFields {
             a,
             b,
@@ -115,9 +143,20 @@ impl<'a> PartingFields<'a> {
 impl Report<'_> {
     pub(crate) fn text(&self) -> String {
         let mut text = report::text(&self.found.comparison);
-        text.extend(self.found.parting.as_ref().map(|parting| parting_text("The graphs", parting, self.places)));
-        self.found.unmet.iter().for_each(|unmet| text += &format!("B: {}\n", inert(&unmet.to_string())));
-        self.found.speedup.iter().for_each(|speedup| text += &format!("{speedup}\n"));
+        text.extend(
+            self.found
+                .parting
+                .as_ref()
+                .map(|parting| parting_text("The graphs", parting, self.places)),
+        );
+        self.found
+            .unmet
+            .iter()
+            .for_each(|unmet| text += &format!("B: {}\n", inert(&unmet.to_string())));
+        self.found
+            .speedup
+            .iter()
+            .for_each(|speedup| text += &format!("{speedup}\n"));
         text
     }
 
@@ -126,7 +165,10 @@ impl Report<'_> {
         Fields {
             runs: found.runs,
             compared: Compared::new(&found.comparison),
-            parting: found.parting.as_ref().map(|parting| PartingFields::new(parting, self.places)),
+            parting: found
+                .parting
+                .as_ref()
+                .map(|parting| PartingFields::new(parting, self.places)),
             unmet: unmet_json(&found.unmet),
             speedup: (found.speedup).map(|own| SpeedupFields {
                 ratio: own.ratio(),
@@ -139,7 +181,9 @@ impl Report<'_> {
     }
 
     pub(crate) fn summary(&self) -> String {
-        let Equivalence { comparison, runs, .. } = self.found;
+        let Equivalence {
+            comparison, runs, ..
+        } = self.found;
         let values = many(comparison.verdicts.len(), "value");
         if comparison.is_same() {
             return format!("No difference in {values}, on 2 sets of inputs.");
@@ -151,9 +195,14 @@ impl Report<'_> {
             _ => "when B runs again on inputs on which they agreed",
         };
         let command = Vec::from_iter(self.command.iter().map(|word| quoted(word))).join(" ");
-        let (differing, hint) = (comparison.differences().count(), report::nan_hint(comparison));
-        let text =
-            format!("The graphs differ in {differing} of {values}, {when}.{hint}\nTo repeat it: {}", inert(&command));
+        let (differing, hint) = (
+            comparison.differences().count(),
+            report::nan_hint(comparison),
+        );
+        let text = format!(
+            "The graphs differ in {differing} of {values}, {when}.{hint}\nTo repeat it: {}",
+            inert(&command)
+        );
         inert_lines(&text).trim_end().into()
     }
 }

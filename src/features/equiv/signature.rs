@@ -22,68 +22,127 @@ pub(super) struct Signature<'a> {
 impl<'a> Signature<'a> {
     pub(super) fn new(a: &Subject<'a>, b: &Subject<'a>) -> Signature<'a> {
         let (mut pairs, mut mismatches) = (Vec::new(), Vec::new());
-        let lists = [("input", a.parameters(), b.parameters()), ("tangent", a.tangents(), b.tangents())];
+        let lists = [
+            ("input", a.parameters(), b.parameters()),
+            ("tangent", a.tangents(), b.tangents()),
+        ];
         for (noun, ours, theirs) in lists {
             if ours.len() == theirs.len() {
                 pairs.extend(ours.into_iter().zip(theirs).map(<[&Node; 2]>::from));
             } else {
                 let counts = [ours.len(), theirs.len()].map(|length| count(length, noun));
-                mismatches.push(Verdict::new("the signature", Rule::Structure, false, counts));
+                mismatches.push(Verdict::new(
+                    "the signature",
+                    Rule::Structure,
+                    false,
+                    counts,
+                ));
             }
         }
         mismatches.extend(pairs.iter().filter_map(|&[ours, theirs]| {
-            let (path, types) = (format!("input {}", ours.name()), [ours, theirs].map(|node| bare(node.claim())));
-            Some(Verdict::new(&path, mismatch(ours.claim(), theirs.claim())?, false, types))
+            let (path, types) = (
+                format!("input {}", ours.name()),
+                [ours, theirs].map(|node| bare(node.claim())),
+            );
+            Some(Verdict::new(
+                &path,
+                mismatch(ours.claim(), theirs.claim())?,
+                false,
+                types,
+            ))
         }));
 
-        let mut names: FxHashMap<&str, &str> =
-            pairs.iter().map(|[ours, theirs]| (ours.name(), theirs.name())).collect();
+        let mut names: FxHashMap<&str, &str> = pairs
+            .iter()
+            .map(|[ours, theirs]| (ours.name(), theirs.name()))
+            .collect();
         let [ours, theirs] = [a, b].map(|side| {
-            let by_bare_name = side.attributes().into_iter().map(|name| (name.trim_start_matches("_orig_mod."), name));
+            let by_bare_name = side
+                .attributes()
+                .into_iter()
+                .map(|name| (name.trim_start_matches("_orig_mod."), name));
             by_bare_name.collect::<FxHashMap<&str, &str>>()
         });
-        names.extend(ours.iter().filter_map(|(bare, &name)| Some((name, *theirs.get(bare)?))));
-        let alone =
-            ours.iter().chain(&theirs).filter(|(bare, _)| ours.contains_key(*bare) != theirs.contains_key(*bare));
+        names.extend(
+            ours.iter()
+                .filter_map(|(bare, &name)| Some((name, *theirs.get(bare)?))),
+        );
+        let alone = ours
+            .iter()
+            .chain(&theirs)
+            .filter(|(bare, _)| ours.contains_key(*bare) != theirs.contains_key(*bare));
         let mut unpaired = Vec::from_iter(alone.map(|(_, &name)| name));
         unpaired.sort_unstable();
-        Signature { pairs, names, unpaired, mismatches }
+        Signature {
+            pairs,
+            names,
+            unpaired,
+            mismatches,
+        }
     }
 
     /// Where A has a symbol and B a number, the two can only be compared at that number.
     pub(super) fn specialize(&self, generator: Generator) -> Generator {
-        let sizes = |node: &Node| node.claim().as_tensor().map_or_else(|| node.claim().dims(), |ty| ty.shape().into());
-        let pairs = self.pairs.iter().flat_map(|&[ours, theirs]| sizes(ours).into_iter().zip(sizes(theirs)));
+        let sizes = |node: &Node| {
+            node.claim()
+                .as_tensor()
+                .map_or_else(|| node.claim().dims(), |ty| ty.shape().into())
+        };
+        let pairs = self
+            .pairs
+            .iter()
+            .flat_map(|&[ours, theirs]| sizes(ours).into_iter().zip(sizes(theirs)));
         let known = pairs.filter_map(|(ours, theirs)| ours.as_symbol().zip(theirs.as_int()));
-        known.fold(generator, |generator, (symbol, size)| generator.symbol(symbol, size))
+        known.fold(generator, |generator, (symbol, size)| {
+            generator.symbol(symbol, size)
+        })
     }
 
     pub(super) fn for_b(&self, inputs: &NamedData) -> NamedData {
         // The paired values come last, so that they win where a name of B is another input's in A.
-        let (paired, others): (Vec<_>, Vec<_>) = inputs.iter().partition(|(name, _)| self.names.contains_key(name));
-        let paired = paired.into_iter().map(|(name, data)| (self.names[name], data));
-        others.into_iter().chain(paired).map(|(name, data)| (name, data.clone())).collect()
+        let (paired, others): (Vec<_>, Vec<_>) = inputs
+            .iter()
+            .partition(|(name, _)| self.names.contains_key(name));
+        let paired = paired
+            .into_iter()
+            .map(|(name, data)| (self.names[name], data));
+        others
+            .into_iter()
+            .chain(paired)
+            .map(|(name, data)| (name, data.clone()))
+            .collect()
     }
 }
 
 /// Without what does not have to agree.
 fn bare(value: &Value) -> String {
     match value {
-        Value::Tensor(tensor) => TensorType { strides: None, device: None, ..tensor.clone() }.to_string(),
+        Value::Tensor(tensor) => TensorType {
+            strides: None,
+            device: None,
+            ..tensor.clone()
+        }
+        .to_string(),
         other => other.to_string(),
     }
 }
 
 /// Each graph names its symbols as it likes, so only numbers can be held against each other.
 fn mismatch(ours: &Value, theirs: &Value) -> Option<Rule> {
-    let differ = |(a, b): (&crate::Dim, &crate::Dim)| a.as_int().zip(b.as_int()).is_some_and(|(a, b)| a != b);
+    let differ = |(a, b): (&crate::Dim, &crate::Dim)| {
+        a.as_int().zip(b.as_int()).is_some_and(|(a, b)| a != b)
+    };
     match (ours, theirs) {
-        (Value::Tensor(a), Value::Tensor(b)) if a.rank() != b.rank() || a.shape().iter().zip(b.shape()).any(differ) => {
+        (Value::Tensor(a), Value::Tensor(b))
+            if a.rank() != b.rank() || a.shape().iter().zip(b.shape()).any(differ) =>
+        {
             Some(Rule::Shape)
         }
         (Value::Tensor(a), Value::Tensor(b)) => (a.dtype != b.dtype).then_some(Rule::Dtype),
         (Value::Int(a), Value::Int(b)) => differ((a, b)).then_some(Rule::Equal),
-        (Value::Tensor(_), other) | (other, Value::Tensor(_)) => other.is_known().then_some(Rule::Structure),
+        (Value::Tensor(_), other) | (other, Value::Tensor(_)) => {
+            other.is_known().then_some(Rule::Structure)
+        }
         _ => None,
     }
 }

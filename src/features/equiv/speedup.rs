@@ -25,12 +25,18 @@ impl Speedup {
 
     /// From figures that were worked out elsewhere.
     pub fn new(ratio: f64, p_value: f64) -> Speedup {
-        Speedup { measured: Some((ratio, p_value)), ..Speedup::wrong() }
+        Speedup {
+            measured: Some((ratio, p_value)),
+            ..Speedup::wrong()
+        }
     }
 
     /// For something whose results were wrong, so that its time means nothing.
     pub fn wrong() -> Speedup {
-        Speedup { measured: None, threshold: Speedup::DEFAULT_THRESHOLD }
+        Speedup {
+            measured: None,
+            threshold: Speedup::DEFAULT_THRESHOLD,
+        }
     }
 
     /// The ratio of the medians, with the two-sided p-value of the Mann–Whitney test, which outliers do not sway.
@@ -38,19 +44,29 @@ impl Speedup {
     /// # Panics
     /// If either has no time.
     pub fn of(baseline: &[Duration], other: &[Duration]) -> Speedup {
-        assert!(!baseline.is_empty() && !other.is_empty(), "a speed-up needs times on both sides");
+        assert!(
+            !baseline.is_empty() && !other.is_empty(),
+            "a speed-up needs times on both sides"
+        );
         let [baseline, other] = [baseline, other].map(|times| {
             let mut times = times.to_vec();
             times.sort();
             times
         });
-        let median = |times: &[Duration]| (times[times.len() / 2] + times[(times.len() - 1) / 2]).as_secs_f64();
+        let median = |times: &[Duration]| {
+            (times[times.len() / 2] + times[(times.len() - 1) / 2]).as_secs_f64()
+        };
         // A tie is half a win.
-        let wins = |time: &Duration| other.partition_point(|own| own < time) + other.partition_point(|own| own <= time);
+        let wins = |time: &Duration| {
+            other.partition_point(|own| own < time) + other.partition_point(|own| own <= time)
+        };
         let wins = baseline.iter().map(wins).sum::<usize>() as f64 / 2.0;
         let (n, m) = (baseline.len() as f64, other.len() as f64);
         let z = ((wins - n * m / 2.0).abs() - 0.5).max(0.0) / (n * m * (n + m + 1.0) / 12.0).sqrt();
-        Speedup::new(median(&baseline) / median(&other), libm::erfc(z / std::f64::consts::SQRT_2))
+        Speedup::new(
+            median(&baseline) / median(&other),
+            libm::erfc(z / std::f64::consts::SQRT_2),
+        )
     }
 
     /// The p-value above which the two count as the same. It is 0.1 at first.

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engines::eval::{Error, NamedData, Runner, backward_inputs, is_tangent, returned_names, value_name};
+use crate::engines::eval::{
+    Error, NamedData, Runner, backward_inputs, is_tangent, returned_names, value_name,
+};
 use crate::ir::{Graph, Node, NodeId, Target};
 
 /// A graph or a training step, and how it is run. A `&Graph` converts into one.
@@ -26,18 +28,29 @@ pub(super) struct Results {
 
 impl<'a> From<&'a Graph> for Subject<'a> {
     fn from(forward: &'a Graph) -> Subject<'a> {
-        Subject { forward, backward: None, runner: Runner::new() }
+        Subject {
+            forward,
+            backward: None,
+            runner: Runner::new(),
+        }
     }
 }
 
 pub(super) fn tangents(backward: &Graph) -> Vec<NodeId> {
-    backward.inputs().into_iter().filter(|&id| is_tangent(&backward[id])).collect()
+    backward
+        .inputs()
+        .into_iter()
+        .filter(|&id| is_tangent(&backward[id]))
+        .collect()
 }
 
 impl<'a> Subject<'a> {
     /// Makes it a training step, whose gradients are compared and whose saved values are not.
     pub fn backward(self, backward: impl Into<Option<&'a Graph>>) -> Subject<'a> {
-        Subject { backward: backward.into(), ..self }
+        Subject {
+            backward: backward.into(),
+            ..self
+        }
     }
 
     /// The device, the memory limit and the seed of random operators.
@@ -50,11 +63,18 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn parameters(&self) -> Vec<&'a Node> {
-        self.forward.inputs().into_iter().map(|id| &self.forward[id]).collect()
+        self.forward
+            .inputs()
+            .into_iter()
+            .map(|id| &self.forward[id])
+            .collect()
     }
 
     pub(super) fn tangents(&self) -> Vec<&'a Node> {
-        self.backward.into_iter().flat_map(|graph| tangents(graph).into_iter().map(|id| &graph[id])).collect()
+        self.backward
+            .into_iter()
+            .flat_map(|graph| tangents(graph).into_iter().map(|id| &graph[id]))
+            .collect()
     }
 
     /// The names of the tensors that the graphs read from their modules.
@@ -77,15 +97,30 @@ impl<'a> Subject<'a> {
             .enumerate()
             .filter_map(|(place, name)| Some((name?, place)))
             .collect();
-        let first_saved = backward.inputs().into_iter().filter_map(|id| places.get(backward[id].name())).min()?;
+        let first_saved = backward
+            .inputs()
+            .into_iter()
+            .filter_map(|id| places.get(backward[id].name()))
+            .min()?;
         Some(tangents(backward).len().max(*first_saved))
     }
 
     /// What the forward saves and the backward does not take.
     pub(super) fn unused_saved(&self) -> Vec<&'a str> {
-        let (Some(backward), Some(own)) = (self.backward, self.own_outputs()) else { return Vec::new() };
-        let taken: FxHashSet<&str> = backward.inputs().into_iter().map(|id| backward[id].name()).collect();
-        returned_names(self.forward).into_iter().skip(own).flatten().filter(|name| !taken.contains(name)).collect()
+        let (Some(backward), Some(own)) = (self.backward, self.own_outputs()) else {
+            return Vec::new();
+        };
+        let taken: FxHashSet<&str> = backward
+            .inputs()
+            .into_iter()
+            .map(|id| backward[id].name())
+            .collect();
+        returned_names(self.forward)
+            .into_iter()
+            .skip(own)
+            .flatten()
+            .filter(|name| !taken.contains(name))
+            .collect()
     }
 
     pub(super) fn run(&self, inputs: &NamedData) -> Result<Results, Error> {
@@ -94,23 +129,43 @@ impl<'a> Subject<'a> {
                 let step = self.runner.train(self.forward, backward, inputs)?;
                 (vec![step.forward, step.backward], step.gradients)
             }
-            None => (vec![self.runner.run(self.forward, inputs)?], NamedData::new()),
+            None => (
+                vec![self.runner.run(self.forward, inputs)?],
+                NamedData::new(),
+            ),
         };
-        let (named, own) = (outcomes[0].named_outputs(), self.own_outputs().unwrap_or(usize::MAX));
+        let (named, own) = (
+            outcomes[0].named_outputs(),
+            self.own_outputs().unwrap_or(usize::MAX),
+        );
         // A backward may reuse the memory of what was saved for it, which no caller sees.
-        let mutated =
-            outcomes.iter().flat_map(|outcome| outcome.mutated.iter()).filter(|(name, _)| inputs.get(name).is_some());
+        let mutated = outcomes
+            .iter()
+            .flat_map(|outcome| outcome.mutated.iter())
+            .filter(|(name, _)| inputs.get(name).is_some());
         Ok(Results {
-            outputs: named.iter().take(own).map(|(name, data)| (name, data.clone())).collect(),
+            outputs: named
+                .iter()
+                .take(own)
+                .map(|(name, data)| (name, data.clone()))
+                .collect(),
             gradients,
             mutated: mutated.map(|(name, data)| (name, data.clone())).collect(),
-            through_cpu: outcomes.iter().flat_map(|outcome| &outcome.through_cpu).map(|(_, calls)| calls).sum(),
+            through_cpu: outcomes
+                .iter()
+                .flat_map(|outcome| &outcome.through_cpu)
+                .map(|(_, calls)| calls)
+                .sum(),
             elapsed: outcomes.iter().map(|outcome| outcome.elapsed).sum(),
         })
     }
 
     /// What the backward runs on.
     pub(super) fn saved(&self, inputs: &NamedData) -> Result<NamedData, Error> {
-        Ok(backward_inputs(self.forward, inputs, &self.runner.run(self.forward, inputs)?))
+        Ok(backward_inputs(
+            self.forward,
+            inputs,
+            &self.runner.run(self.forward, inputs)?,
+        ))
     }
 }

@@ -25,10 +25,22 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
 fn explain(code: Option<&str>, all: bool) -> io::Result<String> {
     match code {
         Some(name) => code_named(name).map(section).map_err(io::Error::other),
-        None if all => Ok(Code::ALL.iter().copied().map(section).collect::<Vec<_>>().join("\n")),
+        None if all => Ok(Code::ALL
+            .iter()
+            .copied()
+            .map(section)
+            .collect::<Vec<_>>()
+            .join("\n")),
         None => Ok(Code::ALL
             .iter()
-            .map(|c| format!("{:<21}{:<9}{}\n", c.name(), c.severity().to_string(), c.summary()))
+            .map(|c| {
+                format!(
+                    "{:<21}{:<9}{}\n",
+                    c.name(),
+                    c.severity().to_string(),
+                    c.summary()
+                )
+            })
             .collect()),
     }
 }

@@ -58,7 +58,9 @@ pub(crate) struct Arguments {
 enum Unpicked {
     #[error("no node matches")]
     NoMatch,
-    #[error("no region has the number, hash or node `{wanted}`: `fxi partition` lists the graph's {regions}")]
+    #[error(
+        "no region has the number, hash or node `{wanted}`: `fxi partition` lists the graph's {regions}"
+    )]
     NoRegion { wanted: String, regions: String },
     #[error("the graph has no node called `{name}`{hint}")]
     NoNode { name: String, hint: String },
@@ -67,13 +69,26 @@ enum Unpicked {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let read = arguments.settings.file.config.iter().chain([&arguments.graph]);
-    arguments.overwrite.permit(arguments.out.iter().map(|out| (out, Kind::Repro)), read)?;
+    let read = arguments
+        .settings
+        .file
+        .config
+        .iter()
+        .chain([&arguments.graph]);
+    arguments
+        .overwrite
+        .permit(arguments.out.iter().map(|out| (out, Kind::Repro)), read)?;
     let input = Input::named(&arguments.graph);
-    let (source, checked) =
-        input.check(&Configs::new(&arguments.settings)?.of_input(&input)?, false).unwrap_or_default();
-    let findings =
-        || short_findings().file(&File { path: &input.path().to_string_lossy(), source: &source, checked: &checked });
+    let (source, checked) = input
+        .check(&Configs::new(&arguments.settings)?.of_input(&input)?, false)
+        .unwrap_or_default();
+    let findings = || {
+        short_findings().file(&File {
+            path: &input.path().to_string_lossy(),
+            source: &source,
+            checked: &checked,
+        })
+    };
     let (graph, inference) = match Vec::from_iter(checked.graphs())[..] {
         [only] => only,
         [] => {
@@ -81,19 +96,33 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
             return Ok(Exit::Failed);
         }
         ref several => {
-            bail!("the file holds {} graphs: pick one with PATH#N", several.len());
+            bail!(
+                "the file holds {} graphs: pick one with PATH#N",
+                several.len()
+            );
         }
     };
     let nodes = match (&arguments.region, arguments.criteria.selection()) {
         (Some(region), _) => region_nodes(graph, inference, region),
-        (_, Some(selection)) => Some(Vec::from_iter(selection.apply(graph, inference).into_iter().map(|(id, _)| id)))
-            .filter(|nodes| !nodes.is_empty())
-            .ok_or(Unpicked::NoMatch),
+        (_, Some(selection)) => Some(Vec::from_iter(
+            selection
+                .apply(graph, inference)
+                .into_iter()
+                .map(|(id, _)| id),
+        ))
+        .filter(|nodes| !nodes.is_empty())
+        .ok_or(Unpicked::NoMatch),
         _ => node_range(graph, arguments.nodes.as_deref().unwrap_or("..")),
     }?;
-    if let Some(&broken) = nodes.iter().find(|&&id| inference.status(id) == Status::Rejected) {
+    if let Some(&broken) = nodes
+        .iter()
+        .find(|&&id| inference.status(id) == Status::Rejected)
+    {
         findings().lines().for_each(complain);
-        complain(&format!("error: `{}` has an error, so the repro would not run", graph[broken].name()));
+        complain(&format!(
+            "error: `{}` has an error, so the repro would not run",
+            graph[broken].name()
+        ));
         return Ok(Exit::Faults);
     }
 
@@ -101,7 +130,12 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     if !excerpt.nodes().any(|(_, node)| node.target.is_call()) {
         bail!("those nodes hold no call");
     }
-    let bindings = Bindings::new(graph, Sidecar::beside(input.path()).map_err(std::io::Error::from)?.as_ref());
+    let bindings = Bindings::new(
+        graph,
+        Sidecar::beside(input.path())
+            .map_err(std::io::Error::from)?
+            .as_ref(),
+    );
     let script = repro::standalone(&excerpt, &inputs, &bindings, &arguments.sharing.redaction())?;
     match &arguments.out {
         Some(out) => atomic::write(out, &inert_lines(&script))?,
@@ -111,14 +145,30 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
 }
 
 /// The region with this number, hash or node.
-fn region_nodes(graph: &Graph, inference: &Inference, wanted: &str) -> Result<Vec<NodeId>, Unpicked> {
+fn region_nodes(
+    graph: &Graph,
+    inference: &Inference,
+    wanted: &str,
+) -> Result<Vec<NodeId>, Unpicked> {
     let (partitioning, node) = (partition(graph, inference), graph.find(wanted));
-    let found = (1..).zip(partitioning.regions()).find(|(number, region): &(usize, _)| {
-        [Some(&*number.to_string()), region.pattern_hash(), Some(region.strict_hash())].contains(&Some(wanted))
-            || node.is_some_and(|node| region.nodes().contains(&node))
-    });
+    let found = (1..)
+        .zip(partitioning.regions())
+        .find(|(number, region): &(usize, _)| {
+            [
+                Some(&*number.to_string()),
+                region.pattern_hash(),
+                Some(region.strict_hash()),
+            ]
+            .contains(&Some(wanted))
+                || node.is_some_and(|node| region.nodes().contains(&node))
+        });
     let regions = count(partitioning.regions().len(), "region");
-    found.map(|(_, region)| region.nodes().to_vec()).ok_or(Unpicked::NoRegion { wanted: wanted.into(), regions })
+    found
+        .map(|(_, region)| region.nodes().to_vec())
+        .ok_or(Unpicked::NoRegion {
+            wanted: wanted.into(),
+            regions,
+        })
 }
 
 /// The nodes of `first..last`, both included. Either end may be left out.
@@ -129,14 +179,25 @@ fn node_range(graph: &Graph, range: &str) -> Result<Vec<NodeId>, Unpicked> {
         _ if name.is_empty() => Ok(default),
         Some(position) => Ok(position),
         None => {
-            let hint =
-                nearest(name, names.iter().copied()).map_or(String::new(), |near| format!(": did you mean `{near}`?"));
-            Err(Unpicked::NoNode { name: name.into(), hint })
+            let hint = nearest(name, names.iter().copied())
+                .map_or(String::new(), |near| format!(": did you mean `{near}`?"));
+            Err(Unpicked::NoNode {
+                name: name.into(),
+                hint,
+            })
         }
     };
     let (start, end) = (position(first, 0)?, position(last, names.len())?);
     if start > end {
-        return Err(Unpicked::Reversed { first: first.into(), last: last.into() });
+        return Err(Unpicked::Reversed {
+            first: first.into(),
+            last: last.into(),
+        });
     }
-    Ok(graph.nodes().map(|(id, _)| id).take(end + 1).skip(start).collect())
+    Ok(graph
+        .nodes()
+        .map(|(id, _)| id)
+        .take(end + 1)
+        .skip(start)
+        .collect())
 }

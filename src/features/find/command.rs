@@ -27,7 +27,9 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Selection (a node must meet each flag; a flag that is repeated gives choices)")]
+#[command(
+    next_help_heading = "Selection (a node must meet each flag; a flag that is repeated gives choices)"
+)]
 #[group(id = "criteria", multiple = true)]
 pub(crate) struct Criteria {
     /// The node's name, such as 'view_*'
@@ -60,18 +62,28 @@ pub(crate) struct Criteria {
 }
 
 fn dtype(name: &str) -> Result<DType, String> {
-    let found = DType::from_short_name(name).or_else(|| DType::from_torch_name(name.trim_start_matches("torch.")));
+    let found = DType::from_short_name(name)
+        .or_else(|| DType::from_torch_name(name.trim_start_matches("torch.")));
     found.ok_or("a dtype is written like f32, bf16, i64 or b8".into())
 }
 
 fn depth(text: &str) -> Result<usize, String> {
-    if text == "all" { Ok(usize::MAX) } else { text.parse().map_err(|_| "it must be a whole number or `all`".into()) }
+    if text == "all" {
+        Ok(usize::MAX)
+    } else {
+        text.parse()
+            .map_err(|_| "it must be a whole number or `all`".into())
+    }
 }
 
 impl Criteria {
     /// `None` if no flag says which nodes match.
     pub(crate) fn selection(&self) -> Option<Selection> {
-        let given = self.name.len() + self.op.len() + self.dtype.len() + self.shape.len() + self.source.len();
+        let given = self.name.len()
+            + self.op.len()
+            + self.dtype.len()
+            + self.shape.len()
+            + self.source.len();
         (given > 0).then(|| Selection {
             names: self.name.clone(),
             operators: self.op.clone(),
@@ -86,16 +98,44 @@ impl Criteria {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let selection = arguments.criteria.selection();
-    let selection = selection.context("say what to find with --name, --op, --dtype, --shape or --source")?;
+    let selection =
+        selection.context("say what to find with --name, --op, --dtype, --shape or --source")?;
     let is_json = arguments.format == TextOrJson::Json;
-    let frame = if is_json { Json.frame() } else { Frame::default() };
-    let batch = Batch { sink, inputs: &arguments.inputs, frame, findings_aside: true, findings_only: false };
+    let frame = if is_json {
+        Json.frame()
+    } else {
+        Frame::default()
+    };
+    let batch = Batch {
+        sink,
+        inputs: &arguments.inputs,
+        frame,
+        findings_aside: true,
+        findings_only: false,
+    };
     let render = |file: &File<'_>, _: &_| {
         let nodes = report::search(file, &selection);
-        let matches = nodes.iter().filter(|node| node.reason == Reason::Match).count();
-        (if is_json { report::json(file, &nodes) } else { report::text(file, &nodes) }, matches)
+        let matches = nodes
+            .iter()
+            .filter(|node| node.reason == Reason::Match)
+            .count();
+        (
+            if is_json {
+                report::json(file, &nodes)
+            } else {
+                report::text(file, &nodes)
+            },
+            matches,
+        )
     };
     let mut matches = 0;
     let tally = batch.run(render, |own| matches += own)?;
-    Ok(batch.conclude(&tally, &format!("Found {} in {}.", many(matches, "node"), many(tally.files, "file"))))
+    Ok(batch.conclude(
+        &tally,
+        &format!(
+            "Found {} in {}.",
+            many(matches, "node"),
+            many(tally.files, "file")
+        ),
+    ))
 }

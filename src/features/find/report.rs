@@ -26,7 +26,12 @@ pub(crate) fn search<'a>(file: &File<'a>, selection: &Selection) -> Vec<Found<'a
         for (place, typed) in Typed::from(top).with_subgraphs().enumerate() {
             let subgraph = (place > 0).then(|| typed.graph.name());
             let selected = selection.apply(typed.graph, typed.inference).into_iter();
-            found.extend(selected.map(|(id, reason)| Found { number, subgraph, site: typed.site(id), reason }));
+            found.extend(selected.map(|(id, reason)| Found {
+                number,
+                subgraph,
+                site: typed.site(id),
+                reason,
+            }));
         }
     }
     found
@@ -34,7 +39,9 @@ pub(crate) fn search<'a>(file: &File<'a>, selection: &Selection) -> Vec<Found<'a
 
 impl Found<'_> {
     fn line(&self, file: &File<'_>) -> usize {
-        file.source.position(self.site.node().span().range().start).line
+        file.source
+            .position(self.site.node().span().range().start)
+            .line
     }
 
     fn code(&self) -> String {
@@ -45,8 +52,17 @@ impl Found<'_> {
 /// As grep does: a colon follows the line number of a match, and a dash that of a neighbour.
 pub(crate) fn text(file: &File<'_>, found: &[Found<'_>]) -> String {
     let line = |node: &Found<'_>| {
-        let mark = if node.reason == Reason::Match { ':' } else { '-' };
-        format!("{}{mark}{}{mark} {}\n", inert(file.path), node.line(file), inert(&clip(&node.code(), LONGEST_LINE)))
+        let mark = if node.reason == Reason::Match {
+            ':'
+        } else {
+            '-'
+        };
+        format!(
+            "{}{mark}{}{mark} {}\n",
+            inert(file.path),
+            node.line(file),
+            inert(&clip(&node.code(), LONGEST_LINE))
+        )
     };
     found.iter().map(line).collect()
 }
@@ -82,8 +98,13 @@ pub(crate) fn json<'a>(file: &File<'_>, found: &[Found<'a>]) -> String {
             target: node.target().to_string(),
             value: value.is_known().then(|| value.to_string()),
             code: found.code(),
-            source: node.origin().map(|origin| format!("{}:{}", origin.file, origin.line)),
+            source: node
+                .origin()
+                .map(|origin| format!("{}:{}", origin.file, origin.line)),
         }
     };
-    to_text(&FileReport { path: file.path_as_given(), nodes: found.iter().map(node).collect() })
+    to_text(&FileReport {
+        path: file.path_as_given(),
+        nodes: found.iter().map(node).collect(),
+    })
 }

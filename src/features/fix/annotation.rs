@@ -19,7 +19,10 @@ pub(super) struct Cascades {
 impl Cascades {
     pub(super) fn correct(&mut self, at: Site<'_>, source: &Source) -> Option<Fix> {
         let first = correction(at, source).filter(|_| self.covered.insert(at.node().span()))?;
-        let (mut title, mut edits) = (format!("Annotate as {}", clip(&first.text, 80)), vec![first]);
+        let (mut title, mut edits) = (
+            format!("Annotate as {}", clip(&first.text, 80)),
+            vec![first],
+        );
         let (mut pending, mut readers) = (vec![at], Vec::new());
         while let Some(site) = pending.pop() {
             for user in site.users() {
@@ -36,7 +39,12 @@ impl Cascades {
         if edits.len() > 1 {
             title += &format!(", and correct {} after it", count(edits.len() - 1, "line"));
         }
-        Some(Fix { title, edits, is_safe: true, readers })
+        Some(Fix {
+            title,
+            edits,
+            is_safe: true,
+            readers,
+        })
     }
 }
 
@@ -44,7 +52,10 @@ impl Cascades {
 /// annotation did, so a dump without strides stays one.
 fn correction(at: Site<'_>, source: &Source) -> Option<Edit> {
     let (node, inferred) = (at.node(), at.value());
-    let is_inferred = matches!(at.inference.status(at.id), Status::Inferred | Status::UnknownOperands);
+    let is_inferred = matches!(
+        at.inference.status(at.id),
+        Status::Inferred | Status::UnknownOperands
+    );
     if !is_inferred || !Annotation::fits(inferred) || !node.claim().contradicts(inferred) {
         return None;
     }
@@ -56,8 +67,13 @@ fn correction(at: Site<'_>, source: &Source) -> Option<Edit> {
     let line = &source.text()[source.line_range(source.line_of(span.range().start))];
     // A type may be wrapped, as in `DTensor(...)`, and what else that says would be lost.
     let is_plain = !written.contains("Tensor(") && !written.contains('\n');
-    (is_plain && inferred.dims().iter().all(|size| size.is_known()) && !line.contains("# fxi: ignore"))
-        .then(|| Edit { span, text: source.text()[span.range()].replacen(written, &corrected, 1) })
+    (is_plain
+        && inferred.dims().iter().all(|size| size.is_known())
+        && !line.contains("# fxi: ignore"))
+    .then(|| Edit {
+        span,
+        text: source.text()[span.range()].replacen(written, &corrected, 1),
+    })
 }
 
 /// Of dtype, shape, strides and device, the parts that are right stay as they are written.
@@ -66,16 +82,33 @@ fn respelt(written: &str, claimed: &TensorType, inferred: &TensorType) -> String
     let (shape, rest) = rest.split_at(rest.find(']').map_or(0, |end| end + 1));
     let (strides, device) = rest.split_at(rest.find(']').map_or(0, |end| end + 1));
     let keeps_shape = claimed.could_have_shape(inferred.shape());
-    let layout = Value::from(TensorType { dtype: inferred.dtype, device: None, ..claimed.clone() });
+    let layout = Value::from(TensorType {
+        dtype: inferred.dtype,
+        device: None,
+        ..claimed.clone()
+    });
     let keeps_strides = strides.is_empty() || !layout.contradicts(&inferred.clone().into());
-    let other_device = inferred.device.filter(|&own| claimed.device.is_some_and(|said| said.unify(own).is_none()));
+    let other_device = inferred
+        .device
+        .filter(|&own| claimed.device.is_some_and(|said| said.unify(own).is_none()));
     [
-        if claimed.dtype == inferred.dtype { dtype.into() } else { inferred.dtype.to_string() },
-        if keeps_shape { shape.into() } else { list(inferred.shape()).to_string() },
+        if claimed.dtype == inferred.dtype {
+            dtype.into()
+        } else {
+            inferred.dtype.to_string()
+        },
+        if keeps_shape {
+            shape.into()
+        } else {
+            list(inferred.shape()).to_string()
+        },
         if keeps_strides {
             strides.into()
         } else {
-            inferred.strides().map(|own| list(own).to_string()).unwrap_or_default()
+            inferred
+                .strides()
+                .map(|own| list(own).to_string())
+                .unwrap_or_default()
         },
         other_device.map_or(device.into(), |own| own.to_string()),
     ]

@@ -14,7 +14,9 @@ use crate::base::{atomic, limits};
 use crate::command::configs::Configs;
 use crate::command::flags::Inputs;
 use crate::command::inputs::{Input, discover};
-use crate::command::{Exit, Sink, complain, delivered, has_color, parallel, short_findings, summarize};
+use crate::command::{
+    Exit, Sink, complain, delivered, has_color, parallel, short_findings, summarize,
+};
 use crate::config::Config;
 use crate::load::Dump;
 use crate::output::{File, Format};
@@ -55,21 +57,50 @@ pub(crate) fn apply(inputs: &Inputs, sink: &Sink) -> anyhow::Result<Exit> {
 }
 
 pub(crate) fn preview(inputs: &Inputs, sink: &Sink) -> anyhow::Result<Exit> {
-    let (tally, exit) = fix_all(sink, inputs, Mode::Preview { color: has_color(io::stdout()) })?;
+    let (tally, exit) = fix_all(
+        sink,
+        inputs,
+        Mode::Preview {
+            color: has_color(io::stdout()),
+        },
+    )?;
     summarize(&tally.summary("Would fix"));
-    Ok(exit.max(if tally.fixed > 0 { Exit::Faults } else { Exit::Clean }))
+    Ok(exit.max(if tally.fixed > 0 {
+        Exit::Faults
+    } else {
+        Exit::Clean
+    }))
 }
 
 /// Copies standard input to standard output, fixed. The findings that remain go to standard error.
 pub(crate) fn filter(inputs: &Inputs) -> anyhow::Result<Exit> {
-    let (config, mut bytes) = (Configs::new(&inputs.settings)?.of_input(&Input::Stdin)?, read_stdin()?);
+    let (config, mut bytes) = (
+        Configs::new(&inputs.settings)?.of_input(&Input::Stdin)?,
+        read_stdin()?,
+    );
     if let Some(mended) = mend(&bytes, None, &config).filter(|mended| mended.fixed > 0) {
         summarize(&report::changes(Path::new("-"), &mended));
         bytes = mended.bytes;
     }
-    delivered(io::stdout().write_all(&bytes).and_then(|()| io::stdout().flush()))?;
-    let (source, checked) = Dump { reader: Box::new(&bytes[..]), path: None, selected: None }.check(&config)?;
-    short_findings().file(&File { path: "-", source: &source, checked: &checked }).lines().for_each(complain);
+    delivered(
+        io::stdout()
+            .write_all(&bytes)
+            .and_then(|()| io::stdout().flush()),
+    )?;
+    let (source, checked) = Dump {
+        reader: Box::new(&bytes[..]),
+        path: None,
+        selected: None,
+    }
+    .check(&config)?;
+    short_findings()
+        .file(&File {
+            path: "-",
+            source: &source,
+            checked: &checked,
+        })
+        .lines()
+        .for_each(complain);
     Ok(match (checked.counts().graphs, checked.counts().errors) {
         (0, _) => Exit::Failed,
         (_, 0) => Exit::Clean,
@@ -78,16 +109,29 @@ pub(crate) fn filter(inputs: &Inputs) -> anyhow::Result<Exit> {
 }
 
 fn read_stdin() -> Result<Vec<u8>, Unfixed> {
-    read_within_limit(io::stdin().lock(), 0)
-        .map_err(|error| Unfixed::Unreadable { path: "standard input".into(), reason: cause(&error) })
+    read_within_limit(io::stdin().lock(), 0).map_err(|error| Unfixed::Unreadable {
+        path: "standard input".into(),
+        reason: cause(&error),
+    })
 }
 
 fn fix_all(sink: &Sink, inputs: &Inputs, mode: Mode) -> anyhow::Result<(Tally, Exit)> {
     let files = Configs::attach(&inputs.settings, discover(&inputs.paths))?;
-    if let Some((_, input)) = files.iter().find(|(_, input)| matches!(input, Input::Selected(..))) {
-        bail!("a file is fixed whole: name {} without a `#`", input.path().display());
+    if let Some((_, input)) = files
+        .iter()
+        .find(|(_, input)| matches!(input, Input::Selected(..)))
+    {
+        bail!(
+            "a file is fixed whole: name {} without a `#`",
+            input.path().display()
+        );
     }
-    let work = |(config, input): &(Config, Input)| (fix_one(input, config, mode), matches!(input, Input::Found(_)));
+    let work = |(config, input): &(Config, Input)| {
+        (
+            fix_one(input, config, mode),
+            matches!(input, Input::Found(_)),
+        )
+    };
     let (mut total, mut exit) = (Tally::default(), Exit::Clean);
     parallel::in_order(&files, &inputs.work, work, |(outcome, was_found), bar| {
         bar.suspend(|| {
@@ -101,7 +145,9 @@ fn fix_all(sink: &Sink, inputs: &Inputs, mode: Mode) -> anyhow::Result<(Tally, E
                     }
                 }
                 // Nobody asked for a log that merely lies in a folder to be fixed.
-                Err(reason @ Unfixed::NoPythonFile(_)) if was_found => complain(&inert(&format!("warning: {reason}"))),
+                Err(reason @ Unfixed::NoPythonFile(_)) if was_found => {
+                    complain(&inert(&format!("warning: {reason}")))
+                }
                 Err(reason) => {
                     exit = Exit::Failed;
                     complain(&inert(&format!("error: {reason}")));
@@ -116,12 +162,21 @@ fn fix_all(sink: &Sink, inputs: &Inputs, mode: Mode) -> anyhow::Result<(Tally, E
 /// The changes that were made, or the patch.
 fn fix_one(input: &Input, config: &Config, mode: Mode) -> Result<(String, Tally), Unfixed> {
     let (path, is_file) = (input.path(), !matches!(input, Input::Stdin));
-    let old = if is_file { read_if_fixable(input, config, mode)? } else { Some(read_stdin()?) };
-    let Some(old) = old else { return Ok(Default::default()) };
-    let mended = mend(&old, is_file.then_some(path), config).ok_or_else(|| Unfixed::NotPlain(path.into()))?;
+    let old = if is_file {
+        read_if_fixable(input, config, mode)?
+    } else {
+        Some(read_stdin()?)
+    };
+    let Some(old) = old else {
+        return Ok(Default::default());
+    };
+    let mended = mend(&old, is_file.then_some(path), config)
+        .ok_or_else(|| Unfixed::NotPlain(path.into()))?;
     let text = match mode {
         _ if mended.fixed == 0 => String::new(),
-        Mode::Rewrite => atomic::update(path, &old, &mended.bytes).map(|()| report::changes(path, &mended))?,
+        Mode::Rewrite => {
+            atomic::update(path, &old, &mended.bytes).map(|()| report::changes(path, &mended))?
+        }
         Mode::Preview { color } => report::patch(path, &old, &mended.bytes, color),
     };
     Ok((text, Tally::of(&mended)))
@@ -130,11 +185,16 @@ fn fix_one(input: &Input, config: &Config, mode: Mode) -> Result<(String, Tally)
 /// The file's bytes. `None` if it has nothing to fix.
 fn read_if_fixable(input: &Input, config: &Config, mode: Mode) -> Result<Option<Vec<u8>>, Unfixed> {
     let path = input.path();
-    let unreadable = |reason: String| Unfixed::Unreadable { path: path.into(), reason };
+    let unreadable = |reason: String| Unfixed::Unreadable {
+        path: path.into(),
+        reason,
+    };
     if path.exists() && !path.is_file() {
         return Err(Unfixed::Irregular(path.into()));
     }
-    let Some((source, checked)) = input.check(&as_written(config), true) else { return Ok(None) };
+    let Some((source, checked)) = input.check(&as_written(config), true) else {
+        return Ok(None);
+    };
     match checked.diagnostics() {
         [problem, ..] if checked.counts().graphs == 0 && mode != Mode::Rewrite => {
             Err(unreadable(problem.message().into()))
@@ -144,7 +204,11 @@ fn read_if_fixable(input: &Input, config: &Config, mode: Mode) -> Result<Option<
             0 => Ok(None),
             _ => Err(Unfixed::NoPythonFile(path.into())),
         },
-        _ if path.metadata()?.len() > limits::FILE_BYTES as u64 => Err(Unfixed::TooLarge(path.into())),
-        _ => fs::read(path).map(Some).map_err(|error| unreadable(cause(&error))),
+        _ if path.metadata()?.len() > limits::FILE_BYTES as u64 => {
+            Err(Unfixed::TooLarge(path.into()))
+        }
+        _ => fs::read(path)
+            .map(Some)
+            .map_err(|error| unreadable(cause(&error))),
     }
 }

@@ -48,7 +48,15 @@ pub(crate) struct Fix {
 impl Fix {
     /// A fix that a person has to choose.
     fn guess(title: String, span: Span, text: &str) -> Fix {
-        Fix { title, edits: vec![Edit { span, text: text.into() }], is_safe: false, readers: Vec::new() }
+        Fix {
+            title,
+            edits: vec![Edit {
+                span,
+                text: text.into(),
+            }],
+            is_safe: false,
+            readers: Vec::new(),
+        }
     }
 }
 
@@ -74,16 +82,25 @@ impl<'a> Fixer<'a> {
 
     /// The likeliest first. There are none for a finding that an earlier one's fix has covered.
     pub(crate) fn fixes(&mut self, finding: &Diagnostic) -> Vec<Fix> {
-        let Some(at) = self.places.at(finding.span().range().start) else { return Vec::new() };
+        let Some(at) = self.places.at(finding.span().range().start) else {
+            return Vec::new();
+        };
         match finding.code() {
-            Code::AnnotationMismatch | Code::StrideMismatch if finding.span() == at.node().annotation_span => {
-                self.annotations.correct(at, self.source).into_iter().collect()
+            Code::AnnotationMismatch | Code::StrideMismatch
+                if finding.span() == at.node().annotation_span =>
+            {
+                self.annotations
+                    .correct(at, self.source)
+                    .into_iter()
+                    .collect()
             }
             Code::UnknownOperator if self.spellings < SPELLINGS => {
                 self.spellings += 1;
                 operator::respell(at, &self.places, self.source)
             }
-            Code::UndefinedName => slips::name(at, finding.span(), self.source).into_iter().collect(),
+            Code::UndefinedName => slips::name(at, finding.span(), self.source)
+                .into_iter()
+                .collect(),
             Code::ArgumentMismatch => slips::keyword(at, finding.span()).into_iter().collect(),
             Code::UseAfterRelease => slips::release(finding, self.source).into_iter().collect(),
             _ => Vec::new(),
@@ -95,24 +112,31 @@ impl<'a> Fixer<'a> {
         findings: impl IntoIterator<Item = &'a Diagnostic>,
     ) -> impl Iterator<Item = (FindingKey, Fix)> {
         let config = self.config;
-        findings.into_iter().filter(|finding| may_mend(finding) && config.reports(finding.code())).filter_map(
-            move |finding| {
+        findings
+            .into_iter()
+            .filter(|finding| may_mend(finding) && config.reports(finding.code()))
+            .filter_map(move |finding| {
                 let mut fix = self.fixes(finding).into_iter().find(|fix| fix.is_safe)?;
-                fix.edits.retain(|edit| self.source.text()[edit.span.range()] != edit.text);
+                fix.edits
+                    .retain(|edit| self.source.text()[edit.span.range()] != edit.text);
                 (!fix.edits.is_empty()).then(|| (key(self.source, finding), fix))
-            },
-        )
+            })
     }
 }
 
 /// Whether findings of this kind can have a safe fix.
 pub(crate) fn may_mend(finding: &Diagnostic) -> bool {
-    matches!(finding.code(), Code::AnnotationMismatch | Code::StrideMismatch | Code::UnknownOperator)
+    matches!(
+        finding.code(),
+        Code::AnnotationMismatch | Code::StrideMismatch | Code::UnknownOperator
+    )
 }
 
 /// How many findings have a fix that looks safe. [`mend`] may yet withhold some.
 pub(crate) fn count_safe(source: &Source, checked: &Checked) -> usize {
-    Fixer::new(source, checked, &Config::default()).safe_fixes(checked.diagnostics()).count()
+    Fixer::new(source, checked, &Config::default())
+        .safe_fixes(checked.diagnostics())
+        .count()
 }
 
 /// Whether fixes may be written over this file.
@@ -120,7 +144,10 @@ pub(crate) fn count_safe(source: &Source, checked: &Checked) -> usize {
 /// A job may still be writing a log, and would go on writing to the file that was replaced. Contents cannot tell,
 /// since a job may have printed nothing but a graph so far. So only what is named as Python is rewritten.
 pub(crate) fn may_rewrite(path: &Path, source: &Source) -> bool {
-    source.is_verbatim() && atomic::destination(path).extension().is_some_and(|end| end == "py")
+    source.is_verbatim()
+        && atomic::destination(path)
+            .extension()
+            .is_some_and(|end| end == "py")
 }
 
 /// The settings without the types that the user gives for one run, which must not end up in the file.
@@ -170,19 +197,38 @@ fn key(source: &Source, finding: &Diagnostic) -> FindingKey {
 /// not in those bytes as plain text, as in a compressed file.
 pub(crate) fn mend(bytes: &[u8], path: Option<&Path>, config: &Config) -> Option<Mended> {
     let config = &as_written(config);
-    let read = |bytes: &[u8]| Dump { reader: Box::new(bytes), path, selected: None }.check(config).ok();
+    let read = |bytes: &[u8]| {
+        Dump {
+            reader: Box::new(bytes),
+            path,
+            selected: None,
+        }
+        .check(config)
+        .ok()
+    };
     let (mut source, mut checked) = read(bytes)?;
-    let (mut bytes, mut changes, mut withheld) = (bytes.to_vec(), Vec::new(), FxHashSet::<FindingKey>::default());
+    let (mut bytes, mut changes, mut withheld) = (
+        bytes.to_vec(),
+        Vec::new(),
+        FxHashSet::<FindingKey>::default(),
+    );
     for _ in 0..limits::FIX_ROUNDS {
         let fixes = Fixer::new(&source, &checked, config).safe_fixes(mendable(&checked));
-        let fixes: Vec<(FindingKey, Fix)> = fixes.filter(|(key, _)| !withheld.contains(key)).collect();
+        let fixes: Vec<(FindingKey, Fix)> =
+            fixes.filter(|(key, _)| !withheld.contains(key)).collect();
         if fixes.is_empty() {
             break;
         }
-        let edited = saved::splice(&bytes, &source, fixes.iter().flat_map(|(_, fix)| &fix.edits))?;
+        let edited = saved::splice(
+            &bytes,
+            &source,
+            fixes.iter().flat_map(|(_, fix)| &fix.edits),
+        )?;
         let (next_source, next) = read(&edited)?;
         let before: FxHashSet<FindingKey> = faults(&checked, &source).collect();
-        let new: Vec<FindingKey> = faults(&next, &next_source).filter(|fault| !before.contains(fault)).collect();
+        let new: Vec<FindingKey> = faults(&next, &next_source)
+            .filter(|fault| !before.contains(fault))
+            .collect();
         if new.is_empty() {
             changes.extend(fixes.iter().filter_map(|(_, fix)| Change::of(fix, &source)));
             (bytes, checked, source) = (edited, next, next_source);
@@ -191,18 +237,27 @@ pub(crate) fn mend(bytes: &[u8], path: Option<&Path>, config: &Config) -> Option
         }
     }
     changes.sort_by_key(|change| change.line);
-    Some(Mended { bytes, fixed: changes.len(), withheld: withheld.len(), changes })
+    Some(Mended {
+        bytes,
+        fixed: changes.len(),
+        withheld: withheld.len(),
+        changes,
+    })
 }
 
 /// What inference has found, with what is silenced or past the limit on findings.
 fn unabridged(checked: &Checked) -> impl Iterator<Item = &Diagnostic> {
-    checked.every_graph().into_iter().flat_map(|(_, inference)| inference.diagnostics())
+    checked
+        .every_graph()
+        .into_iter()
+        .flat_map(|(_, inference)| inference.diagnostics())
 }
 
 /// The listed findings and every other wrong annotation, in order, so that their number does not add rounds.
 fn mendable(checked: &Checked) -> Vec<&Diagnostic> {
     let is_wanted = |code| matches!(code, Code::AnnotationMismatch | Code::StrideMismatch);
-    let others = unabridged(checked).filter(|finding| checked.omitted() > 0 && is_wanted(finding.code()));
+    let others =
+        unabridged(checked).filter(|finding| checked.omitted() > 0 && is_wanted(finding.code()));
     let mut findings: Vec<&Diagnostic> = checked.diagnostics().iter().chain(others).collect();
     findings.sort_by_key(|finding| finding.span());
     findings
@@ -210,8 +265,11 @@ fn mendable(checked: &Checked) -> Vec<&Diagnostic> {
 
 /// The errors that no fix mends.
 fn faults<'a>(checked: &'a Checked, source: &'a Source) -> impl Iterator<Item = FindingKey> + 'a {
-    let is_fault = |finding: &&Diagnostic| finding.severity() == Severity::Error && !may_mend(finding);
-    unabridged(checked).filter(is_fault).map(|finding| key(source, finding))
+    let is_fault =
+        |finding: &&Diagnostic| finding.severity() == Severity::Error && !may_mend(finding);
+    unabridged(checked)
+        .filter(is_fault)
+        .map(|finding| key(source, finding))
 }
 
 /// The fixes whose readers have the new errors, or all of them if that cannot be told.
@@ -223,9 +281,20 @@ fn culprits(
 ) -> Vec<FindingKey> {
     let mut by_reader: FxHashMap<Span, Vec<FindingKey>> = FxHashMap::default();
     for (key, fix) in fixes {
-        fix.readers.iter().for_each(|&reader| by_reader.entry(reader).or_default().push(*key));
+        fix.readers
+            .iter()
+            .for_each(|&reader| by_reader.entry(reader).or_default().push(*key));
     }
-    let faulty = errors.iter().filter_map(|&(line, _)| places.at(source.line_range(line).end));
-    let blamed: Vec<FindingKey> = faulty.filter_map(|at| by_reader.remove(&at.node().span())).flatten().collect();
-    if blamed.is_empty() { fixes.iter().map(|&(key, _)| key).collect() } else { blamed }
+    let faulty = errors
+        .iter()
+        .filter_map(|&(line, _)| places.at(source.line_range(line).end));
+    let blamed: Vec<FindingKey> = faulty
+        .filter_map(|at| by_reader.remove(&at.node().span()))
+        .flatten()
+        .collect();
+    if blamed.is_empty() {
+        fixes.iter().map(|&(key, _)| key).collect()
+    } else {
+        blamed
+    }
 }

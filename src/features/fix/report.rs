@@ -18,7 +18,11 @@ pub(super) struct Tally {
 
 impl Tally {
     pub(super) fn of(mended: &Mended) -> Tally {
-        Tally { files: usize::from(mended.fixed > 0), fixed: mended.fixed, withheld: mended.withheld }
+        Tally {
+            files: usize::from(mended.fixed > 0),
+            fixed: mended.fixed,
+            withheld: mended.withheld,
+        }
     }
 
     pub(super) fn add(&mut self, other: &Tally) {
@@ -30,7 +34,11 @@ impl Tally {
     pub(super) fn summary(&self, verb: &str) -> String {
         let fixed = match self.fixed {
             0 => format!("{verb} nothing."),
-            fixed => format!("{verb} {} in {}.", many(fixed, "finding"), many(self.files, "file")),
+            fixed => format!(
+                "{verb} {} in {}.",
+                many(fixed, "finding"),
+                many(self.files, "file")
+            ),
         };
         match self.withheld {
             0 => fixed,
@@ -44,12 +52,22 @@ impl Tally {
 
 /// A line for each fix that was made.
 pub(super) fn changes(path: &Path, mended: &Mended) -> String {
-    let line = |Change { line, old, new, later_lines }: &Change| {
+    let line = |Change {
+                    line,
+                    old,
+                    new,
+                    later_lines,
+                }: &Change| {
         let later = match later_lines {
             0 => String::new(),
             &lines => format!(", and {} that followed from it", count(lines, "line")),
         };
-        let text = format!("{}:{line}: changed {} to {}{later}", path.display(), clip(old, 80), clip(new, 80));
+        let text = format!(
+            "{}:{line}: changed {} to {}{later}",
+            path.display(),
+            clip(old, 80),
+            clip(new, 80)
+        );
         format!("{}\n", inert(&text))
     };
     mended.changes.iter().map(line).collect()
@@ -62,23 +80,41 @@ pub(super) fn patch(path: &Path, old: &[u8], new: &[u8], color: bool) -> String 
         Ok(text) if !text.contains('\0') => text.to_owned(),
         _ => Source::from_reader(bytes).unwrap_or_default().text().into(),
     });
-    let lines: Vec<(&str, &str)> = old.split_inclusive('\n').zip(new.split_inclusive('\n')).collect();
-    let changed: Vec<usize> = (0..lines.len()).filter(|&line| lines[line].0 != lines[line].1).collect();
-    let style = |hue: AnsiColor| if color { hue.on_default() } else { Style::new() };
+    let lines: Vec<(&str, &str)> = old
+        .split_inclusive('\n')
+        .zip(new.split_inclusive('\n'))
+        .collect();
+    let changed: Vec<usize> = (0..lines.len())
+        .filter(|&line| lines[line].0 != lines[line].1)
+        .collect();
+    let style = |hue: AnsiColor| {
+        if color {
+            hue.on_default()
+        } else {
+            Style::new()
+        }
+    };
     let show = |sign: char, style: Style, line: &str| {
         let (text, ending) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
         let text = text.split('\t').map(inert).collect::<Vec<_>>().join("\t");
-        let ending = if line.ends_with('\n') { ending } else { "\n\\ No newline at end of file\n" };
+        let ending = if line.ends_with('\n') {
+            ending
+        } else {
+            "\n\\ No newline at end of file\n"
+        };
         format!("{style}{sign}{text}{style:#}{ending}")
     };
     let mut patch = format!("--- {0}\n+++ {0}\n", inert(&path.to_string_lossy()));
     for hunk in changed.chunk_by(|a, b| b - a <= 2 * CONTEXT + 1) {
-        let shown = hunk[0].saturating_sub(CONTEXT)..(hunk[hunk.len() - 1] + CONTEXT + 1).min(lines.len());
+        let shown =
+            hunk[0].saturating_sub(CONTEXT)..(hunk[hunk.len() - 1] + CONTEXT + 1).min(lines.len());
         patch += &format!("@@ -{0},{1} +{0},{1} @@\n", shown.start + 1, shown.len());
         for &(old, new) in &lines[shown] {
             patch += &match old == new {
                 true => show(' ', Style::new(), old),
-                false => show('-', style(AnsiColor::Red), old) + &show('+', style(AnsiColor::Green), new),
+                false => {
+                    show('-', style(AnsiColor::Red), old) + &show('+', style(AnsiColor::Green), new)
+                }
             };
         }
     }

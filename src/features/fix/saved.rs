@@ -4,7 +4,11 @@ use super::Edit;
 use crate::source::{Position, Source};
 
 /// `None` unless what each edit replaces is found at its line and column.
-pub(super) fn splice<'a>(bytes: &[u8], source: &Source, edits: impl Iterator<Item = &'a Edit>) -> Option<Vec<u8>> {
+pub(super) fn splice<'a>(
+    bytes: &[u8],
+    source: &Source,
+    edits: impl Iterator<Item = &'a Edit>,
+) -> Option<Vec<u8>> {
     type ByteOrder = (fn([u8; 2]) -> u16, fn(u16) -> [u8; 2]);
     let (read, write): ByteOrder = match bytes {
         [0xFF, 0xFE, ..] => (u16::from_le_bytes, u16::to_le_bytes),
@@ -12,13 +16,19 @@ pub(super) fn splice<'a>(bytes: &[u8], source: &Source, edits: impl Iterator<Ite
         _ => return splice_utf8(bytes, source, edits),
     };
     // Only valid UTF-16 comes back from UTF-8 as it was.
-    let (units, []) = bytes.as_chunks() else { return None };
+    let (units, []) = bytes.as_chunks() else {
+        return None;
+    };
     let text = String::from_utf16(&Vec::from_iter(units.iter().copied().map(read))).ok()?;
     let edited = String::from_utf8(splice_utf8(text.as_bytes(), source, edits)?).ok()?;
     Some(edited.encode_utf16().flat_map(write).collect())
 }
 
-fn splice_utf8<'a>(bytes: &[u8], source: &Source, edits: impl Iterator<Item = &'a Edit>) -> Option<Vec<u8>> {
+fn splice_utf8<'a>(
+    bytes: &[u8],
+    source: &Source,
+    edits: impl Iterator<Item = &'a Edit>,
+) -> Option<Vec<u8>> {
     let mut edits = Vec::from_iter(edits);
     edits.sort_by_key(|edit| edit.span);
     let (mut edited, mut done, mut places) = (Vec::with_capacity(bytes.len()), 0, places(bytes));
@@ -26,7 +36,11 @@ fn splice_utf8<'a>(bytes: &[u8], source: &Source, edits: impl Iterator<Item = &'
         let start = source.position(edit.span.range().start);
         let (offset, _) = places.find(|&(_, place)| place == start)?;
         let old = source.text()[edit.span.range()].as_bytes();
-        edited.extend_from_slice(bytes.get(done..offset).filter(|_| bytes[offset..].starts_with(old))?);
+        edited.extend_from_slice(
+            bytes
+                .get(done..offset)
+                .filter(|_| bytes[offset..].starts_with(old))?,
+        );
         edited.extend_from_slice(edit.text.as_bytes());
         done = offset + old.len();
     }
@@ -37,8 +51,13 @@ fn splice_utf8<'a>(bytes: &[u8], source: &Source, edits: impl Iterator<Item = &'
 /// Each character's offset and place. A run of bytes that is not valid counts as one, as it does in a [`Source`].
 fn places(bytes: &[u8]) -> impl Iterator<Item = (usize, Position)> {
     let characters = bytes.utf8_chunks().flat_map(|chunk| {
-        let invalid = (!chunk.invalid().is_empty()).then_some((char::REPLACEMENT_CHARACTER, chunk.invalid().len()));
-        chunk.valid().chars().map(|c| (c, c.len_utf8())).chain(invalid)
+        let invalid = (!chunk.invalid().is_empty())
+            .then_some((char::REPLACEMENT_CHARACTER, chunk.invalid().len()));
+        chunk
+            .valid()
+            .chars()
+            .map(|c| (c, c.len_utf8()))
+            .chain(invalid)
     });
     let (mut end, mut next, mut previous) = (0, Position { line: 1, column: 1 }, None);
     characters.filter_map(move |(c, length)| {
@@ -46,7 +65,12 @@ fn places(bytes: &[u8]) -> impl Iterator<Item = (usize, Position)> {
         end += length;
         match (previous.replace(c), c) {
             (None, '\u{feff}') | (Some('\r'), '\n') => return None,
-            (_, '\r' | '\n') => next = Position { line: place.line + 1, column: 1 },
+            (_, '\r' | '\n') => {
+                next = Position {
+                    line: place.line + 1,
+                    column: 1,
+                }
+            }
             _ => next.column += 1,
         }
         Some((offset, place))

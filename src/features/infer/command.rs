@@ -24,9 +24,27 @@ pub(crate) struct Arguments {
     format: TextOrJson,
 }
 
-pub(crate) fn run(&Arguments { ref inputs, aten, format }: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(
+    &Arguments {
+        ref inputs,
+        aten,
+        format,
+    }: &Arguments,
+    sink: &Sink,
+) -> io::Result<Exit> {
     let with_paths = inputs.paths.len() > 1 || inputs.paths.iter().any(|path| path.is_dir());
     let findings_aside = format == TextOrJson::Text;
-    let format: &dyn Format = if findings_aside { &report::Annotated { with_paths, aten } } else { &report::Json };
-    Batch { sink, inputs, frame: format.frame(), findings_aside, findings_only: false }.print(format)
+    let format: &dyn Format = if findings_aside {
+        &report::Annotated { with_paths, aten }
+    } else {
+        &report::Json
+    };
+    Batch {
+        sink,
+        inputs,
+        frame: format.frame(),
+        findings_aside,
+        findings_only: false,
+    }
+    .print(format)
 }

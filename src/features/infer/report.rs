@@ -18,19 +18,28 @@ pub(crate) struct Annotated {
 
 impl Format for Annotated {
     fn file(&self, file: &File<'_>) -> String {
-        let print =
-            |(graph, inference): (&Graph, &Inference)| match self.aten.then(|| inference.lowered(graph)).flatten() {
-                Some(lowered) => infer(&lowered).annotate(&lowered).to_string(),
-                None => inference.annotate(graph).to_string(),
-            };
+        let print = |(graph, inference): (&Graph, &Inference)| match self
+            .aten
+            .then(|| inference.lowered(graph))
+            .flatten()
+        {
+            Some(lowered) => infer(&lowered).annotate(&lowered).to_string(),
+            None => inference.annotate(graph).to_string(),
+        };
         let graphs: Vec<String> = file.checked.graphs().map(print).collect();
-        let heading =
-            if self.with_paths && !graphs.is_empty() { format!("# {}\n", inert(file.path)) } else { String::new() };
+        let heading = if self.with_paths && !graphs.is_empty() {
+            format!("# {}\n", inert(file.path))
+        } else {
+            String::new()
+        };
         heading + &inert_lines(&graphs.join("\n"))
     }
 
     fn frame(&self) -> Frame {
-        Frame { separator: "\n", ..Frame::default() }
+        Frame {
+            separator: "\n",
+            ..Frame::default()
+        }
     }
 }
 
@@ -38,8 +47,16 @@ pub(crate) struct Json;
 
 impl Format for Json {
     fn file(&self, file: &File<'_>) -> String {
-        let graphs = file.checked.graphs().map(|(graph, inference)| GraphValues::new(graph, inference)).collect();
-        json::to_text(&FileValues { path: &file.path_as_given(), graphs, findings: Findings::new(file) })
+        let graphs = file
+            .checked
+            .graphs()
+            .map(|(graph, inference)| GraphValues::new(graph, inference))
+            .collect();
+        json::to_text(&FileValues {
+            path: &file.path_as_given(),
+            graphs,
+            findings: Findings::new(file),
+        })
     }
 
     fn frame(&self) -> Frame {
@@ -65,16 +82,33 @@ struct GraphValues<'a> {
 
 impl<'a> GraphValues<'a> {
     fn new(graph: &'a Graph, inference: &Inference) -> Self {
-        let named = graph.nodes().filter(|(_, node)| node.target != Target::Output);
-        let spelled = |id| Some(inference.value(id)).filter(|value| value.is_known()).map(ToString::to_string);
-        let is_trusted =
-            |id| inference.value(id).is_known() && !matches!(inference.status(id), Status::Given | Status::Inferred);
-        let subgraphs = graph
-            .subgraphs()
-            .filter_map(|sub| Some((sub.name(), GraphValues::new(sub, inference.subgraph(sub.name())?))));
+        let named = graph
+            .nodes()
+            .filter(|(_, node)| node.target != Target::Output);
+        let spelled = |id| {
+            Some(inference.value(id))
+                .filter(|value| value.is_known())
+                .map(ToString::to_string)
+        };
+        let is_trusted = |id| {
+            inference.value(id).is_known()
+                && !matches!(inference.status(id), Status::Given | Status::Inferred)
+        };
+        let subgraphs = graph.subgraphs().filter_map(|sub| {
+            Some((
+                sub.name(),
+                GraphValues::new(sub, inference.subgraph(sub.name())?),
+            ))
+        });
         GraphValues {
-            values: named.clone().map(|(id, node)| (node.name(), spelled(id))).collect(),
-            trusted: named.filter(|&(id, _)| is_trusted(id)).map(|(_, node)| node.name()).collect(),
+            values: named
+                .clone()
+                .map(|(id, node)| (node.name(), spelled(id)))
+                .collect(),
+            trusted: named
+                .filter(|&(id, _)| is_trusted(id))
+                .map(|(_, node)| node.name())
+                .collect(),
             subgraphs: subgraphs.collect(),
         }
     }

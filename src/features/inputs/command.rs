@@ -38,8 +38,19 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let Arguments { graph, backward, save, overwrite, format, settings, drawing } = arguments;
-    let read = [graph].into_iter().chain(backward).chain(&settings.file.config);
+    let Arguments {
+        graph,
+        backward,
+        save,
+        overwrite,
+        format,
+        settings,
+        drawing,
+    } = arguments;
+    let read = [graph]
+        .into_iter()
+        .chain(backward)
+        .chain(&settings.file.config);
     overwrite.permit(save.iter().map(|path| (path, Kind::SavedInputs)), read)?;
     let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, sink)? {
         Ok(graphs) => graphs,

@@ -24,11 +24,19 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let (mut catalog, mut listing) = (Catalog::default(), Listing::default());
     for input in inputs::discover(&arguments.paths) {
-        let mut file = ListedFile { path: input.path().to_string_lossy().into_owned(), graphs: Vec::new() };
-        listing.failures.extend(for_each_graph(&input, |source, graph, number| {
-            file.graphs.push(catalog.enter(input.path(), source, graph, number));
-        }));
-        listing.files.extend((!file.graphs.is_empty()).then_some(file));
+        let mut file = ListedFile {
+            path: input.path().to_string_lossy().into_owned(),
+            graphs: Vec::new(),
+        };
+        listing
+            .failures
+            .extend(for_each_graph(&input, |source, graph, number| {
+                file.graphs
+                    .push(catalog.enter(input.path(), source, graph, number));
+            }));
+        listing
+            .files
+            .extend((!file.graphs.is_empty()).then_some(file));
     }
     match arguments.format {
         TextOrJson::Json => sink.json(&listing)?,
@@ -38,5 +46,11 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     if listing.files.is_empty() && listing.failures.is_empty() {
         complain(&format!("error: {}", inputs::NOTHING_FOUND));
     }
-    Ok(if listing.files.is_empty() || !listing.failures.is_empty() { Exit::Failed } else { Exit::Clean })
+    Ok(
+        if listing.files.is_empty() || !listing.failures.is_empty() {
+            Exit::Failed
+        } else {
+            Exit::Clean
+        },
+    )
 }

@@ -23,8 +23,18 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub(crate) fn enter(&mut self, path: &Path, source: &Source, graph: &Graph, number: usize) -> ListedGraph {
-        let run = if source.is_verbatim() { path.ancestors().nth(2).unwrap_or(path) } else { path };
+    pub(crate) fn enter(
+        &mut self,
+        path: &Path,
+        source: &Source,
+        graph: &Graph,
+        number: usize,
+    ) -> ListedGraph {
+        let run = if source.is_verbatim() {
+            path.ancestors().nth(2).unwrap_or(path)
+        } else {
+            path
+        };
         ListedGraph {
             number,
             line: source.position(graph.printing.extent.start).line,
@@ -41,33 +51,61 @@ impl Catalog {
 
     fn compare(&mut self, run: &Path, graph: &Graph) -> Option<Recompilation> {
         let (provenance, id) = (&graph.printing.provenance, graph.compile_id()?);
-        let series = (run.into(), provenance.rank, provenance.frame()?.into(), provenance.stage.clone());
-        let inputs: Inputs =
-            graph.inputs().into_iter().map(|id| (graph[id].name().into(), graph[id].claim().clone())).collect();
+        let series = (
+            run.into(),
+            provenance.rank,
+            provenance.frame()?.into(),
+            provenance.stage.clone(),
+        );
+        let inputs: Inputs = graph
+            .inputs()
+            .into_iter()
+            .map(|id| (graph[id].name().into(), graph[id].claim().clone()))
+            .collect();
         let (earlier_id, earlier) = self.latest.insert(series, (id.into(), inputs.clone()))?;
         // A second attempt, or a second graph of one stage, is the same compilation.
         if earlier_id.split('_').next() == id.split('_').next() {
             return None;
         }
-        let names = inputs.keys().chain(earlier.keys().filter(|name| !inputs.contains_key(*name)));
+        let names = inputs
+            .keys()
+            .chain(earlier.keys().filter(|name| !inputs.contains_key(*name)));
         let changes = names.filter_map(|name| {
             let (before, after) = (earlier.get(name), inputs.get(name));
             let what = difference(name, before, after)?;
-            let shown = |value: Option<&Value>| value.filter(|value| value.is_known()).map(Value::to_string);
-            Some(InputChange { input: name.clone(), what, before: shown(before), after: shown(after) })
+            let shown = |value: Option<&Value>| {
+                value.filter(|value| value.is_known()).map(Value::to_string)
+            };
+            Some(InputChange {
+                input: name.clone(),
+                what,
+                before: shown(before),
+                after: shown(after),
+            })
         });
-        Some(Recompilation { compile_id: earlier_id, changes: changes.collect() })
+        Some(Recompilation {
+            compile_id: earlier_id,
+            changes: changes.collect(),
+        })
     }
 }
 
 fn size(graph: &Graph) -> usize {
-    graph.nodes().filter(|(_, node)| node.target != Target::Alias).count() + graph.subgraphs().map(size).sum::<usize>()
+    graph
+        .nodes()
+        .filter(|(_, node)| node.target != Target::Alias)
+        .count()
+        + graph.subgraphs().map(size).sum::<usize>()
 }
 
 fn difference(name: &str, before: Option<&Value>, after: Option<&Value>) -> Option<Aspect> {
     match (before, after) {
         // A size that becomes symbolic is also passed on its own, under the symbol's name.
-        (None, Some(Value::Int(size))) | (Some(Value::Int(size)), None) if size.as_symbol() == Some(name) => None,
+        (None, Some(Value::Int(size))) | (Some(Value::Int(size)), None)
+            if size.as_symbol() == Some(name) =>
+        {
+            None
+        }
         (None, _) => Some(Aspect::Added),
         (_, None) => Some(Aspect::Removed),
         (Some(Value::Tensor(old)), Some(Value::Tensor(new))) => [

@@ -88,11 +88,31 @@ impl From<Form> for PrintedAs {
 
 impl Listing {
     pub(crate) fn text(&self) -> String {
-        let rows = self.files.iter().flat_map(|file| file.graphs.iter().map(|graph| graph.row(&file.path)));
-        let mut text = table(["graph", ">line", "stage", "compile id", ">rank", ">inputs", ">nodes", ""], rows);
+        let rows = self
+            .files
+            .iter()
+            .flat_map(|file| file.graphs.iter().map(|graph| graph.row(&file.path)));
+        let mut text = table(
+            [
+                "graph",
+                ">line",
+                "stage",
+                "compile id",
+                ">rank",
+                ">inputs",
+                ">nodes",
+                "",
+            ],
+            rows,
+        );
         for ((rank, id), recompilation) in self.recompilations() {
-            let on_rank = rank.map(|rank| format!(" on rank {rank}")).unwrap_or_default();
-            text += &format!("\n{id} recompiles {}{on_rank}:\n{recompilation}", recompilation.compile_id);
+            let on_rank = rank
+                .map(|rank| format!(" on rank {rank}"))
+                .unwrap_or_default();
+            text += &format!(
+                "\n{id} recompiles {}{on_rank}:\n{recompilation}",
+                recompilation.compile_id
+            );
         }
         text
     }
@@ -101,8 +121,12 @@ impl Listing {
     fn recompilations(&self) -> IndexMap<(Option<u32>, &str), &Recompilation> {
         let mut stories = IndexMap::new();
         for graph in self.files.iter().flat_map(|file| &file.graphs) {
-            let Some(own) = &graph.recompiles else { continue };
-            let told = stories.entry((graph.rank, graph.compile_id.as_deref().unwrap_or_default())).or_insert(own);
+            let Some(own) = &graph.recompiles else {
+                continue;
+            };
+            let told = stories
+                .entry((graph.rank, graph.compile_id.as_deref().unwrap_or_default()))
+                .or_insert(own);
             if graph.stage.as_deref() == Some("dynamo_output_graph") {
                 *told = own;
             }
@@ -133,7 +157,10 @@ impl Display for Recompilation {
             writeln!(f, "  {}", inert(&change.to_string()))?;
         }
         match self.changes.len() {
-            0 => writeln!(f, "  no input's printed type changed; TORCH_LOGS=recompiles names the guard that failed"),
+            0 => writeln!(
+                f,
+                "  no input's printed type changed; TORCH_LOGS=recompiles names the guard that failed"
+            ),
             all if all > CHANGES_SHOWN => writeln!(f, "  and {} more", all - CHANGES_SHOWN),
             _ => Ok(()),
         }
@@ -142,12 +169,18 @@ impl Display for Recompilation {
 
 impl Display for InputChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (input, [before, after]) =
-            (&self.input, [&self.before, &self.after].map(|ty| ty.as_deref().unwrap_or("unknown")));
+        let (input, [before, after]) = (
+            &self.input,
+            [&self.before, &self.after].map(|ty| ty.as_deref().unwrap_or("unknown")),
+        );
         match self.what {
             Aspect::Added => write!(f, "{input} is new: {after}"),
             Aspect::Removed => write!(f, "{input} is gone: {before}"),
-            aspect => write!(f, "{input} has another {}: {before} -> {after}", format!("{aspect:?}").to_lowercase()),
+            aspect => write!(
+                f,
+                "{input} has another {}: {before} -> {after}",
+                format!("{aspect:?}").to_lowercase()
+            ),
         }
     }
 }

@@ -49,10 +49,17 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         .drop_releases(arguments.drop_releases)
         .rename(arguments.rename);
     let (input, name) = (Input::named(&arguments.path), arguments.path.display());
-    let Some(dump) = input.open() else { return Ok(Exit::Clean) };
-    match dump.map_err(NormalizeError::Unreadable).and_then(|dump| normalizer.apply_to_dump(dump)) {
+    let Some(dump) = input.open() else {
+        return Ok(Exit::Clean);
+    };
+    match dump
+        .map_err(NormalizeError::Unreadable)
+        .and_then(|dump| normalizer.apply_to_dump(dump))
+    {
         // A pipe gets every byte, and a terminal none that would act on it.
-        Ok(normal) if io::stdout().is_terminal() => Ok(sink.text(&inert_lines(&String::from_utf8_lossy(&normal)))?),
+        Ok(normal) if io::stdout().is_terminal() => {
+            Ok(sink.text(&inert_lines(&String::from_utf8_lossy(&normal)))?)
+        }
         Ok(normal) => {
             let mut stdout = io::stdout().lock();
             delivered(stdout.write_all(&normal).and_then(|()| stdout.flush()))?;

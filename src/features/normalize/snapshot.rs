@@ -69,7 +69,11 @@ pub enum SnapshotError {
 impl Snapshot {
     /// The snapshot in this file.
     pub fn at(path: impl Into<PathBuf>) -> Snapshot {
-        Snapshot { path: path.into(), normalizer: Normalizer::new(), updates: false }
+        Snapshot {
+            path: path.into(),
+            normalizer: Normalizer::new(),
+            updates: false,
+        }
     }
 
     /// What is done to both sides before they are compared.
@@ -87,33 +91,53 @@ impl Snapshot {
     /// # Errors
     /// If they differ, or cannot be compared.
     pub fn check(&self, actual: impl Display) -> Result<(), SnapshotError> {
-        let actual = self.normalizer.apply(&actual.to_string()).map_err(SnapshotError::Unparsed)?;
+        let actual = self
+            .normalizer
+            .apply(&actual.to_string())
+            .map_err(SnapshotError::Unparsed)?;
         match self.read() {
             Ok(expected) if expected == actual => Ok(()),
             _ if self.updates => atomic::write(&self.path, &actual).map_err(SnapshotError::Io),
             Ok(expected) => {
-                let (diff, name) = (TextDiff::from_lines(&expected, &actual), self.path.to_string_lossy());
-                Err(SnapshotError::Differs(diff.unified_diff().header(&name, "actual").to_string()))
+                let (diff, name) = (
+                    TextDiff::from_lines(&expected, &actual),
+                    self.path.to_string_lossy(),
+                );
+                Err(SnapshotError::Differs(
+                    diff.unified_diff().header(&name, "actual").to_string(),
+                ))
             }
             Err(error) => Err(error),
         }
     }
 
     fn read(&self) -> Result<String, SnapshotError> {
-        let bytes = File::open(&self.path).and_then(exact_bytes).map_err(|error| {
-            let message = format!("cannot read the snapshot {}: {}", self.path.display(), cause(&error));
-            SnapshotError::Io(io::Error::new(error.kind(), message))
-        })?;
-        self.normalizer.apply(&String::from_utf8_lossy(&bytes)).map_err(SnapshotError::Unparsed)
+        let bytes = File::open(&self.path)
+            .and_then(exact_bytes)
+            .map_err(|error| {
+                let message = format!(
+                    "cannot read the snapshot {}: {}",
+                    self.path.display(),
+                    cause(&error)
+                );
+                SnapshotError::Io(io::Error::new(error.kind(), message))
+            })?;
+        self.normalizer
+            .apply(&String::from_utf8_lossy(&bytes))
+            .map_err(SnapshotError::Unparsed)
     }
 }
 
 impl Display for SnapshotError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            SnapshotError::Differs(diff) => write!(f, "the text differs from its snapshot:\n{diff}"),
+            SnapshotError::Differs(diff) => {
+                write!(f, "the text differs from its snapshot:\n{diff}")
+            }
             SnapshotError::Io(error) => error.fmt(f),
-            SnapshotError::Unparsed(finding) => write!(f, "the text or its snapshot does not parse: {finding}"),
+            SnapshotError::Unparsed(finding) => {
+                write!(f, "the text or its snapshot does not parse: {finding}")
+            }
         }
     }
 }

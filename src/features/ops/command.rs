@@ -28,7 +28,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let config = Configs::new(&arguments.config.settings())?.of_folder(".".as_ref())?;
-    let listing = list(arguments.glob.as_deref().unwrap_or("*"), &config).map_err(io::Error::other)?;
+    let listing =
+        list(arguments.glob.as_deref().unwrap_or("*"), &config).map_err(io::Error::other)?;
     match arguments.format {
         TextOrJson::Json => sink.json(&listing),
         TextOrJson::Text if arguments.coverage => sink.text(&report::coverage(&listing.ops)),

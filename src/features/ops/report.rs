@@ -65,7 +65,9 @@ pub(crate) fn text(entries: &[Entry]) -> String {
     let describe = |entry: &Entry| {
         let inference = match (entry.source, entry.derived_from) {
             (RuleSource::None, _) => "checks the arguments, and trusts the annotation".into(),
-            (form, Some(base)) => format!("infers the result, as the {} form of {base}", form.name()),
+            (form, Some(base)) => {
+                format!("infers the result, as the {} form of {base}", form.name())
+            }
             (RuleSource::Declared, _) => "infers the result, as the configuration declares".into(),
             _ => "infers the result".to_owned(),
         };
@@ -74,9 +76,20 @@ pub(crate) fn text(entries: &[Entry]) -> String {
             (entry.case, "; builds a case"),
             (entry.kernel == Some(true), "; runs it"),
         ];
-        let others: String = others.into_iter().filter_map(|(has, ability)| has.then_some(ability)).collect();
-        let tags = if entry.tags.is_empty() { String::new() } else { format!("  tags: {}\n", entry.tags.join(", ")) };
-        format!("{}{}\n{tags}  fxi {inference}{others}\n", entry.name, entry.schema.unwrap_or_default())
+        let others: String = others
+            .into_iter()
+            .filter_map(|(has, ability)| has.then_some(ability))
+            .collect();
+        let tags = if entry.tags.is_empty() {
+            String::new()
+        } else {
+            format!("  tags: {}\n", entry.tags.join(", "))
+        };
+        format!(
+            "{}{}\n{tags}  fxi {inference}{others}\n",
+            entry.name,
+            entry.schema.unwrap_or_default()
+        )
     };
     crate::base::wording::inert_lines(&entries.iter().map(describe).collect::<String>())
 }
@@ -86,11 +99,20 @@ fn by_name<S: Serializer>(source: &RuleSource, serializer: S) -> Result<S::Ok, S
 }
 
 pub(crate) fn coverage(entries: &[Entry]) -> String {
-    let mut namespaces: Vec<&str> = entries.iter().filter_map(|entry| entry.name.split('.').next()).collect();
+    let mut namespaces: Vec<&str> = entries
+        .iter()
+        .filter_map(|entry| entry.name.split('.').next())
+        .collect();
     namespaces.dedup();
     let row = |name: &str, belongs: &dyn Fn(&Entry) -> bool| {
-        let count =
-            |test: fn(&Entry) -> bool| grouped(entries.iter().filter(|entry| belongs(entry) && test(entry)).count());
+        let count = |test: fn(&Entry) -> bool| {
+            grouped(
+                entries
+                    .iter()
+                    .filter(|entry| belongs(entry) && test(entry))
+                    .count(),
+            )
+        };
         [
             name.into(),
             count(|_| true),
@@ -98,12 +120,30 @@ pub(crate) fn coverage(entries: &[Entry]) -> String {
             count(|entry| entry.derived_from.is_some()),
             count(|entry| entry.flops),
             count(|entry| entry.case),
-            if cfg!(feature = "eval") { count(|entry| entry.kernel == Some(true)) } else { "-".into() },
+            if cfg!(feature = "eval") {
+                count(|entry| entry.kernel == Some(true))
+            } else {
+                "-".into()
+            },
         ]
     };
-    let by_namespace =
-        namespaces.iter().map(|&namespace| row(namespace, &|entry| entry.name.split('.').next() == Some(namespace)));
+    let by_namespace = namespaces.iter().map(|&namespace| {
+        row(namespace, &|entry| {
+            entry.name.split('.').next() == Some(namespace)
+        })
+    });
     let by_tag = ["core", "pointwise", "reduction", "inplace", "out"]
         .map(|tag| row(&format!("tagged {tag}"), &|entry| entry.tags.contains(&tag)));
-    table(["operators", ">overloads", ">rule", ">derived", ">flops", ">case", ">kernel"], by_namespace.chain(by_tag))
+    table(
+        [
+            "operators",
+            ">overloads",
+            ">rule",
+            ">derived",
+            ">flops",
+            ">case",
+            ">kernel",
+        ],
+        by_namespace.chain(by_tag),
+    )
 }

@@ -32,12 +32,28 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
-    let frame = if is_json { json::files_frame() } else { Frame { separator: "\n", ..Frame::default() } };
-    let batch = Batch { sink, inputs: &arguments.inputs, frame, findings_aside: !is_json, findings_only: false };
+    let frame = if is_json {
+        json::files_frame()
+    } else {
+        Frame {
+            separator: "\n",
+            ..Frame::default()
+        }
+    };
+    let batch = Batch {
+        sink,
+        inputs: &arguments.inputs,
+        frame,
+        findings_aside: !is_json,
+        findings_only: false,
+    };
     let render = |file: &File<'_>, _: &_| {
         let mut points = Points::default();
-        let partitionings: Vec<Partitioning> =
-            file.checked.graphs().map(|(graph, inference)| partition(graph, inference)).collect();
+        let partitionings: Vec<Partitioning> = file
+            .checked
+            .graphs()
+            .map(|(graph, inference)| partition(graph, inference))
+            .collect();
         for ((graph, _), partitioning) in file.checked.graphs().zip(&partitionings) {
             points.add(file.path, graph, partitioning, arguments.collisions);
         }
@@ -46,7 +62,16 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
             (false, false) => report::text(file, &partitionings, arguments.canonical),
             (false, true) => String::new(),
         };
-        (text, (points, file.checked.graphs().map(|(graph, _)| report::calls_in_subgraphs(graph)).sum::<usize>()))
+        (
+            text,
+            (
+                points,
+                file.checked
+                    .graphs()
+                    .map(|(graph, _)| report::calls_in_subgraphs(graph))
+                    .sum::<usize>(),
+            ),
+        )
     };
     let (mut points, mut nested) = (Points::default(), 0);
     let tally = batch.run(render, |(more, calls)| {
@@ -67,11 +92,20 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     }
     let collisions = points.collisions();
     if !collisions.is_empty() {
-        let hint = if arguments.collisions { "" } else { " (--collisions lists them)" };
-        summary += &format!(" Different computations share {}{hint}.", many(collisions.len(), "point"));
+        let hint = if arguments.collisions {
+            ""
+        } else {
+            " (--collisions lists them)"
+        };
+        summary += &format!(
+            " Different computations share {}{hint}.",
+            many(collisions.len(), "point")
+        );
     }
     if arguments.collisions && is_json {
-        sink.json(&report::Collisions { collisions: &collisions })?;
+        sink.json(&report::Collisions {
+            collisions: &collisions,
+        })?;
     } else if arguments.collisions {
         sink.text(&report::collisions(&collisions))?;
     }

@@ -38,55 +38,112 @@ impl Aspect {
 
 /// What is known of a collective, aspect by aspect.
 pub(super) fn aspects(collective: &Collective) -> Vec<(Aspect, String)> {
-    let mut known =
-        vec![(Aspect::Kind, collective.name().into()), (Aspect::Inputs, collective.inputs.len().to_string())];
-    known.extend(collective.reduction.iter().map(|reduction| (Aspect::Reduction, reduction.to_string())));
-    known.extend(collective.source.map(|source| (Aspect::Source, source.to_string())));
-    for (index, input) in
-        collective.inputs.iter().enumerate().filter_map(|(index, input)| Some((index, input.as_ref()?)))
+    let mut known = vec![
+        (Aspect::Kind, collective.name().into()),
+        (Aspect::Inputs, collective.inputs.len().to_string()),
+    ];
+    known.extend(
+        collective
+            .reduction
+            .iter()
+            .map(|reduction| (Aspect::Reduction, reduction.to_string())),
+    );
+    known.extend(
+        collective
+            .source
+            .map(|source| (Aspect::Source, source.to_string())),
+    );
+    for (index, input) in collective
+        .inputs
+        .iter()
+        .enumerate()
+        .filter_map(|(index, input)| Some((index, input.as_ref()?)))
     {
         known.extend([
             (Aspect::Dtype(index), input.dtype.to_string()),
             (Aspect::Rank(index), input.shape.len().to_string()),
         ]);
-        let is_split = collective.splits.as_ref().is_some_and(|[sent, _]| !sent.is_empty());
-        let sizes = input.shape.iter().enumerate().skip(usize::from(is_split)).filter(|_| collective.is_even);
-        known.extend(sizes.filter_map(|(axis, size)| Some((Aspect::Size(index, axis), size.as_int()?.to_string()))));
+        let is_split = collective
+            .splits
+            .as_ref()
+            .is_some_and(|[sent, _]| !sent.is_empty());
+        let sizes = input
+            .shape
+            .iter()
+            .enumerate()
+            .skip(usize::from(is_split))
+            .filter(|_| collective.is_even);
+        known.extend(sizes.filter_map(|(axis, size)| {
+            Some((Aspect::Size(index, axis), size.as_int()?.to_string()))
+        }));
     }
     known
 }
 
 /// The first of those that hold the rarest opinion, the first of the majority, and the majority's size.
 /// A tie goes to the opinion that was heard first.
-fn dissent<T: std::hash::Hash + Eq>(opinions: impl IntoIterator<Item = (usize, T)>) -> Option<(usize, usize, usize)> {
+fn dissent<T: std::hash::Hash + Eq>(
+    opinions: impl IntoIterator<Item = (usize, T)>,
+) -> Option<(usize, usize, usize)> {
     let mut camps: OrderedMap<T, (usize, usize)> = OrderedMap::default();
-    opinions.into_iter().for_each(|(holder, opinion)| camps.entry(opinion).or_insert((holder, 0)).1 += 1);
+    opinions
+        .into_iter()
+        .for_each(|(holder, opinion)| camps.entry(opinion).or_insert((holder, 0)).1 += 1);
     let &(leader, size) = camps.values().rev().max_by_key(|camp| camp.1)?;
-    Some((camps.values().filter(|camp| camp.0 != leader).min_by_key(|camp| camp.1)?.0, leader, size))
+    Some((
+        camps
+            .values()
+            .filter(|camp| camp.0 != leader)
+            .min_by_key(|camp| camp.1)?
+            .0,
+        leader,
+        size,
+    ))
 }
 
 /// "rank 0", or "rank 0 and 6 others"
 fn camp(rank: usize, size: usize) -> String {
-    if size == 1 { format!("rank {rank}") } else { format!("rank {rank} and {}", count(size - 1, "other")) }
+    if size == 1 {
+        format!("rank {rank}")
+    } else {
+        format!("rank {rank} and {}", count(size - 1, "other"))
+    }
 }
 
 pub(super) fn first_difference(group: &Group<'_>, schedules: &[&Schedule]) -> Option<Mismatch> {
-    let longest = group.members.iter().map(|member| member.collectives.len()).max()?;
+    let longest = group
+        .members
+        .iter()
+        .map(|member| member.collectives.len())
+        .max()?;
     for position in 0..longest {
         let events: Vec<(usize, Option<&Event>)> = (group.members.iter())
             .map(|member| {
-                (member.rank, member.collectives.get(position).map(|&number| &schedules[member.rank].events[number]))
+                (
+                    member.rank,
+                    member
+                        .collectives
+                        .get(position)
+                        .map(|&number| &schedules[member.rank].events[number]),
+                )
             })
             .collect();
-        let calls: Vec<(usize, &Event)> = events.iter().filter_map(|&(rank, event)| Some((rank, event?))).collect();
+        let calls: Vec<(usize, &Event)> = events
+            .iter()
+            .filter_map(|&(rank, event)| Some((rank, event?)))
+            .collect();
         let difference = unlike_calls(group, position, &calls);
         if calls.len() < events.len() {
             return difference.or_else(|| missing_call(group, position, &events, schedules));
         }
-        let is_whole = !group.may_be_several || calls[0].1.collective.group_size == Some(calls.len() as i64);
+        let is_whole =
+            !group.may_be_several || calls[0].1.collective.group_size == Some(calls.len() as i64);
         let among_members = || wrong_size(group, &calls).or_else(|| unlike_splits(group, &calls));
         let too_large = || larger_than_world(group, &calls, schedules.len());
-        if let found @ Some(_) = difference.or_else(too_large).or_else(|| is_whole.then(among_members).flatten()) {
+        if let found @ Some(_) = difference
+            .or_else(too_large)
+            .or_else(|| is_whole.then(among_members).flatten())
+        {
             return found;
         }
     }
@@ -94,7 +151,10 @@ pub(super) fn first_difference(group: &Group<'_>, schedules: &[&Schedule]) -> Op
 }
 
 fn unlike_calls(group: &Group<'_>, position: usize, calls: &[(usize, &Event)]) -> Option<Mismatch> {
-    if calls.windows(2).all(|pair| pair[0].1.collective == pair[1].1.collective) {
+    if calls
+        .windows(2)
+        .all(|pair| pair[0].1.collective == pair[1].1.collective)
+    {
         return None;
     }
     let mut opinions: BTreeMap<Aspect, Vec<(usize, String)>> = BTreeMap::new();
@@ -103,8 +163,9 @@ fn unlike_calls(group: &Group<'_>, position: usize, calls: &[(usize, &Event)]) -
             .into_iter()
             .for_each(|(aspect, value)| opinions.entry(aspect).or_default().push((index, value)));
     }
-    let (aspect, (odd, usual, size)) =
-        opinions.into_iter().find_map(|(aspect, held)| Some((aspect, dissent(held)?)))?;
+    let (aspect, (odd, usual, size)) = opinions
+        .into_iter()
+        .find_map(|(aspect, held)| Some((aspect, dissent(held)?)))?;
     let [(rank, own), (other, theirs)] = [calls[odd], calls[usual]];
     let message = format!(
         "collective {} on group '{}' differs in its {}: {} on rank {rank}, but {} on {}",
@@ -115,9 +176,13 @@ fn unlike_calls(group: &Group<'_>, position: usize, calls: &[(usize, &Event)]) -
         theirs.collective,
         camp(other, size),
     );
-    let finding =
-        Diagnostic::new(Code::CollectiveMismatch, message).label(own.span, format!("rank {rank}: {}", own.collective));
-    Some(Mismatch::new(rank, own, finding).beside(other, theirs, format!("rank {other}: {}", theirs.collective)))
+    let finding = Diagnostic::new(Code::CollectiveMismatch, message)
+        .label(own.span, format!("rank {rank}: {}", own.collective));
+    Some(Mismatch::new(rank, own, finding).beside(
+        other,
+        theirs,
+        format!("rank {other}: {}", theirs.collective),
+    ))
 }
 
 fn missing_call(
@@ -127,7 +192,10 @@ fn missing_call(
     schedules: &[&Schedule],
 ) -> Option<Mismatch> {
     // A rank whose end is not known may yet make the call.
-    let sure = events.iter().enumerate().filter(|(_, (rank, event))| event.is_some() || schedules[*rank].end.is_some());
+    let sure = events
+        .iter()
+        .enumerate()
+        .filter(|(_, (rank, event))| event.is_some() || schedules[*rank].end.is_some());
     let (odd, usual, size) = dissent(sure.map(|(index, (_, event))| (index, event.is_some())))?;
     let [(rank, own), (other, theirs)] = [events[odd], events[usual]];
     let (name, made) = (group.name, count(position, "collective"));
@@ -139,8 +207,8 @@ fn missing_call(
                 camp(other, size),
                 extra.collective
             );
-            let finding =
-                Diagnostic::new(Code::CollectiveMismatch, message).label(extra.span, format!("rank {rank} waits here"));
+            let finding = Diagnostic::new(Code::CollectiveMismatch, message)
+                .label(extra.span, format!("rank {rank} waits here"));
             let (file, span) = schedules[other].end?;
             Mismatch {
                 related: vec![(Place { rank: other, file }, span, ends(other))],
@@ -158,15 +226,29 @@ fn missing_call(
             let finding = Diagnostic::new(Code::CollectiveMismatch, message)
                 .label(span, ends(rank))
                 .with_node(Some("output"), None);
-            let mismatch = Mismatch { at: Place { rank, file }, finding, related: Vec::new() };
+            let mismatch = Mismatch {
+                at: Place { rank, file },
+                finding,
+                related: Vec::new(),
+            };
             mismatch.beside(other, awaited, format!("rank {other} waits here"))
         }
     })
 }
 
-fn larger_than_world(group: &Group<'_>, calls: &[(usize, &Event)], ranks: usize) -> Option<Mismatch> {
+fn larger_than_world(
+    group: &Group<'_>,
+    calls: &[(usize, &Event)],
+    ranks: usize,
+) -> Option<Mismatch> {
     calls.iter().find_map(|&(rank, event)| {
-        let members = count(event.collective.group_size.filter(|&size| size > ranks as i64)?, "member");
+        let members = count(
+            event
+                .collective
+                .group_size
+                .filter(|&size| size > ranks as i64)?,
+            "member",
+        );
         let given = count(ranks, "rank");
         let message = format!(
             "`{}` says that group '{}' has {members}, but there are graphs of only {given}",
@@ -175,7 +257,8 @@ fn larger_than_world(group: &Group<'_>, calls: &[(usize, &Event)], ranks: usize)
         Some(Mismatch::new(
             rank,
             event,
-            Diagnostic::new(Code::MissingRank, message).label(event.span, format!("this is for {members}")),
+            Diagnostic::new(Code::MissingRank, message)
+                .label(event.span, format!("this is for {members}")),
         ))
     })
 }
@@ -188,24 +271,47 @@ fn wrong_size(group: &Group<'_>, calls: &[(usize, &Event)]) -> Option<Mismatch> 
                 format!("has {}", count(size, "split"))
             }
             (Some(size), _) if size != members => format!("gives `group_size` as {size}"),
-            (_, Some(source)) if !(0..members).contains(&source) => format!("has member {source} as its root"),
+            (_, Some(source)) if !(0..members).contains(&source) => {
+                format!("has member {source} as its root")
+            }
             _ => return None,
         };
-        let message = format!("`{}` {claim}, but group '{}' has {}", event.node, group.name, count(members, "member"));
-        let finding =
-            Diagnostic::new(Code::GroupMismatch, message).label(event.span, format!("on rank {rank}, this {claim}"));
+        let message = format!(
+            "`{}` {claim}, but group '{}' has {}",
+            event.node,
+            group.name,
+            count(members, "member")
+        );
+        let finding = Diagnostic::new(Code::GroupMismatch, message)
+            .label(event.span, format!("on rank {rank}, this {claim}"));
         Some(Mismatch::new(rank, event, finding))
     })
 }
 
 fn unlike_splits(group: &Group<'_>, calls: &[(usize, &Event)]) -> Option<Mismatch> {
-    let rows =
-        |index: usize, side: usize, peer: usize| calls[index].1.collective.splits.as_ref()?[side].get(peer)?.as_int();
-    let length = |index: usize| calls[index].1.collective.splits.as_ref().map_or(0, |[sent, _]| sent.len());
-    let pairs = (0..calls.len()).flat_map(|sender| (0..length(sender)).map(move |receiver| (sender, receiver)));
+    let rows = |index: usize, side: usize, peer: usize| {
+        calls[index].1.collective.splits.as_ref()?[side]
+            .get(peer)?
+            .as_int()
+    };
+    let length = |index: usize| {
+        calls[index]
+            .1
+            .collective
+            .splits
+            .as_ref()
+            .map_or(0, |[sent, _]| sent.len())
+    };
+    let pairs = (0..calls.len())
+        .flat_map(|sender| (0..length(sender)).map(move |receiver| (sender, receiver)));
     let wrong: Vec<(usize, usize, i64, i64)> = pairs
         .filter_map(|(sender, receiver)| {
-            Some((sender, receiver, rows(sender, 0, receiver)?, rows(receiver, 1, sender)?))
+            Some((
+                sender,
+                receiver,
+                rows(sender, 0, receiver)?,
+                rows(receiver, 1, sender)?,
+            ))
         })
         .filter(|(.., sent, expected)| sent != expected)
         .collect();
@@ -217,11 +323,24 @@ fn unlike_splits(group: &Group<'_>, calls: &[(usize, &Event)]) -> Option<Mismatc
         count(sent, "row")
     );
     let mut sides = [
-        (to, receiving, format!("rank {to}: `output_split_sizes[{sender}]` is {expected}")),
-        (from, sending, format!("rank {from}: `input_split_sizes[{receiver}]` is {sent}")),
+        (
+            to,
+            receiving,
+            format!("rank {to}: `output_split_sizes[{sender}]` is {expected}"),
+        ),
+        (
+            from,
+            sending,
+            format!("rank {from}: `input_split_sizes[{receiver}]` is {sent}"),
+        ),
     ];
     // The rank that is at odds with more of the others is the likelier culprit.
-    let quarrels = |index: usize| wrong.iter().filter(|pair| pair.0 == index || pair.1 == index).count();
+    let quarrels = |index: usize| {
+        wrong
+            .iter()
+            .filter(|pair| pair.0 == index || pair.1 == index)
+            .count()
+    };
     if quarrels(sender) > quarrels(receiver) {
         sides.reverse();
     }

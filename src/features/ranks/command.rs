@@ -67,21 +67,45 @@ enum Ending {
 }
 
 fn group(text: &str) -> anyhow::Result<(String, Vec<usize>)> {
-    let (name, ranks) = text.split_once('=').ok_or_else(|| anyhow!("write a group's name and its ranks: 3=0,1"))?;
-    let rank = |rank: &str| rank.trim().parse().map_err(|_| anyhow!("`{rank}` is not a rank"));
-    Ok((name.into(), ranks.split(',').map(rank).collect::<anyhow::Result<_>>()?))
+    let (name, ranks) = text
+        .split_once('=')
+        .ok_or_else(|| anyhow!("write a group's name and its ranks: 3=0,1"))?;
+    let rank = |rank: &str| {
+        rank.trim()
+            .parse()
+            .map_err(|_| anyhow!("`{rank}` is not a rank"))
+    };
+    Ok((
+        name.into(),
+        ranks.split(',').map(rank).collect::<anyhow::Result<_>>()?,
+    ))
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let plan =
-        arguments.plan.as_ref().map(|path| Plan::read(path, &Handlers::default())).transpose()?.unwrap_or_default();
+    let plan = arguments
+        .plan
+        .as_ref()
+        .map(|path| Plan::read(path, &Handlers::default()))
+        .transpose()?
+        .unwrap_or_default();
     let (planned, mut groups) = (plan.world_size(), plan.groups);
     for (name, ranks) in &arguments.group {
-        groups.add(name, ranks.clone()).map_err(|rank| anyhow!("group '{name}' lists rank {rank} twice"))?;
+        groups
+            .add(name, ranks.clone())
+            .map_err(|rank| anyhow!("group '{name}' lists rank {rank} twice"))?;
     }
     let mut files = Files::read(&arguments.inputs)?;
-    let ending = match files.dumps.iter().filter(|dump| dump.counts.graphs == 0).count() {
-        0 => files.compare(arguments.inputs.paths.iter().any(|path| path.is_dir()), planned, &groups)?,
+    let ending = match files
+        .dumps
+        .iter()
+        .filter(|dump| dump.counts.graphs == 0)
+        .count()
+    {
+        0 => files.compare(
+            arguments.inputs.paths.iter().any(|path| path.is_dir()),
+            planned,
+            &groups,
+        )?,
         unread => Ending::Lacks(many(unread, "file")),
     };
 
@@ -89,7 +113,9 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     match arguments.format {
         CheckFormat::Full => sink.text(&across_files::full(dumps, color)),
         CheckFormat::Short => sink.text(&across_files::plain(dumps, &output::Short { color })),
-        CheckFormat::Json => sink.json(&Report { files: across_files::reports(dumps) }),
+        CheckFormat::Json => sink.json(&Report {
+            files: across_files::reports(dumps),
+        }),
         CheckFormat::Sarif => sink.text(&across_files::sarif(dumps)),
         CheckFormat::Github => sink.text(&across_files::plain(dumps, &output::Github)),
     }?;
@@ -97,7 +123,11 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     match ending {
         Ending::Compared { ranks, comparison } => {
             summarize(&summary(ranks, &comparison, errors, warnings));
-            Ok(if errors > 0 { Exit::Faults } else { Exit::Clean })
+            Ok(if errors > 0 {
+                Exit::Faults
+            } else {
+                Exit::Clean
+            })
         }
         Ending::Lacks(what) => {
             summarize(&format!("Could not compare the ranks, for want of {what}."));
@@ -107,7 +137,11 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
 }
 
 fn summary(ranks: usize, comparison: &Comparison, errors: usize, warnings: usize) -> String {
-    let stages = if comparison.stages > 1 { format!(" at {} stages", comparison.stages) } else { String::new() };
+    let stages = if comparison.stages > 1 {
+        format!(" at {} stages", comparison.stages)
+    } else {
+        String::new()
+    };
     let partial = match comparison.partial {
         0 => String::new(),
         partial => format!(
@@ -115,7 +149,10 @@ fn summary(ranks: usize, comparison: &Comparison, errors: usize, warnings: usize
             many(partial, "rank")
         ),
     };
-    let (ranks, collectives) = (many(ranks, "rank"), many(comparison.collectives, "collective"));
+    let (ranks, collectives) = (
+        many(ranks, "rank"),
+        many(comparison.collectives, "collective"),
+    );
     format!(
         "Compared {ranks}{stages}, {collectives}: {}, {}.{partial}",
         many(errors, "error"),
@@ -128,11 +165,18 @@ impl Files {
         let read = |input: &(Config, Input)| {
             let loaded = RankFile::read(input).map(|loaded| {
                 let printed = |(graph, inference)| {
-                    let (mut schedule, lowered) = (Schedule::default(), Lowered::new(graph, inference, &loaded.config));
+                    let (mut schedule, lowered) = (
+                        Schedule::default(),
+                        Lowered::new(graph, inference, &loaded.config),
+                    );
                     schedule.add(0, lowered.get().0, lowered.get().1);
                     Printed::new(graph, schedule)
                 };
-                (loaded.checked.graphs().map(printed).collect::<Vec<_>>(), loaded.config.clone(), loaded.findings())
+                (
+                    loaded.checked.graphs().map(printed).collect::<Vec<_>>(),
+                    loaded.config.clone(),
+                    loaded.findings(),
+                )
             });
             (input.1.path().to_string_lossy().into_owned(), loaded)
         };
@@ -142,10 +186,16 @@ impl Files {
             &flags.work,
             read,
             |(path, loaded), _| {
-                let mut listed = Listed { path, graphs: Vec::new() };
+                let mut listed = Listed {
+                    path,
+                    graphs: Vec::new(),
+                };
                 if let Some((graphs, config, dump)) = loaded {
                     listed.graphs = graphs;
-                    listed.graphs.iter_mut().for_each(|graph| graph.schedule.move_to(files.dumps.len()));
+                    listed
+                        .graphs
+                        .iter_mut()
+                        .for_each(|graph| graph.schedule.move_to(files.dumps.len()));
                     files.configs.push(config);
                     files.dumps.push(dump);
                 }
@@ -157,17 +207,42 @@ impl Files {
     }
 
     /// Adds what is found to the files' findings.
-    fn compare(&mut self, were_searched: bool, planned: usize, groups: &Groups) -> anyhow::Result<Ending> {
+    fn compare(
+        &mut self,
+        were_searched: bool,
+        planned: usize,
+        groups: &Groups,
+    ) -> anyhow::Result<Ending> {
         let numbered = numbering::number(std::mem::take(&mut self.listed), were_searched)?;
-        let numbered = Numbered { world_size: numbered.world_size.max(planned), ..numbered };
-        let missing: Vec<String> = numbered.missing().take(MISSING_SHOWN).map(|rank| format!("rank {rank}")).collect();
-        if !missing.is_empty() && self.configs.first().is_some_and(|config| config.reports(Code::MissingRank)) {
+        let numbered = Numbered {
+            world_size: numbered.world_size.max(planned),
+            ..numbered
+        };
+        let missing: Vec<String> = numbered
+            .missing()
+            .take(MISSING_SHOWN)
+            .map(|rank| format!("rank {rank}"))
+            .collect();
+        if !missing.is_empty()
+            && self
+                .configs
+                .first()
+                .is_some_and(|config| config.reports(Code::MissingRank))
+        {
             let message = format!("there is no graph of {}", commas(&missing));
-            self.dumps[0].findings.push(Diagnostic::new(Code::MissingRank, message).into());
-            return Ok(Ending::Lacks(many(numbered.world_size - numbered.ranks.len(), "rank")));
+            self.dumps[0]
+                .findings
+                .push(Diagnostic::new(Code::MissingRank, message).into());
+            return Ok(Ending::Lacks(many(
+                numbered.world_size - numbered.ranks.len(),
+                "rank",
+            )));
         }
         let ranks: Vec<Vec<Printed>> = numbered.ranks.into_values().collect();
-        ensure!(ranks.len() > 1, numbering::NumberingError::TooFew(ranks.len()));
+        ensure!(
+            ranks.len() > 1,
+            numbering::NumberingError::TooFew(ranks.len())
+        );
         if let Some((rank, name)) = groups.highest() {
             ensure!(
                 rank < ranks.len(),
@@ -181,8 +256,12 @@ impl Files {
             "no stage of compilation is in every rank's file: choose a graph of each, as in run.log#3"
         );
         let mut mismatches = std::mem::take(&mut comparison.mismatches);
-        mismatches.retain(|mismatch| self.configs[mismatch.at.file].reports(mismatch.finding.code()));
+        mismatches
+            .retain(|mismatch| self.configs[mismatch.at.file].reports(mismatch.finding.code()));
         attach(&mut self.dumps, mismatches);
-        Ok(Ending::Compared { ranks: ranks.len(), comparison })
+        Ok(Ending::Compared {
+            ranks: ranks.len(),
+            comparison,
+        })
     }
 }

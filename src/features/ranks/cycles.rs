@@ -15,11 +15,15 @@ pub(super) fn find(groups: &[&Group<'_>], schedules: &[&Schedule]) -> Vec<Mismat
             queues[member.rank].extend(member.collectives.iter().map(|&event| (event, number)));
         }
     }
-    queues.iter_mut().for_each(|queue| queue.sort_unstable_by(|a, b| b.cmp(a)));
+    queues
+        .iter_mut()
+        .for_each(|queue| queue.sort_unstable_by(|a, b| b.cmp(a)));
 
     let (mut arrived, mut moving) = (vec![0; groups.len()], (0..queues.len()).collect::<Vec<_>>());
     while let Some(rank) = moving.pop() {
-        let Some(&(_, group)) = queues[rank].last() else { continue };
+        let Some(&(_, group)) = queues[rank].last() else {
+            continue;
+        };
         arrived[group] += 1;
         if arrived[group] == groups[group].members.len() {
             arrived[group] = 0;
@@ -32,7 +36,11 @@ pub(super) fn find(groups: &[&Group<'_>], schedules: &[&Schedule]) -> Vec<Mismat
 
     let next = |rank: usize| queues[rank].last().copied();
     let absent = |(number, group): (usize, &&Group<'_>)| {
-        group.members.iter().map(|member| member.rank).find(|&rank| next(rank).is_some_and(|(_, at)| at != number))
+        group
+            .members
+            .iter()
+            .map(|member| member.rank)
+            .find(|&rank| next(rank).is_some_and(|(_, at)| at != number))
     };
     let awaited: Vec<Option<usize>> = groups.iter().enumerate().map(absent).collect();
     let (mut visitors, mut found) = (vec![None; queues.len()], Vec::new());
@@ -43,8 +51,11 @@ pub(super) fn find(groups: &[&Group<'_>], schedules: &[&Schedule]) -> Vec<Mismat
             path.extend(next(current).map(|(event, group)| (current, event, groups[group].name)));
             rank = next(current).and_then(|(_, group)| awaited[group]);
         }
-        found
-            .extend(path.iter().position(|stop| Some(stop.0) == rank).map(|first| describe(&path[first..], schedules)));
+        found.extend(
+            path.iter()
+                .position(|stop| Some(stop.0) == rank)
+                .map(|first| describe(&path[first..], schedules)),
+        );
     }
     found
 }
@@ -58,9 +69,17 @@ fn describe(cycle: &[(usize, usize, &str)], schedules: &[&Schedule]) -> Mismatch
     let event = |index: usize| &schedules[cycle[index].0].events[cycle[index].1];
     let mut waits: Vec<String> = (0..cycle.len().min(SHOWN)).map(wait).collect();
     waits.extend((cycle.len() > SHOWN).then(|| "and so on".into()));
-    let message = format!("{} ranks wait for each other: {}", cycle.len(), waits.join(", "));
-    let first =
-        Mismatch::new(cycle[0].0, event(0), Diagnostic::new(Code::WaitingCycle, message).label(event(0).span, wait(0)));
-    (1..cycle.len().min(SHOWN))
-        .fold(first, |mismatch, index| mismatch.beside(cycle[index].0, event(index), wait(index)))
+    let message = format!(
+        "{} ranks wait for each other: {}",
+        cycle.len(),
+        waits.join(", ")
+    );
+    let first = Mismatch::new(
+        cycle[0].0,
+        event(0),
+        Diagnostic::new(Code::WaitingCycle, message).label(event(0).span, wait(0)),
+    );
+    (1..cycle.len().min(SHOWN)).fold(first, |mismatch, index| {
+        mismatch.beside(cycle[index].0, event(index), wait(index))
+    })
 }

@@ -41,16 +41,37 @@ pub(crate) struct Place {
 
 impl Mismatch {
     fn at(at: Place, finding: Diagnostic) -> Mismatch {
-        Mismatch { at, finding, related: Vec::new() }
+        Mismatch {
+            at,
+            finding,
+            related: Vec::new(),
+        }
     }
 
     fn new(rank: usize, event: &Event, finding: Diagnostic) -> Mismatch {
-        let finding = finding.with_node(Some(&event.node), event.comment.as_ref().and_then(|comment| comment.origin()));
-        Mismatch { at: Place { rank, file: event.file }, finding, related: Vec::new() }
+        let finding = finding.with_node(
+            Some(&event.node),
+            event.comment.as_ref().and_then(|comment| comment.origin()),
+        );
+        Mismatch {
+            at: Place {
+                rank,
+                file: event.file,
+            },
+            finding,
+            related: Vec::new(),
+        }
     }
 
     fn beside(mut self, rank: usize, event: &Event, message: String) -> Mismatch {
-        self.related.push((Place { rank, file: event.file }, event.span, message));
+        self.related.push((
+            Place {
+                rank,
+                file: event.file,
+            },
+            event.span,
+            message,
+        ));
         self
     }
 }
@@ -61,7 +82,9 @@ pub(crate) fn compare(schedules: &[&Schedule], given: &Groups) -> Vec<Mismatch> 
     let groups = groups::gather(schedules, given, &mut found);
     let mut sound = Vec::new();
     for group in &groups {
-        match agreement::first_difference(group, schedules).or_else(|| transfers::first_unmatched(group, schedules)) {
+        match agreement::first_difference(group, schedules)
+            .or_else(|| transfers::first_unmatched(group, schedules))
+        {
             Some(mismatch) => found.push(mismatch),
             None => {
                 found.extend(group.lone_warning(schedules));
@@ -72,11 +95,19 @@ pub(crate) fn compare(schedules: &[&Schedule], given: &Groups) -> Vec<Mismatch> 
     found.extend(cycles::find(&sound, schedules));
     let mut told = FxHashSet::default();
     for (rank, schedule) in schedules.iter().enumerate() {
-        let unjudged = schedule.unjudged.iter().filter(|(message, _)| told.insert(*message));
-        found.extend(unjudged.map(|(_, (file, finding))| Mismatch::at(Place { rank, file: *file }, finding.clone())));
+        let unjudged = schedule
+            .unjudged
+            .iter()
+            .filter(|(message, _)| told.insert(*message));
+        found.extend(unjudged.map(|(_, (file, finding))| {
+            Mismatch::at(Place { rank, file: *file }, finding.clone())
+        }));
         found.extend(schedule.early_reads.iter().map(|(event, finding)| {
             let event = &schedule.events[*event];
-            Mismatch { finding: finding.clone(), ..Mismatch::new(rank, event, finding.clone()) }
+            Mismatch {
+                finding: finding.clone(),
+                ..Mismatch::new(rank, event, finding.clone())
+            }
         }));
     }
     found
@@ -84,8 +115,20 @@ pub(crate) fn compare(schedules: &[&Schedule], given: &Groups) -> Vec<Mismatch> 
 
 /// Puts each mismatch with the file that it is on.
 pub(crate) fn attach(dumps: &mut [FileFindings], mismatches: Vec<Mismatch>) {
-    for Mismatch { at, finding, related, .. } in mismatches {
-        let related = related.into_iter().map(|(place, span, message)| (place.file, span, message)).collect();
-        dumps[at.file].findings.push(Finding { own: finding, related });
+    for Mismatch {
+        at,
+        finding,
+        related,
+        ..
+    } in mismatches
+    {
+        let related = related
+            .into_iter()
+            .map(|(place, span, message)| (place.file, span, message))
+            .collect();
+        dumps[at.file].findings.push(Finding {
+            own: finding,
+            related,
+        });
     }
 }

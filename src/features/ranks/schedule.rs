@@ -45,7 +45,10 @@ impl Schedule {
         self.walk(file, graph, inference);
         // Of a graph that is cut off, the rest is not known.
         self.is_cut |= graph.output().is_none();
-        self.end = graph.output().filter(|_| !self.is_cut).map(|output| (file, graph[output].span()));
+        self.end = graph
+            .output()
+            .filter(|_| !self.is_cut)
+            .map(|output| (file, graph[output].span()));
     }
 
     /// Says that all of its graphs are in the file with this number.
@@ -57,11 +60,16 @@ impl Schedule {
 
     pub(super) fn append(&mut self, next: &Schedule) {
         if !self.is_cut {
-            self.early_reads
-                .extend(next.early_reads.iter().map(|(event, finding)| (self.events.len() + event, finding.clone())));
+            self.early_reads.extend(
+                next.early_reads
+                    .iter()
+                    .map(|(event, finding)| (self.events.len() + event, finding.clone())),
+            );
             self.events.extend_from_slice(&next.events);
             for (message, first) in &next.unjudged {
-                self.unjudged.entry(message.clone()).or_insert_with(|| first.clone());
+                self.unjudged
+                    .entry(message.clone())
+                    .or_insert_with(|| first.clone());
             }
             (self.end, self.is_cut) = (next.end, next.is_cut);
         }
@@ -77,11 +85,19 @@ impl Schedule {
     }
 
     fn leave_unjudged(&mut self, file: usize, site: Site<'_>, why: &str, help: Option<&str>) {
-        self.unjudged.entry(format!("`{}` {why}", site.callee())).or_insert_with_key(|message| {
-            let finding =
-                Diagnostic::new(Code::UnjudgedCall, message.clone()).label(site.node().span(), "not compared");
-            (file, site.own(help.into_iter().fold(finding, |finding, help| finding.with_help(help))))
-        });
+        self.unjudged
+            .entry(format!("`{}` {why}", site.callee()))
+            .or_insert_with_key(|message| {
+                let finding = Diagnostic::new(Code::UnjudgedCall, message.clone())
+                    .label(site.node().span(), "not compared");
+                (
+                    file,
+                    site.own(
+                        help.into_iter()
+                            .fold(finding, |finding, help| finding.with_help(help)),
+                    ),
+                )
+            });
     }
 
     fn walk(&mut self, file: usize, graph: &Graph, inference: &Inference) {
@@ -97,21 +113,49 @@ impl Schedule {
             }
             if let Some(collective) = Collective::of(site) {
                 let (node, event) = (site.node(), self.events.len());
-                if site.operator.and_then(Operator::communication).is_some_and(|own| own.is_asynchronous) {
+                if site
+                    .operator
+                    .and_then(Operator::communication)
+                    .is_some_and(|own| own.is_asynchronous)
+                {
                     let writes = site.writes() || collective.kind == CollectiveKind::Receive;
                     let written = site.arg("out").or(site.at(0)).filter(|_| writes);
-                    let names = written.into_iter().flat_map(spread).filter_map(|arg| arg.as_node()).chain([site.id]);
+                    let names = written
+                        .into_iter()
+                        .flat_map(spread)
+                        .filter_map(|arg| arg.as_node())
+                        .chain([site.id]);
                     results.extend(names.map(|id| (id, event)));
                     pending.insert(event);
                 }
-                if collective.transfers.iter().any(|transfer| transfer.peer.is_none() || transfer.tag.is_none()) {
+                if collective
+                    .transfers
+                    .iter()
+                    .any(|transfer| transfer.peer.is_none() || transfer.tag.is_none())
+                {
                     let help = "the sends and receives on its group have not been paired";
-                    self.leave_unjudged(file, site, "does not say which peer and tag it is for", Some(help));
+                    self.leave_unjudged(
+                        file,
+                        site,
+                        "does not say which peer and tag it is for",
+                        Some(help),
+                    );
                 }
                 let (name, comment) = (node.name.clone(), node.comment.clone());
-                self.events.push(Event { collective, node: name, comment, file, span: node.target_span });
+                self.events.push(Event {
+                    collective,
+                    node: name,
+                    comment,
+                    file,
+                    span: node.target_span,
+                });
             } else if !self.enter(file, site) && may_communicate(site) {
-                self.leave_unjudged(file, site, "may communicate with other ranks, and fxi cannot tell how", None);
+                self.leave_unjudged(
+                    file,
+                    site,
+                    "may communicate with other ranks, and fxi cannot tell how",
+                    None,
+                );
             }
         }
     }
@@ -131,8 +175,15 @@ impl Schedule {
             self.walk_nested(file, graph, inference);
             return true;
         }
-        let is_printed = || site.node().args.iter().any(|arg| site.subgraph(arg).is_some());
-        let Some(calls) = calls_of(site).filter(|_| is_printed()) else { return false };
+        let is_printed = || {
+            site.node()
+                .args
+                .iter()
+                .any(|arg| site.subgraph(arg).is_some())
+        };
+        let Some(calls) = calls_of(site).filter(|_| is_printed()) else {
+            return false;
+        };
         let run = |schedule: &mut Schedule, index: usize| {
             let start = schedule.events.len();
             if let Some((graph, inference)) = site.at(index).and_then(|arg| site.subgraph(arg)) {
@@ -147,13 +198,30 @@ impl Schedule {
                 run(self, body);
                 return true;
             }
-            (Calls::Branch { branches: [yes, no], .. }, Some(truth)) => {
+            (
+                Calls::Branch {
+                    branches: [yes, no],
+                    ..
+                },
+                Some(truth),
+            ) => {
                 run(self, if truth { yes } else { no });
                 return true;
             }
-            (Calls::Branch { branches: [yes, no], .. }, None) => {
+            (
+                Calls::Branch {
+                    branches: [yes, no],
+                    ..
+                },
+                None,
+            ) => {
                 let (first, second) = (run(self, yes), run(self, no));
-                let calls = |events: &[Event]| events.iter().map(|event| event.collective.clone()).collect::<Vec<_>>();
+                let calls = |events: &[Event]| {
+                    events
+                        .iter()
+                        .map(|event| event.collective.clone())
+                        .collect::<Vec<_>>()
+                };
                 let agree = calls(&self.events[first..second]) == calls(&self.events[second..]);
                 (if agree { second } else { first }, agree)
             }
@@ -183,9 +251,15 @@ impl Schedule {
         results: &mut FxHashMap<NodeId, usize>,
         pending: &mut FxHashSet<usize>,
     ) {
-        let (node, storage) = (site.node(), site.value().as_tensor().and_then(|tensor| tensor.storage()));
+        let (node, storage) = (
+            site.node(),
+            site.value().as_tensor().and_then(|tensor| tensor.storage()),
+        );
         node.for_each_leaf(|arg| {
-            let Some(&event) = arg.as_node().and_then(|id| results.get(&id)).filter(|event| pending.contains(*event))
+            let Some(&event) = arg
+                .as_node()
+                .and_then(|id| results.get(&id))
+                .filter(|event| pending.contains(*event))
             else {
                 return;
             };
@@ -202,10 +276,19 @@ impl Schedule {
             } else if site.operator.is_some_and(|operator| !operator.asks_sizes())
                 || matches!(node.target, Target::Operator(_))
             {
-                let Event { node: name, span, .. } = &self.events[event];
-                let message = format!("`{}` reads the result of `{name}` before it is waited for", node.name());
-                let finding = Diagnostic::new(Code::UnwaitedResult, message).label(arg.span, "read here");
-                self.early_reads.push((event, site.own(finding.label(*span, "this may still be running"))));
+                let Event {
+                    node: name, span, ..
+                } = &self.events[event];
+                let message = format!(
+                    "`{}` reads the result of `{name}` before it is waited for",
+                    node.name()
+                );
+                let finding =
+                    Diagnostic::new(Code::UnwaitedResult, message).label(arg.span, "read here");
+                self.early_reads.push((
+                    event,
+                    site.own(finding.label(*span, "this may still be running")),
+                ));
                 pending.remove(&event);
             }
         });
@@ -216,6 +299,8 @@ impl Schedule {
 fn may_communicate(site: Site<'_>) -> bool {
     match site.operator {
         Some(operator) => operator.communicates(),
-        None => site.node().target.is_call() && !runs_triton_kernel(site) && site.effects().acts_outside,
+        None => {
+            site.node().target.is_call() && !runs_triton_kernel(site) && site.effects().acts_outside
+        }
     }
 }

@@ -19,8 +19,17 @@ pub(crate) struct Printed {
 
 impl Printed {
     pub(crate) fn new(graph: &Graph, schedule: Schedule) -> Printed {
-        let (stage, compile_id) = (graph.stage().map(Into::into), graph.compile_id().map(Into::into));
-        Printed { schedule, rank: graph.rank().map(|rank| rank as usize), series: None, stage, compile_id }
+        let (stage, compile_id) = (
+            graph.stage().map(Into::into),
+            graph.compile_id().map(Into::into),
+        );
+        Printed {
+            schedule,
+            rank: graph.rank().map(|rank| rank as usize),
+            series: None,
+            stage,
+            compile_id,
+        }
     }
 
     /// The function that was compiled, which is the same for each of its recompilations.
@@ -35,7 +44,10 @@ impl Printed {
 
     /// Whether it takes the place of an earlier graph, and does not run after it.
     fn is_recompiled(&self) -> bool {
-        self.compile_id.as_ref().and_then(|id| id.rsplit_once('/')).is_some_and(|(_, count)| !count.starts_with('0'))
+        self.compile_id
+            .as_ref()
+            .and_then(|id| id.rsplit_once('/'))
+            .is_some_and(|(_, count)| !count.starts_with('0'))
     }
 }
 
@@ -58,21 +70,39 @@ type ByRank<'a> = Vec<Vec<&'a Printed>>;
 pub(crate) fn compare_stages(ranks: &[Vec<Printed>], groups: &Groups) -> Comparison {
     let all: ByRank<'_> = ranks.iter().map(|graphs| graphs.iter().collect()).collect();
     let is_single = ranks.iter().all(|graphs| graphs.len() == 1);
-    let stages = split(&all, |graph| graph.stage.as_deref().or(graph.series.as_deref()).filter(|_| !is_single));
-    let frames: Vec<_> = ranks.iter().map(|graphs| first_compiles(graphs.iter())).collect();
+    let stages = split(&all, |graph| {
+        graph
+            .stage
+            .as_deref()
+            .or(graph.series.as_deref())
+            .filter(|_| !is_single)
+    });
+    let frames: Vec<_> = ranks
+        .iter()
+        .map(|graphs| first_compiles(graphs.iter()))
+        .collect();
     let (mut comparison, mut uncompared) = (Comparison::default(), OrderedMap::default());
     for stage in stages {
         // Ranks may break their graphs at different places, so a stage's graphs are joined. But where a cache has
         // spared a rank some of them, only those of one compile id are alike.
-        let printed: Vec<_> = stage.iter().map(|own| first_compiles(own.iter().copied())).collect();
+        let printed: Vec<_> = stage
+            .iter()
+            .map(|own| first_compiles(own.iter().copied()))
+            .collect();
         let is_joined = printed == frames || printed.windows(2).all(|pair| pair[0] == pair[1]);
         let runs = split(&stage, |graph| {
-            graph.compile_id.as_deref().filter(|_| !is_single && (graph.is_recompiled() || !is_joined))
+            graph
+                .compile_id
+                .as_deref()
+                .filter(|_| !is_single && (graph.is_recompiled() || !is_joined))
         });
-        let (whole, lacking): (Vec<_>, Vec<_>) =
-            runs.into_iter().partition(|run| run.iter().all(|own| !own.is_empty()));
+        let (whole, lacking): (Vec<_>, Vec<_>) = runs
+            .into_iter()
+            .partition(|run| run.iter().all(|own| !own.is_empty()));
         for (graph, mismatch) in lacking.iter().filter_map(|run| not_compared(run, &stage)) {
-            uncompared.entry((graph.is_recompiled(), mismatch.finding.code())).or_insert(mismatch);
+            uncompared
+                .entry((graph.is_recompiled(), mismatch.finding.code()))
+                .or_insert(mismatch);
         }
         comparison.add_stage(&whole, groups);
     }
@@ -82,35 +112,67 @@ pub(crate) fn compare_stages(ranks: &[Vec<Printed>], groups: &Groups) -> Compari
 
 impl Comparison {
     fn add_stage(&mut self, runs: &[ByRank<'_>], groups: &Groups) {
-        let has_errors =
-            |found: &[Mismatch]| found.iter().any(|mismatch| mismatch.finding.severity() == Severity::Error);
+        let has_errors = |found: &[Mismatch]| {
+            found
+                .iter()
+                .any(|mismatch| mismatch.finding.severity() == Severity::Error)
+        };
         let joined = |graphs: &Vec<&Printed>| {
             let mut schedule = Schedule::default();
-            graphs.iter().for_each(|graph| schedule.append(&graph.schedule));
+            graphs
+                .iter()
+                .for_each(|graph| schedule.append(&graph.schedule));
             schedule
         };
-        let (mut collectives, is_series) = (0, runs.iter().flatten().flatten().any(|graph| graph.is_known_by_file()));
+        let (mut collectives, is_series) = (
+            0,
+            runs.iter()
+                .flatten()
+                .flatten()
+                .any(|graph| graph.is_known_by_file()),
+        );
         for run in runs {
             let schedules: Vec<Schedule> = run.iter().map(joined).collect();
-            collectives += schedules.iter().map(|schedule| schedule.events.len()).sum::<usize>();
-            self.partial = self.partial.max(schedules.iter().filter(|schedule| schedule.is_partial()).count());
+            collectives += schedules
+                .iter()
+                .map(|schedule| schedule.events.len())
+                .sum::<usize>();
+            self.partial = self.partial.max(
+                schedules
+                    .iter()
+                    .filter(|schedule| schedule.is_partial())
+                    .count(),
+            );
             let found = compare(&schedules.iter().collect::<Vec<_>>(), groups);
             if is_series {
                 self.mismatches.extend(found);
-            } else if self.mismatches.is_empty() || (has_errors(&found) && !has_errors(&self.mismatches)) {
+            } else if self.mismatches.is_empty()
+                || (has_errors(&found) && !has_errors(&self.mismatches))
+            {
                 self.mismatches = found;
             }
         }
         self.stages += usize::from(!runs.is_empty());
-        self.collectives = if is_series { self.collectives + collectives } else { self.collectives.max(collectives) };
+        self.collectives = if is_series {
+            self.collectives + collectives
+        } else {
+            self.collectives.max(collectives)
+        };
     }
 }
 
 /// The graphs with each key, in order of appearance.
 fn split<'a>(graphs: &ByRank<'a>, key: impl Fn(&'a Printed) -> Option<&'a str>) -> Vec<ByRank<'a>> {
     let mut parts: OrderedMap<Option<&str>, ByRank<'a>> = OrderedMap::default();
-    for (rank, &graph) in graphs.iter().enumerate().flat_map(|(rank, own)| own.iter().map(move |graph| (rank, graph))) {
-        parts.entry(key(graph)).or_insert_with(|| vec![Vec::new(); graphs.len()])[rank].push(graph);
+    for (rank, &graph) in graphs
+        .iter()
+        .enumerate()
+        .flat_map(|(rank, own)| own.iter().map(move |graph| (rank, graph)))
+    {
+        parts
+            .entry(key(graph))
+            .or_insert_with(|| vec![Vec::new(); graphs.len()])[rank]
+            .push(graph);
     }
     parts.into_values().collect()
 }
@@ -119,41 +181,67 @@ fn split<'a>(graphs: &ByRank<'a>, key: impl Fn(&'a Printed) -> Option<&'a str>) 
 fn not_compared<'a>(run: &ByRank<'a>, stage: &ByRank<'a>) -> Option<(&'a Printed, Mismatch)> {
     let absent = run.iter().position(Vec::is_empty)?;
     let differs = |&(rank, graph): &(usize, &Printed)| {
-        let is_replaced =
-            |earlier: &&&Printed| graph.is_recompiled() && !earlier.is_recompiled() && earlier.frame() == graph.frame();
-        let earlier = stage[rank].iter().filter(is_replaced).flat_map(|earlier| earlier.schedule.collectives());
+        let is_replaced = |earlier: &&&Printed| {
+            graph.is_recompiled() && !earlier.is_recompiled() && earlier.frame() == graph.frame()
+        };
+        let earlier = stage[rank]
+            .iter()
+            .filter(is_replaced)
+            .flat_map(|earlier| earlier.schedule.collectives());
         !graph.schedule.collectives().eq(earlier)
     };
-    let (rank, graph) =
-        run.iter().enumerate().flat_map(|(rank, own)| own.iter().map(move |&graph| (rank, graph))).find(differs)?;
+    let (rank, graph) = run
+        .iter()
+        .enumerate()
+        .flat_map(|(rank, own)| own.iter().map(move |&graph| (rank, graph)))
+        .find(differs)?;
     let (code, message, help) = if graph.is_known_by_file() {
         let message = format!("rank {absent} has no graph like this one of rank {rank}");
-        (Code::MissingRank, message, "give the same graphs for every rank")
+        (
+            Code::MissingRank,
+            message,
+            "give the same graphs for every rank",
+        )
     } else if graph.is_recompiled() {
-        let message = format!("rank {rank} recompiles to a graph with other collectives, and rank {absent} does not");
+        let message = format!(
+            "rank {rank} recompiles to a graph with other collectives, and rank {absent} does not"
+        );
         (
             Code::UnjudgedCall,
             message,
             "the ranks hang or go wrong if one runs this graph while another runs the earlier one",
         )
     } else {
-        let message =
-            format!("rank {absent} has printed no graph like this one of rank {rank}, so it was not compared");
-        (Code::UnjudgedCall, message, "the rank may have crashed, or a cache may have spared it the compilation")
+        let message = format!(
+            "rank {absent} has printed no graph like this one of rank {rank}, so it was not compared"
+        );
+        (
+            Code::UnjudgedCall,
+            message,
+            "the rank may have crashed, or a cache may have spared it the compilation",
+        )
     };
     let finding = Diagnostic::new(code, message).with_help(help);
     let mismatch = match (graph.schedule.events.first(), graph.schedule.end) {
-        (Some(event), _) => {
-            Mismatch::new(rank, event, finding.label(event.span, format!("rank {rank}: {}", event.collective)))
-        }
+        (Some(event), _) => Mismatch::new(
+            rank,
+            event,
+            finding.label(event.span, format!("rank {rank}: {}", event.collective)),
+        ),
         (None, end) => {
             let (file, span): (usize, Span) = end?;
-            Mismatch::at(Place { rank, file }, finding.label(span, "it returns with no collective"))
+            Mismatch::at(
+                Place { rank, file },
+                finding.label(span, "it returns with no collective"),
+            )
         }
     };
     Some((graph, mismatch))
 }
 
 fn first_compiles<'a>(graphs: impl Iterator<Item = &'a Printed>) -> BTreeSet<&'a str> {
-    graphs.filter(|graph| !graph.is_recompiled()).filter_map(|graph| graph.compile_id.as_deref()).collect()
+    graphs
+        .filter(|graph| !graph.is_recompiled())
+        .filter_map(|graph| graph.compile_id.as_deref())
+        .collect()
 }

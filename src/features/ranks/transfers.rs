@@ -14,72 +14,119 @@ pub(super) fn first_unmatched(group: &Group<'_>, schedules: &[&Schedule]) -> Opt
     // By sender, receiver and tag: the sends and the receives.
     let mut channels: OrderedMap<(usize, usize, i64), [Vec<End<'_>>; 2]> = OrderedMap::default();
     for member in &group.members {
-        for event in member.transfers.iter().map(|&number| &schedules[member.rank].events[number]) {
-            for (transfer, buffer) in event.collective.transfers.iter().zip(&event.collective.inputs) {
+        for event in member
+            .transfers
+            .iter()
+            .map(|&number| &schedules[member.rank].events[number])
+        {
+            for (transfer, buffer) in event
+                .collective
+                .transfers
+                .iter()
+                .zip(&event.collective.inputs)
+            {
                 let (peer, tag) = transfer.peer.zip(transfer.tag)?;
-                let Some(peer) = usize::try_from(peer).ok().and_then(|peer| group.members.get(peer)) else {
+                let Some(peer) = usize::try_from(peer)
+                    .ok()
+                    .and_then(|peer| group.members.get(peer))
+                else {
                     let members = count(group.members.len(), "member");
-                    let message =
-                        format!("`{}` names member {peer} of group '{}', which has {members}", event.node, group.name);
+                    let message = format!(
+                        "`{}` names member {peer} of group '{}', which has {members}",
+                        event.node, group.name
+                    );
                     return Some(Mismatch::new(
                         member.rank,
                         event,
-                        Diagnostic::new(Code::GroupMismatch, message).label(event.span, "no such peer"),
+                        Diagnostic::new(Code::GroupMismatch, message)
+                            .label(event.span, "no such peer"),
                     ));
                 };
-                let (from, to) = if transfer.sends { (member.rank, peer.rank) } else { (peer.rank, member.rank) };
+                let (from, to) = if transfer.sends {
+                    (member.rank, peer.rank)
+                } else {
+                    (peer.rank, member.rank)
+                };
                 channels.entry((from, to, tag)).or_default()[usize::from(!transfer.sends)]
                     .push((event, buffer.as_ref()));
             }
         }
     }
     let of = |buffer: Option<&Buffer>| buffer.map_or("a tensor".into(), ToString::to_string);
-    channels.iter().find_map(|(&(from, to, tag), [sends, receives])| {
-        let on = format!("with tag {tag} on group '{}'", group.name);
-        if let Some((&(send, sent), &(receive, expected))) = sends.iter().zip(receives).find(|(a, b)| differ(a.1, b.1))
-        {
-            let message = format!("rank {from} sends {} {on}, but rank {to} receives {}", of(sent), of(expected));
-            let finding = Diagnostic::new(Code::UnmatchedTransfer, message)
-                .label(send.span, format!("rank {from} sends {}", of(sent)));
-            return Some(Mismatch::new(from, send, finding).beside(
-                to,
-                receive,
-                format!("rank {to} receives {}", of(expected)),
-            ));
-        }
-        let (rank, peer, &(event, buffer), is_send) = match sends.get(receives.len()) {
-            Some(send) => (from, to, send, true),
-            None => (to, from, receives.get(sends.len())?, false),
-        };
-        let message = match is_send {
-            true => format!("rank {rank} sends {} {on}, which rank {peer} never receives", of(buffer)),
-            false => format!("rank {rank} receives {} {on}, which rank {peer} never sends", of(buffer)),
-        };
-        let (file, end) = schedules[peer].end?;
-        let mut mismatch = Mismatch::new(
-            rank,
-            event,
-            Diagnostic::new(Code::UnmatchedTransfer, message).label(event.span, format!("rank {rank} waits for this")),
-        );
-        // An end that is left over under another tag is probably the one that was meant.
-        let leftover = channels.iter().filter(|(key, _)| (key.0, key.1) == (from, to)).find_map(|(key, ends)| {
-            Some((key.2, ends[usize::from(is_send)].get(ends[usize::from(!is_send)].len())?.0))
-        });
-        match leftover {
-            Some((tag, other)) => mismatch = mismatch.beside(peer, other, format!("rank {peer} uses tag {tag}")),
-            None => mismatch.related.push((
-                super::Place { rank: peer, file },
-                end,
-                format!("rank {peer} returns without it"),
-            )),
-        }
-        Some(mismatch)
-    })
+    channels
+        .iter()
+        .find_map(|(&(from, to, tag), [sends, receives])| {
+            let on = format!("with tag {tag} on group '{}'", group.name);
+            if let Some((&(send, sent), &(receive, expected))) =
+                sends.iter().zip(receives).find(|(a, b)| differ(a.1, b.1))
+            {
+                let message = format!(
+                    "rank {from} sends {} {on}, but rank {to} receives {}",
+                    of(sent),
+                    of(expected)
+                );
+                let finding = Diagnostic::new(Code::UnmatchedTransfer, message)
+                    .label(send.span, format!("rank {from} sends {}", of(sent)));
+                return Some(Mismatch::new(from, send, finding).beside(
+                    to,
+                    receive,
+                    format!("rank {to} receives {}", of(expected)),
+                ));
+            }
+            let (rank, peer, &(event, buffer), is_send) = match sends.get(receives.len()) {
+                Some(send) => (from, to, send, true),
+                None => (to, from, receives.get(sends.len())?, false),
+            };
+            let message = match is_send {
+                true => format!(
+                    "rank {rank} sends {} {on}, which rank {peer} never receives",
+                    of(buffer)
+                ),
+                false => format!(
+                    "rank {rank} receives {} {on}, which rank {peer} never sends",
+                    of(buffer)
+                ),
+            };
+            let (file, end) = schedules[peer].end?;
+            let mut mismatch = Mismatch::new(
+                rank,
+                event,
+                Diagnostic::new(Code::UnmatchedTransfer, message)
+                    .label(event.span, format!("rank {rank} waits for this")),
+            );
+            // An end that is left over under another tag is probably the one that was meant.
+            let leftover = channels
+                .iter()
+                .filter(|(key, _)| (key.0, key.1) == (from, to))
+                .find_map(|(key, ends)| {
+                    Some((
+                        key.2,
+                        ends[usize::from(is_send)]
+                            .get(ends[usize::from(!is_send)].len())?
+                            .0,
+                    ))
+                });
+            match leftover {
+                Some((tag, other)) => {
+                    mismatch = mismatch.beside(peer, other, format!("rank {peer} uses tag {tag}"))
+                }
+                None => mismatch.related.push((
+                    super::Place { rank: peer, file },
+                    end,
+                    format!("rank {peer} returns without it"),
+                )),
+            }
+            Some(mismatch)
+        })
 }
 
 fn differ(a: Option<&Buffer>, b: Option<&Buffer>) -> bool {
     a.zip(b).is_some_and(|(a, b)| {
-        let mut sizes = a.shape.iter().zip(&b.shape).filter_map(|(a, b)| a.as_int().zip(b.as_int()));
+        let mut sizes = a
+            .shape
+            .iter()
+            .zip(&b.shape)
+            .filter_map(|(a, b)| a.as_int().zip(b.as_int()));
         a.dtype != b.dtype || a.shape.len() != b.shape.len() || sizes.any(|(a, b)| a != b)
     })
 }

@@ -18,7 +18,13 @@ pub(super) struct Candidate(Checked);
 impl Candidate {
     /// `None` if the text is not one graph.
     pub(super) fn read(text: &str, config: &Config) -> Option<Candidate> {
-        let (_, checked) = Dump { reader: Box::new(text.as_bytes()), path: None, selected: None }.check(config).ok()?;
+        let (_, checked) = Dump {
+            reader: Box::new(text.as_bytes()),
+            path: None,
+            selected: None,
+        }
+        .check(config)
+        .ok()?;
         (checked.counts().graphs == 1).then_some(Candidate(checked))
     }
 
@@ -36,7 +42,10 @@ impl Candidate {
 
     /// Each error's code and node.
     pub(super) fn errors(&self) -> impl Iterator<Item = (Code, Option<String>)> {
-        let errors = self.findings().iter().filter(|finding| finding.severity() == Severity::Error);
+        let errors = self
+            .findings()
+            .iter()
+            .filter(|finding| finding.severity() == Severity::Error);
         errors.map(|finding| (finding.code(), finding.node().map(String::from)))
     }
 
@@ -48,13 +57,19 @@ impl Candidate {
             Value::Int(size) => size.is_known(),
             other => other.is_scalar(),
         };
-        [inference.value(id), graph[id].claim()].into_iter().find(is_whole)
+        [inference.value(id), graph[id].claim()]
+            .into_iter()
+            .find(is_whole)
     }
 
     /// Renews the annotations of `edited`, which is a copy of this graph with the same node ids.
     /// Those stay that a finding is about, that are only trusted, or that name a size which depends on data.
     pub(super) fn reannotated(&self, mut edited: Graph, config: &Config) -> Graph {
-        let blamed: FxHashSet<&str> = self.findings().iter().filter_map(Diagnostic::node).collect();
+        let blamed: FxHashSet<&str> = self
+            .findings()
+            .iter()
+            .filter_map(Diagnostic::node)
+            .collect();
         let is_unbacked = |size: &Dim| size.symbols().iter().any(|name| !Dim::is_backed(name));
         let derived = edited.nodes().filter(|&(id, node)| {
             node.annotation.is_some()
@@ -63,11 +78,13 @@ impl Candidate {
                 && !node.claim().dims().iter().any(is_unbacked)
         });
         let derived = Vec::from_iter(derived.map(|(id, _)| id));
-        derived.iter().for_each(|&id| edited.node_mut(id).annotation = None);
-        let inference = infer_with(&edited, config);
         derived
             .iter()
-            .for_each(|&id| edited.node_mut(id).annotation = Annotation::of(inference.value(id)).map(Arc::new));
+            .for_each(|&id| edited.node_mut(id).annotation = None);
+        let inference = infer_with(&edited, config);
+        derived.iter().for_each(|&id| {
+            edited.node_mut(id).annotation = Annotation::of(inference.value(id)).map(Arc::new)
+        });
         edited
     }
 }
@@ -75,7 +92,11 @@ impl Candidate {
 /// Whether two findings are the same but for the sizes and the operands that they mention.
 pub(super) fn is_alike(ours: &Diagnostic, theirs: &Diagnostic) -> bool {
     let wording = |finding: &Diagnostic| {
-        let unquoted = finding.message().split('`').step_by(2).flat_map(str::split_whitespace);
+        let unquoted = finding
+            .message()
+            .split('`')
+            .step_by(2)
+            .flat_map(str::split_whitespace);
         let words = unquoted.filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
         Vec::from_iter(words.map(|word| word.trim_end_matches('s').to_owned()))
     };

@@ -59,7 +59,11 @@ pub struct Reduction {
 
 impl Default for Reducer {
     fn default() -> Reducer {
-        Reducer { config: Config::default(), most_tests: Reducer::DEFAULT_TESTS, keeps_sizes: false }
+        Reducer {
+            config: Config::default(),
+            most_tests: Reducer::DEFAULT_TESTS,
+            keeps_sizes: false,
+        }
     }
 }
 
@@ -85,16 +89,30 @@ impl Reducer {
 
     /// Only takes nodes out.
     pub fn keep_sizes(self, keeps_sizes: bool) -> Reducer {
-        Reducer { keeps_sizes, ..self }
+        Reducer {
+            keeps_sizes,
+            ..self
+        }
     }
 
     /// Shrinks `graph` while `shows` is true of it. Each graph for which it is true is the smallest so far.
     ///
     /// # Errors
     /// If it is not true at the start.
-    pub fn reduce(&self, graph: &Graph, mut shows: impl FnMut(&Graph) -> bool) -> Result<Reduction, Diagnostic> {
-        self.search(graph, &mut |candidate| shows(candidate.graph()).then_some(None))
-            .ok_or_else(|| Diagnostic::new(Code::InvalidValue, "the symptom does not show on the whole graph"))
+    pub fn reduce(
+        &self,
+        graph: &Graph,
+        mut shows: impl FnMut(&Graph) -> bool,
+    ) -> Result<Reduction, Diagnostic> {
+        self.search(graph, &mut |candidate| {
+            shows(candidate.graph()).then_some(None)
+        })
+        .ok_or_else(|| {
+            Diagnostic::new(
+                Code::InvalidValue,
+                "the symptom does not show on the whole graph",
+            )
+        })
     }
 
     /// Shrinks `graph` while [`check`](crate::load::check) gives this finding on the same node, in the same words but for
@@ -102,12 +120,28 @@ impl Reducer {
     ///
     /// # Errors
     /// If the finding is about how the text is written, so that printing the graph mends it.
-    pub fn reduce_finding(&self, graph: &Graph, finding: &Diagnostic) -> Result<Reduction, Diagnostic> {
-        let mut shows =
-            |candidate: &Candidate| candidate.findings().iter().find(|own| is_alike(own, finding)).cloned().map(Some);
+    pub fn reduce_finding(
+        &self,
+        graph: &Graph,
+        finding: &Diagnostic,
+    ) -> Result<Reduction, Diagnostic> {
+        let mut shows = |candidate: &Candidate| {
+            candidate
+                .findings()
+                .iter()
+                .find(|own| is_alike(own, finding))
+                .cloned()
+                .map(Some)
+        };
         self.search(graph, &mut shows).ok_or_else(|| {
-            Diagnostic::new(finding.code(), format!("the {} is gone once the graph is printed again", finding.code()))
-                .with_help("it is about the text, and only a graph can be reduced")
+            Diagnostic::new(
+                finding.code(),
+                format!(
+                    "the {} is gone once the graph is printed again",
+                    finding.code()
+                ),
+            )
+            .with_help("it is about the text, and only a graph can be reduced")
         })
     }
 
@@ -119,7 +153,15 @@ impl Reducer {
         }
         let best = Candidate::read(&graph.to_string(), &self.config)?;
         let (finding, errors) = (symptom(&best)?, best.errors().collect());
-        let mut search = Search { reducer: self, symptom, best, finding, errors, seen: FxHashSet::default(), tests: 1 };
+        let mut search = Search {
+            reducer: self,
+            symptom,
+            best,
+            finding,
+            errors,
+            seen: FxHashSet::default(),
+            tests: 1,
+        };
         loop {
             while search.cut() | search.hoist() | search.bypass() {}
             if self.keeps_sizes || !search.shrink() {
@@ -168,15 +210,22 @@ impl Search<'_, '_> {
     fn adopts(&mut self, graph: &Graph) -> bool {
         let graph = &self_contained(graph);
         let text = graph.to_string();
-        if self.is_spent() || !self.seen.insert(FxBuildHasher.hash_one(&text)) || graph == self.best.graph() {
+        if self.is_spent()
+            || !self.seen.insert(FxBuildHasher.hash_one(&text))
+            || graph == self.best.graph()
+        {
             return false;
         }
         let candidate = Candidate::read(&text, &self.reducer.config);
-        let Some(candidate) = candidate.filter(|read| read.errors().all(|error| self.errors.contains(&error))) else {
+        let Some(candidate) =
+            candidate.filter(|read| read.errors().all(|error| self.errors.contains(&error)))
+        else {
             return false;
         };
         self.tests += 1;
-        let Some(finding) = (self.symptom)(&candidate) else { return false };
+        let Some(finding) = (self.symptom)(&candidate) else {
+            return false;
+        };
         (self.best, self.finding) = (candidate, finding);
         true
     }
@@ -202,27 +251,41 @@ impl Search<'_, '_> {
     }
 
     fn hoist(&mut self) -> bool {
-        nodes::hoisted(&self.best).iter().any(|subgraph| self.adopts(subgraph))
+        nodes::hoisted(&self.best)
+            .iter()
+            .any(|subgraph| self.adopts(subgraph))
     }
 
     /// Takes nodes out of the middle of a chain whose ends are both needed.
     fn bypass(&mut self) -> bool {
         let mut progressed = false;
         for place in (0..nodes::body(self.best.graph()).len()).rev() {
-            let Some(&id) = nodes::body(self.best.graph()).get(place).filter(|_| !self.is_spent()) else { continue };
-            progressed |= nodes::bypasses(&self.best, id).into_iter().any(|edited| self.adopts_reannotated(edited));
+            let Some(&id) = nodes::body(self.best.graph())
+                .get(place)
+                .filter(|_| !self.is_spent())
+            else {
+                continue;
+            };
+            progressed |= nodes::bypasses(&self.best, id)
+                .into_iter()
+                .any(|edited| self.adopts_reannotated(edited));
         }
         progressed
     }
 
     fn shrink(&mut self) -> bool {
         let (mut progressed, mut below) = (false, i64::MAX);
-        while let Some(size) = sizes::of(self.best.graph()).into_iter().find(|&size| size < below && !self.is_spent()) {
-            progressed |= sizes::shrinks(self.best.graph(), size).into_iter().any(|shrink| {
-                let mut edited = self.best.graph().clone();
-                shrink.apply(&mut edited);
-                self.adopts_reannotated(edited)
-            });
+        while let Some(size) = sizes::of(self.best.graph())
+            .into_iter()
+            .find(|&size| size < below && !self.is_spent())
+        {
+            progressed |= sizes::shrinks(self.best.graph(), size)
+                .into_iter()
+                .any(|shrink| {
+                    let mut edited = self.best.graph().clone();
+                    shrink.apply(&mut edited);
+                    self.adopts_reannotated(edited)
+                });
             below = size;
         }
         progressed

@@ -27,15 +27,27 @@ fn calls(graph: &Graph) -> usize {
 
 /// The comment by which a reduced graph is known as one.
 pub(super) fn origin(original: &Graph) -> String {
-    format!("reduced from {} by fxi {}", many(calls(original), "call"), env!("CARGO_PKG_VERSION"))
+    format!(
+        "reduced from {} by fxi {}",
+        many(calls(original), "call"),
+        env!("CARGO_PKG_VERSION")
+    )
 }
 
 impl Report {
     /// `text` is the reduced graph, or its script.
-    pub(super) fn new(original: &Graph, reduction: &Reduction, text: &str, symptom: Vec<String>) -> Report {
+    pub(super) fn new(
+        original: &Graph,
+        reduction: &Reduction,
+        text: &str,
+        symptom: Vec<String>,
+    ) -> Report {
         // The comments come last, where Python cannot take one for the file's encoding.
-        let comments: String =
-            [&origin(original)].into_iter().chain(&symptom).map(|comment| format!("# {}\n", inert(comment))).collect();
+        let comments: String = [&origin(original)]
+            .into_iter()
+            .chain(&symptom)
+            .map(|comment| format!("# {}\n", inert(comment)))
+            .collect();
         Report {
             original_calls: calls(original),
             calls: calls(&reduction.graph),
@@ -47,9 +59,15 @@ impl Report {
     }
 
     pub(super) fn summary(&self) -> String {
-        let rest =
-            if self.complete { "" } else { " The search stopped at --max-tests, and a smaller graph may exist." };
+        let rest = if self.complete {
+            ""
+        } else {
+            " The search stopped at --max-tests, and a smaller graph may exist."
+        };
         let (original, tests) = (many(self.original_calls, "call"), many(self.tests, "test"));
-        format!("Reduced {original} to {} in {tests}.{rest}", grouped(self.calls))
+        format!(
+            "Reduced {original} to {} in {tests}.{rest}",
+            grouped(self.calls)
+        )
     }
 }

@@ -25,28 +25,42 @@ impl Reducer {
     ) -> Result<(Reduction, Option<NamedData>), Error> {
         let refusal = |message: &str| Error::from(Diagnostic::new(Code::CannotRun, message));
         let (fault, recorded) = match record(graph, inputs, runner) {
-            (Some(error), recorded) if matches!(error.code(), Code::NonFiniteValue | Code::RuntimeFault) => {
+            (Some(error), recorded)
+                if matches!(error.code(), Code::NonFiniteValue | Code::RuntimeFault) =>
+            {
                 (error.diagnostics()[0].clone(), recorded)
             }
             (Some(error), _) => return Err(error),
             (None, _) => {
-                let message = "the graph runs to its end on these inputs, so there is nothing to reduce";
+                let message =
+                    "the graph runs to its end on these inputs, so there is nothing to reduce";
                 return Err(Diagnostic::new(Code::CannotRun, message)
                     .with_help("try other inputs, or another seed")
                     .into());
             }
         };
-        let draw = |graph: &Graph, known: &NamedData| generator.clone().given(fitted(graph, known)).inputs(graph);
+        let draw = |graph: &Graph, known: &NamedData| {
+            generator.clone().given(fitted(graph, known)).inputs(graph)
+        };
         let shows = |graph: &Graph, known: &NamedData| {
             let error = runner.run(graph, &draw(graph, known).ok()?).err()?;
-            error.diagnostics().first().filter(|own| (own.code(), own.node()) == (fault.code(), fault.node())).cloned()
+            error
+                .diagnostics()
+                .first()
+                .filter(|own| (own.code(), own.node()) == (fault.code(), fault.node()))
+                .cloned()
         };
         let nothing = NamedData::new();
-        if let Some(reduction) = self.search(graph, &mut |candidate| shows(candidate.graph(), &nothing).map(Some)) {
+        if let Some(reduction) = self.search(graph, &mut |candidate| {
+            shows(candidate.graph(), &nothing).map(Some)
+        }) {
             return Ok((reduction, None));
         }
-        let reduction = self.search(graph, &mut |candidate| shows(candidate.graph(), &recorded).map(Some));
-        let reduction = reduction.ok_or_else(|| refusal("the fault is gone once the graph is printed again"))?;
+        let reduction = self.search(graph, &mut |candidate| {
+            shows(candidate.graph(), &recorded).map(Some)
+        });
+        let reduction = reduction
+            .ok_or_else(|| refusal("the fault is gone once the graph is printed again"))?;
         let inputs = draw(&reduction.graph, &recorded)?;
         Ok((reduction, Some(inputs)))
     }
@@ -64,18 +78,33 @@ fn record(graph: &Graph, inputs: &NamedData, runner: &Runner) -> (Option<Error>,
             bytes -= earliest.buffer_bytes();
         }
     });
-    (outcome.err(), inputs.iter().map(|(name, data)| (name, data.clone())).chain(values).collect())
+    (
+        outcome.err(),
+        inputs
+            .iter()
+            .map(|(name, data)| (name, data.clone()))
+            .chain(values)
+            .collect(),
+    )
 }
 
 /// The known values, cut down to the sizes that `graph` now takes.
 fn fitted(graph: &Graph, known: &NamedData) -> NamedData {
     let mut fitted = known.clone();
     for (_, node) in graph.nodes() {
-        let Some(name) = value_name(graph, node) else { continue };
-        if let Some((tensor, ty)) = known.get(name).and_then(Data::as_tensor).zip(node.claim().as_tensor()) {
+        let Some(name) = value_name(graph, node) else {
+            continue;
+        };
+        if let Some((tensor, ty)) = known
+            .get(name)
+            .and_then(Data::as_tensor)
+            .zip(node.claim().as_tensor())
+        {
             let sizes = tensor.shape().iter().zip(ty.shape());
             let shape =
-                Vec::from_iter(sizes.map(|(&own, wanted)| wanted.as_int().map_or(own, |size| own.min(size as usize))));
+                Vec::from_iter(sizes.map(|(&own, wanted)| {
+                    wanted.as_int().map_or(own, |size| own.min(size as usize))
+                }));
             if shape.len() == tensor.shape().len() && shape != tensor.shape() {
                 fitted.insert(name, corner(tensor, &shape));
             }
@@ -88,13 +117,25 @@ fn fitted(graph: &Graph, known: &NamedData) -> NamedData {
 fn corner(tensor: &Tensor, shape: &[usize]) -> Tensor {
     let mut places = vec![0];
     for (&whole, &part) in tensor.shape().iter().zip(shape) {
-        places = places.iter().flat_map(|outer| (0..part).map(move |index| outer * whole + index)).collect();
+        places = places
+            .iter()
+            .flat_map(|outer| (0..part).map(move |index| outer * whole + index))
+            .collect();
     }
     if tensor.dtype().is_integral() {
         let values = tensor.to_i64();
-        return Tensor::from_i64(tensor.dtype(), shape, &Vec::from_iter(places.iter().map(|&place| values[place])));
+        return Tensor::from_i64(
+            tensor.dtype(),
+            shape,
+            &Vec::from_iter(places.iter().map(|&place| values[place])),
+        );
     }
-    let (values, parts) = (tensor.to_f64(), if tensor.dtype().is_complex() { 2 } else { 1 });
-    let kept = places.iter().flat_map(|&place| &values[place * parts..][..parts]);
+    let (values, parts) = (
+        tensor.to_f64(),
+        if tensor.dtype().is_complex() { 2 } else { 1 },
+    );
+    let kept = places
+        .iter()
+        .flat_map(|&place| &values[place * parts..][..parts]);
     Tensor::from_f64(tensor.dtype(), shape, &Vec::from_iter(kept.copied()))
 }

@@ -42,25 +42,46 @@ enum Reach {
 pub(super) fn of(graph: &Graph) -> Vec<i64> {
     let mut sizes = BTreeSet::new();
     for (_, node) in graph.nodes() {
-        sizes.extend(shape(node).iter().filter(|_| !node.target.is_call()).filter_map(|size| size.as_int()));
+        sizes.extend(
+            shape(node)
+                .iter()
+                .filter(|_| !node.target.is_call())
+                .filter_map(|size| size.as_int()),
+        );
         for_each_literal(&mut node.clone(), &mut |size| _ = sizes.insert(*size));
     }
-    sizes.into_iter().rev().filter(|&size| size > SMALLEST).collect()
+    sizes
+        .into_iter()
+        .rev()
+        .filter(|&size| size > SMALLEST)
+        .collect()
 }
 
 /// The ways to shrink one size, the boldest first.
 pub(super) fn shrinks(graph: &Graph, from: i64) -> Vec<Shrink> {
     let mut reaches = vec![Reach::Multiples, Reach::Equal];
     if graph.len() <= FINE_EDIT_NODES {
-        reaches.extend(of(graph).into_iter().filter(|&size| size > from && size % from == 0).map(Reach::With));
+        reaches.extend(
+            of(graph)
+                .into_iter()
+                .filter(|&size| size > from && size % from == 0)
+                .map(Reach::With),
+        );
         for id in graph.inputs() {
-            let axes = shape(&graph[id]).iter().enumerate().filter(|(_, size)| size.is(from));
+            let axes = shape(&graph[id])
+                .iter()
+                .enumerate()
+                .filter(|(_, size)| size.is(from));
             reaches.extend(axes.map(|(axis, _)| Reach::Axis(id, axis)));
         }
     }
     let smaller = BTreeSet::from([SMALLEST, 3, 4, from / 2, from - from / 4]);
-    let smaller = smaller.into_iter().filter(|to| (SMALLEST..from).contains(to));
-    smaller.flat_map(|to| reaches.iter().map(move |&reach| Shrink { from, to, reach })).collect()
+    let smaller = smaller
+        .into_iter()
+        .filter(|to| (SMALLEST..from).contains(to));
+    smaller
+        .flat_map(|to| reaches.iter().map(move |&reach| Shrink { from, to, reach }))
+        .collect()
 }
 
 impl Shrink {
@@ -73,13 +94,20 @@ impl Shrink {
                 _ => *size,
             };
             let smaller = Vec::from_iter(shape(node).iter().enumerate().map(resized));
-            if let Some(tensor) = node.claim().as_tensor().filter(|tensor| tensor.shape() != smaller) {
+            if let Some(tensor) = node
+                .claim()
+                .as_tensor()
+                .filter(|tensor| tensor.shape() != smaller)
+            {
                 node.set_claim(with_shape(tensor, &smaller));
             }
             for_each_literal(node, &mut |size| *size = self.size(*size));
         }
         if !matches!(self.reach, Reach::Axis(..)) {
-            graph.subgraphs.values_mut().for_each(|subgraph| self.apply(subgraph));
+            graph
+                .subgraphs
+                .values_mut()
+                .for_each(|subgraph| self.apply(subgraph));
         }
     }
 
@@ -91,7 +119,11 @@ impl Shrink {
             Reach::With(multiple) => size == self.from || size == multiple,
             Reach::Axis(..) => false,
         };
-        if is_reached { size / self.from * self.to } else { size }
+        if is_reached {
+            size / self.from * self.to
+        } else {
+            size
+        }
     }
 }
 
@@ -102,9 +134,23 @@ fn shape(node: &Node) -> &[Dim] {
 /// Its dimensions lie in the same order, and those that were expanded still are.
 fn with_shape(tensor: &TensorType, shape: &[Dim]) -> Value {
     let is_expanded = |axis: usize| tensor.strides().is_some_and(|strides| strides[axis].is(0));
-    let stored = Vec::from_iter((0..shape.len()).map(|axis| if is_expanded(axis) { Dim::ONE } else { shape[axis] }));
+    let stored = Vec::from_iter((0..shape.len()).map(|axis| {
+        if is_expanded(axis) {
+            Dim::ONE
+        } else {
+            shape[axis]
+        }
+    }));
     let strides = tensor.strides_in_order_for(&stored).map(|strides| {
-        (0..shape.len()).map(|axis| if is_expanded(axis) { Dim::ZERO } else { strides[axis] }).collect()
+        (0..shape.len())
+            .map(|axis| {
+                if is_expanded(axis) {
+                    Dim::ZERO
+                } else {
+                    strides[axis]
+                }
+            })
+            .collect()
     });
     TensorType::new(tensor.dtype, shape.into(), strides, tensor.device).into()
 }
@@ -113,16 +159,31 @@ fn for_each_literal(node: &mut Node, visit: &mut impl FnMut(&mut i64)) {
     fn each(arg: &mut Arg, visit: &mut impl FnMut(&mut i64)) {
         match &mut arg.kind {
             ArgKind::Int(size) if *size < i64::MAX => visit(size),
-            ArgKind::List(items) | ArgKind::Tuple(items) => items.iter_mut().for_each(|item| each(item, visit)),
+            ArgKind::List(items) | ArgKind::Tuple(items) => {
+                items.iter_mut().for_each(|item| each(item, visit))
+            }
             _ => {}
         }
     }
-    let is_size = |name: &str| SIZE_PARAMETERS.split_whitespace().any(|known| known == name);
-    let schema = node.target.overload().and_then(Operator::find).map(|operator| &operator.schema);
+    let is_size = |name: &str| {
+        SIZE_PARAMETERS
+            .split_whitespace()
+            .any(|known| known == name)
+    };
+    let schema = node
+        .target
+        .overload()
+        .and_then(Operator::find)
+        .map(|operator| &operator.schema);
     for (position, arg) in node.args.iter_mut().enumerate() {
         let holds_sizes = match (schema, &node.target) {
-            (Some(schema), _) => schema.parameters.get(position).is_some_and(|parameter| is_size(parameter.name)),
-            (None, Target::Method(name)) => matches!(&**name, "view" | "reshape" | "expand" | "split"),
+            (Some(schema), _) => schema
+                .parameters
+                .get(position)
+                .is_some_and(|parameter| is_size(parameter.name)),
+            (None, Target::Method(name)) => {
+                matches!(&**name, "view" | "reshape" | "expand" | "split")
+            }
             // Of the Python API, nothing says which lists are shapes.
             (None, _) => arg.items().is_some(),
         };
@@ -130,5 +191,8 @@ fn for_each_literal(node: &mut Node, visit: &mut impl FnMut(&mut i64)) {
             each(arg, visit);
         }
     }
-    node.keywords.iter_mut().filter(|(name, _)| is_size(name)).for_each(|(_, keyword)| each(&mut keyword.value, visit));
+    node.keywords
+        .iter_mut()
+        .filter(|(name, _)| is_size(name))
+        .for_each(|(_, keyword)| each(&mut keyword.value, visit));
 }

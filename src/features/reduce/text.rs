@@ -33,20 +33,46 @@ pub(super) fn script(graph: &Graph, redaction: &Redaction) -> Result<String, Unw
     }
     let mut graph = with_attributes_as_inputs(graph.clone());
     graph.name = "Repro".into();
-    let types = Vec::from_iter(graph.inputs().into_iter().map(|id| graph[id].claim().clone()));
-    Ok(inert_lines(&repro::standalone(&graph, &types, &Bindings::new(&graph, None), redaction)?))
+    let types = Vec::from_iter(
+        graph
+            .inputs()
+            .into_iter()
+            .map(|id| graph[id].claim().clone()),
+    );
+    Ok(inert_lines(&repro::standalone(
+        &graph,
+        &types,
+        &Bindings::new(&graph, None),
+        redaction,
+    )?))
 }
 
 /// A script has no module to read from.
 fn with_attributes_as_inputs(mut graph: Graph) -> Graph {
-    let first_call = graph.nodes().find(|(_, node)| !node.target.is_input()).map(|(id, _)| id);
+    let first_call = graph
+        .nodes()
+        .find(|(_, node)| !node.target.is_input())
+        .map(|(id, _)| id);
     let mut inputs = FxHashMap::default();
     for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
         if matches!(graph[id].target, Target::Attribute(_)) {
-            inputs.insert(id, graph.insert(Node { target: Target::Input, ..graph[id].clone() }, first_call));
+            inputs.insert(
+                id,
+                graph.insert(
+                    Node {
+                        target: Target::Input,
+                        ..graph[id].clone()
+                    },
+                    first_call,
+                ),
+            );
         }
-        graph.node_mut(id).map_operands(|operand| inputs.get(&operand).copied().unwrap_or(operand));
+        graph
+            .node_mut(id)
+            .map_operands(|operand| inputs.get(&operand).copied().unwrap_or(operand));
     }
-    inputs.into_keys().for_each(|attribute| graph.erase(attribute));
+    inputs
+        .into_keys()
+        .for_each(|attribute| graph.erase(attribute));
     graph
 }

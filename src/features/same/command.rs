@@ -73,11 +73,17 @@ pub(crate) struct Tolerance {
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|tol| (0.0..f64::INFINITY).contains(tol)).ok_or("it is a number from 0 up, such as 1e-3")
+    text.parse()
+        .ok()
+        .filter(|tol| (0.0..f64::INFINITY).contains(tol))
+        .ok_or("it is a number from 0 up, such as 1e-3")
 }
 
 pub(crate) fn fraction(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("it is a number from 0 to 1")
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("it is a number from 0 to 1")
 }
 
 impl Tolerance {
@@ -100,12 +106,22 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         let values = NamedData::load(path)?;
         Ok(values
             .iter()
-            .map(|(name, data)| (name, data.to_tensor().map_or_else(|| data.clone(), Into::into)))
+            .map(|(name, data)| {
+                (
+                    name,
+                    data.to_tensor().map_or_else(|| data.clone(), Into::into),
+                )
+            })
             .collect())
     };
     let (reference, result) = (load(&arguments.reference)?, load(&arguments.result)?);
-    let same = arguments.tolerance.same().model_names(arguments.model_names);
-    let same = arguments.fp64_ref.iter().try_fold(same, |same, path| load(path).map(|exact| same.fp64_ref(&exact)))?;
+    let same = arguments
+        .tolerance
+        .same()
+        .model_names(arguments.model_names);
+    let same = arguments.fp64_ref.iter().try_fold(same, |same, path| {
+        load(path).map(|exact| same.fp64_ref(&exact))
+    })?;
     let found = same.compare(&reference, &result);
     if found.verdicts.is_empty() {
         bail!("neither file holds a tensor");
@@ -115,5 +131,9 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         TextOrJson::Text => sink.text(&report::text(&found))?,
     };
     summarize(&report::summary(&found));
-    Ok(if found.is_same() { Exit::Clean } else { Exit::Faults })
+    Ok(if found.is_same() {
+        Exit::Clean
+    } else {
+        Exit::Faults
+    })
 }

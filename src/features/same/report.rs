@@ -7,25 +7,43 @@ use crate::base::wording::{grouped, inert, many};
 
 /// A line for each difference, and for each value that passed although it is not close.
 pub(crate) fn text(comparison: &Comparison) -> String {
-    let shown = comparison.verdicts.iter().filter(|verdict| !verdict.passed || verdict.differing > 0);
-    shown.map(|verdict| format!("{}\n", inert(&verdict.to_string()))).collect()
+    let shown = comparison
+        .verdicts
+        .iter()
+        .filter(|verdict| !verdict.passed || verdict.differing > 0);
+    shown
+        .map(|verdict| format!("{}\n", inert(&verdict.to_string())))
+        .collect()
 }
 
 /// "Compared 3 values: 1 differs."
 pub(crate) fn summary(comparison: &Comparison) -> String {
-    let ignored = comparison.verdicts.iter().filter(|verdict| verdict.rule == Rule::Ignored).count();
+    let ignored = comparison
+        .verdicts
+        .iter()
+        .filter(|verdict| verdict.rule == Rule::Ignored)
+        .count();
     let verdict = match comparison.differences().count() {
         0 => "no difference".into(),
         1 => "1 differs".into(),
         several => format!("{} differ", grouped(several)),
     };
-    let unseen = if ignored > 0 { format!(" ({} not looked at)", grouped(ignored)) } else { String::new() };
-    format!("Compared {}{unseen}: {verdict}.{}", many(comparison.verdicts.len(), "value"), nan_hint(comparison))
+    let unseen = if ignored > 0 {
+        format!(" ({} not looked at)", grouped(ignored))
+    } else {
+        String::new()
+    };
+    format!(
+        "Compared {}{unseen}: {verdict}.{}",
+        many(comparison.verdicts.len(), "value"),
+        nan_hint(comparison)
+    )
 }
 
 pub(crate) fn nan_hint(comparison: &Comparison) -> &'static str {
-    let only_nans =
-        comparison.differences().all(|verdict| verdict.shared_nans > 0 && verdict.shared_nans == verdict.differing);
+    let only_nans = comparison
+        .differences()
+        .all(|verdict| verdict.shared_nans > 0 && verdict.shared_nans == verdict.differing);
     if only_nans && !comparison.is_same() {
         " Only NaNs that both sides have fail, and --equal-nan passes those."
     } else {
@@ -40,7 +58,9 @@ pub(crate) struct Compared<'a> {
 
 impl<'a> Compared<'a> {
     pub(crate) fn new(comparison: &'a Comparison) -> Compared<'a> {
-        Compared { values: comparison.verdicts.iter().map(VerdictFields::new).collect() }
+        Compared {
+            values: comparison.verdicts.iter().map(VerdictFields::new).collect(),
+        }
     }
 }
 
@@ -98,7 +118,10 @@ impl<'a> VerdictFields<'a> {
                 result: worst.result.to_string(),
             }),
             iou: verdict.iou,
-            cosine: (verdict.cosine).map(|own| CosineFields { similarity: own.similarity, norm_ratio: own.norm_ratio }),
+            cosine: (verdict.cosine).map(|own| CosineFields {
+                similarity: own.similarity,
+                norm_ratio: own.norm_ratio,
+            }),
             rmse: (verdict.rmse).map(|own| RmseFields {
                 reference: own.reference,
                 result: own.result,

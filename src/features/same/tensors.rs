@@ -20,16 +20,27 @@ struct Floats {
 
 impl Floats {
     fn of(tensor: &Tensor) -> Floats {
-        Floats { values: tensor.to_f64(), is_complex: tensor.dtype().is_complex() }
+        Floats {
+            values: tensor.to_f64(),
+            is_complex: tensor.dtype().is_complex(),
+        }
     }
 
     fn at(&self, index: usize) -> Number {
-        if self.is_complex { [self.values[2 * index], self.values[2 * index + 1]] } else { [self.values[index], 0.0] }
+        if self.is_complex {
+            [self.values[2 * index], self.values[2 * index + 1]]
+        } else {
+            [self.values[index], 0.0]
+        }
     }
 
     fn element(&self, index: usize) -> Element {
         let [real, imaginary] = self.at(index);
-        if self.is_complex { Element::Complex(real, imaginary) } else { Element::Real(real) }
+        if self.is_complex {
+            Element::Complex(real, imaginary)
+        } else {
+            Element::Real(real)
+        }
     }
 
     fn is_finite(&self) -> bool {
@@ -46,7 +57,11 @@ fn is_nan(number: Number) -> bool {
 }
 
 fn modulus([real, imaginary]: Number) -> f64 {
-    if imaginary == 0.0 { real.abs() } else { real.hypot(imaginary) }
+    if imaginary == 0.0 {
+        real.abs()
+    } else {
+        real.hypot(imaginary)
+    }
 }
 
 fn distance(a: Number, b: Number) -> f64 {
@@ -55,20 +70,34 @@ fn distance(a: Number, b: Number) -> f64 {
 
 fn is_close(reference: Number, result: Number, tol: f64) -> bool {
     reference == result
-        || (is_finite(reference) && is_finite(result) && distance(reference, result) <= tol + tol * modulus(result))
+        || (is_finite(reference)
+            && is_finite(result)
+            && distance(reference, result) <= tol + tol * modulus(result))
 }
 
 /// The Euclidean norm. It scales first, because squares overflow long before the values do.
 fn norm(sizes: impl Iterator<Item = f64> + Clone) -> f64 {
     match sizes.clone().fold(0.0, f64::max) {
         largest if largest == 0.0 || largest.is_infinite() => largest,
-        largest => largest * sizes.map(|size| (size / largest).powi(2)).sum::<f64>().sqrt(),
+        largest => {
+            largest
+                * sizes
+                    .map(|size| (size / largest).powi(2))
+                    .sum::<f64>()
+                    .sqrt()
+        }
     }
 }
 
 impl Same {
     /// Completes `verdict`, which has the path and the types.
-    pub(super) fn tensors(&self, verdict: Verdict, ours: &Tensor, theirs: &Tensor, fp64: Option<&Tensor>) -> Verdict {
+    pub(super) fn tensors(
+        &self,
+        verdict: Verdict,
+        ours: &Tensor,
+        theirs: &Tensor,
+        fp64: Option<&Tensor>,
+    ) -> Verdict {
         let (own, dtype) = (ours.dtype(), theirs.dtype());
         if ours.shape() != theirs.shape() {
             verdict.decided(Rule::Shape, false)
@@ -86,7 +115,13 @@ impl Same {
     fn integers(&self, mut verdict: Verdict, reference: &Tensor, result: &Tensor) -> Verdict {
         let exact = |tensor: &Tensor| {
             let is_unsigned = tensor.dtype() == DType::U64;
-            tensor.to_i64().into_iter().map(move |bits| if is_unsigned { i128::from(bits as u64) } else { bits.into() })
+            tensor.to_i64().into_iter().map(move |bits| {
+                if is_unsigned {
+                    i128::from(bits as u64)
+                } else {
+                    bits.into()
+                }
+            })
         };
         let (mut largest, mut in_both) = (0, 0usize);
         verdict.elements = result.numel();
@@ -96,19 +131,35 @@ impl Same {
             if ours.abs_diff(theirs) > largest {
                 largest = ours.abs_diff(theirs);
                 let index = unravel(place, result.shape());
-                verdict.worst = Some(Worst { index, reference: Element::Int(ours), result: Element::Int(theirs) });
+                verdict.worst = Some(Worst {
+                    index,
+                    reference: Element::Int(ours),
+                    result: Element::Int(theirs),
+                });
             }
         }
-        match self.iou.filter(|_| result.dtype() == DType::Bool && largest > 0) {
+        match self
+            .iou
+            .filter(|_| result.dtype() == DType::Bool && largest > 0)
+        {
             Some(threshold) => {
                 let iou = in_both as f64 / (in_both + verdict.differing) as f64;
-                Verdict { iou: Some(iou), ..verdict.decided(Rule::Iou, iou >= threshold) }
+                Verdict {
+                    iou: Some(iou),
+                    ..verdict.decided(Rule::Iou, iou >= threshold)
+                }
             }
             None => verdict.decided(Rule::Equal, largest == 0),
         }
     }
 
-    fn floats(&self, mut verdict: Verdict, reference: &Tensor, result: &Tensor, fp64: Option<&Tensor>) -> Verdict {
+    fn floats(
+        &self,
+        mut verdict: Verdict,
+        reference: &Tensor,
+        result: &Tensor,
+        fp64: Option<&Tensor>,
+    ) -> Verdict {
         verdict.elements = result.numel();
         // Most tensors pass, and that needs no copies in `f64`.
         if !result.dtype().is_complex() && reference.is_near(result, self.tol) {
@@ -117,36 +168,62 @@ impl Same {
         let (ours, theirs, places) = (Floats::of(reference), Floats::of(result), 0..result.numel());
         let is_nan_in_both = |place: usize| is_nan(ours.at(place)) && is_nan(theirs.at(place));
         let failing = places.clone().filter(|&place| {
-            !(is_close(ours.at(place), theirs.at(place), self.tol) || (self.equal_nan && is_nan_in_both(place)))
+            !(is_close(ours.at(place), theirs.at(place), self.tol)
+                || (self.equal_nan && is_nan_in_both(place)))
         });
-        let badness =
-            |place: usize| match distance(ours.at(place), theirs.at(place)) / (1.0 + modulus(theirs.at(place))) {
-                // A true difference says more than a NaN that both have.
-                _ if is_nan_in_both(place) => -1.0,
-                badness if badness.is_nan() => f64::INFINITY,
-                badness => badness,
-            };
-        verdict.shared_nans = places.clone().filter(|&place| is_nan_in_both(place)).count();
-        let Some(worst) = failing.clone().rev().max_by(|&a, &b| badness(a).total_cmp(&badness(b))) else {
+        let badness = |place: usize| match distance(ours.at(place), theirs.at(place))
+            / (1.0 + modulus(theirs.at(place)))
+        {
+            // A true difference says more than a NaN that both have.
+            _ if is_nan_in_both(place) => -1.0,
+            badness if badness.is_nan() => f64::INFINITY,
+            badness => badness,
+        };
+        verdict.shared_nans = places
+            .clone()
+            .filter(|&place| is_nan_in_both(place))
+            .count();
+        let Some(worst) = failing
+            .clone()
+            .rev()
+            .max_by(|&a, &b| badness(a).total_cmp(&badness(b)))
+        else {
             return verdict.decided(Rule::Close, true);
         };
         verdict.differing = failing.clone().count();
         let index = unravel(worst, result.shape());
-        verdict.worst = Some(Worst { index, reference: ours.element(worst), result: theirs.element(worst) });
+        verdict.worst = Some(Worst {
+            index,
+            reference: ours.element(worst),
+            result: theirs.element(worst),
+        });
 
         if let Some(other) = fp64.filter(|fp64| fp64.shape() != result.shape()) {
             let reference = format!("an fp64 reference of shape {}", list(other.shape()));
-            return Verdict::new(&verdict.path, Rule::Shape, false, [reference, verdict.result]);
+            return Verdict::new(
+                &verdict.path,
+                Rule::Shape,
+                false,
+                [reference, verdict.result],
+            );
         }
         let exact = fp64.map(Floats::of);
-        if let Some(exact) = exact.as_ref().filter(|exact| !ours.is_finite() && theirs.is_finite() && exact.is_finite())
+        if let Some(exact) = exact
+            .as_ref()
+            .filter(|exact| !ours.is_finite() && theirs.is_finite() && exact.is_finite())
         {
-            let is_better = places.clone().all(|place| is_close(exact.at(place), theirs.at(place), RESCUE_TOL));
+            let is_better = places
+                .clone()
+                .all(|place| is_close(exact.at(place), theirs.at(place), RESCUE_TOL));
             return verdict.decided(Rule::NonFinite, is_better);
         }
         let exact = exact.filter(|_| !self.cosine);
-        let is_usable =
-            |&place: &usize| [&ours, &theirs].into_iter().chain(&exact).all(|side| is_finite(side.at(place)));
+        let is_usable = |&place: &usize| {
+            [&ours, &theirs]
+                .into_iter()
+                .chain(&exact)
+                .all(|side| is_finite(side.at(place)))
+        };
         if !failing.clone().all(|place| is_usable(&place)) {
             return verdict.decided(Rule::NonFinite, false);
         }
@@ -158,12 +235,28 @@ impl Same {
                 ..verdict.decided(Rule::Cosine, cosine.similarity >= LEAST_COSINE)
             };
         }
-        let Some(exact) = &exact else { return verdict.decided(Rule::Close, false) };
+        let Some(exact) = &exact else {
+            return verdict.decided(Rule::Close, false);
+        };
         let root = (finite.clone().count() as f64).sqrt();
-        let error = |side: &Floats| norm(finite.clone().map(|place| distance(exact.at(place), side.at(place)) / root));
-        let rmse = Rmse { reference: error(&ours), result: error(&theirs), multiplier: self.multiplier(result) };
-        let passed = rmse.result.is_finite() && rmse.result <= rmse.multiplier * rmse.reference + self.tol / 10.0;
-        Verdict { rmse: Some(rmse), ..verdict.decided(Rule::Rmse, passed) }
+        let error = |side: &Floats| {
+            norm(
+                finite
+                    .clone()
+                    .map(|place| distance(exact.at(place), side.at(place)) / root),
+            )
+        };
+        let rmse = Rmse {
+            reference: error(&ours),
+            result: error(&theirs),
+            multiplier: self.multiplier(result),
+        };
+        let passed = rmse.result.is_finite()
+            && rmse.result <= rmse.multiplier * rmse.reference + self.tol / 10.0;
+        Verdict {
+            rmse: Some(rmse),
+            ..verdict.decided(Rule::Rmse, passed)
+        }
     }
 
     /// The RMSE of few or narrow values is noisy.
@@ -181,8 +274,11 @@ impl Same {
 }
 
 fn cosine(ours: &Floats, theirs: &Floats, places: impl Iterator<Item = usize> + Clone) -> Cosine {
-    let [own, other] =
-        [ours, theirs].map(|side| norm(places.clone().map(|place| modulus(side.at(place)))).max(LEAST_NORM));
+    let [own, other] = [ours, theirs]
+        .map(|side| norm(places.clone().map(|place| modulus(side.at(place)))).max(LEAST_NORM));
     let parts = places.flat_map(|place| ours.at(place).into_iter().zip(theirs.at(place)));
-    Cosine { similarity: parts.map(|(a, b)| (a / own) * (b / other)).sum(), norm_ratio: other / own }
+    Cosine {
+        similarity: parts.map(|(a, b)| (a / own) * (b / other)).sum(),
+        norm_ratio: other / own,
+    }
 }

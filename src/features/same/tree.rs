@@ -28,7 +28,12 @@ pub enum Tree {
 impl Tree {
     /// A map of these members.
     pub fn map(members: impl IntoIterator<Item = (impl Into<String>, impl Into<Tree>)>) -> Tree {
-        Tree::Map(members.into_iter().map(|(key, member)| (key.into(), member.into())).collect())
+        Tree::Map(
+            members
+                .into_iter()
+                .map(|(key, member)| (key.into(), member.into()))
+                .collect(),
+        )
     }
 
     pub(super) fn to_tensor(&self) -> Option<Tensor> {
@@ -40,7 +45,11 @@ impl Tree {
     }
 
     pub(crate) fn path_to(path: &str, key: &str) -> String {
-        if path.is_empty() { key.into() } else { format!("{path}.{key}") }
+        if path.is_empty() {
+            key.into()
+        } else {
+            format!("{path}.{key}")
+        }
     }
 
     /// For a message: "a list of 2 items".

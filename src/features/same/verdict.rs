@@ -128,7 +128,12 @@ impl Comparison {
 }
 
 impl Verdict {
-    pub(crate) fn new(path: &str, rule: Rule, passed: bool, [reference, result]: [String; 2]) -> Verdict {
+    pub(crate) fn new(
+        path: &str,
+        rule: Rule,
+        passed: bool,
+        [reference, result]: [String; 2],
+    ) -> Verdict {
         Verdict {
             path: path.into(),
             passed,
@@ -146,7 +151,11 @@ impl Verdict {
     }
 
     pub(super) fn decided(self, rule: Rule, passed: bool) -> Verdict {
-        Verdict { rule, passed, ..self }
+        Verdict {
+            rule,
+            passed,
+            ..self
+        }
     }
 
     /// What was found, without the path.
@@ -154,22 +163,50 @@ impl Verdict {
         let mut text = match self.elements {
             0 => format!("{} against {}", self.reference, self.result),
             all => {
-                let verb = if self.differing == 1 { "differs" } else { "differ" };
+                let verb = if self.differing == 1 {
+                    "differs"
+                } else {
+                    "differ"
+                };
                 format!("{} of {} {verb}", self.differing, count(all, "element"))
             }
         };
-        if let Some(Worst { index, reference, result }) = &self.worst {
-            text += &format!(", the worst at {}: {reference} against {result}", list(index));
+        if let Some(Worst {
+            index,
+            reference,
+            result,
+        }) = &self.worst
+        {
+            text += &format!(
+                ", the worst at {}: {reference} against {result}",
+                list(index)
+            );
         }
         let show = |number: f64| Element::Real(format!("{number:.3e}").parse().unwrap_or(number));
         if let Some(iou) = self.iou {
             text += &format!("; IoU {iou:.4}");
         }
-        if let Some(Cosine { similarity, norm_ratio }) = self.cosine {
-            text += &format!("; cosine {similarity:.6}, with {} times the norm", show(norm_ratio));
+        if let Some(Cosine {
+            similarity,
+            norm_ratio,
+        }) = self.cosine
+        {
+            text += &format!(
+                "; cosine {similarity:.6}, with {} times the norm",
+                show(norm_ratio)
+            );
         }
-        if let Some(Rmse { reference, result, multiplier }) = self.rmse {
-            text += &format!("; RMSE {}, and the reference's is {} (m = {multiplier})", show(result), show(reference));
+        if let Some(Rmse {
+            reference,
+            result,
+            multiplier,
+        }) = self.rmse
+        {
+            text += &format!(
+                "; RMSE {}, and the reference's is {} (m = {multiplier})",
+                show(result),
+                show(reference)
+            );
         }
         text
     }
@@ -195,14 +232,25 @@ impl Rule {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.differences().try_for_each(|verdict| writeln!(f, "{verdict}"))
+        self.differences()
+            .try_for_each(|verdict| writeln!(f, "{verdict}"))
     }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = if self.path.is_empty() { "the result" } else { &self.path };
-        write!(f, "{path} {} [{}]: {}", if self.passed { "passes" } else { "fails" }, self.rule.name(), self.reason())
+        let path = if self.path.is_empty() {
+            "the result"
+        } else {
+            &self.path
+        };
+        write!(
+            f,
+            "{path} {} [{}]: {}",
+            if self.passed { "passes" } else { "fails" },
+            self.rule.name(),
+            self.reason()
+        )
     }
 }
 
@@ -211,11 +259,22 @@ impl fmt::Display for Element {
         match *self {
             Element::Int(value) => value.fmt(f),
             // Most values come from an `f32`, whose digits are fewer.
-            Element::Real(value) if f64::from(value as f32) == value => write!(f, "{:?}", value as f32),
+            Element::Real(value) if f64::from(value as f32) == value => {
+                write!(f, "{:?}", value as f32)
+            }
             Element::Real(value) => write!(f, "{value:?}"),
             Element::Complex(real, imaginary) => {
-                let sign = if imaginary.is_sign_negative() { '-' } else { '+' };
-                write!(f, "{}{sign}{}j", Element::Real(real), Element::Real(imaginary.abs()))
+                let sign = if imaginary.is_sign_negative() {
+                    '-'
+                } else {
+                    '+'
+                };
+                write!(
+                    f,
+                    "{}{sign}{}j",
+                    Element::Real(real),
+                    Element::Real(imaginary.abs())
+                )
             }
         }
     }

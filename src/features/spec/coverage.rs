@@ -29,8 +29,13 @@ pub(crate) struct Called {
 }
 
 pub(crate) fn by_namespace(sample: &Sample) -> BTreeMap<&str, Namespace> {
-    fn of<'m, 'a>(counts: &'m mut BTreeMap<&'a str, Namespace>, overload: &'a str) -> &'m mut Namespace {
-        let namespace = counts.entry(overload.split('.').next().unwrap_or_default()).or_default();
+    fn of<'m, 'a>(
+        counts: &'m mut BTreeMap<&'a str, Namespace>,
+        overload: &'a str,
+    ) -> &'m mut Namespace {
+        let namespace = counts
+            .entry(overload.split('.').next().unwrap_or_default())
+            .or_default();
         namespace.overloads += 1;
         namespace
     }
@@ -57,6 +62,8 @@ pub(crate) fn by_call<'a>(mining: &'a Mining, catalog: &Catalog) -> BTreeMap<&'a
     for ((overload, _), calls) in &mining.missed {
         called.entry(overload).or_default().calls += calls;
     }
-    called.iter_mut().for_each(|(overload, counts)| counts.skip = catalog.cases(overload).err());
+    called
+        .iter_mut()
+        .for_each(|(overload, counts)| counts.skip = catalog.cases(overload).err());
     called
 }

@@ -18,14 +18,25 @@ pub(crate) trait Named: Copy + PartialEq + 'static {
     const ALL: &'static [(Self, &'static str)];
 
     fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(own, _)| *own == self).map_or("", |(_, name)| name)
+        Self::ALL
+            .iter()
+            .find(|(own, _)| *own == self)
+            .map_or("", |(_, name)| name)
     }
 
     fn named(name: &str) -> Result<Self, UnknownName> {
-        Self::ALL.iter().find(|(_, own)| *own == name).map(|&(value, _)| value).ok_or_else(|| {
-            let known = Self::ALL.iter().map(|&(_, own)| own).collect();
-            UnknownName { noun: Self::NOUN, name: name.into(), known }
-        })
+        Self::ALL
+            .iter()
+            .find(|(_, own)| *own == name)
+            .map(|&(value, _)| value)
+            .ok_or_else(|| {
+                let known = Self::ALL.iter().map(|&(_, own)| own).collect();
+                UnknownName {
+                    noun: Self::NOUN,
+                    name: name.into(),
+                    known,
+                }
+            })
     }
 }
 
@@ -40,6 +51,8 @@ impl<T: Named> Serialize for ByName<T> {
 
 impl<'de, T: Named> Deserialize<'de> for ByName<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<ByName<T>, D::Error> {
-        T::named(&String::deserialize(deserializer)?).map(ByName).map_err(de::Error::custom)
+        T::named(&String::deserialize(deserializer)?)
+            .map(ByName)
+            .map_err(de::Error::custom)
     }
 }

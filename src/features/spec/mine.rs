@@ -96,7 +96,10 @@ impl Mined {
             let inference = infer_with(&graph, &self.case.config);
             let cost = cost(&graph, &inference);
             let call = cost.steps()[cost.steps_of(steps[steps.len() - 1])].last();
-            (call.and_then(|call| call.flops?.as_int()), call.and_then(|call| call.bytes_moved.as_int()))
+            (
+                call.and_then(|call| call.flops?.as_int()),
+                call.and_then(|call| call.bytes_moved.as_int()),
+            )
         })
     }
 }
@@ -111,7 +114,10 @@ impl Mining {
     }
 
     pub(crate) fn drop_larger_than(&mut self, bytes: u64) {
-        for large in self.cases.extract_if(.., |mined| mined.case.bytes() > bytes) {
+        for large in self
+            .cases
+            .extract_if(.., |mined| mined.case.bytes() > bytes)
+        {
             self.too_large.cases += 1;
             self.too_large.calls += large.seen.calls;
         }
@@ -138,16 +144,34 @@ impl Calls {
         config: &Config,
         device: Option<Device>,
     ) -> Result<Calls, Malformed> {
-        let model = ModelKey::of_graph(Path::new(path)).map_or(path.to_owned(), |key| key.as_str().into());
+        let model =
+            ModelKey::of_graph(Path::new(path)).map_or(path.to_owned(), |key| key.as_str().into());
         let (mut calls, redaction) = (Calls::default(), Redaction::default());
         for (graph, inference) in checked.graphs() {
-            let is_symbolic = |(id, _)| inference.value(id).dims().iter().any(|size| size.as_int().is_none());
+            let is_symbolic = |(id, _)| {
+                inference
+                    .value(id)
+                    .dims()
+                    .iter()
+                    .any(|size| size.as_int().is_none())
+            };
             let has_hints = checked.counts().graphs == 1 && graph.nodes().any(is_symbolic);
-            let sidecar = if has_hints { Sidecar::beside(Path::new(path))? } else { None };
+            let sidecar = if has_hints {
+                Sidecar::beside(Path::new(path))?
+            } else {
+                None
+            };
             let bindings = Bindings::new(graph, sidecar.as_ref());
-            for site in Typed::new(graph, inference).with_subgraphs().flat_map(Typed::sites) {
+            for site in Typed::new(graph, inference)
+                .with_subgraphs()
+                .flat_map(Typed::sites)
+            {
                 let node = site.node();
-                let Some(overload) = node.target.overload().filter(|_| site.higher_order().is_none()) else {
+                let Some(overload) = node
+                    .target
+                    .overload()
+                    .filter(|_| site.higher_order().is_none())
+                else {
                     calls.other_calls += usize::from(computes_tensors(site));
                     continue;
                 };
@@ -159,7 +183,12 @@ impl Calls {
                         line: source.position(node.span().range().start).line,
                         origin: node.origin(),
                     }),
-                    Err(why) => *calls.missed.entry((overload.into(), why.to_string())).or_default() += 1,
+                    Err(why) => {
+                        *calls
+                            .missed
+                            .entry((overload.into(), why.to_string()))
+                            .or_default() += 1
+                    }
                 }
             }
         }
@@ -167,7 +196,10 @@ impl Calls {
     }
 
     fn add(&mut self, draft: Draft, first: impl FnOnce() -> Occurrences) {
-        match self.distinct.entry(format!("{} {draft}", draft.device.kind())) {
+        match self
+            .distinct
+            .entry(format!("{} {draft}", draft.device.kind()))
+        {
             Entry::Occupied(known) => known.into_mut().1.calls += 1,
             Entry::Vacant(new) => _ = new.insert((draft, first())),
         }
@@ -181,25 +213,42 @@ impl Calls {
             }
         }
         self.other_calls += other.other_calls;
-        other.missed.into_iter().for_each(|(key, calls)| *self.missed.entry(key).or_default() += calls);
+        other
+            .missed
+            .into_iter()
+            .for_each(|(key, calls)| *self.missed.entry(key).or_default() += calls);
     }
 
     /// Makes a case of each distinct call whose overload is `wanted`.
     pub(crate) fn into_cases(mut self, catalog: &Catalog, wanted: impl Fn(&str) -> bool) -> Mining {
         self.missed.retain(|(overload, _), _| wanted(overload));
         let mut cases: OrderedMap<String, Mined> = OrderedMap::default();
-        for (draft, seen) in self.distinct.into_values().filter(|(draft, _)| wanted(draft.call().operator.name)) {
+        for (draft, seen) in self
+            .distinct
+            .into_values()
+            .filter(|(draft, _)| wanted(draft.call().operator.name))
+        {
             let overload = draft.call().operator.name;
             let draft = catalog.with_forward_state(&draft).unwrap_or(Ok(draft));
-            let case =
-                draft.map_err(|problem| format!("its forward call cannot be made: {problem}")).and_then(|draft| {
-                    Case::valid(draft, Source::Mined, &catalog.config).map_err(|finding| finding.message().to_owned())
+            let case = draft
+                .map_err(|problem| format!("its forward call cannot be made: {problem}"))
+                .and_then(|draft| {
+                    Case::valid(draft, Source::Mined, &catalog.config)
+                        .map_err(|finding| finding.message().to_owned())
                 });
             // Calls that differed only in their saved state are one case now.
             match case.map(|case| (cases.entry(case.id().into()), case)) {
                 Ok((Entry::Occupied(known), _)) => known.into_mut().seen.merge(seen),
-                Ok((Entry::Vacant(new), case)) => _ = new.insert(Mined { case, seen, cost: OnceCell::new() }),
-                Err(reason) => *self.missed.entry((overload.into(), reason)).or_default() += seen.calls,
+                Ok((Entry::Vacant(new), case)) => {
+                    _ = new.insert(Mined {
+                        case,
+                        seen,
+                        cost: OnceCell::new(),
+                    })
+                }
+                Err(reason) => {
+                    *self.missed.entry((overload.into(), reason)).or_default() += seen.calls
+                }
             }
         }
         Mining {
@@ -214,8 +263,14 @@ impl Calls {
 /// Arithmetic on sizes does not, nor does taking an item of a tuple. What is not known may.
 fn computes_tensors(site: Site<'_>) -> bool {
     let node = site.node();
-    let takes_item = node.target == Target::GetItem && site.value_of(&node.args[0]).as_tensor().is_none();
-    node.target.is_call() && !takes_item && matches!(site.value(), Value::Tensor(_) | Value::Tuple(_) | Value::Unknown)
+    let takes_item =
+        node.target == Target::GetItem && site.value_of(&node.args[0]).as_tensor().is_none();
+    node.target.is_call()
+        && !takes_item
+        && matches!(
+            site.value(),
+            Value::Tensor(_) | Value::Tuple(_) | Value::Unknown
+        )
 }
 
 /// Why a call of an overload gives no draft of a case.
@@ -230,13 +285,24 @@ enum NoDraft {
 }
 
 /// `config` is that of the cases, which need not declare all that the graph's own does.
-fn draft(site: Site<'_>, bindings: &Bindings, config: &Config, device: Option<Device>) -> Result<Draft, NoDraft> {
+fn draft(
+    site: Site<'_>,
+    bindings: &Bindings,
+    config: &Config,
+    device: Option<Device>,
+) -> Result<Draft, NoDraft> {
     let (node, inference) = (site.node(), site.inference);
     if inference.status(site.id) == Status::Rejected {
         return Err(NoDraft::Rejected);
     }
-    let operator = site.operator.and_then(|operator| config.operator(operator.name)).ok_or(NoDraft::NoSchema)?;
-    let mut reading = Reading { draft: Draft::new(Device::CPU), views: Vec::new() };
+    let operator = site
+        .operator
+        .and_then(|operator| config.operator(operator.name))
+        .ok_or(NoDraft::NoSchema)?;
+    let mut reading = Reading {
+        draft: Draft::new(Device::CPU),
+        views: Vec::new(),
+    };
     let mut known = FxHashMap::default();
     let mut operand = |id| {
         let read = || reading.operand(&repro::concrete(inference.value(id).clone(), bindings));
@@ -245,7 +311,11 @@ fn draft(site: Site<'_>, bindings: &Bindings, config: &Config, device: Option<De
     let mut step = DraftCall::of_node(operator, node, &mut operand).ok_or(NoDraft::Untyped)?;
 
     // A call's own device is its accelerator, if it has one, and what is on the CPU beside that stays there.
-    let mut devices: Vec<Device> = reading.views.iter().filter_map(|view| view.device).collect();
+    let mut devices: Vec<Device> = reading
+        .views
+        .iter()
+        .filter_map(|view| view.device)
+        .collect();
     step.for_each_leaf(|_, leaf| {
         if let Operand::Literal(literal) = leaf
             && let ArgKind::Device(device) = literal.kind
@@ -253,7 +323,11 @@ fn draft(site: Site<'_>, bindings: &Bindings, config: &Config, device: Option<De
             devices.push(device);
         }
     });
-    let own = devices.iter().copied().find(|device| !device.is_cpu()).unwrap_or(Device::CPU);
+    let own = devices
+        .iter()
+        .copied()
+        .find(|device| !device.is_cpu())
+        .unwrap_or(Device::CPU);
     step.for_each_leaf(|_, leaf| {
         if matches!(leaf, Operand::Literal(crate::Arg { kind: ArgKind::Device(other), .. }) if other.kind() == own.kind()) {
             *leaf = Operand::literal(own);
@@ -299,10 +373,19 @@ impl Reading {
                 let start = (tensor.offset * tensor.dtype.item_size()).as_int();
                 let input = Input::of(tensor, Device::CPU)?;
                 let storage = tensor.storage().filter(|_| start.is_some());
-                self.views.push(View { device: tensor.device, storage, start: start.unwrap_or(0) });
+                self.views.push(View {
+                    device: tensor.device,
+                    storage,
+                    start: start.unwrap_or(0),
+                });
                 self.draft.add(input)
             }
-            Value::Tuple(items) => Operand::List(items.iter().map(|item| self.operand(item)).collect::<Option<_>>()?),
+            Value::Tuple(items) => Operand::List(
+                items
+                    .iter()
+                    .map(|item| self.operand(item))
+                    .collect::<Option<_>>()?,
+            ),
             Value::Int(number) => Operand::literal(number.as_int()?),
             Value::Condition(condition) => Operand::literal(!condition.truth().is_no()),
             Value::None => Operand::none(),
@@ -313,18 +396,33 @@ impl Reading {
     /// Settles the inputs' devices, and which of them are views of one buffer.
     fn finish(mut self, own: Device) -> Draft {
         let mut buffers: OrderedMap<StorageId, (usize, i64)> = OrderedMap::default();
-        for (storage, start) in self.views.iter().filter_map(|view| Some((view.storage?, view.start))) {
+        for (storage, start) in self
+            .views
+            .iter()
+            .filter_map(|view| Some((view.storage?, view.start)))
+        {
             let (views, first) = buffers.entry(storage).or_insert((0, start));
             (*views, *first) = (*views + 1, start.min(*first));
         }
         buffers.retain(|_, (views, _)| *views > 1);
         for (input, view) in self.draft.inputs.iter_mut().zip(&self.views) {
-            input.device = view.device.filter(|device| device.kind() != own.kind()).unwrap_or(own);
-            input.alias =
-                view.storage.and_then(|storage| buffers.get_full(&storage)).map(|(buffer, _, &(_, first))| {
-                    (buffer, (view.start - first / ALIGNMENT * ALIGNMENT) / input.dtype.item_size())
+            input.device = view
+                .device
+                .filter(|device| device.kind() != own.kind())
+                .unwrap_or(own);
+            input.alias = view
+                .storage
+                .and_then(|storage| buffers.get_full(&storage))
+                .map(|(buffer, _, &(_, first))| {
+                    (
+                        buffer,
+                        (view.start - first / ALIGNMENT * ALIGNMENT) / input.dtype.item_size(),
+                    )
                 });
         }
-        Draft { device: own, ..self.draft }
+        Draft {
+            device: own,
+            ..self.draft
+        }
     }
 }

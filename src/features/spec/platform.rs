@@ -19,12 +19,18 @@ pub enum Platform {
 
 impl Named for Platform {
     const NOUN: &str = "device";
-    const ALL: &[(Platform, &str)] = &[(Platform::Cpu, "cpu"), (Platform::Cuda, "cuda"), (Platform::Rocm, "rocm")];
+    const ALL: &[(Platform, &str)] = &[
+        (Platform::Cpu, "cpu"),
+        (Platform::Cuda, "cuda"),
+        (Platform::Rocm, "rocm"),
+    ];
 }
 
 impl Platform {
     pub(crate) fn device(self) -> Device {
-        Device::new("cuda", Some(0)).filter(|_| self != Platform::Cpu).unwrap_or(Device::CPU)
+        Device::new("cuda", Some(0))
+            .filter(|_| self != Platform::Cpu)
+            .unwrap_or(Device::CPU)
     }
 }
 

@@ -18,7 +18,11 @@ pub(crate) struct Skipped {
 
 impl Skipped {
     fn new(overload: &str, skip: Skip) -> Skipped {
-        Skipped { overload: overload.into(), category: ByName(skip.category), reason: skip.reason }
+        Skipped {
+            overload: overload.into(),
+            category: ByName(skip.category),
+            reason: skip.reason,
+        }
     }
 
     pub(crate) fn skip(&self) -> Skip {
@@ -69,11 +73,16 @@ impl Sample {
         (draw.device, draw.population) = (Some(ByName(catalog.platform)), population.len());
         if let Some(budget) = draw.budget {
             // The least lots win, so a larger budget keeps the earlier picks.
-            population.sort_by_cached_key(|(_, operator, _)| digest(&format!("{}:{}", draw.seed, operator.name), 32));
+            population.sort_by_cached_key(|(_, operator, _)| {
+                digest(&format!("{}:{}", draw.seed, operator.name), 32)
+            });
             population.truncate(budget);
             population.sort_by_key(|&(position, ..)| position);
         }
-        let mut sample = Sample { draw, ..Sample::default() };
+        let mut sample = Sample {
+            draw,
+            ..Sample::default()
+        };
         for (_, operator, skip) in population {
             match skip.map_or_else(|| cases(operator), Err) {
                 Ok(cases) => sample.cases.extend(cases),

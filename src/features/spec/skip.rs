@@ -67,7 +67,10 @@ pub struct Skip {
 impl Skip {
     /// A skip with this reason.
     pub fn new(category: SkipCategory, reason: impl Into<String>) -> Skip {
-        Skip { category, reason: reason.into() }
+        Skip {
+            category,
+            reason: reason.into(),
+        }
     }
 }
 

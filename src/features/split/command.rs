@@ -47,20 +47,32 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         }
     });
     outcome?;
-    let report = Written { written, failures: Vec::from_iter(failure) };
+    let report = Written {
+        written,
+        failures: Vec::from_iter(failure),
+    };
     match arguments.format {
         TextOrJson::Json => sink.json(&report)?,
-        TextOrJson::Text => {
-            sink.text(&String::from_iter(report.written.iter().map(|path| format!("{}\n", inert(path)))))?
-        }
+        TextOrJson::Text => sink.text(&String::from_iter(
+            report
+                .written
+                .iter()
+                .map(|path| format!("{}\n", inert(path))),
+        ))?,
     };
     if !report.written.is_empty() {
         summarize(&format!("Wrote {}.", many(report.written.len(), "graph")));
     }
-    Ok(if report.failures.is_empty() { Exit::Clean } else { Exit::Failed })
+    Ok(if report.failures.is_empty() {
+        Exit::Clean
+    } else {
+        Exit::Failed
+    })
 }
 
 fn write(arguments: &Arguments, path: &Path, text: &str) -> anyhow::Result<()> {
-    arguments.overwrite.permit([(path, Kind::Unmarked(text))], [&arguments.file])?;
+    arguments
+        .overwrite
+        .permit([(path, Kind::Unmarked(text))], [&arguments.file])?;
     Ok(atomic::write(path, text)?)
 }

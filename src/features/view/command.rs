@@ -73,36 +73,90 @@ enum By {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let is_dot = |out: &PathBuf| out.extension().is_some_and(|end| end == "dot" || end == "gv");
-    let output = arguments.format.unwrap_or(if arguments.out.iter().any(is_dot) { Output::Dot } else { Output::Html });
+    let is_dot = |out: &PathBuf| {
+        out.extension()
+            .is_some_and(|end| end == "dot" || end == "gv")
+    };
+    let output = arguments
+        .format
+        .unwrap_or(if arguments.out.iter().any(is_dot) {
+            Output::Dot
+        } else {
+            Output::Html
+        });
     let input = Input::named(&arguments.graph);
-    let kind = if output == Output::Dot { Kind::Dot } else { Kind::Page };
-    let read = arguments.settings.file.config.iter().chain([&arguments.graph]);
-    arguments.overwrite.permit(arguments.out.iter().map(|out| (out, kind)), read)?;
+    let kind = if output == Output::Dot {
+        Kind::Dot
+    } else {
+        Kind::Page
+    };
+    let read = arguments
+        .settings
+        .file
+        .config
+        .iter()
+        .chain([&arguments.graph]);
+    arguments
+        .overwrite
+        .permit(arguments.out.iter().map(|out| (out, kind)), read)?;
     if arguments.out.is_none() && output == Output::Html && io::stdout().is_terminal() {
         bail!("a page is of no use in a terminal: name a file, as in --out graph.html");
     }
     let config = Configs::new(&arguments.settings)?.of_input(&input)?;
     let (source, checked) = input.check(&config, false).unwrap_or_default();
-    let (file, counts) =
-        (File { path: &arguments.graph.to_string_lossy(), source: &source, checked: &checked }, checked.counts());
+    let (file, counts) = (
+        File {
+            path: &arguments.graph.to_string_lossy(),
+            source: &source,
+            checked: &checked,
+        },
+        checked.counts(),
+    );
     short_findings().file(&file).lines().for_each(complain);
     if counts.graphs == 0 {
         return Ok(Exit::Failed);
     } else if counts.nodes > limits::DRAWN_NODES {
-        bail!("it has {}, and at most {} are drawn", many(counts.nodes, "node"), grouped(limits::DRAWN_NODES));
+        bail!(
+            "it has {}, and at most {} are drawn",
+            many(counts.nodes, "node"),
+            grouped(limits::DRAWN_NODES)
+        );
     }
 
-    let fold = arguments.fold.map(|by| [Fold::Scope, Fold::Line, Fold::Region, Fold::None][by as usize]);
-    let symbols = &sizes(&checked, Sidecar::beside(input.path()).ok().flatten().as_ref(), &arguments.bind)?;
-    let view = View { file: &file, config: &config, fold, symbols, redaction: &arguments.sharing.redaction() };
-    let text = if output == Output::Dot { dot(&view) } else { html(&page(&view)) };
+    let fold = arguments
+        .fold
+        .map(|by| [Fold::Scope, Fold::Line, Fold::Region, Fold::None][by as usize]);
+    let symbols = &sizes(
+        &checked,
+        Sidecar::beside(input.path()).ok().flatten().as_ref(),
+        &arguments.bind,
+    )?;
+    let view = View {
+        file: &file,
+        config: &config,
+        fold,
+        symbols,
+        redaction: &arguments.sharing.redaction(),
+    };
+    let text = if output == Output::Dot {
+        dot(&view)
+    } else {
+        html(&page(&view))
+    };
     match &arguments.out {
         Some(out) => atomic::write(out, &text)?,
         None => _ = sink.text(&text)?,
     }
     if let Some(out) = &arguments.out {
-        summarize(&inert(&format!("Drew {} in {}.", many(counts.nodes, "node"), out.display())));
+        summarize(&inert(&format!(
+            "Drew {} in {}.",
+            many(counts.nodes, "node"),
+            out.display()
+        )));
     }
-    Ok(if counts.errors > 0 { Exit::Faults } else { Exit::Clean })
+    Ok(if counts.errors > 0 {
+        Exit::Faults
+    } else {
+        Exit::Clean
+    })
 }

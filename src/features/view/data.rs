@@ -100,17 +100,30 @@ struct Storage {
 pub(super) fn page(view: &View<'_>) -> PageData {
     let shared = view.shared_graphs();
     let graphs = shared.nodes();
-    let numbers: FxHashMap<*const Graph, usize> =
-        (0..).zip(&graphs).map(|(number, nodes)| (std::ptr::from_ref(nodes.typed.graph), number)).collect();
-    let top_level: FxHashMap<*const Graph, usize> =
-        (1..).zip(&shared.copies).map(|(number, (graph, _))| (std::ptr::from_ref(graph), number)).collect();
+    let numbers: FxHashMap<*const Graph, usize> = (0..)
+        .zip(&graphs)
+        .map(|(number, nodes)| (std::ptr::from_ref(nodes.typed.graph), number))
+        .collect();
+    let top_level: FxHashMap<*const Graph, usize> = (1..)
+        .zip(&shared.copies)
+        .map(|(number, (graph, _))| (std::ptr::from_ref(graph), number))
+        .collect();
     let drawn = |nodes: &Nodes<'_>| {
         let Typed { graph, inference } = nodes.typed;
         let title = match top_level.get(&std::ptr::from_ref(graph)) {
-            Some(number) => format!("#{number} {}", view.redaction.text(graph.stage().unwrap_or(graph.name()))),
+            Some(number) => format!(
+                "#{number} {}",
+                view.redaction.text(graph.stage().unwrap_or(graph.name()))
+            ),
             None => format!("↳ {}", graph.name()),
         };
-        Drawing { view, nodes, numbers: &numbers, aten: Lowered::new(graph, inference, view.config) }.graph(title)
+        Drawing {
+            view,
+            nodes,
+            numbers: &numbers,
+            aten: Lowered::new(graph, inference, view.config),
+        }
+        .graph(title)
     };
     let finding = |(finding, at): Placed<'_>| Finding {
         severity: finding.severity().to_string(),
@@ -149,25 +162,44 @@ impl Drawing<'_> {
             Some(bound) => cost(bound.graph(), bound.inference()),
             None => cost(graph, inference),
         };
-        let sizes = commas(symbols.iter().map(|(name, value)| format!("{name} = {value}"))).to_string();
+        let sizes = commas(
+            symbols
+                .iter()
+                .map(|(name, value)| format!("{name} = {value}")),
+        )
+        .to_string();
         let memory = self.memory(&cost);
         let note = match fault {
-            Some(fault) => format!("The graph rejects {sizes}: {}. Give other sizes with --bind.", fault.message()),
+            Some(fault) => format!(
+                "The graph rejects {sizes}: {}. Give other sizes with --bind.",
+                fault.message()
+            ),
             None if memory.is_none() && own.len() > symbols.len() => {
                 "Memory depends on data. Give the sizes with --bind.".into()
             }
-            None if memory.is_none() => "Too little is known of the sizes to draw the memory.".into(),
+            None if memory.is_none() => {
+                "Too little is known of the sizes to draw the memory.".into()
+            }
             None if symbols.is_empty() => String::new(),
             None => format!("at {sizes}"),
         };
 
-        let (regions, mut origins, mut owners) =
-            (nodes.regions(), OrderedMap::<String, ()>::default(), FxHashMap::default());
+        let (regions, mut origins, mut owners) = (
+            nodes.regions(),
+            OrderedMap::<String, ()>::default(),
+            FxHashMap::default(),
+        );
         let node = |(place, &site): (usize, &Site<'_>)| {
-            let owner =
-                site.value().as_tensor().and_then(TensorType::storage).map(|id| *owners.entry(id).or_insert(place));
+            let owner = site
+                .value()
+                .as_tensor()
+                .and_then(TensorType::storage)
+                .map(|id| *owners.entry(id).or_insert(place));
             NodeData {
-                origin: site.node().origin().map(|origin| origins.insert_full(traced_from(&origin), ()).0),
+                origin: site
+                    .node()
+                    .origin()
+                    .map(|origin| origins.insert_full(traced_from(&origin), ()).0),
                 owner: owner.filter(|&owner| owner != place),
                 region: regions[place],
                 ..self.node(place, site, &cost)
@@ -180,7 +212,10 @@ impl Drawing<'_> {
             estimated: cost.is_estimate(),
             note,
             fold: self.view.fold.unwrap_or_else(|| nodes.best_fold()),
-            folds: Fold::ALL.into_iter().map(|fold| (fold, nodes.fold(fold))).collect(),
+            folds: Fold::ALL
+                .into_iter()
+                .map(|fold| (fold, nodes.fold(fold)))
+                .collect(),
             nodes: nodes.sites.iter().enumerate().map(node).collect(),
             origins: origins.into_keys().collect(),
             regions: nodes.region_labels(),
@@ -190,18 +225,28 @@ impl Drawing<'_> {
 
     fn node(&self, place: usize, site: Site<'_>, cost: &Cost<'_>) -> NodeData {
         let (node, value, status) = (site.node(), site.value(), site.inference.status(site.id));
-        let flops: Dim = cost.steps()[self.aten.steps(cost, site)].iter().filter_map(|step| step.flops).sum();
+        let flops: Dim = cost.steps()[self.aten.steps(cost, site)]
+            .iter()
+            .filter_map(|step| step.flops)
+            .sum();
         NodeData {
             name: clip(node.name(), LONGEST_TEXT).into(),
             kind: self.kind(place, site, flops),
             operator: clip(&node.target.to_string(), LONGEST_TEXT).into(),
             call: operation(site, LONGEST_TEXT),
-            r#type: if value.is_known() { clip(&value.to_string(), LONGEST_TEXT).into() } else { String::new() },
+            r#type: if value.is_known() {
+                clip(&value.to_string(), LONGEST_TEXT).into()
+            } else {
+                String::new()
+            },
             line: line_of(self.view.file, node.span()),
             operands: self.nodes.operands[place].clone(),
             size: element_bytes(value).map(units::bytes),
             flops: flops.as_int().filter(|&flops| flops > 0),
-            subgraph: site.graph.subgraph_of(node).and_then(|inner| self.numbers.get(&(inner as *const _)).copied()),
+            subgraph: site
+                .graph
+                .subgraph_of(node)
+                .and_then(|inner| self.numbers.get(&(inner as *const _)).copied()),
             trusted: status.is_unverified() || status == Status::Rejected,
             scope: clip(self.nodes.scopes.of(site.id).path(), 200).into(),
             ..NodeData::default()
@@ -211,23 +256,40 @@ impl Drawing<'_> {
     /// What a node is coloured by.
     fn kind(&self, place: usize, site: Site<'_>, flops: Dim) -> &'static str {
         let storage = |site: Site<'_>| site.value().as_tensor().and_then(TensorType::storage);
-        let operand = self.nodes.operands[place].first().map(|&operand| self.nodes.sites[operand]);
+        let operand = self.nodes.operands[place]
+            .first()
+            .map(|&operand| self.nodes.sites[operand]);
         match &site.node().target {
             Target::Output => "end",
             Target::GetItem | Target::Alias => "view",
             target if target.is_input() || matches!(target, Target::Attribute(_)) => "end",
             _ if !flops.is(0) => "product",
-            _ if site.operator.is_some_and(|operator| operator.has_tag("reduction")) => "reduction",
-            _ if !site.writes() && storage(site).is_some() && storage(site) == operand.and_then(storage) => "view",
+            _ if site
+                .operator
+                .is_some_and(|operator| operator.has_tag("reduction")) =>
+            {
+                "reduction"
+            }
+            _ if !site.writes()
+                && storage(site).is_some()
+                && storage(site) == operand.and_then(storage) =>
+            {
+                "view"
+            }
             _ => "other",
         }
     }
 
     /// `None` unless there is a call, and a number for every size.
     fn memory(&self, cost: &Cost<'_>) -> Option<Memory> {
-        let levels: Vec<i64> = cost.timeline().into_iter().map(Dim::as_int).collect::<Option<_>>()?;
+        let levels: Vec<i64> = cost
+            .timeline()
+            .into_iter()
+            .map(Dim::as_int)
+            .collect::<Option<_>>()?;
         // A subgraph's steps count as the call that runs them.
-        let (mut calls, mut bytes, mut call_of_step) = (Vec::new(), Vec::new(), vec![0; levels.len()]);
+        let (mut calls, mut bytes, mut call_of_step) =
+            (Vec::new(), Vec::new(), vec![0; levels.len()]);
         for (place, &site) in self.nodes.sites.iter().enumerate() {
             let steps = self.aten.steps(cost, site);
             if let Some(&most) = levels[steps.clone()].iter().max() {
@@ -237,15 +299,35 @@ impl Drawing<'_> {
             }
         }
         let graph = cost.steps().last().map(|step| step.site.graph);
-        let storages =
-            cost.storages().iter().filter(|block| !block.live.is_empty() && !block.bytes.is(0)).map(|block| {
-                let (first, last) = (call_of_step[block.live.start], call_of_step[block.live.end - 1]);
+        let storages = cost
+            .storages()
+            .iter()
+            .filter(|block| !block.live.is_empty() && !block.bytes.is(0))
+            .map(|block| {
+                let (first, last) = (
+                    call_of_step[block.live.start],
+                    call_of_step[block.live.end - 1],
+                );
                 let is_own = graph.is_some_and(|graph| std::ptr::eq(graph, block.maker.graph));
-                let is_drawn = is_own && block.maker.id.index() < self.nodes.sites[0].graph.id_bound();
-                let maker = if is_drawn { self.nodes.place(block.maker.id) } else { calls[first] };
-                Storage { maker, bytes: block.bytes.as_int(), first, last }
+                let is_drawn =
+                    is_own && block.maker.id.index() < self.nodes.sites[0].graph.id_bound();
+                let maker = if is_drawn {
+                    self.nodes.place(block.maker.id)
+                } else {
+                    calls[first]
+                };
+                Storage {
+                    maker,
+                    bytes: block.bytes.as_int(),
+                    first,
+                    last,
+                }
             });
         let storages = (!calls.is_empty()).then(|| storages.collect())?;
-        Some(Memory { calls, bytes, storages })
+        Some(Memory {
+            calls,
+            bytes,
+            storages,
+        })
     }
 }

@@ -16,7 +16,9 @@ pub(super) fn dot(view: &View<'_>) -> String {
     let mut marks: FxHashMap<Span, Severity> = FxHashMap::default();
     for (finding, place) in shared.findings(&graphs) {
         if let Some((graph, node)) = place {
-            let gravest = marks.entry(graphs[graph].sites[node].node().span()).or_insert(finding.severity());
+            let gravest = marks
+                .entry(graphs[graph].sites[node].node().span())
+                .or_insert(finding.severity());
             *gravest = finding.severity().min(*gravest);
         }
     }
@@ -24,17 +26,30 @@ pub(super) fn dot(view: &View<'_>) -> String {
         "digraph {} {{\n  graph [fontname=\"sans-serif\", labeljust=l]\n  node [shape=box, style=rounded, fontname=\"sans-serif\"]\n",
         quoted(&[&view.shared_path()])
     );
-    let mut writer = Writer { text, marks, clusters: 0, first: 0 };
+    let mut writer = Writer {
+        text,
+        marks,
+        clusters: 0,
+        first: 0,
+    };
     for nodes in &graphs {
         let mut members = nodes.fold(view.fold.unwrap_or_else(|| nodes.best_fold()));
         if graphs.len() > 1 {
-            members = vec![Member::Group { label: nodes.typed.graph.name().into(), members }];
+            members = vec![Member::Group {
+                label: nodes.typed.graph.name().into(),
+                members,
+            }];
         }
         writer.members(nodes, &members, 1);
         for (place, operands) in nodes.operands.iter().enumerate() {
             for operand in operands {
                 // Writing to a string cannot fail.
-                let _ = writeln!(writer.text, "  n{} -> n{}", writer.first + operand, writer.first + place);
+                let _ = writeln!(
+                    writer.text,
+                    "  n{} -> n{}",
+                    writer.first + operand,
+                    writer.first + place
+                );
             }
         }
         writer.first += nodes.sites.len();
@@ -69,8 +84,16 @@ impl Writer {
                 &Member::Node(place) => {
                     let (node, value) = (nodes.sites[place].node(), nodes.sites[place].value());
                     let is_end = node.target.is_input() || node.target == Target::Output;
-                    let operator = if is_end { String::new() } else { node.target.to_string() };
-                    let ty = if value.is_known() { value.to_string() } else { String::new() };
+                    let operator = if is_end {
+                        String::new()
+                    } else {
+                        node.target.to_string()
+                    };
+                    let ty = if value.is_known() {
+                        value.to_string()
+                    } else {
+                        String::new()
+                    };
                     let look = match self.marks.get(&node.span()) {
                         Some(Severity::Error) => ", color=red, penwidth=2",
                         Some(_) => ", color=orange, penwidth=2",
@@ -91,6 +114,19 @@ impl Writer {
 
 /// Graphviz reads backslashes and HTML entities even within quotes.
 fn quoted(lines: &[&str]) -> String {
-    let escape = |line: &&str| inert(&clip(line, 200)).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
-    format!("\"{}\"", lines.iter().filter(|line| !line.is_empty()).map(escape).collect::<Vec<_>>().join("\\n"))
+    let escape = |line: &&str| {
+        inert(&clip(line, 200))
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('&', "&amp;")
+    };
+    format!(
+        "\"{}\"",
+        lines
+            .iter()
+            .filter(|line| !line.is_empty())
+            .map(escape)
+            .collect::<Vec<_>>()
+            .join("\\n")
+    )
 }

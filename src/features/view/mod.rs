@@ -47,8 +47,13 @@ type Placed<'a> = (&'a Diagnostic, Option<(usize, usize)>);
 impl View<'_> {
     fn shared_graphs(&self) -> SharedGraphs<'_> {
         let checked = self.file.checked;
-        let copies = checked.graphs().map(|(graph, inference)| (graph.redacted(self.redaction), inference));
-        SharedGraphs { checked, copies: copies.collect() }
+        let copies = checked
+            .graphs()
+            .map(|(graph, inference)| (graph.redacted(self.redaction), inference));
+        SharedGraphs {
+            checked,
+            copies: copies.collect(),
+        }
     }
 
     fn shared_path(&self) -> String {
@@ -59,20 +64,29 @@ impl View<'_> {
 impl SharedGraphs<'_> {
     /// The nodes of each graph, followed by those of its subgraphs. A graph is known by its number in this list.
     fn nodes(&self) -> Vec<Nodes<'_>> {
-        let all = self.copies.iter().flat_map(|(graph, inference)| Typed::new(graph, inference).with_subgraphs());
+        let all = self
+            .copies
+            .iter()
+            .flat_map(|(graph, inference)| Typed::new(graph, inference).with_subgraphs());
         all.map(Nodes::new).collect()
     }
 
     fn findings(&self, graphs: &[Nodes<'_>]) -> Vec<Placed<'_>> {
         // A copy shares its inference with the graph that the finding is on.
-        let numbers: FxHashMap<*const Inference, usize> =
-            (0..).zip(graphs).map(|(number, nodes)| (std::ptr::from_ref(nodes.typed.inference), number)).collect();
+        let numbers: FxHashMap<*const Inference, usize> = (0..)
+            .zip(graphs)
+            .map(|(number, nodes)| (std::ptr::from_ref(nodes.typed.inference), number))
+            .collect();
         let places = Places::new(self.checked);
         let place = |finding: &Diagnostic| {
             let site = places.at(finding.span().range().start)?;
             let number = *numbers.get(&std::ptr::from_ref(site.inference))?;
             Some((number, graphs[number].place(site.id)))
         };
-        self.checked.diagnostics().iter().map(|finding| (finding, place(finding))).collect()
+        self.checked
+            .diagnostics()
+            .iter()
+            .map(|finding| (finding, place(finding)))
+            .collect()
     }
 }

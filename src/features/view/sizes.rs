@@ -19,8 +19,18 @@ pub(super) fn sizes(
     let (mut sizes, mut known) = (Symbols::new(), Vec::new());
     for (graph, inference) in checked.graphs() {
         let (bindings, symbols) = (Bindings::new(graph, sidecar), symbols_in(graph, inference));
-        let example = |name: &&str| Some((name.to_string(), bindings.example(Dim::symbol(name)).as_int()?));
-        sizes.extend(symbols.iter().filter(|name| Dim::is_backed(name)).filter_map(example));
+        let example = |name: &&str| {
+            Some((
+                name.to_string(),
+                bindings.example(Dim::symbol(name)).as_int()?,
+            ))
+        };
+        sizes.extend(
+            symbols
+                .iter()
+                .filter(|name| Dim::is_backed(name))
+                .filter_map(example),
+        );
         known.extend(symbols);
     }
     match given.iter().find(|(name, _)| !known.contains(&&**name)) {

@@ -41,20 +41,31 @@ impl Positions {
     }
 
     fn needed(site: Site<'_>, need: &Need<'_>) -> Option<Range> {
-        let (Values::Index(0, size) | Values::Permutation(size) | Values::Distinct { size, .. }) = need.values else {
+        let (Values::Index(0, size) | Values::Permutation(size) | Values::Distinct { size, .. }) =
+            need.values
+        else {
             return None;
         };
-        let target = site.tensor_named("self").filter(|target| target.rank() == 1);
-        let is_whole = target.zip(need.operand.value().as_tensor()).filter(|(a, b)| a.shape() == b.shape());
+        let target = site
+            .tensor_named("self")
+            .filter(|target| target.rank() == 1);
+        let is_whole = target
+            .zip(need.operand.value().as_tensor())
+            .filter(|(a, b)| a.shape() == b.shape());
         Some(match (need.domain, is_whole) {
             // Filling a whole vector must leave no element as it was, because that may be uninitialised.
-            (Domain::WrittenIndices, Some((target, _))) => {
-                target.shape[0].as_int().filter(|&length| length > 0).map_or(Range::Span(1, 0), Range::Permutation)
-            }
+            (Domain::WrittenIndices, Some((target, _))) => target.shape[0]
+                .as_int()
+                .filter(|&length| length > 0)
+                .map_or(Range::Span(1, 0), Range::Permutation),
             // The one place in a window that is never padding is just past the padding.
             (Domain::WindowOffset, _) => {
-                let mut axes = site.integer_list("kernel_size")?.into_iter().zip(site.integer_list("padding")?);
-                let add = |offset: i64, (size, padding)| offset.checked_mul(size)?.checked_add(padding);
+                let mut axes = site
+                    .integer_list("kernel_size")?
+                    .into_iter()
+                    .zip(site.integer_list("padding")?);
+                let add =
+                    |offset: i64, (size, padding)| offset.checked_mul(size)?.checked_add(padding);
                 Range::Exactly(axes.try_fold(0, add)?)
             }
             (Domain::Shift, _) => return None,
@@ -68,33 +79,63 @@ impl Demand for Positions {
 
     fn raised(call: &Call<'_>) -> Vec<(NodeId, Positions)> {
         let demand = |need: Need<'_>| {
-            Some((need.operand.id, Positions { range: Positions::needed(call.site, &need)?, is_guess: false }))
+            Some((
+                need.operand.id,
+                Positions {
+                    range: Positions::needed(call.site, &need)?,
+                    is_guess: false,
+                },
+            ))
         };
         call.site.needs().into_iter().filter_map(demand).collect()
     }
 
     fn passed(&self, call: &Call<'_>) -> Vec<(NodeId, Positions)> {
         // Arithmetic moves a value out of any range that fxi knows, and the best guess is what makes position 0.
-        let guess = |value| Positions { range: Range::Span(1, value), is_guess: true };
-        let least = if let Range::Span(_, first) = self.range { first } else { 0 };
+        let guess = |value| Positions {
+            range: Range::Span(1, value),
+            is_guess: true,
+        };
+        let least = if let Range::Span(_, first) = self.range {
+            first
+        } else {
+            0
+        };
         let mut demands = match (call.flow(), call.terms()) {
             (Some(Flow::Copies(names)), _) => call.each(names, *self),
             _ if matches!(call.site.value(), Value::Tuple(_)) => Vec::new(),
             (_, Some((terms, shift))) if let [(only, 1.0)] = terms[..] => {
                 vec![(only, guess(least.saturating_sub(shift as i64).max(0)))]
             }
-            _ => call.site.node().operands().into_iter().map(|id| (id, guess(0))).collect(),
+            _ => call
+                .site
+                .node()
+                .operands()
+                .into_iter()
+                .map(|id| (id, guess(0)))
+                .collect(),
         };
-        let dtype = |id: NodeId| call.site.inference.value(id).as_tensor().map(|tensor| tensor.dtype.category());
+        let dtype = |id: NodeId| {
+            call.site
+                .inference
+                .value(id)
+                .as_tensor()
+                .map(|tensor| tensor.dtype.category())
+        };
         demands.retain(|&(id, _)| dtype(id) == Some(Category::Integer));
         demands
     }
 
     fn merged(self, earlier: Positions) -> Positions {
         let range = match (self.range, earlier.range) {
-            (Range::Span(a, first), Range::Span(b, other)) => Range::Span(a.min(b), first.max(other)),
+            (Range::Span(a, first), Range::Span(b, other)) => {
+                Range::Span(a.min(b), first.max(other))
+            }
             (a, b) => a.min(b),
         };
-        Positions { range, is_guess: self.is_guess && earlier.is_guess }
+        Positions {
+            range,
+            is_guess: self.is_guess && earlier.is_guess,
+        }
     }
 }

@@ -35,20 +35,34 @@ pub(super) fn inside(low: f64, high: f64) -> Values {
 impl<'a> Site<'a> {
     /// Each operand that may not hold just any values.
     pub(crate) fn needs(&self) -> Vec<Need<'a>> {
-        let Some(operator) = self.operator else { return Vec::new() };
+        let Some(operator) = self.operator else {
+            return Vec::new();
+        };
         let mut needs = Vec::new();
         for (place, parameter) in operator.schema.parameters.iter().enumerate() {
             let items = self.at(place).map_or(&[][..], spread).iter().enumerate();
-            for (position, operand) in items.filter_map(|(position, item)| Some((position, self.operand(item)?))) {
+            for (position, operand) in
+                items.filter_map(|(position, item)| Some((position, self.operand(item)?)))
+            {
                 let tensor = operand.value().as_tensor();
                 let of_integers = |domain| {
-                    let tensor = tensor.filter(|tensor| tensor.dtype.category() == Category::Integer)?;
+                    let tensor =
+                        tensor.filter(|tensor| tensor.dtype.category() == Category::Integer)?;
                     self.integers(domain, position, tensor)
                 };
                 needs.extend(operator.domains(place).find_map(|domain| {
                     let values = of_integers(domain).or_else(|| self.numbers(domain, tensor))?;
-                    let values = if tensor.is_some_and(|ty| ty.dtype.is_integral()) { values.whole() } else { values };
-                    Some(Need { parameter: parameter.name, operand, domain, values })
+                    let values = if tensor.is_some_and(|ty| ty.dtype.is_integral()) {
+                        values.whole()
+                    } else {
+                        values
+                    };
+                    Some(Need {
+                        parameter: parameter.name,
+                        operand,
+                        domain,
+                        values,
+                    })
                 }));
             }
         }
@@ -65,20 +79,35 @@ impl<'a> Site<'a> {
                 let size = self.measure(Extent::Along("self", "dim"))?;
                 let axis = self.integer("dim")?.rem_euclid(shape.len().max(1) as i64) as usize;
                 let fits = shape.get(axis).is_some_and(|&length| length <= size);
-                if fits { Values::Distinct { size, axis } } else { below(size) }
+                if fits {
+                    Values::Distinct { size, axis }
+                } else {
+                    below(size)
+                }
             }
             // In a list of indices, bytes are a mask.
             Domain::Indices | Domain::WrittenIndices if operand.dtype != DType::U8 => {
                 let size = self.measure(Extent::Size("self", self.indexed_axis(position)?))?;
-                let accumulates = self.arg("accumulate").is_some_and(|flag| flag.kind == ArgKind::Bool(true));
-                if domain == Domain::Indices || accumulates { below(size) } else { Values::Permutation(size) }
+                let accumulates = self
+                    .arg("accumulate")
+                    .is_some_and(|flag| flag.kind == ArgKind::Bool(true));
+                if domain == Domain::Indices || accumulates {
+                    below(size)
+                } else {
+                    Values::Permutation(size)
+                }
             }
             Domain::WindowOffset => below(self.measure(Extent::Product("kernel_size"))?),
             Domain::Label(extent) => Values::Index(1, self.measure(extent)?),
             Domain::Offsets(extent) => Values::Offsets(self.measure(extent)?),
-            Domain::Lengths(extent) => shares(self.measure(extent)?, &shape, |start, end| end - start)?,
+            Domain::Lengths(extent) => {
+                shares(self.measure(extent)?, &shape, |start, end| end - start)?
+            }
             Domain::GroupEnds => {
-                let total = match (self.tensor_named("self")?.rank(), self.tensor_named("mat2")?.rank()) {
+                let total = match (
+                    self.tensor_named("self")?.rank(),
+                    self.tensor_named("mat2")?.rank(),
+                ) {
                     (2, 2) => Extent::Size("self", 1),
                     (2, _) => Extent::Size("self", 0),
                     _ => Extent::Size("mat2", 1),
@@ -87,9 +116,12 @@ impl<'a> Site<'a> {
             }
             Domain::Length(extent) => Values::Constant(self.measure(extent)? as f64),
             Domain::Repeats => match self.integer("output_size") {
-                Some(total) if shape.iter().any(|&size| size > 1) => shares(total, &shape, |start, end| end - start)?,
+                Some(total) if shape.iter().any(|&size| size > 1) => {
+                    shares(total, &shape, |start, end| end - start)?
+                }
                 Some(total) => {
-                    let repeated = Extent::First(&[Extent::Along("self", "dim"), Extent::Elements("self")]);
+                    let repeated =
+                        Extent::First(&[Extent::Along("self", "dim"), Extent::Elements("self")]);
                     Values::Constant(total.checked_div(self.measure(repeated).unwrap_or(1))? as f64)
                 }
                 None => Values::Index(1, 4),
@@ -131,13 +163,26 @@ impl<'a> Site<'a> {
             Extent::Elements(names) => product(shape(names)?),
             Extent::Size(names, axis) => {
                 // A tensor of rank 0 is indexed as if it had one element.
-                let shape = Some(shape(names)?).filter(|shape| !shape.is_empty()).unwrap_or(vec![1]);
-                shape.get(usize::try_from(if axis < 0 { axis + shape.len() as i64 } else { axis }).ok()?).copied()
+                let shape = Some(shape(names)?)
+                    .filter(|shape| !shape.is_empty())
+                    .unwrap_or(vec![1]);
+                shape
+                    .get(
+                        usize::try_from(if axis < 0 {
+                            axis + shape.len() as i64
+                        } else {
+                            axis
+                        })
+                        .ok()?,
+                    )
+                    .copied()
             }
             Extent::Along(names, axis) => self.measure(Extent::Size(names, self.integer(axis)?)),
-            Extent::Plane(axes) => {
-                product((-axes..0).map(|axis| self.measure(Extent::Size("self", axis))).collect::<Option<_>>()?)
-            }
+            Extent::Plane(axes) => product(
+                (-axes..0)
+                    .map(|axis| self.measure(Extent::Size("self", axis)))
+                    .collect::<Option<_>>()?,
+            ),
             Extent::First(extents) => extents.iter().find_map(|&extent| self.measure(extent)),
         }
     }
@@ -166,12 +211,22 @@ impl<'a> Site<'a> {
             Some(mask) if matches!(mask.dtype, DType::Bool | DType::U8) => mask.rank() as i64,
             _ => 1,
         };
-        Some(spread(self.arg("indices")?).iter().take(position).map(width).sum())
+        Some(
+            spread(self.arg("indices")?)
+                .iter()
+                .take(position)
+                .map(width)
+                .sum(),
+        )
     }
 }
 
 pub(super) fn shape_of(tensor: &TensorType) -> Vec<i64> {
-    tensor.shape().iter().map(|size| size.as_int().unwrap_or(SMALLEST_SIZE)).collect()
+    tensor
+        .shape()
+        .iter()
+        .map(|size| size.as_int().unwrap_or(SMALLEST_SIZE))
+        .collect()
 }
 
 fn product(sizes: Vec<i64>) -> Option<i64> {

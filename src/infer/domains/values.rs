@@ -42,7 +42,11 @@ pub enum Values {
 
 /// A whole number is written as an integer, so that it can fill an integer tensor.
 fn number(value: f64) -> Json {
-    if value.fract() == 0.0 && value.abs() < 1e15 { json!(value as i64) } else { json!(value) }
+    if value.fract() == 0.0 && value.abs() < 1e15 {
+        json!(value as i64)
+    } else {
+        json!(value)
+    }
 }
 
 impl Values {
@@ -54,9 +58,10 @@ impl Values {
             ("uniform", &[low, high]) => Values::Uniform(low, high),
             ("const", &[value]) => Values::Constant(value),
             ("perm", &[size]) if whole => Values::Permutation(size as i64),
-            ("distinct", &[size, axis]) if whole && axis >= 0.0 => {
-                Values::Distinct { size: size as i64, axis: axis as usize }
-            }
+            ("distinct", &[size, axis]) if whole && axis >= 0.0 => Values::Distinct {
+                size: size as i64,
+                axis: axis as usize,
+            },
             ("offsets", &[total]) if whole => Values::Offsets(total as i64),
             ("sorted", []) => Values::Sorted,
             ("positive_definite", []) => Values::PositiveDefinite,
@@ -67,9 +72,15 @@ impl Values {
 
     /// The same for a tensor of integers.
     pub(super) fn whole(self) -> Values {
-        let Values::Uniform(low, high) = self else { return self };
+        let Values::Uniform(low, high) = self else {
+            return self;
+        };
         let (low, high) = (low.ceil() as i64, high.floor() as i64);
-        if low < high { Values::Index(low, high.saturating_add(1)) } else { Values::Constant(low as f64) }
+        if low < high {
+            Values::Index(low, high.saturating_add(1))
+        } else {
+            Values::Constant(low as f64)
+        }
     }
 
     /// The option of an input spec that says this: `gen` or `data`.
@@ -91,17 +102,25 @@ impl Values {
 
     /// Why these values cannot fill a tensor of this shape, if they cannot.
     pub(crate) fn misfit(&self, shape: &[i64]) -> Option<String> {
-        let elements = shape.iter().fold(1i64, |product, &size| product.saturating_mul(size));
+        let elements = shape
+            .iter()
+            .fold(1i64, |product, &size| product.saturating_mul(size));
         let fits = match *self {
             Values::Data(ref data) if data.len() as i64 != elements => {
-                return Some(format!("has {}, but gets {}", count(elements, "element"), count(data.len(), "value")));
+                return Some(format!(
+                    "has {}, but gets {}",
+                    count(elements, "element"),
+                    count(data.len(), "value")
+                ));
             }
             Values::Data(ref data) => data.iter().all(|value| value.is_finite()),
             Values::Index(low, high) => low < high || elements == 0,
             Values::Uniform(low, high) => low <= high && (high - low).is_finite(),
             Values::Constant(value) => value.is_finite(),
             Values::Permutation(size) => size > 0 || elements == 0,
-            Values::Distinct { size, axis } => shape.get(axis).is_some_and(|&length| length <= size),
+            Values::Distinct { size, axis } => {
+                shape.get(axis).is_some_and(|&length| length <= size)
+            }
             Values::Offsets(total) => total >= 0,
             Values::Sorted => true,
             Values::PositiveDefinite => matches!(*shape, [.., rows, columns] if rows == columns),
@@ -130,23 +149,38 @@ impl Values {
         let from_end = |back: usize| shape.iter().rev().nth(back).copied().unwrap_or(1);
         let (rows, columns) = (from_end(1), from_end(0));
         let cell = |place: i64| (place / columns % rows, place % columns);
-        let mut between = |low: f64, high: f64| low + (high - low) * f64::from(random.random_range(1..64)) / 64.0;
+        let mut between =
+            |low: f64, high: f64| low + (high - low) * f64::from(random.random_range(1..64)) / 64.0;
         Some(match *self {
             Values::Uniform(low, high) => places.map(|_| between(low, high)).collect(),
-            Values::Sorted => places.map(|place| (place % columns - columns / 2) as f64).collect(),
+            Values::Sorted => places
+                .map(|place| (place % columns - columns / 2) as f64)
+                .collect(),
             Values::Distinct { size, axis } => {
                 let step: i64 = shape[axis + 1..].iter().product();
-                places.map(|place| (size - 1 - place / step % shape[axis]) as f64).collect()
+                places
+                    .map(|place| (size - 1 - place / step % shape[axis]) as f64)
+                    .collect()
             }
             Values::Invertible => {
-                let diagonal = |(row, column)| if row == column { rows.max(columns) as f64 + 1.0 } else { 0.0 };
-                places.map(|place| between(-1.0, 1.0) + diagonal(cell(place))).collect()
+                let diagonal = |(row, column)| {
+                    if row == column {
+                        rows.max(columns) as f64 + 1.0
+                    } else {
+                        0.0
+                    }
+                };
+                places
+                    .map(|place| between(-1.0, 1.0) + diagonal(cell(place)))
+                    .collect()
             }
             Values::PositiveDefinite => {
                 let factor: Vec<f64> = places.clone().map(|_| between(-1.0, 1.0)).collect();
                 let entry = |place: i64| {
                     let (row, column) = cell(place);
-                    let line = |line: i64| &factor[(place - column + (line - row) * rows) as usize..][..rows as usize];
+                    let line = |line: i64| {
+                        &factor[(place - column + (line - row) * rows) as usize..][..rows as usize]
+                    };
                     let product: f64 = line(row).iter().zip(line(column)).map(|(a, b)| a * b).sum();
                     product + if row == column { rows as f64 } else { 0.0 }
                 };
@@ -161,7 +195,10 @@ impl fmt::Display for Values {
     /// As builders write it: `index(0, 5)`, `sorted` or `[0, 2, 3]`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (_, parts) = self.option();
-        match (parts.first().and_then(Json::as_str), parts.get(1..).unwrap_or_default()) {
+        match (
+            parts.first().and_then(Json::as_str),
+            parts.get(1..).unwrap_or_default(),
+        ) {
             (Some(name), []) => f.write_str(name),
             (Some(name), arguments) => write!(f, "{name}({})", commas(arguments)),
             (None, _) => write!(f, "[{}]", commas(&parts)),

@@ -7,27 +7,51 @@ use crate::ops::{Blame, Outcome, Stop};
 
 /// The query, the key and the value, each `[batch, heads, positions, features]`.
 fn operands(call: &Invocation<'_>) -> Outcome<[TensorType; 3]> {
-    let tensor = |index| call.operand(call.arg(index)?).1.as_tensor().cloned().ok_or(Stop::Unknown);
+    let tensor = |index| {
+        call.operand(call.arg(index)?)
+            .1
+            .as_tensor()
+            .cloned()
+            .ok_or(Stop::Unknown)
+    };
     let operands @ [query, key, value] = &[tensor(0)?, tensor(1)?, tensor(2)?];
     let (code, problem) = if operands.iter().any(|operand| operand.rank() != 4) {
-        (Code::RankMismatch, "the query, the key and the value need 4 dimensions each")
+        (
+            Code::RankMismatch,
+            "the query, the key and the value need 4 dimensions each",
+        )
     } else if operands.iter().any(|operand| operand.dtype != query.dtype) {
-        (Code::DtypeMismatch, "the query, the key and the value need one dtype")
+        (
+            Code::DtypeMismatch,
+            "the query, the key and the value need one dtype",
+        )
     } else if query.shape[3].differs(key.shape[3]) {
-        (Code::ShapeMismatch, "queries and keys need the same number of features")
+        (
+            Code::ShapeMismatch,
+            "queries and keys need the same number of features",
+        )
     } else if key.shape[2].differs(value.shape[2]) {
         (Code::ShapeMismatch, "each key needs one value")
     } else if query.shape[1].modulo(key.shape[1]).differs(0) {
-        (Code::ShapeMismatch, "the heads of the keys must divide those of the queries")
+        (
+            Code::ShapeMismatch,
+            "the heads of the keys must divide those of the queries",
+        )
     } else {
         return Ok(operands.clone());
     };
-    let finding = Diagnostic::new(code, format!("cannot attend with {query}, {key} and {value}")).with_help(problem);
+    let finding = Diagnostic::new(
+        code,
+        format!("cannot attend with {query}, {key} and {value}"),
+    )
+    .with_help(problem);
     call.node
         .args
         .iter()
         .zip(operands)
-        .fold(finding, |finding, (arg, operand)| finding.label(arg.span, format!("this is {operand}")))
+        .fold(finding, |finding, (arg, operand)| {
+            finding.label(arg.span, format!("this is {operand}"))
+        })
         .fail()
 }
 
@@ -42,12 +66,20 @@ fn ordered_like(model: &TensorType, shape: Dims) -> Value {
 pub(super) fn forward(call: &Invocation<'_>) -> Outcome<Value> {
     let [query, _, value] = operands(call)?;
     let statistics = Value::from(TensorType::contiguous(
-        if query.dtype == DType::F64 { DType::F64 } else { DType::F32 },
+        if query.dtype == DType::F64 {
+            DType::F64
+        } else {
+            DType::F32
+        },
         &query.shape[..3],
         query.device,
     ));
     let shape = [&query.shape[..3], &value.shape[3..]].concat();
-    Ok(Value::tuple([ordered_like(&query, shape.into()), statistics.clone(), statistics]))
+    Ok(Value::tuple([
+        ordered_like(&query, shape.into()),
+        statistics.clone(),
+        statistics,
+    ]))
 }
 
 /// The three gradients, then those of the tensors that the score function captures.

@@ -37,24 +37,59 @@ pub(super) fn evaluate(call: &Invocation<'_>) -> Option<Outcome<Value>> {
     }
     let operator = HigherOrder::of(&call.node.target)?;
     Some(match (operator, operator.calls()) {
-        (HigherOrder::AutogradFunctionApply, Calls::Once { body, operands }) => autograd_function(call, body, operands),
-        (HigherOrder::WrapWithAutocast, Calls::Once { body, operands }) => with_autocast(call, body, operands),
-        (HigherOrder::HintsWrapper, Calls::Once { body, operands }) => {
-            call.items(operands).and_then(|operands| call.invoke(call.arg(body)?, &operands))
+        (HigherOrder::AutogradFunctionApply, Calls::Once { body, operands }) => {
+            autograd_function(call, body, operands)
         }
+        (HigherOrder::WrapWithAutocast, Calls::Once { body, operands }) => {
+            with_autocast(call, body, operands)
+        }
+        (HigherOrder::HintsWrapper, Calls::Once { body, operands }) => call
+            .items(operands)
+            .and_then(|operands| call.invoke(call.arg(body)?, &operands)),
         (_, Calls::Once { body, operands }) => call.once(body, operands),
-        (_, Calls::Branch { predicate, branches, operands }) => control_flow::cond(call, predicate, branches, operands),
-        (_, Calls::While { condition, body, carried, extra }) => {
+        (
+            _,
+            Calls::Branch {
+                predicate,
+                branches,
+                operands,
+            },
+        ) => control_flow::cond(call, predicate, branches, operands),
+        (
+            _,
+            Calls::While {
+                condition,
+                body,
+                carried,
+                extra,
+            },
+        ) => {
             let last = control_flow::while_loop(call, condition, body, carried, extra);
             let stacks = operator == HigherOrder::WhileLoopStackOutput;
-            if stacks { last.and_then(|last| control_flow::of_every_round(call, &last)) } else { last }
+            if stacks {
+                last.and_then(|last| control_flow::of_every_round(call, &last))
+            } else {
+                last
+            }
         }
-        (HigherOrder::AssociativeScan, Calls::EachSlice { body, sequences, extra, .. }) => {
-            control_flow::associative_scan(call, body, sequences, extra)
-        }
-        (_, Calls::EachSlice { body, carried, sequences, extra }) => {
-            control_flow::scan(call, body, carried, sequences, extra)
-        }
+        (
+            HigherOrder::AssociativeScan,
+            Calls::EachSlice {
+                body,
+                sequences,
+                extra,
+                ..
+            },
+        ) => control_flow::associative_scan(call, body, sequences, extra),
+        (
+            _,
+            Calls::EachSlice {
+                body,
+                carried,
+                sequences,
+                extra,
+            },
+        ) => control_flow::scan(call, body, carried, sequences, extra),
         (_, Calls::Operator { .. }) => wrapped::evaluate(call, operator),
         (HigherOrder::FlexAttentionBackward, Calls::Attention) => attention::backward(call),
         (_, Calls::Attention) => attention::forward(call),
@@ -77,13 +112,23 @@ impl<'a> Invocation<'a> {
 
     /// The items of the list or tuple at `index`.
     fn items(&self, index: usize) -> Outcome<Vec<Operand<'a>>> {
-        Ok(self.arg(index)?.items().ok_or(Stop::Unknown)?.iter().map(|item| self.operand(item)).collect())
+        Ok(self
+            .arg(index)?
+            .items()
+            .ok_or(Stop::Unknown)?
+            .iter()
+            .map(|item| self.operand(item))
+            .collect())
     }
 
     /// The arguments from `index` on. Older versions of PyTorch pass them as one tuple.
     fn operands_from(&self, index: usize) -> Vec<Operand<'a>> {
         let rest = self.node.args.get(index..).unwrap_or_default();
-        let rest = if let [only] = rest { only.items().unwrap_or(rest) } else { rest };
+        let rest = if let [only] = rest {
+            only.items().unwrap_or(rest)
+        } else {
+            rest
+        };
         rest.iter().map(|arg| self.operand(arg)).collect()
     }
 
@@ -100,7 +145,11 @@ impl<'a> Invocation<'a> {
 fn with_autocast(call: &Invocation<'_>, body: usize, operands: usize) -> Outcome<Value> {
     let mut setting = call.setting.clone();
     setting.autocast.enter(&call.node.args);
-    Invocation { setting: &setting, ..*call }.once(body, operands)
+    Invocation {
+        setting: &setting,
+        ..*call
+    }
+    .once(body, operands)
 }
 
 /// The forward returns its results, and then what it saves for the backward.

@@ -8,11 +8,25 @@ pub(crate) enum Calls {
     /// The subgraph `body` once, on the arguments from `operands` on. These may also be one tuple.
     Once { body: usize, operands: usize },
     /// One of two subgraphs, the first if `predicate` holds, on the tuple `operands`.
-    Branch { predicate: usize, branches: [usize; 2], operands: usize },
+    Branch {
+        predicate: usize,
+        branches: [usize; 2],
+        operands: usize,
+    },
     /// `body` for as long as `condition` holds. Both take the tuples `carried` and `extra`.
-    While { condition: usize, body: usize, carried: usize, extra: usize },
+    While {
+        condition: usize,
+        body: usize,
+        carried: usize,
+        extra: usize,
+    },
     /// `body` once for each slice of the tensors in the tuple `sequences`, with the tuples `carried` and `extra`.
-    EachSlice { body: usize, carried: Option<usize>, sequences: usize, extra: usize },
+    EachSlice {
+        body: usize,
+        carried: Option<usize>,
+        sequences: usize,
+        extra: usize,
+    },
     /// The ordinary operator at `operator`, on the arguments after it and on the keywords.
     Operator { operator: usize },
     /// An attention kernel, whose subgraphs change one score or mask at a time.
@@ -46,8 +60,18 @@ macro_rules! higher_order {
     };
 }
 
-const WHILE: Calls = Calls::While { condition: 0, body: 1, carried: 2, extra: 3 };
-const EACH_SLICE: Calls = Calls::EachSlice { body: 0, carried: None, sequences: 1, extra: 2 };
+const WHILE: Calls = Calls::While {
+    condition: 0,
+    body: 1,
+    carried: 2,
+    extra: 3,
+};
+const EACH_SLICE: Calls = Calls::EachSlice {
+    body: 0,
+    carried: None,
+    sequences: 1,
+    extra: 2,
+};
 
 higher_order! {
     AssociativeScan "associative_scan" => EACH_SLICE,
@@ -83,7 +107,10 @@ impl HigherOrder {
     /// By its full name: `higher_order.cond`.
     pub(crate) fn find(overload: &str) -> Option<HigherOrder> {
         let name = overload.strip_prefix("higher_order.")?;
-        HigherOrder::ALL.iter().copied().find(|operator| operator.name() == name)
+        HigherOrder::ALL
+            .iter()
+            .copied()
+            .find(|operator| operator.name() == name)
     }
 
     pub(crate) fn of(target: &Target) -> Option<HigherOrder> {
@@ -92,8 +119,12 @@ impl HigherOrder {
 
     /// The overload that `node` wraps, such as `aten.rand.default`, and the place of that one's first argument.
     pub(crate) fn wrapped_by(node: &Node) -> Option<(&str, usize)> {
-        let Calls::Operator { operator } = HigherOrder::of(&node.target)?.calls() else { return None };
-        let ArgKind::Global(name) = &node.args.get(operator)?.kind else { return None };
+        let Calls::Operator { operator } = HigherOrder::of(&node.target)?.calls() else {
+            return None;
+        };
+        let ArgKind::Global(name) = &node.args.get(operator)?.kind else {
+            return None;
+        };
         Some((name.trim_start_matches("torch.ops."), operator + 1))
     }
 

@@ -20,21 +20,30 @@ pub(in crate::infer) struct Subgraphs(RefCell<FxHashMap<Name, Inference>>);
 
 impl Subgraphs {
     /// Every subgraph's inference, in order. One that nothing calls stands on its own annotations.
-    pub(in crate::infer) fn finish(&mut self, graph: &Graph, setting: &Setting) -> OrderedMap<Name, Inference> {
+    pub(in crate::infer) fn finish(
+        &mut self,
+        graph: &Graph,
+        setting: &Setting,
+    ) -> OrderedMap<Name, Inference> {
         let mut inference = |subgraph: &Graph| {
             self.0
                 .get_mut()
                 .remove(&subgraph.name)
                 .unwrap_or_else(|| Interpreter::run(subgraph, setting.clone(), &[]).inference)
         };
-        graph.subgraphs().map(|subgraph| (subgraph.name.clone(), inference(subgraph))).collect()
+        graph
+            .subgraphs()
+            .map(|subgraph| (subgraph.name.clone(), inference(subgraph)))
+            .collect()
     }
 }
 
 impl Graph {
     /// The subgraph that one of this graph's nodes reads or calls, if the dump prints it.
     pub(crate) fn subgraph_of(&self, node: &Node) -> Option<&Graph> {
-        let (Target::Attribute(path) | Target::Module(path)) = &node.target else { return None };
+        let (Target::Attribute(path) | Target::Module(path)) = &node.target else {
+            return None;
+        };
         self.subgraphs.get(path.trim_start_matches("self."))
     }
 }
@@ -43,8 +52,12 @@ impl<'a> Invocation<'a> {
     /// The subgraph that an argument names. `gm.code` prints none.
     fn subgraph(&self, arg: &Arg) -> Outcome<&'a Graph> {
         let graph = self.context.graph;
-        let read = arg.as_node().map(|id| &graph[id]).filter(|node| matches!(node.target, Target::Attribute(_)));
-        read.and_then(|node| graph.subgraph_of(node)).ok_or(Stop::Unknown)
+        let read = arg
+            .as_node()
+            .map(|id| &graph[id])
+            .filter(|node| matches!(node.target, Target::Attribute(_)));
+        read.and_then(|node| graph.subgraph_of(node))
+            .ok_or(Stop::Unknown)
     }
 
     pub(super) fn arity(&self, body: &Arg) -> Outcome<usize> {
@@ -52,7 +65,8 @@ impl<'a> Invocation<'a> {
     }
 
     pub(super) fn mismatch(&self, message: String) -> Diagnostic {
-        Diagnostic::new(Code::SubgraphMismatch, message).label(self.node.target_span, "in this call")
+        Diagnostic::new(Code::SubgraphMismatch, message)
+            .label(self.node.target_span, "in this call")
     }
 
     /// What the subgraph `body` returns for these operands, in the caller's symbols.
@@ -73,14 +87,26 @@ impl<'a> Invocation<'a> {
             .then(|| self.invoke_graph(graph, self.node.target_span, &operands))
     }
 
-    fn invoke_graph(&self, graph: &Graph, named_at: Span, operands: &[Operand<'_>]) -> Outcome<Value> {
+    fn invoke_graph(
+        &self,
+        graph: &Graph,
+        named_at: Span,
+        operands: &[Operand<'_>],
+    ) -> Outcome<Value> {
         let (name, inputs) = (graph.name(), graph.inputs());
         if inputs.iter().any(|&id| graph[id].target != Target::Input) || graph.output().is_none() {
             return Err(Stop::Unknown);
         }
         if inputs.len() != operands.len() {
-            let message = format!("`{name}` takes {}, but gets {}", count(inputs.len(), "input"), operands.len());
-            return self.mismatch(message).label(named_at, "this subgraph").fail();
+            let message = format!(
+                "`{name}` takes {}, but gets {}",
+                count(inputs.len(), "input"),
+                operands.len()
+            );
+            return self
+                .mismatch(message)
+                .label(named_at, "this subgraph")
+                .fail();
         }
         let given: Vec<Value> = operands.iter().map(|(_, value)| value.clone()).collect();
         let mut inferred = self.subgraphs.0.borrow_mut();
@@ -97,19 +123,27 @@ impl<'a> Invocation<'a> {
                 // The types are those of the first caller, and say nothing about this one.
                 Some(_) if !graph[input].claim().is_known() => return Err(Stop::Unknown),
                 Some(_) => {
-                    let message = format!("`{name}` takes `{}` as {expected}, but gets {value}", graph[input].name());
-                    let finding =
-                        Diagnostic::new(Code::SubgraphMismatch, message).label(arg.span, format!("this gives {value}"));
+                    let message = format!(
+                        "`{name}` takes `{}` as {expected}, but gets {value}",
+                        graph[input].name()
+                    );
+                    let finding = Diagnostic::new(Code::SubgraphMismatch, message)
+                        .label(arg.span, format!("this gives {value}"));
                     return finding.definition(&graph[input], expected).fail();
                 }
             }
-            for (symbol, size) in
-                sizes(expected).into_iter().zip(sizes(value)).filter_map(|(own, size)| Some((own.as_symbol()?, size)))
+            for (symbol, size) in sizes(expected)
+                .into_iter()
+                .zip(sizes(value))
+                .filter_map(|(own, size)| Some((own.as_symbol()?, size)))
             {
                 symbols.entry(symbol).or_insert(size);
             }
         }
-        let returned = graph.output().and_then(|output| graph[output].args.first()).ok_or(Stop::Unknown)?;
+        let returned = graph
+            .output()
+            .and_then(|output| graph[output].args.first())
+            .ok_or(Stop::Unknown)?;
         let mut result = returned.value(&|id| inference.value(id).clone());
         result.map_dims(&|size| size.substitute(&|symbol| symbols.get(symbol).copied()));
         // The subgraph numbers its storages for itself.
@@ -122,5 +156,7 @@ impl<'a> Invocation<'a> {
 }
 
 fn sizes(value: &Value) -> Vec<Dim> {
-    value.as_tensor().map_or_else(|| value.dims(), |tensor| tensor.shape().into())
+    value
+        .as_tensor()
+        .map_or_else(|| value.dims(), |tensor| tensor.shape().into())
 }

@@ -10,19 +10,30 @@ pub(super) fn evaluate(call: &Invocation<'_>, wrapper: HigherOrder) -> Outcome<V
     let (name, first) = HigherOrder::wrapped_by(call.node).ok_or(Stop::Unknown)?;
     let operator = call.setting.config.operator(name).ok_or(Stop::Unknown)?;
     let result = || {
-        let (args, target_span) = (call.node.args[first..].into(), call.node.args[first - 1].span);
-        let mut inner = Node { args, target_span, ..call.node.clone() };
-        inner.keywords.retain(|name, _| Some(&**name) != wrapper.own_keyword());
+        let (args, target_span) = (
+            call.node.args[first..].into(),
+            call.node.args[first - 1].span,
+        );
+        let mut inner = Node {
+            args,
+            target_span,
+            ..call.node.clone()
+        };
+        inner
+            .keywords
+            .retain(|name, _| Some(&**name) != wrapper.own_keyword());
         result_of(call, operator, &inner)
     };
     match wrapper {
         HigherOrder::AutoFunctionalized => Ok(auto_functionalized(call, operator, result()?)),
         HigherOrder::AutoFunctionalizedV2 => auto_functionalized_v2(call, operator),
         // The next token comes first.
-        HigherOrder::WithEffects => {
-            Ok(Value::tuple(std::iter::once(copy(call, call.arg(0)?)).chain(spread(operator, result()?))))
+        HigherOrder::WithEffects => Ok(Value::tuple(
+            std::iter::once(copy(call, call.arg(0)?)).chain(spread(operator, result()?)),
+        )),
+        HigherOrder::RunAndSaveRngState => {
+            result().map(|result| Value::tuple([generator_state(&result), result]))
         }
-        HigherOrder::RunAndSaveRngState => result().map(|result| Value::tuple([generator_state(&result), result])),
         _ => result(),
     }
 }
@@ -79,27 +90,54 @@ fn copy(call: &Invocation<'_>, arg: &Arg) -> Value {
 
 /// The operator's results, then the new value of each argument that it writes to.
 fn auto_functionalized(call: &Invocation<'_>, operator: &Operator, result: Value) -> Value {
-    let written = operator.schema.parameters.iter().filter(|parameter| parameter.ty.written);
-    let copies = written.map(|parameter| call.node.keyword(parameter.name).map_or(Value::None, |arg| copy(call, arg)));
+    let written = operator
+        .schema
+        .parameters
+        .iter()
+        .filter(|parameter| parameter.ty.written);
+    let copies = written.map(|parameter| {
+        call.node
+            .keyword(parameter.name)
+            .map_or(Value::None, |arg| copy(call, arg))
+    });
     Value::tuple(spread(operator, result).into_iter().chain(copies))
 }
 
 /// The operator's results, then the new value of each base.
 fn auto_functionalized_v2(call: &Invocation<'_>, operator: &'static Operator) -> Outcome<Value> {
-    let bases = call.node.keyword("_all_bases").and_then(Arg::items).ok_or(Stop::Unknown)?;
+    let bases = call
+        .node
+        .keyword("_all_bases")
+        .and_then(Arg::items)
+        .ok_or(Stop::Unknown)?;
     let result = match on_whole_bases(call.node, operator, bases) {
         Some(inner) => result_of(call, operator, &inner)?,
         None => unknown_results(operator),
     };
-    Ok(Value::tuple(spread(operator, result).into_iter().chain(bases.iter().map(|base| copy(call, base)))))
+    Ok(Value::tuple(
+        spread(operator, result)
+            .into_iter()
+            .chain(bases.iter().map(|base| copy(call, base))),
+    ))
 }
 
 /// The wrapped call, if each tensor that it writes to is a whole base. For a view, keywords say how to make it again.
 fn on_whole_bases(node: &Node, operator: &Operator, bases: &[Arg]) -> Option<Node> {
-    let mut inner = Node { args: Box::default(), target_span: node.args.first()?.span, ..node.clone() };
+    let mut inner = Node {
+        args: Box::default(),
+        target_span: node.args.first()?.span,
+        ..node.clone()
+    };
     inner.keywords.shift_remove("_all_bases");
-    for parameter in operator.schema.parameters.iter().filter(|parameter| parameter.ty.written) {
-        let mut base = inner.keywords.shift_remove(&*format!("_{}_base_index", parameter.name))?;
+    for parameter in operator
+        .schema
+        .parameters
+        .iter()
+        .filter(|parameter| parameter.ty.written)
+    {
+        let mut base = inner
+            .keywords
+            .shift_remove(&*format!("_{}_base_index", parameter.name))?;
         if let Some(index) = base.value.as_int() {
             base.value = bases.get(usize::try_from(index).ok()?)?.clone();
         }

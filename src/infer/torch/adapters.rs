@@ -13,15 +13,22 @@ fn none() -> Arg {
 
 pub(super) fn of_functional(call: &mut Expansion<'_>, name: &str) -> Expanded {
     let family = name.replace(['1', '2', '3'], "N");
-    match family.trim_start_matches('_').trim_end_matches("_with_indices") {
+    match family
+        .trim_start_matches('_')
+        .trim_end_matches("_with_indices")
+    {
         "softmax" | "log_softmax" | "softmin" => softmax(call, name),
         "max_poolNd" => max_pool(call, name.trim_start_matches('_')),
-        "adaptive_avg_poolNd" | "adaptive_max_poolNd" => adaptive_pool(call, name.trim_start_matches('_')),
+        "adaptive_avg_poolNd" | "adaptive_max_poolNd" => {
+            adaptive_pool(call, name.trim_start_matches('_'))
+        }
         "interpolate" | "upsample" => interpolate(call),
         "upsample_nearest" | "upsample_bilinear" => {
             let mode = name.trim_start_matches("upsample_");
-            call.keywords
-                .extend(named([("mode", mode.into()), ("align_corners", (mode == "bilinear").then_some(true).into())]));
+            call.keywords.extend(named([
+                ("mode", mode.into()),
+                ("align_corners", (mode == "bilinear").then_some(true).into()),
+            ]));
             interpolate(call)
         }
         "multi_head_attention_forward" => multi_head_attention::forward(call),
@@ -33,7 +40,9 @@ pub(super) fn of_functional(call: &mut Expansion<'_>, name: &str) -> Expanded {
         "normalize" => normalize(call),
         "kl_div" => kl_div(call),
         "tanhshrink" => Parameters::bind(call, "input")?.evaluate(call, "sub(input, tanh(input))"),
-        "softsign" => Parameters::bind(call, "input")?.evaluate(call, "div(input, add(abs(input), 1))"),
+        "softsign" => {
+            Parameters::bind(call, "input")?.evaluate(call, "div(input, add(abs(input), 1))")
+        }
         _ => Err(Miss::NoRule),
     }
 }
@@ -48,10 +57,13 @@ pub(super) fn of_torch(call: &mut Expansion<'_>, name: &str) -> Option<Expanded>
         "where" if call.args.len() == 1 && call.keywords.is_empty() => positions(call),
         "numel" | "is_floating_point" | "is_complex" => methods::call(call, name),
         "tensordot" => tensordot(call),
-        "cdist" => Parameters::bind(call, "x1, x2, p=2.0, compute_mode=None")
-            .and_then(|given| positional(call, name, ["x1", "x2", "p"].map(|name| given.get(name)))),
+        "cdist" => Parameters::bind(call, "x1, x2, p=2.0, compute_mode=None").and_then(|given| {
+            positional(call, name, ["x1", "x2", "p"].map(|name| given.get(name)))
+        }),
         "einsum" => spread(call, name, 1),
-        "meshgrid" | "broadcast_tensors" | "cartesian_prod" | "block_diag" | "chain_matmul" => spread(call, name, 0),
+        "meshgrid" | "broadcast_tensors" | "cartesian_prod" | "block_diag" | "chain_matmul" => {
+            spread(call, name, 0)
+        }
         "atleast_1d" | "atleast_2d" | "atleast_3d" if call.args.len() > 1 => spread(call, name, 0),
         "stft" => stft(call),
         // These take their arguments in another order than ATen does.
@@ -69,51 +81,104 @@ fn spread(call: &mut Expansion<'_>, name: &str, start: usize) -> Expanded {
     };
     let mut keywords = call.keywords.clone();
     keywords.retain(|_, keyword| keyword.value.kind != ArgKind::None);
-    resolve(call, name, first.iter().cloned().chain([list]).collect(), keywords)
+    resolve(
+        call,
+        name,
+        first.iter().cloned().chain([list]).collect(),
+        keywords,
+    )
 }
 
 pub(super) fn split(call: &mut Expansion<'_>) -> Expanded {
-    let given = Parameters::bind(call, "tensor, split_size_or_sections=None, dim=0, split_size=None")?;
+    let given = Parameters::bind(
+        call,
+        "tensor, split_size_or_sections=None, dim=0, split_size=None",
+    )?;
     let sizes = given.or("split_size_or_sections", given.get("split_size"));
-    let name = if matches!(call.value(&sizes), Value::Tuple(_)) { "split_with_sizes" } else { "split" };
+    let name = if matches!(call.value(&sizes), Value::Tuple(_)) {
+        "split_with_sizes"
+    } else {
+        "split"
+    };
     positional(call, name, [given.get("tensor"), sizes, given.get("dim")])
 }
 
 pub(super) fn norm(call: &mut Expansion<'_>) -> Expanded {
-    let given = Parameters::bind(call, "input, p='fro', dim=None, keepdim=False, out=None, dtype=None")?;
+    let given = Parameters::bind(
+        call,
+        "input, p='fro', dim=None, keepdim=False, out=None, dtype=None",
+    )?;
     let order = match given.get("p").kind {
         ArgKind::Str(text) if &*text != "fro" => return Err(Miss::NoRule),
         ArgKind::Str(_) | ArgKind::None => 2.into(),
         _ => given.get("p"),
     };
     // As a method it has no `out`, and takes the dtype in that place.
-    let (out, dtype) = if let ArgKind::DType(_) = given.get("out").kind { ("", "out") } else { ("out", "dtype") };
-    let args = vec![given.get("input"), order, given.get("dim"), given.get("keepdim")];
-    resolve(call, "linalg_vector_norm", args, named([("dtype", given.get(dtype)), ("out", given.get(out))]))
+    let (out, dtype) = if let ArgKind::DType(_) = given.get("out").kind {
+        ("", "out")
+    } else {
+        ("out", "dtype")
+    };
+    let args = vec![
+        given.get("input"),
+        order,
+        given.get("dim"),
+        given.get("keepdim"),
+    ];
+    resolve(
+        call,
+        "linalg_vector_norm",
+        args,
+        named([("dtype", given.get(dtype)), ("out", given.get(out))]),
+    )
 }
 
 pub(super) fn unique(call: &mut Expansion<'_>, name: &str) -> Expanded {
     let given = match name {
-        "unique" => Parameters::bind(call, "input, sorted=True, return_inverse=False, return_counts=False, dim=None")?,
-        _ => Parameters::bind(call, "input, return_inverse=False, return_counts=False, dim=None")?,
+        "unique" => Parameters::bind(
+            call,
+            "input, sorted=True, return_inverse=False, return_counts=False, dim=None",
+        )?,
+        _ => Parameters::bind(
+            call,
+            "input, return_inverse=False, return_counts=False, dim=None",
+        )?,
     };
     let [input, sorted, inverse, counts, dim] =
         ["input", "sorted", "return_inverse", "return_counts", "dim"].map(|name| given.get(name));
     let results = match name {
-        "unique" if given.is_none("dim") => positional(call, "_unique2", [input, sorted, inverse, counts])?,
+        "unique" if given.is_none("dim") => {
+            positional(call, "_unique2", [input, sorted, inverse, counts])?
+        }
         "unique" => positional(call, "unique_dim", [input, dim, sorted, inverse, counts])?,
         _ => positional(call, name, [input, inverse, counts, dim])?,
     };
-    let wanted = [true, given.flag("return_inverse")?, given.flag("return_counts")?];
-    let mut items =
-        (0..3).filter(|&index| wanted[index]).map(|index| call.item(&results, index)).collect::<Result<Vec<_>, _>>()?;
-    Ok(if items.len() == 1 { items.remove(0) } else { ArgKind::Tuple(items.into()).into() })
+    let wanted = [
+        true,
+        given.flag("return_inverse")?,
+        given.flag("return_counts")?,
+    ];
+    let mut items = (0..3)
+        .filter(|&index| wanted[index])
+        .map(|index| call.item(&results, index))
+        .collect::<Result<Vec<_>, _>>()?;
+    Ok(if items.len() == 1 {
+        items.remove(0)
+    } else {
+        ArgKind::Tuple(items.into()).into()
+    })
 }
 
 pub(super) fn nonzero(call: &mut Expansion<'_>) -> Expanded {
-    let as_tuple =
-        call.keywords.shift_remove("as_tuple").is_some_and(|keyword| keyword.value.kind == ArgKind::Bool(true));
-    if as_tuple { positions(call) } else { forward(call, "nonzero") }
+    let as_tuple = call
+        .keywords
+        .shift_remove("as_tuple")
+        .is_some_and(|keyword| keyword.value.kind == ArgKind::Bool(true));
+    if as_tuple {
+        positions(call)
+    } else {
+        forward(call, "nonzero")
+    }
 }
 
 /// Where a tensor is not zero, as one vector of indices for each dimension.
@@ -134,9 +199,11 @@ pub(super) fn pad(call: &mut Expansion<'_>) -> Expanded {
         _ => None,
     };
     match (kind, given.get("pad").items().map(<[Arg]>::len)) {
-        (Some(kind), Some(sides @ (2 | 4 | 6))) if !call.setting.autocast.is_off() => {
-            positional(call, &format!("{kind}_pad{}d", sides / 2), [given.get("input"), given.get("pad")])
-        }
+        (Some(kind), Some(sides @ (2 | 4 | 6))) if !call.setting.autocast.is_off() => positional(
+            call,
+            &format!("{kind}_pad{}d", sides / 2),
+            [given.get("input"), given.get("pad")],
+        ),
         _ => given.evaluate(call, "pad(input, pad, mode, value)"),
     }
 }
@@ -144,7 +211,10 @@ pub(super) fn pad(call: &mut Expansion<'_>) -> Expanded {
 /// Divides by a power of the mean square over `size` neighbouring channels.
 fn local_response_norm(call: &mut Expansion<'_>) -> Expanded {
     let mut given = Parameters::bind(call, "input, size, alpha=0.0001, beta=0.75, k=1.0")?;
-    let (size, input) = (call.int(&given.get("size"))?, call.tensor(&given.get("input"))?);
+    let (size, input) = (
+        call.int(&given.get("size"))?,
+        call.tensor(&given.get("input"))?,
+    );
     if input.rank() < 3 || size < 1 {
         return Err(Miss::NoRule);
     }
@@ -153,25 +223,47 @@ fn local_response_norm(call: &mut Expansion<'_>) -> Expanded {
     }
     given.set("before", (size / 2).into());
     given.set("after", ((size - 1) / 2).into());
-    given.assign(call, "squares", "constant_pad_nd(flatten(mul(input, input), 2), [0, 0, before, after])")?;
+    given.assign(
+        call,
+        "squares",
+        "constant_pad_nd(flatten(mul(input, input), 2), [0, 0, before, after])",
+    )?;
     // Autocast tells the two poolings apart.
     let pooled = match input.rank() {
         3 => "avg_pool2d(unsqueeze(squares, 1), [size, 1], [1, 1])",
         _ => "avg_pool3d(unsqueeze(unsqueeze(squares, 1), 4), [size, 1, 1], [1, 1, 1])",
     };
     given.assign(call, "means", pooled)?;
-    given.evaluate(call, "div(input, pow(add(mul(view_as(means, input), alpha), k), beta))")
+    given.evaluate(
+        call,
+        "div(input, pow(add(mul(view_as(means, input), alpha), k), beta))",
+    )
 }
 
 fn gumbel_softmax(call: &mut Expansion<'_>) -> Expanded {
     let mut given = Parameters::bind(call, "logits, tau=1, hard=False, eps=1e-10, dim=-1")?;
-    given.assign(call, "draws", "exponential_(empty_like(logits, memory_format=torch.contiguous_format))")?;
-    given.assign(call, "soft", "softmax(div(add(logits, neg(log(draws))), tau), dim)")?;
+    given.assign(
+        call,
+        "draws",
+        "exponential_(empty_like(logits, memory_format=torch.contiguous_format))",
+    )?;
+    given.assign(
+        call,
+        "soft",
+        "softmax(div(add(logits, neg(log(draws))), tau), dim)",
+    )?;
     if !given.flag("hard")? {
         return Ok(given.get("soft"));
     }
-    given.assign(call, "zeros", "zeros_like(logits, memory_format=torch.contiguous_format)")?;
-    given.evaluate(call, "add(sub(scatter_(zeros, dim, argmax(soft, dim, True), 1.0), detach(soft)), soft)")
+    given.assign(
+        call,
+        "zeros",
+        "zeros_like(logits, memory_format=torch.contiguous_format)",
+    )?;
+    given.evaluate(
+        call,
+        "add(sub(scatter_(zeros, dim, argmax(soft, dim, True), 1.0), detach(soft)), soft)",
+    )
 }
 
 pub(super) fn stft(call: &mut Expansion<'_>) -> Expanded {
@@ -193,7 +285,11 @@ fn tensordot(call: &mut Expansion<'_>) -> Expanded {
         (_, Some(count @ 0..=64)) => [-count..0, 0..count].map(|axes| Vec::from_iter(axes).into()),
         _ => return Err(Miss::NoRule),
     };
-    positional(call, "tensordot", [given.get("a"), given.get("b"), left, right])
+    positional(
+        call,
+        "tensordot",
+        [given.get("a"), given.get("b"), left, right],
+    )
 }
 
 fn softmax(call: &mut Expansion<'_>, name: &str) -> Expanded {
@@ -203,7 +299,11 @@ fn softmax(call: &mut Expansion<'_>, name: &str) -> Expanded {
     if name == "softmin" {
         input = positional(call, "neg", [input])?;
     }
-    positional(call, &name.replace("min", "max"), [input, given.or("dim", implicit), given.get("dtype")])
+    positional(
+        call,
+        &name.replace("min", "max"),
+        [input, given.or("dim", implicit), given.get("dtype")],
+    )
 }
 
 fn max_pool(call: &mut Expansion<'_>, name: &str) -> Expanded {
@@ -211,13 +311,24 @@ fn max_pool(call: &mut Expansion<'_>, name: &str) -> Expanded {
         call,
         "input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, return_indices=False",
     )?;
-    let suffix = if given.flag("return_indices")? && !name.ends_with("indices") { "_with_indices" } else { "" };
+    let suffix = if given.flag("return_indices")? && !name.ends_with("indices") {
+        "_with_indices"
+    } else {
+        ""
+    };
     let [input, kernel, padding, dilation, ceil] =
         ["input", "kernel_size", "padding", "dilation", "ceil_mode"].map(|name| given.get(name));
     positional(
         call,
         &format!("{name}{suffix}"),
-        [input, kernel, given.or("stride", Vec::<Arg>::new()), padding, dilation, ceil],
+        [
+            input,
+            kernel,
+            given.or("stride", Vec::<Arg>::new()),
+            padding,
+            dilation,
+            ceil,
+        ],
     )
 }
 
@@ -226,13 +337,26 @@ fn adaptive_pool(call: &mut Expansion<'_>, name: &str) -> Expanded {
     let given = Parameters::bind(call, "input, output_size, return_indices=False")?;
     let (input, mut sizes) = (given.get("input"), given.get("output_size"));
     if let ArgKind::List(items) | ArgKind::Tuple(items) = &mut sizes.kind {
-        for (from_end, size) in items.iter_mut().rev().enumerate().filter(|(_, size)| size.kind == ArgKind::None) {
-            *size = call.step("aten.sym_size.int", [input.clone(), (-1 - from_end as i64).into()])?;
+        for (from_end, size) in items
+            .iter_mut()
+            .rev()
+            .enumerate()
+            .filter(|(_, size)| size.kind == ArgKind::None)
+        {
+            *size = call.step(
+                "aten.sym_size.int",
+                [input.clone(), (-1 - from_end as i64).into()],
+            )?;
         }
     }
     let pooled = positional(call, name.trim_end_matches("_with_indices"), [input, sizes])?;
-    let drops_indices = name.contains("max") && !name.ends_with("indices") && !given.flag("return_indices")?;
-    if drops_indices { call.item(&pooled, 0) } else { Ok(pooled) }
+    let drops_indices =
+        name.contains("max") && !name.ends_with("indices") && !given.flag("return_indices")?;
+    if drops_indices {
+        call.item(&pooled, 0)
+    } else {
+        Ok(pooled)
+    }
 }
 
 fn interpolate(call: &mut Expansion<'_>) -> Expanded {
@@ -241,7 +365,11 @@ fn interpolate(call: &mut Expansion<'_>) -> Expanded {
         "input, size=None, scale_factor=None, mode='nearest', align_corners=None, recompute_scale_factor=None, antialias=False",
     )?;
     let (input, mode) = (given.get("input"), given.text("mode")?);
-    let spatial = call.tensor(&input)?.rank().checked_sub(2).ok_or(Miss::NoRule)?;
+    let spatial = call
+        .tensor(&input)?
+        .rank()
+        .checked_sub(2)
+        .ok_or(Miss::NoRule)?;
     let [sizes, scales] = ["size", "scale_factor"].map(|name| match call.value(&given.get(name)) {
         Value::None | Value::Tuple(_) => Ok(given.get(name)),
         _ if call.is_unknown(&given.get(name)) => Err(UNKNOWN),
@@ -249,22 +377,53 @@ fn interpolate(call: &mut Expansion<'_>) -> Expanded {
     });
     let (sizes, scales) = (sizes?, scales?);
     match &*mode {
-        "nearest" => positional(call, &format!("upsample_nearest{spatial}d"), [input, sizes, scales]),
-        "nearest-exact" => positional(call, &format!("_upsample_nearest_exact{spatial}d"), [input, sizes, scales]),
+        "nearest" => positional(
+            call,
+            &format!("upsample_nearest{spatial}d"),
+            [input, sizes, scales],
+        ),
+        "nearest-exact" => positional(
+            call,
+            &format!("_upsample_nearest_exact{spatial}d"),
+            [input, sizes, scales],
+        ),
         "area" => {
             // Scale factors give the same sizes in every mode.
             let mut sizes = sizes;
             if sizes.kind == ArgKind::None {
-                let sized = positional(call, &format!("upsample_nearest{spatial}d"), [input.clone(), none(), scales])?;
-                let size = |axis: usize| call.step("aten.sym_size.int", [sized.clone(), (axis as i64 + 2).into()]);
-                sizes = (0..spatial).map(size).collect::<Result<Vec<_>, _>>()?.into();
+                let sized = positional(
+                    call,
+                    &format!("upsample_nearest{spatial}d"),
+                    [input.clone(), none(), scales],
+                )?;
+                let size = |axis: usize| {
+                    call.step(
+                        "aten.sym_size.int",
+                        [sized.clone(), (axis as i64 + 2).into()],
+                    )
+                };
+                sizes = (0..spatial)
+                    .map(size)
+                    .collect::<Result<Vec<_>, _>>()?
+                    .into();
             }
-            positional(call, &format!("adaptive_avg_pool{spatial}d"), [input, sizes])
+            positional(
+                call,
+                &format!("adaptive_avg_pool{spatial}d"),
+                [input, sizes],
+            )
         }
         _ => {
             let name = format!("upsample_{mode}{spatial}d");
-            let name = if given.flag("antialias")? { format!("_{name}_aa") } else { name };
-            call.step(&format!("aten.{name}.vec"), [input, sizes, given.or("align_corners", false), scales])
+            let name = if given.flag("antialias")? {
+                format!("_{name}_aa")
+            } else {
+                name
+            };
+            call.step(
+                &format!("aten.{name}.vec"),
+                [input, sizes, given.or("align_corners", false), scales],
+            )
         }
     }
 }
@@ -275,9 +434,15 @@ fn embedding(call: &mut Expansion<'_>) -> Expanded {
         "input, weight, padding_idx=None, max_norm=None, norm_type=2.0, scale_grad_by_freq=False, sparse=False",
     )?;
     if !given.is_none("max_norm") {
-        given.evaluate(call, "embedding_renorm_(detach(weight), input, max_norm, norm_type)")?;
+        given.evaluate(
+            call,
+            "embedding_renorm_(detach(weight), input, max_norm, norm_type)",
+        )?;
     }
-    given.evaluate(call, "embedding(weight, input, or(padding_idx, -1), scale_grad_by_freq, sparse)")
+    given.evaluate(
+        call,
+        "embedding(weight, input, or(padding_idx, -1), scale_grad_by_freq, sparse)",
+    )
 }
 
 fn embedding_bag(call: &mut Expansion<'_>) -> Expanded {
@@ -296,11 +461,24 @@ fn embedding_bag(call: &mut Expansion<'_>) -> Expanded {
         bags_of_rows(call, &mut given)?;
     }
     if !given.is_none("max_norm") {
-        given.evaluate(call, "embedding_renorm_(detach(weight), input, max_norm, norm_type)")?;
+        given.evaluate(
+            call,
+            "embedding_renorm_(detach(weight), input, max_norm, norm_type)",
+        )?;
     }
     let first = ["weight", "input", "offsets", "scale_grad_by_freq"].map(|name| given.get(name));
-    let last = ["sparse", "per_sample_weights", "include_last_offset", "padding_idx"].map(|name| given.get(name));
-    let args = first.into_iter().chain([given.choice("mode", "sum/mean/max")?]).chain(last).collect();
+    let last = [
+        "sparse",
+        "per_sample_weights",
+        "include_last_offset",
+        "padding_idx",
+    ]
+    .map(|name| given.get(name));
+    let args = first
+        .into_iter()
+        .chain([given.choice("mode", "sum/mean/max")?])
+        .chain(last)
+        .collect();
     let bags = resolve(call, "embedding_bag", args, named([]))?;
     call.item(&bags, 0)
 }
@@ -314,7 +492,11 @@ fn bags_of_rows(call: &mut Expansion<'_>, given: &mut Parameters) -> Result<(), 
     given.set("include_last_offset", false.into());
     given.set("dtype", input.dtype.into());
     given.set("device", input.device.into());
-    given.assign(call, "offsets", "mul(arange(sym_size(input, 0), dtype=dtype, device=device), sym_size(input, 1))")?;
+    given.assign(
+        call,
+        "offsets",
+        "mul(arange(sym_size(input, 0), dtype=dtype, device=device), sym_size(input, 1))",
+    )?;
     if !given.is_none("per_sample_weights") {
         given.assign(call, "per_sample_weights", "flatten(per_sample_weights)")?;
     }
@@ -324,18 +506,39 @@ fn bags_of_rows(call: &mut Expansion<'_>, given: &mut Parameters) -> Result<(), 
 fn normalize(call: &mut Expansion<'_>) -> Expanded {
     let given = Parameters::bind(call, "input, p=2.0, dim=1, eps=1e-12, out=None")?;
     let input = given.get("input");
-    let norm = positional(call, "linalg_vector_norm", [input.clone(), given.get("p"), given.get("dim"), true.into()])?;
+    let norm = positional(
+        call,
+        "linalg_vector_norm",
+        [input.clone(), given.get("p"), given.get("dim"), true.into()],
+    )?;
     let norm = positional(call, "clamp_min", [norm, given.get("eps")])?;
     let norm = positional(call, "expand_as", [norm, input.clone()])?;
-    resolve(call, "div", vec![input, norm], named([("out", given.get("out"))]))
+    resolve(
+        call,
+        "div",
+        vec![input, norm],
+        named([("out", given.get("out"))]),
+    )
 }
 
 fn kl_div(call: &mut Expansion<'_>) -> Expanded {
-    let given = Parameters::bind(call, "input, target, LEGACY, reduction='mean', log_target=False")?;
+    let given = Parameters::bind(
+        call,
+        "input, target, LEGACY, reduction='mean', log_target=False",
+    )?;
     let (input, by_batch) = (given.get("input"), given.text("reduction")? == "batchmean");
-    let reduction = if by_batch { 2.into() } else { given.choice("reduction", "none/mean/sum")? };
+    let reduction = if by_batch {
+        2.into()
+    } else {
+        given.choice("reduction", "none/mean/sum")?
+    };
     let args = vec![input.clone(), given.get("target"), reduction];
-    let loss = resolve(call, "kl_div", args, named([("log_target", given.get("log_target"))]))?;
+    let loss = resolve(
+        call,
+        "kl_div",
+        args,
+        named([("log_target", given.get("log_target"))]),
+    )?;
     if !by_batch || call.tensor(&input)?.rank() == 0 {
         return Ok(loss);
     }

@@ -167,25 +167,41 @@ const HELPERS: &[Helper] = &[
     ("lengths", lengths),
     ("lowered_power", lowered_power),
     ("negated", negated),
-    ("numbered", |_, args| numbered_dtype(&args[0]).map(Arg::from)),
+    ("numbered", |_, args| {
+        numbered_dtype(&args[0]).map(Arg::from)
+    }),
     ("pieces", pieces),
     ("product_like", product_like),
     ("reduced_count", reduced_count),
     ("scaled", scaled),
-    ("summed_to", |call, args| summed_to(call, args[0].clone(), &args[1])),
+    ("summed_to", |call, args| {
+        summed_to(call, args[0].clone(), &args[1])
+    }),
     ("with_dims", with_dims),
-    ("with_options", |call, args| with_options(call, args[0].clone(), &args[1])),
+    ("with_options", |call, args| {
+        with_options(call, args[0].clone(), &args[1])
+    }),
     ("zeros_for_absent", zeros_for_absent),
 ];
 
 pub(super) fn apply(call: &mut Expansion<'_>, node: &str) -> Expanded {
-    let [grads, wanted, saved @ ..] = &call.args.clone()[..] else { return Err(Miss::NoRule) };
+    let [grads, wanted, saved @ ..] = &call.args.clone()[..] else {
+        return Err(Miss::NoRule);
+    };
     let present = items(grads)?.iter().filter(|grad| !is_absent(call, grad));
-    let present = present.map(|grad| call.tensor(grad)).collect::<Result<Vec<_>, _>>()?;
-    let &(_, names, formulas) = DERIVATIVES.iter().find(|derivative| derivative.0 == node).ok_or(Miss::NoRule)?;
+    let present = present
+        .map(|grad| call.tensor(grad))
+        .collect::<Result<Vec<_>, _>>()?;
+    let &(_, names, formulas) = DERIVATIVES
+        .iter()
+        .find(|derivative| derivative.0 == node)
+        .ok_or(Miss::NoRule)?;
     let names: Vec<&'static str> = names.split(", ").filter(|name| !name.is_empty()).collect();
     // The formulas leave out the conjugates that complex numbers need.
-    let is_complex = |arg: &Arg| call.as_tensor(arg).is_some_and(|tensor| tensor.dtype.is_complex());
+    let is_complex = |arg: &Arg| {
+        call.as_tensor(arg)
+            .is_some_and(|tensor| tensor.dtype.is_complex())
+    };
     if names.len() != saved.len() || items(grads)?.iter().chain(saved).any(is_complex) {
         return Err(Miss::NoRule);
     }
@@ -193,16 +209,26 @@ pub(super) fn apply(call: &mut Expansion<'_>, node: &str) -> Expanded {
         return Err(UNKNOWN);
     }
     let mut given = Parameters::default();
-    names.into_iter().zip(saved).for_each(|(name, arg)| given.set(name, arg.clone()));
+    names
+        .into_iter()
+        .zip(saved)
+        .for_each(|(name, arg)| given.set(name, arg.clone()));
     given.set("grads", grads.clone());
     given.set("grad", items(grads)?[0].clone());
     given.set("wanted", wanted.clone());
 
     let mut gradients = Vec::new();
     for (index, &formula) in formulas.iter().enumerate() {
-        let is_wanted = formulas.len() == 1 || items(wanted)?.get(index).is_some_and(|flag| *flag == true.into());
+        let is_wanted = formulas.len() == 1
+            || items(wanted)?
+                .get(index)
+                .is_some_and(|flag| *flag == true.into());
         let formula = Formula::parse(formula).ok_or(Miss::NoRule)?;
-        gradients.push(if is_wanted { formula.evaluate(call, &given, HELPERS)? } else { ArgKind::None.into() });
+        gradients.push(if is_wanted {
+            formula.evaluate(call, &given, HELPERS)?
+        } else {
+            ArgKind::None.into()
+        });
     }
     Ok(match &gradients[..] {
         [all] if matches!(call.value(all), Value::Tuple(_)) => all.clone(),
@@ -221,14 +247,20 @@ fn number(arg: &Arg) -> Result<f64, Miss> {
 /// A dimension among `rank`, counted from the start.
 fn axis(call: &Expansion<'_>, dim: &Arg, rank: usize) -> Result<usize, Miss> {
     let (dim, rank) = (call.int(dim)?, rank as i64);
-    (-rank..rank).contains(&dim).then(|| dim.rem_euclid(rank) as usize).ok_or(UNKNOWN)
+    (-rank..rank)
+        .contains(&dim)
+        .then(|| dim.rem_euclid(rank) as usize)
+        .ok_or(UNKNOWN)
 }
 
 /// The dimensions that a reduction removed, in order. An empty list stands for all.
 fn reduced_axes(call: &Expansion<'_>, sizes: &Arg, dims: &Arg) -> Result<Vec<usize>, Miss> {
     let rank = items(sizes)?.len();
     let mut axes = match dims.items() {
-        Some(dims @ [_, ..]) if rank > 0 => dims.iter().map(|dim| axis(call, dim, rank)).collect::<Result<_, _>>()?,
+        Some(dims @ [_, ..]) if rank > 0 => dims
+            .iter()
+            .map(|dim| axis(call, dim, rank))
+            .collect::<Result<_, _>>()?,
         _ => Vec::from_iter(0..rank),
     };
     axes.sort_unstable();
@@ -237,29 +269,50 @@ fn reduced_axes(call: &Expansion<'_>, sizes: &Arg, dims: &Arg) -> Result<Vec<usi
 
 fn scaled(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
     let is_one = number(&args[1]).is_ok_and(|factor| factor == 1.0);
-    if is_one { Ok(args[0].clone()) } else { positional(call, "mul", [args[0].clone(), args[1].clone()]) }
+    if is_one {
+        Ok(args[0].clone())
+    } else {
+        positional(call, "mul", [args[0].clone(), args[1].clone()])
+    }
 }
 
 /// A power of 0 has no derivative of this form at 0.
 fn lowered_power(_: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
-    Some(number(&args[0])?).filter(|&power| power != 0.0).map(|power| (power - 1.0).into()).ok_or(UNKNOWN)
+    Some(number(&args[0])?)
+        .filter(|&power| power != 0.0)
+        .map(|power| (power - 1.0).into())
+        .ok_or(UNKNOWN)
 }
 
 fn dropout_scale(_: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
-    let kept = if args[1].kind == ArgKind::Bool(false) { 1.0 } else { 1.0 - number(&args[0])? };
+    let kept = if args[1].kind == ArgKind::Bool(false) {
+        1.0
+    } else {
+        1.0 - number(&args[0])?
+    };
     Ok((if kept == 0.0 { 0.0 } else { kept.recip() }).into())
 }
 
 /// The product of two matrices, laid out by columns if the matrix with the given sizes and strides is.
 fn product_like(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
-    let by_columns = match (&call.value(&args[2]).dims()[..], &call.value(&args[3]).dims()[..]) {
+    let by_columns = match (
+        &call.value(&args[2]).dims()[..],
+        &call.value(&args[3]).dims()[..],
+    ) {
         ([rows, _], [first, second]) => first.is(1) && !second.differs(*rows),
         _ => return Err(UNKNOWN),
     };
     let mut given = Parameters::default();
     given.set("a", args[0].clone());
     given.set("b", args[1].clone());
-    given.evaluate(call, if by_columns { "t(mm(t(b), t(a)))" } else { "mm(a, b)" })
+    given.evaluate(
+        call,
+        if by_columns {
+            "t(mm(t(b), t(a)))"
+        } else {
+            "mm(a, b)"
+        },
+    )
 }
 
 fn inverted(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
@@ -272,60 +325,90 @@ fn inverted(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
 }
 
 fn negated(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
-    let negated = items(&args[0])?.iter().map(|side| call.int(side)?.checked_neg().ok_or(UNKNOWN));
+    let negated = items(&args[0])?
+        .iter()
+        .map(|side| call.int(side)?.checked_neg().ok_or(UNKNOWN));
     Ok(negated.collect::<Result<Vec<_>, _>>()?.into())
 }
 
 /// The size of each shape along one dimension.
 fn lengths(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
-    let length = |shape: &Arg| Ok(items(shape)?[axis(call, &args[1], items(shape)?.len())?].clone());
-    Ok(items(&args[0])?.iter().map(length).collect::<Result<Vec<Arg>, Miss>>()?.into())
+    let length =
+        |shape: &Arg| Ok(items(shape)?[axis(call, &args[1], items(shape)?.len())?].clone());
+    Ok(items(&args[0])?
+        .iter()
+        .map(length)
+        .collect::<Result<Vec<Arg>, Miss>>()?
+        .into())
 }
 
 /// The gradient of a reduction, with a dimension of size 1 for each that was removed.
 fn with_dims(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
-    let removed =
-        if args[3].kind == ArgKind::Bool(true) { Vec::new() } else { reduced_axes(call, &args[1], &args[2])? };
-    removed
-        .into_iter()
-        .try_fold(args[0].clone(), |grad, axis| positional(call, "unsqueeze", [grad, (axis as i64).into()]))
+    let removed = if args[3].kind == ArgKind::Bool(true) {
+        Vec::new()
+    } else {
+        reduced_axes(call, &args[1], &args[2])?
+    };
+    removed.into_iter().try_fold(args[0].clone(), |grad, axis| {
+        positional(call, "unsqueeze", [grad, (axis as i64).into()])
+    })
 }
 
 /// How many elements went into each mean.
 fn reduced_count(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
     let sizes = items(&args[0])?;
-    let reduced: Vec<Arg> =
-        reduced_axes(call, &args[0], &args[1])?.into_iter().map(|axis| sizes[axis].clone()).collect();
-    reduced.into_iter().try_fold(Arg::from(1), |count, size| call.product(count, size))
+    let reduced: Vec<Arg> = reduced_axes(call, &args[0], &args[1])?
+        .into_iter()
+        .map(|axis| sizes[axis].clone())
+        .collect();
+    reduced
+        .into_iter()
+        .try_fold(Arg::from(1), |count, size| call.product(count, size))
 }
 
 fn any_present(call: &Expansion<'_>, grads: &Arg) -> Expanded {
-    items(grads)?.iter().find(|grad| !is_absent(call, grad)).cloned().ok_or(UNKNOWN)
+    items(grads)?
+        .iter()
+        .find(|grad| !is_absent(call, grad))
+        .cloned()
+        .ok_or(UNKNOWN)
 }
 
 fn zeros_for_absent(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
     let model = any_present(call, &args[0])?;
-    let filled = items(&args[0])?.iter().map(|grad| match is_absent(call, grad) {
-        true => positional(call, "zeros_like", [model.clone()]),
-        false => Ok(grad.clone()),
-    });
+    let filled = items(&args[0])?
+        .iter()
+        .map(|grad| match is_absent(call, grad) {
+            true => positional(call, "zeros_like", [model.clone()]),
+            false => Ok(grad.clone()),
+        });
     Ok(filled.collect::<Result<Vec<_>, _>>()?.into())
 }
 
 /// The gradients of a split's pieces. Those that are absent are the same pieces of a tensor of zeros.
 fn pieces(call: &mut Expansion<'_>, args: &[Arg]) -> Expanded {
-    let [grads, sizes, dim, lengths] = args else { return Err(Miss::NoRule) };
+    let [grads, sizes, dim, lengths] = args else {
+        return Err(Miss::NoRule);
+    };
     if !items(grads)?.iter().any(|grad| is_absent(call, grad)) {
         return Ok(grads.clone());
     }
     let model = any_present(call, grads)?;
     let zeros = positional(call, "new_zeros", [model, sizes.clone()])?;
-    let split = if lengths.items().is_some() { "split_with_sizes" } else { "split" };
+    let split = if lengths.items().is_some() {
+        "split_with_sizes"
+    } else {
+        "split"
+    };
     let zeros = positional(call, split, [zeros, lengths.clone(), dim.clone()])?;
-    let filled = items(grads)?.iter().enumerate().map(|(index, grad)| match is_absent(call, grad) {
-        true => call.item(&zeros, index),
-        false => Ok(grad.clone()),
-    });
+    let filled =
+        items(grads)?
+            .iter()
+            .enumerate()
+            .map(|(index, grad)| match is_absent(call, grad) {
+                true => call.item(&zeros, index),
+                false => Ok(grad.clone()),
+            });
     Ok(filled.collect::<Result<Vec<_>, _>>()?.into())
 }
 
@@ -338,19 +421,34 @@ mod tests {
     #[test]
     fn every_formula_calls_operators_that_have_rules_on_what_its_node_saves() {
         for &(node, saved, formulas) in DERIVATIVES {
-            let is_given = |word: &str| saved.split(", ").chain(["grad", "grads", "wanted"]).any(|name| name == word);
+            let is_given = |word: &str| {
+                saved
+                    .split(", ")
+                    .chain(["grad", "grads", "wanted"])
+                    .any(|name| name == word)
+            };
             for formula in formulas {
-                Formula::parse(formula).expect(node).walk(&mut |part| match *part {
-                    Formula::Word(word) => {
-                        let is_literal = literal::constant(word).is_some() || word.parse::<f64>().is_ok();
-                        assert!(is_given(word) || is_literal, "{node}: {word}");
-                    }
-                    Formula::Call(name, _) if name != "or" && !HELPERS.iter().any(|helper| helper.0 == name) => {
-                        let prefix = format!("aten.{name}.");
-                        assert!(Operator::names(&prefix).filter_map(Operator::find).any(Operator::has_rule), "{name}");
-                    }
-                    _ => {}
-                });
+                Formula::parse(formula)
+                    .expect(node)
+                    .walk(&mut |part| match *part {
+                        Formula::Word(word) => {
+                            let is_literal =
+                                literal::constant(word).is_some() || word.parse::<f64>().is_ok();
+                            assert!(is_given(word) || is_literal, "{node}: {word}");
+                        }
+                        Formula::Call(name, _)
+                            if name != "or" && !HELPERS.iter().any(|helper| helper.0 == name) =>
+                        {
+                            let prefix = format!("aten.{name}.");
+                            assert!(
+                                Operator::names(&prefix)
+                                    .filter_map(Operator::find)
+                                    .any(Operator::has_rule),
+                                "{name}"
+                            );
+                        }
+                        _ => {}
+                    });
             }
         }
     }

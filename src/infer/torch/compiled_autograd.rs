@@ -16,12 +16,17 @@ pub(super) fn apply(call: &mut Expansion<'_>, path: &str) -> Option<Expanded> {
     if path.starts_with("torch__dynamo_external_utils_") {
         return Some(Err(UNKNOWN));
     }
-    Some(match path.strip_prefix("torch__dynamo_compiled_autograd_")? {
-        "call_aot_bwd_prologue" => backward_inputs(call),
-        "ops_validate_outputs" => validate(call),
-        "ops_AccumulateGrad" => accumulate(call),
-        name => name.strip_prefix("ops_").ok_or(UNKNOWN).and_then(|node| backward_nodes::apply(call, node)),
-    })
+    Some(
+        match path.strip_prefix("torch__dynamo_compiled_autograd_")? {
+            "call_aot_bwd_prologue" => backward_inputs(call),
+            "ops_validate_outputs" => validate(call),
+            "ops_AccumulateGrad" => accumulate(call),
+            name => name
+                .strip_prefix("ops_")
+                .ok_or(UNKNOWN)
+                .and_then(|node| backward_nodes::apply(call, node)),
+        },
+    )
 }
 
 pub(super) fn tuple(items: Vec<Arg>) -> Arg {
@@ -42,21 +47,43 @@ pub(super) fn numbered_dtype(number: &Arg) -> Result<DType, Miss> {
     let first = [U8, I8, I16, I32, I64, F16, F32, F64, C32, C64, C128, Bool];
     match number.as_int() {
         Some(15) => Ok(BF16),
-        number => number.and_then(|number| first.get(usize::try_from(number).ok()?).copied()).ok_or(UNKNOWN),
+        number => number
+            .and_then(|number| first.get(usize::try_from(number).ok()?).copied())
+            .ok_or(UNKNOWN),
     }
 }
 
 /// Gives a gradient the device and the dtype of `TensorOptions`, which are printed as a tuple.
 pub(super) fn with_options(call: &mut Expansion<'_>, gradient: Arg, options: &Arg) -> Expanded {
-    let [_, _, Arg { kind: ArgKind::Device(device), .. }, dtype, ..] = items(options)? else { return Err(UNKNOWN) };
-    let conversion = Conversion { dtype: Some(numbered_dtype(dtype)?), device: Some(*device), ..Conversion::default() };
+    let [
+        _,
+        _,
+        Arg {
+            kind: ArgKind::Device(device),
+            ..
+        },
+        dtype,
+        ..,
+    ] = items(options)?
+    else {
+        return Err(UNKNOWN);
+    };
+    let conversion = Conversion {
+        dtype: Some(numbered_dtype(dtype)?),
+        device: Some(*device),
+        ..Conversion::default()
+    };
     convert(call, gradient, conversion)
 }
 
 /// Sums a gradient over the dimensions along which its tensor was broadcast.
 pub(super) fn summed_to(call: &mut Expansion<'_>, gradient: Arg, sizes: &Arg) -> Expanded {
     let (own, wanted) = (call.tensor(&gradient)?, call.value(sizes).dims());
-    let is_broadcast = own.shape().iter().zip(&wanted).any(|(own, wanted)| wanted.is(1) && !own.is(1));
+    let is_broadcast = own
+        .shape()
+        .iter()
+        .zip(&wanted)
+        .any(|(own, wanted)| wanted.is(1) && !own.is(1));
     if own.could_have_shape(&wanted) && !is_broadcast {
         return Ok(gradient);
     }
@@ -70,21 +97,30 @@ fn validate(call: &mut Expansion<'_>) -> Expanded {
     if items(&gradients)?.len() != items(&tensors)?.len() {
         return Err(Miss::NoRule);
     }
-    let fitted = items(&gradients)?.iter().zip(items(&tensors)?).map(|(gradient, tensor)| match tensor.items() {
-        Some([options, sizes, ..]) if !is_absent(call, gradient) => {
-            let summed = summed_to(call, gradient.clone(), sizes)?;
-            with_options(call, summed, options)
-        }
-        _ => Ok(gradient.clone()),
-    });
+    let fitted = items(&gradients)?
+        .iter()
+        .zip(items(&tensors)?)
+        .map(|(gradient, tensor)| match tensor.items() {
+            Some([options, sizes, ..]) if !is_absent(call, gradient) => {
+                let summed = summed_to(call, gradient.clone(), sizes)?;
+                with_options(call, summed, options)
+            }
+            _ => Ok(gradient.clone()),
+        });
     Ok(tuple(fitted.collect::<Result<_, _>>()?))
 }
 
 /// A parameter's first gradient is laid out as the parameter is, and later ones are added to it in place.
 fn accumulate(call: &mut Expansion<'_>) -> Expanded {
     let mut given = Parameters::bind(call, "gradients, parameter, earlier, has_hooks")?;
-    let gradient = items(&given.get("gradients"))?.first().ok_or(Miss::NoRule)?.clone();
-    let formula = match (is_absent(call, &gradient), is_absent(call, &given.get("earlier"))) {
+    let gradient = items(&given.get("gradients"))?
+        .first()
+        .ok_or(Miss::NoRule)?
+        .clone();
+    let formula = match (
+        is_absent(call, &gradient),
+        is_absent(call, &given.get("earlier")),
+    ) {
         (true, _) => "earlier",
         (false, true) => "copy_(empty_like(parameter), gradient)",
         (false, false) => "add_(earlier, gradient)",
@@ -95,18 +131,39 @@ fn accumulate(call: &mut Expansion<'_>) -> Expanded {
 
 /// The inputs of a backward graph of AOTAutograd: the saved sizes, the saved tensors and the tangents.
 fn backward_inputs(call: &mut Expansion<'_>) -> Expanded {
-    let values = |list: &Arg| Ok::<_, Miss>(items(list)?.iter().map(|item| call.value(item)).collect::<Vec<_>>());
+    let values = |list: &Arg| {
+        Ok::<_, Miss>(
+            items(list)?
+                .iter()
+                .map(|item| call.value(item))
+                .collect::<Vec<_>>(),
+        )
+    };
     let (tensors, sizes, objects, gradients) = match &call.args[..] {
         [tensors, sizes, objects, gradients] if objects.items().is_some() => {
             (tensors, sizes, values(objects)?, values(gradients)?)
         }
-        [tensors, sizes, gradients @ ..] => (tensors, sizes, Vec::new(), values(&gradients.to_vec().into())?),
+        [tensors, sizes, gradients @ ..] => (
+            tensors,
+            sizes,
+            Vec::new(),
+            values(&gradients.to_vec().into())?,
+        ),
         _ => return Err(Miss::NoRule),
     };
     // The dump shows neither which of the gradients the graph takes, nor in which layout it was traced to take them.
-    let tangent = |gradient: &Value| gradient.as_tensor().cloned().map(transforms::without_layout);
+    let tangent = |gradient: &Value| {
+        gradient
+            .as_tensor()
+            .cloned()
+            .map(transforms::without_layout)
+    };
     let first: Option<TensorType> = gradients.first().and_then(tangent);
-    let common = first.filter(|first| gradients.iter().all(|gradient| tangent(gradient).as_ref() == Some(first)));
+    let common = first.filter(|first| {
+        gradients
+            .iter()
+            .all(|gradient| tangent(gradient).as_ref() == Some(first))
+    });
     let tangents = vec![common.map_or(Value::Unknown, Value::from); gradients.len()];
     let inputs = [values(sizes)?, values(tensors)?, objects, tangents].concat();
     call.as_itself(Value::tuple(inputs))

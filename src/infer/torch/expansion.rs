@@ -83,9 +83,14 @@ impl Values for Vec<Value> {
 
 impl<'a> Expansion<'a> {
     pub(super) fn new(node: &'a Node, outer: Context<'a>, setting: &'a Setting) -> Self {
-        let (mut graph, mut values, mut operands) = (Graph::with_capacity("", 4), Vec::new(), Vec::new());
+        let (mut graph, mut values, mut operands) =
+            (Graph::with_capacity("", 4), Vec::new(), Vec::new());
         let (mut own, mut copies) = (node.clone(), FxHashMap::default());
-        for arg in own.args.iter_mut().chain(own.keywords.values_mut().map(|keyword| &mut keyword.value)) {
+        for arg in own
+            .args
+            .iter_mut()
+            .chain(own.keywords.values_mut().map(|keyword| &mut keyword.value))
+        {
             fold_constants(arg, &outer);
         }
         own.map_operands(|id| {
@@ -94,7 +99,10 @@ impl<'a> Expansion<'a> {
                 values.push(outer.value(id).clone());
                 operands.push(id);
                 graph.insert(
-                    Node { name_span: operand.name_span, ..Node::new(operand.name.clone(), Target::Input, []) },
+                    Node {
+                        name_span: operand.name_span,
+                        ..Node::new(operand.name.clone(), Target::Input, [])
+                    },
                     None,
                 )
             })
@@ -118,7 +126,11 @@ impl<'a> Expansion<'a> {
 
     /// Leaves out the casts that autocast does not always make, on the word of the annotation.
     pub(super) fn without_unsure_casts(self) -> Self {
-        Expansion { skips_unsure_casts: true, is_trusted: true, ..self }
+        Expansion {
+            skips_unsure_casts: true,
+            is_trusted: true,
+            ..self
+        }
     }
 
     pub(super) fn finish(self, result: Arg) -> Evaluated {
@@ -126,7 +138,12 @@ impl<'a> Expansion<'a> {
         Evaluated {
             value,
             is_trusted: self.is_trusted,
-            steps: Steps { graph: self.graph, operands: self.operands, result, has_outer_casts: self.has_outer_casts },
+            steps: Steps {
+                graph: self.graph,
+                operands: self.operands,
+                result,
+                has_outer_casts: self.has_outer_casts,
+            },
         }
     }
 
@@ -145,11 +162,18 @@ impl<'a> Expansion<'a> {
     }
 
     pub(super) fn tensor(&self, arg: &Arg) -> Result<TensorType, Miss> {
-        self.as_tensor(arg).cloned().ok_or_else(|| if self.is_unknown(arg) { UNKNOWN } else { Miss::NoRule })
+        self.as_tensor(arg).cloned().ok_or_else(|| {
+            if self.is_unknown(arg) {
+                UNKNOWN
+            } else {
+                Miss::NoRule
+            }
+        })
     }
 
     pub(super) fn is_unknown(&self, arg: &Arg) -> bool {
-        arg.as_node().is_some_and(|id| !self.values[id.index()].is_known())
+        arg.as_node()
+            .is_some_and(|id| !self.values[id.index()].is_known())
     }
 
     pub(super) fn int(&self, arg: &Arg) -> Result<i64, Miss> {
@@ -160,20 +184,36 @@ impl<'a> Expansion<'a> {
     }
 
     pub(super) fn context(&self) -> Context<'_> {
-        Context { graph: &self.graph, values: &self.values, ..self.outer }
+        Context {
+            graph: &self.graph,
+            values: &self.values,
+            ..self.outer
+        }
     }
 
     /// A call that is not yet a step. Its findings point at the Python-level call.
     pub(super) fn draft(&self, operator: &Operator, args: Vec<Arg>, keywords: Keywords) -> Node {
         let target = Target::Function(format!("torch.ops.{}", operator.name).into());
-        let Node { name_span, target_span, .. } = *self.node;
-        Node { keywords, name_span, target_span, ..Node::new(self.node.name.clone(), target, args) }
+        let Node {
+            name_span,
+            target_span,
+            ..
+        } = *self.node;
+        Node {
+            keywords,
+            name_span,
+            target_span,
+            ..Node::new(self.node.name.clone(), target, args)
+        }
     }
 
     /// Adds a call of an overload, such as `aten.select.int`.
     pub(super) fn step<const N: usize>(&mut self, overload: &str, args: [Arg; N]) -> Expanded {
         let operator = Operator::find(overload).ok_or(Miss::NoRule)?;
-        self.run(operator, self.draft(operator, args.into(), Keywords::default()))
+        self.run(
+            operator,
+            self.draft(operator, args.into(), Keywords::default()),
+        )
     }
 
     pub(super) fn run(&mut self, operator: &'static Operator, mut node: Node) -> Expanded {
@@ -183,7 +223,9 @@ impl<'a> Expansion<'a> {
         if !self.setting.autocast.is_off() {
             self.autocast(operator, &mut node)?;
         }
-        let value = Call::bind(operator, &node, self.context())?.result().map_err(Miss::Stopped)?;
+        let value = Call::bind(operator, &node, self.context())?
+            .result()
+            .map_err(Miss::Stopped)?;
         // A step is held to the limits on ranks and sizes, as a node is.
         Storages::default().allocate(&mut value.clone(), &node)?;
         Ok(self.push(node, value))
@@ -192,8 +234,13 @@ impl<'a> Expansion<'a> {
     /// Adds the casts that autocast makes before `node`, and has it read their results.
     fn autocast(&mut self, operator: &Operator, node: &mut Node) -> Result<(), Miss> {
         let operands = node.operands();
-        let tensors: Vec<_> = operands.iter().filter_map(|id| self.values[id.index()].as_tensor()).collect();
-        let Some(casts) = self.setting.autocast.casts(operator, &tensors) else { return Ok(()) };
+        let tensors: Vec<_> = operands
+            .iter()
+            .filter_map(|id| self.values[id.index()].as_tensor())
+            .collect();
+        let Some(casts) = self.setting.autocast.casts(operator, &tensors) else {
+            return Ok(());
+        };
         if casts.precision == Precision::Mixed {
             return Err(UNKNOWN);
         }
@@ -205,8 +252,16 @@ impl<'a> Expansion<'a> {
             self.is_trusted |= self.node.claim().as_tensor().is_none();
         }
         self.has_outer_casts |= casts.is_outer;
-        if let Some(index) = operator.schema.position("dtype").filter(|_| casts.precision == Precision::FullResult) {
-            match node.args.get_mut(index).or(node.keywords.get_mut("dtype").map(|keyword| &mut keyword.value)) {
+        if let Some(index) = operator
+            .schema
+            .position("dtype")
+            .filter(|_| casts.precision == Precision::FullResult)
+        {
+            match node.args.get_mut(index).or(node
+                .keywords
+                .get_mut("dtype")
+                .map(|keyword| &mut keyword.value))
+            {
                 Some(given) if given.kind != ArgKind::None => {}
                 Some(given) => *given = casts.dtype.into(),
                 None => node.keywords.extend(named([("dtype", casts.dtype.into())])),
@@ -215,9 +270,16 @@ impl<'a> Expansion<'a> {
         }
         let mut converted = FxHashMap::default();
         for id in operands {
-            if self.values[id.index()].as_tensor().is_some_and(|own| casts.change(own)) && !converted.contains_key(&id)
+            if self.values[id.index()]
+                .as_tensor()
+                .is_some_and(|own| casts.change(own))
+                && !converted.contains_key(&id)
             {
-                converted.insert(id, self.step("aten.to.dtype", [id.into(), casts.dtype.into()])?.as_node());
+                converted.insert(
+                    id,
+                    self.step("aten.to.dtype", [id.into(), casts.dtype.into()])?
+                        .as_node(),
+                );
             }
         }
         node.map_operands(|id| converted.get(&id).copied().flatten().unwrap_or(id));
@@ -226,10 +288,18 @@ impl<'a> Expansion<'a> {
 
     /// The product of two integers, which is a step if one is symbolic.
     pub(super) fn product(&mut self, a: Arg, b: Arg) -> Expanded {
-        let (Value::Int(left), Value::Int(right)) = (self.value(&a), self.value(&b)) else { return Err(UNKNOWN) };
+        let (Value::Int(left), Value::Int(right)) = (self.value(&a), self.value(&b)) else {
+            return Err(UNKNOWN);
+        };
         let product = left * right;
-        let node = Node::new(self.node.name.clone(), Target::Operator(PythonOperator::Mul), [a, b]);
-        Ok(product.as_int().map_or_else(|| self.push(node, Value::Int(product)), Arg::from))
+        let node = Node::new(
+            self.node.name.clone(),
+            Target::Operator(PythonOperator::Mul),
+            [a, b],
+        );
+        Ok(product
+            .as_int()
+            .map_or_else(|| self.push(node, Value::Int(product)), Arg::from))
     }
 
     /// Adds the Python-level call itself, with a result that no ATen call gives.
@@ -245,17 +315,38 @@ impl<'a> Expansion<'a> {
 
     /// Adds the tensor of a list of numbers.
     pub(super) fn constant(&mut self, items: &Arg, ty: TensorType) -> Arg {
-        let keywords =
-            [("dtype", ty.dtype.into())].into_iter().chain(ty.device.map(|device| ("device", device.into())));
-        let node = Node::new(self.node.name.clone(), Target::Function("torch.tensor".into()), [items.clone()]);
-        let made = self.push(Node { keywords: named(keywords), name_span: items.span, ..node }, ty.into());
-        Arg { span: items.span, ..made }
+        let keywords = [("dtype", ty.dtype.into())]
+            .into_iter()
+            .chain(ty.device.map(|device| ("device", device.into())));
+        let node = Node::new(
+            self.node.name.clone(),
+            Target::Function("torch.tensor".into()),
+            [items.clone()],
+        );
+        let made = self.push(
+            Node {
+                keywords: named(keywords),
+                name_span: items.span,
+                ..node
+            },
+            ty.into(),
+        );
+        Arg {
+            span: items.span,
+            ..made
+        }
     }
 
     /// Adds `tuple[index]`.
     pub(super) fn item(&mut self, tuple: &Arg, index: usize) -> Expanded {
-        let Value::Tuple(items) = self.value(tuple) else { return Err(UNKNOWN) };
-        let node = Node::new(self.node.name.clone(), Target::GetItem, [tuple.clone(), (index as i64).into()]);
+        let Value::Tuple(items) = self.value(tuple) else {
+            return Err(UNKNOWN);
+        };
+        let node = Node::new(
+            self.node.name.clone(),
+            Target::GetItem,
+            [tuple.clone(), (index as i64).into()],
+        );
         Ok(self.push(node, items.get(index).ok_or(UNKNOWN)?.clone()))
     }
 
@@ -266,7 +357,18 @@ impl<'a> Expansion<'a> {
 }
 
 pub(super) fn named<'n>(pairs: impl IntoIterator<Item = (&'n str, Arg)>) -> Keywords {
-    pairs.into_iter().map(|(name, value)| (name.into(), Keyword { name_span: Span::NONE, value })).collect()
+    pairs
+        .into_iter()
+        .map(|(name, value)| {
+            (
+                name.into(),
+                Keyword {
+                    name_span: Span::NONE,
+                    value,
+                },
+            )
+        })
+        .collect()
 }
 
 /// Puts a literal in place of each node that is known to be one, but whose value no rule could read: `x.dtype`.
@@ -275,15 +377,21 @@ fn fold_constants(arg: &mut Arg, context: &Context<'_>) {
         let node = &context.graph[id];
         let owner = || context.value(node.args.first()?.as_node()?).as_tensor();
         match (&node.target, context.value(id)) {
-            (Target::GetAttr(name), _) if &**name == "dtype" => Some(ArgKind::DType(owner()?.dtype)),
-            (Target::GetAttr(name), _) if &**name == "device" => Some(ArgKind::Device(owner()?.device?)),
+            (Target::GetAttr(name), _) if &**name == "dtype" => {
+                Some(ArgKind::DType(owner()?.dtype))
+            }
+            (Target::GetAttr(name), _) if &**name == "device" => {
+                Some(ArgKind::Device(owner()?.device?))
+            }
             (_, Value::Float(text)) => text.parse().ok().map(ArgKind::Float),
             _ => None,
         }
     };
     match &mut arg.kind {
         &mut ArgKind::Node(id) => arg.kind = constant(id).unwrap_or(ArgKind::Node(id)),
-        ArgKind::List(items) | ArgKind::Tuple(items) => items.iter_mut().for_each(|item| fold_constants(item, context)),
+        ArgKind::List(items) | ArgKind::Tuple(items) => items
+            .iter_mut()
+            .for_each(|item| fold_constants(item, context)),
         _ => {}
     }
 }

@@ -27,7 +27,11 @@ impl Formula {
 
     fn take(text: &mut &'static str) -> Option<Formula> {
         let whole: &'static str = text.trim_start();
-        let (word, rest) = whole.split_at(whole.find(['(', ')', '[', ']', ',', '=']).unwrap_or(whole.len()));
+        let (word, rest) = whole.split_at(
+            whole
+                .find(['(', ')', '[', ']', ',', '='])
+                .unwrap_or(whole.len()),
+        );
         *text = rest;
         let formula = if skip(text, '=') {
             Formula::Keyword(word, Formula::take(text)?.into())
@@ -56,7 +60,12 @@ impl Formula {
     }
 
     /// Adds its calls as steps.
-    pub(super) fn evaluate(&self, call: &mut Expansion<'_>, given: &Parameters, helpers: &[Helper]) -> Expanded {
+    pub(super) fn evaluate(
+        &self,
+        call: &mut Expansion<'_>,
+        given: &Parameters,
+        helpers: &[Helper],
+    ) -> Expanded {
         match self {
             Formula::Word(word) => Ok(match given.find(word) {
                 Some(arg) => arg.clone(),
@@ -83,7 +92,10 @@ impl Formula {
                 match helpers.iter().find(|helper| helper.0 == *name) {
                     Some((_, helper)) => helper(call, &args),
                     // The first of its operands that is not `None`.
-                    None if *name == "or" => Ok(args.into_iter().find(|arg| arg.kind != ArgKind::None).into()),
+                    None if *name == "or" => Ok(args
+                        .into_iter()
+                        .find(|arg| arg.kind != ArgKind::None)
+                        .into()),
                     None => resolve(call, name, args, named(keywords)),
                 }
             }
@@ -97,7 +109,9 @@ impl Formula {
         match self {
             Formula::Word(_) => {}
             Formula::Item(inner, _) | Formula::Keyword(_, inner) => inner.walk(visit),
-            Formula::List(items) | Formula::Call(_, items) => items.iter().for_each(|item| item.walk(visit)),
+            Formula::List(items) | Formula::Call(_, items) => {
+                items.iter().for_each(|item| item.walk(visit))
+            }
         }
     }
 }
@@ -108,7 +122,9 @@ fn skip(text: &mut &'static str, mark: char) -> bool {
 
 impl Parameters {
     pub(super) fn evaluate(&self, call: &mut Expansion<'_>, formula: &'static str) -> Expanded {
-        Formula::parse(formula).ok_or(Miss::NoRule)?.evaluate(call, self, &[])
+        Formula::parse(formula)
+            .ok_or(Miss::NoRule)?
+            .evaluate(call, self, &[])
     }
 
     /// Evaluates `formula`, and gives its result a name that later ones can use.

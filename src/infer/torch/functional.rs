@@ -50,20 +50,52 @@ const BUILT_IN: &[&str] = &[
 ///
 /// `inplace` picks the operator's in-place form. `LEGACY` stands for two parameters that must be left out.
 const WRAPPERS: &[(&[&str], &str, &str)] = &[
-    (&["relu", "relu6", "selu", "silu", "mish", "hardsigmoid", "hardswish"], "input, inplace=False", "*(input)"),
+    (
+        &[
+            "relu",
+            "relu6",
+            "selu",
+            "silu",
+            "mish",
+            "hardsigmoid",
+            "hardswish",
+        ],
+        "input, inplace=False",
+        "*(input)",
+    ),
     (&["sigmoid", "tanh"], "input", "*(input)"),
     (&["logsigmoid"], "input", "log_sigmoid(input)"),
-    (&["elu", "celu"], "input, alpha=1.0, inplace=False", "*(input, alpha)"),
-    (&["leaky_relu"], "input, negative_slope=0.01, inplace=False", "*(input, negative_slope)"),
-    (&["hardtanh"], "input, min_val=-1.0, max_val=1.0, inplace=False", "*(input, min_val, max_val)"),
-    (&["threshold", "_threshold"], "input, threshold, value, inplace=False", "threshold(input, threshold, value)"),
+    (
+        &["elu", "celu"],
+        "input, alpha=1.0, inplace=False",
+        "*(input, alpha)",
+    ),
+    (
+        &["leaky_relu"],
+        "input, negative_slope=0.01, inplace=False",
+        "*(input, negative_slope)",
+    ),
+    (
+        &["hardtanh"],
+        "input, min_val=-1.0, max_val=1.0, inplace=False",
+        "*(input, min_val, max_val)",
+    ),
+    (
+        &["threshold", "_threshold"],
+        "input, threshold, value, inplace=False",
+        "threshold(input, threshold, value)",
+    ),
     (
         &["rrelu"],
         "input, lower=0.125, upper=0.3333333333333333, training=False, inplace=False",
         "*(input, lower, upper, training)",
     ),
     (&["glu"], "input, dim=-1", "*(input, dim)"),
-    (&["dropout"], "input, p=0.5, training=True, inplace=False", "*(input, p, training)"),
+    (
+        &["dropout"],
+        "input, p=0.5, training=True, inplace=False",
+        "*(input, p, training)",
+    ),
     (
         &["dropout1d", "dropout2d", "dropout3d"],
         "input, p=0.5, training=True, inplace=False",
@@ -89,7 +121,11 @@ const WRAPPERS: &[(&[&str], &str, &str)] = &[
         "input, normalized_shape, weight=None, bias=None, eps=1e-05",
         "*(input, normalized_shape, weight, bias, eps)",
     ),
-    (&["rms_norm"], "input, normalized_shape, weight=None, eps=None", "*(input, normalized_shape, weight, eps)"),
+    (
+        &["rms_norm"],
+        "input, normalized_shape, weight=None, eps=None",
+        "*(input, normalized_shape, weight, eps)",
+    ),
     (
         &["group_norm"],
         "input, num_groups, weight=None, bias=None, eps=1e-05",
@@ -110,7 +146,11 @@ const WRAPPERS: &[(&[&str], &str, &str)] = &[
         "input, grid, mode='bilinear', padding_mode='zeros', align_corners=None",
         "grid_sampler(input, grid, mode#bilinear/nearest/bicubic, padding_mode#zeros/border/reflection, align_corners)",
     ),
-    (&["affine_grid"], "theta, size, align_corners=None", "affine_grid_generator(theta, size, align_corners)"),
+    (
+        &["affine_grid"],
+        "theta, size, align_corners=None",
+        "affine_grid_generator(theta, size, align_corners)",
+    ),
     (
         &["cross_entropy"],
         "input, target, weight=None, size_average=None, ignore_index=-100, reduce=None, reduction='mean', label_smoothing=0.0",
@@ -122,12 +162,25 @@ const WRAPPERS: &[(&[&str], &str, &str)] = &[
         "nll_loss_nd(input, target, weight, reduction, ignore_index)",
     ),
     (
-        &["mse_loss", "l1_loss", "soft_margin_loss", "multilabel_margin_loss"],
+        &[
+            "mse_loss",
+            "l1_loss",
+            "soft_margin_loss",
+            "multilabel_margin_loss",
+        ],
         "input, target, LEGACY, reduction='mean'",
         "*(input, target, reduction)",
     ),
-    (&["smooth_l1_loss"], "input, target, LEGACY, reduction='mean', beta=1.0", "*(input, target, reduction, beta)"),
-    (&["huber_loss"], "input, target, reduction='mean', delta=1.0", "*(input, target, reduction, delta)"),
+    (
+        &["smooth_l1_loss"],
+        "input, target, LEGACY, reduction='mean', beta=1.0",
+        "*(input, target, reduction, beta)",
+    ),
+    (
+        &["huber_loss"],
+        "input, target, reduction='mean', delta=1.0",
+        "*(input, target, reduction, delta)",
+    ),
     (
         &["binary_cross_entropy"],
         "input, target, weight=None, LEGACY, reduction='mean'",
@@ -174,18 +227,29 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
     if BUILT_IN.contains(&name) {
         return forward(call, name);
     }
-    let Some(&(_, parameters, body)) = WRAPPERS.iter().find(|wrapper| wrapper.0.contains(&name)) else {
+    let Some(&(_, parameters, body)) = WRAPPERS.iter().find(|wrapper| wrapper.0.contains(&name))
+    else {
         return adapters::of_functional(call, name);
     };
     let given = Parameters::bind(call, parameters)?;
-    let (operator, operands) = body.trim_end_matches(')').split_once('(').ok_or(Miss::NoRule)?;
-    let args = operands.split(", ").map(|operand| match operand.split_once('#') {
-        Some((parameter, choices)) => given.choice(parameter, choices),
-        None if operand == "reduction" => given.choice(operand, "none/mean/sum"),
-        None => Ok(literal::constant(operand).map_or_else(|| given.get(operand), Arg::from)),
-    });
+    let (operator, operands) = body
+        .trim_end_matches(')')
+        .split_once('(')
+        .ok_or(Miss::NoRule)?;
+    let args = operands
+        .split(", ")
+        .map(|operand| match operand.split_once('#') {
+            Some((parameter, choices)) => given.choice(parameter, choices),
+            None if operand == "reduction" => given.choice(operand, "none/mean/sum"),
+            None => Ok(literal::constant(operand).map_or_else(|| given.get(operand), Arg::from)),
+        });
     let in_place = if given.flag("inplace")? { "_" } else { "" };
-    resolve(call, &(operator.replace('*', name) + in_place), args.collect::<Result<_, _>>()?, Keywords::default())
+    resolve(
+        call,
+        &(operator.replace('*', name) + in_place),
+        args.collect::<Result<_, _>>()?,
+        Keywords::default(),
+    )
 }
 
 #[cfg(test)]
@@ -196,13 +260,26 @@ mod tests {
     #[test]
     fn every_function_comes_to_an_operator_that_has_a_rule() {
         let wrapped = WRAPPERS.iter().flat_map(|&(names, parameters, body)| {
-            let forms = if parameters.contains("inplace") { &["", "_"][..] } else { &[""] };
+            let forms = if parameters.contains("inplace") {
+                &["", "_"][..]
+            } else {
+                &[""]
+            };
             let operator = body.split_once('(').unwrap().0;
-            names.iter().flat_map(move |name| forms.iter().map(move |form| operator.replace('*', name) + form))
+            names.iter().flat_map(move |name| {
+                forms
+                    .iter()
+                    .map(move |form| operator.replace('*', name) + form)
+            })
         });
         for name in BUILT_IN.iter().map(|&name| name.to_owned()).chain(wrapped) {
             let prefix = format!("aten.{name}.");
-            assert!(Operator::names(&prefix).filter_map(Operator::find).any(Operator::has_rule), "{name}");
+            assert!(
+                Operator::names(&prefix)
+                    .filter_map(Operator::find)
+                    .any(Operator::has_rule),
+                "{name}"
+            );
         }
     }
 }

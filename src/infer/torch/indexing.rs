@@ -45,9 +45,15 @@ impl Index {
                     Ok(Index::Tensor(arg, mask.rank()))
                 }
             }
-            Value::Tensor(index) if index.rank() == 0 && index.dtype.is_integral() => Ok(Index::Integer(arg)),
+            Value::Tensor(index) if index.rank() == 0 && index.dtype.is_integral() => {
+                Ok(Index::Integer(arg))
+            }
             Value::Tensor(_) => Ok(Index::Tensor(arg, 1)),
-            _ => Err(if call.is_unknown(&arg) { UNKNOWN } else { Miss::NoRule }),
+            _ => Err(if call.is_unknown(&arg) {
+                UNKNOWN
+            } else {
+                Miss::NoRule
+            }),
         }
     }
 
@@ -62,49 +68,75 @@ impl Index {
 
 /// The view, and the list of tensors that index it, which is empty if there are none.
 fn view(call: &mut Expansion<'_>) -> Result<(Arg, Vec<Arg>), Miss> {
-    let ((input, tensor), written) = (call.tensor_at(0)?, call.args.get(1).ok_or(Miss::NoRule)?.clone());
-    let is_number = |item: &Arg| matches!(call.value(item), Value::Int(_)) || matches!(item.kind, ArgKind::Bool(_));
+    let ((input, tensor), written) = (
+        call.tensor_at(0)?,
+        call.args.get(1).ok_or(Miss::NoRule)?.clone(),
+    );
+    let is_number = |item: &Arg| {
+        matches!(call.value(item), Value::Int(_)) || matches!(item.kind, ArgKind::Bool(_))
+    };
     // A list of anything but numbers is read as a tuple.
     let items = match &written.kind {
         ArgKind::Tuple(items) => items,
         ArgKind::List(items) if !items.iter().all(is_number) && items.len() < 32 => items,
         _ => std::slice::from_ref(&written),
     };
-    let indices = items.iter().map(|item| Index::read(call, item)).collect::<Result<Vec<_>, _>>()?;
+    let indices = items
+        .iter()
+        .map(|item| Index::read(call, item))
+        .collect::<Result<Vec<_>, _>>()?;
     let taken: usize = indices.iter().map(Index::dimensions).sum();
     let Some(skipped) = tensor.rank().checked_sub(taken) else {
         let (graph, has) = (call.context().graph, count(tensor.rank(), "dimension"));
-        let message = format!("`{}` has {has}, but the index takes {taken}", input.repr(graph));
-        let finding = Diagnostic::new(Code::RankMismatch, message).label(written.span, "too many indices");
-        let finding = input
-            .as_node()
-            .into_iter()
-            .fold(finding, |finding, id| finding.definition(&graph[id], &tensor.clone().into()));
+        let message = format!(
+            "`{}` has {has}, but the index takes {taken}",
+            input.repr(graph)
+        );
+        let finding =
+            Diagnostic::new(Code::RankMismatch, message).label(written.span, "too many indices");
+        let finding = input.as_node().into_iter().fold(finding, |finding, id| {
+            finding.definition(&graph[id], &tensor.clone().into())
+        });
         return Err(finding
             .with_help("an integer or a slice takes one dimension, and a mask as many as it has")
             .into());
     };
-    if indices.iter().filter(|index| matches!(index, Index::Ellipsis)).count() > 1 {
+    if indices
+        .iter()
+        .filter(|index| matches!(index, Index::Ellipsis))
+        .count()
+        > 1
+    {
         return Err(Miss::NoRule);
     }
 
-    let (mut view, mut axis, mut original, mut tensors, mut covered) = (input.clone(), 0, 0, Vec::new(), 0);
+    let (mut view, mut axis, mut original, mut tensors, mut covered) =
+        (input.clone(), 0, 0, Vec::new(), 0);
     for index in indices {
         let dim = Arg::from(axis as i64);
         let (before, after) = match index {
             Index::Integer(position) => {
                 // A fault is best told of the tensor as the user knows it.
                 let plainly = |call: &mut Expansion<'_>| {
-                    call.step("aten.select.int", [input.clone(), (original as i64).into(), position.clone()])
+                    call.step(
+                        "aten.select.int",
+                        [input.clone(), (original as i64).into(), position.clone()],
+                    )
                 };
                 view = call
                     .step("aten.select.int", [view, dim, position.clone()])
                     .or_else(|miss| plainly(call).and(Err(miss)))?;
                 (1, 0)
             }
-            Index::Slice(bounds) if bounds.iter().all(|bound| bound.kind == ArgKind::None) => (1, 1),
+            Index::Slice(bounds) if bounds.iter().all(|bound| bound.kind == ArgKind::None) => {
+                (1, 1)
+            }
             Index::Slice([start, stop, step]) => {
-                let step = if step.kind == ArgKind::None { 1.into() } else { step };
+                let step = if step.kind == ArgKind::None {
+                    1.into()
+                } else {
+                    step
+                };
                 view = call.step("aten.slice.Tensor", [view, dim, start, stop, step])?;
                 (1, 1)
             }
@@ -114,7 +146,11 @@ fn view(call: &mut Expansion<'_>) -> Result<(Arg, Vec<Arg>), Miss> {
             }
             Index::Ellipsis => (skipped, skipped),
             Index::Tensor(index, dimensions) => {
-                tensors.extend((covered..axis).map(|_| Arg::from(ArgKind::None)).chain([index]));
+                tensors.extend(
+                    (covered..axis)
+                        .map(|_| Arg::from(ArgKind::None))
+                        .chain([index]),
+                );
                 covered = axis + dimensions;
                 (dimensions, dimensions)
             }
@@ -126,7 +162,9 @@ fn view(call: &mut Expansion<'_>) -> Result<(Arg, Vec<Arg>), Miss> {
 
 pub(super) fn get(call: &mut Expansion<'_>) -> Expanded {
     match view(call)? {
-        (view, tensors) if !tensors.is_empty() => call.step("aten.index.Tensor", [view, tensors.into()]),
+        (view, tensors) if !tensors.is_empty() => {
+            call.step("aten.index.Tensor", [view, tensors.into()])
+        }
         (view, _) if view == call.args[0] => call.step("aten.alias.default", [view]),
         (view, _) => Ok(view),
     }
@@ -135,7 +173,10 @@ pub(super) fn get(call: &mut Expansion<'_>) -> Expanded {
 /// FX gives the node the name of the tensor that was written to.
 pub(super) fn set(call: &mut Expansion<'_>) -> Expanded {
     let (view, tensors) = view(call)?;
-    let (mut value, written) = (call.args.get(2).ok_or(Miss::NoRule)?.clone(), call.tensor(&view)?);
+    let (mut value, written) = (
+        call.args.get(2).ok_or(Miss::NoRule)?.clone(),
+        call.tensor(&view)?,
+    );
     if call.is_unknown(&value) {
         return Err(UNKNOWN);
     }
@@ -143,7 +184,10 @@ pub(super) fn set(call: &mut Expansion<'_>) -> Expanded {
         if tensors.is_empty() {
             resolve(call, "fill_", vec![view, value], named([]))?;
         } else {
-            let options = named([("dtype", written.dtype.into()), ("device", written.device.into())]);
+            let options = named([
+                ("dtype", written.dtype.into()),
+                ("device", written.device.into()),
+            ]);
             let number = resolve(call, "scalar_tensor", vec![value], options)?;
             call.step("aten.index_put_.default", [view, tensors.into(), number])?;
         }
@@ -153,7 +197,10 @@ pub(super) fn set(call: &mut Expansion<'_>) -> Expanded {
     for _ in source.shape().iter().take_while(|size| size.is(1)) {
         value = call
             .step("aten.squeeze.dim", [value, 0.into()])
-            .map(|squeezed| Arg { span: call.args[2].span, ..squeezed })?;
+            .map(|squeezed| Arg {
+                span: call.args[2].span,
+                ..squeezed
+            })?;
     }
     match tensors.is_empty() {
         true => call.step("aten.copy_.default", [view, value])?,

@@ -26,13 +26,21 @@ impl Inference {
             return None;
         }
         let (mut lowered, mut names) = (graph.clone(), Names::default());
-        graph.nodes().for_each(|(_, node)| names.reserve(node.name.clone()));
-        for (id, steps) in graph.nodes().filter_map(|(id, _)| Some((id, self.expansions.get(&id)?))) {
+        graph
+            .nodes()
+            .for_each(|(_, node)| names.reserve(node.name.clone()));
+        for (id, steps) in graph
+            .nodes()
+            .filter_map(|(id, _)| Some((id, self.expansions.get(&id)?)))
+        {
             inline(&mut lowered, id, steps, &mut names);
         }
         lowered = batching::without_vmap(&lowered, &mut names).unwrap_or(lowered);
         for (name, subgraph) in &mut lowered.subgraphs {
-            if let Some(own) = self.subgraph(name).and_then(|inference| inference.lowered(subgraph)) {
+            if let Some(own) = self
+                .subgraph(name)
+                .and_then(|inference| inference.lowered(subgraph))
+            {
                 *subgraph = own;
             }
         }
@@ -47,17 +55,33 @@ impl Inference {
 /// The node keeps its id, so that its users need no change.
 fn inline(graph: &mut Graph, id: NodeId, steps: &Steps, names: &mut Names) {
     let original = graph[id].clone();
-    let mut ids: FxHashMap<NodeId, NodeId> =
-        steps.graph.nodes().map(|(own, _)| own).zip(steps.operands.iter().copied()).collect();
+    let mut ids: FxHashMap<NodeId, NodeId> = steps
+        .graph
+        .nodes()
+        .map(|(own, _)| own)
+        .zip(steps.operands.iter().copied())
+        .collect();
     let mut calls: Vec<(NodeId, &Node)> = steps.graph.nodes().skip(steps.operands.len()).collect();
-    let last = calls.pop_if(|(last, _)| Some(*last) == steps.result.as_node()).map(|(_, node)| node.clone());
+    let last = calls
+        .pop_if(|(last, _)| Some(*last) == steps.result.as_node())
+        .map(|(_, node)| node.clone());
     for (own, step) in calls {
         let name = names.unique(&format!("{}_step", original.name));
-        let mut node = Node { name, comment: original.comment.clone(), ..step.clone() };
+        let mut node = Node {
+            name,
+            comment: original.comment.clone(),
+            ..step.clone()
+        };
         node.map_operands(|operand| ids[&operand]);
         ids.insert(own, graph.insert(node, Some(id)));
     }
-    let mut node = last.unwrap_or_else(|| Node::new("", Target::Alias, [Arg::clone(&steps.result)]));
+    let mut node =
+        last.unwrap_or_else(|| Node::new("", Target::Alias, [Arg::clone(&steps.result)]));
     node.map_operands(|operand| ids[&operand]);
-    *graph.node_mut(id) = Node { target: node.target, args: node.args, keywords: node.keywords, ..original };
+    *graph.node_mut(id) = Node {
+        target: node.target,
+        args: node.args,
+        keywords: node.keywords,
+        ..original
+    };
 }

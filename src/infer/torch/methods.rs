@@ -48,7 +48,10 @@ fn truth(truth: bool) -> Value {
 }
 
 pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
-    if let Some(result) = name.strip_prefix("__").and_then(|name| operators::by_name(call, name.strip_suffix("__")?)) {
+    if let Some(result) = name
+        .strip_prefix("__")
+        .and_then(|name| operators::by_name(call, name.strip_suffix("__")?))
+    {
         return result;
     }
     let (receiver, tensor) = call.tensor_at(0)?;
@@ -57,15 +60,42 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
         return convert(
             call,
             receiver,
-            Conversion { dtype: Some(dtype), format: Some(format), ..Conversion::default() },
+            Conversion {
+                dtype: Some(dtype),
+                format: Some(format),
+                ..Conversion::default()
+            },
         );
     }
     match name {
         "to" | "type" => to(call, receiver),
-        "cpu" => convert(call, receiver, Conversion { device: Some(Device::CPU), ..Conversion::default() }),
-        "cuda" if call.args.len() == 1 && call.keywords.keys().all(|keyword| &**keyword == "non_blocking") => {
-            let device = tensor.device.filter(|device| device.is_cuda()).or(Device::new("cuda", None));
-            convert(call, receiver, Conversion { device, ..Conversion::default() })
+        "cpu" => convert(
+            call,
+            receiver,
+            Conversion {
+                device: Some(Device::CPU),
+                ..Conversion::default()
+            },
+        ),
+        "cuda"
+            if call.args.len() == 1
+                && call
+                    .keywords
+                    .keys()
+                    .all(|keyword| &**keyword == "non_blocking") =>
+        {
+            let device = tensor
+                .device
+                .filter(|device| device.is_cuda())
+                .or(Device::new("cuda", None));
+            convert(
+                call,
+                receiver,
+                Conversion {
+                    device,
+                    ..Conversion::default()
+                },
+            )
         }
         "size" | "stride" => {
             let dim = Parameters::bind(call, "self, dim=None")?.get("dim");
@@ -81,7 +111,11 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
         "is_floating_point" => call.as_itself(truth(tensor.dtype.is_float())),
         "is_contiguous" if call.args.len() == 1 && call.keywords.is_empty() => {
             let answer = tensor.is_contiguous();
-            if answer.is_yes() || answer.is_no() { call.as_itself(truth(answer.is_yes())) } else { Err(UNKNOWN) }
+            if answer.is_yes() || answer.is_no() {
+                call.as_itself(truth(answer.is_yes()))
+            } else {
+                Err(UNKNOWN)
+            }
         }
         "is_complex" => call.as_itself(truth(tensor.dtype.is_complex())),
         "requires_grad_" | "share_memory_" | "as_subclass" => Ok(receiver),
@@ -104,7 +138,10 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
 
 pub(super) fn attribute(call: &mut Expansion<'_>, name: &str) -> Expanded {
     let receiver = call.args.first().ok_or(Miss::NoRule)?.clone();
-    if let (Value::Tuple(_), Some(&(_, index))) = (call.value(&receiver), FIELDS.iter().find(|field| field.0 == name)) {
+    if let (Value::Tuple(_), Some(&(_, index))) = (
+        call.value(&receiver),
+        FIELDS.iter().find(|field| field.0 == name),
+    ) {
         return call.item(&receiver, index);
     }
     let tensor = call.tensor(&receiver)?;
@@ -113,12 +150,16 @@ pub(super) fn attribute(call: &mut Expansion<'_>, name: &str) -> Expanded {
         "ndim" => Ok((tensor.rank() as i64).into()),
         "itemsize" => Ok(tensor.dtype.item_size().into()),
         // Those who read these get the literal from the expansion.
-        "dtype" => call.as_itself(Value::Opaque(format!("torch.{}", tensor.dtype.torch_name()).into())),
-        "device" => call.as_itself(Value::Opaque(tensor.device.ok_or(UNKNOWN)?.to_string().into())),
+        "dtype" => call.as_itself(Value::Opaque(
+            format!("torch.{}", tensor.dtype.torch_name()).into(),
+        )),
+        "device" => call.as_itself(Value::Opaque(
+            tensor.device.ok_or(UNKNOWN)?.to_string().into(),
+        )),
         "nbytes" => call.as_itself(Value::Int(tensor.numel() * tensor.dtype.item_size())),
-        "is_cpu" | "is_cuda" | "is_meta" | "is_mps" | "is_xpu" => {
-            call.as_itself(truth(name.strip_prefix("is_") == Some(tensor.device.ok_or(UNKNOWN)?.kind())))
-        }
+        "is_cpu" | "is_cuda" | "is_meta" | "is_mps" | "is_xpu" => call.as_itself(truth(
+            name.strip_prefix("is_") == Some(tensor.device.ok_or(UNKNOWN)?.kind()),
+        )),
         // A gradient has its tensor's type, but may be laid out in any way.
         "grad" => call.as_itself(transforms::without_layout(tensor)),
         // A dump does not show how autograd sees a tensor.
@@ -135,7 +176,11 @@ pub(super) fn attribute(call: &mut Expansion<'_>, name: &str) -> Expanded {
 pub(super) fn tensor_class(path: &str) -> Option<(DType, Device)> {
     let class = path.strip_prefix("torch.")?.strip_suffix("Tensor")?;
     let (device, element) = class.split_once('.').unwrap_or(("cpu", class));
-    CASTS.iter().find(|cast| cast.1 == element).map(|cast| cast.2).zip(Device::parse(device))
+    CASTS
+        .iter()
+        .find(|cast| cast.1 == element)
+        .map(|cast| cast.2)
+        .zip(Device::parse(device))
 }
 
 fn integers(dims: &[Dim]) -> Value {
@@ -154,11 +199,17 @@ pub(super) struct Conversion {
 fn to(call: &mut Expansion<'_>, receiver: Arg) -> Expanded {
     let (mut conversion, mut flags) = (Conversion::default(), 0);
     let by_position = call.args[1..].iter().map(|arg| ("", arg));
-    for (name, arg) in by_position.chain(call.keywords.iter().map(|(name, keyword)| (&**name, &keyword.value))) {
+    for (name, arg) in by_position.chain(
+        call.keywords
+            .iter()
+            .map(|(name, keyword)| (&**name, &keyword.value)),
+    ) {
         match (name, &arg.kind) {
             ("non_blocking", _) | (_, ArgKind::None) => {}
             ("copy", &ArgKind::Bool(copy)) => conversion.copy = copy,
-            ("", &ArgKind::Bool(flag)) => (conversion.copy, flags) = (flag && flags == 1, flags + 1),
+            ("", &ArgKind::Bool(flag)) => {
+                (conversion.copy, flags) = (flag && flags == 1, flags + 1)
+            }
             (_, &ArgKind::DType(dtype)) => conversion.dtype = Some(dtype),
             (_, &ArgKind::Device(device)) => conversion.device = Some(device),
             (_, &ArgKind::Int(index)) => {
@@ -175,7 +226,13 @@ fn to(call: &mut Expansion<'_>, receiver: Arg) -> Expanded {
                 }
             }
             _ if call.as_tensor(arg).is_some() => return forward(call, "to"),
-            _ => return Err(if call.is_unknown(arg) { UNKNOWN } else { Miss::NoRule }),
+            _ => {
+                return Err(if call.is_unknown(arg) {
+                    UNKNOWN
+                } else {
+                    Miss::NoRule
+                });
+            }
         }
     }
     if call.args.len() == 1 && call.keywords.is_empty() {
@@ -186,15 +243,30 @@ fn to(call: &mut Expansion<'_>, receiver: Arg) -> Expanded {
 
 /// The tensor itself, if it is already what is asked for.
 pub(super) fn convert(call: &mut Expansion<'_>, input: Arg, conversion: Conversion) -> Expanded {
-    let (tensor, Conversion { dtype, device, copy, format }) = (call.tensor(&input)?, conversion);
-    let format =
-        format.filter(|format| ![ArgKind::None, ArgKind::MemoryFormat(MemoryFormat::Preserve)].contains(&format.kind));
+    let (
+        tensor,
+        Conversion {
+            dtype,
+            device,
+            copy,
+            format,
+        },
+    ) = (call.tensor(&input)?, conversion);
+    let format = format.filter(|format| {
+        ![ArgKind::None, ArgKind::MemoryFormat(MemoryFormat::Preserve)].contains(&format.kind)
+    });
     let dtype = dtype.unwrap_or(tensor.dtype);
-    let options = named([("copy", copy.into()), ("memory_format", format.clone().into())]);
+    let options = named([
+        ("copy", copy.into()),
+        ("memory_format", format.clone().into()),
+    ]);
     match (device, tensor.device) {
         (Some(wanted), None) if dtype == tensor.dtype && !copy && format.is_none() => {
             // Whether this copies is not known, but either way a dense layout is kept.
-            let strides = tensor.strides.clone().filter(|_| tensor.is_dense().is_yes());
+            let strides = tensor
+                .strides
+                .clone()
+                .filter(|_| tensor.is_dense().is_yes());
             call.as_itself(TensorType {
                 device: Some(wanted),
                 strides,
@@ -203,9 +275,12 @@ pub(super) fn convert(call: &mut Expansion<'_>, input: Arg, conversion: Conversi
                 ..tensor
             })
         }
-        (Some(wanted), own) if own.and_then(|own| own.unify(wanted)).is_none() => {
-            resolve(call, "to", vec![input, wanted.into(), dtype.into()], options)
-        }
+        (Some(wanted), own) if own.and_then(|own| own.unify(wanted)).is_none() => resolve(
+            call,
+            "to",
+            vec![input, wanted.into(), dtype.into()],
+            options,
+        ),
         _ if dtype == tensor.dtype && !copy && format.is_none() => Ok(input),
         _ => resolve(call, "to", vec![input, dtype.into()], options),
     }

@@ -38,13 +38,17 @@ pub(super) struct Evaluated {
 }
 
 /// `None` if there is no rule.
-pub(super) fn evaluate(node: &Node, context: Context<'_>, setting: &Setting) -> Option<Outcome<Evaluated>> {
+pub(super) fn evaluate(
+    node: &Node,
+    context: Context<'_>,
+    setting: &Setting,
+) -> Option<Outcome<Evaluated>> {
     let mut expansion = Expansion::new(node, context, setting);
     let mut outcome = expand(&mut expansion);
     let fits = |expansion: &Expansion<'_>, outcome: &Expanded| {
-        outcome
-            .as_ref()
-            .is_ok_and(|result| claim::compare(node.claim(), &expansion.value(result)) < Some(Mismatch::Dtype))
+        outcome.as_ref().is_ok_and(|result| {
+            claim::compare(node.claim(), &expansion.value(result)) < Some(Mismatch::Dtype)
+        })
     };
     if expansion.has_unsure_casts && !fits(&expansion, &outcome) {
         let mut plain = Expansion::new(node, context, setting).without_unsure_casts();
@@ -61,9 +65,18 @@ pub(super) fn evaluate(node: &Node, context: Context<'_>, setting: &Setting) -> 
 }
 
 /// Whether autocast changes an operand of this ATen call. Then it needs an expansion too, in which the casts are steps.
-pub(super) fn has_casts(operator: &Operator, node: &Node, context: &Context<'_>, setting: &Setting) -> bool {
+pub(super) fn has_casts(
+    operator: &Operator,
+    node: &Node,
+    context: &Context<'_>,
+    setting: &Setting,
+) -> bool {
     !setting.autocast.is_off() && {
-        let tensors: Vec<_> = node.operands().into_iter().filter_map(|id| context.value(id).as_tensor()).collect();
+        let tensors: Vec<_> = node
+            .operands()
+            .into_iter()
+            .filter_map(|id| context.value(id).as_tensor())
+            .collect();
         operator.has_rule() && setting.autocast.casts(operator, &tensors).is_some()
     }
 }
@@ -83,12 +96,18 @@ fn expand(call: &mut Expansion<'_>) -> Expanded {
 
 fn function(call: &mut Expansion<'_>, path: &str) -> Expanded {
     // FX flattens the names of functions that it imports: `_operator_abs`.
-    if let Some(name) = ["operator.", "_operator.", "_operator_"].iter().find_map(|module| path.strip_prefix(module)) {
+    if let Some(name) = ["operator.", "_operator.", "_operator_"]
+        .iter()
+        .find_map(|module| path.strip_prefix(module))
+    {
         return operators::by_name(call, name).unwrap_or(Err(Miss::NoRule));
     }
     if let Some(packet) = path.strip_prefix("torch.ops.") {
         return match Operator::find(packet) {
-            Some(overload) => call.run(overload, call.draft(overload, call.args.clone(), call.keywords.clone())),
+            Some(overload) => call.run(
+                overload,
+                call.draft(overload, call.args.clone(), call.keywords.clone()),
+            ),
             None => overloads::packet(call, packet),
         };
     }
@@ -104,16 +123,21 @@ fn function(call: &mut Expansion<'_>, path: &str) -> Expanded {
     }
     match module {
         "torch.nn.functional" => functional::call(call, name),
-        "torch.Tensor" | "torch._C.TensorBase" | "torch._C._TensorBase" | "torch._tensor" => methods::call(call, name),
+        "torch.Tensor" | "torch._C.TensorBase" | "torch._C._TensorBase" | "torch._tensor" => {
+            methods::call(call, name)
+        }
         "torch" | "torch.functional" => {
             let own = adapters::of_torch(call, name).or_else(|| literals::of_torch(call, name));
             own.unwrap_or_else(|| overloads::forward(call, name))
         }
         "torch._C._nn" if name == "pad" => adapters::pad(call),
-        "torch._C._nn" | "torch._VF" | "torch._C._VariableFunctions" | "torch._C._VariableFunctionsClass" => {
+        "torch._C._nn"
+        | "torch._VF"
+        | "torch._C._VariableFunctions"
+        | "torch._C._VariableFunctionsClass" => overloads::forward(call, name),
+        "torch._C._linalg" | "torch._C._special" | "torch._C._fft" => {
             overloads::forward(call, name)
         }
-        "torch._C._linalg" | "torch._C._special" | "torch._C._fft" => overloads::forward(call, name),
         "torch.linalg" | "torch.special" | "torch.fft" => {
             overloads::forward(call, &format!("{}_{name}", &module["torch.".len()..]))
         }
@@ -123,7 +147,12 @@ fn function(call: &mut Expansion<'_>, path: &str) -> Expanded {
 
 /// The dtype for which one of Python's own types stands.
 fn builtin_dtype(name: &str) -> Option<DType> {
-    [("bool", DType::Bool), ("int", DType::I64), ("float", DType::F64), ("complex", DType::C128)]
-        .into_iter()
-        .find_map(|(own, dtype)| (own == name).then_some(dtype))
+    [
+        ("bool", DType::Bool),
+        ("int", DType::I64),
+        ("float", DType::F64),
+        ("complex", DType::C128),
+    ]
+    .into_iter()
+    .find_map(|(own, dtype)| (own == name).then_some(dtype))
 }

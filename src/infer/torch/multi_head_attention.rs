@@ -37,9 +37,17 @@ pub(super) fn forward(call: &mut Expansion<'_>) -> Expanded {
     if given.flag("need_weights")? {
         attend_in_steps(call, given)?;
     } else {
-        given.assign(call, "mixed", "scaled_dot_product_attention(query, key, value, mask, dropout_p, is_causal)")?;
+        given.assign(
+            call,
+            "mixed",
+            "scaled_dot_product_attention(query, key, value, mask, dropout_p, is_causal)",
+        )?;
     }
-    given.assign(call, "output", "linear(flatten(permute(mixed, [2, 0, 1, 3]), 2), out_proj_weight, out_proj_bias)")?;
+    given.assign(
+        call,
+        "output",
+        "linear(flatten(permute(mixed, [2, 0, 1, 3]), 2), out_proj_weight, out_proj_bias)",
+    )?;
     if !is_batched {
         update(call, given, "output", "squeeze(it, 1)")?;
         update(call, given, "weights", "squeeze(it, 0)")?;
@@ -48,7 +56,12 @@ pub(super) fn forward(call: &mut Expansion<'_>) -> Expanded {
 }
 
 /// Replaces a value that is not `None` by a formula, which calls it `it`.
-fn update(call: &mut Expansion<'_>, given: &mut Parameters, name: &'static str, formula: &'static str) -> Done {
+fn update(
+    call: &mut Expansion<'_>,
+    given: &mut Parameters,
+    name: &'static str,
+    formula: &'static str,
+) -> Done {
     if given.is_none(name) {
         return Ok(());
     }
@@ -69,9 +82,14 @@ fn project(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
         ("value", "v_proj_weight", Some(("bias_v", "static_v"))),
     ];
     for (index, (name, own_weight, extras)) in roles.into_iter().enumerate() {
-        let weight = if is_packed { call.item(&given.get("in_proj_weight"), index)? } else { given.get(own_weight) };
-        let bias =
-            (!given.is_none("in_proj_bias")).then(|| call.item(&given.get("in_proj_bias"), index)).transpose()?;
+        let weight = if is_packed {
+            call.item(&given.get("in_proj_weight"), index)?
+        } else {
+            given.get(own_weight)
+        };
+        let bias = (!given.is_none("in_proj_bias"))
+            .then(|| call.item(&given.get("in_proj_bias"), index))
+            .transpose()?;
         given.set("weight", weight);
         given.set("bias", bias.into());
         update(call, given, name, "linear(it, weight, bias)")?;
@@ -79,10 +97,20 @@ fn project(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
         let (learnt, fixed) = extras.unwrap_or_default();
         if !given.is_none(learnt) {
             given.set("position", given.get(learnt));
-            update(call, given, name, "cat([it, expand(position, [1, sym_size(it, 1), -1])])")?;
+            update(
+                call,
+                given,
+                name,
+                "cat([it, expand(position, [1, sym_size(it, 1), -1])])",
+            )?;
         }
         if given.is_none(fixed) {
-            update(call, given, name, "permute(unflatten(it, 2, [num_heads, -1]), [1, 2, 0, 3])")?;
+            update(
+                call,
+                given,
+                name,
+                "permute(unflatten(it, 2, [num_heads, -1]), [1, 2, 0, 3])",
+            )?;
         } else {
             given.set(name, given.get(fixed));
             update(call, given, name, "unflatten(it, 0, [-1, num_heads])")?;
@@ -97,7 +125,9 @@ fn project(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
 /// Makes `mask`, which is added to the scores.
 fn merge_masks(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
     // `is_causal` only promises that `attn_mask` is causal, so that the kernel can do without it.
-    let is_causal = given.flag("is_causal")? && given.is_none("key_padding_mask") && !given.flag("need_weights")?;
+    let is_causal = given.flag("is_causal")?
+        && given.is_none("key_padding_mask")
+        && !given.flag("need_weights")?;
     given.set("is_causal", is_causal.into());
     if is_causal {
         given.set("mask", ArgKind::None.into());
@@ -112,7 +142,12 @@ fn merge_masks(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
         }
         let mask = call.tensor(&given.get(name))?;
         if mask.dtype == DType::Bool {
-            update(call, given, name, "masked_fill_(zeros_like(it, dtype=dtype), it, -inf)")?;
+            update(
+                call,
+                given,
+                name,
+                "masked_fill_(zeros_like(it, dtype=dtype), it, -inf)",
+            )?;
         }
         if added_keys > 0 {
             update(call, given, name, "constant_pad_nd(it, [0, added_keys])")?;
@@ -128,20 +163,34 @@ fn merge_masks(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
     given.assign(
         call,
         "mask",
-        if has_both { "add(attn_mask, key_padding_mask)" } else { "or(attn_mask, key_padding_mask)" },
+        if has_both {
+            "add(attn_mask, key_padding_mask)"
+        } else {
+            "or(attn_mask, key_padding_mask)"
+        },
     )
 }
 
 /// Makes `mixed`, and the `weights` that a fused kernel would not keep.
 fn attend_in_steps(call: &mut Expansion<'_>, given: &mut Parameters) -> Done {
-    let (features, heads) = (call.int(&given.get("embed_dim_to_check"))?, call.int(&given.get("num_heads"))?);
+    let (features, heads) = (
+        call.int(&given.get("embed_dim_to_check"))?,
+        call.int(&given.get("num_heads"))?,
+    );
     given.set("scale", (heads as f64 / features as f64).sqrt().into());
-    given.assign(call, "scores", "matmul(mul(query, scale), transpose(key, 2, 3))")?;
+    given.assign(
+        call,
+        "scores",
+        "matmul(mul(query, scale), transpose(key, 2, 3))",
+    )?;
     if !given.is_none("mask") {
         update(call, given, "scores", "add_(it, mask)")?;
     }
     given.assign(call, "weights", "softmax(scores, -1)")?;
-    if !matches!(given.get("dropout_p").kind, ArgKind::Float(0.0) | ArgKind::Int(0)) {
+    if !matches!(
+        given.get("dropout_p").kind,
+        ArgKind::Float(0.0) | ArgKind::Int(0)
+    ) {
         update(call, given, "weights", "dropout(it, dropout_p, True)")?;
     }
     given.assign(call, "mixed", "matmul(weights, value)")?;

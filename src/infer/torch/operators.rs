@@ -9,29 +9,44 @@ use crate::ir::{ArgKind, PythonOperator};
 /// By the name of its function or special method: `add`, `radd`, `iadd`.
 pub(super) fn by_name(call: &mut Expansion<'_>, name: &str) -> Option<Expanded> {
     let prefixed = |prefix: char| PythonOperator::from_name(name.strip_prefix(prefix)?);
-    Some(match (name, PythonOperator::from_name(name), prefixed('i'), prefixed('r')) {
-        ("getitem", ..) => indexing::get(call),
-        ("setitem", ..) => indexing::set(call),
-        ("div", ..) => apply(call, PythonOperator::TrueDiv, false),
-        ("rdiv" | "rtruediv", ..) => Parameters::bind(call, "tensor, other")
-            .and_then(|given| given.evaluate(call, "mul(reciprocal(tensor), other)")),
-        ("abs", ..) => call.tensor_at(0).and_then(|(input, _)| positional(call, "abs", [input])),
-        (_, Some(operator), ..) => apply(call, operator, false),
-        (_, _, Some(operator), _) => apply(call, operator, true),
-        (.., Some(operator)) => {
-            call.args.reverse();
-            apply(call, operator, false)
-        }
-        _ => return None,
-    })
+    Some(
+        match (
+            name,
+            PythonOperator::from_name(name),
+            prefixed('i'),
+            prefixed('r'),
+        ) {
+            ("getitem", ..) => indexing::get(call),
+            ("setitem", ..) => indexing::set(call),
+            ("div", ..) => apply(call, PythonOperator::TrueDiv, false),
+            ("rdiv" | "rtruediv", ..) => Parameters::bind(call, "tensor, other")
+                .and_then(|given| given.evaluate(call, "mul(reciprocal(tensor), other)")),
+            ("abs", ..) => call
+                .tensor_at(0)
+                .and_then(|(input, _)| positional(call, "abs", [input])),
+            (_, Some(operator), ..) => apply(call, operator, false),
+            (_, _, Some(operator), _) => apply(call, operator, true),
+            (.., Some(operator)) => {
+                call.args.reverse();
+                apply(call, operator, false)
+            }
+            _ => return None,
+        },
+    )
 }
 
-pub(super) fn apply(call: &mut Expansion<'_>, operator: PythonOperator, in_place: bool) -> Expanded {
+pub(super) fn apply(
+    call: &mut Expansion<'_>,
+    operator: PythonOperator,
+    in_place: bool,
+) -> Expanded {
     use PythonOperator::*;
     if call.args.iter().any(|arg| call.is_unknown(arg)) {
         return Err(UNKNOWN);
     }
-    if call.args.len() != operator.arity() || call.args.iter().all(|arg| call.as_tensor(arg).is_none()) {
+    if call.args.len() != operator.arity()
+        || call.args.iter().all(|arg| call.as_tensor(arg).is_none())
+    {
         return Err(Miss::NoRule);
     }
     let name = match operator {
@@ -55,7 +70,11 @@ pub(super) fn apply(call: &mut Expansion<'_>, operator: PythonOperator, in_place
         _ => return Err(Miss::NoRule),
     };
     if call.as_tensor(&left).is_some() {
-        let suffix = if in_place && operator != MatMul { "_" } else { "" };
+        let suffix = if in_place && operator != MatMul {
+            "_"
+        } else {
+            ""
+        };
         return positional(call, &format!("{name}{suffix}"), [left, right]);
     }
     // A number on the left leaves the work to the tensor's reflected method.

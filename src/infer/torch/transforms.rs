@@ -43,20 +43,31 @@ const WITHOUT_RESULT: &[&str] = &[
 ];
 
 /// These wrap or unwrap their first argument.
-const WRAPPING: &[&str] = &["_wrap_for_grad", "_unwrap_for_grad", "_set_tensor_requires_grad", "_make_dual"];
+const WRAPPING: &[&str] = &[
+    "_wrap_for_grad",
+    "_unwrap_for_grad",
+    "_set_tensor_requires_grad",
+    "_make_dual",
+];
 
 /// `None` if the function is none of these.
 pub(super) fn apply(call: &mut Expansion<'_>, module: &str, name: &str) -> Option<Expanded> {
     let is_among = |names: &[&str]| module.starts_with("torch") && names.contains(&name);
     Some(match name {
         _ if is_among(WITHOUT_RESULT) || name.starts_with("_set_sdp_") => Ok(ArgKind::None.into()),
-        _ if is_among(WRAPPING) => call.tensor_at(0).and_then(|(_, tensor)| call.as_itself(tensor)),
-        "_get_data_attr" => call.tensor_at(0).and_then(|(input, _)| positional(call, "detach", [input])),
-        "_unpack_dual" => call
+        _ if is_among(WRAPPING) => call
             .tensor_at(0)
-            .and_then(|(_, primal)| call.as_itself(Value::tuple([primal.clone(), without_layout(primal)]))),
+            .and_then(|(_, tensor)| call.as_itself(tensor)),
+        "_get_data_attr" => call
+            .tensor_at(0)
+            .and_then(|(input, _)| positional(call, "detach", [input])),
+        "_unpack_dual" => call.tensor_at(0).and_then(|(_, primal)| {
+            call.as_itself(Value::tuple([primal.clone(), without_layout(primal)]))
+        }),
         "_autograd_grad" => gradients(call),
-        "_add_batch_dim" | "_remove_batch_dim" => batch_dimension(call, name == "_remove_batch_dim"),
+        "_add_batch_dim" | "_remove_batch_dim" => {
+            batch_dimension(call, name == "_remove_batch_dim")
+        }
         _ => return None,
     })
 }
@@ -64,18 +75,30 @@ pub(super) fn apply(call: &mut Expansion<'_>, module: &str, name: &str) -> Optio
 /// `torch.func.grad` leaves the backward pass to autograd. Each gradient has the type of its input, in any layout.
 fn gradients(call: &mut Expansion<'_>) -> Expanded {
     let inputs = call.args.get(1).and_then(Arg::items).ok_or(Miss::NoRule)?;
-    let gradients = inputs.iter().map(|input| call.tensor(input).map(without_layout)).collect::<Result<Vec<_>, _>>()?;
+    let gradients = inputs
+        .iter()
+        .map(|input| call.tensor(input).map(without_layout))
+        .collect::<Result<Vec<_>, _>>()?;
     call.as_itself(Value::tuple(gradients))
 }
 
 /// Within `vmap` a tensor is one item of its batch. Where the batch lies in memory is for each operator to choose.
 fn batch_dimension(call: &mut Expansion<'_>, restores: bool) -> Expanded {
     let mut tensor = call.tensor_at(0)?.1;
-    let dim = call.int(call.args.get(if restores { 3 } else { 1 }).ok_or(Miss::NoRule)?)?;
+    let dim = call.int(
+        call.args
+            .get(if restores { 3 } else { 1 })
+            .ok_or(Miss::NoRule)?,
+    )?;
     let rank = (tensor.rank() + usize::from(restores)) as i64;
-    let axis = (-rank..rank).contains(&dim).then(|| dim.rem_euclid(rank) as usize).ok_or(Miss::NoRule)?;
+    let axis = (-rank..rank)
+        .contains(&dim)
+        .then(|| dim.rem_euclid(rank) as usize)
+        .ok_or(Miss::NoRule)?;
     match call.args.get(2).map(|size| call.value(size)) {
-        Some(Value::Int(size)) if restores && !size.less_than(0).is_yes() => tensor.shape.insert(axis, size),
+        Some(Value::Int(size)) if restores && !size.less_than(0).is_yes() => {
+            tensor.shape.insert(axis, size)
+        }
         _ if restores => return Err(UNKNOWN),
         _ => _ = tensor.shape.remove(axis),
     }
@@ -83,11 +106,20 @@ fn batch_dimension(call: &mut Expansion<'_>, restores: bool) -> Expanded {
 }
 
 pub(super) fn without_layout(tensor: TensorType) -> TensorType {
-    TensorType { strides: None, offset: Dim::UNKNOWN, storage: Storage::Unknown, ..tensor }
+    TensorType {
+        strides: None,
+        offset: Dim::UNKNOWN,
+        storage: Storage::Unknown,
+        ..tensor
+    }
 }
 
 /// A DTensor's type is that of the whole tensor. A rank's own part depends on the mesh, which a dump does not show.
-pub(super) fn of_dtensor(call: &mut Expansion<'_>, method: &str, mut tensor: TensorType) -> Expanded {
+pub(super) fn of_dtensor(
+    call: &mut Expansion<'_>,
+    method: &str,
+    mut tensor: TensorType,
+) -> Expanded {
     if method == "to_local" {
         tensor.shape.fill(Dim::UNKNOWN);
     }

@@ -14,20 +14,38 @@ pub(in crate::infer) struct Callee {
 
 impl Callee {
     /// `named` is the operator that the node's own target names, if it names one.
-    pub(in crate::infer) fn resolve(node: &Node, named: Option<&'static Operator>, config: &Config) -> Callee {
+    pub(in crate::infer) fn resolve(
+        node: &Node,
+        named: Option<&'static Operator>,
+        config: &Config,
+    ) -> Callee {
         match (named, node.target.overload()) {
             (None, Some(name)) => match HigherOrder::wrapped_by(node) {
-                Some((inner, wrapping)) => Callee { operator: config.operator(inner), wrapping },
-                None => Callee { operator: collective(name), wrapping: 0 },
+                Some((inner, wrapping)) => Callee {
+                    operator: config.operator(inner),
+                    wrapping,
+                },
+                None => Callee {
+                    operator: collective(name),
+                    wrapping: 0,
+                },
             },
-            _ => Callee { operator: named, wrapping: 0 },
+            _ => Callee {
+                operator: named,
+                wrapping: 0,
+            },
         }
     }
 
     /// The argument for the parameter at `index`, or its default.
     pub(super) fn at(self, node: &Node, index: usize) -> Option<&Arg> {
-        let parameter = self.operator.and_then(|operator| operator.schema.parameters.get(index));
-        let named = || parameter.and_then(|parameter| node.keyword(parameter.name).or(parameter.default.as_ref()));
+        let parameter = self
+            .operator
+            .and_then(|operator| operator.schema.parameters.get(index));
+        let named = || {
+            parameter
+                .and_then(|parameter| node.keyword(parameter.name).or(parameter.default.as_ref()))
+        };
         node.args.get(index + self.wrapping).or_else(named)
     }
 

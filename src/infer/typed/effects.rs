@@ -54,7 +54,10 @@ impl Effects {
     fn of_operator(operator: &Operator, callee: Callee, node: &Node) -> Effects {
         let is_off = |name: &str| {
             let given = callee.arg(node, name).map(Arg::kind);
-            matches!(given, Some(ArgKind::Bool(false) | ArgKind::Int(0) | ArgKind::Float(0.0)))
+            matches!(
+                given,
+                Some(ArgKind::Bool(false) | ArgKind::Int(0) | ArgKind::Float(0.0))
+            )
         };
         let mut effects = Effects {
             draws: operator.draws(is_off),
@@ -62,7 +65,10 @@ impl Effects {
             switches_mode: operator.switches_mode(),
             ..Effects::default()
         };
-        operator.written(is_off).filter_map(|index| callee.at(node, index)).for_each(|arg| effects.write(arg));
+        operator
+            .written(is_off)
+            .filter_map(|index| callee.at(node, index))
+            .for_each(|arg| effects.write(arg));
         effects
     }
 }
@@ -72,7 +78,11 @@ impl Site<'_> {
     pub(crate) fn effects(&self) -> Effects {
         let node = self.node();
         if !node.target.is_call() {
-            return if matches!(node.target, Target::Broken(_)) { self.unknown() } else { Effects::default() };
+            return if matches!(node.target, Target::Broken(_)) {
+                self.unknown()
+            } else {
+                Effects::default()
+            };
         }
         if let Some(operator) = self.operator {
             if operator.hides_effects() {
@@ -89,32 +99,49 @@ impl Site<'_> {
         }
         match self.inference.expansions.get(&self.id) {
             Some(steps) => self.of_steps(steps),
-            None => self.of_subgraphs().or_else(|| self.by_convention()).unwrap_or_else(|| self.unknown()),
+            None => self
+                .of_subgraphs()
+                .or_else(|| self.by_convention())
+                .unwrap_or_else(|| self.unknown()),
         }
     }
 
     /// Those of the ATen calls that a call of the Python API makes.
     fn of_steps(&self, steps: &Steps) -> Effects {
-        let mut effects = Effects { switches_mode: steps.computes_nothing(), ..Effects::default() };
+        let mut effects = Effects {
+            switches_mode: steps.computes_nothing(),
+            ..Effects::default()
+        };
         for (_, step) in steps.graph.nodes() {
             let callee = Callee::of_step(step);
             let Some(operator) = callee.operator else {
                 // These are the methods of a DTensor.
-                effects.acts_outside |= matches!(&step.target, Target::Method(name) if &**name != "to_local");
+                effects.acts_outside |=
+                    matches!(&step.target, Target::Method(name) if &**name != "to_local");
                 continue;
             };
             let own = Effects::of_operator(operator, callee, step);
             effects.add(&own);
-            effects.writes.extend(own.writes.into_iter().filter_map(|written| viewed_operand(steps, written)));
+            effects.writes.extend(
+                own.writes
+                    .into_iter()
+                    .filter_map(|written| viewed_operand(steps, written)),
+            );
         }
         effects
     }
 
     /// `None` unless the dump prints every graph that the call runs.
     fn of_subgraphs(&self) -> Option<Effects> {
-        let printed = |site: Site<'_>| site.graph.subgraph_of(site.node()).map(|graph| graph.name.clone());
+        let printed = |site: Site<'_>| {
+            site.graph
+                .subgraph_of(site.node())
+                .map(|graph| graph.name.clone())
+        };
         let is_unprinted = |site: &Site<'_>| {
-            matches!(site.node().target, Target::Attribute(_)) && !site.value().is_known() && printed(*site).is_none()
+            matches!(site.node().target, Target::Attribute(_))
+                && !site.value().is_known()
+                && printed(*site).is_none()
         };
         if self.higher_order().is_none() && printed(*self).is_none() {
             return None;
@@ -145,32 +172,44 @@ impl Site<'_> {
                 return Some(effects);
             }
             // Arithmetic on sizes, and the checks of an exported module.
-            _ if self.higher_order().is_none() && self.inference.status(self.id) == Status::Inferred => {
+            _ if self.higher_order().is_none()
+                && self.inference.status(self.id) == Status::Inferred =>
+            {
                 return Some(effects);
             }
             Target::Method(name) => ("torch", &**name),
             Target::Function(path) => path.rsplit_once('.')?,
             _ => return None,
         };
-        let is_pytorchs = module == "torch.ops.aten" || (module.starts_with("torch") && !module.contains(".ops"));
-        let overloads = Vec::from_iter(Operator::names(&format!("aten.{name}.")).filter_map(Operator::find));
+        let is_pytorchs =
+            module == "torch.ops.aten" || (module.starts_with("torch") && !module.contains(".ops"));
+        let overloads =
+            Vec::from_iter(Operator::names(&format!("aten.{name}.")).filter_map(Operator::find));
         if !is_pytorchs || overloads.is_empty() {
             return None;
         }
         effects.is_assumed = true;
         effects.draws = overloads.iter().any(|operator| operator.draws(|_| false));
-        let in_place = overloads.iter().any(|operator| operator.written(|_| false).any(|index| index == 0));
+        let in_place = overloads
+            .iter()
+            .any(|operator| operator.written(|_| false).any(|index| index == 0));
         // `inplace` may be given by position, and the statistics of a norm are at another place than in ATen.
         let mut flags = node.args.iter().chain(node.keywords().map(|(_, arg)| arg));
-        let is_flagged = module == "torch.nn.functional" && flags.any(|arg| arg.kind == ArgKind::Bool(true));
+        let is_flagged =
+            module == "torch.nn.functional" && flags.any(|arg| arg.kind == ArgKind::Bool(true));
         let updates = |operator: &&Operator| {
-            operator.written(|_| false).any(|index| !operator.schema.parameters[index].ty.written)
+            operator
+                .written(|_| false)
+                .any(|index| !operator.schema.parameters[index].ty.written)
         };
         if overloads.iter().any(updates) {
             effects.writes = self.possible_tensors();
         }
         let first = node.args.first().filter(|_| in_place || is_flagged);
-        first.into_iter().chain(node.keyword("out")).for_each(|arg| effects.write(arg));
+        first
+            .into_iter()
+            .chain(node.keyword("out"))
+            .for_each(|arg| effects.write(arg));
         Some(effects)
     }
 
@@ -180,11 +219,20 @@ impl Site<'_> {
         let is_handed_tensor = writes.iter().any(|&id| self.inference.value(id).is_known());
         let is_operator = self.node().target.overload().is_some();
         let switches_mode = !is_operator && !is_handed_tensor && self.value().as_tensor().is_none();
-        Effects { writes, draws: true, acts_outside: true, switches_mode, is_assumed: true }
+        Effects {
+            writes,
+            draws: true,
+            acts_outside: true,
+            switches_mode,
+            is_assumed: true,
+        }
     }
 
     fn possible_tensors(&self) -> SmallVec<[NodeId; 2]> {
-        self.operands().filter(|operand| may_hold_tensors(operand.value())).map(|operand| operand.id).collect()
+        self.operands()
+            .filter(|operand| may_hold_tensors(operand.value()))
+            .map(|operand| operand.id)
+            .collect()
     }
 }
 
@@ -192,7 +240,9 @@ impl<'a> Typed<'a> {
     fn effects(self) -> &'a GraphEffects {
         self.inference.derived.effects.get_or_init(|| {
             let (memory, mut all) = (Memory::of(self), GraphEffects::default());
-            let is_given = |site: &Site<'_>| !site.node().target.is_call() && site.node().target != Target::Alias;
+            let is_given = |site: &Site<'_>| {
+                !site.node().target.is_call() && site.node().target != Target::Alias
+            };
             let given = memory.set_of(self.sites().filter(is_given).map(|site| site.id));
             for effects in self.sites().map(|site| site.effects()) {
                 all.others.add(&effects);
@@ -205,7 +255,11 @@ impl<'a> Typed<'a> {
 
 impl Callee {
     fn of_step(step: &Node) -> Callee {
-        Callee::resolve(step, step.target.overload().and_then(Operator::find), &Config::default())
+        Callee::resolve(
+            step,
+            step.target.overload().and_then(Operator::find),
+            &Config::default(),
+        )
     }
 }
 
@@ -220,7 +274,9 @@ fn viewed_operand(steps: &Steps, mut id: NodeId) -> Option<NodeId> {
             return Some(operand);
         }
         let (step, callee) = (&steps.graph[id], Callee::of_step(&steps.graph[id]));
-        let source = callee.operator.map_or(Some(0), |operator| operator.aliased().next())?;
+        let source = callee
+            .operator
+            .map_or(Some(0), |operator| operator.aliased().next())?;
         id = callee.at(step, source)?.as_node()?;
     }
 }

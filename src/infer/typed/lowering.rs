@@ -17,21 +17,29 @@ impl<'a> Lowered<'a> {
             let values = infer_with(&lowered, config);
             (lowered, values)
         });
-        Lowered { original: (graph, inference), own }
+        Lowered {
+            original: (graph, inference),
+            own,
+        }
     }
 
     pub(crate) fn get(&self) -> (&Graph, &Inference) {
-        self.own.as_ref().map_or(self.original, |(graph, inference)| (graph, inference))
+        self.own
+            .as_ref()
+            .map_or(self.original, |(graph, inference)| (graph, inference))
     }
 }
 
 /// The steps that lead up to a call have no text, so they take that call's place.
 fn place_steps(original: &Graph, lowered: &mut Graph) {
     for (id, node) in original.nodes() {
-        let steps: Vec<_> = std::iter::successors(lowered.previous(id), |&step| lowered.previous(step))
-            .take_while(|&step| !original.contains(step))
-            .collect();
-        steps.into_iter().for_each(|step| lowered.node_mut(step).name_span = node.name_span);
+        let steps: Vec<_> =
+            std::iter::successors(lowered.previous(id), |&step| lowered.previous(step))
+                .take_while(|&step| !original.contains(step))
+                .collect();
+        steps
+            .into_iter()
+            .for_each(|step| lowered.node_mut(step).name_span = node.name_span);
     }
     original
         .subgraphs()

@@ -55,11 +55,17 @@ impl<'a> Typed<'a> {
 
     /// By node id: the nodes that read it, in order, each once.
     pub(crate) fn users(self) -> &'a [SmallVec<[NodeId; 4]>] {
-        self.inference.derived.users.get_or_init(|| self.graph.users())
+        self.inference
+            .derived
+            .users
+            .get_or_init(|| self.graph.users())
     }
 
     pub(crate) fn subgraph(self, name: &str) -> Option<Typed<'a>> {
-        Some(Typed::new(self.graph.subgraphs.get(name)?, self.inference.subgraph(name)?))
+        Some(Typed::new(
+            self.graph.subgraphs.get(name)?,
+            self.inference.subgraph(name)?,
+        ))
     }
 
     /// This graph, and then its subgraphs at every depth, each followed by its own.
@@ -67,7 +73,13 @@ impl<'a> Typed<'a> {
         let mut pending = vec![self];
         std::iter::from_fn(move || {
             let next = pending.pop()?;
-            pending.extend(next.graph.subgraphs.keys().rev().filter_map(|name| next.subgraph(name)));
+            pending.extend(
+                next.graph
+                    .subgraphs
+                    .keys()
+                    .rev()
+                    .filter_map(|name| next.subgraph(name)),
+            );
             Some(next)
         })
     }

@@ -26,8 +26,16 @@ pub(crate) type SiteKey = (usize, NodeId);
 
 impl<'a> Site<'a> {
     pub(crate) fn new(graph: &'a Graph, inference: &'a Inference, id: NodeId) -> Site<'a> {
-        let operator = inference.callees.get(id.index()).and_then(|callee| callee.operator);
-        Site { graph, inference, id, operator }
+        let operator = inference
+            .callees
+            .get(id.index())
+            .and_then(|callee| callee.operator);
+        Site {
+            graph,
+            inference,
+            id,
+            operator,
+        }
     }
 
     pub(crate) fn typed(&self) -> Typed<'a> {
@@ -42,22 +50,38 @@ impl<'a> Site<'a> {
     /// The nodes that this one reads, in the order in which they are written, with repeats.
     pub(crate) fn operands(&self) -> impl Iterator<Item = Site<'a>> + use<'a> {
         let own = *self;
-        self.node().operands().into_iter().map(move |id| own.with(id))
+        self.node()
+            .operands()
+            .into_iter()
+            .map(move |id| own.with(id))
     }
 
     /// The nodes that read this one, in order, each once. The last is where its value's life ends.
-    pub(crate) fn users(&self) -> impl DoubleEndedIterator<Item = Site<'a>> + ExactSizeIterator + use<'a> {
+    pub(crate) fn users(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Site<'a>> + ExactSizeIterator + use<'a> {
         let own = *self;
-        self.typed().users()[self.id.index()].iter().map(move |&id| own.with(id))
+        self.typed().users()[self.id.index()]
+            .iter()
+            .map(move |&id| own.with(id))
     }
 
     pub(super) fn callee_of_node(&self) -> Callee {
-        self.inference.callees.get(self.id.index()).copied().unwrap_or_default()
+        self.inference
+            .callees
+            .get(self.id.index())
+            .copied()
+            .unwrap_or_default()
     }
 
     /// The nodes of one graph, in order.
-    pub(crate) fn all(graph: &'a Graph, inference: &'a Inference) -> impl Iterator<Item = Site<'a>> {
-        graph.nodes().map(move |(id, _)| Site::new(graph, inference, id))
+    pub(crate) fn all(
+        graph: &'a Graph,
+        inference: &'a Inference,
+    ) -> impl Iterator<Item = Site<'a>> {
+        graph
+            .nodes()
+            .map(move |(id, _)| Site::new(graph, inference, id))
     }
 
     /// The node.
@@ -84,7 +108,10 @@ impl<'a> Site<'a> {
     pub fn callee(&self) -> impl Display + use<'a> {
         let (node, operator) = (self.node(), self.operator);
         fmt::from_fn(move |f| {
-            match operator.map(|operator| operator.name).or(HigherOrder::wrapped_by(node).map(|(name, _)| name)) {
+            match operator
+                .map(|operator| operator.name)
+                .or(HigherOrder::wrapped_by(node).map(|(name, _)| name))
+            {
                 Some(name) => f.write_str(name),
                 None => node.target.fmt(f),
             }
@@ -97,7 +124,13 @@ impl<'a> Site<'a> {
 
     /// Whether the schema says that the call writes to an argument.
     pub(crate) fn writes(&self) -> bool {
-        self.operator.is_some_and(|operator| operator.schema.parameters.iter().any(|parameter| parameter.ty.written))
+        self.operator.is_some_and(|operator| {
+            operator
+                .schema
+                .parameters
+                .iter()
+                .any(|parameter| parameter.ty.written)
+        })
     }
 
     /// The file and the line of the model that the node was traced from.
@@ -116,7 +149,8 @@ impl<'a> Site<'a> {
     }
 
     pub(crate) fn value_of(&self, arg: &Arg) -> &'a Value {
-        arg.as_node().map_or(&Value::Unknown, |id| self.inference.value(id))
+        arg.as_node()
+            .map_or(&Value::Unknown, |id| self.inference.value(id))
     }
 
     pub(crate) fn tensor_at(&self, index: usize) -> Option<&'a TensorType> {
@@ -133,7 +167,13 @@ impl<'a> Site<'a> {
     }
 
     pub(crate) fn sizes(&self, name: &str) -> Option<Vec<Dim>> {
-        Some(self.arg(name)?.items()?.iter().map(|item| self.size(item)).collect())
+        Some(
+            self.arg(name)?
+                .items()?
+                .iter()
+                .map(|item| self.size(item))
+                .collect(),
+        )
     }
 
     pub(crate) fn text(&self, name: &str) -> Option<&'a str> {
@@ -145,9 +185,14 @@ impl<'a> Site<'a> {
 
     /// The subgraph that an argument names, with its values.
     pub(crate) fn subgraph(&self, arg: &Arg) -> Option<(&'a Graph, &'a Inference)> {
-        let Target::Attribute(path) = &self.graph[arg.as_node()?].target else { return None };
+        let Target::Attribute(path) = &self.graph[arg.as_node()?].target else {
+            return None;
+        };
         let name = path.trim_start_matches("self.");
-        self.graph.subgraphs.get(name).zip(self.inference.subgraph(name))
+        self.graph
+            .subgraphs
+            .get(name)
+            .zip(self.inference.subgraph(name))
     }
 
     /// Makes a finding be about this node.
@@ -183,5 +228,8 @@ pub(crate) fn spread(arg: &Arg) -> &[Arg] {
 
 /// What a graph returns.
 pub(crate) fn results(graph: &Graph) -> &[Arg] {
-    graph.output().and_then(|output| graph[output].args.first()).map_or(&[], spread)
+    graph
+        .output()
+        .and_then(|output| graph[output].args.first())
+        .map_or(&[], spread)
 }

@@ -14,7 +14,10 @@ pub struct Device {
 
 impl Device {
     /// `cpu`
-    pub const CPU: Device = Device { kind: &"cpu", index: None };
+    pub const CPU: Device = Device {
+        kind: &"cpu",
+        index: None,
+    };
 
     /// Reads `cpu`, `cuda` or `cuda:1`. Back ends add kinds of their own, so any name is a kind.
     pub fn parse(text: &str) -> Option<Device> {
@@ -26,7 +29,10 @@ impl Device {
 
     pub(crate) fn new(kind: &str, index: Option<u16>) -> Option<Device> {
         static KINDS: intern::Interner<&'static str> = intern::Interner::new();
-        let is_name = !kind.is_empty() && kind.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let is_name = !kind.is_empty()
+            && kind
+                .bytes()
+                .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
         let kind = match kind {
             // A tensor on `cpu:0` reports plain `cpu`.
             "cpu" => return Some(Device::CPU),

@@ -98,8 +98,12 @@ dtypes! {
 }
 
 /// Each complex dtype beside the dtype of its parts.
-const COMPLEX_PARTS: [(DType, DType); 4] =
-    [(DType::C32, DType::F16), (DType::BC32, DType::BF16), (DType::C64, DType::F32), (DType::C128, DType::F64)];
+const COMPLEX_PARTS: [(DType, DType); 4] = [
+    (DType::C32, DType::F16),
+    (DType::BC32, DType::BF16),
+    (DType::C64, DType::F32),
+    (DType::C128, DType::F64),
+];
 
 impl DType {
     pub(crate) fn is_float(self) -> bool {
@@ -117,12 +121,18 @@ impl DType {
 
     /// The dtype of a complex number's parts. Any other dtype is its own.
     pub(crate) fn real(self) -> DType {
-        COMPLEX_PARTS.iter().find(|pair| pair.0 == self).map_or(self, |pair| pair.1)
+        COMPLEX_PARTS
+            .iter()
+            .find(|pair| pair.0 == self)
+            .map_or(self, |pair| pair.1)
     }
 
     /// The complex dtype whose parts have this dtype.
     pub(crate) fn complex(self) -> Option<DType> {
-        COMPLEX_PARTS.iter().find(|pair| pair.1 == self.real()).map(|pair| pair.0)
+        COMPLEX_PARTS
+            .iter()
+            .find(|pair| pair.1 == self.real())
+            .map(|pair| pair.0)
     }
 
     /// The dtype in which functions such as `exp` compute: integers become PyTorch's default float.

@@ -35,7 +35,11 @@ pub(crate) fn result_strides(shape: &[Dim], operands: &[&TensorType]) -> Option<
                 return format.strides(shape);
             }
         }
-        if operands.iter().all(|operand| operand.strides == first.strides) && first.is_dense().is_yes() {
+        if operands
+            .iter()
+            .all(|operand| operand.strides == first.strides)
+            && first.is_dense().is_yes()
+        {
             return first.strides.clone();
         }
     }
@@ -47,12 +51,17 @@ pub(crate) fn result_strides(shape: &[Dim], operands: &[&TensorType]) -> Option<
 pub(crate) fn ordered_strides(shape: &[Dim], operands: &[&TensorType]) -> Option<Dims> {
     let compare = |a: usize, b: usize| -> Option<Ordering> {
         for operand in operands {
-            let (stride_a, stride_b) = (broadcast_stride(operand, shape, a), broadcast_stride(operand, shape, b));
+            let (stride_a, stride_b) = (
+                broadcast_stride(operand, shape, a),
+                broadcast_stride(operand, shape, b),
+            );
             if stride_a.is(0) || stride_b.is(0) {
                 continue;
             }
             match stride_a.order(stride_b)? {
-                Ordering::Equal if shape[a].order(shape[b])?.is_gt() => return Some(Ordering::Greater),
+                Ordering::Equal if shape[a].order(shape[b])?.is_gt() => {
+                    return Some(Ordering::Greater);
+                }
                 Ordering::Equal => {}
                 decided => return Some(decided),
             }
@@ -82,15 +91,17 @@ pub(crate) fn ordered_strides(shape: &[Dim], operands: &[&TensorType]) -> Option
 /// With at most one dimension longer than 1, every dense layout is the same.
 fn only_layout(shape: &[Dim]) -> Option<Dims> {
     let long = shape.iter().filter(|size| !size.is(1)).count();
-    MemoryFormat::Contiguous.strides(shape).filter(|_| long <= 1)
+    MemoryFormat::Contiguous
+        .strides(shape)
+        .filter(|_| long <= 1)
 }
 
 /// The operand's stride along a dimension of the result.
 fn broadcast_stride(operand: &TensorType, shape: &[Dim], axis: usize) -> Dim {
     match (axis + operand.rank()).checked_sub(shape.len()) {
-        Some(own) if !operand.shape[own].is(1) || shape[axis].is(1) => {
-            operand.strides().map_or(Dim::UNKNOWN, |strides| strides[own])
-        }
+        Some(own) if !operand.shape[own].is(1) || shape[axis].is(1) => operand
+            .strides()
+            .map_or(Dim::UNKNOWN, |strides| strides[own]),
         _ => Dim::ZERO,
     }
 }

@@ -24,8 +24,12 @@ pub(crate) type Order = SmallVec<[usize; 6]>;
 
 impl MemoryFormat {
     /// In the order of PyTorch's enum, whose numbers a call may use.
-    pub(crate) const ALL: [MemoryFormat; 4] =
-        [MemoryFormat::Contiguous, MemoryFormat::Preserve, MemoryFormat::ChannelsLast, MemoryFormat::ChannelsLast3d];
+    pub(crate) const ALL: [MemoryFormat; 4] = [
+        MemoryFormat::Contiguous,
+        MemoryFormat::Preserve,
+        MemoryFormat::ChannelsLast,
+        MemoryFormat::ChannelsLast3d,
+    ];
 
     /// The name in the `torch` module.
     pub fn torch_name(self) -> &'static str {
@@ -93,13 +97,17 @@ impl TensorType {
     pub(crate) fn is_in(&self, format: MemoryFormat) -> Truth {
         match format.order(self.rank()) {
             None => Truth::No,
-            Some(_) if format == MemoryFormat::Contiguous && self.shape.contains(&Dim::ZERO) => Truth::Yes,
+            Some(_) if format == MemoryFormat::Contiguous && self.shape.contains(&Dim::ZERO) => {
+                Truth::Yes
+            }
             Some(order) => self.is_packed_in(order),
         }
     }
 
     fn is_packed_in(&self, order: Order) -> Truth {
-        let Some(strides) = self.strides() else { return Truth::Unknown };
+        let Some(strides) = self.strides() else {
+            return Truth::Unknown;
+        };
         let (mut answer, mut expected) = (Truth::Yes, Dim::ONE);
         for axis in order.into_iter().filter(|&axis| !self.shape[axis].is(1)) {
             answer = answer & strides[axis].equals(expected);
@@ -113,11 +121,15 @@ impl TensorType {
 
     /// Whether some order of the dimensions packs the tensor with no gap and no overlap.
     pub(crate) fn is_dense(&self) -> Truth {
-        let Some(strides) = self.strides() else { return Truth::Unknown };
+        let Some(strides) = self.strides() else {
+            return Truth::Unknown;
+        };
         if self.is_contiguous().is_yes() {
             return Truth::Yes;
         }
-        let mut pending: Order = (0..self.rank()).filter(|&axis| !self.shape[axis].is(1)).collect();
+        let mut pending: Order = (0..self.rank())
+            .filter(|&axis| !self.shape[axis].is(1))
+            .collect();
         let mut expected = Dim::ONE;
         while let Some(next) = pending.iter().position(|&axis| strides[axis] == expected) {
             expected = expected * self.shape[pending.swap_remove(next)];
@@ -131,8 +143,14 @@ impl TensorType {
 
     /// Whether a stride of 0 makes several elements one location.
     pub(crate) fn overlaps_itself(&self) -> Truth {
-        let Some(strides) = self.strides() else { return Truth::Unknown };
-        let apart = self.shape.iter().zip(strides).map(|(size, stride)| !stride.equals(0) | size.less_than(2));
+        let Some(strides) = self.strides() else {
+            return Truth::Unknown;
+        };
+        let apart = self
+            .shape
+            .iter()
+            .zip(strides)
+            .map(|(size, stride)| !stride.equals(0) | size.less_than(2));
         !Truth::all(apart) & !self.is_empty()
     }
 
@@ -147,7 +165,11 @@ impl TensorType {
         for axis in channels_last.order(self.rank())? {
             // With one channel and one pixel, both formats fit, and PyTorch settles for contiguous.
             let ambiguous = axis == 0 && floor == strides[1];
-            if strides[1].is(0) || self.shape[axis].is(0) || ambiguous || strides[axis].order(floor)?.is_lt() {
+            if strides[1].is(0)
+                || self.shape[axis].is(0)
+                || ambiguous
+                || strides[axis].order(floor)?.is_lt()
+            {
                 return Some(MemoryFormat::Contiguous);
             }
             floor = strides[axis] * self.shape[axis];

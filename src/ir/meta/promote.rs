@@ -19,10 +19,12 @@ pub(crate) fn result_type(operands: impl IntoIterator<Item = (DType, Strength)>)
     }
     let mut weakest_first = classes.into_iter().flatten();
     let first = weakest_first.next()?;
-    weakest_first.try_fold(first, |weak, strong| match (weak.category(), strong.category()) {
-        (theirs, ours) if theirs <= ours => Some(strong),
-        (Category::Complex, Category::Float) => strong.complex(),
-        _ => Some(weak),
+    weakest_first.try_fold(first, |weak, strong| {
+        match (weak.category(), strong.category()) {
+            (theirs, ours) if theirs <= ours => Some(strong),
+            (Category::Complex, Category::Float) => strong.complex(),
+            _ => Some(weak),
+        }
     })
 }
 
@@ -32,9 +34,17 @@ pub(crate) fn promote(a: DType, b: DType) -> Option<DType> {
     if a == b {
         return Some(a);
     }
-    let (low, high) = if (a.category(), a.item_size()) <= (b.category(), b.item_size()) { (a, b) } else { (b, a) };
-    let arithmetic =
-        |dtype| matches!(dtype, Bool | U8 | I8 | I16 | I32 | I64 | F16 | BF16 | F32 | F64 | C32 | BC32 | C64 | C128);
+    let (low, high) = if (a.category(), a.item_size()) <= (b.category(), b.item_size()) {
+        (a, b)
+    } else {
+        (b, a)
+    };
+    let arithmetic = |dtype| {
+        matches!(
+            dtype,
+            Bool | U8 | I8 | I16 | I32 | I64 | F16 | BF16 | F32 | F64 | C32 | BC32 | C64 | C128
+        )
+    };
     match (low, high) {
         (U16 | U32 | U64, F16 | BF16 | F32 | F64) => Some(high),
         _ if !arithmetic(low) || !arithmetic(high) => None,

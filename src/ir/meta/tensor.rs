@@ -67,7 +67,11 @@ impl TensorType {
 
     /// The stride of each dimension, in elements, if they are known.
     pub fn strides(&self) -> Option<&[Dim]> {
-        if self.shape.is_empty() { Some(&[]) } else { self.strides.as_deref() }
+        if self.shape.is_empty() {
+            Some(&[])
+        } else {
+            self.strides.as_deref()
+        }
     }
 
     /// Where the tensor starts in its storage, in elements. Dumps do not print the offsets of
@@ -95,13 +99,30 @@ impl TensorType {
     }
 
     /// A newly allocated tensor.
-    pub(crate) fn new(dtype: DType, shape: Dims, strides: Option<Dims>, device: Option<Device>) -> TensorType {
-        TensorType { dtype, shape, strides, offset: Dim::ZERO, device, storage: Storage::New { tight: true } }
+    pub(crate) fn new(
+        dtype: DType,
+        shape: Dims,
+        strides: Option<Dims>,
+        device: Option<Device>,
+    ) -> TensorType {
+        TensorType {
+            dtype,
+            shape,
+            strides,
+            offset: Dim::ZERO,
+            device,
+            storage: Storage::New { tight: true },
+        }
     }
 
     /// A newly allocated, contiguous tensor.
     pub(crate) fn contiguous(dtype: DType, shape: &[Dim], device: Option<Device>) -> TensorType {
-        TensorType::new(dtype, Dims::from_slice(shape), MemoryFormat::Contiguous.strides(shape), device)
+        TensorType::new(
+            dtype,
+            Dims::from_slice(shape),
+            MemoryFormat::Contiguous.strides(shape),
+            device,
+        )
     }
 
     /// A new contiguous tensor with this one's dtype and device.
@@ -121,7 +142,12 @@ impl TensorType {
 
     /// A new dense tensor of this shape whose dimensions lie in memory in the same order.
     pub(crate) fn new_like(&self) -> TensorType {
-        TensorType::new(self.dtype, self.shape.clone(), self.preserved_strides(), self.device)
+        TensorType::new(
+            self.dtype,
+            self.shape.clone(),
+            self.preserved_strides(),
+            self.device,
+        )
     }
 
     /// The strides of a dense tensor of another shape whose dimensions lie in memory in the same order.
@@ -140,7 +166,11 @@ impl TensorType {
 
     /// Another view of this tensor's storage, from the same offset.
     pub(crate) fn viewed(&self, shape: Dims, strides: Option<Dims>) -> TensorType {
-        TensorType { shape, strides, ..*self }
+        TensorType {
+            shape,
+            strides,
+            ..*self
+        }
     }
 
     pub(crate) fn is_on_cpu(&self) -> bool {
@@ -153,7 +183,12 @@ impl TensorType {
 
     /// Whether nothing proves that this tensor's shape is another.
     pub(crate) fn could_have_shape(&self, shape: &[Dim]) -> bool {
-        self.rank() == shape.len() && !self.shape.iter().zip(shape).any(|(own, &other)| own.differs(other))
+        self.rank() == shape.len()
+            && !self
+                .shape
+                .iter()
+                .zip(shape)
+                .any(|(own, &other)| own.differs(other))
     }
 
     pub(crate) fn is_empty(&self) -> Truth {
@@ -165,7 +200,12 @@ impl TensorType {
         match self.strides() {
             _ if self.shape.contains(&Dim::ZERO) => Dim::ZERO,
             Some(strides) => {
-                self.shape.iter().zip(strides).map(|(&size, &stride)| (size - 1) * stride).sum::<Dim>() + 1
+                self.shape
+                    .iter()
+                    .zip(strides)
+                    .map(|(&size, &stride)| (size - 1) * stride)
+                    .sum::<Dim>()
+                    + 1
             }
             None => Dim::UNKNOWN,
         }
@@ -180,13 +220,23 @@ impl TensorType {
         let strides = self.strides().unwrap_or_default();
         let totals = [self.offset, self.numel(), self.spanned_bytes()];
         // PyTorch counts elements from the left, so a later 0 does not undo an overflow.
-        let mut leading = self.shape.iter().map_while(|size| u64::try_from(size.as_int()?).ok());
+        let mut leading = self
+            .shape
+            .iter()
+            .map_while(|size| u64::try_from(size.as_int()?).ok());
         leading.try_fold(1, u64::checked_mul).is_none()
-            || [&self.shape[..], strides, &totals].iter().any(|dims| dims.contains(&Dim::OVERFLOW))
+            || [&self.shape[..], strides, &totals]
+                .iter()
+                .any(|dims| dims.contains(&Dim::OVERFLOW))
     }
 
     pub(crate) fn map_dims(&mut self, map: impl Fn(Dim) -> Dim) {
-        for dim in self.shape.iter_mut().chain(self.strides.iter_mut().flatten()).chain([&mut self.offset]) {
+        for dim in self
+            .shape
+            .iter_mut()
+            .chain(self.strides.iter_mut().flatten())
+            .chain([&mut self.offset])
+        {
             *dim = map(*dim);
         }
     }

@@ -46,7 +46,10 @@ impl Value {
 
     /// Whether this is a symbolic number or condition.
     pub(crate) fn is_scalar(&self) -> bool {
-        matches!(self, Value::Int(_) | Value::Condition(_) | Value::Float(_) | Value::Opaque(_))
+        matches!(
+            self,
+            Value::Int(_) | Value::Condition(_) | Value::Float(_) | Value::Opaque(_)
+        )
     }
 
     pub(crate) fn tuple(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
@@ -56,7 +59,9 @@ impl Value {
     /// The sizes and strides of this tensor or those in this tuple, or else this integer.
     pub(crate) fn dims(&self) -> Vec<Dim> {
         match self {
-            Value::Tensor(tensor) => [tensor.shape(), tensor.strides().unwrap_or_default()].concat(),
+            Value::Tensor(tensor) => {
+                [tensor.shape(), tensor.strides().unwrap_or_default()].concat()
+            }
             Value::Int(value) => vec![*value],
             Value::Tuple(items) => items.iter().flat_map(Value::dims).collect(),
             _ => Vec::new(),
@@ -69,7 +74,9 @@ impl Value {
             Value::Tensor(tensor) => tensor.map_dims(map),
             Value::Int(value) => *value = map(*value),
             Value::Condition(condition) => *condition = condition.map(map),
-            Value::Tuple(items) => Arc::make_mut(items).iter_mut().for_each(|item| item.map_dims(map)),
+            Value::Tuple(items) => Arc::make_mut(items)
+                .iter_mut()
+                .for_each(|item| item.map_dims(map)),
             _ => {}
         }
     }
@@ -78,7 +85,9 @@ impl Value {
     pub(crate) fn for_each_tensor(&mut self, visit: &mut impl FnMut(&mut TensorType)) {
         match self {
             Value::Tensor(tensor) => visit(tensor),
-            Value::Tuple(items) => Arc::make_mut(items).iter_mut().for_each(|item| item.for_each_tensor(visit)),
+            Value::Tuple(items) => Arc::make_mut(items)
+                .iter_mut()
+                .for_each(|item| item.for_each_tensor(visit)),
             _ => {}
         }
     }
@@ -99,7 +108,12 @@ impl fmt::Display for Value {
             Value::Int(value) => write!(f, "Sym({value})"),
             Value::Condition(condition) => write!(f, "Sym({condition})"),
             Value::Float(text) | Value::Opaque(text) => write!(f, "Sym({text})"),
-            Value::Tuple(items) => write!(f, "({}{})", commas(&items[..]), if items.len() == 1 { "," } else { "" }),
+            Value::Tuple(items) => write!(
+                f,
+                "({}{})",
+                commas(&items[..]),
+                if items.len() == 1 { "," } else { "" }
+            ),
         }
     }
 }

@@ -18,7 +18,9 @@ impl TensorType {
     /// The dimensions fall into runs that are each one even stretch of memory. A view exists if
     /// the new shape has a boundary wherever one run ends.
     pub(crate) fn reshaping(&self, shape: &[Dim]) -> Reshaping {
-        let Some(strides) = self.strides() else { return Reshaping::Undecided };
+        let Some(strides) = self.strides() else {
+            return Reshaping::Undecided;
+        };
         if self.rank() == 0 || self.shape.contains(&Dim::ZERO) {
             let kept = (self.shape() == shape).then(|| Dims::from_slice(strides));
             return kept
@@ -32,7 +34,9 @@ impl TensorType {
         for axis in (0..self.rank()).rev() {
             run = run * self.shape[axis];
             let outer = axis.checked_sub(1);
-            if outer.is_some_and(|outer| self.shape[outer].is(1) || strides[outer].equals(run * step).is_yes()) {
+            if outer.is_some_and(|outer| {
+                self.shape[outer].is(1) || strides[outer].equals(run * step).is_yes()
+            }) {
                 continue;
             }
             let (mut covered, mut may_fit) = (Dim::ONE, false);
@@ -44,9 +48,14 @@ impl TensorType {
             }
             let Some(outer) = outer else { break };
             if covered != run {
-                let apart =
-                    strides[outer].differs(run * step) && self.shape[outer].differs(1) && self.is_empty().is_no();
-                return if apart && !may_fit { Reshaping::Blocked(axis) } else { Reshaping::Undecided };
+                let apart = strides[outer].differs(run * step)
+                    && self.shape[outer].differs(1)
+                    && self.is_empty().is_no();
+                return if apart && !may_fit {
+                    Reshaping::Blocked(axis)
+                } else {
+                    Reshaping::Undecided
+                };
             }
             (step, run) = (strides[outer], Dim::ONE);
         }
@@ -74,7 +83,12 @@ impl TensorType {
     pub(crate) fn unsqueezed(&self, axis: usize) -> TensorType {
         let mut view = self.viewed(self.shape.clone(), self.strides().map(Dims::from_slice));
         if let Some(strides) = &mut view.strides {
-            strides.insert(axis, strides.get(axis).map_or(Dim::ONE, |&stride| stride * self.shape[axis]));
+            strides.insert(
+                axis,
+                strides
+                    .get(axis)
+                    .map_or(Dim::ONE, |&stride| stride * self.shape[axis]),
+            );
         }
         view.shape.insert(axis, Dim::ONE);
         view
@@ -84,7 +98,8 @@ impl TensorType {
     pub(crate) fn sliced(&self, axis: usize, start: Dim, length: Dim, step: Dim) -> TensorType {
         let mut view = self.clone();
         view.shape[axis] = length;
-        view.offset = self.offset + start * self.strides().map_or(Dim::UNKNOWN, |strides| strides[axis]);
+        view.offset =
+            self.offset + start * self.strides().map_or(Dim::UNKNOWN, |strides| strides[axis]);
         if let Some(strides) = &mut view.strides {
             strides[axis] = strides[axis] * step;
         }
@@ -92,7 +107,8 @@ impl TensorType {
     }
 
     pub(crate) fn selected(&self, axis: usize, index: Dim) -> TensorType {
-        self.sliced(axis, index, Dim::ONE, Dim::ONE).picked((0..self.rank()).filter(|&other| other != axis))
+        self.sliced(axis, index, Dim::ONE, Dim::ONE)
+            .picked((0..self.rank()).filter(|&other| other != axis))
     }
 
     /// Repeats dimensions of size 1, and adds leading ones, with a stride of 0.
@@ -103,7 +119,9 @@ impl TensorType {
             for axis in (0..shape.len()).rev() {
                 strides[axis] = match axis.checked_sub(added) {
                     Some(old) if !self.shape[old].is(1) || shape[axis].is(1) => own[old],
-                    None if shape[axis].is(1) && self.rank() > 0 => shape[axis + 1] * strides[axis + 1],
+                    None if shape[axis].is(1) && self.rank() > 0 => {
+                        shape[axis + 1] * strides[axis + 1]
+                    }
                     _ => Dim::ZERO,
                 };
             }

@@ -20,7 +20,9 @@ pub(super) fn is_non_negative(value: Dim) -> Truth {
 pub(super) fn is_zero(value: Dim) -> Truth {
     if let Some(poly) = value.expression() {
         // 2*s0 + 1 is never 0.
-        let common = poly.variable_terms().fold(0, |g, term| gcd(g, term.coefficient.unsigned_abs()));
+        let common = poly
+            .variable_terms()
+            .fold(0, |g, term| gcd(g, term.coefficient.unsigned_abs()));
         if !poly.constant_term().unsigned_abs().is_multiple_of(common) {
             return Truth::No;
         }
@@ -41,13 +43,24 @@ struct Interval {
 }
 
 impl Interval {
-    const ANY: Interval = Interval { low: f64::NEG_INFINITY, high: f64::INFINITY };
+    const ANY: Interval = Interval {
+        low: f64::NEG_INFINITY,
+        high: f64::INFINITY,
+    };
 
     fn new(low: f64, high: f64) -> Interval {
         const EXACT: f64 = (1u64 << 52) as f64;
         Interval {
-            low: if low < -EXACT { f64::NEG_INFINITY } else { low.min(EXACT) },
-            high: if high > EXACT { f64::INFINITY } else { high.max(-EXACT) },
+            low: if low < -EXACT {
+                f64::NEG_INFINITY
+            } else {
+                low.min(EXACT)
+            },
+            high: if high > EXACT {
+                f64::INFINITY
+            } else {
+                high.max(-EXACT)
+            },
         }
     }
 
@@ -62,14 +75,27 @@ impl Interval {
     fn times(self, other: Interval) -> Interval {
         let product = |a: f64, b: f64| if a == 0.0 || b == 0.0 { 0.0 } else { a * b };
         let corners = [self.low, self.high].map(|a| [other.low, other.high].map(|b| product(a, b)));
-        let pick = |choose: fn(f64, f64) -> f64| corners.as_flattened().iter().copied().fold(corners[0][0], choose);
+        let pick = |choose: fn(f64, f64) -> f64| {
+            corners
+                .as_flattened()
+                .iter()
+                .copied()
+                .fold(corners[0][0], choose)
+        };
         Interval::new(pick(f64::min), pick(f64::max))
     }
 
     fn of(value: Dim) -> Interval {
-        let Some(poly) = value.expression() else { return value.as_int().map_or(Interval::ANY, Interval::point) };
+        let Some(poly) = value.expression() else {
+            return value.as_int().map_or(Interval::ANY, Interval::point);
+        };
         poly.terms.iter().fold(Interval::point(0), |sum, term| {
-            sum.plus(term.atoms.iter().map(Interval::of_atom).fold(Interval::point(term.coefficient), Interval::times))
+            sum.plus(
+                term.atoms
+                    .iter()
+                    .map(Interval::of_atom)
+                    .fold(Interval::point(term.coefficient), Interval::times),
+            )
         })
     }
 
@@ -87,7 +113,9 @@ impl Interval {
             Function::FloorDiv if b.low >= 1.0 && b.low == b.high => {
                 Interval::new((a.low / b.low).floor(), (a.high / b.low).floor())
             }
-            Function::FloorDiv if b.low >= 0.0 && a.low >= 0.0 => Interval::new(0.0, (a.high / b.low.max(1.0)).floor()),
+            Function::FloorDiv if b.low >= 0.0 && a.low >= 0.0 => {
+                Interval::new(0.0, (a.high / b.low.max(1.0)).floor())
+            }
             Function::Mod | Function::FloorDiv => Interval::ANY,
         }
     }
@@ -97,9 +125,9 @@ impl Interval {
 fn lower(value: Dim, unfoldings: u32) -> f64 {
     let plain = Interval::of(value).low;
     match value.expression() {
-        Some(poly) if plain <= 0.0 && poly.terms.len() > 1 => {
-            plain.max(lower_by_shifting(value, poly)).max(lower_by_unfolding(value, poly, unfoldings))
-        }
+        Some(poly) if plain <= 0.0 && poly.terms.len() > 1 => plain
+            .max(lower_by_shifting(value, poly))
+            .max(lower_by_unfolding(value, poly, unfoldings)),
         _ => plain,
     }
 }
@@ -125,18 +153,23 @@ fn lower_by_shifting(value: Dim, poly: &Poly) -> f64 {
 /// Takes one function apart, so that its operands can cancel against the other terms.
 fn lower_by_unfolding(value: Dim, poly: &Poly, unfoldings: u32) -> f64 {
     let candidates = poly.terms.iter().filter_map(|term| match term.atoms[..] {
-        [atom @ Atom::Binary(function, Key(a), Key(b))] => Some((function, atom, a, b, term.coefficient)),
+        [atom @ Atom::Binary(function, Key(a), Key(b))] => {
+            Some((function, atom, a, b, term.coefficient))
+        }
         _ => None,
     });
     // A remainder goes before a quotient, because it unfolds into one that may cancel.
     let chosen = candidates.max_by_key(|&(function, ..)| function);
-    let (Some((function, atom, a, b, factor)), Some(left)) = (chosen, unfoldings.checked_sub(1)) else {
+    let (Some((function, atom, a, b, factor)), Some(left)) = (chosen, unfoldings.checked_sub(1))
+    else {
         return f64::NEG_INFINITY;
     };
     let rest = value - Dim::atom(atom) * factor;
     let with = |replacement: Dim| lower(rest + replacement * factor, left);
     match (function, b.as_int()) {
-        (Function::Max | Function::Min, _) if (function == Function::Max) == (factor > 0) => with(a).max(with(b)),
+        (Function::Max | Function::Min, _) if (function == Function::Max) == (factor > 0) => {
+            with(a).max(with(b))
+        }
         (Function::Max | Function::Min, _) => with(a).min(with(b)),
         (Function::Mod, _) => with(a - a.floor_div(b) * b),
         // b*(a//b) lies between a - (b - 1) and a.

@@ -25,7 +25,10 @@ const SYMBOLS: [(&str, Relation); 6] = [
 
 impl Relation {
     pub(crate) fn from_symbol(symbol: &str) -> Option<Relation> {
-        SYMBOLS.iter().find(|pair| pair.0 == symbol).map(|pair| pair.1)
+        SYMBOLS
+            .iter()
+            .find(|pair| pair.0 == symbol)
+            .map(|pair| pair.1)
     }
 }
 
@@ -47,15 +50,27 @@ pub(super) enum Claim {
 
 impl Condition {
     pub(crate) fn new(left: Dim, relation: Relation, right: Dim) -> Condition {
-        Condition { left, relation, right }
+        Condition {
+            left,
+            relation,
+            right,
+        }
     }
 
     pub(crate) fn constant(truth: bool) -> Condition {
-        Condition::new(Dim::ZERO, if truth { Relation::Eq } else { Relation::Ne }, Dim::ZERO)
+        Condition::new(
+            Dim::ZERO,
+            if truth { Relation::Eq } else { Relation::Ne },
+            Dim::ZERO,
+        )
     }
 
     pub(crate) fn map(self, map: impl Fn(Dim) -> Dim) -> Condition {
-        Condition { left: map(self.left), right: map(self.right), ..self }
+        Condition {
+            left: map(self.left),
+            right: map(self.right),
+            ..self
+        }
     }
 
     pub(crate) fn symbols(self) -> Vec<&'static str> {
@@ -85,19 +100,34 @@ impl Condition {
     /// Whether one is true exactly when the other is false.
     pub(crate) fn contradicts(&self, other: &Condition) -> bool {
         let opposed = match (self.claim(), other.claim()) {
-            (Claim::Zero(a), Claim::NotZero(b)) | (Claim::NotZero(a), Claim::Zero(b)) => a.equals(b) | a.equals(-b),
+            (Claim::Zero(a), Claim::NotZero(b)) | (Claim::NotZero(a), Claim::Zero(b)) => {
+                a.equals(b) | a.equals(-b)
+            }
             (Claim::NotNegative(a), Claim::NotNegative(b)) => (a + b).equals(-1),
             _ => Truth::No,
         };
-        opposed.is_yes() || self.truth().known().zip(other.truth().known()).is_some_and(|(a, b)| a != b)
+        opposed.is_yes()
+            || self
+                .truth()
+                .known()
+                .zip(other.truth().known())
+                .is_some_and(|(a, b)| a != b)
     }
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Condition { left, relation, right } = *self;
+        let Condition {
+            left,
+            relation,
+            right,
+        } = *self;
         match (left.as_int().and(right.as_int()), relation) {
-            (Some(_), _) => f.write_str(if self.truth().is_no() { "False" } else { "True" }),
+            (Some(_), _) => f.write_str(if self.truth().is_no() {
+                "False"
+            } else {
+                "True"
+            }),
             (_, Relation::Eq | Relation::Ne) => write!(f, "{relation:?}({left}, {right})"),
             _ => write!(f, "{left} {} {right}", SYMBOLS[relation as usize].0),
         }

@@ -43,12 +43,17 @@ impl Dim {
     }
 
     pub(super) fn symbol_within(name: &str, range: [i64; 2]) -> Dim {
-        if range[0] == range[1] { range[0].into() } else { Dim::atom(Atom::Symbol(intern::name(name), range)) }
+        if range[0] == range[1] {
+            range[0].into()
+        } else {
+            Dim::atom(Atom::Symbol(intern::name(name), range))
+        }
     }
 
     /// Whether a symbol stands for an input's size, and not for something that data decides.
     pub(crate) fn is_backed(name: &str) -> bool {
-        name.strip_prefix('s').is_some_and(|rest| rest.parse::<u64>().is_ok())
+        name.strip_prefix('s')
+            .is_some_and(|rest| rest.parse::<u64>().is_ok())
     }
 
     pub(super) fn assumed_range(name: &str) -> [i64; 2] {
@@ -129,7 +134,13 @@ impl Dim {
     }
 
     fn extreme(self, other: Dim, function: Function) -> Dim {
-        let pick = |larger, smaller| if function == Function::Max { larger } else { smaller };
+        let pick = |larger, smaller| {
+            if function == Function::Max {
+                larger
+            } else {
+                smaller
+            }
+        };
         if let Some(lost) = self.lost_with(other) {
             lost
         } else if self.at_least(other).is_yes() {
@@ -144,14 +155,21 @@ impl Dim {
 
     /// `self ** exponent`, if the exponent is a small natural number.
     pub(crate) fn power(self, exponent: Dim) -> Option<Dim> {
-        let exponent = exponent.as_int().filter(|exponent| (0..=64).contains(exponent))?;
+        let exponent = exponent
+            .as_int()
+            .filter(|exponent| (0..=64).contains(exponent))?;
         Some((0..exponent).map(|_| self).product())
     }
 
     /// The name, if this is a lone symbol.
     pub(crate) fn as_symbol(self) -> Option<&'static str> {
         match &self.expression()?.terms[..] {
-            [Term { atoms, coefficient: 1 }] => match atoms[..] {
+            [
+                Term {
+                    atoms,
+                    coefficient: 1,
+                },
+            ] => match atoms[..] {
                 [Atom::Symbol(name, _)] => Some(name),
                 _ => None,
             },
@@ -161,7 +179,11 @@ impl Dim {
 
     /// The symbols that occur in this size, with repeats.
     pub(crate) fn symbols(self) -> Vec<&'static str> {
-        let atoms = self.expression().into_iter().flat_map(|poly| &poly.terms).flat_map(|term| &term.atoms);
+        let atoms = self
+            .expression()
+            .into_iter()
+            .flat_map(|poly| &poly.terms)
+            .flat_map(|term| &term.atoms);
         let symbols = |atom: &Atom| match *atom {
             Atom::Symbol(name, _) => vec![name],
             Atom::Opaque(_) => Vec::new(),
@@ -176,7 +198,10 @@ impl Dim {
             Atom::Symbol(name, _) => replacement(name).unwrap_or_else(|| Dim::atom(atom)),
             Atom::Opaque(_) => Dim::atom(atom),
             Atom::Binary(function, left, right) => {
-                let (left, right) = (left.0.substitute(replacement), right.0.substitute(replacement));
+                let (left, right) = (
+                    left.0.substitute(replacement),
+                    right.0.substitute(replacement),
+                );
                 match function {
                     Function::FloorDiv => left.floor_div(right),
                     Function::Mod => left.modulo(right),
@@ -188,17 +213,29 @@ impl Dim {
     }
 
     pub(super) fn map_atoms(self, map: impl Fn(Atom) -> Dim) -> Dim {
-        let Some(poly) = self.expression() else { return self };
-        poly.terms.iter().map(|term| term.atoms.iter().map(|&atom| map(atom)).product::<Dim>() * term.coefficient).sum()
+        let Some(poly) = self.expression() else {
+            return self;
+        };
+        poly.terms
+            .iter()
+            .map(|term| {
+                term.atoms.iter().map(|&atom| map(atom)).product::<Dim>() * term.coefficient
+            })
+            .sum()
     }
 
     /// The result of any operation on the two, if either has overflowed or is unknown.
     pub(super) fn lost_with(self, other: Dim) -> Option<Dim> {
-        [Dim::OVERFLOW, Dim::UNKNOWN].into_iter().find(|&lost| self == lost || other == lost)
+        [Dim::OVERFLOW, Dim::UNKNOWN]
+            .into_iter()
+            .find(|&lost| self == lost || other == lost)
     }
 
     pub(super) fn atom(atom: Atom) -> Dim {
-        Dim::from_terms(vec![Term { atoms: vec![atom], coefficient: 1 }])
+        Dim::from_terms(vec![Term {
+            atoms: vec![atom],
+            coefficient: 1,
+        }])
     }
 
     pub(super) fn expression(self) -> Option<&'static Poly> {
@@ -228,7 +265,8 @@ impl Dim {
 
     #[cold]
     fn add_symbolic(self, other: Dim) -> Dim {
-        self.lost_with(other).unwrap_or_else(|| Dim::from_terms([self.terms(), other.terms()].concat()))
+        self.lost_with(other)
+            .unwrap_or_else(|| Dim::from_terms([self.terms(), other.terms()].concat()))
     }
 
     #[cold]
@@ -238,7 +276,10 @@ impl Dim {
         }
         self.lost_with(other).unwrap_or_else(|| {
             let (left, right) = (self.terms(), other.terms());
-            let products: Option<Vec<Term>> = left.iter().flat_map(|a| right.iter().map(|b| a.times(b))).collect();
+            let products: Option<Vec<Term>> = left
+                .iter()
+                .flat_map(|a| right.iter().map(|b| a.times(b)))
+                .collect();
             products.map_or(Dim::UNKNOWN, Dim::from_terms)
         })
     }
@@ -256,7 +297,9 @@ impl<T: Into<Dim>> Add<T> for Dim {
     #[inline]
     fn add(self, other: T) -> Dim {
         match (self, other.into()) {
-            (Dim(Repr::Int(a)), Dim(Repr::Int(b))) => a.checked_add(b).map_or(Dim::OVERFLOW, Dim::from),
+            (Dim(Repr::Int(a)), Dim(Repr::Int(b))) => {
+                a.checked_add(b).map_or(Dim::OVERFLOW, Dim::from)
+            }
             (a, b) => a.add_symbolic(b),
         }
     }
@@ -268,7 +311,9 @@ impl<T: Into<Dim>> Sub<T> for Dim {
     #[inline]
     fn sub(self, other: T) -> Dim {
         match (self, other.into()) {
-            (Dim(Repr::Int(a)), Dim(Repr::Int(b))) => a.checked_sub(b).map_or(Dim::OVERFLOW, Dim::from),
+            (Dim(Repr::Int(a)), Dim(Repr::Int(b))) => {
+                a.checked_sub(b).map_or(Dim::OVERFLOW, Dim::from)
+            }
             (a, b) => a.add_symbolic(-b),
         }
     }
@@ -280,7 +325,9 @@ impl<T: Into<Dim>> Mul<T> for Dim {
     #[inline]
     fn mul(self, other: T) -> Dim {
         match (self, other.into()) {
-            (Dim(Repr::Int(a)), Dim(Repr::Int(b))) => a.checked_mul(b).map_or(Dim::OVERFLOW, Dim::from),
+            (Dim(Repr::Int(a)), Dim(Repr::Int(b))) => {
+                a.checked_mul(b).map_or(Dim::OVERFLOW, Dim::from)
+            }
             (a, b) => a.mul_symbolic(b),
         }
     }

@@ -52,9 +52,16 @@ impl Display for Atom {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
             Atom::Symbol(text, _) | Atom::Opaque(text) => f.write_str(text),
-            Atom::Binary(Function::FloorDiv, Key(a), Key(b)) => write!(f, "({}//{})", grouped(a), grouped(b)),
+            Atom::Binary(Function::FloorDiv, Key(a), Key(b)) => {
+                write!(f, "({}//{})", grouped(a), grouped(b))
+            }
             Atom::Binary(function, Key(a), Key(b)) => {
-                write!(f, "{function:?}({}, {})", arguments(function, a), arguments(function, b))
+                write!(
+                    f,
+                    "{function:?}({}, {})",
+                    arguments(function, a),
+                    arguments(function, b)
+                )
             }
         }
     }
@@ -63,7 +70,14 @@ impl Display for Atom {
 /// As in PyTorch, a `Max` within a `Max` is written as further arguments, and so is a `Min`.
 fn arguments(outer: Function, value: Dim) -> String {
     match value.expression().map(|poly| &poly.terms[..]) {
-        Some([Term { coefficient: 1, atoms }]) => match atoms[..] {
+        Some(
+            [
+                Term {
+                    coefficient: 1,
+                    atoms,
+                },
+            ],
+        ) => match atoms[..] {
             [Atom::Binary(inner, Key(a), Key(b))] if inner == outer && outer != Function::Mod => {
                 format!("{}, {}", arguments(outer, a), arguments(outer, b))
             }
@@ -75,7 +89,8 @@ fn arguments(outer: Function, value: Dim) -> String {
 
 /// In parentheses, unless it is a number or a lone atom.
 fn grouped(value: Dim) -> impl Display {
-    let compound = |terms: &[Term]| !matches!(terms, [Term { coefficient: 1, atoms }] if atoms.len() == 1);
+    let compound =
+        |terms: &[Term]| !matches!(terms, [Term { coefficient: 1, atoms }] if atoms.len() == 1);
     fmt::from_fn(move |f| match value.expression() {
         Some(poly) if compound(&poly.terms) => write!(f, "({value})"),
         _ => write!(f, "{value}"),

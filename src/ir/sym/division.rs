@@ -18,8 +18,12 @@ impl Dim {
         match (self.as_int(), divisor.as_int()) {
             (_, Some(0)) => Dim::UNKNOWN,
             (Some(a), Some(b)) => {
-                let rounds_down = a.checked_rem(b).is_some_and(|rest| rest != 0 && (rest < 0) != (b < 0));
-                a.checked_div(b).map_or(Dim::OVERFLOW, |quotient| (quotient - i64::from(rounds_down)).into())
+                let rounds_down = a
+                    .checked_rem(b)
+                    .is_some_and(|rest| rest != 0 && (rest < 0) != (b < 0));
+                a.checked_div(b).map_or(Dim::OVERFLOW, |quotient| {
+                    (quotient - i64::from(rounds_down)).into()
+                })
             }
             (None, Some(b)) if b < 0 => (-self).floor_div(-divisor),
             (None, Some(b)) => self.floor_div_by_number(b),
@@ -42,14 +46,22 @@ impl Dim {
             (_, Some(0)) => return Dim::UNKNOWN,
             (Some(a), Some(b)) => {
                 let rest = a.wrapping_rem(b);
-                return Dim::from(if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest });
+                return Dim::from(if rest != 0 && (rest < 0) != (b < 0) {
+                    rest + b
+                } else {
+                    rest
+                });
             }
             (None, Some(b)) if b < 0 => return -(-self).modulo(-divisor),
             (None, Some(b)) => self.split_multiples(b).1,
             (_, None) if self.exact_div(divisor).is_some() => return Dim::ZERO,
             (_, None) => self,
         };
-        if rest.is_reduced(divisor) { rest } else { Dim::atom(Atom::Binary(Function::Mod, Key(rest), Key(divisor))) }
+        if rest.is_reduced(divisor) {
+            rest
+        } else {
+            Dim::atom(Atom::Binary(Function::Mod, Key(rest), Key(divisor)))
+        }
     }
 
     /// Whether `0 <= self < divisor` is proven.
@@ -60,8 +72,10 @@ impl Dim {
     /// `(q, r)` with `self = divisor*q + r` and every coefficient of `r` in `0..divisor`.
     fn split_multiples(self, divisor: i64) -> (Dim, Dim) {
         let part = |split: fn(i64, i64) -> i64| {
-            let terms =
-                self.terms().into_iter().map(|term| Term { coefficient: split(term.coefficient, divisor), ..term });
+            let terms = self.terms().into_iter().map(|term| Term {
+                coefficient: split(term.coefficient, divisor),
+                ..term
+            });
             Dim::from_terms(terms.collect())
         };
         (part(i64::div_euclid), part(i64::rem_euclid))
@@ -69,11 +83,19 @@ impl Dim {
 
     fn floor_div_by_number(self, divisor: i64) -> Dim {
         let (whole, rest) = self.split_multiples(divisor);
-        let Some(poly) = rest.expression().filter(|_| !rest.is_reduced(divisor.into())) else { return whole };
+        let Some(poly) = rest
+            .expression()
+            .filter(|_| !rest.is_reduced(divisor.into()))
+        else {
+            return whole;
+        };
 
         // (g*x + c) // (g*d) is (x + c//g) // d.
-        let common =
-            poly.variable_terms().fold(divisor.unsigned_abs(), |g, term| gcd(g, term.coefficient.unsigned_abs()));
+        let common = poly
+            .variable_terms()
+            .fold(divisor.unsigned_abs(), |g, term| {
+                gcd(g, term.coefficient.unsigned_abs())
+            });
         if let Ok(common @ 2..) = i64::try_from(common) {
             return whole + rest.split_multiples(common).0.floor_div(divisor / common);
         }
@@ -85,7 +107,12 @@ impl Dim {
                 return whole + (x + (rest - Dim::atom(atom)) * a).floor_div(product);
             }
         }
-        whole + Dim::atom(Atom::Binary(Function::FloorDiv, Key(rest), Key(divisor.into())))
+        whole
+            + Dim::atom(Atom::Binary(
+                Function::FloorDiv,
+                Key(rest),
+                Key(divisor.into()),
+            ))
     }
 
     fn floor_div_by_expression(self, divisor: Dim) -> Dim {

@@ -25,10 +25,18 @@ impl Facts {
     /// `size`, with each symbol knowing its range. [`Facts::plain`] undoes that.
     pub(crate) fn narrow(&self, size: Dim) -> Dim {
         size.substitute(&|name| {
-            let ([low, high], [assumed, unbounded]) = (*self.ranges.get(name)?, Dim::assumed_range(name));
+            let ([low, high], [assumed, unbounded]) =
+                (*self.ranges.get(name)?, Dim::assumed_range(name));
             // Being asserted to lie below its assumed range shows that a symbol is not a size.
-            let assumed = if high.is_some_and(|high| high < assumed) { i64::MIN } else { assumed };
-            Some(Dim::symbol_within(name, [low.unwrap_or(assumed), high.unwrap_or(unbounded)]))
+            let assumed = if high.is_some_and(|high| high < assumed) {
+                i64::MIN
+            } else {
+                assumed
+            };
+            Some(Dim::symbol_within(
+                name,
+                [low.unwrap_or(assumed), high.unwrap_or(unbounded)],
+            ))
         })
     }
 
@@ -43,14 +51,22 @@ impl Facts {
 
     /// Whether the condition can never hold. That data is not negative is too weak an assumption to prove it on.
     pub(crate) fn refutes(&self, condition: Condition) -> bool {
-        let is_bounded =
-            |name: &&str| Dim::is_backed(name) || self.ranges.get(name).is_some_and(|range| range[0].is_some());
+        let is_bounded = |name: &&str| {
+            Dim::is_backed(name)
+                || self
+                    .ranges
+                    .get(name)
+                    .is_some_and(|range| range[0].is_some())
+        };
         let resolved = condition.map(|size| self.resolve(size));
         resolved.symbols().iter().all(is_bounded) && resolved.truth().is_no()
     }
 
     pub(crate) fn learn(&mut self, condition: Condition) {
-        match condition.map(|size| Facts::plain(size).substitute(&|name| self.equations.get(name).copied())).claim() {
+        match condition
+            .map(|size| Facts::plain(size).substitute(&|name| self.equations.get(name).copied()))
+            .claim()
+        {
             Claim::NotNegative(value) => self.bound(value),
             Claim::Zero(value) => {
                 self.bound(value);
@@ -70,28 +86,45 @@ impl Facts {
 
     /// Learns from `a*symbol + b >= 0`.
     fn bound(&mut self, value: Dim) {
-        let Some(poly) = value.expression() else { return };
-        let [term] = poly.variable_terms().collect::<Vec<_>>()[..] else { return };
-        let [Atom::Symbol(name, _)] = term.atoms[..] else { return };
+        let Some(poly) = value.expression() else {
+            return;
+        };
+        let [term] = poly.variable_terms().collect::<Vec<_>>()[..] else {
+            return;
+        };
+        let [Atom::Symbol(name, _)] = term.atoms[..] else {
+            return;
+        };
         let (factor, constant) = (Dim::from(term.coefficient), Dim::from(poly.constant_term()));
         let [low, high] = self.ranges.entry(name).or_default();
         if term.coefficient > 0 {
-            let least = (-constant)
-                .ceil_div(factor)
-                .as_int()
-                .map(|least| if Dim::is_backed(name) { least.max(2) } else { least });
+            let least = (-constant).ceil_div(factor).as_int().map(|least| {
+                if Dim::is_backed(name) {
+                    least.max(2)
+                } else {
+                    least
+                }
+            });
             *low = least.max(*low);
         } else {
-            *high = [constant.floor_div(-factor).as_int(), *high].into_iter().flatten().min();
+            *high = [constant.floor_div(-factor).as_int(), *high]
+                .into_iter()
+                .flatten()
+                .min();
         }
     }
 
     /// Learns from `value == 0`, if that gives a symbol in terms of others, or says that it is a multiple.
     fn solve(&mut self, value: Dim) {
-        let Some(poly) = value.expression() else { return };
+        let Some(poly) = value.expression() else {
+            return;
+        };
         let solution = |term: &Term| match term.atoms[..] {
             [Atom::Binary(Function::Mod, Key(dividend), Key(divisor))] if poly.terms.len() == 1 => {
-                Some((dividend.as_symbol()?, dividend.floor_div(divisor.as_int()?) * divisor))
+                Some((
+                    dividend.as_symbol()?,
+                    dividend.floor_div(divisor.as_int()?) * divisor,
+                ))
             }
             [atom @ Atom::Symbol(name, _)]
                 if term.coefficient.unsigned_abs() == 1 && poly.variable_terms().count() > 1 =>

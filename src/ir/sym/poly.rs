@@ -32,7 +32,11 @@ pub(super) struct Key(pub(super) Dim);
 impl Ord for Key {
     fn cmp(&self, other: &Key) -> Ordering {
         let structure = |key: &Key| (key.0.expression(), key.0.as_int());
-        if self == other { Ordering::Equal } else { structure(self).cmp(&structure(other)) }
+        if self == other {
+            Ordering::Equal
+        } else {
+            structure(self).cmp(&structure(other))
+        }
     }
 }
 
@@ -51,13 +55,19 @@ pub(super) struct Term {
 
 impl Term {
     pub(super) fn constant(coefficient: i64) -> Term {
-        Term { atoms: Vec::new(), coefficient }
+        Term {
+            atoms: Vec::new(),
+            coefficient,
+        }
     }
 
     pub(super) fn times(&self, other: &Term) -> Option<Term> {
         let mut atoms = [&self.atoms[..], &other.atoms].concat();
         atoms.sort_unstable();
-        Some(Term { atoms, coefficient: self.coefficient.checked_mul(other.coefficient)? })
+        Some(Term {
+            atoms,
+            coefficient: self.coefficient.checked_mul(other.coefficient)?,
+        })
     }
 
     /// The term that gives this one when multiplied by `divisor`.
@@ -67,7 +77,10 @@ impl Term {
             atoms.remove(atoms.iter().position(|own| own == atom)?);
         }
         let exact = self.coefficient.checked_rem(divisor.coefficient)? == 0;
-        exact.then(|| Term { atoms, coefficient: self.coefficient / divisor.coefficient })
+        exact.then(|| Term {
+            atoms,
+            coefficient: self.coefficient / divisor.coefficient,
+        })
     }
 }
 
@@ -82,7 +95,12 @@ pub(super) struct Poly {
 impl Poly {
     /// Sorts and merges `terms`. `None` if a coefficient overflows, or is the one whose magnitude does.
     pub(super) fn new(mut terms: Vec<Term>) -> Option<Poly> {
-        terms.sort_by(|a, b| b.atoms.len().cmp(&a.atoms.len()).then_with(|| a.atoms.cmp(&b.atoms)));
+        terms.sort_by(|a, b| {
+            b.atoms
+                .len()
+                .cmp(&a.atoms.len())
+                .then_with(|| a.atoms.cmp(&b.atoms))
+        });
         let mut merged: Vec<Term> = Vec::with_capacity(terms.len());
         for term in terms {
             match merged.last_mut() {
@@ -93,7 +111,9 @@ impl Poly {
             }
         }
         merged.retain(|term| term.coefficient != 0);
-        if merged.iter().any(|term| !term.atoms.is_empty()) && merged.iter().any(|term| term.coefficient == i64::MIN) {
+        if merged.iter().any(|term| !term.atoms.is_empty())
+            && merged.iter().any(|term| term.coefficient == i64::MIN)
+        {
             return None;
         }
         let inner = |key: &Key| key.0.expression().map_or(0, |poly| poly.weight);
@@ -101,12 +121,23 @@ impl Poly {
             Atom::Binary(_, left, right) => 1 + inner(left) + inner(right),
             _ => 1,
         };
-        let weight = merged.len() + merged.iter().flat_map(|term| &term.atoms).map(atom_weight).sum::<usize>();
-        Some(Poly { terms: merged, weight })
+        let weight = merged.len()
+            + merged
+                .iter()
+                .flat_map(|term| &term.atoms)
+                .map(atom_weight)
+                .sum::<usize>();
+        Some(Poly {
+            terms: merged,
+            weight,
+        })
     }
 
     pub(super) fn constant_term(&self) -> i64 {
-        self.terms.last().filter(|term| term.atoms.is_empty()).map_or(0, |term| term.coefficient)
+        self.terms
+            .last()
+            .filter(|term| term.atoms.is_empty())
+            .map_or(0, |term| term.coefficient)
     }
 
     pub(super) fn variable_terms(&self) -> impl Iterator<Item = &Term> {

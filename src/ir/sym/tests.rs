@@ -14,8 +14,15 @@ const NAMES: [&str; 3] = ["s0", "s1", "u0"];
 
 impl Expr {
     fn dim(&self) -> Dim {
-        let operations: [fn(Dim, Dim) -> Dim; 7] =
-            [|a, b| a + b, |a, b| a - b, |a, b| a * b, Dim::floor_div, Dim::modulo, Dim::max, Dim::min];
+        let operations: [fn(Dim, Dim) -> Dim; 7] = [
+            |a, b| a + b,
+            |a, b| a - b,
+            |a, b| a * b,
+            Dim::floor_div,
+            Dim::modulo,
+            Dim::max,
+            Dim::min,
+        ];
         match self {
             Expr::Int(value) => Dim::from(*value),
             Expr::Symbol(index) => Dim::symbol(NAMES[*index]),
@@ -46,9 +53,13 @@ impl Expr {
 }
 
 fn expressions() -> impl Strategy<Value = Expr> {
-    let leaf = prop_oneof![(-3..9i64).prop_map(Expr::Int), (0..3usize).prop_map(Expr::Symbol)];
+    let leaf = prop_oneof![
+        (-3..9i64).prop_map(Expr::Int),
+        (0..3usize).prop_map(Expr::Symbol)
+    ];
     leaf.prop_recursive(3, 12, 2, |inner| {
-        (0..7usize, inner.clone(), inner).prop_map(|(operation, a, b)| Expr::Apply(operation, a.into(), b.into()))
+        (0..7usize, inner.clone(), inner)
+            .prop_map(|(operation, a, b)| Expr::Apply(operation, a.into(), b.into()))
     })
 }
 
@@ -107,7 +118,10 @@ fn arithmetic_never_wraps_or_grows_without_bound() {
     assert_eq!(Dim::from(i64::MAX) + 1 - 1, Dim::OVERFLOW);
     assert_eq!(Dim::from(i64::MIN).floor_div(-1), Dim::OVERFLOW);
     assert_eq!(Dim::from(i64::MIN).modulo(-1), Dim::ZERO);
-    assert_eq!([Dim::symbol("u0") + i64::MIN, Dim::symbol("u0") * i64::MIN], [Dim::UNKNOWN; 2]);
+    assert_eq!(
+        [Dim::symbol("u0") + i64::MIN, Dim::symbol("u0") * i64::MIN],
+        [Dim::UNKNOWN; 2]
+    );
     let product: Dim = (0..40).map(|n| Dim::symbol(&format!("s{n}")) + 1).product();
     assert_eq!(product, Dim::UNKNOWN);
 }

@@ -38,7 +38,8 @@ impl Not for Truth {
     type Output = Truth;
 
     fn not(self) -> Truth {
-        self.known().map_or(Truth::Unknown, |answer| Truth::from(!answer))
+        self.known()
+            .map_or(Truth::Unknown, |answer| Truth::from(!answer))
     }
 }
 

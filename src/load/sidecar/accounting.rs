@@ -23,15 +23,27 @@ struct ByClass<T> {
 
 impl<T> ByClass<T> {
     fn new([fusible_in_partition, fusible_unpartitioned, non_fusible]: [T; 3]) -> Self {
-        ByClass { fusible_in_partition, fusible_unpartitioned, non_fusible }
+        ByClass {
+            fusible_in_partition,
+            fusible_unpartitioned,
+            non_fusible,
+        }
     }
 }
 
 impl<'a> NodeAccounting<'a> {
-    pub(crate) fn new(in_partition: &'a Calls, unpartitioned: &'a Calls, non_fusible: &'a Calls) -> Self {
+    pub(crate) fn new(
+        in_partition: &'a Calls,
+        unpartitioned: &'a Calls,
+        non_fusible: &'a Calls,
+    ) -> Self {
         let classes = [in_partition, unpartitioned, non_fusible];
         let counts = classes.map(|calls| calls.values().sum::<usize>());
         let total_call_functions = counts.iter().sum();
-        NodeAccounting { total_call_functions, counts: ByClass::new(counts), ops: ByClass::new(classes) }
+        NodeAccounting {
+            total_call_functions,
+            counts: ByClass::new(counts),
+            ops: ByClass::new(classes),
+        }
     }
 }

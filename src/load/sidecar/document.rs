@@ -27,18 +27,29 @@ pub(crate) struct Malformed {
 
 impl Malformed {
     pub(crate) fn new(path: &Path, place: impl Display, problem: impl Display) -> Malformed {
-        Malformed { path: path.into(), place: place.to_string(), problem: problem.to_string() }
+        Malformed {
+            path: path.into(),
+            place: place.to_string(),
+            problem: problem.to_string(),
+        }
     }
 
     /// Names the file from `root` on, so that reports and stamps do not depend on where a corpus lies.
     pub(crate) fn within(self, root: &Path) -> Malformed {
-        Malformed { path: self.path.strip_prefix(root).unwrap_or(&self.path).into(), ..self }
+        Malformed {
+            path: self.path.strip_prefix(root).unwrap_or(&self.path).into(),
+            ..self
+        }
     }
 }
 
 impl Display for Malformed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = if self.place.is_empty() { String::new() } else { format!(", at {}", self.place) };
+        let place = if self.place.is_empty() {
+            String::new()
+        } else {
+            format!(", at {}", self.place)
+        };
         write!(f, "{}{place}: {}", self.path.display(), self.problem)
     }
 }
@@ -60,16 +71,29 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Malfor
     };
     let text = mark_non_finite(source.text());
     if !text.trim_start().starts_with('{') {
-        return Err(Malformed::new(path, "line 1", format!("it must hold a JSON object, but {}", source.appearance())));
+        return Err(Malformed::new(
+            path,
+            "line 1",
+            format!("it must hold a JSON object, but {}", source.appearance()),
+        ));
     }
     serde_json::from_str(&text).map(Some).map_err(|error| {
         let message = error.to_string();
-        let problem =
-            if error.is_eof() { "the file is cut off" } else { message.split(" at line ").next().unwrap_or_default() };
-        let problem = ["u64", "i64", "u32", "usize"].iter().fold(problem.to_owned(), |problem, rust| {
-            problem.replace(&format!("expected {rust}"), "expected a whole number")
-        });
-        Malformed::new(path, format_args!("line {}, column {}", error.line(), error.column()), problem)
+        let problem = if error.is_eof() {
+            "the file is cut off"
+        } else {
+            message.split(" at line ").next().unwrap_or_default()
+        };
+        let problem = ["u64", "i64", "u32", "usize"]
+            .iter()
+            .fold(problem.to_owned(), |problem, rust| {
+                problem.replace(&format!("expected {rust}"), "expected a whole number")
+            });
+        Malformed::new(
+            path,
+            format_args!("line {}, column {}", error.line(), error.column()),
+            problem,
+        )
     })
 }
 
@@ -79,22 +103,37 @@ pub(crate) fn require<T: DeserializeOwned>(path: &Path) -> Result<T, Malformed> 
 }
 
 fn mark_non_finite(text: &str) -> Cow<'_, str> {
-    if !NON_FINITE[1..].iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some()) {
+    if !NON_FINITE[1..]
+        .iter()
+        .any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+    {
         return text.into();
     }
     let (mut marked, mut rest, mut in_string) = (String::new(), text, false);
     while let Some(c) = rest.chars().next() {
-        let word = NON_FINITE.iter().find(|word| !in_string && rest.starts_with(**word));
-        let escape = rest.chars().take(if c == '\\' { 2 } else { 1 }).map(char::len_utf8).sum();
+        let word = NON_FINITE
+            .iter()
+            .find(|word| !in_string && rest.starts_with(**word));
+        let escape = rest
+            .chars()
+            .take(if c == '\\' { 2 } else { 1 })
+            .map(char::len_utf8)
+            .sum();
         let (piece, after) = rest.split_at(word.map_or(escape, |word| word.len()));
-        marked.extend(if word.is_some() { ["\"", MARK, piece, "\""] } else { [piece, "", "", ""] });
+        marked.extend(if word.is_some() {
+            ["\"", MARK, piece, "\""]
+        } else {
+            [piece, "", "", ""]
+        });
         (rest, in_string) = (after, in_string ^ (c == '"'));
     }
     marked.into()
 }
 
 pub(super) fn unmark_non_finite(json: String) -> String {
-    NON_FINITE.iter().fold(json, |text, word| text.replace(&format!("\"{MARK}{word}\""), word))
+    NON_FINITE.iter().fold(json, |text, word| {
+        text.replace(&format!("\"{MARK}{word}\""), word)
+    })
 }
 
 /// A JSON object that is being edited.
@@ -108,7 +147,11 @@ impl Document {
     /// Empty if there is no such file yet.
     pub(crate) fn open(path: PathBuf) -> Result<Document, Malformed> {
         let original: Option<Map<String, Value>> = read(&path)?;
-        Ok(Document { fields: original.clone().unwrap_or_default(), original, path })
+        Ok(Document {
+            fields: original.clone().unwrap_or_default(),
+            original,
+            path,
+        })
     }
 
     pub(crate) fn is_new(&self) -> bool {
@@ -135,7 +178,10 @@ impl Document {
 }
 
 /// The object under `name`, which is made if there is none. `None` if something else stands there, which is kept.
-pub(crate) fn object<'a>(fields: &'a mut Map<String, Value>, name: &str) -> Option<&'a mut Map<String, Value>> {
+pub(crate) fn object<'a>(
+    fields: &'a mut Map<String, Value>,
+    name: &str,
+) -> Option<&'a mut Map<String, Value>> {
     let field = fields.entry(name).or_insert(Value::Null);
     if field.is_null() {
         *field = Map::new().into();
@@ -146,20 +192,36 @@ pub(crate) fn object<'a>(fields: &'a mut Map<String, Value>, name: &str) -> Opti
 /// An indent of 2, with each input spec on one line.
 fn layout(value: &Value, depth: usize, holds_specs: bool, text: &mut String) {
     let (entries, brackets): (Vec<(Option<&str>, &Value)>, _) = match value {
-        Value::Array(items) if !items.is_empty() => (items.iter().map(|item| (None, item)).collect(), ['[', ']']),
-        Value::Object(fields) if !fields.is_empty() => {
-            (fields.iter().map(|(name, item)| (Some(&**name), item)).collect(), ['{', '}'])
+        Value::Array(items) if !items.is_empty() => {
+            (items.iter().map(|item| (None, item)).collect(), ['[', ']'])
         }
+        Value::Object(fields) if !fields.is_empty() => (
+            fields
+                .iter()
+                .map(|(name, item)| (Some(&**name), item))
+                .collect(),
+            ['{', '}'],
+        ),
         _ => return text.push_str(&value.to_string()),
     };
     // Writing to a string cannot fail.
     for (index, (name, item)) in entries.into_iter().enumerate() {
         let label = name.map_or(String::new(), |name| format!("{}: ", Value::from(name)));
-        let _ = write!(text, "{}\n{}{label}", if index == 0 { brackets[0] } else { ',' }, "  ".repeat(depth + 1));
+        let _ = write!(
+            text,
+            "{}\n{}{label}",
+            if index == 0 { brackets[0] } else { ',' },
+            "  ".repeat(depth + 1)
+        );
         if holds_specs {
             let _ = write!(text, "{item}");
         } else {
-            layout(item, depth + 1, matches!(name, Some("inputs" | "outputs" | "tensor_attrs")), text);
+            layout(
+                item,
+                depth + 1,
+                matches!(name, Some("inputs" | "outputs" | "tensor_attrs")),
+                text,
+            );
         }
     }
     let _ = write!(text, "\n{}{}", "  ".repeat(depth), brackets[1]);

@@ -40,23 +40,38 @@ pub(crate) enum BadSpec {
 type Parsed<T> = Result<T, BadSpec>;
 
 fn wrong<T>(wanted: &'static str, found: &Json) -> Parsed<T> {
-    Err(BadSpec::Unexpected { found: clip(&unmark_non_finite(found.to_string()), 60).into(), wanted })
+    Err(BadSpec::Unexpected {
+        found: clip(&unmark_non_finite(found.to_string()), 60).into(),
+        wanted,
+    })
 }
 
 impl Spec {
     /// Reads an entry of version 2, which is a list, or of version 1, which is an object.
     pub(crate) fn parse(entry: &Json) -> Parsed<Spec> {
-        let plain = |value| Ok(Spec { name: None, value, expression: None });
+        let plain = |value| {
+            Ok(Spec {
+                name: None,
+                value,
+                expression: None,
+            })
+        };
         match entry {
             Json::Object(fields) => Spec::parse_object(fields),
-            Json::Array(parts) => match (parts.first().and_then(Json::as_str), parts.get(1..).unwrap_or_default()) {
+            Json::Array(parts) => match (
+                parts.first().and_then(Json::as_str),
+                parts.get(1..).unwrap_or_default(),
+            ) {
                 (None, [dtype]) => tensor(&parts[0], dtype, &Map::new()),
                 (None, [dtype, Json::Object(options)]) => tensor(&parts[0], dtype, options),
-                (Some("S"), [sizes]) => plain(Value::tuple(dims(sizes)?.into_iter().map(Value::Int))),
-                (Some("sym"), [example]) => plain(Value::Int(dim(example)?)),
-                (Some("I"), [example, expression]) => {
-                    Ok(Spec { expression: Some(dim(expression)?), ..plain(Value::Int(dim(example)?))? })
+                (Some("S"), [sizes]) => {
+                    plain(Value::tuple(dims(sizes)?.into_iter().map(Value::Int)))
                 }
+                (Some("sym"), [example]) => plain(Value::Int(dim(example)?)),
+                (Some("I"), [example, expression]) => Ok(Spec {
+                    expression: Some(dim(expression)?),
+                    ..plain(Value::Int(dim(example)?))?
+                }),
                 (Some("sc"), [value]) => plain(scalar(value)),
                 _ => wrong("an input spec", entry),
             },
@@ -71,37 +86,57 @@ impl Spec {
             Some("symint") => Value::Int(dim(field("value")?)?),
             Some("scalar") => scalar(field("value")?),
             Some("tensor") | None => {
-                let renamed = [("stride", "st"), ("storage_offset", "off"), ("device", "dev"), ("data", "data")];
-                let options = renamed.iter().filter_map(|&(old, new)| Some((new.to_owned(), fields.get(old)?.clone())));
+                let renamed = [
+                    ("stride", "st"),
+                    ("storage_offset", "off"),
+                    ("device", "dev"),
+                    ("data", "data"),
+                ];
+                let options = renamed
+                    .iter()
+                    .filter_map(|&(old, new)| Some((new.to_owned(), fields.get(old)?.clone())));
                 tensor(field("shape")?, field("dtype")?, &options.collect())?.value
             }
             Some(_) => return wrong("`tensor`, `symint` or `scalar`", field("kind")?),
         };
-        Ok(Spec { name, value, expression: None })
+        Ok(Spec {
+            name,
+            value,
+            expression: None,
+        })
     }
 }
 
 fn scalar(value: &Json) -> Value {
     match value {
         Json::Null => Value::None,
-        _ => value.as_i64().map_or_else(|| Value::Opaque(value.to_string().into()), |value| Value::Int(value.into())),
+        _ => value.as_i64().map_or_else(
+            || Value::Opaque(value.to_string().into()),
+            |value| Value::Int(value.into()),
+        ),
     }
 }
 
 fn dim(size: &Json) -> Parsed<Dim> {
-    let parsed = size.as_i64().map(Dim::from).or_else(|| parse_size(size.as_str()?));
+    let parsed = size
+        .as_i64()
+        .map(Dim::from)
+        .or_else(|| parse_size(size.as_str()?));
     parsed.map_or_else(|| wrong("an integer or an expression", size), Ok)
 }
 
 fn dims(sizes: &Json) -> Parsed<Dims> {
-    sizes.as_array().map_or_else(|| wrong("a list of sizes", sizes), |sizes| sizes.iter().map(dim).collect())
+    sizes.as_array().map_or_else(
+        || wrong("a list of sizes", sizes),
+        |sizes| sizes.iter().map(dim).collect(),
+    )
 }
 
 fn tensor(shape: &Json, dtype: &Json, options: &Map<String, Json>) -> Parsed<Spec> {
     let option = |name: &str| options.get(name).filter(|value| !value.is_null());
-    let named = dtype
-        .as_str()
-        .and_then(|name| DType::from_short_name(name).or(DType::from_torch_name(name.trim_start_matches("torch."))));
+    let named = dtype.as_str().and_then(|name| {
+        DType::from_short_name(name).or(DType::from_torch_name(name.trim_start_matches("torch.")))
+    });
     let device = match option("dev") {
         Some(device) => device
             .as_str()
@@ -121,44 +156,86 @@ fn tensor(shape: &Json, dtype: &Json, options: &Map<String, Json>) -> Parsed<Spe
     let offset = option("off").map_or(Ok(Dim::ZERO), dim)?;
     let tensor = TensorType {
         offset,
-        ..TensorType::new(named.map_or_else(|| wrong("a dtype", dtype), Ok)?, shape, strides, device)
+        ..TensorType::new(
+            named.map_or_else(|| wrong("a dtype", dtype), Ok)?,
+            shape,
+            strides,
+            device,
+        )
     };
 
     let strides = tensor.strides().unwrap_or_default();
     if strides.len() != tensor.rank() {
-        return Err(BadSpec::Strides { sizes: tensor.rank(), strides: strides.len() });
+        return Err(BadSpec::Strides {
+            sizes: tensor.rank(),
+            strides: strides.len(),
+        });
     }
-    if tensor.overflows() || tensor.shape.iter().chain(strides).chain([&offset]).any(|dim| dim.less_than(0).is_yes()) {
+    if tensor.overflows()
+        || tensor
+            .shape
+            .iter()
+            .chain(strides)
+            .chain([&offset])
+            .any(|dim| dim.less_than(0).is_yes())
+    {
         return Err(BadSpec::Impossible(tensor.into()));
     }
-    if let Some(values) = option("data").map(count_leaves).filter(|&values| tensor.numel().differs(values)) {
-        return Err(BadSpec::Data { values, elements: tensor.numel() });
+    if let Some(values) = option("data")
+        .map(count_leaves)
+        .filter(|&values| tensor.numel().differs(values))
+    {
+        return Err(BadSpec::Data {
+            values,
+            elements: tensor.numel(),
+        });
     }
-    Ok(Spec { name: option("n").and_then(Json::as_str).map(String::from), value: tensor.into(), expression: None })
+    Ok(Spec {
+        name: option("n").and_then(Json::as_str).map(String::from),
+        value: tensor.into(),
+        expression: None,
+    })
 }
 
 fn count_leaves(data: &Json) -> i64 {
-    data.as_array().map_or(1, |items| items.iter().map(count_leaves).sum())
+    data.as_array()
+        .map_or(1, |items| items.iter().map(count_leaves).sum())
 }
 
 pub(crate) fn write_dim(dim: Dim) -> Json {
-    dim.as_int().map_or_else(|| dim.to_string().into(), Json::from)
+    dim.as_int()
+        .map_or_else(|| dim.to_string().into(), Json::from)
 }
 
 /// The entry of version 2 for a value, if it has one. Options that equal their default are left out.
-pub(crate) fn write(value: &Value, mut options: Map<String, Json>, example: impl Fn(Dim) -> Dim) -> Option<Json> {
+pub(crate) fn write(
+    value: &Value,
+    mut options: Map<String, Json>,
+    example: impl Fn(Dim) -> Dim,
+) -> Option<Json> {
     let list = |dims: &[Dim]| Json::from_iter(dims.iter().copied().map(write_dim));
     Some(match value {
         Value::Tensor(tensor) => {
             let name = options.shift_remove("n").map(|name| ("n", name));
-            let strides =
-                tensor.strides().filter(|_| !tensor.is_contiguous().is_yes()).map(|strides| ("st", list(strides)));
-            let device =
-                tensor.device.map(Device::kind).filter(|&kind| kind != DEFAULT_DEVICE).map(|kind| ("dev", kind.into()));
-            let own = [name, strides, device].into_iter().flatten().map(|(name, value)| (name.to_owned(), value));
-            let options = Some(own.chain(options).collect::<Map<_, _>>()).filter(|options| !options.is_empty());
+            let strides = tensor
+                .strides()
+                .filter(|_| !tensor.is_contiguous().is_yes())
+                .map(|strides| ("st", list(strides)));
+            let device = tensor
+                .device
+                .map(Device::kind)
+                .filter(|&kind| kind != DEFAULT_DEVICE)
+                .map(|kind| ("dev", kind.into()));
+            let own = [name, strides, device]
+                .into_iter()
+                .flatten()
+                .map(|(name, value)| (name.to_owned(), value));
+            let options = Some(own.chain(options).collect::<Map<_, _>>())
+                .filter(|options| !options.is_empty());
             Json::from_iter(
-                [list(tensor.shape()), tensor.dtype.short_name().into()].into_iter().chain(options.map(Json::from)),
+                [list(tensor.shape()), tensor.dtype.short_name().into()]
+                    .into_iter()
+                    .chain(options.map(Json::from)),
             )
         }
         Value::Int(size) if size.as_int().is_some() => json!(["sym", write_dim(*size)]),
@@ -174,6 +251,8 @@ pub(crate) fn write(value: &Value, mut options: Map<String, Json>, example: impl
 impl super::Sidecar {
     /// The type that one entry describes.
     pub(crate) fn value_of(entry: &Json) -> Result<Value, String> {
-        Spec::parse(entry).map(|spec| spec.value).map_err(|problem| problem.to_string())
+        Spec::parse(entry)
+            .map(|spec| spec.value)
+            .map_err(|problem| problem.to_string())
     }
 }

@@ -12,10 +12,19 @@ use crate::source::Source;
 
 /// A sidecar that is broken or does not fit gives nothing, and `check` says why.
 pub(crate) fn from_sidecar(graph: &mut Graph, path: &Path) {
-    let Ok(Some(sidecar)) = Sidecar::beside(path) else { return };
-    graph.complete_inputs(sidecar.inputs.iter().map(|spec| spec.value.clone()).collect());
-    let attributes =
-        graph.nodes().filter_map(|(id, node)| Some((id, sidecar.attributes.get(attribute_name(&node.target)?)?)));
+    let Ok(Some(sidecar)) = Sidecar::beside(path) else {
+        return;
+    };
+    graph.complete_inputs(
+        sidecar
+            .inputs
+            .iter()
+            .map(|spec| spec.value.clone())
+            .collect(),
+    );
+    let attributes = graph.nodes().filter_map(|(id, node)| {
+        Some((id, sidecar.attributes.get(attribute_name(&node.target)?)?))
+    });
     for (id, spec) in attributes.collect::<Vec<_>>() {
         graph.node_mut(id).complete_claim(spec.value.clone());
     }
@@ -38,15 +47,22 @@ pub(crate) fn from_stored_points(graph: &mut Graph, source: &Source, path: &Path
         };
         values.len() == inputs.len() && inputs.iter().zip(values).all(agrees)
     };
-    let trials: Vec<Graph> = (points::stored_inputs(path, source).into_iter().filter(fits).take(TRIALS))
-        .map(|values| {
-            let mut trial = graph.clone();
-            trial.complete_inputs(values);
-            trial
-        })
-        .collect();
+    let trials: Vec<Graph> = (points::stored_inputs(path, source)
+        .into_iter()
+        .filter(fits)
+        .take(TRIALS))
+    .map(|values| {
+        let mut trial = graph.clone();
+        trial.complete_inputs(values);
+        trial
+    })
+    .collect();
     let errors = |trial: &Graph| {
-        infer(trial).diagnostics().iter().filter(|finding| finding.severity() == Severity::Error).count()
+        infer(trial)
+            .diagnostics()
+            .iter()
+            .filter(|finding| finding.severity() == Severity::Error)
+            .count()
     };
     if let Some(best) = trials.into_iter().min_by_key(errors) {
         *graph = best;

@@ -67,7 +67,12 @@ impl Sidecar {
     /// `None` if there is no sidecar, or only one that holds a stamp.
     pub(crate) fn beside(graph: &Path) -> Result<Option<Sidecar>, Malformed> {
         let path = path_beside(graph);
-        let Some(Fields { schema_version, inputs: Some(inputs), tensor_attrs, symbols }) = document::read(&path)?
+        let Some(Fields {
+            schema_version,
+            inputs: Some(inputs),
+            tensor_attrs,
+            symbols,
+        }) = document::read(&path)?
         else {
             return Ok(None);
         };
@@ -79,15 +84,28 @@ impl Sidecar {
             ));
         }
         let input = |(index, entry)| {
-            Spec::parse(entry).map_err(|problem| Malformed::new(&path, format_args!("inputs[{index}]"), problem))
+            Spec::parse(entry)
+                .map_err(|problem| Malformed::new(&path, format_args!("inputs[{index}]"), problem))
         };
         let attribute = |(name, entry): (String, Json)| match Spec::parse(&entry) {
             Ok(spec) => Ok((name, spec)),
-            Err(problem) => Err(Malformed::new(&path, format_args!("tensor_attrs.{name}"), problem)),
+            Err(problem) => Err(Malformed::new(
+                &path,
+                format_args!("tensor_attrs.{name}"),
+                problem,
+            )),
         };
         Ok(Some(Sidecar {
-            inputs: inputs.iter().enumerate().map(input).collect::<Result<_, _>>()?,
-            attributes: tensor_attrs.into_iter().flatten().map(attribute).collect::<Result<_, _>>()?,
+            inputs: inputs
+                .iter()
+                .enumerate()
+                .map(input)
+                .collect::<Result<_, _>>()?,
+            attributes: tensor_attrs
+                .into_iter()
+                .flatten()
+                .map(attribute)
+                .collect::<Result<_, _>>()?,
             hints: Symbols::hints(symbols),
         }))
     }
@@ -98,21 +116,39 @@ pub(crate) fn describe(graph: &Graph, inference: &Inference) -> Option<Map<Strin
     let mut generators = self::valid_indices::generators(graph, inference);
     let mut entry = |id, name: Option<String>| {
         let options = [("n", name.map(Json::from)), ("gen", generators.remove(&id))];
-        let options = options.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
-        input_spec::write(inference.value(id), options, |size| size.substitute(&|_| Some(DEFAULT_HINT.into())))
+        let options = options
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+            .collect();
+        input_spec::write(inference.value(id), options, |size| {
+            size.substitute(&|_| Some(DEFAULT_HINT.into()))
+        })
     };
-    let inputs = || graph.nodes().filter(|(_, node)| node.target == Target::Input);
-    let described = inputs().map(|(id, node)| entry(id, Some(node.name().into()))).collect::<Option<Json>>()?;
+    let inputs = || {
+        graph
+            .nodes()
+            .filter(|(_, node)| node.target == Target::Input)
+    };
+    let described = inputs()
+        .map(|(id, node)| entry(id, Some(node.name().into())))
+        .collect::<Option<Json>>()?;
     let attributes: Json = graph
         .nodes()
         .filter_map(|(id, node)| Some((attribute_name(&node.target)?.to_owned(), entry(id, None)?)))
         .collect();
     let results = graph.output().map(|output| &graph[output].args[0]);
-    let results = results.into_iter().flat_map(|result| result.items().unwrap_or(std::slice::from_ref(result)));
-    let outputs =
-        results.enumerate().filter_map(|(index, result)| entry(result.as_node()?, Some(format!("output_{index}"))));
-    let symbols = inputs().flat_map(|(id, _)| inference.value(id).dims()).flat_map(Dim::symbols);
-    let symbols: Map<String, Json> = symbols.map(|name| (name.into(), json!({"hint": DEFAULT_HINT}))).collect();
+    let results = results
+        .into_iter()
+        .flat_map(|result| result.items().unwrap_or(std::slice::from_ref(result)));
+    let outputs = results
+        .enumerate()
+        .filter_map(|(index, result)| entry(result.as_node()?, Some(format!("output_{index}"))));
+    let symbols = inputs()
+        .flat_map(|(id, _)| inference.value(id).dims())
+        .flat_map(Dim::symbols);
+    let symbols: Map<String, Json> = symbols
+        .map(|name| (name.into(), json!({"hint": DEFAULT_HINT})))
+        .collect();
 
     let fields = [
         ("schema_version", VERSION.into()),
@@ -121,7 +157,13 @@ pub(crate) fn describe(graph: &Graph, inference: &Inference) -> Option<Map<Strin
         ("tensor_attrs", attributes),
     ];
     let symbols = (!symbols.is_empty()).then(|| ("symbols", symbols.into()));
-    Some(fields.into_iter().chain(symbols).map(|(name, value)| (name.to_owned(), value)).collect())
+    Some(
+        fields
+            .into_iter()
+            .chain(symbols)
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect(),
+    )
 }
 
 /// The key of an attribute in `tensor_attrs`.
@@ -133,12 +175,24 @@ pub(super) fn attribute_name(target: &Target) -> Option<&str> {
 }
 
 /// Records the outcome of the round trip. A sidecar that cannot be read is left as it is.
-pub(crate) fn stamp(graph: &Path, failure: Option<&str>, spelling_notes: &[String]) -> io::Result<()> {
-    let Ok(mut sidecar) = Document::open(path_beside(graph)) else { return Ok(()) };
+pub(crate) fn stamp(
+    graph: &Path,
+    failure: Option<&str>,
+    spelling_notes: &[String],
+) -> io::Result<()> {
+    let Ok(mut sidecar) = Document::open(path_beside(graph)) else {
+        return Ok(());
+    };
     if sidecar.is_new() {
-        sidecar.set("graph", graph.file_name().unwrap_or_default().to_string_lossy());
+        sidecar.set(
+            "graph",
+            graph.file_name().unwrap_or_default().to_string_lossy(),
+        );
     }
-    sidecar.set("roundtrip", failure.map_or("ok".into(), |reason| format!("failed: {reason}")));
+    sidecar.set(
+        "roundtrip",
+        failure.map_or("ok".into(), |reason| format!("failed: {reason}")),
+    );
     if spelling_notes.is_empty() {
         sidecar.fields.shift_remove("roundtrip_spelling_notes");
     } else {

@@ -50,50 +50,109 @@ impl Shapes {
     /// Each point's shape hash and inputs. A repro of version 2 has no such file, and carries its one point itself.
     pub(crate) fn into_inputs(self, repro: &Source) -> Vec<(String, Result<Vec<Value>, BadPoint>)> {
         let hints = Symbols::hints(self.symbols);
-        let points = if self.points.is_empty() { Vec::from_iter(Point::in_repro(repro.text())) } else { self.points };
-        points.iter().map(|point| (point.shape_hash.clone(), point.inputs(&hints))).collect()
+        let points = if self.points.is_empty() {
+            Vec::from_iter(Point::in_repro(repro.text()))
+        } else {
+            self.points
+        };
+        points
+            .iter()
+            .map(|point| (point.shape_hash.clone(), point.inputs(&hints)))
+            .collect()
     }
 }
 
 /// The inputs of each point of the pattern whose repro is at `path`, as far as they can be read.
 pub(super) fn stored_inputs(path: &Path, repro: &Source) -> Vec<Vec<Value>> {
-    let shapes = document::read::<Shapes>(&path.with_file_name(SHAPES)).ok().flatten().unwrap_or_default();
-    shapes.into_inputs(repro).into_iter().filter_map(|(_, inputs)| inputs.ok()).collect()
+    let shapes = document::read::<Shapes>(&path.with_file_name(SHAPES))
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    shapes
+        .into_inputs(repro)
+        .into_iter()
+        .filter_map(|(_, inputs)| inputs.ok())
+        .collect()
 }
 
 impl Point {
     fn inputs(&self, hints: &OrderedMap<String, i64>) -> Result<Vec<Value>, BadPoint> {
         let bound = |name: &str| {
-            self.bindings.iter().chain([hints]).find_map(|values| values.get(name)).map(|&value| value.into())
+            self.bindings
+                .iter()
+                .chain([hints])
+                .find_map(|values| values.get(name))
+                .map(|&value| value.into())
         };
         let input = |(index, entry)| {
-            let mut value = Spec::parse(entry).map_err(|why| BadPoint::Input(index, why))?.value;
+            let mut value = Spec::parse(entry)
+                .map_err(|why| BadPoint::Input(index, why))?
+                .value;
             value.map_dims(&|size| size.substitute(&bound));
             Ok(value)
         };
-        self.inputs.as_ref().ok_or(BadPoint::NoInputs)?.iter().enumerate().map(input).collect()
+        self.inputs
+            .as_ref()
+            .ok_or(BadPoint::NoInputs)?
+            .iter()
+            .enumerate()
+            .map(input)
+            .collect()
     }
 
     /// Reads `_shapes_config = "(T([8, 4], f32, stride=(1, 8)), S([32]))"`.
     fn in_repro(repro: &str) -> Option<Point> {
-        let line =
-            repro.lines().find_map(|line| line.strip_prefix("_shapes_config")?.trim_start().strip_prefix('='))?;
-        let ArgKind::Str(config) = parse_literal(line.trim())?.kind else { return None };
+        let line = repro.lines().find_map(|line| {
+            line.strip_prefix("_shapes_config")?
+                .trim_start()
+                .strip_prefix('=')
+        })?;
+        let ArgKind::Str(config) = parse_literal(line.trim())?.kind else {
+            return None;
+        };
         let config = parse_literal(&config)?;
         let entries = config.items().unwrap_or(std::slice::from_ref(&config));
         let inputs = entries.iter().map(spec_of_entry).collect::<Option<_>>()?;
-        Some(Point { shape_hash: "_shapes_config".into(), inputs: Some(inputs), ..Point::default() })
+        Some(Point {
+            shape_hash: "_shapes_config".into(),
+            inputs: Some(inputs),
+            ..Point::default()
+        })
     }
 }
 
 fn spec_of_entry(entry: &Arg) -> Option<Json> {
-    let numbers = |list: &Arg| list.items()?.iter().map(Arg::as_int).collect::<Option<Json>>();
-    let ArgKind::Object(call) = &entry.kind else { return Some(json!(["sc", entry.as_int()?])) };
+    let numbers = |list: &Arg| {
+        list.items()?
+            .iter()
+            .map(Arg::as_int)
+            .collect::<Option<Json>>()
+    };
+    let ArgKind::Object(call) = &entry.kind else {
+        return Some(json!(["sc", entry.as_int()?]));
+    };
     match (&*call.constructor, &call.args[..]) {
         ("S", [sizes]) => Some(json!(["S", numbers(sizes)?])),
-        ("T", [shape, Arg { kind: ArgKind::Unresolved(dtype), .. }, ..]) => {
-            let strides = call.keywords.get("stride").and_then(|keyword| numbers(&keyword.value));
-            Some(json!([numbers(shape)?, &**dtype, Map::from_iter(strides.map(|strides| ("st".into(), strides)))]))
+        (
+            "T",
+            [
+                shape,
+                Arg {
+                    kind: ArgKind::Unresolved(dtype),
+                    ..
+                },
+                ..,
+            ],
+        ) => {
+            let strides = call
+                .keywords
+                .get("stride")
+                .and_then(|keyword| numbers(&keyword.value));
+            Some(json!([
+                numbers(shape)?,
+                &**dtype,
+                Map::from_iter(strides.map(|strides| ("st".into(), strides)))
+            ]))
         }
         _ => None,
     }

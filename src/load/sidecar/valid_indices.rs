@@ -9,5 +9,9 @@ use crate::ir::{Graph, NodeId};
 
 /// The `gen` option of each input or attribute that ends up as an index.
 pub(crate) fn generators(graph: &Graph, inference: &Inference) -> FxHashMap<NodeId, Json> {
-    positions(graph, inference).own.into_iter().map(|(id, needed)| (id, needed.values().option().1.into())).collect()
+    positions(graph, inference)
+        .own
+        .into_iter()
+        .map(|(id, needed)| (id, needed.values().option().1.into()))
+        .collect()
 }

@@ -32,8 +32,10 @@ pub(in crate::lsp) fn complete(
     let (source, offset) = (analysis.source, analysis.offset(at.position));
     let line = source.line_range(source.line_of(offset));
     let is_in_prose = tokens(source.text(), line).any(|(token, range)| {
-        let is_open = |text: &str| text.starts_with('#') || text.len() == 1 || !text.ends_with(['"', '\'']);
-        let is_at_open_end = offset == range.end && token == Token::Prose && is_open(&source.text()[range.clone()]);
+        let is_open =
+            |text: &str| text.starts_with('#') || text.len() == 1 || !text.ends_with(['"', '\'']);
+        let is_at_open_end =
+            offset == range.end && token == Token::Prose && is_open(&source.text()[range.clone()]);
         token == Token::Prose && range.start < offset && (offset < range.end || is_at_open_end)
     });
     if is_in_prose {
@@ -48,13 +50,25 @@ pub(in crate::lsp) fn complete(
             let mut names = names(analysis, offset, typed);
             let is_cut = names.len() > NAMES;
             names.truncate(NAMES);
-            (keywords(analysis, offset).into_iter().chain(names).collect(), is_cut || !typed.is_empty())
+            (
+                keywords(analysis, offset)
+                    .into_iter()
+                    .chain(names)
+                    .collect(),
+                is_cut || !typed.is_empty(),
+            )
         }
         None => return Ok(None),
     };
     let range = analysis.range(Span::new(offset - typed.len()..offset));
     let item = |(rank, choice): (usize, Choice)| lsp::CompletionItem {
-        text_edit: Some(lsp::TextEdit { range, new_text: format!("{}{}", choice.label, choice.ending) }.into()),
+        text_edit: Some(
+            lsp::TextEdit {
+                range,
+                new_text: format!("{}{}", choice.label, choice.ending),
+            }
+            .into(),
+        ),
         label: choice.label,
         kind: Some(choice.kind),
         detail: Some(choice.detail),
@@ -62,36 +76,66 @@ pub(in crate::lsp) fn complete(
         ..Default::default()
     };
     let items = choices.into_iter().enumerate().map(item).collect();
-    Ok(Some(lsp::CompletionList { is_incomplete, items, ..Default::default() }))
+    Ok(Some(lsp::CompletionList {
+        is_incomplete,
+        items,
+        ..Default::default()
+    }))
 }
 
 /// The namespaces, a namespace's operators, or an operator's overloads. Private ones come last.
 fn members(config: &Config, prefix: &str) -> Vec<Choice> {
-    let next = |operator: &Operator| operator.name[prefix.len()..].split('.').next().unwrap_or_default();
+    let next = |operator: &Operator| {
+        operator.name[prefix.len()..]
+            .split('.')
+            .next()
+            .unwrap_or_default()
+    };
     let choice = |group: &[&Operator]| {
         let (kind, detail) = match group {
             _ if prefix.is_empty() => (Kind::Module, count(group.len(), "overload")),
             [only] => (Kind::Function, only.schema.text.into()),
             _ => (Kind::Function, count(group.len(), "overload")),
         };
-        Choice { label: next(group[0]).into(), kind, detail, ending: "" }
+        Choice {
+            label: next(group[0]).into(),
+            kind,
+            detail,
+            ending: "",
+        }
     };
-    let mut choices: Vec<Choice> = operators(config, prefix).chunk_by(|a, b| next(a) == next(b)).map(choice).collect();
+    let mut choices: Vec<Choice> = operators(config, prefix)
+        .chunk_by(|a, b| next(a) == next(b))
+        .map(choice)
+        .collect();
     choices.sort_by_key(|choice| choice.label.starts_with('_'));
     choices
 }
 
 /// The parameters of the enclosing call that have no argument yet, if an argument is just beginning.
 fn keywords(analysis: &Analysis<'_>, offset: usize) -> Vec<Choice> {
-    let Some(call) = OpenCall::at(analysis, offset) else { return Vec::new() };
-    let (Some((current, given)), &[operator]) = (call.arguments.split_last(), &call.overloads(analysis.config)[..])
-    else {
+    let Some(call) = OpenCall::at(analysis, offset) else {
         return Vec::new();
     };
-    let keywords: Vec<&str> = given.iter().filter_map(|argument| keyword(argument)).collect();
-    let open = operator.schema.parameters.iter().skip(given.len() - keywords.len());
+    let (Some((current, given)), &[operator]) = (
+        call.arguments.split_last(),
+        &call.overloads(analysis.config)[..],
+    ) else {
+        return Vec::new();
+    };
+    let keywords: Vec<&str> = given
+        .iter()
+        .filter_map(|argument| keyword(argument))
+        .collect();
+    let open = operator
+        .schema
+        .parameters
+        .iter()
+        .skip(given.len() - keywords.len());
     open.filter(|parameter| current.chars().all(is_word) && !keywords.contains(&parameter.name))
-        .filter(|parameter| parameter.default.is_some() || parameter.keyword_only || !keywords.is_empty())
+        .filter(|parameter| {
+            parameter.default.is_some() || parameter.keyword_only || !keywords.is_empty()
+        })
         .map(|parameter| Choice {
             label: parameter.name.into(),
             kind: Kind::Property,
@@ -103,11 +147,16 @@ fn keywords(analysis: &Analysis<'_>, offset: usize) -> Vec<Choice> {
 
 /// The names above the cursor that begin with what is typed, the nearest first, and one past the limit.
 fn names(analysis: &Analysis<'_>, offset: usize, typed: &str) -> Vec<Choice> {
-    let Some(at) = Places::new(analysis.checked).at(offset) else { return Vec::new() };
+    let Some(at) = Places::new(analysis.checked).at(offset) else {
+        return Vec::new();
+    };
     let line = analysis.source.line_range(analysis.source.line_of(offset));
-    let above = std::iter::successors(Some(at.id), |&id| at.graph.previous(id)).map(|id| at.with(id));
+    let above =
+        std::iter::successors(Some(at.id), |&id| at.graph.previous(id)).map(|id| at.with(id));
     above
-        .filter(|at| at.node().span().range().end < line.start && at.node().target != Target::Output)
+        .filter(|at| {
+            at.node().span().range().end < line.start && at.node().target != Target::Output
+        })
         .filter(|at| at.node().name().starts_with(typed))
         .take(NAMES + 1)
         .map(|at| Choice {

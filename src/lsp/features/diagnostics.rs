@@ -7,10 +7,19 @@ use crate::base::wording::count;
 use crate::lsp::document::Analysis;
 
 pub(in crate::lsp) fn all(analysis: &Analysis<'_>) -> Vec<lsp::Diagnostic> {
-    let mut found: Vec<_> = analysis.checked.diagnostics().iter().map(|finding| convert(analysis, finding)).collect();
+    let mut found: Vec<_> = analysis
+        .checked
+        .diagnostics()
+        .iter()
+        .map(|finding| convert(analysis, finding))
+        .collect();
     if let omitted @ 1.. = analysis.checked.omitted() {
         let message = format!("{} not shown", count(omitted, "more finding"));
-        found.push(diagnostic(lsp::Range::default(), lsp::DiagnosticSeverity::Information, message));
+        found.push(diagnostic(
+            lsp::Range::default(),
+            lsp::DiagnosticSeverity::Information,
+            message,
+        ));
     }
     found
 }
@@ -20,10 +29,13 @@ pub(super) fn convert(analysis: &Analysis<'_>, finding: &Diagnostic) -> lsp::Dia
         Severity::Error => lsp::DiagnosticSeverity::Error,
         Severity::Warning => lsp::DiagnosticSeverity::Warning,
     };
-    let related = finding.labels().iter().map(|label| lsp::DiagnosticRelatedInformation {
-        location: analysis.location(label.span),
-        message: label.message.clone(),
-    });
+    let related = finding
+        .labels()
+        .iter()
+        .map(|label| lsp::DiagnosticRelatedInformation {
+            location: analysis.location(label.span),
+            message: label.message.clone(),
+        });
     let message = format!("{}\nhelp: {}", finding.message(), finding.help());
     lsp::Diagnostic {
         code: Some(lsp::Code::String(finding.code().name().into())),
@@ -32,7 +44,11 @@ pub(super) fn convert(analysis: &Analysis<'_>, finding: &Diagnostic) -> lsp::Dia
     }
 }
 
-fn diagnostic(range: lsp::Range, severity: lsp::DiagnosticSeverity, message: String) -> lsp::Diagnostic {
+fn diagnostic(
+    range: lsp::Range,
+    severity: lsp::DiagnosticSeverity,
+    message: String,
+) -> lsp::Diagnostic {
     lsp::Diagnostic {
         range,
         severity: Some(severity),

@@ -20,14 +20,20 @@ pub(in crate::lsp) fn inlay_hints(
     let shown = analysis.offset(params.range.start)..=analysis.offset(params.range.end);
     let hint = |at: Site<'_>| {
         let (end, value) = (at.node().span().range().end, at.value());
-        let can_be_written = Annotation::fits(value) && value.dims().iter().all(|size| size.is_known());
-        let is_assigned = analysis.source.text()[end..].trim_start_matches(' ').starts_with('=');
+        let can_be_written =
+            Annotation::fits(value) && value.dims().iter().all(|size| size.is_known());
+        let is_assigned = analysis.source.text()[end..]
+            .trim_start_matches(' ')
+            .starts_with('=');
         let insertion = || analysis.edit(Span::new(end..end), &format!(": \"{value}\""));
         lsp::InlayHint {
             position: analysis.position(end),
             label: lsp::Label::String(format!(": {}", clip(&value.to_string(), LONGEST_HINT))),
             kind: Some(lsp::InlayHintKind::Type),
-            text_edits: (can_be_written && is_assigned).then(insertion).flatten().map(|edit| vec![edit]),
+            text_edits: (can_be_written && is_assigned)
+                .then(insertion)
+                .flatten()
+                .map(|edit| vec![edit]),
             tooltip: None,
             padding_left: None,
             padding_right: None,
@@ -35,7 +41,13 @@ pub(in crate::lsp) fn inlay_hints(
         }
     };
     let is_wanted = |at: &Site<'_>| {
-        shown.contains(&at.node().span().range().end) && !at.node().claim().is_known() && at.value().is_known()
+        shown.contains(&at.node().span().range().end)
+            && !at.node().claim().is_known()
+            && at.value().is_known()
     };
-    Ok(Places::new(analysis.checked).all().filter(is_wanted).map(hint).collect())
+    Ok(Places::new(analysis.checked)
+        .all()
+        .filter(is_wanted)
+        .map(hint)
+        .collect())
 }

@@ -28,15 +28,26 @@ pub(in crate::lsp) fn hover(
 ) -> Answer<Option<lsp::Hover>> {
     let offset = analysis.offset(at.position);
     let on_own_line = || {
-        let site = Places::new(analysis.checked).at(offset).filter(|site| site.node().target != Target::Output)?;
+        let site = Places::new(analysis.checked)
+            .at(offset)
+            .filter(|site| site.node().target != Target::Output)?;
         let spans = [site.node().target_span, site.node().annotation_span];
-        spans.into_iter().find(|span| span.range().contains(&offset)).map(|span| (site, span))
+        spans
+            .into_iter()
+            .find(|span| span.range().contains(&offset))
+            .map(|span| (site, span))
     };
-    Ok(mentions(analysis, offset).map(|found| (found.of, found.here)).or_else(on_own_line).map(|(site, span)| {
-        let mut markup = Markup::new(client.reads_markdown);
-        describe(analysis, site, &mut markup);
-        lsp::Hover { contents: lsp::Contents::MarkupContent(markup.finish()), range: Some(analysis.range(span)) }
-    }))
+    Ok(mentions(analysis, offset)
+        .map(|found| (found.of, found.here))
+        .or_else(on_own_line)
+        .map(|(site, span)| {
+            let mut markup = Markup::new(client.reads_markdown);
+            describe(analysis, site, &mut markup);
+            lsp::Hover {
+                contents: lsp::Contents::MarkupContent(markup.finish()),
+                range: Some(analysis.range(span)),
+            }
+        }))
 }
 
 fn describe(analysis: &Analysis<'_>, site: Site<'_>, markup: &mut Markup) {
@@ -49,7 +60,8 @@ fn describe(analysis: &Analysis<'_>, site: Site<'_>, markup: &mut Markup) {
         Status::UnknownOperands => "Unverified: too little is known of the operands.",
     });
     let mut facts = Vec::from_iter(
-        element_bytes(site.value()).map(|bytes| format!("Size: {}", markup.amount(units::bytes, bytes))),
+        element_bytes(site.value())
+            .map(|bytes| format!("Size: {}", markup.amount(units::bytes, bytes))),
     );
     facts.extend(aliases(site, markup));
     if node.target.is_call() {
@@ -57,18 +69,35 @@ fn describe(analysis: &Analysis<'_>, site: Site<'_>, markup: &mut Markup) {
         let cost = cost(aten.get().0, aten.get().1);
         let steps = &cost.steps()[aten.steps(&cost, site)];
         let is_rejected = site.inference.status(site.id) == Status::Rejected;
-        let flops = steps.iter().map(|step| step.flops.filter(|_| !is_rejected).unwrap_or(Dim::UNKNOWN)).sum();
+        let flops = steps
+            .iter()
+            .map(|step| step.flops.filter(|_| !is_rejected).unwrap_or(Dim::UNKNOWN))
+            .sum();
         facts.push(format!("FLOPs: {}", markup.amount(units::flops, flops)));
         facts.push(format!("Region: {}", region(site, markup)));
-        let scope =
-            steps.last().map(|step| &step.scope).filter(|scope| !scope.is_derived() && !scope.path().is_empty());
+        let scope = steps
+            .last()
+            .map(|step| &step.scope)
+            .filter(|scope| !scope.is_derived() && !scope.path().is_empty());
         facts.extend(scope.map(|scope| format!("Module: {}", markup.code(scope.path()))));
     }
     facts.extend(node.origin().map(|origin| {
-        let code = origin.code.as_ref().map_or(String::new(), |code| format!(", {}", markup.code(code)));
-        format!("From: {}{code}", markup.code(&format!("{}:{}", origin.file, origin.line)))
+        let code = origin
+            .code
+            .as_ref()
+            .map_or(String::new(), |code| format!(", {}", markup.code(code)));
+        format!(
+            "From: {}{code}",
+            markup.code(&format!("{}:{}", origin.file, origin.line))
+        )
     }));
-    markup.paragraph(&facts.iter().map(|fact| format!("- {fact}")).collect::<Vec<_>>().join("\n"));
+    markup.paragraph(
+        &facts
+            .iter()
+            .map(|fact| format!("- {fact}"))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    );
     if let Some(operator) = site.operator {
         markup.block(&format!("{}{}", operator.name, operator.schema.text));
     }
@@ -80,7 +109,12 @@ fn aliases(site: Site<'_>, markup: &Markup) -> Option<String> {
     let others: Vec<Site> = Site::all(site.graph, site.inference)
         .filter(|&other| other.id != site.id && storage(other) == Some(own))
         .collect();
-    let names = commas(others.iter().take(ALIASES).map(|other| markup.code(other.node().name())));
+    let names = commas(
+        others
+            .iter()
+            .take(ALIASES)
+            .map(|other| markup.code(other.node().name())),
+    );
     match others.len() {
         0 => None,
         1..=ALIASES => Some(format!("Aliases: {names}")),
@@ -90,9 +124,17 @@ fn aliases(site: Site<'_>, markup: &Markup) -> Option<String> {
 
 fn region(site: Site<'_>, markup: &Markup) -> String {
     let partitioning = partition(site.graph, site.inference);
-    let found = (1..).zip(partitioning.regions()).find(|(_, region): &(usize, _)| region.nodes().contains(&site.id));
+    let found = (1..)
+        .zip(partitioning.regions())
+        .find(|(_, region): &(usize, _)| region.nodes().contains(&site.id));
     found.map_or("none".into(), |(number, region)| {
-        let name = region.pattern_hash().map_or(region.label(), |hash| format!("{}_{hash}", region.label()));
-        format!("{number}, {}, of {}", markup.code(&name), count(region.nodes().len(), "node"))
+        let name = region
+            .pattern_hash()
+            .map_or(region.label(), |hash| format!("{}_{hash}", region.label()));
+        format!(
+            "{number}, {}, of {}",
+            markup.code(&name),
+            count(region.nodes().len(), "node")
+        )
     })
 }

@@ -14,7 +14,10 @@ pub(super) struct Markup {
 
 impl Markup {
     pub(super) fn new(is_markdown: bool) -> Markup {
-        Markup { is_markdown, text: String::new() }
+        Markup {
+            is_markdown,
+            text: String::new(),
+        }
     }
 
     /// Inline code, between more backquotes than it holds.
@@ -29,13 +32,21 @@ impl Markup {
 
     /// A formula is set as code, because its `*` would be emphasis.
     pub(super) fn amount(&self, unit: fn(Dim) -> String, figure: Dim) -> String {
-        if figure.as_int().is_some() || !figure.is_known() { unit(figure) } else { self.code(&unit(figure)) }
+        if figure.as_int().is_some() || !figure.is_known() {
+            unit(figure)
+        } else {
+            self.code(&unit(figure))
+        }
     }
 
     pub(super) fn block(&mut self, text: &str) {
         let text = inert(&clip(text, LONGEST_CODE)).into_owned();
         let fence = "`".repeat(text.matches('`').count() + 3);
-        self.paragraph(&if self.is_markdown { format!("{fence}python\n{text}\n{fence}") } else { text });
+        self.paragraph(&if self.is_markdown {
+            format!("{fence}python\n{text}\n{fence}")
+        } else {
+            text
+        });
     }
 
     /// The text must be fxi's own, or have been through [`Markup::code`].
@@ -47,7 +58,14 @@ impl Markup {
     }
 
     pub(super) fn finish(self) -> lsp::MarkupContent {
-        let kind = if self.is_markdown { lsp::MarkupKind::Markdown } else { lsp::MarkupKind::PlainText };
-        lsp::MarkupContent { kind, value: self.text }
+        let kind = if self.is_markdown {
+            lsp::MarkupKind::Markdown
+        } else {
+            lsp::MarkupKind::PlainText
+        };
+        lsp::MarkupContent {
+            kind,
+            value: self.text,
+        }
     }
 }

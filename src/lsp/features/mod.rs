@@ -43,17 +43,24 @@ impl Client {
         fn items(list: &Value) -> impl Iterator<Item = &Value> {
             list.as_array().into_iter().flatten()
         }
-        let folders = items(&params["workspaceFolders"]).map(|folder| &folder["uri"]).chain([&params["rootUri"]]);
+        let folders = items(&params["workspaceFolders"])
+            .map(|folder| &folder["uri"])
+            .chain([&params["rootUri"]]);
         let formats = &document["hover"]["contentFormat"];
         Client {
-            encoding: Encoding::negotiate(items(&general["positionEncodings"]).filter_map(Value::as_str)),
-            roots: folders.filter_map(|folder| uri::to_path(&lsp::Uri(folder.as_str()?.into()))).collect(),
+            encoding: Encoding::negotiate(
+                items(&general["positionEncodings"]).filter_map(Value::as_str),
+            ),
+            roots: folders
+                .filter_map(|folder| uri::to_path(&lsp::Uri(folder.as_str()?.into())))
+                .collect(),
             pulls_diagnostics: document["diagnostic"].is_object(),
             refreshes_diagnostics: workspace["diagnostics"]["refreshSupport"] == true,
             watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
             nests_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             reads_markdown: formats.is_null() || items(formats).any(|format| format == "markdown"),
-            takes_no_parameter: document["signatureHelp"]["signatureInformation"]["noActiveParameterSupport"] == true,
+            takes_no_parameter: document["signatureHelp"]["signatureInformation"]["noActiveParameterSupport"]
+                == true,
         }
     }
 }
@@ -76,8 +83,7 @@ pub(super) fn capabilities(client: &Client) -> Value {
         "codeActionProvider": {"codeActionKinds": ["quickfix", actions::FIX_ALL]},
     });
     if client.pulls_diagnostics {
-        capabilities["diagnosticProvider"] =
-            json!({"identifier": "fxi", "interFileDependencies": false, "workspaceDiagnostics": false});
+        capabilities["diagnosticProvider"] = json!({"identifier": "fxi", "interFileDependencies": false, "workspaceDiagnostics": false});
     }
     capabilities
 }

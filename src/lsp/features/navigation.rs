@@ -22,15 +22,28 @@ fn mentions_at<'a>(analysis: &Analysis<'a>, at: &At) -> Option<Mentions<'a>> {
 }
 
 /// Of a name, of the subgraph that an attribute reads, or of the model's line that a comment names.
-pub(in crate::lsp) fn definition(analysis: &Analysis<'_>, client: &Client, at: At) -> Answer<Option<lsp::Location>> {
+pub(in crate::lsp) fn definition(
+    analysis: &Analysis<'_>,
+    client: &Client,
+    at: At,
+) -> Answer<Option<lsp::Location>> {
     let offset = analysis.offset(at.position);
     let subgraph = || {
         let holder = Places::new(analysis.checked).at(offset)?;
         let subgraph = holder.graph.subgraph_of(holder.node())?;
-        holder.node().target_span.range().contains(&offset).then(|| first_name(subgraph))
+        holder
+            .node()
+            .target_span
+            .range()
+            .contains(&offset)
+            .then(|| first_name(subgraph))
     };
-    let span = mentions(analysis, offset).map(|found| found.of.node().span()).or_else(subgraph);
-    Ok(span.map(|span| analysis.location(span)).or_else(|| links::source_at(analysis, client, offset)))
+    let span = mentions(analysis, offset)
+        .map(|found| found.of.node().span())
+        .or_else(subgraph);
+    Ok(span
+        .map(|span| analysis.location(span))
+        .or_else(|| links::source_at(analysis, client, offset)))
 }
 
 pub(in crate::lsp) fn references(
@@ -38,10 +51,19 @@ pub(in crate::lsp) fn references(
     _: &Client,
     params: lsp::ReferenceParams,
 ) -> Answer<Option<Vec<lsp::Location>>> {
-    Ok(mentions_at(analysis, &params.text_document_position_params).map(|found| {
-        let is_wanted = |&span: &Span| params.context.include_declaration || span != found.of.node().span();
-        found.all.iter().copied().filter(is_wanted).map(|span| analysis.location(span)).collect()
-    }))
+    Ok(
+        mentions_at(analysis, &params.text_document_position_params).map(|found| {
+            let is_wanted =
+                |&span: &Span| params.context.include_declaration || span != found.of.node().span();
+            found
+                .all
+                .iter()
+                .copied()
+                .filter(is_wanted)
+                .map(|span| analysis.location(span))
+                .collect()
+        }),
+    )
 }
 
 pub(in crate::lsp) fn highlights(
@@ -52,14 +74,25 @@ pub(in crate::lsp) fn highlights(
     Ok(mentions_at(analysis, &at).map(|found| {
         let highlight = |&span: &Span| {
             let defines = span == found.of.node().span();
-            let kind = if defines { lsp::DocumentHighlightKind::Write } else { lsp::DocumentHighlightKind::Read };
-            lsp::DocumentHighlight { range: analysis.range(span), kind: Some(kind) }
+            let kind = if defines {
+                lsp::DocumentHighlightKind::Write
+            } else {
+                lsp::DocumentHighlightKind::Read
+            };
+            lsp::DocumentHighlight {
+                range: analysis.range(span),
+                kind: Some(kind),
+            }
         };
         found.all.iter().map(highlight).collect()
     }))
 }
 
-pub(in crate::lsp) fn prepare_rename(analysis: &Analysis<'_>, _: &Client, at: At) -> Answer<Option<lsp::Range>> {
+pub(in crate::lsp) fn prepare_rename(
+    analysis: &Analysis<'_>,
+    _: &Client,
+    at: At,
+) -> Answer<Option<lsp::Range>> {
     Ok(mentions_at(analysis, &at).map(|found| analysis.range(found.here)))
 }
 
@@ -68,27 +101,49 @@ pub(in crate::lsp) fn rename(
     _: &Client,
     params: lsp::RenameParams,
 ) -> Answer<Option<lsp::WorkspaceEdit>> {
-    let Some(found) = mentions_at(analysis, &params.text_document_position_params) else { return Ok(None) };
+    let Some(found) = mentions_at(analysis, &params.text_document_position_params) else {
+        return Ok(None);
+    };
     let (name, graph) = (&*params.new_name, found.of.graph);
-    let refuse = |why: &str| Err(refusal(ErrorCode::RequestFailed, format_args!("`{}` {why}", clip(name, 80))));
+    let refuse = |why: &str| {
+        Err(refusal(
+            ErrorCode::RequestFailed,
+            format_args!("`{}` {why}", clip(name, 80)),
+        ))
+    };
     if name == found.of.node().name() {
         return Ok(Some(analysis.workspace_edit(Vec::new())));
     } else if !is_identifier(name) {
         return refuse("is not a name: use letters, digits and underscores");
     } else if *Names::default().unique(name) != *name {
         return refuse("is a word that Python or the printed graph needs");
-    } else if graph.nodes().any(|(_, node)| node.name() == name && node.target != Target::Output) {
+    } else if graph
+        .nodes()
+        .any(|(_, node)| node.name() == name && node.target != Target::Output)
+    {
         return refuse("is the name of another node");
     }
-    match found.all.iter().map(|&span| analysis.edit(span, name)).collect() {
+    match found
+        .all
+        .iter()
+        .map(|&span| analysis.edit(span, name))
+        .collect()
+    {
         Some(edits) => Ok(Some(analysis.workspace_edit(edits))),
         None => refuse("cannot be written here: the graph is not in the file as plain text"),
     }
 }
 
 /// Each graph, with its nodes and subgraphs.
-pub(in crate::lsp) fn symbols(analysis: &Analysis<'_>, client: &Client, _: Value) -> Answer<Vec<Value>> {
-    let graphs = analysis.checked.graphs().map(|(graph, inference)| outline(analysis, graph, inference));
+pub(in crate::lsp) fn symbols(
+    analysis: &Analysis<'_>,
+    client: &Client,
+    _: Value,
+) -> Answer<Vec<Value>> {
+    let graphs = analysis
+        .checked
+        .graphs()
+        .map(|(graph, inference)| outline(analysis, graph, inference));
     let mut symbols = Vec::new();
     for graph in graphs {
         if client.nests_symbols {
@@ -101,32 +156,70 @@ pub(in crate::lsp) fn symbols(analysis: &Analysis<'_>, client: &Client, _: Value
 }
 
 fn first_name(graph: &Graph) -> Span {
-    graph.nodes().map(|(_, node)| node.span()).filter(|&span| span != Span::NONE).min().unwrap_or_default()
+    graph
+        .nodes()
+        .map(|(_, node)| node.span())
+        .filter(|&span| span != Span::NONE)
+        .min()
+        .unwrap_or_default()
 }
 
 fn extent(graph: &Graph) -> Option<Span> {
-    let own = graph.nodes().filter(|(_, node)| node.span() != Span::NONE).map(|(_, node)| node.extent());
+    let own = graph
+        .nodes()
+        .filter(|(_, node)| node.span() != Span::NONE)
+        .map(|(_, node)| node.extent());
     Span::around(own.chain(graph.subgraphs().filter_map(extent)))
 }
 
 fn outline(analysis: &Analysis<'_>, graph: &Graph, inference: &Inference) -> Value {
-    let symbol = |name: &str, detail: String, kind: lsp::SymbolKind, whole: Span, selected: Span| {
+    let symbol = |name: &str,
+                  detail: String,
+                  kind: lsp::SymbolKind,
+                  whole: Span,
+                  selected: Span| {
         let (range, selected) = (analysis.range(whole), analysis.range(selected));
         json!({"name": name, "detail": detail, "kind": kind, "range": range, "selectionRange": selected})
     };
-    let nodes = graph.nodes().filter(|(_, node)| node.target != Target::Output).map(|(id, node)| {
-        let value = inference.value(id);
-        let detail = if value.is_known() { format!("{value} = {}", node.target) } else { node.target.to_string() };
-        let kind = if node.target.is_input() { lsp::SymbolKind::Field } else { lsp::SymbolKind::Variable };
-        symbol(node.name(), clip(&detail, 200).into(), kind, node.extent(), node.span())
-    });
-    let nested =
-        graph.subgraphs().filter_map(|inner| Some(outline(analysis, inner, inference.subgraph(inner.name())?)));
+    let nodes = graph
+        .nodes()
+        .filter(|(_, node)| node.target != Target::Output)
+        .map(|(id, node)| {
+            let value = inference.value(id);
+            let detail = if value.is_known() {
+                format!("{value} = {}", node.target)
+            } else {
+                node.target.to_string()
+            };
+            let kind = if node.target.is_input() {
+                lsp::SymbolKind::Field
+            } else {
+                lsp::SymbolKind::Variable
+            };
+            symbol(
+                node.name(),
+                clip(&detail, 200).into(),
+                kind,
+                node.extent(),
+                node.span(),
+            )
+        });
+    let nested = graph
+        .subgraphs()
+        .filter_map(|inner| Some(outline(analysis, inner, inference.subgraph(inner.name())?)));
     let whole = extent(graph).unwrap_or_default();
     let start = Span::new(whole.range().start..whole.range().start);
     // Editors refuse a symbol with no name.
-    let name = Some(graph.name()).filter(|name| !name.is_empty()).unwrap_or("graph");
-    let mut class = symbol(name, crate::base::wording::many(graph.len(), "node"), lsp::SymbolKind::Class, whole, start);
+    let name = Some(graph.name())
+        .filter(|name| !name.is_empty())
+        .unwrap_or("graph");
+    let mut class = symbol(
+        name,
+        crate::base::wording::many(graph.len(), "node"),
+        lsp::SymbolKind::Class,
+        whole,
+        start,
+    );
     class["children"] = nodes.chain(nested).collect();
     class
 }
@@ -139,6 +232,8 @@ fn flatten(mut symbol: Value, container: &Value, uri: &lsp::Uri, into: &mut Vec<
     }
     into.push(flat);
     if let Value::Array(children) = symbol["children"].take() {
-        children.into_iter().for_each(|child| flatten(child, &symbol["name"], uri, into));
+        children
+            .into_iter()
+            .for_each(|child| flatten(child, &symbol["name"], uri, into));
     }
 }

@@ -20,22 +20,37 @@ pub(super) struct OpenCall<'a> {
 impl<'a> OpenCall<'a> {
     /// It reads the text alone, because a line that is being typed seldom parses.
     pub(super) fn at(analysis: &Analysis<'a>, offset: usize) -> Option<OpenCall<'a>> {
-        let (text, holder) = (analysis.source.text(), Places::new(analysis.checked).at(offset)?);
+        let (text, holder) = (
+            analysis.source.text(),
+            Places::new(analysis.checked).at(offset)?,
+        );
         // For each open bracket, where its items start.
         let mut open: Vec<Vec<usize>> = Vec::new();
         for (token, range) in tokens(text, holder.node().extent().range().start..offset) {
             match token {
                 Token::Open => open.push(vec![range.end]),
                 Token::Close => _ = open.pop(),
-                Token::Comma => open.last_mut().into_iter().for_each(|starts| starts.push(range.end)),
+                Token::Comma => open
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|starts| starts.push(range.end)),
                 Token::Word | Token::Prose => {}
             }
         }
-        let starts = open.first().filter(|starts| text[..starts[0]].ends_with('('))?;
+        let starts = open
+            .first()
+            .filter(|starts| text[..starts[0]].ends_with('('))?;
         let callee = &text[run_around(text, starts[0] - 1, |c| is_word(c) || c == '.')];
         let ends = starts[1..].iter().map(|next| next - 1).chain([offset]);
-        let arguments = starts.iter().zip(ends).map(|(&start, end)| text[start..end].trim_start()).collect();
-        Some(OpenCall { callee: callee.strip_prefix("torch.ops.")?, arguments })
+        let arguments = starts
+            .iter()
+            .zip(ends)
+            .map(|(&start, end)| text[start..end].trim_start())
+            .collect();
+        Some(OpenCall {
+            callee: callee.strip_prefix("torch.ops.")?,
+            arguments,
+        })
     }
 
     /// The overload that is called, or all of them if the call names none.
@@ -49,12 +64,21 @@ impl<'a> OpenCall<'a> {
     /// The index of the parameter that the cursor is at, if there is one.
     fn parameter(&self, operator: &Operator) -> Option<usize> {
         let (schema, index) = (&operator.schema, self.arguments.len() - 1);
-        let is_free = |name: &str| !self.arguments.iter().any(|&argument| keyword(argument) == Some(name));
+        let is_free = |name: &str| {
+            !self
+                .arguments
+                .iter()
+                .any(|&argument| keyword(argument) == Some(name))
+        };
         match keyword(self.arguments[index]) {
             Some(name) => schema.position(name),
             None => {
-                let positional = self.arguments[..index].iter().filter(|argument| keyword(argument).is_none()).count();
-                (positional..schema.parameters.len()).find(|&index| is_free(schema.parameters[index].name))
+                let positional = self.arguments[..index]
+                    .iter()
+                    .filter(|argument| keyword(argument).is_none())
+                    .count();
+                (positional..schema.parameters.len())
+                    .find(|&index| is_free(schema.parameters[index].name))
             }
         }
     }
@@ -67,8 +91,12 @@ pub(super) fn keyword(argument: &str) -> Option<&str> {
 
 /// The operators that a graph can call whose names begin with `prefix`, the user's own included.
 pub(super) fn operators(config: &Config, prefix: &str) -> Vec<&'static Operator> {
-    let declared = config.declared().filter(|operator| operator.name.starts_with(prefix));
-    let mut found: Vec<&Operator> = declared.chain(Operator::names(prefix).filter_map(Operator::find)).collect();
+    let declared = config
+        .declared()
+        .filter(|operator| operator.name.starts_with(prefix));
+    let mut found: Vec<&Operator> = declared
+        .chain(Operator::names(prefix).filter_map(Operator::find))
+        .collect();
     found.retain(|operator| !operator.has_tag("script_only"));
     found.sort_by_key(|operator| operator.name);
     found.dedup_by_key(|operator| operator.name);
@@ -80,12 +108,21 @@ pub(in crate::lsp) fn help(
     client: &Client,
     at: lsp::TextDocumentPositionParams,
 ) -> Answer<Option<lsp::SignatureHelp>> {
-    let Some(call) = OpenCall::at(analysis, analysis.offset(at.position)) else { return Ok(None) };
+    let Some(call) = OpenCall::at(analysis, analysis.offset(at.position)) else {
+        return Ok(None);
+    };
     let overloads = call.overloads(analysis.config);
-    let active = overloads.iter().position(|operator| call.parameter(operator).is_some()).unwrap_or(0);
-    let signatures: Vec<_> =
-        overloads.iter().map(|operator| signature(operator, call.parameter(operator), client)).collect();
-    let active_parameter = signatures.get(active).map(|signature| signature.active_parameter);
+    let active = overloads
+        .iter()
+        .position(|operator| call.parameter(operator).is_some())
+        .unwrap_or(0);
+    let signatures: Vec<_> = overloads
+        .iter()
+        .map(|operator| signature(operator, call.parameter(operator), client))
+        .collect();
+    let active_parameter = signatures
+        .get(active)
+        .map(|signature| signature.active_parameter);
     Ok(active_parameter.map(|active_parameter| lsp::SignatureHelp {
         signatures,
         active_signature: Some(active as u32),
@@ -93,14 +130,20 @@ pub(in crate::lsp) fn help(
     }))
 }
 
-fn signature(operator: &Operator, active: Option<usize>, client: &Client) -> lsp::SignatureInformation {
+fn signature(
+    operator: &Operator,
+    active: Option<usize>,
+    client: &Client,
+) -> lsp::SignatureInformation {
     let text = operator.schema.text;
     let parameter = |text: &str| lsp::ParameterInformation {
         label: lsp::ParameterInformationLabel::String(text.into()),
         documentation: None,
     };
     let active = active.map(|index| lsp::ActiveParameter::Int(index as u32));
-    let active = active.or(client.takes_no_parameter.then_some(lsp::ActiveParameter::Null));
+    let active = active.or(client
+        .takes_no_parameter
+        .then_some(lsp::ActiveParameter::Null));
     lsp::SignatureInformation {
         label: format!("{}{text}", operator.name),
         documentation: None,

@@ -17,13 +17,15 @@ pub(super) enum OutDtype {
     Among(Dtypes),
 }
 
-const MASK: Dtypes =
-    Dtypes { contains: |dtype| matches!(dtype, DType::Bool | DType::U8), description: "boolean or u8" };
+const MASK: Dtypes = Dtypes {
+    contains: |dtype| matches!(dtype, DType::Bool | DType::U8),
+    description: "boolean or u8",
+};
 
 pub(super) fn out_dtype(form: &Operator, base: &Operator, result: &TensorType) -> OutDtype {
     // A generated form can hand the dtype of `out` only to a `dtype` parameter that it lacks itself.
-    let can_compute =
-        !is_generated(form) || (base.schema.position("dtype").is_some() && form.schema.position("dtype").is_none());
+    let can_compute = !is_generated(form)
+        || (base.schema.position("dtype").is_some() && form.schema.position("dtype").is_none());
     if let Some(kind) = form.out_kind().filter(|_| can_compute) {
         return OutDtype::Among(match kind {
             OutKind::Any => Dtypes::ANY,
@@ -38,7 +40,11 @@ pub(super) fn out_dtype(form: &Operator, base: &Operator, result: &TensorType) -
         true => !form.kernel_is(KernelFact::DoesNotCastToOut),
         false => form.kernel_is(KernelFact::CastsToOut),
     };
-    if casts && !is_generated(form) { OutDtype::Castable } else { OutDtype::Same }
+    if casts && !is_generated(form) {
+        OutDtype::Castable
+    } else {
+        OutDtype::Same
+    }
 }
 
 /// Whether the `out` form may take what the plain operator refuses with `code`, since it works in the dtype of `out`.

@@ -14,7 +14,10 @@ use crate::ops::schema::Base;
 use crate::ops::{Blame, Call, Operator, Outcome, Stop};
 
 pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outcome<Value> {
-    let (target, result) = (call.at::<Tensor>(0)?, result.as_tensor().ok_or(Stop::Unknown)?);
+    let (target, result) = (
+        call.at::<Tensor>(0)?,
+        result.as_tensor().ok_or(Stop::Unknown)?,
+    );
     if !target.could_have_shape(result.shape()) {
         if base.kernel_is(KernelFact::ResizesInPlace) {
             return write(call, base, target, result).map(Value::from);
@@ -29,8 +32,17 @@ pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outc
         .fail();
     }
     // A running total refuses to cast its result only if it is told a `dtype`.
-    let keeps_dtype = call.option::<DType>("dtype")?.is_some() || base.kernel_is(KernelFact::KeepsDtypeInPlace);
-    accepts(target, result, if keeps_dtype { OutDtype::Same } else { OutDtype::Castable })?;
+    let keeps_dtype =
+        call.option::<DType>("dtype")?.is_some() || base.kernel_is(KernelFact::KeepsDtypeInPlace);
+    accepts(
+        target,
+        result,
+        if keeps_dtype {
+            OutDtype::Same
+        } else {
+            OutDtype::Castable
+        },
+    )?;
     // A result that is the operand itself, as in dropout outside training, is not written at all.
     if result != target.value
         && let Err(overlap) = unshared(call, target)
@@ -42,11 +54,21 @@ pub(super) fn in_place(call: &Call<'_>, base: &Operator, result: &Value) -> Outc
 }
 
 pub(super) fn out(call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
-    let outs: Vec<usize> = call.operator.schema.outs().map(|(index, _)| index).collect();
-    let result = call.as_call_of(base, None).result().map_err(|stop| match stop {
-        Stop::Rejected(finding) if conventions::may_excuse(base, finding.code()) => Stop::Unknown,
-        stop => stop,
-    })?;
+    let outs: Vec<usize> = call
+        .operator
+        .schema
+        .outs()
+        .map(|(index, _)| index)
+        .collect();
+    let result = call
+        .as_call_of(base, None)
+        .result()
+        .map_err(|stop| match stop {
+            Stop::Rejected(finding) if conventions::may_excuse(base, finding.code()) => {
+                Stop::Unknown
+            }
+            stop => stop,
+        })?;
     let into = |target: Tensor<'_>, result: &Value| match result {
         Value::Tensor(result) => write(call, base, target, result).map(Value::from),
         Value::Unknown => Ok(Value::Unknown),
@@ -74,27 +96,48 @@ pub(super) fn out(call: &Call<'_>, base: &'static Operator) -> Outcome<Value> {
     let written = match (&outs[..], &result) {
         (&[only], _) => one(only, &result)?,
         (_, Value::Tuple(results)) => Value::Tuple(
-            outs.iter().zip(results.iter()).map(|(&index, result)| one(index, result)).collect::<Outcome<_>>()?,
+            outs.iter()
+                .zip(results.iter())
+                .map(|(&index, result)| one(index, result))
+                .collect::<Outcome<_>>()?,
         ),
         _ => return Err(Stop::Unknown),
     };
-    Ok(if call.operator.schema.results.is_empty() { Value::None } else { written })
+    Ok(if call.operator.schema.results.is_empty() {
+        Value::None
+    } else {
+        written
+    })
 }
 
 /// What `target` is once it holds `result`.
-fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorType) -> Outcome<TensorType> {
-    accepts(target, result, conventions::out_dtype(call.operator, base, result))?;
+fn write(
+    call: &Call<'_>,
+    base: &Operator,
+    target: Tensor<'_>,
+    result: &TensorType,
+) -> Outcome<TensorType> {
+    accepts(
+        target,
+        result,
+        conventions::out_dtype(call.operator, base, result),
+    )?;
     // A factory makes its result wherever `out` is.
     let is_placed = result.rank() > 0 && base.schema.position("device").is_none();
-    if let Some((made, held)) =
-        result.device.zip(target.device).filter(|(made, held)| is_placed && made.unify(*held).is_none())
+    if let Some((made, held)) = result
+        .device
+        .zip(target.device)
+        .filter(|(made, held)| is_placed && made.unify(*held).is_none())
     {
         let message = format!("{target} is on {held}, and the result on {made}");
         return target.reject(Code::DeviceMismatch, message, format!("this is on {held}"));
     }
-    let (is_generated, is_pointwise) = (conventions::is_generated(call.operator), is_elementwise(base));
-    let fits =
-        target.shape == result.shape || (base.kernel_is(KernelFact::FillsAnyShape) && target.numel() == result.numel());
+    let (is_generated, is_pointwise) = (
+        conventions::is_generated(call.operator),
+        is_elementwise(base),
+    );
+    let fits = target.shape == result.shape
+        || (base.kernel_is(KernelFact::FillsAnyShape) && target.numel() == result.numel());
     if fits && (is_generated || !base.kernel_is(KernelFact::RestridesOut)) {
         if is_pointwise || is_generated {
             unshared(call, target)?
@@ -108,21 +151,34 @@ fn write(call: &Call<'_>, base: &Operator, target: Tensor<'_>, result: &TensorTy
     }
     let may_fit = target.could_have_shape(result.shape());
     if !may_fit && target.is_empty().is_no() {
-        let message = format!("{target} {} is resized to {}", list(target.shape()), list(result.shape()));
+        let message = format!(
+            "{target} {} is resized to {}",
+            list(target.shape()),
+            list(result.shape())
+        );
         call.warn(
-            Diagnostic::new(Code::ResizedOutput, message).blame(&target, "this has another shape than the result"),
+            Diagnostic::new(Code::ResizedOutput, message)
+                .blame(&target, "this has another shape than the result"),
         );
     }
     let resized = match is_generated || call.operator.kernel_is(KernelFact::ResizesToContiguous) {
         true => target.new_contiguous(result.shape()).strides,
-        false => result.strides.clone().filter(|_| result.rank() < 2 || !base.kernel_is(KernelFact::ResizesItsOwnWay)),
+        false => result
+            .strides
+            .clone()
+            .filter(|_| result.rank() < 2 || !base.kernel_is(KernelFact::ResizesItsOwnWay)),
     };
     // Where it is open whether `out` is laid out anew, only a layout that both cases have is known.
     let is_sure = !may_fit
         || (fits && target.strides == result.strides)
         || (target.is_contiguous() & result.is_contiguous()).is_yes();
-    let storage = target.storage().map_or(Storage::Unknown, |id| Storage::Known { id, bytes: None });
-    let written = TensorType { storage, ..target.viewed(result.shape.clone(), resized.filter(|_| is_sure)) };
+    let storage = target
+        .storage()
+        .map_or(Storage::Unknown, |id| Storage::Known { id, bytes: None });
+    let written = TensorType {
+        storage,
+        ..target.viewed(result.shape.clone(), resized.filter(|_| is_sure))
+    };
     target.with(&written).addressable()?;
     Ok(written)
 }
@@ -140,7 +196,10 @@ fn accepts(target: Tensor<'_>, result: &TensorType, dtypes: OutDtype) -> Outcome
     };
     Diagnostic::new(
         Code::DtypeMismatch,
-        format!("cannot write a result of dtype {} into {target}, which is {}", result.dtype, target.dtype),
+        format!(
+            "cannot write a result of dtype {} into {target}, which is {}",
+            result.dtype, target.dtype
+        ),
     )
     .blame(&target, format!("this is {}", target.dtype))
     .with_help(help)
@@ -151,7 +210,8 @@ fn accepts(target: Tensor<'_>, result: &TensorType, dtypes: OutDtype) -> Outcome
 fn unshared(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
     target.writable()?;
     let bytes = |tensor: &TensorType| {
-        [tensor.offset, tensor.offset + tensor.numel()].map(|end: Dim| end * tensor.dtype.item_size())
+        [tensor.offset, tensor.offset + tensor.numel()]
+            .map(|end: Dim| end * tensor.dtype.item_size())
     };
     let parameters = call.operator.schema.parameters.iter().enumerate();
     let operands = parameters.filter(|(_, parameter)| {
@@ -165,7 +225,10 @@ fn unshared(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
             continue;
         }
         let ([start, end], [other_start, other_end]) = (bytes(&target), bytes(&other));
-        let overlap = start.less_than(other_end) & other_start.less_than(end) & !other.is_empty() & !target.is_empty();
+        let overlap = start.less_than(other_end)
+            & other_start.less_than(end)
+            & !other.is_empty()
+            & !target.is_empty();
         let strides_differ = || {
             other.rank() != target.rank()
                 || other
@@ -175,7 +238,9 @@ fn unshared(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
                     .zip(target.strides().into_iter().flatten())
                     .any(|(a, &b)| a.differs(b))
         };
-        if overlap.is_yes() && (start.differs(other_start) || end.differs(other_end) || strides_differ()) {
+        if overlap.is_yes()
+            && (start.differs(other_start) || end.differs(other_end) || strides_differ())
+        {
             return Diagnostic::new(
                 Code::OverlappingWrite,
                 format!("cannot write to {target} while reading {other}, which partly overlaps it"),

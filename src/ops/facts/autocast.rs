@@ -51,12 +51,20 @@ impl Operator {
         if self.schema.outs().next().is_some() {
             return None;
         }
-        let has_kernel = self.has_tag(if list == AutocastList::Cpu { "autocast_cpu" } else { "autocast_cuda" });
+        let has_kernel = self.has_tag(if list == AutocastList::Cpu {
+            "autocast_cpu"
+        } else {
+            "autocast_cuda"
+        });
         let mut precision = has_kernel.then_some(Precision::Full);
         for fact in self.own_facts() {
             match *fact {
-                Fact::Autocast(AutocastFact::On(own, stated)) if own == list => return Some(stated),
-                Fact::Autocast(AutocastFact::Kernel(stated)) if has_kernel => precision = Some(stated),
+                Fact::Autocast(AutocastFact::On(own, stated)) if own == list => {
+                    return Some(stated);
+                }
+                Fact::Autocast(AutocastFact::Kernel(stated)) if has_kernel => {
+                    precision = Some(stated)
+                }
                 _ => {}
             }
         }
@@ -65,9 +73,8 @@ impl Operator {
 
     /// Whether [`Operator::autocast`] holds for every call, in every supported version of PyTorch.
     pub(crate) fn is_always_autocast(&self, list: AutocastList) -> bool {
-        !self
-            .own_facts()
-            .iter()
-            .any(|fact| matches!(*fact, Fact::Autocast(AutocastFact::NotAlways(own)) if own == list))
+        !self.own_facts().iter().any(
+            |fact| matches!(*fact, Fact::Autocast(AutocastFact::NotAlways(own)) if own == list),
+        )
     }
 }

@@ -99,7 +99,11 @@ impl Operator {
                 self.namespace(),
                 "_c10d_functional" | "_c10d_functional_autograd" | "c10d_functional"
             ),
-            input: self.schema.parameters.iter().position(|parameter| parameter.ty.base == Base::Tensor),
+            input: self
+                .schema
+                .parameters
+                .iter()
+                .position(|parameter| parameter.ty.base == Base::Tensor),
             group: "group_name",
             group_size: "group_size",
         };
@@ -113,16 +117,20 @@ impl Operator {
             }
         }
         // The tensor of a barrier only says which device to use.
-        communication.input = communication.input.filter(|_| kind != CollectiveKind::Barrier);
+        communication.input = communication
+            .input
+            .filter(|_| kind != CollectiveKind::Barrier);
         Some(communication)
     }
 
     pub(crate) fn waits_for_collective(&self) -> bool {
-        self.collective_facts().any(|fact| fact == CollectiveFact::Waits)
+        self.collective_facts()
+            .any(|fact| fact == CollectiveFact::Waits)
     }
 
     pub(crate) fn hands_on_collective(&self) -> bool {
-        self.collective_facts().any(|fact| fact == CollectiveFact::HandsOn)
+        self.collective_facts()
+            .any(|fact| fact == CollectiveFact::HandsOn)
     }
 
     fn collective_facts(&self) -> impl Iterator<Item = CollectiveFact> {

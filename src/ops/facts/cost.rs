@@ -264,7 +264,10 @@ impl Operator {
 
     /// Whether a result may be an operand, or a view of one.
     pub(crate) fn may_share_storage(&self) -> bool {
-        self.schema.results.iter().any(|result| result.alias.is_some())
+        self.schema
+            .results
+            .iter()
+            .any(|result| result.alias.is_some())
             || stated!(self.own_facts().iter(), CostFact::SharesOperand => ()).is_some()
     }
 
@@ -293,9 +296,17 @@ impl Operator {
     /// A kernel holds none, for its workspace is not modelled. A composite's are unknown until they are stated.
     pub(crate) fn intermediates(&self) -> Intermediates {
         stated!(self.facts(), CostFact::Holds(held) => held).unwrap_or_else(|| {
-            let writes = self.schema.parameters.iter().any(|parameter| parameter.ty.written);
+            let writes = self
+                .schema
+                .parameters
+                .iter()
+                .any(|parameter| parameter.ty.written);
             let is_view = self.may_share_storage() && (!writes || self.has_tag("inplace_view"));
-            let makes_tensor = self.schema.results.iter().any(|result| result.base == Base::Tensor);
+            let makes_tensor = self
+                .schema
+                .results
+                .iter()
+                .any(|result| result.base == Base::Tensor);
             match self.has_tag("composite") && makes_tensor && !is_view {
                 true => Intermediates::Unknown,
                 false => Intermediates::Nothing,
@@ -319,11 +330,27 @@ mod tests {
     /// An operator counts as cheap unless a fact says otherwise, so a new product could slip by.
     #[test]
     fn no_operator_that_is_named_like_a_product_counts_as_cheap() {
-        let words = ["mm", "bmm", "addmm", "mv", "dot", "matmul", "attention", "convolution", "conv2d"];
+        let words = [
+            "mm",
+            "bmm",
+            "addmm",
+            "mv",
+            "dot",
+            "matmul",
+            "attention",
+            "convolution",
+            "conv2d",
+        ];
         let is_product = |name: &&str| name.split(['.', '_']).any(|word| words.contains(&word));
-        let operators = Operator::names("").filter(is_product).filter_map(Operator::find);
-        let cheap = operators.filter(|operator| operator.flops().is_none() && !operator.has_tag("script_only"));
-        let cheap: Vec<&str> = cheap.map(|operator| operator.name).filter(|name| !name.contains("reorder")).collect();
+        let operators = Operator::names("")
+            .filter(is_product)
+            .filter_map(Operator::find);
+        let cheap = operators
+            .filter(|operator| operator.flops().is_none() && !operator.has_tag("script_only"));
+        let cheap: Vec<&str> = cheap
+            .map(|operator| operator.name)
+            .filter(|name| !name.contains("reorder"))
+            .collect();
         assert_eq!(cheap, [""; 0]);
     }
 }

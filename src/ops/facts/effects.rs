@@ -42,7 +42,9 @@ impl Operator {
         );
         let parameters = self.schema.parameters.iter().enumerate();
         parameters
-            .filter(move |(_, own)| own.ty.written || (updates && matches!(own.name, "running_mean" | "running_var")))
+            .filter(move |(_, own)| {
+                own.ty.written || (updates && matches!(own.name, "running_mean" | "running_var"))
+            })
             .map(|(index, _)| index)
     }
 
@@ -50,12 +52,17 @@ impl Operator {
     pub(crate) fn draws(&self, is_off: impl Fn(&str) -> bool) -> bool {
         self.has_tag("nondeterministic_seeded")
             && self.schema.position("seed").is_none()
-            && !["train", "training", "dropout_p", "dropout"].into_iter().any(is_off)
+            && !["train", "training", "dropout_p", "dropout"]
+                .into_iter()
+                .any(is_off)
     }
 
     /// Whether the schema cannot be trusted to mark what a call writes and aliases, as none of `c10d` does.
     pub(crate) fn hides_effects(&self) -> bool {
-        matches!(self.namespace(), "c10d" | "symm_mem" | "inductor" | "fsdp" | "export")
+        matches!(
+            self.namespace(),
+            "c10d" | "symm_mem" | "inductor" | "fsdp" | "export"
+        )
     }
 
     /// Whether a call decides on which stream the later ones run, or what they wait for.
@@ -66,9 +73,13 @@ impl Operator {
     /// Whether a call acts on something outside the graph. A custom operator that neither returns
     /// nor writes anything can be there for no other reason.
     pub(crate) fn acts_outside(&self) -> bool {
-        let is_idle = self.schema.results.is_empty() && !self.schema.parameters.iter().any(|own| own.ty.written);
+        let is_idle = self.schema.results.is_empty()
+            && !self.schema.parameters.iter().any(|own| own.ty.written);
         (is_idle && !Operator::covers_namespace_of(self.name))
-            || self.own_facts().iter().any(|fact| matches!(fact, Fact::Effect(EffectFact::Prints)))
+            || self
+                .own_facts()
+                .iter()
+                .any(|fact| matches!(fact, Fact::Effect(EffectFact::Prints)))
             || self.communicates()
     }
 
@@ -79,7 +90,9 @@ impl Operator {
             Fact::Effect(EffectFact::SeldomWaitsForData) => Some(false),
             _ => None,
         });
-        stated.unwrap_or_else(|| self.has_tag("data_dependent_output") || self.has_tag("dynamic_output_shape"))
+        stated.unwrap_or_else(|| {
+            self.has_tag("data_dependent_output") || self.has_tag("dynamic_output_shape")
+        })
     }
 
     pub(crate) fn copies(&self) -> Option<Copying> {
@@ -93,10 +106,17 @@ impl Operator {
     pub(crate) fn aliased(&self) -> impl Iterator<Item = usize> {
         // These return their operand when they have nothing to do, and their schemas do not say so.
         let may_return_operand = self.has_tag("maybe_aliasing_or_mutating");
-        let is_returned = |set: u8| self.schema.results.iter().any(|result| result.alias == Some(set));
+        let is_returned = |set: u8| {
+            self.schema
+                .results
+                .iter()
+                .any(|result| result.alias == Some(set))
+        };
         let parameters = self.schema.parameters.iter().enumerate();
         parameters
-            .filter(move |&(index, own)| own.ty.alias.is_some_and(is_returned) || (may_return_operand && index == 0))
+            .filter(move |&(index, own)| {
+                own.ty.alias.is_some_and(is_returned) || (may_return_operand && index == 0)
+            })
             .map(|(index, _)| index)
     }
 }

@@ -78,7 +78,9 @@ pub(crate) enum Family {
 impl Operator {
     /// Whether this is stated of the overload itself. How a form writes does not follow from how its base does.
     pub(in crate::ops) fn kernel_is(&self, wanted: KernelFact) -> bool {
-        self.own_facts().iter().any(|fact| matches!(fact, Fact::Kernel(fact) if *fact == wanted))
+        self.own_facts()
+            .iter()
+            .any(|fact| matches!(fact, Fact::Kernel(fact) if *fact == wanted))
     }
 
     pub(in crate::ops) fn out_kind(&self) -> Option<OutKind> {
@@ -88,7 +90,9 @@ impl Operator {
         })
     }
 
-    pub(in crate::ops) fn converted_numbers(&self) -> impl Iterator<Item = (&'static [&'static str], NumberDtype)> {
+    pub(in crate::ops) fn converted_numbers(
+        &self,
+    ) -> impl Iterator<Item = (&'static [&'static str], NumberDtype)> {
         self.own_facts().iter().filter_map(|fact| match *fact {
             Fact::Kernel(KernelFact::ConvertsNumbers(names, precision)) => Some((names, precision)),
             _ => None,
@@ -99,12 +103,16 @@ impl Operator {
     /// and the libraries outside ATen on their callers'.
     pub(crate) fn trusts_operands(&self) -> bool {
         self.is_backward()
-            || !matches!(self.namespace(), "aten" | "prims" | "quantized_decomposed") && !self.is_declared()
-            || self.facts().any(|fact| matches!(fact, Fact::Kernel(KernelFact::TrustsOperands)))
+            || !matches!(self.namespace(), "aten" | "prims" | "quantized_decomposed")
+                && !self.is_declared()
+            || self
+                .facts()
+                .any(|fact| matches!(fact, Fact::Kernel(KernelFact::TrustsOperands)))
     }
 
     pub(crate) fn needs_elements(&self) -> bool {
-        self.facts().any(|fact| matches!(fact, Fact::Kernel(KernelFact::NeedsElements)))
+        self.facts()
+            .any(|fact| matches!(fact, Fact::Kernel(KernelFact::NeedsElements)))
     }
 
     /// Whether it computes the gradients of another operator.
@@ -121,7 +129,9 @@ impl Operator {
             () if packet.ends_with('_') && !packet.ends_with("__") => Family::InPlace,
             () if self.is_named_with(&["linalg"]) => Family::Linalg,
             () if self.is_named_with(&["sparse"]) => Family::Sparse,
-            () if self.is_named_with(&["quantize", "quantized", "dequantize", "quant"]) => Family::Quantized,
+            () if self.is_named_with(&["quantize", "quantized", "dequantize", "quant"]) => {
+                Family::Quantized
+            }
             () if self.is_named_with(&["nested", "jagged"]) => Family::Nested,
             () => Family::Other,
         }
@@ -129,6 +139,8 @@ impl Operator {
 
     /// Whether one of `words` is a whole word of the name.
     fn is_named_with(&self, words: &[&str]) -> bool {
-        self.packet().split(['.', '_']).any(|word| words.contains(&word))
+        self.packet()
+            .split(['.', '_'])
+            .any(|word| words.contains(&word))
     }
 }

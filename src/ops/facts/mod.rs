@@ -22,10 +22,14 @@ pub(super) mod vocabulary {
     pub(in crate::ops) use super::Fact;
     pub(in crate::ops) use super::autocast::{AutocastFact, AutocastList, Precision};
     pub(in crate::ops) use super::collectives::{CollectiveFact, CollectiveKind};
-    pub(in crate::ops) use super::cost::{CostFact, Flops, Folding, Intermediates, Selection, Touch};
+    pub(in crate::ops) use super::cost::{
+        CostFact, Flops, Folding, Intermediates, Selection, Touch,
+    };
     pub(in crate::ops) use super::effects::{Copying, EffectFact};
     pub(in crate::ops) use super::kernel::{KernelFact, NumberDtype, OutKind};
-    pub(in crate::ops) use super::values::{Contraction, Domain, Extent, Flow, Masking, ValuesFact};
+    pub(in crate::ops) use super::values::{
+        Contraction, Domain, Extent, Flow, Masking, ValuesFact,
+    };
 }
 
 use super::Operator;
@@ -43,10 +47,18 @@ pub(crate) enum Fact {
 
 pub(super) type Table = &'static [(&'static [&'static str], Fact)];
 
-const TABLES: &[Table] = &[autocast::FACTS, collectives::FACTS, cost::FACTS, effects::FACTS, values::FACTS];
+const TABLES: &[Table] = &[
+    autocast::FACTS,
+    collectives::FACTS,
+    cost::FACTS,
+    effects::FACTS,
+    values::FACTS,
+];
 
 fn stated() -> impl Iterator<Item = &'static (&'static [&'static str], Fact)> {
-    super::rules::facts().chain(TABLES.iter().copied()).flatten()
+    super::rules::facts()
+        .chain(TABLES.iter().copied())
+        .flatten()
 }
 
 impl Operator {
@@ -55,13 +67,18 @@ impl Operator {
         self.facts.get_or_init(|| {
             let applies = |name: &&str| *name == self.name || *name == self.packet();
             let entries = stated();
-            entries.filter(|(names, _)| names.iter().any(applies)).map(|&(_, fact)| fact).collect()
+            entries
+                .filter(|(names, _)| names.iter().any(applies))
+                .map(|&(_, fact)| fact)
+                .collect()
         })
     }
 
     /// Its own facts, and then those of the overload that it is a form of: `add_` has those of `add`.
     pub(crate) fn facts(&self) -> impl Iterator<Item = Fact> {
-        std::iter::successors(Some(self), |form| form.base()).flat_map(Operator::own_facts).copied()
+        std::iter::successors(Some(self), |form| form.base())
+            .flat_map(Operator::own_facts)
+            .copied()
     }
 }
 
@@ -73,7 +90,10 @@ mod tests {
     fn every_fact_is_about_an_operator_that_has_a_schema() {
         for name in stated().flat_map(|(names, _)| names.iter()) {
             let is_packet = Operator::names(&format!("{name}.")).next().is_some();
-            assert!(is_packet || Operator::find(name).is_some(), "{name} has a fact but no schema");
+            assert!(
+                is_packet || Operator::find(name).is_some(),
+                "{name} has a fact but no schema"
+            );
         }
     }
 }

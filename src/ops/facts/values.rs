@@ -118,7 +118,11 @@ pub(crate) enum Flow {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Contraction {
     /// The last axis of `left` with the one before the last of `right`.
-    Matrices { left: Names, right: Names, bias: Names },
+    Matrices {
+        left: Names,
+        right: Names,
+        bias: Names,
+    },
     /// Every axis of `weight` but that of the outputs, with `input`.
     Layer,
     /// As `equation` says.
@@ -146,7 +150,9 @@ impl Domain {
             "zero_point" => Domain::Integer(0),
             "boundaries" | "sorted_sequence" => Domain::Sorted,
             "prob" | "random_samples" | "dropout_p" | "momentum" => Domain::PROBABILITY,
-            "running_var" | "save_var" | "save_invstd" | "rstd" | "scale" | "lr" => Domain::POSITIVE,
+            "running_var" | "save_var" | "save_invstd" | "rstd" | "scale" | "lr" => {
+                Domain::POSITIVE
+            }
             "eps" => Domain::Between(0.0, 1e-4),
             "grid" => Domain::WITHIN_ONE,
             _ => return None,
@@ -156,7 +162,13 @@ impl Domain {
 
 impl Operator {
     pub(crate) fn values_facts(&self) -> impl Iterator<Item = ValuesFact> {
-        self.facts().filter_map(|fact| if let Fact::Values(fact) = fact { Some(fact) } else { None })
+        self.facts().filter_map(|fact| {
+            if let Fact::Values(fact) = fact {
+                Some(fact)
+            } else {
+                None
+            }
+        })
     }
 
     /// The places of the parameters that a fact names. A form may call them otherwise than its base does.
@@ -165,13 +177,18 @@ impl Operator {
     }
 
     fn place(&self, name: &str) -> Option<usize> {
-        self.schema.position(name).or_else(|| counterpart(self, self.base()?, self.base()?.place(name)?))
+        self.schema
+            .position(name)
+            .or_else(|| counterpart(self, self.base()?, self.base()?.place(name)?))
     }
 
     /// The domains of the parameter at `place`, from the most specific.
     pub(crate) fn domains(&self, place: usize) -> impl Iterator<Item = Domain> {
         let stated = self.values_facts().filter_map(move |fact| match fact {
-            ValuesFact::Needs(names, domain) => self.places(names).any(|named| named == place).then_some(domain),
+            ValuesFact::Needs(names, domain) => self
+                .places(names)
+                .any(|named| named == place)
+                .then_some(domain),
             _ => None,
         });
         stated.chain(Domain::of_parameter(self.schema.parameters[place].name))
@@ -179,15 +196,33 @@ impl Operator {
 
     /// Whether the schema says that the result shares an operand's memory, and that nothing is written.
     pub(crate) fn returns_view(&self) -> bool {
-        self.schema.results.iter().any(|result| result.alias.is_some()) && self.written(|_| false).next().is_none()
+        self.schema
+            .results
+            .iter()
+            .any(|result| result.alias.is_some())
+            && self.written(|_| false).next().is_none()
     }
 
     /// A view keeps the values of its first operand, unless another flow is stated.
     pub(crate) fn flow(&self) -> Option<Flow> {
-        let stated =
-            self.values_facts().find_map(|fact| if let ValuesFact::Gives(flow) = fact { Some(flow) } else { None });
+        let stated = self.values_facts().find_map(|fact| {
+            if let ValuesFact::Gives(flow) = fact {
+                Some(flow)
+            } else {
+                None
+            }
+        });
         let mut forms = std::iter::successors(Some(self), |form| form.base());
-        stated.or_else(|| Some(Flow::Copies(forms.find(|form| form.returns_view())?.schema.parameters.first()?.name)))
+        stated.or_else(|| {
+            Some(Flow::Copies(
+                forms
+                    .find(|form| form.returns_view())?
+                    .schema
+                    .parameters
+                    .first()?
+                    .name,
+            ))
+        })
     }
 }
 
@@ -228,7 +263,9 @@ mod tests {
             };
             for name in *operators {
                 let mut overloads = Operator::names(name).filter_map(Operator::find);
-                let has = |own: &Operator| [own.name, own.packet()].contains(name) && own.places(names).count() > 0;
+                let has = |own: &Operator| {
+                    [own.name, own.packet()].contains(name) && own.places(names).count() > 0
+                };
                 assert!(overloads.any(has), "{name} has no `{names}`");
             }
         }

@@ -21,14 +21,23 @@ impl Tensor<'_> {
         }
         let wanted = match (ranks.start_bound(), ranks.end_bound()) {
             (Bound::Included(low), Bound::Included(high)) if low == high => count(low, "dimension"),
-            (Bound::Included(low), Bound::Included(high)) if low + 1 == *high => format!("{low} or {high} dimensions"),
+            (Bound::Included(low), Bound::Included(high)) if low + 1 == *high => {
+                format!("{low} or {high} dimensions")
+            }
             (Bound::Included(low), Bound::Included(high)) => format!("{low} to {high} dimensions"),
             (Bound::Included(low), _) => format!("at least {}", count(low, "dimension")),
             (_, Bound::Included(high)) => format!("at most {}", count(high, "dimension")),
             _ => "another number of dimensions".into(),
         };
-        let message = format!("{self} must have {wanted} here, but has shape {}", list(self.shape()));
-        self.reject(Code::RankMismatch, message, format!("{self} has {}", count(self.rank(), "dimension")))
+        let message = format!(
+            "{self} must have {wanted} here, but has shape {}",
+            list(self.shape())
+        );
+        self.reject(
+            Code::RankMismatch,
+            message,
+            format!("{self} has {}", count(self.rank(), "dimension")),
+        )
     }
 
     /// Requires exactly `N` dimensions, and gives their sizes.
@@ -49,11 +58,19 @@ impl Tensor<'_> {
             return Ok(dim.rem_euclid(places) as usize);
         }
         let has = format!("has {}", count(self.rank(), "dimension"));
-        Diagnostic::new(Code::InvalidDimension, format!("dimension {} is out of range for {self}, which {has}", *dim))
-            .blame(&dim, format!("there is no dimension {}", *dim))
-            .blame(&self, format!("{self} {has}"))
-            .with_help(format!("`{}` must lie between {} and {}", dim.site.parameter.name, -places, places - 1))
-            .fail()
+        Diagnostic::new(
+            Code::InvalidDimension,
+            format!("dimension {} is out of range for {self}, which {has}", *dim),
+        )
+        .blame(&dim, format!("there is no dimension {}", *dim))
+        .blame(&self, format!("{self} {has}"))
+        .with_help(format!(
+            "`{}` must lie between {} and {}",
+            dim.site.parameter.name,
+            -places,
+            places - 1
+        ))
+        .fail()
     }
 
     /// The dimensions that `dims` names, each at most once.
@@ -63,7 +80,11 @@ impl Tensor<'_> {
             let axis = self.axis(dims.with(dim))?;
             if axes.contains(&axis) {
                 let message = format!("{} names dimension {axis} of {self} twice", list(dims));
-                return dims.reject(Code::InvalidDimension, message, format!("dimension {axis} is repeated"));
+                return dims.reject(
+                    Code::InvalidDimension,
+                    message,
+                    format!("dimension {axis} is repeated"),
+                );
             }
             axes.push(axis);
         }
@@ -77,7 +98,11 @@ impl Tensor<'_> {
 
     /// The shape, with `size` along a dimension that [`Tensor::axis`] gave.
     pub(crate) fn shape_with(self, axis: usize, size: Dim) -> Dims {
-        self.shape.iter().enumerate().map(|(index, &own)| if index == axis { size } else { own }).collect()
+        self.shape
+            .iter()
+            .enumerate()
+            .map(|(index, &own)| if index == axis { size } else { own })
+            .collect()
     }
 
     /// The position along `axis` that `index` names.
@@ -93,6 +118,8 @@ impl Tensor<'_> {
             .blame(&self, format!("{self} {has}"))
             .fail();
         }
-        Ok(index.less_than(0).known().map_or(Dim::UNKNOWN, |negative| if negative { *index + size } else { *index }))
+        Ok(index.less_than(0).known().map_or(Dim::UNKNOWN, |negative| {
+            if negative { *index + size } else { *index }
+        }))
     }
 }

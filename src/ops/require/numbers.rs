@@ -8,13 +8,18 @@ use crate::ops::{Base, Call, Outcome};
 /// Holds a call to its operator's [`NumberDtype`] facts. Only the CPU's and CUDA's kernels are known to check.
 pub(crate) fn converted_numbers(call: &Call<'_>, result: &TensorType) -> Outcome<()> {
     for (names, precision) in call.operator.converted_numbers() {
-        let checks = result.device.is_none_or(|device| device.is_cpu() || device.is_cuda());
-        if !checks || result.dtype == DType::Bool || (precision == NumberDtype::OwnIfFloat && !result.dtype.is_float())
+        let checks = result
+            .device
+            .is_none_or(|device| device.is_cpu() || device.is_cuda());
+        if !checks
+            || result.dtype == DType::Bool
+            || (precision == NumberDtype::OwnIfFloat && !result.dtype.is_float())
         {
             continue;
         }
         // The CPU fills a single element without a kernel.
-        let is_own = precision != NumberDtype::Widened && result.is_on_cpu() && result.numel().differs(1);
+        let is_own =
+            precision != NumberDtype::Widened && result.is_on_cpu() && result.numel().differs(1);
         let dtype = match result.dtype {
             DType::F16 | DType::BF16 if !is_own => DType::F32,
             dtype => dtype,
@@ -31,6 +36,9 @@ pub(crate) fn converted_numbers(call: &Call<'_>, result: &TensorType) -> Outcome
 fn runs(call: &Call<'_>, result: &TensorType) -> bool {
     let parameters = call.operator.schema.parameters.iter().enumerate();
     let tensors = parameters.filter(|(_, parameter)| parameter.ty.base == Base::Tensor);
-    let operands = tensors.filter_map(|(index, _)| call.at::<Option<&TensorType>>(index).ok().flatten());
-    operands.chain([result]).all(|tensor| tensor.is_empty().is_no())
+    let operands =
+        tensors.filter_map(|(index, _)| call.at::<Option<&TensorType>>(index).ok().flatten());
+    operands
+        .chain([result])
+        .all(|tensor| tensor.is_empty().is_no())
 }

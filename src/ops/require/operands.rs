@@ -51,7 +51,10 @@ impl<T> Given<'_, T> {
         if (allowed.contains)(dtype) {
             return Ok(dtype);
         }
-        let message = format!("{self} must be {} here, but is {dtype}", allowed.description);
+        let message = format!(
+            "{self} must be {} here, but is {dtype}",
+            allowed.description
+        );
         self.reject(Code::DtypeMismatch, message, format!("this is {dtype}"))
     }
 }
@@ -64,12 +67,20 @@ impl Tensor<'_> {
 
     /// Like [`Tensor::typed`], for a kernel that only the CPU is known to lack for other dtypes.
     pub(crate) fn typed_on_cpu(self, allowed: Dtypes) -> Outcome<Self> {
-        self.typed(if self.is_on_cpu() { allowed } else { Dtypes::ANY })
+        self.typed(if self.is_on_cpu() {
+            allowed
+        } else {
+            Dtypes::ANY
+        })
     }
 
     /// Like [`Tensor::typed`], for a kernel that is not even looked up if `result` is empty.
     pub(crate) fn typed_unless_empty(self, result: &TensorType, allowed: Dtypes) -> Outcome<Self> {
-        self.typed(if result.is_empty().is_yes() || self.is_empty().is_yes() { Dtypes::ANY } else { allowed })
+        self.typed(if result.is_empty().is_yes() || self.is_empty().is_yes() {
+            Dtypes::ANY
+        } else {
+            allowed
+        })
     }
 
     fn strength(self) -> Strength {
@@ -82,9 +93,12 @@ impl Tensor<'_> {
 }
 
 fn dtype_conflict(a: Tensor<'_>, b: Tensor<'_>, problem: &str) -> Diagnostic {
-    Diagnostic::new(Code::DtypeMismatch, format!("{a} is {} and {b} is {}, {problem}", a.dtype, b.dtype))
-        .blame(&b, format!("this is {}", b.dtype))
-        .blame(&a, format!("this is {}", a.dtype))
+    Diagnostic::new(
+        Code::DtypeMismatch,
+        format!("{a} is {} and {b} is {}, {problem}", a.dtype, b.dtype),
+    )
+    .blame(&b, format!("this is {}", b.dtype))
+    .blame(&a, format!("this is {}", a.dtype))
 }
 
 /// Requires the operands after `first` to have its dtype.
@@ -99,25 +113,42 @@ pub(crate) fn same_dtype(first: Tensor<'_>, others: &[Tensor<'_>]) -> Outcome<DT
 
 /// The dtype that the operands promote to. There must be at least one.
 pub(crate) fn common_dtype(operands: &[Tensor<'_>]) -> Outcome<DType> {
-    let promoted = |operands: &[Tensor<'_>]| promote::result_type(operands.iter().map(|x| (x.dtype, x.strength())));
+    let promoted = |operands: &[Tensor<'_>]| {
+        promote::result_type(operands.iter().map(|x| (x.dtype, x.strength())))
+    };
     promoted(operands).ok_or_else(|| {
-        let other = operands.iter().find(|&&other| promoted(&[operands[0], other]).is_none());
-        dtype_conflict(operands[0], *other.unwrap_or(&operands[operands.len() - 1]), "which have no common dtype")
-            .into()
+        let other = operands
+            .iter()
+            .find(|&&other| promoted(&[operands[0], other]).is_none());
+        dtype_conflict(
+            operands[0],
+            *other.unwrap_or(&operands[operands.len() - 1]),
+            "which have no common dtype",
+        )
+        .into()
     })
 }
 
 /// Requires one device. It is known if any operand's is.
-pub(crate) fn same_device<'a>(operands: impl IntoIterator<Item = Tensor<'a>>) -> Outcome<Option<Device>> {
-    let mut located = operands.into_iter().filter_map(|operand| Some((operand, operand.device?)));
-    let Some((first, device)) = located.next() else { return Ok(None) };
+pub(crate) fn same_device<'a>(
+    operands: impl IntoIterator<Item = Tensor<'a>>,
+) -> Outcome<Option<Device>> {
+    let mut located = operands
+        .into_iter()
+        .filter_map(|operand| Some((operand, operand.device?)));
+    let Some((first, device)) = located.next() else {
+        return Ok(None);
+    };
     located
         .try_fold(device, |ours, (other, theirs)| {
             ours.unify(theirs).ok_or_else(|| {
-                Diagnostic::new(Code::DeviceMismatch, format!("{first} is on {ours} and {other} is on {theirs}"))
-                    .blame(&other, format!("this is on {theirs}"))
-                    .blame(&first, format!("this is on {ours}"))
-                    .into()
+                Diagnostic::new(
+                    Code::DeviceMismatch,
+                    format!("{first} is on {ours} and {other} is on {theirs}"),
+                )
+                .blame(&other, format!("this is on {theirs}"))
+                .blame(&first, format!("this is on {ours}"))
+                .into()
             })
         })
         .map(Some)
@@ -125,16 +156,34 @@ pub(crate) fn same_device<'a>(operands: impl IntoIterator<Item = Tensor<'a>>) ->
 
 /// Like [`same_device`], but a CPU tensor of rank 0 goes with any device.
 pub(crate) fn common_device(operands: &[Tensor<'_>]) -> Outcome<Option<Device>> {
-    let mut placed = operands.iter().copied().filter(|operand| operand.rank() > 0 || !operand.is_on_cpu()).peekable();
-    if placed.peek().is_none() { Ok(Some(Device::CPU)) } else { same_device(placed) }
+    let mut placed = operands
+        .iter()
+        .copied()
+        .filter(|operand| operand.rank() > 0 || !operand.is_on_cpu())
+        .peekable();
+    if placed.peek().is_none() {
+        Ok(Some(Device::CPU))
+    } else {
+        same_device(placed)
+    }
 }
 
 /// Requires one dtype and one device.
-pub(crate) fn same_kind(first: Tensor<'_>, others: &[Tensor<'_>]) -> Outcome<(DType, Option<Device>)> {
-    Ok((same_dtype(first, others)?, same_device(std::iter::once(first).chain(others.iter().copied()))?))
+pub(crate) fn same_kind(
+    first: Tensor<'_>,
+    others: &[Tensor<'_>],
+) -> Outcome<(DType, Option<Device>)> {
+    Ok((
+        same_dtype(first, others)?,
+        same_device(std::iter::once(first).chain(others.iter().copied()))?,
+    ))
 }
 
 /// Requires the dtype and device of `first`, unless it is empty and no kernel reads the others.
 pub(crate) fn same_kind_if_read(first: Tensor<'_>, others: &[Tensor<'_>]) -> Outcome<()> {
-    if first.is_empty().is_yes() { Ok(()) } else { same_kind(first, others).map(drop) }
+    if first.is_empty().is_yes() {
+        Ok(())
+    } else {
+        same_kind(first, others).map(drop)
+    }
 }

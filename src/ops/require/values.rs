@@ -49,7 +49,10 @@ impl<'a> Given<'_, &'a str> {
             return Ok(self.value);
         }
         self.invalid(
-            format_args!("be {}", either(options.iter().map(|option| format!("'{option}'")))),
+            format_args!(
+                "be {}",
+                either(options.iter().map(|option| format!("'{option}'")))
+            ),
             format_args!("'{}'", *self),
         )
     }
@@ -58,7 +61,11 @@ impl<'a> Given<'_, &'a str> {
 impl Given<'_, Number> {
     /// Requires that the number can be converted to `dtype`.
     pub(crate) fn fitting(self, dtype: DType) -> Outcome<Self> {
-        if self.overflows(dtype) { self.invalid(format_args!("fit in {dtype}"), *self) } else { Ok(self) }
+        if self.overflows(dtype) {
+            self.invalid(format_args!("fit in {dtype}"), *self)
+        } else {
+            Ok(self)
+        }
     }
 }
 
@@ -68,8 +75,14 @@ impl Given<'_, MemoryFormat> {
         let name = format!("torch.{}", self.torch_name());
         match self.rank() {
             Some(needed) if needed != rank => {
-                let message = format!("`{name}` is for tensors with {needed} dimensions, and this has {rank}");
-                self.reject(Code::RankMismatch, message, format!("this needs {needed} dimensions"))
+                let message = format!(
+                    "`{name}` is for tensors with {needed} dimensions, and this has {rank}"
+                );
+                self.reject(
+                    Code::RankMismatch,
+                    message,
+                    format!("this needs {needed} dimensions"),
+                )
             }
             _ if *self == MemoryFormat::Preserve => self.invalid("name a layout", name),
             _ => Ok(*self),

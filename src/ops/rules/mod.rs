@@ -49,32 +49,49 @@ const GROUPS: &[&[Family]] = &[
 ];
 
 fn entries() -> impl Iterator<Item = &'static (&'static [&'static str], Function)> {
-    GROUPS.iter().copied().flatten().flat_map(|family| family.rules)
+    GROUPS
+        .iter()
+        .copied()
+        .flatten()
+        .flat_map(|family| family.rules)
 }
 
 pub(super) fn facts() -> impl Iterator<Item = super::facts::Table> {
     GROUPS.iter().copied().flatten().map(|family| family.facts)
 }
 
-fn apply<T: Into<Value>>(rule: impl Fn(&Call<'_>) -> Outcome<T>, call: &Call<'_>) -> Outcome<Value> {
+fn apply<T: Into<Value>>(
+    rule: impl Fn(&Call<'_>) -> Outcome<T>,
+    call: &Call<'_>,
+) -> Outcome<Value> {
     rule(call).map(Into::into)
 }
 
 /// The rule that is written for an overload. In a table, `aten.add.*` stands for each one that takes no `out`.
 /// A signature that has been superseded is named with its last version: `aten._scaled_mm.default@2.4`.
 pub(super) fn find(operator: &Operator) -> Option<Function> {
-    let named = |name: &str| entries().find(|(names, _)| names.contains(&name)).map(|&(_, rule)| rule);
+    let named = |name: &str| {
+        entries()
+            .find(|(names, _)| names.contains(&name))
+            .map(|&(_, rule)| rule)
+    };
     if let Some(version) = operator.last_version().filter(|_| operator.is_superseded()) {
         return named(&format!("{}@{version}", operator.name));
     }
-    named(operator.name)
-        .or_else(|| named(&format!("{}.*", operator.packet())).filter(|_| operator.schema.outs().next().is_none()))
+    named(operator.name).or_else(|| {
+        named(&format!("{}.*", operator.packet()))
+            .filter(|_| operator.schema.outs().next().is_none())
+    })
 }
 
 /// Whether the operator runs on PyTorch's pointwise machinery, which many lack the tag for.
 pub(super) fn is_elementwise(operator: &Operator) -> bool {
-    let is_named = |name: &&str| *name == operator.name || name.strip_suffix(".*") == Some(operator.packet());
-    elementwise::FAMILIES.iter().flat_map(|family| family.rules).any(|(names, _)| names.iter().any(is_named))
+    let is_named =
+        |name: &&str| *name == operator.name || name.strip_suffix(".*") == Some(operator.packet());
+    elementwise::FAMILIES
+        .iter()
+        .flat_map(|family| family.rules)
+        .any(|(names, _)| names.iter().any(is_named))
 }
 
 #[cfg(test)]

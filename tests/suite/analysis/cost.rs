@@ -14,11 +14,18 @@ fn timeline(inputs: &str, body: &str) -> Vec<i64> {
     let graph = graph(&graph_text(inputs, body));
     let inference = fxi::infer(&graph);
     assert!(
-        inference.diagnostics().iter().all(|finding| finding.code() == fxi::Code::NoRule),
+        inference
+            .diagnostics()
+            .iter()
+            .all(|finding| finding.code() == fxi::Code::NoRule),
         "{:?}",
         inference.diagnostics()
     );
-    cost(&graph, &inference).timeline().iter().map(|bytes| bytes.as_int().unwrap_or(-1)).collect()
+    cost(&graph, &inference)
+        .timeline()
+        .iter()
+        .map(|bytes| bytes.as_int().unwrap_or(-1))
+        .collect()
 }
 
 #[test]
@@ -67,11 +74,19 @@ fn each_call_has_the_flops_of_its_formula() {
         aten.linalg_inv.default(<f32[4, 4]>) -> listed
         aten._fft_c2c.default(<c64[4]>, [0], 0, True) -> listed
         mylib.kernel.default(<f32[4]>) -> listed";
-    for (call, expected) in table.trim().lines().map(|line| line.trim().split_once(" -> ").unwrap()) {
+    for (call, expected) in table
+        .trim()
+        .lines()
+        .map(|line| line.trim().split_once(" -> ").unwrap())
+    {
         let graph = graph(&graph_of_call(call));
         let inference = fxi::infer(&graph);
         let flops = cost(&graph, &inference).steps()[0].flops;
-        assert_eq!(flops.map_or("listed".into(), |flops| flops.to_string()), expected, "{call}");
+        assert_eq!(
+            flops.map_or("listed".into(), |flops| flops.to_string()),
+            expected,
+            "{call}"
+        );
     }
 }
 
@@ -80,10 +95,29 @@ fn a_reshape_that_must_copy_is_the_peak() {
     let body = "mm = aten.mm.default(x, w)\nt = aten.t.default(mm)\nreshape = aten.reshape.default(t, [24])\nrelu = aten.relu.default(reshape)\nreturn (relu,)";
     assert_eq!(timeline(MATRICES, body), [416, 416, 512, 512]);
     let report = cost_of(&graph_text(MATRICES, body), "");
-    assert_eq!(json!([report["flops"], report["peak_live_bytes"], report["peak_node"]]), json!([384, 512, "reshape"]));
-    assert_eq!(report["peak_split"], json!({"inputs": 320, "temporaries": 192}));
-    assert_eq!(json!([report["bytes_moved"], report["estimate"]]), json!([416 + 192 + 192, false]));
-    assert_eq!(timeline(MATRICES, &body.replace("reshape.default(t,", "reshape.default(mm,")), [416, 416, 416, 512]);
+    assert_eq!(
+        json!([
+            report["flops"],
+            report["peak_live_bytes"],
+            report["peak_node"]
+        ]),
+        json!([384, 512, "reshape"])
+    );
+    assert_eq!(
+        report["peak_split"],
+        json!({"inputs": 320, "temporaries": 192})
+    );
+    assert_eq!(
+        json!([report["bytes_moved"], report["estimate"]]),
+        json!([416 + 192 + 192, false])
+    );
+    assert_eq!(
+        timeline(
+            MATRICES,
+            &body.replace("reshape.default(t,", "reshape.default(mm,")
+        ),
+        [416, 416, 416, 512]
+    );
 }
 
 #[test]
@@ -91,26 +125,38 @@ fn a_storage_lives_until_the_last_reader_of_any_of_its_views() {
     let body =
         "a = aten.neg.default(x)\nrow = aten.select.int(a, 0, 0)\nb = aten.neg.default(x)\nc = aten.relu_.default(row)
                 d = aten.sum.default(c)\ne = aten.neg.default(d)\nreturn (e,)";
-    assert_eq!(timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body), [256, 256, 384, 256, 260, 136]);
+    assert_eq!(
+        timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body),
+        [256, 256, 384, 256, 260, 136]
+    );
 }
 
 #[test]
 fn all_results_are_made_at_once_whether_used_or_not() {
     let body = "pair = aten.max.dim(x, 1)\nvalues = pair[0]\nneg = aten.neg.default(values)\nreturn (neg,)";
-    assert_eq!(timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body), [128 + 16 + 32, 176, 160]);
+    assert_eq!(
+        timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body),
+        [128 + 16 + 32, 176, 160]
+    );
 }
 
 #[test]
 fn a_storage_spans_its_strides_and_an_empty_one_is_free() {
     let inputs = r#"sparse: "f32[2, 3][100, 2]cpu", expanded: "f32[50, 3][0, 1]cpu", none: "f32[0, 9][9, 1]cpu""#;
-    assert_eq!(timeline(inputs, "t = aten.t.default(none)\nreturn (t,)"), [(1 + 100 + 4) * 4 + 12]);
+    assert_eq!(
+        timeline(inputs, "t = aten.t.default(none)\nreturn (t,)"),
+        [(1 + 100 + 4) * 4 + 12]
+    );
 }
 
 #[test]
 fn a_wait_shares_its_storage_and_an_attribute_is_live_throughout() {
     let body = "reduced = c10d.all_reduce.default(x, 'sum', '0')\nwaited = c10d.wait_tensor.default(reduced)
                 constant = self._tensor_constant0\nlifted: \"f32[8][1]cpu\" = aten.lift_fresh_copy.default(constant)\nreturn (waited, lifted)";
-    assert_eq!(timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body), [288, 288, 320]);
+    assert_eq!(
+        timeline(r#"x: "f32[4, 8][8, 1]cpu""#, body),
+        [288, 288, 320]
+    );
 }
 
 #[test]
@@ -118,20 +164,39 @@ fn the_results_of_an_unknown_operator_are_sized_by_their_annotations_and_it_is_l
     let body = "both = torch.ops.mylib.stats.default(x)\nfirst: \"f32[4][1]cpu\" = both[0]\nsecond: \"f32[8][1]cpu\" = both[1]\nreturn (first,)";
     assert_eq!(timeline(MATRICES, body), [368, 368, 368]);
     let report = cost_of(&graph_text(MATRICES, body), "");
-    assert_eq!(report["uncounted"], json!([{"operator": "mylib.stats.default", "calls": 1}]));
-    assert_fails(&run_with(&[("g.py", &graph_text(MATRICES, body))], "cost g.py"), 0, "at least 0");
+    assert_eq!(
+        report["uncounted"],
+        json!([{"operator": "mylib.stats.default", "calls": 1}])
+    );
+    assert_fails(
+        &run_with(&[("g.py", &graph_text(MATRICES, body))], "cost g.py"),
+        0,
+        "at least 0",
+    );
 }
 
 #[test]
 fn an_unknown_size_is_unknown_and_never_zero() {
-    let text = graph_text(r#"x, w: "f32[8, 6]""#, "mm = aten.mm.default(x, w)\nreturn (mm,)");
+    let text = graph_text(
+        r#"x, w: "f32[8, 6]""#,
+        "mm = aten.mm.default(x, w)\nreturn (mm,)",
+    );
     let report = cost_of(&text, "");
     assert_eq!(
-        json!([report["flops"], report["peak_live_bytes"], report["peak_node"], report["bytes_moved"]]),
+        json!([
+            report["flops"],
+            report["peak_live_bytes"],
+            report["peak_node"],
+            report["bytes_moved"]
+        ]),
         json!([null, null, null, null])
     );
     assert_eq!(report["unknown_sizes"], json!(["x", "mm"]));
-    assert_fails(&run_with(&[("g.py", &text)], "cost g.py --memory-limit 1GB"), 2, "its peak is unknown");
+    assert_fails(
+        &run_with(&[("g.py", &text)], "cost g.py --memory-limit 1GB"),
+        2,
+        "its peak is unknown",
+    );
 }
 
 #[test]
@@ -143,17 +208,31 @@ fn without_strides_the_peak_is_an_estimate() {
         ),
         "",
     );
-    assert_eq!(json!([report["peak_live_bytes"], report["estimate"]]), json!([256, true]));
+    assert_eq!(
+        json!([report["peak_live_bytes"], report["estimate"]]),
+        json!([256, true])
+    );
 }
 
 #[test]
 fn an_open_cond_costs_the_flops_and_the_memory_of_the_dearer_branch() {
-    let text =
-        branching().replace("neg = torch.ops.aten.neg.default(picked)", "neg = torch.ops.aten.t.default(picked)");
+    let text = branching().replace(
+        "neg = torch.ops.aten.neg.default(picked)",
+        "neg = torch.ops.aten.t.default(picked)",
+    );
     let report = cost_of(&text, "");
-    assert_eq!(json!([report["flops"], report["peak_live_bytes"]]), json!([250, 100 + 1 + 800]));
-    assert_eq!(cost_of(&text.replace("cond(positive", "cond(False"), "")["flops"], 0);
-    assert_eq!(cost_of(&branching().replace("cond(positive", "cond(True"), "")["peak_live_bytes"], 300);
+    assert_eq!(
+        json!([report["flops"], report["peak_live_bytes"]]),
+        json!([250, 100 + 1 + 800])
+    );
+    assert_eq!(
+        cost_of(&text.replace("cond(positive", "cond(False"), "")["flops"],
+        0
+    );
+    assert_eq!(
+        cost_of(&branching().replace("cond(positive", "cond(True"), "")["peak_live_bytes"],
+        300
+    );
 }
 
 #[test]
@@ -161,49 +240,104 @@ fn a_map_runs_its_body_once_for_each_slice() {
     let text = graph_text(
         r#"xs: "f32[7, 4, 4][16, 4, 1]cpu""#,
         "body = self.body\nmapped = hop.map_impl(body, [xs], [])\nfirst = mapped[0]\nreturn (first,)",
-    ) + &subgraph("body", r#"x: "f32[4, 4][4, 1]cpu""#, "mm = aten.mm.default(x, x)\nreturn (mm,)");
+    ) + &subgraph(
+        "body",
+        r#"x: "f32[4, 4][4, 1]cpu""#,
+        "mm = aten.mm.default(x, x)\nreturn (mm,)",
+    );
     assert_eq!(cost_of(&text, "")["flops"], 7 * 128);
 }
 
 #[test]
 fn only_the_elements_that_are_touched_are_moved() {
     let moved = |call: &str| cost_of(&graph_of_call(call), "")["bytes_moved"].clone();
-    assert_eq!(moved("aten.embedding.default(<f32[1000, 8][8, 1]cpu>, <i64[3][1]cpu>)"), 96 + 24 + 96);
+    assert_eq!(
+        moved("aten.embedding.default(<f32[1000, 8][8, 1]cpu>, <i64[3][1]cpu>)"),
+        96 + 24 + 96
+    );
     assert_eq!(moved("aten.neg.default(<f32[10, 8][0, 1]cpu>)"), 32 + 320);
     assert_eq!(moved("aten.zeros_like.default(<f32[8][1]cpu>)"), 32);
     assert_eq!(moved("aten.empty_like.default(<f32[8][1]cpu>)"), 0);
-    assert_eq!(moved("aten.add_.Tensor(<f32[8][1]cpu>, <f32[8][1]cpu>)"), 96);
-    assert_eq!(moved("aten.copy_.default(<f32[8][1]cpu>, <f32[8][1]cpu>)"), 64);
+    assert_eq!(
+        moved("aten.add_.Tensor(<f32[8][1]cpu>, <f32[8][1]cpu>)"),
+        96
+    );
+    assert_eq!(
+        moved("aten.copy_.default(<f32[8][1]cpu>, <f32[8][1]cpu>)"),
+        64
+    );
 }
 
 #[test]
 fn fusion_drops_what_stays_within_a_region_and_the_roofline_takes_the_longer_time() {
     let body = "mm = aten.mm.default(x, w)\na = aten.neg.default(mm)\nb = aten.exp.default(mm)\nc = aten.add.Tensor(a, b)\nreturn (c,)";
-    let report = cost_of(&graph_text(MATRICES, body), "--fused --device flops=96,bandwidth=208");
+    let report = cost_of(
+        &graph_text(MATRICES, body),
+        "--fused --device flops=96,bandwidth=208",
+    );
     let fused = &report["fused_estimate"];
-    assert_eq!(json!([report["bytes_moved"], fused["bytes_moved"]]), json!([416 + 192 + 192 + 288, 416 + 192]));
-    assert_eq!(json!([report["peak_live_bytes"], fused["peak_live_bytes"]]), json!([320 + 288, 320 + 192]));
+    assert_eq!(
+        json!([report["bytes_moved"], fused["bytes_moved"]]),
+        json!([416 + 192 + 192 + 288, 416 + 192])
+    );
+    assert_eq!(
+        json!([report["peak_live_bytes"], fused["peak_live_bytes"]]),
+        json!([320 + 288, 320 + 192])
+    );
     assert_eq!(report["roofline_estimate"]["compute_bound_seconds"], 4.0);
-    assert!((fused["roofline_estimate"]["memory_bound_seconds"].as_f64().unwrap() - 192.0 / 208.0).abs() < 1e-9);
-    assert_fails(&fxi(&["cost", CLEAN, "--device", "h10"]), 2, "did you mean `h100`?");
+    assert!(
+        (fused["roofline_estimate"]["memory_bound_seconds"]
+            .as_f64()
+            .unwrap()
+            - 192.0 / 208.0)
+            .abs()
+            < 1e-9
+    );
+    assert_fails(
+        &fxi(&["cost", CLEAN, "--device", "h10"]),
+        2,
+        "did you mean `h100`?",
+    );
 }
 
 #[test]
 fn a_named_device_has_its_own_rates_for_convolutions_of_f32_and_for_bytes() {
     let rate = |call: &str| {
         let report = cost_of(&graph_of_call(call), "--device a100");
-        (report["flops"].as_f64().unwrap() / report["roofline_estimate"]["seconds"].as_f64().unwrap() / 1e11).round()
+        (report["flops"].as_f64().unwrap()
+            / report["roofline_estimate"]["seconds"].as_f64().unwrap()
+            / 1e11)
+            .round()
     };
-    assert_eq!(rate("aten.conv2d.default(<f32[64, 512, 32, 32]>, <f32[512, 512, 3, 3]>)"), 1560.0);
-    assert_eq!(rate("aten.mm.default(<f32[8192, 8192]>, <f32[8192, 8192]>)"), 195.0);
-    assert_eq!(rate("aten._int_mm.default(<i8[8192, 8192]>, <i8[8192, 8192]>)"), 6240.0);
+    assert_eq!(
+        rate("aten.conv2d.default(<f32[64, 512, 32, 32]>, <f32[512, 512, 3, 3]>)"),
+        1560.0
+    );
+    assert_eq!(
+        rate("aten.mm.default(<f32[8192, 8192]>, <f32[8192, 8192]>)"),
+        195.0
+    );
+    assert_eq!(
+        rate("aten._int_mm.default(<i8[8192, 8192]>, <i8[8192, 8192]>)"),
+        6240.0
+    );
 }
 
 fn scopes_of(inputs: &str, body: &str) -> Vec<String> {
     let graph = graph(&graph_text(inputs, body));
     let inference = fxi::infer(&graph);
-    let shown = |scope: &Scope| format!("{}{}", scope.path(), if scope.is_derived() { "?" } else { "" });
-    cost(&graph, &inference).steps().iter().map(|step| shown(&step.scope)).collect()
+    let shown = |scope: &Scope| {
+        format!(
+            "{}{}",
+            scope.path(),
+            if scope.is_derived() { "?" } else { "" }
+        )
+    };
+    cost(&graph, &inference)
+        .steps()
+        .iter()
+        .map(|step| shown(&step.scope))
+        .collect()
 }
 
 #[test]
@@ -218,7 +352,10 @@ fn a_scope_comes_from_the_module_stack_or_the_annotation() {
         # File: m.py:4 in forward, code: print("'module_fqn': 'no'")
         d = aten.neg.default(x)
         return (d,)"#;
-    assert_eq!(scopes_of(MATRICES, body), ["layers.0.mlp", "head", "layers.1", ""]);
+    assert_eq!(
+        scopes_of(MATRICES, body),
+        ["layers.0.mlp", "head", "layers.1", ""]
+    );
 }
 
 #[test]
@@ -226,22 +363,41 @@ fn without_those_a_scope_is_derived_from_a_parameter_or_a_function() {
     let body = "first = aten.neg.default(x)\nweight = L_self_modules_layers_modules_0_modules_fc_parameters_weight_
         # File: m.py:9 in project, code: y\nt = aten.t.default(weight)\nmm = aten.mm.default(x, t)\nrelu = aten.relu.default(mm)\nreturn (relu,)";
     let inputs = r#"x: "f32[4, 8]", L_self_modules_layers_modules_0_modules_fc_parameters_weight_: "f32[6, 8]""#;
-    assert_eq!(scopes_of(inputs, body), ["", "layers.0.fc?", "layers.0.fc?", "project?"]);
+    assert_eq!(
+        scopes_of(inputs, body),
+        ["", "layers.0.fc?", "layers.0.fc?", "project?"]
+    );
 }
 
 #[test]
 fn a_scope_includes_those_within_it_and_the_dearest_comes_first() {
-    let report =
-        &fxi(&["cost", "corpus/distributed/tp/forward_rank0.py", "--format", "json"]).json()["files"][0]["graphs"][0];
+    let report = &fxi(&[
+        "cost",
+        "corpus/distributed/tp/forward_rank0.py",
+        "--format",
+        "json",
+    ])
+    .json()["files"][0]["graphs"][0];
     let flops = |name: &str| {
-        report["scopes"].as_array().unwrap().iter().find(|scope| scope["scope"] == name).unwrap()["flops"]
+        report["scopes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|scope| scope["scope"] == name)
+            .unwrap()["flops"]
             .as_i64()
             .unwrap()
     };
-    assert_eq!((flops("mlp.up"), flops("mlp")), (2 * 4096 * 2048 * 4096, 4 * 4096 * 2048 * 4096));
+    assert_eq!(
+        (flops("mlp.up"), flops("mlp")),
+        (2 * 4096 * 2048 * 4096, 4 * 4096 * 2048 * 4096)
+    );
     assert_eq!(report["flops"], flops("mlp") + flops("attention"));
     assert_eq!(
-        json!([report["scopes"][0]["scope"], report["operators"][0]["operator"]]),
+        json!([
+            report["scopes"][0]["scope"],
+            report["operators"][0]["operator"]
+        ]),
         json!(["mlp", "aten.mm.default"])
     );
 }
@@ -256,33 +412,72 @@ fn the_timeline_is_written_in_each_form_and_the_models_text_stays_text() {
             "# File: =cmd.py:3 in f, code: x\nmm = aten.mm.default(x, w)\nneg = aten.neg.default(mm)\nreturn (neg,)",
         ),
     );
-    let paths = ["<b>&.py", "svg", "csv", "storages", "trace"].map(|name| scratch.path(name).display().to_string());
+    let paths = ["<b>&.py", "svg", "csv", "storages", "trace"]
+        .map(|name| scratch.path(name).display().to_string());
     let [graph, svg, csv, storages, trace] = paths.each_ref().map(String::as_str);
-    let run = fxi(&["cost", graph, "--chart", "--svg", svg, "--csv", csv, "--storages", storages, "--trace", trace]);
-    assert!(run.status == 0 && run.stdout.contains("512 B ┤"), "{}{}", run.stdout, run.stderr);
-    assert_eq!(read(csv).lines().nth(1), Some("0,forward,mm,aten.mm.default,f,4,'=cmd.py:3,384,416,416"));
-    assert_eq!(read(storages).lines().nth(3), Some("mm,forward,96,temporary,cpu,\"f32[4, 6]\",neg,0,1"));
+    let run = fxi(&[
+        "cost",
+        graph,
+        "--chart",
+        "--svg",
+        svg,
+        "--csv",
+        csv,
+        "--storages",
+        storages,
+        "--trace",
+        trace,
+    ]);
+    assert!(
+        run.status == 0 && run.stdout.contains("512 B ┤"),
+        "{}{}",
+        run.stdout,
+        run.stderr
+    );
+    assert_eq!(
+        read(csv).lines().nth(1),
+        Some("0,forward,mm,aten.mm.default,f,4,'=cmd.py:3,384,416,416")
+    );
+    assert_eq!(
+        read(storages).lines().nth(3),
+        Some("mm,forward,96,temporary,cpu,\"f32[4, 6]\",neg,0,1")
+    );
     assert!(read(svg).contains("&lt;b&gt;&amp;.py") && read(svg).contains("Peak 512 B at neg"));
     assert_eq!(
         scratch.json("trace")["traceEvents"][5]["args"],
         json!({"inputs": 320, "outputs": 96, "temporaries": 96})
     );
-    assert_fails(&fxi(&["cost", "corpus/models", "--svg", svg]), 2, "one graph");
+    assert_fails(
+        &fxi(&["cost", "corpus/models", "--svg", svg]),
+        2,
+        "one graph",
+    );
 }
 
 #[test]
 fn a_dynamo_graph_costs_what_it_lowers_to() {
     let body = "w = L_self_modules_fc_parameters_weight_\nh = torch.nn.functional.linear(x, w)\nrow = h[(0, None)]\ncolumn = row.t()\nsquare = column @ row\nreturn (square,)";
     let report = cost_of(
-        &graph_text(r#"x: "f32[4, 8][8, 1]cpu", L_self_modules_fc_parameters_weight_: "f32[6, 8][8, 1]cpu""#, body),
+        &graph_text(
+            r#"x: "f32[4, 8][8, 1]cpu", L_self_modules_fc_parameters_weight_: "f32[6, 8][8, 1]cpu""#,
+            body,
+        ),
         "",
     );
     assert_eq!(
-        json!([report["flops"], report["peak_live_bytes"], report["uncounted"]]),
+        json!([
+            report["flops"],
+            report["peak_live_bytes"],
+            report["uncounted"]
+        ]),
         json!([384 + 72, 320 + 96 + 144, []])
     );
     assert_eq!(
-        json!([report["scopes"][0]["scope"], report["derived_scopes"], report["nodes"][0]["line"]]),
+        json!([
+            report["scopes"][0]["scope"],
+            report["derived_scopes"],
+            report["nodes"][0]["line"]
+        ]),
         json!(["fc", true, 4])
     );
 }
@@ -290,13 +485,27 @@ fn a_dynamo_graph_costs_what_it_lowers_to() {
 #[test]
 fn an_exported_program_has_the_scopes_of_its_signature_and_keeps_to_its_ranges() {
     let report = fxi(&["cost", "corpus/dialects/export_mlp.txt", "--format", "json"]).json();
-    let scopes = report["files"][0]["graphs"][0]["scopes"].as_array().unwrap();
-    assert_eq!(scopes.iter().find(|scope| scope["scope"] == "up").unwrap()["flops"], 2 * 12 * 16 * 32);
+    let scopes = report["files"][0]["graphs"][0]["scopes"]
+        .as_array()
+        .unwrap();
+    assert_eq!(
+        scopes.iter().find(|scope| scope["scope"] == "up").unwrap()["flops"],
+        2 * 12 * 16 * 32
+    );
 
     let text = read("corpus/dialects/export_attention_dynamic.txt");
-    let symbol = text.split_once("Range constraints: {").unwrap().1.split(':').next().unwrap();
+    let symbol = text
+        .split_once("Range constraints: {")
+        .unwrap()
+        .1
+        .split(':')
+        .next()
+        .unwrap();
     assert_fails(
-        &run_with(&[("g.txt", &text)], &format!("cost g.txt --bind {symbol}=99999999")),
+        &run_with(
+            &[("g.txt", &text)],
+            &format!("cost g.txt --bind {symbol}=99999999"),
+        ),
         1,
         "was exported for",
     );
@@ -304,10 +513,16 @@ fn an_exported_program_has_the_scopes_of_its_signature_and_keeps_to_its_ranges()
 
 #[test]
 fn without_a_device_a_batch_norm_is_taken_to_save_its_statistics() {
-    let call =
-        "aten._native_batch_norm_legit_no_training.default(<f32[2, 3]>, None, None, <f32[3]>, <f32[3]>, 0.1, 1e-05)";
+    let call = "aten._native_batch_norm_legit_no_training.default(<f32[2, 3]>, None, None, <f32[3]>, <f32[3]>, 0.1, 1e-05)";
     let report = cost_of(&graph_of_call(call), "");
-    assert_eq!(json!([report["peak_live_bytes"], report["bytes_moved"], report["estimate"]]), json!([96, 96, true]));
+    assert_eq!(
+        json!([
+            report["peak_live_bytes"],
+            report["bytes_moved"],
+            report["estimate"]
+        ]),
+        json!([96, 96, true])
+    );
 }
 
 #[test]
@@ -315,21 +530,51 @@ fn a_formula_is_not_run_wherever_a_spreadsheet_cuts_the_row() {
     let scratch = Scratch::empty();
     let body = "# Annotation: {'module_fqn': 'a;=1+1; @b'} File: m.py:3 in f, code: x\nneg = aten.neg.default(x)\nreturn (neg,)";
     let csv = scratch.path("t.csv").display().to_string();
-    assert_eq!(run_with(&[("g.py", &graph_text(MATRICES, body))], &format!("cost g.py --csv {csv}")).status, 0);
-    assert_eq!(read(csv).lines().nth(1).and_then(|row| row.split(',').nth(4)), Some("a;'=1+1;' @b"));
+    assert_eq!(
+        run_with(
+            &[("g.py", &graph_text(MATRICES, body))],
+            &format!("cost g.py --csv {csv}")
+        )
+        .status,
+        0
+    );
+    assert_eq!(
+        read(csv)
+            .lines()
+            .nth(1)
+            .and_then(|row| row.split(',').nth(4)),
+        Some("a;'=1+1;' @b")
+    );
 }
 
 #[test]
 fn a_timeline_is_not_written_over_an_input_or_over_another() {
-    let files = [("g.py", &*graph_text(MATRICES, "return (x,)")), ("p.yaml", ""), ("out", "")];
-    assert_fails(&run_with(&files, "cost g.py --csv g.py"), 2, "g.py is an input");
-    assert_fails(&run_with(&files, "dry-run p.yaml g.py --storages p.yaml"), 2, "p.yaml is an input");
-    assert_fails(&run_with(&files, "cost g.py --csv out --storages out"), 2, "two flags would write out");
+    let files = [
+        ("g.py", &*graph_text(MATRICES, "return (x,)")),
+        ("p.yaml", ""),
+        ("out", ""),
+    ];
+    assert_fails(
+        &run_with(&files, "cost g.py --csv g.py"),
+        2,
+        "g.py is an input",
+    );
+    assert_fails(
+        &run_with(&files, "dry-run p.yaml g.py --storages p.yaml"),
+        2,
+        "p.yaml is an input",
+    );
+    assert_fails(
+        &run_with(&files, "cost g.py --csv out --storages out"),
+        2,
+        "two flags would write out",
+    );
 }
 
 #[test]
 fn a_line_of_the_model_is_an_origin_as_in_a_finding() {
-    let body = "# File: model.py:9 in forward, code: x @ w\nmm = aten.mm.default(x, w)\nreturn (mm,)";
+    let body =
+        "# File: model.py:9 in forward, code: x @ w\nmm = aten.mm.default(x, w)\nreturn (mm,)";
     let report = cost_of(&graph_text(MATRICES, body), "");
     for node in [&report["peak_at"], &report["nodes"][0], &report["lines"][0]] {
         assert_eq!(node["origin"], json!({"file": "model.py", "line": 9}));
@@ -338,10 +583,21 @@ fn a_line_of_the_model_is_an_origin_as_in_a_finding() {
 
 #[test]
 fn every_total_that_leaves_out_a_call_says_so() {
-    let graph =
-        graph_text(r#"x: "c64[s0, 8][8, 1]cpu""#, "fft = aten._fft_c2c.default(x, [1], 0, True)\nreturn (fft,)");
+    let graph = graph_text(
+        r#"x: "c64[s0, 8][8, 1]cpu""#,
+        "fft = aten._fft_c2c.default(x, [1], 0, True)\nreturn (fft,)",
+    );
     let table = run_with(&[("g.py", &graph)], "cost g.py --bind s0=2,4").stdout;
-    assert!(table.contains("aten._fft_c2c.default (1 call)") && table.contains("s0 = 4  at least 0"), "{table}");
+    assert!(
+        table.contains("aten._fft_c2c.default (1 call)") && table.contains("s0 = 4  at least 0"),
+        "{table}"
+    );
     let ranks = dry_run("symbols: {s0: 4}", &graph, "").stdout;
-    assert!(ranks.lines().nth(1).is_some_and(|row| row.contains("at least 0")), "{ranks}");
+    assert!(
+        ranks
+            .lines()
+            .nth(1)
+            .is_some_and(|row| row.contains("at least 0")),
+        "{ranks}"
+    );
 }

@@ -23,7 +23,10 @@ fn random_graph(size: &str, calls: &[(usize, usize, usize)]) -> String {
         format!("v{} = aten.{call}\n", index + 1)
     };
     let body: String = calls.iter().enumerate().map(line).collect();
-    graph_text(&format!(r#"v0: "f32[{size}, {size}][{size}, 1]cpu""#), &format!("{body}return (v{},)", calls.len()))
+    graph_text(
+        &format!(r#"v0: "f32[{size}, {size}][{size}, 1]cpu""#),
+        &format!("{body}return (v{},)", calls.len()),
+    )
 }
 
 proptest! {
@@ -61,11 +64,22 @@ fn binding_reads_a_subgraph_once_however_often_it_is_called() {
     let inputs = r#"x: "f32[s0][1]cpu""#;
     let twice = "inner = self.inner\na = hop.invoke_subgraph(inner, 'a', x)\nb = hop.invoke_subgraph(inner, 'b', x)\nreturn (x,)";
     let nest = |inner: String, _| {
-        let indented =
-            inner.replacen("GraphModule", "inner", 1).lines().map(|line| format!("    {line}\n")).collect::<String>();
+        let indented = inner
+            .replacen("GraphModule", "inner", 1)
+            .lines()
+            .map(|line| format!("    {line}\n"))
+            .collect::<String>();
         graph_text(inputs, twice) + &indented
     };
     let open = graph(&(0..40).fold(graph_text(inputs, "return (x,)"), nest));
-    let bound = bind(&open, &fxi::infer(&open), [("s0", 4)], &fxi::Config::default());
-    assert_eq!(bound.inference().value(open.find("x").unwrap()).to_string(), "f32[4][1]cpu");
+    let bound = bind(
+        &open,
+        &fxi::infer(&open),
+        [("s0", 4)],
+        &fxi::Config::default(),
+    );
+    assert_eq!(
+        bound.inference().value(open.find("x").unwrap()).to_string(),
+        "f32[4][1]cpu"
+    );
 }

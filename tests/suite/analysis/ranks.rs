@@ -6,32 +6,57 @@ use super::{assert_fails, graph_text, run_with, subgraph};
 use crate::scratch::Scratch;
 use crate::support::{Run, fxi};
 
-const INPUTS: &str =
-    r#"x: "f32[4, 6][6, 1]cpu", y: "f32[2, 6][6, 1]cpu", h: "f16[4, 6][6, 1]cpu", d: "f32[u0, 6][6, 1]cpu""#;
+const INPUTS: &str = r#"x: "f32[4, 6][6, 1]cpu", y: "f32[2, 6][6, 1]cpu", h: "f16[4, 6][6, 1]cpu", d: "f32[u0, 6][6, 1]cpu""#;
 const SUM: &str = "all_reduce.default(x, 'sum', '0')";
 
 fn rank_text(calls: &[&str]) -> String {
-    let body: String = calls.iter().enumerate().map(|(index, call)| format!("c{index} = c10d.{call}\n")).collect();
+    let body: String = calls
+        .iter()
+        .enumerate()
+        .map(|(index, call)| format!("c{index} = c10d.{call}\n"))
+        .collect();
     graph_text(INPUTS, &format!("{body}return (x,)"))
 }
 
 fn compare_texts(texts: &[String], flags: &str) -> Run {
     let names: Vec<String> = (0..texts.len()).map(|rank| format!("r{rank}.py")).collect();
-    let files: Vec<(&str, &str)> = names.iter().zip(texts).map(|(name, text)| (&**name, &**text)).collect();
+    let files: Vec<(&str, &str)> = names
+        .iter()
+        .zip(texts)
+        .map(|(name, text)| (&**name, &**text))
+        .collect();
     run_with(&files, format!("ranks {} {flags}", names.join(" ")).trim())
 }
 
 fn compare(ranks: &[&[&str]], flags: &str) -> Run {
-    compare_texts(&ranks.iter().map(|calls| rank_text(calls)).collect::<Vec<_>>(), flags)
+    compare_texts(
+        &ranks
+            .iter()
+            .map(|calls| rank_text(calls))
+            .collect::<Vec<_>>(),
+        flags,
+    )
 }
 
 /// Each finding as `rank:line code`.
 fn found(ranks: &[&[&str]], flags: &str) -> Vec<String> {
     let report = compare(ranks, &format!("--format json {flags}")).json();
     let files = report["files"].as_array().unwrap().iter().enumerate();
-    let each = files
-        .flat_map(|(rank, file)| file["diagnostics"].as_array().unwrap().iter().map(move |finding| (rank, finding)));
-    each.map(|(rank, finding)| format!("{rank}:{} {}", finding["line"], finding["code"].as_str().unwrap())).collect()
+    let each = files.flat_map(|(rank, file)| {
+        file["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(move |finding| (rank, finding))
+    });
+    each.map(|(rank, finding)| {
+        format!(
+            "{rank}:{} {}",
+            finding["line"],
+            finding["code"].as_str().unwrap()
+        )
+    })
+    .collect()
 }
 
 #[test]
@@ -50,7 +75,13 @@ fn the_first_difference_is_reported_on_the_rank_in_the_minority() {
         );
     }
     assert_eq!(
-        found(&[&["broadcast.default(x, 0, '0')"], &["broadcast.default(x, 1, '0')"]], ""),
+        found(
+            &[
+                &["broadcast.default(x, 0, '0')"],
+                &["broadcast.default(x, 1, '0')"]
+            ],
+            ""
+        ),
         ["1:3 collective-mismatch"]
     );
 }
@@ -71,15 +102,25 @@ fn both_calls_are_shown() {
     );
     let file = &compare(&ranks, "--format json").json()["files"][1];
     assert_eq!(
-        json!([file["graphs"], file["nodes"], file["diagnostics"][0]["related"][0]["path"]]),
+        json!([
+            file["graphs"],
+            file["nodes"],
+            file["diagnostics"][0]["related"][0]["path"]
+        ]),
         json!([1, 6, "r0.py"])
     );
 }
 
 #[test]
 fn a_missing_or_extra_collective_is_the_odd_ranks() {
-    assert_eq!(found(&[&[SUM, SUM], &[SUM], &[SUM, SUM]], ""), ["1:4 collective-mismatch"]);
-    assert_eq!(found(&[&[SUM, SUM], &[SUM], &[SUM]], ""), ["0:4 collective-mismatch"]);
+    assert_eq!(
+        found(&[&[SUM, SUM], &[SUM], &[SUM, SUM]], ""),
+        ["1:4 collective-mismatch"]
+    );
+    assert_eq!(
+        found(&[&[SUM, SUM], &[SUM], &[SUM]], ""),
+        ["0:4 collective-mismatch"]
+    );
     assert_eq!(found(&[&[SUM], &[]], ""), ["1:3 collective-mismatch"]);
 }
 
@@ -89,7 +130,10 @@ fn forms_in_place_and_unbound_sizes_prove_nothing() {
         found(
             &[
                 &[SUM, "all_reduce.default(d, 'sum', '0')"],
-                &["all_reduce_.default(x, 'sum', '0')", "all_reduce.default(y, 'sum', '0')"]
+                &[
+                    "all_reduce_.default(x, 'sum', '0')",
+                    "all_reduce.default(y, 'sum', '0')"
+                ]
             ],
             ""
         ),
@@ -101,20 +145,57 @@ fn forms_in_place_and_unbound_sizes_prove_nothing() {
 fn a_group_has_as_many_members_as_its_calls_say() {
     let gather = ["all_gather_into_tensor.default(x, 2, '7')"];
     assert_eq!(found(&[&gather, &gather, &[]], ""), [""; 0]);
-    assert_eq!(found(&[&gather, &gather, &gather, &gather], ""), ["0:3 group-mismatch"]);
-    assert_eq!(found(&[&gather, &gather, &gather, &gather], "--group 7=0,2 --group 7=1,3"), [""; 0]);
-    assert_eq!(found(&[&gather, &gather, &gather], "--group 7=0,1"), ["2:3 group-mismatch"]);
-    assert_eq!(found(&[&gather, &[], &[]], "--group 7=0,2"), ["2:3 collective-mismatch"]);
-    assert_eq!(found(&[&["all_reduce.default(x, 'sum', '7')"], &[]], ""), ["0:3 lone-group"]);
-    assert_fails(&compare(&[&gather, &gather], "--group 7=0,5"), 2, "lists rank 5");
+    assert_eq!(
+        found(&[&gather, &gather, &gather, &gather], ""),
+        ["0:3 group-mismatch"]
+    );
+    assert_eq!(
+        found(
+            &[&gather, &gather, &gather, &gather],
+            "--group 7=0,2 --group 7=1,3"
+        ),
+        [""; 0]
+    );
+    assert_eq!(
+        found(&[&gather, &gather, &gather], "--group 7=0,1"),
+        ["2:3 group-mismatch"]
+    );
+    assert_eq!(
+        found(&[&gather, &[], &[]], "--group 7=0,2"),
+        ["2:3 collective-mismatch"]
+    );
+    assert_eq!(
+        found(&[&["all_reduce.default(x, 'sum', '7')"], &[]], ""),
+        ["0:3 lone-group"]
+    );
+    assert_fails(
+        &compare(&[&gather, &gather], "--group 7=0,5"),
+        2,
+        "lists rank 5",
+    );
 }
 
 #[test]
 fn each_rank_expects_what_the_others_send() {
     let first = ["all_to_all_single.default(x, [1, 2], [1, 3], '0')"];
-    assert_eq!(found(&[&first, &["all_to_all_single.default(y, [3, 0], [2, 0], '0')"]], ""), [""; 0]);
+    assert_eq!(
+        found(
+            &[
+                &first,
+                &["all_to_all_single.default(y, [3, 0], [2, 0], '0')"]
+            ],
+            ""
+        ),
+        [""; 0]
+    );
     assert_fails(
-        &compare(&[&first, &["all_to_all_single.default(y, [4, 0], [2, 0], '0')"]], ""),
+        &compare(
+            &[
+                &first,
+                &["all_to_all_single.default(y, [4, 0], [2, 0], '0')"],
+            ],
+            "",
+        ),
         1,
         "rank 0 sends 3 rows to rank 1, which expects 4",
     );
@@ -124,19 +205,47 @@ fn each_rank_expects_what_the_others_send() {
 #[test]
 fn each_send_needs_its_receive() {
     let send = ["isend.default(x, 1, 5, '0')"];
-    assert_eq!(found(&[&send, &["irecv.default(x, 0, 5, '0')"]], ""), [""; 0]);
-    assert_eq!(found(&[&send, &["batch_p2p_ops.default(['irecv'], [0], [5], [x], '0')"]], ""), [""; 0]);
+    assert_eq!(
+        found(&[&send, &["irecv.default(x, 0, 5, '0')"]], ""),
+        [""; 0]
+    );
+    assert_eq!(
+        found(
+            &[
+                &send,
+                &["batch_p2p_ops.default(['irecv'], [0], [5], [x], '0')"]
+            ],
+            ""
+        ),
+        [""; 0]
+    );
     for (other, message) in [
         ("irecv.default(x, 0, 6, '0')", "rank 1 uses tag 6"),
-        ("irecv.default(y, 0, 5, '0')", "but rank 1 receives f32[2, 6]"),
-        ("irecv.default(h, 0, 5, '0')", "but rank 1 receives f16[4, 6]"),
+        (
+            "irecv.default(y, 0, 5, '0')",
+            "but rank 1 receives f32[2, 6]",
+        ),
+        (
+            "irecv.default(h, 0, 5, '0')",
+            "but rank 1 receives f16[4, 6]",
+        ),
         ("isend.default(x, 0, 5, '0')", "which rank 1 never receives"),
         ("isend.default(x, 2, 5, '0')", "names member 2"),
     ] {
         assert_fails(&compare(&[&send, &[other]], ""), 1, message);
     }
     // A peer is counted within its group.
-    assert_eq!(found(&[&[], &["isend.default(x, 1, 0, 'p')"], &["irecv.default(x, 0, 0, 'p')"]], ""), [""; 0]);
+    assert_eq!(
+        found(
+            &[
+                &[],
+                &["isend.default(x, 1, 0, 'p')"],
+                &["irecv.default(x, 0, 0, 'p')"]
+            ],
+            ""
+        ),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -144,7 +253,11 @@ fn ranks_that_use_two_groups_in_opposite_orders_wait_for_each_other() {
     let other = "all_reduce.default(x, 'sum', '1')";
     assert_eq!(found(&[&[SUM, other], &[SUM, other]], ""), [""; 0]);
     let run = compare(&[&[SUM, SUM, other], &[SUM, other, SUM]], "");
-    assert_fails(&run, 1, "rank 0 waits for rank 1 on group '0', rank 1 waits for rank 0 on group '1'");
+    assert_fails(
+        &run,
+        1,
+        "rank 0 waits for rank 1 on group '0', rank 1 waits for rank 0 on group '1'",
+    );
     assert!(run.stdout.contains("r0.py:4:") && run.stdout.contains("r1.py:4:"));
 }
 
@@ -159,7 +272,10 @@ fn reading_a_result_before_its_wait_is_a_warning() {
     let run = compare_texts(&[text("x"), text("t")], "--format short");
     assert_eq!(
         (run.status, run.stdout.trim()),
-        (0, "r1.py:5:44: warning[unwaited-result]: `early` reads the result of `sum` before it is waited for")
+        (
+            0,
+            "r1.py:5:44: warning[unwaited-result]: `early` reads the result of `sum` before it is waited for"
+        )
     );
 }
 
@@ -169,49 +285,105 @@ fn a_collective_in_one_branch_ends_the_comparison() {
         graph_text(
             r#"p: "b8[]", x: "f32[4, 6]""#,
             "yes = self.yes\nno = self.no\ncond = hop.cond(p, yes, no, (x,))\nreturn (x,)",
-        ) + &subgraph("yes", r#"x: "f32[4, 6]""#, &format!("out = c10d.{SUM}\nreturn (out,)"))
-            + &subgraph("no", r#"x: "f32[4, 6]""#, &format!("out = {other}\nreturn (out,)"))
+        ) + &subgraph(
+            "yes",
+            r#"x: "f32[4, 6]""#,
+            &format!("out = c10d.{SUM}\nreturn (out,)"),
+        ) + &subgraph(
+            "no",
+            r#"x: "f32[4, 6]""#,
+            &format!("out = {other}\nreturn (out,)"),
+        )
     };
     assert_fails(
-        &compare_texts(&[branching("aten.neg.default(x)"), rank_text(&[SUM, SUM])], ""),
+        &compare_texts(
+            &[branching("aten.neg.default(x)"), rank_text(&[SUM, SUM])],
+            "",
+        ),
         0,
         "some were left out",
     );
-    assert_eq!(compare_texts(&[branching(&format!("c10d.{SUM}")), rank_text(&[SUM])], "").status, 0);
-    assert_eq!(compare_texts(&[branching(&format!("c10d.{SUM}")), rank_text(&[SUM, SUM])], "").status, 1);
+    assert_eq!(
+        compare_texts(&[branching(&format!("c10d.{SUM}")), rank_text(&[SUM])], "").status,
+        0
+    );
+    assert_eq!(
+        compare_texts(
+            &[branching(&format!("c10d.{SUM}")), rank_text(&[SUM, SUM])],
+            ""
+        )
+        .status,
+        1
+    );
 }
 
 #[test]
 fn files_that_a_shell_has_sorted_are_taken_in_the_order_of_their_numbers() {
-    let texts: Vec<(String, String)> =
-        (0..11).map(|rank| (format!("r{rank}.py"), rank_text(&[SUM, SUM][..if rank == 10 { 1 } else { 2 }]))).collect();
-    let mut files: Vec<(&str, &str)> = texts.iter().map(|(name, text)| (&**name, &**text)).collect();
+    let texts: Vec<(String, String)> = (0..11)
+        .map(|rank| {
+            (
+                format!("r{rank}.py"),
+                rank_text(&[SUM, SUM][..if rank == 10 { 1 } else { 2 }]),
+            )
+        })
+        .collect();
+    let mut files: Vec<(&str, &str)> = texts
+        .iter()
+        .map(|(name, text)| (&**name, &**text))
+        .collect();
     files.sort();
     let names: Vec<&str> = files.iter().map(|file| file.0).collect();
-    assert_fails(&run_with(&files, &format!("ranks {}", names.join(" "))), 1, "rank 10 lacks collective 2");
+    assert_fails(
+        &run_with(&files, &format!("ranks {}", names.join(" "))),
+        1,
+        "rank 10 lacks collective 2",
+    );
 }
 
 #[test]
 fn ranks_cannot_be_compared_without_all_of_their_graphs() {
     assert_fails(&compare(&[&[SUM]], ""), 2, "nothing to compare");
-    assert_fails(&compare_texts(&[rank_text(&[SUM]), "nothing".into()], ""), 2, "Could not compare");
+    assert_fails(
+        &compare_texts(&[rank_text(&[SUM]), "nothing".into()], ""),
+        2,
+        "Could not compare",
+    );
     let cut_off = rank_text(&[SUM]).replace("        return (x,)\n", "");
-    assert!(!compare_texts(&[rank_text(&[SUM, SUM]), cut_off], "").stdout.contains("collective-mismatch"));
+    assert!(
+        !compare_texts(&[rank_text(&[SUM, SUM]), cut_off], "")
+            .stdout
+            .contains("collective-mismatch")
+    );
 }
 
 #[test]
 fn the_ranks_of_one_log_are_compared_stage_by_stage() {
     let log = crate::support::read("corpus/dialects/log_two_ranks.log");
     let run = |text: &str| run_with(&[("run.log", text)], "ranks run.log --format short");
-    assert_fails(&run(&log), 0, "Compared 2 ranks at 3 stages, 6 collectives: 0 errors");
+    assert_fails(
+        &run(&log),
+        0,
+        "Compared 2 ranks at 3 stages, 6 collectives: 0 errors",
+    );
 
-    let is_changed =
-        |line: &str| line.starts_with("[rank1]") && line.contains("'avg'") && !line.contains("__graph_code");
+    let is_changed = |line: &str| {
+        line.starts_with("[rank1]") && line.contains("'avg'") && !line.contains("__graph_code")
+    };
     let changed: String = log
         .split_inclusive('\n')
-        .map(|line| if is_changed(line) { line.replace("'avg'", "'max'") } else { line.into() })
+        .map(|line| {
+            if is_changed(line) {
+                line.replace("'avg'", "'max'")
+            } else {
+                line.into()
+            }
+        })
         .collect();
-    let first = changed.lines().position(|line| line.contains("'max'")).unwrap() + 1;
+    let first = changed
+        .lines()
+        .position(|line| line.contains("'max'"))
+        .unwrap()
+        + 1;
     let found = run(&changed);
     assert_fails(&found, 1, &format!("run.log:{first}:"));
     assert_eq!(found.stdout.lines().count(), 1);
@@ -223,12 +395,18 @@ fn the_ranks_of_one_log_are_compared_stage_by_stage() {
         .map(|line| line.replace("[0/0]", "[0/1]"))
         .collect();
     assert_eq!(run(&(log.clone() + &again)).status, 0);
-    assert_fails(&run(&log.replace("[rank1]", "[rank2]")), 2, "no graph of rank 1");
+    assert_fails(
+        &run(&log.replace("[rank1]", "[rank2]")),
+        2,
+        "no graph of rank 1",
+    );
 }
 
 #[test]
 fn findings_past_the_limit_are_still_counted() {
-    let body: String = (0..1003).map(|n| format!("m{n} = aten.mm.default(x, y)\n")).collect();
+    let body: String = (0..1003)
+        .map(|n| format!("m{n} = aten.mm.default(x, y)\n"))
+        .collect();
     let texts = [graph_text(INPUTS, &(body + "return (x,)")), rank_text(&[])];
     let run = compare_texts(&texts, "--format json");
     assert_eq!(run.json()["files"][0]["omitted_diagnostics"], 3);
@@ -236,7 +414,10 @@ fn findings_past_the_limit_are_still_counted() {
 }
 
 fn calling(call: &str) -> String {
-    graph_text(&format!("{INPUTS}, group, op"), &format!("c = torch.ops.{call}\nreturn (x,)"))
+    graph_text(
+        &format!("{INPUTS}, group, op"),
+        &format!("c = torch.ops.{call}\nreturn (x,)"),
+    )
 }
 
 #[test]
@@ -250,36 +431,71 @@ fn the_collectives_of_other_namespaces_are_compared() {
         "vllm.all_reduce.default(x, 'tp:0')",
         "vllm.all_gather(x, 0, 2, group_name = 'tp:0')",
     ] {
-        assert_fails(&compare_texts(&[calling(call), calling(call)], ""), 0, "2 collectives: 0 errors, 0 warnings");
-        assert_fails(&compare_texts(&[calling(call), calling(&call.replace('x', "y"))], ""), 1, "in its input shape");
+        assert_fails(
+            &compare_texts(&[calling(call), calling(call)], ""),
+            0,
+            "2 collectives: 0 errors, 0 warnings",
+        );
+        assert_fails(
+            &compare_texts(&[calling(call), calling(&call.replace('x', "y"))], ""),
+            1,
+            "in its input shape",
+        );
     }
 }
 
 #[test]
 fn groups_without_a_name_are_all_ranks_unless_the_ranks_form_camps() {
-    let [sum, none] = [calling("c10d.allreduce_.default([x], group, op, None, False)"), rank_text(&[])];
-    assert_fails(&compare_texts(&[sum.clone(), none.clone()], ""), 1, "rank 1 lacks collective 1");
-    assert_fails(&compare_texts(&[sum.clone(), sum.clone(), none.clone(), sum.clone()], ""), 1, "rank 2 lacks");
-    assert_fails(&compare_texts(&[sum.clone(), sum, none.clone(), none], ""), 0, "unjudged-call");
+    let [sum, none] = [
+        calling("c10d.allreduce_.default([x], group, op, None, False)"),
+        rank_text(&[]),
+    ];
+    assert_fails(
+        &compare_texts(&[sum.clone(), none.clone()], ""),
+        1,
+        "rank 1 lacks collective 1",
+    );
+    assert_fails(
+        &compare_texts(&[sum.clone(), sum.clone(), none.clone(), sum.clone()], ""),
+        1,
+        "rank 2 lacks",
+    );
+    assert_fails(
+        &compare_texts(&[sum.clone(), sum, none.clone(), none], ""),
+        0,
+        "unjudged-call",
+    );
 }
 
 #[test]
 fn an_unknown_call_is_a_warning_until_it_is_declared() {
-    let [first, second] = ["x", "y"].map(|operand| calling(&format!("mylib.sum.default({operand}, 'tp')")));
+    let [first, second] =
+        ["x", "y"].map(|operand| calling(&format!("mylib.sum.default({operand}, 'tp')")));
     let run = |declaration: &str| {
-        run_with(&[("a.py", &first), ("b.py", &second), ("fxi.toml", declaration)], "ranks a.py b.py --format short")
+        run_with(
+            &[
+                ("a.py", &first),
+                ("b.py", &second),
+                ("fxi.toml", declaration),
+            ],
+            "ranks a.py b.py --format short",
+        )
     };
     assert_fails(&run(""), 0, "mylib.sum.default` may communicate");
     assert_fails(&run(""), 0, "0 errors, 1 warning");
     let declared = "[operators.'mylib.sum']\nschema = '(Tensor x, str team) -> Tensor'\n";
     assert_fails(&run(declared), 0, "0 errors, 0 warnings");
     assert_fails(
-        &run(&format!("{declared}collective = {{ kind = 'all_reduce', group = 'team' }}")),
+        &run(&format!(
+            "{declared}collective = {{ kind = 'all_reduce', group = 'team' }}"
+        )),
         1,
         "on group 'tp'",
     );
     assert_fails(
-        &run(&format!("{declared}collective = {{ kind = 'all_reduce', group = 'x2' }}")),
+        &run(&format!(
+            "{declared}collective = {{ kind = 'all_reduce', group = 'x2' }}"
+        )),
         2,
         "no parameter called `x2`",
     );
@@ -288,57 +504,126 @@ fn an_unknown_call_is_a_warning_until_it_is_declared() {
 #[test]
 fn the_collectives_of_a_printed_submodule_are_compared() {
     let split = graph_text(INPUTS, "part = self.submod_0(x)\nreturn (part,)")
-        + &subgraph("submod_0", r#"x: "f32[4, 6][6, 1]cpu""#, &format!("out = c10d.{SUM}\nreturn out"));
-    assert_fails(&compare_texts(&[split.clone(), rank_text(&[SUM])], ""), 0, "2 collectives: 0 errors, 0 warnings");
-    assert_fails(&compare_texts(&[split, rank_text(&[])], ""), 1, "rank 1 lacks collective 1");
+        + &subgraph(
+            "submod_0",
+            r#"x: "f32[4, 6][6, 1]cpu""#,
+            &format!("out = c10d.{SUM}\nreturn out"),
+        );
+    assert_fails(
+        &compare_texts(&[split.clone(), rank_text(&[SUM])], ""),
+        0,
+        "2 collectives: 0 errors, 0 warnings",
+    );
+    assert_fails(
+        &compare_texts(&[split, rank_text(&[])], ""),
+        1,
+        "rank 1 lacks collective 1",
+    );
 }
 
 fn compare_folder(files: &[(&str, &str)]) -> Run {
     let scratch = Scratch::empty();
-    files.iter().for_each(|(name, text)| scratch.write(name, text));
+    files
+        .iter()
+        .for_each(|(name, text)| scratch.write(name, text));
     fxi(&["ranks", scratch.root()])
 }
 
 #[test]
 fn a_rank_without_a_graph_is_missed() {
     let (sum, crash) = (&*rank_text(&[SUM]), "CUDA out of memory");
-    assert_fails(&compare_folder(&[("rank0.py", sum), ("rank1.py", sum), ("rank3.py", sum)]), 2, "no graph of rank 2");
+    assert_fails(
+        &compare_folder(&[("rank0.py", sum), ("rank1.py", sum), ("rank3.py", sum)]),
+        2,
+        "no graph of rank 2",
+    );
     assert_fails(
         &compare_folder(&[("rank0.py", sum), ("rank1.py", sum), ("rank2.txt", crash)]),
         2,
         "no graph of rank 2",
     );
-    assert_fails(&compare_folder(&[("w0.py", sum), ("w2.py", sum)]), 2, "no graph of rank 1");
+    assert_fails(
+        &compare_folder(&[("w0.py", sum), ("w2.py", sum)]),
+        2,
+        "no graph of rank 1",
+    );
     let gather = ["all_gather_into_tensor.default(x, 4, '0')"];
     assert_eq!(found(&[&gather, &gather], ""), ["0:3 missing-rank"]);
     let files = [("a", sum), ("b", sum), ("p.yaml", "world_size: 3")];
-    assert_fails(&run_with(&files, "ranks a b --plan p.yaml"), 2, "no graph of rank 2");
+    assert_fails(
+        &run_with(&files, "ranks a b --plan p.yaml"),
+        2,
+        "no graph of rank 2",
+    );
 }
 
 #[test]
 fn the_files_of_one_rank_are_not_ranks_of_their_own() {
-    let (sum, gather) = (&*rank_text(&[SUM]), &*rank_text(&["all_gather_into_tensor.default(x, 2, '0')"]));
-    for names in [["fw.r0.py", "fw.r1.py", "bw.r0.py", "bw.r1.py"], ["fw_0.py", "fw_1.py", "bw_0.py", "bw_1.py"]] {
-        let files = |last| names.into_iter().zip([sum, sum, gather, last]).collect::<Vec<_>>();
-        assert_fails(&compare_folder(&files(gather)), 0, "Compared 2 ranks at 2 stages, 4 collectives: 0 errors");
+    let (sum, gather) = (
+        &*rank_text(&[SUM]),
+        &*rank_text(&["all_gather_into_tensor.default(x, 2, '0')"]),
+    );
+    for names in [
+        ["fw.r0.py", "fw.r1.py", "bw.r0.py", "bw.r1.py"],
+        ["fw_0.py", "fw_1.py", "bw_0.py", "bw_1.py"],
+    ] {
+        let files = |last| {
+            names
+                .into_iter()
+                .zip([sum, sum, gather, last])
+                .collect::<Vec<_>>()
+        };
+        assert_fails(
+            &compare_folder(&files(gather)),
+            0,
+            "Compared 2 ranks at 2 stages, 4 collectives: 0 errors",
+        );
         assert_fails(&compare_folder(&files(sum)), 1, "differs in its kind");
-        assert_fails(&compare_folder(&files(gather)[..3]), 1, "rank 1 has no graph like this one");
+        assert_fails(
+            &compare_folder(&files(gather)[..3]),
+            1,
+            "rank 1 has no graph like this one",
+        );
     }
-    assert_fails(&compare_folder(&[("fw_rank0.py", sum), ("bw_rank0.py", sum)]), 2, "nothing to compare in 1 rank");
+    assert_fails(
+        &compare_folder(&[("fw_rank0.py", sum), ("bw_rank0.py", sum)]),
+        2,
+        "nothing to compare in 1 rank",
+    );
 }
 
 #[test]
 fn a_rank_that_alone_recompiles_to_other_collectives_is_a_warning() {
     let printed = |rank: usize, id: &str, calls: &[&str]| {
-        let prefix = format!("[rank{rank}]:V1225 04:50:32.868000 1086{rank} torch/x.py:1] [{id}] [__aot_graphs]");
-        let text = format!("TRACED GRAPH\n ===== Forward graph 0 =====\n{}", rank_text(calls));
-        text.lines().map(|line| format!("{prefix} {line}\n")).collect::<String>()
+        let prefix = format!(
+            "[rank{rank}]:V1225 04:50:32.868000 1086{rank} torch/x.py:1] [{id}] [__aot_graphs]"
+        );
+        let text = format!(
+            "TRACED GRAPH\n ===== Forward graph 0 =====\n{}",
+            rank_text(calls)
+        );
+        text.lines()
+            .map(|line| format!("{prefix} {line}\n"))
+            .collect::<String>()
     };
     let run = |again: &[&str]| {
-        let log = [printed(0, "0/0", &[SUM]), printed(1, "0/0", &[SUM]), printed(1, "0/1", again)].concat();
+        let log = [
+            printed(0, "0/0", &[SUM]),
+            printed(1, "0/0", &[SUM]),
+            printed(1, "0/1", again),
+        ]
+        .concat();
         run_with(&[("run.log", &log)], "ranks run.log")
     };
     assert_fails(&run(&[SUM]), 0, "0 errors, 0 warnings");
-    assert_fails(&run(&[SUM, SUM]), 0, "rank 1 recompiles to a graph with other collectives");
-    assert_fails(&run(&[]), 0, "rank 1 recompiles to a graph with other collectives");
+    assert_fails(
+        &run(&[SUM, SUM]),
+        0,
+        "rank 1 recompiles to a graph with other collectives",
+    );
+    assert_fails(
+        &run(&[]),
+        0,
+        "rank 1 recompiles to a graph with other collectives",
+    );
 }

@@ -12,15 +12,25 @@ fn batched(assertion: &str) -> String {
     )
 }
 
-const MULTIPLE_OF_8: &str = "rest = n % 8\nholds = rest == 0\ncheck = aten._assert_scalar.default(holds, '')\n";
+const MULTIPLE_OF_8: &str =
+    "rest = n % 8\nholds = rest == 0\ncheck = aten._assert_scalar.default(holds, '')\n";
 
 #[test]
 fn a_symbol_gives_a_formula_until_it_is_bound() {
     let open = cost_of(&batched(""), "");
-    assert_eq!(json!([open["flops"], open["peak_live_bytes"], open["peak_node"]]), json!([null, null, null]));
-    assert_eq!(json!([open["flops_formula"], open["peak_live_bytes_formula"]]), json!(["96*s0", "56*s0 + 192"]));
+    assert_eq!(
+        json!([open["flops"], open["peak_live_bytes"], open["peak_node"]]),
+        json!([null, null, null])
+    );
+    assert_eq!(
+        json!([open["flops_formula"], open["peak_live_bytes_formula"]]),
+        json!(["96*s0", "56*s0 + 192"])
+    );
     let bound = cost_of(&batched(""), "--bind s0=4");
-    assert_eq!(json!([bound["flops"], bound["peak_live_bytes"], bound["peak_node"]]), json!([384, 416, "mm"]));
+    assert_eq!(
+        json!([bound["flops"], bound["peak_live_bytes"], bound["peak_node"]]),
+        json!([384, 416, "mm"])
+    );
 }
 
 #[test]
@@ -29,7 +39,10 @@ fn peaks_that_depend_on_the_sizes_are_a_max() {
         r#"x: "f32[s0][1]cpu", y: "f32[s1][1]cpu""#,
         "a = aten.neg.default(x)\nb = aten.neg.default(y)\nreturn (x,)",
     );
-    assert_eq!(cost_of(&text, "")["peak_live_bytes_formula"], "Max(4*s0 + 8*s1, 8*s0 + 4*s1)");
+    assert_eq!(
+        cost_of(&text, "")["peak_live_bytes_formula"],
+        "Max(4*s0 + 8*s1, 8*s0 + 4*s1)"
+    );
 }
 
 #[test]
@@ -41,9 +54,15 @@ fn several_values_give_a_table() {
         .iter()
         .map(|row| json!([row["symbols"]["s0"], row["peak_live_bytes"]]))
         .collect();
-    assert_eq!(rows, [json!([8, 640]), json!([16, 1088]), json!([32, 1984])]);
+    assert_eq!(
+        rows,
+        [json!([8, 640]), json!([16, 1088]), json!([32, 1984])]
+    );
     assert_fails(
-        &run_with(&[("g.py", &batched(""))], "cost g.py --bind s0=8,16 --memory-limit 1000"),
+        &run_with(
+            &[("g.py", &batched(""))],
+            "cost g.py --bind s0=8,16 --memory-limit 1000",
+        ),
         1,
         "does not fit",
     );
@@ -51,16 +70,28 @@ fn several_values_give_a_table() {
 
 #[test]
 fn the_largest_size_that_fits_is_one_that_the_graph_accepts() {
-    let largest = |assertion: &str| cost_of(&batched(assertion), "--memory-limit 1MB")["largest_fit"]["value"].clone();
+    let largest = |assertion: &str| {
+        cost_of(&batched(assertion), "--memory-limit 1MB")["largest_fit"]["value"].clone()
+    };
     assert_eq!(largest(""), (1_000_000 - 192) / 56);
     assert_eq!(largest(MULTIPLE_OF_8), (1_000_000 - 192) / 56 / 8 * 8);
-    assert_eq!(largest("holds = n <= 1000\ncheck = aten._assert_scalar.default(holds, '')\n"), 1000);
-    assert_fails(&run_with(&[("g.py", &batched(""))], "cost g.py --memory-limit 200"), 1, "fits at no value of s0");
+    assert_eq!(
+        largest("holds = n <= 1000\ncheck = aten._assert_scalar.default(holds, '')\n"),
+        1000
+    );
+    assert_fails(
+        &run_with(&[("g.py", &batched(""))], "cost g.py --memory-limit 200"),
+        1,
+        "fits at no value of s0",
+    );
 }
 
 #[test]
 fn a_value_that_breaks_an_assertion_gets_no_figures() {
-    let run = run_with(&[("g.py", &batched(MULTIPLE_OF_8))], "cost g.py --bind s0=12");
+    let run = run_with(
+        &[("g.py", &batched(MULTIPLE_OF_8))],
+        "cost g.py --bind s0=12",
+    );
     assert_fails(&run, 1, "g.py:5:");
     assert_fails(&run, 1, "with s0 = 12: `check` asserts Eq(Mod(s0, 8), 0)");
     assert!(!run.stdout.contains("FLOPs"));
@@ -76,9 +107,20 @@ fn a_bad_binding_says_why() {
         ("--bind s0=4 --bind s0=8", "bound twice"),
         ("--memory-limit lots", "such as 80GiB"),
     ] {
-        assert_fails(&run_with(&[("g.py", &batched(""))], &format!("cost g.py {flags}")), 2, message);
+        assert_fails(
+            &run_with(&[("g.py", &batched(""))], &format!("cost g.py {flags}")),
+            2,
+            message,
+        );
     }
-    assert_fails(&run_with(&[("g.py", &batched(""))], "cost g.py --bind s0=9223372036854775807"), 1, "too large");
+    assert_fails(
+        &run_with(
+            &[("g.py", &batched(""))],
+            "cost g.py --bind s0=9223372036854775807",
+        ),
+        1,
+        "too large",
+    );
 }
 
 #[test]
@@ -87,13 +129,15 @@ fn a_constant_folds_without_a_value() {
                 zeros = aten.zeros.default([n])\nreturn (zeros,)";
     assert_eq!(cost_of(&graph_text("", body), "")["peak_live_bytes"], 24);
     let written = body.replace("total = ", "filled = aten.random_.default(full)\ntotal = ");
-    assert_eq!(cost_of(&graph_text("", &written), "")["peak_live_bytes"], json!(null));
+    assert_eq!(
+        cost_of(&graph_text("", &written), "")["peak_live_bytes"],
+        json!(null)
+    );
 }
 
 #[test]
 fn the_results_of_one_call_share_the_dumps_name_for_their_size() {
-    let body =
-        "found = aten._unique2.default(x, True, False, True)\nvalues: \"i64[u3][1]cpu\" = found[0]\nreturn (values,)";
+    let body = "found = aten._unique2.default(x, True, False, True)\nvalues: \"i64[u3][1]cpu\" = found[0]\nreturn (values,)";
     assert_eq!(
         cost_of(&graph_text(r#"x: "i64[10][1]cpu""#, body), "--bind u3=4")["peak_live_bytes"]
             .as_i64()

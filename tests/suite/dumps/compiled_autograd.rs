@@ -5,7 +5,10 @@ use crate::support::check;
 
 #[test]
 fn every_node_of_a_real_backward_pass_is_verified() {
-    for name in ["dynamo_compiled_autograd.py", "dynamo_compiled_autograd_aot.py"] {
+    for name in [
+        "dynamo_compiled_autograd.py",
+        "dynamo_compiled_autograd_aot.py",
+    ] {
         assert_eq!(check(&dialect(name)).counts().unverified(), 0, "{name}");
     }
 }

@@ -7,7 +7,10 @@ use crate::support::{check, graph, seeded, source};
 fn samples() -> Vec<(String, usize)> {
     let expected: serde_json::Map<_, _> = serde_json::from_str(&dialect("expected.json")).unwrap();
     assert!(expected.len() > 100);
-    expected.into_iter().map(|(name, about)| (name, about["graphs"].as_u64().unwrap() as usize)).collect()
+    expected
+        .into_iter()
+        .map(|(name, about)| (name, about["graphs"].as_u64().unwrap() as usize))
+        .collect()
 }
 
 #[test]
@@ -25,8 +28,15 @@ fn every_graph_that_pytorch_printed_is_found_and_sound_and_prints_as_it_reads() 
 #[test]
 fn dynamo_graphs_with_typed_inputs_are_verified_in_full() {
     let typed = |name: &str| name.starts_with("dynamo_") && name != "dynamo_code.py";
-    for (name, _) in samples().into_iter().filter(|(name, _)| typed(name) || name.contains("runnable")) {
-        assert_eq!(fxi::check(&source(&dialect(&name))).counts().unverified(), 0, "{name}");
+    for (name, _) in samples()
+        .into_iter()
+        .filter(|(name, _)| typed(name) || name.contains("runnable"))
+    {
+        assert_eq!(
+            fxi::check(&source(&dialect(&name))).counts().unverified(),
+            0,
+            "{name}"
+        );
     }
 }
 
@@ -71,9 +81,21 @@ fn a_listing_with_types_is_checked() {
 "#;
     let source = source(text);
     let found: Vec<_> = (fxi::check(&source).diagnostics().iter())
-        .map(|finding| (source.position(finding.span().range().start).line, finding.code()))
+        .map(|finding| {
+            (
+                source.position(finding.span().range().start).line,
+                finding.code(),
+            )
+        })
         .collect();
-    assert_eq!(found, [(3, Code::AnnotationMismatch), (4, Code::SyntaxError), (5, Code::UndefinedName)]);
+    assert_eq!(
+        found,
+        [
+            (3, Code::AnnotationMismatch),
+            (4, Code::SyntaxError),
+            (5, Code::UndefinedName)
+        ]
+    );
 }
 
 #[test]
@@ -108,9 +130,13 @@ step 1: loss 0.3
 
 #[test]
 fn a_shortened_graph_is_checked_as_far_as_it_goes() {
-    for gap in
-        ["    ...", "...", "    [... 200 lines ...]", "    # ... more of the same", "    z = torch.cat([a, ...])"]
-    {
+    for gap in [
+        "    ...",
+        "...",
+        "    [... 200 lines ...]",
+        "    # ... more of the same",
+        "    z = torch.cat([a, ...])",
+    ] {
         check(&format!(
             r#"
 def forward(self, x: "f32[4]"):
@@ -165,7 +191,11 @@ def forward(self, x: "f32[3, 7]"):
 #[test]
 fn a_graph_in_a_report_is_found() {
     let text = dialect("dynamo_mlp.py");
-    let each_line = |prefix: &str| text.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();
+    let each_line = |prefix: &str| {
+        text.lines()
+            .map(|line| format!("{prefix}{line}\n"))
+            .collect::<String>()
+    };
     let reports = [
         format!("It's broken (see below\n\n```python\n{text}```\n\nAny ideas?\n"),
         format!("1. Run it:\n\n   ```\n{}   ```\n", each_line("   ")),

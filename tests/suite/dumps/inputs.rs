@@ -3,8 +3,7 @@ use serde_json::{Value, json};
 use crate::scratch::Scratch;
 use crate::support::{check, files_below, fxi, fxi_with_input};
 
-const UNTYPED: &str =
-    "def forward(self, L_x_ : torch.Tensor):\n    l_x_ = L_x_\n    y = l_x_.t();  l_x_ = None\n    return y\n";
+const UNTYPED: &str = "def forward(self, L_x_ : torch.Tensor):\n    l_x_ = L_x_\n    y = l_x_.t();  l_x_ = None\n    return y\n";
 
 fn values(arguments: &[&str], text: &str) -> Value {
     let report = fxi_with_input(&[&["infer", "--format", "json"], arguments].concat(), text).json();
@@ -54,13 +53,25 @@ args = [((2, 3), (1, 2), torch.float32, 'cuda')]
 fn small_constants_are_written_out() {
     let cases = [
         ("tensor(12.)", "f32[]cpu"),
-        ("tensor([[1, 2],\n        [3, -4]], device='cuda:1').to(\"cuda:1\")", "i64[2, 2]cuda:1"),
-        ("tensor([-inf, 1.0000e+05], dtype=torch.float16)", "f16[2]cpu"),
+        (
+            "tensor([[1, 2],\n        [3, -4]], device='cuda:1').to(\"cuda:1\")",
+            "i64[2, 2]cuda:1",
+        ),
+        (
+            "tensor([-inf, 1.0000e+05], dtype=torch.float16)",
+            "f16[2]cpu",
+        ),
         ("tensor([ True, False])", "b8[2]cpu"),
         ("tensor([1.-2.j, 0.5000+1.j])", "c64[2]cpu"),
         ("tensor([], size=(0, 3))", "f32[0, 3]cpu"),
-        ("torch.nn.Parameter(torch.randn([4, 2], dtype=torch.float64, device=\"cuda:0\"))", "f64[4, 2]"),
-        ("torch.randint(1, size=[9], dtype=torch.int32).cuda()", "i32[9]"),
+        (
+            "torch.nn.Parameter(torch.randn([4, 2], dtype=torch.float64, device=\"cuda:0\"))",
+            "f64[4, 2]",
+        ),
+        (
+            "torch.randint(1, size=[9], dtype=torch.int32).cuda()",
+            "i32[9]",
+        ),
         ("torch.zeros(2, 3)", "f32[2, 3]"),
         ("torch.zeros(2, 3).half()", "unknown"),
         ("tensor([[1], [2, 3]])", "unknown"),
@@ -78,31 +89,63 @@ fn the_files_beside_a_graph_give_the_types_of_its_inputs() {
     let weights = "class Program_weight_tensor_meta_L_x_:\n    name = (\n        'L_x_'\n    )\n    shape = [\n        2,\n        3,\n    ]\n    \
         dtype = \"torch.float16\"\n    device = \"cuda:0\"\n    data = None\n";
     let sidecar = r#"{"schema_version": 2, "inputs": [[[2, 3], "f16", {"dev": "cuda:0"}]]}"#;
-    for (name, text) in [("weight_meta.py", weights), ("input_meta.py", weights), ("model.meta.json", sidecar)] {
+    for (name, text) in [
+        ("weight_meta.py", weights),
+        ("input_meta.py", weights),
+        ("model.meta.json", sidecar),
+    ] {
         let scratch = Scratch::empty();
         scratch.write("model.py", UNTYPED);
         scratch.write(name, text.replace('\n', "\r\n"));
-        assert!(values(&[scratch.root()], "")["y"].as_str().unwrap().starts_with("f16[3, 2]"), "{name}");
+        assert!(
+            values(&[scratch.root()], "")["y"]
+                .as_str()
+                .unwrap()
+                .starts_with("f16[3, 2]"),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn stored_repros_are_verified_with_the_sizes_of_their_points() {
-    let repros = files_below("corpus/canonical".as_ref()).into_iter().filter(|path| path.ends_with("repro.py")).count();
+    let repros = files_below("corpus/canonical".as_ref())
+        .into_iter()
+        .filter(|path| path.ends_with("repro.py"))
+        .count();
     let run = fxi(&["check", "corpus/canonical"]);
-    assert!(run.stderr.starts_with(&format!("Checked {repros} files")), "{}", run.stderr);
-    assert!(run.stderr.contains("0 errors, 0 warnings, 0 unverified"), "{}", run.stderr);
+    assert!(
+        run.stderr.starts_with(&format!("Checked {repros} files")),
+        "{}",
+        run.stderr
+    );
+    assert!(
+        run.stderr.contains("0 errors, 0 warnings, 0 unverified"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
 fn an_input_is_named_as_in_the_model_or_as_in_the_dump() {
     for name in ["x", "L_x_", "l_x_"] {
-        assert_eq!(values(&["-", "--input", &format!("{name}=bf16[2, 3]")], UNTYPED)["y"], "bf16[3, 2]");
+        assert_eq!(
+            values(&["-", "--input", &format!("{name}=bf16[2, 3]")], UNTYPED)["y"],
+            "bf16[3, 2]"
+        );
     }
     let run = fxi_with_input(&["check", "-", "--input", "L_y_=f32[2]"], UNTYPED);
-    assert!(run.status == 2 && run.stdout.contains("did you mean `L_x_`?"), "{}", run.stdout);
+    assert!(
+        run.status == 2 && run.stdout.contains("did you mean `L_x_`?"),
+        "{}",
+        run.stdout
+    );
     let run = fxi_with_input(&["check", "-", "--input", "x=float32[2]"], UNTYPED);
-    assert!(run.status == 2 && run.stderr.contains("did you mean `f32`?"), "{}", run.stderr);
+    assert!(
+        run.status == 2 && run.stderr.contains("did you mean `f32`?"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
@@ -114,9 +157,15 @@ fn another_size_keeps_the_inputs_layout_and_outdates_the_annotations() {
         )
     };
     let fixed = values(&["-", "--input", "x=f32[64, 3, 4]"], &graph("8"));
-    assert_eq!((&fixed["y"], &fixed["z"]), (&json!("f32[64, 3, 4][12, 1, 3]cuda:0"), &json!(null)));
+    assert_eq!(
+        (&fixed["y"], &fixed["z"]),
+        (&json!("f32[64, 3, 4][12, 1, 3]cuda:0"), &json!(null))
+    );
     // A symbol says how each annotation changes.
     for given in ["x=f32[64, 3, 4]", "s0=64"] {
-        assert_eq!(values(&["-", "--input", given], &graph("s0"))["z"], "f32[64, 7]");
+        assert_eq!(
+            values(&["-", "--input", given], &graph("s0"))["z"],
+            "f32[64, 7]"
+        );
     }
 }

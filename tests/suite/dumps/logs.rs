@@ -21,7 +21,9 @@ fn zstd(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn prefixed(text: &str, prefix: &str) -> Vec<String> {
-    text.lines().map(|line| format!("{prefix}{line}\n")).collect()
+    text.lines()
+        .map(|line| format!("{prefix}{line}\n"))
+        .collect()
 }
 
 #[test]
@@ -34,8 +36,12 @@ fn a_finding_points_into_the_users_own_file_whatever_comes_before_each_line() {
         "\x1b[36m(Worker pid=81)\x1b[0m INFO 05-16 11:47:27 [backends.py:12] ",
     ];
     for prefix in prefixes {
-        let log = format!("starting\n 10%|é\r 20%|é\n{}done\n", prefixed(&read(BROKEN), prefix).concat());
-        let finding = &fxi_with_input(&["check", "-", "--format", "json"], &*log).json()["files"][0]["diagnostics"][0];
+        let log = format!(
+            "starting\n 10%|é\r 20%|é\n{}done\n",
+            prefixed(&read(BROKEN), prefix).concat()
+        );
+        let finding = &fxi_with_input(&["check", "-", "--format", "json"], &*log).json()["files"]
+            [0]["diagnostics"][0];
         assert_eq!(
             (&finding["line"], &finding["column"]),
             (&json!(7), &json!(73 + prefix.chars().count())),
@@ -49,13 +55,19 @@ fn colours_within_a_line_count_as_columns() {
     let text = dialect("color_dynamo.txt").replace("linear.relu()", "linear.relu(). ");
     let (source, line) = (source(&text), text.lines().nth(8).unwrap());
     let position = source.position(fxi::check(&source).diagnostics()[0].span().range().start);
-    assert_eq!((position.line, position.column), (9, line.find(". ").unwrap() + 2));
+    assert_eq!(
+        (position.line, position.column),
+        (9, line.find(". ").unwrap() + 2)
+    );
 }
 
 #[test]
 fn a_log_reads_the_same_however_it_was_saved() {
     let log = read(TRAIN_LOG);
-    let utf16: Vec<u8> = format!("\u{feff}{log}𝄞").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{log}𝄞")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let (first, second) = log.as_bytes().split_at(log.len() / 2);
     let saved = [
         log.replace('\n', "\r\n").into(),
@@ -73,15 +85,34 @@ fn a_log_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_cut_off_archive_is_read_as_far_as_it_goes() {
     let noise = |lines: u64| {
-        String::from_iter((0..lines).map(|n| format!("{:0200x}\n", n.wrapping_mul(0x9E37_79B9_7F4A_7C15))))
+        String::from_iter(
+            (0..lines).map(|n| format!("{:0200x}\n", n.wrapping_mul(0x9E37_79B9_7F4A_7C15))),
+        )
     };
-    let logs = [2000, 2 * limits::WHOLE_BYTES as u64 / 200].map(|lines| read(TRAIN_LOG) + &noise(lines));
-    for (packed, format) in
-        [(gzip(logs[0].as_bytes()), "gzip"), (zstd(logs[0].as_bytes()), "zstd"), (zstd(logs[1].as_bytes()), "zstd")]
-    {
-        let run = fxi_with_input(&["check", "-", "--format", "short"], &packed[..packed.len() - 100]);
-        assert_eq!((run.status, run.stdout.lines().count()), (1, 1), "{}", run.stdout);
-        assert!(run.stdout.contains(&format!("[damaged-archive]: its {format} stream is cut off")), "{}", run.stdout);
+    let logs =
+        [2000, 2 * limits::WHOLE_BYTES as u64 / 200].map(|lines| read(TRAIN_LOG) + &noise(lines));
+    for (packed, format) in [
+        (gzip(logs[0].as_bytes()), "gzip"),
+        (zstd(logs[0].as_bytes()), "zstd"),
+        (zstd(logs[1].as_bytes()), "zstd"),
+    ] {
+        let run = fxi_with_input(
+            &["check", "-", "--format", "short"],
+            &packed[..packed.len() - 100],
+        );
+        assert_eq!(
+            (run.status, run.stdout.lines().count()),
+            (1, 1),
+            "{}",
+            run.stdout
+        );
+        assert!(
+            run.stdout.contains(&format!(
+                "[damaged-archive]: its {format} stream is cut off"
+            )),
+            "{}",
+            run.stdout
+        );
         assert!(run.stderr.contains("5 graphs"), "{}", run.stderr);
     }
 }
@@ -91,36 +122,77 @@ fn an_enormous_archive_is_refused() {
     for bomb in [gzip, zstd].map(|pack| pack(&vec![b' '; 1 << 20]).repeat(4096)) {
         let run = fxi_with_input(&["check", "-"], bomb);
         assert_eq!(run.status, 2);
-        assert!(run.stdout.contains("more than 400 times its size"), "{}", run.stdout);
+        assert!(
+            run.stdout.contains("more than 400 times its size"),
+            "{}",
+            run.stdout
+        );
     }
 }
 
 #[test]
 fn a_log_that_is_read_in_pieces_gives_the_report_of_one_that_is_read_whole() {
     let broken = prefixed(&read(BROKEN), "V0101 00:00:00.000000 7 torch/x.py:1] ").concat();
-    let graphs =
-        [&*read(TRAIN_LOG), &broken, &dialect("custom_op_post_grad.py"), &broken, &dialect("custom_op_post_grad.py")]
-            .concat();
-    let long = format!("{graphs}{}", format!("{}\n", "x".repeat(1 << 16)).repeat(1 + (limits::WHOLE_BYTES >> 16)));
-    for arguments in [&["check", "-"][..], &["check", "-", "--format", "json"], &["infer", "--", "-#6"], &["list", "-"]]
-    {
+    let graphs = [
+        &*read(TRAIN_LOG),
+        &broken,
+        &dialect("custom_op_post_grad.py"),
+        &broken,
+        &dialect("custom_op_post_grad.py"),
+    ]
+    .concat();
+    let long = format!(
+        "{graphs}{}",
+        format!("{}\n", "x".repeat(1 << 16)).repeat(1 + (limits::WHOLE_BYTES >> 16))
+    );
+    for arguments in [
+        &["check", "-"][..],
+        &["check", "-", "--format", "json"],
+        &["infer", "--", "-#6"],
+        &["list", "-"],
+    ] {
         let [whole, pieces] = [&graphs, &long].map(|log| fxi_with_input(arguments, log.as_str()));
-        assert!(whole.status < 2 && whole.stdout.len() > 200, "{arguments:?}: {}", whole.stderr);
-        assert_eq!((whole.status, whole.stdout, whole.stderr), (pieces.status, pieces.stdout, pieces.stderr));
+        assert!(
+            whole.status < 2 && whole.stdout.len() > 200,
+            "{arguments:?}: {}",
+            whole.stderr
+        );
+        assert_eq!(
+            (whole.status, whole.stdout, whole.stderr),
+            (pieces.status, pieces.stdout, pieces.stderr)
+        );
     }
 }
 
 #[test]
 fn a_trace_names_each_graphs_stage() {
-    let listed = fxi(&["list", "corpus/dialects/trace_train.log", "--format", "json"]).json();
+    let listed = fxi(&[
+        "list",
+        "corpus/dialects/trace_train.log",
+        "--format",
+        "json",
+    ])
+    .json();
     let graphs = listed["files"][0]["graphs"].as_array().unwrap();
-    let stages: Vec<&str> = graphs.iter().map(|graph| graph["stage"].as_str().unwrap()).collect();
+    let stages: Vec<&str> = graphs
+        .iter()
+        .map(|graph| graph["stage"].as_str().unwrap())
+        .collect();
     assert_eq!(
         stages[..4],
-        ["dynamo_output_graph", "before_pre_grad_graph", "after_pre_grad_graph", "aot_joint_graph"]
+        [
+            "dynamo_output_graph",
+            "before_pre_grad_graph",
+            "after_pre_grad_graph",
+            "aot_joint_graph"
+        ]
     );
     assert_eq!(
-        (&graphs[0]["line"], &graphs[0]["compile_id"], &graphs[0]["nodes"]),
+        (
+            &graphs[0]["line"],
+            &graphs[0]["compile_id"],
+            &graphs[0]["nodes"]
+        ),
         (&json!(112), &json!("0/0"), &json!(6))
     );
 }
@@ -130,8 +202,14 @@ fn a_stage_has_one_name_wherever_it_is_read_from() {
     let renamed = dialect("trace_train.log")
         .replace("{\"aot_forward_graph\"", "{\"aot_inference_graph\"")
         .replace("inductor_post_grad_graph", "after_post_grad_graph");
-    let stages =
-        |log: &str| Vec::from_iter(fxi::parse(&source(log)).graphs.iter().map(|graph| graph.stage().map(String::from)));
+    let stages = |log: &str| {
+        Vec::from_iter(
+            fxi::parse(&source(log))
+                .graphs
+                .iter()
+                .map(|graph| graph.stage().map(String::from)),
+        )
+    };
     assert_eq!(stages(&renamed), stages(&dialect("trace_train.log")));
 }
 
@@ -139,13 +217,24 @@ fn a_stage_has_one_name_wherever_it_is_read_from() {
 fn a_tlparse_folder_is_read_once_and_its_paths_say_what_was_recompiled() {
     let scratch = Scratch::empty();
     let graph = |ty: &str| format!("def forward(self, x: \"{ty}\"):\n    return x\n");
-    scratch.write("rank_1/-_0_0_0/dynamo_output_graph_0.txt", graph("f32[2, 3][3, 1]cpu"));
-    scratch.write("rank_1/-_0_1_0/dynamo_output_graph_4.txt", graph("f32[2, 3][1, 2]cpu"));
+    scratch.write(
+        "rank_1/-_0_0_0/dynamo_output_graph_0.txt",
+        graph("f32[2, 3][3, 1]cpu"),
+    );
+    scratch.write(
+        "rank_1/-_0_1_0/dynamo_output_graph_4.txt",
+        graph("f32[2, 3][1, 2]cpu"),
+    );
     scratch.write("rank_1/raw.log", dialect("trace_train.log"));
-    scratch.write("rank_1/-_0_0_0/fx_graph_cache_miss_2.json", json!({"components": [graph("f32[1]")]}).to_string());
+    scratch.write(
+        "rank_1/-_0_0_0/fx_graph_cache_miss_2.json",
+        json!({"components": [graph("f32[1]")]}).to_string(),
+    );
     scratch.write("rank_1/index.html", graph("f32[1]"));
     let listed = fxi(&["list", scratch.root(), "--format", "json"]).json();
-    let [_, second] = &listed["files"].as_array().unwrap()[..] else { panic!("{listed}") };
+    let [_, second] = &listed["files"].as_array().unwrap()[..] else {
+        panic!("{listed}")
+    };
     let graph = &second["graphs"][0];
     assert_eq!(
         (&graph["stage"], &graph["compile_id"], &graph["rank"]),
@@ -163,15 +252,27 @@ fn a_selector_picks_one_graph() {
     for (command, number) in [("check", 0), ("check", 6), ("list", 6)] {
         let run = fxi(&[command, &format!("{TRAIN_LOG}#{number}")]);
         assert_eq!(run.status, 2);
-        assert!((run.stdout + &run.stderr).contains(&format!("there is no graph #{number}: the file holds 5 graphs")));
+        assert!((run.stdout + &run.stderr).contains(&format!(
+            "there is no graph #{number}: the file holds 5 graphs"
+        )));
     }
 }
 
 #[test]
 fn split_writes_files_that_read_as_the_log_does_and_replaces_nothing_unasked() {
-    for name in ["trace_train.log", "log_cond.log", "export_mlp.txt", "graph_str_dynamo.txt"] {
+    for name in [
+        "trace_train.log",
+        "log_cond.log",
+        "export_mlp.txt",
+        "graph_str_dynamo.txt",
+    ] {
         let scratch = Scratch::empty();
-        let arguments = ["split", &format!("corpus/dialects/{name}"), "--out", scratch.root()];
+        let arguments = [
+            "split",
+            &format!("corpus/dialects/{name}"),
+            "--out",
+            scratch.root(),
+        ];
         let written = fxi(&arguments).stdout;
         assert_eq!(
             written
@@ -180,7 +281,10 @@ fn split_writes_files_that_read_as_the_log_does_and_replaces_nothing_unasked() {
                 .collect::<Vec<_>>()
                 .concat()
                 .replace("<lambda>", "GraphModule"),
-            inferred(dialect(name)).concat().replace("<lambda>", "GraphModule").replace(" : torch.Tensor", "")
+            inferred(dialect(name))
+                .concat()
+                .replace("<lambda>", "GraphModule")
+                .replace(" : torch.Tensor", "")
         );
 
         let first = written.lines().next().unwrap();
@@ -193,10 +297,16 @@ fn split_writes_files_that_read_as_the_log_does_and_replaces_nothing_unasked() {
 #[test]
 fn a_title_in_a_log_cannot_name_a_file_outside_the_folder() {
     let scratch = Scratch::empty();
-    let log =
-        prefixed(&format!("===== ../../x =====\n{}", read(BROKEN)), "V0101 00:00:00.000000 7 torch/x.py:1] ").concat();
+    let log = prefixed(
+        &format!("===== ../../x =====\n{}", read(BROKEN)),
+        "V0101 00:00:00.000000 7 torch/x.py:1] ",
+    )
+    .concat();
     fxi_with_input(&["split", "-", "--out", scratch.root()], log);
-    assert_eq!(Vec::from_iter(scratch.contents().into_keys()), [std::path::PathBuf::from("001_______x.py")]);
+    assert_eq!(
+        Vec::from_iter(scratch.contents().into_keys()),
+        [std::path::PathBuf::from("001_______x.py")]
+    );
 }
 
 proptest! {

@@ -21,5 +21,8 @@ fn dialect(name: &str) -> String {
 fn inferred(bytes: impl AsRef<[u8]>) -> Vec<String> {
     let checked = fxi::check(&fxi::Source::from_reader(bytes.as_ref()).unwrap());
     assert_eq!(checked.counts().errors, 0, "{:#?}", checked.diagnostics());
-    checked.graphs().map(|(graph, inference)| inference.annotate(graph).to_string()).collect()
+    checked
+        .graphs()
+        .map(|(graph, inference)| inference.annotate(graph).to_string())
+        .collect()
 }

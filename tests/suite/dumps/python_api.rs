@@ -113,10 +113,21 @@ fn the_lowered_graph_gives_every_node_the_same_type_by_aten_rules_alone() {
         let lowered = inference.lowered(graph).unwrap();
         let again = fxi::infer(&lowered);
         assert_eq!(again.diagnostics(), [], "{name}");
-        for (id, node) in graph.nodes().filter(|(id, _)| inference.value(*id).as_tensor().is_some()) {
-            assert_eq!(again.value(id).to_string(), inference.value(id).to_string(), "{name}: {}", node.name());
+        for (id, node) in graph
+            .nodes()
+            .filter(|(id, _)| inference.value(*id).as_tensor().is_some())
+        {
+            assert_eq!(
+                again.value(id).to_string(),
+                inference.value(id).to_string(),
+                "{name}: {}",
+                node.name()
+            );
             assert!(
-                !matches!(lowered[id].target(), fxi::Target::Method(_) | fxi::Target::Operator(_)),
+                !matches!(
+                    lowered[id].target(),
+                    fxi::Target::Method(_) | fxi::Target::Operator(_)
+                ),
                 "{name}: {}",
                 node.name()
             );

@@ -29,8 +29,16 @@ const WRITERS: [&str; 11] = [
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 fn files(scratch: &Scratch) -> Files {
-    let entry = |path: PathBuf| (path.strip_prefix(scratch.root()).unwrap().into(), fs::read(path).unwrap());
-    files_below(scratch.root().as_ref()).into_iter().map(entry).collect()
+    let entry = |path: PathBuf| {
+        (
+            path.strip_prefix(scratch.root()).unwrap().into(),
+            fs::read(path).unwrap(),
+        )
+    };
+    files_below(scratch.root().as_ref())
+        .into_iter()
+        .map(entry)
+        .collect()
 }
 
 fn prepared() -> Scratch {
@@ -42,12 +50,23 @@ fn prepared() -> Scratch {
 /// Runs the command after a line of the shell.
 fn after(setting: &str, scratch: &Scratch, command: &str) -> Output {
     let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("{setting} \"$@\""), "sh", env!("CARGO_BIN_EXE_fxi")]).args(command.split(' '));
+    shell
+        .args([
+            "-c",
+            &format!("{setting} \"$@\""),
+            "sh",
+            env!("CARGO_BIN_EXE_fxi"),
+        ])
+        .args(command.split(' '));
     shell.current_dir(scratch.root()).output().unwrap()
 }
 
 fn assert_refused(output: &Output, cause: &str, command: &str) {
-    assert!(output.status.code() == Some(2) && errors(output).contains(cause), "{command}: {}", errors(output));
+    assert!(
+        output.status.code() == Some(2) && errors(output).contains(cause),
+        "{command}: {}",
+        errors(output)
+    );
 }
 
 #[test]
@@ -56,19 +75,42 @@ fn a_kill_or_a_full_disk_within_a_write_leaves_each_file_old_or_whole() {
         let scratch = prepared();
         let before = files(&scratch);
         // Past this size a write fails as on a full disk, or, unless the signal is ignored, kills the process.
-        assert_refused(&after("trap '' XFSZ; ulimit -f 1; exec", &scratch, command), "file too large", command);
-        assert!(after("ulimit -c 0; ulimit -f 1; exec", &scratch, command).status.signal().is_some(), "{command}");
+        assert_refused(
+            &after("trap '' XFSZ; ulimit -f 1; exec", &scratch, command),
+            "file too large",
+            command,
+        );
+        assert!(
+            after("ulimit -c 0; ulimit -f 1; exec", &scratch, command)
+                .status
+                .signal()
+                .is_some(),
+            "{command}"
+        );
         let interrupted = files(&scratch);
 
         let undisturbed = prepared();
         for scratch in [&scratch, &undisturbed] {
-            assert!(fxi_in(scratch, command).output().unwrap().status.success(), "{command}");
+            assert!(
+                fxi_in(scratch, command).output().unwrap().status.success(),
+                "{command}"
+            );
         }
         let whole = files(&undisturbed);
-        assert!(whole != before && files(&scratch) == whole, "{command}: the next run does not complete it");
-        assert!(before.keys().all(|path| interrupted.contains_key(path)), "{command}");
+        assert!(
+            whole != before && files(&scratch) == whole,
+            "{command}: the next run does not complete it"
+        );
+        assert!(
+            before.keys().all(|path| interrupted.contains_key(path)),
+            "{command}"
+        );
         for (path, contents) in &interrupted {
-            assert!([before.get(path), whole.get(path)].contains(&Some(contents)), "{command}: {}", path.display());
+            assert!(
+                [before.get(path), whole.get(path)].contains(&Some(contents)),
+                "{command}: {}",
+                path.display()
+            );
         }
     }
 }
@@ -77,10 +119,17 @@ fn a_kill_or_a_full_disk_within_a_write_leaves_each_file_old_or_whole() {
 fn a_read_only_folder_is_an_error_that_changes_nothing() {
     for command in available(&WRITERS) {
         let scratch = prepared();
-        let (before, is_root) = (files(&scratch), fs::metadata(scratch.root()).unwrap().uid() == 0);
+        let (before, is_root) = (
+            files(&scratch),
+            fs::metadata(scratch.root()).unwrap().uid() == 0,
+        );
         fs::set_permissions(scratch.root(), Permissions::from_mode(0o555)).unwrap();
         let unprivileged = "exec setpriv --bounding-set=-dac_override --inh-caps=-dac_override";
-        let output = after(if is_root { unprivileged } else { "exec" }, &scratch, command);
+        let output = after(
+            if is_root { unprivileged } else { "exec" },
+            &scratch,
+            command,
+        );
         fs::set_permissions(scratch.root(), Permissions::from_mode(0o755)).unwrap();
         assert_refused(&output, "permission denied", command);
         assert!(files(&scratch) == before, "{command}");
@@ -89,11 +138,19 @@ fn a_read_only_folder_is_an_error_that_changes_nothing() {
 
 #[test]
 fn a_closed_pipe_is_no_error_and_a_full_standard_output_is_one() {
-    let others =
-        ["normalize graph.py", "extract graph.py", "view graph.py", "check fixable.py --diff", "explain", "man"];
+    let others = [
+        "normalize graph.py",
+        "extract graph.py",
+        "view graph.py",
+        "check fixable.py --diff",
+        "explain",
+        "man",
+    ];
     let scratch = workplace();
     for command in available(&[&REPORTS[..], &others].concat()) {
-        let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
+        let (_, closed) = std::io::pipe()
+            .map(|(reader, writer)| (drop(reader), writer))
+            .unwrap();
         let output = fxi_in(&scratch, command).stdout(closed).output().unwrap();
         assert!(
             matches!(output.status.code(), Some(0 | 1)) && !errors(&output).contains("pipe"),
@@ -101,9 +158,16 @@ fn a_closed_pipe_is_no_error_and_a_full_standard_output_is_one() {
             errors(&output)
         );
 
-        let format = if REPORTS.contains(&command) { &["--format", "json"][..] } else { &[] };
-        let output =
-            fxi_in(&scratch, command).args(format).stdout(File::create("/dev/full").unwrap()).output().unwrap();
+        let format = if REPORTS.contains(&command) {
+            &["--format", "json"][..]
+        } else {
+            &[]
+        };
+        let output = fxi_in(&scratch, command)
+            .args(format)
+            .stdout(File::create("/dev/full").unwrap())
+            .output()
+            .unwrap();
         assert_refused(&output, "no space left", command);
     }
 }

@@ -43,9 +43,16 @@ const REPORTS: [&str; 25] = [
 
 /// Those of `commands` that this build has.
 fn available<'a>(commands: &[&'a str]) -> Vec<&'a str> {
-    let runs_graphs =
-        |command: &str| ["run ", "inputs ", "equiv ", "same "].iter().any(|name| command.starts_with(name));
-    commands.iter().copied().filter(|command| cfg!(feature = "eval") || !runs_graphs(command)).collect()
+    let runs_graphs = |command: &str| {
+        ["run ", "inputs ", "equiv ", "same "]
+            .iter()
+            .any(|name| command.starts_with(name))
+    };
+    commands
+        .iter()
+        .copied()
+        .filter(|command| cfg!(feature = "eval") || !runs_graphs(command))
+        .collect()
 }
 
 /// A folder with the files that the commands name.
@@ -53,14 +60,20 @@ fn workplace() -> Scratch {
     let scratch = Scratch::empty();
     scratch.write("graph.py", read(CLEAN));
     scratch.write("broken.py", read(BROKEN));
-    scratch.write("fixable.py", read(CLEAN).replacen("relu: \"f32", "relu: \"f64", 1));
+    scratch.write(
+        "fixable.py",
+        read(CLEAN).replacen("relu: \"f32", "relu: \"f64", 1),
+    );
     scratch.write("run.log", read("corpus/dialects/log_train.log"));
     scratch.write("plan.yaml", "world_size: 1\ngraphs: graph.py\n");
     for name in ["rank0.py", "rank1.py"] {
         scratch.write(name, read(format!("corpus/distributed/hang/{name}")));
     }
     for name in ["manifest.json", "results.jsonl", "trace.json"] {
-        scratch.write(&format!("spec/{name}"), read(format!("tests/fixtures/spec/{name}")));
+        scratch.write(
+            &format!("spec/{name}"),
+            read(format!("tests/fixtures/spec/{name}")),
+        );
     }
     scratch
 }

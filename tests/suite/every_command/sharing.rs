@@ -27,7 +27,10 @@ const SHARED: [(&str, bool); 11] = [
     ("view GOOD --format dot --out out", true),
     ("extract GOOD --out out", true),
     ("reduce BAD --out out", true),
-    ("reduce GOOD --repro --out out -- grep -q _assert_async", true),
+    (
+        "reduce GOOD --repro --out out -- grep -q _assert_async",
+        true,
+    ),
     ("cost GOOD --csv out", true),
     ("cost GOOD --trace out", true),
     ("cost GOOD --svg out", false),
@@ -37,17 +40,32 @@ const SHARED: [(&str, bool); 11] = [
 
 #[test]
 fn no_shared_output_names_the_user() {
-    for ((command, has_source), flag) in SHARED.iter().flat_map(|own| [(own, ""), (own, " --no-source")]) {
+    for ((command, has_source), flag) in SHARED
+        .iter()
+        .flat_map(|own| [(own, ""), (own, " --no-source")])
+    {
         let scratch = Scratch::empty();
         scratch.write("plan.yaml", "world_size: 1\n");
         scratch.write("alice/good.py", GRAPH);
         scratch.write("alice/bad.py", GRAPH.replace("'none'", "'/home/alice/x'"));
         let path = |name: &str| scratch.path(name).display().to_string();
-        let words = command.replace("GOOD", &path("alice/good.py")).replace("BAD", &path("alice/bad.py"));
-        let output = fxi_in(&scratch, &words.replacen(" --", &format!("{flag} --"), 1)).output().unwrap();
-        assert!(matches!(output.status.code(), Some(0 | 1)), "{command}: {}", errors(&output));
+        let words = command
+            .replace("GOOD", &path("alice/good.py"))
+            .replace("BAD", &path("alice/bad.py"));
+        let output = fxi_in(&scratch, &words.replacen(" --", &format!("{flag} --"), 1))
+            .output()
+            .unwrap();
+        assert!(
+            matches!(output.status.code(), Some(0 | 1)),
+            "{command}: {}",
+            errors(&output)
+        );
         let shared = read(scratch.path("out"));
         assert!(!shared.contains("alice"), "{command}{flag}: {shared}");
-        assert_eq!(shared.contains("secret"), *has_source && flag.is_empty(), "{command}{flag}: {shared}");
+        assert_eq!(
+            shared.contains("secret"),
+            *has_source && flag.is_empty(),
+            "{command}{flag}: {shared}"
+        );
     }
 }

@@ -24,7 +24,13 @@ impl Client {
             .spawn()
             .unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
-        Client { server, output, uri: "untitled:graph".into(), capabilities: Value::Null, notices: Vec::new() }
+        Client {
+            server,
+            output,
+            uri: "untitled:graph".into(),
+            capabilities: Value::Null,
+            notices: Vec::new(),
+        }
     }
 
     pub fn with(capabilities: Value) -> Client {
@@ -55,7 +61,12 @@ impl Client {
     }
 
     pub fn write(&mut self, bytes: &[u8]) {
-        self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
+        self.server
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(bytes)
+            .unwrap();
     }
 
     pub fn send(&mut self, body: &str) {
@@ -65,9 +76,20 @@ impl Client {
     pub fn receive(&mut self) -> Value {
         let mut header = String::new();
         while !header.ends_with("\r\n\r\n") {
-            assert!(self.output.read_line(&mut header).unwrap() > 0, "the server has ended");
+            assert!(
+                self.output.read_line(&mut header).unwrap() > 0,
+                "the server has ended"
+            );
         }
-        let mut body = vec![0; header.trim().strip_prefix("Content-Length: ").unwrap().parse().unwrap()];
+        let mut body = vec![
+            0;
+            header
+                .trim()
+                .strip_prefix("Content-Length: ")
+                .unwrap()
+                .parse()
+                .unwrap()
+        ];
         self.output.read_exact(&mut body).unwrap();
         serde_json::from_slice(&body).unwrap()
     }
@@ -78,7 +100,10 @@ impl Client {
 
     /// The whole response.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
-        self.send(&json!({"jsonrpc": "2.0", "id": "test", "method": method, "params": params}).to_string());
+        self.send(
+            &json!({"jsonrpc": "2.0", "id": "test", "method": method, "params": params})
+                .to_string(),
+        );
         loop {
             match self.receive() {
                 response if response["id"] == "test" => return response,
@@ -103,8 +128,14 @@ impl Client {
     /// The latest that were published, once the server has caught up.
     pub fn diagnostics(&mut self) -> Vec<Value> {
         self.request("$/sync", Value::Null);
-        let latest = self.notices.iter().rfind(|notice| notice["method"] == "textDocument/publishDiagnostics");
-        latest.unwrap()["params"]["diagnostics"].as_array().unwrap().clone()
+        let latest = self
+            .notices
+            .iter()
+            .rfind(|notice| notice["method"] == "textDocument/publishDiagnostics");
+        latest.unwrap()["params"]["diagnostics"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     /// Sends these last bytes and hangs up. Gives the server's remaining messages and its status.
@@ -142,9 +173,13 @@ pub fn position(text: &str, marked: &str) -> Value {
 }
 
 fn offset(text: &str, position: &Value) -> usize {
-    let [line, units] = ["line", "character"].map(|field| position[field].as_u64().unwrap() as usize);
+    let [line, units] =
+        ["line", "character"].map(|field| position[field].as_u64().unwrap() as usize);
     let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
-    start + String::from_utf16(&text[start..].encode_utf16().take(units).collect::<Vec<_>>()).unwrap().len()
+    start
+        + String::from_utf16(&text[start..].encode_utf16().take(units).collect::<Vec<_>>())
+            .unwrap()
+            .len()
 }
 
 pub fn slice<'a>(text: &'a str, range: &Value) -> &'a str {
@@ -152,9 +187,13 @@ pub fn slice<'a>(text: &'a str, range: &Value) -> &'a str {
 }
 
 pub fn apply(text: &str, edits: &Value) -> String {
-    let place = |edit: &Value| offset(text, &edit["range"]["start"])..offset(text, &edit["range"]["end"]);
+    let place =
+        |edit: &Value| offset(text, &edit["range"]["start"])..offset(text, &edit["range"]["end"]);
     let (mut edits, mut edited) = (Vec::from_iter(edits.as_array().unwrap()), text.to_owned());
     edits.sort_by_key(|edit| place(edit).start);
-    edits.iter().rev().for_each(|edit| edited.replace_range(place(edit), edit["newText"].as_str().unwrap()));
+    edits
+        .iter()
+        .rev()
+        .for_each(|edit| edited.replace_range(place(edit), edit["newText"].as_str().unwrap()));
     edited
 }

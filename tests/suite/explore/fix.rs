@@ -19,22 +19,32 @@ fn fix(text: &str) -> (String, Run) {
 fn chain(dtype: &str, overload: &str) -> String {
     let first = format!("gt: \"{dtype}[4, 6]\" = aten.gt.Scalar(x, 0)");
     let second = format!("t: \"{dtype}[6, 4]\" = aten.permute.{overload}(gt, [1, 0])");
-    forward("x: \"f32[4, 6][6, 1]cpu\"", &["# 𝛼é", &first, &second, "return (t,)"])
+    forward(
+        "x: \"f32[4, 6][6, 1]cpu\"",
+        &["# 𝛼é", &first, &second, "return (t,)"],
+    )
 }
 
 #[test]
 fn an_annotation_and_those_that_repeat_it_are_corrected_in_their_own_form() {
     let (fixed, run) = fix(&chain("f32", "default"));
     assert_eq!(fixed, chain("b8", "default"));
-    let said =
-        "g.py:4: changed \"f32[4, 6]\" to \"b8[4, 6]\", and 1 line that followed from it\nFixed 1 finding in 1 file.\n";
-    assert!(run.status == 0 && run.stderr.contains(said), "{}", run.stderr);
+    let said = "g.py:4: changed \"f32[4, 6]\" to \"b8[4, 6]\", and 1 line that followed from it\nFixed 1 finding in 1 file.\n";
+    assert!(
+        run.status == 0 && run.stderr.contains(said),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
 fn only_the_parts_that_are_wrong_are_rewritten() {
-    let graph =
-        |ty: &str| forward("x: \"f32[s0, 6][6, 1]cuda:0\"", &[&format!("t: {ty} = aten.t.default(x)"), "return (t,)"]);
+    let graph = |ty: &str| {
+        forward(
+            "x: \"f32[s0, 6][6, 1]cuda:0\"",
+            &[&format!("t: {ty} = aten.t.default(x)"), "return (t,)"],
+        )
+    };
     for (wrong, right) in [
         ("'f16[6, (s0)][1,6]cuda'", "'f32[6, (s0)][1,6]cuda'"),
         ("'f32[7, s0][1, 7]cpu'", "'f32[6, s0][1, 6]cuda:0'"),
@@ -55,11 +65,16 @@ fn a_fix_brings_the_next_to_light() {
 #[test]
 fn a_long_cascade_takes_one_round() {
     let graph = |dtype: &str| {
-        let lines: Vec<String> =
-            (0..3000).map(|n| format!("v{}: \"{dtype}[4]\" = aten.neg.default(v{n})", n + 1)).collect();
+        let lines: Vec<String> = (0..3000)
+            .map(|n| format!("v{}: \"{dtype}[4]\" = aten.neg.default(v{n})", n + 1))
+            .collect();
         forward(
             "v0: \"f16[4]\"",
-            &[&lines.iter().map(String::as_str).collect::<Vec<_>>()[..], &["return (v3000,)"]].concat(),
+            &[
+                &lines.iter().map(String::as_str).collect::<Vec<_>>()[..],
+                &["return (v3000,)"],
+            ]
+            .concat(),
         )
     };
     assert!(fix(&graph("f32")).0 == graph("f16"));
@@ -80,13 +95,19 @@ fn an_annotation_that_a_later_call_needs_is_left_and_the_others_are_fixed() {
     };
     let (fixed, run) = fix(&graph("i64"));
     assert_eq!((fixed, run.status), (graph("f32"), 1));
-    assert!(run.stderr.contains("Fixed 1 finding in 1 file. Left 1 finding alone"), "{}", run.stderr);
+    assert!(
+        run.stderr
+            .contains("Fixed 1 finding in 1 file. Left 1 finding alone"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
 fn an_overload_is_respelt_in_every_call_and_an_operator_never() {
     let graph = |name: &str| {
-        let [first, second] = [("a", "x"), ("b", "a")].map(|(out, from)| format!("{out} = aten.{name}({from})"));
+        let [first, second] =
+            [("a", "x"), ("b", "a")].map(|(out, from)| format!("{out} = aten.{name}({from})"));
         forward("x: \"f32[4]\"", &[&first, &second, "return (b,)"])
     };
     for (written, meant) in [
@@ -110,12 +131,21 @@ fn a_silenced_finding_is_not_fixed() {
 #[test]
 fn more_wrong_annotations_than_are_listed_are_all_corrected() {
     let graph = |dtype: &str| {
-        let lines = Vec::from_iter((0..1100).map(|n| format!("y{n}: \"{dtype}[4]\" = aten.neg.default(x)")));
+        let lines = Vec::from_iter(
+            (0..1100).map(|n| format!("y{n}: \"{dtype}[4]\" = aten.neg.default(x)")),
+        );
         // These fixes are withheld, and their findings fill the list.
-        let kept = (0..1000).map(|n| format!("a{n}: \"f32[4]\" = aten.gt.Scalar(x, 0); b{n} = aten.neg.default(a{n})"));
-        let lines =
-            Vec::from_iter(kept.flat_map(|pair| Vec::from_iter(pair.split("; ").map(String::from))).chain(lines));
-        forward("x: \"f32[4]\"", &Vec::from_iter(lines.iter().map(String::as_str).chain(["return (x,)"])))
+        let kept = (0..1000).map(|n| {
+            format!("a{n}: \"f32[4]\" = aten.gt.Scalar(x, 0); b{n} = aten.neg.default(a{n})")
+        });
+        let lines = Vec::from_iter(
+            kept.flat_map(|pair| Vec::from_iter(pair.split("; ").map(String::from)))
+                .chain(lines),
+        );
+        forward(
+            "x: \"f32[4]\"",
+            &Vec::from_iter(lines.iter().map(String::as_str).chain(["return (x,)"])),
+        )
     };
     assert!(fix(&graph("f16")).0 == graph("f32"));
 }
@@ -129,13 +159,18 @@ fn every_other_byte_of_the_file_is_kept() {
         &|text| text.replace('\n', "\r").into(),
         &|text| format!("\u{feff}{}", text.replace("    ", "\t")).into(),
         &|text| text.replace("𝛼", "").chars().map(|c| c as u8).collect(),
-        &|text| wide(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes),
+        &|text| {
+            wide(
+                &format!("\u{feff}{}", text.replace('\n', "\r\n")),
+                u16::to_le_bytes,
+            )
+        },
         &|text| wide(&format!("\u{feff}{text}"), u16::to_be_bytes),
     ];
     let with_text_before = |text: String| text.replace("gt: ", "c = str('𝛼é'); gt: ");
     for save in savers {
-        let [wrong, right] =
-            [chain("f32", "defualt"), chain("b8", "default")].map(|text| save(&with_text_before(text)));
+        let [wrong, right] = [chain("f32", "defualt"), chain("b8", "default")]
+            .map(|text| save(&with_text_before(text)));
         assert_eq!(fix_bytes(&wrong, "--fix").0, right);
     }
 }
@@ -144,7 +179,10 @@ fn every_other_byte_of_the_file_is_kept() {
 fn a_preview_is_a_patch_and_changes_nothing() {
     let wrong = chain("f32", "default");
     let (bytes, run) = fix_bytes(wrong.as_bytes(), "--diff");
-    assert_eq!((bytes, run.status, &*run.stderr), (wrong.clone().into(), 1, "Would fix 1 finding in 1 file.\n"));
+    assert_eq!(
+        (bytes, run.status, &*run.stderr),
+        (wrong.clone().into(), 1, "Would fix 1 finding in 1 file.\n")
+    );
     let side = |sign: char| -> String {
         run.stdout
             .lines()
@@ -154,7 +192,11 @@ fn a_preview_is_a_patch_and_changes_nothing() {
             .collect()
     };
     assert_eq!(run.stdout.lines().nth(2), Some("@@ -2,5 +2,5 @@"));
-    assert!(wrong.ends_with(&side('-')) && chain("b8", "default").ends_with(&side('+')), "{}", run.stdout);
+    assert!(
+        wrong.ends_with(&side('-')) && chain("b8", "default").ends_with(&side('+')),
+        "{}",
+        run.stdout
+    );
 
     let (_, clean) = fix_bytes(chain("b8", "default").as_bytes(), "--diff");
     assert_eq!((clean.status, &*clean.stdout), (0, ""));
@@ -165,9 +207,15 @@ fn a_preview_is_a_patch_and_changes_nothing() {
 fn standard_input_is_fixed_onto_standard_output() {
     let run = fxi_with_input(&["check", "--fix", "-"], chain("f32", "defualt"));
     assert_eq!((run.status, run.stdout), (0, chain("b8", "default")));
-    assert_eq!(fxi_with_input(&["check", "--fix", "-", "--format", "json"], "").json()["ok"], false);
+    assert_eq!(
+        fxi_with_input(&["check", "--fix", "-", "--format", "json"], "").json()["ok"],
+        false
+    );
     let hint = fxi_with_input(&["check", "-"], chain("f32", "default")).stderr;
-    assert!(hint.ends_with("--fix has a fix for 1 finding, and --diff previews it.\n"), "{hint}");
+    assert!(
+        hint.ends_with("--fix has a fix for 1 finding, and --diff previews it.\n"),
+        "{hint}"
+    );
 }
 
 #[test]
@@ -178,21 +226,42 @@ fn fixing_undoes_faults_planted_in_real_graphs() {
             0 if line.contains("= torch.ops.") => line.replacen(": \"f32[", ": \"f16[", 1),
             _ => line.replace("aten.rsqrt.default", "aten.rsqrt.defualt"),
         };
-        let planted: String = original.split_inclusive('\n').enumerate().map(plant).collect();
-        assert!(planted != original && fix(&planted).0 == original, "{}", path.display());
+        let planted: String = original
+            .split_inclusive('\n')
+            .enumerate()
+            .map(plant)
+            .collect();
+        assert!(
+            planted != original && fix(&planted).0 == original,
+            "{}",
+            path.display()
+        );
     }
 }
 
 #[test]
 fn a_type_that_is_given_for_one_run_never_enters_the_file() {
-    let graph =
-        |ty: &str| forward("x: \"f32[s0, 6]\"", &[&format!("s: \"{ty}\" = aten.sin.default(x)"), "return (s,)"]);
-    for (flag, written, fixes) in [("--input=s0=8", "f32[s0, 7]", 1), ("--input=x=f16[s0, 6]", "f32[s0, 6]", 0)] {
+    let graph = |ty: &str| {
+        forward(
+            "x: \"f32[s0, 6]\"",
+            &[&format!("s: \"{ty}\" = aten.sin.default(x)"), "return (s,)"],
+        )
+    };
+    for (flag, written, fixes) in [
+        ("--input=s0=8", "f32[s0, 7]", 1),
+        ("--input=x=f16[s0, 6]", "f32[s0, 6]", 0),
+    ] {
         let scratch = Scratch::empty();
         scratch.write("g.py", graph(written));
-        let run = fxi(&["check", "--fix", flag, scratch.path("g.py").to_str().unwrap()]);
+        let run = fxi(&[
+            "check",
+            "--fix",
+            flag,
+            scratch.path("g.py").to_str().unwrap(),
+        ]);
         assert_eq!(read(scratch.path("g.py")), graph("f32[s0, 6]"));
-        let claims = ["Fixed 1 finding", "Fixed", "changed"].map(|claim| run.stderr.matches(claim).count());
+        let claims =
+            ["Fixed 1 finding", "Fixed", "changed"].map(|claim| run.stderr.matches(claim).count());
         assert_eq!(claims, [fixes; 3], "{}", run.stderr);
     }
 }
@@ -200,7 +269,10 @@ fn a_type_that_is_given_for_one_run_never_enters_the_file() {
 #[test]
 fn only_a_python_file_is_rewritten() {
     let (scratch, wrong) = (Scratch::empty(), chain("f32", "default"));
-    let prefixed: String = wrong.lines().map(|line| format!("[rank0]:{line}\n")).collect();
+    let prefixed: String = wrong
+        .lines()
+        .map(|line| format!("[rank0]:{line}\n"))
+        .collect();
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     std::io::Write::write_all(&mut packed, wrong.as_bytes()).unwrap();
     // A job that prints its graph has written nothing yet by which its log could be known.
@@ -213,13 +285,23 @@ fn only_a_python_file_is_rewritten() {
     for (name, bytes) in &kept {
         scratch.write(name, bytes);
         let run = fxi(&["check", "--fix", scratch.path(name).to_str().unwrap()]);
-        assert!(run.status == 2 && !run.stderr.contains("Fixed"), "{name}: {}", run.stderr);
+        assert!(
+            run.status == 2 && !run.stderr.contains("Fixed"),
+            "{name}: {}",
+            run.stderr
+        );
     }
-    assert!(!fxi(&["check", scratch.path("nohup.out").to_str().unwrap()]).stderr.contains("--fix"));
+    assert!(
+        !fxi(&["check", scratch.path("nohup.out").to_str().unwrap()])
+            .stderr
+            .contains("--fix")
+    );
 
     std::fs::remove_file(scratch.path("packed.py")).unwrap();
     scratch.write("g.py", &wrong);
     assert_eq!(fxi(&["check", "--fix", scratch.root()]).status, 1);
     assert_eq!(read(scratch.path("g.py")), chain("b8", "default"));
-    kept[..3].iter().for_each(|(name, bytes)| assert_eq!(&std::fs::read(scratch.path(name)).unwrap(), bytes));
+    kept[..3]
+        .iter()
+        .for_each(|(name, bytes)| assert_eq!(&std::fs::read(scratch.path(name)).unwrap(), bytes));
 }

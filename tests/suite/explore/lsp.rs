@@ -30,21 +30,44 @@ fn everything() -> Value {
 }
 
 fn strings<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
-    list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].as_str().unwrap())
+        .collect()
 }
 
 #[test]
 fn diagnostics_have_the_places_of_check_and_follow_the_edits() {
     let text = read(BROKEN);
     let mut client = Client::editing(&text);
-    let (found, checked) = (client.diagnostics(), fxi(&["check", BROKEN, "--format", "json"]).json());
-    let labels = checked["files"][0]["diagnostics"][0]["labels"].as_array().unwrap();
-    assert_eq!((found.len(), &found[0]["code"], &found[0]["severity"]), (1, &json!("shape-mismatch"), &json!(1)));
+    let (found, checked) = (
+        client.diagnostics(),
+        fxi(&["check", BROKEN, "--format", "json"]).json(),
+    );
+    let labels = checked["files"][0]["diagnostics"][0]["labels"]
+        .as_array()
+        .unwrap();
+    assert_eq!(
+        (found.len(), &found[0]["code"], &found[0]["severity"]),
+        (1, &json!("shape-mismatch"), &json!(1))
+    );
     assert_eq!(slice(&text, &found[0]["range"]), "weight");
-    assert_eq!(found[0]["relatedInformation"].as_array().unwrap().len(), labels.len());
-    for (related, label) in found[0]["relatedInformation"].as_array().unwrap().iter().zip(labels) {
+    assert_eq!(
+        found[0]["relatedInformation"].as_array().unwrap().len(),
+        labels.len()
+    );
+    for (related, label) in found[0]["relatedInformation"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .zip(labels)
+    {
         let [line, character] = ["line", "column"].map(|field| label[field].as_u64().unwrap() - 1);
-        assert_eq!(related["location"]["range"]["start"], json!({"line": line, "character": character}));
+        assert_eq!(
+            related["location"]["range"]["start"],
+            json!({"line": line, "character": character})
+        );
         assert_eq!(related["message"], label["message"]);
     }
 
@@ -53,7 +76,10 @@ fn diagnostics_have_the_places_of_check_and_follow_the_edits() {
     assert_eq!(client.diagnostics(), [] as [Value; 0]);
     client.change(json!([{"text": text}]));
     assert_eq!(client.diagnostics(), found);
-    client.notify("textDocument/didClose", json!({"textDocument": {"uri": client.uri}}));
+    client.notify(
+        "textDocument/didClose",
+        json!({"textDocument": {"uri": client.uri}}),
+    );
     assert_eq!(client.diagnostics(), [] as [Value; 0]);
 }
 
@@ -61,14 +87,16 @@ fn diagnostics_have_the_places_of_check_and_follow_the_edits() {
 fn a_client_that_pulls_diagnostics_is_not_sent_them_too() {
     let mut client = Client::with(json!({"textDocument": {"diagnostic": {}}}));
     client.open(&read(BROKEN));
-    assert_eq!(strings(&client.ask("diagnostic", json!({}))["items"], "code"), ["shape-mismatch"]);
+    assert_eq!(
+        strings(&client.ask("diagnostic", json!({}))["items"], "code"),
+        ["shape-mismatch"]
+    );
     assert!(client.capabilities["diagnosticProvider"].is_object() && client.notices.is_empty());
 }
 
 #[test]
 fn positions_count_in_the_encoding_that_was_agreed() {
-    let text =
-        "\u{feff}def forward(self, a = '𝛼é', x: \"f99[4]\"):\r\n    b = a;  a = None\r\n    return ('𝛼é', nope)\r\n";
+    let text = "\u{feff}def forward(self, a = '𝛼é', x: \"f99[4]\"):\r\n    b = a;  a = None\r\n    return ('𝛼é', nope)\r\n";
     for (offered, agreed, mark, wide) in [
         (json!(["utf-8", "utf-16"]), "utf-8", 3, 6),
         (json!(["ebcdic", "utf-32"]), "utf-32", 1, 2),
@@ -78,8 +106,15 @@ fn positions_count_in_the_encoding_that_was_agreed() {
         assert_eq!(client.capabilities["positionEncoding"], agreed);
         client.open(text);
         let found = client.diagnostics();
-        assert_eq!(found[0]["range"]["start"], json!({"line": 0, "character": mark + 29 + wide}), "{agreed}");
-        assert_eq!(found[1]["range"]["start"], json!({"line": 2, "character": 16 + wide}));
+        assert_eq!(
+            found[0]["range"]["start"],
+            json!({"line": 0, "character": mark + 29 + wide}),
+            "{agreed}"
+        );
+        assert_eq!(
+            found[1]["range"]["start"],
+            json!({"line": 2, "character": 16 + wide})
+        );
         client.change(
             json!([{"range": found[1]["range"], "text": "b"}, {"range": found[0]["range"], "text": "'f32[4]'"}]),
         );
@@ -89,11 +124,16 @@ fn positions_count_in_the_encoding_that_was_agreed() {
 
 #[test]
 fn ordinary_python_gets_no_answers() {
-    let text =
-        "import torch\nclass Net(torch.nn.Module):\n    def forward(self, x):\n        return torch.ops.aten.(x\n";
+    let text = "import torch\nclass Net(torch.nn.Module):\n    def forward(self, x):\n        return torch.ops.aten.(x\n";
     let mut client = Client::editing(text);
     assert_eq!(client.diagnostics(), [] as [Value; 0]);
-    for method in ["hover", "definition", "completion", "signatureHelp", "documentSymbol"] {
+    for method in [
+        "hover",
+        "definition",
+        "completion",
+        "signatureHelp",
+        "documentSymbol",
+    ] {
         assert_eq!(client.ask(method, at(text, "aten.|")), Value::Null);
     }
 }
@@ -106,7 +146,10 @@ fn hover_tells_what_is_known_of_a_node() {
     assert_eq!(slice(&text, &hover["range"]), "mm");
     insta::assert_snapshot!(hover["contents"]["value"].as_str().unwrap());
     let of_operator = client.ask("hover", at(&text, "aten.re|lu"))["contents"]["value"].take();
-    assert!(of_operator.as_str().unwrap().contains("Region: 1, `sum_"), "{of_operator}");
+    assert!(
+        of_operator.as_str().unwrap().contains("Region: 1, `sum_"),
+        "{of_operator}"
+    );
     assert_eq!(client.ask("hover", at(&text, "code: y = |x")), Value::Null);
 }
 
@@ -116,23 +159,51 @@ fn hints_stand_where_annotations_are_missing_and_can_be_written_there() {
     let hints = Client::editing(&text).ask("inlayHint", json!({"range": everything()}));
     assert_eq!(
         strings(&hints, "label"),
-        [": f32[4, 6][6, 1]cpu", ": f32[6, 4][1, 6]cpu", ": f32[4, 6][6, 1]cpu", ": f32[6][1]cpu"]
+        [
+            ": f32[4, 6][6, 1]cpu",
+            ": f32[6, 4][1, 6]cpu",
+            ": f32[4, 6][6, 1]cpu",
+            ": f32[6][1]cpu"
+        ]
     );
     assert_eq!(hints[0]["position"], position(&text, "mm| ="));
-    let annotated = apply(&text, &hints.as_array().unwrap().iter().map(|hint| hint["textEdits"][0].clone()).collect());
+    let annotated = apply(
+        &text,
+        &hints
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|hint| hint["textEdits"][0].clone())
+            .collect(),
+    );
     let mut client = Client::editing(&annotated);
-    assert_eq!((client.ask("inlayHint", json!({"range": everything()})), client.diagnostics().len()), (json!([]), 0));
+    assert_eq!(
+        (
+            client.ask("inlayHint", json!({"range": everything()})),
+            client.diagnostics().len()
+        ),
+        (json!([]), 0)
+    );
 }
 
 #[test]
 fn names_are_found_in_releases_and_not_in_keywords_operators_or_comments() {
     let text = sample();
     let mut client = Client::editing(&text);
-    assert_eq!(client.ask("definition", at(&text, "m|m = None"))["range"]["start"], position(&text, "|mm = torch"));
+    assert_eq!(
+        client.ask("definition", at(&text, "m|m = None"))["range"]["start"],
+        position(&text, "|mm = torch")
+    );
     let mut references = |marked: &str, declaration: bool| {
         let params = json!({"position": position(&text, marked), "context": {"includeDeclaration": declaration}});
         let found = client.ask("references", params);
-        Vec::from_iter(found.as_array().unwrap().iter().map(|place| place["range"]["start"]["line"].as_u64().unwrap()))
+        Vec::from_iter(
+            found
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|place| place["range"]["start"]["line"].as_u64().unwrap()),
+        )
     };
     assert_eq!(references("|mm = torch", true), [3, 4, 5, 5]);
     assert_eq!(references("(dim|,", false), [6, 6]);
@@ -143,14 +214,20 @@ fn names_are_found_in_releases_and_not_in_keywords_operators_or_comments() {
 fn a_name_that_is_defined_twice_is_two_nodes() {
     let text = forward("x: \"f32[4]\"", &["x = aten.neg.default(x)", "return (x,)"]);
     let mut client = Client::editing(&text);
-    let edit = client.ask("rename", json!({"position": position(&text, "(|x,)"), "newName": "y"}));
+    let edit = client.ask(
+        "rename",
+        json!({"position": position(&text, "(|x,)"), "newName": "y"}),
+    );
     assert_eq!(
         apply(&text, &edit["changes"][&client.uri]),
         forward("x: \"f32[4]\"", &["y = aten.neg.default(x)", "return (y,)"])
     );
     for taken in ["x1 x", "lambda", "torch", ""] {
         assert_eq!(
-            client.try_ask("rename", json!({"position": position(&text, "(|x,)"), "newName": taken}))["error"]["code"],
+            client.try_ask(
+                "rename",
+                json!({"position": position(&text, "(|x,)"), "newName": taken})
+            )["error"]["code"],
             -32803
         );
     }
@@ -163,11 +240,21 @@ fn renaming_any_node_of_a_real_graph_leaves_the_same_graph() {
     let symbols = client.ask("documentSymbol", json!({}));
     assert_eq!(symbols.as_array().unwrap().len(), original.len());
     for symbol in symbols.as_array().unwrap().iter().skip(1).step_by(3) {
-        let (name, start) = (symbol["name"].as_str().unwrap(), &symbol["location"]["range"]["start"]);
+        let (name, start) = (
+            symbol["name"].as_str().unwrap(),
+            &symbol["location"]["range"]["start"],
+        );
         let edit = client.ask("rename", json!({"position": start, "newName": "fresh"}));
         let renamed = apply(&text, &edit["changes"][&client.uri]);
-        assert!(graph(&renamed).find(name).is_none() && renamed.replace("fresh", name) == text, "{name}");
-        assert_eq!(graph(&renamed).to_string().matches("fresh").count(), renamed.matches("fresh").count(), "{name}");
+        assert!(
+            graph(&renamed).find(name).is_none() && renamed.replace("fresh", name) == text,
+            "{name}"
+        );
+        assert_eq!(
+            graph(&renamed).to_string().matches("fresh").count(),
+            renamed.matches("fresh").count(),
+            "{name}"
+        );
     }
 }
 
@@ -175,15 +262,29 @@ fn renaming_any_node_of_a_real_graph_leaves_the_same_graph() {
 fn a_subgraph_has_its_own_names_and_its_place_in_the_outline() {
     let outer = forward("x: \"f32[4]\"", &["body = self.body", "return (x,)"]);
     let inner = forward("x: \"i64[2]\"", &["return (x, 1)"]).replace("GraphModule", "body");
-    let text = outer + &inner.lines().map(|line| format!("    {line}\n")).collect::<String>();
-    let mut client =
-        Client::with(json!({"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": true}}}));
+    let text = outer
+        + &inner
+            .lines()
+            .map(|line| format!("    {line}\n"))
+            .collect::<String>();
+    let mut client = Client::with(
+        json!({"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": true}}}),
+    );
     client.open(&text);
     let symbols = client.ask("documentSymbol", json!({}));
-    assert_eq!(strings(&symbols[0]["children"], "name"), ["x", "body", "body"]);
-    assert_eq!(strings(&symbols[0]["children"][2]["children"], "detail"), ["i64[2] = input"]);
+    assert_eq!(
+        strings(&symbols[0]["children"], "name"),
+        ["x", "body", "body"]
+    );
+    assert_eq!(
+        strings(&symbols[0]["children"][2]["children"], "detail"),
+        ["i64[2] = input"]
+    );
     for marked in ["(|x, 1)", "self.bo|dy"] {
-        assert_eq!(client.ask("definition", at(&text, marked))["range"]["start"], position(&text, "|x: \"i64"));
+        assert_eq!(
+            client.ask("definition", at(&text, marked))["range"]["start"],
+            position(&text, "|x: \"i64")
+        );
     }
 }
 
@@ -191,23 +292,42 @@ fn a_subgraph_has_its_own_names_and_its_place_in_the_outline() {
 fn a_half_typed_line_gets_completions_and_signatures() {
     let mut client = Client::with(json!({}));
     let mut ask = |method: &str, line: &str| {
-        let text = sample().replace("        return", &format!("        y = {line}\n        return"));
+        let text = sample().replace(
+            "        return",
+            &format!("        y = {line}\n        return"),
+        );
         client.open(&text);
         client.ask(method, at(&text, &format!("y = {line}|\n")))
     };
     let mut labels = |line: &str| strings(&ask("completion", line)["items"], "label").join(" ");
     assert_eq!(labels("torch.ops.aten.relu."), "default out");
-    assert!(labels("torch.ops.aten.re").contains(" relu ") && labels("torch.ops.").starts_with("aten "));
-    assert_eq!(labels("torch.ops.aten.sum.dim_IntList(t, [0], s"), "keepdim dtype sum_1");
+    assert!(
+        labels("torch.ops.aten.re").contains(" relu ") && labels("torch.ops.").starts_with("aten ")
+    );
+    assert_eq!(
+        labels("torch.ops.aten.sum.dim_IntList(t, [0], s"),
+        "keepdim dtype sum_1"
+    );
     assert_eq!(ask("completion", "t  # torch.ops."), Value::Null);
 
     let mut active = |line: &str| {
         let help = ask("signatureHelp", line);
-        let parameters = &help["signatures"][help["activeSignature"].as_u64()? as usize]["parameters"];
-        Some(parameters[help["activeParameter"].as_u64()? as usize]["label"].as_str()?.to_owned())
+        let parameters =
+            &help["signatures"][help["activeSignature"].as_u64()? as usize]["parameters"];
+        Some(
+            parameters[help["activeParameter"].as_u64()? as usize]["label"]
+                .as_str()?
+                .to_owned(),
+        )
     };
-    assert_eq!(active("torch.ops.aten.sum.dim_IntList(t, [0, ").unwrap(), "int[1]? dim");
-    assert_eq!(active("torch.ops.aten.sum.dim_IntList(t, [0], dtype = ").unwrap(), "ScalarType? dtype=None");
+    assert_eq!(
+        active("torch.ops.aten.sum.dim_IntList(t, [0, ").unwrap(),
+        "int[1]? dim"
+    );
+    assert_eq!(
+        active("torch.ops.aten.sum.dim_IntList(t, [0], dtype = ").unwrap(),
+        "ScalarType? dtype=None"
+    );
     assert_eq!(active("torch.ops.aten.relu.default(t)"), None);
 }
 
@@ -220,17 +340,36 @@ fn past_the_last_parameter_none_is_marked() {
         let mut client = Client::with(json!({"textDocument": {"signatureHelp": information}}));
         client.open(&text);
         let help = client.ask("signatureHelp", at(&text, &format!("{line}|")));
-        assert_eq!(help.get("activeParameter"), takes_null.then_some(&Value::Null));
-        assert_eq!(help["signatures"][0].get("parameters").is_some(), takes_null);
+        assert_eq!(
+            help.get("activeParameter"),
+            takes_null.then_some(&Value::Null)
+        );
+        assert_eq!(
+            help["signatures"][0].get("parameters").is_some(),
+            takes_null
+        );
     }
 }
 
 #[test]
 fn a_header_without_a_usable_length_ends_the_session_with_an_error() {
-    let headers = ["Content-Length: 99999999999999\r\n\r\n", "Content-Length: x\r\n\r\n{}", "{}\n", "\r\n"];
-    for header in headers.map(String::from).into_iter().chain(["x".repeat(100_000)]) {
+    let headers = [
+        "Content-Length: 99999999999999\r\n\r\n",
+        "Content-Length: x\r\n\r\n{}",
+        "{}\n",
+        "\r\n",
+    ];
+    for header in headers
+        .map(String::from)
+        .into_iter()
+        .chain(["x".repeat(100_000)])
+    {
         let run = crate::support::fxi_with_input(&["lsp"], header);
-        assert!(run.status == 2 && run.stderr.contains("without a Content-Length"), "{}", run.stderr);
+        assert!(
+            run.status == 2 && run.stderr.contains("without a Content-Length"),
+            "{}",
+            run.stderr
+        );
     }
 }
 
@@ -239,22 +378,56 @@ fn quick_fixes_mend_their_findings() {
     let right = sample().replace("t = torch", "t: \"f32[6, 4]\" = torch");
     for (from, to, title, is_safe) in [
         ("f32[6, 4]", "f32[4, 6]", "Annotate as \"f32[6, 4]\"", true),
-        ("aten.relu", "aten.rellu", "Change to `aten.relu.default`", false),
-        ("relu.default", "relu.defualt", "Change to `aten.relu.default`", true),
+        (
+            "aten.relu",
+            "aten.rellu",
+            "Change to `aten.relu.default`",
+            false,
+        ),
+        (
+            "relu.default",
+            "relu.defualt",
+            "Change to `aten.relu.default`",
+            true,
+        ),
         ("(sum_1,", "(sum_2,", "Change to `sum_1`", false),
         ("dim = [0]", "dmi = [0]", "Change to `dim`", false),
-        (";  w = None", ";  x = w = None", "Do not release `x` so soon", false),
-        ("t.default(mm)", "t.default(mm);  x = None", "Do not release `x` so soon", false),
+        (
+            ";  w = None",
+            ";  x = w = None",
+            "Do not release `x` so soon",
+            false,
+        ),
+        (
+            "t.default(mm)",
+            "t.default(mm);  x = None",
+            "Do not release `x` so soon",
+            false,
+        ),
     ] {
         let wrong = right.replace(from, to);
         let mut client = Client::editing(&wrong);
         let range = client.diagnostics()[0]["range"].clone();
-        let actions = client.ask("codeAction", json!({"range": range, "context": {"diagnostics": []}}));
-        assert_eq!((&actions[0]["title"], &actions[0]["isPreferred"]), (&json!(title), &json!(is_safe)));
-        assert_eq!(apply(&wrong, &actions[0]["edit"]["changes"][&client.uri]), right);
+        let actions = client.ask(
+            "codeAction",
+            json!({"range": range, "context": {"diagnostics": []}}),
+        );
+        assert_eq!(
+            (&actions[0]["title"], &actions[0]["isPreferred"]),
+            (&json!(title), &json!(is_safe))
+        );
+        assert_eq!(
+            apply(&wrong, &actions[0]["edit"]["changes"][&client.uri]),
+            right
+        );
 
-        let all = client.ask("codeAction", json!({"range": everything(), "context": {"only": ["source.fixAll"]}}));
-        let fixed = all.get(0).map(|action| apply(&wrong, &action["edit"]["changes"][&client.uri]));
+        let all = client.ask(
+            "codeAction",
+            json!({"range": everything(), "context": {"only": ["source.fixAll"]}}),
+        );
+        let fixed = all
+            .get(0)
+            .map(|action| apply(&wrong, &action["edit"]["changes"][&client.uri]));
         assert_eq!(fixed, is_safe.then(|| right.clone()));
     }
 }
@@ -266,14 +439,22 @@ fn a_comment_links_to_the_model_although_it_was_captured_elsewhere() {
     client.open(&text);
     assert_eq!(client.ask("documentLink", json!({})), json!([]));
     scratch.write("net/my model.py", "");
-    let (links, model) =
-        (client.ask("documentLink", json!({})), format!("file://{}/net/my%20model.py", scratch.root()));
+    let (links, model) = (
+        client.ask("documentLink", json!({})),
+        format!("file://{}/net/my%20model.py", scratch.root()),
+    );
     assert_eq!(
         (slice(&text, &links[0]["range"]), &links[0]["target"]),
-        ("/elsewhere/net/my model.py:12", &json!(format!("{model}#L12")))
+        (
+            "/elsewhere/net/my model.py:12",
+            &json!(format!("{model}#L12"))
+        )
     );
     let definition = client.ask("definition", at(&text, "# Fi|le"));
-    assert_eq!((&definition["uri"], &definition["range"]["start"]["line"]), (&json!(model), &json!(11)));
+    assert_eq!(
+        (&definition["uri"], &definition["range"]["start"]["line"]),
+        (&json!(model), &json!(11))
+    );
 }
 
 #[test]
@@ -286,29 +467,68 @@ fn the_configuration_is_followed_as_it_changes() {
         client.notify("workspace/didChangeWatchedFiles", json!({"changes": []}));
         assert_eq!(client.diagnostics().len(), findings);
     }
-    let complaints = Vec::from_iter(client.notices.iter().filter(|notice| notice["method"] == "window/showMessage"));
-    assert!(complaints.len() == 1 && complaints[0]["params"]["message"].as_str().unwrap().contains("fxi.toml:1:"));
+    let complaints = Vec::from_iter(
+        client
+            .notices
+            .iter()
+            .filter(|notice| notice["method"] == "window/showMessage"),
+    );
+    assert!(
+        complaints.len() == 1
+            && complaints[0]["params"]["message"]
+                .as_str()
+                .unwrap()
+                .contains("fxi.toml:1:")
+    );
 }
 
 #[test]
 fn malformed_messages_get_errors_and_the_server_goes_on() {
     let mut client = Client::spawn();
-    assert_eq!(client.request("textDocument/hover", json!({}))["error"]["code"], -32002);
+    assert_eq!(
+        client.request("textDocument/hover", json!({}))["error"]["code"],
+        -32002
+    );
     assert!(client.request("initialize", json!(7))["result"]["capabilities"].is_object());
     client.open(&read(BROKEN));
     let found = client.diagnostics();
     let deep = "[".repeat(100_000);
-    for body in ["{not json", &deep, "[]", r#"{"method": "x", "params": "\ud800"}"#] {
+    for body in [
+        "{not json",
+        &deep,
+        "[]",
+        r#"{"method": "x", "params": "\ud800"}"#,
+    ] {
         client.send(body);
         let logged = client.receive()["params"]["message"].take();
-        assert!(logged.as_str().is_some_and(|text| text.contains("passed over") && text.len() < 400), "{logged}");
+        assert!(
+            logged
+                .as_str()
+                .is_some_and(|text| text.contains("passed over") && text.len() < 400),
+            "{logged}"
+        );
     }
     client.change(json!([{"range": {"start": {"line": -1}}, "text": ""}]));
     client.notify("textDocument/didOpen", json!(null));
-    assert_eq!(client.try_ask("hover", json!({"position": "here"}))["error"]["code"], -32602);
-    assert_eq!(client.request("textDocument/nothing", json!({}))["error"]["code"], -32601);
+    assert_eq!(
+        client.try_ask("hover", json!({"position": "here"}))["error"]["code"],
+        -32602
+    );
+    assert_eq!(
+        client.request("textDocument/nothing", json!({}))["error"]["code"],
+        -32601
+    );
     assert_eq!(client.diagnostics(), found);
-    assert_eq!(client.request("shutdown", Value::Null)["result"], Value::Null);
-    assert_eq!(client.request("shutdown", Value::Null)["error"]["code"], -32600);
-    assert_eq!((client.exit(), Client::with(json!({})).exit()), (Some(0), Some(1)));
+    assert_eq!(
+        client.request("shutdown", Value::Null)["result"],
+        Value::Null
+    );
+    assert_eq!(
+        client.request("shutdown", Value::Null)["error"]["code"],
+        -32600
+    );
+    assert_eq!(
+        (client.exit(), Client::with(json!({})).exit()),
+        (Some(0), Some(1))
+    );
 }

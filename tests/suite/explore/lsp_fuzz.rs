@@ -11,13 +11,28 @@ use crate::support::seeded;
 const METHODS: &str = "hover definition references documentHighlight prepareRename rename completion signatureHelp \
     inlayHint documentSymbol documentLink codeAction diagnostic";
 const INTERNAL_ERROR: i32 = -32603;
-const DAMAGE: &[&[u8]] = &[b"", b"\xff", b"\0", b"\r\n\r\n", b"\"", b"-", b"Content-Length: 7"];
+const DAMAGE: &[&[u8]] = &[
+    b"",
+    b"\xff",
+    b"\0",
+    b"\r\n\r\n",
+    b"\"",
+    b"-",
+    b"Content-Length: 7",
+];
 
 /// A graph with faults that have fixes, as it may be saved or logged.
 fn documents() -> impl Strategy<Value = String> {
-    let faulty =
-        sample().replace("t = torch", "t: \"f16[6, 4]\" = torch").replace("relu", "rellu").replace("t, x)", "t, é𝛼)");
-    let each_line = |before: &str, after: &str| faulty.lines().map(|line| [before, line, after].concat()).collect();
+    let faulty = sample()
+        .replace("t = torch", "t: \"f16[6, 4]\" = torch")
+        .replace("relu", "rellu")
+        .replace("t, x)", "t, é𝛼)");
+    let each_line = |before: &str, after: &str| {
+        faulty
+            .lines()
+            .map(|line| [before, line, after].concat())
+            .collect()
+    };
     select(vec![
         sample(),
         each_line("", "\r\n"),
@@ -35,7 +50,8 @@ fn documents() -> impl Strategy<Value = String> {
 }
 
 fn positions() -> impl Strategy<Value = [u32; 2]> {
-    let number = |most: u32| prop_oneof![12 => 0..most, 1 => select(vec![1000, i32::MAX as u32, u32::MAX])];
+    let number =
+        |most: u32| prop_oneof![12 => 0..most, 1 => select(vec![1000, i32::MAX as u32, u32::MAX])];
     [number(10), number(130)]
 }
 
@@ -52,26 +68,59 @@ fn parameters(ends: [[u32; 2]; 2]) -> Value {
 
 /// Where a position is, by the protocol: past the end of a line is that end. Within a character is its start.
 fn offset(text: &str, [line, character]: [u32; 2], units: fn(char) -> usize) -> usize {
-    let starts = text.match_indices(['\r', '\n']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
-    let start = [0].into_iter().chain(starts.map(|(at, _)| at + 1)).nth(line as usize).unwrap_or(text.len());
+    let starts = text
+        .match_indices(['\r', '\n'])
+        .filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+    let start = [0]
+        .into_iter()
+        .chain(starts.map(|(at, _)| at + 1))
+        .nth(line as usize)
+        .unwrap_or(text.len());
     let mut counted = 0;
     let is_before = |&c: &char| {
         counted += units(c);
         counted <= character as usize && !"\r\n".contains(c)
     };
-    start + text[start..].chars().take_while(is_before).map(char::len_utf8).sum::<usize>()
+    start
+        + text[start..]
+            .chars()
+            .take_while(is_before)
+            .map(char::len_utf8)
+            .sum::<usize>()
 }
 
 fn values() -> impl Strategy<Value = Value> {
-    let numbers = ["-1", "0", "1.5", "4294967296", "1e999"].map(|number| serde_json::from_str(number).unwrap());
-    let others = json!([null, true, "", "é", "file:///%", "file:///%é0", "file:///%00", [], [[]], [null], {}]);
+    let numbers = ["-1", "0", "1.5", "4294967296", "1e999"]
+        .map(|number| serde_json::from_str(number).unwrap());
+    let others = json!([
+        null,
+        true,
+        "",
+        "é",
+        "file:///%",
+        "file:///%é0",
+        "file:///%00",
+        [],
+        [[]],
+        [null],
+        {}
+    ]);
     select([&numbers[..], others.as_array().unwrap()].concat())
 }
 
 /// The JSON pointer of each part of a value.
 fn pointers(value: &Value, path: &str) -> Vec<String> {
-    let members = value.as_object().into_iter().flatten().map(|(key, inner)| (key.clone(), inner));
-    let items = value.as_array().into_iter().flatten().enumerate().map(|(index, inner)| (index.to_string(), inner));
+    let members = value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, inner)| (key.clone(), inner));
+    let items = value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .map(|(index, inner)| (index.to_string(), inner));
     members
         .chain(items)
         .flat_map(|(key, inner)| pointers(inner, &format!("{path}/{key}")))
@@ -81,25 +130,36 @@ fn pointers(value: &Value, path: &str) -> Vec<String> {
 
 /// A message of each kind, but those that end a session.
 fn messages() -> impl Strategy<Value = Value> {
-    let document = json!({"uri": "untitled:graph", "languageId": "python", "version": 1, "text": sample()});
+    let document =
+        json!({"uri": "untitled:graph", "languageId": "python", "version": 1, "text": sample()});
     let mut params = parameters([[3, 9], [4, 20]]);
     params["textDocument"] = document;
     params["contentChanges"] = json!([{"range": params["range"], "text": "x"}]);
-    let message =
-        |method: &str| json!({"jsonrpc": "2.0", "method": format!("textDocument/{method}"), "params": params});
+    let message = |method: &str| json!({"jsonrpc": "2.0", "method": format!("textDocument/{method}"), "params": params});
     let request = |method| {
         let mut request = message(method);
         request["id"] = 1.into();
         request
     };
-    let notifications = ["didOpen", "didOpen", "didChange", "didChange", "didSave", "didClose"].map(message);
-    select(Vec::from_iter(METHODS.split(' ').map(request).chain(notifications)))
+    let notifications = [
+        "didOpen",
+        "didOpen",
+        "didChange",
+        "didChange",
+        "didSave",
+        "didClose",
+    ]
+    .map(message);
+    select(Vec::from_iter(
+        METHODS.split(' ').map(request).chain(notifications),
+    ))
 }
 
 /// The protocol's ids are strings and 32-bit integers.
 fn is_request(message: &Value) -> bool {
     let id = &message["id"];
-    message["method"].is_string() && (id.is_string() || id.as_i64().is_some_and(|id| i32::try_from(id).is_ok()))
+    message["method"].is_string()
+        && (id.is_string() || id.as_i64().is_some_and(|id| i32::try_from(id).is_ok()))
 }
 
 fn framed(body: &str) -> Vec<u8> {

@@ -82,7 +82,9 @@ pub const TARGETS: [Target; 7] = [
         folder: "tests/fixtures/fuzz/builders",
         fuzzed: &["cases.toml"],
         samples: &[],
-        commands: &["spec build mm gather native_layer_norm_backward linalg_eig --cases cases.toml"],
+        commands: &[
+            "spec build mm gather native_layer_norm_backward linalg_eig --cases cases.toml",
+        ],
     },
     Target {
         name: "plan",
@@ -102,18 +104,30 @@ pub const TARGETS: [Target; 7] = [
             "trace.json",
         ],
         samples: &[],
-        commands: &["spec compare . --truth trace.json", "spec compare . --truth trace.json --markers markers"],
+        commands: &[
+            "spec compare . --truth trace.json",
+            "spec compare . --truth trace.json --markers markers",
+        ],
     },
 ];
 
 impl Target {
     /// Valid inputs, read from the checkout at `root`.
     pub fn seeds(&self, root: &Path) -> Vec<Vec<u8>> {
-        let own: Vec<_> = self.fuzzed.iter().map(|file| fs::read(root.join(self.folder).join(file)).unwrap()).collect();
+        let own: Vec<_> = self
+            .fuzzed
+            .iter()
+            .map(|file| fs::read(root.join(self.folder).join(file)).unwrap())
+            .collect();
         let samples = self.samples.iter().flat_map(|&(folder, extension)| {
-            entries(&root.join(folder)).into_iter().filter(move |path| path.extension().is_some_and(|e| e == extension))
+            entries(&root.join(folder))
+                .into_iter()
+                .filter(move |path| path.extension().is_some_and(|e| e == extension))
         });
-        [own.join(&SEPARATOR)].into_iter().chain(samples.map(|path| fs::read(path).unwrap())).collect()
+        [own.join(&SEPARATOR)]
+            .into_iter()
+            .chain(samples.map(|path| fs::read(path).unwrap()))
+            .collect()
     }
 
     pub fn prepare(&self, root: &Path, scratch: &Path) {
@@ -123,17 +137,24 @@ impl Target {
     /// Puts `input` in place.
     pub fn write(&self, scratch: &Path, input: &[u8]) {
         let mut parts = input.splitn(self.fuzzed.len(), |&byte| byte == SEPARATOR);
-        self.fuzzed.iter().for_each(|file| fs::write(scratch.join(file), parts.next().unwrap_or_default()).unwrap());
+        self.fuzzed.iter().for_each(|file| {
+            fs::write(scratch.join(file), parts.next().unwrap_or_default()).unwrap()
+        });
     }
 
     /// The arguments of each command. They are to be run in the scratch folder.
     pub fn commands(&self) -> impl ExactSizeIterator<Item = Vec<&'static str>> {
-        self.commands.iter().map(|command| command.split(' ').collect())
+        self.commands
+            .iter()
+            .map(|command| command.split(' ').collect())
     }
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     paths
 }
@@ -142,6 +163,10 @@ fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for path in entries(from) {
         let copied = to.join(path.file_name().unwrap());
-        if path.is_dir() { copy(&path, &copied) } else { fs::write(copied, fs::read(path).unwrap()).unwrap() }
+        if path.is_dir() {
+            copy(&path, &copied)
+        } else {
+            fs::write(copied, fs::read(path).unwrap()).unwrap()
+        }
     }
 }

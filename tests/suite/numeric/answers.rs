@@ -17,14 +17,19 @@ fn sums(values: &[f64]) -> [f64; 2] {
             value
         }
     });
-    let weighted = finite.clone().zip(1..).map(|(value, place)| value * f64::from(place).cos());
+    let weighted = finite
+        .clone()
+        .zip(1..)
+        .map(|(value, place)| value * f64::from(place).cos());
     [weighted.sum(), finite.map(f64::abs).sum()]
 }
 
 /// The inputs that are no integers, drawn without the call, so that they also lie outside of its domain.
 fn unconstrained(text: &str) -> NamedData {
     let signature = &text[..text.find("out = ").unwrap()];
-    let inputs = Generator::new().inputs(&graph(&format!("{signature}return ()\n"))).unwrap();
+    let inputs = Generator::new()
+        .inputs(&graph(&format!("{signature}return ()\n")))
+        .unwrap();
     let is_kept = |dtype: DType| !dtype.to_string().starts_with(['i', 'u']);
     inputs
         .iter()
@@ -36,14 +41,26 @@ fn unconstrained(text: &str) -> NamedData {
 #[test]
 fn calls_give_the_values_that_pytorch_gives() {
     let (answers, mut wrong) = (read("tests/suite/numeric/answers.txt"), Vec::new());
-    for (call, recorded) in answers.lines().skip(1).map(|line| line.split_once(" -> ").unwrap()) {
+    for (call, recorded) in answers
+        .lines()
+        .skip(1)
+        .map(|line| line.split_once(" -> ").unwrap())
+    {
         let text = graph_of_call(call);
-        let ours =
-            Vec::from_iter(numbers(&run(&text, unconstrained(&text)).expect(call)).iter().map(|values| sums(values)));
-        let theirs = Vec::from_iter(
-            recorded.split("; ").map(|pair| Vec::from_iter(pair.split(' ').map(|sum| sum.parse::<f64>().unwrap()))),
+        let ours = Vec::from_iter(
+            numbers(&run(&text, unconstrained(&text)).expect(call))
+                .iter()
+                .map(|values| sums(values)),
         );
-        let tolerance = if call.contains("f16") || call.contains("float16") { 1e-2 } else { 2e-5 };
+        let theirs =
+            Vec::from_iter(recorded.split("; ").map(|pair| {
+                Vec::from_iter(pair.split(' ').map(|sum| sum.parse::<f64>().unwrap()))
+            }));
+        let tolerance = if call.contains("f16") || call.contains("float16") {
+            1e-2
+        } else {
+            2e-5
+        };
         let agrees = |(a, b): (&[f64; 2], &Vec<f64>)| {
             (0..2).all(|index| (a[index] - b[index]).abs() <= tolerance * (b[1] + 0.1))
         };
@@ -51,24 +68,47 @@ fn calls_give_the_values_that_pytorch_gives() {
             wrong.push(format!("{call} gives {ours:?}, not {theirs:?}"));
         }
     }
-    assert!(answers.lines().count() > 300 && wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(
+        answers.lines().count() > 300 && wrong.is_empty(),
+        "{}",
+        wrong.join("\n")
+    );
 }
 
 #[test]
 fn all_of_core_aten_and_prims_and_the_corpus_can_run() {
     // These read or make the state of a GPU's generator, or convert to a format of its own.
-    let excused = ["prims.inductor_rand_eager_offset", "prims.inductor_cvt_e8m0_rceil"];
+    let excused = [
+        "prims.inductor_rand_eager_offset",
+        "prims.inductor_cvt_e8m0_rceil",
+    ];
     let table = read("src/ops/schemas.tsv");
-    let rows = table.lines().skip(1).map(|row| Vec::from_iter(row.split('\t')));
-    let wanted =
-        rows.filter(|row| row[0].starts_with("prims.") || row[row.len() - 1].split(' ').any(|tag| tag == "core"));
+    let rows = table
+        .lines()
+        .skip(1)
+        .map(|row| Vec::from_iter(row.split('\t')));
+    let wanted = rows.filter(|row| {
+        row[0].starts_with("prims.") || row[row.len() - 1].split(' ').any(|tag| tag == "core")
+    });
     let mut names = Vec::from_iter(wanted.map(|row| row[0].to_owned()));
     for path in corpus_graphs() {
-        names.extend(graph(&read(path)).nodes().filter_map(|(_, node)| node.target().overload().map(String::from)));
+        names.extend(
+            graph(&read(path))
+                .nodes()
+                .filter_map(|(_, node)| node.target().overload().map(String::from)),
+        );
     }
     let listed = fxi(&["ops", "--format", "json"]).json();
-    let running = listed["ops"].as_array().unwrap().iter().filter(|entry| entry["kernel"] == true);
-    let running = std::collections::HashSet::<&str>::from_iter(running.map(|entry| entry["name"].as_str().unwrap()));
-    names.retain(|name| !running.contains(&**name) && !excused.iter().any(|start| name.starts_with(start)));
+    let running = listed["ops"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|entry| entry["kernel"] == true);
+    let running = std::collections::HashSet::<&str>::from_iter(
+        running.map(|entry| entry["name"].as_str().unwrap()),
+    );
+    names.retain(|name| {
+        !running.contains(&**name) && !excused.iter().any(|start| name.starts_with(start))
+    });
     assert_eq!(names, [""; 0]);
 }

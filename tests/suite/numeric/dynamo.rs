@@ -6,7 +6,14 @@ use super::{assert_close, numbers, on_six, run, text};
 
 #[test]
 fn where_with_one_argument_gives_the_positions() {
-    let lines = ["m = x.view(2, 3)", "big = m > 3", "at = torch.where(big)", "a = at[0]", "b = at[1]", "return (a, b)"];
+    let lines = [
+        "m = x.view(2, 3)",
+        "big = m > 3",
+        "at = torch.where(big)",
+        "a = at[0]",
+        "b = at[1]",
+        "return (a, b)",
+    ];
     assert_eq!(on_six(&lines), [[1.0, 1.0], [1.0, 2.0]]);
 }
 
@@ -25,7 +32,10 @@ fn vmap_applies_its_body_to_each_item() {
         "return (table, repeated)",
     ]);
     assert_eq!(results[0], [6.0, 10.0, 14.0, 15.0, 25.0, 35.0]);
-    assert_eq!(results[1], [0.0, 0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 4.0, 5.0, 5.0]);
+    assert_eq!(
+        results[1],
+        [0.0, 0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 4.0, 5.0, 5.0]
+    );
 }
 
 #[test]
@@ -74,5 +84,8 @@ fn the_nodes_of_compiled_autograd_give_derivatives() {
         "return (a, b)",
     ]);
     assert_eq!(results[0], [0.0, 3.0, 24.0, 81.0, 192.0, 375.0]);
-    assert_eq!(results[1], [0.0, 0.0, 0.5, 0.5, 1.0, 1.0, 1.5, 1.5, 2.0, 2.0, 2.5, 2.5]);
+    assert_eq!(
+        results[1],
+        [0.0, 0.0, 0.5, 0.5, 1.0, 1.0, 1.5, 1.5, 2.0, 2.0, 2.5, 2.5]
+    );
 }

@@ -75,10 +75,19 @@ fn work_that_is_split_among_threads_covers_each_element_once() {
     ];
     let results = numbers(&run(&text("", &lines), NamedData::new()).unwrap());
     let sum = |keep: &dyn Fn(u32) -> bool| {
-        (0..90000).filter(|&value| keep(value)).map(|value| 2.0 * f64::from(value)).sum::<f64>()
+        (0..90000)
+            .filter(|&value| keep(value))
+            .map(|value| 2.0 * f64::from(value))
+            .sum::<f64>()
     };
-    assert_eq!(results[0], [0, 1, 2].map(|last| sum(&|value| value % 3 == last)));
-    assert_eq!(results[1], Vec::from_iter((0..30).map(|first| sum(&|value| value / 3000 == first))));
+    assert_eq!(
+        results[0],
+        [0, 1, 2].map(|last| sum(&|value| value % 3 == last))
+    );
+    assert_eq!(
+        results[1],
+        Vec::from_iter((0..30).map(|first| sum(&|value| value / 3000 == first)))
+    );
 }
 
 #[test]
@@ -95,8 +104,17 @@ fn each_gpu_back_end_of_attention_and_its_gradient_agree_with_those_of_the_cpu()
             "dv = back[2]",
             "return (out, dq, dk, dv)",
         ];
-        let types = ["g", "q", "k", "v"].map(|name| format!("{name}: 'f16[2, 3, 5, 8]'")).join(", ");
-        numbers(&run(&text(&format!("{types}, seed: 'i64[]'"), &lines), NamedData::new()).unwrap()).concat()
+        let types = ["g", "q", "k", "v"]
+            .map(|name| format!("{name}: 'f16[2, 3, 5, 8]'"))
+            .join(", ");
+        numbers(
+            &run(
+                &text(&format!("{types}, seed: 'i64[]'"), &lines),
+                NamedData::new(),
+            )
+            .unwrap(),
+        )
+        .concat()
     };
     let expected = step(
         "flash_attention_for_cpu.default(q, k, v, 0.0, True)",
@@ -132,8 +150,15 @@ fn singular_values_and_vectors_multiply_back_to_their_matrix() {
             "product = aten.einsum.default('...ij,...jk,...kl', [u, diagonal, vh])",
             "return (product, x)",
         ];
-        let results = numbers(&run(&text(&format!("x: 'f64{shape}'"), &lines), NamedData::new()).unwrap());
+        let results =
+            numbers(&run(&text(&format!("x: 'f64{shape}'"), &lines), NamedData::new()).unwrap());
         assert_close(&results[0], &results[1], 1e-12);
     }
-    assert!(run(&graph_of_call("prims.svd.default(<f64[0, 3]>, full_matrices = True)"), NamedData::new()).is_ok());
+    assert!(
+        run(
+            &graph_of_call("prims.svd.default(<f64[0, 3]>, full_matrices = True)"),
+            NamedData::new()
+        )
+        .is_ok()
+    );
 }

@@ -20,7 +20,10 @@ const MODELS: &str = "corpus/models/tiny";
 
 /// A graph of these parameters and lines, in which `aten.` and `prims.` stand for their full names.
 fn text(parameters: &str, lines: &[&str]) -> String {
-    let body = lines.join("\n    ").replace("aten.", "torch.ops.aten.").replace("prims.", "torch.ops.prims.");
+    let body = lines
+        .join("\n    ")
+        .replace("aten.", "torch.ops.aten.")
+        .replace("prims.", "torch.ops.prims.");
     format!("def forward(self, {parameters}):\n    {body}\n")
 }
 
@@ -30,7 +33,12 @@ fn run(text: &str, given: NamedData) -> Result<Outcome, Error> {
 }
 
 fn numbers(outcome: &Outcome) -> Vec<Vec<f64>> {
-    outcome.outputs().iter().filter_map(|data| data.to_tensor()).map(|tensor| tensor.to_f64()).collect()
+    outcome
+        .outputs()
+        .iter()
+        .filter_map(|data| data.to_tensor())
+        .map(|tensor| tensor.to_f64())
+        .collect()
 }
 
 /// The results of lines that start from `x`, which is `[0, 1, 2, 3, 4, 5]`.
@@ -40,14 +48,22 @@ fn on_six(lines: &[&str]) -> Vec<Vec<f64>> {
 }
 
 fn six() -> NamedData {
-    NamedData::from_iter([("x", fxi::eval::Tensor::from_i64(fxi::DType::F32, &[6], &[0, 1, 2, 3, 4, 5]))])
+    NamedData::from_iter([(
+        "x",
+        fxi::eval::Tensor::from_i64(fxi::DType::F32, &[6], &[0, 1, 2, 3, 4, 5]),
+    )])
 }
 
 #[track_caller]
 fn assert_close(ours: &[f64], theirs: &[f64], tolerance: f64) {
     assert_eq!(ours.len(), theirs.len());
-    let scale = theirs.iter().fold(1f64, |largest, value| largest.max(value.abs()));
+    let scale = theirs
+        .iter()
+        .fold(1f64, |largest, value| largest.max(value.abs()));
     for (index, (a, b)) in ours.iter().zip(theirs).enumerate() {
-        assert!((a - b).abs() <= tolerance * scale || (a.is_nan() && b.is_nan()), "element {index} is {a}, not {b}");
+        assert!(
+            (a - b).abs() <= tolerance * scale || (a.is_nan() && b.is_nan()),
+            "element {index} is {a}, not {b}"
+        );
     }
 }

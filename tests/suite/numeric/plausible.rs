@@ -12,7 +12,10 @@ fn drawn(parameters: &str, lines: &[&str]) -> impl Fn(&str) -> Vec<f64> + use<> 
     let mut sets = (0..4).map(|seed| Generator::new().seed(seed).inputs(&graph).unwrap());
     for inputs in sets.clone() {
         assert!(
-            numbers(&Runner::new().find_nan(true).run(&graph, &inputs).unwrap()).concat().iter().all(|x| x.is_finite())
+            numbers(&Runner::new().find_nan(true).run(&graph, &inputs).unwrap())
+                .concat()
+                .iter()
+                .all(|x| x.is_finite())
         );
     }
     let inputs = sets.next().unwrap();
@@ -25,8 +28,12 @@ fn least(values: Vec<f64>) -> f64 {
 
 #[track_caller]
 fn assert_spread(values: Vec<f64>, expected: f64) {
-    let spread = (values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64).sqrt();
-    assert!((spread / expected - 1.0).abs() < 0.15, "{spread} is not {expected}");
+    let spread =
+        (values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64).sqrt();
+    assert!(
+        (spread / expected - 1.0).abs() < 0.15,
+        "{spread} is not {expected}"
+    );
 }
 
 #[test]
@@ -97,9 +104,15 @@ fn weights_are_scaled_by_their_fan_in_and_data_are_not() {
             "return (mm, conv, mixed)",
         ],
     );
-    [("x", 1.0), ("w", 0.1), ("image", 1.0), ("k", 0.125), ("e", 0.1)]
-        .into_iter()
-        .for_each(|(name, spread)| assert_spread(of(name), spread));
+    [
+        ("x", 1.0),
+        ("w", 0.1),
+        ("image", 1.0),
+        ("k", 0.125),
+        ("e", 0.1),
+    ]
+    .into_iter()
+    .for_each(|(name, spread)| assert_spread(of(name), spread));
 }
 
 #[test]
@@ -117,7 +130,11 @@ fn a_mask_of_either_sense_hides_some_scores_and_no_whole_row() {
         ],
     );
     for (name, kept) in [("keep", 1.0), ("hide", 0.0)] {
-        assert!(of(name).chunks(4).all(|row| row[0] == kept && [0.0, 1.0].contains(&row[3])));
+        assert!(
+            of(name)
+                .chunks(4)
+                .all(|row| row[0] == kept && [0.0, 1.0].contains(&row[3]))
+        );
         assert!(of(name).contains(&(1.0 - kept)));
     }
 }

@@ -34,7 +34,10 @@ fn mutated_inputs_are_reported_and_the_callers_stay_as_they_were() {
     let graph = graph(&text("x: 'f32[6]', y: 'f32[6]'", &lines));
     let inputs = Generator::new().given(six()).inputs(&graph).unwrap();
     let outcome = Runner::new().run(&graph, &inputs).unwrap();
-    assert_eq!(outcome.mutated, NamedData::from_iter([("x", Tensor::from_i64(DType::F32, &[6], &[0, 1, 2, 3, 0, 0]))]));
+    assert_eq!(
+        outcome.mutated,
+        NamedData::from_iter([("x", Tensor::from_i64(DType::F32, &[6], &[0, 1, 2, 3, 0, 0]))])
+    );
     assert_eq!(inputs.get("x"), six().get("x"));
 }
 
@@ -67,7 +70,14 @@ fn narrow_floats_are_rounded_after_each_operator_but_summed_wide() {
         "wrapped = aten.mul.Tensor(bytes, 50)",
         "return (sum, down, wrapped)",
     ]);
-    assert_eq!(results, [vec![4096.0], vec![0.0], vec![0.0, 50.0, 100.0, -106.0, -56.0, -6.0]]);
+    assert_eq!(
+        results,
+        [
+            vec![4096.0],
+            vec![0.0],
+            vec![0.0, 50.0, 100.0, -106.0, -56.0, -6.0]
+        ]
+    );
 }
 
 #[test]
@@ -81,10 +91,19 @@ fn symbols_come_from_the_inputs_and_sizes_may_depend_on_data() {
         "ones = aten.ones.default([count])",
         "return (n, rows, ones)",
     ];
-    let outcome = Runner::new().run(&graph(&text("n: 'Sym(s0)', x: 'f32[2*s0]'", &lines)), &six()).unwrap();
+    let outcome = Runner::new()
+        .run(
+            &graph(&text("n: 'Sym(s0)', x: 'f32[2*s0]'", &lines)),
+            &six(),
+        )
+        .unwrap();
     assert_eq!(outcome.outputs()[0], &Data::Int(3));
     assert_eq!(
-        Vec::from_iter(outcome.outputs()[1..].iter().map(|data| data.as_tensor().unwrap().shape())),
+        Vec::from_iter(
+            outcome.outputs()[1..]
+                .iter()
+                .map(|data| data.as_tensor().unwrap().shape())
+        ),
         [&[3, 2][..], &[4]]
     );
 }
@@ -148,20 +167,44 @@ fn random_operators_follow_the_seed_and_their_distributions() {
         "return (a, b, c)",
     ];
     let graph = graph(&text("", &lines));
-    let draw = |seed| numbers(&Runner::new().seed(seed).run(&graph, &NamedData::new()).unwrap());
+    let draw = |seed| {
+        numbers(
+            &Runner::new()
+                .seed(seed)
+                .run(&graph, &NamedData::new())
+                .unwrap(),
+        )
+    };
     let values = draw(1);
     assert!(values == draw(1) && values != draw(2) && values[1] != values[2]);
-    let moment =
-        |values: &[f64], power| values.iter().map(|value| value.powi(power)).sum::<f64>() / values.len() as f64;
-    let moments = [moment(&values[0], 1), moment(&values[0], 2), moment(&values[1], 1), moment(&values[1], 2)];
+    let moment = |values: &[f64], power| {
+        values.iter().map(|value| value.powi(power)).sum::<f64>() / values.len() as f64
+    };
+    let moments = [
+        moment(&values[0], 1),
+        moment(&values[0], 2),
+        moment(&values[1], 1),
+        moment(&values[1], 2),
+    ];
     assert_close(&moments, &[0.0, 1.0, 0.5, 1.0 / 3.0], 0.03);
 }
 
 #[test]
 fn an_observer_sees_each_value_as_it_was() {
-    let graph = graph(&text("x: 'f32[6]'", &["a = aten.neg.default(x)", "b = aten.abs_.default(a)", "return b"]));
+    let graph = graph(&text(
+        "x: 'f32[6]'",
+        &[
+            "a = aten.neg.default(x)",
+            "b = aten.abs_.default(a)",
+            "return b",
+        ],
+    ));
     let mut seen = Vec::new();
-    Runner::new().observe(&graph, &six(), |id, data| seen.push((graph[id].name(), data.to_tensor().unwrap()))).unwrap();
+    Runner::new()
+        .observe(&graph, &six(), |id, data| {
+            seen.push((graph[id].name(), data.to_tensor().unwrap()))
+        })
+        .unwrap();
     assert_eq!(
         Vec::from_iter(seen.iter().map(|(name, value)| (*name, value.to_f64()[5]))),
         [("x", 5.0), ("a", -5.0), ("b", 5.0)]
@@ -171,27 +214,54 @@ fn an_observer_sees_each_value_as_it_was() {
 /// The gradient says how the results change along a direction, and two more runs measure that.
 #[test]
 fn a_training_step_gives_the_derivative_of_its_forward() {
-    let [forward, backward] =
-        [0, 1].map(|number| graph(&read(format!("{MODELS}/train/transformer/full_graph_00{number}.py"))));
-    let (inputs, runner) = (Generator::new().step_inputs(&forward, &backward).unwrap(), Runner::new().widened(true));
-    let values = |inputs: &NamedData, name: &str| inputs.get(name).unwrap().as_tensor().unwrap().to_f64();
+    let [forward, backward] = [0, 1].map(|number| {
+        graph(&read(format!(
+            "{MODELS}/train/transformer/full_graph_00{number}.py"
+        )))
+    });
+    let (inputs, runner) = (
+        Generator::new().step_inputs(&forward, &backward).unwrap(),
+        Runner::new().widened(true),
+    );
+    let values =
+        |inputs: &NamedData, name: &str| inputs.get(name).unwrap().as_tensor().unwrap().to_f64();
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let (name, step) = ("primals_4", 1.0 / 65536.0);
     let loss = |shift: f64| {
         let mut moved = inputs.clone();
         let weight = Vec::from_iter(values(&inputs, name).iter().map(|value| value + shift));
         moved.insert(name, Tensor::from_f64(DType::F32, &[48], &weight));
-        dot(&numbers(&runner.run(&forward, &moved).unwrap())[0], &values(&inputs, "tangents_1"))
+        dot(
+            &numbers(&runner.run(&forward, &moved).unwrap())[0],
+            &values(&inputs, "tangents_1"),
+        )
     };
-    let gradient = values(&runner.train(&forward, &backward, &inputs).unwrap().gradients, name);
-    assert_close(&[(loss(step) - loss(-step)) / (2.0 * step)], &[gradient.iter().sum()], 1e-2);
+    let gradient = values(
+        &runner
+            .train(&forward, &backward, &inputs)
+            .unwrap()
+            .gradients,
+        name,
+    );
+    assert_close(
+        &[(loss(step) - loss(-step)) / (2.0 * step)],
+        &[gradient.iter().sum()],
+        1e-2,
+    );
 }
 
 #[test]
 fn python_functions_run_on_numbers_that_only_the_data_gives() {
     let result = |call: &str| {
-        let lines = ["mean = aten.mean.default(x)", "f = aten.item.default(mean)", &format!("y = {call}"), "return y"];
-        run(&text("x: 'f32[6]'", &lines), six()).map(|outcome| outcome.result).map_err(|error| error.code())
+        let lines = [
+            "mean = aten.mean.default(x)",
+            "f = aten.item.default(mean)",
+            &format!("y = {call}"),
+            "return y",
+        ];
+        run(&text("x: 'f32[6]'", &lines), six())
+            .map(|outcome| outcome.result)
+            .map_err(|error| error.code())
     };
     for (call, value) in [
         ("math_ceil(f)", Data::Int(3)),

@@ -9,26 +9,48 @@ use fxi::eval::{Generator, NamedData, Runner};
 use super::{numbers, run};
 use crate::support::{graph_of_call, read, seeded, source};
 
-const NUMBERS: [&str; 6] = ["0", "1", "-1", "7", "9223372036854775807", "-9223372036854775808"];
+const NUMBERS: [&str; 6] = [
+    "0",
+    "1",
+    "-1",
+    "7",
+    "9223372036854775807",
+    "-9223372036854775808",
+];
 
 /// The whole numbers of a call, in the types of its tensors too.
 fn whole_numbers(call: &str) -> Vec<Range<usize>> {
     let is_word = |c: char| c.is_alphanumeric() || "._-:".contains(c);
     let ends = call.match_indices(|c| !is_word(c)).map(|(end, _)| end);
     let words = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end));
-    words.filter(|word| call[word.clone()].parse::<i64>().is_ok()).collect()
+    words
+        .filter(|word| call[word.clone()].parse::<i64>().is_ok())
+        .collect()
 }
 
 /// Each call that differs from `call` in one number, or in all that equal it.
 fn changes(call: &str) -> impl Iterator<Item = String> {
     let places = whole_numbers(call);
-    let equal =
-        |to: &Range<usize>| Vec::from_iter(places.iter().filter(|it| call[(*it).clone()] == call[to.clone()]).cloned());
-    let choices = Vec::from_iter(places.iter().flat_map(|place| [vec![place.clone()], equal(place)]));
+    let equal = |to: &Range<usize>| {
+        Vec::from_iter(
+            places
+                .iter()
+                .filter(|it| call[(*it).clone()] == call[to.clone()])
+                .cloned(),
+        )
+    };
+    let choices = Vec::from_iter(
+        places
+            .iter()
+            .flat_map(|place| [vec![place.clone()], equal(place)]),
+    );
     choices.into_iter().flat_map(move |chosen| {
         NUMBERS.map(|number| {
             let mut changed = call.to_owned();
-            chosen.iter().rev().for_each(|word| changed.replace_range(word.clone(), number));
+            chosen
+                .iter()
+                .rev()
+                .for_each(|word| changed.replace_range(word.clone(), number));
             changed
         })
     })
@@ -46,15 +68,33 @@ fn runs(call: &str) -> bool {
 #[test]
 fn a_changed_call_runs_or_is_refused() {
     let answers = read("tests/suite/numeric/answers.txt");
-    let calls = answers.lines().skip(1).flat_map(|line| changes(line.split_once(" -> ").unwrap().0));
+    let calls = answers
+        .lines()
+        .skip(1)
+        .flat_map(|line| changes(line.split_once(" -> ").unwrap().0));
     let calls = Vec::from_iter(BTreeSet::from_iter(calls));
     // They are evenly spread, so that enough cases take every one.
-    let tried = Vec::from_iter(calls.iter().step_by(calls.len().div_ceil(seeded(1500).cases as usize)));
-    let outcomes = Vec::from_iter(tried.iter().map(|call| catch_unwind(|| runs(call)).map_err(|_| call)));
+    let tried = Vec::from_iter(
+        calls
+            .iter()
+            .step_by(calls.len().div_ceil(seeded(1500).cases as usize)),
+    );
+    let outcomes = Vec::from_iter(
+        tried
+            .iter()
+            .map(|call| catch_unwind(|| runs(call)).map_err(|_| call)),
+    );
     let panicked = Vec::from_iter(outcomes.iter().filter_map(|outcome| outcome.err()));
     assert!(panicked.is_empty(), "{panicked:#?}");
-    let ran = outcomes.iter().filter(|outcome| **outcome == Ok(true)).count();
-    println!("{} of {} calls were tried, and {ran} reached a kernel", tried.len(), calls.len());
+    let ran = outcomes
+        .iter()
+        .filter(|outcome| **outcome == Ok(true))
+        .count();
+    println!(
+        "{} of {} calls were tried, and {ran} reached a kernel",
+        tried.len(),
+        calls.len()
+    );
     assert!(ran > 300);
 }
 
@@ -92,30 +132,55 @@ fn trilinear_reads_no_further_than_its_last_operand_goes() {
 #[test]
 fn what_only_a_kernel_can_refuse_is_an_error() {
     for (call, problem) in [
-        ("aten._fft_r2c.default(<f32[5, 0]>, [1], 2, True)", "at least one point"),
-        ("aten.unfold_backward.default(<f32[0, 3]>, [10], 0, 3, 2)", "the shape of the windows"),
+        (
+            "aten._fft_r2c.default(<f32[5, 0]>, [1], 2, True)",
+            "at least one point",
+        ),
+        (
+            "aten.unfold_backward.default(<f32[0, 3]>, [10], 0, 3, 2)",
+            "the shape of the windows",
+        ),
     ] {
-        let error = run(&graph_of_call(call), NamedData::new()).unwrap_err().to_string();
+        let error = run(&graph_of_call(call), NamedData::new())
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(problem), "{error}");
     }
 }
 
 #[test]
 fn batch_norm_on_no_named_device_has_an_empty_workspace() {
-    for name in ["_batch_norm_with_update", "_batch_norm_with_update_functional"] {
-        let call = format!("aten.{name}.default(<f32[3, 2]>, {}0.1, 1e-05)", "<f32[2]>, ".repeat(4));
-        let lengths =
-            Vec::from_iter(numbers(&run(&graph_of_call(&call), NamedData::new()).unwrap()).iter().map(Vec::len));
+    for name in [
+        "_batch_norm_with_update",
+        "_batch_norm_with_update_functional",
+    ] {
+        let call = format!(
+            "aten.{name}.default(<f32[3, 2]>, {}0.1, 1e-05)",
+            "<f32[2]>, ".repeat(4)
+        );
+        let lengths = Vec::from_iter(
+            numbers(&run(&graph_of_call(&call), NamedData::new()).unwrap())
+                .iter()
+                .map(Vec::len),
+        );
         assert_eq!(lengths[..4], [6, 2, 2, 0]);
     }
 }
 
 #[test]
 fn an_empty_operand_gives_zeros_and_a_step_that_is_never_taken_may_be_huge() {
-    let result = |call: &str| numbers(&run(&graph_of_call(call), NamedData::new()).unwrap()).concat();
-    assert_eq!(result("aten._log_softmax_backward_data.default(<f64[2, 2]>, <f64[2, 0]>, 1, torch.float64)"), [0.0; 4]);
+    let result =
+        |call: &str| numbers(&run(&graph_of_call(call), NamedData::new()).unwrap()).concat();
     assert_eq!(
-        result("aten._cdist_backward.default(<f32[2, 0]>, <f32[2, 2]>, <f32[0, 9]>, 2.0, <f32[2, 0]>)"),
+        result(
+            "aten._log_softmax_backward_data.default(<f64[2, 2]>, <f64[2, 0]>, 1, torch.float64)"
+        ),
+        [0.0; 4]
+    );
+    assert_eq!(
+        result(
+            "aten._cdist_backward.default(<f32[2, 0]>, <f32[2, 2]>, <f32[0, 9]>, 2.0, <f32[2, 0]>)"
+        ),
         [0.0; 4]
     );
     let trilinear = "aten._trilinear.default(<u8[0, 3]>, <u8[5, 3, 4]>, <u8[0, 5]>, [0, 3], [0], [2, 3], [0, 2])";

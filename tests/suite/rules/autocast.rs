@@ -118,10 +118,19 @@ fn one_region_around_the_graph_verifies_every_line() {
 
 #[test]
 fn any_other_dtype_on_one_line_of_such_a_graph_is_an_error_on_that_line() {
-    for line in CALLED_UNDER_AUTOCAST.lines().filter(|line| line.contains("\" = ")) {
+    for line in CALLED_UNDER_AUTOCAST
+        .lines()
+        .filter(|line| line.contains("\" = "))
+    {
         let own = line.split(['"', '[']).nth(1).unwrap();
-        for other in ["f32", "bf16", "f16"].into_iter().filter(|&other| other != own) {
-            let wrong = format!("{}  # error: [annotation-mismatch]", line.replacen(own, other, 1));
+        for other in ["f32", "bf16", "f16"]
+            .into_iter()
+            .filter(|&other| other != own)
+        {
+            let wrong = format!(
+                "{}  # error: [annotation-mismatch]",
+                line.replacen(own, other, 1)
+            );
             check(&CALLED_UNDER_AUTOCAST.replace(line, &wrong));
         }
     }
@@ -152,5 +161,8 @@ fn the_region_outlasts_the_annotations_when_an_input_is_retyped() {
     scratch.write("graph.py", CALLED_UNDER_AUTOCAST);
     let path = format!("{}/graph.py", scratch.root());
     let report = fxi(&["infer", &path, "--input", "x=f32[9, 6]", "--format", "json"]).json();
-    assert_eq!(report["files"][0]["graphs"][0]["values"]["e"], "bf16[9, 6][6, 1]cuda:0");
+    assert_eq!(
+        report["files"][0]["graphs"][0]["values"]["e"],
+        "bf16[9, 6][6, 1]cuda:0"
+    );
 }

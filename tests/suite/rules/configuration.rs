@@ -14,13 +14,21 @@ const GRAPH: &str = r#"def forward(self, x: "f32[2, 3]"):
 fn codes(files: &[(&str, &[u8])], flags: &[&str]) -> Vec<String> {
     let scratch = Scratch::empty();
     scratch.write("a/b/graph.py", GRAPH);
-    files.iter().for_each(|(name, contents)| scratch.write(name, contents));
-    let flags: Vec<String> = flags.iter().map(|flag| flag.replace("ROOT", scratch.root())).collect();
+    files
+        .iter()
+        .for_each(|(name, contents)| scratch.write(name, contents));
+    let flags: Vec<String> = flags
+        .iter()
+        .map(|flag| flag.replace("ROOT", scratch.root()))
+        .collect();
     let mut arguments = vec!["check", scratch.root(), "--format", "json"];
     arguments.extend(flags.iter().map(String::as_str));
     let report = fxi(&arguments).json();
     let findings = report["files"][0]["diagnostics"].as_array().unwrap();
-    findings.iter().map(|finding| finding["code"].as_str().unwrap().to_owned()).collect()
+    findings
+        .iter()
+        .map(|finding| finding["code"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 const NO_WARNING: &[u8] = b"ignore = ['no-rule']";
@@ -30,21 +38,48 @@ const NO_ERROR: &[u8] = b"select = ['no-rule']";
 fn the_nearest_file_governs_alone() {
     assert_eq!(codes(&[], &[]), ["shape-mismatch", "no-rule"]);
     assert_eq!(codes(&[("fxi.toml", NO_WARNING)], &[]), ["shape-mismatch"]);
-    assert_eq!(codes(&[("fxi.toml", NO_WARNING), ("a/fxi.toml", NO_ERROR)], &[]), ["no-rule"]);
-    assert_eq!(codes(&[("fxi.toml", NO_WARNING), (".fxi.toml", NO_ERROR)], &[]), ["no-rule"]);
-    assert_eq!(codes(&[("a/c/fxi.toml", NO_WARNING)], &[]), ["shape-mismatch", "no-rule"]);
+    assert_eq!(
+        codes(&[("fxi.toml", NO_WARNING), ("a/fxi.toml", NO_ERROR)], &[]),
+        ["no-rule"]
+    );
+    assert_eq!(
+        codes(&[("fxi.toml", NO_WARNING), (".fxi.toml", NO_ERROR)], &[]),
+        ["no-rule"]
+    );
+    assert_eq!(
+        codes(&[("a/c/fxi.toml", NO_WARNING)], &[]),
+        ["shape-mismatch", "no-rule"]
+    );
 }
 
 #[test]
 fn a_pyproject_counts_only_if_it_has_a_table_for_fxi() {
-    assert_eq!(codes(&[("pyproject.toml", b"[tool.fxi]\nselect = ['no-rule']")], &[]), ["no-rule"]);
-    assert_eq!(codes(&[("fxi.toml", NO_WARNING), ("a/pyproject.toml", b"[tool.ruff")], &[]), ["shape-mismatch"]);
+    assert_eq!(
+        codes(
+            &[("pyproject.toml", b"[tool.fxi]\nselect = ['no-rule']")],
+            &[]
+        ),
+        ["no-rule"]
+    );
+    assert_eq!(
+        codes(
+            &[
+                ("fxi.toml", NO_WARNING),
+                ("a/pyproject.toml", b"[tool.ruff")
+            ],
+            &[]
+        ),
+        ["shape-mismatch"]
+    );
 }
 
 #[test]
 fn flags_go_before_the_file() {
     let files = [("fxi.toml", NO_WARNING), ("other.toml", NO_ERROR)];
-    assert_eq!(codes(&files, &["--isolated"]), ["shape-mismatch", "no-rule"]);
+    assert_eq!(
+        codes(&files, &["--isolated"]),
+        ["shape-mismatch", "no-rule"]
+    );
     assert_eq!(codes(&files, &["--config", "ROOT/other.toml"]), ["no-rule"]);
     assert_eq!(codes(&files, &["--select", "no-rule"]), ["no-rule"]);
     assert_eq!(codes(&files, &["--ignore", "shape-mismatch"]), [""; 0]);
@@ -62,7 +97,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_bad_file_stops_the_run_and_names_the_place() {
     for (contents, complaint) in [
-        ("\nignore = ['no-rul']", "fxi.toml:2:11: there is no code called `no-rul`: did you mean `no-rule`?"),
+        (
+            "\nignore = ['no-rul']",
+            "fxi.toml:2:11: there is no code called `no-rul`: did you mean `no-rule`?",
+        ),
         ("ignored = []", "fxi.toml:1:1: unknown field `ignored`"),
         ("ignore = 'no-rule'", "fxi.toml:1:10: invalid type"),
         ("ignore = [", "fxi.toml:1:11: "),

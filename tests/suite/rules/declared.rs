@@ -15,12 +15,18 @@ fn config(text: &str) -> std::io::Result<Config> {
 #[track_caller]
 fn check_calls(declarations: &str, table: &str) {
     let config = config(declarations).unwrap();
-    for (call, expected) in table.lines().map(|line| line.trim().split_once(" -> ").unwrap()) {
+    for (call, expected) in table
+        .lines()
+        .map(|line| line.trim().split_once(" -> ").unwrap())
+    {
         let checked = fxi::check_with(&source(&graph_of_call(call)), &config);
         let (graph, inference) = checked.graphs().next().unwrap();
         let value = inference.value(graph.find("out").unwrap()).to_string();
         assert_eq!(
-            checked.diagnostics().first().map_or(value, |finding| finding.code().to_string()),
+            checked
+                .diagnostics()
+                .first()
+                .map_or(value, |finding| finding.code().to_string()),
             expected,
             "{call}"
         );
@@ -30,7 +36,9 @@ fn check_calls(declarations: &str, table: &str) {
 #[test]
 fn the_declarations_in_the_docs_do_what_they_say() {
     let page = read("docs/configuration.md");
-    let blocks = page.split("```").filter_map(|block| block.strip_prefix("toml\n[operators"));
+    let blocks = page
+        .split("```")
+        .filter_map(|block| block.strip_prefix("toml\n[operators"));
     check_calls(
         &blocks.map(|block| format!("[operators{block}")).collect::<String>(),
         "vllm.unified_attention(<bf16[s0, 64][64, 1]cuda:0>, <bf16[s0, 8]>, <bf16[s0, 8]>, 'l') -> bf16[s0, 64][64, 1]cuda:0
@@ -70,23 +78,88 @@ fn a_bad_declaration_says_what_is_wrong() {
     for (name, fields, complaint) in [
         ("kernel", unary.into(), "an operator is named like"),
         ("a.b", "result = 'x'".into(), "missing field `schema`"),
-        ("a.b", "schema = '(Tensor x'".into(), "`schema` is not a signature"),
-        ("a.b", format!("schema = '{}'", "(".repeat(5000)), "`schema` is not a signature"),
-        ("a.b", format!("schema = '(Tensor{} x) -> ()'", "(".repeat(100)), "`schema` is not a signature"),
-        ("a.b", format!("schema = '(int[] x={}) -> ()'", "[".repeat(50_000)), "`schema` is not a signature"),
-        ("a.b", "schema = '(int[4000000000] x) -> ()'".into(), "`x` has more than 64 items"),
-        ("a.b", format!("{unary}\nresult = 'y'"), "the schema has no tensor called `y`"),
-        ("a.b", format!("{unary}\ninputs.eps = 'f32[]'"), "the schema has no tensor called `eps`"),
-        ("a.b", format!("{unary}\nresult = ['x', 'x']"), "the schema has 1 result, but `result` has 2"),
-        ("a.b", "schema = '(Tensor x) -> Tensor[]'\nresult = 'x'".into(), "results are single tensors"),
-        ("a.b", format!("{unary}\nresult = 3"), "a type, or a list of types"),
-        ("a.b", format!("{unary}\nresult = 'f32[2'"), "`f32[2` is not a type"),
-        ("a.b", format!("{unary}\nresult = 'f32[n]'"), "`n` in `f32[n]` is neither"),
-        ("a.b", format!("{unary}\nresult = 'T[2]'"), "`T` in `T[2]` is neither"),
-        ("a.b", format!("{unary}\nresult = 'f32[eps]'"), "`eps` in `f32[eps]` is neither"),
-        ("a.b", format!("{unary}\nresult = 'sizes[2]'"), "`sizes` in `sizes[2]` is neither"),
+        (
+            "a.b",
+            "schema = '(Tensor x'".into(),
+            "`schema` is not a signature",
+        ),
+        (
+            "a.b",
+            format!("schema = '{}'", "(".repeat(5000)),
+            "`schema` is not a signature",
+        ),
+        (
+            "a.b",
+            format!("schema = '(Tensor{} x) -> ()'", "(".repeat(100)),
+            "`schema` is not a signature",
+        ),
+        (
+            "a.b",
+            format!("schema = '(int[] x={}) -> ()'", "[".repeat(50_000)),
+            "`schema` is not a signature",
+        ),
+        (
+            "a.b",
+            "schema = '(int[4000000000] x) -> ()'".into(),
+            "`x` has more than 64 items",
+        ),
+        (
+            "a.b",
+            format!("{unary}\nresult = 'y'"),
+            "the schema has no tensor called `y`",
+        ),
+        (
+            "a.b",
+            format!("{unary}\ninputs.eps = 'f32[]'"),
+            "the schema has no tensor called `eps`",
+        ),
+        (
+            "a.b",
+            format!("{unary}\nresult = ['x', 'x']"),
+            "the schema has 1 result, but `result` has 2",
+        ),
+        (
+            "a.b",
+            "schema = '(Tensor x) -> Tensor[]'\nresult = 'x'".into(),
+            "results are single tensors",
+        ),
+        (
+            "a.b",
+            format!("{unary}\nresult = 3"),
+            "a type, or a list of types",
+        ),
+        (
+            "a.b",
+            format!("{unary}\nresult = 'f32[2'"),
+            "`f32[2` is not a type",
+        ),
+        (
+            "a.b",
+            format!("{unary}\nresult = 'f32[n]'"),
+            "`n` in `f32[n]` is neither",
+        ),
+        (
+            "a.b",
+            format!("{unary}\nresult = 'T[2]'"),
+            "`T` in `T[2]` is neither",
+        ),
+        (
+            "a.b",
+            format!("{unary}\nresult = 'f32[eps]'"),
+            "`eps` in `f32[eps]` is neither",
+        ),
+        (
+            "a.b",
+            format!("{unary}\nresult = 'sizes[2]'"),
+            "`sizes` in `sizes[2]` is neither",
+        ),
     ] {
-        let error = config(&format!("[operators.'{name}']\n{fields}")).unwrap_err().to_string();
-        assert!(error.contains("fxi.toml:") && error.contains(complaint), "{error}");
+        let error = config(&format!("[operators.'{name}']\n{fields}"))
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains("fxi.toml:") && error.contains(complaint),
+            "{error}"
+        );
     }
 }

@@ -8,23 +8,43 @@ fn check_lines(lines: &str) {
     let subgraphs = [
         ("keep", "a", "torch.ops.aten.relu.default(a)", "r,"),
         ("shorten", "a", "torch.ops.aten.slice.Tensor(a, 0, 1)", "r,"),
-        ("widen", "a", "torch.ops.prims.convert_element_type.default(a, torch.float64)", "r,"),
+        (
+            "widen",
+            "a",
+            "torch.ops.prims.convert_element_type.default(a, torch.float64)",
+            "r,",
+        ),
         ("test", "a", "torch.ops.aten.any.default(a)", "r"),
         ("step", "a, b", "torch.ops.aten.add.Tensor(a, b)", "r, b"),
         ("combine", "a, b", "torch.ops.aten.add.Tensor(a, b)", "r,"),
-        ("typed", "a: \"f32[s7, 3][3, 1]cpu\"", "torch.ops.aten.cat.default([a, a])", "r,"),
+        (
+            "typed",
+            "a: \"f32[s7, 3][3, 1]cpu\"",
+            "torch.ops.aten.cat.default([a, a])",
+            "r,",
+        ),
     ];
-    let inputs =
-        r#"p: "b8[][]cpu", x: "f32[4, 3][3, 1]cpu", v: "f32[3][1]cpu", q: "f32[2, 4, 8, 16][512, 16, 64, 1]cpu""#;
-    let mut text = format!("class GraphModule(torch.nn.Module):\n    def forward(self, {inputs}):\n");
+    let inputs = r#"p: "b8[][]cpu", x: "f32[4, 3][3, 1]cpu", v: "f32[3][1]cpu", q: "f32[2, 4, 8, 16][512, 16, 64, 1]cpu""#;
+    let mut text =
+        format!("class GraphModule(torch.nn.Module):\n    def forward(self, {inputs}):\n");
     text.extend(subgraphs.map(|(name, ..)| format!("        {name} = self.{name}\n")));
-    let qualified =
-        |line: &str| line.trim().replace("ops.", "torch.ops.higher_order.").replace("aten.", "torch.ops.aten.");
-    text.extend(lines.trim().lines().map(|line| format!("        {}\n", qualified(line))));
+    let qualified = |line: &str| {
+        line.trim()
+            .replace("ops.", "torch.ops.higher_order.")
+            .replace("aten.", "torch.ops.aten.")
+    };
+    text.extend(
+        lines
+            .trim()
+            .lines()
+            .map(|line| format!("        {}\n", qualified(line))),
+    );
     text += "        return (x,)\n";
     text.extend(subgraphs.map(|(name, inputs, call, results)| {
         let body = format!("            r = {call}\n            return ({results})\n");
-        format!("\n    class {name}(torch.nn.Module):\n        def forward(self, {inputs}):\n{body}")
+        format!(
+            "\n    class {name}(torch.nn.Module):\n        def forward(self, {inputs}):\n{body}"
+        )
     }));
     check(&text);
 }

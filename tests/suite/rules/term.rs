@@ -31,7 +31,9 @@ pub fn items(text: &str) -> impl Iterator<Item = &str> {
         depth += i32::from("[(".contains(c)) - i32::from("])".contains(c));
         c == ',' && depth == 0 && !is_quoted
     };
-    text.split(separates).map(str::trim).filter(|item| !item.is_empty())
+    text.split(separates)
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
 }
 
 impl Term {
@@ -40,19 +42,35 @@ impl Term {
         if let Some((name, value)) = text.split_once(" = ").filter(|(name, _)| is_name(name)) {
             return Term::Keyword(name.into(), Term::parse(value).into());
         }
-        let sizes = |list: &str| items(list.trim_end_matches(']')).map(String::from).collect();
+        let sizes = |list: &str| {
+            items(list.trim_end_matches(']'))
+                .map(String::from)
+                .collect()
+        };
         match (text.strip_prefix('<'), text.find(['[', '('])) {
             (Some(_), Some(bracket)) if text[bracket..].starts_with('[') => {
                 let (lists, device) = text[bracket + 1..text.len() - 1].rsplit_once(']').unwrap();
                 let mut lists = lists.split('[').map(sizes);
                 let (shape, strides) = (lists.next().unwrap(), lists.next());
-                Term::Tensor(Tensor { dtype: text[1..bracket].into(), shape, strides, device: device.into() })
+                Term::Tensor(Tensor {
+                    dtype: text[1..bracket].into(),
+                    shape,
+                    strides,
+                    device: device.into(),
+                })
             }
             (None, Some(bracket))
-                if !text.starts_with(['\'', '"']) && !text.starts_with("device(") && !text.ends_with("j)") =>
+                if !text.starts_with(['\'', '"'])
+                    && !text.starts_with("device(")
+                    && !text.ends_with("j)") =>
             {
-                let items = items(&text[bracket + 1..text.len() - 1]).map(Term::parse).collect();
-                Term::Group { opening: text[..=bracket].into(), items }
+                let items = items(&text[bracket + 1..text.len() - 1])
+                    .map(Term::parse)
+                    .collect();
+                Term::Group {
+                    opening: text[..=bracket].into(),
+                    items,
+                }
             }
             _ => Term::Word(text.into()),
         }
@@ -60,9 +78,15 @@ impl Term {
 
     /// Visits the terms within this one.
     pub fn for_each(&mut self, visit: &mut dyn FnMut(&mut Term)) {
-        let Term::Group { items, .. } = self else { return };
+        let Term::Group { items, .. } = self else {
+            return;
+        };
         for item in items {
-            let item = if let Term::Keyword(_, value) = item { &mut **value } else { item };
+            let item = if let Term::Keyword(_, value) = item {
+                &mut **value
+            } else {
+                item
+            };
             item.for_each(visit);
             visit(item);
         }
@@ -80,8 +104,11 @@ impl Term {
 impl Tensor {
     /// Makes the strides those of a contiguous tensor.
     pub fn pack(&mut self) {
-        let stride =
-            |axis: usize| self.shape[axis + 1..].iter().fold("1".to_owned(), |all, size| format!("{all}*({size})"));
+        let stride = |axis: usize| {
+            self.shape[axis + 1..]
+                .iter()
+                .fold("1".to_owned(), |all, size| format!("{all}*({size})"))
+        };
         let is_writable = self.shape.len() < 8 && self.shape.iter().all(|size| size != "?");
         self.strides = is_writable.then(|| (0..self.shape.len()).map(stride).collect());
     }
@@ -90,8 +117,15 @@ impl Tensor {
 impl Display for Term {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Term::Tensor(Tensor { dtype, shape, strides, device }) => {
-                let strides = strides.as_ref().map_or(String::new(), |strides| format!("[{}]", strides.join(", ")));
+            Term::Tensor(Tensor {
+                dtype,
+                shape,
+                strides,
+                device,
+            }) => {
+                let strides = strides
+                    .as_ref()
+                    .map_or(String::new(), |strides| format!("[{}]", strides.join(", ")));
                 write!(f, "<{dtype}[{}]{strides}{device}>", shape.join(", "))
             }
             Term::Group { opening, items } => {

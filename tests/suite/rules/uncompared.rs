@@ -60,5 +60,7 @@ fn only_the_cpus_memory_is_pinned_and_statistics_are_for_each_channel() {
          aten.batch_norm_elemt.default(<f32[2, 3]>, None, None, <f32[2]>, <f32[3]>, 1e-05) -> shape-mismatch
          aten.batch_norm_backward_reduce.default(<f32[2, 4]>, <f32[2, 3]>, <f32[3]>, <f32[3]>, None, True, False, False) -> shape-mismatch",
     );
-    check("def forward(self, x: 'f32[3]cuda:0'):\n y = x.pin_memory()  # error: [device-mismatch]\n return y");
+    check(
+        "def forward(self, x: 'f32[3]cuda:0'):\n y = x.pin_memory()  # error: [device-mismatch]\n return y",
+    );
 }

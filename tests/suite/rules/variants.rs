@@ -7,35 +7,67 @@ use crate::support::{check, check_calls, graph_of_call, read, source};
 /// What item `index` of a call's result is once it is annotated `claim`, or the code of the finding against that.
 fn item_annotated(call: &str, index: usize, claim: &str) -> String {
     let item = format!("item: \"{claim}\" = out[{index}]\n        return (item,)");
-    let checked = fxi::check(&source(&graph_of_call(call).replace("return (out,)", &item)));
+    let checked = fxi::check(&source(
+        &graph_of_call(call).replace("return (out,)", &item),
+    ));
     let (graph, inference) = checked.graphs().next().unwrap();
     let id = graph.find("item").unwrap();
     match checked.diagnostics().first() {
         Some(finding) => finding.code().to_string(),
         None if inference.status(id) != Status::Inferred => "unverified".into(),
-        None => inference.value(id).to_string().split_inclusive(']').next().unwrap().to_owned(),
+        None => inference
+            .value(id)
+            .to_string()
+            .split_inclusive(']')
+            .next()
+            .unwrap()
+            .to_owned(),
     }
 }
 
 #[track_caller]
 fn item_is_one_of(call: &str, index: usize, valid: &[&str], invalid: &[&str]) {
-    valid.iter().for_each(|claim| assert_eq!(&item_annotated(call, index, claim), claim, "{call}"));
-    invalid.iter().for_each(|claim| assert_eq!(item_annotated(call, index, claim), "annotation-mismatch", "{claim}"));
+    valid
+        .iter()
+        .for_each(|claim| assert_eq!(&item_annotated(call, index, claim), claim, "{call}"));
+    invalid.iter().for_each(|claim| {
+        assert_eq!(
+            item_annotated(call, index, claim),
+            "annotation-mismatch",
+            "{claim}"
+        )
+    });
 }
 
 #[test]
 fn what_pytorch_printed_on_each_device_has_no_finding() {
     let checked = fxi::check(&source(&read("tests/printed.txt")));
     assert!(checked.graphs().count() > 40);
-    let findings = checked.diagnostics().iter().filter(|finding| finding.code() != Code::NoRule);
-    assert_eq!(findings.map(|finding| finding.message()).collect::<Vec<_>>(), [""; 0]);
+    let findings = checked
+        .diagnostics()
+        .iter()
+        .filter(|finding| finding.code() != Code::NoRule);
+    assert_eq!(
+        findings
+            .map(|finding| finding.message())
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]
 fn saved_statistics_have_the_kernels_dtype_or_the_fake_tensors_and_no_other() {
-    let on =
-        |device| format!("aten.native_layer_norm.default(<bf16[2, 6]{device}>, [6], <f32[6]{device}>, None, 1e-05)");
-    item_is_one_of(&on("cpu"), 1, &["f32[2, 1]", "bf16[2, 1]"], &["f16[2, 1]", "bf16[2, 6]", "bf16[2]"]);
+    let on = |device| {
+        format!(
+            "aten.native_layer_norm.default(<bf16[2, 6]{device}>, [6], <f32[6]{device}>, None, 1e-05)"
+        )
+    };
+    item_is_one_of(
+        &on("cpu"),
+        1,
+        &["f32[2, 1]", "bf16[2, 1]"],
+        &["f16[2, 1]", "bf16[2, 6]", "bf16[2]"],
+    );
     item_is_one_of(&on("cpu"), 0, &["bf16[2, 6]"], &["f32[2, 6]", "bf16[2, 1]"]);
     item_is_one_of(&on("cuda:0"), 2, &["f32[2, 1]"], &["bf16[2, 1]"]);
 }
@@ -113,13 +145,43 @@ fn attention_has_the_side_results_of_each_version_and_device() {
             ["<f16[2, 4, 10, 8]cuda:0>"; 3].join(", ")
         )
     };
-    item_is_one_of(&call("flash", ""), 6, &["u64[2]", "i64[]"], &["i64[2]", "u64[]"]);
-    item_is_one_of(&call("flash", ""), 1, &["f32[2, 4, 10]", "f32[2, 4, 16]"], &["f32[2, 4, 32]", "f16[2, 4, 10]"]);
-    item_is_one_of(&call("efficient", ", None, True"), 1, &["f32[2, 4, 32]", "f32[2, 4, 10]"], &["f32[2, 4, 16]"]);
-    item_is_one_of(&call("cudnn", ", None, True"), 1, &["f32[2, 4, 10, 1]", "f32[2, 4, 10]"], &["f32[2, 4, 10, 8]"]);
+    item_is_one_of(
+        &call("flash", ""),
+        6,
+        &["u64[2]", "i64[]"],
+        &["i64[2]", "u64[]"],
+    );
+    item_is_one_of(
+        &call("flash", ""),
+        1,
+        &["f32[2, 4, 10]", "f32[2, 4, 16]"],
+        &["f32[2, 4, 32]", "f16[2, 4, 10]"],
+    );
+    item_is_one_of(
+        &call("efficient", ", None, True"),
+        1,
+        &["f32[2, 4, 32]", "f32[2, 4, 10]"],
+        &["f32[2, 4, 16]"],
+    );
+    item_is_one_of(
+        &call("cudnn", ", None, True"),
+        1,
+        &["f32[2, 4, 10, 1]", "f32[2, 4, 10]"],
+        &["f32[2, 4, 10, 8]"],
+    );
     // The signatures of PyTorch 2.0 and 2.4.
-    item_is_one_of(&call("efficient", ", True"), 1, &["f32[2, 4, 32]"], &["f32[2, 4, 16]"]);
-    item_is_one_of(&call("cudnn", ", 0.0, True"), 0, &["f16[2, 4, 10, 8]"], &["f32[2, 4, 10, 8]"]);
+    item_is_one_of(
+        &call("efficient", ", True"),
+        1,
+        &["f32[2, 4, 32]"],
+        &["f32[2, 4, 16]"],
+    );
+    item_is_one_of(
+        &call("cudnn", ", 0.0, True"),
+        0,
+        &["f16[2, 4, 10, 8]"],
+        &["f32[2, 4, 10, 8]"],
+    );
 }
 
 #[test]
@@ -146,12 +208,27 @@ fn operators_keep_their_earlier_names_and_arguments() {
 fn only_pytorchs_own_kernels_refuse_an_empty_transposed_convolution() {
     let call = |dtype: &str, device: &str, padding| {
         let operands = format!("<{dtype}[3, 6, 2, 2]{device}>, <{dtype}[6, 5, 2, 2]{device}>");
-        format!("aten.convolution.default({operands}, None, [2, 2], [{padding}, {padding}], [1, 1], True, [0, 0], 1)")
+        format!(
+            "aten.convolution.default({operands}, None, [2, 2], [{padding}, {padding}], [1, 1], True, [0, 0], 1)"
+        )
     };
-    let shape =
-        |call: String| crate::support::result_of(&call).map(|value| value.as_tensor().unwrap().numel().as_int());
-    assert_eq!([shape(call("f32", "cpu", 2)), shape(call("f64", "cuda:0", 2))], [Ok(Some(0)); 2]);
-    assert_eq!([shape(call("f64", "cpu", 2)), shape(call("f32", "cuda:0", 3))], [Err(Code::InvalidValue); 2]);
+    let shape = |call: String| {
+        crate::support::result_of(&call).map(|value| value.as_tensor().unwrap().numel().as_int())
+    };
+    assert_eq!(
+        [
+            shape(call("f32", "cpu", 2)),
+            shape(call("f64", "cuda:0", 2))
+        ],
+        [Ok(Some(0)); 2]
+    );
+    assert_eq!(
+        [
+            shape(call("f64", "cpu", 2)),
+            shape(call("f32", "cuda:0", 3))
+        ],
+        [Err(Code::InvalidValue); 2]
+    );
 }
 
 #[test]

@@ -47,7 +47,11 @@ impl Dice {
     }
 
     fn pick(&mut self, choices: &str) -> String {
-        choices.split(' ').nth(self.below(choices.split(' ').count())).unwrap().into()
+        choices
+            .split(' ')
+            .nth(self.below(choices.split(' ').count()))
+            .unwrap()
+            .into()
     }
 
     fn word(&mut self, choices: &str) -> Term {
@@ -58,8 +62,15 @@ impl Dice {
     fn argument(&mut self, ty: &str) -> Term {
         let ty = ty.trim_end_matches('?');
         if let Some((item, length)) = ty.strip_suffix(']').and_then(|ty| ty.split_once('[')) {
-            let length = length.parse().ok().filter(|_| self.below(4) > 0).unwrap_or_else(|| self.below(5));
-            return Term::Group { opening: "[".into(), items: (0..length).map(|_| self.argument(item)).collect() };
+            let length = length
+                .parse()
+                .ok()
+                .filter(|_| self.below(4) > 0)
+                .unwrap_or_else(|| self.below(5));
+            return Term::Group {
+                opening: "[".into(),
+                items: (0..length).map(|_| self.argument(item)).collect(),
+            };
         }
         match ty {
             "int" | "SymInt" => self.word(INTEGERS),
@@ -74,8 +85,15 @@ impl Dice {
             "MemoryFormat" => Term::Word(format!("torch.{}", self.pick(FORMATS))),
             "Device" => Term::Word(format!("'{}'", self.pick(DEVICES))),
             _ if ty.starts_with("Tensor") => {
-                let shape = (0..self.below(4)).map(|_| self.pick("1 2 3 3 4 5 0 s0 ?")).collect();
-                Term::Tensor(Tensor { dtype: self.pick("f32 f32 i64 b8"), shape, strides: None, device: String::new() })
+                let shape = (0..self.below(4))
+                    .map(|_| self.pick("1 2 3 3 4 5 0 s0 ?"))
+                    .collect();
+                Term::Tensor(Tensor {
+                    dtype: self.pick("f32 f32 i64 b8"),
+                    shape,
+                    strides: None,
+                    device: String::new(),
+                })
             }
             _ => Term::Word("None".into()),
         }
@@ -95,7 +113,11 @@ impl Dice {
     }
 
     fn lay_out(&mut self, tensor: &mut Tensor) {
-        if self.below(2) == 0 { tensor.pack() } else { tensor.strides = None }
+        if self.below(2) == 0 {
+            tensor.pack()
+        } else {
+            tensor.strides = None
+        }
     }
 
     fn change_tensor(&mut self, tensor: &mut Tensor) {
@@ -131,7 +153,9 @@ impl Dice {
                     _ if word.parse::<f64>().is_ok() => "float",
                     _ if word.starts_with('\'') => "str",
                     _ if word.starts_with("device") => "Device",
-                    _ if word.contains("_format") || word.contains("channels_last") => "MemoryFormat",
+                    _ if word.contains("_format") || word.contains("channels_last") => {
+                        "MemoryFormat"
+                    }
                     _ if word.starts_with("torch.") && word != "torch.strided" => "ScalarType",
                     _ => return,
                 })
@@ -145,7 +169,10 @@ impl Dice {
         let index = self.below(parameters.len());
         let (name, value) = (parameters[index].1, self.argument(parameters[index].0));
         given.retain(|term| !matches!(term, Term::Keyword(own, _) if own == name));
-        match given.get_mut(index).filter(|term| !matches!(term, Term::Keyword(..))) {
+        match given
+            .get_mut(index)
+            .filter(|term| !matches!(term, Term::Keyword(..)))
+        {
             Some(term) => *term = value,
             None => given.push(Term::Keyword(name.into(), value.into())),
         }
@@ -156,20 +183,32 @@ impl Dice {
         let mut sizes = vec!["1".to_owned()];
         call.for_each_tensor(|tensor| sizes.extend(tensor.shape.clone()));
         let (old, new) = (sizes.swap_remove(self.below(sizes.len())), self.pick(SIZES));
-        let literal = if new.parse::<i64>().is_ok() { new.clone() } else { format!("<Sym({new})>") };
+        let literal = if new.parse::<i64>().is_ok() {
+            new.clone()
+        } else {
+            format!("<Sym({new})>")
+        };
         call.for_each(&mut |term| match term {
             Term::Tensor(tensor) if tensor.shape.contains(&old) => {
-                tensor.shape.iter_mut().filter(|size| **size == old).for_each(|size| size.clone_from(&new));
+                tensor
+                    .shape
+                    .iter_mut()
+                    .filter(|size| **size == old)
+                    .for_each(|size| size.clone_from(&new));
                 self.lay_out(tensor);
             }
-            Term::Word(word) if *word == old && new != "?" && self.below(3) > 0 => word.clone_from(&literal),
+            Term::Word(word) if *word == old && new != "?" && self.below(3) > 0 => {
+                word.clone_from(&literal)
+            }
             _ => {}
         });
     }
 
     fn change(&mut self, call: &mut Term, parameters: &[(&str, &str)]) {
         match (self.below(16), &mut *call) {
-            (0..=2, Term::Group { items, .. }) if !parameters.is_empty() => self.change_parameter(items, parameters),
+            (0..=2, Term::Group { items, .. }) if !parameters.is_empty() => {
+                self.change_parameter(items, parameters)
+            }
             (3..=5, _) => self.change_size(call),
             (6, _) => {
                 let (mut old, new) = (None, self.pick(DTYPES));
@@ -205,8 +244,16 @@ fn graph_of(calls: Vec<Term>, shares_inputs: bool) -> String {
     for (line, mut call) in calls.into_iter().enumerate() {
         let mut earlier = line.checked_sub(1);
         call.for_each(&mut |term| {
-            let Some(ty) = term.to_string().strip_prefix('<').map(|ty| ty.replace('>', "")) else { return };
-            let shared = inputs.iter().position(|other| shares_inputs && *other == ty);
+            let Some(ty) = term
+                .to_string()
+                .strip_prefix('<')
+                .map(|ty| ty.replace('>', ""))
+            else {
+                return;
+            };
+            let shared = inputs
+                .iter()
+                .position(|other| shares_inputs && *other == ty);
             *term = Term::Word(match (earlier.take(), shared) {
                 (Some(earlier), _) => format!("y{earlier}"),
                 (_, Some(shared)) => format!("x{shared}"),
@@ -218,13 +265,26 @@ fn graph_of(calls: Vec<Term>, shares_inputs: bool) -> String {
         });
         body += &format!("        y{line} = {call}\n");
     }
-    let inputs: String = inputs.iter().enumerate().map(|(index, ty)| format!(", x{index}: \"{ty}\"")).collect();
-    let subgraphs = if body.contains("higher_order") { &SUBGRAPHS[..] } else { &[] };
+    let inputs: String = inputs
+        .iter()
+        .enumerate()
+        .map(|(index, ty)| format!(", x{index}: \"{ty}\""))
+        .collect();
+    let subgraphs = if body.contains("higher_order") {
+        &SUBGRAPHS[..]
+    } else {
+        &[]
+    };
     let mut text = format!("class GraphModule(torch.nn.Module):\n    def forward(self{inputs}):\n");
-    text.extend(subgraphs.iter().map(|(name, ..)| format!("        {name} = self.{name}\n")));
+    text.extend(
+        subgraphs
+            .iter()
+            .map(|(name, ..)| format!("        {name} = self.{name}\n")),
+    );
     text += &(body + "        return (y0,)\n");
     text.extend(subgraphs.iter().map(|(name, inputs, call, results)| {
-        let body = format!("            r = torch.ops.aten.{call}\n            return ({results})\n");
+        let body =
+            format!("            r = torch.ops.aten.{call}\n            return ({results})\n");
         format!("    class {name}(torch.nn.Module):\n        def forward(self, {inputs}):\n{body}")
     }));
     text
@@ -233,16 +293,33 @@ fn graph_of(calls: Vec<Term>, shares_inputs: bool) -> String {
 /// The status of the first call, unless its arguments fit no schema. Panics if a law is broken.
 fn hold_to_the_laws(text: &str) -> Option<Status> {
     let checked = fxi::check(&source(text));
-    let codes = |checked: &Checked| checked.diagnostics().iter().map(fxi::Diagnostic::code).collect::<Vec<_>>();
+    let codes = |checked: &Checked| {
+        checked
+            .diagnostics()
+            .iter()
+            .map(fxi::Diagnostic::code)
+            .collect::<Vec<_>>()
+    };
     let (graph, inference) = checked.graphs().next().unwrap();
     if checked.counts().errors == 0 {
         let again = fxi::check(&source(&inference.annotate(graph).to_string()));
         // Once its inputs are annotated, a subgraph binds its later callers too.
-        let found = Vec::from_iter(codes(&again).into_iter().filter(|&code| code != Code::SubgraphMismatch));
-        assert_eq!(found, codes(&checked), "the inferred types do not read back");
+        let found = Vec::from_iter(
+            codes(&again)
+                .into_iter()
+                .filter(|&code| code != Code::SubgraphMismatch),
+        );
+        assert_eq!(
+            found,
+            codes(&checked),
+            "the inferred types do not read back"
+        );
         if let Some(lowered) = inference.lowered(graph) {
             let errors = fxi::check(&source(&lowered.to_string())).counts().errors;
-            assert_eq!(errors, 0, "the ATen calls are rejected, and the Python call is not");
+            assert_eq!(
+                errors, 0,
+                "the ATen calls are rejected, and the Python call is not"
+            );
         }
     }
     let status = inference.status(graph.find("y0").unwrap());
@@ -252,30 +329,46 @@ fn hold_to_the_laws(text: &str) -> Option<Status> {
 
 /// The type and the name of each parameter.
 fn parameters(schema: &str) -> Vec<(&str, &str)> {
-    let list = schema[schema.find('(').unwrap() + 1..].rsplit_once(") -> ").unwrap().0;
-    items(list).filter_map(|parameter| parameter.split('=').next()?.rsplit_once(' ')).collect()
+    let list = schema[schema.find('(').unwrap() + 1..]
+        .rsplit_once(") -> ")
+        .unwrap()
+        .0;
+    items(list)
+        .filter_map(|parameter| parameter.split('=').next()?.rsplit_once(' '))
+        .collect()
 }
 
 /// Makes wild calls from each of `seeds` in turn: an overload and a valid call. Returns the shares that were
 /// inferred, and that fit a schema.
 fn fuzz(seeds: &[(&str, String)], cases: u32) -> [f64; 2] {
     let listed = all_operators()["ops"].as_array().unwrap().iter();
-    let schemas: BTreeMap<&str, &str> =
-        listed.filter_map(|op| op["name"].as_str().zip(op["schema"].as_str())).collect();
+    let schemas: BTreeMap<&str, &str> = listed
+        .filter_map(|op| op["name"].as_str().zip(op["schema"].as_str()))
+        .collect();
     let parsed: Vec<_> = seeds
         .iter()
-        .map(|(overload, call)| (Term::parse(call), schemas.get(overload).map_or(Vec::new(), |it| parameters(it))))
+        .map(|(overload, call)| {
+            (
+                Term::parse(call),
+                schemas
+                    .get(overload)
+                    .map_or(Vec::new(), |it| parameters(it)),
+            )
+        })
         .collect();
     let mut runner = TestRunner::new(seeded(cases));
     let (cases, mut dice) = (runner.config().cases as usize, Dice(runner.new_rng()));
     let (mut statuses, mut failures) = (Vec::new(), 0);
     for case in 0..cases {
         let chain = [case % seeds.len(), dice.below(seeds.len())];
-        let calls = chain[..if dice.below(6) == 0 { 2 } else { 1 }].iter().map(|&seed| {
-            let (mut call, parameters) = (parsed[seed].0.clone(), &parsed[seed].1);
-            (0..[1, 1, 1, 2, 2, 3, 4, 6][dice.below(8)]).for_each(|_| dice.change(&mut call, parameters));
-            call
-        });
+        let calls = chain[..if dice.below(6) == 0 { 2 } else { 1 }]
+            .iter()
+            .map(|&seed| {
+                let (mut call, parameters) = (parsed[seed].0.clone(), &parsed[seed].1);
+                (0..[1, 1, 1, 2, 2, 3, 4, 6][dice.below(8)])
+                    .for_each(|_| dice.change(&mut call, parameters));
+                call
+            });
         let text = graph_of(calls.collect(), dice.below(4) == 0);
         match catch_unwind(|| hold_to_the_laws(&text)) {
             Ok(status) => statuses.extend(status),
@@ -286,21 +379,34 @@ fn fuzz(seeds: &[(&str, String)], cases: u32) -> [f64; 2] {
         }
     }
     assert_eq!(failures, 0, "each is printed above, after its panic");
-    let share = |wanted: &[Status]| statuses.iter().filter(|it| wanted.contains(it)).count() as f64 / cases as f64;
-    let shares = [share(&[Status::Inferred]), share(&[Status::Inferred, Status::Rejected, Status::UnknownOperands])];
+    let share = |wanted: &[Status]| {
+        statuses.iter().filter(|it| wanted.contains(it)).count() as f64 / cases as f64
+    };
+    let shares = [
+        share(&[Status::Inferred]),
+        share(&[Status::Inferred, Status::Rejected, Status::UnknownOperands]),
+    ];
     println!("of {cases} calls, these shares were inferred and fit a schema: {shares:.2?}");
     shares
 }
 
 /// `conformance` holds these to cover every overload that has a rule.
 fn valid_calls() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let calls = recorded().chain(uncompared::VALID.lines().map(|line| line.trim().split_once(" -> ").unwrap()));
-    calls.filter(|&(_, answer)| answer != "error").map(|(call, _)| call.split_once('(').unwrap())
+    let calls = recorded().chain(
+        uncompared::VALID
+            .lines()
+            .map(|line| line.trim().split_once(" -> ").unwrap()),
+    );
+    calls
+        .filter(|&(_, answer)| answer != "error")
+        .map(|(call, _)| call.split_once('(').unwrap())
 }
 
 #[test]
 fn a_wild_call_of_an_overload_is_rejected_or_has_a_type_that_reads_back() {
-    let seeds = Vec::from_iter(valid_calls().map(|(name, rest)| (name, format!("torch.ops.{name}({rest}"))));
+    let seeds = Vec::from_iter(
+        valid_calls().map(|(name, rest)| (name, format!("torch.ops.{name}({rest}"))),
+    );
     let [inferred, bound] = fuzz(&seeds, seeds.len() as u32);
     assert!(inferred > 0.25 && bound > 0.8, "{inferred} and {bound}");
 }
@@ -314,14 +420,25 @@ fn a_wild_call_of_the_python_api_is_rejected_or_has_a_type_that_reads_back() {
         ("M", "<f32[4, 6][6, 1]cpu>"),
         ("I", "<i64[5][1]cpu>"),
     ];
-    let written = include_str!("wild_calls.txt")
-        .lines()
-        .map(|line| ("", abbreviations.iter().fold(line.to_owned(), |line, (short, long)| line.replace(short, long))));
-    let modules = ["torch", "torch.Tensor", "torch.ops.aten"].into_iter().cycle();
-    let respelt = valid_calls().zip(modules).filter_map(|((overload, rest), module)| {
-        let name = overload.strip_prefix("aten.")?.split('.').next()?;
-        Some((overload, format!("{module}.{name}({rest}")))
+    let written = include_str!("wild_calls.txt").lines().map(|line| {
+        (
+            "",
+            abbreviations
+                .iter()
+                .fold(line.to_owned(), |line, (short, long)| {
+                    line.replace(short, long)
+                }),
+        )
     });
+    let modules = ["torch", "torch.Tensor", "torch.ops.aten"]
+        .into_iter()
+        .cycle();
+    let respelt = valid_calls()
+        .zip(modules)
+        .filter_map(|((overload, rest), module)| {
+            let name = overload.strip_prefix("aten.")?.split('.').next()?;
+            Some((overload, format!("{module}.{name}({rest}")))
+        });
     let seeds = Vec::from_iter(written.cycle().zip(respelt).flat_map(<[_; 2]>::from));
     let [inferred, bound] = fuzz(&seeds, 3000);
     assert!(inferred > 0.25 && bound > 0.7, "{inferred} and {bound}");
@@ -349,14 +466,25 @@ def forward(self, x: "f32[4, 6]", i: "i64[9223372036854775807]cpu", offsets: "i6
 
 #[test]
 fn a_packed_sequence_must_have_its_data() {
-    check_calls("aten.gru.data(None, <i64[5]>, <f32[1, 2, 4]>, [], False, 1, 0.0, True, False) -> argument-mismatch");
+    check_calls(
+        "aten.gru.data(None, <i64[5]>, <f32[1, 2, 4]>, [], False, 1, 0.0, True, False) -> argument-mismatch",
+    );
 }
 
 #[test]
 fn an_einsum_of_very_many_operands_is_unknown() {
-    let einsum =
-        |count| format!("aten.einsum.default('{}', [{}])", vec!["i"; count].join(","), "<f32[2]>, ".repeat(count));
-    check_calls(&format!("{} -> f32[][]\n{} -> unknown", einsum(1000), einsum(1001)));
+    let einsum = |count| {
+        format!(
+            "aten.einsum.default('{}', [{}])",
+            vec!["i"; count].join(","),
+            "<f32[2]>, ".repeat(count)
+        )
+    };
+    check_calls(&format!(
+        "{} -> f32[][]\n{} -> unknown",
+        einsum(1000),
+        einsum(1001)
+    ));
 }
 
 #[test]

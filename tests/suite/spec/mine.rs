@@ -7,10 +7,17 @@ use crate::scratch::Scratch;
 use crate::support::fxi_with_input;
 
 fn mined(inputs: &str, body: &str, flags: &[&str]) -> Value {
-    let lines: String =
-        body.trim().lines().map(|line| format!("    {}\n", line.trim().replace("aten.", "torch.ops.aten."))).collect();
+    let lines: String = body
+        .trim()
+        .lines()
+        .map(|line| format!("    {}\n", line.trim().replace("aten.", "torch.ops.aten.")))
+        .collect();
     let graph = format!("def forward(self, {inputs}):\n{lines}    return ()\n");
-    fxi_with_input(&[&["spec", "mine", "-", "--format", "json"], flags].concat(), graph).json()
+    fxi_with_input(
+        &[&["spec", "mine", "-", "--format", "json"], flags].concat(),
+        graph,
+    )
+    .json()
 }
 
 #[test]
@@ -38,7 +45,10 @@ fn calls_are_one_case_only_if_literals_strides_and_aliasing_agree() {
             "aten.add.Tensor(f32[4, 4], f32[]cpu)",
         ]
     );
-    assert_eq!((&report["cases"][0]["calls"], &report["cases"][0]["line"]), (&json!(2), &json!(3)));
+    assert_eq!(
+        (&report["cases"][0]["calls"], &report["cases"][0]["line"]),
+        (&json!(2), &json!(3))
+    );
 }
 
 #[test]
@@ -58,10 +68,16 @@ fn the_dearest_come_first_and_the_largest_are_dropped_and_counted() {
         ["calls", "flops", "bytes"].map(first).concat(),
         ["aten.relu.default", "aten.mm.default", "aten.clone.default"]
     );
-    assert_eq!(report(&["--sort", "flops"])["cases"][0]["flops"], 2 * 64 * 64 * 64);
+    assert_eq!(
+        report(&["--sort", "flops"])["cases"][0]["flops"],
+        2 * 64 * 64 * 64
+    );
     assert_eq!(report(&["--max-bytes", "800000"])["too_large"]["cases"], 0);
     let limited = report(&["--max-bytes", "799999"]);
-    assert_eq!((&limited["too_large"], &limited["covered_calls"]), (&json!({"cases": 1, "calls": 1}), &json!(3)));
+    assert_eq!(
+        (&limited["too_large"], &limited["covered_calls"]),
+        (&json!({"cases": 1, "calls": 1}), &json!(3))
+    );
 }
 
 #[test]
@@ -71,9 +87,15 @@ fn symbols_take_the_hints_of_the_sidecar() {
         "g.py",
         "def forward(self, n: \"Sym(s0)\", x: \"f32[2*s0][1]cuda:0\"):\n    v = torch.ops.aten.view.default(x, [n, 2])\n    return v\n",
     );
-    scratch.write("g.meta.json", r#"{"inputs": [["sym", 7], [[14], "f32"]], "symbols": {"s0": {"hint": 7}}}"#);
+    scratch.write(
+        "g.meta.json",
+        r#"{"inputs": [["sym", 7], [[14], "f32"]], "symbols": {"s0": {"hint": 7}}}"#,
+    );
     assert_eq!(
-        each(&spec(&["mine", scratch.root(), "--format", "json"]).json(), "call"),
+        each(
+            &spec(&["mine", scratch.root(), "--format", "json"]).json(),
+            "call"
+        ),
         ["aten.view.default(f32[14], [7, 2])"]
     );
 }
@@ -91,7 +113,10 @@ fn a_mined_backward_call_gets_its_forward_call_and_valid_indices() {
         calls[0].contains("[6], y0[1], y0[2], x1, None")
             && calls[0].ends_with("native_layer_norm.default(x0, [6], x1, None, 1e-05)")
     );
-    assert_eq!(calls[1], "aten.index.Tensor(f32[8, 6], [b8[8], i64[1] ~ index(0, 6)])");
+    assert_eq!(
+        calls[1],
+        "aten.index.Tensor(f32[8, 6], [b8[8], i64[1] ~ index(0, 6)])"
+    );
 }
 
 #[test]
@@ -103,9 +128,24 @@ fn a_call_that_gives_no_case_is_counted_with_its_reason() {
          c = torch.ops.mylib.kernel.default(x)",
         &[],
     );
-    let reasons: Vec<&Value> = report["missed"].as_array().unwrap().iter().map(|missed| &missed["reason"]).collect();
-    assert_eq!(reasons, ["the call has an error", "the type of an argument is not known", "fxi has no schema for it"]);
-    assert_eq!((&report["calls"], &report["covered_calls"]), (&json!(3), &json!(0)));
+    let reasons: Vec<&Value> = report["missed"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|missed| &missed["reason"])
+        .collect();
+    assert_eq!(
+        reasons,
+        [
+            "the call has an error",
+            "the type of an argument is not known",
+            "fxi has no schema for it"
+        ]
+    );
+    assert_eq!(
+        (&report["calls"], &report["covered_calls"]),
+        (&json!(3), &json!(0))
+    );
 }
 
 #[test]
@@ -113,8 +153,15 @@ fn every_call_of_the_corpus_has_a_case_whatever_the_threads() {
     let report = |jobs| spec(&["mine", "corpus/models", "--format", "json", "--jobs", jobs]).json();
     let one = report("1");
     assert!(one["calls"].as_u64() > Some(700));
-    assert_eq!((&one["covered_calls"], &one["missed"]), (&one["calls"], &json!([])));
-    assert!(each(&one, "models").iter().any(|models| models.contains("\"tiny/infer/convnet\",\"tiny/")));
+    assert_eq!(
+        (&one["covered_calls"], &one["missed"]),
+        (&one["calls"], &json!([]))
+    );
+    assert!(
+        each(&one, "models")
+            .iter()
+            .any(|models| models.contains("\"tiny/infer/convnet\",\"tiny/"))
+    );
     assert_eq!(one, report("3"));
 }
 
@@ -130,5 +177,9 @@ fn calls_that_are_of_no_overload_are_counted_and_not_hidden_behind_a_full_share(
 "#;
     let run = crate::support::fxi_with_input(&["spec", "mine", "-", "--format", "json"], graph);
     assert_eq!([&run.json()["calls"], &run.json()["other_calls"]], [1, 2]);
-    assert!(run.stderr.contains("Left out 2 other calls"), "{}", run.stderr);
+    assert!(
+        run.stderr.contains("Left out 2 other calls"),
+        "{}",
+        run.stderr
+    );
 }

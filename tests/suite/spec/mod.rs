@@ -16,8 +16,17 @@ fn spec(arguments: &[&str]) -> Run {
 
 /// One field of each of a report's cases.
 fn each(report: &Value, field: &str) -> Vec<String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    report["cases"].as_array().unwrap().iter().map(|case| text(&case[field])).collect()
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), String::from)
+    };
+    report["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|case| text(&case[field]))
+        .collect()
 }
 
 #[track_caller]

@@ -22,8 +22,16 @@ fn written(arguments: &[&str]) -> Written {
     // Python ends the string at the first three quotes, and so there must not be even one.
     let (data, after) = rest.split_once('\'').unwrap();
     assert!(script.is_ascii());
-    let cases = data.lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect();
-    Written { code: format!("{before}{after}"), cases, manifest: scratch.json("manifest.json") }
+    let cases = data
+        .lines()
+        .skip(1)
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    Written {
+        code: format!("{before}{after}"),
+        cases,
+        manifest: scratch.json("manifest.json"),
+    }
 }
 
 fn mined(graph: &str) -> Written {
@@ -36,7 +44,16 @@ fn mined(graph: &str) -> Written {
 fn the_same_command_writes_the_same_bytes_anywhere() {
     let [first, second] = [(); 2].map(|()| {
         let scratch = Scratch::empty();
-        spec(&["workload", "*_loss*", "--budget", "9", "--rejected", "--structural", "--out", scratch.root()]);
+        spec(&[
+            "workload",
+            "*_loss*",
+            "--budget",
+            "9",
+            "--rejected",
+            "--structural",
+            "--out",
+            scratch.root(),
+        ]);
         scratch.contents()
     });
     assert_eq!((first.len(), &first), (2, &second));
@@ -44,10 +61,24 @@ fn the_same_command_writes_the_same_bytes_anywhere() {
 
 #[test]
 fn the_script_holds_the_cases_of_the_manifest_as_input_specs() {
-    let Written { cases, manifest, .. } = written(&["gather.default", "nonzero.default", "_coalesce.default"]);
-    assert_eq!(each(&manifest, "id"), cases.iter().map(|case| case["id"].as_str().unwrap()).collect::<Vec<_>>());
-    assert_eq!(cases[0]["inputs"], json!([[[3, 5], "float32"], [[3, 2], "int64", {"gen": ["index", 0, 5]}]]));
-    assert_eq!(cases[0]["calls"], json!([["aten.gather.default", [{"input": 0}, 1, {"input": 1}], {}]]));
+    let Written {
+        cases, manifest, ..
+    } = written(&["gather.default", "nonzero.default", "_coalesce.default"]);
+    assert_eq!(
+        each(&manifest, "id"),
+        cases
+            .iter()
+            .map(|case| case["id"].as_str().unwrap())
+            .collect::<Vec<_>>()
+    );
+    assert_eq!(
+        cases[0]["inputs"],
+        json!([[[3, 5], "float32"], [[3, 2], "int64", {"gen": ["index", 0, 5]}]])
+    );
+    assert_eq!(
+        cases[0]["calls"],
+        json!([["aten.gather.default", [{"input": 0}, 1, {"input": 1}], {}]])
+    );
     assert_eq!(cases[1]["results"], json!([[[null, 2], "int64"]]));
     assert_eq!(manifest["skips"][0]["category"], "no-builder");
 }
@@ -66,7 +97,10 @@ fn text_from_a_graph_never_becomes_code() {
     assert_eq!(workload.code, written(&["mm"]).code);
     assert_eq!(workload.cases.len(), 2);
     assert_eq!(workload.cases[0]["calls"][0][1][1], "'''\nimport os\\\"é😀");
-    assert_eq!(workload.cases[1]["calls"][0][1][1], json!({"float": "-inf"}));
+    assert_eq!(
+        workload.cases[1]["calls"][0][1][1],
+        json!({"float": "-inf"})
+    );
 }
 
 #[test]
@@ -82,7 +116,10 @@ fn views_share_a_buffer_that_is_large_enough() {
     );
     let view = |offset| json!([[2], "float32", {"alias": 0, "off": offset}]);
     assert_eq!(
-        (&workload.cases[2]["inputs"], &workload.cases[2]["alias_group_nbytes"]),
+        (
+            &workload.cases[2]["inputs"],
+            &workload.cases[2]["alias_group_nbytes"]
+        ),
         (&json!([view(0), view(2)]), &json!([16]))
     );
     assert_eq!(workload.cases[3]["alias_group_nbytes"], json!([24]));
@@ -90,11 +127,23 @@ fn views_share_a_buffer_that_is_large_enough() {
 
 #[test]
 fn structural_entries_come_on_top_of_the_budget() {
-    let ids = |device| each(&written(&["mm", "--budget", "1", "--structural", "--device", device]).manifest, "id");
+    let ids = |device| {
+        each(
+            &written(&["mm", "--budget", "1", "--structural", "--device", device]).manifest,
+            "id",
+        )
+    };
     let (cpu, cuda) = (ids("cpu"), ids("cuda"));
     let count = |ids: &[String], start: &str| ids.iter().filter(|id| id.starts_with(start)).count();
     assert_eq!(
-        ["aten.", "nn.Module.", "Optimizer.", "torch.distributed.", "torch.cuda."].map(|start| count(&cpu, start)),
+        [
+            "aten.",
+            "nn.Module.",
+            "Optimizer.",
+            "torch.distributed.",
+            "torch.cuda."
+        ]
+        .map(|start| count(&cpu, start)),
         [1, 32, 11, 6, 0]
     );
     assert_eq!(count(&cuda, "torch.cuda."), cuda.len() - cpu.len());
@@ -104,40 +153,62 @@ fn structural_entries_come_on_top_of_the_budget() {
 #[test]
 fn a_workload_of_nothing_is_refused() {
     let scratch = Scratch::empty();
-    assert_fails(&spec(&["workload", "cudnn_batch_norm", "--out", scratch.root()]), "there is no case to run on cpu");
+    assert_fails(
+        &spec(&["workload", "cudnn_batch_norm", "--out", scratch.root()]),
+        "there is no case to run on cpu",
+    );
     assert!(scratch.contents().is_empty());
 }
 
 #[test]
 fn only_an_earlier_workload_is_replaced_unless_that_is_forced() {
-    let library =
-        fxi::spec::Workload::new(fxi::spec::Catalog::new(fxi::spec::Platform::Cpu).cases("aten.mm.out").unwrap());
+    let library = fxi::spec::Workload::new(
+        fxi::spec::Catalog::new(fxi::spec::Platform::Cpu)
+            .cases("aten.mm.out")
+            .unwrap(),
+    );
     for name in ["manifest.json", "workload.py"] {
         let scratch = Scratch::empty();
         scratch.write(name, "{\"mine\": 1}");
         let before = scratch.contents();
         assert_fails(&spec(&["workload", "mm", "--out", scratch.root()]), name);
-        assert_eq!(library.write(scratch.root()).unwrap_err().kind(), std::io::ErrorKind::AlreadyExists);
+        assert_eq!(
+            library.write(scratch.root()).unwrap_err().kind(),
+            std::io::ErrorKind::AlreadyExists
+        );
         assert_eq!(scratch.contents(), before);
 
-        assert_eq!(spec(&["workload", "mm", "--out", scratch.root(), "--force"]).status, 0);
+        assert_eq!(
+            spec(&["workload", "mm", "--out", scratch.root(), "--force"]).status,
+            0
+        );
         library.write(scratch.root()).unwrap();
-        assert_eq!(spec(&["workload", "bmm.default", "--out", scratch.root()]).status, 0);
-        assert_eq!(each(&scratch.json("manifest.json"), "overload"), ["aten.bmm.default"]);
+        assert_eq!(
+            spec(&["workload", "bmm.default", "--out", scratch.root()]).status,
+            0
+        );
+        assert_eq!(
+            each(&scratch.json("manifest.json"), "overload"),
+            ["aten.bmm.default"]
+        );
     }
 }
 
 #[test]
 fn a_case_that_was_edited_is_kept() {
     let scratch = Scratch::empty();
-    let build = |flags: &[&str]| spec(&[&["build", "mm.default", "--out", scratch.root()], flags].concat());
+    let build =
+        |flags: &[&str]| spec(&[&["build", "mm.default", "--out", scratch.root()], flags].concat());
     assert_eq!([build(&[]).status, build(&[]).status], [0, 0]);
     let written = scratch.contents();
     for name in written.keys().map(|path| path.to_str().unwrap()) {
         scratch.write(name, "edited");
         assert_fails(&build(&[]), name);
         assert_eq!(read(scratch.path(name)), "edited");
-        assert_eq!((build(&["--force"]).status, &scratch.contents()), (0, &written));
+        assert_eq!(
+            (build(&["--force"]).status, &scratch.contents()),
+            (0, &written)
+        );
     }
 }
 
@@ -145,8 +216,21 @@ fn a_case_that_was_edited_is_kept() {
 fn a_workload_names_none_of_the_users_folders() {
     let (dumps, out) = (Scratch::empty(), Scratch::empty());
     let call = "a = torch.ops.aten._assert_async.msg(x, 'see /home/alice/net/model.py')";
-    dumps.write("home/alice/g.py", format!("def forward(self, x: \"b8[][]cpu\"):\n    {call}\n    return ()\n"));
-    let run = spec(&["workload", "--mine", &format!("{}/home/alice/g.py", dumps.root()), "--out", out.root()]);
+    dumps.write(
+        "home/alice/g.py",
+        format!("def forward(self, x: \"b8[][]cpu\"):\n    {call}\n    return ()\n"),
+    );
+    let run = spec(&[
+        "workload",
+        "--mine",
+        &format!("{}/home/alice/g.py", dumps.root()),
+        "--out",
+        out.root(),
+    ]);
     assert_eq!(run.status, 0, "{}", run.stderr);
-    assert!(out.contents().values().all(|text| text.contains("see ~/net/model.py") && !text.contains("alice")));
+    assert!(
+        out.contents()
+            .values()
+            .all(|text| text.contains("see ~/net/model.py") && !text.contains("alice"))
+    );
 }

@@ -14,7 +14,9 @@ const X: &str = "x: 'f32[4, 6]'";
 fn parting(a: &Graph, b: &Graph) -> Option<(String, String)> {
     let found = equiv(a, b).unwrap();
     assert!(!found.holds());
-    found.parting.map(|parting| (a[parting.a].name().into(), b[parting.b].name().into()))
+    found
+        .parting
+        .map(|parting| (a[parting.a].name().into(), b[parting.b].name().into()))
 }
 
 #[test]
@@ -23,22 +25,62 @@ fn a_real_miscompilation_is_told_apart_and_can_be_repeated() {
     let saved = path(&scratch, "it's.safetensors");
     let run = fxi(&["equiv", BEFORE, AFTER, "--save", &saved, "--time"]);
     assert_eq!(run.status, 1);
-    assert!(run.stdout.contains("corpus/compare/after.py:8: copy__1") && run.stdout.ends_with("\nERROR\n"));
-    assert!(run.stderr.contains(r"it'\''s.safetensors' --time --seed 1337"), "{}", run.stderr);
-    let again = fxi(&["equiv", BEFORE, AFTER, "--inputs", &saved, "--seed", "5", "--time"]);
+    assert!(
+        run.stdout.contains("corpus/compare/after.py:8: copy__1")
+            && run.stdout.ends_with("\nERROR\n")
+    );
+    assert!(
+        run.stderr
+            .contains(r"it'\''s.safetensors' --time --seed 1337"),
+        "{}",
+        run.stderr
+    );
+    let again = fxi(&[
+        "equiv", BEFORE, AFTER, "--inputs", &saved, "--seed", "5", "--time",
+    ]);
     assert_eq!(again.stdout, run.stdout);
 
     let json = fxi(&["equiv", BEFORE, AFTER, "--format", "json"]).json();
-    assert_eq!((&json["ok"], &json["parting"]["a"]["line"]), (&false.into(), &12.into()));
-    let same = fxi(&["equiv", BEFORE, "--device-b", "cpu", "--time=3", "--format", "json"]).json();
-    assert_eq!((&same["ok"], &same["runs"], same["speedup"]["ratio"].is_number()), (&true.into(), &4.into(), true));
+    assert_eq!(
+        (&json["ok"], &json["parting"]["a"]["line"]),
+        (&false.into(), &12.into())
+    );
+    let same = fxi(&[
+        "equiv",
+        BEFORE,
+        "--device-b",
+        "cpu",
+        "--time=3",
+        "--format",
+        "json",
+    ])
+    .json();
+    assert_eq!(
+        (
+            &same["ok"],
+            &same["runs"],
+            same["speedup"]["ratio"].is_number()
+        ),
+        (&true.into(), &4.into(), true)
+    );
 }
 
 #[test]
 fn inputs_pair_by_position_and_must_agree() {
-    let a = graph("x: 'f32[4]', y: 'f32[4]'", "z = aten.sub.Tensor(x, y); return (z,)");
+    let a = graph(
+        "x: 'f32[4]', y: 'f32[4]'",
+        "z = aten.sub.Tensor(x, y); return (z,)",
+    );
     assert!(
-        equiv(&a, &graph("y: 'f32[4][2]cuda:0', x: 'f32[s0]'", "z = aten.sub.Tensor(y, x); return z")).unwrap().holds()
+        equiv(
+            &a,
+            &graph(
+                "y: 'f32[4][2]cuda:0', x: 'f32[s0]'",
+                "z = aten.sub.Tensor(y, x); return z"
+            )
+        )
+        .unwrap()
+        .holds()
     );
     let others = [
         ("x: 'f32[4]'", Rule::Structure),
@@ -47,9 +89,15 @@ fn inputs_pair_by_position_and_must_agree() {
     ];
     for (inputs, rule) in others {
         let found = equiv(&a, &graph(inputs, "return (x,)")).unwrap();
-        assert_eq!((found.holds(), found.runs, found.comparison.verdicts[0].rule), (false, 0, rule));
+        assert_eq!(
+            (found.holds(), found.runs, found.comparison.verdicts[0].rule),
+            (false, 0, rule)
+        );
     }
-    let dynamic = graph("x: 'f32[s0]', y: 'f32[s0]'", "z = aten.sub.Tensor(x, y); return (z,)");
+    let dynamic = graph(
+        "x: 'f32[s0]', y: 'f32[s0]'",
+        "z = aten.sub.Tensor(x, y); return (z,)",
+    );
     assert!(equiv(&dynamic, &a).unwrap().holds());
 }
 
@@ -57,16 +105,41 @@ fn inputs_pair_by_position_and_must_agree() {
 fn an_input_that_only_one_side_mutates_is_compared() {
     let pure = graph(X, "y = aten.relu.default(x); return (y,)");
     let in_place = graph("z: 'f32[4, 6]'", "y = aten.relu_.default(z); return (y,)");
-    assert!(equiv(&pure, &in_place).unwrap().to_string().starts_with("mutated x fails"));
-    assert!(equiv(&in_place, &pure).unwrap().to_string().starts_with("mutated z fails"));
+    assert!(
+        equiv(&pure, &in_place)
+            .unwrap()
+            .to_string()
+            .starts_with("mutated x fails")
+    );
+    assert!(
+        equiv(&in_place, &pure)
+            .unwrap()
+            .to_string()
+            .starts_with("mutated z fails")
+    );
 }
 
 #[test]
 fn the_second_set_of_inputs_is_another() {
-    let (a, b) = (graph("x: 'f32[]'", "return (x,)"), graph("x: 'f32[]'", "y = aten.abs.default(x); return (y,)"));
-    let is_positive =
-        |seed| Generator::new().seed(seed).inputs(&a).unwrap().get("x").unwrap().as_tensor().unwrap().to_f64()[0] > 0.0;
-    let seed = (0..).find(|&seed| is_positive(seed) && !is_positive(seed + 1)).unwrap();
+    let (a, b) = (
+        graph("x: 'f32[]'", "return (x,)"),
+        graph("x: 'f32[]'", "y = aten.abs.default(x); return (y,)"),
+    );
+    let is_positive = |seed| {
+        Generator::new()
+            .seed(seed)
+            .inputs(&a)
+            .unwrap()
+            .get("x")
+            .unwrap()
+            .as_tensor()
+            .unwrap()
+            .to_f64()[0]
+            > 0.0
+    };
+    let seed = (0..)
+        .find(|&seed| is_positive(seed) && !is_positive(seed + 1))
+        .unwrap();
     let found = Equiv::new().seed(seed).compare(&a, &b).unwrap();
     assert_eq!((found.holds(), found.runs), (false, 2));
 }
@@ -93,7 +166,10 @@ fn the_parting_survives_renumbering_and_passes_over_harmless_rewrites() {
             ),
         )
     };
-    assert_eq!(parting(&scaled(["2", "4", "sin"]), &scaled(["4", "2", "cos"])), Some(("r".into(), "r".into())));
+    assert_eq!(
+        parting(&scaled(["2", "4", "sin"]), &scaled(["4", "2", "cos"])),
+        Some(("r".into(), "r".into()))
+    );
 }
 
 #[test]
@@ -121,19 +197,32 @@ class GraphModule(torch.nn.Module):
 "#;
     let a = support::graph(LOOP);
     // The first change shows only in the fourth round, and the second in the sixth.
-    for (from, to, subgraph, node) in [("(i, 9)", "(i, 2)", "renamed", "step"), ("(i, 5)", "(i, 6)", "test", "lt")] {
+    for (from, to, subgraph, node) in [
+        ("(i, 9)", "(i, 2)", "renamed", "step"),
+        ("(i, 5)", "(i, 6)", "test", "lt"),
+    ] {
         let b = support::graph(&LOOP.replace(from, to).replace("body", "renamed"));
         let parting = equiv(&a, &b).unwrap().parting.unwrap();
         let inner = parting.inner.unwrap();
-        let within = b.subgraphs().find(|graph| graph.name() == inner.graphs[1]).unwrap();
-        assert_eq!([b[parting.b].name(), within.name(), within[inner.b].name()], ["loop", subgraph, node]);
+        let within = b
+            .subgraphs()
+            .find(|graph| graph.name() == inner.graphs[1])
+            .unwrap();
+        assert_eq!(
+            [b[parting.b].name(), within.name(), within[inner.b].name()],
+            ["loop", subgraph, node]
+        );
     }
 
     let scratch = Scratch::empty();
-    let (a, b) = (file(&scratch, "a.py", LOOP), LOOP.replace("(i, 9)", "(i, 2)"));
+    let (a, b) = (
+        file(&scratch, "a.py", LOOP),
+        LOOP.replace("(i, 9)", "(i, 2)"),
+    );
     let run = support::fxi_with_input(&["equiv", &a, "-"], &*b);
     assert!(
-        run.stdout.contains("Their subgraphs part at `step`") && run.stdout.contains("  -:18: step"),
+        run.stdout.contains("Their subgraphs part at `step`")
+            && run.stdout.contains("  -:18: step"),
         "{}",
         run.stdout
     );
@@ -146,7 +235,10 @@ class GraphModule(torch.nn.Module):
 
 #[test]
 fn a_running_variance_is_drawn_positive_and_a_changed_epsilon_is_found() {
-    let (a, b) = (support::graph(&read(CLEAN)), support::graph(&read(CLEAN).replacen("1e-05", "0.1", 1)));
+    let (a, b) = (
+        support::graph(&read(CLEAN)),
+        support::graph(&read(CLEAN).replacen("1e-05", "0.1", 1)),
+    );
     let found = equiv(&a, &a).unwrap();
     assert!(found.holds() && found.notes.is_empty());
     assert_eq!(parting(&a, &b), Some(("add".into(), "add".into())));
@@ -155,61 +247,133 @@ fn a_running_variance_is_drawn_positive_and_a_changed_epsilon_is_found() {
 #[test]
 fn nans_on_both_sides_prove_nothing() {
     let scratch = Scratch::empty();
-    let nans = file(&scratch, "a.py", text(X, "s = aten.sin.default(x); y = aten.acosh.default(s); return (y,)"));
+    let nans = file(
+        &scratch,
+        "a.py",
+        text(
+            X,
+            "s = aten.sin.default(x); y = aten.acosh.default(s); return (y,)",
+        ),
+    );
     let run = fxi(&["equiv", &nans, &nans]);
     assert!(run.status == 1 && run.stderr.contains("--equal-nan passes those"));
     let run = fxi(&["equiv", &nans, &nans, "--equal-nan"]);
-    assert!(run.status == 0 && run.stderr.contains("warning: both sides have NaNs in 1 result"));
+    assert!(
+        run.status == 0
+            && run
+                .stderr
+                .contains("warning: both sides have NaNs in 1 result")
+    );
 }
 
 #[test]
 fn fp64_passes_a_result_that_only_rounds_better() {
     let inputs = "x: 'bf16[256]'";
-    let a = graph(inputs, "y = aten.add.Tensor(x, 64); z = aten.sub.Tensor(y, 64); return (z,)");
-    let (better, wrong) = (graph(inputs, "return (x,)"), graph(inputs, "z = aten.neg.default(x); return (z,)"));
+    let a = graph(
+        inputs,
+        "y = aten.add.Tensor(x, 64); z = aten.sub.Tensor(y, 64); return (z,)",
+    );
+    let (better, wrong) = (
+        graph(inputs, "return (x,)"),
+        graph(inputs, "z = aten.neg.default(x); return (z,)"),
+    );
     assert!(!equiv(&a, &better).unwrap().holds());
-    assert!(Equiv::new().fp64(true).compare(&a, &better).unwrap().holds());
+    assert!(
+        Equiv::new()
+            .fp64(true)
+            .compare(&a, &better)
+            .unwrap()
+            .holds()
+    );
     assert!(!Equiv::new().fp64(true).compare(&a, &wrong).unwrap().holds());
 }
 
 #[test]
 fn random_operators_start_afresh_and_counts_are_those_of_b() {
     let a = graph(X, "y = aten.rand_like.default(x); return (y,)");
-    let b = graph(X, "c = aten.clone.default(x); y = aten.rand_like.default(c); return (y,)");
-    let holds = |ops: usize| Equiv::new().expect(Expected::new().frames(1).ops(ops)).compare(&a, &b).unwrap().holds();
+    let b = graph(
+        X,
+        "c = aten.clone.default(x); y = aten.rand_like.default(c); return (y,)",
+    );
+    let holds = |ops: usize| {
+        Equiv::new()
+            .expect(Expected::new().frames(1).ops(ops))
+            .compare(&a, &b)
+            .unwrap()
+            .holds()
+    };
     assert_eq!((holds(2), holds(1)), (true, false));
 }
 
 #[test]
 fn attributes_pair_by_name_without_the_wrapper() {
-    let with = |name: &str| graph(X, &format!("w: 'f32[6]' = self.{name}; y = aten.add.Tensor(x, w); return (y,)"));
-    assert!(equiv(&with("bias"), &with("_orig_mod.bias")).unwrap().holds());
+    let with = |name: &str| {
+        graph(
+            X,
+            &format!("w: 'f32[6]' = self.{name}; y = aten.add.Tensor(x, w); return (y,)"),
+        )
+    };
+    assert!(
+        equiv(&with("bias"), &with("_orig_mod.bias"))
+            .unwrap()
+            .holds()
+    );
     let found = equiv(&with("bias"), &with("other")).unwrap();
     assert!(!found.holds() && found.notes[0].ends_with("made up: bias, other"));
 }
 
 #[test]
 fn a_training_step_compares_gradients_and_not_what_is_saved() {
-    let backward = |saved: &str, body: &str| graph(&format!("{saved}, tangents_1: 'f32[4, 6]'"), body);
+    let backward =
+        |saved: &str, body: &str| graph(&format!("{saved}, tangents_1: 'f32[4, 6]'"), body);
     let saves_input = graph(X, "y = aten.exp.default(x); return (y, x)");
     let saves_result = graph("p: 'f32[4, 6]'", "e = aten.exp.default(p); return (e, e)");
-    let recomputes = backward(X, "e = aten.exp.default(x); g = aten.mul.Tensor(tangents_1, e); return (g,)");
+    let recomputes = backward(
+        X,
+        "e = aten.exp.default(x); g = aten.mul.Tensor(tangents_1, e); return (g,)",
+    );
     let against = |backward: &Graph| {
-        equiv(Subject::from(&saves_input).backward(&recomputes), Subject::from(&saves_result).backward(backward))
+        equiv(
+            Subject::from(&saves_input).backward(&recomputes),
+            Subject::from(&saves_result).backward(backward),
+        )
     };
-    let found = against(&backward("e: 'f32[4, 6]'", "g = aten.mul.Tensor(tangents_1, e); return (g,)")).unwrap();
+    let found = against(&backward(
+        "e: 'f32[4, 6]'",
+        "g = aten.mul.Tensor(tangents_1, e); return (g,)",
+    ))
+    .unwrap();
     assert!(found.holds());
-    assert_eq!(Vec::from_iter(found.comparison.verdicts.iter().map(|verdict| &*verdict.path)), ["output_0", "grad_x"]);
-    assert_eq!(Vec::from_iter(found.inputs.iter().map(|(name, _)| name)), ["x", "tangents_1"]);
+    assert_eq!(
+        Vec::from_iter(
+            found
+                .comparison
+                .verdicts
+                .iter()
+                .map(|verdict| &*verdict.path)
+        ),
+        ["output_0", "grad_x"]
+    );
+    assert_eq!(
+        Vec::from_iter(found.inputs.iter().map(|(name, _)| name)),
+        ["x", "tangents_1"]
+    );
 
-    let wrong = against(&backward("e: 'f32[4, 6]'", "g = aten.add.Tensor(tangents_1, e); return (g,)")).unwrap();
+    let wrong = against(&backward(
+        "e: 'f32[4, 6]'",
+        "g = aten.add.Tensor(tangents_1, e); return (g,)",
+    ))
+    .unwrap();
     assert!(wrong.to_string().starts_with("grad_x fails") && wrong.parting.unwrap().in_backward);
-    for (saved, message) in
-        [("e: 'f16[4, 6]'", "must be f16[4, 6]"), ("lost: 'f32[4, 6]'", "the forward does not return")]
-    {
+    for (saved, message) in [
+        ("e: 'f16[4, 6]'", "must be f16[4, 6]"),
+        ("lost: 'f32[4, 6]'", "the forward does not return"),
+    ] {
         let error = against(&backward(saved, "return (tangents_1,)")).unwrap_err();
         assert!(
-            error.side == Side::B && error.error.is_in_backward() && error.to_string().contains(message),
+            error.side == Side::B
+                && error.error.is_in_backward()
+                && error.to_string().contains(message),
             "{error}"
         );
     }
@@ -224,12 +388,24 @@ fn a_training_step_compares_gradients_and_not_what_is_saved() {
 #[test]
 fn what_cannot_run_is_never_a_pass() {
     let body = "y: 'f32[4, 6]' = torch.ops.mine.op.default(x); return (y,)";
-    assert_eq!(equiv(&graph(X, body), &graph(X, body)).unwrap_err().error.code(), Code::CannotRun);
+    assert_eq!(
+        equiv(&graph(X, body), &graph(X, body))
+            .unwrap_err()
+            .error
+            .code(),
+        Code::CannotRun
+    );
     let scratch = Scratch::empty();
-    let (custom, plain) = (file(&scratch, "a.py", text(X, body)), file(&scratch, "b.py", text(X, "return (x,)")));
+    let (custom, plain) = (
+        file(&scratch, "a.py", text(X, body)),
+        file(&scratch, "b.py", text(X, "return (x,)")),
+    );
     for pair in [[&custom, &plain], [&plain, &custom]] {
         let run = fxi(&["equiv", pair[0], pair[1], "--format", "json"]);
-        assert_eq!((run.status, &run.json()["path"]), (2, &custom.as_str().into()));
+        assert_eq!(
+            (run.status, &run.json()["path"]),
+            (2, &custom.as_str().into())
+        );
     }
     assert_eq!(fxi(&["equiv", &plain]).status, 2);
     assert_eq!(fxi(&["equiv", &plain, &custom, "--save", &plain]).status, 2);
@@ -238,10 +414,15 @@ fn what_cannot_run_is_never_a_pass() {
 
 #[test]
 fn a_speed_up_needs_more_than_chance() {
-    let times = |milliseconds: &[u64]| Vec::from_iter(milliseconds.iter().copied().map(Duration::from_millis));
+    let times = |milliseconds: &[u64]| {
+        Vec::from_iter(milliseconds.iter().copied().map(Duration::from_millis))
+    };
     let (slow, fast) = (times(&[20, 21, 22, 23, 24]), times(&[10, 11, 12, 9, 13]));
     assert_eq!(Speedup::of(&slow, &fast).to_string(), "2.000x p=0.01");
     assert_eq!(Speedup::of(&fast, &slow).to_string(), "0.500x p=0.01");
     assert_eq!(Speedup::of(&slow, &slow).to_string(), "1.000x SAME");
-    assert_eq!([0.1, 0.11].map(|p| Speedup::new(1.234, p).to_string()), ["1.234x p=0.10", "1.234x SAME"]);
+    assert_eq!(
+        [0.1, 0.11].map(|p| Speedup::new(1.234, p).to_string()),
+        ["1.234x p=0.10", "1.234x SAME"]
+    );
 }

@@ -17,8 +17,14 @@ const AFTER: &str = "corpus/compare/after.py";
 
 /// The text of a graph. `;` parts its lines, and `aten.` is short for `torch.ops.aten.`.
 fn text(inputs: &str, body: &str) -> String {
-    let lines: String = body.split(';').map(|line| format!("    {}\n", line.trim())).collect();
-    format!("def forward(self, {inputs}):\n{}", lines.replace("aten.", "torch.ops.aten."))
+    let lines: String = body
+        .split(';')
+        .map(|line| format!("    {}\n", line.trim()))
+        .collect();
+    format!(
+        "def forward(self, {inputs}):\n{}",
+        lines.replace("aten.", "torch.ops.aten.")
+    )
 }
 
 fn graph(inputs: &str, body: &str) -> fxi::Graph {

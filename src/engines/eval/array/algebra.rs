@@ -64,7 +64,12 @@ impl Array {
     }
 
     fn constant(bits: u64, dtype: DType) -> Array {
-        Array::deferred(Program::leaf(Work::Constant(bits), dtype.lane()), dtype, &[], Sizes::new())
+        Array::deferred(
+            Program::leaf(Work::Constant(bits), dtype.lane()),
+            dtype,
+            &[],
+            Sizes::new(),
+        )
     }
 
     /// One number in every place. It is a broadcast view, and so not to be written to.
@@ -74,7 +79,10 @@ impl Array {
 
     /// The address of each element under this layout.
     pub(crate) fn addresses(shape: &[usize], strides: &[usize], offset: usize) -> Array {
-        let program = Program::leaf(Work::Position(Access::new(shape, strides, offset)), Lane::I64);
+        let program = Program::leaf(
+            Work::Position(Access::new(shape, strides, offset)),
+            Lane::I64,
+        );
         Array::deferred(program, DType::I64, shape, row_major(shape))
     }
 
@@ -87,12 +95,17 @@ impl Array {
         match (self.dtype, dtype) {
             (from, to) if from == to => self.clone(),
             (_, to) if to.is_complex() => Array::complex(to, self.parts()),
-            (from, DType::Bool) if from.is_complex() => self.parts()[0].ne(0.0).maximum(self.parts()[1].ne(0.0)),
+            (from, DType::Bool) if from.is_complex() => {
+                self.parts()[0].ne(0.0).maximum(self.parts()[1].ne(0.0))
+            }
             (from, _) if from.is_complex() => self.parts()[0].to(dtype),
             (_, DType::Bool) => self.ne(0.0),
             (DType::U64, to) if to.is_float() => {
                 let signed = self.to(DType::I64).to(DType::F64);
-                signed.lt(0.0).choose(&signed + 2f64.powi(64), &signed).to(dtype)
+                signed
+                    .lt(0.0)
+                    .choose(&signed + 2f64.powi(64), &signed)
+                    .to(dtype)
             }
             (from, _) => {
                 let mut program = self.program_in(dtype.lane());
@@ -120,18 +133,41 @@ impl Array {
     }
 
     /// The result of `program`, with its axes in the order of the first operand that has them all.
-    pub(super) fn like(program: Program, dtype: DType, shape: &[usize], operands: &[&Array]) -> Array {
-        let is_whole =
-            |x: &&&Array| x.shape[..] == *shape && x.shape.iter().zip(&x.strides).all(|a| *a.0 == 1 || *a.1 > 0);
+    pub(super) fn like(
+        program: Program,
+        dtype: DType,
+        shape: &[usize],
+        operands: &[&Array],
+    ) -> Array {
+        let is_whole = |x: &&&Array| {
+            x.shape[..] == *shape
+                && x.shape
+                    .iter()
+                    .zip(&x.strides)
+                    .all(|a| *a.0 == 1 || *a.1 > 0)
+        };
         let model = operands.iter().find(is_whole);
-        let strides = model.map_or_else(|| row_major(shape), |model| packed(shape, fastest_first(&model.strides)));
+        let strides = model.map_or_else(
+            || row_major(shape),
+            |model| packed(shape, fastest_first(&model.strides)),
+        );
         Array::deferred(program, dtype, shape, strides)
     }
 
     fn program_of(op: Op, operands: &[&Array], lane: Lane) -> (Program, Sizes) {
-        let (shape, mut program) = (broadcast(operands.iter().map(|x| &x.shape)), Program::default());
-        let operands = operands.iter().map(|x| program.absorb(x.expand(&shape).program_in(lane))).collect();
-        program.steps.push(Instruction { work: Work::Apply(op), lane, operands });
+        let (shape, mut program) = (
+            broadcast(operands.iter().map(|x| &x.shape)),
+            Program::default(),
+        );
+        let operands = operands
+            .iter()
+            .map(|x| program.absorb(x.expand(&shape).program_in(lane)))
+            .collect();
+        program.steps.push(Instruction {
+            work: Work::Apply(op),
+            lane,
+            operands,
+        });
         (program, shape)
     }
 
@@ -187,7 +223,11 @@ impl Array {
     }
 
     /// `chosen` where this mask is true, and `other` elsewhere.
-    pub(crate) fn choose(&self, chosen: impl std::borrow::Borrow<Array>, other: impl Operand) -> Array {
+    pub(crate) fn choose(
+        &self,
+        chosen: impl std::borrow::Borrow<Array>,
+        other: impl Operand,
+    ) -> Array {
         let (chosen, other) = (chosen.borrow(), other.beside(chosen.borrow()));
         Array::apply(Op::Select, &[self, chosen, &other], chosen.common(&other))
     }

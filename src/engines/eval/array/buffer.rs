@@ -21,7 +21,11 @@ pub(super) struct Buffer {
 
 impl Clone for Buffer {
     fn clone(&self) -> Buffer {
-        Buffer { _charge: reserve::<u8>(self.len()), host: self.host.clone(), resident: self.resident.clone() }
+        Buffer {
+            _charge: reserve::<u8>(self.len()),
+            host: self.host.clone(),
+            resident: self.resident.clone(),
+        }
     }
 }
 
@@ -65,7 +69,11 @@ impl Buffer {
     }
 
     fn charged(host: OnceLock<CpuStorage>, resident: Option<Resident>) -> Buffer {
-        let mut buffer = Buffer { host, resident, _charge: Charge::default() };
+        let mut buffer = Buffer {
+            host,
+            resident,
+            _charge: Charge::default(),
+        };
         buffer._charge = Charge::new(buffer.len());
         buffer
     }
@@ -77,13 +85,21 @@ impl Buffer {
     pub(super) fn host(&self) -> &CpuStorage {
         self.resident.iter().for_each(Resident::note_read);
         let download = |resident: &Resident| {
-            resident.download().unwrap_or_else(|error| Interruption::Device(error.to_string()).raise())
+            resident
+                .download()
+                .unwrap_or_else(|error| Interruption::Device(error.to_string()).raise())
         };
-        self.host.get_or_init(|| self.resident.as_ref().map_or(CpuStorage::U8(Vec::new()), download))
+        self.host.get_or_init(|| {
+            self.resident
+                .as_ref()
+                .map_or(CpuStorage::U8(Vec::new()), download)
+        })
     }
 
     pub(super) fn len(&self) -> usize {
-        self.resident.as_ref().map_or_else(|| self.bytes().len(), Resident::bytes)
+        self.resident
+            .as_ref()
+            .map_or_else(|| self.bytes().len(), Resident::bytes)
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
@@ -93,7 +109,9 @@ impl Buffer {
     pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
         self.host();
         self.resident = None;
-        self.host.get_mut().map_or(&mut [], |host| each_carrier!(host, cast_slice_mut))
+        self.host
+            .get_mut()
+            .map_or(&mut [], |host| each_carrier!(host, cast_slice_mut))
     }
 }
 

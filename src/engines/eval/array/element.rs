@@ -31,13 +31,24 @@ impl DType {
 
     /// The dtype of the steps within one operator: narrow floats are rounded only at its end.
     pub(crate) fn wide(self) -> DType {
-        if self.is_float() && self.lane() == Lane::F32 { DType::F32 } else { self }
+        if self.is_float() && self.lane() == Lane::F32 {
+            DType::F32
+        } else {
+            self
+        }
     }
 }
 
 /// The Rust type of a [`Lane`].
 pub(crate) trait Native:
-    Pod + Send + Sync + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+    Pod
+    + Send
+    + Sync
+    + PartialOrd
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
 {
     const DTYPE: DType;
     fn from_f64(value: f64) -> Self;
@@ -54,12 +65,20 @@ pub(crate) trait Native:
     /// A NaN wins, here and in [`Native::least`].
     #[inline(always)]
     fn greatest(self, other: Self) -> Self {
-        if (other > self) | other.is_nan() { other } else { self }
+        if (other > self) | other.is_nan() {
+            other
+        } else {
+            self
+        }
     }
 
     #[inline(always)]
     fn least(self, other: Self) -> Self {
-        if (other < self) | other.is_nan() { other } else { self }
+        if (other < self) | other.is_nan() {
+            other
+        } else {
+            self
+        }
     }
 }
 
@@ -174,7 +193,14 @@ pub(super) fn load(dtype: DType, memory: &[u8], walk: &Walk, start: usize, lanes
 }
 
 /// The reverse of [`load`]. `memory` begins at the element `base`.
-pub(super) fn store(dtype: DType, memory: &mut [u8], base: usize, walk: &Walk, start: usize, lanes: &[u8]) {
+pub(super) fn store(
+    dtype: DType,
+    memory: &mut [u8],
+    base: usize,
+    walk: &Walk,
+    start: usize,
+    lanes: &[u8],
+) {
     fn typed<T: Pod, L: Pod>(
         _: impl Fn(T) -> L,
         encode: impl Fn(L) -> T,
@@ -182,7 +208,11 @@ pub(super) fn store(dtype: DType, memory: &mut [u8], base: usize, walk: &Walk, s
         (walk, start): (&Walk, usize),
         lanes: &[u8],
     ) {
-        let (memory, lanes, stride) = (items_mut::<T>(memory), items::<L>(lanes), walk.stride() as usize);
+        let (memory, lanes, stride) = (
+            items_mut::<T>(memory),
+            items::<L>(lanes),
+            walk.stride() as usize,
+        );
         vectorised!(for (range, address) in walk.runs(start, lanes.len()) {
             let (run, target) = (&lanes[range], &mut memory[address as usize - base..]);
             if stride == 1 {
@@ -200,7 +230,13 @@ pub(super) fn store(dtype: DType, memory: &mut [u8], base: usize, walk: &Walk, s
 }
 
 pub(super) fn gather(dtype: DType, memory: &[u8], addresses: &[i64], lanes: &mut [u8]) {
-    fn typed<T: Pod, L: Pod>(decode: impl Fn(T) -> L, _: impl Fn(L) -> T, memory: &[u8], at: &[i64], lanes: &mut [u8]) {
+    fn typed<T: Pod, L: Pod>(
+        decode: impl Fn(T) -> L,
+        _: impl Fn(L) -> T,
+        memory: &[u8],
+        at: &[i64],
+        lanes: &mut [u8],
+    ) {
         let memory = items::<T>(memory);
         for (lane, &address) in items_mut::<L>(lanes).iter_mut().zip(at) {
             *lane = decode(memory[address as usize]);

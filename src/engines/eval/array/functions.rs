@@ -28,12 +28,31 @@ pub(super) fn exp(x: f32) -> f32 {
         x
     };
     let shifted = x.mul_add(LOG2_E, ROUNDER);
-    let (twos, exponent) = (shifted - ROUNDER, (shifted.to_bits() as i32).wrapping_sub(ROUNDER.to_bits() as i32));
+    let (twos, exponent) = (
+        shifted - ROUNDER,
+        (shifted.to_bits() as i32).wrapping_sub(ROUNDER.to_bits() as i32),
+    );
     let rest = twos.mul_add(-LN_2_ERROR, twos.mul_add(-LN_2, x));
-    let series = polynomial(rest, [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
+    let series = polynomial(
+        rest,
+        [
+            1.0 / 5040.0,
+            1.0 / 720.0,
+            1.0 / 120.0,
+            1.0 / 24.0,
+            1.0 / 6.0,
+            0.5,
+            1.0,
+            1.0,
+        ],
+    );
     // Two factors, because the ends of the range are past one exponent's.
     let power = |exponent: i32| f32::from_bits((exponent.wrapping_add(127) as u32) << 23);
-    if vanishes { 0.0 } else { series * power(exponent >> 1) * power(exponent.wrapping_sub(exponent >> 1)) }
+    if vanishes {
+        0.0
+    } else {
+        series * power(exponent >> 1) * power(exponent.wrapping_sub(exponent >> 1))
+    }
 }
 
 #[inline(always)]
@@ -52,26 +71,66 @@ pub(super) fn log(x: f32) -> f32 {
     } else {
         x
     };
-    if (x > 0.0) & (x < f32::INFINITY) { finite } else { special }
+    if (x > 0.0) & (x < f32::INFINITY) {
+        finite
+    } else {
+        special
+    }
 }
 
 #[inline(always)]
 pub(super) fn tanh(x: f32) -> f32 {
-    let series =
-        [21844.0 / 6_081_075.0, -1382.0 / 155_925.0, 62.0 / 2835.0, -17.0 / 315.0, 2.0 / 15.0, -1.0 / 3.0, 1.0];
-    let (near, far) = (x * polynomial(x * x, series), 1.0 - 2.0 / (exp(2.0 * x.abs()) + 1.0));
-    if x.abs() < 0.45 { near } else { far.copysign(x) }
+    let series = [
+        21844.0 / 6_081_075.0,
+        -1382.0 / 155_925.0,
+        62.0 / 2835.0,
+        -17.0 / 315.0,
+        2.0 / 15.0,
+        -1.0 / 3.0,
+        1.0,
+    ];
+    let (near, far) = (
+        x * polynomial(x * x, series),
+        1.0 - 2.0 / (exp(2.0 * x.abs()) + 1.0),
+    );
+    if x.abs() < 0.45 {
+        near
+    } else {
+        far.copysign(x)
+    }
 }
 
 /// The series near 0, and elsewhere formula 7.1.26 of Abramowitz and Stegun.
 #[inline(always)]
 pub(super) fn erf(x: f32) -> f32 {
-    let series = [-1.0 / 75600.0, 1.0 / 9360.0, -1.0 / 1320.0, 1.0 / 216.0, -1.0 / 42.0, 0.1, -1.0 / 3.0, 1.0];
+    let series = [
+        -1.0 / 75600.0,
+        1.0 / 9360.0,
+        -1.0 / 1320.0,
+        1.0 / 216.0,
+        -1.0 / 42.0,
+        0.1,
+        -1.0 / 3.0,
+        1.0,
+    ];
     let near = FRAC_2_SQRT_PI * x * polynomial(x * x, series);
     let magnitude = if x.abs() > 5.0 { 5.0 } else { x.abs() };
     let t = 1.0 / magnitude.mul_add(0.327_591_1, 1.0);
-    let tail = t * polynomial(t, [1.061_405_4, -1.453_152_1, 1.421_413_8, -0.284_496_72, 0.254_829_6]);
-    if magnitude < 0.75 { near } else { tail.mul_add(-exp(-magnitude * magnitude), 1.0).copysign(x) }
+    let tail = t * polynomial(
+        t,
+        [
+            1.061_405_4,
+            -1.453_152_1,
+            1.421_413_8,
+            -0.284_496_72,
+            0.254_829_6,
+        ],
+    );
+    if magnitude < 0.75 {
+        near
+    } else {
+        tail.mul_add(-exp(-magnitude * magnitude), 1.0).copysign(x)
+    }
 }
 
 #[cfg(test)]
@@ -82,10 +141,17 @@ mod tests {
     fn each_function_is_near_its_exact_value_over_the_whole_range() {
         let check = |name: &str, ours: fn(f32) -> f32, exact: fn(f64) -> f64| {
             let special = [0.0, -0.0, 1.0, f32::INFINITY, f32::NEG_INFINITY];
-            for x in (0..=u32::MAX).step_by(40_009).map(f32::from_bits).chain(special) {
+            for x in (0..=u32::MAX)
+                .step_by(40_009)
+                .map(f32::from_bits)
+                .chain(special)
+            {
                 let (got, wanted) = (ours(x), exact(x.into()) as f32);
                 let is_near = (got - wanted).abs() <= 6e-7 * wanted.abs() + 3e-45;
-                assert!(is_near || got == wanted || (got.is_nan() && wanted.is_nan()), "{name}({x}) is {got}");
+                assert!(
+                    is_near || got == wanted || (got.is_nan() && wanted.is_nan()),
+                    "{name}({x}) is {got}"
+                );
             }
         };
         check("exp", exp, f64::exp);

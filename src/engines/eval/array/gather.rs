@@ -12,7 +12,13 @@ impl Array {
     /// The elements of this array's storage at `addresses`.
     pub(crate) fn fetch(&self, addresses: &Array) -> Array {
         let mut program = addresses.program();
-        program.then(Work::Gather(Source { buffer: self.buffer(), dtype: self.dtype }), self.dtype.lane());
+        program.then(
+            Work::Gather(Source {
+                buffer: self.buffer(),
+                dtype: self.dtype,
+            }),
+            self.dtype.lane(),
+        );
         Array::like(program, self.dtype, &addresses.shape, &[addresses])
     }
 
@@ -31,7 +37,10 @@ impl Array {
 
     /// A copy of this contiguous array, with `values` put at `addresses` in row-major order.
     pub(crate) fn scattered(&self, addresses: &Array, values: &Array, combine: Combine) -> Array {
-        let (program, order) = (addresses.program(), (0..addresses.rank()).rev().collect::<Sizes>());
+        let (program, order) = (
+            addresses.program(),
+            (0..addresses.rank()).rev().collect::<Sizes>(),
+        );
         let values = values.to(self.dtype).expand(&addresses.shape);
         by_lane!(self.dtype, T => {
             let (mut result, values) = (self.values::<T>().copied(), values.values::<T>());
@@ -50,7 +59,13 @@ impl Array {
     }
 }
 
-fn put<T: Native>(memory: &mut [T], base: usize, addresses: &[i64], values: &[T], combine: Combine) {
+fn put<T: Native>(
+    memory: &mut [T],
+    base: usize,
+    addresses: &[i64],
+    values: &[T],
+    combine: Combine,
+) {
     for (&address, &value) in addresses.iter().zip(values) {
         let place = &mut memory[address as usize - base];
         *place = combine.map_or(value, |fold| fold.apply(*place, value));

@@ -189,7 +189,13 @@ pub(super) fn cast(from: Lane, to: Lane, operand: &[u8], out: &mut [u8]) {
         })
     }
     // What no integer holds becomes the least one, as on the processors that PyTorch mostly runs on.
-    let truncate = |value: f64| if value < i64::MAX as f64 { value as i64 } else { i64::MIN };
+    let truncate = |value: f64| {
+        if value < i64::MAX as f64 {
+            value as i64
+        } else {
+            i64::MIN
+        }
+    };
     match (from, to) {
         (Lane::F32, Lane::F64) => typed::<f32, f64>(operand, out, f64::from),
         (Lane::F32, _) => typed(operand, out, |value: f32| truncate(value.into())),

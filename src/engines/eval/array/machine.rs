@@ -34,20 +34,34 @@ struct Planned {
 
 impl<'a> Pass<'a> {
     pub(super) fn new(program: &'a Program, shape: &[usize], fastest_first: &[usize]) -> Pass<'a> {
-        let plan = |work: &Work| work.access().map(|access| Walk::new(shape, access, fastest_first));
+        let plan = |work: &Work| {
+            work.access()
+                .map(|access| Walk::new(shape, access, fastest_first))
+        };
         let walks: Vec<Option<Walk>> = program.steps.iter().map(|step| plan(&step.work)).collect();
-        let periods = walks.iter().flatten().filter_map(Walk::period).filter(|&period| period <= 2 * BLOCK);
+        let periods = walks
+            .iter()
+            .flatten()
+            .filter_map(Walk::period)
+            .filter(|&period| period <= 2 * BLOCK);
         let period = periods.max().unwrap_or(1).max(1);
-        let block = ((BLOCK / period).max(1) * period).min(shape.iter().product()).max(1);
+        let block = ((BLOCK / period).max(1) * period)
+            .min(shape.iter().product())
+            .max(1);
 
         let mut last_reader = vec![usize::MAX; walks.len()];
         for (index, step) in program.steps.iter().enumerate() {
-            step.operands.iter().for_each(|&operand| last_reader[operand] = index);
+            step.operands
+                .iter()
+                .for_each(|&operand| last_reader[operand] = index);
         }
         let (mut steps, mut free, mut registers) = (Vec::<Planned>::new(), Vec::new(), 0);
         for (index, (step, walk)) in program.steps.iter().zip(walks).enumerate() {
             let repeats = step.operands.iter().all(|&operand| steps[operand].repeats)
-                && walk.as_ref().is_none_or(|walk| walk.period().is_some_and(|period| block.is_multiple_of(period)));
+                && walk.as_ref().is_none_or(|walk| {
+                    walk.period()
+                        .is_some_and(|period| block.is_multiple_of(period))
+                });
             let register = free.pop_if(|_| !repeats).unwrap_or(registers);
             registers = registers.max(register + 1);
             for &operand in &step.operands {
@@ -56,9 +70,18 @@ impl<'a> Pass<'a> {
                     last_reader[operand] = usize::MAX;
                 }
             }
-            steps.push(Planned { walk, register, repeats });
+            steps.push(Planned {
+                walk,
+                register,
+                repeats,
+            });
         }
-        Pass { program, steps, registers, block }
+        Pass {
+            program,
+            steps,
+            registers,
+            block,
+        }
     }
 
     /// Hands each block of results to `consume`, with the position of its first element.
@@ -67,7 +90,8 @@ impl<'a> Pass<'a> {
         let (words, count) = (self.block.next_multiple_of(8), self.registers);
         let mut memory = vec![0u64; words * count + 8];
         let aligned = memory.as_ptr().align_offset(64).min(8);
-        let mut registers: SmallVec<[&mut [u64]; 16]> = memory[aligned..].chunks_exact_mut(words).collect();
+        let mut registers: SmallVec<[&mut [u64]; 16]> =
+            memory[aligned..].chunks_exact_mut(words).collect();
         let width = |lane| if lane == Lane::F32 { 4 } else { 8 };
         for start in positions.clone().step_by(self.block) {
             let length = self.block.min(positions.end - start);
@@ -78,7 +102,10 @@ impl<'a> Pass<'a> {
                 let register = std::mem::take(&mut registers[planned.register]);
                 let out = &mut cast_slice_mut::<u64, u8>(register)[..length * width(step.lane)];
                 let operand = |index: usize| -> &[u8] {
-                    cast_slice(registers[self.steps[step.operands[index.min(step.operands.len() - 1)]].register])
+                    cast_slice(
+                        registers[self.steps[step.operands[index.min(step.operands.len() - 1)]]
+                            .register],
+                    )
                 };
                 match (&step.work, &planned.walk) {
                     (&Work::Constant(bits), _) if step.lane == Lane::F32 => {
@@ -89,11 +116,21 @@ impl<'a> Pass<'a> {
                         element::load(from.dtype, from.buffer.bytes(), walk, start, out)
                     }
                     (_, Some(walk)) => addresses(walk, start, items_mut(out)),
-                    (Work::Gather(from), _) => {
-                        element::gather(from.dtype, from.buffer.bytes(), cast_slice(operand(0)), out)
+                    (Work::Gather(from), _) => element::gather(
+                        from.dtype,
+                        from.buffer.bytes(),
+                        cast_slice(operand(0)),
+                        out,
+                    ),
+                    (&Work::Apply(op), _) => {
+                        lanes::apply(op, step.lane, [operand(0), operand(1), operand(2)], out)
                     }
-                    (&Work::Apply(op), _) => lanes::apply(op, step.lane, [operand(0), operand(1), operand(2)], out),
-                    _ => lanes::cast(self.program.steps[step.operands[0]].lane, step.lane, operand(0), out),
+                    _ => lanes::cast(
+                        self.program.steps[step.operands[0]].lane,
+                        step.lane,
+                        operand(0),
+                        out,
+                    ),
                 }
                 registers[planned.register] = register;
             }
@@ -120,15 +157,24 @@ pub(super) fn execute(program: &Program, target: &Array, memory: &mut [u8]) {
         return;
     }
     let pass = Pass::new(program, &target.shape, &order);
-    let walk = Walk::new(&target.shape, &Access::new(&target.shape, &target.strides, target.offset), &order);
+    let walk = Walk::new(
+        &target.shape,
+        &Access::new(&target.shape, &target.strides, target.offset),
+        &order,
+    );
     let write = |(positions, base, memory): (Range<usize>, usize, &mut [u8])| {
-        pass.run(positions, &mut |start, lanes| element::store(dtype, memory, base, &walk, start, lanes));
+        pass.run(positions, &mut |start, lanes| {
+            element::store(dtype, memory, base, &walk, start, lanes)
+        });
     };
     if count < 2 * TASK || !walk.ascends() {
         return write((0..count, 0, memory));
     }
     // Later positions have later addresses, so each task gets a piece of the memory to itself.
-    let length = count.div_ceil(8 * rayon::current_num_threads()).max(TASK).next_multiple_of(pass.block);
+    let length = count
+        .div_ceil(8 * rayon::current_num_threads())
+        .max(TASK)
+        .next_multiple_of(pass.block);
     let (mut rest, mut tasks) = (memory, Vec::new());
     for start in (0..count).step_by(length).rev() {
         let base = walk.address(start);

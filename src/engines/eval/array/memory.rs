@@ -35,7 +35,11 @@ impl Interruption {
 
 /// Does `work`, unless it is interrupted.
 pub(crate) fn attempt<T>(work: impl FnOnce() -> T) -> Result<T, Interruption> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|cause| *cause.downcast().unwrap_or_else(|panic| resume_unwind(panic)))
+    catch_unwind(AssertUnwindSafe(work)).map_err(|cause| {
+        *cause
+            .downcast()
+            .unwrap_or_else(|panic| resume_unwind(panic))
+    })
 }
 
 /// The memory of one run.
@@ -56,7 +60,10 @@ pub(crate) struct Charge(Budget, u64);
 
 impl Budget {
     pub(crate) fn new(limit: u64) -> Budget {
-        Budget(Some(Arc::new(Account { limit, held: AtomicU64::new(0) })))
+        Budget(Some(Arc::new(Account {
+            limit,
+            held: AtomicU64::new(0),
+        })))
     }
 
     /// The budget of this thread. A task that makes arrays on another thread must [enter](Budget::enter) it there.
@@ -82,7 +89,12 @@ impl Charge {
         if let Some(Account { limit, held }) = budget.0.as_deref() {
             let add = |held: u64| held.checked_add(wanted).filter(|total| total <= limit);
             if let Err(held) = held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add) {
-                Interruption::OverLimit { wanted, held, limit: *limit }.raise()
+                Interruption::OverLimit {
+                    wanted,
+                    held,
+                    limit: *limit,
+                }
+                .raise()
             }
         }
         Charge(budget, wanted)
@@ -91,7 +103,10 @@ impl Charge {
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        self.0.0.iter().for_each(|account| _ = account.held.fetch_sub(self.1, Ordering::Relaxed));
+        self.0
+            .0
+            .iter()
+            .for_each(|account| _ = account.held.fetch_sub(self.1, Ordering::Relaxed));
     }
 }
 
@@ -99,7 +114,11 @@ impl Drop for Charge {
 pub(crate) fn reserve<T>(count: usize) -> Charge {
     let bytes = count.saturating_mul(size_of::<T>());
     let charge = Charge::new(bytes);
-    if bytes >= LARGE && std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_err() {
+    if bytes >= LARGE
+        && std::hint::black_box(&mut Vec::<u8>::new())
+            .try_reserve_exact(bytes)
+            .is_err()
+    {
         Interruption::OutOfMemory(bytes as u64).raise()
     }
     charge
@@ -109,7 +128,8 @@ pub(crate) fn reserve<T>(count: usize) -> Charge {
 pub(crate) fn zeros<T: bytemuck::Zeroable>(count: usize) -> Vec<T> {
     let bytes = count.saturating_mul(size_of::<T>());
     let _room = Charge::new(bytes);
-    bytemuck::allocation::try_zeroed_vec(count).unwrap_or_else(|()| Interruption::OutOfMemory(bytes as u64).raise())
+    bytemuck::allocation::try_zeroed_vec(count)
+        .unwrap_or_else(|()| Interruption::OutOfMemory(bytes as u64).raise())
 }
 
 /// As `collect`, if there is room for the items.
@@ -118,7 +138,9 @@ pub(crate) fn collected<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     while let Some(next) = items.next() {
         // A list of unknown length doubles.
         let more = items.size_hint().0.saturating_add(1).max(all.len());
-        let bytes = more.saturating_add(all.len()).saturating_mul(size_of::<T>());
+        let bytes = more
+            .saturating_add(all.len())
+            .saturating_mul(size_of::<T>());
         let _room = Charge::new(bytes);
         if all.try_reserve_exact(more).is_err() {
             Interruption::OutOfMemory(bytes as u64).raise()
@@ -137,18 +159,32 @@ mod tests {
     fn a_charge_counts_until_it_is_dropped() {
         Budget::new(100).enter(|| {
             let first = Charge::new(60);
-            assert!(matches!(attempt(|| Charge::new(60)), Err(Interruption::OverLimit { held: 60, .. })));
+            assert!(matches!(
+                attempt(|| Charge::new(60)),
+                Err(Interruption::OverLimit { held: 60, .. })
+            ));
             drop(first);
-            assert_eq!(attempt(|| collected((0..9u8).filter(|n| n % 2 == 0))).unwrap(), [0, 2, 4, 6, 8]);
-            assert!(attempt(|| collected(0..101u8)).is_err() && attempt(|| Charge::new(100)).is_ok());
+            assert_eq!(
+                attempt(|| collected((0..9u8).filter(|n| n % 2 == 0))).unwrap(),
+                [0, 2, 4, 6, 8]
+            );
+            assert!(
+                attempt(|| collected(0..101u8)).is_err() && attempt(|| Charge::new(100)).is_ok()
+            );
         });
     }
 
     #[test]
     fn memory_that_the_system_refuses_is_an_interruption() {
         Budget::new(u64::MAX).enter(|| {
-            assert!(matches!(attempt(|| zeros::<u8>(1 << 60)), Err(Interruption::OutOfMemory(_))));
-            assert!(matches!(attempt(|| reserve::<u8>(1 << 60)), Err(Interruption::OutOfMemory(_))));
+            assert!(matches!(
+                attempt(|| zeros::<u8>(1 << 60)),
+                Err(Interruption::OutOfMemory(_))
+            ));
+            assert!(matches!(
+                attempt(|| reserve::<u8>(1 << 60)),
+                Err(Interruption::OutOfMemory(_))
+            ));
         });
     }
 }

@@ -72,7 +72,9 @@ impl Array {
 
     /// While this lives, no other storage gets this one's key. It does not keep the elements.
     pub(super) fn key_guard(&self) -> KeyGuard {
-        KeyGuard { _storage: Arc::downgrade(&self.storage) }
+        KeyGuard {
+            _storage: Arc::downgrade(&self.storage),
+        }
     }
 
     pub(super) fn labelled(self, label: Option<Device>) -> Array {
@@ -82,7 +84,15 @@ impl Array {
     /// The type, as of a new tensor.
     pub(super) fn ty(&self) -> TensorType {
         let offset = Dim::from(self.offset as i64);
-        TensorType { offset, ..TensorType::new(self.dtype, dims(&self.shape), Some(dims(&self.strides)), self.label) }
+        TensorType {
+            offset,
+            ..TensorType::new(
+                self.dtype,
+                dims(&self.shape),
+                Some(dims(&self.strides)),
+                self.label,
+            )
+        }
     }
 }
 
@@ -92,7 +102,9 @@ pub(super) fn dims(sizes: &[usize]) -> Dims {
 
 /// `None` unless each is a number, and not negative.
 pub(super) fn sizes(dims: &[Dim]) -> Option<Sizes> {
-    dims.iter().map(|dim| usize::try_from(dim.as_int()?).ok()).collect()
+    dims.iter()
+        .map(|dim| usize::try_from(dim.as_int()?).ok())
+        .collect()
 }
 
 pub(super) fn item_size(dtype: DType) -> usize {
@@ -104,7 +116,9 @@ pub(super) fn extent(shape: &[usize], strides: &[usize]) -> usize {
     if shape.contains(&0) {
         return 0;
     }
-    shape.iter().zip(strides).fold(1, |reach, (size, &stride)| reach.saturating_add((size - 1).saturating_mul(stride)))
+    shape.iter().zip(strides).fold(1, |reach, (size, &stride)| {
+        reach.saturating_add((size - 1).saturating_mul(stride))
+    })
 }
 
 /// The axes, from the smallest stride to the largest.
@@ -144,7 +158,12 @@ pub(super) fn broadcast<'a>(shapes: impl IntoIterator<Item = &'a Sizes>) -> Size
         while common.len() < shape.len() {
             common.insert(0, 1);
         }
-        for (own, &size) in common.iter_mut().rev().zip(shape.iter().rev()).filter(|(own, _)| **own == 1) {
+        for (own, &size) in common
+            .iter_mut()
+            .rev()
+            .zip(shape.iter().rev())
+            .filter(|(own, _)| **own == 1)
+        {
             *own = size;
         }
     }

@@ -66,7 +66,13 @@ impl Work {
 
 impl Program {
     pub(super) fn leaf(work: Work, lane: Lane) -> Program {
-        Program { steps: vec![Instruction { work, lane, operands: SmallVec::new() }] }
+        Program {
+            steps: vec![Instruction {
+                work,
+                lane,
+                operands: SmallVec::new(),
+            }],
+        }
     }
 
     pub(super) fn lane(&self) -> Lane {
@@ -75,7 +81,11 @@ impl Program {
 
     /// Adds a step on the result so far.
     pub(super) fn then(&mut self, work: Work, lane: Lane) {
-        self.steps.push(Instruction { work, lane, operands: smallvec![self.steps.len() - 1] });
+        self.steps.push(Instruction {
+            work,
+            lane,
+            operands: smallvec![self.steps.len() - 1],
+        });
     }
 
     /// Takes in the steps of `other` that this lacks, and gives the place of its result.
@@ -86,11 +96,18 @@ impl Program {
         }
         let mut places = SmallVec::<[usize; 16]>::new();
         for mut step in other.steps {
-            step.operands.iter_mut().for_each(|operand| *operand = places[*operand]);
-            places.push(self.steps.iter().position(|own| *own == step).unwrap_or_else(|| {
-                self.steps.push(step);
-                self.steps.len() - 1
-            }));
+            step.operands
+                .iter_mut()
+                .for_each(|operand| *operand = places[*operand]);
+            places.push(
+                self.steps
+                    .iter()
+                    .position(|own| *own == step)
+                    .unwrap_or_else(|| {
+                        self.steps.push(step);
+                        self.steps.len() - 1
+                    }),
+            );
         }
         places[places.len() - 1]
     }
@@ -108,7 +125,9 @@ impl Program {
 
     /// The device that an operand is on, if one is.
     pub(super) fn accelerator(&self) -> Option<Arc<Accelerator>> {
-        self.steps.iter().find_map(|step| Some(step.work.source()?.buffer.resident()?.accelerator.clone()))
+        self.steps
+            .iter()
+            .find_map(|step| Some(step.work.source()?.buffer.resident()?.accelerator.clone()))
     }
 
     /// Whether every element is the same.
@@ -118,15 +137,22 @@ impl Program {
     }
 
     pub(super) fn accesses_mut(&mut self) -> impl Iterator<Item = &mut Access> {
-        self.steps.iter_mut().filter_map(|step| match &mut step.work {
-            Work::Load(_, access) | Work::Position(access) => Some(access),
-            _ => None,
-        })
+        self.steps
+            .iter_mut()
+            .filter_map(|step| match &mut step.work {
+                Work::Load(_, access) | Work::Position(access) => Some(access),
+                _ => None,
+            })
     }
 
     /// The program for `view`, if this one fills its storage densely with the given layout.
     /// `None` if some operand could not be read with strides alone.
-    pub(super) fn seen_as(&self, shape: &[usize], strides: &[usize], view: &Array) -> Option<Program> {
+    pub(super) fn seen_as(
+        &self,
+        shape: &[usize],
+        strides: &[usize],
+        view: &Array,
+    ) -> Option<Program> {
         let mut program = self.clone();
         if view.offset != 0 || view.shape[..] != *shape || view.strides[..] != *strides {
             let order = fastest_first(strides);
@@ -152,7 +178,17 @@ fn compose(walk: &Walk, offset: i64, view: &Array) -> Option<Access> {
         address
     };
     let offset = offset + advance(view.offset, 1);
-    let step = |(&size, &stride): (&usize, &usize)| if size == 1 { 0 } else { advance(stride, size - 1) };
+    let step = |(&size, &stride): (&usize, &usize)| {
+        if size == 1 {
+            0
+        } else {
+            advance(stride, size - 1)
+        }
+    };
     let strides = view.shape.iter().zip(&view.strides).map(step).collect();
-    walk.axes.iter().zip(reach).all(|(axis, reach)| reach < axis.0).then_some(Access { strides, offset })
+    walk.axes
+        .iter()
+        .zip(reach)
+        .all(|(axis, reach)| reach < axis.0)
+        .then_some(Access { strides, offset })
 }

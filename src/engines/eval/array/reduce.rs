@@ -58,7 +58,10 @@ impl Array {
             false => self.dtype,
         };
         let (mut shape, program) = (self.shape.clone(), self.program());
-        if let Some(totals) = program.accelerator().and_then(|device| device.reduce(self, fold, axes, dtype)) {
+        if let Some(totals) = program
+            .accelerator()
+            .and_then(|device| device.reduce(self, fold, axes, dtype))
+        {
             return totals;
         }
         axes.iter().for_each(|&axis| shape[axis] = 1);
@@ -90,8 +93,10 @@ impl Array {
     /// Undoes a broadcast from `shape`.
     pub(crate) fn summed_to(&self, shape: &[usize]) -> Array {
         let added = self.rank() - shape.len();
-        self.sum(&Vec::from_iter((0..self.rank()).filter(|&axis| axis < added || shape[axis - added] == 1)))
-            .reshape(shape)
+        self.sum(&Vec::from_iter(
+            (0..self.rank()).filter(|&axis| axis < added || shape[axis - added] == 1),
+        ))
+        .reshape(shape)
     }
 
     /// How many elements each result of a reduction stands for.
@@ -115,12 +120,25 @@ impl Array {
 
 /// The order in which the largest operand lies in memory.
 fn reading_order(program: &Program, array: &Array) -> Sizes {
-    let is_whole = |access: &&Access| array.shape.iter().zip(&access.strides).all(|axis| *axis.0 == 1 || *axis.1 != 0);
-    let loads = program.steps.iter().filter(|step| matches!(step.work, Work::Load(..)));
+    let is_whole = |access: &&Access| {
+        array
+            .shape
+            .iter()
+            .zip(&access.strides)
+            .all(|axis| *axis.0 == 1 || *axis.1 != 0)
+    };
+    let loads = program
+        .steps
+        .iter()
+        .filter(|step| matches!(step.work, Work::Load(..)));
     match loads.filter_map(|step| step.work.access()).find(is_whole) {
-        Some(access) => {
-            fastest_first(&access.strides.iter().map(|step| step.unsigned_abs() as usize).collect::<Sizes>())
-        }
+        Some(access) => fastest_first(
+            &access
+                .strides
+                .iter()
+                .map(|step| step.unsigned_abs() as usize)
+                .collect::<Sizes>(),
+        ),
         None => fastest_first(&array.strides),
     }
 }
@@ -137,7 +155,9 @@ impl Job<'_> {
     fn totals<T: Native, W: Native>(&self, count: usize, widen: impl Fn(T) -> W + Sync) -> Vec<W> {
         let mut totals = collected(std::iter::repeat_n(self.fold.identity::<W>(), count));
         let gather = |positions: Range<usize>, base: usize, totals: &mut [W]| {
-            self.pass.run(positions, &mut |start, values| self.add(items(values), start, base, totals, &widen));
+            self.pass.run(positions, &mut |start, values| {
+                self.add(items(values), start, base, totals, &widen)
+            });
         };
         if self.count < 2 * TASK {
             gather(0..self.count, 0, &mut totals);
@@ -145,19 +165,33 @@ impl Job<'_> {
         }
         let (size, stride) = self.walk.axes[self.walk.axes.len() - 1];
         let slice = self.count / size;
-        let positions = |part: usize, slices: usize| part * slices * slice..size.min((part + 1) * slices) * slice;
+        let positions = |part: usize, slices: usize| {
+            part * slices * slice..size.min((part + 1) * slices) * slice
+        };
         if stride > 0 {
             let slices = TASK.div_ceil(slice).max(size / 64);
             let length = slices * stride as usize;
-            let task = |(part, totals): (usize, &mut [W])| gather(positions(part, slices), part * length, totals);
+            let task = |(part, totals): (usize, &mut [W])| {
+                gather(positions(part, slices), part * length, totals)
+            };
             totals.par_chunks_mut(length).enumerate().for_each(task);
             return totals;
         }
-        let slices = size.div_ceil(PARTS).max(TASK.max(16 * count).div_ceil(slice));
+        let slices = size
+            .div_ceil(PARTS)
+            .max(TASK.max(16 * count).div_ceil(slice));
         let _parts = reserve::<W>(count.saturating_mul(size.div_ceil(slices)));
         let mut parts = vec![totals; size.div_ceil(slices)];
-        parts.par_iter_mut().enumerate().for_each(|(part, totals)| gather(positions(part, slices), 0, totals));
-        let merge = |a: Vec<W>, b: Vec<W>| a.into_iter().zip(b).map(|(a, b)| self.fold.apply(a, b)).collect();
+        parts
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(part, totals)| gather(positions(part, slices), 0, totals));
+        let merge = |a: Vec<W>, b: Vec<W>| {
+            a.into_iter()
+                .zip(b)
+                .map(|(a, b)| self.fold.apply(a, b))
+                .collect()
+        };
         parts.into_iter().reduce(merge).unwrap_or_default()
     }
 
@@ -171,16 +205,19 @@ impl Job<'_> {
     ) {
         macro_rules! with {
             ($fold:expr) => {
-                vectorised!(for (range, address) in self.walk.runs(start, values.len()) {
-                    let (run, totals) = (&values[range], &mut totals[address as usize - base..]);
-                    if self.walk.stride() == 0 {
-                        totals[0] = $fold.apply(totals[0], widen(across($fold, run)));
-                    } else {
-                        for (total, &value) in totals.iter_mut().zip(run) {
-                            *total = $fold.apply(*total, widen(value));
+                vectorised!(
+                    for (range, address) in self.walk.runs(start, values.len()) {
+                        let (run, totals) =
+                            (&values[range], &mut totals[address as usize - base..]);
+                        if self.walk.stride() == 0 {
+                            totals[0] = $fold.apply(totals[0], widen(across($fold, run)));
+                        } else {
+                            for (total, &value) in totals.iter_mut().zip(run) {
+                                *total = $fold.apply(*total, widen(value));
+                            }
                         }
                     }
-                })
+                )
             };
         }
         match self.fold {
@@ -190,7 +227,8 @@ impl Job<'_> {
             Fold::Product => {
                 for (range, address) in self.walk.runs(start, values.len()) {
                     for (step, &value) in values[range].iter().enumerate() {
-                        let total = &mut totals[address as usize - base + step * self.walk.stride() as usize];
+                        let total = &mut totals
+                            [address as usize - base + step * self.walk.stride() as usize];
                         *total = total.times(widen(value));
                     }
                 }

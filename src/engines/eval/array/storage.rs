@@ -9,7 +9,9 @@ use super::buffer::{Buffer, items};
 use super::memory::collected;
 use super::program::{Program, Source, Work};
 use super::walk::Access;
-use super::{Accelerator, Array, Native, Sizes, extent, is_dense, item_size, machine, row_major, same_places};
+use super::{
+    Accelerator, Array, Native, Sizes, extent, is_dense, item_size, machine, row_major, same_places,
+};
 use crate::ir::meta::DType;
 
 /// Work that costs no more than this is done again for each reader, which is quicker than storing it.
@@ -39,7 +41,11 @@ struct Deferred {
 
 impl Storage {
     fn new(contents: Contents, bytes: usize) -> Arc<Storage> {
-        Arc::new(Storage { contents: Mutex::new(contents), bytes: bytes.into(), writes: AtomicU64::new(0) })
+        Arc::new(Storage {
+            contents: Mutex::new(contents),
+            bytes: bytes.into(),
+            writes: AtomicU64::new(0),
+        })
     }
 
     fn lock(&self) -> MutexGuard<'_, Contents> {
@@ -69,7 +75,9 @@ impl<T: bytemuck::Pod> Deref for Elements<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        items(self.buffer.bytes()).get(self.range.clone()).unwrap_or_default()
+        items(self.buffer.bytes())
+            .get(self.range.clone())
+            .unwrap_or_default()
     }
 }
 
@@ -77,15 +85,41 @@ impl Array {
     pub(super) fn stored(buffer: Buffer, dtype: DType, shape: &[usize]) -> Array {
         let bytes = buffer.len();
         let storage = Storage::new(Contents::Stored(Arc::new(buffer)), bytes);
-        Array { storage, dtype, shape: shape.into(), strides: row_major(shape), offset: 0, label: None }
+        Array {
+            storage,
+            dtype,
+            shape: shape.into(),
+            strides: row_major(shape),
+            offset: 0,
+            label: None,
+        }
     }
 
     /// `strides` are dense.
-    pub(super) fn deferred(program: Program, dtype: DType, shape: &[usize], strides: Sizes) -> Array {
-        let deferred = Deferred { program, dtype, shape: shape.into(), strides: strides.clone() };
-        let bytes = shape.iter().fold(item_size(dtype), |bytes, &size| bytes.saturating_mul(size));
+    pub(super) fn deferred(
+        program: Program,
+        dtype: DType,
+        shape: &[usize],
+        strides: Sizes,
+    ) -> Array {
+        let deferred = Deferred {
+            program,
+            dtype,
+            shape: shape.into(),
+            strides: strides.clone(),
+        };
+        let bytes = shape
+            .iter()
+            .fold(item_size(dtype), |bytes, &size| bytes.saturating_mul(size));
         let storage = Storage::new(Contents::Deferred(Arc::new(deferred)), bytes);
-        Array { storage, dtype, shape: shape.into(), strides, offset: 0, label: None }
+        Array {
+            storage,
+            dtype,
+            shape: shape.into(),
+            strides,
+            offset: 0,
+            label: None,
+        }
     }
 
     pub(crate) fn from_vec<T: Native>(items: Vec<T>, shape: &[usize]) -> Array {
@@ -130,12 +164,18 @@ impl Array {
 
     /// The same view of a copy of the whole storage. The bytes are shared until one of the two is written to.
     pub(crate) fn copy(&self) -> Array {
-        Array { storage: Storage::new(self.storage.contents(), self.storage_bytes()), ..self.clone() }
+        Array {
+            storage: Storage::new(self.storage.contents(), self.storage_bytes()),
+            ..self.clone()
+        }
     }
 
     /// This view, of the storage of `other`.
     pub(crate) fn moved_to(&self, other: &Array) -> Array {
-        Array { storage: other.storage.clone(), ..self.clone() }
+        Array {
+            storage: other.storage.clone(),
+            ..self.clone()
+        }
     }
 
     /// The storage's buffer, which is computed now if it was deferred.
@@ -149,10 +189,18 @@ impl Array {
             Contents::Stored(buffer) => return buffer,
             Contents::Deferred(deferred) => deferred,
         };
-        let Deferred { program, dtype, shape, strides } = &*deferred;
+        let Deferred {
+            program,
+            dtype,
+            shape,
+            strides,
+        } = &*deferred;
         let whole = self.view(shape, strides, 0).reinterpreted(*dtype);
-        let on_device =
-            program.accelerator().as_ref().or(accelerator).and_then(|device| device.execute(program, &whole));
+        let on_device = program
+            .accelerator()
+            .as_ref()
+            .or(accelerator)
+            .and_then(|device| device.execute(program, &whole));
         let buffer = Arc::new(on_device.unwrap_or_else(|| {
             let mut buffer = Buffer::zeroed(*dtype, whole.numel());
             machine::execute(program, &whole, buffer.bytes_mut());
@@ -165,8 +213,11 @@ impl Array {
     /// Puts the storage on a device, and says whether it had to be copied there.
     pub(crate) fn move_to(&self, accelerator: &Arc<Accelerator>) -> bool {
         let buffer = self.buffer_preferring(Some(accelerator));
-        let copy = (buffer.resident().is_none() && buffer.len() > 0).then(|| accelerator.upload(&buffer)).flatten();
-        copy.map(|copy| *self.storage.lock() = Contents::Stored(Arc::new(copy))).is_some()
+        let copy = (buffer.resident().is_none() && buffer.len() > 0)
+            .then(|| accelerator.upload(&buffer))
+            .flatten();
+        copy.map(|copy| *self.storage.lock() = Contents::Stored(Arc::new(copy)))
+            .is_some()
     }
 
     /// Does whatever work is deferred.
@@ -183,7 +234,8 @@ impl Array {
 
     /// Prepares for being read several times.
     pub(crate) fn shared(self) -> Array {
-        if matches!(self.storage.contents(), Contents::Deferred(deferred) if deferred.program.cost() > CHEAP) {
+        if matches!(self.storage.contents(), Contents::Deferred(deferred) if deferred.program.cost() > CHEAP)
+        {
             self.compute();
         }
         self
@@ -203,15 +255,27 @@ impl Array {
         {
             return program;
         }
-        let source = Source { buffer: self.buffer(), dtype: self.dtype };
-        Program::leaf(Work::Load(source, Access::new(&self.shape, &self.strides, self.offset)), self.dtype.lane())
+        let source = Source {
+            buffer: self.buffer(),
+            dtype: self.dtype,
+        };
+        Program::leaf(
+            Work::Load(source, Access::new(&self.shape, &self.strides, self.offset)),
+            self.dtype.lane(),
+        )
     }
 
     /// The same values in a new storage with these strides.
     pub(crate) fn laid_out(&self, strides: &[usize], offset: usize) -> Array {
         let is_same = self.offset == offset && same_places(&self.shape, &self.strides, strides);
-        if is_same && self.storage_bytes() == (offset + extent(&self.shape, strides)) * item_size(self.dtype) {
-            return Array { strides: strides.into(), ..self.copy() };
+        if is_same
+            && self.storage_bytes()
+                == (offset + extent(&self.shape, strides)) * item_size(self.dtype)
+        {
+            return Array {
+                strides: strides.into(),
+                ..self.copy()
+            };
         }
         if offset == 0 && is_dense(&self.shape, strides) && !self.dtype.is_complex() {
             return Array::deferred(self.program(), self.dtype, &self.shape, strides.into());
@@ -229,15 +293,23 @@ impl Array {
             return self.pairs().write(&value.pairs());
         }
         let mut program = value.program();
-        if self.numel() * item_size(self.dtype) == self.storage_bytes() && is_dense(&self.shape, &self.strides) {
+        if self.numel() * item_size(self.dtype) == self.storage_bytes()
+            && is_dense(&self.shape, &self.strides)
+        {
             let whole = Array::deferred(program, self.dtype, &self.shape, self.strides.clone());
             *self.storage.lock() = whole.storage.contents();
             return;
         }
         // A program that held on to this buffer would make the write copy all of it.
         let mut buffer = self.buffer();
-        if program.steps.iter().any(|step| step.work.source().is_some_and(|read| Arc::ptr_eq(&read.buffer, &buffer))) {
-            program = Array::deferred(program, self.dtype, &self.shape, row_major(&self.shape)).compute().program();
+        if program.steps.iter().any(|step| {
+            step.work
+                .source()
+                .is_some_and(|read| Arc::ptr_eq(&read.buffer, &buffer))
+        }) {
+            program = Array::deferred(program, self.dtype, &self.shape, row_major(&self.shape))
+                .compute()
+                .program();
         }
         drop(value);
         *self.storage.lock() = Contents::Stored(Arc::new(Buffer::zeroed(self.dtype, 0)));
@@ -260,12 +332,20 @@ impl Array {
     /// The elements, converted.
     pub(crate) fn values<T: Native>(&self) -> Elements<T> {
         let flat = self.to(T::DTYPE).contiguous();
-        Elements { buffer: flat.buffer(), range: flat.offset..flat.offset + flat.numel(), item: PhantomData }
+        Elements {
+            buffer: flat.buffer(),
+            range: flat.offset..flat.offset + flat.numel(),
+            item: PhantomData,
+        }
     }
 
     /// The whole storage, whose elements are `T` already.
     pub(crate) fn storage_values<T: Native>(&self) -> Elements<T> {
-        Elements { buffer: self.buffer(), range: 0..self.storage_bytes() / size_of::<T>(), item: PhantomData }
+        Elements {
+            buffer: self.buffer(),
+            range: 0..self.storage_bytes() / size_of::<T>(),
+            item: PhantomData,
+        }
     }
 
     pub(crate) fn bytes(&self) -> Elements<u8> {
@@ -279,6 +359,10 @@ impl Array {
 
     /// The first element, or 0 if there is none.
     pub(crate) fn item<T: Native>(&self) -> T {
-        if self.numel() == 0 { T::from_f64(0.0) } else { self.view(&[], &[], self.offset).values()[0] }
+        if self.numel() == 0 {
+            T::from_f64(0.0)
+        } else {
+            self.view(&[], &[], self.offset).values()[0]
+        }
     }
 }

@@ -5,7 +5,13 @@ use crate::ir::meta::DType;
 
 impl Array {
     pub(crate) fn view(&self, shape: &[usize], strides: &[usize], offset: usize) -> Array {
-        Array { storage: self.storage.clone(), shape: shape.into(), strides: strides.into(), offset, ..*self }
+        Array {
+            storage: self.storage.clone(),
+            shape: shape.into(),
+            strides: strides.into(),
+            offset,
+            ..*self
+        }
     }
 
     fn changed(&self, change: impl FnOnce(&mut Array)) -> Array {
@@ -57,7 +63,11 @@ impl Array {
 
     /// A tensor of rank 0 counts as a vector wherever an axis is named.
     pub(crate) fn at_least_1d(&self) -> Array {
-        if self.rank() == 0 { self.unsqueeze(0) } else { self.clone() }
+        if self.rank() == 0 {
+            self.unsqueeze(0)
+        } else {
+            self.clone()
+        }
     }
 
     /// This vector, ready to broadcast along one axis of a tensor of this rank.
@@ -69,8 +79,16 @@ impl Array {
     pub(crate) fn expand(&self, shape: &[usize]) -> Array {
         let mut strides = Sizes::from_elem(0, shape.len());
         for (axis, own) in (0..shape.len()).rev().zip((0..self.rank()).rev()) {
-            debug_assert!(self.shape[own] == shape[axis] || self.shape[own] == 1, "{:?} to {shape:?}", self.shape);
-            strides[axis] = if self.shape[own] == shape[axis] { self.strides[own] } else { 0 };
+            debug_assert!(
+                self.shape[own] == shape[axis] || self.shape[own] == 1,
+                "{:?} to {shape:?}",
+                self.shape
+            );
+            strides[axis] = if self.shape[own] == shape[axis] {
+                self.strides[own]
+            } else {
+                0
+            };
         }
         self.view(shape, &strides, self.offset)
     }
@@ -94,11 +112,20 @@ impl Array {
     }
 
     pub(crate) fn contiguous(&self) -> Array {
-        if self.is_contiguous() { self.clone() } else { self.laid_out(&row_major(&self.shape), 0) }
+        if self.is_contiguous() {
+            self.clone()
+        } else {
+            self.laid_out(&row_major(&self.shape), 0)
+        }
     }
 
     pub(crate) fn reshape(&self, shape: &[usize]) -> Array {
-        debug_assert_eq!(self.numel(), shape.iter().product::<usize>(), "{:?} to {shape:?}", self.shape);
+        debug_assert_eq!(
+            self.numel(),
+            shape.iter().product::<usize>(),
+            "{:?} to {shape:?}",
+            self.shape
+        );
         match self.strides_as(shape) {
             Some(strides) => self.view(shape, &strides, self.offset),
             None => {
@@ -110,12 +137,21 @@ impl Array {
 
     /// The strides under which the same elements have another shape, if there are any.
     fn strides_as(&self, shape: &[usize]) -> Option<Sizes> {
-        let mut own = self.shape.iter().zip(&self.strides).rev().filter(|axis| *axis.0 != 1);
+        let mut own = self
+            .shape
+            .iter()
+            .zip(&self.strides)
+            .rev()
+            .filter(|axis| *axis.0 != 1);
         let (mut strides, mut left, mut stride) = (Sizes::from_slice(shape), 1usize, 1);
         for (axis, &size) in shape.iter().enumerate().rev() {
             while left.checked_rem(size)? != 0 {
                 let (&next_size, &next_stride) = own.next()?;
-                stride = if left == 1 { next_stride } else { (next_stride == stride * left).then_some(stride)? };
+                stride = if left == 1 {
+                    next_stride
+                } else {
+                    (next_stride == stride * left).then_some(stride)?
+                };
                 left *= next_size;
             }
             strides[axis] = stride;
@@ -130,13 +166,20 @@ impl Array {
 
     /// As `[before, these axes, after]`.
     pub(crate) fn around(&self, axes: std::ops::Range<usize>) -> Array {
-        let parts = [&self.shape[..axes.start], &self.shape[axes.clone()], &self.shape[axes.end..]];
+        let parts = [
+            &self.shape[..axes.start],
+            &self.shape[axes.clone()],
+            &self.shape[axes.end..],
+        ];
         self.reshape(&parts.map(|sizes| sizes.iter().product()))
     }
 
     /// The same memory and layout, with elements of another dtype.
     pub(crate) fn reinterpreted(&self, dtype: DType) -> Array {
-        Array { dtype, ..self.clone() }
+        Array {
+            dtype,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn shape_with(&self, axis: usize, size: usize) -> Sizes {
@@ -146,7 +189,10 @@ impl Array {
     /// The real and imaginary parts of complex numbers, along a new last axis.
     pub(crate) fn pairs(&self) -> Array {
         self.changed(|view| {
-            view.strides.iter_mut().chain([&mut view.offset]).for_each(|step| *step *= 2);
+            view.strides
+                .iter_mut()
+                .chain([&mut view.offset])
+                .for_each(|step| *step *= 2);
             view.shape.push(2);
             view.strides.push(1);
             view.dtype = view.dtype.real();
@@ -165,7 +211,11 @@ impl Array {
     pub(crate) fn complex(dtype: DType, parts: [Array; 2]) -> Array {
         let shape = super::broadcast(parts.iter().map(|part| &part.shape));
         let whole = Array::blank(dtype, &shape, &row_major(&shape), 0);
-        whole.parts().iter().zip(&parts).for_each(|(place, part)| place.write(part));
+        whole
+            .parts()
+            .iter()
+            .zip(&parts)
+            .for_each(|(place, part)| place.write(part));
         whole
     }
 

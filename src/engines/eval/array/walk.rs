@@ -15,8 +15,14 @@ pub(super) struct Access {
 
 impl Access {
     pub(super) fn new(shape: &[usize], strides: &[usize], offset: usize) -> Access {
-        let strides = shape.iter().zip(strides).map(|(&size, &stride)| if size == 1 { 0 } else { stride as i64 });
-        Access { strides: strides.collect(), offset: offset as i64 }
+        let strides = shape
+            .iter()
+            .zip(strides)
+            .map(|(&size, &stride)| if size == 1 { 0 } else { stride as i64 });
+        Access {
+            strides: strides.collect(),
+            offset: offset as i64,
+        }
     }
 }
 
@@ -32,14 +38,19 @@ impl Walk {
         let mut axes = SmallVec::<[(usize, i64); 6]>::new();
         for &axis in fastest_first.iter().filter(|&&axis| shape[axis] != 1) {
             match axes.last_mut() {
-                Some((size, stride)) if *size as i64 * *stride == access.strides[axis] => *size *= shape[axis],
+                Some((size, stride)) if *size as i64 * *stride == access.strides[axis] => {
+                    *size *= shape[axis]
+                }
                 _ => axes.push((shape[axis], access.strides[axis])),
             }
         }
         if axes.is_empty() {
             axes.push((1, 0));
         }
-        Walk { axes, offset: access.offset }
+        Walk {
+            axes,
+            offset: access.offset,
+        }
     }
 
     /// The stride within a run.
@@ -73,11 +84,21 @@ impl Walk {
         let (mut rest, mut address, mut indices) = (start, self.offset, SmallVec::new());
         for &(size, stride) in &self.axes {
             let index;
-            (rest, index) = if rest < size { (0, rest) } else { (rest / size, rest % size) };
+            (rest, index) = if rest < size {
+                (0, rest)
+            } else {
+                (rest / size, rest % size)
+            };
             address += index as i64 * stride;
             indices.push(index);
         }
-        Runs { axes: &self.axes, indices, address, done: 0, length }
+        Runs {
+            axes: &self.axes,
+            indices,
+            address,
+            done: 0,
+            length,
+        }
     }
 }
 
@@ -99,7 +120,10 @@ impl Iterator for Runs<'_> {
         }
         let indices = self.indices.as_mut_slice();
         let first = std::mem::take(&mut indices[0]);
-        let run = (self.done..self.length.min(self.done + self.axes[0].0 - first), self.address);
+        let run = (
+            self.done..self.length.min(self.done + self.axes[0].0 - first),
+            self.address,
+        );
         self.done = run.0.end;
         self.address -= first as i64 * self.axes[0].1;
         for (index, &(size, stride)) in indices.iter_mut().zip(self.axes).skip(1) {

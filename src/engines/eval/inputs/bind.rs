@@ -21,8 +21,14 @@ pub(crate) type Bound = OrderedMap<String, Datum>;
 /// subgraph has the subgraph's name before its own.
 pub(crate) fn takers(graph: &Graph) -> Vec<(String, &Node)> {
     fn gather<'a>(graph: &'a Graph, prefix: &str, found: &mut Vec<(String, &'a Node)>) {
-        found.extend(graph.nodes().filter_map(|(_, node)| Some((name_taken(graph, prefix, node)?, node))));
-        graph.subgraphs().for_each(|inner| gather(inner, &format!("{prefix}{}.", inner.name()), found));
+        found.extend(
+            graph
+                .nodes()
+                .filter_map(|(_, node)| Some((name_taken(graph, prefix, node)?, node))),
+        );
+        graph
+            .subgraphs()
+            .for_each(|inner| gather(inner, &format!("{prefix}{}.", inner.name()), found));
     }
     let mut found = Vec::new();
     gather(graph, "", &mut found);
@@ -33,25 +39,35 @@ pub(crate) fn takers(graph: &Graph) -> Vec<(String, &Node)> {
 pub(crate) fn value_name<'a>(graph: &Graph, node: &'a Node) -> Option<&'a str> {
     match &node.target {
         Target::Input => Some(node.name()),
-        Target::Attribute(path) => {
-            Some(path.trim_start_matches("self.")).filter(|&name| !graph.subgraphs.contains_key(name))
-        }
+        Target::Attribute(path) => Some(path.trim_start_matches("self."))
+            .filter(|&name| !graph.subgraphs.contains_key(name)),
         _ => None,
     }
 }
 
 /// A subgraph's inputs come from its caller.
 pub(super) fn name_taken(graph: &Graph, prefix: &str, node: &Node) -> Option<String> {
-    let name = value_name(graph, node).filter(|_| prefix.is_empty() || node.target != Target::Input)?;
+    let name =
+        value_name(graph, node).filter(|_| prefix.is_empty() || node.target != Target::Input)?;
     Some(format!("{prefix}{name}"))
 }
 
 /// `graph` with the types that `type_of` gives as the annotations of what it takes, and no others.
 pub(crate) fn retyped(graph: &Graph, type_of: &dyn Fn(&str) -> Option<Value>) -> Graph {
-    fn retype(original: &Graph, copy: &mut Graph, prefix: &str, type_of: &dyn Fn(&str) -> Option<Value>) {
+    fn retype(
+        original: &Graph,
+        copy: &mut Graph,
+        prefix: &str,
+        type_of: &dyn Fn(&str) -> Option<Value>,
+    ) {
         for (id, node) in original.nodes() {
             let claim = name_taken(original, prefix, node).and_then(|name| type_of(&name));
-            copy.node_mut(id).annotation = claim.map(|claim| Arc::new(Annotation { source: "".into(), claim }));
+            copy.node_mut(id).annotation = claim.map(|claim| {
+                Arc::new(Annotation {
+                    source: "".into(),
+                    claim,
+                })
+            });
         }
         for (inner, copy) in original.subgraphs().zip(copy.subgraphs.values_mut()) {
             retype(inner, copy, &format!("{prefix}{}.", inner.name()), type_of);
@@ -67,22 +83,40 @@ pub(crate) fn retyped(graph: &Graph, type_of: &dyn Fn(&str) -> Option<Value>) ->
 /// A file holds a number as a tensor of rank 0, and a list of sizes as a vector.
 pub(super) fn as_claimed(data: &Data, claim: &Value) -> Datum {
     match (Datum::from_data(data), claim) {
-        (Datum::Tensor(array), Value::Tuple(_)) if array.rank() == 1 && array.dtype.is_integral() => {
+        (Datum::Tensor(array), Value::Tuple(_))
+            if array.rank() == 1 && array.dtype.is_integral() =>
+        {
             Datum::List(array.values().iter().copied().map(Datum::Int).collect())
         }
-        (Datum::Tensor(array), _) if claim.is_scalar() && array.rank() == 0 => Datum::item_of(&array),
+        (Datum::Tensor(array), _) if claim.is_scalar() && array.rank() == 0 => {
+            Datum::item_of(&array)
+        }
         (other, _) => other,
     }
 }
 
 pub(crate) fn bind(graph: &Graph, inputs: &NamedData, runner: &Runner) -> Result<Bound, Error> {
     let takers = takers(graph);
-    let claim = |node: &'_ Node| if inputs.overrule_annotations { Value::Unknown } else { node.claim().clone() };
+    let claim = |node: &'_ Node| {
+        if inputs.overrule_annotations {
+            Value::Unknown
+        } else {
+            node.claim().clone()
+        }
+    };
     let claims: Vec<Value> = takers.iter().map(|(_, node)| claim(node)).collect();
-    let given: Vec<Option<Datum>> =
-        takers.iter().zip(&claims).map(|((name, _), claim)| Some(as_claimed(inputs.get(name)?, claim))).collect();
+    let given: Vec<Option<Datum>> = takers
+        .iter()
+        .zip(&claims)
+        .map(|((name, _), claim)| Some(as_claimed(inputs.get(name)?, claim)))
+        .collect();
     let mut symbols = Symbols::default();
-    symbols.learn(&Vec::from_iter(claims.iter().zip(&given).filter_map(|(a, b)| Some((a, b.as_ref()?.ty())))));
+    symbols.learn(&Vec::from_iter(
+        claims
+            .iter()
+            .zip(&given)
+            .filter_map(|(a, b)| Some((a, b.as_ref()?.ty()))),
+    ));
 
     let (mut bound, mut findings, mut copier) = (Bound::default(), Vec::new(), Copier::default());
     for (((name, node), claim), given) in takers.iter().zip(&claims).zip(given) {
@@ -94,16 +128,18 @@ pub(crate) fn bind(graph: &Graph, inputs: &NamedData, runner: &Runner) -> Result
                 }
                 laid_out(&copier.copy(&array), &claimed, runner).map(Datum::Tensor)
             }
-            (Value::Int(claimed), Some(Datum::Int(value))) if claimed.differs(value) => {
-                Err(format!("is {value}, but the other inputs make it {claimed}"))
-            }
+            (Value::Int(claimed), Some(Datum::Int(value))) if claimed.differs(value) => Err(
+                format!("is {value}, but the other inputs make it {claimed}"),
+            ),
             (Value::Int(_), Some(datum @ Datum::Int(_))) => Ok(datum),
             (claimed @ (Value::Tensor(_) | Value::Int(_)), Some(other)) => {
                 Err(format!("must be {claimed}, but is {}", other.ty()))
             }
             (_, Some(datum)) => Ok(datum.mapped(&mut |array| copier.copy(array))),
             (Value::Int(size), None) if let Some(size) = size.as_int() => Ok(Datum::Int(size)),
-            (_, None) if let Some(default) = node.args.first() => Ok(Datum::of(default, &|_| Datum::None)),
+            (_, None) if let Some(default) = node.args.first() => {
+                Ok(Datum::of(default, &|_| Datum::None))
+            }
             (_, None) => {
                 findings.push(missing(name, node, inputs, findings.len()));
                 continue;
@@ -112,8 +148,13 @@ pub(crate) fn bind(graph: &Graph, inputs: &NamedData, runner: &Runner) -> Result
         match datum {
             Ok(datum) => _ = bound.entry(name.clone()).or_insert(datum),
             Err(problem) => findings.push(
-                finding_on(node, Code::CannotRun, format!("the input `{name}` {problem}"), "it is declared here")
-                    .with_help("`fxi inputs` writes a file with every input in its right type"),
+                finding_on(
+                    node,
+                    Code::CannotRun,
+                    format!("the input `{name}` {problem}"),
+                    "it is declared here",
+                )
+                .with_help("`fxi inputs` writes a file with every input in its right type"),
             ),
         }
     }
@@ -123,26 +164,45 @@ pub(crate) fn bind(graph: &Graph, inputs: &NamedData, runner: &Runner) -> Result
 fn missing(name: &str, node: &Node, inputs: &NamedData, earlier: usize) -> Diagnostic {
     /// Each suggestion costs a search through all names.
     const SUGGESTIONS: usize = 20;
-    let near = (earlier < SUGGESTIONS).then(|| nearest(name, inputs.iter().map(|(name, _)| name))).flatten();
+    let near = (earlier < SUGGESTIONS)
+        .then(|| nearest(name, inputs.iter().map(|(name, _)| name)))
+        .flatten();
     let help = "inputs are found by name, and `--fill` generates those that are not given";
-    finding_on(node, Code::CannotRun, format!("no value is given for `{name}`"), "this needs a value")
-        .with_help(near.map_or(help.into(), |near| format!("{help}; the nearest name is `{near}`")))
+    finding_on(
+        node,
+        Code::CannotRun,
+        format!("no value is given for `{name}`"),
+        "this needs a value",
+    )
+    .with_help(near.map_or(help.into(), |near| {
+        format!("{help}; the nearest name is `{near}`")
+    }))
 }
 
 /// Fails with the end of a sentence about the input.
 fn laid_out(array: &Array, claimed: &TensorType, runner: &Runner) -> Result<Array, String> {
     // A widened backward gets what a widened forward has saved.
     let is_widened = runner.widened && array.dtype == widened(claimed.dtype);
-    if (array.dtype != claimed.dtype && !is_widened) || !claimed.could_have_shape(array.ty().shape()) {
+    if (array.dtype != claimed.dtype && !is_widened)
+        || !claimed.could_have_shape(array.ty().shape())
+    {
         let (wanted, given) = (list(claimed.shape()), list(&array.shape));
-        return Err(format!("must be {}{wanted}, but is {}{given}", claimed.dtype, array.dtype));
+        return Err(format!(
+            "must be {}{wanted}, but is {}{given}",
+            claimed.dtype, array.dtype
+        ));
     }
     let mut array = match claimed.strides().and_then(sizes) {
-        Some(strides) if array.lies_as(&strides) => array.view(&array.shape, &strides, array.offset),
+        Some(strides) if array.lies_as(&strides) => {
+            array.view(&array.shape, &strides, array.offset)
+        }
         Some(strides) => {
             let bytes = extent(&array.shape, &strides) as u128 * item_size(array.dtype) as u128;
             if bytes > runner.memory_limit.into() {
-                return Err(format!("would take {} with its strides, which is over the memory limit", in_units(bytes)));
+                return Err(format!(
+                    "would take {} with its strides, which is over the memory limit",
+                    in_units(bytes)
+                ));
             }
             array.laid_out(&strides, 0)
         }

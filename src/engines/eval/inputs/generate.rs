@@ -83,7 +83,10 @@ impl Generator {
 
     /// Refuses to make inputs that take more bytes than this. It is 8 GiB at first.
     pub fn memory_limit(self, memory_limit: u64) -> Generator {
-        Generator { memory_limit, ..self }
+        Generator {
+            memory_limit,
+            ..self
+        }
     }
 
     /// Gives a symbol such as `s0` a value. Others get the sidecar's, or else 16.
@@ -99,7 +102,10 @@ impl Generator {
 
     /// Like [`Generator::beside`], for the point with this number or shape hash.
     pub(crate) fn at_point(self, graph: &Path, point: Option<&str>) -> io::Result<Generator> {
-        Ok(Generator { description: Description::beside(graph, point)?, ..self })
+        Ok(Generator {
+            description: Description::beside(graph, point)?,
+            ..self
+        })
     }
 
     /// Uses these values where they have an input's name. Their sizes bind the symbols.
@@ -128,8 +134,12 @@ impl Generator {
         strides: &[i64],
         extra: i64,
     ) -> Result<Tensor, Error> {
-        let refuse =
-            |problem: String| Error::from(Diagnostic::new(Code::CannotRun, format!("cannot make `{name}`: {problem}")));
+        let refuse = |problem: String| {
+            Error::from(Diagnostic::new(
+                Code::CannotRun,
+                format!("cannot make `{name}`: {problem}"),
+            ))
+        };
         if shape.len() != strides.len() {
             return Err(refuse(format!(
                 "there are {} but {}",
@@ -137,18 +147,41 @@ impl Generator {
                 count(strides.len(), "stride")
             )));
         }
-        let natural =
-            |numbers: &[i64]| numbers.iter().map(|&number| usize::try_from(number).ok()).collect::<Option<Sizes>>();
-        let (Some(shape), Some(strides), Ok(extra)) = (natural(shape), natural(strides), usize::try_from(extra)) else {
+        let natural = |numbers: &[i64]| {
+            numbers
+                .iter()
+                .map(|&number| usize::try_from(number).ok())
+                .collect::<Option<Sizes>>()
+        };
+        let (Some(shape), Some(strides), Ok(extra)) =
+            (natural(shape), natural(strides), usize::try_from(extra))
+        else {
             return Err(refuse("a size, a stride or `extra` is negative".into()));
         };
-        if shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size as i64)).is_none() {
-            return Err(refuse("the number of its elements overflows 64 bits".into()));
+        if shape
+            .iter()
+            .try_fold(1i64, |count, &size| count.checked_mul(size as i64))
+            .is_none()
+        {
+            return Err(refuse(
+                "the number of its elements overflows 64 bits".into(),
+            ));
         }
-        let layout = Layout { dtype, shape, strides, offset: extra };
+        let layout = Layout {
+            dtype,
+            shape,
+            strides,
+            offset: extra,
+        };
         self.room_for(layout.bytes())?;
-        let buffer =
-            within_memory(u64::MAX, || self.buffer(name, &layout, layout.bytes() as usize / item_size(dtype), None))?;
+        let buffer = within_memory(u64::MAX, || {
+            self.buffer(
+                name,
+                &layout,
+                layout.bytes() as usize / item_size(dtype),
+                None,
+            )
+        })?;
         Ok(Tensor(buffer.view(&layout.shape, &layout.strides, 0)))
     }
 
@@ -175,7 +208,13 @@ impl Generator {
         let own = wanted.len();
         for (name, node) in backward.into_iter().flat_map(takers) {
             if is_tangent(node) || node.target != Target::Input {
-                wanted.entry(name).or_insert((node, Entry { value: node.claim().clone(), ..Entry::default() }));
+                wanted.entry(name).or_insert((
+                    node,
+                    Entry {
+                        value: node.claim().clone(),
+                        ..Entry::default()
+                    },
+                ));
             }
         }
         self.settle_sizes(&mut wanted);
@@ -183,17 +222,27 @@ impl Generator {
         let (mut groups, mut total) = (FxHashMap::<usize, u128>::default(), 0);
         for (_, entry) in wanted.values() {
             let layout = entry.value.as_tensor().and_then(Layout::of);
-            layout.iter().try_for_each(|layout| self.room_for(layout.dense_bytes()))?;
+            layout
+                .iter()
+                .try_for_each(|layout| self.room_for(layout.dense_bytes()))?;
             let bytes = layout.map_or(0, |layout| layout.bytes());
-            let stated = entry.group.and_then(|group| self.description.as_ref()?.group_bytes.get(group).copied());
-            match entry.group.map(|group| groups.entry(group).or_insert(stated.unwrap_or(0).into())) {
+            let stated = entry
+                .group
+                .and_then(|group| self.description.as_ref()?.group_bytes.get(group).copied());
+            match entry
+                .group
+                .map(|group| groups.entry(group).or_insert(stated.unwrap_or(0).into()))
+            {
                 Some(largest) => *largest = bytes.max(*largest),
                 None => total += bytes,
             }
         }
         self.room_for(total + groups.values().sum::<u128>())?;
 
-        let overrule_annotations = self.description.as_ref().is_some_and(|description| description.is_point);
+        let overrule_annotations = self
+            .description
+            .as_ref()
+            .is_some_and(|description| description.is_point);
         let (mut inputs, mut buffers) = (NamedData::new(), FxHashMap::default());
         inputs.overrule_annotations = overrule_annotations;
         for (position, (name, (node, entry))) in wanted.iter().enumerate() {
@@ -202,18 +251,33 @@ impl Generator {
                 (Value::Tensor(ty), _) if let Some(layout) = Layout::of(ty) => {
                     let mut buffer = |fill| match entry.group {
                         Some(group) => {
-                            let length = (groups[&group] as usize).div_ceil(item_size(layout.dtype));
-                            buffers.entry(group).or_insert_with(|| self.buffer(name, &layout, length, fill)).clone()
+                            let length =
+                                (groups[&group] as usize).div_ceil(item_size(layout.dtype));
+                            buffers
+                                .entry(group)
+                                .or_insert_with(|| self.buffer(name, &layout, length, fill))
+                                .clone()
                         }
-                        None => self.buffer(name, &layout, layout.bytes() as usize / item_size(layout.dtype), fill),
+                        None => self.buffer(
+                            name,
+                            &layout,
+                            layout.bytes() as usize / item_size(layout.dtype),
+                            fill,
+                        ),
                     };
                     self.tensor(&layout, entry, given, &mut buffer)
                 }
-                (claim, Some(given)) => Some(as_claimed(given, claim).to_data(&mut Default::default())),
+                (claim, Some(given)) => {
+                    Some(as_claimed(given, claim).to_data(&mut Default::default()))
+                }
                 (_, None) if !node.args.is_empty() => None,
                 (value, None) => Some(number(value, entry.literal.as_ref()).ok_or_else(|| {
                     let error = Error::from(untyped(name, node));
-                    if position < own { error } else { error.in_backward() }
+                    if position < own {
+                        error
+                    } else {
+                        error.in_backward()
+                    }
                 })?),
             };
             data.into_iter().for_each(|data| inputs.insert(name, data));
@@ -222,53 +286,103 @@ impl Generator {
     }
 
     /// Each value that the graph takes, with the sidecar's entry for it or else its annotation.
-    fn described<'a>(&self, graph: &'a Graph) -> Result<OrderedMap<String, (&'a Node, Entry)>, Error> {
+    fn described<'a>(
+        &self,
+        graph: &'a Graph,
+    ) -> Result<OrderedMap<String, (&'a Node, Entry)>, Error> {
         let takers = takers(graph);
-        let parameters = takers.iter().filter(|(_, node)| node.target == Target::Input).count();
-        if let Some(listed) =
-            self.description.as_ref().map(|given| given.inputs.len()).filter(|&listed| listed != parameters)
+        let parameters = takers
+            .iter()
+            .filter(|(_, node)| node.target == Target::Input)
+            .count();
+        if let Some(listed) = self
+            .description
+            .as_ref()
+            .map(|given| given.inputs.len())
+            .filter(|&listed| listed != parameters)
         {
-            let message = format!("the graph takes {}, but its sidecar lists {listed}", count(parameters, "input"));
+            let message = format!(
+                "the graph takes {}, but its sidecar lists {listed}",
+                count(parameters, "input")
+            );
             return Err(Diagnostic::new(Code::SidecarMismatch, message).into());
         }
-        let described = takers.into_iter().enumerate().map(|(position, (name, node))| {
-            let entry =
-                self.description.as_ref().and_then(|given| given.inputs.get(position).or(given.attributes.get(&name)));
-            let entry = entry.cloned().unwrap_or_else(|| Entry { value: node.claim().clone(), ..Entry::default() });
-            (name, (node, entry))
-        });
+        let described = takers
+            .into_iter()
+            .enumerate()
+            .map(|(position, (name, node))| {
+                let entry = self
+                    .description
+                    .as_ref()
+                    .and_then(|given| given.inputs.get(position).or(given.attributes.get(&name)));
+                let entry = entry.cloned().unwrap_or_else(|| Entry {
+                    value: node.claim().clone(),
+                    ..Entry::default()
+                });
+                (name, (node, entry))
+            });
         Ok(described.collect())
     }
 
     /// Replaces each symbol by a number. A symbolic annotation outranks the sidecar's example of it.
     fn settle_sizes(&self, wanted: &mut OrderedMap<String, (&Node, Entry)>) {
         let mut symbols = Symbols::default();
-        self.symbols.iter().for_each(|(name, value)| symbols.suggest(name, *value));
-        let given = wanted
+        self.symbols
             .iter()
-            .filter_map(|(name, (node, _))| Some((node.claim(), as_claimed(self.given.get(name)?, node.claim()).ty())));
+            .for_each(|(name, value)| symbols.suggest(name, *value));
+        let given = wanted.iter().filter_map(|(name, (node, _))| {
+            Some((
+                node.claim(),
+                as_claimed(self.given.get(name)?, node.claim()).ty(),
+            ))
+        });
         symbols.learn(&Vec::from_iter(given));
-        let hints = self.description.iter().flat_map(|description| &description.hints);
+        let hints = self
+            .description
+            .iter()
+            .flat_map(|description| &description.hints);
         hints.for_each(|(name, value)| symbols.suggest(name, *value));
-        symbols
-            .learn(&Vec::from_iter(wanted.values().map(|(node, entry)| (node.claim(), symbols.applied(&entry.value)))));
-        let is_point = self.description.as_ref().is_some_and(|description| description.is_point);
+        symbols.learn(&Vec::from_iter(
+            wanted
+                .values()
+                .map(|(node, entry)| (node.claim(), symbols.applied(&entry.value))),
+        ));
+        let is_point = self
+            .description
+            .as_ref()
+            .is_some_and(|description| description.is_point);
         for (node, entry) in wanted.values_mut() {
-            if !is_point && node.claim().dims().iter().any(|size| !size.symbols().is_empty()) {
+            if !is_point
+                && node
+                    .claim()
+                    .dims()
+                    .iter()
+                    .any(|size| !size.symbols().is_empty())
+            {
                 entry.value = node.claim().clone();
             }
-            entry.value.map_dims(&|size| symbols.apply(size).substitute(&|_| Some(DEFAULT_SIZE.into())));
+            entry.value.map_dims(&|size| {
+                symbols
+                    .apply(size)
+                    .substitute(&|_| Some(DEFAULT_SIZE.into()))
+            });
         }
     }
 
     /// Where nothing says how a tensor is filled, the graph's use of it does.
     fn choose_fills(&self, graph: &Graph, wanted: &mut OrderedMap<String, (&Node, Entry)>) {
-        let is_open = |name: &str, entry: &Entry| entry.fill.is_none() && self.given.get(name).is_none();
+        let is_open =
+            |name: &str, entry: &Entry| entry.fill.is_none() && self.given.get(name).is_none();
         if !self.fills_gaps || !wanted.iter().any(|(name, (_, entry))| is_open(name, entry)) {
             return;
         }
-        let mut fills = roles::fills(&retyped(graph, &|name| Some(wanted.get(name)?.1.value.clone())));
-        for (name, (_, entry)) in wanted.iter_mut().filter(|(name, (_, entry))| is_open(name, entry)) {
+        let mut fills = roles::fills(&retyped(graph, &|name| {
+            Some(wanted.get(name)?.1.value.clone())
+        }));
+        for (name, (_, entry)) in wanted
+            .iter_mut()
+            .filter(|(name, (_, entry))| is_open(name, entry))
+        {
             entry.fill = fills.remove(name);
         }
     }
@@ -282,7 +396,9 @@ impl Generator {
             in_units(bytes),
             in_units(self.memory_limit.into())
         );
-        Err(Diagnostic::new(Code::CannotRun, message).with_help(LOWER_MEMORY).into())
+        Err(Diagnostic::new(Code::CannotRun, message)
+            .with_help(LOWER_MEMORY)
+            .into())
     }
 }
 
@@ -294,7 +410,11 @@ fn number(value: &Value, literal: Option<&Json>) -> Option<Data> {
         (Value::Int(size), _) => size.as_int().map(Data::Int),
         (Value::Float(text), _) => Some(Data::Float(text.parse().unwrap_or(0.5))),
         (Value::Condition(condition), _) => Some(Data::Bool(!condition.truth().is_no())),
-        (Value::Tuple(items), _) => items.iter().map(|item| number(item, None)).collect::<Option<_>>().map(Data::List),
+        (Value::Tuple(items), _) => items
+            .iter()
+            .map(|item| number(item, None))
+            .collect::<Option<_>>()
+            .map(Data::List),
         _ => None,
     }
 }

@@ -26,14 +26,23 @@ impl Symbols {
 
     /// Learns from each claim beside what it is in fact: first the symbols that stand alone, then those in expressions.
     pub(super) fn learn(&mut self, pairs: &[(&Value, Value)]) {
-        let sizes = |value: &Value| value.as_tensor().map_or_else(|| value.dims(), |tensor| tensor.shape().into());
+        let sizes = |value: &Value| {
+            value
+                .as_tensor()
+                .map_or_else(|| value.dims(), |tensor| tensor.shape().into())
+        };
         let equations: Vec<(Dim, i64)> = pairs
             .iter()
             .flat_map(|(claimed, actual)| sizes(claimed).into_iter().zip(sizes(actual)))
-            .filter_map(|(claimed, actual)| Some((claimed, actual.as_int()?)).filter(|_| claimed.as_int().is_none()))
+            .filter_map(|(claimed, actual)| {
+                Some((claimed, actual.as_int()?)).filter(|_| claimed.as_int().is_none())
+            })
             .collect();
         for &(claimed, actual) in &equations {
-            claimed.as_symbol().into_iter().for_each(|name| self.suggest(name, actual));
+            claimed
+                .as_symbol()
+                .into_iter()
+                .for_each(|name| self.suggest(name, actual));
         }
         for &(claimed, actual) in &equations {
             let claimed = self.apply(claimed);
@@ -49,8 +58,15 @@ fn solve(size: Dim, wanted: i64) -> i64 {
     let (mut low, mut high) = (0i64, 1 << 40);
     while low < high {
         let middle = low.midpoint(high);
-        let is_short = size.substitute(&|_| Some(middle.into())).as_int().is_some_and(|value| value < wanted);
-        (low, high) = if is_short { (middle + 1, high) } else { (low, middle) };
+        let is_short = size
+            .substitute(&|_| Some(middle.into()))
+            .as_int()
+            .is_some_and(|value| value < wanted);
+        (low, high) = if is_short {
+            (middle + 1, high)
+        } else {
+            (low, middle)
+        };
     }
     low
 }

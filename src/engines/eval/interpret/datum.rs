@@ -32,7 +32,9 @@ impl Datum {
             ArgKind::List(items) | ArgKind::Tuple(items) => {
                 Datum::list(items.iter().map(|item| Datum::of(item, value)))
             }
-            ArgKind::Dict(entries) => Datum::list(entries.iter().map(|[_, item]| Datum::of(item, value))),
+            ArgKind::Dict(entries) => {
+                Datum::list(entries.iter().map(|[_, item]| Datum::of(item, value)))
+            }
             other => Datum::Literal(other.clone()),
         }
     }
@@ -72,7 +74,9 @@ impl Datum {
             &Datum::Int(value) => Data::Int(value),
             &Datum::Float(value) => Data::Float(value),
             Datum::Tensor(array) => Tensor(copier.copy(array.fetched())).into(),
-            Datum::List(items) => Data::List(items.iter().map(|item| item.to_data(copier)).collect()),
+            Datum::List(items) => {
+                Data::List(items.iter().map(|item| item.to_data(copier)).collect())
+            }
             Datum::None | Datum::Subgraph(_) | Datum::Literal(_) => Data::None,
         }
     }
@@ -90,17 +94,29 @@ impl Datum {
     }
 
     pub(crate) fn as_array(&self) -> Option<&Array> {
-        if let Datum::Tensor(array) = self { Some(array) } else { None }
+        if let Datum::Tensor(array) = self {
+            Some(array)
+        } else {
+            None
+        }
     }
 
     /// The items of a list. Anything else is its own one item.
     pub(crate) fn items(&self) -> &[Datum] {
-        if let Datum::List(items) = self { items } else { std::slice::from_ref(self) }
+        if let Datum::List(items) = self {
+            items
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     /// Whatever is not a list, in order.
     pub(crate) fn leaves(&self) -> Vec<&Datum> {
-        if let Datum::List(items) = self { items.iter().flat_map(Datum::leaves).collect() } else { vec![self] }
+        if let Datum::List(items) = self {
+            items.iter().flat_map(Datum::leaves).collect()
+        } else {
+            vec![self]
+        }
     }
 
     pub(crate) fn for_each_array<'a>(&'a self, visit: &mut impl FnMut(&'a Array)) {
@@ -130,9 +146,10 @@ impl Datum {
                 Ok(value) => Array::integer(value as i64).to(DType::U64),
                 Err(_) => Array::number(digits.parse().ok()?, DType::F64),
             },
-            &Datum::Literal(ArgKind::Complex(real, imaginary)) => {
-                Array::complex(DType::C128, [real, imaginary].map(|part| Array::number(part, DType::F64)))
-            }
+            &Datum::Literal(ArgKind::Complex(real, imaginary)) => Array::complex(
+                DType::C128,
+                [real, imaginary].map(|part| Array::number(part, DType::F64)),
+            ),
             _ => return None,
         })
     }

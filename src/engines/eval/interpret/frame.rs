@@ -19,10 +19,19 @@ impl Frame {
     pub(super) fn new(graph: &Graph) -> Frame {
         let mut reads = vec![0; graph.id_bound()];
         graph.nodes().for_each(|(_, node)| {
-            node.for_each_leaf(|arg| arg.as_node().into_iter().for_each(|id| reads[id.index()] += 1))
+            node.for_each_leaf(|arg| {
+                arg.as_node()
+                    .into_iter()
+                    .for_each(|id| reads[id.index()] += 1)
+            })
         });
         let values = vec![Datum::None; graph.id_bound()];
-        Frame { values, reads, first_names: FxHashMap::default(), reshaped: FxHashMap::default() }
+        Frame {
+            values,
+            reads,
+            first_names: FxHashMap::default(),
+            reshaped: FxHashMap::default(),
+        }
     }
 
     fn first_name(&self, id: NodeId) -> NodeId {
@@ -30,15 +39,32 @@ impl Frame {
     }
 
     pub(super) fn datum(&self, arg: &Arg) -> Datum {
-        Datum::of(arg, &|id| self.reshaped.get(&self.first_name(id)).unwrap_or(&self.values[id.index()]).clone())
+        Datum::of(arg, &|id| {
+            self.reshaped
+                .get(&self.first_name(id))
+                .unwrap_or(&self.values[id.index()])
+                .clone()
+        })
     }
 
     /// The value of `tuple[3]`, if `node` is that. The tuple is not copied, as it may have as many readers as items.
     pub(super) fn item(&self, node: &Node) -> Option<Datum> {
-        let (Target::GetItem, [tuple, Arg { kind: ArgKind::Int(index), .. }]) = (&node.target, &node.args[..]) else {
+        let (
+            Target::GetItem,
+            [
+                tuple,
+                Arg {
+                    kind: ArgKind::Int(index),
+                    ..
+                },
+            ],
+        ) = (&node.target, &node.args[..])
+        else {
             return None;
         };
-        let Datum::List(items) = &self.values[tuple.as_node()?.index()] else { return None };
+        let Datum::List(items) = &self.values[tuple.as_node()?.index()] else {
+            return None;
+        };
         items.get(usize::try_from(*index).ok()?).cloned()
     }
 
@@ -61,7 +87,11 @@ impl Frame {
 
     /// An in-place call returns its very operand, so every name of that tensor sees a new shape.
     pub(super) fn note_alias(&mut self, id: NodeId, operand: Option<&Arg>, result: &Datum) {
-        let Some((arg, first)) = operand.and_then(|arg| Some((arg, self.first_name(arg.as_node()?)))) else { return };
+        let Some((arg, first)) =
+            operand.and_then(|arg| Some((arg, self.first_name(arg.as_node()?))))
+        else {
+            return;
+        };
         if let (Datum::Tensor(before), Datum::Tensor(after)) = (self.datum(arg), result) {
             self.first_names.insert(id, first);
             if before.ty() != after.ty() || !before.shares_storage(after) {

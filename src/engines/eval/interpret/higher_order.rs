@@ -27,7 +27,10 @@ pub(super) fn can_run(operator: HigherOrder) -> bool {
     match operator.calls() {
         Calls::Attention => false,
         Calls::Operator { .. } => {
-            matches!(operator, AutoFunctionalized | WithEffects | RunAndSaveRngState | RunWithRngState)
+            matches!(
+                operator,
+                AutoFunctionalized | WithEffects | RunAndSaveRngState | RunWithRngState
+            )
         }
         _ => true,
     }
@@ -36,40 +39,85 @@ pub(super) fn can_run(operator: HigherOrder) -> bool {
 impl NestedCall<'_, '_> {
     pub(super) fn run(&mut self, operator: HigherOrder) -> Done {
         match (operator, operator.calls()) {
-            (HigherOrder::AutogradFunctionApply, Calls::Once { body, operands }) => {
-                Ok(self.call(body, self.operands_from(operands))?.items().first().cloned().unwrap_or_default())
-            }
+            (HigherOrder::AutogradFunctionApply, Calls::Once { body, operands }) => Ok(self
+                .call(body, self.operands_from(operands))?
+                .items()
+                .first()
+                .cloned()
+                .unwrap_or_default()),
             (_, Calls::Once { body, operands }) => self.call(body, self.operands_from(operands)),
-            (_, Calls::Branch { predicate, branches: [first, second], operands }) => {
+            (
+                _,
+                Calls::Branch {
+                    predicate,
+                    branches: [first, second],
+                    operands,
+                },
+            ) => {
                 let holds = self.operands.get(predicate).is_some_and(Datum::is_true);
                 self.call(if holds { first } else { second }, self.items(operands))
             }
-            (_, Calls::While { condition, body, carried, extra }) => {
+            (
+                _,
+                Calls::While {
+                    condition,
+                    body,
+                    carried,
+                    extra,
+                },
+            ) => {
                 let stacks = operator == HigherOrder::WhileLoopStackOutput;
-                while_loop(self, [condition, body], [self.items(carried), self.items(extra)], stacks)
+                while_loop(
+                    self,
+                    [condition, body],
+                    [self.items(carried), self.items(extra)],
+                    stacks,
+                )
             }
-            (HigherOrder::AssociativeScan, Calls::EachSlice { body, sequences, extra, .. }) => {
-                associative_scan(self, body, sequences, &self.items(extra))
-            }
-            (_, Calls::EachSlice { body, carried, sequences, extra }) => scan(
+            (
+                HigherOrder::AssociativeScan,
+                Calls::EachSlice {
+                    body,
+                    sequences,
+                    extra,
+                    ..
+                },
+            ) => associative_scan(self, body, sequences, &self.items(extra)),
+            (
+                _,
+                Calls::EachSlice {
+                    body,
+                    carried,
+                    sequences,
+                    extra,
+                },
+            ) => scan(
                 self,
                 body,
                 carried.map_or(Vec::new(), |carried| self.items(carried)),
                 sequences,
                 &self.items(extra),
             ),
-            (HigherOrder::AutoFunctionalized, Calls::Operator { operator }) => auto_functionalized(self, operator),
-            (HigherOrder::WithEffects, Calls::Operator { operator }) => {
-                Ok(Datum::List([self.items(0), self.call_operator(operator)?].concat()))
+            (HigherOrder::AutoFunctionalized, Calls::Operator { operator }) => {
+                auto_functionalized(self, operator)
             }
-            (HigherOrder::RunAndSaveRngState, Calls::Operator { operator }) => save_rng_state(self, operator),
-            (HigherOrder::RunWithRngState, Calls::Operator { operator }) => with_rng_state(self, operator),
+            (HigherOrder::WithEffects, Calls::Operator { operator }) => Ok(Datum::List(
+                [self.items(0), self.call_operator(operator)?].concat(),
+            )),
+            (HigherOrder::RunAndSaveRngState, Calls::Operator { operator }) => {
+                save_rng_state(self, operator)
+            }
+            (HigherOrder::RunWithRngState, Calls::Operator { operator }) => {
+                with_rng_state(self, operator)
+            }
             _ => self.fail(Fault::unsupported("fxi has no kernel for it")),
         }
     }
 
     fn items(&self, index: usize) -> Vec<Datum> {
-        self.operands.get(index).map_or(Vec::new(), |list| list.items().into())
+        self.operands
+            .get(index)
+            .map_or(Vec::new(), |list| list.items().into())
     }
 
     /// Older versions of PyTorch pass these as one tuple.
@@ -93,8 +141,15 @@ impl NestedCall<'_, '_> {
         }) else {
             return self.fail(Fault::unsupported("its subgraph is not printed"));
         };
-        let inference = self.scope.inference.subgraph(graph.name()).unwrap_or(self.scope.inference);
-        let takes = graph.nodes().take_while(|(_, node)| node.target.is_input()).count();
+        let inference = self
+            .scope
+            .inference
+            .subgraph(graph.name())
+            .unwrap_or(self.scope.inference);
+        let takes = graph
+            .nodes()
+            .take_while(|(_, node)| node.target.is_input())
+            .count();
         if takes != inputs.len() {
             return self.fail(Fault::raise(format!(
                 "`{}` takes {}, but gets {}",
@@ -103,34 +158,66 @@ impl NestedCall<'_, '_> {
                 inputs.len()
             )));
         }
-        self.interpreter
-            .run_scope(Scope { graph, inference, prefix: &format!("{}{}.", self.scope.prefix, graph.name()) }, inputs)
+        self.interpreter.run_scope(
+            Scope {
+                graph,
+                inference,
+                prefix: &format!("{}{}.", self.scope.prefix, graph.name()),
+            },
+            inputs,
+        )
     }
 
     /// Calls the operator at `index` on the operands after it and the keywords. Each result has a place of its own.
     fn call_operator(&self, index: usize) -> Result<Vec<Datum>, Error> {
         let operator = self.operator()?;
-        let keyword = |name: &str| self.keywords.iter().find(|keyword| keyword.0 == name).map(|keyword| &keyword.1);
-        let arguments =
-            invoke::arguments(operator, |place| self.operands.get(index + 1 + place), keyword, Datum::clone);
+        let keyword = |name: &str| {
+            self.keywords
+                .iter()
+                .find(|keyword| keyword.0 == name)
+                .map(|keyword| &keyword.1)
+        };
+        let arguments = invoke::arguments(
+            operator,
+            |place| self.operands.get(index + 1 + place),
+            keyword,
+            Datum::clone,
+        );
         let result = self.fail(self.interpreter.context.invoke(operator, arguments))?;
-        Ok(if operator.schema.results.len() > 1 { result.items().into() } else { vec![result] })
+        Ok(if operator.schema.results.len() > 1 {
+            result.items().into()
+        } else {
+            vec![result]
+        })
     }
 
     /// The operator that the call wraps.
     fn operator(&self) -> Result<&'static Operator, Error> {
-        let lacking = || self.fail(Fault::unsupported(format!("fxi has no kernel for `{}`", self.site.callee())));
+        let lacking = || {
+            self.fail(Fault::unsupported(format!(
+                "fxi has no kernel for `{}`",
+                self.site.callee()
+            )))
+        };
         self.site.operator.map_or_else(lacking, Ok)
     }
 
     /// The slices of the sequences at `index`, one list for each step.
     fn slices(&self, index: usize) -> Result<Vec<Vec<Datum>>, Error> {
         let sequences = self.items(index);
-        let lengths =
-            sequences.iter().map(|sequence| sequence.as_array().and_then(|array| array.shape.first().copied()));
+        let lengths = sequences.iter().map(|sequence| {
+            sequence
+                .as_array()
+                .and_then(|array| array.shape.first().copied())
+        });
         match lengths.min().flatten() {
             Some(length @ 1..) => Ok((0..length)
-                .map(|step| sequences.iter().map(|all| all.mapped(&mut |array| array.select(0, step))).collect())
+                .map(|step| {
+                    sequences
+                        .iter()
+                        .map(|all| all.mapped(&mut |array| array.select(0, step)))
+                        .collect()
+                })
                 .collect()),
             _ => self.fail(Fault::unsupported("its sequences are empty")),
         }
@@ -141,7 +228,11 @@ impl NestedCall<'_, '_> {
         let stack = |index: usize| match rounds[0][index] {
             Datum::Tensor(_) => {
                 let items = Datum::list(rounds.iter().map(|round| round.get(index).cloned()));
-                self.fail(self.interpreter.context.call("aten.stack.default", &[items]))
+                self.fail(
+                    self.interpreter
+                        .context
+                        .call("aten.stack.default", &[items]),
+                )
             }
             _ => Ok(Datum::None),
         };
@@ -159,17 +250,29 @@ fn while_loop(
     let mut rounds = Vec::new();
     for _ in 0..=limits::LOOP_ROUNDS {
         let inputs = [&carried[..], &extra].concat();
-        if !nested.call(condition, inputs.clone())?.items().first().is_some_and(Datum::is_true) {
+        if !nested
+            .call(condition, inputs.clone())?
+            .items()
+            .first()
+            .is_some_and(Datum::is_true)
+        {
             if !stacks {
                 return Ok(Datum::List(carried).mapped(&mut Array::copy));
             }
             rounds.extend(rounds.is_empty().then_some(carried));
             return nested.stacked(&rounds).map(Datum::List);
         }
-        carried = nested.call(body, inputs)?.mapped(&mut |array| array.compute().clone()).items().into();
+        carried = nested
+            .call(body, inputs)?
+            .mapped(&mut |array| array.compute().clone())
+            .items()
+            .into();
         rounds.extend(stacks.then(|| carried.clone()));
     }
-    let problem = format!("the loop has not ended after {} rounds, which is the limit", limits::LOOP_ROUNDS);
+    let problem = format!(
+        "the loop has not ended after {} rounds, which is the limit",
+        limits::LOOP_ROUNDS
+    );
     nested.fail(Fault::unsupported(problem))
 }
 
@@ -184,16 +287,27 @@ fn scan(
     let mut rounds = Vec::new();
     for slices in nested.slices(sequences)? {
         let kept = carried.len();
-        carried = nested.call(body, [&carried[..], &slices, extra].concat())?.items().into();
+        carried = nested
+            .call(body, [&carried[..], &slices, extra].concat())?
+            .items()
+            .into();
         rounds.push(carried.split_off(kept.min(carried.len())));
     }
     Ok(Datum::List([carried, nested.stacked(&rounds)?].concat()))
 }
 
-fn associative_scan(nested: &mut NestedCall<'_, '_>, body: usize, sequences: usize, extra: &[Datum]) -> Done {
+fn associative_scan(
+    nested: &mut NestedCall<'_, '_>,
+    body: usize,
+    sequences: usize,
+    extra: &[Datum],
+) -> Done {
     let mut rounds = nested.slices(sequences)?;
     for step in 1..rounds.len() {
-        rounds[step] = nested.call(body, [&rounds[step - 1][..], &rounds[step], extra].concat())?.items().into();
+        rounds[step] = nested
+            .call(body, [&rounds[step - 1][..], &rounds[step], extra].concat())?
+            .items()
+            .into();
     }
     nested.stacked(&rounds).map(Datum::List)
 }
@@ -201,30 +315,57 @@ fn associative_scan(nested: &mut NestedCall<'_, '_>, body: usize, sequences: usi
 /// The operator's results, then a copy of each argument that it writes to, as it is afterwards.
 fn auto_functionalized(nested: &mut NestedCall<'_, '_>, operator: usize) -> Done {
     let mut copies = Vec::new();
-    for parameter in nested.operator()?.schema.parameters.iter().filter(|parameter| parameter.ty.written) {
-        let given = nested.keywords.iter_mut().find(|keyword| keyword.0 == parameter.name);
+    for parameter in nested
+        .operator()?
+        .schema
+        .parameters
+        .iter()
+        .filter(|parameter| parameter.ty.written)
+    {
+        let given = nested
+            .keywords
+            .iter_mut()
+            .find(|keyword| keyword.0 == parameter.name);
         copies.push(given.map_or(Datum::None, |(_, datum)| {
             *datum = datum.mapped(&mut Array::copy);
             datum.clone()
         }));
     }
-    Ok(Datum::List([nested.call_operator(operator)?, copies].concat()))
+    Ok(Datum::List(
+        [nested.call_operator(operator)?, copies].concat(),
+    ))
 }
 
 /// The generator's state before the call, and then the call's result. A state starts with the number of draws so far.
 fn save_rng_state(nested: &NestedCall<'_, '_>, operator: usize) -> Done {
-    let ty =
-        if let Value::Tuple(items) = nested.site.value() { items.first().and_then(Value::as_tensor) } else { None };
+    let ty = if let Value::Tuple(items) = nested.site.value() {
+        items.first().and_then(Value::as_tensor)
+    } else {
+        None
+    };
     let length = ty.and_then(|ty| ty.numel().as_int()).unwrap_or(16) as usize;
-    let bytes = nested.interpreter.context.draws().get().to_le_bytes().into_iter().map(i64::from);
+    let bytes = nested
+        .interpreter
+        .context
+        .draws()
+        .get()
+        .to_le_bytes()
+        .into_iter()
+        .map(i64::from);
     let state = Array::vector(bytes.chain(std::iter::repeat(0)).take(length)).to(DType::U8);
-    Ok(Datum::List(vec![state.labelled(ty.and_then(|ty| ty.device)).into(), joined(nested.call_operator(operator)?)]))
+    Ok(Datum::List(vec![
+        state.labelled(ty.and_then(|ty| ty.device)).into(),
+        joined(nested.call_operator(operator)?),
+    ]))
 }
 
 /// Draws what a call drew from the state that it saved, and leaves the generator as it is.
 fn with_rng_state(nested: &NestedCall<'_, '_>, operator: usize) -> Done {
-    let state =
-        nested.operands.first().and_then(Datum::as_array).and_then(|state| state.bytes().first_chunk().copied());
+    let state = nested
+        .operands
+        .first()
+        .and_then(Datum::as_array)
+        .and_then(|state| state.bytes().first_chunk().copied());
     let Some(saved) = state.map(u64::from_le_bytes) else {
         return nested.fail(Fault::raise("it gets no generator's state"));
     };
@@ -236,5 +377,9 @@ fn with_rng_state(nested: &NestedCall<'_, '_>, operator: usize) -> Done {
 }
 
 fn joined(mut results: Vec<Datum>) -> Datum {
-    if results.len() == 1 { results.remove(0) } else { Datum::List(results) }
+    if results.len() == 1 {
+        results.remove(0)
+    } else {
+        Datum::List(results)
+    }
 }

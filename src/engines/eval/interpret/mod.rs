@@ -67,7 +67,9 @@ impl<'a> Interpreter<'a> {
     ) -> Interpreter<'a> {
         if runner.widened {
             let widen = |array: &Array| array.to(widened(array.dtype)).labelled(array.label);
-            bound.values_mut().for_each(|datum| *datum = datum.mapped(&mut { widen }));
+            bound
+                .values_mut()
+                .for_each(|datum| *datum = datum.mapped(&mut { widen }));
         }
         Interpreter {
             runner,
@@ -82,32 +84,62 @@ impl<'a> Interpreter<'a> {
 
     pub(super) fn run(&mut self, plan: &Plan) -> Result<Datum, Error> {
         let Plan { graph, inference } = plan;
-        let parameters = graph.nodes().filter(|(_, node)| node.target == Target::Input);
-        let inputs = parameters.map(|(_, node)| self.bound[node.name()].clone()).collect();
-        self.run_scope(Scope { graph, inference, prefix: "" }, inputs)
+        let parameters = graph
+            .nodes()
+            .filter(|(_, node)| node.target == Target::Input);
+        let inputs = parameters
+            .map(|(_, node)| self.bound[node.name()].clone())
+            .collect();
+        self.run_scope(
+            Scope {
+                graph,
+                inference,
+                prefix: "",
+            },
+            inputs,
+        )
     }
 
     pub(super) fn mutated(&self) -> impl Iterator<Item = (&str, &Array)> {
-        self.bound
-            .iter()
-            .filter_map(|(name, datum)| Some((&**name, datum.as_array().filter(|array| array.writes() > 0)?)))
+        self.bound.iter().filter_map(|(name, datum)| {
+            Some((
+                &**name,
+                datum.as_array().filter(|array| array.writes() > 0)?,
+            ))
+        })
     }
 
     /// If NaNs are looked for: fails on where those of `result` and of the written inputs began.
     pub(super) fn judge(&self, result: &Datum) -> Result<Option<Harmless>, Error> {
-        let Some(tracker) = &self.tracker else { return Ok(None) };
-        let outputs = result.leaves().into_iter().enumerate().map(|(index, datum)| (format!("output_{index}"), datum));
-        let written = self.mutated().map(|(name, _)| (name.to_owned(), &self.bound[name]));
-        tracker.judge(&Vec::from_iter(outputs.chain(written))).map(Some)
+        let Some(tracker) = &self.tracker else {
+            return Ok(None);
+        };
+        let outputs = result
+            .leaves()
+            .into_iter()
+            .enumerate()
+            .map(|(index, datum)| (format!("output_{index}"), datum));
+        let written = self
+            .mutated()
+            .map(|(name, _)| (name.to_owned(), &self.bound[name]));
+        tracker
+            .judge(&Vec::from_iter(outputs.chain(written)))
+            .map(Some)
     }
 
     /// The operators that had to leave the GPU.
     pub(super) fn through_cpu(&mut self) -> Vec<(String, usize)> {
-        self.residence.iter_mut().flat_map(|residence| residence.through_cpu.drain(..)).collect()
+        self.residence
+            .iter_mut()
+            .flat_map(|residence| residence.through_cpu.drain(..))
+            .collect()
     }
 
     pub(super) fn timings(self) -> Vec<Timing> {
-        let named = |(target, timing): (Target, Timing)| Timing { operator: target.to_string(), ..timing };
+        let named = |(target, timing): (Target, Timing)| Timing {
+            operator: target.to_string(),
+            ..timing
+        };
         self.timings.into_iter().map(named).collect()
     }
 
@@ -119,10 +151,14 @@ impl<'a> Interpreter<'a> {
                 if let Some(tracker) = self.tracker.as_mut().filter(|_| !scope.prefix.is_empty()) {
                     tracker.leave(tracker.reads(site, &|arg| frame.datum(arg)));
                 }
-                return Ok(node.args.first().map_or(Datum::None, |arg| frame.datum(arg)));
+                return Ok(node
+                    .args
+                    .first()
+                    .map_or(Datum::None, |arg| frame.datum(arg)));
             }
             let input = (node.target == Target::Input).then(|| inputs.next().unwrap_or_default());
-            attempt(|| self.run_node(scope, site, input, &mut frame)).map_err(|cause| cause.on(node))??;
+            attempt(|| self.run_node(scope, site, input, &mut frame))
+                .map_err(|cause| cause.on(node))??;
         }
         Ok(Datum::None)
     }
@@ -136,9 +172,13 @@ impl<'a> Interpreter<'a> {
     ) -> Result<(), Error> {
         let node = site.node();
         // An item has been looked at within its tuple, and the input of a subgraph by its caller.
-        let is_seen = node.target == Target::GetItem || (input.is_some() && !scope.prefix.is_empty());
-        let reads =
-            self.tracker.as_ref().filter(|_| !is_seen).map(|tracker| tracker.reads(site, &|arg| frame.datum(arg)));
+        let is_seen =
+            node.target == Target::GetItem || (input.is_some() && !scope.prefix.is_empty());
+        let reads = self
+            .tracker
+            .as_ref()
+            .filter(|_| !is_seen)
+            .map(|tracker| tracker.reads(site, &|arg| frame.datum(arg)));
         self.residence.iter_mut().for_each(Residence::begin_call);
         let start = self.runner.timed.then(Instant::now);
         let value = match input.or_else(|| frame.item(node)) {
@@ -148,25 +188,38 @@ impl<'a> Interpreter<'a> {
         if scope.prefix.is_empty() && !self.runner.widened {
             plan::hold(site, &value)?;
         }
-        self.residence.iter_mut().for_each(|residence| residence.settle(node, &value));
+        self.residence
+            .iter_mut()
+            .for_each(|residence| residence.settle(node, &value));
         if self.runner.timed || !self.runner.fuses {
             value.for_each_array(&mut |array| _ = array.compute());
         }
-        if let Some(start) = start.filter(|_| node.target.is_call() && HigherOrder::of(&node.target).is_none()) {
+        if let Some(start) =
+            start.filter(|_| node.target.is_call() && HigherOrder::of(&node.target).is_none())
+        {
             let timing = self.timings.entry(node.target.clone()).or_default();
             (timing.calls, timing.time) = (timing.calls + 1, timing.time + start.elapsed());
         }
         if let Some((tracker, reads)) = self.tracker.as_mut().zip(reads) {
             tracker.follow(site, reads, &value, &|arg| frame.datum(arg));
         }
-        if let Some(observer) = self.observer.as_mut().filter(|observer| observer.scope == scope.prefix) {
+        if let Some(observer) = self
+            .observer
+            .as_mut()
+            .filter(|observer| observer.scope == scope.prefix)
+        {
             (observer.show)(site.id, &value.to_data(&mut Copier::default()));
         }
         frame.store(site.id, node, value);
         Ok(())
     }
 
-    fn evaluate(&mut self, scope: Scope<'_>, site: Site<'_>, frame: &mut Frame) -> Result<Datum, Error> {
+    fn evaluate(
+        &mut self,
+        scope: Scope<'_>,
+        site: Site<'_>,
+        frame: &mut Frame,
+    ) -> Result<Datum, Error> {
         let (id, node, nesting) = (site.id, site.node(), HigherOrder::of(&site.node().target));
         let on_node = |fault: Fault| Error::from(fault.on(node));
         if let Some(operator) = site.operator.filter(|_| nesting.is_none()) {
@@ -178,7 +231,11 @@ impl<'a> Interpreter<'a> {
             );
             let result = self.context.invoke(operator, arguments).map_err(on_node)?;
             if matches!(&operator.schema.results[..], [only] if only.written) {
-                frame.note_alias(id, operator.aliased().next().and_then(|index| site.at(index)), &result);
+                frame.note_alias(
+                    id,
+                    operator.aliased().next().and_then(|index| site.at(index)),
+                    &result,
+                );
             }
             return Ok(result);
         }
@@ -198,10 +255,22 @@ impl<'a> Interpreter<'a> {
             }
             target => match nesting {
                 Some(operator) => {
-                    let keywords = node.keywords().map(|(name, arg)| (name, frame.datum(arg))).collect();
-                    higher_order::NestedCall { interpreter: self, scope, site, operands, keywords }.run(operator)
+                    let keywords = node
+                        .keywords()
+                        .map(|(name, arg)| (name, frame.datum(arg)))
+                        .collect();
+                    higher_order::NestedCall {
+                        interpreter: self,
+                        scope,
+                        site,
+                        operands,
+                        keywords,
+                    }
+                    .run(operator)
                 }
-                None if python::knows(target) => python::evaluate(target, &operands, site.value()).map_err(on_node),
+                None if python::knows(target) => {
+                    python::evaluate(target, &operands, site.value()).map_err(on_node)
+                }
                 None => Ok(python::constant(site.value()).unwrap_or_default()),
             },
         }
@@ -224,8 +293,14 @@ pub(super) fn widened(dtype: DType) -> DType {
 impl Fault {
     fn on(self, node: &Node) -> Diagnostic {
         let (message, label) = match self.code {
-            Code::CannotRun => (format!("cannot run `{}`: {}", node.name(), self.problem), "this cannot run"),
-            _ => (format!("`{}` fails: {}", node.name(), self.problem), "it fails here"),
+            Code::CannotRun => (
+                format!("cannot run `{}`: {}", node.name(), self.problem),
+                "this cannot run",
+            ),
+            _ => (
+                format!("`{}` fails: {}", node.name(), self.problem),
+                "it fails here",
+            ),
         };
         finding_on(node, self.code, message, label)
     }

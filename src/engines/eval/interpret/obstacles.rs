@@ -21,27 +21,53 @@ pub(super) fn require_none(graph: &Graph, inference: &Inference) -> Result<(), E
 }
 
 /// Finds the errors, and each operator that cannot run, once.
-fn survey(graph: &Graph, inference: &Inference, seen: &mut FxHashSet<String>, findings: &mut Vec<Diagnostic>) {
-    findings.extend(inference.diagnostics().iter().filter(|finding| finding.severity() == Severity::Error).cloned());
+fn survey(
+    graph: &Graph,
+    inference: &Inference,
+    seen: &mut FxHashSet<String>,
+    findings: &mut Vec<Diagnostic>,
+) {
+    findings.extend(
+        inference
+            .diagnostics()
+            .iter()
+            .filter(|finding| finding.severity() == Severity::Error)
+            .cloned(),
+    );
     if graph.output().is_none() {
-        findings.push(Diagnostic::new(Code::IncompleteGraph, format!("`{}` has no `return`", graph.name())));
+        findings.push(Diagnostic::new(
+            Code::IncompleteGraph,
+            format!("`{}` has no `return`", graph.name()),
+        ));
     }
     for (id, node) in graph.nodes() {
         let mut is_broken = matches!(node.target, Target::Broken(_));
         node.for_each_leaf(|arg| is_broken |= matches!(arg.kind, ArgKind::Unresolved(_)));
         if is_broken {
-            let message = format!("`{}` is broken, or reads a name that is not defined", node.name());
+            let message = format!(
+                "`{}` is broken, or reads a name that is not defined",
+                node.name()
+            );
             findings.push(
-                finding_on(node, Code::SyntaxError, message, "this cannot run").with_help("`fxi check` says more"),
+                finding_on(node, Code::SyntaxError, message, "this cannot run")
+                    .with_help("`fxi check` says more"),
             );
         } else if let Some(message) =
             obstacle(Site::new(graph, inference, id)).filter(|message| seen.insert(message.clone()))
         {
-            findings.push(finding_on(node, Code::CannotRun, message, "first called here"));
+            findings.push(finding_on(
+                node,
+                Code::CannotRun,
+                message,
+                "first called here",
+            ));
         }
     }
     for subgraph in graph.subgraphs() {
-        inference.subgraph(subgraph.name()).into_iter().for_each(|inner| survey(subgraph, inner, seen, findings));
+        inference
+            .subgraph(subgraph.name())
+            .into_iter()
+            .for_each(|inner| survey(subgraph, inner, seen, findings));
     }
 }
 
@@ -52,18 +78,32 @@ fn obstacle(site: Site<'_>) -> Option<String> {
             return Some(format!("fxi has no kernel for `{target}`"));
         }
         (_, Some(operator)) if kernels::find(operator).is_some() => {
-            let has_complex = site.operands().chain([site]).any(|site| is_complex(site.value()));
+            let has_complex = site
+                .operands()
+                .chain([site])
+                .any(|site| is_complex(site.value()));
             let lacks_complex = has_complex && !kernels::takes_complex(operator);
-            return lacks_complex.then(|| format!("fxi has no kernel for `{}` on complex numbers", site.callee()));
+            return lacks_complex.then(|| {
+                format!(
+                    "fxi has no kernel for `{}` on complex numbers",
+                    site.callee()
+                )
+            });
         }
         (_, Some(_)) => false,
         (Some(wrapper), None) => !matches!(wrapper.calls(), Calls::Operator { .. }),
         _ if !target.is_call() => !matches!(target, Target::InputArgs | Target::InputKwargs),
         _ if python::knows(target) => {
-            python::takes_tensors(target) || site.operands().all(|operand| operand.value().as_tensor().is_none())
+            python::takes_tensors(target)
+                || site
+                    .operands()
+                    .all(|operand| operand.value().as_tensor().is_none())
         }
         // What is left only changes a mode, or asks what the plan can answer.
-        _ => status == Status::Given || (status == Status::Inferred && python::constant(site.value()).is_some()),
+        _ => {
+            status == Status::Given
+                || (status == Status::Inferred && python::constant(site.value()).is_some())
+        }
     };
     (!can_run).then(|| format!("fxi has no kernel for `{}`", site.callee()))
 }

@@ -20,12 +20,20 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn new(graph: &Graph, bound: &Bound, runner: &Runner) -> Result<Plan, Error> {
         // The graph is typed as it is written, even if an input comes widened.
-        let claims = if runner.widened { takers(graph) } else { Vec::new() };
-        let claims: FxHashMap<_, _> =
-            claims.into_iter().filter_map(|(name, node)| Some((name, node.claim().as_tensor()?.dtype))).collect();
+        let claims = if runner.widened {
+            takers(graph)
+        } else {
+            Vec::new()
+        };
+        let claims: FxHashMap<_, _> = claims
+            .into_iter()
+            .filter_map(|(name, node)| Some((name, node.claim().as_tensor()?.dtype)))
+            .collect();
         let mut graph = retyped(graph, &|name| {
             let mut value = bound.get(name)?.ty();
-            value.for_each_tensor(&mut |ty| ty.dtype = claims.get(name).copied().unwrap_or(ty.dtype));
+            value.for_each_tensor(&mut |ty| {
+                ty.dtype = claims.get(name).copied().unwrap_or(ty.dtype)
+            });
             Some(value)
         });
         let mut inference = infer(&graph);
@@ -41,9 +49,14 @@ impl Plan {
 /// Requires that a node's value has the type that the plan gave it.
 pub(super) fn hold(site: Site<'_>, value: &Datum) -> Result<(), Error> {
     let (node, planned) = (site.node(), site.value());
-    let (Some(array), Some(ty)) = (value.as_array(), planned.as_tensor()) else { return Ok(()) };
+    let (Some(array), Some(ty)) = (value.as_array(), planned.as_tensor()) else {
+        return Ok(());
+    };
     if array.dtype == ty.dtype && ty.could_have_shape(&dims(&array.shape)) {
-        let strides = ty.strides().and_then(sizes).filter(|_| site.operator.is_some() && site.higher_order().is_none());
+        let strides = ty
+            .strides()
+            .and_then(sizes)
+            .filter(|_| site.operator.is_some() && site.higher_order().is_none());
         debug_assert!(
             strides.is_none_or(|strides| array.lies_as(&strides)),
             "`{}` is {}, not {ty}",
@@ -52,6 +65,14 @@ pub(super) fn hold(site: Site<'_>, value: &Datum) -> Result<(), Error> {
         );
         return Ok(());
     }
-    let message = format!("cannot run `{}`: it comes out as {}, but is inferred as {ty}", node.name(), array.ty());
-    Err(finding_on(node, Code::CannotRun, message, "fxi does not follow this").with_help("this is a gap in fxi").into())
+    let message = format!(
+        "cannot run `{}`: it comes out as {}, but is inferred as {ty}",
+        node.name(),
+        array.ty()
+    );
+    Err(
+        finding_on(node, Code::CannotRun, message, "fxi does not follow this")
+            .with_help("this is a gap in fxi")
+            .into(),
+    )
 }

@@ -17,7 +17,9 @@ pub(crate) struct Residence {
 }
 
 fn refusal(message: String, help: &str) -> Error {
-    Diagnostic::new(Code::CannotRun, message).with_help(help).into()
+    Diagnostic::new(Code::CannotRun, message)
+        .with_help(help)
+        .into()
 }
 
 impl Residence {
@@ -29,13 +31,23 @@ impl Residence {
             Backend::Cpu => return Ok(None),
             Backend::Cuda(_) if !cfg!(feature = "cuda") => {
                 let message = "this fxi was built without the feature `cuda`".into();
-                return Err(refusal(message, "build it with `--features cuda`, or run on the CPU"));
+                return Err(refusal(
+                    message,
+                    "build it with `--features cuda`, or run on the CPU",
+                ));
             }
             Backend::Cuda(index) => Device::new_cuda(index).map_err(|error| {
-                refusal(format!("there is no GPU cuda:{index}: {error}"), "`nvidia-smi` lists the GPUs")
+                refusal(
+                    format!("there is no GPU cuda:{index}: {error}"),
+                    "`nvidia-smi` lists the GPUs",
+                )
             })?,
         };
-        Ok(Some(Residence { accelerator: Accelerator::new(device), host_reads: 0, through_cpu: OrderedMap::default() }))
+        Ok(Some(Residence {
+            accelerator: Accelerator::new(device),
+            host_reads: 0,
+            through_cpu: OrderedMap::default(),
+        }))
     }
 
     /// What the CPU has read by now is not held against the next call.
@@ -47,7 +59,8 @@ impl Residence {
     pub(super) fn settle(&mut self, node: &Node, value: &Datum) {
         let mut was_on_host = false;
         value.for_each_array(&mut |array| was_on_host |= array.move_to(&self.accelerator));
-        if node.target.is_call() && (was_on_host || self.accelerator.host_reads() > self.host_reads) {
+        if node.target.is_call() && (was_on_host || self.accelerator.host_reads() > self.host_reads)
+        {
             *self.through_cpu.entry(node.target.to_string()).or_default() += 1;
         }
         self.begin_call();
@@ -61,7 +74,13 @@ mod tests {
     /// candle's operations on its CPU device, and with the feature `cuda` on the first GPU too.
     fn runners() -> Vec<Runner> {
         let gpu = cfg!(feature = "cuda").then(|| Runner::new().backend(Backend::Cuda(0)));
-        [Runner { simulates_device: true, ..Runner::new() }].into_iter().chain(gpu).collect()
+        [Runner {
+            simulates_device: true,
+            ..Runner::new()
+        }]
+        .into_iter()
+        .chain(gpu)
+        .collect()
     }
 
     /// The operators that went through the CPU, once the results are known to be the CPU's.
@@ -71,14 +90,30 @@ mod tests {
         let expected = Runner::new().run(graph, &inputs).unwrap();
         let compare = |runner: Runner| {
             let outcome = runner.run(graph, &inputs).unwrap();
-            for (index, pair) in expected.outputs().into_iter().zip(outcome.outputs()).enumerate() {
-                let [ours, theirs] = [pair.0, pair.1].map(|data| data.to_tensor().unwrap().to_f64());
-                let scale = ours.iter().fold(1f64, |largest, value| largest.max(value.abs()));
-                let is_close =
-                    |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-3 * scale || a == b || (a.is_nan() && b.is_nan());
-                assert!(ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_close), "output {index}");
+            for (index, pair) in expected
+                .outputs()
+                .into_iter()
+                .zip(outcome.outputs())
+                .enumerate()
+            {
+                let [ours, theirs] =
+                    [pair.0, pair.1].map(|data| data.to_tensor().unwrap().to_f64());
+                let scale = ours
+                    .iter()
+                    .fold(1f64, |largest, value| largest.max(value.abs()));
+                let is_close = |(a, b): (&f64, &f64)| {
+                    (a - b).abs() <= 1e-3 * scale || a == b || (a.is_nan() && b.is_nan())
+                };
+                assert!(
+                    ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_close),
+                    "output {index}"
+                );
             }
-            outcome.through_cpu.into_iter().map(|(operator, _)| operator).collect()
+            outcome
+                .through_cpu
+                .into_iter()
+                .map(|(operator, _)| operator)
+                .collect()
         };
         runners().into_iter().map(compare).collect()
     }
@@ -99,14 +134,23 @@ def forward(self, x: "bf16[4, 6][1, 4]", w: "f32[6, 6]", rows: "i64[3]", image: 
     again = torch.ops.aten.relu.default(running)
     return (again, largest, picked, triangle, conv)
 "#;
-        through_cpu(text).iter().for_each(|operators| assert_eq!(operators, &["aten.cumsum.default"]));
+        through_cpu(text)
+            .iter()
+            .for_each(|operators| assert_eq!(operators, &["aten.cumsum.default"]));
     }
 
     #[test]
     fn whole_models_give_the_results_of_the_cpu() {
         for model in ["infer/transformer", "train/convnet"] {
-            let text = std::fs::read_to_string(format!("corpus/models/tiny/{model}/full_graph_000.py")).unwrap();
-            assert!(through_cpu(&text).iter().flatten().all(|operator| !operator.contains("mm")));
+            let text =
+                std::fs::read_to_string(format!("corpus/models/tiny/{model}/full_graph_000.py"))
+                    .unwrap();
+            assert!(
+                through_cpu(&text)
+                    .iter()
+                    .flatten()
+                    .all(|operator| !operator.contains("mm"))
+            );
         }
     }
 }

@@ -30,7 +30,8 @@ impl Which for usize {
 /// Overloads name some parameters differently, so this may be several names with `|` between them.
 impl Which for &str {
     fn position(self, operator: &Operator) -> Option<usize> {
-        self.split('|').find_map(|name| operator.schema.position(name))
+        self.split('|')
+            .find_map(|name| operator.schema.position(name))
     }
 }
 
@@ -42,7 +43,10 @@ impl Call<'_> {
 
     /// `None` also if this overload has no such parameter.
     pub(super) fn get(&self, which: impl Which) -> &Datum {
-        which.position(self.operator).and_then(|index| self.arguments.get(index)).unwrap_or(&Datum::None)
+        which
+            .position(self.operator)
+            .and_then(|index| self.arguments.get(index))
+            .unwrap_or(&Datum::None)
     }
 
     pub(super) fn maybe(&self, which: impl Which) -> Option<Array> {
@@ -51,12 +55,20 @@ impl Call<'_> {
 
     /// A tensor, or a number in its place.
     pub(super) fn tensor(&self, which: impl Which) -> Array {
-        debug_assert!(self.maybe(which).is_some(), "{} lacks a tensor", self.operator.name);
+        debug_assert!(
+            self.maybe(which).is_some(),
+            "{} lacks a tensor",
+            self.operator.name
+        );
         self.maybe(which).unwrap_or_else(|| Array::integer(0))
     }
 
     pub(super) fn tensors(&self, which: impl Which) -> Vec<Array> {
-        self.get(which).items().iter().filter_map(Datum::to_array).collect()
+        self.get(which)
+            .items()
+            .iter()
+            .filter_map(Datum::to_array)
+            .collect()
     }
 
     /// A tensor as an operand of arithmetic: converted to the result's dtype, and then widened.
@@ -98,21 +110,34 @@ impl Call<'_> {
     }
 
     pub(super) fn text(&self, which: impl Which) -> &str {
-        if let Datum::Literal(ArgKind::Str(text)) = self.get(which) { text } else { "" }
+        if let Datum::Literal(ArgKind::Str(text)) = self.get(which) {
+            text
+        } else {
+            ""
+        }
     }
 
     pub(super) fn ints(&self, which: impl Which) -> Vec<i64> {
-        self.get(which).items().iter().filter_map(Datum::as_int).collect()
+        self.get(which)
+            .items()
+            .iter()
+            .filter_map(Datum::as_int)
+            .collect()
     }
 
     pub(super) fn sizes(&self, which: impl Which) -> Sizes {
-        self.ints(which).into_iter().map(|size| size.max(0) as usize).collect()
+        self.ints(which)
+            .into_iter()
+            .map(|size| size.max(0) as usize)
+            .collect()
     }
 
     /// One size for each of `count` axes. A lone one stands for all, and none means `default`.
     pub(super) fn per_axis(&self, which: impl Which, count: usize, default: usize) -> Sizes {
         let given = self.sizes(which);
-        (0..count).map(|axis| *given.get(axis).or(given.first()).unwrap_or(&default)).collect()
+        (0..count)
+            .map(|axis| *given.get(axis).or(given.first()).unwrap_or(&default))
+            .collect()
     }
 
     /// The axis of `array` that an argument names.
@@ -124,7 +149,10 @@ impl Call<'_> {
     pub(super) fn axes(&self, which: impl Which, array: &Array) -> Sizes {
         match self.ints(which) {
             given if given.is_empty() || array.rank() == 0 => array.axes(),
-            given => given.into_iter().map(|axis| wrapped(axis, array.rank())).collect(),
+            given => given
+                .into_iter()
+                .map(|axis| wrapped(axis, array.rank()))
+                .collect(),
         }
     }
 
@@ -138,17 +166,24 @@ impl Call<'_> {
 
     /// The dtype of the first tensor among the results.
     pub(super) fn dtype(&self) -> DType {
-        (0..4).find_map(|index| self.result_at(index)).map_or(DType::F32, TensorType::dtype)
+        (0..4)
+            .find_map(|index| self.result_at(index))
+            .map_or(DType::F32, TensorType::dtype)
     }
 
     /// The shape of the first result.
     pub(super) fn shape(&self) -> Sizes {
-        self.result_at(0).and_then(|ty| sizes(ty.shape())).unwrap_or_default()
+        self.result_at(0)
+            .and_then(|ty| sizes(ty.shape()))
+            .unwrap_or_default()
     }
 
     /// Zeros in the first result's dtype and layout, to be written to.
     pub(super) fn blank(&self) -> Array {
-        let (shape, strides) = (self.shape(), self.result_at(0).and_then(|ty| sizes(ty.strides()?)));
+        let (shape, strides) = (
+            self.shape(),
+            self.result_at(0).and_then(|ty| sizes(ty.strides()?)),
+        );
         Array::blank(
             self.dtype(),
             &shape,
@@ -164,8 +199,13 @@ impl Call<'_> {
 
     /// Zeros if an operand is empty. For some operators PyTorch then checks no shape, and so neither does the rule.
     pub(super) fn unless_empty(&self, values: impl FnOnce() -> Array) -> Array {
-        let is_empty = |argument: &Datum| matches!(argument, Datum::Tensor(array) if array.numel() == 0);
-        if self.arguments.iter().any(is_empty) { Array::number(0.0, self.dtype()) } else { values() }
+        let is_empty =
+            |argument: &Datum| matches!(argument, Datum::Tensor(array) if array.numel() == 0);
+        if self.arguments.iter().any(is_empty) {
+            Array::number(0.0, self.dtype())
+        } else {
+            values()
+        }
     }
 
     /// The same arguments for an overload that this one is a form of. With `item`, each list stands for that item of it.
@@ -173,17 +213,29 @@ impl Call<'_> {
         let argument = |(index, parameter): (usize, &crate::ops::Parameter)| {
             let source = counterpart(self.operator, base, index);
             match (source.map(|source| &self.arguments[source]), item) {
-                (Some(Datum::List(items)), Some(item)) if parameter.ty.list.is_none() => items[item].clone(),
+                (Some(Datum::List(items)), Some(item)) if parameter.ty.list.is_none() => {
+                    items[item].clone()
+                }
                 (Some(Datum::Tensor(numbers)), Some(item)) if parameter.ty.base != Base::Tensor => {
-                    Datum::item_of(&numbers.flat().select(0, item.min(numbers.numel().max(1) - 1)))
+                    Datum::item_of(
+                        &numbers
+                            .flat()
+                            .select(0, item.min(numbers.numel().max(1) - 1)),
+                    )
                 }
                 (Some(given), _) => given.clone(),
-                (None, _) => {
-                    parameter.default.as_ref().map_or(Datum::None, |default| Datum::of(default, &|_| Datum::None))
-                }
+                (None, _) => parameter
+                    .default
+                    .as_ref()
+                    .map_or(Datum::None, |default| Datum::of(default, &|_| Datum::None)),
             }
         };
-        base.schema.parameters.iter().enumerate().map(argument).collect()
+        base.schema
+            .parameters
+            .iter()
+            .enumerate()
+            .map(argument)
+            .collect()
     }
 }
 

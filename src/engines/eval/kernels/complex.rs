@@ -49,41 +49,79 @@ fn polar(radius: Array, angle: Array) -> Parts {
 type Formula = fn(&Call<'_>, Parts, &dyn Fn(usize) -> Parts) -> Parts;
 
 fn plus(call: &Call<'_>, [a, b]: Parts, other: Parts, sign: f64) -> Parts {
-    let [c, d] = times(&other, &call.tensor("alpha").parts().map(|part| part.to(a.dtype) * sign));
+    let [c, d] = times(
+        &other,
+        &call
+            .tensor("alpha")
+            .parts()
+            .map(|part| part.to(a.dtype) * sign),
+    );
     [a + c, b + d]
 }
 
 const FORMULAS: &[(&[&str], Formula)] = &[
     (&["add"], |call, x, operand| plus(call, x, operand(1), 1.0)),
     (&["sub"], |call, x, operand| plus(call, x, operand(1), -1.0)),
-    (&["mul", "prims.mul"], |_, x, operand| times(&x, &operand(1))),
-    (&["div", "prims.div"], |_, x, operand| quotient(&x, &operand(1))),
-    (&["mm", "bmm"], |_, x, operand| product(&x, &operand(1), Array::matmul)),
-    (&["reciprocal", "prims.reciprocal"], |_, x, _| quotient(&Array::number(1.0, x[0].dtype).parts(), &x)),
-    (&["conj", "_conj", "conj_physical", "_conj_physical", "prims.conj", "prims.conj_physical"], |_, [a, b], _| {
-        [a, b.negated()]
+    (&["mul", "prims.mul"], |_, x, operand| {
+        times(&x, &operand(1))
     }),
-    (&["abs", "prims.abs"], |_, [a, b], _| [a.zip(&b, f64::hypot), b]),
+    (&["div", "prims.div"], |_, x, operand| {
+        quotient(&x, &operand(1))
+    }),
+    (&["mm", "bmm"], |_, x, operand| {
+        product(&x, &operand(1), Array::matmul)
+    }),
+    (&["reciprocal", "prims.reciprocal"], |_, x, _| {
+        quotient(&Array::number(1.0, x[0].dtype).parts(), &x)
+    }),
+    (
+        &[
+            "conj",
+            "_conj",
+            "conj_physical",
+            "_conj_physical",
+            "prims.conj",
+            "prims.conj_physical",
+        ],
+        |_, [a, b], _| [a, b.negated()],
+    ),
+    (&["abs", "prims.abs"], |_, [a, b], _| {
+        [a.zip(&b, f64::hypot), b]
+    }),
     (&["angle"], |_, [a, b], _| [b.zip(&a, f64::atan2), b]),
     (&["exp", "prims.exp"], |_, [a, b], _| polar(a.exp(), b)),
-    (&["log", "prims.log"], |_, [a, b], _| [a.zip(&b, f64::hypot).log(), b.zip(&a, f64::atan2)]),
-    (&["sqrt", "prims.sqrt"], |_, [a, b], _| polar(a.zip(&b, f64::hypot).sqrt(), b.zip(&a, f64::atan2) * 0.5)),
-    (&["eq", "prims.eq"], |_, [a, b], operand| [a.eq(&operand(1)[0]) & b.eq(&operand(1)[1]), b]),
-    (&["ne", "prims.ne"], |_, [a, b], operand| [a.ne(&operand(1)[0]) | b.ne(&operand(1)[1]), b]),
+    (&["log", "prims.log"], |_, [a, b], _| {
+        [a.zip(&b, f64::hypot).log(), b.zip(&a, f64::atan2)]
+    }),
+    (&["sqrt", "prims.sqrt"], |_, [a, b], _| {
+        polar(a.zip(&b, f64::hypot).sqrt(), b.zip(&a, f64::atan2) * 0.5)
+    }),
+    (&["eq", "prims.eq"], |_, [a, b], operand| {
+        [a.eq(&operand(1)[0]) & b.eq(&operand(1)[1]), b]
+    }),
+    (&["ne", "prims.ne"], |_, [a, b], operand| {
+        [a.ne(&operand(1)[0]) | b.ne(&operand(1)[1]), b]
+    }),
     (&["isnan"], |_, [a, b], _| [a.is_nan() | b.is_nan(), b]),
 ];
 
 fn formula(operator: &Operator) -> Option<Formula> {
-    FORMULAS.iter().find(|(packets, _)| packets.contains(&names(operator)[1])).map(|&(_, formula)| formula)
+    FORMULAS
+        .iter()
+        .find(|(packets, _)| packets.contains(&names(operator)[1]))
+        .map(|&(_, formula)| formula)
 }
 
 fn lists(list: &str, operator: &Operator) -> bool {
-    list.split_whitespace().any(|name| name == names(operator)[1])
+    list.split_whitespace()
+        .any(|name| name == names(operator)[1])
 }
 
 pub(crate) fn takes_complex(operator: &Operator) -> bool {
     match find(operator) {
-        Some(Method::Kernel(_)) => lists(DIRECT, operator) || lists(LINEAR, operator) || formula(operator).is_some(),
+        Some(Method::Kernel(_)) => {
+            lists(DIRECT, operator) || lists(LINEAR, operator) || formula(operator).is_some()
+        }
         Some(Method::Derived(_, base)) => takes_complex(base),
         _ => true,
     }
@@ -93,19 +131,35 @@ pub(crate) fn takes_complex(operator: &Operator) -> bool {
 pub(crate) fn run(kernel: Kernel, call: &Call<'_>) -> Fallible<Datum> {
     let mut complex = Some(call.dtype()).filter(|dtype| dtype.is_complex());
     for argument in call.arguments {
-        argument.for_each_array(&mut |array| complex = complex.or(array.dtype.is_complex().then_some(array.dtype)));
+        argument.for_each_array(&mut |array| {
+            complex = complex.or(array.dtype.is_complex().then_some(array.dtype))
+        });
     }
-    let Some(dtype) = complex.filter(|_| !lists(DIRECT, call.operator)) else { return kernel(call) };
+    let Some(dtype) = complex.filter(|_| !lists(DIRECT, call.operator)) else {
+        return kernel(call);
+    };
     let parts = if lists(LINEAR, call.operator) {
         let [real, imaginary] = [0, 1].map(|part| on_part(kernel, call, part));
         [real?, imaginary?]
     } else if let Some(formula) = formula(call.operator) {
-        let operand = |index: usize| call.tensor(index).parts().map(|part| part.to(dtype.real().wide()));
+        let operand = |index: usize| {
+            call.tensor(index)
+                .parts()
+                .map(|part| part.to(dtype.real().wide()))
+        };
         formula(call, operand(0), &operand)
     } else {
-        return Fault::unsupported(format!("fxi has no kernel for `{}` on complex numbers", call.operator.name));
+        return Fault::unsupported(format!(
+            "fxi has no kernel for `{}` on complex numbers",
+            call.operator.name
+        ));
     };
-    Ok(if call.dtype().is_complex() { Array::complex(dtype, parts) } else { parts[0].clone() }.into())
+    Ok(if call.dtype().is_complex() {
+        Array::complex(dtype, parts)
+    } else {
+        parts[0].clone()
+    }
+    .into())
 }
 
 fn on_part(kernel: Kernel, call: &Call<'_>, part: usize) -> Fallible<Array> {
@@ -121,8 +175,14 @@ fn on_part(kernel: Kernel, call: &Call<'_>, part: usize) -> Fallible<Array> {
     });
     let mut result: Value = call.result.clone();
     result.for_each_tensor(&mut |ty| ty.dtype = ty.dtype.real());
-    let values = kernel(&Call { arguments: &Vec::from_iter(arguments), result: &result, ..*call })?;
-    values.to_array().map_or_else(|| Fault::unsupported("its result is no tensor"), Ok)
+    let values = kernel(&Call {
+        arguments: &Vec::from_iter(arguments),
+        result: &result,
+        ..*call
+    })?;
+    values
+        .to_array()
+        .map_or_else(|| Fault::unsupported("its result is no tensor"), Ok)
 }
 
 #[cfg(test)]
@@ -131,8 +191,14 @@ mod tests {
 
     #[test]
     fn every_name_is_that_of_an_operator() {
-        let formulas = FORMULAS.iter().flat_map(|(packets, _)| packets.iter().copied());
-        for name in DIRECT.split_whitespace().chain(LINEAR.split_whitespace()).chain(formulas) {
+        let formulas = FORMULAS
+            .iter()
+            .flat_map(|(packets, _)| packets.iter().copied());
+        for name in DIRECT
+            .split_whitespace()
+            .chain(LINEAR.split_whitespace())
+            .chain(formulas)
+        {
             assert!(super::super::tests::is_known(name), "{name} has no rule");
         }
     }

@@ -34,7 +34,12 @@ pub(super) type Kernel = fn(&Call<'_>) -> Fallible<Datum>;
 
 type Family = &'static [(&'static [&'static str], Kernel)];
 
-const GROUPS: &[&[Family]] = &[elementwise::FAMILIES, linalg::FAMILIES, nn::FAMILIES, tensor::FAMILIES];
+const GROUPS: &[&[Family]] = &[
+    elementwise::FAMILIES,
+    linalg::FAMILIES,
+    nn::FAMILIES,
+    tensor::FAMILIES,
+];
 
 /// How an overload gets its values.
 #[derive(Clone, Copy)]
@@ -80,7 +85,11 @@ fn apply<T: Returned>(kernel: fn(&Call<'_>) -> T, call: &Call<'_>) -> Fallible<D
 
 fn entries() -> impl Iterator<Item = (&'static str, Method)> {
     let families = GROUPS.iter().copied().flatten().copied().flatten();
-    let kernels = families.flat_map(|&(names, kernel)| names.iter().map(move |&name| (name, Method::Kernel(kernel))));
+    let kernels = families.flat_map(|&(names, kernel)| {
+        names
+            .iter()
+            .map(move |&name| (name, Method::Kernel(kernel)))
+    });
     kernels.chain(tensor::BY_RULE.iter().map(|&name| (name, Method::Rule)))
 }
 
@@ -96,8 +105,15 @@ pub(super) fn find(operator: &Operator) -> Option<Method> {
     }
     let ([overload, packet], form) = (names(operator), operator.form());
     // Only a kernel that is named in full may do without a rule.
-    let of_packet = || TABLE.get(packet).filter(|_| operator.has_rule() && operator.schema.outs().next().is_none());
-    let own = TABLE.get(overload).or_else(of_packet).filter(|_| !matches!(form, Some((Form::Earlier, _))));
+    let of_packet = || {
+        TABLE
+            .get(packet)
+            .filter(|_| operator.has_rule() && operator.schema.outs().next().is_none())
+    };
+    let own = TABLE
+        .get(overload)
+        .or_else(of_packet)
+        .filter(|_| !matches!(form, Some((Form::Earlier, _))));
     if let Some(&method) = own {
         return Some(method);
     }
@@ -114,15 +130,19 @@ pub(super) fn find(operator: &Operator) -> Option<Method> {
 /// PyTorch conjugates and negates lazily, by a flag on a view. Arrays have no such flag, so the result is a copy.
 pub(super) fn stands_in_for_view(operator: &Operator, result: &Value) -> bool {
     match names(operator)[1] {
-        "conj" | "_conj" | "prims.conj" => result.as_tensor().is_some_and(|ty| ty.dtype.is_complex()),
+        "conj" | "_conj" | "prims.conj" => {
+            result.as_tensor().is_some_and(|ty| ty.dtype.is_complex())
+        }
         packet => packet == "_neg_view",
     }
 }
 
 /// Whether `fxi run` can compute an overload, such as `aten.mm.default` or `higher_order.cond`.
 pub(crate) fn has_kernel(overload: &str) -> bool {
-    Operator::find(overload)
-        .map_or_else(|| super::interpret::is_higher_order(overload), |operator| find(operator).is_some())
+    Operator::find(overload).map_or_else(
+        || super::interpret::is_higher_order(overload),
+        |operator| find(operator).is_some(),
+    )
 }
 
 /// What every kernel file uses.
@@ -141,15 +161,18 @@ mod tests {
     /// Whether a table's name is that of an overload, or of a packet with a rule.
     pub(super) fn is_known(name: &str) -> bool {
         let has_rule = |name| Operator::find(name).is_some_and(Operator::has_rule);
-        [name.into(), format!("aten.{name}")]
-            .iter()
-            .any(|full| Operator::find(full).is_some() || Operator::names(&format!("{full}.")).any(has_rule))
+        [name.into(), format!("aten.{name}")].iter().any(|full| {
+            Operator::find(full).is_some() || Operator::names(&format!("{full}.")).any(has_rule)
+        })
     }
 
     #[test]
     fn every_kernel_is_for_one_operator_of_the_table() {
         let mut seen = std::collections::HashSet::new();
-        for name in entries().map(|(name, _)| name).chain(tensor::PLACED_BY_DATA.iter().copied()) {
+        for name in entries()
+            .map(|(name, _)| name)
+            .chain(tensor::PLACED_BY_DATA.iter().copied())
+        {
             assert!(is_known(name), "{name} has no rule");
             assert!(seen.insert(name), "{name} has two kernels");
         }

@@ -72,7 +72,11 @@ const BATCH_BYTES: usize = 4 << 20;
 fn batches(deliveries: &[Delivery]) -> impl Iterator<Item = &[Delivery]> {
     let mut bytes = 0;
     deliveries.chunk_by(move |delivery, _| {
-        bytes += delivery.arrivals.iter().map(|arrival| arrival.text.len()).sum::<usize>();
+        bytes += delivery
+            .arrivals
+            .iter()
+            .map(|arrival| arrival.text.len())
+            .sum::<usize>();
         let has_room = bytes < BATCH_BYTES;
         bytes = if has_room { bytes } else { 0 };
         has_room
@@ -84,17 +88,36 @@ fn batches(deliveries: &[Delivery]) -> impl Iterator<Item = &[Delivery]> {
 fn ingest(corpus: &Corpus, batch: &[Delivery]) -> Result<Vec<ModelResult<Ingested>>, CorpusError> {
     let _lock = corpus.lock()?;
     let mut folders = corpus.pattern_folders()?;
-    let admitted: Vec<_> = batch.iter().map(|delivery| admit(corpus, delivery)).collect();
-    let models: Vec<_> = admitted.iter().flatten().map(|admitted| (&admitted.model, &admitted.listed)).collect();
+    let admitted: Vec<_> = batch
+        .iter()
+        .map(|delivery| admit(corpus, delivery))
+        .collect();
+    let models: Vec<_> = admitted
+        .iter()
+        .flatten()
+        .map(|admitted| (&admitted.model, &admitted.listed))
+        .collect();
     let mut stored = patterns::store(corpus, &models, &mut folders).into_iter();
     let finish = |admitted: Result<Admitted, CorpusError>| -> ModelResult<Ingested> {
-        let Admitted { model, mut manifest, added, present, .. } = admitted?;
+        let Admitted {
+            model,
+            mut manifest,
+            added,
+            present,
+            ..
+        } = admitted?;
         let stored = stored.next().transpose()?.unwrap_or_default();
         update_manifest(&mut manifest, &model);
         manifest.save().map_err(CorpusError::from)?;
         let report = invariants::verify(&model, corpus, &folders);
         model.stamp(&report).map_err(CorpusError::from)?;
-        Ok(Ingested { added, present, new_patterns: stored.patterns, new_points: stored.points, report })
+        Ok(Ingested {
+            added,
+            present,
+            new_patterns: stored.patterns,
+            new_points: stored.points,
+            report,
+        })
     };
     Ok(admitted.into_iter().map(finish).collect())
 }
@@ -109,7 +132,14 @@ struct Admitted {
     present: usize,
 }
 
-fn admit(corpus: &Corpus, Delivery { key, config, arrivals }: &Delivery) -> Result<Admitted, CorpusError> {
+fn admit(
+    corpus: &Corpus,
+    Delivery {
+        key,
+        config,
+        arrivals,
+    }: &Delivery,
+) -> Result<Admitted, CorpusError> {
     // What cannot be read cannot be kept, so that is found out before anything is written.
     let manifest = Document::open(corpus.model_folder(key).join(MANIFEST))?;
     let listed = listed_patterns(corpus, key, &manifest)?;
@@ -131,25 +161,48 @@ fn admit(corpus: &Corpus, Delivery { key, config, arrivals }: &Delivery) -> Resu
     }
 
     let model = Model::read(corpus, key, config)?;
-    model.graphs.iter().try_for_each(|graph| update_sidecar(graph, key))?;
-    Ok(Admitted { model, manifest, listed, added, present: arrivals.len() - added })
+    model
+        .graphs
+        .iter()
+        .try_for_each(|graph| update_sidecar(graph, key))?;
+    Ok(Admitted {
+        model,
+        manifest,
+        listed,
+        added,
+        present: arrivals.len() - added,
+    })
 }
 
 /// Many programs keep a `manifest.json`, and only that of a corpus may be edited.
-fn listed_patterns(corpus: &Corpus, key: &ModelKey, manifest: &Document) -> Result<BTreeSet<String>, CorpusError> {
-    let is_hash = |text: &String| text.len() == 12 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
-    let is_ours = |own: &Manifest| own.patterns.iter().all(is_hash) && own.graphs.iter().all(|name| is_graph(name));
+fn listed_patterns(
+    corpus: &Corpus,
+    key: &ModelKey,
+    manifest: &Document,
+) -> Result<BTreeSet<String>, CorpusError> {
+    let is_hash =
+        |text: &String| text.len() == 12 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let is_ours = |own: &Manifest| {
+        own.patterns.iter().all(is_hash) && own.graphs.iter().all(|name| is_graph(name))
+    };
     if manifest.fields.is_empty() {
         return Ok(BTreeSet::new());
     }
-    let own = if manifest.fields.contains_key("patterns") { Manifest::read(corpus, key)? } else { None };
+    let own = if manifest.fields.contains_key("patterns") {
+        Manifest::read(corpus, key)?
+    } else {
+        None
+    };
     let foreign = || CorpusError::ForeignManifest(corpus.model_folder(key).join(MANIFEST));
-    own.filter(is_ours).map(|own| own.patterns).ok_or_else(foreign)
+    own.filter(is_ours)
+        .map(|own| own.patterns)
+        .ok_or_else(foreign)
 }
 
 /// Adds those of `more` that `fields` lacks.
 fn fill_in(fields: &mut Fields, more: Fields) {
-    more.into_iter().for_each(|(name, value)| _ = fields.entry(name).or_insert(value));
+    more.into_iter()
+        .for_each(|(name, value)| _ = fields.entry(name).or_insert(value));
 }
 
 /// Puts a description first in a sidecar that has none.
@@ -172,20 +225,39 @@ struct GraphSource<'a> {
     graph: &'a str,
 }
 
-fn update_sidecar(Partitioned { file, partitioning }: &Partitioned, key: &ModelKey) -> io::Result<()> {
+fn update_sidecar(
+    Partitioned { file, partitioning }: &Partitioned,
+    key: &ModelKey,
+) -> io::Result<()> {
     let opened = Document::open(sidecar::path_beside(&file.path));
-    let (Ok(mut sidecar), Some((graph, inference)), Some(partitioning)) = (opened, file.graph(), partitioning) else {
+    let (Ok(mut sidecar), Some((graph, inference)), Some(partitioning)) =
+        (opened, file.graph(), partitioning)
+    else {
         return Ok(());
     };
     describe(&mut sidecar.fields, || sidecar::describe(graph, inference));
     sidecar.set("graph", file.name());
     if let Some([suite, mode, model]) = key.parts() {
-        let source = GraphSource { kind: "model", suite, mode, model, graph: &file.name() };
+        let source = GraphSource {
+            kind: "model",
+            suite,
+            mode,
+            model,
+            graph: &file.name(),
+        };
         overlay(&mut sidecar.fields, "source", serde_json::to_value(source)?);
     }
     let calls = partitioning.accounting();
-    let accounting = NodeAccounting::new(&calls.fusible_in_partition, &calls.fusible_unpartitioned, &calls.non_fusible);
-    overlay(&mut sidecar.fields, "node_accounting", serde_json::to_value(accounting)?);
+    let accounting = NodeAccounting::new(
+        &calls.fusible_in_partition,
+        &calls.fusible_unpartitioned,
+        &calls.non_fusible,
+    );
+    overlay(
+        &mut sidecar.fields,
+        "node_accounting",
+        serde_json::to_value(accounting)?,
+    );
     sidecar.save()
 }
 
@@ -203,9 +275,21 @@ fn update_manifest(manifest: &mut Document, model: &Model) {
             manifest.fields.entry(field).or_insert(value.into());
         }
     }
-    let patterns: BTreeSet<&str> = model.regions().filter_map(|region| region.pattern_hash()).collect();
+    let patterns: BTreeSet<&str> = model
+        .regions()
+        .filter_map(|region| region.pattern_hash())
+        .collect();
     manifest.set("patterns", Json::from_iter(patterns));
-    manifest.set("graphs", Json::from_iter(model.files().map(|file| file.name())));
-    let sidecars = model.files().map(|file| (file.name(), name_of(&sidecar::path_beside(&file.path))));
-    overlay(&mut manifest.fields, "graph_metadata", Json::from_iter(sidecars));
+    manifest.set(
+        "graphs",
+        Json::from_iter(model.files().map(|file| file.name())),
+    );
+    let sidecars = model
+        .files()
+        .map(|file| (file.name(), name_of(&sidecar::path_beside(&file.path))));
+    overlay(
+        &mut manifest.fields,
+        "graph_metadata",
+        Json::from_iter(sidecars),
+    );
 }

@@ -47,24 +47,42 @@ pub(super) fn store(
     let mut patterns: OrderedMap<&str, Vec<ModelShare>> = OrderedMap::default();
     for (index, &(model, listed)) in models.iter().enumerate() {
         for (hash, occurrences) in occurrences(model, listed) {
-            patterns.entry(hash).or_default().push(ModelShare { model: index, key: &model.key, occurrences });
+            patterns.entry(hash).or_default().push(ModelShare {
+                model: index,
+                key: &model.key,
+                occurrences,
+            });
         }
     }
-    let mut stored: Vec<ModelResult<Stored>> = models.iter().map(|_| Ok(Stored::default())).collect();
+    let mut stored: Vec<ModelResult<Stored>> =
+        models.iter().map(|_| Ok(Stored::default())).collect();
     for (hash, uses) in patterns {
-        if let Err(error) = store_pattern(corpus, hash, &uses, folders, &mut stored).map_err(Arc::new) {
-            uses.iter().for_each(|failed| stored[failed.model] = Err(Arc::clone(&error)));
+        if let Err(error) =
+            store_pattern(corpus, hash, &uses, folders, &mut stored).map_err(Arc::new)
+        {
+            uses.iter()
+                .for_each(|failed| stored[failed.model] = Err(Arc::clone(&error)));
         }
     }
     stored
 }
 
-fn occurrences<'a>(model: &'a Model, listed: &'a BTreeSet<String>) -> OrderedMap<&'a str, Occurrences<'a>> {
-    let mut patterns: OrderedMap<&str, Occurrences> =
-        listed.iter().map(|hash| (&**hash, Occurrences::default())).collect();
+fn occurrences<'a>(
+    model: &'a Model,
+    listed: &'a BTreeSet<String>,
+) -> OrderedMap<&'a str, Occurrences<'a>> {
+    let mut patterns: OrderedMap<&str, Occurrences> = listed
+        .iter()
+        .map(|hash| (&**hash, Occurrences::default()))
+        .collect();
     for region in model.regions() {
         if let Some((pattern, shape)) = region.pattern_hash().zip(region.shape_hash()) {
-            patterns.entry(pattern).or_default().entry(shape).or_insert((region, 0)).1 += 1;
+            patterns
+                .entry(pattern)
+                .or_default()
+                .entry(shape)
+                .or_insert((region, 0))
+                .1 += 1;
         }
     }
     patterns
@@ -77,36 +95,68 @@ fn store_pattern(
     folders: &mut PatternFolders,
     stored: &mut [ModelResult<Stored>],
 ) -> Result<(), CorpusError> {
-    let example = uses.iter().find_map(|first| Some((first.model, first.occurrences.first()?.1.0)));
+    let example = uses
+        .iter()
+        .find_map(|first| Some((first.model, first.occurrences.first()?.1.0)));
     if let Some((model, region)) = example {
-        let folder = folders.entry(hash.into()).or_insert_with(|| corpus.pattern_folder(&region.label(), hash));
+        let folder = folders
+            .entry(hash.into())
+            .or_insert_with(|| corpus.pattern_folder(&region.label(), hash));
         if !folder.join(REPRO).exists() {
             atomic::write(&folder.join(REPRO), &repro::stored(region))?;
-            stored[model].iter_mut().for_each(|stored| stored.patterns += 1);
+            stored[model]
+                .iter_mut()
+                .for_each(|stored| stored.patterns += 1);
         }
     }
-    let Some(folder) = folders.get(hash) else { return Ok(()) };
+    let Some(folder) = folders.get(hash) else {
+        return Ok(());
+    };
     let mut shapes = Document::open(folder.join(SHAPES))?;
-    for ModelShare { model, key, occurrences } in uses {
+    for ModelShare {
+        model,
+        key,
+        occurrences,
+    } in uses
+    {
         let new_points = update_shapes(&mut shapes, key, occurrences)?;
-        stored[*model].iter_mut().for_each(|stored| stored.points += new_points);
+        stored[*model]
+            .iter_mut()
+            .for_each(|stored| stored.points += new_points);
     }
     shapes.save()?;
     update_meta(folder, hash, uses, example.map(|(_, region)| region))
 }
 
 /// Returns how many points are new.
-fn update_shapes(shapes: &mut Document, key: &ModelKey, occurrences: &Occurrences<'_>) -> Result<usize, CorpusError> {
-    let malformed = shapes.malformed("points", "it must be a list of objects, each with an object of `models`");
-    let Json::Array(points) = shapes.fields.entry("points").or_insert(Json::Array(Vec::new())) else {
+fn update_shapes(
+    shapes: &mut Document,
+    key: &ModelKey,
+    occurrences: &Occurrences<'_>,
+) -> Result<usize, CorpusError> {
+    let malformed = shapes.malformed(
+        "points",
+        "it must be a list of objects, each with an object of `models`",
+    );
+    let Json::Array(points) = shapes
+        .fields
+        .entry("points")
+        .or_insert(Json::Array(Vec::new()))
+    else {
         return Err(malformed.into());
     };
 
     let mut pending = occurrences.clone();
     for point in points.iter_mut() {
         let point = point.as_object_mut().ok_or_else(|| malformed.clone())?;
-        match point.get("shape_hash").and_then(Json::as_str).and_then(|hash| pending.shift_remove(hash)) {
-            Some((_, count)) => set_occurrences(point, key, count).ok_or_else(|| malformed.clone())?,
+        match point
+            .get("shape_hash")
+            .and_then(Json::as_str)
+            .and_then(|hash| pending.shift_remove(hash))
+        {
+            Some((_, count)) => {
+                set_occurrences(point, key, count).ok_or_else(|| malformed.clone())?
+            }
             None => {
                 _ = point
                     .get_mut("models")
@@ -119,7 +169,9 @@ fn update_shapes(shapes: &mut Document, key: &ModelKey, occurrences: &Occurrence
         let inputs: Vec<Value> = region.canonical.inputs().cloned().collect();
         let mut point = Map::from_iter([("shape_hash".into(), hash.into())]);
         set_occurrences(&mut point, key, count);
-        point.extend(repro::point(&region.canonical_form(), &inputs).map_err(CorpusError::UntypedInput)?);
+        point.extend(
+            repro::point(&region.canonical_form(), &inputs).map_err(CorpusError::UntypedInput)?,
+        );
         points.push(point.into());
     }
     Ok(pending.len())
@@ -143,17 +195,36 @@ fn update_meta(
         let mut operators: Vec<&str> = region.targets.iter().map(target_name).collect();
         operators.sort_unstable();
         meta.set("pattern_hash", hash);
-        meta.set("kind", if region.reductions().is_empty() { "pointwise" } else { "reduction" });
+        meta.set(
+            "kind",
+            if region.reductions().is_empty() {
+                "pointwise"
+            } else {
+                "reduction"
+            },
+        );
         meta.set("reduction_types", region.reductions());
         meta.set("n_ops", operators.len());
         meta.set("origin_ops", operators);
     }
-    let known = meta.fields.get("models").map(Option::<BTreeSet<String>>::deserialize).transpose();
-    let known = known.map_err(|_| meta.malformed("models", "it must be a list of the models' keys"))?;
+    let known = meta
+        .fields
+        .get("models")
+        .map(Option::<BTreeSet<String>>::deserialize)
+        .transpose();
+    let known =
+        known.map_err(|_| meta.malformed("models", "it must be a list of the models' keys"))?;
     let mut models = known.flatten().unwrap_or_default();
     let mut changed = false;
-    for ModelShare { key, occurrences, .. } in uses {
-        changed |= if occurrences.is_empty() { models.remove(key.as_str()) } else { models.insert(key.to_string()) };
+    for ModelShare {
+        key, occurrences, ..
+    } in uses
+    {
+        changed |= if occurrences.is_empty() {
+            models.remove(key.as_str())
+        } else {
+            models.insert(key.to_string())
+        };
     }
     if changed {
         meta.set("n_models", models.len());

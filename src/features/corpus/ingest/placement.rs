@@ -33,40 +33,69 @@ struct Folder {
 
 /// A model may hold one graph twice, and both count. So an arrival keeps its own name if it can,
 /// and each existing file stands for one arrival at most.
-pub(super) fn place(corpus: &Corpus, key: &ModelKey, arrivals: &[Arrival]) -> io::Result<Vec<Place>> {
+pub(super) fn place(
+    corpus: &Corpus,
+    key: &ModelKey,
+    arrivals: &[Arrival],
+) -> io::Result<Vec<Place>> {
     let (path, taken) = (corpus.model_folder(key), corpus.graph_names(key)?);
     let mut unclaimed: FxHashMap<String, BTreeSet<String>> = FxHashMap::default();
     for name in &taken {
         let text = shared_text::identity(Source::read(path.join(name)).unwrap_or_default().text());
         unclaimed.entry(text).or_default().insert(name.clone());
     }
-    let mut folder = Folder { path, taken, unclaimed, next_number: 0 };
-    let own: Vec<Option<Place>> = arrivals.iter().map(|arrival| folder.under_own_name(arrival)).collect();
+    let mut folder = Folder {
+        path,
+        taken,
+        unclaimed,
+        next_number: 0,
+    };
+    let own: Vec<Option<Place>> = arrivals
+        .iter()
+        .map(|arrival| folder.under_own_name(arrival))
+        .collect();
     let place = |(arrival, own): (&Arrival, Option<Place>)| {
-        own.or_else(|| folder.claim_twin(arrival, None)).unwrap_or_else(|| folder.next_free())
+        own.or_else(|| folder.claim_twin(arrival, None))
+            .unwrap_or_else(|| folder.next_free())
     };
     Ok(arrivals.iter().zip(own).map(place).collect())
 }
 
 impl Folder {
     fn under_own_name(&mut self, arrival: &Arrival) -> Option<Place> {
-        let name = arrival.origin.as_deref().map(name_of).filter(|name| is_graph(name))?;
-        self.claim_twin(arrival, Some(&name)).or_else(|| self.take(name))
+        let name = arrival
+            .origin
+            .as_deref()
+            .map(name_of)
+            .filter(|name| is_graph(name))?;
+        self.claim_twin(arrival, Some(&name))
+            .or_else(|| self.take(name))
     }
 
     /// A file that holds this very graph, and has the `wanted` name if one is given.
     fn claim_twin(&mut self, arrival: &Arrival, wanted: Option<&String>) -> Option<Place> {
-        let names = self.unclaimed.get_mut(&shared_text::identity(&arrival.text))?;
+        let names = self
+            .unclaimed
+            .get_mut(&shared_text::identity(&arrival.text))?;
         let fits = |name: &&String| !has_other_inputs(arrival, &self.path.join(name));
-        let name = wanted.map_or_else(|| names.iter().find(fits), |wanted| names.get(wanted).filter(fits))?.clone();
+        let name = wanted
+            .map_or_else(
+                || names.iter().find(fits),
+                |wanted| names.get(wanted).filter(fits),
+            )?
+            .clone();
         names.remove(&name);
-        Some(Place { path: self.path.join(name), is_new: false })
+        Some(Place {
+            path: self.path.join(name),
+            is_new: false,
+        })
     }
 
     /// A sidecar without a graph keeps its name too: it describes some other graph.
     fn take(&mut self, name: String) -> Option<Place> {
         let path = self.path.join(&name);
-        let is_free = sidecar::path_beside(&path).symlink_metadata().is_err() && self.taken.insert(name);
+        let is_free =
+            sidecar::path_beside(&path).symlink_metadata().is_err() && self.taken.insert(name);
         is_free.then_some(Place { path, is_new: true })
     }
 
@@ -82,12 +111,22 @@ impl Folder {
 
 /// A text that does not annotate its inputs is another graph with each sidecar.
 fn has_other_inputs(arrival: &Arrival, twin: &Path) -> bool {
-    let stored = document::read::<Map<String, Json>>(&sidecar::path_beside(twin)).ok().flatten().unwrap_or_default();
-    let arriving = arrival.sidecar.get("inputs").or(arrival.description.get("inputs"));
+    let stored = document::read::<Map<String, Json>>(&sidecar::path_beside(twin))
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let arriving = arrival
+        .sidecar
+        .get("inputs")
+        .or(arrival.description.get("inputs"));
     let has_bare_input = || {
         let graphs = parse(&Source::from_text(&arrival.text).unwrap_or_default()).graphs;
         let mut nodes = graphs.iter().flat_map(|graph| graph.nodes());
         nodes.any(|(_, node)| node.target == Target::Input && !node.claim().is_known())
     };
-    stored.get("inputs").zip(arriving).is_some_and(|(stored, arriving)| stored != arriving) && has_bare_input()
+    stored
+        .get("inputs")
+        .zip(arriving)
+        .is_some_and(|(stored, arriving)| stored != arriving)
+        && has_bare_input()
 }

@@ -18,7 +18,13 @@ impl Report {
 }
 
 fn line(done: &Ingested) -> String {
-    let Ingested { added, present, new_patterns, new_points, report } = done;
+    let Ingested {
+        added,
+        present,
+        new_patterns,
+        new_points,
+        report,
+    } = done;
     format!(
         "{}: added {} ({present} already there), {}, {}; {} with no hash; round trip {}{}\n",
         inert(&report.model),
@@ -27,6 +33,7 @@ fn line(done: &Ingested) -> String {
         many(*new_points, "new point"),
         many(report.unhashed_regions, "region"),
         if report.failed() { "FAILED" } else { "ok" },
-        unexamined(std::slice::from_ref(report)).map_or(String::new(), |unexamined| format!(" ({unexamined})")),
+        unexamined(std::slice::from_ref(report))
+            .map_or(String::new(), |unexamined| format!(" ({unexamined})")),
     )
 }

@@ -16,7 +16,9 @@ pub(super) fn of_graph(graph: &Graph, written: Option<&str>, redaction: &Redacti
 pub(super) fn identity(text: &str) -> String {
     let bare = with_redacted_comments(text, &Redaction::default().without_source());
     // The printer sets a blank line before each comment.
-    bare.split_inclusive('\n').filter(|line| !line.trim().is_empty()).collect()
+    bare.split_inclusive('\n')
+        .filter(|line| !line.trim().is_empty())
+        .collect()
 }
 
 fn with_redacted_comments(text: &str, redaction: &Redaction) -> String {
@@ -28,9 +30,9 @@ fn with_redacted_comments(text: &str, redaction: &Redaction) -> String {
             continue;
         }
         let redacted = match Comment::new(content) {
-            Some(comment) if comment.place().is_some() => {
-                comment.redacted(redaction).map(|comment| comment.lines().collect::<String>())
-            }
+            Some(comment) if comment.place().is_some() => comment
+                .redacted(redaction)
+                .map(|comment| comment.lines().collect::<String>()),
             _ => Some(redaction.text(content)),
         };
         shared.extend(redacted.map(|redacted| line.replacen(content, &redacted, 1)));
@@ -41,7 +43,12 @@ fn with_redacted_comments(text: &str, redaction: &Redaction) -> String {
 fn has_private_string(graph: &Graph, redaction: &Redaction) -> bool {
     let mut is_found = false;
     for (_, node) in graph.nodes() {
-        node.for_each_leaf(|arg| is_found |= matches!(&arg.kind, ArgKind::Str(text) if redaction.text(text) != **text));
+        node.for_each_leaf(|arg| {
+            is_found |= matches!(&arg.kind, ArgKind::Str(text) if redaction.text(text) != **text)
+        });
     }
-    is_found || graph.subgraphs().any(|inner| has_private_string(inner, redaction))
+    is_found
+        || graph
+            .subgraphs()
+            .any(|inner| has_private_string(inner, redaction))
 }

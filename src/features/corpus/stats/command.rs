@@ -52,13 +52,29 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let corpus = Corpus::open(&arguments.root)?;
-    let counter = Counter::new(&corpus, arguments.timings.as_deref().map(Timings::read).transpose()?)?;
-    let (mut usages, exit) = count(&counter, &wanted_models(&corpus, arguments)?, arguments.work)?;
+    let counter = Counter::new(
+        &corpus,
+        arguments
+            .timings
+            .as_deref()
+            .map(Timings::read)
+            .transpose()?,
+    )?;
+    let (mut usages, exit) = count(
+        &counter,
+        &wanted_models(&corpus, arguments)?,
+        arguments.work,
+    )?;
     let summary = report::summary(&usages);
     if let Some(wanted) = &arguments.pattern {
-        usages.iter_mut().for_each(|usage| usage.patterns.retain(|name, _| name.contains(wanted)));
+        usages
+            .iter_mut()
+            .for_each(|usage| usage.patterns.retain(|name, _| name.contains(wanted)));
         usages.retain(|usage| !usage.patterns.is_empty());
-        ensure!(!usages.is_empty(), "no model has a pattern whose name holds `{wanted}`");
+        ensure!(
+            !usages.is_empty(),
+            "no model has a pattern whose name holds `{wanted}`"
+        );
     }
     match arguments.format {
         TextOrJson::Json => sink.json(&report::Report::new(&usages)),
@@ -72,30 +88,52 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
 }
 
 /// Each with the configuration that governs it.
-fn wanted_models(corpus: &Corpus, arguments: &Arguments) -> anyhow::Result<Vec<(ModelKey, Config)>> {
+fn wanted_models(
+    corpus: &Corpus,
+    arguments: &Arguments,
+) -> anyhow::Result<Vec<(ModelKey, Config)>> {
     let mut models = corpus.models()?;
     if let Some(glob) = arguments.model.as_ref().map(globset::Glob::compile_matcher) {
         models.retain(|key| glob.is_match(key.as_str()));
     }
-    let wanted = arguments.model.as_ref().map_or(String::new(), |glob| format!(" that matches `{glob}`"));
+    let wanted = arguments
+        .model
+        .as_ref()
+        .map_or(String::new(), |glob| format!(" that matches `{glob}`"));
     ensure!(!models.is_empty(), "the corpus has no model{wanted}");
     let settings = arguments.config.settings();
     let mut configs = Configs::new(&settings)?;
-    models.into_iter().map(|key| Ok((key.clone(), configs.of_folder(&corpus.model_folder(&key))?))).collect()
+    models
+        .into_iter()
+        .map(|key| Ok((key.clone(), configs.of_folder(&corpus.model_folder(&key))?)))
+        .collect()
 }
 
 /// Says what is wrong with each model as it goes.
-fn count(counter: &Counter<'_>, models: &[(ModelKey, Config)], work: Work) -> io::Result<(Vec<Usage>, Exit)> {
+fn count(
+    counter: &Counter<'_>,
+    models: &[(ModelKey, Config)],
+    work: Work,
+) -> io::Result<(Vec<Usage>, Exit)> {
     let (mut usages, mut exit) = (Vec::new(), Exit::Clean);
     let usage = |(key, config): &(ModelKey, Config)| counter.usage(key, config);
     parallel::in_order(models, &work, usage, |usage, bar| {
         let (status, errors) = match &usage {
             Ok(usage) if usage.faults.is_empty() => (Exit::Clean, Vec::new()),
-            Ok(usage) => (Exit::Faults, usage.faults.iter().map(|fault| format!("{}: {fault}", usage.model)).collect()),
+            Ok(usage) => (
+                Exit::Faults,
+                usage
+                    .faults
+                    .iter()
+                    .map(|fault| format!("{}: {fault}", usage.model))
+                    .collect(),
+            ),
             Err(error) => (Exit::Failed, vec![error.to_string()]),
         };
         exit = exit.max(status);
-        errors.iter().for_each(|error| bar.suspend(|| complain(&inert(&format!("error: {error}")))));
+        errors
+            .iter()
+            .for_each(|error| bar.suspend(|| complain(&inert(&format!("error: {error}")))));
         usages.extend(usage);
         Ok(())
     })?;

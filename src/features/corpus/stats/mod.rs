@@ -44,8 +44,15 @@ pub(crate) struct Usage {
 impl Usage {
     /// Counts the calls of a graph and of its subgraphs.
     fn add_calls(&mut self, typed: Typed<'_>) {
-        for site in typed.with_subgraphs().flat_map(Typed::sites).filter(|site| site.node().target.is_call()) {
-            *self.operators.entry(accounting_name(&site.node().target)).or_default() += 1;
+        for site in typed
+            .with_subgraphs()
+            .flat_map(Typed::sites)
+            .filter(|site| site.node().target.is_call())
+        {
+            *self
+                .operators
+                .entry(accounting_name(&site.node().target))
+                .or_default() += 1;
             self.calls_in_subgraphs += usize::from(!std::ptr::eq(site.graph, typed.graph));
             if let Some(tensor) = site.value().as_tensor() {
                 *self.dtypes.entry(tensor.dtype.to_string()).or_default() += 1;
@@ -96,8 +103,9 @@ pub(crate) struct Timings(BTreeMap<String, Timing>);
 
 impl Timings {
     pub(crate) fn read(path: &Path) -> Result<Timings, Malformed> {
-        let entries =
-            document::require::<OrderedMap<String, Json>>(path)?.into_iter().filter(|(name, _)| !name.starts_with('_'));
+        let entries = document::require::<OrderedMap<String, Json>>(path)?
+            .into_iter()
+            .filter(|(name, _)| !name.starts_with('_'));
         let timing = |(name, entry): (String, Json)| match serde_json::from_value(entry) {
             Ok(timing) => Ok((hash_in_name(&name).to_owned(), timing)),
             Err(_) => Err(Malformed::new(
@@ -112,8 +120,9 @@ impl Timings {
     fn price(&self, estimates: &mut Estimates, pattern: &str, shape: &str, count: usize) {
         let timing = self.0.get(pattern);
         let point = timing.and_then(|timing| timing.points_by_shape.as_ref()?.get(shape));
-        let [exact, fallback] =
-            [point, timing].map(|timing| timing.map_or([None; 2], |t| [t.oracle_us.as_f64(), t.compile_us.as_f64()]));
+        let [exact, fallback] = [point, timing].map(|timing| {
+            timing.map_or([None; 2], |t| [t.oracle_us.as_f64(), t.compile_us.as_f64()])
+        });
         estimates.oracle.add(count, exact[0], fallback[0]);
         estimates.compile.add(count, exact[1], fallback[1]);
     }
@@ -127,7 +136,11 @@ struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     fn new(corpus: &'a Corpus, timings: Option<Timings>) -> io::Result<Self> {
-        Ok(Counter { corpus, folders: corpus.pattern_folders()?, timings })
+        Ok(Counter {
+            corpus,
+            folders: corpus.pattern_folders()?,
+            timings,
+        })
     }
 
     /// Counts from the model's graphs or, if it has none, from the points of its manifest's patterns.
@@ -141,15 +154,31 @@ impl<'a> Counter<'a> {
             ..Usage::default()
         };
         for file in model.files() {
-            let (graph, inference) = file.graph().ok_or_else(|| CorpusError::NoGraph(file.path.clone()))?;
+            let (graph, inference) = file
+                .graph()
+                .ok_or_else(|| CorpusError::NoGraph(file.path.clone()))?;
             usage.add_calls(Typed::new(graph, inference));
-            usage.faults.extend(file.fault().map(|fault| format!("{}: {fault}", file.name())));
+            usage.faults.extend(
+                file.fault()
+                    .map(|fault| format!("{}: {fault}", file.name())),
+            );
         }
         for region in model.regions() {
-            let pattern = region.pattern_hash().map(|hash| (hash, format!("{}_{hash}", region.label())));
-            self.count(&mut usage, pattern, region.shape_hash().unwrap_or_default(), 1);
+            let pattern = region
+                .pattern_hash()
+                .map(|hash| (hash, format!("{}_{hash}", region.label())));
+            self.count(
+                &mut usage,
+                pattern,
+                region.shape_hash().unwrap_or_default(),
+                1,
+            );
         }
-        let manifest = if model.graphs.is_empty() { Manifest::read(self.corpus, key)? } else { None };
+        let manifest = if model.graphs.is_empty() {
+            Manifest::read(self.corpus, key)?
+        } else {
+            None
+        };
         for hash in manifest.iter().flat_map(|manifest| &manifest.patterns) {
             self.count_stored(&mut usage, hash)?;
         }
@@ -158,19 +187,25 @@ impl<'a> Counter<'a> {
 
     /// Counts the occurrences that a stored pattern records for a model.
     fn count_stored(&self, usage: &mut Usage, hash: &str) -> Result<(), Malformed> {
-        let shapes =
-            self.folders.get(hash).map_or(Ok(None), |folder| document::read::<Shapes>(&folder.join(SHAPES)))?;
+        let shapes = self.folders.get(hash).map_or(Ok(None), |folder| {
+            document::read::<Shapes>(&folder.join(SHAPES))
+        })?;
         let mut is_recorded = false;
         for point in shapes.unwrap_or_default().points {
             if let Some(used) = point.models.get(&usage.model) {
-                self.count(usage, Some((hash, hash.into())), &point.shape_hash, used.occurrences.unwrap_or(1) as usize);
+                self.count(
+                    usage,
+                    Some((hash, hash.into())),
+                    &point.shape_hash,
+                    used.occurrences.unwrap_or(1) as usize,
+                );
                 is_recorded = true;
             }
         }
         if !is_recorded {
-            usage
-                .faults
-                .push(format!("its manifest lists {hash}, but no point in canonical/ says how often it occurs"));
+            usage.faults.push(format!(
+                "its manifest lists {hash}, but no point in canonical/ says how often it occurs"
+            ));
         }
         Ok(())
     }
@@ -178,12 +213,23 @@ impl<'a> Counter<'a> {
     /// `pattern` is a hash, with the name to use if the corpus has no folder for it.
     fn count(&self, usage: &mut Usage, pattern: Option<(&str, String)>, shape: &str, count: usize) {
         if let (Some(timings), Some(estimates)) = (&self.timings, &mut usage.estimates) {
-            timings.price(estimates, pattern.as_ref().map_or("", |pattern| pattern.0), shape, count);
+            timings.price(
+                estimates,
+                pattern.as_ref().map_or("", |pattern| pattern.0),
+                shape,
+                count,
+            );
         }
         match pattern {
             Some((hash, name)) => {
-                *usage.patterns.entry(self.folders.get(hash).map_or(name, |folder| name_of(folder))).or_default() +=
-                    count
+                *usage
+                    .patterns
+                    .entry(
+                        self.folders
+                            .get(hash)
+                            .map_or(name, |folder| name_of(folder)),
+                    )
+                    .or_default() += count
             }
             None => usage.unhashed_regions += count,
         }
@@ -199,10 +245,17 @@ pub(crate) struct Total<'a> {
 }
 
 /// The totals of one table of `usages`, the most frequent first.
-pub(crate) fn totals<'a>(usages: &'a [Usage], table: fn(&Usage) -> &BTreeMap<String, usize>) -> Vec<Total<'a>> {
+pub(crate) fn totals<'a>(
+    usages: &'a [Usage],
+    table: fn(&Usage) -> &BTreeMap<String, usize>,
+) -> Vec<Total<'a>> {
     let mut totals: BTreeMap<&str, Total> = BTreeMap::new();
     for (name, count) in usages.iter().flat_map(table) {
-        let total = totals.entry(name).or_insert(Total { name, count: 0, models: 0 });
+        let total = totals.entry(name).or_insert(Total {
+            name,
+            count: 0,
+            models: 0,
+        });
         (total.count, total.models) = (total.count + count, total.models + 1);
     }
     let mut totals: Vec<Total> = totals.into_values().collect();

@@ -9,25 +9,46 @@ use crate::output::table::table;
 /// The `top` most frequent operators, dtypes and patterns.
 pub(crate) fn overview(usages: &[Usage], top: usize) -> String {
     let section = |kind: &str, unit: &str, totals: Vec<Total<'_>>| {
-        let rows =
-            totals.iter().take(top).map(|total| [total.name.into(), grouped(total.count), grouped(total.models)]);
+        let rows = totals.iter().take(top).map(|total| {
+            [
+                total.name.into(),
+                grouped(total.count),
+                grouped(total.models),
+            ]
+        });
         let rest = totals.len().checked_sub(top).filter(|&rest| rest > 0);
         table([kind, unit, ">models"], rows)
-            + &rest.map_or(String::new(), |rest| format!("and {} more\n", grouped(rest)))
+            + &rest.map_or(String::new(), |rest| {
+                format!("and {} more\n", grouped(rest))
+            })
     };
     let sections = [
-        section("operator", ">calls", totals(usages, |usage| &usage.operators)),
+        section(
+            "operator",
+            ">calls",
+            totals(usages, |usage| &usage.operators),
+        ),
         section("dtype", ">tensors", totals(usages, |usage| &usage.dtypes)),
-        section("pattern", ">regions", totals(usages, |usage| &usage.patterns)),
+        section(
+            "pattern",
+            ">regions",
+            totals(usages, |usage| &usage.patterns),
+        ),
     ];
     sections.join("\n")
 }
 
 pub(crate) fn by_model(usages: &[Usage]) -> String {
     let row = |usage: &Usage| {
-        let (calls, regions) =
-            (usage.operators.values().sum(), usage.patterns.values().sum::<usize>() + usage.unhashed_regions);
-        let dtype = usage.dtypes.iter().max_by_key(|(_, count)| **count).map_or("-", |(dtype, _)| dtype);
+        let (calls, regions) = (
+            usage.operators.values().sum(),
+            usage.patterns.values().sum::<usize>() + usage.unhashed_regions,
+        );
+        let dtype = usage
+            .dtypes
+            .iter()
+            .max_by_key(|(_, count)| **count)
+            .map_or("-", |(dtype, _)| dtype);
         [
             usage.model.clone(),
             grouped(usage.graphs),
@@ -38,12 +59,26 @@ pub(crate) fn by_model(usages: &[Usage]) -> String {
             dtype.into(),
         ]
     };
-    table(["model", ">graphs", ">calls", ">operators", ">regions", ">patterns", "main dtype"], usages.iter().map(row))
+    table(
+        [
+            "model",
+            ">graphs",
+            ">calls",
+            ">operators",
+            ">regions",
+            ">patterns",
+            "main dtype",
+        ],
+        usages.iter().map(row),
+    )
 }
 
 pub(crate) fn users_of_patterns(usages: &[Usage]) -> String {
     let rows = usages.iter().flat_map(|usage| {
-        usage.patterns.iter().map(|(name, &count)| [name.clone(), usage.model.clone(), grouped(count)])
+        usage
+            .patterns
+            .iter()
+            .map(|(name, &count)| [name.clone(), usage.model.clone(), grouped(count)])
     });
     table(["pattern", "model", ">regions"], rows)
 }
@@ -65,23 +100,57 @@ pub(crate) fn estimates(usages: &[Usage]) -> String {
             grouped(estimate.unpriced),
         ]
     };
-    let priced = usages.iter().filter_map(|usage| Some((usage, usage.estimates.as_ref()?)));
-    let rows =
-        priced.flat_map(|(usage, both)| [row(usage, "oracle", &both.oracle), row(usage, "compile", &both.compile)]);
-    table(["model", "figure", ">estimated µs", ">exact", ">fallback", ">unpriced"], rows)
+    let priced = usages
+        .iter()
+        .filter_map(|usage| Some((usage, usage.estimates.as_ref()?)));
+    let rows = priced.flat_map(|(usage, both)| {
+        [
+            row(usage, "oracle", &both.oracle),
+            row(usage, "compile", &both.compile),
+        ]
+    });
+    table(
+        [
+            "model",
+            "figure",
+            ">estimated µs",
+            ">exact",
+            ">fallback",
+            ">unpriced",
+        ],
+        rows,
+    )
 }
 
 /// How many models were counted, and what the counts leave out.
 pub(crate) fn summary(usages: &[Usage]) -> String {
     let total = |field: fn(&Usage) -> usize| usages.iter().map(field).sum::<usize>();
     let gaps = [
-        (total(|usage| (usage.graphs == 0).into()), "model", "without graphs, of which only the patterns are counted"),
-        (total(|usage| usage.unverified), "unverified node", "with a dtype that is trusted or left out"),
-        (total(|usage| usage.calls_in_subgraphs), "call", "in subgraphs, which no region holds"),
+        (
+            total(|usage| (usage.graphs == 0).into()),
+            "model",
+            "without graphs, of which only the patterns are counted",
+        ),
+        (
+            total(|usage| usage.unverified),
+            "unverified node",
+            "with a dtype that is trusted or left out",
+        ),
+        (
+            total(|usage| usage.calls_in_subgraphs),
+            "call",
+            "in subgraphs, which no region holds",
+        ),
     ];
-    let gaps =
-        gaps.iter().filter(|gap| gap.0 > 0).map(|&(number, noun, gap)| format!("\n  {} {gap}", many(number, noun)));
-    format!("Counted {}.{}", many(usages.len(), "model"), gaps.collect::<String>())
+    let gaps = gaps
+        .iter()
+        .filter(|gap| gap.0 > 0)
+        .map(|&(number, noun, gap)| format!("\n  {} {gap}", many(number, noun)));
+    format!(
+        "Counted {}.{}",
+        many(usages.len(), "model"),
+        gaps.collect::<String>()
+    )
 }
 
 #[derive(Serialize)]

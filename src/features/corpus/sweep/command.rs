@@ -58,7 +58,11 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let report = match &arguments.root {
         Some(root) => perform(root, arguments)?,
         None => {
-            let shards = arguments.merge.iter().map(|path| document::require(path)).collect::<Result<_, _>>()?;
+            let shards = arguments
+                .merge
+                .iter()
+                .map(|path| document::require(path))
+                .collect::<Result<_, _>>()?;
             Report::merge(shards)?
         }
     };
@@ -79,7 +83,10 @@ fn perform(root: &Path, arguments: &Arguments) -> anyhow::Result<Report> {
     let corpus = Corpus::open(root)?;
     let sweep = Sweep::new(&corpus, arguments.shard, arguments.stamp)?;
     #[cfg(feature = "eval")]
-    let sweep = Sweep { numeric_limit: arguments.numeric.map(i64::unsigned_abs), ..sweep };
+    let sweep = Sweep {
+        numeric_limit: arguments.numeric.map(i64::unsigned_abs),
+        ..sweep
+    };
 
     let settings = arguments.config.settings();
     let (mut configs, mut tasks, mut parts) = (Configs::new(&settings)?, Vec::new(), Vec::new());

@@ -62,11 +62,23 @@ impl<'a> Sweep<'a> {
         if models.is_empty() {
             return Err(CorpusError::NoModels(top));
         }
-        let models = models.into_iter().filter(|key| is_ours(key.as_str())).map(Task::Model);
+        let models = models
+            .into_iter()
+            .filter(|key| is_ours(key.as_str()))
+            .map(Task::Model);
         let is_stray = |name: &str| !is_graph(name) && !name.ends_with(".json") && is_ours(name);
-        let strays = inputs::discover(&[top]).into_iter().filter(|input| is_stray(&name_of(input.path())));
-        let patterns = self.corpus.patterns()?.into_iter().filter(|folder| is_ours(&name_of(folder)));
-        Ok(models.chain(strays.map(Task::Stray)).chain(patterns.map(Task::Pattern)).collect())
+        let strays = inputs::discover(&[top])
+            .into_iter()
+            .filter(|input| is_stray(&name_of(input.path())));
+        let patterns = self
+            .corpus
+            .patterns()?
+            .into_iter()
+            .filter(|folder| is_ours(&name_of(folder)));
+        Ok(models
+            .chain(strays.map(Task::Stray))
+            .chain(patterns.map(Task::Pattern))
+            .collect())
     }
 
     /// The folder whose configuration governs a task.
@@ -81,48 +93,95 @@ impl<'a> Sweep<'a> {
     fn run(&self, task: &Task, config: &Config) -> Found {
         match task {
             Task::Model(key) => self.model(key, config),
-            Task::Pattern(folder) => Found { model: None, corpus: pattern::verify(folder, config) },
-            Task::Stray(input) => Found { model: None, corpus: self.stray(input, config) },
+            Task::Pattern(folder) => Found {
+                model: None,
+                corpus: pattern::verify(folder, config),
+            },
+            Task::Stray(input) => Found {
+                model: None,
+                corpus: self.stray(input, config),
+            },
         }
     }
 
     fn model(&self, key: &ModelKey, config: &Config) -> Found {
-        let mut found = Found { model: None, corpus: self.listed_in_manifest(key) };
+        let mut found = Found {
+            model: None,
+            corpus: self.listed_in_manifest(key),
+        };
         let swept = Model::read(self.corpus, key, config).and_then(|model| {
-            let report = found.model.insert(invariants::verify(&model, self.corpus, &self.folders));
+            let report = found
+                .model
+                .insert(invariants::verify(&model, self.corpus, &self.folders));
             #[cfg(feature = "eval")]
             if let Some(limit) = self.numeric_limit {
                 numeric::verify(&model, limit, report);
             }
-            if self.lock.is_some() { model.stamp(report) } else { Ok(()) }
+            if self.lock.is_some() {
+                model.stamp(report)
+            } else {
+                Ok(())
+            }
         });
-        found.corpus.failures.extend(swept.err().map(|error| Problem::of_model(key, error.to_string())));
+        found.corpus.failures.extend(
+            swept
+                .err()
+                .map(|error| Problem::of_model(key, error.to_string())),
+        );
         found
     }
 
     /// What a model's manifest lists, and the corpus lacks.
     fn listed_in_manifest(&self, key: &ModelKey) -> CorpusReport {
-        let Ok(Some(manifest)) = Manifest::read(self.corpus, key) else { return CorpusReport::default() };
-        let homeless = manifest.patterns.iter().filter(|hash| !self.folders.contains_key(*hash));
+        let Ok(Some(manifest)) = Manifest::read(self.corpus, key) else {
+            return CorpusReport::default();
+        };
+        let homeless = manifest
+            .patterns
+            .iter()
+            .filter(|hash| !self.folders.contains_key(*hash));
         let present = self.corpus.graph_names(key).unwrap_or_default();
         // A model may be kept as its manifest alone, and its checks are then said to be skipped.
-        let absent = manifest.graphs.iter().filter(|name| !present.is_empty() && !present.contains(*name));
-        let lists = |name: &str, lack: &str| Problem::of_model(key, format!("its manifest lists {name}, which {lack}"));
+        let absent = manifest
+            .graphs
+            .iter()
+            .filter(|name| !present.is_empty() && !present.contains(*name));
+        let lists = |name: &str, lack: &str| {
+            Problem::of_model(key, format!("its manifest lists {name}, which {lack}"))
+        };
         CorpusReport {
-            failures: homeless.map(|hash| lists(hash, "has no folder in canonical/")).collect(),
-            warnings: absent.map(|name| lists(name, "is not there, and so was not checked")).collect(),
+            failures: homeless
+                .map(|hash| lists(hash, "has no folder in canonical/"))
+                .collect(),
+            warnings: absent
+                .map(|name| lists(name, "is not there, and so was not checked"))
+                .collect(),
             ..CorpusReport::default()
         }
     }
 
     fn stray(&self, input: &Input, config: &Config) -> CorpusReport {
         let mut report = CorpusReport::default();
-        let Some((source, checked)) = input.check(config, true) else { return report };
-        let file = GraphFile { path: input.path().into(), source, checked };
-        let subject = file.path.strip_prefix(&self.corpus.root).unwrap_or(&file.path).display().to_string();
+        let Some((source, checked)) = input.check(config, true) else {
+            return report;
+        };
+        let file = GraphFile {
+            path: input.path().into(),
+            source,
+            checked,
+        };
+        let subject = file
+            .path
+            .strip_prefix(&self.corpus.root)
+            .unwrap_or(&file.path)
+            .display()
+            .to_string();
         let (list, message) = match file.first_error() {
             Some(error) => (&mut report.failures, error),
-            None => (&mut report.warnings, "it is not named full_graph_*.py, so only `check` was run on it".into()),
+            None => (
+                &mut report.warnings,
+                "it is not named full_graph_*.py, so only `check` was run on it".into(),
+            ),
         };
         list.insert(Problem { subject, message });
         report
@@ -135,7 +194,10 @@ impl<'a> Sweep<'a> {
             corpus.absorb(part.corpus);
         }
         let baseline = Baseline::of(&self.corpus.root).unwrap_or_else(|malformed| {
-            corpus.failures.insert(Problem { subject: baseline::FILE.into(), message: malformed.to_string() });
+            corpus.failures.insert(Problem {
+                subject: baseline::FILE.into(),
+                message: malformed.to_string(),
+            });
             None
         });
         Report::new(self.shard, models, corpus, baseline)

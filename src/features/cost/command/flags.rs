@@ -63,7 +63,10 @@ impl Timeline {
             (&self.storages, Kind::StoragesCsv),
             (&self.trace, Kind::Trace),
         ];
-        files.into_iter().filter_map(|(path, kind)| Some((path.as_deref()?, kind))).collect()
+        files
+            .into_iter()
+            .filter_map(|(path, kind)| Some((path.as_deref()?, kind)))
+            .collect()
     }
 
     pub(crate) fn writes_files(&self) -> bool {
@@ -71,31 +74,54 @@ impl Timeline {
     }
 
     /// Fails if a file would replace one of `inputs`, or anything else that it may not.
-    pub(crate) fn permit<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf>) -> io::Result<()> {
+    pub(crate) fn permit<'p>(
+        &self,
+        inputs: impl IntoIterator<Item = &'p PathBuf>,
+    ) -> io::Result<()> {
         Ok(self.overwrite.permit(self.files(), inputs)?)
     }
 
     pub(crate) fn chart(&self, costed: Costed<'_>) -> String {
         let drawn = self.chart.then(|| chart::terminal(costed.cost));
         drawn.map_or(String::new(), |drawn| {
-            drawn.unwrap_or_else(|| "\n  A chart needs a call, and a number for every size.\n".into())
+            drawn.unwrap_or_else(|| {
+                "\n  A chart needs a call, and a number for every size.\n".into()
+            })
         })
     }
 
     /// Writes all of the files or, if one cannot be made, none.
-    pub(crate) fn write(&self, costed: Costed<'_>, title: &str, hardware: Option<&Hardware>) -> io::Result<()> {
+    pub(crate) fn write(
+        &self,
+        costed: Costed<'_>,
+        title: &str,
+        hardware: Option<&Hardware>,
+    ) -> io::Result<()> {
         let (redaction, path) = (&self.sharing.redaction(), costed.files[0].path);
         let title = &title.replace(path, &redaction.path(path));
         let files = [
-            self.svg.as_ref().map(|path| (path, chart::svg(costed.cost, title))),
-            self.csv.as_ref().map(|path| (path, Some(export::timeline(costed, redaction)))),
-            self.storages.as_ref().map(|path| (path, Some(export::storages(costed)))),
-            self.trace.as_ref().map(|path| (path, export::trace(costed, title, hardware, redaction))),
+            self.svg
+                .as_ref()
+                .map(|path| (path, chart::svg(costed.cost, title))),
+            self.csv
+                .as_ref()
+                .map(|path| (path, Some(export::timeline(costed, redaction)))),
+            self.storages
+                .as_ref()
+                .map(|path| (path, Some(export::storages(costed)))),
+            self.trace
+                .as_ref()
+                .map(|path| (path, export::trace(costed, title, hardware, redaction))),
         ];
         let made = files.into_iter().flatten().map(|(path, contents)| {
-            let undrawable = || io::Error::new(io::ErrorKind::InvalidInput, Undrawable(path.clone()));
-            contents.map(|contents| (path, contents)).ok_or_else(undrawable)
+            let undrawable =
+                || io::Error::new(io::ErrorKind::InvalidInput, Undrawable(path.clone()));
+            contents
+                .map(|contents| (path, contents))
+                .ok_or_else(undrawable)
         });
-        made.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|(path, contents)| atomic::write(path, contents))
+        made.collect::<io::Result<Vec<_>>>()?
+            .iter()
+            .try_for_each(|(path, contents)| atomic::write(path, contents))
     }
 }

@@ -39,7 +39,12 @@ pub(crate) struct Arguments {
     memory_limit: Option<i64>,
 
     /// The lists to show
-    #[arg(long, value_name = "KEYS", value_delimiter = ',', default_value = "operator,scope,line,node")]
+    #[arg(
+        long,
+        value_name = "KEYS",
+        value_delimiter = ',',
+        default_value = "operator,scope,line,node"
+    )]
     by: Vec<By>,
 
     /// The length of each list; 0 leaves the totals
@@ -82,22 +87,38 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         all.symbols.extend(own.symbols);
     };
     let report = |file: &File<'_>, config: &_| arguments.file(file, config);
-    Ok(each_graph::run(&arguments.inputs, sink, arguments.format, report, gather, |all| arguments.conclude(&all))?)
+    Ok(each_graph::run(
+        &arguments.inputs,
+        sink,
+        arguments.format,
+        report,
+        gather,
+        |all| arguments.conclude(&all),
+    )?)
 }
 
 impl Arguments {
     fn conclude(&self, all: &Summary) -> Conclusion {
-        let unknown = self.bind.iter().filter(|(name, _)| all.graphs > 0 && !all.symbols.contains(&**name));
+        let unknown = self
+            .bind
+            .iter()
+            .filter(|(name, _)| all.graphs > 0 && !all.symbols.contains(&**name));
         let failure = |(name, _): &Choice| {
             let hint = match nearest(name, all.symbols.iter().copied()) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None if all.symbols.is_empty() => "there are no symbols".into(),
-                None => format!("the symbols are {}", clip(&commas(&all.symbols).to_string(), 200)),
+                None => format!(
+                    "the symbols are {}",
+                    clip(&commas(&all.symbols).to_string(), 200)
+                ),
             };
             format!("no graph has a symbol called `{name}`: {hint}")
         };
-        let over =
-            if all.over_limit > 0 { format!(": {} over the memory limit", all.over_limit) } else { String::new() };
+        let over = if all.over_limit > 0 {
+            format!(": {} over the memory limit", all.over_limit)
+        } else {
+            String::new()
+        };
         Conclusion {
             summary: format!("Costed {}{over}.", many(all.graphs, "graph")),
             failures: unknown.map(failure).collect(),
@@ -106,12 +127,21 @@ impl Arguments {
     }
 
     fn validate(&self) -> anyhow::Result<()> {
-        let rows = self.bind.iter().fold(1_usize, |rows, (_, values)| rows.saturating_mul(values.len()));
+        let rows = self.bind.iter().fold(1_usize, |rows, (_, values)| {
+            rows.saturating_mul(values.len())
+        });
         let mut seen = BTreeSet::new();
         for (name, _) in &self.bind {
-            ensure!(seen.insert(name), "`{name}` is bound twice: for a table, write --bind {name}=8,16");
+            ensure!(
+                seen.insert(name),
+                "`{name}` is bound twice: for a table, write --bind {name}=8,16"
+            );
         }
-        ensure!(rows <= limits::BOUND_ROWS, "--bind asks for a table of more than {} rows", limits::BOUND_ROWS);
+        ensure!(
+            rows <= limits::BOUND_ROWS,
+            "--bind asks for a table of more than {} rows",
+            limits::BOUND_ROWS
+        );
         let is_one_graph = rows == 1 && matches!(&self.inputs.paths[..], [only] if !only.is_dir());
         ensure!(
             is_one_graph || !self.timeline.writes_files(),
@@ -126,49 +156,86 @@ impl Arguments {
             .iter()
             .map(|&by| [Key::Operator, Key::Scope, Key::Line, Key::Node][by as usize])
             .collect::<Vec<_>>();
-        let detail =
-            Detail { by: &by, top: self.top, fused: self.estimates.fused, hardware: self.estimates.device.as_ref() };
-        let mut summary = Summary { graphs: file.checked.counts().graphs, ..Summary::default() };
+        let detail = Detail {
+            by: &by,
+            top: self.top,
+            fused: self.estimates.fused,
+            hardware: self.estimates.device.as_ref(),
+        };
+        let mut summary = Summary {
+            graphs: file.checked.counts().graphs,
+            ..Summary::default()
+        };
         let mut reports = Reports::default();
         for (number, (graph, inference)) in (1..).zip(file.checked.graphs()) {
             let title = title(file, number);
             let lowered = Lowered::new(graph, inference, config);
             let (graph, inference) = lowered.get();
-            let family = Family { graph, inference, config };
+            let family = Family {
+                graph,
+                inference,
+                config,
+            };
             let wants_symbols = !self.bind.is_empty() || self.memory_limit.is_some();
-            let symbols = if wants_symbols { symbols_in(graph, inference) } else { BTreeSet::new() };
-            let choices: Vec<Choice> =
-                self.bind.iter().filter(|(name, _)| symbols.contains(&**name)).cloned().collect();
+            let symbols = if wants_symbols {
+                symbols_in(graph, inference)
+            } else {
+                BTreeSet::new()
+            };
+            let choices: Vec<Choice> = self
+                .bind
+                .iter()
+                .filter(|(name, _)| symbols.contains(&**name))
+                .cloned()
+                .collect();
             summary.symbols.extend(symbols);
 
-            with_rows(family, &choices, self.memory_limit, detail, |cost: &Cost<'_>, own: &Row, sweep: &[Row]| {
-                let rows = || std::iter::once(own).chain(sweep);
-                let answers = || rows().filter_map(|row| row.answer.as_ref());
-                summary.over_limit += usize::from(answers().any(Answer::is_over));
-                reports.faults.extend(rows().flat_map(|row| row.faults.iter().cloned()));
-                let doubt = answers().find_map(Answer::doubt);
-                reports
-                    .failures
-                    .extend(doubt.map(|doubt| format!("cannot hold {title} against the memory limit: {doubt}")));
+            with_rows(
+                family,
+                &choices,
+                self.memory_limit,
+                detail,
+                |cost: &Cost<'_>, own: &Row, sweep: &[Row]| {
+                    let rows = || std::iter::once(own).chain(sweep);
+                    let answers = || rows().filter_map(|row| row.answer.as_ref());
+                    summary.over_limit += usize::from(answers().any(Answer::is_over));
+                    reports
+                        .faults
+                        .extend(rows().flat_map(|row| row.faults.iter().cloned()));
+                    let doubt = answers().find_map(Answer::doubt);
+                    reports.failures.extend(doubt.map(|doubt| {
+                        format!("cannot hold {title} against the memory limit: {doubt}")
+                    }));
 
-                let costed = Costed { cost, files: [file; 2] };
-                match self.format {
-                    TextOrJson::Json => reports.objects.push(GraphReport::new(costed, own, sweep, detail)),
-                    TextOrJson::Text => {
-                        reports
-                            .texts
-                            .push(report::text(&title, costed, own, sweep, detail) + &self.timeline.chart(costed));
+                    let costed = Costed {
+                        cost,
+                        files: [file; 2],
+                    };
+                    match self.format {
+                        TextOrJson::Json => reports
+                            .objects
+                            .push(GraphReport::new(costed, own, sweep, detail)),
+                        TextOrJson::Text => {
+                            reports.texts.push(
+                                report::text(&title, costed, own, sweep, detail)
+                                    + &self.timeline.chart(costed),
+                            );
+                        }
                     }
-                }
-                if summary.graphs == 1 && own.totals.is_some() {
-                    let unwritten = self.timeline.write(costed, &title, detail.hardware).err();
-                    reports.failures.extend(unwritten.map(|error| error.to_string()));
-                }
-            });
+                    if summary.graphs == 1 && own.totals.is_some() {
+                        let unwritten = self.timeline.write(costed, &title, detail.hardware).err();
+                        reports
+                            .failures
+                            .extend(unwritten.map(|error| error.to_string()));
+                    }
+                },
+            );
         }
         if summary.graphs > 1 && self.timeline.writes_files() {
             let (path, graphs) = (file.path, summary.graphs);
-            reports.failures.push(format!("a timeline is written for one graph, and {path} holds {graphs}"));
+            reports.failures.push(format!(
+                "a timeline is written for one graph, and {path} holds {graphs}"
+            ));
         }
         (reports, summary)
     }

@@ -21,9 +21,20 @@ fn numbers(cost: &Cost<'_>, role: Option<Role>) -> Option<Vec<i64>> {
 
 /// Each role that holds memory, with its timeline. Those that never change come first, and so lie flat in a stack.
 pub(crate) fn layers(cost: &Cost<'_>) -> Option<Vec<(Role, Vec<i64>)>> {
-    let roles: BTreeSet<(bool, Role)> =
-        cost.storages().iter().map(|own| (!matches!(own.role, Role::Input | Role::OptimizerState), own.role)).collect();
-    roles.into_iter().map(|(_, role)| Some((role, numbers(cost, Some(role))?))).collect()
+    let roles: BTreeSet<(bool, Role)> = cost
+        .storages()
+        .iter()
+        .map(|own| {
+            (
+                !matches!(own.role, Role::Input | Role::OptimizerState),
+                own.role,
+            )
+        })
+        .collect();
+    roles
+        .into_iter()
+        .map(|(_, role)| Some((role, numbers(cost, Some(role))?)))
+        .collect()
 }
 
 /// For each of `columns` stretches of the timeline, the step at which most is live. So no peak is lost.
@@ -40,21 +51,42 @@ fn highest(live: &[i64], columns: usize) -> impl Iterator<Item = usize> {
 pub(crate) fn terminal(cost: &Cost<'_>) -> Option<String> {
     let live = numbers(cost, None)?;
     let peak = live.iter().copied().max()?.max(1);
-    let columns = if live.len() < COLUMNS { COLUMNS / live.len() * live.len() } else { COLUMNS };
+    let columns = if live.len() < COLUMNS {
+        COLUMNS / live.len() * live.len()
+    } else {
+        COLUMNS
+    };
     let eighths: Vec<i64> = highest(&live, columns)
         .map(|step| (live[step] as f64 / peak as f64 * (ROWS * 8) as f64).round() as i64)
         .collect();
     let mut text = String::from("\n");
     for row in (0..ROWS).rev() {
-        let label =
-            if (row + 1) % (ROWS / 2) == 0 { units::bytes((peak / (ROWS / (row + 1))).into()) } else { String::new() };
+        let label = if (row + 1) % (ROWS / 2) == 0 {
+            units::bytes((peak / (ROWS / (row + 1))).into())
+        } else {
+            String::new()
+        };
         let bars: String = eighths
             .iter()
-            .map(|height| [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(height - row * 8).clamp(0, 8) as usize])
+            .map(|height| {
+                [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
+                    [(height - row * 8).clamp(0, 8) as usize]
+            })
             .collect();
-        text += &format!("{label:>10} {}{}\n", if label.is_empty() { '│' } else { '┤' }, bars.trim_end());
+        text += &format!(
+            "{label:>10} {}{}\n",
+            if label.is_empty() { '│' } else { '┤' },
+            bars.trim_end()
+        );
     }
-    Some(text + &format!("{:>10} └{} {}\n", 0, "─".repeat(columns), many(live.len(), "call")))
+    Some(
+        text + &format!(
+            "{:>10} └{} {}\n",
+            0,
+            "─".repeat(columns),
+            many(live.len(), "call")
+        ),
+    )
 }
 
 fn escaped(text: &str) -> String {
@@ -98,7 +130,9 @@ pub(crate) fn svg(cost: &Cost<'_>, title: &str) -> Option<String> {
     // Each layer is drawn down to the axis, so the lower ones are painted later.
     let mut heights: Vec<i64> = steps.iter().map(|&step| live[step]).collect();
     for (index, (role, own)) in layers.iter().enumerate().rev() {
-        let color = ["#999999", "#0072b2", "#d55e00", "#cc79a7", "#009e73", "#e69f00"][*role as usize];
+        let color = [
+            "#999999", "#0072b2", "#d55e00", "#cc79a7", "#009e73", "#e69f00",
+        ][*role as usize];
         let outline: String = heights
             .iter()
             .enumerate()
@@ -113,7 +147,10 @@ pub(crate) fn svg(cost: &Cost<'_>, title: &str) -> Option<String> {
             legend + 18.0,
             plural(*role),
         );
-        heights.iter_mut().zip(&steps).for_each(|(height, &step)| *height -= own[step]);
+        heights
+            .iter_mut()
+            .zip(&steps)
+            .for_each(|(height, &step)| *height -= own[step]);
     }
     for bytes in [0, peak / 4, peak / 2, peak - peak / 4, peak] {
         let _ = writeln!(
@@ -125,7 +162,11 @@ pub(crate) fn svg(cost: &Cost<'_>, title: &str) -> Option<String> {
             units::bytes(bytes.into()),
         );
     }
-    if let Some(turn) = cost.steps().iter().position(|step| step.phase == Phase::Backward) {
+    if let Some(turn) = cost
+        .steps()
+        .iter()
+        .position(|step| step.phase == Phase::Backward)
+    {
         let _ = writeln!(
             svg,
             "<path stroke=\"black\" d=\"M{0:.1} {bottom}v6\"/>\

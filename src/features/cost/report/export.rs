@@ -16,13 +16,19 @@ use crate::ir::sym::Dim;
 use crate::output::json::to_text;
 
 fn figure(figure: Dim) -> String {
-    if figure.is_known() { figure.to_string() } else { "unknown".into() }
+    if figure.is_known() {
+        figure.to_string()
+    } else {
+        "unknown".into()
+    }
 }
 
 /// A spreadsheet would run a cell that begins like a formula. In many languages it also begins one after a semicolon.
 fn as_text(cell: String) -> String {
     let guarded = |part: &str| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+        let is_formula = part
+            .trim_start_matches([' ', '"'])
+            .starts_with(['=', '+', '-', '@']);
         format!("{}{part}", if is_formula { "'" } else { "" })
     };
     inert(&cell).split_inclusive(';').map(guarded).collect()
@@ -39,21 +45,42 @@ fn csv<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; 
 
 /// A row for each call.
 pub(crate) fn timeline(costed: Costed<'_>, redaction: &Redaction) -> String {
-    let rows = costed.cost.steps().iter().zip(costed.cost.timeline()).enumerate().map(|(index, (step, live))| {
+    let rows = costed
+        .cost
+        .steps()
+        .iter()
+        .zip(costed.cost.timeline())
+        .enumerate()
+        .map(|(index, (step, live))| {
+            [
+                index.to_string(),
+                step.phase.to_string(),
+                step.site.node().name().into(),
+                step.site.callee().to_string(),
+                step.scope.path().into(),
+                costed.line(step.site, step.phase).to_string(),
+                source_line(step.site, redaction)
+                    .map_or(String::new(), |at| format!("{}:{}", at.file, at.line)),
+                figure(step.flops.unwrap_or(Dim::UNKNOWN)),
+                figure(step.bytes_moved),
+                figure(live),
+            ]
+        });
+    csv(
         [
-            index.to_string(),
-            step.phase.to_string(),
-            step.site.node().name().into(),
-            step.site.callee().to_string(),
-            step.scope.path().into(),
-            costed.line(step.site, step.phase).to_string(),
-            source_line(step.site, redaction).map_or(String::new(), |at| format!("{}:{}", at.file, at.line)),
-            figure(step.flops.unwrap_or(Dim::UNKNOWN)),
-            figure(step.bytes_moved),
-            figure(live),
-        ]
-    });
-    csv(["step", "phase", "node", "operator", "scope", "line", "origin", "flops", "bytes_moved", "live_bytes"], rows)
+            "step",
+            "phase",
+            "node",
+            "operator",
+            "scope",
+            "line",
+            "origin",
+            "flops",
+            "bytes_moved",
+            "live_bytes",
+        ],
+        rows,
+    )
 }
 
 /// A row for each storage.
@@ -64,14 +91,32 @@ pub(crate) fn storages(costed: Costed<'_>) -> String {
             storage.phase.to_string(),
             figure(storage.bytes),
             storage.role.to_string(),
-            storage.device().map_or(String::new(), |device| device.to_string()),
+            storage
+                .device()
+                .map_or(String::new(), |device| device.to_string()),
             storage.tensor.map_or(String::new(), super::shape_of),
-            storage.last_reader.map_or("", |step| costed.cost.steps()[step].site.node().name()).into(),
+            storage
+                .last_reader
+                .map_or("", |step| costed.cost.steps()[step].site.node().name())
+                .into(),
             storage.live.start.to_string(),
             storage.live.end.saturating_sub(1).to_string(),
         ]
     });
-    csv(["maker", "phase", "bytes", "role", "device", "type", "last_reader", "first_step", "last_step"], rows)
+    csv(
+        [
+            "maker",
+            "phase",
+            "bytes",
+            "role",
+            "device",
+            "type",
+            "last_reader",
+            "first_step",
+            "last_step",
+        ],
+        rows,
+    )
 }
 
 /// One event of Chrome's trace format, in the only process.
@@ -91,7 +136,15 @@ struct Event<'a, Details> {
 
 impl<'a, Details> Event<'a, Details> {
     fn new(phase: &'static str, name: &'a str, args: Details) -> Self {
-        Event { ph: phase, pid: 1, tid: None, ts: None, dur: None, name, args }
+        Event {
+            ph: phase,
+            pid: 1,
+            tid: None,
+            ts: None,
+            dur: None,
+            name,
+            args,
+        }
     }
 }
 
@@ -125,7 +178,10 @@ struct SourceLine<'a> {
 /// The line of the model that a call was traced from, as it may be shared.
 fn source_line<'a>(site: Site<'a>, redaction: &Redaction) -> Option<SourceLine<'a>> {
     let (file, line) = site.traced_from().filter(|_| redaction.keeps_source())?;
-    Some(SourceLine { file: redaction.path(file), line })
+    Some(SourceLine {
+        file: redaction.path(file),
+        line,
+    })
 }
 
 fn formula(figure: Dim) -> Option<String> {
@@ -140,17 +196,30 @@ pub(crate) fn trace(
     redaction: &Redaction,
 ) -> Option<String> {
     let layers = layers(costed.cost)?;
-    let clock =
-        hardware.map_or("one microsecond a call".into(), |hardware| format!("roofline estimate on {}", hardware.name));
+    let clock = hardware.map_or("one microsecond a call".into(), |hardware| {
+        format!("roofline estimate on {}", hardware.name)
+    });
     let mut events = vec![
         to_text(&Event::new("M", "process_name", Label { name: title })),
-        to_text(&Event { tid: Some(1), ..Event::new("M", "thread_name", Label { name: &format!("calls ({clock})") }) }),
+        to_text(&Event {
+            tid: Some(1),
+            ..Event::new(
+                "M",
+                "thread_name",
+                Label {
+                    name: &format!("calls ({clock})"),
+                },
+            )
+        }),
     ];
     let mut now = 0_u64;
     for (index, step) in costed.cost.steps().iter().enumerate() {
         // Whole nanoseconds, so that rounding cannot make slices overlap.
-        let length =
-            hardware.map_or(Some(1000), |hardware| Some((hardware.time(step)?.seconds() * 1e9) as u64))?.max(1);
+        let length = hardware
+            .map_or(Some(1000), |hardware| {
+                Some((hardware.time(step)?.seconds() * 1e9) as u64)
+            })?
+            .max(1);
         let [ts, dur] = [now, length].map(|nanoseconds| Some(nanoseconds as f64 / 1e3));
         let (node, flops) = (step.site.node().name(), step.flops.unwrap_or(Dim::UNKNOWN));
         let details = CallDetails {
@@ -165,10 +234,24 @@ pub(crate) fn trace(
             bytes_moved: step.bytes_moved.as_int(),
             bytes_moved_formula: formula(step.bytes_moved),
         };
-        let live: OrderedMap<&str, i64> = layers.iter().map(|(role, own)| (plural(*role), own[index])).collect();
-        events.push(to_text(&Event { tid: Some(1), ts, dur, ..Event::new("X", node, details) }));
-        events.push(to_text(&Event { ts, ..Event::new("C", "live bytes", live) }));
+        let live: OrderedMap<&str, i64> = layers
+            .iter()
+            .map(|(role, own)| (plural(*role), own[index]))
+            .collect();
+        events.push(to_text(&Event {
+            tid: Some(1),
+            ts,
+            dur,
+            ..Event::new("X", node, details)
+        }));
+        events.push(to_text(&Event {
+            ts,
+            ..Event::new("C", "live bytes", live)
+        }));
         now = now.saturating_add(length);
     }
-    Some(format!("{{\"traceEvents\":[\n{}\n]}}\n", events.join(",\n")))
+    Some(format!(
+        "{{\"traceEvents\":[\n{}\n]}}\n",
+        events.join(",\n")
+    ))
 }

@@ -37,7 +37,12 @@ struct RowReport {
 #[serde(untagged)]
 enum RowTotals {
     Accepted(TotalsReport),
-    Rejected { flops: (), peak_live_bytes: (), peak_node: (), rejected: bool },
+    Rejected {
+        flops: (),
+        peak_live_bytes: (),
+        peak_node: (),
+        rejected: bool,
+    },
 }
 
 #[derive(Serialize)]
@@ -131,40 +136,62 @@ struct GroupReport {
 #[serde(untagged)]
 enum GroupName {
     Operator(OperatorCalls),
-    Scope { scope: String, calls: usize },
-    Line { origin: Option<OriginReport>, calls: usize },
+    Scope {
+        scope: String,
+        calls: usize,
+    },
+    Line {
+        origin: Option<OriginReport>,
+        calls: usize,
+    },
     Node(NodeReport),
 }
 
 impl GraphReport {
     /// `own` describes `costed`. `sweep` is the table of sizes, if one is asked for.
-    pub(crate) fn new(costed: Costed<'_>, own: &Row, sweep: &[Row], detail: Detail<'_>) -> GraphReport {
+    pub(crate) fn new(
+        costed: Costed<'_>,
+        own: &Row,
+        sweep: &[Row],
+        detail: Detail<'_>,
+    ) -> GraphReport {
         let is_accepted = own.totals.is_some();
         GraphReport {
             row: RowReport::new(own, detail),
             peak: is_accepted.then(|| PeakReport::new(&Summit::new(costed, |_| true), detail.top)),
             lists: is_accepted.then(|| ListsReport::new(costed, detail)),
-            sweep: sweep.iter().map(|row| RowReport::new(row, detail)).collect(),
+            sweep: sweep
+                .iter()
+                .map(|row| RowReport::new(row, detail))
+                .collect(),
         }
     }
 }
 
 impl RowReport {
     fn new(row: &Row, detail: Detail<'_>) -> RowReport {
-        let rejected = RowTotals::Rejected { flops: (), peak_live_bytes: (), peak_node: (), rejected: true };
+        let rejected = RowTotals::Rejected {
+            flops: (),
+            peak_live_bytes: (),
+            peak_node: (),
+            rejected: true,
+        };
         let limit = |answer: &Answer| LimitReport {
             memory_limit: answer.limit,
             fits: answer.fit.fits(),
             largest_fit: answer.largest.map(|(symbol, best)| {
                 let (value, peak_live_bytes) = best.unzip();
-                LargestFit { symbol, value, peak_live_bytes }
+                LargestFit {
+                    symbol,
+                    value,
+                    peak_live_bytes,
+                }
             }),
         };
         RowReport {
-            totals: row
-                .totals
-                .as_ref()
-                .map_or(rejected, |totals| RowTotals::Accepted(TotalsReport::new(totals, detail))),
+            totals: row.totals.as_ref().map_or(rejected, |totals| {
+                RowTotals::Accepted(TotalsReport::new(totals, detail))
+            }),
             symbols: row.symbols.clone(),
             limit: row.answer.as_ref().map(limit),
         }
@@ -185,7 +212,10 @@ impl TotalsReport {
                 compute_bound_seconds: totals.time.map(|time| time.compute),
                 memory_bound_seconds: totals.time.map(|time| time.memory),
             }),
-            fused_estimate: totals.fused.as_ref().map(|fused| TotalsReport::new(fused, detail).into()),
+            fused_estimate: totals
+                .fused
+                .as_ref()
+                .map(|fused| TotalsReport::new(fused, detail).into()),
         }
     }
 }
@@ -193,22 +223,35 @@ impl TotalsReport {
 impl PeakReport {
     pub(crate) fn new(summit: &Summit<'_>, top: usize) -> PeakReport {
         let (costed, steps) = (summit.costed, summit.costed.cost.steps());
-        let step = summit.peak.step.filter(|_| summit.peak.bytes.as_int().is_some()).map(|step| &steps[step]);
+        let step = summit
+            .peak
+            .step
+            .filter(|_| summit.peak.bytes.as_int().is_some())
+            .map(|step| &steps[step]);
         let storage = |storage: &&Storage<'_>| StorageReport {
             maker: costed.node(storage.maker, storage.phase),
             bytes: Figure("bytes", storage.bytes),
             role: storage.role.to_string(),
             r#type: storage.tensor.map(ToString::to_string),
-            last_reader: storage.last_reader.map(|step| steps[step].site.node().name().into()),
+            last_reader: storage
+                .last_reader
+                .map(|step| steps[step].site.node().name().into()),
         };
         PeakReport {
             peak_node: step.map(|step| step.site.node().name().into()),
             peak_at: step.map(|step| costed.node(step.site, step.phase)),
             peak_split: Figures(
-                split(&summit.live).into_iter().map(|(role, own)| Figure(plural_key(role), own)).collect(),
+                split(&summit.live)
+                    .into_iter()
+                    .map(|(role, own)| Figure(plural_key(role), own))
+                    .collect(),
             ),
             live_at_peak: summit.live.iter().take(top).map(storage).collect(),
-            unknown_sizes: summit.unknown.iter().map(|storage| storage.maker.node().name().into()).collect(),
+            unknown_sizes: summit
+                .unknown
+                .iter()
+                .map(|storage| storage.maker.node().name().into())
+                .collect(),
         }
     }
 }
@@ -217,18 +260,31 @@ impl ListsReport {
     pub(crate) fn new(costed: Costed<'_>, detail: Detail<'_>) -> ListsReport {
         let cost: &Cost<'_> = costed.cost;
         let operators = |groups: Vec<Group>| -> Vec<OperatorCalls> {
-            groups.into_iter().map(|group| OperatorCalls { operator: group.name, calls: group.calls }).collect()
+            groups
+                .into_iter()
+                .map(|group| OperatorCalls {
+                    operator: group.name,
+                    calls: group.calls,
+                })
+                .collect()
         };
         let list = |key: Key| {
             let groups = detail.by.contains(&key).then(|| cost.by(key, detail.top))?;
-            Some(groups.into_iter().map(|group| GroupReport::new(costed, key, group)).collect())
+            Some(
+                groups
+                    .into_iter()
+                    .map(|group| GroupReport::new(costed, key, group))
+                    .collect(),
+            )
         };
         let unknown_working_memory = operators(cost.unmeasured());
         ListsReport {
             memory_model: MODEL,
             estimate: cost.is_estimate(),
             uncounted: operators(cost.uncounted()),
-            peak_at_most_bytes: cost.most_bytes().filter(|_| unknown_working_memory.is_empty()),
+            peak_at_most_bytes: cost
+                .most_bytes()
+                .filter(|_| unknown_working_memory.is_empty()),
             unknown_working_memory,
             derived_scopes: cost.has_derived_scopes(),
             operators: list(Key::Operator),
@@ -245,12 +301,24 @@ impl GroupReport {
         let flops = group.flops.unwrap_or(Dim::UNKNOWN);
         GroupReport {
             name: match key {
-                Key::Operator => GroupName::Operator(OperatorCalls { operator: group.name, calls }),
-                Key::Scope => GroupName::Scope { scope: group.name, calls },
-                Key::Line => GroupName::Line { origin: step.site.traced_from().map(Into::into), calls },
+                Key::Operator => GroupName::Operator(OperatorCalls {
+                    operator: group.name,
+                    calls,
+                }),
+                Key::Scope => GroupName::Scope {
+                    scope: group.name,
+                    calls,
+                },
+                Key::Line => GroupName::Line {
+                    origin: step.site.traced_from().map(Into::into),
+                    calls,
+                },
                 Key::Node => GroupName::Node(costed.node(step.site, step.phase)),
             },
-            figures: Figures(vec![Figure("flops", flops), Figure("bytes_moved", group.bytes_moved)]),
+            figures: Figures(vec![
+                Figure("flops", flops),
+                Figure("bytes_moved", group.bytes_moved),
+            ]),
         }
     }
 }

@@ -40,12 +40,22 @@ impl Totals {
             bytes_moved: cost.bytes_moved(),
             peak: cost.peak().bytes,
             time: detail.hardware.and_then(|hardware| cost.roofline(hardware)),
-            fused: detail.fused.then(|| Totals::new(&cost.fused(), Detail { fused: false, ..detail }).into()),
+            fused: detail.fused.then(|| {
+                Totals::new(
+                    &cost.fused(),
+                    Detail {
+                        fused: false,
+                        ..detail
+                    },
+                )
+                .into()
+            }),
         }
     }
 
     fn time(&self) -> String {
-        self.time.map_or("unknown".into(), |time| units::seconds(time.seconds()))
+        self.time
+            .map_or("unknown".into(), |time| units::seconds(time.seconds()))
     }
 
     /// The lines that come before the peak's.
@@ -62,15 +72,31 @@ impl Totals {
         let fused = self.fused.iter().map(|fused| {
             (
                 "Fused (estimate)",
-                format!("{} moved, peak {}", units::bytes(fused.bytes_moved), units::bytes(fused.peak)),
+                format!(
+                    "{} moved, peak {}",
+                    units::bytes(fused.bytes_moved),
+                    units::bytes(fused.peak)
+                ),
             )
         });
         let time = detail.hardware.map(|hardware| {
-            let bound = self.time.filter(|time| time.seconds() > 0.0).map_or(String::new(), |time| {
-                format!(", {:.0}% of it bound by memory", 100.0 * time.memory / time.seconds())
-            });
-            let fused = self.fused.as_ref().map_or(String::new(), |fused| format!("; {} fused", fused.time()));
-            ("Roofline (estimate)", format!("{} on {}{bound}{fused}", self.time(), hardware.name))
+            let bound =
+                self.time
+                    .filter(|time| time.seconds() > 0.0)
+                    .map_or(String::new(), |time| {
+                        format!(
+                            ", {:.0}% of it bound by memory",
+                            100.0 * time.memory / time.seconds()
+                        )
+                    });
+            let fused = self
+                .fused
+                .as_ref()
+                .map_or(String::new(), |fused| format!("; {} fused", fused.time()));
+            (
+                "Roofline (estimate)",
+                format!("{} on {}{bound}{fused}", self.time(), hardware.name),
+            )
         });
         fused.chain(time).collect()
     }
@@ -81,42 +107,92 @@ fn answer_text(answer: &Answer) -> String {
         (symbol, None) => format!("fits at no value of {symbol}"),
         (symbol, Some((LARGEST_SIZE, _))) => format!("fits at any value of {symbol}"),
         (symbol, Some((value, peak))) => {
-            format!("fits up to {symbol} = {} (peak {})", grouped(value as usize), units::bytes(peak.into()))
+            format!(
+                "fits up to {symbol} = {} (peak {})",
+                grouped(value as usize),
+                units::bytes(peak.into())
+            )
         }
     });
     let verdict = match &answer.fit {
         Fit::Fits(_) => "fits".into(),
         Fit::Over(_) => return up_to.unwrap_or_else(|| "does not fit".into()),
-        Fit::MayExceed(most) => format!("may not fit, for it can need {}", units::bytes((*most).into())),
-        Fit::Unbounded(symbols) => format!("may not fit, for data decides {} and nothing bounds that", commas(symbols)),
+        Fit::MayExceed(most) => format!(
+            "may not fit, for it can need {}",
+            units::bytes((*most).into())
+        ),
+        Fit::Unbounded(symbols) => format!(
+            "may not fit, for data decides {} and nothing bounds that",
+            commas(symbols)
+        ),
         Fit::Unknown(_) => return up_to.unwrap_or_else(|| "unknown whether it fits".into()),
     };
-    up_to.into_iter().fold(verdict, |verdict, up_to| format!("{verdict}; it {up_to}"))
+    up_to
+        .into_iter()
+        .fold(verdict, |verdict, up_to| format!("{verdict}; it {up_to}"))
 }
 
 /// "29.0 G", or "at least 29.0 G"
 pub(crate) fn flops_text(total: Dim, is_counted_in_full: bool) -> String {
-    format!("{}{}", if is_counted_in_full || !total.is_known() { "" } else { "at least " }, units::flops(total))
+    format!(
+        "{}{}",
+        if is_counted_in_full || !total.is_known() {
+            ""
+        } else {
+            "at least "
+        },
+        units::flops(total)
+    )
 }
 
 pub(crate) fn assignments(symbols: &Symbols) -> String {
-    symbols.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+    symbols
+        .iter()
+        .map(|(name, value)| format!("{name} = {value}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// `own` describes `costed`. `sweep` is the table of sizes, if one is asked for.
-pub(crate) fn text(title: &str, costed: Costed<'_>, own: &Row, sweep: &[Row], detail: Detail<'_>) -> String {
-    let with = if own.symbols.is_empty() { String::new() } else { format!(" with {}", assignments(&own.symbols)) };
+pub(crate) fn text(
+    title: &str,
+    costed: Costed<'_>,
+    own: &Row,
+    sweep: &[Row],
+    detail: Detail<'_>,
+) -> String {
+    let with = if own.symbols.is_empty() {
+        String::new()
+    } else {
+        format!(" with {}", assignments(&own.symbols))
+    };
     let heading = format!("{}{with}\n", inert(title));
-    let Some(totals) = &own.totals else { return heading + "  The graph rejects these values.\n" };
+    let Some(totals) = &own.totals else {
+        return heading + "  The graph rejects these values.\n";
+    };
     let summit = Summit::new(costed, |_| true);
     let mut rows = totals.work(costed.cost);
     rows.push(("Peak memory", summit.headline()));
     rows.extend(summit.parts().map(|parts| ("", parts)));
     rows.extend(caveats(costed.cost));
     if let Some(answer) = &own.answer {
-        rows.push(("Memory limit", format!("{}: {}", units::bytes(answer.limit.into()), answer_text(answer))));
+        rows.push((
+            "Memory limit",
+            format!(
+                "{}: {}",
+                units::bytes(answer.limit.into()),
+                answer_text(answer)
+            ),
+        ));
     }
-    rows.extend(totals.estimates(if sweep.is_empty() { detail } else { Detail { hardware: None, ..detail } }));
+    rows.extend(totals.estimates(if sweep.is_empty() {
+        detail
+    } else {
+        Detail {
+            hardware: None,
+            ..detail
+        }
+    }));
     let lists = match sweep {
         [] => breakdowns(costed, totals, detail) + &summit.table(detail.top),
         _ => sweep_table(sweep, detail),
@@ -130,7 +206,13 @@ fn breakdowns(costed: Costed<'_>, totals: &Totals, detail: Detail<'_>) -> String
         let mut groups = costed.cost.by(key, detail.top);
         groups.retain(|group| !(group.flops == Some(Dim::ZERO) && group.bytes_moved.is(0)));
         // One scope or line would only repeat the totals.
-        if groups.len() < if matches!(key, Key::Scope | Key::Line) && detail.by.len() > 1 { 2 } else { 1 } {
+        if groups.len()
+            < if matches!(key, Key::Scope | Key::Line) && detail.by.len() > 1 {
+                2
+            } else {
+                1
+            }
+        {
             return String::new();
         }
         let row = |group: &Group| {
@@ -139,18 +221,33 @@ fn breakdowns(costed: Costed<'_>, totals: &Totals, detail: Detail<'_>) -> String
                 Key::Operator => (group.name.clone(), group.calls, String::new()),
                 Key::Scope => (scope_name(&group.name), group.calls, String::new()),
                 Key::Line => {
-                    let code = step.site.node().origin().and_then(|origin| origin.code).unwrap_or_default();
-                    (short_path(&group.name), group.calls, clip(&code, 48).into_owned())
+                    let code = step
+                        .site
+                        .node()
+                        .origin()
+                        .and_then(|origin| origin.code)
+                        .unwrap_or_default();
+                    (
+                        short_path(&group.name),
+                        group.calls,
+                        clip(&code, 48).into_owned(),
+                    )
                 }
                 Key::Node => {
-                    let source =
-                        source_line(step.site).map_or(String::new(), |line| format!(" from {}", short_path(&line)));
-                    (group.name.clone(), costed.line(step.site, step.phase), format!("{}{source}", step.site.callee()))
+                    let source = source_line(step.site)
+                        .map_or(String::new(), |line| format!(" from {}", short_path(&line)));
+                    (
+                        group.name.clone(),
+                        costed.line(step.site, step.phase),
+                        format!("{}{source}", step.site.callee()),
+                    )
                 }
             };
-            let flops = group.flops.map_or(["not counted".into(), String::new()], |flops| {
-                [cell(&units::flops(flops)), share(flops, totals.flops)]
-            });
+            let flops = group
+                .flops
+                .map_or(["not counted".into(), String::new()], |flops| {
+                    [cell(&units::flops(flops)), share(flops, totals.flops)]
+                });
             let [flops, flop_share] = flops;
             [
                 name,
@@ -169,9 +266,17 @@ fn breakdowns(costed: Costed<'_>, totals: &Totals, detail: Detail<'_>) -> String
             Key::Line => ("source line", ">calls"),
             Key::Node => ("node", ">line"),
         };
-        section(&table([name, number, ">FLOPs", ">", ">moved", ">", ""], groups.iter().take(detail.top).map(row)))
+        section(&table(
+            [name, number, ">FLOPs", ">", ">moved", ">", ""],
+            groups.iter().take(detail.top).map(row),
+        ))
     };
-    detail.by.iter().filter(|_| detail.top > 0).map(list).collect()
+    detail
+        .by
+        .iter()
+        .filter(|_| detail.top > 0)
+        .map(list)
+        .collect()
 }
 
 fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
@@ -186,7 +291,11 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
                     units::bytes(totals.peak),
                 ]);
                 cells.extend(totals.fused.iter().map(|fused| units::bytes(fused.peak)));
-                cells.extend(detail.hardware.map(|_| totals.fused.as_deref().unwrap_or(totals).time()));
+                cells.extend(
+                    detail
+                        .hardware
+                        .map(|_| totals.fused.as_deref().unwrap_or(totals).time()),
+                );
                 cells.extend(row.answer.iter().map(answer_text));
             }
         }
@@ -194,9 +303,13 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
     };
     let mut headings = vec!["sizes", ">FLOPs", ">moved", ">peak"];
     headings.extend(detail.fused.then_some(">fused peak (estimate)"));
-    headings.extend(
-        detail.hardware.map(|_| if detail.fused { ">fused roofline (estimate)" } else { ">roofline (estimate)" }),
-    );
+    headings.extend(detail.hardware.map(|_| {
+        if detail.fused {
+            ">fused roofline (estimate)"
+        } else {
+            ">roofline (estimate)"
+        }
+    }));
     let limit = sweep
         .iter()
         .find_map(|row| row.answer.as_ref())

@@ -58,13 +58,31 @@ struct NodeReport<'a> {
 impl Compared<'_> {
     pub(crate) fn json(&self) -> impl Serialize {
         let graphs = self.graphs.iter().map(|graphs| GraphReport {
-            totals: [0, 1].map(|side| graphs.graphs[side].map(|_| totals(&graphs.totals[side]))).into(),
-            changes: graphs.changes.iter().map(|change| self.change(graphs, change)).collect(),
+            totals: [0, 1]
+                .map(|side| graphs.graphs[side].map(|_| totals(&graphs.totals[side])))
+                .into(),
+            changes: graphs
+                .changes
+                .iter()
+                .map(|change| self.change(graphs, change))
+                .collect(),
         });
-        let unread = self.files.iter().flatten().find(|file| file.checked.counts().graphs == 0);
-        let error =
-            unread.and_then(|file| Some(format!("{}: {}", file.path, file.checked.diagnostics().first()?.message())));
-        let error = error.or_else(|| self.is_partial.then(|| "lines of a graph are missing".into()));
+        let unread = self
+            .files
+            .iter()
+            .flatten()
+            .find(|file| file.checked.counts().graphs == 0);
+        let error = unread.and_then(|file| {
+            Some(format!(
+                "{}: {}",
+                file.path,
+                file.checked.diagnostics().first()?.message()
+            ))
+        });
+        let error = error.or_else(|| {
+            self.is_partial
+                .then(|| "lines of a graph are missing".into())
+        });
         FileReport {
             paths: self.files.map(|file| file.map(|file| file.path)).into(),
             same: error.is_none() && self.graphs.iter().all(|graphs| graphs.changes.is_empty()),
@@ -76,10 +94,17 @@ impl Compared<'_> {
     fn change<'a>(&self, graphs: &Graphs<'_>, change: &'a Change<'a>) -> ChangeReport<'a> {
         ChangeReport {
             kind: change.kind(),
-            subgraph: change.new.or(change.old).and_then(|site| subgraph(graphs, site)),
+            subgraph: change
+                .new
+                .or(change.old)
+                .and_then(|site| subgraph(graphs, site)),
             nodes: self.nodes([change.old, change.new]),
             details: &change.details,
-            consequences: change.consequences.iter().map(|sites| self.nodes(sites.map(Some))).collect(),
+            consequences: change
+                .consequences
+                .iter()
+                .map(|sites| self.nodes(sites.map(Some)))
+                .collect(),
         }
     }
 
@@ -113,7 +138,10 @@ enum Figure {
 
 fn totals(totals: &Totals) -> TotalsReport {
     let figure = |own: Dim| {
-        own.is_known().then(|| own.as_int().map_or_else(|| Figure::Formula(own.to_string()), Figure::Number))
+        own.is_known().then(|| {
+            own.as_int()
+                .map_or_else(|| Figure::Formula(own.to_string()), Figure::Number)
+        })
     };
     TotalsReport {
         nodes: totals.nodes,

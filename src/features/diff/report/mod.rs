@@ -34,5 +34,10 @@ impl Compared<'_> {
 
 /// The name of the subgraph that a node is in, if it is in one.
 fn subgraph<'a>(graphs: &Graphs<'_>, site: Site<'a>) -> Option<&'a str> {
-    graphs.graphs.iter().flatten().all(|&top| !std::ptr::eq(top, site.graph)).then(|| site.graph.name())
+    graphs
+        .graphs
+        .iter()
+        .flatten()
+        .all(|&top| !std::ptr::eq(top, site.graph))
+        .then(|| site.graph.name())
 }

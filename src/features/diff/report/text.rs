@@ -32,20 +32,43 @@ impl Compared<'_> {
     /// Empty if there is no difference.
     pub(crate) fn text(&self, options: Options) -> String {
         let paths = self.files.map(|file| file.map(|file| inert(file.path)));
-        let bold = if options.color { Style::new().bold() } else { Style::new() };
+        let bold = if options.color {
+            Style::new().bold()
+        } else {
+            Style::new()
+        };
         let graph = |(number, graphs): (usize, &Graphs<'_>)| {
-            let number = if self.graphs.len() > 1 { format!("#{number}") } else { String::new() };
+            let number = if self.graphs.len() > 1 {
+                format!("#{number}")
+            } else {
+                String::new()
+            };
             let nodes = |side: usize| many(graphs.totals[side].nodes, "node");
-            match [0, 1].map(|side| paths[side].as_ref().filter(|_| graphs.graphs[side].is_some())) {
+            match [0, 1].map(|side| {
+                paths[side]
+                    .as_ref()
+                    .filter(|_| graphs.graphs[side].is_some())
+            }) {
                 [Some(old), Some(new)] => {
-                    let heading = format!("{bold}--- {old}{number}{bold:#}\n{bold}+++ {new}{number}{bold:#}");
-                    format!("{heading}\n{}\n{}", self.changes(graphs, options), totals(&graphs.totals))
+                    let heading =
+                        format!("{bold}--- {old}{number}{bold:#}\n{bold}+++ {new}{number}{bold:#}");
+                    format!(
+                        "{heading}\n{}\n{}",
+                        self.changes(graphs, options),
+                        totals(&graphs.totals)
+                    )
                 }
                 [Some(old), _] => format!("{bold}Removed: {old}{number}{bold:#}, {}\n", nodes(0)),
-                [_, new] => format!("{bold}Added: {}{number}{bold:#}, {}\n", new.map_or("", |new| new), nodes(1)),
+                [_, new] => format!(
+                    "{bold}Added: {}{number}{bold:#}, {}\n",
+                    new.map_or("", |new| new),
+                    nodes(1)
+                ),
             }
         };
-        let differing = (1..).zip(&self.graphs).filter(|(_, graphs)| !graphs.changes.is_empty());
+        let differing = (1..)
+            .zip(&self.graphs)
+            .filter(|(_, graphs)| !graphs.changes.is_empty());
         differing.map(graph).collect::<Vec<_>>().join("\n")
     }
 
@@ -53,19 +76,32 @@ impl Compared<'_> {
         // Each layer of a model changes alike, and one of them tells the story.
         let mut alike: OrderedMap<_, Vec<&Change>> = OrderedMap::default();
         for (index, change) in graphs.changes.iter().enumerate() {
-            let repeats = change.old.and(change.new).filter(|_| !options.all && graphs.changes.len() > FEW);
-            let key =
-                repeats.map_or((index + 1, None, &[][..]), |site| (0, Some(&site.node().target), &change.details));
+            let repeats = change
+                .old
+                .and(change.new)
+                .filter(|_| !options.all && graphs.changes.len() > FEW);
+            let key = repeats.map_or((index + 1, None, &[][..]), |site| {
+                (0, Some(&site.node().target), &change.details)
+            });
             alike.entry(key).or_default().push(change);
         }
         let listed = if options.all { alike.len() } else { LISTED };
         let lines = |change: &Change<'_>| [self.line(0, change.old), self.line(1, change.new)];
-        let width =
-            alike.values().take(listed).flat_map(|all| lines(all[0])).flatten().max().unwrap_or(0).to_string().len();
+        let width = alike
+            .values()
+            .take(listed)
+            .flat_map(|all| lines(all[0]))
+            .flatten()
+            .max()
+            .unwrap_or(0)
+            .to_string()
+            .len();
         let (margin, mut text, mut within) = (" ".repeat(2 * width + 7), String::new(), None);
         // Writing to a string cannot fail.
         for all in alike.values().take(listed) {
-            let (change, Some(site)) = (all[0], all[0].new.or(all[0].old)) else { continue };
+            let (change, Some(site)) = (all[0], all[0].new.or(all[0].old)) else {
+                continue;
+            };
             let name = subgraph(graphs, site);
             if let Some(name) = name.filter(|_| std::mem::replace(&mut within, name) != name) {
                 let _ = writeln!(text, "in {}:", inert(name));
@@ -75,9 +111,18 @@ impl Compared<'_> {
                 Kind::Removed => ('-', AnsiColor::Red),
                 Kind::Changed => ('~', AnsiColor::Yellow),
             };
-            let style = if options.color { hue.on_default() } else { Style::new() };
-            let [old, new] = lines(change).map(|line| line.map_or(String::new(), |line| line.to_string()));
-            let _ = writeln!(text, "{style}{sign} {old:>width$} {new:>width$}  {}{style:#}", inert(&statement(site)));
+            let style = if options.color {
+                hue.on_default()
+            } else {
+                Style::new()
+            };
+            let [old, new] =
+                lines(change).map(|line| line.map_or(String::new(), |line| line.to_string()));
+            let _ = writeln!(
+                text,
+                "{style}{sign} {old:>width$} {new:>width$}  {}{style:#}",
+                inert(&statement(site))
+            );
             for remark in remarks(all, options) {
                 let _ = writeln!(text, "{margin}{}", inert(&remark));
             }
@@ -85,7 +130,11 @@ impl Compared<'_> {
         match alike.values().skip(listed).map(Vec::len).sum() {
             0 => text,
             more => {
-                format!("{text}and {}, which --all lists\n\n{}", many(more, "more node"), by_operator(&graphs.changes))
+                format!(
+                    "{text}and {}, which --all lists\n\n{}",
+                    many(more, "more node"),
+                    by_operator(&graphs.changes)
+                )
             }
         }
     }
@@ -96,7 +145,11 @@ fn statement(site: Site<'_>) -> String {
     match site.value() {
         _ if matches!(node.target, Target::Output | Target::Broken(_)) => operation,
         value if value.is_known() => {
-            format!("{}: {} = {operation}", node.name(), clip(&value.to_string(), LONGEST_LINE))
+            format!(
+                "{}: {} = {operation}",
+                node.name(),
+                clip(&value.to_string(), LONGEST_LINE)
+            )
         }
         _ => format!("{} = {operation}", node.name()),
     }
@@ -106,15 +159,22 @@ fn statement(site: Site<'_>) -> String {
 fn remarks(alike: &[&Change<'_>], options: Options) -> Vec<String> {
     let detail = |Detail { what, old, new }: &Detail| format!("{what}: {old} → {new}");
     let mut remarks: Vec<String> = alike[0].details.iter().map(detail).collect();
-    remarks.extend((alike.len() > 1).then(|| format!("and the same in {}", many(alike.len() - 1, "more node"))));
+    remarks.extend(
+        (alike.len() > 1)
+            .then(|| format!("and the same in {}", many(alike.len() - 1, "more node"))),
+    );
     let consequences = alike.iter().flat_map(|change| &change.consequences);
     match consequences.clone().count() {
         0 => {}
         1 => remarks.push("so 1 later node changes its type".into()),
-        all => remarks.push(format!("so {} later nodes change their types", grouped(all))),
+        all => remarks.push(format!(
+            "so {} later nodes change their types",
+            grouped(all)
+        )),
     }
-    let consequence =
-        |[old, new]: &[Site<'_>; 2]| format!("  {}: {} → {}", new.node().name(), old.value(), new.value());
+    let consequence = |[old, new]: &[Site<'_>; 2]| {
+        format!("  {}: {} → {}", new.node().name(), old.value(), new.value())
+    };
     remarks.extend(consequences.filter(|_| options.all).map(consequence));
     remarks
 }
@@ -124,19 +184,29 @@ fn by_operator(changes: &[Change<'_>]) -> String {
     let mut counts: BTreeMap<String, [usize; 3]> = BTreeMap::new();
     for change in changes {
         let column = change.kind() as usize;
-        change
-            .new
-            .or(change.old)
-            .into_iter()
-            .for_each(|site| counts.entry(site.node().target.to_string()).or_default()[column] += 1);
+        change.new.or(change.old).into_iter().for_each(|site| {
+            counts.entry(site.node().target.to_string()).or_default()[column] += 1
+        });
     }
     let mut rows = Vec::from_iter(counts);
     rows.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.iter().sum::<usize>()));
     let row = |(name, [added, removed, changed]): &(String, [usize; 3])| {
-        [name.clone(), grouped(*added), grouped(*removed), grouped(*changed)]
+        [
+            name.clone(),
+            grouped(*added),
+            grouped(*removed),
+            grouped(*changed),
+        ]
     };
-    let more = if rows.len() > ROWS { format!("and {} more\n", rows.len() - ROWS) } else { String::new() };
-    table(["operator", ">added", ">removed", ">changed"], rows.iter().take(ROWS).map(row)) + &more
+    let more = if rows.len() > ROWS {
+        format!("and {} more\n", rows.len() - ROWS)
+    } else {
+        String::new()
+    };
+    table(
+        ["operator", ">added", ">removed", ">changed"],
+        rows.iter().take(ROWS).map(row),
+    ) + &more
 }
 
 fn totals([old, new]: &[Totals; 2]) -> String {
@@ -148,14 +218,27 @@ fn totals([old, new]: &[Totals; 2]) -> String {
                 } else {
                     String::new()
                 };
-                format!("{}{}{percent}", if new > old { '+' } else { '-' }, unit((new - old).abs().into()))
+                format!(
+                    "{}{}{percent}",
+                    if new > old { '+' } else { '-' },
+                    unit((new - old).abs().into())
+                )
             }
             _ => String::new(),
         };
-        [name.into(), clip(&unit(old), 60).into(), clip(&unit(new), 60).into(), change]
+        [
+            name.into(),
+            clip(&unit(old), 60).into(),
+            clip(&unit(new), 60).into(),
+            change,
+        ]
     };
     let counts = |name: &str, counts: [usize; 2]| {
-        row(name, |count| grouped(count.as_int().unwrap_or(0) as usize), counts.map(|count| Dim::from(count as i64)))
+        row(
+            name,
+            |count| grouped(count.as_int().unwrap_or(0) as usize),
+            counts.map(|count| Dim::from(count as i64)),
+        )
     };
     let mut regions = counts("regions", [old.regions.len(), new.regions.len()]);
     regions[3] = match (old.regions_not_in(new), new.regions_not_in(old)) {
@@ -165,7 +248,11 @@ fn totals([old, new]: &[Totals; 2]) -> String {
     let rows = [
         counts("nodes", [old.nodes, new.nodes]),
         row("FLOPs", units::flops, [old.flops, new.flops]),
-        row("peak memory", units::bytes, [old.peak_bytes, new.peak_bytes]),
+        row(
+            "peak memory",
+            units::bytes,
+            [old.peak_bytes, new.peak_bytes],
+        ),
         regions,
     ];
     table(["", ">old", ">new", "change"], rows)

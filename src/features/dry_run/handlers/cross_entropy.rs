@@ -37,20 +37,33 @@ impl Handler for CrossEntropy {
     }
 
     fn new(_: Option<&str>, inputs: &Field) -> Result<CrossEntropy, PlanError> {
-        let [_, _, _, shifted, unshifted, mask] =
-            inputs.fields(["vocab_size", "group", "bind", "shift_labels", "labels", "loss_mask"])?;
+        let [_, _, _, shifted, unshifted, mask] = inputs.fields([
+            "vocab_size",
+            "group",
+            "bind",
+            "shift_labels",
+            "labels",
+            "loss_mask",
+        ])?;
         let vocabulary = inputs.required("vocab_size")?.int_in(1..=i64::MAX)?;
         let rows_of_labels = match (shifted, unshifted) {
             (Some(shifted), _) => rows(shifted)?,
-            (None, Some(labels)) => rows(labels)?.into_iter().map(|row| row.get(1..).unwrap_or_default()).collect(),
+            (None, Some(labels)) => rows(labels)?
+                .into_iter()
+                .map(|row| row.get(1..).unwrap_or_default())
+                .collect(),
             (None, None) => return Err(inputs.error("`shift_labels` or `labels` is missing")),
         };
         let masks = mask.map(rows).transpose()?;
         let mut labels = Vec::new();
         for (number, row) in rows_of_labels.iter().enumerate() {
             let kept = match mask.zip(masks.as_ref()) {
-                Some((field, masks)) if masks.len() != rows_of_labels.len() || masks[number].len() < row.len() => {
-                    return Err(field.error("the mask needs a row for each row of labels, and an entry for each label"));
+                Some((field, masks))
+                    if masks.len() != rows_of_labels.len() || masks[number].len() < row.len() =>
+                {
+                    return Err(field.error(
+                        "the mask needs a row for each row of labels, and an entry for each label",
+                    ));
                 }
                 Some((_, masks)) => &masks[number][masks[number].len() - row.len()..],
                 None => &[],
@@ -62,10 +75,20 @@ impl Handler for CrossEntropy {
             }
         }
         labels.sort_unstable();
-        let (group, bind) = (inputs.required("group")?, inputs.required("bind")?.fields(["valid", "owned"])?);
+        let (group, bind) = (
+            inputs.required("group")?,
+            inputs.required("bind")?.fields(["valid", "owned"])?,
+        );
         group.name()?;
-        bind.iter().flatten().try_for_each(|name| name.text().map(drop))?;
-        Ok(CrossEntropy { vocabulary, group: group.clone(), labels, bind: bind.map(Option::<&Field>::cloned) })
+        bind.iter()
+            .flatten()
+            .try_for_each(|name| name.text().map(drop))?;
+        Ok(CrossEntropy {
+            vocabulary,
+            group: group.clone(),
+            labels,
+            bind: bind.map(Option::<&Field>::cloned),
+        })
     }
 
     fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
@@ -76,11 +99,18 @@ impl Handler for CrossEntropy {
         }
         let (place, ranks) = request.place_in(&self.group.name()?, &self.group)?;
         let share = (self.vocabulary as u64).div_ceil(ranks as u64);
-        let below = |place: usize| self.labels.partition_point(|&label| (label as u64) < share * place as u64);
-        let counts = [("valid", self.labels.len()), ("owned", below(place + 1) - below(place))];
+        let below = |place: usize| {
+            self.labels
+                .partition_point(|&label| (label as u64) < share * place as u64)
+        };
+        let counts = [
+            ("valid", self.labels.len()),
+            ("owned", below(place + 1) - below(place)),
+        ];
         for (name, (what, count)) in self.bind.iter().zip(counts) {
             request.record(what, count);
-            name.iter().try_for_each(|name| request.bind_named(name, count as i64))?;
+            name.iter()
+                .try_for_each(|name| request.bind_named(name, count as i64))?;
         }
         Ok(())
     }

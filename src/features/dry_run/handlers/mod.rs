@@ -109,7 +109,17 @@ impl Handlers {
 
     pub(super) fn find(&self, name: &Field) -> Result<(usize, &Known), PlanError> {
         let text = name.text()?;
-        let found = self.0.iter().enumerate().find(|(_, known)| known.name == text);
-        found.ok_or_else(|| name.unknown("handler", text, self.0.iter().map(|known| known.name.as_str())))
+        let found = self
+            .0
+            .iter()
+            .enumerate()
+            .find(|(_, known)| known.name == text);
+        found.ok_or_else(|| {
+            name.unknown(
+                "handler",
+                text,
+                self.0.iter().map(|known| known.name.as_str()),
+            )
+        })
     }
 }

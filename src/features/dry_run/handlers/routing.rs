@@ -32,8 +32,14 @@ impl Handler for Routing {
     }
 
     fn new(path: Option<&str>, inputs: &Field) -> Result<Routing, PlanError> {
-        let [_, tokens, top_k, bind, hotspot, loads] =
-            inputs.fields(["num_experts", "tokens", "top_k", "bind", "hotspot_expert", "source_expert_loads"])?;
+        let [_, tokens, top_k, bind, hotspot, loads] = inputs.fields([
+            "num_experts",
+            "tokens",
+            "top_k",
+            "bind",
+            "hotspot_expert",
+            "source_expert_loads",
+        ])?;
         for (field, own) in [(hotspot, "hotspot"), (loads, "explicit")] {
             if let Some(field) = field.filter(|_| path != Some(own)) {
                 return Err(field.error(format!("this belongs to the path `{own}`")));
@@ -42,32 +48,48 @@ impl Handler for Routing {
         let number = inputs.required("num_experts")?;
         let experts = number.int_in(1..=limits::EXPERTS)?;
         let row = |row: &Field| {
-            let loads: Vec<i64> = row.list()?.iter().map(|load| load.int_in(0..=1 << 40)).collect::<Result<_, _>>()?;
+            let loads: Vec<i64> = row
+                .list()?
+                .iter()
+                .map(|load| load.int_in(0..=1 << 40))
+                .collect::<Result<_, _>>()?;
             match loads.len() as i64 {
                 length if length == experts => Ok((loads.clone(), loads.iter().sum(), row.clone())),
-                length => {
-                    Err(row
-                        .error(format!("expected a load for each of {}, but found {length}", count(experts, "expert"))))
-                }
+                length => Err(row.error(format!(
+                    "expected a load for each of {}, but found {length}",
+                    count(experts, "expert")
+                ))),
             }
         };
         let path = match path {
-            Some("hotspot") => Path::Hotspot(inputs.required("hotspot_expert")?.int_in(0..=experts - 1)? as usize),
+            Some("hotspot") => {
+                Path::Hotspot(inputs.required("hotspot_expert")?.int_in(0..=experts - 1)? as usize)
+            }
             Some("explicit") => {
                 let rows = inputs.required("source_expert_loads")?;
-                Path::Explicit(rows.list()?.iter().map(row).collect::<Result<_, PlanError>>()?, rows.clone())
+                Path::Explicit(
+                    rows.list()?
+                        .iter()
+                        .map(row)
+                        .collect::<Result<_, PlanError>>()?,
+                    rows.clone(),
+                )
             }
             _ => Path::Balanced,
         };
         let rows = match tokens.or(top_k) {
-            Some(_) => {
-                Some(inputs.required("tokens")?.int_in(0..=1 << 40)? * inputs.required("top_k")?.int_in(1..=experts)?)
-            }
+            Some(_) => Some(
+                inputs.required("tokens")?.int_in(0..=1 << 40)?
+                    * inputs.required("top_k")?.int_in(1..=experts)?,
+            ),
             None => None,
         };
         let bind = bind.map_or(Ok([None; 3]), |bind| bind.fields(BINDABLE))?;
         for names in bind.iter().flatten() {
-            names.list()?.iter().try_for_each(|name| name.text().map(drop))?;
+            names
+                .list()?
+                .iter()
+                .try_for_each(|name| name.text().map(drop))?;
         }
         Ok(Routing {
             inputs: inputs.clone(),
@@ -81,20 +103,32 @@ impl Handler for Routing {
     fn resolve(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
         let mut has_dispatch = false;
         for site in request.nodes() {
-            let Some(Collective { splits: Some([sent, received]), group, inputs, .. }) = Collective::of(*site) else {
+            let Some(Collective {
+                splits: Some([sent, received]),
+                group,
+                inputs,
+                ..
+            }) = Collective::of(*site)
+            else {
                 continue;
             };
-            let rows = inputs.first().and_then(|input| request.value(*input.as_ref()?.shape.first()?)).or(self.rows);
+            let rows = inputs
+                .first()
+                .and_then(|input| request.value(*input.as_ref()?.shape.first()?))
+                .or(self.rows);
             // The way back has the dispatch's splits, which are resolved by then.
-            let Some(rows) = rows.filter(|_| sent.iter().chain(&received).any(|&split| request.value(split).is_none()))
-            else {
+            let Some(rows) = rows.filter(|_| {
+                sent.iter()
+                    .chain(&received)
+                    .any(|&split| request.value(split).is_none())
+            }) else {
                 continue;
             };
             let (name, ranks) = (site.node().name(), sent.len());
             if let Some(stated) = self.rows.filter(|&stated| stated != rows) {
-                return Err(self
-                    .inputs
-                    .error(format!("`tokens` times `top_k` is {stated}, but `{name}` sends {rows} rows")));
+                return Err(self.inputs.error(format!(
+                    "`tokens` times `top_k` is {stated}, but `{name}` sends {rows} rows"
+                )));
             }
             let place = match request.place_in(group.as_deref().unwrap_or("0"), &self.inputs) {
                 Ok((place, size)) if size == ranks => place,
@@ -108,18 +142,25 @@ impl Handler for Routing {
                 Err(error) => return Err(error),
             };
             let values = self.route(request, place, ranks, rows, !has_dispatch)?;
-            for (&split, &value) in sent.iter().zip(&values[0]).chain(received.iter().zip(&values[1])) {
+            for (&split, &value) in sent
+                .iter()
+                .zip(&values[0])
+                .chain(received.iter().zip(&values[1]))
+            {
                 request.bind(split, value, &self.inputs)?;
             }
             has_dispatch = true;
         }
-        let is_open =
-            |name: &&Field| name.text().is_ok_and(|name| request.value(crate::ir::sym::Dim::symbol(name)).is_none());
-        let has_symbols = self
-            .bind
-            .iter()
-            .flatten()
-            .any(|names| request.made_here(names.list().unwrap_or_default()).iter().any(is_open));
+        let is_open = |name: &&Field| {
+            name.text()
+                .is_ok_and(|name| request.value(crate::ir::sym::Dim::symbol(name)).is_none())
+        };
+        let has_symbols = self.bind.iter().flatten().any(|names| {
+            request
+                .made_here(names.list().unwrap_or_default())
+                .iter()
+                .any(is_open)
+        });
         match self.rows {
             _ if has_dispatch => {}
             Some(rows) if has_symbols || self.bind.iter().all(Option::is_none) => {
@@ -132,10 +173,14 @@ impl Handler for Routing {
                 )));
             }
             None => {
-                request.idle =
-                    Some("it finds no `all_to_all_single` with unresolved splits, and has no `tokens` and `top_k`")
+                request.idle = Some(
+                    "it finds no `all_to_all_single` with unresolved splits, and has no `tokens` and `top_k`",
+                )
             }
-            Some(_) => request.idle = Some("no symbol in its `bind` is made there and still without a value"),
+            Some(_) => {
+                request.idle =
+                    Some("no symbol in its `bind` is made there and still without a value")
+            }
         }
         Ok(())
     }
@@ -163,9 +208,10 @@ impl Routing {
     ) -> Result<[Vec<i64>; 2], PlanError> {
         let (experts, number) = (self.experts.0, &self.experts.1);
         if !experts.is_multiple_of(ranks) {
-            return Err(
-                number.error(format!("{} cannot be shared out evenly among {ranks} ranks", count(experts, "expert")))
-            );
+            return Err(number.error(format!(
+                "{} cannot be shared out evenly among {ranks} ranks",
+                count(experts, "expert")
+            )));
         }
         if let Path::Explicit(loads, field) = &self.path {
             if loads.len() != ranks {
@@ -176,35 +222,61 @@ impl Routing {
                 )));
             }
             if let Some((_, sum, row)) = loads.iter().find(|row| row.1 != rows) {
-                return Err(row.error(format!("these add up to {sum}, but each rank sends {rows} rows")));
+                return Err(row.error(format!(
+                    "these add up to {sum}, but each rank sends {rows} rows"
+                )));
             }
         }
         let own = experts / ranks;
         let total = |loads: &mut dyn Iterator<Item = i64>| loads.fold(0, i64::saturating_add);
-        let sent: Vec<i64> = (0..experts).map(|expert| self.load(place, expert, rows)).collect();
-        let received: Vec<i64> =
-            (0..experts).map(|index| self.load(index / own, place * own + index % own, rows)).collect();
-        let local: Vec<i64> =
-            (0..own).map(|expert| total(&mut received.iter().copied().skip(expert).step_by(own))).collect();
-        let splits = [&sent, &received]
-            .map(|loads| loads.chunks(own).map(|part| total(&mut part.iter().copied())).collect::<Vec<_>>());
+        let sent: Vec<i64> = (0..experts)
+            .map(|expert| self.load(place, expert, rows))
+            .collect();
+        let received: Vec<i64> = (0..experts)
+            .map(|index| self.load(index / own, place * own + index % own, rows))
+            .collect();
+        let local: Vec<i64> = (0..own)
+            .map(|expert| total(&mut received.iter().copied().skip(expert).step_by(own)))
+            .collect();
+        let splits = [&sent, &received].map(|loads| {
+            loads
+                .chunks(own)
+                .map(|part| total(&mut part.iter().copied()))
+                .collect::<Vec<_>>()
+        });
         request.record("input_split_sizes", list(&splits[0]));
         request.record("output_split_sizes", list(&splits[1]));
         request.record(BINDABLE[0], list(&local));
 
-        for (field, values) in self.bind.iter().zip([local, sent, received]).filter(|_| binds) {
+        for (field, values) in self
+            .bind
+            .iter()
+            .zip([local, sent, received])
+            .filter(|_| binds)
+        {
             let Some(field) = field else { continue };
             // A rule for many layers lists the symbols of them all, and each layer takes its own.
             let all = field.list()?;
-            let names = if all.len() == values.len() { all.iter().collect() } else { request.made_here(all) };
+            let names = if all.len() == values.len() {
+                all.iter().collect()
+            } else {
+                request.made_here(all)
+            };
             if names.len() != values.len() {
                 let (wanted, scope) = (count(values.len(), "symbol"), request.scope());
                 return Err(field.error(format!(
                     "expected {wanted} for scope `{scope}`, but found {}",
-                    if names.is_empty() { all.len() } else { names.len() }
+                    if names.is_empty() {
+                        all.len()
+                    } else {
+                        names.len()
+                    }
                 )));
             }
-            names.into_iter().zip(values).try_for_each(|(name, value)| request.bind_named(name, value))?;
+            names
+                .into_iter()
+                .zip(values)
+                .try_for_each(|(name, value)| request.bind_named(name, value))?;
         }
         Ok(splits)
     }

@@ -90,7 +90,12 @@ struct RuleReport {
 
 impl<'a> UnusedReport<'a> {
     pub(crate) fn new(error: &'a PlanError) -> UnusedReport<'a> {
-        UnusedReport { place: &error.place, line: error.line, column: error.column, message: &error.message }
+        UnusedReport {
+            place: &error.place,
+            line: error.line,
+            column: error.column,
+            message: &error.message,
+        }
     }
 }
 
@@ -103,8 +108,10 @@ impl RankReport {
             bytes: Figure("peak_live_bytes", summit.peak.bytes),
             peak: PeakReport::new(&summit, detail.top),
         };
-        let scope =
-            |(scope, bytes): (&str, _)| ScopePeak { scope: scope.into(), bytes: Figure("peak_live_bytes", bytes) };
+        let scope = |(scope, bytes): (&str, _)| ScopePeak {
+            scope: scope.into(),
+            bytes: Figure("peak_live_bytes", bytes),
+        };
         RankReport {
             path: costed.files[0].path_as_given(),
             backward: is_step.then(|| costed.files[1].path_as_given()),
@@ -125,7 +132,10 @@ impl RankReport {
 impl RuleReport {
     fn new(resolution: &Resolution) -> RuleReport {
         let value = |(name, text): &(String, String)| {
-            (name.clone(), serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()))
+            (
+                name.clone(),
+                serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
+            )
         };
         RuleReport {
             rule: resolution.rule.clone(),

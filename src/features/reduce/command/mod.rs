@@ -100,7 +100,10 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     config.ignore.retain(|&code| Some(code) != arguments.code);
     let (_, checked) = input.check(&config, false).unwrap_or_default();
     let graph = only_graph(&checked, &arguments.graph)?;
-    let reducer = Reducer::new().config(config).keep_sizes(arguments.keep_sizes).max_tests(arguments.max_tests);
+    let reducer = Reducer::new()
+        .config(config)
+        .keep_sizes(arguments.keep_sizes)
+        .max_tests(arguments.max_tests);
 
     #[cfg(feature = "eval")]
     let ran = arguments.running.reduce(&reducer, graph, arguments)?;
@@ -108,15 +111,29 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let ran = None;
     let (reduction, remarks) = match ran {
         Some(ran) => ran,
-        None if arguments.command.is_empty() => {
-            (reducer.reduce_finding(graph, chosen_finding(&checked, arguments)?).map_err(refusal)?, Vec::new())
-        }
+        None if arguments.command.is_empty() => (
+            reducer
+                .reduce_finding(graph, chosen_finding(&checked, arguments)?)
+                .map_err(refusal)?,
+            Vec::new(),
+        ),
         None => by_command(&reducer, graph, arguments)?,
     };
-    let (text, redaction) = (arguments.text(&reduction.graph)?, arguments.sharing.redaction());
-    let symptom = reduction.finding.iter().map(ToString::to_string).chain(remarks).map(|line| redaction.text(&line));
+    let (text, redaction) = (
+        arguments.text(&reduction.graph)?,
+        arguments.sharing.redaction(),
+    );
+    let symptom = reduction
+        .finding
+        .iter()
+        .map(ToString::to_string)
+        .chain(remarks)
+        .map(|line| redaction.text(&line));
     let report = Report::new(graph, &reduction, &text, symptom.collect());
-    arguments.out.iter().try_for_each(|out| atomic::write(out, &report.text))?;
+    arguments
+        .out
+        .iter()
+        .try_for_each(|out| atomic::write(out, &report.text))?;
     match arguments.format {
         TextOrJson::Json => sink.json(&report)?,
         TextOrJson::Text if arguments.out.is_none() => sink.text(&report.text)?,
@@ -133,7 +150,11 @@ fn refusal(finding: Diagnostic) -> anyhow::Error {
 fn only_graph<'a>(checked: &'a Checked, path: &Path) -> anyhow::Result<&'a Graph> {
     let problem = match (checked.counts().graphs, checked.graphs().next()) {
         (1, Some((graph, _))) => return Ok(graph),
-        (0, _) => checked.diagnostics().first().map_or("no FX graph found", Diagnostic::message).into(),
+        (0, _) => checked
+            .diagnostics()
+            .first()
+            .map_or("no FX graph found", Diagnostic::message)
+            .into(),
         (several, _) => format!("it holds {}; pick one with PATH#N", many(several, "graph")),
     };
     Err(anyhow!("{}: {problem}", path.display()))
@@ -144,8 +165,12 @@ fn chosen_finding<'a>(
     Arguments { code, node, .. }: &Arguments,
 ) -> anyhow::Result<&'a Diagnostic> {
     let is_chosen = |finding: &&Diagnostic| {
-        code.map_or(node.is_some() || finding.severity() == Severity::Error, |code| finding.code() == code)
-            && node.as_deref().is_none_or(|node| finding.node() == Some(node))
+        code.map_or(
+            node.is_some() || finding.severity() == Severity::Error,
+            |code| finding.code() == code,
+        ) && node
+            .as_deref()
+            .is_none_or(|node| finding.node() == Some(node))
     };
     checked.diagnostics().iter().find(is_chosen).ok_or_else(|| {
         let what = code.map_or(if node.is_some() { "finding" } else { "error" }, Code::name);
@@ -155,43 +180,72 @@ fn chosen_finding<'a>(
     })
 }
 
-fn by_command(reducer: &Reducer, graph: &Graph, arguments: &Arguments) -> anyhow::Result<(Reduction, Vec<String>)> {
+fn by_command(
+    reducer: &Reducer,
+    graph: &Graph,
+    arguments: &Arguments,
+) -> anyhow::Result<(Reduction, Vec<String>)> {
     let timeout = Duration::from_secs(arguments.timeout);
-    let probe = Probe { words: &arguments.command, wanted: arguments.wanted.as_deref(), timeout };
+    let probe = Probe {
+        words: &arguments.command,
+        wanted: arguments.wanted.as_deref(),
+        timeout,
+    };
     let original = probe.run(&arguments.text(graph)?)?;
     let described = format!("the command {}", probe.describe(original));
     if !original.printed_wanted {
         bail!("on the whole graph, {described}");
     }
     let mut empty = crate::GraphBuilder::new();
-    let empty = empty.output(Vec::<crate::Arg>::new()).and_then(|_| empty.finish()).map_err(refusal)?;
+    let empty = empty
+        .output(Vec::<crate::Arg>::new())
+        .and_then(|_| empty.finish())
+        .map_err(refusal)?;
     if probe.run(&arguments.text(&empty)?)? == original {
         bail!(
             "{described} on an empty graph too, so that tells nothing; see that it shows the fault, or narrow it with --match"
         );
     }
 
-    let bar = if is_quiet() { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+    let bar = if is_quiet() {
+        ProgressBar::hidden()
+    } else {
+        ProgressBar::new_spinner()
+    };
     let (mut failure, mut tests) = (None, 0);
     let mut test = |candidate: &Graph| -> anyhow::Result<bool> {
         tests += 1;
         bar.tick();
-        let Ok(text) = arguments.text(candidate) else { return Ok(false) };
+        let Ok(text) = arguments.text(candidate) else {
+            return Ok(false);
+        };
         let shows = probe.run(&text)? == original;
         if shows {
-            bar.set_message(format!("{} left after {}", many(count([candidate]).ops(), "call"), many(tests, "test")));
+            bar.set_message(format!(
+                "{} left after {}",
+                many(count([candidate]).ops(), "call"),
+                many(tests, "test")
+            ));
             // A search that is interrupted leaves its best.
             let best = format!("{text}\n# {}, so far\n", report::origin(graph));
-            arguments.out.iter().filter(|out| !is_stream(out)).try_for_each(|out| atomic::write(out, &best))?;
+            arguments
+                .out
+                .iter()
+                .filter(|out| !is_stream(out))
+                .try_for_each(|out| atomic::write(out, &best))?;
         }
         Ok(shows)
     };
     let reduction = reducer.reduce(graph, |candidate| {
-        failure.is_none() && test(candidate).map_err(|error| failure = Some(error)).unwrap_or(false)
+        failure.is_none()
+            && test(candidate)
+                .map_err(|error| failure = Some(error))
+                .unwrap_or(false)
     });
     bar.finish_and_clear();
     failure.map_or(Ok(()), Err)?;
-    let flaky = |_| anyhow!("the command ends in another way when it is run again on the whole graph");
+    let flaky =
+        |_| anyhow!("the command ends in another way when it is run again on the whole graph");
     Ok((reduction.map_err(flaky)?, vec![described]))
 }
 
@@ -203,12 +257,24 @@ impl Arguments {
         let (saved, given) = (None, &[]);
         let graph = self.out.iter().map(|out| (out, Kind::ReducedGraph));
         let written = graph.chain(saved.iter().map(|path| (path, Kind::SavedInputs)));
-        self.overwrite.permit(written, self.settings.file.config.iter().chain([&self.graph]).chain(given))
+        self.overwrite.permit(
+            written,
+            self.settings
+                .file
+                .config
+                .iter()
+                .chain([&self.graph])
+                .chain(given),
+        )
     }
 
     /// The file for a graph. A command is tested on the very text that will be shared.
     fn text(&self, graph: &Graph) -> Result<String, Unwritable> {
         let redaction = self.sharing.redaction();
-        if self.repro { text::script(graph, &redaction) } else { Ok(text::plain(graph, &redaction)) }
+        if self.repro {
+            text::script(graph, &redaction)
+        } else {
+            Ok(text::plain(graph, &redaction))
+        }
     }
 }

@@ -33,7 +33,9 @@ impl Probe<'_> {
         let path = folder.path().join("graph.py");
         atomic::write(&path, text)?;
         let filled = |word: &OsString| {
-            word.to_str().map_or(word.clone(), |word| word.replace("{}", &path.to_string_lossy()).into())
+            word.to_str().map_or(word.clone(), |word| {
+                word.replace("{}", &path.to_string_lossy()).into()
+            })
         };
         let mut words = Vec::from_iter(self.words.iter().map(filled));
         if words == self.words {
@@ -42,18 +44,29 @@ impl Probe<'_> {
 
         // A file, unlike a pipe, cannot fill up or be held open by what the command leaves running.
         let mut output = tempfile::tempfile()?;
-        let sink =
-            |file: &File| if self.wanted.is_some() { file.try_clone().map(Stdio::from) } else { Ok(Stdio::null()) };
+        let sink = |file: &File| {
+            if self.wanted.is_some() {
+                file.try_clone().map(Stdio::from)
+            } else {
+                Ok(Stdio::null())
+            }
+        };
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).stdin(Stdio::null()).stdout(sink(&output)?).stderr(sink(&output)?);
-        let mut child =
-            command.spawn().map_err(|error| anyhow!("cannot run `{}`: {}", words[0].display(), cause(&error)))?;
+        command
+            .args(&words[1..])
+            .stdin(Stdio::null())
+            .stdout(sink(&output)?)
+            .stderr(sink(&output)?);
+        let mut child = command
+            .spawn()
+            .map_err(|error| anyhow!("cannot run `{}`: {}", words[0].display(), cause(&error)))?;
         let start = Instant::now();
         let status = loop {
             match child.try_wait()? {
                 None if start.elapsed() < self.timeout => {
                     std::thread::sleep(
-                        (start.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(50)),
+                        (start.elapsed() / 8)
+                            .clamp(Duration::from_millis(1), Duration::from_millis(50)),
                     );
                 }
                 None => break child.kill().and_then(|()| child.wait()).map(|_| None)?,
@@ -62,10 +75,16 @@ impl Probe<'_> {
         };
         let mut printed = Vec::new();
         output.rewind()?;
-        output.take(limits::FILE_BYTES as u64).read_to_end(&mut printed)?;
-        let printed_wanted =
-            self.wanted.is_none_or(|wanted| memchr::memmem::find(&printed, wanted.as_bytes()).is_some());
-        Ok(Ending { status, printed_wanted })
+        output
+            .take(limits::FILE_BYTES as u64)
+            .read_to_end(&mut printed)?;
+        let printed_wanted = self
+            .wanted
+            .is_none_or(|wanted| memchr::memmem::find(&printed, wanted.as_bytes()).is_some());
+        Ok(Ending {
+            status,
+            printed_wanted,
+        })
     }
 
     /// The end of a sentence about the command.
@@ -75,7 +94,12 @@ impl Probe<'_> {
             Some((None, status)) => format!("ends with {status}"),
             None => format!("runs for over {} s", self.timeout.as_secs()),
         };
-        let verb = if ending.printed_wanted { "prints" } else { "does not print" };
-        self.wanted.map_or(how.clone(), |wanted| format!("{how} and {verb} `{wanted}`"))
+        let verb = if ending.printed_wanted {
+            "prints"
+        } else {
+            "does not print"
+        };
+        self.wanted
+            .map_or(how.clone(), |wanted| format!("{how} and {verb} `{wanted}`"))
     }
 }

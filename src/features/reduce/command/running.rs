@@ -44,7 +44,10 @@ impl Arguments {
     /// Where the result's inputs go, if it turns out to need them.
     pub(super) fn saved_to(&self, all: &super::Arguments) -> Option<PathBuf> {
         let out = all.out.as_ref().filter(|out| !is_stream(out));
-        self.save.clone().or_else(|| Some(out?.with_extension("safetensors"))).filter(|_| self.nan || self.fault)
+        self.save
+            .clone()
+            .or_else(|| Some(out?.with_extension("safetensors")))
+            .filter(|_| self.nan || self.fault)
     }
 
     /// The result and how to repeat it, or `None` if the symptom is not one of a run.
@@ -56,23 +59,39 @@ impl Arguments {
     ) -> anyhow::Result<Option<(Reduction, Vec<String>)>> {
         if !self.nan && !self.fault {
             let is_idle = self.inputs.is_empty() && self.save.is_none();
-            return if is_idle { Ok(None) } else { Err(anyhow!("--inputs and --save need --nan or --fault")) };
+            return if is_idle {
+                Ok(None)
+            } else {
+                Err(anyhow!("--inputs and --save need --nan or --fault"))
+            };
         }
         let save = self.saved_to(all);
         let runner = self.machine.runner(&self.drawing).find_nan(self.nan);
         let failure = |error: Error| refusal(error.diagnostics()[0].clone());
-        let (given, generator) =
-            (self.drawing.load_all(&self.inputs)?, self.drawing.generator(&all.graph, graph, &all.settings)?);
-        let inputs = generator.given(given.clone()).inputs(graph).map_err(failure)?;
+        let (given, generator) = (
+            self.drawing.load_all(&self.inputs)?,
+            self.drawing.generator(&all.graph, graph, &all.settings)?,
+        );
+        let inputs = generator
+            .given(given.clone())
+            .inputs(graph)
+            .map_err(failure)?;
         warn_of_unused(&given, &inputs);
         // What is written beside the graph does not describe a smaller one.
         let (plain, seed) = (self.drawing.plain(), self.drawing.seed);
-        let (reduction, needed) = reducer.reduce_run(graph, &inputs, &runner, &plain).map_err(failure)?;
+        let (reduction, needed) = reducer
+            .reduce_run(graph, &inputs, &runner, &plain)
+            .map_err(failure)?;
 
-        let mut repeat =
-            format!("to repeat it: fxi run THIS_FILE --seed {seed}{}", if self.nan { " --find-nan" } else { "" });
-        let has_symbols =
-            reduction.graph.nodes().flat_map(|(_, node)| node.claim().dims()).any(|size| size.as_int().is_none());
+        let mut repeat = format!(
+            "to repeat it: fxi run THIS_FILE --seed {seed}{}",
+            if self.nan { " --find-nan" } else { "" }
+        );
+        let has_symbols = reduction
+            .graph
+            .nodes()
+            .flat_map(|(_, node)| node.claim().dims())
+            .any(|size| size.as_int().is_none());
         match (needed, &save) {
             (None, _) if has_symbols => repeat += ", with the same --bind",
             (None, _) => {}
@@ -83,7 +102,8 @@ impl Arguments {
                 repeat += &format!(" --inputs {}", quoted(&all.sharing.redaction().path(&path)));
             }
             (Some(_), None) => {
-                repeat = "generated inputs do not show it: reduce with --save to keep those that do".into()
+                repeat = "generated inputs do not show it: reduce with --save to keep those that do"
+                    .into()
             }
         }
         Ok(Some((reduction, vec![repeat])))

@@ -60,29 +60,50 @@ pub(crate) fn backend(text: &str) -> Result<Backend, &'static str> {
 
 impl Drawing {
     fn limit(&self) -> u64 {
-        self.memory_limit.map_or(limits::RUN_BYTES, i64::unsigned_abs)
+        self.memory_limit
+            .map_or(limits::RUN_BYTES, i64::unsigned_abs)
     }
 
     /// Draws from the annotations alone.
     pub(crate) fn plain(&self) -> Generator {
-        let generator = Generator::new().seed(self.seed).zeros(self.zeros).memory_limit(self.limit());
-        self.bind.iter().fold(generator, |generator, (name, value)| generator.symbol(name, *value))
+        let generator = Generator::new()
+            .seed(self.seed)
+            .zeros(self.zeros)
+            .memory_limit(self.limit());
+        self.bind
+            .iter()
+            .fold(generator, |generator, (name, value)| {
+                generator.symbol(name, *value)
+            })
     }
 
     /// For the graph that was read from `path` with these settings.
-    pub(crate) fn generator(&self, path: &Path, graph: &Graph, settings: &Settings) -> anyhow::Result<Generator> {
+    pub(crate) fn generator(
+        &self,
+        path: &Path,
+        graph: &Graph,
+        settings: &Settings,
+    ) -> anyhow::Result<Generator> {
         let given = graph.nodes().filter(|(_, node)| !node.target.is_call());
         let symbols = rustc_hash::FxHashSet::from_iter(
-            given.flat_map(|(_, node)| node.claim().dims()).flat_map(|size| size.symbols()),
+            given
+                .flat_map(|(_, node)| node.claim().dims())
+                .flat_map(|size| size.symbols()),
         );
-        if let Some((name, _)) = self.bind.iter().find(|(name, _)| !symbols.contains(&**name)) {
+        if let Some((name, _)) = self
+            .bind
+            .iter()
+            .find(|(name, _)| !symbols.contains(&**name))
+        {
             bail!("--bind names `{name}`, which is no symbol of the graph's inputs");
         }
         match (settings.input_types.is_empty(), &self.point) {
             (true, point) => Ok(self.plain().at_point(path, point.as_deref())?),
             // What is written beside the graph describes it as it was.
             (false, None) => Ok(self.plain()),
-            (false, Some(_)) => Err(anyhow!("--input and --point both give the types of inputs; use one")),
+            (false, Some(_)) => Err(anyhow!(
+                "--input and --point both give the types of inputs; use one"
+            )),
         }
     }
 
@@ -98,9 +119,17 @@ impl Drawing {
 
 /// A value under a wrong name would otherwise be replaced by a generated one in silence.
 pub(crate) fn warn_of_unused(given: &NamedData, used: &NamedData) {
-    let unused = Vec::from_iter(given.iter().map(|(name, _)| name).filter(|name| used.get(name).is_none()));
+    let unused = Vec::from_iter(
+        given
+            .iter()
+            .map(|(name, _)| name)
+            .filter(|name| used.get(name).is_none()),
+    );
     if !unused.is_empty() {
-        complain(&inert(&format!("warning: no input has the name of these values: {}", clip(&unused.join(", "), 200))));
+        complain(&inert(&format!(
+            "warning: no input has the name of these values: {}",
+            clip(&unused.join(", "), 200)
+        )));
     }
 }
 
@@ -109,7 +138,12 @@ impl Machine {
     pub(crate) fn runner(&self, drawing: &Drawing) -> Runner {
         // A thread outside of the pool would sleep through each operator, and wait to be scheduled after it.
         let pool = rayon::ThreadPoolBuilder::new().use_current_thread();
-        let _ = pool.num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build_global();
-        Runner::new().seed(drawing.seed).backend(self.device).memory_limit(drawing.limit())
+        let _ = pool
+            .num_threads(self.jobs.map_or(0, NonZeroUsize::get))
+            .build_global();
+        Runner::new()
+            .seed(drawing.seed)
+            .backend(self.device)
+            .memory_limit(drawing.limit())
     }
 }

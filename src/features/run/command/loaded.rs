@@ -26,7 +26,13 @@ pub(crate) struct Loaded {
 
 /// `paths` are those of up to two graphs, and then of their backwards.
 pub(crate) fn refuse_clashes(paths: [Option<&Path>; 4], settings: &Settings) -> anyhow::Result<()> {
-    if paths.iter().flatten().filter(|path| Input::named(path).path() == Path::new("-")).count() > 1 {
+    if paths
+        .iter()
+        .flatten()
+        .filter(|path| Input::named(path).path() == Path::new("-"))
+        .count()
+        > 1
+    {
         bail!("only one graph can come from standard input");
     }
     if paths[2].is_some() && !settings.input_types.is_empty() {
@@ -37,16 +43,30 @@ pub(crate) fn refuse_clashes(paths: [Option<&Path>; 4], settings: &Settings) -> 
 
 impl Loaded {
     /// The file, or the status to end with once the reason that it cannot run has been shown.
-    pub(crate) fn read(path: &Path, settings: &Settings, sink: &Sink) -> anyhow::Result<Result<Loaded, Exit>> {
+    pub(crate) fn read(
+        path: &Path,
+        settings: &Settings,
+        sink: &Sink,
+    ) -> anyhow::Result<Result<Loaded, Exit>> {
         let input = Input::named(path);
-        let (source, checked) = input.check(&Configs::new(settings)?.of_input(&input)?, false).unwrap_or_default();
-        let loaded = Loaded { path: input.path().to_string_lossy().into(), source, checked };
+        let (source, checked) = input
+            .check(&Configs::new(settings)?.of_input(&input)?, false)
+            .unwrap_or_default();
+        let loaded = Loaded {
+            path: input.path().to_string_lossy().into(),
+            source,
+            checked,
+        };
         // PyTorch does not read annotations, so a graph runs although they are wrong.
-        let stops =
-            |finding: &&Diagnostic| finding.severity() == Severity::Error && finding.code() != Code::AnnotationMismatch;
+        let stops = |finding: &&Diagnostic| {
+            finding.severity() == Severity::Error && finding.code() != Code::AnnotationMismatch
+        };
         let errors = Vec::from_iter(loaded.checked.diagnostics().iter().filter(stops).cloned());
         match loaded.checked.counts().graphs {
-            several @ 2.. => bail!("{} holds {several} graphs; pick one with PATH#N", loaded.path),
+            several @ 2.. => bail!(
+                "{} holds {several} graphs; pick one with PATH#N",
+                loaded.path
+            ),
             0 => loaded.fail(&errors, sink).map(|_| Err(Exit::Failed)),
             _ if errors.is_empty() => Ok(Ok(loaded)),
             _ => loaded.fail(&errors, sink).map(Err),
@@ -62,17 +82,31 @@ impl Loaded {
     ) -> anyhow::Result<Result<(Loaded, Option<Loaded>), Exit>> {
         refuse_clashes([Some(forward), None, backward, None], settings)?;
         let first = Loaded::read(forward, settings, sink)?;
-        let second = backward.filter(|_| first.is_ok()).map(|path| Loaded::read(path, settings, sink)).transpose()?;
+        let second = backward
+            .filter(|_| first.is_ok())
+            .map(|path| Loaded::read(path, settings, sink))
+            .transpose()?;
         Ok(first.and_then(|first| Ok((first, second.transpose()?))))
     }
 
     /// Shows an error in the graph that it is about.
-    pub(crate) fn fail_step(&self, backward: Option<&Loaded>, error: &Error, sink: &Sink) -> anyhow::Result<Exit> {
-        backward.filter(|_| error.is_in_backward()).unwrap_or(self).fail(error.diagnostics(), sink)
+    pub(crate) fn fail_step(
+        &self,
+        backward: Option<&Loaded>,
+        error: &Error,
+        sink: &Sink,
+    ) -> anyhow::Result<Exit> {
+        backward
+            .filter(|_| error.is_in_backward())
+            .unwrap_or(self)
+            .fail(error.diagnostics(), sink)
     }
 
     pub(crate) fn typed(&self) -> (&Graph, &Inference) {
-        self.checked.graphs().next().expect("a file without a graph is refused")
+        self.checked
+            .graphs()
+            .next()
+            .expect("a file without a graph is refused")
     }
 
     pub(crate) fn graph(&self) -> &Graph {
@@ -84,11 +118,30 @@ impl Loaded {
         let mut checked = Checked::default();
         checked.selected = self.checked.selected;
         checked.add(findings.into());
-        let file = File { path: &self.path, source: &self.source, checked: &checked };
+        let file = File {
+            path: &self.path,
+            source: &self.source,
+            checked: &checked,
+        };
         match sink.wants_json() {
             true => _ = sink.json(&report::Failure::new(&file))?,
-            false => complain(Full { color: has_color(io::stderr()) }.file(&file).trim_end()),
+            false => complain(
+                Full {
+                    color: has_color(io::stderr()),
+                }
+                .file(&file)
+                .trim_end(),
+            ),
         }
-        Ok(if findings.iter().all(|finding| finding.code() == Code::CannotRun) { Exit::Failed } else { Exit::Faults })
+        Ok(
+            if findings
+                .iter()
+                .all(|finding| finding.code() == Code::CannotRun)
+            {
+                Exit::Failed
+            } else {
+                Exit::Faults
+            },
+        )
     }
 }

@@ -74,30 +74,60 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let Arguments { graph, backward, save, format, settings, drawing, .. } = arguments;
-    let read = [graph].into_iter().chain(backward).chain(&arguments.inputs).chain(&settings.file.config);
-    arguments.overwrite.permit(save.iter().map(|path| (path, Kind::SavedResults)), read)?;
-    let runner = arguments.machine.runner(drawing).find_nan(arguments.find_nan).timed(arguments.time);
-    let runner = runner.widened(arguments.fp64).partitioned(arguments.partitioned);
+    let Arguments {
+        graph,
+        backward,
+        save,
+        format,
+        settings,
+        drawing,
+        ..
+    } = arguments;
+    let read = [graph]
+        .into_iter()
+        .chain(backward)
+        .chain(&arguments.inputs)
+        .chain(&settings.file.config);
+    arguments
+        .overwrite
+        .permit(save.iter().map(|path| (path, Kind::SavedResults)), read)?;
+    let runner = arguments
+        .machine
+        .runner(drawing)
+        .find_nan(arguments.find_nan)
+        .timed(arguments.time);
+    let runner = runner
+        .widened(arguments.fp64)
+        .partitioned(arguments.partitioned);
     let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, sink)? {
         Ok(graphs) => graphs,
         Err(exit) => return Ok(exit),
     };
     let given = drawing.load_all(&arguments.inputs)?;
-    let generator = drawing.generator(graph, first.graph(), settings)?.given(given.clone());
+    let generator = drawing
+        .generator(graph, first.graph(), settings)?
+        .given(given.clone());
     let generator = generator.fill_gaps(arguments.fill || arguments.inputs.is_empty());
-    let fastest = generator.draw(first.graph(), second.as_ref().map(Loaded::graph)).and_then(|inputs| {
-        if arguments.fill {
-            warn_of_unused(&given, &inputs);
-        }
-        // Only times are kept between the runs, so that each has the same memory to work with.
-        let earlier = (1..arguments.repeat.get()).map(|_| Ok(once(&runner, &first, second.as_ref(), &inputs)?.times));
-        let earlier = earlier.collect::<Result<Vec<_>, Error>>()?;
-        let mut ran = once(&runner, &first, second.as_ref(), &inputs)?;
-        ran.times =
-            earlier.into_iter().fold(ran.times, |best, times| if times.elapsed < best.elapsed { times } else { best });
-        Ok(ran)
-    });
+    let fastest = generator
+        .draw(first.graph(), second.as_ref().map(Loaded::graph))
+        .and_then(|inputs| {
+            if arguments.fill {
+                warn_of_unused(&given, &inputs);
+            }
+            // Only times are kept between the runs, so that each has the same memory to work with.
+            let earlier = (1..arguments.repeat.get())
+                .map(|_| Ok(once(&runner, &first, second.as_ref(), &inputs)?.times));
+            let earlier = earlier.collect::<Result<Vec<_>, Error>>()?;
+            let mut ran = once(&runner, &first, second.as_ref(), &inputs)?;
+            ran.times = earlier.into_iter().fold(ran.times, |best, times| {
+                if times.elapsed < best.elapsed {
+                    times
+                } else {
+                    best
+                }
+            });
+            Ok(ran)
+        });
     let ran = match fastest {
         Ok(ran) => ran,
         Err(error) => return first.fail_step(second.as_ref(), &error, sink),
@@ -108,17 +138,29 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         TextOrJson::Text => sink.text(&ran.text(save.is_none()))?,
     };
     if !is_quiet() {
-        complain(&ran.summary(arguments.time || arguments.repeat.get() > 1, arguments.partitioned, arguments.find_nan));
-        save.iter().for_each(|path| complain(&report::saved(&ran.results, "result", path)));
+        complain(&ran.summary(
+            arguments.time || arguments.repeat.get() > 1,
+            arguments.partitioned,
+            arguments.find_nan,
+        ));
+        save.iter()
+            .for_each(|path| complain(&report::saved(&ran.results, "result", path)));
     }
     Ok(Exit::Clean)
 }
 
-fn once(runner: &Runner, first: &Loaded, second: Option<&Loaded>, inputs: &NamedData) -> Result<Ran, Error> {
+fn once(
+    runner: &Runner,
+    first: &Loaded,
+    second: Option<&Loaded>,
+    inputs: &NamedData,
+) -> Result<Ran, Error> {
     Ok(match second {
-        Some(second) => {
-            Ran::of_step(first.graph(), second.graph(), runner.train(first.graph(), second.graph(), inputs)?)
-        }
+        Some(second) => Ran::of_step(
+            first.graph(),
+            second.graph(),
+            runner.train(first.graph(), second.graph(), inputs)?,
+        ),
         None => Ran::of(first.graph(), runner.run(first.graph(), inputs)?),
     })
 }

@@ -24,7 +24,10 @@ pub(crate) struct Failure<'a> {
 
 impl<'a> Failure<'a> {
     pub(crate) fn new(file: &File<'a>) -> Failure<'a> {
-        Failure { path: file.path_as_given(), findings: Findings::new(file) }
+        Failure {
+            path: file.path_as_given(),
+            findings: Findings::new(file),
+        }
     }
 }
 
@@ -34,6 +37,13 @@ pub(crate) struct GeneratedInputs {
 }
 
 pub(crate) fn saved(values: &NamedData, noun: &str, path: &Path) -> String {
-    let count = values.iter().filter(|(_, data)| !matches!(data, Data::None)).count();
-    format!("Saved {} to {}.", many(count, noun), inert(&path.to_string_lossy()))
+    let count = values
+        .iter()
+        .filter(|(_, data)| !matches!(data, Data::None))
+        .count();
+    format!(
+        "Saved {} to {}.",
+        many(count, noun),
+        inert(&path.to_string_lossy())
+    )
 }

@@ -35,13 +35,30 @@ fn number<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, S:
 /// `nodes` has the node of each value, as far as it goes.
 pub(crate) fn rows(values: &NamedData, nodes: &[Option<String>]) -> Vec<Row> {
     let row = |(index, (name, data)): (usize, (&str, &Data))| {
-        let row =
-            Row { name: name.into(), node: nodes.get(index).cloned().flatten(), ty: type_of(data), ..Row::default() };
-        let Some(Statistics { min, max, mean, nans, infinities }) = data.to_tensor().map(|tensor| tensor.statistics())
+        let row = Row {
+            name: name.into(),
+            node: nodes.get(index).cloned().flatten(),
+            ty: type_of(data),
+            ..Row::default()
+        };
+        let Some(Statistics {
+            min,
+            max,
+            mean,
+            nans,
+            infinities,
+        }) = data.to_tensor().map(|tensor| tensor.statistics())
         else {
             return row;
         };
-        Row { min, max, mean, nans, infinities, ..row }
+        Row {
+            min,
+            max,
+            mean,
+            nans,
+            infinities,
+            ..row
+        }
     };
     values.iter().enumerate().map(row).collect()
 }
@@ -54,7 +71,13 @@ fn type_of(data: &Data) -> String {
         Data::Float(_) => "float".into(),
         Data::Tensor(tensor) => format!("{}{}", tensor.dtype(), list(tensor.shape())),
         Data::List(items) => {
-            let item = |item: &Data| if let Data::Int(size) = item { size.to_string() } else { type_of(item) };
+            let item = |item: &Data| {
+                if let Data::Int(size) = item {
+                    size.to_string()
+                } else {
+                    type_of(item)
+                }
+            };
             list(&Vec::from_iter(items.iter().map(item))).to_string()
         }
     }
@@ -64,16 +87,30 @@ fn type_of(data: &Data) -> String {
 fn short(value: Option<f64>) -> String {
     match value.map(|value| (value, value.abs())) {
         None => "-".into(),
-        Some((value, size)) if !size.is_finite() || (size.fract() == 0.0 && size < 1e10) => (value + 0.0).to_string(),
-        Some((value, size @ 1e-3..1e5)) => format!("{value:.*}", (3.0 - size.log10().floor()).max(0.0) as usize),
+        Some((value, size)) if !size.is_finite() || (size.fract() == 0.0 && size < 1e10) => {
+            (value + 0.0).to_string()
+        }
+        Some((value, size @ 1e-3..1e5)) => {
+            format!("{value:.*}", (3.0 - size.log10().floor()).max(0.0) as usize)
+        }
         Some((value, _)) => format!("{value:.3e}"),
     }
 }
 
 pub(crate) fn values_table(heading: &str, rows: &[Row]) -> String {
     let cells = rows.iter().map(|row| {
-        let name = row.node.as_ref().map_or(row.name.clone(), |node| format!("{} ({node})", row.name));
-        [name, row.ty.clone(), short(row.min), short(row.max), short(row.mean), row.nans.to_string()]
+        let name = row
+            .node
+            .as_ref()
+            .map_or(row.name.clone(), |node| format!("{} ({node})", row.name));
+        [
+            name,
+            row.ty.clone(),
+            short(row.min),
+            short(row.max),
+            short(row.mean),
+            row.nans.to_string(),
+        ]
     });
     table([heading, "type", ">min", ">max", ">mean", ">NaNs"], cells)
 }

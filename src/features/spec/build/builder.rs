@@ -27,13 +27,31 @@ pub(super) struct Application<'a> {
 type Built<T> = Result<T, Objection>;
 
 impl<'a> Application<'a> {
-    pub(super) fn new(builder: &'a Arguments, operator: &'static Operator, draft: Draft, config: &'a Config) -> Self {
-        Application { builder, operator, config, draft, bound: FxHashMap::default(), with_values: true }
+    pub(super) fn new(
+        builder: &'a Arguments,
+        operator: &'static Operator,
+        draft: Draft,
+        config: &'a Config,
+    ) -> Self {
+        Application {
+            builder,
+            operator,
+            config,
+            draft,
+            bound: FxHashMap::default(),
+            with_values: true,
+        }
     }
 
     /// The draft, and the bindings that went into it.
     pub(super) fn build(mut self) -> Built<(Draft, FxHashSet<&'a str>)> {
-        self.call(self.operator, &Arguments { positional: self.builder.positional.clone(), named: Vec::new() })?;
+        self.call(
+            self.operator,
+            &Arguments {
+                positional: self.builder.positional.clone(),
+                named: Vec::new(),
+            },
+        )?;
         Ok((self.draft, self.bound.into_keys().collect()))
     }
 
@@ -50,7 +68,10 @@ impl<'a> Application<'a> {
             }
         }
         self.with_values = false;
-        let mut restore = |&index: &usize| self.name(parameters[index].name).map(|state| call.args[index] = state);
+        let mut restore = |&index: &usize| {
+            self.name(parameters[index].name)
+                .map(|state| call.args[index] = state)
+        };
         let restored = (!saved.is_empty()).then(|| saved.iter().try_for_each(&mut restore))?;
         self.draft.steps.push(call);
         Some(restored.map(|()| self.draft))
@@ -68,12 +89,18 @@ impl<'a> Application<'a> {
 
     fn name(&mut self, name: &str) -> Built<Option<Operand>> {
         if let Some(known) = self.bound.get(name) {
-            return known.clone().map(Some).ok_or_else(|| Objection::Circular(name.into()));
+            return known
+                .clone()
+                .map(Some)
+                .ok_or_else(|| Objection::Circular(name.into()));
         }
         let binding = self.builder.named.iter().find(|(own, _)| own == name);
-        let applies =
-            |expression| self.with_values || self.is_set_up(name) || matches!(expression, &Expression::Name(_));
-        let Some((name, expression)) = binding.filter(|(_, expression)| applies(expression)) else { return Ok(None) };
+        let applies = |expression| {
+            self.with_values || self.is_set_up(name) || matches!(expression, &Expression::Name(_))
+        };
+        let Some((name, expression)) = binding.filter(|(_, expression)| applies(expression)) else {
+            return Ok(None);
+        };
         self.bound.insert(name, None);
         let operand = self.evaluate(expression)?;
         self.bound.insert(name, Some(operand.clone()));
@@ -83,17 +110,28 @@ impl<'a> Application<'a> {
     fn evaluate(&mut self, expression: &Expression) -> Built<Operand> {
         Ok(match expression {
             Expression::Literal(literal) => literal.clone(),
-            Expression::Tensor { input, on_cpu: true } => self.draft.add(input.clone()),
-            Expression::Tensor { input, .. } => self.draft.add(Input { device: self.draft.device, ..input.clone() }),
+            Expression::Tensor {
+                input,
+                on_cpu: true,
+            } => self.draft.add(input.clone()),
+            Expression::Tensor { input, .. } => self.draft.add(Input {
+                device: self.draft.device,
+                ..input.clone()
+            }),
             Expression::List(items) => {
-                let items: Vec<Operand> = items.iter().map(|item| self.evaluate(item)).collect::<Built<_>>()?;
+                let items: Vec<Operand> = items
+                    .iter()
+                    .map(|item| self.evaluate(item))
+                    .collect::<Built<_>>()?;
                 if items.iter().any(|item| matches!(item, Operand::List(_))) {
                     return Err(Objection::NestedList);
                 }
                 Operand::List(items)
             }
             Expression::Name(name) if name == "device" => Operand::literal(self.draft.device),
-            Expression::Name(name) => self.name(name)?.ok_or_else(|| Objection::Unbound(name.clone()))?,
+            Expression::Name(name) => self
+                .name(name)?
+                .ok_or_else(|| Objection::Unbound(name.clone()))?,
             Expression::Item(whole, item) => match self.evaluate(whole)? {
                 Operand::Result(step, None) => Operand::Result(step, Some(*item)),
                 _ => return Err(Objection::NoItems),
@@ -105,10 +143,15 @@ impl<'a> Application<'a> {
 
     /// A new input with the type of a tensor, or of a call's first result.
     fn like(&mut self, given: &Arguments) -> Built<Operand> {
-        let [model] = &given.positional[..] else { return Err(Objection::LikeWhat) };
+        let [model] = &given.positional[..] else {
+            return Err(Objection::LikeWhat);
+        };
         let model = self.evaluate(model)?;
         let results = self.draft.check(self.config)?.results;
-        let input = self.draft.tensor(&model, &results).and_then(|tensor| Input::of(&tensor, self.draft.device));
+        let input = self
+            .draft
+            .tensor(&model, &results)
+            .and_then(|tensor| Input::of(&tensor, self.draft.device));
         let input = input.ok_or(Objection::LikeUnknown)?;
         Ok(self.draft.add(input.reshaped(&input.shape)))
     }
@@ -117,26 +160,44 @@ impl<'a> Application<'a> {
         let candidates = match self.operator.name.split_once("_backward") {
             Some((stem, rest)) if name == "forward" => {
                 let overload = rest.rsplit('.').next().unwrap_or_default();
-                vec![format!("{stem}_forward.{overload}"), format!("{stem}.{overload}"), format!("{stem}.default")]
+                vec![
+                    format!("{stem}_forward.{overload}"),
+                    format!("{stem}.{overload}"),
+                    format!("{stem}.default"),
+                ]
             }
             None if name == "forward" => {
                 return Err(Objection::NoBackward);
             }
             _ => {
                 let name = plain(name);
-                vec![format!("aten.{name}.default"), format!("aten.{name}"), format!("{name}.default"), name]
+                vec![
+                    format!("aten.{name}.default"),
+                    format!("aten.{name}"),
+                    format!("{name}.default"),
+                    name,
+                ]
             }
         };
-        let found = candidates.iter().find_map(|name| self.config.operator(name));
+        let found = candidates
+            .iter()
+            .find_map(|name| self.config.operator(name));
         found.ok_or_else(|| Objection::NoOverload(name.into()))
     }
 
     fn call(&mut self, operator: &'static Operator, given: &Arguments) -> Built<Operand> {
         let parameters = &operator.schema.parameters;
         if given.positional.len() > parameters.len() {
-            return Err(Objection::TooManyArguments { overload: operator.name, parameters: parameters.len() });
+            return Err(Objection::TooManyArguments {
+                overload: operator.name,
+                parameters: parameters.len(),
+            });
         }
-        if let Some((name, _)) = given.named.iter().find(|(name, _)| operator.schema.position(name).is_none()) {
+        if let Some((name, _)) = given
+            .named
+            .iter()
+            .find(|(name, _)| operator.schema.position(name).is_none())
+        {
             return Err(Objection::no_parameter(name, &[operator]));
         }
         let mut step = DraftCall::new(operator);

@@ -26,7 +26,10 @@ struct Written {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a builder is a string of arguments, or a list of such strings")]
+#[serde(
+    untagged,
+    expecting = "a builder is a string of arguments, or a list of such strings"
+)]
 enum Builders {
     One(String),
     Several(Vec<String>),
@@ -50,12 +53,17 @@ pub(super) struct Key {
 
 impl Key {
     fn new(text: &Spanned<String>) -> Key {
-        Key { globs: text.get_ref().split_whitespace().map(plain).collect(), offset: text.span().start }
+        Key {
+            globs: text.get_ref().split_whitespace().map(plain).collect(),
+            offset: text.span().start,
+        }
     }
 
     /// Whether one of the globs is this very overload.
     pub(super) fn names(&self, overload: &str) -> bool {
-        self.globs.iter().any(|glob| glob == overload || Some(&**glob) == overload.strip_prefix("aten."))
+        self.globs
+            .iter()
+            .any(|glob| glob == overload || Some(&**glob) == overload.strip_prefix("aten."))
     }
 }
 
@@ -91,9 +99,16 @@ pub(super) type Problem = (usize, Mistake);
 
 impl File {
     pub(super) fn parse(text: &str) -> Result<File, Problem> {
-        let written: Written = toml::from_str(text)
-            .map_err(|error| (error.span().map_or(0, |span| span.start), Mistake::Toml(error.into())))?;
-        if let Some(version) = written.version.filter(|version| *version.get_ref() != VERSION) {
+        let written: Written = toml::from_str(text).map_err(|error| {
+            (
+                error.span().map_or(0, |span| span.start),
+                Mistake::Toml(error.into()),
+            )
+        })?;
+        if let Some(version) = written
+            .version
+            .filter(|version| *version.get_ref() != VERSION)
+        {
             return Err((version.span().start, Mistake::Version(*version.get_ref())));
         }
         let mut builders = Vec::new();
@@ -105,12 +120,29 @@ impl File {
             if texts.is_empty() {
                 return Err((key.span().start, Mistake::NoBuilder(key.into_inner())));
             }
-            let parsed = texts.iter().map(|text| Arguments::parse(text)).collect::<Result<Vec<_>, _>>();
-            let invalid = |error| (key.span().start, Mistake::Syntax { key: key.get_ref().clone(), error });
+            let parsed = texts
+                .iter()
+                .map(|text| Arguments::parse(text))
+                .collect::<Result<Vec<_>, _>>();
+            let invalid = |error| {
+                (
+                    key.span().start,
+                    Mistake::Syntax {
+                        key: key.get_ref().clone(),
+                        error,
+                    },
+                )
+            };
             builders.push((Key::new(&key), parsed.map_err(invalid)?));
         }
         builders.sort_by_key(|(key, _)| key.offset);
-        let skip = |skip: WrittenSkip| (Key::new(&skip.overloads), Skip::new(skip.category.0, skip.reason), skip.on);
+        let skip = |skip: WrittenSkip| {
+            (
+                Key::new(&skip.overloads),
+                Skip::new(skip.category.0, skip.reason),
+                skip.on,
+            )
+        };
         let skips: Vec<_> = written.skips.into_iter().map(skip).collect();
         Ok(File {
             builder_patterns: patterns(builders.iter().map(|entry| &entry.0).collect())?,
@@ -120,14 +152,29 @@ impl File {
         })
     }
 
-    pub(super) fn builders_of(&self, overload: &str) -> impl Iterator<Item = &(Key, Vec<Arguments>)> {
-        self.builder_patterns.matching(overload).into_iter().map(|index| &self.builders[index])
+    pub(super) fn builders_of(
+        &self,
+        overload: &str,
+    ) -> impl Iterator<Item = &(Key, Vec<Arguments>)> {
+        self.builder_patterns
+            .matching(overload)
+            .into_iter()
+            .map(|index| &self.builders[index])
     }
 
     pub(super) fn skip(&self, overload: &str, platform: Platform) -> Option<Skip> {
-        let mut matching = self.skip_patterns.matching(overload).into_iter().map(|index| &self.skips[index]);
-        let (_, skip, _) = matching.find(|(_, _, on)| on.as_ref().is_none_or(|on| on.contains(&ByName(platform))))?;
-        let place = if skip.category == SkipCategory::KnownCrash { format!("on {platform}, ") } else { String::new() };
+        let mut matching = self
+            .skip_patterns
+            .matching(overload)
+            .into_iter()
+            .map(|index| &self.skips[index]);
+        let (_, skip, _) = matching
+            .find(|(_, _, on)| on.as_ref().is_none_or(|on| on.contains(&ByName(platform))))?;
+        let place = if skip.category == SkipCategory::KnownCrash {
+            format!("on {platform}, ")
+        } else {
+            String::new()
+        };
         Some(Skip::new(skip.category, place + &skip.reason))
     }
 }
@@ -137,7 +184,9 @@ fn patterns(keys: Vec<&Key>) -> Result<Patterns, Problem> {
         key.globs.iter().map(move |glob| (index, &**glob))
     }
     Patterns::new(keys.iter().copied().enumerate().flat_map(owned)).map_err(|problem| {
-        let culprit = keys.iter().find(|key| Patterns::new(owned((0, key))).is_err());
+        let culprit = keys
+            .iter()
+            .find(|key| Patterns::new(owned((0, key))).is_err());
         (culprit.map_or(0, |key| key.offset), problem.into())
     })
 }

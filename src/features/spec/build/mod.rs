@@ -28,7 +28,8 @@ use crate::config::Config;
 use crate::ops::Operator;
 
 const BUILT_IN_TEXT: &str = concat!(include_str!("builders.toml"), include_str!("skips.toml"));
-static BUILT_IN: LazyLock<File> = LazyLock::new(|| File::parse(BUILT_IN_TEXT).expect("a test reads this file"));
+static BUILT_IN: LazyLock<File> =
+    LazyLock::new(|| File::parse(BUILT_IN_TEXT).expect("a test reads this file"));
 
 /// The cases and skips for one platform: the built-in ones, and those that you add.
 ///
@@ -55,7 +56,9 @@ type Found = (Case, Draft);
 
 /// Whether an overload has a built-in case on some platform.
 pub(crate) fn has_case(overload: &str) -> bool {
-    [Platform::Cpu, Platform::Cuda].into_iter().any(|platform| Catalog::new(platform).cases(overload).is_ok())
+    [Platform::Cpu, Platform::Cuda]
+        .into_iter()
+        .any(|platform| Catalog::new(platform).cases(overload).is_ok())
 }
 
 impl Catalog {
@@ -66,7 +69,13 @@ impl Catalog {
 
     /// Like [`Catalog::new`], with the custom operators that `config` declares.
     pub fn with_config(platform: Platform, config: &Config) -> Catalog {
-        Catalog { platform, config: config.clone(), skips: Vec::new(), cases: Vec::new(), files: Vec::new() }
+        Catalog {
+            platform,
+            config: config.clone(),
+            skips: Vec::new(),
+            cases: Vec::new(),
+            files: Vec::new(),
+        }
     }
 
     /// Adds a case, in place of its overload's built-in one. It is moved to the catalog's device, if it is valid there.
@@ -93,7 +102,11 @@ impl Catalog {
         let source = crate::source::Source::read_pasted(path)?;
         let file = File::parse(source.text()).and_then(|file| self.verify(&file).map(|()| file));
         let file = file.map_err(|(offset, problem)| {
-            let message = format!("{}:{}: {problem}", path.display(), source.position(offset).line);
+            let message = format!(
+                "{}:{}: {problem}",
+                path.display(),
+                source.position(offset).line
+            );
             io::Error::new(io::ErrorKind::InvalidData, message)
         })?;
         self.files.insert(0, file);
@@ -106,46 +119,91 @@ impl Catalog {
     /// The reason why there is none.
     pub fn cases(&self, overload: &str) -> Result<Vec<Case>, Skip> {
         let operator = self.config.operator(&select::plain(overload));
-        let unknown = || Skip::new(SkipCategory::NoBuilder, format!("there is no overload called `{overload}`"));
+        let unknown = || {
+            Skip::new(
+                SkipCategory::NoBuilder,
+                format!("there is no overload called `{overload}`"),
+            )
+        };
         self.build(operator.ok_or_else(unknown)?, &Extras::default())
     }
 
-    pub(crate) fn build(&self, operator: &'static Operator, extras: &Extras) -> Result<Vec<Case>, Skip> {
+    pub(crate) fn build(
+        &self,
+        operator: &'static Operator,
+        extras: &Extras,
+    ) -> Result<Vec<Case>, Skip> {
         self.skip_of(operator).map_or(Ok(()), Err)?;
-        let found = self.find(operator).map_err(|reason| Skip::new(SkipCategory::NoBuilder, reason.to_string()))?;
-        let variants = self.variants(operator, &found, &extras.variants).into_iter().map(|(case, _)| case);
-        let rejected = found.iter().filter(|_| extras.rejected).flat_map(|(case, _)| variants::rejected(case));
-        let mut cases: Vec<Case> = found.iter().map(|(case, _)| case.clone()).chain(variants).chain(rejected).collect();
+        let found = self
+            .find(operator)
+            .map_err(|reason| Skip::new(SkipCategory::NoBuilder, reason.to_string()))?;
+        let variants = self
+            .variants(operator, &found, &extras.variants)
+            .into_iter()
+            .map(|(case, _)| case);
+        let rejected = found
+            .iter()
+            .filter(|_| extras.rejected)
+            .flat_map(|(case, _)| variants::rejected(case));
+        let mut cases: Vec<Case> = found
+            .iter()
+            .map(|(case, _)| case.clone())
+            .chain(variants)
+            .chain(rejected)
+            .collect();
         let mut ids = FxHashSet::default();
         cases.retain(|case| ids.insert(case.id().to_owned()));
         Ok(cases)
     }
 
     pub(crate) fn skip_of(&self, operator: &'static Operator) -> Option<Skip> {
-        let added = self.skips.iter().find(|(patterns, _)| !patterns.matching(operator.name).is_empty());
+        let added = self
+            .skips
+            .iter()
+            .find(|(patterns, _)| !patterns.matching(operator.name).is_empty());
         let of_user = added.map(|(_, skip)| skip.clone());
-        let of_user = of_user.or_else(|| self.files.iter().find_map(|file| file.skip(operator.name, self.platform)));
-        of_user.or_else(|| BUILT_IN.skip(operator.name, self.platform).filter(|_| self.of_user(operator).is_none()))
+        let of_user = of_user.or_else(|| {
+            self.files
+                .iter()
+                .find_map(|file| file.skip(operator.name, self.platform))
+        });
+        of_user.or_else(|| {
+            BUILT_IN
+                .skip(operator.name, self.platform)
+                .filter(|_| self.of_user(operator).is_none())
+        })
     }
 
     /// For a mined backward call, the same call on the state that its forward call saves.
     /// `None` if no builder knows of such state.
     pub(crate) fn with_forward_state(&self, draft: &Draft) -> Option<Result<Draft, Objection>> {
         let operator = draft.call().operator;
-        let builders = self.files.iter().chain([&*BUILT_IN]).flat_map(|file| file.builders_of(operator.name));
-        let mut builders = builders.flat_map(|(_, builders)| builders).filter(|_| operator.name.contains("_backward"));
-        builders.find_map(|builder| Application::new(builder, operator, draft.clone(), &self.config).restore_state())
+        let builders = self
+            .files
+            .iter()
+            .chain([&*BUILT_IN])
+            .flat_map(|file| file.builders_of(operator.name));
+        let mut builders = builders
+            .flat_map(|(_, builders)| builders)
+            .filter(|_| operator.name.contains("_backward"));
+        builders.find_map(|builder| {
+            Application::new(builder, operator, draft.clone(), &self.config).restore_state()
+        })
     }
 
     fn find(&self, operator: &'static Operator) -> Result<Vec<Found>, Objection> {
-        let known = self.of_user(operator).or_else(|| self.in_file(&BUILT_IN, operator, Source::Builder));
+        let known = self
+            .of_user(operator)
+            .or_else(|| self.in_file(&BUILT_IN, operator, Source::Builder));
         match known.or_else(|| self.of_sibling(operator)) {
             Some(found) => Ok(found),
             None if !operator.has_rule() => Err(Objection::NoRule),
             None => {
                 let draft = search::complete(&self.blank(), DraftCall::new(operator), &self.config);
                 let found = draft.and_then(|draft| self.valid(draft, Source::Schema));
-                found.map(|found| vec![found]).map_err(|objection| Objection::NoCandidate(objection.into()))
+                found
+                    .map(|found| vec![found])
+                    .map_err(|objection| Objection::NoCandidate(objection.into()))
             }
         }
     }
@@ -154,23 +212,46 @@ impl Catalog {
         let moved = |case: &Case| {
             let mut draft = case.draft.clone();
             draft.move_to(self.platform.device());
-            self.valid(draft, Source::User).unwrap_or_else(|_| (case.clone(), case.draft.clone()))
+            self.valid(draft, Source::User)
+                .unwrap_or_else(|_| (case.clone(), case.draft.clone()))
         };
-        let added: Vec<Found> = self.cases.iter().filter(|case| case.overload() == operator.name).map(moved).collect();
-        let of_files = || self.files.iter().find_map(|file| self.in_file(file, operator, Source::User));
-        Some(added).filter(|added| !added.is_empty()).or_else(of_files)
+        let added: Vec<Found> = self
+            .cases
+            .iter()
+            .filter(|case| case.overload() == operator.name)
+            .map(moved)
+            .collect();
+        let of_files = || {
+            self.files
+                .iter()
+                .find_map(|file| self.in_file(file, operator, Source::User))
+        };
+        Some(added)
+            .filter(|added| !added.is_empty())
+            .or_else(of_files)
     }
 
-    fn in_file(&self, file: &File, operator: &'static Operator, source: Source) -> Option<Vec<Found>> {
-        file.builders_of(operator.name).filter(|(key, _)| self.serves(key, operator)).find_map(|(_, builders)| {
-            let found = builders.iter().filter_map(|builder| self.apply(builder, operator, source).ok());
-            Some(found.map(|(found, _)| found).collect::<Vec<_>>()).filter(|found| !found.is_empty())
-        })
+    fn in_file(
+        &self,
+        file: &File,
+        operator: &'static Operator,
+        source: Source,
+    ) -> Option<Vec<Found>> {
+        file.builders_of(operator.name)
+            .filter(|(key, _)| self.serves(key, operator))
+            .find_map(|(_, builders)| {
+                let found = builders
+                    .iter()
+                    .filter_map(|builder| self.apply(builder, operator, source).ok());
+                Some(found.map(|(found, _)| found).collect::<Vec<_>>())
+                    .filter(|found| !found.is_empty())
+            })
     }
 
     /// A glob leaves the forms of an overload to follow it.
     fn serves(&self, key: &Key, operator: &Operator) -> bool {
-        let is_form = sibling::base(operator, &self.config).is_some() || operator.schema.outs().next().is_some();
+        let is_form = sibling::base(operator, &self.config).is_some()
+            || operator.schema.outs().next().is_some();
         !is_form || key.names(operator.name)
     }
 
@@ -180,7 +261,8 @@ impl Catalog {
         operator: &'static Operator,
         source: Source,
     ) -> Result<(Found, FxHashSet<&'b str>), Objection> {
-        let (draft, used) = Application::new(builder, operator, self.blank(), &self.config).build()?;
+        let (draft, used) =
+            Application::new(builder, operator, self.blank(), &self.config).build()?;
         Ok((self.valid(draft, source)?, used))
     }
 
@@ -192,7 +274,8 @@ impl Catalog {
     fn derived(&self, operator: &'static Operator, of_base: &[Found]) -> Vec<Found> {
         let derived = |(base, draft): &Found| {
             let mut drafts = sibling::drafts(operator, draft, &self.config).into_iter();
-            let (mut case, draft) = drafts.find_map(|draft| self.valid(draft, Source::Sibling).ok())?;
+            let (mut case, draft) =
+                drafts.find_map(|draft| self.valid(draft, Source::Sibling).ok())?;
             case.variant = base.variant;
             Some((case, draft))
         };
@@ -200,10 +283,19 @@ impl Catalog {
     }
 
     /// A form's variants follow those of its base, so that its buffers and lists still fit.
-    fn variants(&self, operator: &'static Operator, plain: &[Found], kinds: &[Variant]) -> Vec<Found> {
-        let is_derived = !kinds.is_empty() && plain.iter().any(|(case, _)| case.source == Source::Sibling);
+    fn variants(
+        &self,
+        operator: &'static Operator,
+        plain: &[Found],
+        kinds: &[Variant],
+    ) -> Vec<Found> {
+        let is_derived =
+            !kinds.is_empty() && plain.iter().any(|(case, _)| case.source == Source::Sibling);
         if let Some(base) = sibling::base(operator, &self.config).filter(|_| is_derived) {
-            return self.derived(operator, &self.variants(base, &self.find(base).unwrap_or_default(), kinds));
+            return self.derived(
+                operator,
+                &self.variants(base, &self.find(base).unwrap_or_default(), kinds),
+            );
         }
         let of = |(original, draft): &Found| {
             let valid = |(kind, draft): (Variant, Draft)| {
@@ -211,7 +303,10 @@ impl Catalog {
                 case.variant = Some(kind.name());
                 case.is_verified().then_some((case, draft))
             };
-            variants::variants(draft, kinds).into_iter().filter_map(valid).collect::<Vec<_>>()
+            variants::variants(draft, kinds)
+                .into_iter()
+                .filter_map(valid)
+                .collect::<Vec<_>>()
         };
         plain.iter().flat_map(of).collect()
     }
@@ -234,12 +329,18 @@ mod tests {
     fn every_built_in_builder_and_skip_applies() {
         let line = |offset: usize| BUILT_IN_TEXT[offset..].lines().next();
         let verified = Catalog::new(Platform::Cuda).verify(&BUILT_IN);
-        assert_eq!(verified.map_err(|(offset, problem)| (line(offset), problem.to_string())), Ok(()));
+        assert_eq!(
+            verified.map_err(|(offset, problem)| (line(offset), problem.to_string())),
+            Ok(())
+        );
     }
 
     #[test]
     fn an_overload_has_a_case_if_any_platform_has_one() {
-        assert!(has_case("aten.mm.default") && has_case("aten._scaled_dot_product_flash_attention.default"));
+        assert!(
+            has_case("aten.mm.default")
+                && has_case("aten._scaled_dot_product_flash_attention.default")
+        );
         assert!(!has_case("aten._coalesce.default") && !has_case("aten.nothing.default"));
     }
 }

@@ -33,13 +33,23 @@ pub(crate) enum Objection {
     #[error("there is no overload called `{0}`")]
     NoOverload(String),
     #[error("`{overload}` takes {}", count(.parameters, "argument"))]
-    TooManyArguments { overload: &'static str, parameters: usize },
+    TooManyArguments {
+        overload: &'static str,
+        parameters: usize,
+    },
     /// `overload` is `None` if there are several.
     #[error("{} parameter called `{name}`{}", lacking(*.overload), hint(*.near))]
-    NoParameter { name: String, overload: Option<&'static str>, near: Option<&'static str> },
+    NoParameter {
+        name: String,
+        overload: Option<&'static str>,
+        near: Option<&'static str>,
+    },
 
     #[error("the builder gives no valid call of `{overload}`: {cause}")]
-    NoCall { overload: &'static str, cause: Box<Objection> },
+    NoCall {
+        overload: &'static str,
+        cause: Box<Objection>,
+    },
     #[error("only forms of other overloads match, and those must be named in full")]
     OnlyForms,
     #[error("{0}, or else {1}")]
@@ -49,9 +59,20 @@ pub(crate) enum Objection {
 impl Objection {
     /// To a binding that none of these overloads takes.
     pub(super) fn no_parameter(name: &str, operators: &[&'static Operator]) -> Objection {
-        let known = operators.iter().flat_map(|operator| &operator.schema.parameters).map(|parameter| parameter.name);
-        let overload = if let [only] = operators { Some(only.name) } else { None };
-        Objection::NoParameter { name: name.into(), overload, near: nearest(name, known) }
+        let known = operators
+            .iter()
+            .flat_map(|operator| &operator.schema.parameters)
+            .map(|parameter| parameter.name);
+        let overload = if let [only] = operators {
+            Some(only.name)
+        } else {
+            None
+        };
+        Objection::NoParameter {
+            name: name.into(),
+            overload,
+            near: nearest(name, known),
+        }
     }
 }
 
@@ -62,7 +83,9 @@ impl From<Diagnostic> for Objection {
 }
 
 fn lacking(overload: Option<&str>) -> String {
-    overload.map_or("none of the overloads has a".into(), |overload| format!("`{overload}` has no"))
+    overload.map_or("none of the overloads has a".into(), |overload| {
+        format!("`{overload}` has no")
+    })
 }
 
 fn hint(near: Option<&str>) -> String {

@@ -24,15 +24,25 @@ const TENSORS: [(DType, &[i64]); 9] = [
 const ATTEMPTS: usize = 48;
 
 /// Adds `step` to the draft, with an argument for each parameter that lacks one. Fails with the first objection.
-pub(super) fn complete(draft: &Draft, step: DraftCall, config: &Config) -> Result<Draft, Objection> {
+pub(super) fn complete(
+    draft: &Draft,
+    step: DraftCall,
+    config: &Config,
+) -> Result<Draft, Objection> {
     let parameters = &step.operator.schema.parameters;
     // A factory's default is the CPU, whatever the case's device.
-    let is_factory = !parameters.iter().any(|parameter| parameter.ty.base == Base::Tensor);
-    let needed =
-        |parameter: &Parameter| parameter.default.is_none() || (is_factory && parameter.ty.base == Base::Device);
-    let open: Vec<usize> =
-        (0..parameters.len()).filter(|&at| step.args[at].is_none() && needed(&parameters[at])).collect();
-    let needs_tensors = open.iter().any(|&at| parameters[at].ty.base == Base::Tensor && !parameters[at].ty.optional);
+    let is_factory = !parameters
+        .iter()
+        .any(|parameter| parameter.ty.base == Base::Tensor);
+    let needed = |parameter: &Parameter| {
+        parameter.default.is_none() || (is_factory && parameter.ty.base == Base::Device)
+    };
+    let open: Vec<usize> = (0..parameters.len())
+        .filter(|&at| step.args[at].is_none() && needed(&parameters[at]))
+        .collect();
+    let needs_tensors = open
+        .iter()
+        .any(|&at| parameters[at].ty.base == Base::Tensor && !parameters[at].ty.optional);
 
     // What a builder chose stands even if the rule cannot follow it. A mere guess does not.
     let is_chosen = !needs_tensors && step.args.iter().any(Option::is_some);
@@ -41,9 +51,13 @@ pub(super) fn complete(draft: &Draft, step: DraftCall, config: &Config) -> Resul
     for &(dtype, shape) in &TENSORS[..if needs_tensors { TENSORS.len() } else { 1 }] {
         let mut draft = draft.clone();
         let model = Input::new(dtype, shape, draft.device);
-        let choices: Vec<Vec<Operand>> =
-            open.iter().map(|&at| candidates(&parameters[at], &model, &mut draft)).collect();
-        let sets = choices.iter().fold(1usize, |sets, choices| sets.saturating_mul(choices.len()));
+        let choices: Vec<Vec<Operand>> = open
+            .iter()
+            .map(|&at| candidates(&parameters[at], &model, &mut draft))
+            .collect();
+        let sets = choices
+            .iter()
+            .fold(1usize, |sets, choices| sets.saturating_mul(choices.len()));
         draft.steps.push(step.clone());
         for mut number in 0..sets.min(ATTEMPTS) {
             for (&at, choices) in open.iter().zip(&choices).rev() {
@@ -51,7 +65,9 @@ pub(super) fn complete(draft: &Draft, step: DraftCall, config: &Config) -> Resul
                 number /= choices.len();
             }
             match draft.check(config) {
-                Ok(typed) if typed.verified || !step.operator.has_rule() || is_chosen => return Ok(draft),
+                Ok(typed) if typed.verified || !step.operator.has_rule() || is_chosen => {
+                    return Ok(draft);
+                }
                 Ok(_) => {}
                 Err(finding) => _ = objection.get_or_insert_with(|| finding.into()),
             }
@@ -69,10 +85,19 @@ fn candidates(parameter: &Parameter, model: &Input, draft: &mut Draft) -> Vec<Op
     match (ty.base, ty.list) {
         (Base::Tensor, _) if !ty.optional => tensors(parameter, model, draft),
         (Base::Int | Base::SymInt, Some(length)) => each(integer_lists(name, length)),
-        (Base::Int | Base::SymInt, None) if !ty.optional || name == "to" => each(integers(name).iter().copied()),
+        (Base::Int | Base::SymInt, None) if !ty.optional || name == "to" => {
+            each(integers(name).iter().copied())
+        }
         (Base::Bool, Some(length)) => each([vec![true; length]]),
         (Base::Bool, None) => each([name.starts_with("train")
-            || ["periodic", "stable", "forward", "update", "compute_log_sumexp"].contains(&name)]),
+            || [
+                "periodic",
+                "stable",
+                "forward",
+                "update",
+                "compute_log_sumexp",
+            ]
+            .contains(&name)]),
         (Base::Float, None) if !ty.optional => each([match name {
             "eps" | "epsilon" | "tol" | "rcond" => 1e-5,
             "momentum" | "exponential_average_factor" => 0.1,
@@ -114,7 +139,8 @@ fn tensors(parameter: &Parameter, model: &Input, draft: &mut Draft) -> Vec<Opera
 
 fn integers(name: &str) -> &'static [i64] {
     match name {
-        "dim0" | "axis0" | "source" | "low" | "from" | "start" | "offset" | "storage_offset" | "quant_min" => &[0],
+        "dim0" | "axis0" | "source" | "low" | "from" | "start" | "offset" | "storage_offset"
+        | "quant_min" => &[0],
         "dim" | "dim1" | "dim2" | "dimension" | "axis" | "axis1" | "destination" => &[1, 0],
         "index" | "step" | "end" | "reduction" => &[1],
         "high" | "to" | "window_length" | "steps" | "col" | "m" => &[5],

@@ -82,7 +82,10 @@ impl Arguments {
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&Expression> {
-        self.named.iter().find(|(own, _)| own == name).map(|(_, expression)| expression)
+        self.named
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, expression)| expression)
     }
 }
 
@@ -94,18 +97,24 @@ fn arguments(pair: Pair<'_, Rule>) -> Parsed<Arguments> {
             continue;
         }
         let mut parts = argument.into_inner();
-        let (Some(name), Some(value)) = (parts.next(), parts.next()) else { continue };
+        let (Some(name), Some(value)) = (parts.next(), parts.next()) else {
+            continue;
+        };
         if parsed.get(name.as_str()).is_some() {
             return Err(SyntaxError::Repeated(name.as_str().into()));
         }
-        parsed.named.push((name.as_str().into(), expression(value)?));
+        parsed
+            .named
+            .push((name.as_str().into(), expression(value)?));
     }
     Ok(parsed)
 }
 
 fn constant(kind: ArgKind, text: &str) -> Parsed<Expression> {
     let operand = Operand::from_arg(&Arg::from(kind), &mut |_| None);
-    operand.map(Expression::Literal).ok_or_else(|| SyntaxError::Literal(text.into()))
+    operand
+        .map(Expression::Literal)
+        .ok_or_else(|| SyntaxError::Literal(text.into()))
 }
 
 fn expression(pair: Pair<'_, Rule>) -> Parsed<Expression> {
@@ -113,15 +122,26 @@ fn expression(pair: Pair<'_, Rule>) -> Parsed<Expression> {
     match pair.as_rule() {
         Rule::number => constant(literal::number(text), text),
         Rule::string => constant(ArgKind::Str(literal::string(text).into()), text),
-        Rule::list => pair.into_inner().map(expression).collect::<Parsed<_>>().map(Expression::List),
+        Rule::list => pair
+            .into_inner()
+            .map(expression)
+            .collect::<Parsed<_>>()
+            .map(Expression::List),
         Rule::tensor => tensor(pair),
         _ => {
             let mut parts = pair.into_inner();
             let name = parts.next().map_or("", |path| path.as_str());
-            let head = match (parts.peek().filter(|part| part.as_rule() == Rule::arguments), literal::constant(name)) {
+            let head = match (
+                parts
+                    .peek()
+                    .filter(|part| part.as_rule() == Rule::arguments),
+                literal::constant(name),
+            ) {
                 (Some(given), _) => Expression::Call(name.into(), arguments(given)?),
                 (None, Some(kind)) if name != "self" => constant(kind, name)?,
-                (None, _) if name.starts_with("torch.") => constant(ArgKind::Global(name.into()), name)?,
+                (None, _) if name.starts_with("torch.") => {
+                    constant(ArgKind::Global(name.into()), name)?
+                }
                 (None, _) => Expression::Name(name.into()),
             };
             match parts.find(|part| part.as_rule() == Rule::size) {
@@ -133,7 +153,9 @@ fn expression(pair: Pair<'_, Rule>) -> Parsed<Expression> {
 }
 
 fn size(pair: Pair<'_, Rule>) -> Parsed<i64> {
-    pair.as_str().parse().map_err(|_| SyntaxError::Size(pair.as_str().into()))
+    pair.as_str()
+        .parse()
+        .map_err(|_| SyntaxError::Size(pair.as_str().into()))
 }
 
 fn tensor(pair: Pair<'_, Rule>) -> Parsed<Expression> {
@@ -141,7 +163,10 @@ fn tensor(pair: Pair<'_, Rule>) -> Parsed<Expression> {
     for part in pair.into_inner() {
         let text = part.as_str().trim();
         match part.as_rule() {
-            Rule::dtype => dtype = DType::from_short_name(text).ok_or_else(|| SyntaxError::DType(text.into()))?,
+            Rule::dtype => {
+                dtype =
+                    DType::from_short_name(text).ok_or_else(|| SyntaxError::DType(text.into()))?
+            }
             Rule::sizes => lists.push(part.into_inner().map(size).collect::<Parsed<Vec<i64>>>()?),
             Rule::on_cpu => on_cpu = true,
             _ => {
@@ -150,13 +175,19 @@ fn tensor(pair: Pair<'_, Rule>) -> Parsed<Expression> {
             }
         }
     }
-    let mut input = Input { values, ..Input::new(dtype, &lists[0], Device::CPU) };
+    let mut input = Input {
+        values,
+        ..Input::new(dtype, &lists[0], Device::CPU)
+    };
     match lists.get(1) {
         _ if input.shape.len() > limits::RANK => {
             return Err(SyntaxError::Rank);
         }
         Some(strides) if strides.len() != input.shape.len() => {
-            return Err(SyntaxError::Strides { sizes: input.shape.len(), strides: strides.len() });
+            return Err(SyntaxError::Strides {
+                sizes: input.shape.len(),
+                strides: strides.len(),
+            });
         }
         Some(strides) => input.strides.clone_from(strides),
         None => {}
@@ -166,7 +197,10 @@ fn tensor(pair: Pair<'_, Rule>) -> Parsed<Expression> {
 
 fn generator(expression: &Expression) -> Option<Values> {
     let number = |item: &Expression| match item {
-        Expression::Literal(Operand::Literal(Arg { kind: ArgKind::Float(value), .. })) => Some(*value),
+        Expression::Literal(Operand::Literal(Arg {
+            kind: ArgKind::Float(value),
+            ..
+        })) => Some(*value),
         Expression::Literal(literal) => literal.as_int().map(|value| value as f64),
         _ => None,
     };
@@ -174,7 +208,9 @@ fn generator(expression: &Expression) -> Option<Values> {
     match expression {
         Expression::List(items) => numbers(items).map(Values::Data),
         Expression::Name(name) => Values::named(name, &[]),
-        Expression::Call(name, given) if given.named.is_empty() => Values::named(name, &numbers(&given.positional)?),
+        Expression::Call(name, given) if given.named.is_empty() => {
+            Values::named(name, &numbers(&given.positional)?)
+        }
         _ => None,
     }
 }

@@ -18,24 +18,35 @@ impl Catalog {
             _ if key.globs.is_empty() => Err((key.offset, Mistake::NoOperator)),
             selected => selected.map_err(|problem| (key.offset, problem.into())),
         };
-        file.skips.iter().try_for_each(|(key, ..)| select(key).map(drop))?;
+        file.skips
+            .iter()
+            .try_for_each(|(key, ..)| select(key).map(drop))?;
         for (key, builders) in &file.builders {
             let mut operators = select(key)?;
             operators.retain(|operator| self.serves(key, operator));
             for builder in builders {
-                self.verify_builder(key, builder, &operators).map_err(|problem| (key.offset, problem.into()))?;
+                self.verify_builder(key, builder, &operators)
+                    .map_err(|problem| (key.offset, problem.into()))?;
             }
         }
         Ok(())
     }
 
-    fn verify_builder(&self, key: &Key, builder: &Arguments, operators: &[&'static Operator]) -> Result<(), Objection> {
+    fn verify_builder(
+        &self,
+        key: &Key,
+        builder: &Arguments,
+        operators: &[&'static Operator],
+    ) -> Result<(), Objection> {
         let (mut used, mut objection, mut applies) = (FxHashSet::default(), None, false);
         for &operator in operators {
             match self.apply(builder, operator, Source::User) {
                 Ok((_, names)) => (applies, _) = (true, used.extend(names)),
                 Err(problem) => {
-                    let problem = Objection::NoCall { overload: operator.name, cause: problem.into() };
+                    let problem = Objection::NoCall {
+                        overload: operator.name,
+                        cause: problem.into(),
+                    };
                     if key.names(operator.name) {
                         return Err(problem);
                     }
@@ -46,7 +57,13 @@ impl Catalog {
         if !applies {
             return Err(objection.unwrap_or(Objection::OnlyForms));
         }
-        let Some((name, _)) = builder.named.iter().find(|(name, _)| !used.contains(&**name)) else { return Ok(()) };
+        let Some((name, _)) = builder
+            .named
+            .iter()
+            .find(|(name, _)| !used.contains(&**name))
+        else {
+            return Ok(());
+        };
         let unused = Objection::no_parameter(name, operators);
         // A name may be unused only because the overload that takes it was refused.
         Err(match objection {

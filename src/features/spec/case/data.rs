@@ -22,7 +22,12 @@ impl Case {
         if !buffers.is_empty() {
             program["alias_group_nbytes"] = json!(buffers);
         }
-        program["calls"] = self.draft.steps.iter().map(|step| self.call_data(step)).collect();
+        program["calls"] = self
+            .draft
+            .steps
+            .iter()
+            .map(|step| self.call_data(step))
+            .collect();
         match &self.rejection {
             Some(finding) => program["raises"] = json!(finding.code().name()),
             None => program["results"] = self.expected(),
@@ -36,37 +41,60 @@ impl Case {
             match value {
                 Value::Tuple(items) => items.iter().for_each(|item| flatten(item, flat)),
                 Value::Tensor(tensor) => {
-                    let shape: Vec<Option<i64>> = tensor.shape().iter().map(|size| size.as_int()).collect();
+                    let shape: Vec<Option<i64>> =
+                        tensor.shape().iter().map(|size| size.as_int()).collect();
                     flat.push(json!([shape, tensor.dtype.torch_name()]));
                 }
                 Value::None => flat.push(Json::Null),
-                Value::Int(number) => flat.push(number.as_int().map_or(json!("any"), |number| json!(["sym", number]))),
+                Value::Int(number) => flat.push(
+                    number
+                        .as_int()
+                        .map_or(json!("any"), |number| json!(["sym", number])),
+                ),
                 _ => flat.push(json!("any")),
             }
         }
         let mut flat = Vec::new();
         flatten(&self.result, &mut flat);
-        if self.result.is_known() { flat.into() } else { Json::Null }
+        if self.result.is_known() {
+            flat.into()
+        } else {
+            Json::Null
+        }
     }
 
     /// What `fxi run` and the corpus's tools read to make the inputs of [`Case::graph`].
     pub(crate) fn sidecar(&self) -> Json {
         let names = self.draft.input_names(&mut Names::default());
         let (inputs, buffers) = self.specs(|index, input| {
-            let is_small = input.ty().numel().as_int().is_some_and(|elements| elements <= SPELLED_OUT);
-            let exact =
-                input.values.as_ref().filter(|_| is_small).and_then(|values| values.spelled_out(&input.shape, 0));
+            let is_small = input
+                .ty()
+                .numel()
+                .as_int()
+                .is_some_and(|elements| elements <= SPELLED_OUT);
+            let exact = input
+                .values
+                .as_ref()
+                .filter(|_| is_small)
+                .and_then(|values| values.spelled_out(&input.shape, 0));
             let values = match input.values {
-                Some(Values::Uniform(low, high)) if !is_small => Some(Values::Constant(low.midpoint(high))),
+                Some(Values::Uniform(low, high)) if !is_small => {
+                    Some(Values::Constant(low.midpoint(high)))
+                }
                 Some(Values::Distinct { size, .. }) if !is_small => Some(Values::Permutation(size)),
                 _ => exact.map(Values::Data).or(input.values.clone()),
             };
             let name = ("n".to_owned(), json!(*names[index]));
-            std::iter::once(name).chain(options(Some(input.device.kind()), values.as_ref())).collect()
+            std::iter::once(name)
+                .chain(options(Some(input.device.kind()), values.as_ref()))
+                .collect()
         });
         let mut groups: OrderedMap<usize, Vec<&str>> = OrderedMap::default();
         for (input, name) in self.draft.inputs.iter().zip(&names) {
-            input.alias.into_iter().for_each(|(buffer, _)| groups.entry(buffer).or_default().push(name));
+            input
+                .alias
+                .into_iter()
+                .for_each(|(buffer, _)| groups.entry(buffer).or_default().push(name));
         }
         let groups: Vec<_> = groups.into_values().collect();
         json!({"schema_version": 2, "inputs": inputs, "storage_groups": groups, "alias_group_nbytes": buffers})
@@ -85,20 +113,38 @@ impl Case {
                 buffers.push(0);
                 (buffers.len() - 1, 0)
             };
-            if let Some((buffer, offset)) = input.alias.or_else(|| (Some(reach) > input.bytes()).then(own)) {
+            if let Some((buffer, offset)) = input
+                .alias
+                .or_else(|| (Some(reach) > input.bytes()).then(own))
+            {
                 buffers[buffer] = buffers[buffer].max(reach);
-                options.extend([("alias".into(), json!(buffer)), ("off".into(), json!(offset))]);
+                options.extend([
+                    ("alias".into(), json!(buffer)),
+                    ("off".into(), json!(offset)),
+                ]);
             }
             let options = (!options.is_empty()).then_some(options.into());
-            Json::from_iter([json!(input.shape), json!(input.dtype.torch_name())].into_iter().chain(options))
+            Json::from_iter(
+                [json!(input.shape), json!(input.dtype.torch_name())]
+                    .into_iter()
+                    .chain(options),
+            )
         };
-        (self.draft.inputs.iter().enumerate().map(spec).collect(), buffers)
+        (
+            self.draft.inputs.iter().enumerate().map(spec).collect(),
+            buffers,
+        )
     }
 
     /// The bytes of each buffer that several inputs share.
     pub(super) fn shared_buffers(&self) -> Vec<i64> {
         let mut buffers = Vec::new();
-        for (input, (buffer, _)) in self.draft.inputs.iter().filter_map(|input| Some((input, input.alias?))) {
+        for (input, (buffer, _)) in self
+            .draft
+            .inputs
+            .iter()
+            .filter_map(|input| Some((input, input.alias?)))
+        {
             buffers.resize(buffers.len().max(buffer + 1), 0);
             buffers[buffer] = input.bytes().unwrap_or(i64::MAX).max(buffers[buffer]);
         }
@@ -108,12 +154,26 @@ impl Case {
     /// How many bytes of an input's buffer an `as_strided` call reads, which may be more than the input holds.
     pub(super) fn reach(&self, index: usize) -> i64 {
         let (input, call) = (&self.draft.inputs[index], self.draft.call());
-        let numbers = |name: &str| call.arg(name)?.items().iter().map(Operand::as_int).collect::<Option<Vec<i64>>>();
+        let numbers = |name: &str| {
+            call.arg(name)?
+                .items()
+                .iter()
+                .map(Operand::as_int)
+                .collect::<Option<Vec<i64>>>()
+        };
         let reach = || {
             let own_offset = input.alias.map_or(0, |(_, offset)| offset);
-            let offset = call.arg("storage_offset").and_then(Operand::as_int).unwrap_or(own_offset);
-            Input { shape: numbers("size")?, strides: numbers("stride")?, alias: Some((0, offset)), ..input.clone() }
-                .bytes()
+            let offset = call
+                .arg("storage_offset")
+                .and_then(Operand::as_int)
+                .unwrap_or(own_offset);
+            Input {
+                shape: numbers("size")?,
+                strides: numbers("stride")?,
+                alias: Some((0, offset)),
+                ..input.clone()
+            }
+            .bytes()
         };
         let takes_layout = call.operator.schema.position("storage_offset").is_some();
         let is_first = call.operator.schema.position("source").is_none()
@@ -137,7 +197,9 @@ impl Case {
         let literal = match operand {
             Operand::Input(index) => return json!({"input": index}),
             Operand::Result(step, item) => return json!({"result": [step, item]}),
-            Operand::List(items) => return items.iter().map(|item| self.operand_data(item)).collect(),
+            Operand::List(items) => {
+                return items.iter().map(|item| self.operand_data(item)).collect();
+            }
             Operand::Literal(literal) => &literal.kind,
         };
         match *literal {
@@ -146,19 +208,30 @@ impl Case {
             ArgKind::BigInt(ref digits) => json!(digits.parse::<u64>().ok()),
             ArgKind::Float(value) if value.is_finite() => json!(value),
             ArgKind::Float(value) => json!({"float": value.to_string()}),
-            ArgKind::Complex(real, imaginary) => json!({"complex": [real.to_string(), imaginary.to_string()]}),
+            ArgKind::Complex(real, imaginary) => {
+                json!({"complex": [real.to_string(), imaginary.to_string()]})
+            }
             ArgKind::Str(ref text) => json!(**text),
             ArgKind::DType(dtype) => json!({"torch": dtype.torch_name()}),
             ArgKind::MemoryFormat(format) => json!({"torch": format.torch_name()}),
             ArgKind::Global(ref layout) => json!({"torch": layout.trim_start_matches("torch.")}),
-            ArgKind::Device(device) => json!({"device": (device != self.draft.device).then(|| device.kind())}),
+            ArgKind::Device(device) => {
+                json!({"device": (device != self.draft.device).then(|| device.kind())})
+            }
             _ => Json::Null,
         }
     }
 }
 
 fn options(device: Option<&str>, values: Option<&Values>) -> Map<String, Json> {
-    let values = values.map(Values::option).map(|(name, parts)| (name, Json::from(parts)));
-    let options = device.map(|kind| ("dev", json!(kind))).into_iter().chain(values);
-    options.map(|(name, value)| (name.to_owned(), value)).collect()
+    let values = values
+        .map(Values::option)
+        .map(|(name, parts)| (name, Json::from(parts)));
+    let options = device
+        .map(|kind| ("dev", json!(kind)))
+        .into_iter()
+        .chain(values);
+    options
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
 }

@@ -12,7 +12,15 @@ use crate::ir::{Annotation, Arg, ArgKind, Graph, Keyword, Node, NodeId, Target};
 use crate::ops::{Operator, Parameter};
 
 /// The only globals that a case may name.
-const LAYOUTS: [&str; 7] = ["strided", "sparse_coo", "sparse_csr", "sparse_csc", "sparse_bsr", "sparse_bsc", "jagged"];
+const LAYOUTS: [&str; 7] = [
+    "strided",
+    "sparse_coo",
+    "sparse_csr",
+    "sparse_csc",
+    "sparse_bsr",
+    "sparse_bsc",
+    "jagged",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Operand {
@@ -71,13 +79,24 @@ impl Operand {
     }
 
     /// `None` if the argument holds something that a workload cannot rebuild from data.
-    pub(crate) fn from_arg(arg: &Arg, node: &mut impl FnMut(NodeId) -> Option<Operand>) -> Option<Operand> {
+    pub(crate) fn from_arg(
+        arg: &Arg,
+        node: &mut impl FnMut(NodeId) -> Option<Operand>,
+    ) -> Option<Operand> {
         match &arg.kind {
             &ArgKind::Node(id) => node(id),
-            ArgKind::List(items) | ArgKind::Tuple(items) => {
-                items.iter().map(|item| Operand::from_arg(item, node)).collect::<Option<_>>().map(Operand::List)
+            ArgKind::List(items) | ArgKind::Tuple(items) => items
+                .iter()
+                .map(|item| Operand::from_arg(item, node))
+                .collect::<Option<_>>()
+                .map(Operand::List),
+            ArgKind::Global(name)
+                if !name
+                    .strip_prefix("torch.")
+                    .is_some_and(|name| LAYOUTS.contains(&name)) =>
+            {
+                None
             }
-            ArgKind::Global(name) if !name.strip_prefix("torch.").is_some_and(|name| LAYOUTS.contains(&name)) => None,
             ArgKind::BigInt(digits) if digits.parse::<u64>().is_err() => None,
             ArgKind::Unresolved(_) | ArgKind::Dict(_) | ArgKind::Object(_) => None,
             literal => Some(Operand::Literal(literal.clone().into())),
@@ -86,11 +105,19 @@ impl Operand {
 
     /// The items of a list, or else the operand itself.
     pub(crate) fn items(&self) -> &[Operand] {
-        if let Operand::List(items) = self { items } else { std::slice::from_ref(self) }
+        if let Operand::List(items) = self {
+            items
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     pub(crate) fn as_int(&self) -> Option<i64> {
-        if let Operand::Literal(literal) = self { literal.as_int() } else { None }
+        if let Operand::Literal(literal) = self {
+            literal.as_int()
+        } else {
+            None
+        }
     }
 
     pub(crate) fn for_each_leaf(&mut self, visit: &mut impl FnMut(&mut Operand)) {
@@ -107,27 +134,51 @@ fn dims(sizes: &[i64]) -> Dims {
 
 /// The strides of a new tensor in a format that suits its rank.
 pub(crate) fn strides_in(format: MemoryFormat, shape: &[i64]) -> Option<Vec<i64>> {
-    format.strides(&dims(shape))?.iter().map(|stride| stride.as_int()).collect()
+    format
+        .strides(&dims(shape))?
+        .iter()
+        .map(|stride| stride.as_int())
+        .collect()
 }
 
 impl Input {
     pub(crate) fn new(dtype: DType, shape: &[i64], device: Device) -> Input {
         // Strides that overflow belong to a tensor that `is_too_large`.
-        let strides = strides_in(MemoryFormat::Contiguous, shape).unwrap_or_else(|| vec![i64::MAX; shape.len()]);
-        Input { dtype, shape: shape.into(), strides, device, values: None, alias: None }
+        let strides = strides_in(MemoryFormat::Contiguous, shape)
+            .unwrap_or_else(|| vec![i64::MAX; shape.len()]);
+        Input {
+            dtype,
+            shape: shape.into(),
+            strides,
+            device,
+            values: None,
+            alias: None,
+        }
     }
 
     /// `None` unless every size is a number. Strides that are not known are taken to be contiguous.
     pub(crate) fn of(tensor: &TensorType, device: Device) -> Option<Input> {
         let numbers = |dims: &[crate::Dim]| {
-            dims.iter().map(|dim| dim.as_int().filter(|&number| number >= 0)).collect::<Option<Vec<i64>>>()
+            dims.iter()
+                .map(|dim| dim.as_int().filter(|&number| number >= 0))
+                .collect::<Option<Vec<i64>>>()
         };
-        let input = Input::new(tensor.dtype, &numbers(tensor.shape())?, tensor.device.unwrap_or(device));
-        Some(Input { strides: tensor.strides().and_then(numbers).unwrap_or(input.strides), ..input })
+        let input = Input::new(
+            tensor.dtype,
+            &numbers(tensor.shape())?,
+            tensor.device.unwrap_or(device),
+        );
+        Some(Input {
+            strides: tensor.strides().and_then(numbers).unwrap_or(input.strides),
+            ..input
+        })
     }
 
     pub(crate) fn reshaped(&self, shape: &[i64]) -> Input {
-        Input { values: self.values.clone(), ..Input::new(self.dtype, shape, self.device) }
+        Input {
+            values: self.values.clone(),
+            ..Input::new(self.dtype, shape, self.device)
+        }
     }
 
     pub(crate) fn is_contiguous(&self) -> bool {
@@ -135,20 +186,30 @@ impl Input {
     }
 
     pub(crate) fn ty(&self) -> TensorType {
-        TensorType::new(self.dtype, dims(&self.shape), Some(dims(&self.strides)), Some(self.device))
+        TensorType::new(
+            self.dtype,
+            dims(&self.shape),
+            Some(dims(&self.strides)),
+            Some(self.device),
+        )
     }
 
     /// How far into its buffer the input reaches. `None` if that is past 64 bits.
     pub(crate) fn bytes(&self) -> Option<i64> {
         let ty = self.ty();
         let offset = self.alias.map_or(0, |(_, offset)| offset);
-        ((ty.extent() + offset) * self.dtype.item_size()).as_int().filter(|_| !ty.overflows())
+        ((ty.extent() + offset) * self.dtype.item_size())
+            .as_int()
+            .filter(|_| !ty.overflows())
     }
 }
 
 impl DraftCall {
     pub(crate) fn new(operator: &'static Operator) -> DraftCall {
-        DraftCall { operator, args: vec![None; operator.schema.parameters.len()] }
+        DraftCall {
+            operator,
+            args: vec![None; operator.schema.parameters.len()],
+        }
     }
 
     /// The call that a node makes. `None` if an argument fits no parameter, or cannot be rebuilt.
@@ -158,8 +219,16 @@ impl DraftCall {
         operand: &mut impl FnMut(NodeId) -> Option<Operand>,
     ) -> Option<DraftCall> {
         let mut step = DraftCall::new(operator);
-        let keywords = node.keywords().map(|(name, arg)| (operator.schema.position(name), arg));
-        for (position, arg) in node.args.iter().enumerate().map(|(index, arg)| (Some(index), arg)).chain(keywords) {
+        let keywords = node
+            .keywords()
+            .map(|(name, arg)| (operator.schema.position(name), arg));
+        for (position, arg) in node
+            .args
+            .iter()
+            .enumerate()
+            .map(|(index, arg)| (Some(index), arg))
+            .chain(keywords)
+        {
             *step.args.get_mut(position?)? = Some(Operand::from_arg(arg, operand)?);
         }
         Some(step)
@@ -171,27 +240,47 @@ impl DraftCall {
 
     pub(crate) fn given(&self) -> impl Iterator<Item = (&'static Parameter, &Operand)> {
         let parameters = self.operator.schema.parameters.iter();
-        parameters.zip(&self.args).filter_map(|(parameter, operand)| Some((parameter, operand.as_ref()?)))
+        parameters
+            .zip(&self.args)
+            .filter_map(|(parameter, operand)| Some((parameter, operand.as_ref()?)))
     }
 
     /// The operands as a call writes them: by position up to the first gap, and then each with its keyword.
     pub(crate) fn written(&self) -> impl Iterator<Item = (Option<&'static str>, &Operand)> {
-        let positional = self.args.iter().take_while(|operand| operand.is_some()).count();
-        self.given().enumerate().map(move |(index, (parameter, operand))| {
-            ((index >= positional || parameter.keyword_only).then_some(parameter.name), operand)
-        })
+        let positional = self
+            .args
+            .iter()
+            .take_while(|operand| operand.is_some())
+            .count();
+        self.given()
+            .enumerate()
+            .map(move |(index, (parameter, operand))| {
+                (
+                    (index >= positional || parameter.keyword_only).then_some(parameter.name),
+                    operand,
+                )
+            })
     }
 
-    pub(crate) fn for_each_leaf(&mut self, mut visit: impl FnMut(&'static Parameter, &mut Operand)) {
+    pub(crate) fn for_each_leaf(
+        &mut self,
+        mut visit: impl FnMut(&'static Parameter, &mut Operand),
+    ) {
         for (parameter, operand) in self.operator.schema.parameters.iter().zip(&mut self.args) {
-            operand.iter_mut().for_each(|operand| operand.for_each_leaf(&mut |leaf| visit(parameter, leaf)));
+            operand
+                .iter_mut()
+                .for_each(|operand| operand.for_each_leaf(&mut |leaf| visit(parameter, leaf)));
         }
     }
 }
 
 impl Draft {
     pub(crate) fn new(device: Device) -> Draft {
-        Draft { device, inputs: Vec::new(), steps: Vec::new() }
+        Draft {
+            device,
+            inputs: Vec::new(),
+            steps: Vec::new(),
+        }
     }
 
     pub(crate) fn add(&mut self, input: Input) -> Operand {
@@ -201,17 +290,24 @@ impl Draft {
 
     /// The call under test.
     pub(crate) fn call(&self) -> &DraftCall {
-        self.steps.last().expect("a draft has a call before it is read")
+        self.steps
+            .last()
+            .expect("a draft has a call before it is read")
     }
 
     pub(crate) fn call_mut(&mut self) -> &mut DraftCall {
-        self.steps.last_mut().expect("a draft has a call before it is read")
+        self.steps
+            .last_mut()
+            .expect("a draft has a call before it is read")
     }
 
     /// Moves what is on the draft's own device to another.
     pub(crate) fn move_to(&mut self, device: Device) {
         let old = std::mem::replace(&mut self.device, device);
-        self.inputs.iter_mut().filter(|input| input.device == old).for_each(|input| input.device = device);
+        self.inputs
+            .iter_mut()
+            .filter(|input| input.device == old)
+            .for_each(|input| input.device = device);
         for step in &mut self.steps {
             step.for_each_leaf(|_, leaf| {
                 if *leaf == Operand::literal(old) {
@@ -227,7 +323,9 @@ impl Draft {
         for step in &mut self.steps {
             for (parameter, operand) in step.operator.schema.parameters.iter().zip(&mut step.args) {
                 let default = || Operand::from_arg(parameter.default.as_ref()?, &mut |_| None);
-                operand.take_if(|operand| !matches!(operand, Operand::Input(_)) && default().as_ref() == Some(operand));
+                operand.take_if(|operand| {
+                    !matches!(operand, Operand::Input(_)) && default().as_ref() == Some(operand)
+                });
             }
             step.for_each_leaf(|_, leaf| {
                 if let Operand::Input(index) = leaf {
@@ -244,10 +342,21 @@ impl Draft {
     /// Each input's name: that of the first parameter that takes it.
     pub(crate) fn input_names(&self, names: &mut Names) -> Vec<Arc<str>> {
         let mut wanted = vec!["unused"; self.inputs.len()];
-        for (parameter, operand) in self.steps.iter().flat_map(DraftCall::given).collect::<Vec<_>>().into_iter().rev() {
+        for (parameter, operand) in self
+            .steps
+            .iter()
+            .flat_map(DraftCall::given)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+        {
             for item in operand.items() {
                 if let &Operand::Input(index) = item {
-                    wanted[index] = if parameter.name == "self" { "x" } else { parameter.name };
+                    wanted[index] = if parameter.name == "self" {
+                        "x"
+                    } else {
+                        parameter.name
+                    };
                 }
             }
         }
@@ -259,22 +368,54 @@ impl Draft {
         let mut graph = Graph::with_capacity("GraphModule", self.inputs.len() + self.steps.len());
         let input = |(input, name): (&Input, Arc<str>)| {
             let annotation = Annotation::of(&input.ty().into()).map(Arc::new);
-            graph.insert(Node { annotation, ..Node::new(name, Target::Input, []) }, None)
+            graph.insert(
+                Node {
+                    annotation,
+                    ..Node::new(name, Target::Input, [])
+                },
+                None,
+            )
         };
-        let inputs: Vec<NodeId> = self.inputs.iter().zip(self.input_names(names)).map(input).collect();
-        let mut lowering = Lowering { graph, names, inputs, steps: Vec::new() };
+        let inputs: Vec<NodeId> = self
+            .inputs
+            .iter()
+            .zip(self.input_names(names))
+            .map(input)
+            .collect();
+        let mut lowering = Lowering {
+            graph,
+            names,
+            inputs,
+            steps: Vec::new(),
+        };
         for step in &self.steps {
             let (mut args, mut keywords) = (Vec::new(), crate::ir::Keywords::default());
             for (keyword, operand) in step.written() {
                 let value = lowering.arg(operand);
                 match keyword {
-                    Some(name) => _ = keywords.insert(name.into(), Keyword { name_span: Span::NONE, value }),
+                    Some(name) => {
+                        _ = keywords.insert(
+                            name.into(),
+                            Keyword {
+                                name_span: Span::NONE,
+                                value,
+                            },
+                        )
+                    }
                     None => args.push(value),
                 }
             }
-            let name = lowering.names.unique(step.operator.name.split('.').nth(1).unwrap_or_default());
+            let name = lowering
+                .names
+                .unique(step.operator.name.split('.').nth(1).unwrap_or_default());
             let target = Target::Function(format!("torch.ops.{}", step.operator.name).into());
-            let id = lowering.graph.insert(Node { keywords, ..Node::new(name, target, args) }, None);
+            let id = lowering.graph.insert(
+                Node {
+                    keywords,
+                    ..Node::new(name, target, args)
+                },
+                None,
+            );
             lowering.steps.push(id);
         }
         (lowering.graph, lowering.steps)
@@ -284,12 +425,21 @@ impl Draft {
     pub(crate) fn check(&self, config: &Config) -> Result<CheckedDraft, Diagnostic> {
         let (graph, steps) = self.lower(&mut Names::default());
         let inference = infer_with(&graph, config);
-        if let Some(finding) = inference.diagnostics().iter().find(|finding| finding.code() != Code::NoRule) {
+        if let Some(finding) = inference
+            .diagnostics()
+            .iter()
+            .find(|finding| finding.code() != Code::NoRule)
+        {
             return Err(finding.clone());
         }
         Ok(CheckedDraft {
-            results: steps.iter().map(|&id| inference.value(id).clone()).collect(),
-            verified: steps.iter().all(|&id| inference.status(id) == Status::Inferred),
+            results: steps
+                .iter()
+                .map(|&id| inference.value(id).clone())
+                .collect(),
+            verified: steps
+                .iter()
+                .all(|&id| inference.status(id) == Status::Inferred),
             graph,
             inference,
         })
@@ -321,13 +471,26 @@ impl Lowering<'_> {
             Operand::Literal(ref literal) => literal.clone(),
             Operand::Input(index) => self.inputs[index].into(),
             Operand::Result(step, None) => self.steps[step].into(),
-            Operand::Result(step, Some(item)) => add_item(&mut self.graph, self.names, self.steps[step], item).into(),
-            Operand::List(ref items) => items.iter().map(|item| self.arg(item)).collect::<Vec<_>>().into(),
+            Operand::Result(step, Some(item)) => {
+                add_item(&mut self.graph, self.names, self.steps[step], item).into()
+            }
+            Operand::List(ref items) => items
+                .iter()
+                .map(|item| self.arg(item))
+                .collect::<Vec<_>>()
+                .into(),
         }
     }
 }
 
 /// Adds `tuple[item]` at the end of a graph.
 pub(super) fn add_item(graph: &mut Graph, names: &mut Names, tuple: NodeId, item: usize) -> NodeId {
-    graph.insert(Node::new(names.unique("getitem"), Target::GetItem, [tuple.into(), (item as i64).into()]), None)
+    graph.insert(
+        Node::new(
+            names.unique("getitem"),
+            Target::GetItem,
+            [tuple.into(), (item as i64).into()],
+        ),
+        None,
+    )
 }

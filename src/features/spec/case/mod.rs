@@ -94,8 +94,12 @@ impl Case {
     ) -> Result<Case, Diagnostic> {
         let (mut draft, operands) = read(graph)?;
         for (name, values) in values {
-            let Some(&Operand::Input(index)) = graph.find(name).and_then(|id| operands.get(&id)) else {
-                return Err(Diagnostic::new(Code::UndefinedName, format!("the graph has no input called `{name}`")));
+            let Some(&Operand::Input(index)) = graph.find(name).and_then(|id| operands.get(&id))
+            else {
+                return Err(Diagnostic::new(
+                    Code::UndefinedName,
+                    format!("the graph has no input called `{name}`"),
+                ));
             };
             draft.inputs[index].values = Some(values);
         }
@@ -103,16 +107,27 @@ impl Case {
     }
 
     /// The one way to a valid case.
-    pub(crate) fn valid(mut draft: Draft, source: Source, config: &Config) -> Result<Case, Diagnostic> {
+    pub(crate) fn valid(
+        mut draft: Draft,
+        source: Source,
+        config: &Config,
+    ) -> Result<Case, Diagnostic> {
         draft.normalize();
         if draft.inputs.iter().any(|input| input.bytes().is_none()) {
-            return Err(Diagnostic::new(Code::SizeOverflow, "an input is too large to exist"));
+            return Err(Diagnostic::new(
+                Code::SizeOverflow,
+                "an input is too large to exist",
+            ));
         }
         let mut typed = draft.check(config)?;
         constraints::constrain(&mut draft, &typed)?;
         // The rules give the operands of an in-place `_foreach_` call as its results, but Python gets nothing.
         let returns = !draft.call().operator.schema.results.is_empty();
-        let mut result = typed.results.pop().filter(|_| returns).unwrap_or(Value::None);
+        let mut result = typed
+            .results
+            .pop()
+            .filter(|_| returns)
+            .unwrap_or(Value::None);
         if draft.call().operator.schema.outs().next().is_some() {
             // An empty buffer takes on whatever size the data give the result.
             result.for_each_tensor(&mut |tensor| {
@@ -121,19 +136,40 @@ impl Case {
                 }
             });
         }
-        Ok(Case { result, verified: typed.verified, ..Case::unchecked(draft, source, config) })
+        Ok(Case {
+            result,
+            verified: typed.verified,
+            ..Case::unchecked(draft, source, config)
+        })
     }
 
     /// A case made from this one by a change that the rules reject.
     pub(crate) fn rejected(&self, mut draft: Draft, finding: Diagnostic) -> Case {
         draft.normalize();
-        Case { rejection: Some(finding), verified: true, ..Case::unchecked(draft, self.source, &self.config) }
+        Case {
+            rejection: Some(finding),
+            verified: true,
+            ..Case::unchecked(draft, self.source, &self.config)
+        }
     }
 
     fn unchecked(draft: Draft, source: Source, config: &Config) -> Case {
-        let id = format!("{}-{}", draft.call().operator.name, digest(&format!("{} {draft}", draft.device.kind()), 8));
+        let id = format!(
+            "{}-{}",
+            draft.call().operator.name,
+            digest(&format!("{} {draft}", draft.device.kind()), 8)
+        );
         let config = config.clone();
-        Case { id, draft, config, source, variant: None, rejection: None, result: Value::Unknown, verified: false }
+        Case {
+            id,
+            draft,
+            config,
+            source,
+            variant: None,
+            rejection: None,
+            result: Value::Unknown,
+            verified: false,
+        }
     }
 
     /// The overload, and 8 hex digits of a hash of the arguments and the device: `aten.mm.default-1f0c2a9b`.
@@ -162,15 +198,23 @@ impl Case {
         let (mut graph, steps) = self.draft.lower(names);
         let call = steps[steps.len() - 1];
         let results: Box<[Arg]> = match &self.result {
-            Value::Tuple(items) => {
-                (0..items.len()).map(|item| add_item(&mut graph, names, call, item).into()).collect()
-            }
+            Value::Tuple(items) => (0..items.len())
+                .map(|item| add_item(&mut graph, names, call, item).into())
+                .collect(),
             Value::None => [].into(),
             _ => [call.into()].into(),
         };
-        graph.insert(Node::new("output", Target::Output, [ArgKind::Tuple(results).into()]), None);
+        graph.insert(
+            Node::new("output", Target::Output, [ArgKind::Tuple(results).into()]),
+            None,
+        );
         let inference = infer_with(&graph, &self.config);
-        for id in graph.nodes().filter(|(_, node)| node.target.is_call()).map(|(id, _)| id).collect::<Vec<_>>() {
+        for id in graph
+            .nodes()
+            .filter(|(_, node)| node.target.is_call())
+            .map(|(id, _)| id)
+            .collect::<Vec<_>>()
+        {
             graph.node_mut(id).annotation = Annotation::of(inference.value(id)).map(Arc::new);
         }
         graph
@@ -184,16 +228,29 @@ impl Case {
 
     /// The memory that the inputs and the results take.
     pub(crate) fn bytes(&self) -> u64 {
-        let own = self.draft.inputs.iter().enumerate().filter(|(_, input)| input.alias.is_none());
-        let mut sizes: Vec<i64> = own.map(|(index, input)| input.bytes().unwrap_or(0).max(self.reach(index))).collect();
+        let own = self
+            .draft
+            .inputs
+            .iter()
+            .enumerate()
+            .filter(|(_, input)| input.alias.is_none());
+        let mut sizes: Vec<i64> = own
+            .map(|(index, input)| input.bytes().unwrap_or(0).max(self.reach(index)))
+            .collect();
         sizes.extend(self.shared_buffers());
-        let writes = self.draft.call().given().any(|(parameter, _)| parameter.ty.written);
+        let writes = self
+            .draft
+            .call()
+            .given()
+            .any(|(parameter, _)| parameter.ty.written);
         if !writes && !self.is_view() {
             self.result.clone().for_each_tensor(&mut |tensor| {
                 sizes.extend((tensor.numel() * tensor.dtype.item_size()).as_int());
             });
         }
-        sizes.into_iter().fold(0, |total: u64, size| total.saturating_add(size.unsigned_abs()))
+        sizes.into_iter().fold(0, |total: u64, size| {
+            total.saturating_add(size.unsigned_abs())
+        })
     }
 }
 
@@ -205,30 +262,55 @@ impl fmt::Display for Case {
 
 /// The draft that a graph spells out, and the operand that each of its nodes became.
 fn read(graph: &Graph) -> Result<(Draft, FxHashMap<NodeId, Operand>), Diagnostic> {
-    let mut devices = graph.nodes().filter_map(|(_, node)| node.claim().as_tensor()?.device);
-    let mut draft = Draft::new(devices.find(|device| !device.is_cpu()).unwrap_or(Device::CPU));
+    let mut devices = graph
+        .nodes()
+        .filter_map(|(_, node)| node.claim().as_tensor()?.device);
+    let mut draft = Draft::new(
+        devices
+            .find(|device| !device.is_cpu())
+            .unwrap_or(Device::CPU),
+    );
     let (mut operands, config) = (FxHashMap::default(), Config::default());
-    for (id, node) in graph.nodes().filter(|(_, node)| node.target != Target::Output) {
+    for (id, node) in graph
+        .nodes()
+        .filter(|(_, node)| node.target != Target::Output)
+    {
         let mut operand = || match (&node.target, &node.args[..]) {
-            (Target::Input, _) => Some(draft.add(Input::of(node.claim().as_tensor()?, draft.device)?)),
+            (Target::Input, _) => {
+                Some(draft.add(Input::of(node.claim().as_tensor()?, draft.device)?))
+            }
             (Target::GetItem, [tuple, item]) => match operands.get(&tuple.as_node()?)? {
-                &Operand::Result(step, None) => Some(Operand::Result(step, Some(item.as_int()?.try_into().ok()?))),
+                &Operand::Result(step, None) => {
+                    Some(Operand::Result(step, Some(item.as_int()?.try_into().ok()?)))
+                }
                 _ => None,
             },
             (target, _) => {
                 let operator = config.operator(target.overload()?)?;
-                draft.steps.push(DraftCall::of_node(operator, node, &mut |id| operands.get(&id).cloned())?);
+                draft
+                    .steps
+                    .push(DraftCall::of_node(operator, node, &mut |id| {
+                        operands.get(&id).cloned()
+                    })?);
                 Some(Operand::Result(draft.steps.len() - 1, None))
             }
         };
         let operand = operand().ok_or_else(|| {
-            Diagnostic::new(Code::ArgumentMismatch, format!("`{}` cannot be part of a case", node.name()))
-                .with_help("a case has tensors of fixed sizes for inputs, and calls overloads of PyTorch")
+            Diagnostic::new(
+                Code::ArgumentMismatch,
+                format!("`{}` cannot be part of a case", node.name()),
+            )
+            .with_help(
+                "a case has tensors of fixed sizes for inputs, and calls overloads of PyTorch",
+            )
         })?;
         operands.insert(id, operand);
     }
     if draft.steps.is_empty() {
-        return Err(Diagnostic::new(Code::IncompleteGraph, "the graph makes no call"));
+        return Err(Diagnostic::new(
+            Code::IncompleteGraph,
+            "the graph makes no call",
+        ));
     }
     Ok((draft, operands))
 }

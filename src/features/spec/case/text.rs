@@ -13,10 +13,19 @@ impl Display for Draft {
         for (_, operand) in self.steps.iter().flat_map(DraftCall::given) {
             count_reads(operand, &mut reads);
         }
-        let line = Line { draft: self, reads, no_names: Graph::with_capacity("", 0) };
+        let line = Line {
+            draft: self,
+            reads,
+            no_names: Graph::with_capacity("", 0),
+        };
         line.step(self.call(), f)?;
         let mut separator = " where";
-        for (index, input) in self.inputs.iter().enumerate().filter(|&(index, _)| line.reads[index] > 1) {
+        for (index, input) in self
+            .inputs
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| line.reads[index] > 1)
+        {
             write!(f, "{} x{index} = ", std::mem::replace(&mut separator, ","))?;
             line.input(input, f)?;
         }
@@ -55,14 +64,24 @@ impl Line<'_> {
 
     fn operand(&self, operand: &Operand, f: &mut Formatter<'_>) -> fmt::Result {
         match *operand {
-            Operand::Literal(ref literal) if *literal == self.draft.device.into() => f.write_str("device"),
+            Operand::Literal(ref literal) if *literal == self.draft.device.into() => {
+                f.write_str("device")
+            }
             Operand::Literal(ref literal) => literal.repr(&self.no_names).fmt(f),
             Operand::Input(index) if self.reads[index] > 1 => write!(f, "x{index}"),
             Operand::Input(index) => self.input(&self.draft.inputs[index], f),
             Operand::Result(step, None) => write!(f, "y{step}"),
             Operand::Result(step, Some(item)) => write!(f, "y{step}[{item}]"),
             Operand::List(ref items) => {
-                write!(f, "[{}]", commas(items.iter().map(|item| fmt::from_fn(move |f| self.operand(item, f)))))
+                write!(
+                    f,
+                    "[{}]",
+                    commas(
+                        items
+                            .iter()
+                            .map(|item| fmt::from_fn(move |f| self.operand(item, f)))
+                    )
+                )
             }
         }
     }
@@ -75,7 +94,12 @@ impl Line<'_> {
         if input.device != self.draft.device {
             input.device.fmt(f)?;
         }
-        input.alias.map_or(Ok(()), |(buffer, offset)| write!(f, " at buffer{buffer}+{offset}"))?;
-        input.values.as_ref().map_or(Ok(()), |values| write!(f, " ~ {values}"))
+        input.alias.map_or(Ok(()), |(buffer, offset)| {
+            write!(f, " at buffer{buffer}+{offset}")
+        })?;
+        input
+            .values
+            .as_ref()
+            .map_or(Ok(()), |values| write!(f, " ~ {values}"))
     }
 }

@@ -26,8 +26,13 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let (choice, settings) = (&arguments.choice, &arguments.config.settings());
-    let sample = choice.built(CommandLine::new("build", settings), &choice.sources.catalog(settings)?)?;
-    arguments.files.write(&sample.cases, &choice.sources.cases)?;
+    let sample = choice.built(
+        CommandLine::new("build", settings),
+        &choice.sources.catalog(settings)?,
+    )?;
+    arguments
+        .files
+        .write(&sample.cases, &choice.sources.cases)?;
     match arguments.format {
         CaseFormat::Text => sink.text(&cases::built(&sample)),
         CaseFormat::Graph => sink.text(&cases::graphs(&sample.cases)),

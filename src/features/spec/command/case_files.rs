@@ -19,14 +19,30 @@ pub(crate) struct CaseFiles {
 
 impl CaseFiles {
     /// Writes each case as `<id>.py`, with a sidecar that says how to make its inputs. Writes none if one may not be.
-    pub(crate) fn write<'a>(&self, cases: impl IntoIterator<Item = &'a Case>, read: &[PathBuf]) -> io::Result<()> {
-        let Some(folder) = &self.out else { return Ok(()) };
+    pub(crate) fn write<'a>(
+        &self,
+        cases: impl IntoIterator<Item = &'a Case>,
+        read: &[PathBuf],
+    ) -> io::Result<()> {
+        let Some(folder) = &self.out else {
+            return Ok(());
+        };
         let files_of = |case: &Case| {
-            let texts = [("py", case.graph().to_string()), ("meta.json", format!("{}\n", case.sidecar()))];
+            let texts = [
+                ("py", case.graph().to_string()),
+                ("meta.json", format!("{}\n", case.sidecar())),
+            ];
             texts.map(|(ending, text)| (folder.join(format!("{}.{ending}", case.id())), text))
         };
         let files: Vec<(PathBuf, String)> = cases.into_iter().flat_map(files_of).collect();
-        self.overwrite.permit(files.iter().map(|(path, text)| (path, Kind::Unmarked(text))), read)?;
-        files.iter().try_for_each(|(path, text)| atomic::write(path, text))
+        self.overwrite.permit(
+            files
+                .iter()
+                .map(|(path, text)| (path, Kind::Unmarked(text))),
+            read,
+        )?;
+        files
+            .iter()
+            .try_for_each(|(path, text)| atomic::write(path, text))
     }
 }

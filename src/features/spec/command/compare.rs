@@ -42,20 +42,47 @@ pub(crate) enum VerdictFormat {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let given = &arguments.manifest;
-    let path = if given.is_dir() { given.join("manifest.json") } else { given.clone() };
+    let path = if given.is_dir() {
+        given.join("manifest.json")
+    } else {
+        given.clone()
+    };
     let manifest = Manifest::read(&path)?;
-    let results = arguments.results.clone().or(Some(path.with_file_name("results.jsonl")).filter(|path| path.exists()));
-    let results = results.map(|path| Results::read(&path, &manifest.workload)).transpose()?;
+    let results = arguments
+        .results
+        .clone()
+        .or(Some(path.with_file_name("results.jsonl")).filter(|path| path.exists()));
+    let results = results
+        .map(|path| Results::read(&path, &manifest.workload))
+        .transpose()?;
     let (mut truth, mut markers) = (Evidence::default(), Evidence::default());
-    arguments.truth.iter().try_for_each(|path| truth.read_trace(path))?;
-    let hook = arguments.markers.as_ref().map(|folder| markers.read_roctx(folder)).transpose()?;
+    arguments
+        .truth
+        .iter()
+        .try_for_each(|path| truth.read_trace(path))?;
+    let hook = arguments
+        .markers
+        .as_ref()
+        .map(|folder| markers.read_roctx(folder))
+        .transpose()?;
 
-    let comparison = Comparison::new(manifest, &Run { truth, markers: hook.map(|hook| (markers, hook)), results });
+    let comparison = Comparison::new(
+        manifest,
+        &Run {
+            truth,
+            markers: hook.map(|hook| (markers, hook)),
+            results,
+        },
+    );
     match arguments.format {
         VerdictFormat::Text => sink.text(&verdicts::text(&comparison, arguments.all)),
         VerdictFormat::Json => sink.json(&verdicts::Report::new(&comparison)),
         VerdictFormat::Junit => sink.text(&verdicts::junit(&comparison)?),
     }?;
     summarize(&verdicts::summary(&comparison));
-    Ok(if comparison.is_success() { Exit::Clean } else { Exit::Faults })
+    Ok(if comparison.is_success() {
+        Exit::Clean
+    } else {
+        Exit::Faults
+    })
 }

@@ -23,16 +23,33 @@ pub(crate) struct Arguments {
     format: TextOrJson,
 }
 
-pub(crate) fn run(Arguments { inputs, sources, format }: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
+pub(crate) fn run(
+    Arguments {
+        inputs,
+        sources,
+        format,
+    }: &Arguments,
+    sink: &Sink,
+) -> anyhow::Result<Exit> {
     let catalog = sources.catalog(&inputs.settings)?;
-    let line = CommandLine::new("coverage", &inputs.settings).words(inputs.paths.iter().map(|path| path.display()));
+    let line = CommandLine::new("coverage", &inputs.settings)
+        .words(inputs.paths.iter().map(|path| path.display()));
     let all = select::overloads(&catalog.config);
-    let sample =
-        Sample::draw(sources.draw(line), &catalog, &all, |operator| catalog.build(operator, &Extras::default()));
-    let mined = (!inputs.paths.is_empty()).then(|| mine::mine(sink, inputs, &[], &catalog, None)).transpose()?;
-    let called = mined.as_ref().map(|(mining, _)| coverage::by_call(mining, &catalog));
+    let sample = Sample::draw(sources.draw(line), &catalog, &all, |operator| {
+        catalog.build(operator, &Extras::default())
+    });
+    let mined = (!inputs.paths.is_empty())
+        .then(|| mine::mine(sink, inputs, &[], &catalog, None))
+        .transpose()?;
+    let called = mined
+        .as_ref()
+        .map(|(mining, _)| coverage::by_call(mining, &catalog));
     let other_calls = mined.as_ref().map_or(0, |(mining, _)| mining.other_calls);
-    let coverage = Coverage { sample: &sample, called, other_calls };
+    let coverage = Coverage {
+        sample: &sample,
+        called,
+        other_calls,
+    };
     match format {
         TextOrJson::Text => sink.text(&coverage.text()),
         TextOrJson::Json => sink.json(&coverage.report()),

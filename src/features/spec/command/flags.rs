@@ -18,7 +18,8 @@ use crate::ir::units;
 use crate::ops::Operator;
 
 pub(crate) fn platform() -> impl TypedValueParser<Value = Platform> {
-    PossibleValuesParser::new(Platform::ALL.iter().map(|&(_, name)| name)).try_map(|name| Platform::named(&name))
+    PossibleValuesParser::new(Platform::ALL.iter().map(|&(_, name)| name))
+        .try_map(|name| Platform::named(&name))
 }
 
 /// Where cases come from.
@@ -101,20 +102,38 @@ pub(crate) struct CommandLine(String);
 impl CommandLine {
     pub(crate) fn new(command: &str, settings: &Settings) -> CommandLine {
         let line = CommandLine(format!("fxi spec {command}"));
-        line.flags("--config", settings.file.config.iter().map(|path| path.display()))
-            .switch("--isolated", settings.file.isolated)
+        line.flags(
+            "--config",
+            settings.file.config.iter().map(|path| path.display()),
+        )
+        .switch("--isolated", settings.file.isolated)
     }
 
     pub(crate) fn words(mut self, words: impl IntoIterator<Item = impl ToString>) -> CommandLine {
         for word in words.into_iter().map(|word| word.to_string()) {
-            let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./,:".contains(c));
-            self.0 += &if is_plain { format!(" {word}") } else { format!(" '{}'", word.replace('\'', r"'\''")) };
+            let is_plain = !word.is_empty()
+                && word
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "_-./,:".contains(c));
+            self.0 += &if is_plain {
+                format!(" {word}")
+            } else {
+                format!(" '{}'", word.replace('\'', r"'\''"))
+            };
         }
         self
     }
 
-    pub(crate) fn flags(self, flag: &str, values: impl IntoIterator<Item = impl ToString>) -> CommandLine {
-        self.words(values.into_iter().flat_map(|value| [flag.to_owned(), value.to_string()]))
+    pub(crate) fn flags(
+        self,
+        flag: &str,
+        values: impl IntoIterator<Item = impl ToString>,
+    ) -> CommandLine {
+        self.words(
+            values
+                .into_iter()
+                .flat_map(|value| [flag.to_owned(), value.to_string()]),
+        )
     }
 
     fn switch(self, flag: &str, is_on: bool) -> CommandLine {
@@ -124,14 +143,22 @@ impl CommandLine {
 
 impl Sources {
     pub(crate) fn catalog(&self, settings: &Settings) -> io::Result<Catalog> {
-        let mut catalog = Catalog::with_config(self.device, &Configs::new(settings)?.of_folder(".".as_ref())?);
+        let mut catalog = Catalog::with_config(
+            self.device,
+            &Configs::new(settings)?.of_folder(".".as_ref())?,
+        );
         self.cases.iter().try_for_each(|path| catalog.read(path))?;
         Ok(catalog)
     }
 
     pub(crate) fn draw(&self, line: CommandLine) -> Draw {
-        let line = line.flags("--device", [self.device]).flags("--cases", self.cases.iter().map(|path| path.display()));
-        Draw { command: Some(line.0), ..Draw::default() }
+        let line = line
+            .flags("--device", [self.device])
+            .flags("--cases", self.cases.iter().map(|path| path.display()));
+        Draw {
+            command: Some(line.0),
+            ..Draw::default()
+        }
     }
 }
 
@@ -141,9 +168,20 @@ impl Choice {
     }
 
     pub(crate) fn built(&self, line: CommandLine, catalog: &Catalog) -> Result<Sample, GlobError> {
-        let is_wanted = |kind: &Variant| self.variants.iter().any(|name| name == "all" || name == kind.name());
-        let extras = Extras { variants: Variant::ALL.into_iter().filter(is_wanted).collect(), rejected: self.rejected };
-        Ok(self.sample(line, catalog, &self.selected(catalog)?, |operator| catalog.build(operator, &extras)))
+        let is_wanted = |kind: &Variant| {
+            self.variants
+                .iter()
+                .any(|name| name == "all" || name == kind.name())
+        };
+        let extras = Extras {
+            variants: Variant::ALL.into_iter().filter(is_wanted).collect(),
+            rejected: self.rejected,
+        };
+        Ok(
+            self.sample(line, catalog, &self.selected(catalog)?, |operator| {
+                catalog.build(operator, &extras)
+            }),
+        )
     }
 
     pub(crate) fn sample(
@@ -157,10 +195,17 @@ impl Choice {
             .words(&self.globs)
             .flags("--budget", self.budget)
             .flags("--seed", self.budget.map(|_| self.seed))
-            .flags("--variants", (!self.variants.is_empty()).then(|| self.variants.join(",")))
+            .flags(
+                "--variants",
+                (!self.variants.is_empty()).then(|| self.variants.join(",")),
+            )
             .switch("--rejected", self.rejected)
             .switch("--structural", self.structural);
-        let draw = Draw { seed: self.seed, budget: self.budget.map(NonZeroUsize::get), ..self.sources.draw(line) };
+        let draw = Draw {
+            seed: self.seed,
+            budget: self.budget.map(NonZeroUsize::get),
+            ..self.sources.draw(line)
+        };
         let mut sample = Sample::draw(draw, catalog, selected, cases);
         if self.structural {
             sample.add_structural();
@@ -171,7 +216,9 @@ impl Choice {
 
 impl Limits {
     pub(crate) fn repeat(&self, line: CommandLine) -> CommandLine {
-        let sort = self.sort.and_then(|order| clap::ValueEnum::to_possible_value(&order));
+        let sort = self
+            .sort
+            .and_then(|order| clap::ValueEnum::to_possible_value(&order));
         line.flags("--sort", sort.as_ref().map(PossibleValue::get_name))
             .flags("--top", self.top)
             .flags("--max-bytes", self.max_bytes)

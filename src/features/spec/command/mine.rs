@@ -43,7 +43,13 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let Arguments { inputs, limits, .. } = arguments;
     let config = Configs::new(&inputs.settings)?.of_folder(".".as_ref())?;
     let catalog = Catalog::with_config(arguments.device.unwrap_or(Platform::Cpu), &config);
-    let (mut mining, exit) = mine(sink, inputs, &arguments.only, &catalog, arguments.device.map(Platform::device))?;
+    let (mut mining, exit) = mine(
+        sink,
+        inputs,
+        &arguments.only,
+        &catalog,
+        arguments.device.map(Platform::device),
+    )?;
     let shown = limits.apply(&mut mining);
     let shown: &[Mined] = &mining.cases[..shown];
     let shown_cases = || shown.iter().map(|mined| &mined.case);
@@ -72,9 +78,24 @@ pub(crate) fn mine(
         select::select(globs, &select::overloads(&catalog.config))?;
     }
     let patterns = Patterns::new(globs.iter().map(|glob| (0, &**glob)))?;
-    let batch = Batch { sink, inputs, frame: Frame::default(), findings_aside: true, findings_only: false };
+    let batch = Batch {
+        sink,
+        inputs,
+        frame: Frame::default(),
+        findings_aside: true,
+        findings_only: false,
+    };
     let read = |file: &File<'_>, _: &_| {
-        (String::new(), Calls::of_file(file.path, file.source, file.checked, &catalog.config, device))
+        (
+            String::new(),
+            Calls::of_file(
+                file.path,
+                file.source,
+                file.checked,
+                &catalog.config,
+                device,
+            ),
+        )
     };
     let mut calls = Ok(Calls::default());
     let tally = batch.run(read, |more| match (&mut calls, more) {
@@ -82,15 +103,24 @@ pub(crate) fn mine(
         (Ok(_), error) => calls = error,
         (Err(_), _) => {}
     })?;
-    let mining = calls?.into_cases(catalog, |overload| globs.is_empty() || !patterns.matching(overload).is_empty());
-    Ok((mining, batch.conclude(&tally, &format!("Read {}.", many(tally.files, "file")))))
+    let mining = calls?.into_cases(catalog, |overload| {
+        globs.is_empty() || !patterns.matching(overload).is_empty()
+    });
+    Ok((
+        mining,
+        batch.conclude(&tally, &format!("Read {}.", many(tally.files, "file"))),
+    ))
 }
 
 impl Limits {
     /// Drops and sorts. Returns how many of the cases are wanted.
     pub(crate) fn apply(&self, mining: &mut Mining) -> usize {
-        self.max_bytes.into_iter().for_each(|bytes| mining.drop_larger_than(bytes.unsigned_abs()));
+        self.max_bytes
+            .into_iter()
+            .for_each(|bytes| mining.drop_larger_than(bytes.unsigned_abs()));
         mining.sort(self.sort.unwrap_or(Order::Calls));
-        self.top.map_or(usize::MAX, |top| top.get()).min(mining.cases.len())
+        self.top
+            .map_or(usize::MAX, |top| top.get())
+            .min(mining.cases.len())
     }
 }

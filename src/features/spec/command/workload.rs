@@ -43,44 +43,85 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let Arguments { choice, inputs, out, overwrite, .. } = arguments;
-    overwrite.permit(Workload::files(out), inputs.paths.iter().chain(&choice.sources.cases))?;
-    let (catalog, line) = (choice.sources.catalog(&inputs.settings)?, CommandLine::new("workload", &inputs.settings));
+    let Arguments {
+        choice,
+        inputs,
+        out,
+        overwrite,
+        ..
+    } = arguments;
+    overwrite.permit(
+        Workload::files(out),
+        inputs.paths.iter().chain(&choice.sources.cases),
+    )?;
+    let (catalog, line) = (
+        choice.sources.catalog(&inputs.settings)?,
+        CommandLine::new("workload", &inputs.settings),
+    );
     let (sample, exit) = match inputs.paths.is_empty() {
         true => (choice.built(line, &catalog)?, Exit::Clean),
         false => mined(sink, arguments, line, &catalog)?,
     };
     if sample.cases.is_empty() && sample.structural.is_empty() {
         let first = sample.skips.iter().chain(&sample.draw.excluded).next();
-        let why = first.map_or(String::new(), |first| format!(": `{}` is skipped as {}", first.overload, first.skip()));
+        let why = first.map_or(String::new(), |first| {
+            format!(": `{}` is skipped as {}", first.overload, first.skip())
+        });
         anyhow::bail!("there is no case to run on {}{why}", choice.sources.device);
     }
     let workload = Workload::of(sample);
     workload.replace_files(out)?;
-    let place =
-        format!("The workload is {}, with its manifest beside it.", inert(&out.join("workload.py").to_string_lossy()));
+    let place = format!(
+        "The workload is {}, with its manifest beside it.",
+        inert(&out.join("workload.py").to_string_lossy())
+    );
     summarize(&(cases::built_summary("Wrote", workload.sample()) + &place));
     Ok(exit)
 }
 
 fn mined(
     sink: &Sink,
-    Arguments { choice, inputs, limits, .. }: &Arguments,
+    Arguments {
+        choice,
+        inputs,
+        limits,
+        ..
+    }: &Arguments,
     line: CommandLine,
     catalog: &Catalog,
 ) -> anyhow::Result<(Sample, Exit)> {
-    let (mut mining, exit) = mine::mine(sink, inputs, &choice.globs, catalog, Some(catalog.platform.device()))?;
+    let (mut mining, exit) = mine::mine(
+        sink,
+        inputs,
+        &choice.globs,
+        catalog,
+        Some(catalog.platform.device()),
+    )?;
     let wanted = limits.apply(&mut mining);
     summarize(&cases::mined_summary(&mining));
     let mut by_overload: OrderedMap<&str, (&'static Operator, Vec<Case>)> = OrderedMap::default();
-    for case in mining.cases.into_iter().take(wanted).map(|mined| mined.case) {
+    for case in mining
+        .cases
+        .into_iter()
+        .take(wanted)
+        .map(|mined| mined.case)
+    {
         let operator = case.draft.call().operator;
-        by_overload.entry(operator.name).or_insert((operator, Vec::new())).1.push(case);
+        by_overload
+            .entry(operator.name)
+            .or_insert((operator, Vec::new()))
+            .1
+            .push(case);
     }
-    let selected: Vec<_> = by_overload.values().map(|&(operator, _)| operator).collect();
+    let selected: Vec<_> = by_overload
+        .values()
+        .map(|&(operator, _)| operator)
+        .collect();
     let line = limits.repeat(line.flags("--mine", inputs.paths.iter().map(|path| path.display())));
     Ok((
-        choice.sample(line, catalog, &selected, |operator| Ok(std::mem::take(&mut by_overload[operator.name].1))),
+        choice.sample(line, catalog, &selected, |operator| {
+            Ok(std::mem::take(&mut by_overload[operator.name].1))
+        }),
         exit,
     ))
 }

@@ -17,15 +17,23 @@ pub(super) struct Column {
 
 impl Column {
     pub(super) const fn named(names: &'static [&'static str]) -> Column {
-        Column { names, is_optional: false }
+        Column {
+            names,
+            is_optional: false,
+        }
     }
 
     pub(super) const fn optional(self) -> Column {
-        Column { is_optional: true, ..self }
+        Column {
+            is_optional: true,
+            ..self
+        }
     }
 
     fn place(self, header: &csv::StringRecord) -> Option<usize> {
-        self.names.iter().find_map(|name| header.iter().position(|cell| same_name(cell, name)))
+        self.names
+            .iter()
+            .find_map(|name| header.iter().position(|cell| same_name(cell, name)))
     }
 }
 
@@ -44,18 +52,30 @@ impl Cell<'_> {
         if let Some(exact) = with_every_digit(digits) {
             return Ok(exact);
         }
-        let groups: Vec<&str> = digits.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}', '\u{2019}']).collect();
+        let groups: Vec<&str> = digits
+            .split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}', '\u{2019}'])
+            .collect();
         let groups = match &groups[..] {
             [whole @ .., "0" | "00"] if !whole.is_empty() => whole,
             all => all,
         };
-        let is_grouped =
-            groups.len() == 1 || (groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3));
-        groups.concat().parse().ok().filter(|_| is_grouped).ok_or_else(|| {
-            let is_rounded = digits.contains(['e', 'E']) && digits.replace(',', ".").parse::<f64>().is_ok();
-            let text = text.to_owned();
-            if is_rounded { Damage::Rounded { column, text } } else { Damage::NoNumber { column, text } }
-        })
+        let is_grouped = groups.len() == 1
+            || (groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3));
+        groups
+            .concat()
+            .parse()
+            .ok()
+            .filter(|_| is_grouped)
+            .ok_or_else(|| {
+                let is_rounded =
+                    digits.contains(['e', 'E']) && digits.replace(',', ".").parse::<f64>().is_ok();
+                let text = text.to_owned();
+                if is_rounded {
+                    Damage::Rounded { column, text }
+                } else {
+                    Damage::NoNumber { column, text }
+                }
+            })
     }
 }
 
@@ -64,13 +84,20 @@ fn with_every_digit(text: &str) -> Option<i64> {
     let (mantissa, exponent) = text.split_once(['e', 'E'])?;
     let (whole, fraction) = mantissa.split_once(['.', ','])?;
     let (kept, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
-    format!("{whole}{kept}").parse().ok().filter(|_| rest.bytes().all(|digit| digit == b'0'))
+    format!("{whole}{kept}")
+        .parse()
+        .ok()
+        .filter(|_| rest.bytes().all(|digit| digit == b'0'))
 }
 
 /// `Correlation_ID`, `correlation id` and `Correlation_Id` are one name.
 fn same_name(a: &str, b: &str) -> bool {
-    let letters =
-        |name: &str| name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
+    let letters = |name: &str| {
+        name.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect::<String>()
+    };
     letters(a) == letters(b)
 }
 
@@ -83,7 +110,11 @@ pub(super) fn read<const N: usize>(
     let source = Source::read_pasted(path)?;
     let rows = |delimiter: u8| {
         let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+        builder
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .trim(csv::Trim::All);
         builder.from_reader(source.text().as_bytes()).into_records()
     };
     // The header is the early row, under any delimiter, that has the most of the names.
@@ -92,14 +123,25 @@ pub(super) fn read<const N: usize>(
             .take(limits::CSV_PREAMBLE)
             .flatten()
             .enumerate()
-            .map(move |(index, row)| (columns.map(|column| column.place(&row)), delimiter, index, row))
+            .map(move |(index, row)| {
+                (
+                    columns.map(|column| column.place(&row)),
+                    delimiter,
+                    index,
+                    row,
+                )
+            })
     });
     let Some((places, delimiter, index, header)) =
         headers.min_by_key(|(places, ..)| places.iter().filter(|at| at.is_none()).count())
     else {
         return Err(Damage::Empty.in_file(path));
     };
-    if let Some((missing, _)) = columns.iter().zip(places).find(|(column, at)| at.is_none() && !column.is_optional) {
+    if let Some((missing, _)) = columns
+        .iter()
+        .zip(places)
+        .find(|(column, at)| at.is_none() && !column.is_optional)
+    {
         return Err(Damage::NoColumn(missing.names[0]).in_file(path));
     }
     for row in rows(delimiter).skip(index + 1) {
@@ -107,12 +149,20 @@ pub(super) fn read<const N: usize>(
         if row.iter().all(str::is_empty) || row == header {
             continue;
         }
-        let cell = |at: usize| Cell { column: columns[at].names[0], text: places[at].map_or("", |place| &row[place]) };
+        let cell = |at: usize| Cell {
+            column: columns[at].names[0],
+            text: places[at].map_or("", |place| &row[place]),
+        };
         let visited = match places.iter().flatten().all(|&place| place < row.len()) {
             true => visit(std::array::from_fn(cell)),
-            false => Err(Damage::RowCutOff { values: row.len(), columns: header.len() }),
+            false => Err(Damage::RowCutOff {
+                values: row.len(),
+                columns: header.len(),
+            }),
         };
-        visited.map_err(|damage| damage.at_line(path, row.position().map_or(0, csv::Position::line)))?;
+        visited.map_err(|damage| {
+            damage.at_line(path, row.position().map_or(0, csv::Position::line))
+        })?;
     }
     Ok(())
 }

@@ -10,7 +10,11 @@ pub(crate) enum EvidenceError {
     #[error("{path}: {damage}")]
     File { path: PathBuf, damage: Damage },
     #[error("{path}: line {line}: {damage}")]
-    Line { path: PathBuf, line: u64, damage: Damage },
+    Line {
+        path: PathBuf,
+        line: u64,
+        damage: Damage,
+    },
     /// Its message names the file.
     #[error(transparent)]
     Unreadable(#[from] io::Error),
@@ -57,16 +61,25 @@ pub(crate) enum Damage {
     NoNumber { column: &'static str, text: String },
     #[error("the marker ends at {0}, before it starts, so the row may be cut off")]
     EndsTooSoon(i64),
-    #[error("the row names no process, and several processes have a marker with the correlation id {0}")]
+    #[error(
+        "the row names no process, and several processes have a marker with the correlation id {0}"
+    )]
     AmbiguousProcess(i64),
 }
 
 impl Damage {
     pub(super) fn in_file(self, path: &Path) -> EvidenceError {
-        EvidenceError::File { path: path.into(), damage: self }
+        EvidenceError::File {
+            path: path.into(),
+            damage: self,
+        }
     }
 
     pub(super) fn at_line(self, path: &Path, line: u64) -> EvidenceError {
-        EvidenceError::Line { path: path.into(), line, damage: self }
+        EvidenceError::Line {
+            path: path.into(),
+            line,
+            damage: self,
+        }
     }
 }

@@ -38,29 +38,44 @@ pub(super) struct Ranges<'a, Process>(Vec<(Process, i64, i64, &'a str)>);
 
 impl<'a, Process: Ord + Copy> Ranges<'a, Process> {
     /// Each is its process, start, end and case.
-    pub(super) fn new(ranges: impl Iterator<Item = (Process, i64, i64, &'a str)>, evidence: &mut Evidence) -> Self {
+    pub(super) fn new(
+        ranges: impl Iterator<Item = (Process, i64, i64, &'a str)>,
+        evidence: &mut Evidence,
+    ) -> Self {
         let mut ranges: Vec<_> = ranges.collect();
         ranges.sort_unstable();
-        ranges.iter().for_each(|&(.., case)| _ = evidence.within(Some(case)));
+        ranges
+            .iter()
+            .for_each(|&(.., case)| _ = evidence.within(Some(case)));
         Ranges(ranges)
     }
 
     /// The case that a process was running at `time`, on any thread: autograd has threads of its own.
     pub(super) fn around(&self, process: Process, time: i64) -> Option<&'a str> {
-        let begun = self.0.partition_point(|&(own, start, ..)| (own, start) <= (process, time));
-        self.0[..begun].last().filter(|&&(own, _, end, _)| own == process && time <= end).map(|&(.., case)| case)
+        let begun = self
+            .0
+            .partition_point(|&(own, start, ..)| (own, start) <= (process, time));
+        self.0[..begun]
+            .last()
+            .filter(|&&(own, _, end, _)| own == process && time <= end)
+            .map(|&(.., case)| case)
     }
 }
 
 impl Seen {
     pub(super) fn mark<'k>(&mut self, name: &str, kernels: impl IntoIterator<Item = &'k Arc<str>>) {
-        self.markers.entry(plain(name)).or_default().extend(kernels.into_iter().cloned());
+        self.markers
+            .entry(plain(name))
+            .or_default()
+            .extend(kernels.into_iter().cloned());
     }
 }
 
 impl Evidence {
     pub(super) fn within(&mut self, case: Option<&str>) -> &mut Seen {
-        case.map_or(&mut self.outside, |case| self.by_case.entry(case.into()).or_default())
+        case.map_or(&mut self.outside, |case| {
+            self.by_case.entry(case.into()).or_default()
+        })
     }
 
     /// Whether there are no ranges, so that every marker counts for every case.
@@ -69,7 +84,10 @@ impl Evidence {
     }
 
     pub(super) fn has_kernels(&self) -> bool {
-        self.by_case.values().chain([&self.outside]).any(|seen| !seen.kernels.is_empty())
+        self.by_case
+            .values()
+            .chain([&self.outside])
+            .any(|seen| !seen.kernels.is_empty())
     }
 
     pub(super) fn has_range(&self, entry: &Entry) -> bool {
@@ -81,17 +99,28 @@ impl Evidence {
     }
 
     fn seen(&self, entry: &Entry) -> Option<&Seen> {
-        if self.is_pooled() { Some(&self.outside) } else { self.by_case.get(&entry.id) }
+        if self.is_pooled() {
+            Some(&self.outside)
+        } else {
+            self.by_case.get(&entry.id)
+        }
     }
 
     /// The kernels of the markers that match a case. `None` if no marker does.
     pub(super) fn matching(&self, entry: &Entry) -> Option<Kernels> {
         let (markers, name) = (&self.seen(entry)?.markers, &*entry.overload);
         let matching: Vec<&Kernels> = if entry.is_structural() {
-            markers.iter().filter(|(marker, _)| marks_structural(marker, name)).map(|(_, kernels)| kernels).collect()
+            markers
+                .iter()
+                .filter(|(marker, _)| marks_structural(marker, name))
+                .map(|(_, kernels)| kernels)
+                .collect()
         } else {
             let packet = name.rsplit_once('.').map_or(name, |(packet, _)| packet);
-            [packet, name].into_iter().filter_map(|marker| markers.get(marker)).collect()
+            [packet, name]
+                .into_iter()
+                .filter_map(|marker| markers.get(marker))
+                .collect()
         };
         (!matching.is_empty()).then(|| matching.into_iter().flatten().cloned().collect())
     }
@@ -104,13 +133,21 @@ impl Evidence {
 }
 
 fn marks_structural(marker: &str, name: &str) -> bool {
-    let class = |prefix: &str, suffix: &str| Some(name.strip_prefix(prefix)?.strip_suffix(suffix)?.trim_matches('.'));
+    let class = |prefix: &str, suffix: &str| {
+        Some(
+            name.strip_prefix(prefix)?
+                .strip_suffix(suffix)?
+                .trim_matches('.'),
+        )
+    };
     let (class, method) = match (class("nn.Module", "__call__"), class("Optimizer", "step")) {
         (Some(class), _) => (class, ".forward"),
         (_, Some(class)) => (class, ".step"),
         _ => return marker == name,
     };
     // torch.profiler writes `Optimizer.step#SGD.step`.
-    let owner = marker.strip_suffix(method).and_then(|owner| owner.rsplit(['.', '#']).next());
+    let owner = marker
+        .strip_suffix(method)
+        .and_then(|owner| owner.rsplit(['.', '#']).next());
     owner.is_some_and(|owner| class.is_empty() || owner == class)
 }

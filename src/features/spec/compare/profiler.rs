@@ -111,32 +111,56 @@ impl Evidence {
     pub(crate) fn read_trace(&mut self, path: &Path) -> Result<(), EvidenceError> {
         let mut events = events(path)?;
         events.retain(|event| event.ph == "X");
-        let launches = self.launches(&events).map_err(|damage| damage.in_file(path))?;
-        self.attribute(&host_events(&events).map_err(|damage| damage.in_file(path))?, &launches);
+        let launches = self
+            .launches(&events)
+            .map_err(|damage| damage.in_file(path))?;
+        self.attribute(
+            &host_events(&events).map_err(|damage| damage.in_file(path))?,
+            &launches,
+        );
         Ok(())
     }
 
     /// Also counts the events that will belong to no case.
     fn launches(&mut self, events: &[Event]) -> Result<Launches, Damage> {
         let with = |role| events.iter().filter(move |event| event.role() == role);
-        let called: FxHashSet<i64> = with(Role::DeviceCall).filter_map(Event::correlation).collect();
-        let launched: FxHashSet<i64> =
-            with(Role::DeviceCall).filter(|call| call.launches_kernel()).filter_map(Event::correlation).collect();
+        let called: FxHashSet<i64> = with(Role::DeviceCall)
+            .filter_map(Event::correlation)
+            .collect();
+        let launched: FxHashSet<i64> = with(Role::DeviceCall)
+            .filter(|call| call.launches_kernel())
+            .filter_map(Event::correlation)
+            .collect();
         let mut launches = Launches::default();
         for kernel in with(Role::Kernel) {
-            self.unlaunched_kernels += usize::from(kernel.correlation().is_none_or(|id| !called.contains(&id)));
+            self.unlaunched_kernels +=
+                usize::from(kernel.correlation().is_none_or(|id| !called.contains(&id)));
             if let Some(id) = kernel.correlation() {
-                launches.entry(id).or_default().push(kernel.name.as_str().into());
+                launches
+                    .entry(id)
+                    .or_default()
+                    .push(kernel.name.as_str().into());
             }
         }
         for event in with(Role::Unknown) {
             // A newer profiler may have more categories, but not for the missing half of a launch.
-            let is_missing_half =
-                |id| if launches.contains_key(&id) { !called.contains(&id) } else { launched.contains(&id) };
+            let is_missing_half = |id| {
+                if launches.contains_key(&id) {
+                    !called.contains(&id)
+                } else {
+                    launched.contains(&id)
+                }
+            };
             if event.correlation().is_some_and(is_missing_half) {
-                return Err(Damage::UnknownCategory { event: event.name.clone(), category: event.cat.clone() });
+                return Err(Damage::UnknownCategory {
+                    event: event.name.clone(),
+                    category: event.cat.clone(),
+                });
             }
-            *self.unknown_categories.entry(event.cat.clone()).or_default() += 1;
+            *self
+                .unknown_categories
+                .entry(event.cat.clone())
+                .or_default() += 1;
         }
         Ok(launches)
     }
@@ -144,22 +168,36 @@ impl Evidence {
     /// Gives each marker to the case around it, and each kernel to the markers around its launch.
     fn attribute(&mut self, events: &[HostEvent<'_>], launches: &Launches) {
         let annotations = events.iter().filter(|host| host.role == Role::Annotation);
-        let ranges = annotations
-            .filter_map(|host| Some((host.thread.0, host.start, host.end, host.event.name.strip_prefix(RANGE)?)));
+        let ranges = annotations.filter_map(|host| {
+            Some((
+                host.thread.0,
+                host.start,
+                host.end,
+                host.event.name.strip_prefix(RANGE)?,
+            ))
+        });
         let ranges = Ranges::new(ranges, self);
         let case_of = |host: &HostEvent<'_>| ranges.around(host.thread.0, host.start);
 
         let mut open: Vec<&HostEvent> = Vec::new();
-        for host in events.iter().filter(|host| !host.event.name.starts_with(RANGE)) {
-            while open.pop_if(|outer| outer.thread != host.thread || outer.end <= host.start).is_some() {}
+        for host in events
+            .iter()
+            .filter(|host| !host.event.name.starts_with(RANGE))
+        {
+            while open
+                .pop_if(|outer| outer.thread != host.thread || outer.end <= host.start)
+                .is_some()
+            {}
             let seen = self.within(case_of(host));
             if host.role != Role::DeviceCall {
                 seen.mark(&host.event.name, []);
                 open.push(host);
-            } else if let Some(launched) = host.event.correlation().and_then(|id| launches.get(&id)) {
+            } else if let Some(launched) = host.event.correlation().and_then(|id| launches.get(&id))
+            {
                 seen.kernels.extend(launched.iter().cloned());
                 for outer in open.iter().take(limits::TRACE_DEPTH) {
-                    self.within(case_of(outer)).mark(&outer.event.name, launched);
+                    self.within(case_of(outer))
+                        .mark(&outer.event.name, launched);
                 }
             } else {
                 seen.lost_kernels += usize::from(host.event.launches_kernel());
@@ -177,13 +215,28 @@ fn host_events(events: &[Event]) -> Result<Vec<HostEvent<'_>>, Damage> {
     };
     let mut found = Vec::new();
     for event in events {
-        let role @ (Role::Operator | Role::Annotation | Role::DeviceCall) = event.role() else { continue };
+        let role @ (Role::Operator | Role::Annotation | Role::DeviceCall) = event.role() else {
+            continue;
+        };
         let times = nanoseconds(&event.ts).zip(nanoseconds(&event.dur));
         let (start, length) = times.ok_or_else(|| Damage::Untimed(event.name.clone()))?;
         let thread = (number(&event.pid), number(&event.tid));
-        found.push(HostEvent { event, role, thread, start, end: start.saturating_add(length) });
+        found.push(HostEvent {
+            event,
+            role,
+            thread,
+            start,
+            end: start.saturating_add(length),
+        });
     }
-    found.sort_by_key(|host| (host.thread, host.start, std::cmp::Reverse(host.end), host.role == Role::DeviceCall));
+    found.sort_by_key(|host| {
+        (
+            host.thread,
+            host.start,
+            std::cmp::Reverse(host.end),
+            host.role == Role::DeviceCall,
+        )
+    });
     Ok(found)
 }
 
@@ -193,7 +246,9 @@ fn category<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Err
 }
 
 fn number(value: &Json) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
 }
 
 fn nanoseconds(microseconds: &Json) -> Option<i64> {

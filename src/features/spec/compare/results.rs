@@ -44,14 +44,30 @@ impl Results {
     pub(crate) fn read(path: &Path, workload: &str) -> Result<Results, EvidenceError> {
         let source = Source::read_pasted(path)?;
         let mut results = Results::default();
-        for (number, text) in (1..).zip(source.text().lines()).filter(|(_, text)| !text.trim().is_empty()) {
+        for (number, text) in (1..)
+            .zip(source.text().lines())
+            .filter(|(_, text)| !text.trim().is_empty())
+        {
             let damage = match serde_json::from_str(text) {
-                Ok(Line { workload: Some(other), .. }) if other != workload => Damage::OtherWorkload,
-                Ok(Line { workload: Some(_), device, .. }) => {
-                    results.ran_on_accelerator |= device.is_some_and(|name| !name.starts_with("cpu") && name != "meta");
+                Ok(Line {
+                    workload: Some(other),
+                    ..
+                }) if other != workload => Damage::OtherWorkload,
+                Ok(Line {
+                    workload: Some(_),
+                    device,
+                    ..
+                }) => {
+                    results.ran_on_accelerator |=
+                        device.is_some_and(|name| !name.starts_with("cpu") && name != "meta");
                     continue;
                 }
-                Ok(Line { id: Some(id), status: Some(ending), detail, .. }) => {
+                Ok(Line {
+                    id: Some(id),
+                    status: Some(ending),
+                    detail,
+                    ..
+                }) => {
                     results.endings.insert(id, (ending, detail));
                     continue;
                 }

@@ -26,7 +26,11 @@ const MARKER_COLUMNS: [Column; 7] = [
     Column::named(&["Start_Timestamp"]),
     Column::named(&["End_Timestamp"]),
 ];
-const COUNTER_COLUMNS: [Column; 3] = [PROCESS.optional(), CORRELATION, Column::named(&["Kernel_Name"])];
+const COUNTER_COLUMNS: [Column; 3] = [
+    PROCESS.optional(),
+    CORRELATION,
+    Column::named(&["Kernel_Name"]),
+];
 
 /// How many markers show that the profiler's C++ hook saw a call.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,8 +49,11 @@ impl Hook {
     }
 
     fn count(&mut self, contexts: &str) {
-        let has =
-            |names: [&str; 2]| contexts.split('/').any(|context| names.iter().any(|name| context.ends_with(name)));
+        let has = |names: [&str; 2]| {
+            contexts
+                .split('/')
+                .any(|context| names.iter().any(|name| context.ends_with(name)))
+        };
         self.forward += usize::from(has(["@aten:0", "@aten.nested:0"]));
         self.backward += usize::from(has(["@autograd.bwd:0", "@autograd.engine:0"]));
     }
@@ -70,7 +77,10 @@ struct Owners(FxHashMap<i64, Option<i64>>);
 
 impl Owners {
     fn add(&mut self, marker: &Marker) {
-        let owner = self.0.entry(marker.correlation).or_insert(Some(marker.process));
+        let owner = self
+            .0
+            .entry(marker.correlation)
+            .or_insert(Some(marker.process));
         owner.take_if(|process| *process != marker.process);
     }
 }
@@ -87,39 +97,56 @@ struct Markers {
 impl Markers {
     fn read(&mut self, file: &RunFile) -> Result<(), EvidenceError> {
         let of_run = self.owners_by_run.entry(file.run.clone()).or_default();
-        csv_columns::read(&file.path, MARKER_COLUMNS, |[_, function, process, _, correlation, start, end]| {
-            let (chain, contexts) = function.text.split_once(":#").unwrap_or((function.text, ""));
-            self.hook.count(contexts);
-            let (process, correlation) = (process.number()?, correlation.number()?);
-            let marker =
-                Marker { chain: chain.into(), process, correlation, start: start.number()?, end: end.number()? };
-            if marker.end < marker.start {
-                return Err(Damage::EndsTooSoon(marker.end));
-            }
-            of_run.add(&marker);
-            self.owners.add(&marker);
-            self.all.push(marker);
-            Ok(())
-        })
+        csv_columns::read(
+            &file.path,
+            MARKER_COLUMNS,
+            |[_, function, process, _, correlation, start, end]| {
+                let (chain, contexts) = function
+                    .text
+                    .split_once(":#")
+                    .unwrap_or((function.text, ""));
+                self.hook.count(contexts);
+                let (process, correlation) = (process.number()?, correlation.number()?);
+                let marker = Marker {
+                    chain: chain.into(),
+                    process,
+                    correlation,
+                    start: start.number()?,
+                    end: end.number()?,
+                };
+                if marker.end < marker.start {
+                    return Err(Damage::EndsTooSoon(marker.end));
+                }
+                of_run.add(&marker);
+                self.owners.add(&marker);
+                self.all.push(marker);
+                Ok(())
+            },
+        )
     }
 
     /// A row that names no process belongs to the markers of its own run, or to any if that run has none.
     fn read_counters(&self, file: &RunFile, launches: &mut Launches) -> Result<(), EvidenceError> {
         let Owners(owners) = self.owners_by_run.get(&file.run).unwrap_or(&self.owners);
-        csv_columns::read(&file.path, COUNTER_COLUMNS, |[process, correlation, name]| {
-            let correlation = correlation.number()?;
-            let process = match owners.get(&correlation) {
-                _ if !process.text.is_empty() => process.number()?,
-                Some(owner) => owner.ok_or(Damage::AmbiguousProcess(correlation))?,
-                None => return Ok(()),
-            };
-            // A kernel has a row for each counter.
-            let launched = launches.entry((process, correlation)).or_default();
-            if !name.text.is_empty() && launched.last().is_none_or(|last| **last != *name.text) {
-                launched.push(name.text.into());
-            }
-            Ok(())
-        })
+        csv_columns::read(
+            &file.path,
+            COUNTER_COLUMNS,
+            |[process, correlation, name]| {
+                let correlation = correlation.number()?;
+                let process = match owners.get(&correlation) {
+                    _ if !process.text.is_empty() => process.number()?,
+                    Some(owner) => owner.ok_or(Damage::AmbiguousProcess(correlation))?,
+                    None => return Ok(()),
+                };
+                // A kernel has a row for each counter.
+                let launched = launches.entry((process, correlation)).or_default();
+                if !name.text.is_empty() && launched.last().is_none_or(|last| **last != *name.text)
+                {
+                    launched.push(name.text.into());
+                }
+                Ok(())
+            },
+        )
     }
 }
 
@@ -131,19 +158,36 @@ impl Evidence {
         if marker_files.is_empty() {
             return Err(Damage::NoMarkerFile(MARKER_FILES).in_file(folder));
         }
-        marker_files.iter().try_for_each(|file| markers.read(file))?;
-        files(folder, COUNTER_FILES)?.iter().try_for_each(|file| markers.read_counters(file, &mut launches))?;
+        marker_files
+            .iter()
+            .try_for_each(|file| markers.read(file))?;
+        files(folder, COUNTER_FILES)?
+            .iter()
+            .try_for_each(|file| markers.read_counters(file, &mut launches))?;
 
         let ranges = markers.all.iter().filter_map(|marker| {
-            Some((marker.process, marker.start, marker.end, marker.chain.rsplit('/').next()?.strip_prefix(RANGE)?))
+            Some((
+                marker.process,
+                marker.start,
+                marker.end,
+                marker.chain.rsplit('/').next()?.strip_prefix(RANGE)?,
+            ))
         });
         let ranges = Ranges::new(ranges, self);
         for marker in &markers.all {
-            let named = marker.chain.split('/').find_map(|link| link.strip_prefix(RANGE));
+            let named = marker
+                .chain
+                .split('/')
+                .find_map(|link| link.strip_prefix(RANGE));
             let seen = self.within(named.or_else(|| ranges.around(marker.process, marker.start)));
-            let launched = launches.get(&(marker.process, marker.correlation)).map_or(&[][..], Vec::as_slice);
+            let launched = launches
+                .get(&(marker.process, marker.correlation))
+                .map_or(&[][..], Vec::as_slice);
             seen.kernels.extend(launched.iter().cloned());
-            marker.chain.split('/').for_each(|link| seen.mark(link, launched));
+            marker
+                .chain
+                .split('/')
+                .for_each(|link| seen.mark(link, launched));
         }
         Ok(markers.hook)
     }
@@ -159,14 +203,24 @@ struct RunFile {
 /// Profilers' output is often hidden or ignored by git, so nothing is passed over. It may be packed.
 fn files(folder: &Path, ending: &str) -> io::Result<Vec<RunFile>> {
     let mut files = Vec::new();
-    for entry in WalkBuilder::new(folder).standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp).build()
+    for entry in WalkBuilder::new(folder)
+        .standard_filters(false)
+        .follow_links(true)
+        .sort_by_file_name(Ord::cmp)
+        .build()
     {
         let entry = entry.map_err(|error| unreadable(folder, &io::Error::other(error)))?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
-        let run = name.trim_end_matches(".gz").trim_end_matches(".zst").strip_suffix(ending);
+        let run = name
+            .trim_end_matches(".gz")
+            .trim_end_matches(".zst")
+            .strip_suffix(ending);
         // macOS keeps a file's attributes in a second one, whose name begins with `._`.
         if let Some(run) = run.filter(|_| !name.starts_with("._") && entry.path().is_file()) {
-            files.push(RunFile { run: entry.path().with_file_name(run), path: entry.into_path() });
+            files.push(RunFile {
+                run: entry.path().with_file_name(run),
+                path: entry.into_path(),
+            });
         }
     }
     Ok(files)

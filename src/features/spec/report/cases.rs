@@ -29,14 +29,31 @@ fn signature(case: &Case) -> String {
 
 pub(crate) fn built(sample: &Sample) -> String {
     let case = |case: &Case| {
-        let kind = case.variant.or(case.rejection.as_ref().map(|_| "rejected")).unwrap_or(case.source.name());
+        let kind = case
+            .variant
+            .or(case.rejection.as_ref().map(|_| "rejected"))
+            .unwrap_or(case.source.name());
         format!("{}  {kind}\n  {}\n", case.id(), inert(&signature(case)))
     };
     let skips = sample.skips.iter().chain(&sample.draw.excluded);
-    let skips =
-        skips.map(|skipped| format!("{}  skipped\n  {}\n", skipped.overload, inert(&skipped.skip().to_string())));
-    let structural = sample.structural.iter().map(|name| format!("{name}  structural\n"));
-    sample.cases.iter().map(case).chain(structural).chain(skips).collect()
+    let skips = skips.map(|skipped| {
+        format!(
+            "{}  skipped\n  {}\n",
+            skipped.overload,
+            inert(&skipped.skip().to_string())
+        )
+    });
+    let structural = sample
+        .structural
+        .iter()
+        .map(|name| format!("{name}  structural\n"));
+    sample
+        .cases
+        .iter()
+        .map(case)
+        .chain(structural)
+        .chain(skips)
+        .collect()
 }
 
 pub(crate) fn graphs<'a>(cases: impl IntoIterator<Item = &'a Case>) -> String {
@@ -57,16 +74,22 @@ pub(crate) fn built_summary(verb: &str, sample: &Sample) -> String {
         breakdown(overloads.map(|cases| cases[0].source.name()))
     );
     let count = |test: fn(&Case) -> bool| sample.cases.iter().filter(|case| test(case)).count();
-    for (number, what) in
-        [(count(|case| !case.is_verified()), "unverified"), (count(|case| case.rejection.is_some()), "meant to raise")]
-    {
+    for (number, what) in [
+        (count(|case| !case.is_verified()), "unverified"),
+        (count(|case| case.rejection.is_some()), "meant to raise"),
+    ] {
         text.extend((number > 0).then(|| format!(", {} {what}", grouped(number))));
     }
     text.extend(
-        (!sample.structural.is_empty()).then(|| format!(", and {} structural entries", sample.structural.len())),
+        (!sample.structural.is_empty())
+            .then(|| format!(", and {} structural entries", sample.structural.len())),
     );
     let categories = breakdown(sample.skips.iter().map(|skipped| skipped.category.0));
-    text + &format!(". Skipped {}{categories}.\n{}", grouped(sample.skips.len()), provenance(&sample.draw))
+    text + &format!(
+        ". Skipped {}{categories}.\n{}",
+        grouped(sample.skips.len()),
+        provenance(&sample.draw)
+    )
 }
 
 pub(crate) fn mined(cases: &[Mined]) -> String {
@@ -80,9 +103,17 @@ pub(crate) fn mined(cases: &[Mined]) -> String {
             mined.case.id().into(),
         ]
     };
-    let table = table([">calls", ">models", ">FLOPs", ">moved", "case"], cases.iter().map(row));
+    let table = table(
+        [">calls", ">models", ">FLOPs", ">moved", "case"],
+        cases.iter().map(row),
+    );
     let details = cases.iter().map(|Mined { case, seen, .. }| {
-        format!("    {}\n    at {}:{}\n", inert(&signature(case)), inert(&seen.path), seen.line)
+        format!(
+            "    {}\n    at {}:{}\n",
+            inert(&signature(case)),
+            inert(&seen.path),
+            seen.line
+        )
     });
     table
         .lines()
@@ -138,7 +169,15 @@ impl<'a> MinedReport<'a> {
             distinct: mining.cases.len(),
             too_large: mining.too_large,
             cases: shown.iter().map(MinedCase::new).collect(),
-            missed: mining.missed.iter().map(|((overload, reason), &calls)| Miss { overload, reason, calls }).collect(),
+            missed: mining
+                .missed
+                .iter()
+                .map(|((overload, reason), &calls)| Miss {
+                    overload,
+                    reason,
+                    calls,
+                })
+                .collect(),
         }
     }
 }
@@ -152,7 +191,10 @@ impl<'a> MinedCase<'a> {
             models: &seen.models,
             path: &seen.path,
             line: seen.line,
-            origin: seen.origin.as_ref().map(|origin| ModelLine { file: &origin.file, line: origin.line }),
+            origin: seen.origin.as_ref().map(|origin| ModelLine {
+                file: &origin.file,
+                line: origin.line,
+            }),
             flops,
             bytes_moved,
             bytes: case.bytes(),
@@ -161,25 +203,45 @@ impl<'a> MinedCase<'a> {
 }
 
 pub(crate) fn mined_summary(mining: &Mining) -> String {
-    let overloads: BTreeSet<&str> = mining.cases.iter().map(|mined| mined.case.overload()).collect();
+    let overloads: BTreeSet<&str> = mining
+        .cases
+        .iter()
+        .map(|mined| mined.case.overload())
+        .collect();
     let mut text = format!(
         "Mined {} of {}, which cover {}.",
         many(mining.cases.len(), "case"),
         many(overloads.len(), "overload"),
         share(mining.covered_calls(), mining.calls(), "call")
     );
-    if let Dropped { cases: cases @ 1.., calls } = mining.too_large {
-        text += &format!(" Dropped {} ({}) as too large.", many(cases, "case"), many(calls, "call"));
+    if let Dropped {
+        cases: cases @ 1..,
+        calls,
+    } = mining.too_large
+    {
+        text += &format!(
+            " Dropped {} ({}) as too large.",
+            many(cases, "case"),
+            many(calls, "call")
+        );
     }
     text.extend(other_calls(mining.other_calls).map(|sentence| format!("\n{sentence}")));
     let mut missed = Vec::from_iter(&mining.missed);
     missed.sort_by_key(|&(_, calls)| std::cmp::Reverse(calls));
     for &((overload, reason), &calls) in missed.iter().take(MISSES) {
-        text += &format!("\n{}", inert(&format!("No case for {} of {overload}: {reason}.", many(calls, "call"))));
+        text += &format!(
+            "\n{}",
+            inert(&format!(
+                "No case for {} of {overload}: {reason}.",
+                many(calls, "call")
+            ))
+        );
     }
-    text.extend(
-        (missed.len() > MISSES)
-            .then(|| format!("\nThere are {} more such reasons: --format json lists them.", missed.len() - MISSES)),
-    );
+    text.extend((missed.len() > MISSES).then(|| {
+        format!(
+            "\nThere are {} more such reasons: --format json lists them.",
+            missed.len() - MISSES
+        )
+    }));
     text
 }

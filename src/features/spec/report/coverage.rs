@@ -75,9 +75,15 @@ impl Totals {
 
 impl<'a> OverloadCalls<'a> {
     fn new(called: &'a Called) -> Self {
-        let skip =
-            called.skip.as_ref().map(|skip| SkipReport { category: ByName(skip.category), reason: &skip.reason });
-        OverloadCalls { calls: called.calls, mined_calls: called.mined_calls, skip }
+        let skip = called.skip.as_ref().map(|skip| SkipReport {
+            category: ByName(skip.category),
+            reason: &skip.reason,
+        });
+        OverloadCalls {
+            calls: called.calls,
+            mined_calls: called.mined_calls,
+            skip,
+        }
     }
 }
 
@@ -97,11 +103,27 @@ impl Coverage<'_> {
                 grouped(counts.unverified),
             ]
         };
-        let headings = ["namespace", ">with a case", ">user", ">builder", ">sibling", ">schema", ">unverified"];
+        let headings = [
+            "namespace",
+            ">with a case",
+            ">user",
+            ">builder",
+            ">sibling",
+            ">schema",
+            ">unverified",
+        ];
         let mut text = table(headings, namespaces.iter().map(row));
-        let Some(called) = &self.called else { return text };
+        let Some(called) = &self.called else {
+            return text;
+        };
 
-        let Totals { overloads, built_overloads, calls, built_calls, mined_calls } = Totals::new(called);
+        let Totals {
+            overloads,
+            built_overloads,
+            calls,
+            built_calls,
+            mined_calls,
+        } = Totals::new(called);
         text += &format!(
             "\nIn the graphs, a built case exists for {} and {}.\nA mined case exists for {}.\n",
             share(built_overloads, overloads, "overload"),
@@ -109,12 +131,19 @@ impl Coverage<'_> {
             share(mined_calls, calls, "call"),
         );
         text.extend(other_calls(self.other_calls).map(|sentence| sentence + "\n"));
-        let mut lacking: Vec<_> =
-            called.iter().filter_map(|(name, counts)| Some((counts.calls, name, counts.skip.as_ref()?))).collect();
+        let mut lacking: Vec<_> = called
+            .iter()
+            .filter_map(|(name, counts)| Some((counts.calls, name, counts.skip.as_ref()?)))
+            .collect();
         lacking.sort_by_key(|&(calls, ..)| std::cmp::Reverse(calls));
         if !lacking.is_empty() {
-            let rows = lacking.iter().map(|(calls, name, skip)| [grouped(*calls), name.to_string(), skip.to_string()]);
-            text += &format!("\n{}", table([">calls", "without a built case", "why"], rows));
+            let rows = lacking
+                .iter()
+                .map(|(calls, name, skip)| [grouped(*calls), name.to_string(), skip.to_string()]);
+            text += &format!(
+                "\n{}",
+                table([">calls", "without a built case", "why"], rows)
+            );
         }
         text
     }
@@ -123,20 +152,35 @@ impl Coverage<'_> {
         let graphs = self.called.as_ref().map(|called| InGraphs {
             totals: Totals::new(called),
             other_calls: self.other_calls,
-            by_overload: called.iter().map(|(&name, counts)| (name, OverloadCalls::new(counts))).collect(),
+            by_overload: called
+                .iter()
+                .map(|(&name, counts)| (name, OverloadCalls::new(counts)))
+                .collect(),
         });
         let (with_case, overloads) = self.overloads();
-        Report { overloads, with_case, namespaces: by_namespace(self.sample), graphs, sample: &self.sample.draw }
+        Report {
+            overloads,
+            with_case,
+            namespaces: by_namespace(self.sample),
+            graphs,
+            sample: &self.sample.draw,
+        }
     }
 
     pub(crate) fn summary(&self) -> String {
         let (with_case, overloads) = self.overloads();
-        format!("A case exists for {}.\n{}", share(with_case, overloads, "overload"), provenance(&self.sample.draw))
+        format!(
+            "A case exists for {}.\n{}",
+            share(with_case, overloads, "overload"),
+            provenance(&self.sample.draw)
+        )
     }
 
     fn overloads(&self) -> (usize, usize) {
         by_namespace(self.sample)
             .values()
-            .fold((0, 0), |sums, counts| (sums.0 + counts.with_case, sums.1 + counts.overloads))
+            .fold((0, 0), |sums, counts| {
+                (sums.0 + counts.with_case, sums.1 + counts.overloads)
+            })
     }
 }

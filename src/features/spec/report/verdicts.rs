@@ -24,15 +24,27 @@ fn word(verdict: Verdict) -> &'static str {
 }
 
 fn category(case: &Judged) -> Option<SkipCategory> {
-    if let Verdict::Skip(category) = case.verdict { Some(category) } else { None }
+    if let Verdict::Skip(category) = case.verdict {
+        Some(category)
+    } else {
+        None
+    }
 }
 
 fn skips(comparison: &Comparison) -> Vec<(SkipCategory, Vec<&Judged>)> {
-    largest_first(comparison.cases.iter().filter_map(|case| Some((category(case)?, case))))
+    largest_first(
+        comparison
+            .cases
+            .iter()
+            .filter_map(|case| Some((category(case)?, case))),
+    )
 }
 
 /// Only the skips for want of a builder have families.
-fn families<'a>(category: SkipCategory, cases: &[&'a Judged]) -> Vec<(&'static str, Vec<&'a Judged>)> {
+fn families<'a>(
+    category: SkipCategory,
+    cases: &[&'a Judged],
+) -> Vec<(&'static str, Vec<&'a Judged>)> {
     let cases = cases.iter().filter(|_| category == SkipCategory::NoBuilder);
     largest_first(cases.map(|&case| (family(&case.overload), case)))
 }
@@ -45,24 +57,44 @@ fn examples<'a>(cases: &[&'a Judged]) -> Vec<&'a str> {
 pub(crate) fn text(comparison: &Comparison, all: bool) -> String {
     let line = |case: &Judged| {
         let category = category(case).map_or(String::new(), |category| format!("{category}: "));
-        inert(&format!("{}: {}: {category}{}", word(case.verdict), case.id, case.reason)).into_owned() + "\n"
+        inert(&format!(
+            "{}: {}: {category}{}",
+            word(case.verdict),
+            case.id,
+            case.reason
+        ))
+        .into_owned()
+            + "\n"
     };
-    let lines: String = comparison.cases.iter().filter(|case| all || case.verdict == Verdict::Fail).map(line).collect();
+    let lines: String = comparison
+        .cases
+        .iter()
+        .filter(|case| all || case.verdict == Verdict::Fail)
+        .map(line)
+        .collect();
     let mut rows = Vec::new();
     for (category, cases) in skips(comparison) {
         let families = families(category, &cases);
-        let shown = if families.is_empty() { examples(&cases) } else { Vec::new() };
+        let shown = if families.is_empty() {
+            examples(&cases)
+        } else {
+            Vec::new()
+        };
         rows.push([category.to_string(), grouped(cases.len()), shown.join(", ")]);
-        rows.extend(
-            families
-                .iter()
-                .map(|(name, cases)| [format!("  {name}"), grouped(cases.len()), examples(cases).join(", ")]),
-        );
+        rows.extend(families.iter().map(|(name, cases)| {
+            [
+                format!("  {name}"),
+                grouped(cases.len()),
+                examples(cases).join(", "),
+            ]
+        }));
     }
     match (rows.is_empty(), lines.is_empty()) {
         (true, _) => lines,
         (false, no_lines) => {
-            lines + if no_lines { "" } else { "\n" } + &table(["skipped as", ">cases", "such as"], rows)
+            lines
+                + if no_lines { "" } else { "\n" }
+                + &table(["skipped as", ">cases", "such as"], rows)
         }
     }
 }
@@ -74,15 +106,25 @@ fn counts(comparison: &Comparison) -> [usize; 3] {
 }
 
 pub(crate) fn summary(comparison: &Comparison) -> String {
-    let mut text: String = comparison.notes.iter().map(|note| format!("warning: {note}\n")).collect();
+    let mut text: String = comparison
+        .notes
+        .iter()
+        .map(|note| format!("warning: {note}\n"))
+        .collect();
     let [passed, failed, skipped] = counts(comparison).map(grouped);
     text += &format!(
         "Compared {}: {passed} passed, {failed} failed, {skipped} skipped.\n",
         many(comparison.cases.len(), "case")
     );
     if let Some(hook) = comparison.hook {
-        let (forward, backward) = (grouped(hook.forward), many(hook.backward, "backward marker"));
-        text += &format!("C++ hook: {} ({forward} forward and {backward}).\n", hook.reach());
+        let (forward, backward) = (
+            grouped(hook.forward),
+            many(hook.backward, "backward marker"),
+        );
+        text += &format!(
+            "C++ hook: {} ({forward} forward and {backward}).\n",
+            hook.reach()
+        );
     }
     text += &provenance(&comparison.draw);
     if let [0, 0, _] = counts(comparison) {
@@ -143,8 +185,11 @@ impl<'a> Report<'a> {
             category: category(case).map(ByName),
             reason: &case.reason,
         };
-        let family =
-            |(family, cases): (_, Vec<&'a Judged>)| Family { family, cases: cases.len(), examples: examples(&cases) };
+        let family = |(family, cases): (_, Vec<&'a Judged>)| Family {
+            family,
+            cases: cases.len(),
+            examples: examples(&cases),
+        };
         let group = |(category, cases): (_, Vec<&'a Judged>)| SkipGroup {
             category: ByName(category),
             cases: cases.len(),
@@ -178,7 +223,9 @@ pub(crate) fn junit(comparison: &Comparison) -> Result<String, quick_junit::Seri
             Verdict::Skip(_) => TestCaseStatus::skipped(),
         };
         status.set_message(&*inert(&case.reason));
-        category(case).into_iter().for_each(|category| _ = status.set_type(category.to_string()));
+        category(case)
+            .into_iter()
+            .for_each(|category| _ = status.set_type(category.to_string()));
         let mut test = TestCase::new(&*inert(&case.id), status);
         test.set_classname(&*inert(&case.overload));
         suite.add_test_case(test);
@@ -188,7 +235,10 @@ pub(crate) fn junit(comparison: &Comparison) -> Result<String, quick_junit::Seri
         status.set_message(NOTHING_PASSED);
         suite.add_test_case(TestCase::new("the run", status));
     }
-    for line in provenance(&comparison.draw).lines().chain(comparison.notes.iter().map(String::as_str)) {
+    for line in provenance(&comparison.draw)
+        .lines()
+        .chain(comparison.notes.iter().map(String::as_str))
+    {
         suite.add_property(("sample", line));
     }
     let mut report = quick_junit::Report::new("fxi spec compare");

@@ -83,13 +83,26 @@ impl Manifest {
             source: Entry::STRUCTURAL.into(),
             ..Entry::default()
         };
-        let cases: Vec<Entry> =
-            sample.cases.iter().map(Entry::of).chain(sample.structural.iter().map(structural)).collect();
+        let cases: Vec<Entry> = sample
+            .cases
+            .iter()
+            .map(Entry::of)
+            .chain(sample.structural.iter().map(structural))
+            .collect();
         let workload = crate::engines::partition::digest(
-            &cases.iter().flat_map(|entry| [&*entry.id, " "]).collect::<String>(),
+            &cases
+                .iter()
+                .flat_map(|entry| [&*entry.id, " "])
+                .collect::<String>(),
             12,
         );
-        Manifest { schema: VERSION, workload, sample: sample.draw.clone(), cases, skips: sample.skips.clone() }
+        Manifest {
+            schema: VERSION,
+            workload,
+            sample: sample.draw.clone(),
+            cases,
+            skips: sample.skips.clone(),
+        }
     }
 
     pub(crate) fn read(path: &Path) -> Result<Manifest, Malformed> {
@@ -99,8 +112,14 @@ impl Manifest {
             workload: Option<String>,
         }
         let problem = match document::require(path)? {
-            Head { schema: Some(VERSION), workload: Some(_) } => return document::require(path),
-            Head { schema: Some(other), workload: Some(_) } => format!("fxi reads version {VERSION}, not {other}"),
+            Head {
+                schema: Some(VERSION),
+                workload: Some(_),
+            } => return document::require(path),
+            Head {
+                schema: Some(other),
+                workload: Some(_),
+            } => format!("fxi reads version {VERSION}, not {other}"),
             _ => "it is not a manifest that `fxi spec workload` wrote".into(),
         };
         Err(Malformed::new(path, "", problem))

@@ -45,33 +45,70 @@ struct StructuralEntry<'a> {
 
 /// The names of the structural entries: the keys of the table in `structural.py`.
 pub(crate) fn structural() -> impl Iterator<Item = &'static str> {
-    let table = STRUCTURAL.lines().skip_while(|line| !line.starts_with("STRUCTURAL"));
+    let table = STRUCTURAL
+        .lines()
+        .skip_while(|line| !line.starts_with("STRUCTURAL"));
     table.filter_map(|line| Some(line.strip_prefix("    \"")?.split_once("\":")?.0))
 }
 
 impl Workload {
     /// A workload of these cases, in order. A case that is given twice runs once.
     pub fn new(cases: impl IntoIterator<Item = Case>) -> Workload {
-        let distinct: OrderedMap<String, Case> = cases.into_iter().map(|case| (case.id().into(), case)).collect();
+        let distinct: OrderedMap<String, Case> = cases
+            .into_iter()
+            .map(|case| (case.id().into(), case))
+            .collect();
         let cases: Vec<Case> = distinct.into_values().collect();
-        let population = cases.iter().map(Case::overload).collect::<std::collections::BTreeSet<_>>().len();
-        Workload::of(Sample { draw: Draw { population, ..Draw::default() }, cases, ..Sample::default() })
+        let population = cases
+            .iter()
+            .map(Case::overload)
+            .collect::<std::collections::BTreeSet<_>>()
+            .len();
+        Workload::of(Sample {
+            draw: Draw {
+                population,
+                ..Draw::default()
+            },
+            cases,
+            ..Sample::default()
+        })
     }
 
     pub(crate) fn of(sample: Sample) -> Workload {
         let mut manifest = Manifest::of(&sample);
         // A workload is made to be shared.
-        manifest.sample.command = manifest.sample.command.map(|line| Redaction::default().text(&line));
+        manifest.sample.command = manifest
+            .sample
+            .command
+            .map(|line| Redaction::default().text(&line));
         Workload { manifest, sample }
     }
 
     /// The text of `workload.py`.
     pub fn script(&self) -> String {
-        let mut devices = self.sample.cases.iter().map(|case| case.draft.device).filter(|device| !device.is_cpu());
-        let device = devices.next().or(self.sample.draw.device.map(|named| named.0.device()));
-        let head = Head { workload: &self.manifest.workload, device: device.map_or("cpu", |device| device.kind()) };
-        let cases = self.sample.cases.iter().map(|case| to_text(&case.program()));
-        let structural = self.sample.structural.iter().map(|id| to_text(&StructuralEntry { id }));
+        let mut devices = self
+            .sample
+            .cases
+            .iter()
+            .map(|case| case.draft.device)
+            .filter(|device| !device.is_cpu());
+        let device = devices
+            .next()
+            .or(self.sample.draw.device.map(|named| named.0.device()));
+        let head = Head {
+            workload: &self.manifest.workload,
+            device: device.map_or("cpu", |device| device.kind()),
+        };
+        let cases = self
+            .sample
+            .cases
+            .iter()
+            .map(|case| to_text(&case.program()));
+        let structural = self
+            .sample
+            .structural
+            .iter()
+            .map(|id| to_text(&StructuralEntry { id }));
         let mut data = String::new();
         for line in [to_text(&head)].into_iter().chain(cases).chain(structural) {
             // With no quote and only printable ASCII in it, nothing can end the Python string around it.
@@ -96,9 +133,19 @@ impl Workload {
     pub fn manifest(&self) -> String {
         // A line for each case keeps the file short, and a change to it easy to read.
         fn lines(items: &[impl Serialize]) -> String {
-            items.iter().map(|item| format!("\n    {}", to_text(item))).collect::<Vec<_>>().join(",")
+            items
+                .iter()
+                .map(|item| format!("\n    {}", to_text(item)))
+                .collect::<Vec<_>>()
+                .join(",")
         }
-        let Manifest { schema, workload, sample, cases, skips } = &self.manifest;
+        let Manifest {
+            schema,
+            workload,
+            sample,
+            cases,
+            skips,
+        } = &self.manifest;
         format!(
             "{{\n  \"schema\": {schema},\n  \"workload\": \"{workload}\",\n  \"sample\": {},\n  \"cases\": [{}\n  ],\n  \"skips\": [{}\n  ]\n}}\n",
             to_text(sample),
@@ -118,7 +165,10 @@ impl Workload {
 
     /// The script and the manifest.
     pub(crate) fn files(folder: &Path) -> [(PathBuf, Kind<'static>); 2] {
-        [(folder.join("workload.py"), Kind::Workload), (folder.join("manifest.json"), Kind::Manifest)]
+        [
+            (folder.join("workload.py"), Kind::Workload),
+            (folder.join("manifest.json"), Kind::Manifest),
+        ]
     }
 
     /// The caller has made sure that [`Workload::files`] may be written.

@@ -72,7 +72,8 @@ fn glu(call: &Call<'_>) -> Outcome<TensorType> {
     let axis = input.axis(call.int("dim")?)?;
     let size = input.size(axis);
     if size.modulo(2).differs(0) {
-        let message = format!("`glu` cannot halve dimension {axis} of {input}, which has size {size}");
+        let message =
+            format!("`glu` cannot halve dimension {axis} of {input}, which has size {size}");
         return input.reject(Code::ShapeMismatch, message, format!("{size} is odd"));
     }
     let half = input.sliced(axis, Dim::ZERO, size.floor_div(2), Dim::ONE);

@@ -1,6 +1,8 @@
 //! Sums, products, quotients, powers and bounds.
 
-use super::kernel::{allowed_dtype, computed, elementwise, floating, operands, promoting, step, unconverted};
+use super::kernel::{
+    allowed_dtype, computed, elementwise, floating, operands, promoting, step, unconverted,
+};
 use crate::ir::meta::promote::can_cast;
 use crate::ops::rules::prelude::*;
 
@@ -97,20 +99,27 @@ fn scaled(call: &Call<'_>, operands: &[Tensor<'_>]) -> Outcome<TensorType> {
             other => can_cast(other.dtype(), result.dtype),
         };
         if !suits {
-            return alpha.invalid(format_args!("suit a result of dtype {}", result.dtype), *alpha);
+            return alpha.invalid(
+                format_args!("suit a result of dtype {}", result.dtype),
+                *alpha,
+            );
         }
     }
     Ok(result)
 }
 
 pub(super) fn difference(call: &Call<'_>, operands: &[Tensor<'_>]) -> Outcome<TensorType> {
-    operands.iter().try_for_each(|operand| operand.typed(Dtypes::NUMERIC).map(drop))?;
+    operands
+        .iter()
+        .try_for_each(|operand| operand.typed(Dtypes::NUMERIC).map(drop))?;
     scaled(call, operands)
 }
 
 fn div(call: &Call<'_>) -> Outcome<TensorType> {
     match call.optional::<&str>("rounding_mode")? {
-        Some(mode) => mode.one_of(&["trunc", "floor"]).and_then(|_| promoting(call, Dtypes::REAL_NUMERIC)),
+        Some(mode) => mode
+            .one_of(&["trunc", "floor"])
+            .and_then(|_| promoting(call, Dtypes::REAL_NUMERIC)),
         None => floating(call, Dtypes::ANY),
     }
 }
@@ -123,7 +132,11 @@ pub(super) fn abs(call: &Call<'_>) -> Outcome<TensorType> {
 /// Bounds that are numbers take part in promotion, but not in the kernel's iteration.
 fn clamp(call: &Call<'_>) -> Outcome<TensorType> {
     let mut all: List<Tensor<'_>> = [call.tensor("self")?].into_iter().collect();
-    all.extend([call.optional("min")?, call.optional("max")?].into_iter().flatten());
+    all.extend(
+        [call.optional("min")?, call.optional("max")?]
+            .into_iter()
+            .flatten(),
+    );
     if all.len() == 1 {
         return call.reject(
             Code::InvalidValue,
@@ -152,7 +165,11 @@ fn power_of_number(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
 
 fn float_power(call: &Call<'_>) -> Outcome<TensorType> {
     let mut operands = operands(call)?;
-    let dtype = if operands.iter().any(|operand| operand.dtype.is_complex()) { DType::C128 } else { DType::F64 };
+    let dtype = if operands.iter().any(|operand| operand.dtype.is_complex()) {
+        DType::C128
+    } else {
+        DType::F64
+    };
     if operands[0].is_number() {
         return power_of_number(call, dtype);
     }
@@ -161,15 +178,22 @@ fn float_power(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn addcdiv(call: &Call<'_>) -> Outcome<TensorType> {
-    allowed_dtype(&[call.tensor("tensor1")?, call.tensor("tensor2")?], Dtypes::INEXACT)?;
+    allowed_dtype(
+        &[call.tensor("tensor1")?, call.tensor("tensor2")?],
+        Dtypes::INEXACT,
+    )?;
     promoting(call, Dtypes::ANY)
 }
 
 fn lerp(call: &Call<'_>) -> Outcome<TensorType> {
     let operands = operands(call)?;
     // Only a weight without dimensions is promoted.
-    let exact: List<Tensor<'_>> =
-        operands.iter().enumerate().filter(|(index, x)| *index < 2 || x.rank() > 0).map(|(_, &x)| x).collect();
+    let exact: List<Tensor<'_>> = operands
+        .iter()
+        .enumerate()
+        .filter(|(index, x)| *index < 2 || x.rank() > 0)
+        .map(|(_, &x)| x)
+        .collect();
     same_dtype(operands[0], &exact)?;
     if !operands[0].dtype.is_complex() {
         convertible(call, &["weight"], DType::F64)?;
@@ -182,7 +206,11 @@ fn ldexp(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, exponent) = (call.tensor("self")?, call.tensor("other")?);
     let shape = broadcast(&[input, exponent])?;
     if exponent.dtype.is_integral() && input.dtype.is_float() {
-        return if input.shape == shape { Ok(input.new_like()) } else { unconverted(&[input, exponent], input.dtype) };
+        return if input.shape == shape {
+            Ok(input.new_like())
+        } else {
+            unconverted(&[input, exponent], input.dtype)
+        };
     }
     // The 2 is a number where that is precise enough, and else a tensor of the dtype of `self`.
     let power = match input.dtype.floating() {

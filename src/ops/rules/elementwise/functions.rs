@@ -117,12 +117,20 @@ fn angle(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn complex(call: &Call<'_>) -> Outcome<TensorType> {
     let parts = operands(call)?;
-    let dtype = same_dtype(parts[0].typed(Dtypes::FLOAT)?.typed_on_cpu(Dtypes::COMPLEX_PART)?, &parts)?;
+    let dtype = same_dtype(
+        parts[0]
+            .typed(Dtypes::FLOAT)?
+            .typed_on_cpu(Dtypes::COMPLEX_PART)?,
+        &parts,
+    )?;
     Ok(elementwise(&parts, dtype)?.with_dtype(dtype.complex().ok_or(Stop::Unknown)?))
 }
 
 /// The mantissas and the exponents.
 pub(super) fn frexp(call: &Call<'_>) -> Outcome<Value> {
     let mantissas = call.at::<Tensor>(0)?.typed(Dtypes::FLOAT)?.new_like();
-    Ok(Value::tuple([mantissas.clone(), mantissas.with_dtype(DType::I32)]))
+    Ok(Value::tuple([
+        mantissas.clone(),
+        mantissas.with_dtype(DType::I32),
+    ]))
 }

@@ -63,14 +63,23 @@ pub(super) fn choose(call: &Call<'_>) -> Outcome<TensorType> {
     let [condition, chosen, other]: [Tensor<'_>; 3] = [call.at(0)?, call.at(1)?, call.at(2)?];
     let dtype = common_dtype(&[chosen, other])?;
     // `u8` is deprecated as a mask, but still works.
-    let mask =
-        if condition.dtype == DType::U8 { condition.new_like() } else { condition.typed(Dtypes::BOOL)?.value.clone() };
-    elementwise(&[condition.with(&mask.with_dtype(dtype)), chosen, other], dtype)
+    let mask = if condition.dtype == DType::U8 {
+        condition.new_like()
+    } else {
+        condition.typed(Dtypes::BOOL)?.value.clone()
+    };
+    elementwise(
+        &[condition.with(&mask.with_dtype(dtype)), chosen, other],
+        dtype,
+    )
 }
 
 /// A contiguous copy, filled in.
 fn masked_fill(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, mask) = (call.tensor("self")?, call.tensor("mask")?.typed(Dtypes::BOOL)?);
+    let (input, mask) = (
+        call.tensor("self")?,
+        call.tensor("mask")?.typed(Dtypes::BOOL)?,
+    );
     call.tensor("value")?.ranked(0..=0)?;
     convertible(call, &["value"], input.dtype)?;
     let result = unconverted(&[input, mask], input.dtype)?;

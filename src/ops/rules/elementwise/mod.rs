@@ -12,5 +12,10 @@ mod prims;
 
 pub(super) use kernel::{elementwise, promoted};
 
-pub(super) const FAMILIES: &[super::Family] =
-    &[activation::RULES, arithmetic::RULES, functions::RULES, logic::RULES, prims::RULES];
+pub(super) const FAMILIES: &[super::Family] = &[
+    activation::RULES,
+    arithmetic::RULES,
+    functions::RULES,
+    logic::RULES,
+    prims::RULES,
+];

@@ -88,18 +88,35 @@ rules! {
 /// Integers are divided with truncation, and booleans as floats.
 fn div(call: &Call<'_>) -> Outcome<TensorType> {
     strict(call, 0)?;
-    if operand(call)?.dtype == DType::Bool { floating(call, Dtypes::ANY) } else { promoting(call, Dtypes::ANY) }
+    if operand(call)?.dtype == DType::Bool {
+        floating(call, Dtypes::ANY)
+    } else {
+        promoting(call, Dtypes::ANY)
+    }
 }
 
 /// Requires one shape, numbers and CPU scalars aside, and one dtype from operand `first` on.
 fn strict(call: &Call<'_>, first: usize) -> Outcome<()> {
     let operands = operands(call)?;
-    let mut shaped = operands.iter().filter(|operand| operand.rank() > 0 || operand.is_on_cuda());
+    let mut shaped = operands
+        .iter()
+        .filter(|operand| operand.rank() > 0 || operand.is_on_cuda());
     if let Some(model) = shaped.next() {
         shaped.try_for_each(|other| {
-            other.shaped(model.shape(), format_args!("{model}: `prims` do not broadcast")).map(drop)
+            other
+                .shaped(
+                    model.shape(),
+                    format_args!("{model}: `prims` do not broadcast"),
+                )
+                .map(drop)
         })?;
     }
-    let tensors: List<Tensor<'_>> = operands[first..].iter().copied().filter(|operand| !operand.is_number()).collect();
-    tensors.first().map_or(Ok(()), |&model| same_dtype(model, &tensors).map(drop))
+    let tensors: List<Tensor<'_>> = operands[first..]
+        .iter()
+        .copied()
+        .filter(|operand| !operand.is_number())
+        .collect();
+    tensors
+        .first()
+        .map_or(Ok(()), |&model| same_dtype(model, &tensors).map(drop))
 }

@@ -33,25 +33,45 @@ const FEW_POINTS: i64 = 25;
 /// The distance from each row of `x1` to each row of `x2`.
 fn all_pairs(first: Tensor<'_>, second: Tensor<'_>) -> Outcome<TensorType> {
     let (a, b) = (Matrices::new(first)?, Matrices::new(second)?);
-    same_size((first, first.rank() - 1), (second, second.rank() - 1), "all points must have as many coordinates")?;
+    same_size(
+        (first, first.rank() - 1),
+        (second, second.rank() - 1),
+        "all points must have as many coordinates",
+    )?;
     let mut shape = broadcast_shapes([first.with(a.batch), second.with(b.batch)].into_iter())?;
     shape.extend([a.rows, b.rows]);
-    Ok(TensorType::contiguous(first.dtype, &shape, same_device([first, second])?))
+    Ok(TensorType::contiguous(
+        first.dtype,
+        &shape,
+        same_device([first, second])?,
+    ))
 }
 
 fn cdist(call: &Call<'_>) -> Outcome<TensorType> {
-    let (first, second) = (call.tensor("x1")?.typed(Dtypes::FLOAT)?, call.tensor("x2")?.typed(Dtypes::FLOAT)?);
+    let (first, second) = (
+        call.tensor("x1")?.typed(Dtypes::FLOAT)?,
+        call.tensor("x2")?.typed(Dtypes::FLOAT)?,
+    );
     not_negative(call, "p")?;
-    let (result, order) = (all_pairs(first, second)?, call.option("p").ok().flatten().unwrap_or(2.0));
+    let (result, order) = (
+        all_pairs(first, second)?,
+        call.option("p").ok().flatten().unwrap_or(2.0),
+    );
     let points = &result.shape[result.rank() - 2..];
     let may_multiply = match call.optional::<i64>("compute_mode")? {
         Some(mode) if !(0..=2).contains(&*mode) => return mode.invalid("be 0, 1 or 2", *mode),
         Some(mode) if *mode > 0 => *mode == 1,
-        _ => !points.iter().all(|number| number.greater_than(FEW_POINTS).is_no()),
+        _ => !points
+            .iter()
+            .all(|number| number.greater_than(FEW_POINTS).is_no()),
     };
     if !result.is_empty().is_yes() && !first.is_empty().is_yes() {
         same_dtype(first, &[second])?;
-        first.typed_on_cpu(if order == 2.0 && may_multiply { Dtypes::FLOAT } else { Dtypes::F32_OR_F64 })?;
+        first.typed_on_cpu(if order == 2.0 && may_multiply {
+            Dtypes::FLOAT
+        } else {
+            Dtypes::F32_OR_F64
+        })?;
     }
     Ok(result)
 }
@@ -75,7 +95,10 @@ fn cdist_backward(call: &Call<'_>) -> Outcome<TensorType> {
         return Ok(first.new_like());
     }
     all_pairs(first.typed_on_cpu(Dtypes::F32_OR_F64)?, second)?;
-    same_kind(first, &[second, call.tensor("grad_output")?, call.tensor("cdist")?])?;
+    same_kind(
+        first,
+        &[second, call.tensor("grad_output")?, call.tensor("cdist")?],
+    )?;
     shape.extend([a.rows, a.columns]);
     Ok(first.new_contiguous(&shape))
 }
@@ -95,28 +118,55 @@ fn row_pairs(input: Tensor<'_>) -> Outcome<TensorType> {
 }
 
 fn pdist_backward(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, distances) = (call.tensor("self")?.ranked(2..)?.packed()?, call.tensor("pdist")?.packed()?);
-    same_kind(input.typed(Dtypes::F32_OR_F64)?, &[distances, call.tensor("grad_output")?.ranked(1..)?])?;
+    let (input, distances) = (
+        call.tensor("self")?.ranked(2..)?.packed()?,
+        call.tensor("pdist")?.packed()?,
+    );
+    same_kind(
+        input.typed(Dtypes::F32_OR_F64)?,
+        &[distances, call.tensor("grad_output")?.ranked(1..)?],
+    )?;
     Ok(copied(&input))
 }
 
 /// Sums `terms` along one dimension.
 fn reduced(terms: &TensorType, summed: usize, keep: bool) -> TensorType {
     let sizes = terms.shape.iter().enumerate();
-    let shape: Dims =
-        sizes.filter_map(|(axis, &size)| if axis == summed { keep.then_some(Dim::ONE) } else { Some(size) }).collect();
+    let shape: Dims = sizes
+        .filter_map(|(axis, &size)| {
+            if axis == summed {
+                keep.then_some(Dim::ONE)
+            } else {
+                Some(size)
+            }
+        })
+        .collect();
     terms.new_contiguous(&shape)
 }
 
 fn pairwise_distance(call: &Call<'_>) -> Outcome<TensorType> {
-    let operands = [call.tensor("x1")?.typed(Dtypes::NUMERIC)?, call.tensor("x2")?.typed(Dtypes::NUMERIC)?];
+    let operands = [
+        call.tensor("x1")?.typed(Dtypes::NUMERIC)?,
+        call.tensor("x2")?.typed(Dtypes::NUMERIC)?,
+    ];
     let differences = elementwise(&operands, common_dtype(&operands)?.floating().real())?;
-    Ok(reduced(&differences, differences.rank().saturating_sub(1), call.flag("keepdim")?))
+    Ok(reduced(
+        &differences,
+        differences.rank().saturating_sub(1),
+        call.flag("keepdim")?,
+    ))
 }
 
 fn cosine_similarity(call: &Call<'_>) -> Outcome<TensorType> {
     let operands = [call.tensor("x1")?, call.tensor("x2")?];
-    let terms = elementwise(&operands, operands[0].leads_to(common_dtype(&operands)?, Dtypes::FLOAT)?)?;
+    let terms = elementwise(
+        &operands,
+        operands[0].leads_to(common_dtype(&operands)?, Dtypes::FLOAT)?,
+    )?;
     not_negative(call, "eps")?;
-    Ok(reduced(&terms, operands[0].with(&terms).axis(call.int("dim")?)?, false))
+    Ok(reduced(
+        &terms,
+        operands[0].with(&terms).axis(call.int("dim")?)?,
+        false,
+    ))
 }

@@ -41,14 +41,25 @@ type Factor<'a> = Given<'a, TensorType>;
 
 fn einsum(call: &Call<'_>) -> Outcome<TensorType> {
     let (equation, operands) = (call.get::<&str>("equation")?, call.tensors("tensors")?);
-    let (inputs, output) = equation.split_once("->").map_or((*equation, None), |(left, right)| (left, Some(right)));
+    let (inputs, output) = equation
+        .split_once("->")
+        .map_or((*equation, None), |(left, right)| (left, Some(right)));
     if inputs.split(',').count() != operands.len() {
-        return malformed(equation, &format!("have a term for each of {}", count(operands.len(), "operand")));
+        return malformed(
+            equation,
+            &format!(
+                "have a term for each of {}",
+                count(operands.len(), "operand")
+            ),
+        );
     }
     if operands.len() > limits::EINSUM_OPERANDS {
         return Err(Stop::Unknown);
     }
-    let terms = inputs.split(',').zip(operands.iter()).map(|(text, &operand)| input_labels(equation, text, operand));
+    let terms = inputs
+        .split(',')
+        .zip(operands.iter())
+        .map(|(text, &operand)| input_labels(equation, text, operand));
     let terms = terms.collect::<Outcome<Vec<_>>>()?;
     let mut used = terms.concat();
     used.sort_unstable();
@@ -58,11 +69,15 @@ fn einsum(call: &Call<'_>) -> Outcome<TensorType> {
     used.retain(|label| !order.contains(label));
     order.extend(used);
 
-    let factors = operands.iter().zip(&terms).map(|(&operand, labels)| aligned(operand, labels, &order));
+    let factors = operands
+        .iter()
+        .zip(&terms)
+        .map(|(&operand, labels)| aligned(operand, labels, &order));
     let mut factors = factors.collect::<Outcome<Vec<_>>>()?;
     for &label in &order {
         let places = operands.iter().zip(&terms);
-        let places = places.filter_map(|(&x, labels)| Some((x, labels.iter().position(|&own| own == label)?)));
+        let places = places
+            .filter_map(|(&x, labels)| Some((x, labels.iter().position(|&own| own == label)?)));
         let mut long = places.filter(|&(x, axis)| x.size(axis).differs(1));
         let Some(first) = long.next() else { continue };
         let why = "dimensions with one label must have one size, or size 1";
@@ -70,17 +85,26 @@ fn einsum(call: &Call<'_>) -> Outcome<TensorType> {
     }
 
     let path = call.optional::<List<i64>>("path")?;
-    if let Some(path) = path.as_ref().filter(|path| path.len() != (2 * operands.len() - 2).max(1)) {
+    if let Some(path) = path
+        .as_ref()
+        .filter(|path| path.len() != (2 * operands.len() - 2).max(1))
+    {
         return path.invalid("name two operands for each product", list(path));
     }
     for step in 0..operands.len() - 1 {
-        let (first, second) = path.as_ref().map_or(Ok((0, 1)), |path| chosen_pair(path, step, factors.len()))?;
+        let (first, second) = path
+            .as_ref()
+            .map_or(Ok((0, 1)), |path| chosen_pair(path, step, factors.len()))?;
         let (right, left) = (factors.remove(second), factors.remove(first));
         let product = left.with(pair_product(left.clone(), right, &factors, kept)?);
         factors.insert(if path.is_some() { factors.len() } else { 0 }, product);
     }
     let last = &factors[0].value;
-    Ok(if operands.len() == 1 && kept < order.len() { summed(last, &last.shape[..kept]) } else { last.picked(0..kept) })
+    Ok(if operands.len() == 1 && kept < order.len() {
+        summed(last, &last.shape[..kept])
+    } else {
+        last.picked(0..kept)
+    })
 }
 
 fn malformed<T>(equation: Given<'_, &str>, requirement: &str) -> Outcome<T> {
@@ -89,9 +113,15 @@ fn malformed<T>(equation: Given<'_, &str>, requirement: &str) -> Outcome<T> {
 
 /// The letters of a term, and at most one [`ELLIPSIS`].
 fn subscripts(equation: Given<'_, &str>, term: &str) -> Outcome<Vec<u8>> {
-    let pieces: Vec<Vec<u8>> = term.splitn(2, "...").map(|piece| piece.replace(' ', "").into_bytes()).collect();
+    let pieces: Vec<Vec<u8>> = term
+        .splitn(2, "...")
+        .map(|piece| piece.replace(' ', "").into_bytes())
+        .collect();
     if !pieces.iter().flatten().all(u8::is_ascii_alphabetic) {
-        return malformed(equation, "have only letters and at most one `...` in each term");
+        return malformed(
+            equation,
+            "have only letters and at most one `...` in each term",
+        );
     }
     Ok(pieces.join(&ELLIPSIS))
 }
@@ -106,22 +136,46 @@ fn expand(subscripts: &[u8], covered: usize) -> Vec<Label> {
 
 fn input_labels(equation: Given<'_, &str>, term: &str, operand: Tensor<'_>) -> Outcome<Vec<Label>> {
     let subscripts = subscripts(equation, term)?;
-    let named = subscripts.iter().filter(|&&subscript| subscript != ELLIPSIS).count();
-    let ranked = if named < subscripts.len() { operand.ranked(named..) } else { operand.ranked(named..=named) };
+    let named = subscripts
+        .iter()
+        .filter(|&&subscript| subscript != ELLIPSIS)
+        .count();
+    let ranked = if named < subscripts.len() {
+        operand.ranked(named..)
+    } else {
+        operand.ranked(named..=named)
+    };
     ranked.map_err(|stop| stop.also(&equation, format!("its term is '{term}'")))?;
     Ok(expand(&subscripts, operand.rank() - named))
 }
 
 /// `used` holds the labels of all the inputs, sorted and with repeats.
-fn output_labels(equation: Given<'_, &str>, term: Option<&str>, used: &[Label]) -> Outcome<Vec<Label>> {
+fn output_labels(
+    equation: Given<'_, &str>,
+    term: Option<&str>,
+    used: &[Label],
+) -> Outcome<Vec<Label>> {
     let runs = used.chunk_by(|a, b| a == b);
     let is_covered = |run: &&[Label]| matches!(run[0], Label::Covered(_));
     let Some(term) = term else {
-        return Ok(runs.filter(|run| run.len() == 1 || is_covered(run)).map(|run| run[0]).collect());
+        return Ok(runs
+            .filter(|run| run.len() == 1 || is_covered(run))
+            .map(|run| run[0])
+            .collect());
     };
-    let labels = expand(&subscripts(equation, term)?, runs.filter(is_covered).count());
-    if labels.iter().enumerate().any(|(index, label)| !used.contains(label) || labels[..index].contains(label)) {
-        return malformed(equation, "have only letters of the inputs in its output, each at most once");
+    let labels = expand(
+        &subscripts(equation, term)?,
+        runs.filter(is_covered).count(),
+    );
+    if labels
+        .iter()
+        .enumerate()
+        .any(|(index, label)| !used.contains(label) || labels[..index].contains(label))
+    {
+        return malformed(
+            equation,
+            "have only letters of the inputs in its output, each at most once",
+        );
     }
     Ok(labels)
 }
@@ -133,25 +187,49 @@ fn aligned<'a>(operand: Tensor<'a>, labels: &[Label], order: &[Label]) -> Outcom
     for &label in order {
         let first = axes(label).next();
         for (first, other) in first.into_iter().cycle().zip(axes(label)) {
-            same_size((operand, first), (operand, other), "a label that is repeated takes a diagonal")?;
+            same_size(
+                (operand, first),
+                (operand, other),
+                "a label that is repeated takes a diagonal",
+            )?;
         }
         shape.push(first.map_or(Dim::ONE, |axis| operand.size(axis)));
     }
-    let stride = |own: &[Dim], label| axes(label).map(|axis| own[axis]).reduce(|a, b| a + b).unwrap_or(Dim::ONE);
-    let strides = operand.strides().map(|own| order.iter().map(|&label| stride(own, label)).collect());
+    let stride = |own: &[Dim], label| {
+        axes(label)
+            .map(|axis| own[axis])
+            .reduce(|a, b| a + b)
+            .unwrap_or(Dim::ONE)
+    };
+    let strides = operand
+        .strides()
+        .map(|own| order.iter().map(|&label| stride(own, label)).collect());
     Ok(operand.with(operand.viewed(shape, strides)))
 }
 
-fn chosen_pair(path: &Given<'_, List<i64>>, step: usize, remaining: usize) -> Outcome<(usize, usize)> {
+fn chosen_pair(
+    path: &Given<'_, List<i64>>,
+    step: usize,
+    remaining: usize,
+) -> Outcome<(usize, usize)> {
     let (a, b) = (path[2 * step], path[2 * step + 1]);
     if a == b || a.min(b) < 0 || a.max(b) >= remaining as i64 {
-        return path.invalid("name two of the remaining operands at each step", list(path));
+        return path.invalid(
+            "name two of the remaining operands at each step",
+            list(path),
+        );
     }
     Ok((a.min(b) as usize, a.max(b) as usize))
 }
 
 fn summed(terms: &TensorType, shape: &[Dim]) -> TensorType {
-    terms.new_contiguous(shape).with_dtype(if terms.dtype.is_integral() { DType::I64 } else { terms.dtype })
+    terms
+        .new_contiguous(shape)
+        .with_dtype(if terms.dtype.is_integral() {
+            DType::I64
+        } else {
+            terms.dtype
+        })
 }
 
 /// Multiplies two factors, and sums the dimensions past `kept` that none of the `others` needs.
@@ -161,13 +239,19 @@ fn pair_product(
     others: &[Factor<'_>],
     kept: usize,
 ) -> Outcome<TensorType> {
-    let (rank, spans) = (left.rank(), |x: &TensorType, axis: usize| !x.shape[axis].is(1));
+    let (rank, spans) = (left.rank(), |x: &TensorType, axis: usize| {
+        !x.shape[axis].is(1)
+    });
     let mut shared = Axes::new();
     for axis in (kept..rank).filter(|&axis| !others.iter().any(|other| spans(other, axis))) {
         match (spans(&left, axis), spans(&right, axis)) {
             (true, true) => shared.push(axis),
-            (true, false) => left.value = summed(&left, &left.with(&left.value).shape_with(axis, Dim::ONE)),
-            (false, true) => right.value = summed(&right, &right.with(&right.value).shape_with(axis, Dim::ONE)),
+            (true, false) => {
+                left.value = summed(&left, &left.with(&left.value).shape_with(axis, Dim::ONE))
+            }
+            (false, true) => {
+                right.value = summed(&right, &right.with(&right.value).shape_with(axis, Dim::ONE))
+            }
             (false, false) => {}
         }
     }
@@ -180,14 +264,32 @@ fn pair_product(
     let mut shape = broadcast(&[left, right])?;
     shared.iter().for_each(|&axis| shape[axis] = Dim::ONE);
     let group = |sides: fn(bool, bool) -> bool| -> Axes {
-        (0..rank).filter(|axis| !shared.contains(axis) && sides(spans(&left, *axis), spans(&right, *axis))).collect()
+        (0..rank)
+            .filter(|axis| {
+                !shared.contains(axis) && sides(spans(&left, *axis), spans(&right, *axis))
+            })
+            .collect()
     };
-    let (batch, mut rows, mut columns) = (group(|a, b| a && b), group(|a, b| a && !b), group(|a, _| !a));
-    if columns.last().zip(rows.first()).is_some_and(|(column, row)| column < row) {
+    let (batch, mut rows, mut columns) = (
+        group(|a, b| a && b),
+        group(|a, b| a && !b),
+        group(|a, _| !a),
+    );
+    if columns
+        .last()
+        .zip(rows.first())
+        .is_some_and(|(column, row)| column < row)
+    {
         std::mem::swap(&mut rows, &mut columns);
     }
     let mut product = multiplied(left, right, &shape)?;
-    product.strides = Some(dense_strides(&shape, [&shared[..], &batch, &rows, &columns].concat().into_iter().rev()));
+    product.strides = Some(dense_strides(
+        &shape,
+        [&shared[..], &batch, &rows, &columns]
+            .concat()
+            .into_iter()
+            .rev(),
+    ));
     Ok(product)
 }
 
@@ -197,7 +299,10 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
     let rank = operands[0].rank() + call.ints("expand1")?.len();
     let unrolled = call.int("unroll_dim")?;
     if !(0..rank as i64).contains(&*unrolled) {
-        return unrolled.invalid(format_args!("name one of {}", count(rank, "dimension")), *unrolled);
+        return unrolled.invalid(
+            format_args!("name one of {}", count(rank, "dimension")),
+            *unrolled,
+        );
     }
     // A dimension that no operand has is empty.
     let mut whole = operands[0].new_contiguous(&Dims::from_elem(Dim::ZERO, rank));
@@ -206,7 +311,10 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
         let added = operand.with(&whole).axes(&call.ints(name)?)?;
         operand.ranked(rank - added.len()..=rank - added.len())?;
         let mut shape = Dims::from_elem(Dim::ONE, rank);
-        for (axis, &size) in (0..rank).filter(|axis| !added.contains(axis)).zip(operand.shape()) {
+        for (axis, &size) in (0..rank)
+            .filter(|axis| !added.contains(axis))
+            .zip(operand.shape())
+        {
             whole.shape[axis] = size;
             // This one is walked index by index, as far as the last operand that has it goes.
             if axis == *unrolled as usize {
@@ -224,23 +332,46 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
     if operands.iter().all(|operand| operand.is_empty().is_no()) && !shape.contains(&Dim::ZERO) {
         let steps = whole.shape[*unrolled as usize];
         if let Some(short) = walked.iter().find(|size| size.less_than(steps).is_yes()) {
-            let message = format!("{short} has size {} along `unroll_dim`, but needs {steps}", **short);
+            let message = format!(
+                "{short} has size {} along `unroll_dim`, but needs {steps}",
+                **short
+            );
             return short.reject(Code::ShapeMismatch, message, "this is too short");
         }
         let product = broadcast_shapes(shapes.iter().map(|shape| shape.with(&shape[..])))?;
-        if let Some(axis) = kept().find(|&axis| whole.shape[axis].is(1) && product[axis].differs(1)) {
-            let message = format!("the result has size 1 in dimension {axis}, but the product has {}", product[axis]);
-            return operands[2].reject(Code::ShapeMismatch, message, "the last operand with a dimension sets its size");
+        if let Some(axis) = kept().find(|&axis| whole.shape[axis].is(1) && product[axis].differs(1))
+        {
+            let message = format!(
+                "the result has size 1 in dimension {axis}, but the product has {}",
+                product[axis]
+            );
+            return operands[2].reject(
+                Code::ShapeMismatch,
+                message,
+                "the last operand with a dimension sets its size",
+            );
         }
         // A step that sums is a `bmm`, which does not promote. The first sums what the third operand lacks.
         let [first, second, third] = operands;
-        let wider = if common_dtype(&[first, second])? == first.dtype { first } else { second };
+        let wider = if common_dtype(&[first, second])? == first.dtype {
+            first
+        } else {
+            second
+        };
         for axis in sums.iter().filter(|&&axis| axis != *unrolled as usize) {
-            let (left, right) = if absent.contains(axis) { (first, second) } else { (wider, third) };
+            let (left, right) = if absent.contains(axis) {
+                (first, second)
+            } else {
+                (wider, third)
+            };
             if !(left.dtype.is_integral() && right.dtype.is_integral()) {
                 same_dtype(left, &[right])?;
             }
         }
     }
-    Ok(TensorType::contiguous(whole.dtype, &shape, same_device(operands)?))
+    Ok(TensorType::contiguous(
+        whole.dtype,
+        &shape,
+        same_device(operands)?,
+    ))
 }

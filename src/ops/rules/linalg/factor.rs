@@ -79,10 +79,16 @@ fn lu(call: &Call<'_>) -> Outcome<Value> {
 }
 
 fn lu_unpack(call: &Call<'_>) -> Outcome<Value> {
-    let (packed, with_pivots) = (Matrices::new(call.tensor("LU_data")?)?, call.flag("unpack_pivots")?);
+    let (packed, with_pivots) = (
+        Matrices::new(call.tensor("LU_data")?)?,
+        call.flag("unpack_pivots")?,
+    );
     if with_pivots {
         let pivots = call.tensor("LU_pivots")?.typed(Dtypes::I32)?;
-        pivots.shaped(packed.pivots().shape(), "the diagonals of the factorization")?;
+        pivots.shaped(
+            packed.pivots().shape(),
+            "the diagonals of the factorization",
+        )?;
     }
     Ok(unpacked(packed, with_pivots, call.flag("unpack_data")?))
 }
@@ -91,8 +97,18 @@ fn lu_unpack(call: &Call<'_>) -> Outcome<Value> {
 fn unpacked(input: Matrices<'_>, permutation: bool, triangles: bool) -> Value {
     let Matrices { rows, columns, .. } = input;
     let inner = input.diagonal();
-    let parts = [(permutation, [rows, rows]), (triangles, [rows, inner]), (triangles, [inner, columns])];
-    Value::tuple(parts.map(|(wanted, sizes)| if wanted { input.each(&sizes) } else { input.omitted() }))
+    let parts = [
+        (permutation, [rows, rows]),
+        (triangles, [rows, inner]),
+        (triangles, [inner, columns]),
+    ];
+    Value::tuple(parts.map(|(wanted, sizes)| {
+        if wanted {
+            input.each(&sizes)
+        } else {
+            input.omitted()
+        }
+    }))
 }
 
 fn ldl_factor(call: &Call<'_>) -> Outcome<[TensorType; 3]> {
@@ -104,33 +120,66 @@ fn ldl_factor(call: &Call<'_>) -> Outcome<[TensorType; 3]> {
 fn qr(call: &Call<'_>) -> Outcome<Value> {
     orthogonal_factors(
         Matrices::for_lapack(call, "A")?,
-        call.get::<&str>("mode")?.one_of(&["reduced", "complete", "r"])?,
+        call.get::<&str>("mode")?
+            .one_of(&["reduced", "complete", "r"])?,
     )
 }
 
 fn earlier_qr(call: &Call<'_>) -> Outcome<Value> {
-    orthogonal_factors(Matrices::for_lapack(call, "self")?, if call.flag("some")? { "reduced" } else { "complete" })
+    orthogonal_factors(
+        Matrices::for_lapack(call, "self")?,
+        if call.flag("some")? {
+            "reduced"
+        } else {
+            "complete"
+        },
+    )
 }
 
 fn orthogonal_factors(input: Matrices<'_>, mode: &str) -> Outcome<Value> {
-    let inner = if mode == "complete" { input.rows } else { input.diagonal() };
-    let orthogonal = if mode == "r" { input.omitted() } else { input.factor(input.rows, inner) };
-    Ok(Value::tuple([orthogonal, input.factor(inner, input.columns)]))
+    let inner = if mode == "complete" {
+        input.rows
+    } else {
+        input.diagonal()
+    };
+    let orthogonal = if mode == "r" {
+        input.omitted()
+    } else {
+        input.factor(input.rows, inner)
+    };
+    Ok(Value::tuple([
+        orthogonal,
+        input.factor(inner, input.columns),
+    ]))
 }
 
 fn geqrf(call: &Call<'_>) -> Outcome<Value> {
     let input = Matrices::for_lapack(call, "self")?;
-    Ok(Value::tuple([input.overwritten(), input.each(&[input.diagonal()])]))
+    Ok(Value::tuple([
+        input.overwritten(),
+        input.each(&[input.diagonal()]),
+    ]))
 }
 
 /// Requires at most `most` scale factors for each matrix of Householder vectors, and gives their number.
 fn reflections(vectors: Matrices<'_>, scales: Tensor<'_>, most: Dim) -> Outcome<Dim> {
     let number = scales.ranked(1..)?.shape[scales.rank() - 1];
-    scales.shaped(&vectors.shape(&[number]), format_args!("the batch of {}", vectors.tensor))?;
+    scales.shaped(
+        &vectors.shape(&[number]),
+        format_args!("the batch of {}", vectors.tensor),
+    )?;
     same_kind(vectors.tensor, &[scales])?;
     if number.greater_than(most).is_yes() {
-        let message = format!("{scales} has {}, but {} holds only {most}", count(number, "reflection"), vectors.tensor);
-        return scales.reject(Code::ShapeMismatch, message, format!("the last size is {number}"));
+        let message = format!(
+            "{scales} has {}, but {} holds only {most}",
+            count(number, "reflection"),
+            vectors.tensor
+        );
+        return scales.reject(
+            Code::ShapeMismatch,
+            message,
+            format!("the last size is {number}"),
+        );
     }
     Ok(number)
 }
@@ -142,20 +191,45 @@ fn householder_product(call: &Call<'_>, vectors: &str, scales: &str) -> Outcome<
 }
 
 fn ormqr(call: &Call<'_>) -> Outcome<TensorType> {
-    let (vectors, other) = (Matrices::new(call.tensor("self")?)?, Matrices::for_lapack(call, "input3")?);
+    let (vectors, other) = (
+        Matrices::new(call.tensor("self")?)?,
+        Matrices::for_lapack(call, "input3")?,
+    );
     let scales = call.tensor("input2")?;
     reflections(vectors, scales, vectors.diagonal())?;
-    scales.shaped(&vectors.shape(&[vectors.diagonal()]), format_args!("the diagonals of {}", vectors.tensor))?;
-    let sizes = if call.flag("left")? { [vectors.rows, other.columns] } else { [other.rows, vectors.rows] };
-    other.tensor.shaped(&vectors.shape(&sizes), format_args!("the batch and the rows of {}", vectors.tensor))?;
+    scales.shaped(
+        &vectors.shape(&[vectors.diagonal()]),
+        format_args!("the diagonals of {}", vectors.tensor),
+    )?;
+    let sizes = if call.flag("left")? {
+        [vectors.rows, other.columns]
+    } else {
+        [other.rows, vectors.rows]
+    };
+    other.tensor.shaped(
+        &vectors.shape(&sizes),
+        format_args!("the batch and the rows of {}", vectors.tensor),
+    )?;
     same_kind(vectors.tensor, &[other.tensor])?;
     Ok(other.overwritten())
 }
 
 fn eigh(call: &Call<'_>, name: &str, with_vectors: bool) -> Outcome<[TensorType; 2]> {
-    let (input, triangle) = (Matrices::read(call, name)?.square()?, call.get::<&str>("UPLO")?);
-    triangle.with(triangle.to_uppercase().as_str()).one_of(&["L", "U"])?;
-    Ok([input.each_real(&[input.rows]), if with_vectors { input.overwritten() } else { input.omitted() }])
+    let (input, triangle) = (
+        Matrices::read(call, name)?.square()?,
+        call.get::<&str>("UPLO")?,
+    );
+    triangle
+        .with(triangle.to_uppercase().as_str())
+        .one_of(&["L", "U"])?;
+    Ok([
+        input.each_real(&[input.rows]),
+        if with_vectors {
+            input.overwritten()
+        } else {
+            input.omitted()
+        },
+    ])
 }
 
 fn eig(call: &Call<'_>) -> Outcome<[TensorType; 2]> {
@@ -165,7 +239,10 @@ fn eig(call: &Call<'_>) -> Outcome<[TensorType; 2]> {
     if !input.tensor.is_on_cpu() {
         call.items_may_also_be([1], copied(&input.tensor).with_dtype(dtype));
     }
-    Ok([input.each(&[input.rows]).with_dtype(dtype), input.overwritten().with_dtype(dtype)])
+    Ok([
+        input.each(&[input.rows]).with_dtype(dtype),
+        input.overwritten().with_dtype(dtype),
+    ])
 }
 
 fn svd(call: &Call<'_>) -> Outcome<[TensorType; 3]> {
@@ -178,21 +255,38 @@ fn svd(call: &Call<'_>) -> Outcome<[TensorType; 3]> {
         driver.one_of(&["gesvd", "gesvdj", "gesvda"])?;
     }
     Ok(match call.option("compute_uv")? {
-        Some(false) => [input.omitted(), input.each_real(&[input.diagonal()]), input.omitted()],
+        Some(false) => [
+            input.omitted(),
+            input.each_real(&[input.diagonal()]),
+            input.omitted(),
+        ],
         _ => singular(input, call.flag("full_matrices")?),
     })
 }
 
 fn singular(input: Matrices<'_>, full: bool) -> [TensorType; 3] {
-    let (left, right) = if full { (input.rows, input.columns) } else { (input.diagonal(), input.diagonal()) };
+    let (left, right) = if full {
+        (input.rows, input.columns)
+    } else {
+        (input.diagonal(), input.diagonal())
+    };
     // cuSOLVER returns V where LAPACK returns its transpose.
     let transposed = if input.tensor.is_on_cpu() {
         input.factor(right, input.columns)
     } else {
-        let format = input.tensor.is_on_cuda().then_some(MemoryFormat::Contiguous);
-        input.tensor.new_in(&input.shape(&[right, input.columns]), format)
+        let format = input
+            .tensor
+            .is_on_cuda()
+            .then_some(MemoryFormat::Contiguous);
+        input
+            .tensor
+            .new_in(&input.shape(&[right, input.columns]), format)
     };
-    [input.factor(input.rows, left), input.each_real(&[input.diagonal()]), transposed]
+    [
+        input.factor(input.rows, left),
+        input.each_real(&[input.diagonal()]),
+        transposed,
+    ]
 }
 
 /// The older form returns V itself, and zeros for vectors that it does not compute.
@@ -201,12 +295,22 @@ fn svd_with_v(call: &Call<'_>) -> Outcome<Value> {
     input.tensor.typed(Dtypes::INEXACT)?;
     let [mut left, values, mut right] = singular(input, !call.flag("some")?);
     if !call.flag("compute_uv")? {
-        (left, right) = (input.each(&[input.rows; 2]), input.each(&[input.columns; 2]));
+        (left, right) = (
+            input.each(&[input.rows; 2]),
+            input.each(&[input.columns; 2]),
+        );
     }
-    Ok(Value::tuple([left, values, right.transposed(right.rank() - 2, right.rank() - 1)]))
+    Ok(Value::tuple([
+        left,
+        values,
+        right.transposed(right.rank() - 2, right.rank() - 1),
+    ]))
 }
 
 fn polar(call: &Call<'_>) -> Outcome<Value> {
     let input = Matrices::for_lapack(call, "A")?.tall()?;
-    Ok(Value::tuple([input.each(&[input.rows, input.columns]), input.each(&[input.columns; 2])]))
+    Ok(Value::tuple([
+        input.each(&[input.rows, input.columns]),
+        input.each(&[input.columns; 2]),
+    ]))
 }

@@ -33,11 +33,18 @@ enum Library {
 fn c2c(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?.typed(Dtypes::COMPLEX)?;
     let axes = input.axes(&call.ints("dim")?)?;
-    Ok(if input.rank() == 0 { input.new_like() } else { complex_to_complex(&input, &axes) })
+    Ok(if input.rank() == 0 {
+        input.new_like()
+    } else {
+        complex_to_complex(&input, &axes)
+    })
 }
 
 fn r2c(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::FLOAT)?.typed_on_cpu(Dtypes::LAPACK)?;
+    let input = call
+        .tensor("self")?
+        .typed(Dtypes::FLOAT)?
+        .typed_on_cpu(Dtypes::LAPACK)?;
     let result = real_to_complex(&input, &some_axes(call, input)?, call.flag("onesided")?)?;
     if input.dtype != DType::BF16 {
         return Ok(result);
@@ -48,12 +55,21 @@ fn r2c(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn c2r(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::COMPLEX)?.typed_on_cpu(Dtypes::LAPACK)?;
+    let input = call
+        .tensor("self")?
+        .typed(Dtypes::COMPLEX)?
+        .typed_on_cpu(Dtypes::LAPACK)?;
     let (axes, length) = (some_axes(call, input)?, call.size("last_dim_size")?);
     let (points, given) = (length.no_less_than(1)?, input.size(axes[axes.len() - 1]));
-    if input.is_on_cpu() && given.differs(points) && given.differs(half(points)) && points.differs(half(given)) {
-        return length
-            .invalid(format_args!("be a length that {input}, with {given} frequencies, can stand for"), points);
+    if input.is_on_cpu()
+        && given.differs(points)
+        && given.differs(half(points))
+        && points.differs(half(given))
+    {
+        return length.invalid(
+            format_args!("be a length that {input}, with {given} frequencies, can stand for"),
+            points,
+        );
     }
     complex_to_real(&input, &axes, points)
 }
@@ -65,19 +81,29 @@ pub(super) fn half(length: Dim) -> Dim {
 
 fn some_axes(call: &Call<'_>, input: Tensor<'_>) -> Outcome<Axes> {
     let dims = call.ints("dim")?;
-    if dims.is_empty() { dims.invalid("name a dimension", "[]") } else { input.ranked(1..)?.axes(&dims) }
+    if dims.is_empty() {
+        dims.invalid("name a dimension", "[]")
+    } else {
+        input.ranked(1..)?.axes(&dims)
+    }
 }
 
 pub(super) fn complex_to_complex(input: &TensorType, axes: &[usize]) -> TensorType {
     if axes.is_empty() {
         return input.new_like();
     }
-    let strides = on_device(input, |library| passes(input.clone(), axes, library)?.strides);
+    let strides = on_device(input, |library| {
+        passes(input.clone(), axes, library)?.strides
+    });
     TensorType::new(input.dtype, input.shape.clone(), strides, input.device)
 }
 
 /// The last of `axes` is the one of which half is redundant.
-pub(super) fn real_to_complex(input: &TensorType, axes: &[usize], onesided: bool) -> Outcome<TensorType> {
+pub(super) fn real_to_complex(
+    input: &TensorType,
+    axes: &[usize],
+    onesided: bool,
+) -> Outcome<TensorType> {
     let (&last, others) = axes.split_last().ok_or(Stop::Unknown)?;
     let mut shape = input.shape.clone();
     if onesided {
@@ -85,16 +111,30 @@ pub(super) fn real_to_complex(input: &TensorType, axes: &[usize], onesided: bool
     }
     let strides = on_device(input, |library| match library {
         Library::Mkl => {
-            pass(input, &[&input.axes_by_stride(others.iter().copied())?[..], &[last]].concat(), &shape)?.strides
+            pass(
+                input,
+                &[&input.axes_by_stride(others.iter().copied())?[..], &[last]].concat(),
+                &shape,
+            )?
+            .strides
         }
         Library::Cufft if fits_one_plan(axes) => pass(input, axes, &shape)?.strides,
         Library::Cufft => passes(pass(input, &[last], &shape)?, others, library)?.strides,
     });
-    Ok(TensorType::new(input.dtype.complex().ok_or(Stop::Unknown)?, shape, strides, input.device))
+    Ok(TensorType::new(
+        input.dtype.complex().ok_or(Stop::Unknown)?,
+        shape,
+        strides,
+        input.device,
+    ))
 }
 
 /// The last of `axes` gets `length` items.
-pub(super) fn complex_to_real(input: &TensorType, axes: &[usize], length: Dim) -> Outcome<TensorType> {
+pub(super) fn complex_to_real(
+    input: &TensorType,
+    axes: &[usize],
+    length: Dim,
+) -> Outcome<TensorType> {
     let (&last, others) = axes.split_last().ok_or(Stop::Unknown)?;
     let mut shape = input.shape.clone();
     shape[last] = length;
@@ -103,7 +143,12 @@ pub(super) fn complex_to_real(input: &TensorType, axes: &[usize], length: Dim) -
         Library::Cufft if fits_one_plan(axes) => pass(&copied(input), axes, &shape)?.strides,
         _ => pass(&passes(input.clone(), others, library)?, &[last], &shape)?.strides,
     });
-    Ok(TensorType::new(input.dtype.real(), shape, strides, input.device))
+    Ok(TensorType::new(
+        input.dtype.real(),
+        shape,
+        strides,
+        input.device,
+    ))
 }
 
 /// If no device is stated, only strides that both libraries give are known. Other devices have libraries of their own.
@@ -111,8 +156,10 @@ fn on_device(input: &TensorType, strides: impl Fn(Library) -> Option<Dims>) -> O
     if input.is_on_cuda() {
         return strides(Library::Cufft);
     }
-    strides(Library::Mkl)
-        .filter(|mkl| input.is_on_cpu() || (input.device.is_none() && strides(Library::Cufft).as_ref() == Some(mkl)))
+    strides(Library::Mkl).filter(|mkl| {
+        input.is_on_cpu()
+            || (input.device.is_none() && strides(Library::Cufft).as_ref() == Some(mkl))
+    })
 }
 
 fn fits_one_plan(axes: &[usize]) -> bool {
@@ -121,7 +168,11 @@ fn fits_one_plan(axes: &[usize]) -> bool {
 
 /// Complex passes over `axes`, which start with the innermost ones.
 fn passes(mut data: TensorType, axes: &[usize], library: Library) -> Option<TensorType> {
-    let at_once = if library == Library::Cufft { CUFFT_RANK } else { axes.len() };
+    let at_once = if library == Library::Cufft {
+        CUFFT_RANK
+    } else {
+        axes.len()
+    };
     let mut pending = Axes::from_slice(axes);
     while !pending.is_empty() {
         let sorted = data.axes_by_stride(pending.iter().copied())?;
@@ -143,6 +194,14 @@ fn pass(input: &TensorType, transformed: &[usize], shape: &[Dim]) -> Option<Tens
             placed += 1;
         }
     }
-    let strides = dense_strides(shape, input.axes_by_stride(axes)?.iter().chain(transformed).rev().copied());
+    let strides = dense_strides(
+        shape,
+        input
+            .axes_by_stride(axes)?
+            .iter()
+            .chain(transformed)
+            .rev()
+            .copied(),
+    );
     Some(input.viewed(shape.into(), Some(strides)))
 }

@@ -20,7 +20,10 @@ rules! {
 }
 
 fn grouped_mm(call: &Call<'_>) -> Outcome<TensorType> {
-    let (left, right) = (call.tensor("self")?.typed(Dtypes::UP_TO_F32)?, call.tensor("mat2")?);
+    let (left, right) = (
+        call.tensor("self")?.typed(Dtypes::UP_TO_F32)?,
+        call.tensor("mat2")?,
+    );
     let dtype = same_dtype(left, &[right])?;
     let result = grouped(call, left, right, dtype)?;
     aligned(left, 16 / dtype.item_size())?;
@@ -29,24 +32,46 @@ fn grouped_mm(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn scaled_grouped_mm(call: &Call<'_>) -> Outcome<TensorType> {
-    grouped(call, call.tensor("self")?.typed(SCALED)?, call.tensor("mat2")?.typed(SCALED)?, DType::BF16)
+    grouped(
+        call,
+        call.tensor("self")?.typed(SCALED)?,
+        call.tensor("mat2")?.typed(SCALED)?,
+        DType::BF16,
+    )
 }
 
 /// A 3-D operand has a matrix for each group. A 2-D one is cut into groups at `offs`.
-fn grouped(call: &Call<'_>, left: Tensor<'_>, right: Tensor<'_>, dtype: DType) -> Outcome<TensorType> {
+fn grouped(
+    call: &Call<'_>,
+    left: Tensor<'_>,
+    right: Tensor<'_>,
+    dtype: DType,
+) -> Outcome<TensorType> {
     const GROUPS: &str = "every operand must have the same number of groups";
     let device = same_device([left.ranked(2..=3)?, right.ranked(2..=3)?])?;
     if left.rank() + right.rank() > 4 {
         inner_sizes(left, right)?;
     }
     let (rows, columns) = (left.shape[left.rank() - 2], right.shape[right.rank() - 1]);
-    let shape: Dims = match (left.rank(), right.rank(), call.optional::<&TensorType>("offs")?) {
+    let shape: Dims = match (
+        left.rank(),
+        right.rank(),
+        call.optional::<&TensorType>("offs")?,
+    ) {
         (3, 3, None) => [same_size((left, 0), (right, 0), GROUPS)?, rows, columns][..].into(),
-        (3, 3, Some(offsets)) => return offsets.invalid("be `None` when both operands have 3 dimensions", offsets),
-        (_, _, None) => {
-            return call.reject(Code::ArgumentMismatch, "a 2-D operand needs `offs`".into(), "`offs` is missing");
+        (3, 3, Some(offsets)) => {
+            return offsets.invalid("be `None` when both operands have 3 dimensions", offsets);
         }
-        (2, 2, Some(offsets)) => [offsets.typed(Dtypes::I32)?.dims::<1>()?[0], rows, columns][..].into(),
+        (_, _, None) => {
+            return call.reject(
+                Code::ArgumentMismatch,
+                "a 2-D operand needs `offs`".into(),
+                "`offs` is missing",
+            );
+        }
+        (2, 2, Some(offsets)) => {
+            [offsets.typed(Dtypes::I32)?.dims::<1>()?[0], rows, columns][..].into()
+        }
         (rank, _, Some(offsets)) => {
             same_size(
                 (if rank == 3 { left } else { right }, 0),
@@ -56,11 +81,16 @@ fn grouped(call: &Call<'_>, left: Tensor<'_>, right: Tensor<'_>, dtype: DType) -
             [rows, columns][..].into()
         }
     };
-    call.optional::<&TensorType>("offs")?.map(Tensor::packed).transpose()?;
+    call.optional::<&TensorType>("offs")?
+        .map(Tensor::packed)
+        .transpose()?;
     if let Some(bias) = call.optional::<&TensorType>("bias")? {
         return bias.invalid("be `None`", bias);
     }
-    if let Some(requested) = call.optional::<DType>("out_dtype")?.filter(|requested| **requested != dtype) {
+    if let Some(requested) = call
+        .optional::<DType>("out_dtype")?
+        .filter(|requested| **requested != dtype)
+    {
         return requested.invalid(format_args!("be {dtype}"), *requested);
     }
 
@@ -75,14 +105,22 @@ fn grouped(call: &Call<'_>, left: Tensor<'_>, right: Tensor<'_>, dtype: DType) -
 
 /// Requires rows or columns that are contiguous, and that start `alignment` elements apart.
 fn aligned(matrix: Tensor<'_>, alignment: i64) -> Outcome<()> {
-    let (Some([.., row, column]), [.., rows, columns]) = (matrix.strides(), matrix.shape()) else { return Ok(()) };
+    let (Some([.., row, column]), [.., rows, columns]) = (matrix.strides(), matrix.shape()) else {
+        return Ok(());
+    };
     let fits = |unit: &Dim, other: &Dim, size: &Dim| {
         unit.equals(1) & other.at_least(size.max(1)) & other.modulo(alignment).equals(0)
     };
     if (fits(column, row, columns) | fits(row, column, rows)).is_no() {
-        let message =
-            format!("the rows or columns of {matrix} {} must be contiguous, and a multiple of 16 bytes apart", *matrix);
-        return matrix.reject(Code::LayoutMismatch, message, format!("the last strides are {row} and {column}"));
+        let message = format!(
+            "the rows or columns of {matrix} {} must be contiguous, and a multiple of 16 bytes apart",
+            *matrix
+        );
+        return matrix.reject(
+            Code::LayoutMismatch,
+            message,
+            format!("the last strides are {row} and {column}"),
+        );
     }
     Ok(())
 }

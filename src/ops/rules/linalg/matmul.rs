@@ -49,31 +49,59 @@ fn product(left: Tensor<'_>, right: Tensor<'_>, rank: usize) -> Outcome<TensorTy
     let (left, right) = (left.ranked(rank..=rank)?, right.ranked(rank..=rank)?);
     inner_sizes(left, right)?;
     if rank == 3 {
-        same_size((left, 0), (right, 0), "both operands must hold the same number of matrices")?;
+        same_size(
+            (left, 0),
+            (right, 0),
+            "both operands must hold the same number of matrices",
+        )?;
     }
-    multiplied(left, right, &left.shape_with(rank - 1, right.shape[rank - 1]))
+    multiplied(
+        left,
+        right,
+        &left.shape_with(rank - 1, right.shape[rank - 1]),
+    )
 }
 
 /// The contiguous result of a kernel that multiplies and sums.
-pub(super) fn multiplied(left: Tensor<'_>, right: Tensor<'_>, shape: &[Dim]) -> Outcome<TensorType> {
+pub(super) fn multiplied(
+    left: Tensor<'_>,
+    right: Tensor<'_>,
+    shape: &[Dim],
+) -> Outcome<TensorType> {
     let (dtype, device) = same_kind(left, &[right])?;
     let result = TensorType::contiguous(dtype, shape, device);
-    left.typed_unless_empty(&result, if left.is_on_cuda() { Dtypes::INEXACT } else { Dtypes::NUMERIC })?;
+    left.typed_unless_empty(
+        &result,
+        if left.is_on_cuda() {
+            Dtypes::INEXACT
+        } else {
+            Dtypes::NUMERIC
+        },
+    )?;
     Ok(result)
 }
 
 /// A product pairs each column on the left with a row on the right. Neither may have rank 0.
 pub(super) fn inner_sizes(left: Tensor<'_>, right: Tensor<'_>) -> Outcome<()> {
-    let (columns, rows) = (left.shape[left.rank() - 1], right.shape[right.rank().saturating_sub(2)]);
+    let (columns, rows) = (
+        left.shape[left.rank() - 1],
+        right.shape[right.rank().saturating_sub(2)],
+    );
     if !columns.differs(rows) {
         return Ok(());
     }
     let help = if right.shape[right.rank() - 1] == columns {
-        format!("the left matrix needs as many columns as the right one has rows: is a transpose of {right} missing?")
+        format!(
+            "the left matrix needs as many columns as the right one has rows: is a transpose of {right} missing?"
+        )
     } else {
         "the left matrix needs as many columns as the right one has rows".into()
     };
-    let message = format!("cannot multiply {left} {} by {right} {}", list(left.shape()), list(right.shape()));
+    let message = format!(
+        "cannot multiply {left} {} by {right} {}",
+        list(left.shape()),
+        list(right.shape())
+    );
     Diagnostic::new(Code::ShapeMismatch, message)
         .blame(&right, format!("{right} has {}", count(rows, "row")))
         .blame(&left, format!("{left} has {}", count(columns, "column")))
@@ -83,11 +111,16 @@ pub(super) fn inner_sizes(left: Tensor<'_>, right: Tensor<'_>) -> Outcome<()> {
 
 /// Applies `out_dtype`, with which a GPU returns its f32 accumulator unrounded.
 fn widened(call: &Call<'_>, product: TensorType) -> Outcome<TensorType> {
-    let Some(requested) = call.optional::<DType>("out_dtype")? else { return Ok(product) };
+    let Some(requested) = call.optional::<DType>("out_dtype")? else {
+        return Ok(product);
+    };
     let is_half = (Dtypes::HALF.contains)(product.dtype);
     if *requested != product.dtype && !(is_half && *requested == DType::F32) {
         let or_wider = if is_half { " or f32" } else { "" };
-        return requested.invalid(format_args!("be the operands' {}{or_wider}", product.dtype), *requested);
+        return requested.invalid(
+            format_args!("be the operands' {}{or_wider}", product.dtype),
+            *requested,
+        );
     }
     Ok(product.with_dtype(*requested))
 }
@@ -95,7 +128,9 @@ fn widened(call: &Call<'_>, product: TensorType) -> Outcome<TensorType> {
 /// Adds `self` to a product, which keeps its shape and its layout.
 fn added(call: &Call<'_>, product: TensorType) -> Outcome<TensorType> {
     let addend = call.tensor("self")?;
-    let factor = ["mat1", "batch1", "mat"].iter().find_map(|name| call.optional(name).transpose());
+    let factor = ["mat1", "batch1", "mat"]
+        .iter()
+        .find_map(|name| call.optional(name).transpose());
     let factor: Tensor<'_> = factor.ok_or(Stop::Unknown)??;
     let result = widened(call, product)?;
     if addend.dtype != result.dtype {
@@ -110,7 +145,10 @@ fn added(call: &Call<'_>, product: TensorType) -> Outcome<TensorType> {
 }
 
 fn addmm(call: &Call<'_>) -> Outcome<TensorType> {
-    added(call, product(call.tensor("mat1")?, call.tensor("mat2")?, 2)?)
+    added(
+        call,
+        product(call.tensor("mat1")?, call.tensor("mat2")?, 2)?,
+    )
 }
 
 fn batch_product(call: &Call<'_>) -> Outcome<TensorType> {
@@ -128,21 +166,35 @@ fn matrix_times_vector(matrix: Tensor<'_>, vector: Tensor<'_>) -> Outcome<Tensor
 }
 
 fn dot(left: Tensor<'_>, right: Tensor<'_>) -> Outcome<TensorType> {
-    same_size((left.ranked(1..=1)?, 0), (right.ranked(1..=1)?, 0), "the vectors must have one length")?;
+    same_size(
+        (left.ranked(1..=1)?, 0),
+        (right.ranked(1..=1)?, 0),
+        "the vectors must have one length",
+    )?;
     multiplied(left.typed(Dtypes::NUMERIC)?, right, &[])
 }
 
 fn outer(call: &Call<'_>) -> Outcome<TensorType> {
     let (column, row) = (call.tensor("self")?, call.tensor("vec2")?);
     let shape = [column.dims::<1>()?[0], row.dims::<1>()?[0]];
-    Ok(TensorType::contiguous(common_dtype(&[column, row])?, &shape, same_device([column, row])?))
+    Ok(TensorType::contiguous(
+        common_dtype(&[column, row])?,
+        &shape,
+        same_device([column, row])?,
+    ))
 }
 
 /// Unlike the other sums with a product, this one is pointwise: it promotes, and follows the layout of `self`.
 fn addr(call: &Call<'_>) -> Outcome<TensorType> {
-    let (addend, column, row) = (call.tensor("self")?, call.tensor("vec1")?, call.tensor("vec2")?);
+    let (addend, column, row) = (
+        call.tensor("self")?,
+        call.tensor("vec1")?,
+        call.tensor("vec2")?,
+    );
     let shape = [column.dims::<1>()?[0], row.dims::<1>()?[0]];
-    let expanded = addend.broadcasts_to(&shape, "the product")?.expanded(shape[..].into());
+    let expanded = addend
+        .broadcasts_to(&shape, "the product")?
+        .expanded(shape[..].into());
     let upright = column.unsqueezed(1);
     let operands = [addend.with(&expanded), column.with(&upright), row];
     let dtype = common_dtype(&operands)?;
@@ -152,7 +204,10 @@ fn addr(call: &Call<'_>) -> Outcome<TensorType> {
             _ => !dtype.is_integral() || factor.dtype().is_integral(),
         };
         if !fits {
-            return factor.invalid(format_args!("be a number of the same kind as {dtype}"), *factor);
+            return factor.invalid(
+                format_args!("be a number of the same kind as {dtype}"),
+                *factor,
+            );
         }
         factor.fitting(dtype)?;
     }

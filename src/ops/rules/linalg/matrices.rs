@@ -15,7 +15,12 @@ pub(super) struct Matrices<'a> {
 impl<'a> Matrices<'a> {
     pub(super) fn new(tensor: Tensor<'a>) -> Outcome<Self> {
         let (batch, sizes) = tensor.ranked(2..)?.value.shape.split_at(tensor.rank() - 2);
-        Ok(Matrices { tensor, batch, rows: sizes[0], columns: sizes[1] })
+        Ok(Matrices {
+            tensor,
+            batch,
+            rows: sizes[0],
+            columns: sizes[1],
+        })
     }
 
     pub(super) fn for_lapack(call: &Call<'a>, name: &str) -> Outcome<Self> {
@@ -30,8 +35,11 @@ impl<'a> Matrices<'a> {
 
     pub(super) fn square(self) -> Outcome<Self> {
         if self.rows.differs(self.columns) {
-            let message =
-                format!("{} must hold square matrices, but has shape {}", self.tensor, list(self.tensor.shape()));
+            let message = format!(
+                "{} must hold square matrices, but has shape {}",
+                self.tensor,
+                list(self.tensor.shape())
+            );
             return self.tensor.reject(
                 Code::ShapeMismatch,
                 message,
@@ -44,7 +52,11 @@ impl<'a> Matrices<'a> {
     /// Requires at least as many rows as columns.
     pub(super) fn tall(self) -> Outcome<Self> {
         if self.rows.less_than(self.columns).is_yes() {
-            let message = format!("{} {} must not have more columns than rows", self.tensor, list(self.tensor.shape()));
+            let message = format!(
+                "{} {} must not have more columns than rows",
+                self.tensor,
+                list(self.tensor.shape())
+            );
             return self.tensor.reject(
                 Code::ShapeMismatch,
                 message,
@@ -102,13 +114,19 @@ impl<'a> Matrices<'a> {
 /// Lays a new tensor out with its last two dimensions swapped in memory.
 pub(super) fn column_major(mut result: TensorType) -> TensorType {
     if let Some(rows) = result.rank().checked_sub(2) {
-        result.strides = Some(dense_strides(result.shape(), [rows, rows + 1].into_iter().chain((0..rows).rev())));
+        result.strides = Some(dense_strides(
+            result.shape(),
+            [rows, rows + 1].into_iter().chain((0..rows).rev()),
+        ));
     }
     result
 }
 
 /// The results at these positions, for an overload that returns only some. A lone one is no tuple.
-pub(super) fn only<const N: usize>(results: [TensorType; N], positions: std::ops::Range<usize>) -> Value {
+pub(super) fn only<const N: usize>(
+    results: [TensorType; N],
+    positions: std::ops::Range<usize>,
+) -> Value {
     match &results[positions] {
         [result] => result.clone().into(),
         several => Value::tuple(several.iter().cloned()),

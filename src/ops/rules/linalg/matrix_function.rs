@@ -46,23 +46,41 @@ rules! {
 fn determinant(call: &Call<'_>, name: &str) -> Outcome<[TensorType; 4]> {
     let input = Matrices::read(call, name)?.square()?;
     input.tensor.typed(Dtypes::INEXACT)?;
-    Ok([input.each(&[]), input.each_real(&[]), input.overwritten(), input.pivots()])
+    Ok([
+        input.each(&[]),
+        input.each_real(&[]),
+        input.overwritten(),
+        input.pivots(),
+    ])
 }
 
 fn same_shape(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     let input = Matrices::new(call.tensor("self")?.typed(allowed)?)?.square()?;
     // Matrices of one element go through the pointwise function.
-    Ok(if input.rows.is(1) { input.tensor.new_like() } else { input.each(&[input.rows; 2]) })
+    Ok(if input.rows.is(1) {
+        input.tensor.new_like()
+    } else {
+        input.each(&[input.rows; 2])
+    })
 }
 
 fn power(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, exponent) = (Matrices::new(call.tensor("self")?)?.square()?, *call.int("n")?);
+    let (input, exponent) = (
+        Matrices::new(call.tensor("self")?)?.square()?,
+        *call.int("n")?,
+    );
     if exponent < 0 {
         input.tensor.typed(Dtypes::LAPACK)?;
     } else if exponent > 1 {
-        input.tensor.typed_unless_empty(&input.tensor, Dtypes::NUMERIC)?;
+        input
+            .tensor
+            .typed_unless_empty(&input.tensor, Dtypes::NUMERIC)?;
     }
-    Ok(if exponent == -1 { input.overwritten() } else { input.each(&[input.rows; 2]) })
+    Ok(if exponent == -1 {
+        input.overwritten()
+    } else {
+        input.each(&[input.rows; 2])
+    })
 }
 
 /// The matrices of an operator that cuts off small singular values, and the batch of its result.
@@ -77,16 +95,27 @@ fn thresholded<'a>(call: &Call<'a>, name: &str) -> Outcome<(Matrices<'a>, Dims)>
     if input.tensor.is_empty().is_yes() {
         return Ok((input, input.batch.into()));
     }
-    Ok((if call.flag("hermitian")? { input.square()? } else { input }, broadcast_shapes(batches.into_iter())?))
+    Ok((
+        if call.flag("hermitian")? {
+            input.square()?
+        } else {
+            input
+        },
+        broadcast_shapes(batches.into_iter())?,
+    ))
 }
 
 fn pseudo_inverse(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, batch) = thresholded(call, "self")?;
-    Ok(input.tensor.typed(Dtypes::LAPACK)?.new_contiguous(&[&batch[..], &[input.columns, input.rows]].concat()))
+    Ok(input
+        .tensor
+        .typed(Dtypes::LAPACK)?
+        .new_contiguous(&[&batch[..], &[input.columns, input.rows]].concat()))
 }
 
 fn rank(call: &Call<'_>, name: &str) -> Outcome<TensorType> {
-    thresholded(call, name).map(|(input, batch)| TensorType::contiguous(DType::I64, &batch, input.tensor.device))
+    thresholded(call, name)
+        .map(|(input, batch)| TensorType::contiguous(DType::I64, &batch, input.tensor.device))
 }
 
 /// The order 2, which is the default, comes from singular values. The others need an inverse.
@@ -94,7 +123,10 @@ fn condition_number(call: &Call<'_>) -> Outcome<TensorType> {
     let input = Matrices::read(call, "self")?;
     let inverts = match call.get::<&str>("p") {
         Ok(name) => name.one_of(&["fro", "nuc"]).map(|_| true)?,
-        Err(_) => matrix_order(call, "p")?.is_some_and(|order| order != 2.0) && !input.tensor.is_empty().is_yes(),
+        Err(_) => {
+            matrix_order(call, "p")?.is_some_and(|order| order != 2.0)
+                && !input.tensor.is_empty().is_yes()
+        }
     };
     Ok(if inverts { input.square()? } else { input }.each_real(&[]))
 }

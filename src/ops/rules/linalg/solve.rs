@@ -54,16 +54,29 @@ fn is_left(call: &Call<'_>) -> Outcome<bool> {
 }
 
 fn system(call: &Call<'_>, coefficients: &str, constants: &str) -> Outcome<TensorType> {
-    solution(Matrices::new(call.tensor(coefficients)?)?, Matrices::new(call.tensor(constants)?)?, is_left(call)?)
+    solution(
+        Matrices::new(call.tensor(coefficients)?)?,
+        Matrices::new(call.tensor(constants)?)?,
+        is_left(call)?,
+    )
 }
 
 /// A contiguous solution: the matrices of `constants`, in the batch that both broadcast to.
-fn solution(coefficients: Matrices<'_>, constants: Matrices<'_>, left: bool) -> Outcome<TensorType> {
+fn solution(
+    coefficients: Matrices<'_>,
+    constants: Matrices<'_>,
+    left: bool,
+) -> Outcome<TensorType> {
     let (a, b) = (coefficients.square()?.tensor, constants.tensor);
     let (dtype, device) = same_kind(a, &[b])?;
     let side = (b, constants.batch.len() + usize::from(!left));
-    same_size((a, a.rank() - 1), side, "each equation needs one right-hand side")?;
-    let mut shape = broadcast_shapes([a.with(coefficients.batch), b.with(constants.batch)].into_iter())?;
+    same_size(
+        (a, a.rank() - 1),
+        side,
+        "each equation needs one right-hand side",
+    )?;
+    let mut shape =
+        broadcast_shapes([a.with(coefficients.batch), b.with(constants.batch)].into_iter())?;
     shape.extend([constants.rows, constants.columns]);
     let result = TensorType::contiguous(dtype, &shape, device);
     a.typed_unless_empty(&result, Dtypes::LAPACK)?;
@@ -72,7 +85,11 @@ fn solution(coefficients: Matrices<'_>, constants: Matrices<'_>, left: bool) -> 
 
 /// `XA = B` is solved as its transpose, which leaves the solution row-major.
 fn laid_out(call: &Call<'_>, solution: TensorType) -> Outcome<TensorType> {
-    Ok(if is_left(call)? { column_major(solution) } else { solution })
+    Ok(if is_left(call)? {
+        column_major(solution)
+    } else {
+        solution
+    })
 }
 
 /// Whether the right-hand sides are one vector, or one for each matrix.
@@ -87,10 +104,16 @@ fn holds_vectors(a: Matrices<'_>, b: Tensor<'_>) -> Outcome<bool> {
 }
 
 fn solve(call: &Call<'_>) -> Outcome<[TensorType; 4]> {
-    let (a, b, left) = (Matrices::new(call.tensor("A")?.typed(Dtypes::INEXACT)?)?, call.tensor("B")?, is_left(call)?);
+    let (a, b, left) = (
+        Matrices::new(call.tensor("A")?.typed(Dtypes::INEXACT)?)?,
+        call.tensor("B")?,
+        is_left(call)?,
+    );
     let are_vectors = holds_vectors(a, b)?;
     if are_vectors && !left {
-        return call.get::<bool>("left")?.invalid(format_args!("be `True` when {b} holds vectors"), "False");
+        return call
+            .get::<bool>("left")?
+            .invalid(format_args!("be `True` when {b} holds vectors"), "False");
     }
     let result = if are_vectors {
         let columns = solution(a, Matrices::new(b.with(&b.unsqueezed(b.rank())))?, left)?;
@@ -98,7 +121,12 @@ fn solve(call: &Call<'_>) -> Outcome<[TensorType; 4]> {
     } else {
         solution(a, Matrices::new(b)?, left)?
     };
-    Ok([laid_out(call, result)?, a.overwritten(), a.pivots(), a.info()])
+    Ok([
+        laid_out(call, result)?,
+        a.overwritten(),
+        a.pivots(),
+        a.info(),
+    ])
 }
 
 /// `B` is copied into the result, so it may have any dtype.
@@ -115,9 +143,15 @@ fn cholesky_solve(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// Also returns the coefficients, broadcast to the batch of the solution.
 fn triangular_solve(call: &Call<'_>) -> Outcome<Value> {
-    let (result, a) = (system(call, "A", "self")?, call.tensor("A")?.typed(Dtypes::LAPACK)?);
+    let (result, a) = (
+        system(call, "A", "self")?,
+        call.tensor("A")?.typed(Dtypes::LAPACK)?,
+    );
     let solved = Matrices::new(a.with(&result))?;
-    Ok(Value::tuple([solved.overwritten(), solved.factor(solved.rows, solved.rows)]))
+    Ok(Value::tuple([
+        solved.overwritten(),
+        solved.factor(solved.rows, solved.rows),
+    ]))
 }
 
 /// Requires a pivot for each row of each factorization.
@@ -129,13 +163,19 @@ fn pivoted(factors: Tensor<'_>, pivots: Tensor<'_>) -> Outcome<()> {
 
 fn lu_solve(call: &Call<'_>, factors: &str, pivots: &str, constants: &str) -> Outcome<TensorType> {
     let result = system(call, factors, constants)?;
-    pivoted(call.tensor(factors)?, call.tensor(pivots)?.typed(Dtypes::I32)?)?;
+    pivoted(
+        call.tensor(factors)?,
+        call.tensor(pivots)?.typed(Dtypes::I32)?,
+    )?;
     laid_out(call, result)
 }
 
 fn ldl_solve(call: &Call<'_>) -> Outcome<TensorType> {
     let result = system(call, "LD", "B")?;
-    pivoted(call.tensor("LD")?, call.tensor("pivots")?.typed(Dtypes::INTEGER)?)?;
+    pivoted(
+        call.tensor("LD")?,
+        call.tensor("pivots")?.typed(Dtypes::INTEGER)?,
+    )?;
     Ok(column_major(result))
 }
 
@@ -148,17 +188,29 @@ fn inverse(call: &Call<'_>, name: &str) -> Outcome<[TensorType; 2]> {
 fn least_squares(call: &Call<'_>) -> Outcome<Value> {
     let (a, given) = (Matrices::for_lapack(call, "self")?, call.tensor("b")?);
     let are_vectors = holds_vectors(a, given.ranked(a.batch.len() + 1..=a.batch.len() + 2)?)?;
-    let columns = if are_vectors { given.unsqueezed(given.rank()) } else { given.value.clone() };
+    let columns = if are_vectors {
+        given.unsqueezed(given.rank())
+    } else {
+        given.value.clone()
+    };
     let b = Matrices::new(given.with(&columns))?;
     same_kind(a.tensor, &[given])?;
-    same_size((a.tensor, a.batch.len()), (given, b.batch.len()), "each equation needs one right-hand side")?;
+    same_size(
+        (a.tensor, a.batch.len()),
+        (given, b.batch.len()),
+        "each equation needs one right-hand side",
+    )?;
     let batch = broadcast_shapes([a.tensor.with(a.batch), given.with(b.batch)].into_iter())?;
     let each = |sizes: &[Dim]| a.tensor.new_contiguous(&[&batch, sizes].concat());
 
     // LAPACK writes the solution over the right-hand sides, in a buffer that holds either.
     let buffer = column_major(each(&[a.rows.max(a.columns), b.columns]));
     let solution = buffer.sliced(batch.len(), Dim::ZERO, a.columns, Dim::ONE);
-    let solution = if are_vectors { solution.picked(0..=batch.len()) } else { solution };
+    let solution = if are_vectors {
+        solution.picked(0..=batch.len())
+    } else {
+        solution
+    };
     let driver = match call.optional::<&str>("driver")? {
         Some(driver) => Some(driver.one_of(&["gels", "gelsy", "gelsd", "gelss"])?),
         None => per_device(&a.tensor, "gelsy", "gels"),
@@ -170,9 +222,25 @@ fn least_squares(call: &Call<'_>) -> Outcome<Value> {
         // The other drivers give them only if the data has full rank.
         _ => Value::Unknown,
     };
-    let ranks = driver.map(|driver| if driver == "gels" { a.omitted() } else { a.each(&[]) }.with_dtype(DType::I64));
-    let singular_values = if matches!(driver, Some("gelsd" | "gelss")) { a.each(&[a.diagonal()]) } else { a.omitted() };
-    Ok(Value::tuple([solution.into(), residuals, ranks.map_or(Value::Unknown, Value::from), real(singular_values)]))
+    let ranks = driver.map(|driver| {
+        if driver == "gels" {
+            a.omitted()
+        } else {
+            a.each(&[])
+        }
+        .with_dtype(DType::I64)
+    });
+    let singular_values = if matches!(driver, Some("gelsd" | "gelss")) {
+        a.each(&[a.diagonal()])
+    } else {
+        a.omitted()
+    };
+    Ok(Value::tuple([
+        solution.into(),
+        residuals,
+        ranks.map_or(Value::Unknown, Value::from),
+        real(singular_values),
+    ]))
 }
 
 /// The first `ind` dimensions are the rows of one matrix, and the others its columns.
@@ -181,7 +249,8 @@ fn tensor_inverse(call: &Call<'_>) -> Outcome<TensorType> {
     call.size("ind")?.no_less_than(1)?;
     let split = *call.int("ind")? as usize;
     let (rows, columns) = input.ranked(split..)?.value.shape.split_at(split);
-    let matrix = input.new_contiguous(&[rows, columns].map(|sizes| sizes.iter().copied().product()));
+    let matrix =
+        input.new_contiguous(&[rows, columns].map(|sizes| sizes.iter().copied().product()));
     let inverse = Matrices::new(input.with(&matrix))?.square()?.overwritten();
     Ok(TensorType {
         storage: inverse.storage,
@@ -192,10 +261,21 @@ fn tensor_inverse(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// The unknowns have the dimensions that are left after those of `other`, once `dims` are moved to the end.
 fn tensor_solve(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, other) = (call.tensor("self")?.typed(Dtypes::LAPACK)?, call.tensor("other")?);
-    let moved = call.optional("dims")?.map(|dims| input.axes(&dims)).transpose()?.unwrap_or_default();
+    let (input, other) = (
+        call.tensor("self")?.typed(Dtypes::LAPACK)?,
+        call.tensor("other")?,
+    );
+    let moved = call
+        .optional("dims")?
+        .map(|dims| input.axes(&dims))
+        .transpose()?
+        .unwrap_or_default();
     let order = (0..input.ranked(other.rank()..)?.rank()).filter(|axis| !moved.contains(axis));
-    let shape: Dims = order.chain(moved.iter().copied()).skip(other.rank()).map(|axis| input.size(axis)).collect();
+    let shape: Dims = order
+        .chain(moved.iter().copied())
+        .skip(other.rank())
+        .map(|axis| input.size(axis))
+        .collect();
     let result = input.new_contiguous(&shape);
     holding(other, result.numel(), "unknowns")?;
     holding(input, result.numel() * result.numel(), "coefficients")?;

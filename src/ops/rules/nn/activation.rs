@@ -27,14 +27,25 @@ rules! {
 
 /// A pointwise kernel for operands of one floating-point dtype.
 fn uniform(operands: &[Tensor<'_>]) -> Outcome<TensorType> {
-    elementwise(operands, same_dtype(operands[0].typed(Dtypes::FLOAT)?, &operands[1..])?)
+    elementwise(
+        operands,
+        same_dtype(operands[0].typed(Dtypes::FLOAT)?, &operands[1..])?,
+    )
 }
 
 fn glu_backward(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, dim) = (call.tensor("self")?.ranked(1..)?.typed(Dtypes::FLOAT)?, call.int("dim")?);
+    let (input, dim) = (
+        call.tensor("self")?.ranked(1..)?.typed(Dtypes::FLOAT)?,
+        call.int("dim")?,
+    );
     let axis = input.axis(dim)?;
     let half = input.shape_with(axis, divided(input, axis, 2.into(), &dim)?);
-    same_kind(input, &[call.tensor("grad_output")?.broadcasts_to(&half, "the result of `glu`")?])?;
+    same_kind(
+        input,
+        &[call
+            .tensor("grad_output")?
+            .broadcasts_to(&half, "the result of `glu`")?],
+    )?;
     Ok(copied(&input))
 }
 
@@ -44,12 +55,18 @@ fn prelu(call: &Call<'_>) -> Outcome<TensorType> {
     if weight.numel().differs(1) {
         holding(weight, input.size(1), "channels")?;
     }
-    let shape: Dims = (0..input.rank()).map(|axis| if axis == 1 { weight.numel() } else { Dim::ONE }).collect();
+    let shape: Dims = (0..input.rank())
+        .map(|axis| if axis == 1 { weight.numel() } else { Dim::ONE })
+        .collect();
     uniform(&[input, weight.with(&weight.new_contiguous(&shape))])
 }
 
 fn prelu_backward(call: &Call<'_>) -> Outcome<Value> {
-    let gradient = uniform(&[call.tensor("self")?, call.tensor("weight")?, call.tensor("grad_output")?])?;
+    let gradient = uniform(&[
+        call.tensor("self")?,
+        call.tensor("weight")?,
+        call.tensor("grad_output")?,
+    ])?;
     Ok(Value::tuple([gradient.clone(), gradient]))
 }
 
@@ -67,7 +84,10 @@ fn noisy<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {
 
 fn rrelu(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, lower, upper) = (noisy(call)?, call.number("lower")?, call.number("upper")?);
-    let reversed = lower.real().zip(upper.real()).is_some_and(|(low, high)| low > high);
+    let reversed = lower
+        .real()
+        .zip(upper.real())
+        .is_some_and(|(low, high)| low > high);
     let draws = call.flag("training")? && input.is_empty().is_no();
     if reversed && (draws || call.operator.packet() == "aten.rrelu") {
         return lower.invalid(format_args!("be at most `upper`, {}", *upper), *lower);
@@ -76,14 +96,23 @@ fn rrelu(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn rrelu_functional(call: &Call<'_>) -> Outcome<Value> {
-    Ok(Value::tuple([noisy(call)?.new_like(), call.tensor("noise")?.new_like()]))
+    Ok(Value::tuple([
+        noisy(call)?.new_like(),
+        call.tensor("noise")?.new_like(),
+    ]))
 }
 
 fn rrelu_backward(call: &Call<'_>) -> Outcome<TensorType> {
     let incoming = call.tensor("grad_output")?;
     let training = call.flag("training")?;
-    let operands = [call.tensor(if training { "noise" } else { "self" })?, incoming];
-    let dtype = incoming.leads_to(common_dtype(&operands)?, if training { Dtypes::ANY } else { Dtypes::FLOAT })?;
+    let operands = [
+        call.tensor(if training { "noise" } else { "self" })?,
+        incoming,
+    ];
+    let dtype = incoming.leads_to(
+        common_dtype(&operands)?,
+        if training { Dtypes::ANY } else { Dtypes::FLOAT },
+    )?;
     elementwise(&operands, dtype)
 }
 
@@ -95,8 +124,12 @@ fn log_sigmoid(call: &Call<'_>) -> Outcome<TensorType> {
 /// Only the CPU fills the buffer.
 fn log_sigmoid_forward(call: &Call<'_>) -> Outcome<Value> {
     let output = log_sigmoid(call)?;
-    let buffer = per_device(&output, output.shape(), &[Dim::ZERO]).map(|shape| output.new_contiguous(shape));
-    Ok(Value::tuple([output.into(), buffer.map_or(Value::Unknown, Value::from)]))
+    let buffer =
+        per_device(&output, output.shape(), &[Dim::ZERO]).map(|shape| output.new_contiguous(shape));
+    Ok(Value::tuple([
+        output.into(),
+        buffer.map_or(Value::Unknown, Value::from),
+    ]))
 }
 
 fn log_sigmoid_backward(call: &Call<'_>) -> Outcome<TensorType> {
@@ -107,5 +140,9 @@ fn log_sigmoid_backward(call: &Call<'_>) -> Outcome<TensorType> {
         uniform(&[input, incoming])
     }?;
     // The result starts out like the incoming gradient, and is laid out anew only if it has to grow.
-    Ok(if result.shape == incoming.shape { incoming.new_like() } else { result })
+    Ok(if result.shape == incoming.shape {
+        incoming.new_like()
+    } else {
+        result
+    })
 }

@@ -38,15 +38,27 @@ rules! {
 /// The kernels for three dimensions know no channels-last format.
 fn adapted(call: &Call<'_>, input: Tensor<'_>, spatial: usize) -> Outcome<TensorType> {
     let shape = resized(input, &call.shape("output_size")?.with_length(spatial)?);
-    let result = if spatial == 3 { input.new_contiguous(&shape) } else { pooled(input, &shape, spatial) };
+    let result = if spatial == 3 {
+        input.new_contiguous(&shape)
+    } else {
+        pooled(input, &shape, spatial)
+    };
     input.typed_unless_empty(&result, Dtypes::FLOAT)?;
     Ok(result)
 }
 
 fn average(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
     let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?;
-    let first = if spatial == 3 { 1 } else { input.rank() - spatial };
-    adapted(call, input.filled_along(first..input.rank(), "there is nothing to average")?, spatial)
+    let first = if spatial == 3 {
+        1
+    } else {
+        input.rank() - spatial
+    };
+    adapted(
+        call,
+        input.filled_along(first..input.rank(), "there is nothing to average")?,
+        spatial,
+    )
 }
 
 /// Pooling to a single pixel is done by `mean`, which takes more inputs.
@@ -58,22 +70,39 @@ fn average_or_mean(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
     if !sizes.iter().all(|size| size.is(1)) {
         return average(call, spatial);
     }
-    let input = call.tensor("self")?.ranked(spatial..)?.typed(Dtypes::INEXACT)?;
+    let input = call
+        .tensor("self")?
+        .ranked(spatial..)?
+        .typed(Dtypes::INEXACT)?;
     Ok(pooled(input, &resized(input, &sizes), spatial))
 }
 
 fn maximum(call: &Call<'_>, spatial: usize) -> Outcome<Value> {
     let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?;
-    adapted(call, input.filled_along(1..input.rank(), "only the batch may be empty")?, spatial).map(with_positions)
+    adapted(
+        call,
+        input.filled_along(1..input.rank(), "only the batch may be empty")?,
+        spatial,
+    )
+    .map(with_positions)
 }
 
 fn backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?.typed(Dtypes::FLOAT)?;
+    let input = call
+        .tensor("self")?
+        .ranked(spatial + 1..=spatial + 2)?
+        .typed(Dtypes::FLOAT)?;
     let rank = input.rank();
-    let incoming =
-        call.tensor("grad_output")?.ranked(rank..=rank)?.filled_along(1..rank, "only the batch may be empty")?;
+    let incoming = call
+        .tensor("grad_output")?
+        .ranked(rank..=rank)?
+        .filled_along(1..rank, "only the batch may be empty")?;
     let result = resized(input, &incoming.shape[rank - spatial..]);
-    if spatial == 3 { contiguous_gradient(call, &result) } else { gradient(call, &result, spatial) }
+    if spatial == 3 {
+        contiguous_gradient(call, &result)
+    } else {
+        gradient(call, &result, spatial)
+    }
 }
 
 fn maximum_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
@@ -82,22 +111,41 @@ fn maximum_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
 }
 
 fn fractional(call: &Call<'_>, spatial: usize) -> Outcome<Value> {
-    let kernel = call.sizes("kernel_size")?.with_length(spatial)?.each_at_least(1)?;
-    let (input, sizes) = (image(call, spatial)?, call.shape("output_size")?.with_length(spatial)?);
+    let kernel = call
+        .sizes("kernel_size")?
+        .with_length(spatial)?
+        .each_at_least(1)?;
+    let (input, sizes) = (
+        image(call, spatial)?,
+        call.shape("output_size")?.with_length(spatial)?,
+    );
     let leading = input.rank() - spatial;
     // In three dimensions, PyTorch wants one element to spare.
     let spare = i64::from(spatial == 3);
-    if (0..spatial)
-        .any(|axis| (sizes[axis] + kernel[axis] - 1 + spare).greater_than(input.shape[leading + axis]).is_yes())
-    {
-        let room = format_args!("leave room for a kernel of {} in {input} {}", list(&kernel), list(input.shape()));
+    if (0..spatial).any(|axis| {
+        (sizes[axis] + kernel[axis] - 1 + spare)
+            .greater_than(input.shape[leading + axis])
+            .is_yes()
+    }) {
+        let room = format_args!(
+            "leave room for a kernel of {} in {input} {}",
+            list(&kernel),
+            list(input.shape())
+        );
         return sizes.invalid(room, list(&sizes));
     }
     let result = input.new_contiguous(&resized(input, &sizes));
     if spatial == 3 || !result.is_empty().is_yes() {
         let samples = call.tensor("random_samples")?.ranked(3..=3)?;
-        same_kind(input.typed_unless_empty(&result, Dtypes::FLOAT)?, &[samples])?;
-        let needed = if leading == 2 { input.shape[0] } else { Dim::ONE };
+        same_kind(
+            input.typed_unless_empty(&result, Dtypes::FLOAT)?,
+            &[samples],
+        )?;
+        let needed = if leading == 2 {
+            input.shape[0]
+        } else {
+            Dim::ONE
+        };
         let batch = samples.shape[0].max(needed);
         samples.shaped(
             &[batch, input.shape[leading - 1], (spatial as i64).into()],
@@ -108,7 +156,13 @@ fn fractional(call: &Call<'_>, spatial: usize) -> Outcome<Value> {
 }
 
 fn fractional_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?.typed(Dtypes::FLOAT)?;
+    let input = call
+        .tensor("self")?
+        .ranked(spatial + 1..=spatial + 2)?
+        .typed(Dtypes::FLOAT)?;
     indices_of(call, call.tensor("grad_output")?)?;
-    contiguous_gradient(call, &resized(input, &call.sizes("output_size")?.with_length(spatial)?))
+    contiguous_gradient(
+        call,
+        &resized(input, &call.sizes("output_size")?.with_length(spatial)?),
+    )
 }

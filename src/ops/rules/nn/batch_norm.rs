@@ -60,19 +60,34 @@ fn checked<'a>(call: &Call<'a>, training: bool) -> Outcome<(Tensor<'a>, DType)> 
     }
     if !training && present(call, &RUNNING)?.len() < 2 {
         let message = "outside training, `running_mean` and `running_var` must be given".into();
-        return call.reject(Code::ArgumentMismatch, message, "this has no statistics to normalize with");
+        return call.reject(
+            Code::ArgumentMismatch,
+            message,
+            "this has no statistics to normalize with",
+        );
     }
     // `instance_norm` casts its running statistics.
-    let exact =
-        if call.operator.packet() == "aten.instance_norm" { present(call, &PARAMETERS[..2])? } else { parameters };
+    let exact = if call.operator.packet() == "aten.instance_norm" {
+        present(call, &PARAMETERS[..2])?
+    } else {
+        parameters
+    };
     Ok((input, parameter_dtype(input, &exact)?))
 }
 
 fn normalized(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
     // With packed parameters, the CPU keeps a format that the input has exactly, even if its strides suggest another.
-    let packed = present(call, &PARAMETERS)?.iter().all(|parameter| parameter.is_contiguous().is_yes());
-    let formats = [Some(MemoryFormat::Contiguous), MemoryFormat::channels_last_for(input.rank())];
-    let exact = formats.into_iter().flatten().find(|&format| packed && input.is_in(format).is_yes());
+    let packed = present(call, &PARAMETERS)?
+        .iter()
+        .all(|parameter| parameter.is_contiguous().is_yes());
+    let formats = [
+        Some(MemoryFormat::Contiguous),
+        MemoryFormat::channels_last_for(input.rank()),
+    ];
+    let exact = formats
+        .into_iter()
+        .flatten()
+        .find(|&format| packed && input.is_in(format).is_yes());
     let cpu = input.new_in(input.shape(), exact.or_else(|| input.suggested_format()));
     // On CUDA, cuDNN may step in, and it lays its result out as the CPU does.
     let cuda = either_layout(input.new_like(), &cpu);
@@ -91,14 +106,27 @@ fn forward(call: &Call<'_>, training: bool, more: &[Value]) -> Outcome<Value> {
     // The fake result comes from pointwise calls, so it keeps any dense layout.
     call.items_may_also_be([0], input.new_like());
     let channels = input.shape[1];
-    let saved = per_device(&input, if training { channels } else { Dim::ZERO }, channels);
+    let saved = per_device(
+        &input,
+        if training { channels } else { Dim::ZERO },
+        channels,
+    );
     if saved.is_none() {
         // No device is stated, so it may be either.
         call.items_may_also_be(1..3, input.new_contiguous(&[Dim::ZERO]));
-        call.items_may_also_be(1..3, input.new_contiguous(&[channels]).with_dtype(widened_half(input.dtype)));
+        call.items_may_also_be(
+            1..3,
+            input
+                .new_contiguous(&[channels])
+                .with_dtype(widened_half(input.dtype)),
+        );
     }
     let saved = saved_statistic(call, input, dtype, &[saved.unwrap_or(Dim::UNKNOWN)]);
-    Ok(Value::tuple([normalized(call, input)?.into(), saved.clone(), saved].into_iter().chain(more.iter().cloned())))
+    Ok(Value::tuple(
+        [normalized(call, input)?.into(), saved.clone(), saved]
+            .into_iter()
+            .chain(more.iter().cloned()),
+    ))
 }
 
 /// The new running statistics, which are the results from `first` on. Fake ones stay in the dtype of the computation.
@@ -115,17 +143,29 @@ fn updated(call: &Call<'_>, first: usize) -> Outcome<[Value; 2]> {
 /// Scratch space, whose size only cuDNN knows.
 fn reserve(call: &Call<'_>) -> Outcome<Value> {
     let input = call.tensor("input")?;
-    let size = if input.is_on_cpu() { Dim::ZERO } else { Dim::UNKNOWN };
+    let size = if input.is_on_cpu() {
+        Dim::ZERO
+    } else {
+        Dim::UNKNOWN
+    };
     Ok(TensorType::contiguous(DType::U8, &[size], input.device).into())
 }
 
 fn cudnn(call: &Call<'_>) -> Outcome<Value> {
     let training = call.flag("training")?;
     let (input, _) = checked(call, training)?;
-    let saved =
-        Value::from(call.tensor("weight")?.new_contiguous(&[if training { input.shape[1] } else { Dim::ZERO }]));
+    let saved = Value::from(call.tensor("weight")?.new_contiguous(&[if training {
+        input.shape[1]
+    } else {
+        Dim::ZERO
+    }]));
     let output = input.new_in(input.shape(), input.suggested_format());
-    Ok(Value::tuple([output.into(), saved.clone(), saved, reserve(call)?]))
+    Ok(Value::tuple([
+        output.into(),
+        saved.clone(),
+        saved,
+        reserve(call)?,
+    ]))
 }
 
 fn any_back_end(call: &Call<'_>) -> Outcome<TensorType> {
@@ -151,8 +191,10 @@ fn backward(call: &Call<'_>) -> Outcome<Value> {
     let incoming = gradient_of(call.tensor("grad_out")?, input)?;
     let wanted = call.mask("output_mask", 3)?;
     let cpu = input.new_in(input.shape(), input.suggested_format());
-    let for_input =
-        layout_per_device(cpu.clone(), either_layout(either_layout(cpu, &input.new_like()), &incoming.new_like()));
+    let for_input = layout_per_device(
+        cpu.clone(),
+        either_layout(either_layout(cpu, &input.new_like()), &incoming.new_like()),
+    );
     // The fake gradient comes from pointwise calls, so it follows the incoming one.
     if wanted[0] {
         call.items_may_also_be([0], incoming.new_like());
@@ -161,7 +203,10 @@ fn backward(call: &Call<'_>) -> Outcome<Value> {
         Some(weight) => Some(weight.dtype),
         None => {
             // Without a weight, the fake gradients have the input's dtype.
-            call.items_may_also_be((1..3).filter(|&item| wanted[item]), input.new_contiguous(&input.shape[1..2]));
+            call.items_may_also_be(
+                (1..3).filter(|&item| wanted[item]),
+                input.new_contiguous(&input.shape[1..2]),
+            );
             per_device(&input, dtype, widened_half(input.dtype))
         }
     };
@@ -170,19 +215,34 @@ fn backward(call: &Call<'_>) -> Outcome<Value> {
         Some(dtype) => TensorType::contiguous(dtype, &input.shape[1..2], input.device).into(),
         None => Value::Unknown,
     };
-    Ok(Value::tuple([wanted[0].then_some(for_input).into(), for_parameter(wanted[1]), for_parameter(wanted[2])]))
+    Ok(Value::tuple([
+        wanted[0].then_some(for_input).into(),
+        for_parameter(wanted[1]),
+        for_parameter(wanted[2]),
+    ]))
 }
 
 fn cudnn_backward(call: &Call<'_>) -> Outcome<Value> {
     let ((input, _), weight) = (checked(call, true)?, call.tensor("weight")?);
     gradient_of(call.tensor("grad_output")?, input)?;
     let for_parameter = copied(&weight);
-    Ok(Value::tuple([input.new_in(input.shape(), input.suggested_format()), for_parameter.clone(), for_parameter]))
+    Ok(Value::tuple([
+        input.new_in(input.shape(), input.suggested_format()),
+        for_parameter.clone(),
+        for_parameter,
+    ]))
 }
 
 /// The mean and the variance of each channel.
 fn update_statistics(call: &Call<'_>) -> Outcome<Value> {
     let (input, dtype) = checked(call, true)?;
     input.filled_along(0..input.rank(), "statistics need at least one element")?;
-    Ok(Value::tuple(vec![statistic(input, dtype, &input.shape[1..2]); 2]))
+    Ok(Value::tuple(vec![
+        statistic(
+            input,
+            dtype,
+            &input.shape[1..2]
+        );
+        2
+    ]))
 }

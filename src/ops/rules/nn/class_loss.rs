@@ -58,15 +58,26 @@ rules! {
     }
 }
 
-const CLASS: Dtypes = Dtypes { contains: |dtype| matches!(dtype, DType::I64 | DType::U8), description: "i64 or u8" };
+const CLASS: Dtypes = Dtypes {
+    contains: |dtype| matches!(dtype, DType::I64 | DType::U8),
+    description: "i64 or u8",
+};
 /// The number of classes, and the shape without them. They follow the batch, if there is one.
 fn classes(scores: Tensor<'_>) -> (Dim, Dims) {
     let axis = usize::from(scores.rank() > 1);
-    (scores.size(axis), (0..scores.rank()).filter(|&other| other != axis).map(|other| scores.shape[other]).collect())
+    (
+        scores.size(axis),
+        (0..scores.rank())
+            .filter(|&other| other != axis)
+            .map(|other| scores.shape[other])
+            .collect(),
+    )
 }
 
 fn class_weights<'a>(call: &Call<'a>, scores: Tensor<'_>) -> Outcome<Option<Tensor<'a>>> {
-    let Some(weight) = call.optional::<&TensorType>("weight")? else { return Ok(None) };
+    let Some(weight) = call.optional::<&TensorType>("weight")? else {
+        return Ok(None);
+    };
     let number = classes(scores).0;
     // The kernels for images only count the weights.
     if scores.rank() <= 2 || weight.numel().differs(number) {
@@ -78,12 +89,18 @@ fn class_weights<'a>(call: &Call<'a>, scores: Tensor<'_>) -> Outcome<Option<Tens
 fn nll(call: &Call<'_>, scores: Tensor<'_>) -> Outcome<TensorType> {
     let (target, samples) = (call.tensor("target")?.typed(CLASS)?, classes(scores).1);
     if scores.rank() > 1 || target.rank() > 1 || target.numel().differs(1) {
-        target.shaped(&samples, format_args!("{scores} without its dimension of classes"))?;
+        target.shaped(
+            &samples,
+            format_args!("{scores} without its dimension of classes"),
+        )?;
     }
     if let Some(weight) = class_weights(call, scores.typed_unless_empty(&scores, Dtypes::FLOAT)?)? {
         same_kind(scores, &[weight])?;
     }
-    reduced(call, TensorType::contiguous(scores.dtype, &samples, same_device([scores, target])?))
+    reduced(
+        call,
+        TensorType::contiguous(scores.dtype, &samples, same_device([scores, target])?),
+    )
 }
 
 /// Also returns the total weight of the targets.
@@ -101,10 +118,17 @@ fn like_loss(operand: Tensor<'_>, loss: &TensorType) -> Outcome<()> {
 }
 
 fn nll_backward(call: &Call<'_>, scores: Tensor<'_>) -> Outcome<TensorType> {
-    let (loss, gradient, total) = (nll(call, scores)?, call.tensor("grad_output")?, call.tensor("total_weight")?);
+    let (loss, gradient, total) = (
+        nll(call, scores)?,
+        call.tensor("grad_output")?,
+        call.tensor("total_weight")?,
+    );
     like_loss(gradient, &loss)?;
     like_loss(total, &loss.new_contiguous(&[]))?;
-    same_kind(scores, &[gradient, if loss.rank() == 0 { total } else { gradient }])?;
+    same_kind(
+        scores,
+        &[gradient, if loss.rank() == 0 { total } else { gradient }],
+    )?;
     Ok(copied(&scores))
 }
 
@@ -112,7 +136,10 @@ fn nll_backward(call: &Call<'_>, scores: Tensor<'_>) -> Outcome<TensorType> {
 fn nll_2d_backward(call: &Call<'_>) -> Outcome<TensorType> {
     let scores = call.tensor("self")?.ranked(4..=4)?;
     if scores.is_on_cpu() && scores.new_like().is_contiguous().is_no() {
-        let message = format!("the dimensions of {scores} {} must lie in memory in their own order", *scores);
+        let message = format!(
+            "the dimensions of {scores} {} must lie in memory in their own order",
+            *scores
+        );
         return scores.reject(Code::LayoutMismatch, message, "this is not contiguous");
     }
     nll_backward(call, scores)
@@ -121,35 +148,67 @@ fn nll_2d_backward(call: &Call<'_>) -> Outcome<TensorType> {
 /// A target with the shape of the input holds probabilities, and any other holds class numbers.
 fn cross_entropy(call: &Call<'_>) -> Outcome<TensorType> {
     let (scores, target) = (call.tensor("self")?.ranked(1..)?, call.tensor("target")?);
-    number_that(call, "label_smoothing", "be at most 1", |share| share <= 1.0)?;
-    if scores.shape != target.shape && (target.dtype.is_integral() || scores.rank() != target.rank()) {
+    number_that(call, "label_smoothing", "be at most 1", |share| {
+        share <= 1.0
+    })?;
+    if scores.shape != target.shape
+        && (target.dtype.is_integral() || scores.rank() != target.rank())
+    {
         return nll(call, scores);
     }
-    target.typed(Dtypes::FLOAT)?.shaped(scores.shape(), scores)?;
-    number_that(call, "reduction", "be 0, 1 or 2", |reduction| (0.0..=2.0).contains(&reduction))?;
+    target
+        .typed(Dtypes::FLOAT)?
+        .shaped(scores.shape(), scores)?;
+    number_that(call, "reduction", "be 0, 1 or 2", |reduction| {
+        (0.0..=2.0).contains(&reduction)
+    })?;
     let ignored = call.size("ignore_index")?;
     if ignored.at_least(0).is_yes() {
         return ignored.invalid("be negative when the target holds probabilities", *ignored);
     }
     let mut operands = vec![scores.typed_unless_empty(&scores, Dtypes::FLOAT)?, target];
     operands.extend(class_weights(call, scores)?);
-    reduced(call, TensorType::contiguous(common_dtype(&operands)?, &classes(scores).1, same_device(operands)?))
+    reduced(
+        call,
+        TensorType::contiguous(
+            common_dtype(&operands)?,
+            &classes(scores).1,
+            same_device(operands)?,
+        ),
+    )
 }
 
 /// One row of scores, or a batch of them.
 fn margin_scores<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {
     let scores = call.tensor("self")?.ranked(..=2)?;
-    scores.filled_along([scores.rank().saturating_sub(1)], "there must be at least one class")?;
-    scores.typed_unless_empty(&scores, if scores.is_on_cpu() { Dtypes::F32_OR_F64 } else { Dtypes::FLOAT })
+    scores.filled_along(
+        [scores.rank().saturating_sub(1)],
+        "there must be at least one class",
+    )?;
+    scores.typed_unless_empty(
+        &scores,
+        if scores.is_on_cpu() {
+            Dtypes::F32_OR_F64
+        } else {
+            Dtypes::FLOAT
+        },
+    )
 }
 
 fn multi_margin(call: &Call<'_>) -> Outcome<TensorType> {
-    let (scores, target, power) = (margin_scores(call)?, call.tensor("target")?.ranked(..=1)?, call.get::<f64>("p")?);
+    let (scores, target, power) = (
+        margin_scores(call)?,
+        call.tensor("target")?.ranked(..=1)?,
+        call.get::<f64>("p")?,
+    );
     if !(1.0..3.0).contains(&*power) {
         return power.invalid("be 1 or 2", *power);
     }
     let samples = classes(scores).1;
-    if target.numel().differs(samples.first().copied().unwrap_or(Dim::ONE)) {
+    if target
+        .numel()
+        .differs(samples.first().copied().unwrap_or(Dim::ONE))
+    {
         target.shaped(&samples, format_args!("the batch of {scores}"))?;
     }
     target.typed_unless_empty(&scores, Dtypes::I64)?;
@@ -159,7 +218,10 @@ fn multi_margin(call: &Call<'_>) -> Outcome<TensorType> {
         }
         same_kind(scores, &[weight])?;
     }
-    reduced(call, TensorType::contiguous(scores.dtype, target.shape(), same_device([scores, target])?))
+    reduced(
+        call,
+        TensorType::contiguous(scores.dtype, target.shape(), same_device([scores, target])?),
+    )
 }
 
 fn margin_gradient(call: &Call<'_>) -> Outcome<TensorType> {
@@ -174,13 +236,23 @@ fn multilabel_margin(call: &Call<'_>) -> Outcome<TensorType> {
         target.shaped(scores.shape(), scores)?;
     }
     target.typed_unless_empty(&scores, Dtypes::I64)?;
-    reduced(call, TensorType::contiguous(scores.dtype, &classes(scores).1, same_device([scores, target])?))
+    reduced(
+        call,
+        TensorType::contiguous(
+            scores.dtype,
+            &classes(scores).1,
+            same_device([scores, target])?,
+        ),
+    )
 }
 
 /// Also marks the classes that are targets.
 fn multilabel_margin_forward(call: &Call<'_>) -> Outcome<Value> {
     let loss = multilabel_margin(call)?;
-    Ok(Value::tuple([loss.clone(), loss.new_contiguous(call.tensor("target")?.shape())]))
+    Ok(Value::tuple([
+        loss.clone(),
+        loss.new_contiguous(call.tensor("target")?.shape()),
+    ]))
 }
 
 fn multilabel_margin_backward(call: &Call<'_>) -> Outcome<TensorType> {
@@ -189,7 +261,10 @@ fn multilabel_margin_backward(call: &Call<'_>) -> Outcome<TensorType> {
     if loss.rank() > 0 && call.tensor("grad_output")?.rank() > 0 {
         like_loss(call.tensor("grad_output")?, &loss)?;
     }
-    same_kind(call.tensor("self")?, &[marks.shaped(target.shape(), target)?])?;
+    same_kind(
+        call.tensor("self")?,
+        &[marks.shaped(target.shape(), target)?],
+    )?;
     margin_gradient(call)
 }
 
@@ -198,14 +273,27 @@ fn longest(call: &Call<'_>, name: &str, batch: Dim) -> Outcome<Option<Dim>> {
     let (number, longest) = match call.sizes(name) {
         Ok(lengths) => {
             let lengths = lengths.each_at_least(0)?;
-            (lengths.with(Dim::from(lengths.len() as i64)), Some(lengths.iter().fold(Dim::ZERO, |a, &b| a.max(b))))
+            (
+                lengths.with(Dim::from(lengths.len() as i64)),
+                Some(lengths.iter().fold(Dim::ZERO, |a, &b| a.max(b))),
+            )
         }
-        Err(_) => call.tensor(name)?.typed(Dtypes::INTEGER).map(|lengths| (lengths.with(lengths.numel()), None))?,
+        Err(_) => call
+            .tensor(name)?
+            .typed(Dtypes::INTEGER)
+            .map(|lengths| (lengths.with(lengths.numel()), None))?,
     };
     if number.differs(batch) {
-        let message =
-            format!("{number} has {}, but the batch has {}", count(*number, "length"), count(batch, "sequence"));
-        return number.reject(Code::ShapeMismatch, message, format!("this has {}", count(*number, "item")));
+        let message = format!(
+            "{number} has {}, but the batch has {}",
+            count(*number, "length"),
+            count(batch, "sequence")
+        );
+        return number.reject(
+            Code::ShapeMismatch,
+            message,
+            format!("this has {}", count(*number, "item")),
+        );
     }
     Ok(longest)
 }
@@ -216,16 +304,30 @@ fn alignment(call: &Call<'_>, scores: Tensor<'_>) -> Outcome<Option<Dim>> {
     scores.filled_along(0..3, "there is nothing to align")?;
     let (targets, blank) = (call.tensor("targets")?.ranked(1..=2)?, call.size("blank")?);
     if (blank.less_than(0) | blank.at_least(labels)).is_yes() {
-        return blank.invalid(format_args!("name one of {}", count(labels, "label")), *blank);
+        return blank.invalid(
+            format_args!("name one of {}", count(labels, "label")),
+            *blank,
+        );
     }
-    if longest(call, "input_lengths", batch)?.is_some_and(|length| length.greater_than(steps).is_yes()) {
+    if longest(call, "input_lengths", batch)?
+        .is_some_and(|length| length.greater_than(steps).is_yes())
+    {
         let lengths = call.sizes("input_lengths")?;
-        return lengths
-            .invalid(format_args!("have no item above the {} of {scores}", count(steps, "step")), list(&lengths));
+        return lengths.invalid(
+            format_args!(
+                "have no item above the {} of {scores}",
+                count(steps, "step")
+            ),
+            list(&lengths),
+        );
     }
     let length = longest(call, "target_lengths", batch)?;
     if targets.rank() == 2 {
-        same_size((scores, 1), (targets, 0), "each sequence needs a row of targets")?;
+        same_size(
+            (scores, 1),
+            (targets, 0),
+            "each sequence needs a row of targets",
+        )?;
     }
     if length.is_some() {
         let lengths = call.sizes("target_lengths")?;
@@ -234,7 +336,10 @@ fn alignment(call: &Call<'_>, scores: Tensor<'_>) -> Outcome<Option<Dim>> {
             _ => targets.shape[1].at_least(length.unwrap_or(Dim::ZERO)),
         };
         if fits.is_no() {
-            return lengths.invalid(format_args!("fit {targets} {}", list(targets.shape())), list(&lengths));
+            return lengths.invalid(
+                format_args!("fit {targets} {}", list(targets.shape())),
+                list(&lengths),
+            );
         }
     }
     Ok(length)
@@ -246,22 +351,43 @@ fn ctc_forward(call: &Call<'_>) -> Outcome<Value> {
     call.tensor("targets")?.typed(Dtypes::INDEX)?;
     let length = alignment(call, scores)?.unwrap_or_else(|| call.data_dependent_size());
     let [steps, batch, _] = scores.dims()?;
-    Ok(Value::tuple([scores.new_contiguous(&[batch]), scores.new_contiguous(&[batch, steps, length * 2 + 1])]))
+    Ok(Value::tuple([
+        scores.new_contiguous(&[batch]),
+        scores.new_contiguous(&[batch, steps, length * 2 + 1]),
+    ]))
 }
 
 fn ctc_backward(call: &Call<'_>) -> Outcome<TensorType> {
-    let scores = call.tensor("log_probs")?.ranked(3..=3)?.typed(Dtypes::F32_OR_F64)?;
+    let scores = call
+        .tensor("log_probs")?
+        .ranked(3..=3)?
+        .typed(Dtypes::F32_OR_F64)?;
     call.tensor("targets")?.typed(Dtypes::INDEX)?;
     let saved = |name, rank| call.tensor(name)?.ranked(rank..=rank);
-    same_kind(scores, &[saved("grad", 1)?, saved("neg_log_likelihood", 1)?, saved("log_alpha", 3)?])?;
+    same_kind(
+        scores,
+        &[
+            saved("grad", 1)?,
+            saved("neg_log_likelihood", 1)?,
+            saved("log_alpha", 3)?,
+        ],
+    )?;
     Ok(copied(&scores))
 }
 
 /// Scores of rank 2 are one sequence.
 fn ctc(call: &Call<'_>) -> Outcome<TensorType> {
     let scores = call.tensor("log_probs")?.ranked(2..=3)?;
-    let batched = if scores.rank() == 2 { scores.unsqueezed(1) } else { scores.value.clone() };
+    let batched = if scores.rank() == 2 {
+        scores.unsqueezed(1)
+    } else {
+        scores.value.clone()
+    };
     alignment(call, scores.with(&batched))?;
     let is_reduced = matches!(*call.int("reduction")?, 1 | 2);
-    Ok(scores.new_contiguous(if is_reduced { &[] } else { &scores.shape[1..scores.rank() - 1] }))
+    Ok(scores.new_contiguous(if is_reduced {
+        &[]
+    } else {
+        &scores.shape[1..scores.rank() - 1]
+    }))
 }

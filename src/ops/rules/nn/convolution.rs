@@ -20,8 +20,10 @@ rules! {
 }
 
 /// What the CPU's kernels for dilated and transposed convolution take.
-const SPREAD: Dtypes =
-    Dtypes { contains: |dtype| !dtype.is_integral() || dtype == DType::I64, description: "floating-point or i64" };
+const SPREAD: Dtypes = Dtypes {
+    contains: |dtype| !dtype.is_integral() || dtype == DType::I64,
+    description: "floating-point or i64",
+};
 
 /// A convolution whose arguments have been checked.
 pub(super) struct Convolution<'a> {
@@ -41,7 +43,12 @@ impl<'a> Convolution<'a> {
         if input.is_on_cpu() {
             input.typed_unless_empty(&input, Dtypes::REAL)?;
         }
-        Convolution::of(call, input, call.sizes("padding")?, call.flag("transposed")?)
+        Convolution::of(
+            call,
+            input,
+            call.sizes("padding")?,
+            call.flag("transposed")?,
+        )
     }
 
     pub(super) fn of<'c: 'a>(
@@ -52,8 +59,17 @@ impl<'a> Convolution<'a> {
     ) -> Outcome<Self> {
         let weight = call.tensor("weight")?.ranked(3..=5)?;
         let ranked = input.ranked(weight.rank()..=weight.rank());
-        let input = ranked.map_err(|stop| stop.also(&weight, format!("{weight} has {} dimensions", weight.rank())))?;
-        let per_axis = |name, least| call.sizes(name)?.for_each_of(weight.rank() - 2)?.each_at_least(least);
+        let input = ranked.map_err(|stop| {
+            stop.also(
+                &weight,
+                format!("{weight} has {} dimensions", weight.rank()),
+            )
+        })?;
+        let per_axis = |name, least| {
+            call.sizes(name)?
+                .for_each_of(weight.rank() - 2)?
+                .each_at_least(least)
+        };
         let window = Window {
             kernel: weight.with(weight.shape[2..].into()),
             stride: per_axis("stride", 1)?.value,
@@ -63,29 +79,45 @@ impl<'a> Convolution<'a> {
                 None => Dims::from_elem(Dim::ONE, weight.rank() - 2),
             },
         };
-        let output_padding = call.optional::<Dims>("output_padding")?.map(|_| per_axis("output_padding", 0));
-        let (output_padding, groups) =
-            (output_padding.transpose()?, call.optional("groups")?.unwrap_or(weight.with(Dim::ONE)));
+        let output_padding = call
+            .optional::<Dims>("output_padding")?
+            .map(|_| per_axis("output_padding", 0));
+        let (output_padding, groups) = (
+            output_padding.transpose()?,
+            call.optional("groups")?.unwrap_or(weight.with(Dim::ONE)),
+        );
         // Only the gradient of the input reads more of the weight than its shape.
-        if call.option::<List<bool>>("output_mask")?.is_none_or(|wanted| wanted.first() != Some(&false)) {
+        if call
+            .option::<List<bool>>("output_mask")?
+            .is_none_or(|wanted| wanted.first() != Some(&false))
+        {
             same_dtype(input, &[weight])?;
         }
         let device = same_device([input.typed(Dtypes::NUMERIC)?, weight])?;
-        if weight.shape[0].less_than(groups.no_less_than(1)?).is_yes() || weight.shape[0].modulo(*groups).differs(0) {
+        if weight.shape[0].less_than(groups.no_less_than(1)?).is_yes()
+            || weight.shape[0].modulo(*groups).differs(0)
+        {
             let message = format!(
                 "cannot split the {} of {weight} into {}",
                 count(weight.shape[0], "filter"),
                 count(*groups, "group")
             );
             return Diagnostic::new(Code::ShapeMismatch, message)
-                .blame(&weight, format!("{weight} has size {} in dimension 0", weight.shape[0]))
+                .blame(
+                    &weight,
+                    format!("{weight} has size {} in dimension 0", weight.shape[0]),
+                )
                 .blame(&groups, format!("`groups` is {}", *groups))
                 .with_help("`groups` must divide the weight's first size")
                 .fail();
         }
 
         let (whole, grouped) = (weight.shape[0], weight.shape[1] * *groups);
-        let (reads, writes) = if transposed { (whole, grouped) } else { (grouped, whole) };
+        let (reads, writes) = if transposed {
+            (whole, grouped)
+        } else {
+            (grouped, whole)
+        };
         if input.shape[1].differs(reads) {
             let (has, takes) = (count(input.shape[1], "channel"), count(reads, "channel"));
             return Diagnostic::new(
@@ -98,7 +130,10 @@ impl<'a> Convolution<'a> {
             .fail();
         }
         if input.shape[..2].iter().all(|size| size.differs(0)) {
-            input.filled_along(2..input.rank(), "only the batch or the channels may be empty")?;
+            input.filled_along(
+                2..input.rank(),
+                "only the batch or the channels may be empty",
+            )?;
         }
         if input.is_empty().is_no() {
             weight.filled_along(2..weight.rank(), "a kernel needs at least one element")?;
@@ -108,15 +143,32 @@ impl<'a> Convolution<'a> {
             Some(output_padding) => spread(input, &window, output_padding)?,
             None => window.placements(input, false)?,
         };
-        let extras = output_padding.iter().flat_map(|extra| extra.iter().zip(&window.stride));
-        let is_native =
-            Truth::from(is_slow(call)) | !Truth::all(extras.map(|(extra, &stride)| extra.less_than(stride)));
+        let extras = output_padding
+            .iter()
+            .flat_map(|extra| extra.iter().zip(&window.stride));
+        let is_native = Truth::from(is_slow(call))
+            | !Truth::all(extras.map(|(extra, &stride)| extra.less_than(stride)));
         if input.is_on_cpu() && (transposed || window.dilation.iter().any(|step| step.differs(1))) {
             input.typed_unless_empty(&input, SPREAD)?;
         }
-        output[1] = if input.shape[1].is(0) { Dim::ZERO } else { writes };
-        let convolution = Convolution { input, weight, window, groups: *groups, is_native, output, device };
-        if transposed && convolution.output[2..].iter().any(|size| size.is(0)) && convolution.needs_a_result(call) {
+        output[1] = if input.shape[1].is(0) {
+            Dim::ZERO
+        } else {
+            writes
+        };
+        let convolution = Convolution {
+            input,
+            weight,
+            window,
+            groups: *groups,
+            is_native,
+            output,
+            device,
+        };
+        if transposed
+            && convolution.output[2..].iter().any(|size| size.is(0))
+            && convolution.needs_a_result(call)
+        {
             let padding = &convolution.window.padding;
             return padding.invalid("leave the result some elements", list(padding));
         }
@@ -134,11 +186,16 @@ impl<'a> Convolution<'a> {
         let result = if self.input.rank() == 3 {
             // One dimension is convolved as two, with a height of 1.
             let format = self.format(&input.unsqueezed(2), &self.weight.unsqueezed(2));
-            input.new_in(&[shape[0], shape[1], Dim::ONE, shape[2]], format).picked([0, 1, 3].into_iter())
+            input
+                .new_in(&[shape[0], shape[1], Dim::ONE, shape[2]], format)
+                .picked([0, 1, 3].into_iter())
         } else {
             input.new_in(shape, self.format(input, &self.weight))
         };
-        TensorType { device: self.device, ..result }
+        TensorType {
+            device: self.device,
+            ..result
+        }
     }
 
     /// Channels-last if either operand is, and the back end has a kernel for it.
@@ -156,7 +213,11 @@ impl<'a> Convolution<'a> {
             (None, DType::F32 | DType::F16 | DType::BF16, 4) => true,
             _ => return None,
         };
-        if has_kernel { channels_last.filter(|_| suggested.contains(&channels_last)) } else { contiguous }
+        if has_kernel {
+            channels_last.filter(|_| suggested.contains(&channels_last))
+        } else {
+            contiguous
+        }
     }
 
     /// Whether the CPU hands the work to oneDNN, given several threads and its half-precision kernels.
@@ -191,16 +252,29 @@ impl<'a> Convolution<'a> {
 }
 
 /// The spatial sizes of a transposed convolution: those that the plain one would shrink to the input's.
-fn spread(input: Tensor<'_>, window: &Window<'_>, output_padding: &Given<'_, Dims>) -> Outcome<Dims> {
+fn spread(
+    input: Tensor<'_>,
+    window: &Window<'_>,
+    output_padding: &Given<'_, Dims>,
+) -> Outcome<Dims> {
     let mut shape = input.shape.clone();
     for (axis, size) in shape[2..].iter_mut().enumerate() {
-        if output_padding[axis].at_least(window.stride[axis].max(window.dilation[axis])).is_yes() {
-            return output_padding.invalid("be less than the stride or the dilation", list(output_padding));
+        if output_padding[axis]
+            .at_least(window.stride[axis].max(window.dilation[axis]))
+            .is_yes()
+        {
+            return output_padding.invalid(
+                "be less than the stride or the dilation",
+                list(output_padding),
+            );
         }
-        *size =
-            (*size - 1) * window.stride[axis] - window.padding[axis] * 2 + window.reach(axis) + output_padding[axis];
+        *size = (*size - 1) * window.stride[axis] - window.padding[axis] * 2
+            + window.reach(axis)
+            + output_padding[axis];
         if size.less_than(0).is_yes() {
-            return window.padding.invalid("leave the result some elements", list(&window.padding));
+            return window
+                .padding
+                .invalid("leave the result some elements", list(&window.padding));
         }
     }
     Ok(shape)
@@ -219,7 +293,10 @@ pub(super) fn forward(call: &Call<'_>, convolution: &Convolution<'_>) -> Outcome
     if let Some(bias) = call.optional::<&TensorType>("bias")?
         && !convolution.input.shape[1].is(0)
     {
-        same_device([convolution.input, bias.shaped(&convolution.output[1..2], "the channels of the result")?])?;
+        same_device([
+            convolution.input,
+            bias.shaped(&convolution.output[1..2], "the channels of the result")?,
+        ])?;
         // Some of the CPU's kernels convert the bias.
         if bias.is_on_cuda() {
             same_dtype(convolution.input, &[bias])?;
@@ -230,8 +307,18 @@ pub(super) fn forward(call: &Call<'_>, convolution: &Convolution<'_>) -> Outcome
 
 fn backward(call: &Call<'_>) -> Outcome<Value> {
     let convolution = Convolution::new(call)?;
-    let Convolution { input, weight, ref output, .. } = convolution;
-    same_kind(input, &[call.tensor("grad_output")?.shaped(output, "the result of the convolution")?])?;
+    let Convolution {
+        input,
+        weight,
+        ref output,
+        ..
+    } = convolution;
+    same_kind(
+        input,
+        &[call
+            .tensor("grad_output")?
+            .shaped(output, "the result of the convolution")?],
+    )?;
     let wanted = call.mask("output_mask", 3)?;
     Ok(Value::tuple([
         wanted[0].then(|| convolution.result(input.shape())),

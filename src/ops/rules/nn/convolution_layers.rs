@@ -68,19 +68,39 @@ fn layer(call: &Call<'_>, spatial: usize, form: Layer) -> Outcome<TensorType> {
         same_dtype(input, &present(call, &["bias"])?)?;
     }
     let is_batched = input.rank() == weight.rank();
-    let mut batch = if is_batched { input.value.clone() } else { input.unsqueezed(0) };
-    let padding =
-        if form == Layer::NamedPadding { named_padding(call, weight, &mut batch)? } else { call.sizes("padding")? };
-    let mut result = forward(call, &Convolution::of(call, input.with(&batch), padding, form == Layer::Transposed)?)?;
+    let mut batch = if is_batched {
+        input.value.clone()
+    } else {
+        input.unsqueezed(0)
+    };
+    let padding = if form == Layer::NamedPadding {
+        named_padding(call, weight, &mut batch)?
+    } else {
+        call.sizes("padding")?
+    };
+    let mut result = forward(
+        call,
+        &Convolution::of(call, input.with(&batch), padding, form == Layer::Transposed)?,
+    )?;
     // A complex result is put together from real convolutions, whose back ends are not worked out here.
-    if input.dtype.is_complex() && !(batch.is_contiguous() & weight.is_contiguous() & result.is_contiguous()).is_yes() {
+    if input.dtype.is_complex()
+        && !(batch.is_contiguous() & weight.is_contiguous() & result.is_contiguous()).is_yes()
+    {
         result.strides = None;
     }
-    Ok(if is_batched { result } else { result.picked(1..result.rank()) })
+    Ok(if is_batched {
+        result
+    } else {
+        result.picked(1..result.rank())
+    })
 }
 
 /// The padding on each side that `'valid'` or `'same'` stands for. What is left over is added to `batch`.
-fn named_padding<'a>(call: &Call<'a>, weight: Tensor<'_>, batch: &mut TensorType) -> Outcome<Given<'a, Dims>> {
+fn named_padding<'a>(
+    call: &Call<'a>,
+    weight: Tensor<'_>,
+    batch: &mut TensorType,
+) -> Outcome<Given<'a, Dims>> {
     let (name, spatial) = (call.get::<&str>("padding")?, weight.rank() - 2);
     if name.one_of(&["valid", "same"])? == "valid" {
         return Ok(name.with(Dims::from_elem(Dim::ZERO, spatial)));
@@ -89,7 +109,10 @@ fn named_padding<'a>(call: &Call<'a>, weight: Tensor<'_>, batch: &mut TensorType
     if stride.iter().any(|step| step.differs(1)) {
         return stride.invalid("be 1 throughout if `padding` is 'same'", list(&stride));
     }
-    let dilation = call.sizes("dilation")?.for_each_of(spatial)?.each_at_least(1)?;
+    let dilation = call
+        .sizes("dilation")?
+        .for_each_of(spatial)?
+        .each_at_least(1)?;
     let (mut shape, mut padding) = (batch.shape.clone(), Dims::new());
     for axis in 0..spatial {
         let total = dilation[axis] * (weight.shape[axis + 2] - 1);
@@ -110,26 +133,50 @@ fn with_named_padding(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// A kernel that is told its size. It needs `leading` dimensions before the spatial ones.
 fn slow(call: &Call<'_>, spatial: usize, leading: usize, form: Layer) -> Outcome<TensorType> {
-    let (input, weight) = (operand(call)?.ranked(spatial + leading..)?, call.tensor("weight")?);
+    let (input, weight) = (
+        operand(call)?.ranked(spatial + leading..)?,
+        call.tensor("weight")?,
+    );
     input.typed_unless_empty(&input, Dtypes::REAL)?;
-    let kernel = call.sizes("kernel_size")?.with_length(spatial)?.each_at_least(1)?;
-    weight.ranked(spatial + 2..=spatial + 2)?.shaped(&[&weight.shape[..2], &kernel].concat(), "`kernel_size`")?;
+    let kernel = call
+        .sizes("kernel_size")?
+        .with_length(spatial)?
+        .each_at_least(1)?;
+    weight
+        .ranked(spatial + 2..=spatial + 2)?
+        .shaped(&[&weight.shape[..2], &kernel].concat(), "`kernel_size`")?;
     for name in ["stride", "padding", "dilation"] {
-        call.optional::<Dims>(name)?.map(|sizes| sizes.with_length(spatial)).transpose()?;
+        call.optional::<Dims>(name)?
+            .map(|sizes| sizes.with_length(spatial))
+            .transpose()?;
     }
     layer(call, spatial, form)
 }
 
 /// `[steps, batch, in]` with a weight of `[kernel, in, out]`.
 fn time_first(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, weight, bias) = (call.tensor("self")?, call.tensor("weight")?, call.tensor("bias")?);
-    let ([steps, batch, _], [kernel, _, channels], padding) = (input.dims()?, weight.dims()?, call.size("pad")?);
-    same_size((input, 2), (weight, 1), "the weight must take the channels of the input")?;
+    let (input, weight, bias) = (
+        call.tensor("self")?,
+        call.tensor("weight")?,
+        call.tensor("bias")?,
+    );
+    let ([steps, batch, _], [kernel, _, channels], padding) =
+        (input.dims()?, weight.dims()?, call.size("pad")?);
+    same_size(
+        (input, 2),
+        (weight, 1),
+        "the weight must take the channels of the input",
+    )?;
     bias.shaped(&[channels], "the channels of the result")?;
     let length = steps + *padding * 2 - kernel + 1;
     if length.less_than(0).is_yes() {
-        return padding
-            .invalid(format_args!("leave room for a kernel of {kernel} in {}", count(steps, "step")), *padding);
+        return padding.invalid(
+            format_args!(
+                "leave room for a kernel of {kernel} in {}",
+                count(steps, "step")
+            ),
+            *padding,
+        );
     }
     let result = input.new_contiguous(&[length, batch, channels]);
     same_kind_if_read(input.with(&result), &[weight])?;

@@ -26,25 +26,47 @@ fn native(call: &Call<'_>) -> Outcome<Value> {
         probability(call, "p")?;
     }
     // For an empty input, the CPU leaves the mask in the input's dtype.
-    let mask = per_device(&input, if input.is_empty().is_yes() { input.dtype } else { DType::Bool }, DType::Bool);
-    Ok(Value::tuple([input.new_like(), input.new_like().with_dtype(mask.ok_or(Stop::Unknown)?)]))
+    let mask = per_device(
+        &input,
+        if input.is_empty().is_yes() {
+            input.dtype
+        } else {
+            DType::Bool
+        },
+        DType::Bool,
+    );
+    Ok(Value::tuple([
+        input.new_like(),
+        input.new_like().with_dtype(mask.ok_or(Stop::Unknown)?),
+    ]))
 }
 
 /// The product of the two, times a Python float.
 fn backward(call: &Call<'_>) -> Outcome<TensorType> {
     let operands = [call.tensor("grad_output")?, call.tensor("mask")?];
     let product = elementwise(&operands, common_dtype(&operands)?)?;
-    elementwise(&[operands[0].with(&product), operands[0].with(Number::Float(1.0).wrapped())], product.dtype.floating())
+    elementwise(
+        &[
+            operands[0].with(&product),
+            operands[0].with(Number::Float(1.0).wrapped()),
+        ],
+        product.dtype.floating(),
+    )
 }
 
 /// Where nothing is dropped, the result is the input itself. Dropping whole channels takes a `least_rank` of 2.
 fn dropout(call: &Call<'_>, least_rank: usize) -> Outcome<TensorType> {
     probability(call, "p")?;
-    let (input, chance) = (call.tensor("input")?, call.option::<f64>("p").ok().flatten());
+    let (input, chance) = (
+        call.tensor("input")?,
+        call.option::<f64>("p").ok().flatten(),
+    );
     if chance == Some(0.0) || !call.flag("train")? || input.is_empty().is_yes() {
         return Ok(input.value.clone());
     }
-    let Some(chance) = chance else { return Ok(itself_or(&input, input.new_like())) };
+    let Some(chance) = chance else {
+        return Ok(itself_or(&input, input.new_like()));
+    };
     if chance == 1.0 {
         return Ok(input.new_like());
     }
@@ -52,7 +74,13 @@ fn dropout(call: &Call<'_>, least_rank: usize) -> Outcome<TensorType> {
     let noise = if least_rank == 0 {
         input.new_like()
     } else {
-        let channels = (0..input.rank()).map(|axis| if axis < 2 { input.shape[axis] } else { Dim::ONE });
+        let channels = (0..input.rank()).map(|axis| {
+            if axis < 2 {
+                input.shape[axis]
+            } else {
+                Dim::ONE
+            }
+        });
         input.new_contiguous(&channels.collect::<Dims>())
     };
     elementwise(&[input, input.with(&noise)], input.dtype)

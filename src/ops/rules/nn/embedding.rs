@@ -44,20 +44,31 @@ fn reduction<'a>(call: &Call<'a>) -> Outcome<Given<'a, i64>> {
 fn table_gradient(call: &Call<'_>, incoming: Tensor<'_>, width: Dim) -> Outcome<TensorType> {
     let rows = call.size("num_weights")?.no_less_than(0)?;
     same_device([incoming, call.tensor("indices")?])?;
-    if call.flag("sparse")? { Err(Stop::Unknown) } else { Ok(incoming.new_contiguous(&[rows, width])) }
+    if call.flag("sparse")? {
+        Err(Stop::Unknown)
+    } else {
+        Ok(incoming.new_contiguous(&[rows, width]))
+    }
 }
 
 fn backward(call: &Call<'_>) -> Outcome<TensorType> {
     let incoming = call.at::<Tensor>(0)?.ranked(1..)?;
     let width = incoming.shape[incoming.rank() - 1];
-    holding(incoming, call.tensor("indices")?.typed(Dtypes::INDEX)?.numel() * width, "elements that were looked up")?;
+    holding(
+        incoming,
+        call.tensor("indices")?.typed(Dtypes::INDEX)?.numel() * width,
+        "elements that were looked up",
+    )?;
     table_gradient(call, incoming, width)
 }
 
 /// The reduced bags, the bag of each index, the size of each bag, and where the maxima lie.
 fn bag(call: &Call<'_>, for_backward: Truth) -> Outcome<Value> {
     let weight = call.tensor("weight")?.typed(Dtypes::FLOAT)?;
-    let indices = call.tensor("indices")?.ranked(1..=2)?.typed(Dtypes::INTEGRAL)?;
+    let indices = call
+        .tensor("indices")?
+        .ranked(1..=2)?
+        .typed(Dtypes::INTEGRAL)?;
     let offsets = call.tensor("offsets")?.typed(Dtypes::INTEGRAL)?;
     let index_dtype = indices.leads_to(common_dtype(&[indices, offsets])?, Dtypes::INDEX)?;
     let ([_, width], [starts], lookups) = (weight.dims()?, offsets.dims()?, indices.shape[0]);
@@ -68,24 +79,38 @@ fn bag(call: &Call<'_>, for_backward: Truth) -> Outcome<Value> {
         if *mode != SUM {
             return mode.invalid("be 0, a sum, if there are `per_sample_weights`", *mode);
         }
-        same_kind(weight, &[holding(scales.ranked(1..=1)?, indices.numel(), "indices")?])?;
+        same_kind(
+            weight,
+            &[holding(scales.ranked(1..=1)?, indices.numel(), "indices")?],
+        )?;
     }
     let bags = if call.flag("include_last_offset")? {
-        offsets.filled_along([0], "with `include_last_offset`, the last offset ends the last bag")?;
+        offsets.filled_along(
+            [0],
+            "with `include_last_offset`, the last offset ends the last bag",
+        )?;
         starts - 1
     } else {
         starts
     };
 
     // The CPU sums packed rows without noting the bag of each index.
-    let packed =
-        |tensor: Tensor<'_>, axis: usize| tensor.strides().map_or(Truth::Unknown, |strides| strides[axis].equals(1));
-    let direct = Truth::from(!is_padded(call, weight)? && *mode == SUM && weight.dtype != DType::F64)
-        & packed(weight, 1)
-        & scales.map_or(Truth::Yes, |scales| packed(scales, 0));
+    let packed = |tensor: Tensor<'_>, axis: usize| {
+        tensor
+            .strides()
+            .map_or(Truth::Unknown, |strides| strides[axis].equals(1))
+    };
+    let direct =
+        Truth::from(!is_padded(call, weight)? && *mode == SUM && weight.dtype != DType::F64)
+            & packed(weight, 1)
+            & scales.map_or(Truth::Yes, |scales| packed(scales, 0));
     let on_device = |cpu, cuda| per_device(&weight, cpu, cuda).unwrap_or(Dim::UNKNOWN);
     let sizes_on_cpu = choose(for_backward | (*mode != SUM).into(), bags, starts);
-    let maxima: &[Dim] = if *mode == MAX { &[bags, width] } else { &[on_device(sizes_on_cpu, Dim::ZERO)] };
+    let maxima: &[Dim] = if *mode == MAX {
+        &[bags, width]
+    } else {
+        &[on_device(sizes_on_cpu, Dim::ZERO)]
+    };
     let extra = |shape: &[Dim]| TensorType::contiguous(index_dtype, shape, device);
     // Fake tensors size these as the CPU's other paths do, and do not promote the indices with the offsets.
     let like = if weight.is_on_cpu() { offsets } else { indices };
@@ -96,7 +121,14 @@ fn bag(call: &Call<'_>, for_backward: Truth) -> Outcome<Value> {
     if weight.is_on_cpu() {
         call.items_may_also_be([2], fake(&[bags]));
     }
-    call.items_may_also_be([3], if *mode != MAX && weight.is_on_cpu() { fake(&[bags]) } else { fake(maxima) });
+    call.items_may_also_be(
+        [3],
+        if *mode != MAX && weight.is_on_cpu() {
+            fake(&[bags])
+        } else {
+            fake(maxima)
+        },
+    );
     Ok(Value::tuple([
         TensorType::contiguous(weight.dtype, &[bags, width], device),
         extra(&[on_device(choose(direct, Dim::ZERO, lookups), lookups)]),
@@ -142,13 +174,26 @@ fn sample_weights_backward(call: &Call<'_>) -> Outcome<TensorType> {
         return mode.invalid("be 0, as only a sum has `per_sample_weights`", *mode);
     }
     same_kind(incoming, &[weight])?;
-    same_size((incoming, 1), (weight, 1), "a bag is as wide as an embedding")?;
+    same_size(
+        (incoming, 1),
+        (weight, 1),
+        "a bag is as wide as an embedding",
+    )?;
     let indices = call.tensor("indices")?;
-    indices.leads_to(common_dtype(&[indices, call.tensor("offsets")?])?, Dtypes::INDEX)?;
+    indices.leads_to(
+        common_dtype(&[indices, call.tensor("offsets")?])?,
+        Dtypes::INDEX,
+    )?;
     Ok(incoming.new_contiguous(&indices.dims::<1>()?))
 }
 
 fn renormalize(call: &Call<'_>) -> Outcome<TensorType> {
-    let (weight, indices) = (call.tensor("self")?.ranked(2..=2)?, call.tensor("indices")?.typed(Dtypes::INDEX)?);
-    Ok(weight.typed_unless_empty(&indices, Dtypes::INEXACT)?.value.clone())
+    let (weight, indices) = (
+        call.tensor("self")?.ranked(2..=2)?,
+        call.tensor("indices")?.typed(Dtypes::INDEX)?,
+    );
+    Ok(weight
+        .typed_unless_empty(&indices, Dtypes::INEXACT)?
+        .value
+        .clone())
 }

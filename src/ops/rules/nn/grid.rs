@@ -21,7 +21,10 @@ rules! {
 /// The input is `[batch, channels, ...]`, and the grid `[batch, ..., coordinates]`.
 fn sample(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
     let rank = spatial + 2;
-    let (input, grid) = (call.tensor("input")?.ranked(rank..=rank)?, call.tensor("grid")?.ranked(rank..=rank)?);
+    let (input, grid) = (
+        call.tensor("input")?.ranked(rank..=rank)?,
+        call.tensor("grid")?.ranked(rank..=rank)?,
+    );
     let batch = same_size((input, 0), (grid, 0), "each image needs one grid")?;
     grid.shaped(
         &grid.shape_with(rank - 1, (spatial as i64).into()),
@@ -41,8 +44,17 @@ fn sample(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
 }
 
 fn sample_backward(call: &Call<'_>, spatial: usize) -> Outcome<Value> {
-    let (result, input, grid) = (sample(call, spatial)?, call.tensor("input")?, call.tensor("grid")?);
-    same_kind(input, &[call.tensor("grad_output")?.shaped(result.shape(), "the result of the sampling")?])?;
+    let (result, input, grid) = (
+        sample(call, spatial)?,
+        call.tensor("input")?,
+        call.tensor("grid")?,
+    );
+    same_kind(
+        input,
+        &[call
+            .tensor("grad_output")?
+            .shaped(result.shape(), "the result of the sampling")?],
+    )?;
     // The grid's gradient is computed whether or not it is asked for.
     let for_input = call.mask("output_mask", 2)?[0].then(|| copied(&input));
     Ok(Value::tuple([for_input, Some(copied(&grid))]))
@@ -55,18 +67,27 @@ fn affine_shapes(call: &Call<'_>) -> Outcome<([Dim; 3], Vec<Dim>)> {
         return size.invalid("have 4 or 5 items", list(&size));
     }
     let coordinates = Dim::from(size.len() as i64 - 2);
-    let grid = size.with::<Dims>([&size[..1], &size[2..], &[coordinates]].concat().into()).each_at_least(0)?;
+    let grid = size
+        .with::<Dims>([&size[..1], &size[2..], &[coordinates]].concat().into())
+        .each_at_least(0)?;
     Ok(([size[0], coordinates, coordinates + 1], grid.to_vec()))
 }
 
 fn affine_grid(call: &Call<'_>) -> Outcome<TensorType> {
     let (matrices, grid) = affine_shapes(call)?;
     let theta = call.tensor("theta")?.typed(Dtypes::NUMERIC)?;
-    Ok(theta.shaped(&matrices, "one affine matrix for each image of `size`")?.new_contiguous(&grid))
+    Ok(theta
+        .shaped(&matrices, "one affine matrix for each image of `size`")?
+        .new_contiguous(&grid))
 }
 
 fn affine_grid_backward(call: &Call<'_>) -> Outcome<TensorType> {
     let ([batch, rows, columns], grid) = affine_shapes(call)?;
-    let incoming = call.tensor("grad")?.typed(Dtypes::NUMERIC)?.shaped(&grid, "the grid for `size`")?;
-    Ok(incoming.new_contiguous(&[batch, columns, rows]).transposed(1, 2))
+    let incoming = call
+        .tensor("grad")?
+        .typed(Dtypes::NUMERIC)?
+        .shaped(&grid, "the grid for `size`")?;
+    Ok(incoming
+        .new_contiguous(&[batch, columns, rows])
+        .transposed(1, 2))
 }

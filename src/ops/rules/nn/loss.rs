@@ -50,14 +50,21 @@ rules! {
 
 /// Applies `reduction`: 0 keeps the loss of each element, 1 takes the mean and 2 the sum.
 pub(super) fn reduced(call: &Call<'_>, losses: TensorType) -> Outcome<TensorType> {
-    Ok(if *call.int("reduction")? == 0 { losses } else { losses.new_contiguous(&[]) })
+    Ok(if *call.int("reduction")? == 0 {
+        losses
+    } else {
+        losses.new_contiguous(&[])
+    })
 }
 
 /// Like [`reduced`], for a loss that calls `mean` or `sum` itself and ignores any other `reduction`.
 fn reduced_if_asked(call: &Call<'_>, losses: TensorType) -> Outcome<TensorType> {
     let (reduction, is_integral) = (call.int("reduction")?, losses.dtype.is_integral());
     match *reduction {
-        1 if is_integral => reduction.invalid(format_args!("not ask for the mean of {} losses", losses.dtype), 1),
+        1 if is_integral => reduction.invalid(
+            format_args!("not ask for the mean of {} losses", losses.dtype),
+            1,
+        ),
         2 if is_integral => Ok(losses.new_contiguous(&[]).with_dtype(DType::I64)),
         1 | 2 => Ok(losses.new_contiguous(&[])),
         _ => Ok(losses),
@@ -67,8 +74,12 @@ fn reduced_if_asked(call: &Call<'_>, losses: TensorType) -> Outcome<TensorType> 
 /// The result of several pointwise steps, whose layout is only followed if all operands agree on it.
 fn composed(operands: &[Tensor<'_>]) -> Outcome<TensorType> {
     let mut result = promoted(operands)?;
-    let agrees = |x: &Tensor<'_>| x.rank() == 0 || (x.shape == result.shape && x.strides == result.strides);
-    if result.rank() > 1 && !operands.iter().all(agrees) && !operands.iter().all(|x| x.is_contiguous().is_yes()) {
+    let agrees =
+        |x: &Tensor<'_>| x.rank() == 0 || (x.shape == result.shape && x.strides == result.strides);
+    if result.rank() > 1
+        && !operands.iter().all(agrees)
+        && !operands.iter().all(|x| x.is_contiguous().is_yes())
+    {
         result.strides = None;
     }
     Ok(result)
@@ -108,17 +119,28 @@ fn written_to(buffer: TensorType, operands: &[Tensor<'_>]) -> Outcome<TensorType
     if !can_cast(result.dtype, buffer.dtype) {
         same_dtype(operands[0], operands)?;
     }
-    Ok(if result.shape == buffer.shape { buffer } else { result.with_dtype(buffer.dtype) })
+    Ok(if result.shape == buffer.shape {
+        buffer
+    } else {
+        result.with_dtype(buffer.dtype)
+    })
 }
 
 fn regression_backward(call: &Call<'_>) -> Outcome<TensorType> {
-    let operands @ [input, ..] = [call.tensor("self")?, call.tensor("target")?, call.tensor("grad_output")?];
+    let operands @ [input, ..] = [
+        call.tensor("self")?,
+        call.tensor("target")?,
+        call.tensor("grad_output")?,
+    ];
     input.leads_to(common_dtype(&operands)?, Dtypes::REAL_NUMERIC)?;
     written_to(copied(&input), &operands)
 }
 
 fn huber_backward(call: &Call<'_>) -> Outcome<TensorType> {
-    same_dtype(call.tensor("self")?.typed(Dtypes::FLOAT)?, &[call.tensor("target")?, call.tensor("grad_output")?])?;
+    same_dtype(
+        call.tensor("self")?.typed(Dtypes::FLOAT)?,
+        &[call.tensor("target")?, call.tensor("grad_output")?],
+    )?;
     regression_backward(call)
 }
 
@@ -136,7 +158,10 @@ fn soft_margin(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn soft_margin_backward(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, target) = (call.tensor("self")?.typed(Dtypes::INEXACT)?, call.tensor("target")?);
+    let (input, target) = (
+        call.tensor("self")?.typed(Dtypes::INEXACT)?,
+        call.tensor("target")?,
+    );
     let negated = promoted(&[target.typed(Dtypes::NUMERIC)?])?;
     let exponentials = promoted(&[target.with(&negated), input])?;
     let gradient = promoted(&[target, input.with(&exponentials)])?.with_dtype(input.dtype);
@@ -152,8 +177,14 @@ fn squeezed(tensor: Tensor<'_>) -> TensorType {
 
 fn matches_squeezed(operand: Tensor<'_>, input: Tensor<'_>) -> Outcome<()> {
     same_kind(input, &[operand])?;
-    if [operand, input].iter().all(|x| x.shape.iter().all(|size| size.is(1) || size.differs(1))) {
-        broadcast(&[input.with(&squeezed(input)), operand.with(&squeezed(operand))])?;
+    if [operand, input]
+        .iter()
+        .all(|x| x.shape.iter().all(|size| size.is(1) || size.differs(1)))
+    {
+        broadcast(&[
+            input.with(&squeezed(input)),
+            operand.with(&squeezed(operand)),
+        ])?;
     }
     Ok(())
 }
@@ -161,7 +192,9 @@ fn matches_squeezed(operand: Tensor<'_>, input: Tensor<'_>) -> Outcome<()> {
 fn binary_cross_entropy(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?.typed(Dtypes::FLOAT)?;
     matches_squeezed(call.tensor("target")?, input)?;
-    call.optional("weight")?.map(|weight| folds_into(weight, input)).transpose()?;
+    call.optional("weight")?
+        .map(|weight| folds_into(weight, input))
+        .transpose()?;
     Ok(input.new_like())
 }
 
@@ -172,32 +205,52 @@ fn binary_cross_entropy_backward(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// The loss starts as `1 - target`, and all else is folded into that.
 fn with_logits(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, target) = (call.tensor("self")?.typed(Dtypes::FLOAT)?, call.tensor("target")?.typed(Dtypes::INEXACT)?);
+    let (input, target) = (
+        call.tensor("self")?.typed(Dtypes::FLOAT)?,
+        call.tensor("target")?.typed(Dtypes::INEXACT)?,
+    );
     folds_into(input, target)?;
     for (name, scaled) in [("weight", target), ("pos_weight", input)] {
-        call.optional(name)?.map(|weight| folds_into(weight, scaled)).transpose()?;
+        call.optional(name)?
+            .map(|weight| folds_into(weight, scaled))
+            .transpose()?;
     }
     reduced_if_asked(call, promoted(&[target])?)
 }
 
 fn kl_div(call: &Call<'_>) -> Outcome<TensorType> {
-    let operands = [call.tensor("target")?.typed(Dtypes::FLOAT)?, call.tensor("self")?.typed(Dtypes::FLOAT)?];
+    let operands = [
+        call.tensor("target")?.typed(Dtypes::FLOAT)?,
+        call.tensor("self")?.typed(Dtypes::FLOAT)?,
+    ];
     reduced_if_asked(call, composed(&operands)?)
 }
 
 fn poisson(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("input")?;
-    let rates = input.viewed(input.shape.clone(), input.strides.clone()).with_dtype(input.dtype.floating());
-    reduced_if_asked(call, composed(&[input.with(&rates), call.tensor("target")?])?)
+    let rates = input
+        .viewed(input.shape.clone(), input.strides.clone())
+        .with_dtype(input.dtype.floating());
+    reduced_if_asked(
+        call,
+        composed(&[input.with(&rates), call.tensor("target")?])?,
+    )
 }
 
 fn hinge_embedding(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?.typed(Dtypes::REAL_NUMERIC)?;
-    reduced_if_asked(call, composed(&[input, call.tensor("target")?])?.with_dtype(input.dtype))
+    reduced_if_asked(
+        call,
+        composed(&[input, call.tensor("target")?])?.with_dtype(input.dtype),
+    )
 }
 
 fn margin_ranking(call: &Call<'_>) -> Outcome<TensorType> {
-    let operands = [call.tensor("input1")?, call.tensor("input2")?, call.tensor("target")?];
+    let operands = [
+        call.tensor("input1")?,
+        call.tensor("input2")?,
+        call.tensor("target")?,
+    ];
     for operand in operands {
         operand.typed(Dtypes::REAL_NUMERIC)?;
     }
@@ -208,7 +261,10 @@ fn margin_ranking(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn cosine_embedding(call: &Call<'_>) -> Outcome<TensorType> {
     let target = call.tensor("target")?.ranked(..=1)?;
-    let vectors = |name| call.tensor(name)?.ranked(target.rank() + 1..=target.rank() + 1);
+    let vectors = |name| {
+        call.tensor(name)?
+            .ranked(target.rank() + 1..=target.rank() + 1)
+    };
     let (first, second) = (vectors("input1")?, vectors("input2")?);
     let products = promoted(&[first, second])?;
     let cosines = products.new_contiguous(&products.shape[..target.rank()]);
@@ -217,19 +273,35 @@ fn cosine_embedding(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn triplet_margin(call: &Call<'_>) -> Outcome<TensorType> {
-    let operands = [call.tensor("anchor")?, call.tensor("positive")?, call.tensor("negative")?];
+    let operands = [
+        call.tensor("anchor")?,
+        call.tensor("positive")?,
+        call.tensor("negative")?,
+    ];
     for operand in operands {
-        operand.ranked(operands[0].rank()..=operands[0].rank())?.typed(Dtypes::NUMERIC)?;
+        operand
+            .ranked(operands[0].rank()..=operands[0].rank())?
+            .typed(Dtypes::NUMERIC)?;
     }
     let distances = |from, to| -> Outcome<TensorType> {
         let differences = promoted(&[from, to])?;
         let batch = &differences.shape[..differences.rank().saturating_sub(1)];
-        Ok(TensorType::contiguous(differences.dtype.floating().real(), batch, differences.device))
+        Ok(TensorType::contiguous(
+            differences.dtype.floating().real(),
+            batch,
+            differences.device,
+        ))
     };
-    let (near, far) = (distances(operands[0], operands[1])?, distances(operands[0], operands[2])?);
+    let (near, far) = (
+        distances(operands[0], operands[1])?,
+        distances(operands[0], operands[2])?,
+    );
     let mut losses = promoted(&[operands[1].with(&near), operands[2].with(&far)])?;
     if call.flag("swap")? {
-        losses = promoted(&[operands[0].with(&losses), operands[1].with(&distances(operands[1], operands[2])?)])?;
+        losses = promoted(&[
+            operands[0].with(&losses),
+            operands[1].with(&distances(operands[1], operands[2])?),
+        ])?;
     }
     reduced_if_asked(call, losses)
 }

@@ -20,14 +20,24 @@ fn adam(call: &Call<'_>) -> Outcome<Value> {
     let lists = ["grads", "exp_avgs", "exp_avg_sqs", "max_exp_avg_sqs"];
     let (keeps_maxima, maxima) = (call.flag("amsgrad")?, call.tensors(lists[3])?);
     if !keeps_maxima && !maxima.is_empty() && maxima[0].is_on_cpu() {
-        return maxima.invalid("be empty without `amsgrad`", format_args!("a list of {}", maxima.len()));
+        return maxima.invalid(
+            "be empty without `amsgrad`",
+            format_args!("a list of {}", maxima.len()),
+        );
     }
     step(call, if keeps_maxima { &lists } else { &lists[..3] })
 }
 
 fn sgd(call: &Call<'_>) -> Outcome<Value> {
     let has_momentum = !call.tensors("momentum_buffer_list")?.is_empty();
-    step(call, if has_momentum { &["grads", "momentum_buffer_list"] } else { &["grads"] })
+    step(
+        call,
+        if has_momentum {
+            &["grads", "momentum_buffer_list"]
+        } else {
+            &["grads"]
+        },
+    )
 }
 
 /// Requires each of `lists` to have, for each parameter, a tensor of as many elements.
@@ -48,18 +58,29 @@ fn step(call: &Call<'_>, lists: &[&str]) -> Outcome<Value> {
 }
 
 fn single<'a>(call: &Call<'a>, name: &str, allowed: Dtypes) -> Outcome<Tensor<'a>> {
-    holding(call.tensor(name)?.typed(allowed)?, Dim::ONE, "values that it stands for")
+    holding(
+        call.tensor(name)?.typed(allowed)?,
+        Dim::ONE,
+        "values that it stands for",
+    )
 }
 
 fn unscale(call: &Call<'_>) -> Outcome<Value> {
     if !call.tensors("self")?.is_empty() {
-        same_device([single(call, "found_inf", Dtypes::F32)?, single(call, "inv_scale", Dtypes::F32)?])?;
+        same_device([
+            single(call, "found_inf", Dtypes::F32)?,
+            single(call, "inv_scale", Dtypes::F32)?,
+        ])?;
     }
     Ok(Value::None)
 }
 
 fn update_scale(call: &Call<'_>) -> Outcome<TensorType> {
     let scale = single(call, "self", Dtypes::F32)?;
-    same_device([scale, single(call, "growth_tracker", Dtypes::I32)?, single(call, "found_inf", Dtypes::F32)?])?;
+    same_device([
+        scale,
+        single(call, "growth_tracker", Dtypes::I32)?,
+        single(call, "found_inf", Dtypes::F32)?,
+    ])?;
     Ok(scale.value.clone())
 }

@@ -50,8 +50,10 @@ fn padded(input: Tensor<'_>, padding: &Given<'_, Dims>, mode: Mode) -> Outcome<D
             Mode::Replicate => Dim::UNKNOWN,
         };
         if (before.greater_than(most) | after.greater_than(most)).is_yes() {
-            let limit =
-                format_args!("add at most {most} to each side of dimension {axis} of {input} {}", list(input.shape()));
+            let limit = format_args!(
+                "add at most {most} to each side of dimension {axis} of {input} {}",
+                list(input.shape())
+            );
             return padding.invalid(limit, list(padding));
         }
         shape[axis] = size + before + after;
@@ -64,7 +66,10 @@ fn padded(input: Tensor<'_>, padding: &Given<'_, Dims>, mode: Mode) -> Outcome<D
         Mode::Circular => false,
     };
     if too_small || spatial.iter().any(|size| size.less_than(0).is_yes()) {
-        return padding.invalid(format_args!("not crop away all of {input} {}", list(input.shape())), list(padding));
+        return padding.invalid(
+            format_args!("not crop away all of {input} {}", list(input.shape())),
+            list(padding),
+        );
     }
     Ok(shape)
 }
@@ -84,25 +89,40 @@ fn forward(call: &Call<'_>, mode: Mode, spatial: usize) -> Outcome<TensorType> {
 fn backward(call: &Call<'_>, mode: Mode, spatial: usize) -> Outcome<TensorType> {
     let padding = call.sizes("padding")?.with_length(2 * spatial)?;
     let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?;
-    let incoming = call.tensor("grad_output")?.shaped(&padded(input, &padding, mode)?, "the padded input")?;
-    same_kind_if_read(input.typed_unless_empty(&incoming, Dtypes::INEXACT)?, &[incoming])?;
+    let incoming = call
+        .tensor("grad_output")?
+        .shaped(&padded(input, &padding, mode)?, "the padded input")?;
+    same_kind_if_read(
+        input.typed_unless_empty(&incoming, Dtypes::INEXACT)?,
+        &[incoming],
+    )?;
     laid_out(input, input.shape())
 }
 
 fn pad(call: &Call<'_>) -> Outcome<Value> {
-    let mode = match call.get::<&str>("mode")?.one_of(&["constant", "reflect", "replicate", "circular"])? {
-        "reflect" => Mode::Reflect,
-        "replicate" => Mode::Replicate,
-        "circular" => Mode::Circular,
-        _ => return constant_pad(call).map(Value::from),
-    };
-    if let Some(value) = call.optional::<f64>("value")?.filter(|value| **value != 0.0) {
+    let mode =
+        match call
+            .get::<&str>("mode")?
+            .one_of(&["constant", "reflect", "replicate", "circular"])?
+        {
+            "reflect" => Mode::Reflect,
+            "replicate" => Mode::Replicate,
+            "circular" => Mode::Circular,
+            _ => return constant_pad(call).map(Value::from),
+        };
+    if let Some(value) = call
+        .optional::<f64>("value")?
+        .filter(|value| **value != 0.0)
+    {
         return value.invalid("be left out unless `mode` is 'constant'", *value);
     }
     let padding = call.sizes("pad")?;
     let spatial = padding.len() / 2;
     if padding.len() % 2 == 1 || !(1..=3).contains(&spatial) {
-        return padding.invalid("hold one to three pairs unless `mode` is 'constant'", list(&padding));
+        return padding.invalid(
+            "hold one to three pairs unless `mode` is 'constant'",
+            list(&padding),
+        );
     }
     if mode == Mode::Circular {
         let input = call.tensor("self")?.ranked(spatial + 1..=spatial + 2)?;

@@ -42,26 +42,56 @@ fn im2col(call: &Call<'_>) -> Outcome<TensorType> {
 fn col2im(call: &Call<'_>) -> Outcome<TensorType> {
     let (window, input) = (window(call)?, image(call, 1)?.typed(UNFOLDED)?);
     let (sizes, channels) = (call.shape("output_size")?.with_length(2)?, input.rank() - 2);
-    let planes = divided(input, channels, window.kernel[0] * window.kernel[1], &window.kernel)?;
+    let planes = divided(
+        input,
+        channels,
+        window.kernel[0] * window.kernel[1],
+        &window.kernel,
+    )?;
     let result = input.new_contiguous(&[&input.shape[..channels], &[planes], &sizes].concat());
-    let blocks = window.placements(sizes.with(&result), false)?[channels + 1..].iter().copied().product();
-    input.shaped(&resized(input, &[blocks]), "the number of windows in `output_size`, in its last dimension")?;
+    let blocks = window.placements(sizes.with(&result), false)?[channels + 1..]
+        .iter()
+        .copied()
+        .product();
+    input.shaped(
+        &resized(input, &[blocks]),
+        "the number of windows in `output_size`, in its last dimension",
+    )?;
     Ok(result)
 }
 
 fn pixel_shuffle(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, given) = (call.tensor("self")?.ranked(3..)?, call.size("upscale_factor")?);
+    let (input, given) = (
+        call.tensor("self")?.ranked(3..)?,
+        call.size("upscale_factor")?,
+    );
     let (factor, channels) = (given.no_less_than(1)?, input.rank() - 3);
     let [height, width] = [1, 2].map(|axis| input.shape[channels + axis] * factor);
-    Ok(kept_on_cpu(input, &resized(input, &[divided(input, channels, factor * factor, &given)?, height, width])))
+    Ok(kept_on_cpu(
+        input,
+        &resized(
+            input,
+            &[
+                divided(input, channels, factor * factor, &given)?,
+                height,
+                width,
+            ],
+        ),
+    ))
 }
 
 fn pixel_unshuffle(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, given) = (call.tensor("self")?.ranked(3..)?, call.size("downscale_factor")?);
+    let (input, given) = (
+        call.tensor("self")?.ranked(3..)?,
+        call.size("downscale_factor")?,
+    );
     let (factor, channels) = (given.no_less_than(1)?, input.rank() - 3);
     let [height, width] = [1, 2].map(|axis| divided(input, channels + axis, factor, &given));
 
-    let shape = resized(input, &[input.shape[channels] * factor * factor, height?, width?]);
+    let shape = resized(
+        input,
+        &[input.shape[channels] * factor * factor, height?, width?],
+    );
     // The CPU copies an empty input as it is.
     let copied = per_device(&input, input.shape(), &shape).filter(|_| input.is_empty().is_yes());
     Ok(kept_on_cpu(input, copied.unwrap_or(&shape)))

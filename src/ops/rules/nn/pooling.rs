@@ -44,34 +44,47 @@ rules! {
     }
 }
 
-const AVERAGED: Dtypes =
-    Dtypes { contains: |dtype| dtype.is_float() || dtype == DType::I64, description: "floating-point or i64" };
+const AVERAGED: Dtypes = Dtypes {
+    contains: |dtype| dtype.is_float() || dtype == DType::I64,
+    description: "floating-point or i64",
+};
 
 /// Pooling keeps the input's memory format. One dimension is pooled as two, with a height of 1.
 pub(super) fn pooled(input: Tensor<'_>, shape: &[Dim], spatial: usize) -> TensorType {
     match *shape {
         [batch, channels, length] if spatial == 1 => {
             let format = input.unsqueezed(2).suggested_format();
-            input.new_in(&[batch, channels, Dim::ONE, length], format).picked([0, 1, 3].into_iter())
+            input
+                .new_in(&[batch, channels, Dim::ONE, length], format)
+                .picked([0, 1, 3].into_iter())
         }
         _ => in_format_of(input, shape, spatial),
     }
 }
 
 fn pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    let kernel = call.sizes("kernel_size")?.for_each_of(spatial)?.each_at_least(1)?;
+    let kernel = call
+        .sizes("kernel_size")?
+        .for_each_of(spatial)?
+        .each_at_least(1)?;
     // An empty stride, or a parameter that the overload lacks, takes the default.
     let per_axis = |name, default: Dims| match call
         .optional::<Dims>(name)?
         .filter(|given| name != "stride" || !given.is_empty())
     {
-        Some(given) => given.for_each_of(spatial)?.each_at_least(1).map(|given| given.value),
+        Some(given) => given
+            .for_each_of(spatial)?
+            .each_at_least(1)
+            .map(|given| given.value),
         None => Ok(default),
     };
     let window = Window {
         stride: per_axis("stride", kernel.value.clone())?,
         dilation: per_axis("dilation", Dims::from_elem(Dim::ONE, spatial))?,
-        padding: call.sizes("padding")?.for_each_of(spatial)?.each_at_least(0)?,
+        padding: call
+            .sizes("padding")?
+            .for_each_of(spatial)?
+            .each_at_least(0)?,
         kernel,
     };
     if window
@@ -80,16 +93,24 @@ fn pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
         .zip(window.kernel.iter())
         .any(|(padding, size)| padding.greater_than(size.floor_div(2)).is_yes())
     {
-        return window
-            .padding
-            .invalid(format_args!("be at most half of the kernel, {}", list(&window.kernel)), list(&window.padding));
+        return window.padding.invalid(
+            format_args!("be at most half of the kernel, {}", list(&window.kernel)),
+            list(&window.padding),
+        );
     }
     let input = image(call, spatial)?.typed(Dtypes::REAL_NUMERIC)?;
-    Ok(pooled(input, &window.placements(input, call.flag("ceil_mode")?)?, spatial))
+    Ok(pooled(
+        input,
+        &window.placements(input, call.flag("ceil_mode")?)?,
+        spatial,
+    ))
 }
 
 fn avg_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    if let Some(divisor) = call.optional::<Dim>("divisor_override")?.filter(|divisor| divisor.is(0)) {
+    if let Some(divisor) = call
+        .optional::<Dim>("divisor_override")?
+        .filter(|divisor| divisor.is(0))
+    {
         return divisor.invalid("not be 0", 0);
     }
     let result = pool(call, spatial)?;
@@ -98,9 +119,16 @@ fn avg_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
 }
 
 fn avg_pool3d(call: &Call<'_>) -> Outcome<TensorType> {
-    let (result, input) = (avg_pool(call, 3)?, call.tensor("self")?.typed_on_cpu(Dtypes::NOT_HALF)?);
+    let (result, input) = (
+        avg_pool(call, 3)?,
+        call.tensor("self")?.typed_on_cpu(Dtypes::NOT_HALF)?,
+    );
     let kernel = call.sizes("kernel_size")?.for_each_of(3)?;
-    if input.shape[input.rank() - 3..].iter().zip(kernel.iter()).any(|(size, &reach)| size.less_than(reach).is_yes()) {
+    if input.shape[input.rank() - 3..]
+        .iter()
+        .zip(kernel.iter())
+        .any(|(size, &reach)| size.less_than(reach).is_yes())
+    {
         let fit = format_args!("fit {input} {} even without padding", list(input.shape()));
         return kernel.invalid(fit, list(&kernel));
     }
@@ -109,8 +137,12 @@ fn avg_pool3d(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn max_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    if spatial == 3 && input.is_on_cpu() && input.suggested_format() == Some(MemoryFormat::ChannelsLast) {
-        let message = format!("{input} has no batch, and the CPU cannot pool it in a channels-last layout");
+    if spatial == 3
+        && input.is_on_cpu()
+        && input.suggested_format() == Some(MemoryFormat::ChannelsLast)
+    {
+        let message =
+            format!("{input} has no batch, and the CPU cannot pool it in a channels-last layout");
         return input.reject(Code::LayoutMismatch, message, "this is channels-last");
     }
     pool(call, spatial)
@@ -119,14 +151,23 @@ fn max_pool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
 /// The CPU has a kernel of its own for inputs that need no gradient, which no dump tells.
 fn max_pool1d(call: &Call<'_>) -> Outcome<TensorType> {
     let result = pool(call, 1)?;
-    call.tensor("self")?.typed_unless_empty(&result, Dtypes::FLOAT)?;
-    Ok(layout_per_device(either_layout(copied(&result), &result), result))
+    call.tensor("self")?
+        .typed_unless_empty(&result, Dtypes::FLOAT)?;
+    Ok(layout_per_device(
+        either_layout(copied(&result), &result),
+        result,
+    ))
 }
 
 /// The gradient of `self`, given that of a result of this shape.
 pub(super) fn gradient(call: &Call<'_>, result: &[Dim], spatial: usize) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    same_kind(input, &[call.tensor("grad_output")?.shaped(result, "the result of the pooling")?])?;
+    same_kind(
+        input,
+        &[call
+            .tensor("grad_output")?
+            .shaped(result, "the result of the pooling")?],
+    )?;
     Ok(in_format_of(input, input.shape(), spatial))
 }
 
@@ -143,7 +184,11 @@ pub(super) fn indices_of(call: &Call<'_>, values: Tensor<'_>) -> Outcome<()> {
 
 fn max_pool_backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
     let result = gradient(call, max_pool(call, spatial)?.shape(), spatial)?;
-    indices_of(call, call.tensor("grad_output")?.typed_unless_empty(&result, Dtypes::FLOAT)?)?;
+    indices_of(
+        call,
+        call.tensor("grad_output")?
+            .typed_unless_empty(&result, Dtypes::FLOAT)?,
+    )?;
     Ok(result)
 }
 
@@ -155,14 +200,32 @@ fn max_unpool(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
         call.sizes("padding")?.with_length(3)?;
     }
     let shape = resized(input, &call.shape("output_size")?.with_length(spatial)?);
-    let result = if spatial == 2 { kept_on_cpu(input, &shape) } else { input.new_contiguous(&shape) };
-    input.typed_unless_empty(&result, if input.is_on_cpu() { Dtypes::FLOAT } else { Dtypes::REAL_NUMERIC })?;
+    let result = if spatial == 2 {
+        kept_on_cpu(input, &shape)
+    } else {
+        input.new_contiguous(&shape)
+    };
+    input.typed_unless_empty(
+        &result,
+        if input.is_on_cpu() {
+            Dtypes::FLOAT
+        } else {
+            Dtypes::REAL_NUMERIC
+        },
+    )?;
     Ok(result)
 }
 
 /// The maxima, and where each lies within its window.
 fn max_pool_with_offsets(call: &Call<'_>) -> Outcome<Value> {
-    let values = pool(call, if call.sizes("kernel_size")?.len() == 2 { 2 } else { 3 })?;
+    let values = pool(
+        call,
+        if call.sizes("kernel_size")?.len() == 2 {
+            2
+        } else {
+            3
+        },
+    )?;
     Ok(Value::tuple([values.clone(), values.with_dtype(DType::I8)]))
 }
 
@@ -180,8 +243,23 @@ fn offsets_to_indices(call: &Call<'_>) -> Outcome<TensorType> {
     }
     // The windows' starts along the first pooled dimension are added on the left, so they order it.
     let first = offsets.rank() - kernel.len();
-    let line: Dims =
-        (0..offsets.rank()).map(|axis| if axis == first { offsets.shape[axis] } else { Dim::ONE }).collect();
-    let strides = result_strides(offsets.shape(), &[&offsets.new_contiguous(&line), &offsets.new_like()]);
-    Ok(TensorType::new(DType::I64, offsets.shape.clone(), strides, offsets.device))
+    let line: Dims = (0..offsets.rank())
+        .map(|axis| {
+            if axis == first {
+                offsets.shape[axis]
+            } else {
+                Dim::ONE
+            }
+        })
+        .collect();
+    let strides = result_strides(
+        offsets.shape(),
+        &[&offsets.new_contiguous(&line), &offsets.new_like()],
+    );
+    Ok(TensorType::new(
+        DType::I64,
+        offsets.shape.clone(),
+        strides,
+        offsets.device,
+    ))
 }

@@ -27,11 +27,16 @@ fn softmax(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
     input.axis(call.int("dim")?)?;
     let mut dtype = call.optional("dtype")?.unwrap_or(input.with(input.dtype));
-    if let Some(widen) = call.optional::<bool>("half_to_float")?.filter(|widen| **widen) {
+    if let Some(widen) = call
+        .optional::<bool>("half_to_float")?
+        .filter(|widen| **widen)
+    {
         if input.is_on_cpu() {
             return widen.invalid("be False on the CPU", "True");
         }
-        dtype = input.typed_unless_empty(&input, Dtypes::HALF)?.with(DType::F32);
+        dtype = input
+            .typed_unless_empty(&input, Dtypes::HALF)?
+            .with(DType::F32);
     }
     if !input.is_empty().is_yes() {
         dtype.leads_to(*dtype, Dtypes::FLOAT)?;
@@ -51,16 +56,31 @@ fn backward(call: &Call<'_>) -> Outcome<TensorType> {
     incoming.axis(call.int("dim")?)?;
     let device = same_device([incoming, output])?;
     if !(incoming.is_empty() | output.is_empty()).is_yes() {
-        same_dtype(incoming.typed(Dtypes::FLOAT)?, &[holding(output, incoming.numel(), "elements in the gradient")?])?;
+        same_dtype(
+            incoming.typed(Dtypes::FLOAT)?,
+            &[holding(
+                output,
+                incoming.numel(),
+                "elements in the gradient",
+            )?],
+        )?;
     }
     // This undoes `half_to_float`.
     let input_dtype = *call.get::<DType>("input_dtype")?;
     let narrowed = (incoming.dtype, input_dtype) == (DType::F32, DType::F16);
     // The fake gradient has the input's dtype, whichever that is.
     if input_dtype != incoming.dtype {
-        call.may_also_give(TensorType::contiguous(input_dtype, incoming.shape(), device));
+        call.may_also_give(TensorType::contiguous(
+            input_dtype,
+            incoming.shape(),
+            device,
+        ));
     }
-    Ok(TensorType::contiguous(if narrowed { DType::F16 } else { incoming.dtype }, incoming.shape(), device))
+    Ok(TensorType::contiguous(
+        if narrowed { DType::F16 } else { incoming.dtype },
+        incoming.shape(),
+        device,
+    ))
 }
 
 fn masked(call: &Call<'_>) -> Outcome<TensorType> {
@@ -70,6 +90,8 @@ fn masked(call: &Call<'_>) -> Outcome<TensorType> {
         mask.shaped(input.shape(), input)?;
     }
     same_device([input, mask])?;
-    call.optional("dim")?.map(|dim| input.axis(dim)).transpose()?;
+    call.optional("dim")?
+        .map(|dim| input.axis(dim))
+        .transpose()?;
     Ok(input.new_like())
 }

@@ -39,7 +39,11 @@ fn with_channels<'a>(call: &Call<'a>, names: &[&str]) -> Outcome<Tensor<'a>> {
 
 /// The mean and the inverse deviation of each channel.
 fn statistics(like: Tensor<'_>, channels: Dim) -> Value {
-    Value::tuple(vec![like.new_contiguous(&[channels]).with_dtype(widened_half(like.dtype)); 2])
+    Value::tuple(vec![
+        like.new_contiguous(&[channels])
+            .with_dtype(widened_half(like.dtype));
+        2
+    ])
 }
 
 /// `mean` and `invstd` have a row for each rank. The input only lends its dtype to the kernel.
@@ -65,10 +69,19 @@ fn reduce_gradient(call: &Call<'_>) -> Outcome<Value> {
     incoming(call, input)?;
     let result = |(flag, model): (&str, &str)| {
         let (is_wanted, model) = (call.flag(flag)?, call.optional::<&TensorType>(model)?);
-        Ok(model.filter(|_| is_wanted).map_or(Value::Unknown, |model| model.new_contiguous(&input.shape[1..2]).into()))
+        Ok(model.filter(|_| is_wanted).map_or(Value::Unknown, |model| {
+            model.new_contiguous(&input.shape[1..2]).into()
+        }))
     };
-    let results = [("input_g", "mean"), ("input_g", "mean"), ("weight_g", "weight"), ("bias_g", "weight")];
-    Ok(Value::Tuple(results.into_iter().map(result).collect::<Outcome<_>>()?))
+    let results = [
+        ("input_g", "mean"),
+        ("input_g", "mean"),
+        ("weight_g", "weight"),
+        ("bias_g", "weight"),
+    ];
+    Ok(Value::Tuple(
+        results.into_iter().map(result).collect::<Outcome<_>>()?,
+    ))
 }
 
 /// One kernel keeps a channels-last layout that both operands have, and the other is contiguous.
@@ -76,8 +89,10 @@ fn input_gradient(call: &Call<'_>) -> Outcome<TensorType> {
     let input = with_channels(call, &["mean", "invstd", "weight", "sum_dy", "sum_dy_xmu"])?;
     let incoming = incoming(call, input)?;
     let both_have = |format| (input.is_in(format) & incoming.is_in(format)).is_yes();
-    Ok(match MemoryFormat::channels_last_for(input.rank()).is_some_and(both_have) {
-        true => input.new_like(),
-        false => either_layout(copied(&input), &input.new_like()),
-    })
+    Ok(
+        match MemoryFormat::channels_last_for(input.rank()).is_some_and(both_have) {
+            true => input.new_like(),
+            false => either_layout(copied(&input), &input.new_like()),
+        },
+    )
 }

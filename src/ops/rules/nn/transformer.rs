@@ -18,14 +18,28 @@ rules! {
 
 /// The queries, once they fit the heads and the projections into and out of them.
 fn attending<'a>(call: &Call<'a>, heads: &str) -> Outcome<Tensor<'a>> {
-    let (query, features, heads) = (operand(call)?.ranked(3..=3)?, *call.size("embed_dim")?, call.size(heads)?);
-    query.typed(Dtypes::FLOAT)?.shaped(&query.shape_with(2, features), "`embed_dim` in its last dimension")?;
+    let (query, features, heads) = (
+        operand(call)?.ranked(3..=3)?,
+        *call.size("embed_dim")?,
+        call.size(heads)?,
+    );
+    query.typed(Dtypes::FLOAT)?.shaped(
+        &query.shape_with(2, features),
+        "`embed_dim` in its last dimension",
+    )?;
     divided(query, 2, heads.no_less_than(1)?, &heads)?;
     for (name, rows) in [("qkv_weight", features * 3), ("proj_weight", features)] {
-        same_kind(query, &[call.tensor(name)?.shaped(&[rows, features], "`embed_dim`")?])?;
+        same_kind(
+            query,
+            &[call
+                .tensor(name)?
+                .shaped(&[rows, features], "`embed_dim`")?],
+        )?;
     }
-    call.tensor("qkv_bias")?.shaped(&[features * 3], "`embed_dim`")?;
-    call.tensor("proj_bias")?.broadcasts_to(query.shape(), query)?;
+    call.tensor("qkv_bias")?
+        .shaped(&[features * 3], "`embed_dim`")?;
+    call.tensor("proj_bias")?
+        .broadcasts_to(query.shape(), query)?;
     Ok(query)
 }
 
@@ -36,7 +50,19 @@ fn multi_head_attention(call: &Call<'_>) -> Outcome<Value> {
         same_kind(query, &[other.shaped(query.shape(), query)?])?;
     }
     let [batch, positions, _] = query.dims()?;
-    let heads = if call.flag("average_attn_weights")? { None } else { Some(*call.size("num_head")?) };
-    let shape: Dims = [batch].into_iter().chain(heads).chain([positions; 2]).collect();
-    Ok(Value::tuple([Some(copied(&query)), call.flag("need_weights")?.then(|| query.new_contiguous(&shape))]))
+    let heads = if call.flag("average_attn_weights")? {
+        None
+    } else {
+        Some(*call.size("num_head")?)
+    };
+    let shape: Dims = [batch]
+        .into_iter()
+        .chain(heads)
+        .chain([positions; 2])
+        .collect();
+    Ok(Value::tuple([
+        Some(copied(&query)),
+        call.flag("need_weights")?
+            .then(|| query.new_contiguous(&shape)),
+    ]))
 }

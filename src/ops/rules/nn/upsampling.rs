@@ -66,30 +66,58 @@ rules! {
     }
 }
 
-const PIXELS: Dtypes =
-    Dtypes { contains: |dtype| dtype.is_float() || dtype == DType::U8, description: "floating-point or u8" };
+const PIXELS: Dtypes = Dtypes {
+    contains: |dtype| dtype.is_float() || dtype == DType::U8,
+    description: "floating-point or u8",
+};
 
-fn interpolated(input: Tensor<'_>, sizes: Given<'_, Dims>, spatial: usize, allowed: Dtypes) -> Outcome<TensorType> {
-    input.ranked(spatial + 2..=spatial + 2)?.filled_along(1..spatial + 2, "only the batch may be empty")?;
-    let result = in_format_of(input, &resized(input, &sizes.with_length(spatial)?.each_at_least(1)?), spatial);
+fn interpolated(
+    input: Tensor<'_>,
+    sizes: Given<'_, Dims>,
+    spatial: usize,
+    allowed: Dtypes,
+) -> Outcome<TensorType> {
+    input
+        .ranked(spatial + 2..=spatial + 2)?
+        .filled_along(1..spatial + 2, "only the batch may be empty")?;
+    let result = in_format_of(
+        input,
+        &resized(input, &sizes.with_length(spatial)?.each_at_least(1)?),
+        spatial,
+    );
     input.typed_unless_empty(&result, allowed)?;
     Ok(result)
 }
 
 fn forward(call: &Call<'_>, spatial: usize, allowed: Dtypes) -> Outcome<TensorType> {
-    interpolated(call.tensor("self")?, call.sizes("output_size")?, spatial, allowed)
+    interpolated(
+        call.tensor("self")?,
+        call.sizes("output_size")?,
+        spatial,
+        allowed,
+    )
 }
 
 /// The overloads that take either sizes or factors.
 fn scaled(call: &Call<'_>, spatial: usize, allowed: Dtypes) -> Outcome<TensorType> {
     let input = call.tensor("input")?.ranked(spatial + 2..=spatial + 2)?;
-    let sizes = match (call.optional::<Dims>("output_size")?, call.optional::<List<f64>>("scale_factors")?) {
+    let sizes = match (
+        call.optional::<Dims>("output_size")?,
+        call.optional::<List<f64>>("scale_factors")?,
+    ) {
         (Some(sizes), None) => sizes,
         (None, Some(factors)) => {
-            let sizes: Dims = input.shape[2..].iter().zip(factors.iter()).map(|(&size, &by)| times(size, by)).collect();
+            let sizes: Dims = input.shape[2..]
+                .iter()
+                .zip(factors.iter())
+                .map(|(&size, &by)| times(size, by))
+                .collect();
             if factors.len() != spatial || sizes.iter().any(|size| size.less_than(1).is_yes()) {
-                let requirement =
-                    format_args!("have {} and leave some of {input} {}", count(spatial, "item"), list(input.shape()));
+                let requirement = format_args!(
+                    "have {} and leave some of {input} {}",
+                    count(spatial, "item"),
+                    list(input.shape())
+                );
                 return factors.invalid(requirement, list(&factors));
             }
             factors.with(sizes)
@@ -113,7 +141,9 @@ fn antialiased(call: &Call<'_>, result: TensorType) -> Outcome<TensorType> {
 
 /// A size times a factor, rounded down. A symbol is scaled only by a short binary fraction, whose products are exact.
 fn times(size: Dim, factor: f64) -> Dim {
-    let denominator = (0..7).map(|power| 1i64 << power).find(|&by| (factor * by as f64).fract() == 0.0);
+    let denominator = (0..7)
+        .map(|power| 1i64 << power)
+        .find(|&by| (factor * by as f64).fract() == 0.0);
     match (size.as_int(), denominator) {
         (Some(size), _) => ((size as f64 * factor) as i64).into(),
         (None, Some(by)) => (size * (factor * by as f64) as i64).floor_div(by),
@@ -122,15 +152,27 @@ fn times(size: Dim, factor: f64) -> Dim {
 }
 
 fn backward(call: &Call<'_>, spatial: usize) -> Outcome<TensorType> {
-    let sizes = call.sizes("output_size")?.with_length(spatial)?.each_at_least(1)?;
+    let sizes = call
+        .sizes("output_size")?
+        .with_length(spatial)?
+        .each_at_least(1)?;
     let shape = call.shape("input_size")?.with_length(spatial + 2)?;
     if shape[2..].iter().any(|size| size.is(0)) {
         return shape.invalid("have no spatial size of 0", list(&shape));
     }
-    let incoming =
-        call.tensor("grad_output")?.shaped(&[&shape[..2], &sizes].concat(), "the result of the interpolation")?;
+    let incoming = call.tensor("grad_output")?.shaped(
+        &[&shape[..2], &sizes].concat(),
+        "the result of the interpolation",
+    )?;
     let result = in_format_of(incoming, &shape, spatial);
-    incoming.typed_unless_empty(&result, if incoming.is_on_cpu() { Dtypes::FLOAT } else { PIXELS })?;
+    incoming.typed_unless_empty(
+        &result,
+        if incoming.is_on_cpu() {
+            Dtypes::FLOAT
+        } else {
+            PIXELS
+        },
+    )?;
     Ok(result)
 }
 

@@ -22,10 +22,13 @@ impl Window<'_> {
         let mut shape = input.shape.clone();
         let leading = shape.len() - self.kernel.len();
         for (axis, size) in shape[leading..].iter_mut().enumerate() {
-            let (stride, padding, reach) = (self.stride[axis], self.padding[axis], self.reach(axis));
+            let (stride, padding, reach) =
+                (self.stride[axis], self.padding[axis], self.reach(axis));
             let padded = *size + padding * 2;
             let steps = if round_up {
-                (padded - reach).ceil_div(stride).min((*size + padding - 1).floor_div(stride))
+                (padded - reach)
+                    .ceil_div(stride)
+                    .min((*size + padding - 1).floor_div(stride))
             } else {
                 (padded - reach).floor_div(stride)
             };
@@ -36,9 +39,17 @@ impl Window<'_> {
                     list(input.shape())
                 );
                 return Diagnostic::new(Code::ShapeMismatch, message)
-                    .blame(&input, format!("with its padding, that dimension has size {padded}"))
-                    .blame(&self.kernel, format!("with its dilation, the kernel spans {reach}"))
-                    .with_help("the result would have no elements: pad more, or use a smaller kernel")
+                    .blame(
+                        &input,
+                        format!("with its padding, that dimension has size {padded}"),
+                    )
+                    .blame(
+                        &self.kernel,
+                        format!("with its dilation, the kernel spans {reach}"),
+                    )
+                    .with_help(
+                        "the result would have no elements: pad more, or use a smaller kernel",
+                    )
                     .fail();
             }
             *size = steps + 1;

@@ -32,7 +32,9 @@ rules! {
 fn assert_scalar(call: &Call<'_>) -> Outcome<Value> {
     match *call.get::<Raw>("self")? {
         Raw::Computed(&Value::Condition(condition)) => call.establish(condition),
-        Raw::Computed(&Value::Int(value)) => call.establish(Condition::new(value, Relation::Ne, Dim::ZERO)),
+        Raw::Computed(&Value::Int(value)) => {
+            call.establish(Condition::new(value, Relation::Ne, Dim::ZERO))
+        }
         Raw::Literal(&ArgKind::Bool(truth)) => call.establish(Condition::constant(truth)),
         Raw::Literal(&ArgKind::Int(value)) => call.establish(Condition::constant(value != 0)),
         _ => {}
@@ -42,8 +44,13 @@ fn assert_scalar(call: &Call<'_>) -> Outcome<Value> {
 
 fn constrain(call: &Call<'_>, least: Option<Dim>) -> Outcome<Value> {
     let size = *call.size("size")?;
-    for (relation, bound) in [(Relation::Ge, call.option("min")?.or(least)), (Relation::Le, call.option("max")?)] {
-        bound.into_iter().for_each(|bound| call.establish(Condition::new(size, relation, bound)));
+    for (relation, bound) in [
+        (Relation::Ge, call.option("min")?.or(least)),
+        (Relation::Le, call.option("max")?),
+    ] {
+        bound
+            .into_iter()
+            .for_each(|bound| call.establish(Condition::new(size, relation, bound)));
     }
     Ok(Value::None)
 }
@@ -51,8 +58,15 @@ fn constrain(call: &Call<'_>, least: Option<Dim>) -> Outcome<Value> {
 fn assert_tensor(call: &Call<'_>) -> Outcome<Value> {
     let condition = call.tensor("self")?;
     if condition.numel().differs(1) {
-        let message = format!("{condition} {} must have one element to be true or false", list(condition.shape()));
-        return condition.reject(Code::ShapeMismatch, message, format!("this has {}", condition.numel()));
+        let message = format!(
+            "{condition} {} must have one element to be true or false",
+            list(condition.shape())
+        );
+        return condition.reject(
+            Code::ShapeMismatch,
+            message,
+            format!("this has {}", condition.numel()),
+        );
     }
     Ok(Value::None)
 }
@@ -80,7 +94,10 @@ fn assert_metadata(call: &Call<'_>) -> Outcome<Value> {
         None => Ok(Value::None),
         Some(asserted) => Diagnostic::new(
             Code::FailedAssertion,
-            format!("{input} is asserted to have {asserted} {}, but is {}", *asserted, *input),
+            format!(
+                "{input} is asserted to have {asserted} {}, but is {}",
+                *asserted, *input
+            ),
         )
         .blame(&asserted, "asserted here")
         .blame(&input, format!("this is {}", *input))

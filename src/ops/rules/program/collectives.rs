@@ -92,8 +92,19 @@ rules! {
 type Collective = fn(&Call<'_>, Tensor<'_>) -> Outcome<TensorType>;
 
 fn reduction(call: &Call<'_>) -> Outcome<()> {
-    const REDUCTIONS: [&str; 9] = ["sum", "avg", "product", "min", "max", "band", "bor", "bxor", "premul_sum"];
-    call.optional::<&str>("reduce_op")?.map_or(Ok(()), |reduction| reduction.one_of(&REDUCTIONS).map(drop))
+    const REDUCTIONS: [&str; 9] = [
+        "sum",
+        "avg",
+        "product",
+        "min",
+        "max",
+        "band",
+        "bor",
+        "bxor",
+        "premul_sum",
+    ];
+    call.optional::<&str>("reduce_op")?
+        .map_or(Ok(()), |reduction| reduction.one_of(&REDUCTIONS).map(drop))
 }
 
 fn single(call: &Call<'_>, collective: Collective) -> Outcome<TensorType> {
@@ -104,7 +115,10 @@ fn single(call: &Call<'_>, collective: Collective) -> Outcome<TensorType> {
 fn coalesced(call: &Call<'_>, collective: Collective) -> Outcome<Value> {
     reduction(call)?;
     Ok(Value::tuple(
-        call.at::<List<Tensor>>(0)?.iter().map(|&input| collective(call, input)).collect::<Outcome<Vec<_>>>()?,
+        call.at::<List<Tensor>>(0)?
+            .iter()
+            .map(|&input| collective(call, input))
+            .collect::<Outcome<Vec<_>>>()?,
     ))
 }
 
@@ -128,7 +142,10 @@ fn receipt(_: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
 }
 
 fn batch(call: &Call<'_>) -> Outcome<Value> {
-    let (actions, tensors) = (call.get::<List<Given<&str>>>("op_list")?, call.tensors("tensors")?);
+    let (actions, tensors) = (
+        call.get::<List<Given<&str>>>("op_list")?,
+        call.tensors("tensors")?,
+    );
     for name in ["peer_list", "tag_list"] {
         call.sizes(name)?.with_length(actions.len())?;
     }
@@ -142,7 +159,13 @@ fn batch(call: &Call<'_>) -> Outcome<Value> {
         "isend" => receipt(call, tensor),
         _ => itself(call, tensor),
     };
-    Ok(Value::tuple(actions.iter().zip(tensors.iter()).map(result).collect::<Outcome<Vec<_>>>()?))
+    Ok(Value::tuple(
+        actions
+            .iter()
+            .zip(tensors.iter())
+            .map(result)
+            .collect::<Outcome<Vec<_>>>()?,
+    ))
 }
 
 fn same_shape(_: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
@@ -163,7 +186,11 @@ fn scattered(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
     if rows.modulo(ranks.no_less_than(1)?).differs(0) {
         return Diagnostic::new(
             Code::ShapeMismatch,
-            format!("cannot scatter the {} of {input} evenly over {}", count(rows, "row"), count(*ranks, "rank")),
+            format!(
+                "cannot scatter the {} of {input} evenly over {}",
+                count(rows, "row"),
+                count(*ranks, "rank")
+            ),
         )
         .blame(&input, format!("{input} has size {rows} in dimension 0"))
         .blame(&ranks, format!("`group_size` is {}", *ranks))
@@ -174,14 +201,24 @@ fn scattered(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
 }
 
 fn exchanged(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
-    let (received, sent) = (call.shape("output_split_sizes")?, call.shape("input_split_sizes")?);
-    let (rows, total) = (input.ranked(1..)?.shape[0], sent.iter().copied().sum::<Dim>());
+    let (received, sent) = (
+        call.shape("output_split_sizes")?,
+        call.shape("input_split_sizes")?,
+    );
+    let (rows, total) = (
+        input.ranked(1..)?.shape[0],
+        sent.iter().copied().sum::<Dim>(),
+    );
     // No list at all means an even split.
     if !sent.is_empty() {
         if rows.differs(total) {
             return Diagnostic::new(
                 Code::ShapeMismatch,
-                format!("the splits {} add up to {total}, but {input} has {}", list(&sent), count(rows, "row")),
+                format!(
+                    "the splits {} add up to {total}, but {input} has {}",
+                    list(&sent),
+                    count(rows, "row")
+                ),
             )
             .blame(&sent, format!("these add up to {total}"))
             .blame(&input, format!("{input} has size {rows} in dimension 0"))
@@ -196,7 +233,10 @@ fn exchanged(call: &Call<'_>, input: Tensor<'_>) -> Outcome<TensorType> {
 /// The call does not say how large its group is, so two sizes are unknown.
 fn resharded(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("input")?;
-    let (gathered, split) = (input.axis(call.int("gather_dim")?)?, input.axis(call.int("shard_dim")?)?);
+    let (gathered, split) = (
+        input.axis(call.int("gather_dim")?)?,
+        input.axis(call.int("shard_dim")?)?,
+    );
     let mut shape = input.ranked(1..)?.shape.clone();
     if gathered != split {
         (shape[gathered], shape[split]) = (Dim::UNKNOWN, Dim::UNKNOWN);

@@ -23,21 +23,28 @@ fn default_strides(input: &TensorType, shape: &[Dim]) -> Option<Dims> {
     if input.shape() == shape {
         return input.strides.clone();
     }
-    MemoryFormat::Contiguous.strides(shape).filter(|_| !input.could_have_shape(shape) || input.is_contiguous().is_yes())
+    MemoryFormat::Contiguous
+        .strides(shape)
+        .filter(|_| !input.could_have_shape(shape) || input.is_contiguous().is_yes())
 }
 
 /// The storage grows if it must.
 fn resize(call: &Call<'_>, shape: &[Dim], model: Option<Tensor<'_>>) -> Outcome<TensorType> {
     let input = operand(call)?;
     let strides = match (call.optional::<MemoryFormat>("memory_format")?, model) {
-        (Some(format), Some(model)) if *format == MemoryFormat::Preserve => {
-            model.suggested_format().and_then(|format| format.strides(shape))
-        }
+        (Some(format), Some(model)) if *format == MemoryFormat::Preserve => model
+            .suggested_format()
+            .and_then(|format| format.strides(shape)),
         (Some(format), _) => format.for_rank(shape.len())?.strides(shape),
         (None, _) => default_strides(&input, shape),
     };
-    let storage = input.storage().map_or(Storage::Unknown, |id| Storage::Known { id, bytes: None });
-    let resized = TensorType { storage, ..input.viewed(shape.into(), strides) };
+    let storage = input
+        .storage()
+        .map_or(Storage::Unknown, |id| Storage::Known { id, bytes: None });
+    let resized = TensorType {
+        storage,
+        ..input.viewed(shape.into(), strides)
+    };
     input.with(&resized).addressable()?;
     Ok(resized)
 }
@@ -68,6 +75,10 @@ fn set(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn requires_grad(call: &Call<'_>) -> Outcome<TensorType> {
-    let allowed = if call.flag("requires_grad")? { Dtypes::INEXACT } else { Dtypes::ANY };
+    let allowed = if call.flag("requires_grad")? {
+        Dtypes::INEXACT
+    } else {
+        Dtypes::ANY
+    };
     Ok(call.tensor("self")?.typed(allowed)?.value.clone())
 }

@@ -7,5 +7,11 @@ mod metadata;
 mod runtime;
 mod symbolic;
 
-pub(super) const FAMILIES: &[super::Family] =
-    &[assertions::RULES, collectives::RULES, earlier::RULES, metadata::RULES, runtime::RULES, symbolic::RULES];
+pub(super) const FAMILIES: &[super::Family] = &[
+    assertions::RULES,
+    collectives::RULES,
+    earlier::RULES,
+    metadata::RULES,
+    runtime::RULES,
+    symbolic::RULES,
+];

@@ -20,9 +20,18 @@ rules! {
 
 /// This rank's part of the buffer, and the whole buffer.
 fn all_gather_copy_in(call: &Call<'_>) -> Outcome<Value> {
-    let (whole, length) = (call.tensor("all_gather_output")?.ranked(1..=1)?, *call.size("all_gather_input_numel")?);
-    let start = whole.strides().map_or(Dim::UNKNOWN, |strides| length * strides[0]) * *call.size("rank")?;
-    let part = TensorType { offset: whole.offset + start, ..whole.viewed([length][..].into(), whole.strides.clone()) };
+    let (whole, length) = (
+        call.tensor("all_gather_output")?.ranked(1..=1)?,
+        *call.size("all_gather_input_numel")?,
+    );
+    let start = whole
+        .strides()
+        .map_or(Dim::UNKNOWN, |strides| length * strides[0])
+        * *call.size("rank")?;
+    let part = TensorType {
+        offset: whole.offset + start,
+        ..whole.viewed([length][..].into(), whole.strides.clone())
+    };
     Ok(Value::tuple([part, whole.value.clone()]))
 }
 
@@ -30,5 +39,8 @@ fn all_gather_copy_in(call: &Call<'_>) -> Outcome<Value> {
 fn philox_rand(call: &Call<'_>) -> Outcome<Value> {
     let dtype = call.option("dtype")?.unwrap_or(DType::F32);
     let numbers = TensorType::contiguous(dtype, &call.shape("size")?, call.option("device")?);
-    Ok(Value::tuple([numbers, TensorType::contiguous(DType::I64, &[], Some(Device::CPU))]))
+    Ok(Value::tuple([
+        numbers,
+        TensorType::contiguous(DType::I64, &[], Some(Device::CPU)),
+    ]))
 }

@@ -36,9 +36,18 @@ fn along(call: &Call<'_>, dims: fn(&TensorType) -> Option<&[Dim]>) -> Outcome<Va
 fn item(call: &Call<'_>) -> Outcome<Value> {
     let input = call.at::<Tensor>(0)?;
     // The private form reads the first element of any tensor that has one.
-    if input.is_empty().is_yes() || (call.operator.packet() != "aten._local_scalar_dense" && input.numel().differs(1)) {
-        let message = format!("{input} {} must have one element to be read as a number", list(input.shape()));
-        return input.reject(Code::ShapeMismatch, message, format!("this has {}", input.numel()));
+    if input.is_empty().is_yes()
+        || (call.operator.packet() != "aten._local_scalar_dense" && input.numel().differs(1))
+    {
+        let message = format!(
+            "{input} {} must have one element to be read as a number",
+            list(input.shape())
+        );
+        return input.reject(
+            Code::ShapeMismatch,
+            message,
+            format!("this has {}", input.numel()),
+        );
     }
     let symbol = call.data_dependent_size();
     Ok(match input.dtype.category() {
@@ -52,21 +61,33 @@ fn item(call: &Call<'_>) -> Outcome<Value> {
 /// A dump does not say where an input starts, so only an offset into a storage of the graph's own is known.
 fn storage_offset(call: &Call<'_>) -> Outcome<Value> {
     let input = call.tensor("self")?;
-    Ok(Value::Int(if matches!(input.storage, Storage::Known { bytes: Some(_), .. }) {
-        input.offset
-    } else {
-        Dim::UNKNOWN
-    }))
+    Ok(Value::Int(
+        if matches!(input.storage, Storage::Known { bytes: Some(_), .. }) {
+            input.offset
+        } else {
+            Dim::UNKNOWN
+        },
+    ))
 }
 
 fn is_contiguous(call: &Call<'_>) -> Outcome<Value> {
-    let format = Some(*call.get::<MemoryFormat>("memory_format")?).filter(|&format| format != MemoryFormat::Preserve);
-    let answer = call.tensor("self")?.is_in(format.unwrap_or(MemoryFormat::Contiguous)).known();
-    Ok(Value::Condition(Condition::constant(answer.ok_or(Stop::Unknown)?)))
+    let format = Some(*call.get::<MemoryFormat>("memory_format")?)
+        .filter(|&format| format != MemoryFormat::Preserve);
+    let answer = call
+        .tensor("self")?
+        .is_in(format.unwrap_or(MemoryFormat::Contiguous))
+        .known();
+    Ok(Value::Condition(Condition::constant(
+        answer.ok_or(Stop::Unknown)?,
+    )))
 }
 
 fn shape_as_tensor(call: &Call<'_>) -> Outcome<TensorType> {
-    Ok(TensorType::contiguous(DType::I64, &[Dim::from(call.tensor("self")?.rank() as i64)], Some(Device::CPU)))
+    Ok(TensorType::contiguous(
+        DType::I64,
+        &[Dim::from(call.tensor("self")?.rank() as i64)],
+        Some(Device::CPU),
+    ))
 }
 
 /// The largest or the smallest value of a dtype. No annotation can spell that of a float, or the smallest i64.

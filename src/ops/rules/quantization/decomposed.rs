@@ -20,7 +20,16 @@ rules! {
 
 const STORED: Dtypes = Dtypes {
     contains: |dtype| {
-        matches!(dtype, DType::U8 | DType::I8 | DType::U16 | DType::I16 | DType::I32 | DType::F8E4M3Fn | DType::F8E5M2)
+        matches!(
+            dtype,
+            DType::U8
+                | DType::I8
+                | DType::U16
+                | DType::I16
+                | DType::I32
+                | DType::F8E4M3Fn
+                | DType::F8E5M2
+        )
     },
     description: "u8, i8, u16, i16, i32, f8e4m3fn or f8e5m2",
 };
@@ -29,7 +38,11 @@ const STORED: Dtypes = Dtypes {
 fn quantized(call: &Call<'_>, inputs: Dtypes) -> Outcome<DType> {
     call.tensor("input")?.typed(inputs)?;
     let dtype = call.get::<DType>("dtype")?;
-    convertible(call, &["quant_min", "quant_max"], dtype.leads_to(*dtype, STORED)?)?;
+    convertible(
+        call,
+        &["quant_min", "quant_max"],
+        dtype.leads_to(*dtype, STORED)?,
+    )?;
     if matches!(*dtype, DType::U8 | DType::U16) {
         not_negative(call, "quant_min")?;
     }
@@ -38,18 +51,29 @@ fn quantized(call: &Call<'_>, inputs: Dtypes) -> Outcome<DType> {
 
 /// The dtype to dequantize to. `dtype` repeats that of the input.
 fn restored(call: &Call<'_>) -> Outcome<DType> {
-    let (input, stated) = (call.tensor("input")?.typed(STORED)?, call.get::<DType>("dtype")?);
+    let (input, stated) = (
+        call.tensor("input")?.typed(STORED)?,
+        call.get::<DType>("dtype")?,
+    );
     if *stated != input.dtype {
-        return stated.invalid(format_args!("be {}, the dtype of {input}", input.dtype), *stated);
+        return stated.invalid(
+            format_args!("be {}, the dtype of {input}", input.dtype),
+            *stated,
+        );
     }
     Ok(call.option("out_dtype")?.unwrap_or(DType::F32))
 }
 
 fn per_tensor(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
-    for parameter in
-        ["scale", "zero_point", "quant_min", "quant_max"].into_iter().filter_map(|name| call.tensor(name).ok())
+    for parameter in ["scale", "zero_point", "quant_min", "quant_max"]
+        .into_iter()
+        .filter_map(|name| call.tensor(name).ok())
     {
-        holding(parameter.typed(Dtypes::REAL)?, Dim::ONE, "parameters for a whole tensor")?;
+        holding(
+            parameter.typed(Dtypes::REAL)?,
+            Dim::ONE,
+            "parameters for a whole tensor",
+        )?;
     }
     let input = call.tensor("input")?;
     Ok(elementwise(&[input], input.dtype)?.with_dtype(dtype))
@@ -60,7 +84,15 @@ fn per_channel(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
     let input = call.tensor("input")?.ranked(1..)?;
     let axis = input.axis(call.int("axis")?)?;
     let scales = call.tensor("scales")?.ranked(1..)?;
-    let column: Dims = (0..input.rank()).map(|other| if other == 0 { scales.shape[0] } else { Dim::ONE }).collect();
+    let column: Dims = (0..input.rank())
+        .map(|other| {
+            if other == 0 {
+                scales.shape[0]
+            } else {
+                Dim::ONE
+            }
+        })
+        .collect();
     for parameter in present(call, &["scales", "zero_points"])? {
         holding(parameter, scales.shape[0], "scales")?;
     }
@@ -68,9 +100,16 @@ fn per_channel(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
         same_size((input, axis), (scales, 0), "each channel needs one scale")?;
     }
     // A half-precision input is widened first.
-    let read = if input.dtype.is_float() && input.dtype != DType::F32 { input.new_like() } else { input.value.clone() };
+    let read = if input.dtype.is_float() && input.dtype != DType::F32 {
+        input.new_like()
+    } else {
+        input.value.clone()
+    };
     let operands = [read.transposed(0, axis), scales.new_contiguous(&column)];
-    let result = elementwise(&[input.with(&operands[0]), scales.with(&operands[1])], input.dtype)?;
+    let result = elementwise(
+        &[input.with(&operands[0]), scales.with(&operands[1])],
+        input.dtype,
+    )?;
     Ok(result.transposed(0, axis).with_dtype(dtype))
 }
 
@@ -80,25 +119,44 @@ fn per_token(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
 
 /// Each row is cut into groups of `group_size`, unless it is shorter and has one scale.
 fn per_group(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
-    let (input, size) = (call.tensor("input")?.ranked(2..=2)?, call.size("group_size")?);
+    let (input, size) = (
+        call.tensor("input")?.ranked(2..=2)?,
+        call.size("group_size")?,
+    );
     if size.no_less_than(2)?.greater_than(input.shape[1]).is_no() {
         let groups = divided(input, 1, *size, &size)? * input.shape[0];
-        for parameter in present(call, &["scales", "zero_points"])?.into_iter().filter(|x| x.numel().differs(1)) {
+        for parameter in present(call, &["scales", "zero_points"])?
+            .into_iter()
+            .filter(|x| x.numel().differs(1))
+        {
             holding(parameter, groups, "groups")?;
         }
     }
     Ok(input
-        .new_in(input.shape(), input.is_contiguous().is_yes().then_some(MemoryFormat::Contiguous))
+        .new_in(
+            input.shape(),
+            input
+                .is_contiguous()
+                .is_yes()
+                .then_some(MemoryFormat::Contiguous),
+        )
         .with_dtype(dtype))
 }
 
 /// Scales and zero points of this shape.
 fn parameters(input: Tensor<'_>, shape: &[Dim]) -> Value {
-    Value::tuple([DType::F64, DType::I64].map(|dtype| TensorType::contiguous(dtype, shape, input.device)))
+    Value::tuple(
+        [DType::F64, DType::I64].map(|dtype| TensorType::contiguous(dtype, shape, input.device)),
+    )
 }
 
 fn token_parameters(call: &Call<'_>) -> Outcome<Value> {
     let input = call.tensor("input")?.typed(Dtypes::REAL_NUMERIC)?;
     let last = input.rank().saturating_sub(1);
-    Ok(parameters(input, &input.filled_along([last], "a token needs an element")?.shape_with(last, Dim::ONE)))
+    Ok(parameters(
+        input,
+        &input
+            .filled_along([last], "a token needs an element")?
+            .shape_with(last, Dim::ONE),
+    ))
 }

@@ -20,19 +20,31 @@ rules! {
 fn rounded<'a>(call: &Call<'a>) -> Outcome<Tensor<'a>> {
     let (least, most) = (call.int("quant_min")?, call.int("quant_max")?);
     if *most < *least {
-        return most.invalid(format_args!("be at least `quant_min`, which is {}", *least), *most);
+        return most.invalid(
+            format_args!("be at least `quant_min`, which is {}", *least),
+            *most,
+        );
     }
     call.tensor("self")?.typed(Dtypes::FLOAT)
 }
 
 fn per_tensor(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, range) = (rounded(call)?, *call.int("quant_min")?..=*call.int("quant_max")?);
-    for parameter in ["scale", "zero_point"].into_iter().filter_map(|name| call.tensor(name).ok()) {
+    let (input, range) = (
+        rounded(call)?,
+        *call.int("quant_min")?..=*call.int("quant_max")?,
+    );
+    for parameter in ["scale", "zero_point"]
+        .into_iter()
+        .filter_map(|name| call.tensor(name).ok())
+    {
         parameter.filled_along(0..parameter.rank(), "one element is read")?;
     }
     let zero = call.size("zero_point")?;
     if zero.as_int().is_some_and(|zero| !range.contains(&zero)) {
-        return zero.invalid(format_args!("lie between {} and {}", range.start(), range.end()), *zero);
+        return zero.invalid(
+            format_args!("lie between {} and {}", range.start(), range.end()),
+            *zero,
+        );
     }
     Ok(input.new_like())
 }
@@ -42,7 +54,11 @@ fn per_channel(call: &Call<'_>) -> Outcome<TensorType> {
     call.tensor("scale")?.typed(Dtypes::FLOAT)?;
     let channels = [input.size(input.axis(call.int("axis")?)?)];
     for name in ["scale", "zero_point"] {
-        same_device([input, call.tensor(name)?.shaped(&channels, format_args!("the channels of {input}"))?])?;
+        same_device([
+            input,
+            call.tensor(name)?
+                .shaped(&channels, format_args!("the channels of {input}"))?,
+        ])?;
     }
     Ok(input.new_like())
 }
@@ -53,7 +69,10 @@ fn with_mask(result: TensorType) -> Value {
 }
 
 fn masked_gradient(call: &Call<'_>) -> Outcome<TensorType> {
-    let (gradient, mask) = (call.tensor("grad")?, call.tensor("mask")?.typed(Dtypes::BOOL)?);
+    let (gradient, mask) = (
+        call.tensor("grad")?,
+        call.tensor("mask")?.typed(Dtypes::BOOL)?,
+    );
     if mask.numel().differs(gradient.numel()) {
         mask.shaped(gradient.shape(), gradient)?;
     }

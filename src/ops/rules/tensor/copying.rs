@@ -46,27 +46,45 @@ rules! {
 
 /// A copy of the whole storage, so that gaps and the offset survive.
 fn copy_of_storage(input: &TensorType) -> TensorType {
-    TensorType { storage: Storage::New { tight: false }, ..input.clone() }
+    TensorType {
+        storage: Storage::New { tight: false },
+        ..input.clone()
+    }
 }
 
 /// Like [`copy_of_storage`]. A tensor that overlaps itself could not be written to afterwards,
 /// and is made dense instead.
 pub(super) fn copy_with_strides(input: &TensorType) -> TensorType {
-    if input.overlaps_itself().is_yes() { input.new_like() } else { copy_of_storage(input) }
+    if input.overlaps_itself().is_yes() {
+        input.new_like()
+    } else {
+        copy_of_storage(input)
+    }
 }
 
 /// The copy has the very strides of the original, gaps included.
 fn pinned_copy(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
     if input.is_on_cuda() {
-        let message = format!("only memory of the CPU can be pinned, and {input} is {}", *input);
+        let message = format!(
+            "only memory of the CPU can be pinned, and {input} is {}",
+            *input
+        );
         return input.reject(Code::DeviceMismatch, message, "this is on a GPU");
     }
-    Ok(TensorType::new(input.dtype, input.shape.clone(), input.strides.clone(), input.device.or(Some(Device::CPU))))
+    Ok(TensorType::new(
+        input.dtype,
+        input.shape.clone(),
+        input.strides.clone(),
+        input.device.or(Some(Device::CPU)),
+    ))
 }
 
 fn contiguous(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, format) = (call.tensor("self")?, call.get::<MemoryFormat>("memory_format")?);
+    let (input, format) = (
+        call.tensor("self")?,
+        call.get::<MemoryFormat>("memory_format")?,
+    );
     if *format == MemoryFormat::Preserve && !input.is_contiguous().is_no() {
         return Ok(input.value.clone());
     }
@@ -89,11 +107,17 @@ fn convert_to(call: &Call<'_>, mut copy: TensorType) -> Outcome<TensorType> {
         None | Some(MemoryFormat::Preserve) => Some(true),
         Some(format) => input.suggested_format().map(|own| own == format),
     };
-    Ok(match [Some(input.dtype == copy.dtype && !call.flag("copy")?), same_device, same_format] {
-        [Some(true), Some(true), Some(true)] => input.value.clone(),
-        kept if kept.contains(&Some(false)) => copy,
-        _ => itself_or(&input, copy),
-    })
+    Ok(
+        match [
+            Some(input.dtype == copy.dtype && !call.flag("copy")?),
+            same_device,
+            same_format,
+        ] {
+            [Some(true), Some(true), Some(true)] => input.value.clone(),
+            kept if kept.contains(&Some(false)) => copy,
+            _ => itself_or(&input, copy),
+        },
+    )
 }
 
 /// `self`, once `src` is known to fit it. A copy may change both dtype and device.
@@ -113,7 +137,12 @@ fn copy_in_place(call: &Call<'_>) -> Outcome<TensorType> {
 fn copy_strided(call: &Call<'_>) -> Outcome<TensorType> {
     let input = operand(call)?;
     let strides = call.shape("stride")?.with_length(input.rank())?;
-    let result = TensorType::new(input.dtype, input.shape.clone(), Some(strides.value.clone()), input.device);
+    let result = TensorType::new(
+        input.dtype,
+        input.shape.clone(),
+        Some(strides.value.clone()),
+        input.device,
+    );
     strides.with(&result).writable()?;
     Ok(copy_of_storage(&result))
 }

@@ -57,14 +57,26 @@ fn nonzero_by_dimension(call: &Call<'_>) -> Outcome<Value> {
 
 fn nonzero_static(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    let shape = [call.size("size")?.no_less_than(0)?, Dim::from(input.rank() as i64)];
-    Ok(input.new_in(&shape, input.is_on_cpu().then_some(MemoryFormat::Contiguous)).with_dtype(DType::I64))
+    let shape = [
+        call.size("size")?.no_less_than(0)?,
+        Dim::from(input.rank() as i64),
+    ];
+    Ok(input
+        .new_in(
+            &shape,
+            input.is_on_cpu().then_some(MemoryFormat::Contiguous),
+        )
+        .with_dtype(DType::I64))
 }
 
 /// A contiguous copy of the operand, broadcast with `mask`.
 fn masked(call: &Call<'_>) -> Outcome<TensorType> {
     let operands = [operand(call)?, call.tensor("mask")?.typed(Dtypes::BOOL)?];
-    Ok(TensorType::contiguous(operands[0].dtype, &broadcast(&operands)?, common_device(&operands)?))
+    Ok(TensorType::contiguous(
+        operands[0].dtype,
+        &broadcast(&operands)?,
+        common_device(&operands)?,
+    ))
 }
 
 fn masked_scatter(call: &Call<'_>) -> Outcome<TensorType> {
@@ -82,7 +94,10 @@ fn total(call: &Call<'_>) -> Outcome<Dim> {
     if repeats(call)?.is_empty().is_yes() {
         return Ok(Dim::ZERO);
     }
-    call.optional::<Dim>("output_size")?.map_or_else(|| Ok(call.data_dependent_size()), |size| size.no_less_than(0))
+    call.optional::<Dim>("output_size")?.map_or_else(
+        || Ok(call.data_dependent_size()),
+        |size| size.no_less_than(0),
+    )
 }
 
 /// The shape of `self`, flattened if there is no `dim`, and the dimension that is repeated.
@@ -96,8 +111,15 @@ fn repeated(call: &Call<'_>) -> Outcome<(Dims, usize)> {
 
 fn repeat_each(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, (mut shape, axis)) = (call.tensor("self")?, repeated(call)?);
-    repeats(call)?.broadcasts_to(&[shape[axis]], format_args!("the repeated dimension of {input}"))?;
-    shape[axis] = if shape[axis].is(0) { Dim::ZERO } else { total(call)? };
+    repeats(call)?.broadcasts_to(
+        &[shape[axis]],
+        format_args!("the repeated dimension of {input}"),
+    )?;
+    shape[axis] = if shape[axis].is(0) {
+        Dim::ZERO
+    } else {
+        total(call)?
+    };
     Ok(input.new_contiguous(&shape))
 }
 
@@ -105,21 +127,40 @@ fn repeat_all(call: &Call<'_>) -> Outcome<TensorType> {
     let (mut shape, axis) = repeated(call)?;
     shape[axis] = shape[axis] * call.size("repeats")?.no_less_than(0)?;
     match call.optional::<Dim>("output_size")? {
-        Some(size) if size.differs(shape[axis]) => size.invalid(format_args!("be {}", shape[axis]), *size),
+        Some(size) if size.differs(shape[axis]) => {
+            size.invalid(format_args!("be {}", shape[axis]), *size)
+        }
         _ => Ok(call.tensor("self")?.new_contiguous(&shape)),
     }
 }
 
 /// With -1 classes, the largest element decides.
 fn one_hot(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, classes) = (call.tensor("self")?.typed(Dtypes::I64)?, call.size("num_classes")?);
+    let (input, classes) = (
+        call.tensor("self")?.typed(Dtypes::I64)?,
+        call.size("num_classes")?,
+    );
     let is_open = classes.is(-1) && !input.is_empty().is_yes();
-    let classes = if is_open { call.data_dependent_size() } else { classes.no_less_than(1)? };
-    Ok(input.new_contiguous(&input.shape.iter().copied().chain([classes]).collect::<Dims>()))
+    let classes = if is_open {
+        call.data_dependent_size()
+    } else {
+        classes.no_less_than(1)?
+    };
+    Ok(input.new_contiguous(
+        &input
+            .shape
+            .iter()
+            .copied()
+            .chain([classes])
+            .collect::<Dims>(),
+    ))
 }
 
 fn bincount(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, least) = (call.tensor("self")?.ranked(1..=1)?.typed(Dtypes::INTEGER)?, call.size("minlength")?);
+    let (input, least) = (
+        call.tensor("self")?.ranked(1..=1)?.typed(Dtypes::INTEGER)?,
+        call.size("minlength")?,
+    );
     let least = least.no_less_than(0)?;
     if input.is_empty().is_yes() {
         return Ok(TensorType::contiguous(DType::I64, &[least], input.device));
@@ -129,7 +170,11 @@ fn bincount(call: &Call<'_>) -> Outcome<TensorType> {
         Some(_) => DType::F64,
         None => DType::I64,
     };
-    Ok(TensorType::contiguous(dtype, &[call.data_dependent_size()], input.device))
+    Ok(TensorType::contiguous(
+        dtype,
+        &[call.data_dependent_size()],
+        input.device,
+    ))
 }
 
 /// The distinct elements or slices, which of them each one of the input is, and how often each occurs.
@@ -137,14 +182,27 @@ fn unique(call: &Call<'_>, dim: Option<Given<'_, i64>>) -> Outcome<[TensorType; 
     let (input, distinct) = (call.tensor("self")?, call.data_dependent_size());
     input.typed_unless_empty(&input, Dtypes::REAL)?;
     let (values, inverse, is_always_full) = match dim {
-        None => (input.new_contiguous(&[distinct]), input.shape(), Some(false)),
+        None => (
+            input.new_contiguous(&[distinct]),
+            input.shape(),
+            Some(false),
+        ),
         Some(dim) => {
             let axis = input.ranked(1..)?.axis(dim)?;
-            input.filled_along((0..input.rank()).filter(|&other| other != axis), "empty slices cannot be compared")?;
+            input.filled_along(
+                (0..input.rank()).filter(|&other| other != axis),
+                "empty slices cannot be compared",
+            )?;
             // The slices are stacked along the first dimension, which is then moved back.
             let stacked = [&[distinct], &input.shape[..axis], &input.shape[axis + 1..]].concat();
-            let values = input.new_contiguous(&stacked).picked((1..=axis).chain([0]).chain(axis + 1..input.rank()));
-            (values, &input.shape[axis..=axis], input.device.map(Device::is_cpu))
+            let values = input
+                .new_contiguous(&stacked)
+                .picked((1..=axis).chain([0]).chain(axis + 1..input.rank()));
+            (
+                values,
+                &input.shape[axis..=axis],
+                input.device.map(Device::is_cpu),
+            )
         }
     };
     // A result that is not asked for is empty, except that the CPU always computes both for slices.
@@ -157,7 +215,11 @@ fn unique(call: &Call<'_>, dim: Option<Given<'_, i64>>) -> Outcome<[TensorType; 
         };
         Ok(TensorType::contiguous(DType::I64, shape, input.device))
     };
-    Ok([values, extra("return_inverse", inverse)?, extra("return_counts", &[distinct])?])
+    Ok([
+        values,
+        extra("return_inverse", inverse)?,
+        extra("return_counts", &[distinct])?,
+    ])
 }
 
 /// Along the only dimension of a vector, the slices are just its elements.
@@ -169,12 +231,22 @@ fn unique_consecutive(call: &Call<'_>) -> Outcome<Value> {
         let axis = input.axis(dim)?;
         let distinct = results[0].shape[axis];
         // The fake result is contiguous, and with a `dim` of -1 it repeats the input's sizes at its end.
-        let after = if *dim == -1 { input.shape() } else { &input.shape[axis + 1..] };
-        call.items_may_also_be([0], input.new_contiguous(&[&input.shape[..axis], &[distinct], after].concat()));
+        let after = if *dim == -1 {
+            input.shape()
+        } else {
+            &input.shape[axis + 1..]
+        };
+        call.items_may_also_be(
+            [0],
+            input.new_contiguous(&[&input.shape[..axis], &[distinct], after].concat()),
+        );
         // It also treats a vector as slices.
         if is_vector && !input.is_on_cuda() {
             call.items_may_also_be([1], copied(&input).with_dtype(DType::I64));
-            call.items_may_also_be([2], input.new_contiguous(&[distinct]).with_dtype(DType::I64));
+            call.items_may_also_be(
+                [2],
+                input.new_contiguous(&[distinct]).with_dtype(DType::I64),
+            );
         }
     }
     Ok(Value::tuple(results))

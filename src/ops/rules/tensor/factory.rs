@@ -55,11 +55,21 @@ rules! {
 }
 
 /// The `dtype` and `device` arguments, or these defaults. Sparse layouts are not modelled.
-fn options(call: &Call<'_>, dtype: DType, device: Option<Device>) -> Outcome<(DType, Option<Device>)> {
-    if call.option::<&str>("layout")?.is_some_and(|layout| layout != "torch.strided") {
+fn options(
+    call: &Call<'_>,
+    dtype: DType,
+    device: Option<Device>,
+) -> Outcome<(DType, Option<Device>)> {
+    if call
+        .option::<&str>("layout")?
+        .is_some_and(|layout| layout != "torch.strided")
+    {
         return Err(Stop::Unknown);
     }
-    Ok((call.option("dtype")?.unwrap_or(dtype), call.option("device")?.or(device)))
+    Ok((
+        call.option("dtype")?.unwrap_or(dtype),
+        call.option("device")?.or(device),
+    ))
 }
 
 /// A new tensor, by default contiguous, of `dtype` and on the CPU.
@@ -77,7 +87,9 @@ pub(super) fn create(call: &Call<'_>, shape: &[Dim], dtype: DType) -> Outcome<Te
 
 /// Like [`create`], with the shape that the call states.
 pub(super) fn sized(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
-    let shape = call.optional::<Dims>("shape")?.map_or_else(|| call.sizes("size"), Ok)?;
+    let shape = call
+        .optional::<Dims>("shape")?
+        .map_or_else(|| call.sizes("size"), Ok)?;
     create(call, &shape.each_at_least(0)?, dtype)
 }
 
@@ -85,11 +97,18 @@ pub(super) fn sized(call: &Call<'_>, dtype: DType) -> Outcome<TensorType> {
 pub(super) fn new_like(call: &Call<'_>) -> Outcome<TensorType> {
     let model = operand(call)?;
     let (dtype, device) = options(call, model.dtype, model.device)?;
-    let result = match call.optional::<MemoryFormat>("memory_format")?.filter(|it| **it != MemoryFormat::Preserve) {
+    let result = match call
+        .optional::<MemoryFormat>("memory_format")?
+        .filter(|it| **it != MemoryFormat::Preserve)
+    {
         Some(format) => model.new_in(model.shape(), Some(format.for_rank(model.rank())?)),
         None => model.new_like(),
     };
-    Ok(TensorType { dtype, device, ..result })
+    Ok(TensorType {
+        dtype,
+        device,
+        ..result
+    })
 }
 
 fn new_sized(call: &Call<'_>) -> Outcome<TensorType> {
@@ -100,30 +119,49 @@ fn new_sized(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// Requires the `dtype` argument, if there is one, to be `allowed`.
 pub(super) fn of_dtype(call: &Call<'_>, allowed: Dtypes) -> Outcome<()> {
-    call.optional::<DType>("dtype")?.map_or(Ok(()), |dtype| dtype.leads_to(*dtype, allowed).map(drop))
+    call.optional::<DType>("dtype")?
+        .map_or(Ok(()), |dtype| dtype.leads_to(*dtype, allowed).map(drop))
 }
 
 pub(super) fn strided(call: &Call<'_>, result: TensorType) -> Outcome<TensorType> {
-    let strides =
-        call.optional::<Dims>("strides")?.map_or_else(|| call.sizes("stride"), Ok)?.with_length(result.rank())?;
+    let strides = call
+        .optional::<Dims>("strides")?
+        .map_or_else(|| call.sizes("stride"), Ok)?
+        .with_length(result.rank())?;
     // An empty tensor may be given any strides, and no annotation can spell a negative one.
-    let strides =
-        if result.is_empty().is_yes() { strides.each_at_least(0).ok() } else { Some(strides.each_at_least(0)?) };
-    Ok(TensorType { strides: strides.map(|strides| strides.value), ..result })
+    let strides = if result.is_empty().is_yes() {
+        strides.each_at_least(0).ok()
+    } else {
+        Some(strides.each_at_least(0)?)
+    };
+    Ok(TensorType {
+        strides: strides.map(|strides| strides.value),
+        ..result
+    })
 }
 
 /// `physical_layout` lists the dimensions from the slowest in memory to the fastest.
 fn empty_permuted(call: &Call<'_>) -> Outcome<TensorType> {
     let result = sized(call, DType::F32)?;
     call.shape("physical_layout")?.with_length(result.rank())?;
-    let order = call.at::<Given<Dims>>(0)?.with(&result).axes(&call.ints("physical_layout")?)?;
-    Ok(TensorType { strides: Some(dense_strides(result.shape(), order.into_iter().rev())), ..result })
+    let order = call
+        .at::<Given<Dims>>(0)?
+        .with(&result)
+        .axes(&call.ints("physical_layout")?)?;
+    Ok(TensorType {
+        strides: Some(dense_strides(result.shape(), order.into_iter().rev())),
+        ..result
+    })
 }
 
 fn eye(call: &Call<'_>) -> Outcome<TensorType> {
     let rows = call.size("n")?;
     let columns = call.optional("m")?.unwrap_or(rows);
-    create(call, &[rows.no_less_than(0)?, columns.no_less_than(0)?], DType::F32)
+    create(
+        call,
+        &[rows.no_less_than(0)?, columns.no_less_than(0)?],
+        DType::F32,
+    )
 }
 
 /// Requires that the number in `name`, if it is one, can be stored in `target`.
@@ -159,7 +197,10 @@ fn fill_from_tensor(call: &Call<'_>) -> Outcome<TensorType> {
 fn fill_diagonal(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?.ranked(2..)?;
     if input.rank() > 2 {
-        input.shaped(&Dims::from_elem(input.shape[0], input.rank()), "a cube, with one size in every dimension")?;
+        input.shaped(
+            &Dims::from_elem(input.shape[0], input.rank()),
+            "a cube, with one size in every dimension",
+        )?;
     }
     Ok(input.value.clone())
 }

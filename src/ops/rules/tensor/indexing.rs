@@ -57,14 +57,26 @@ struct Index<'a> {
 fn indices<'a>(call: &Call<'a>, input: Tensor<'_>, allowed: Dtypes) -> Outcome<Vec<Index<'a>>> {
     let given = call.get::<List<Option<Tensor<'a>>>>("indices")?;
     let is_mask = |index: &Tensor<'_>| matches!(index.dtype, DType::Bool | DType::U8);
-    let covered: usize = given.iter().map(|index| index.filter(is_mask).map_or(1, |mask| mask.rank())).sum();
+    let covered: usize = given
+        .iter()
+        .map(|index| index.filter(is_mask).map_or(1, |mask| mask.rank()))
+        .sum();
     if covered.max(given.len()) > input.rank() {
         let has = format!("has {}", count(input.rank(), "dimension"));
-        return Diagnostic::new(Code::RankMismatch, format!("too many indices for {input}, which {has}"))
-            .blame(&given, format!("these index {}", count(covered.max(given.len()), "dimension")))
-            .blame(&input, format!("{input} {has}"))
-            .with_help("give at most one index for each dimension")
-            .fail();
+        return Diagnostic::new(
+            Code::RankMismatch,
+            format!("too many indices for {input}, which {has}"),
+        )
+        .blame(
+            &given,
+            format!(
+                "these index {}",
+                count(covered.max(given.len()), "dimension")
+            ),
+        )
+        .blame(&input, format!("{input} {has}"))
+        .with_help("give at most one index for each dimension")
+        .fail();
     }
 
     let (mut found, mut axis) = (Vec::new(), 0);
@@ -77,20 +89,42 @@ fn indices<'a>(call: &Call<'a>, input: Tensor<'_>, allowed: Dtypes) -> Outcome<V
             same_device([input, index])?;
         }
         if is_mask(&index) {
-            let positions = TensorType::contiguous(DType::I64, &[call.data_dependent_size()], input.device);
+            let positions =
+                TensorType::contiguous(DType::I64, &[call.data_dependent_size()], input.device);
             for own in 0..index.rank() {
-                same_size((input, axis), (index, own), "a mask must have the sizes of the dimensions that it covers")?;
-                found.push(Index { axis, positions: index.with(positions.clone()) });
+                same_size(
+                    (input, axis),
+                    (index, own),
+                    "a mask must have the sizes of the dimensions that it covers",
+                )?;
+                found.push(Index {
+                    axis,
+                    positions: index.with(positions.clone()),
+                });
                 axis += 1;
             }
         } else {
-            let widened = if index.dtype == DType::I64 { index.value.clone() } else { index.new_like() };
-            found.push(Index { axis, positions: index.with(widened) });
+            let widened = if index.dtype == DType::I64 {
+                index.value.clone()
+            } else {
+                index.new_like()
+            };
+            found.push(Index {
+                axis,
+                positions: index.with(widened),
+            });
             axis += 1;
         }
     }
     if found.is_empty() {
-        return given.invalid("hold at least one tensor", if given.is_empty() { "empty" } else { "all `None`" });
+        return given.invalid(
+            "hold at least one tensor",
+            if given.is_empty() {
+                "empty"
+            } else {
+                "all `None`"
+            },
+        );
     }
     Ok(found)
 }
@@ -98,15 +132,25 @@ fn indices<'a>(call: &Call<'a>, input: Tensor<'_>, allowed: Dtypes) -> Outcome<V
 /// The indices broadcast to one shape. It stands in their place if they are adjacent, and else comes first.
 fn indexed(call: &Call<'_>, input: Tensor<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     let indices = indices(call, input, allowed)?;
-    let picked = broadcast_shapes(indices.iter().map(|index| index.positions.with(index.positions.shape())))?;
+    let picked = broadcast_shapes(
+        indices
+            .iter()
+            .map(|index| index.positions.with(index.positions.shape())),
+    )?;
     if picked.iter().all(|size| size.differs(0)) {
-        input.filled_along(indices.iter().map(|index| index.axis), "there is no element to index")?;
+        input.filled_along(
+            indices.iter().map(|index| index.axis),
+            "there is no element to index",
+        )?;
     }
-    let adjacent = indices.windows(2).all(|pair| pair[0].axis + 1 == pair[1].axis);
+    let adjacent = indices
+        .windows(2)
+        .all(|pair| pair[0].axis + 1 == pair[1].axis);
     let place = if adjacent { indices[0].axis } else { 0 };
 
     // The kernel is pointwise over the input, held still along the new dimensions, and the indices.
-    let mut source = input.picked((0..input.rank()).filter(|&axis| indices.iter().all(|index| index.axis != axis)));
+    let mut source = input
+        .picked((0..input.rank()).filter(|&axis| indices.iter().all(|index| index.axis != axis)));
     source.strides = source.strides().map(Dims::from_slice);
     source.shape.insert_from_slice(place, &picked);
     if let Some(strides) = &mut source.strides {
@@ -118,8 +162,18 @@ fn indexed(call: &Call<'_>, input: Tensor<'_>, allowed: Dtypes) -> Outcome<Tenso
         reshaped(&index.positions.expanded(picked.clone()), shape)
     };
     let positions: Vec<TensorType> = indices.iter().map(spread).collect();
-    let strides = result_strides(source.shape(), &std::iter::once(&source).chain(&positions).collect::<Vec<_>>());
-    Ok(TensorType::new(input.dtype, source.shape, strides, input.device))
+    let strides = result_strides(
+        source.shape(),
+        &std::iter::once(&source)
+            .chain(&positions)
+            .collect::<Vec<_>>(),
+    );
+    Ok(TensorType::new(
+        input.dtype,
+        source.shape,
+        strides,
+        input.device,
+    ))
 }
 
 fn index(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
@@ -148,7 +202,8 @@ fn index_put(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     // One value under a mask is a fill, which converts it.
     let is_masked_fill = !values.numel().differs(1) && part.numel().as_int().is_none();
     // Inductor decomposes `index_fill` into this call, and converts the value only when it generates code.
-    let is_expansion = |(node, _): (&Node, _)| node.target.overload() == Some("aten.expand.default");
+    let is_expansion =
+        |(node, _): (&Node, _)| node.target.overload() == Some("aten.expand.default");
     if !is_masked_fill && !values.site.source.is_some_and(is_expansion) {
         same_dtype(input, &[values])?;
     }
@@ -163,6 +218,9 @@ fn masked_index_put(call: &Call<'_>) -> Outcome<TensorType> {
     if input.is_empty().is_yes() {
         return Ok(input.new_like());
     }
-    mask.broadcasts_to(index(call, Dtypes::INDEX)?.shape(), format_args!("the indexed part of {input}"))?;
+    mask.broadcasts_to(
+        index(call, Dtypes::INDEX)?.shape(),
+        format_args!("the indexed part of {input}"),
+    )?;
     index_put(call, Dtypes::INDEX)
 }

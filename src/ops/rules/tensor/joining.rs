@@ -45,19 +45,33 @@ fn concatenate(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// There must be at least one tensor.
 pub(super) fn cat(tensors: &[Tensor<'_>], dim: Given<'_, i64>) -> Outcome<TensorType> {
-    tensors.iter().try_for_each(|tensor| tensor.ranked(1..).map(drop))?;
-    let (dtype, device) = (common_dtype(tensors)?, same_device(tensors.iter().copied())?);
+    tensors
+        .iter()
+        .try_for_each(|tensor| tensor.ranked(1..).map(drop))?;
+    let (dtype, device) = (
+        common_dtype(tensors)?,
+        same_device(tensors.iter().copied())?,
+    );
 
     // For history's sake, a tensor of shape [0] is skipped, whatever the others look like.
     let may_be_skipped = |tensor: &Tensor<'_>| tensor.rank() == 1 && !tensor.shape[0].differs(0);
     let has_higher_rank = tensors.iter().any(|tensor| tensor.rank() > 1);
-    let mut parts = tensors.iter().filter(|t| !(may_be_skipped(t) && (has_higher_rank || t.shape[0].is(0))));
-    let Some(&first) = parts.next() else { return Ok(TensorType::contiguous(dtype, &[Dim::ZERO], device)) };
+    let mut parts = tensors
+        .iter()
+        .filter(|t| !(may_be_skipped(t) && (has_higher_rank || t.shape[0].is(0))));
+    let Some(&first) = parts.next() else {
+        return Ok(TensorType::contiguous(dtype, &[Dim::ZERO], device));
+    };
     let axis = first.axis(dim)?;
     let mut shape = first.shape.clone();
     for &part in parts {
         let ranked = part.ranked(first.rank()..=first.rank());
-        ranked.map_err(|stop| stop.also(&first, format!("{first} has {}", count(first.rank(), "dimension"))))?;
+        ranked.map_err(|stop| {
+            stop.also(
+                &first,
+                format!("{first} has {}", count(first.rank(), "dimension")),
+            )
+        })?;
         for other in (0..first.rank()).filter(|&other| other != axis) {
             same_size(
                 (first, other),
@@ -67,51 +81,91 @@ pub(super) fn cat(tensors: &[Tensor<'_>], dim: Given<'_, i64>) -> Outcome<Tensor
         }
         shape[axis] = shape[axis] + part.shape[axis];
     }
-    Ok(TensorType { dtype, device, ..first.new_in(&shape, joint_format(tensors.iter().map(|tensor| tensor.value))) })
+    Ok(TensorType {
+        dtype,
+        device,
+        ..first.new_in(
+            &shape,
+            joint_format(tensors.iter().map(|tensor| tensor.value)),
+        )
+    })
 }
 
 /// Channels-last survives a concatenation only if every part has it.
-pub(super) fn joint_format<'a>(parts: impl Iterator<Item = &'a TensorType> + Clone) -> Option<MemoryFormat> {
-    let (formats, contiguous) = (parts.map(TensorType::suggested_format), Some(MemoryFormat::Contiguous));
-    if formats.clone().any(|format| format == contiguous) { contiguous } else { formats.reduce(Option::and).flatten() }
+pub(super) fn joint_format<'a>(
+    parts: impl Iterator<Item = &'a TensorType> + Clone,
+) -> Option<MemoryFormat> {
+    let (formats, contiguous) = (
+        parts.map(TensorType::suggested_format),
+        Some(MemoryFormat::Contiguous),
+    );
+    if formats.clone().any(|format| format == contiguous) {
+        contiguous
+    } else {
+        formats.reduce(Option::and).flatten()
+    }
 }
 
 /// Concatenates `views`, each of which is blamed on the tensor that it is made from.
 fn cat_views(tensors: &[Tensor<'_>], views: &[TensorType], axis: i64) -> Outcome<TensorType> {
-    let parts: List<Tensor> = tensors.iter().zip(views).map(|(tensor, view)| tensor.with(view)).collect();
+    let parts: List<Tensor> = tensors
+        .iter()
+        .zip(views)
+        .map(|(tensor, view)| tensor.with(view))
+        .collect();
     cat(&parts, tensors[0].with(axis))
 }
 
 /// Concatenates a `view` of each tensor. `axis` is given the rank of the first.
-fn cat_as(call: &Call<'_>, view: fn(&TensorType) -> TensorType, axis: fn(usize) -> i64) -> Outcome<TensorType> {
+fn cat_as(
+    call: &Call<'_>,
+    view: fn(&TensorType) -> TensorType,
+    axis: fn(usize) -> i64,
+) -> Outcome<TensorType> {
     let tensors = some_tensors(call)?;
     let views: Vec<TensorType> = tensors.iter().map(|tensor| view(tensor)).collect();
     cat_views(&tensors, &views, axis(views[0].rank()))
 }
 
 fn as_columns(part: &TensorType) -> TensorType {
-    if part.rank() < 2 { with_rank(part, 1).unsqueezed(1) } else { part.clone() }
+    if part.rank() < 2 {
+        with_rank(part, 1).unsqueezed(1)
+    } else {
+        part.clone()
+    }
 }
 
 fn stack(call: &Call<'_>) -> Outcome<TensorType> {
     let tensors = some_tensors(call)?;
     let first = tensors[0];
     let axis = first.axis_among(call.int("dim")?, first.rank() + 1)?;
-    tensors.iter().try_for_each(|tensor| tensor.shaped(first.shape(), first).map(drop))?;
+    tensors
+        .iter()
+        .try_for_each(|tensor| tensor.shaped(first.shape(), first).map(drop))?;
     if axis == first.rank() {
-        let views: Vec<TensorType> = tensors.iter().map(|tensor| tensor.unsqueezed(axis)).collect();
+        let views: Vec<TensorType> = tensors
+            .iter()
+            .map(|tensor| tensor.unsqueezed(axis))
+            .collect();
         return cat_views(&tensors, &views, axis as i64);
     }
     // PyTorch joins along the old dimension and then splits it, which keeps a channels-last layout.
     let mut shape = first.shape.clone();
     shape.insert(axis, Dim::from(tensors.len() as i64));
     let joined = cat(&tensors, first.with(axis as i64))?;
-    Ok(TensorType { storage: joined.storage, offset: Dim::ZERO, ..reshaped(&joined, shape) })
+    Ok(TensorType {
+        storage: joined.storage,
+        offset: Dim::ZERO,
+        ..reshaped(&joined, shape)
+    })
 }
 
 /// Pads `dim` of each tensor to a multiple of `num_chunks`, flattens each chunk, and joins like chunks.
 fn chunk_cat(call: &Call<'_>) -> Outcome<TensorType> {
-    let (tensors, chunks) = (some_tensors(call)?, call.size("num_chunks")?.no_less_than(1)?);
+    let (tensors, chunks) = (
+        some_tensors(call)?,
+        call.size("num_chunks")?.no_less_than(1)?,
+    );
     let first = tensors[0];
     same_kind(first, &tensors)?;
     if tensors.iter().any(|tensor| tensor.rank() != first.rank()) {
@@ -119,15 +173,27 @@ fn chunk_cat(call: &Call<'_>) -> Outcome<TensorType> {
     }
     let (dim, mut views) = (call.int("dim")?, Vec::new());
     for tensor in &tensors {
-        let axis =
-            tensor.ranked(1..)?.filled_along(0..tensor.rank(), "there is nothing to cut into chunks")?.axis(dim)?;
+        let axis = tensor
+            .ranked(1..)?
+            .filled_along(0..tensor.rank(), "there is nothing to cut into chunks")?
+            .axis(dim)?;
         let length = tensor.size(axis).ceil_div(chunks);
         let padded = match (length * chunks).equals(tensor.size(axis)).is_yes() {
             true => tensor.value.clone(),
-            false => tensor.new_in(&tensor.shape_with(axis, length * chunks), tensor.suggested_format()),
+            false => tensor.new_in(
+                &tensor.shape_with(axis, length * chunks),
+                tensor.suggested_format(),
+            ),
         };
         let width = tensor.shape[axis + 1..].iter().copied().product::<Dim>() * length;
-        views.push(reshaped(&padded, tensor.shape[..axis].iter().copied().chain([chunks, width]).collect()));
+        views.push(reshaped(
+            &padded,
+            tensor.shape[..axis]
+                .iter()
+                .copied()
+                .chain([chunks, width])
+                .collect(),
+        ));
     }
     cat_views(&tensors, &views, -1)
 }
@@ -135,17 +201,30 @@ fn chunk_cat(call: &Call<'_>) -> Outcome<TensorType> {
 fn block_diag(call: &Call<'_>) -> Outcome<TensorType> {
     let tensors = call.tensors("tensors")?;
     if tensors.is_empty() {
-        return Ok(TensorType::contiguous(DType::F32, &[Dim::ONE, Dim::ZERO], Some(Device::CPU)));
+        return Ok(TensorType::contiguous(
+            DType::F32,
+            &[Dim::ONE, Dim::ZERO],
+            Some(Device::CPU),
+        ));
     }
-    let blocks =
-        tensors.iter().map(|tensor| Ok(with_rank(tensor.ranked(..=2)?.value, 2))).collect::<Outcome<Vec<_>>>()?;
+    let blocks = tensors
+        .iter()
+        .map(|tensor| Ok(with_rank(tensor.ranked(..=2)?.value, 2)))
+        .collect::<Outcome<Vec<_>>>()?;
     let shape = [0, 1].map(|axis| blocks.iter().map(|block| block.shape[axis]).sum());
-    Ok(TensorType::contiguous(common_dtype(&tensors)?, &shape, same_device(tensors.iter().copied())?))
+    Ok(TensorType::contiguous(
+        common_dtype(&tensors)?,
+        &shape,
+        same_device(tensors.iter().copied())?,
+    ))
 }
 
 fn cartesian_product(call: &Call<'_>) -> Outcome<TensorType> {
     let tensors = some_tensors(call)?;
-    let rows = tensors.iter().map(|tensor| tensor.dims().map(|[size]| size)).product::<Outcome<Dim>>()?;
+    let rows = tensors
+        .iter()
+        .map(|tensor| tensor.dims().map(|[size]| size))
+        .product::<Outcome<Dim>>()?;
     let (dtype, device) = same_kind(tensors[0], &tensors)?;
     Ok(match tensors[..] {
         [only] => only.value.clone(),
@@ -156,12 +235,24 @@ fn cartesian_product(call: &Call<'_>) -> Outcome<TensorType> {
 /// A row for each way to choose `r` elements.
 fn combinations(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, chosen) = (call.tensor("self")?, call.size("r")?.no_less_than(0)?);
-    let ([size], length) = (input.dims()?, chosen.as_int().filter(|&r| r <= limits::RANK as i64).ok_or(Stop::Unknown)?);
+    let ([size], length) = (
+        input.dims()?,
+        chosen
+            .as_int()
+            .filter(|&r| r <= limits::RANK as i64)
+            .ok_or(Stop::Unknown)?,
+    );
     if length == 0 {
         return Ok(input.new_contiguous(&[Dim::ZERO]));
     }
-    let pool = if call.flag("with_replacement")? { size + length - 1 } else { size };
-    let rows = (0..length).fold(Dim::ONE, |ways, taken| (ways * (pool - taken)).floor_div(taken + 1));
+    let pool = if call.flag("with_replacement")? {
+        size + length - 1
+    } else {
+        size
+    };
+    let rows = (0..length).fold(Dim::ONE, |ways, taken| {
+        (ways * (pool - taken)).floor_div(taken + 1)
+    });
     Ok(input.new_contiguous(&[rows, chosen]))
 }
 
@@ -169,7 +260,10 @@ fn repeat(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, repeats) = (call.tensor("self")?, call.shape("repeats")?);
     if repeats.len() < input.rank() {
         return repeats.invalid(
-            format_args!("have an item for each of the {} dimensions of {input}", input.rank()),
+            format_args!(
+                "have an item for each of the {} dimensions of {input}",
+                input.rank()
+            ),
             list(&repeats),
         );
     }
@@ -180,7 +274,11 @@ fn repeat(call: &Call<'_>) -> Outcome<TensorType> {
 fn tiled(input: Tensor<'_>, repeats: &[Dim]) -> TensorType {
     let from_end = |dims: &[Dim], back| dims.iter().rev().nth(back).copied().unwrap_or(Dim::ONE);
     let backs = (0..input.rank().max(repeats.len())).rev();
-    input.new_contiguous(&backs.map(|back| from_end(input.shape(), back) * from_end(repeats, back)).collect::<Dims>())
+    input.new_contiguous(
+        &backs
+            .map(|back| from_end(input.shape(), back) * from_end(repeats, back))
+            .collect::<Dims>(),
+    )
 }
 
 /// `pad` holds a pair for each dimension from the last one back. A negative amount crops.
@@ -188,14 +286,20 @@ pub(in crate::ops::rules) fn constant_pad(call: &Call<'_>) -> Outcome<TensorType
     let (input, pad) = (call.tensor("self")?, call.sizes("pad")?);
     let (pairs, odd) = pad.as_chunks::<2>();
     if !odd.is_empty() || pairs.len() > input.rank() {
-        return pad.invalid(format_args!("hold pairs, at most one for each dimension of {input}"), list(&pad));
+        return pad.invalid(
+            format_args!("hold pairs, at most one for each dimension of {input}"),
+            list(&pad),
+        );
     }
     let (mut shape, mut cropped) = (input.shape.clone(), input.value.clone());
     for (axis, &[before, after]) in (0..input.rank()).rev().zip(pairs) {
         cropped.shape[axis] = shape[axis] + before.min(0) + after.min(0);
         if cropped.shape[axis].less_than(0).is_yes() {
             return pad.invalid(
-                format_args!("not crop more than the {} of dimension {axis}", count(shape[axis], "element")),
+                format_args!(
+                    "not crop more than the {} of dimension {axis}",
+                    count(shape[axis], "element")
+                ),
                 list(&pad),
             );
         }

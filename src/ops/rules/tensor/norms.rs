@@ -34,19 +34,42 @@ fn norm(call: &Call<'_>, input: Tensor<'_>, order: &str) -> Outcome<TensorType> 
     let own = input.typed(Dtypes::INEXACT)?.dtype;
     let dtype = call.optional::<DType>("dtype")?.unwrap_or(input.with(own));
     if dtype.is_complex() != own.is_complex() || promote(own, *dtype) != Some(*dtype) {
-        let message = format!("cannot compute the norm of {input}, which is {own}, in {}", *dtype);
-        return dtype.reject(Code::DtypeMismatch, message, "this must be of the same kind, and no narrower");
+        let message = format!(
+            "cannot compute the norm of {input}, which is {own}, in {}",
+            *dtype
+        );
+        return dtype.reject(
+            Code::DtypeMismatch,
+            message,
+            "this must be of the same kind, and no narrower",
+        );
     }
     let axes = reduced_axes(call, input)?;
-    if call.option::<f64>(order).ok().flatten().is_some_and(|order| order < 0.0 || order == f64::INFINITY) {
-        input.filled_along(axes.iter().copied(), "a norm of negative or infinite order needs an element")?;
+    if call
+        .option::<f64>(order)
+        .ok()
+        .flatten()
+        .is_some_and(|order| order < 0.0 || order == f64::INFINITY)
+    {
+        input.filled_along(
+            axes.iter().copied(),
+            "a norm of negative or infinite order needs an element",
+        )?;
     }
     reduce_along(call, input, &axes, dtype.real())
 }
 
 fn distance(call: &Call<'_>) -> Outcome<TensorType> {
-    let operands = [call.tensor("self")?.typed(Dtypes::NUMERIC)?, call.tensor("other")?.typed(Dtypes::NUMERIC)?];
-    let difference = TensorType::new(common_dtype(&operands)?, broadcast(&operands)?, None, common_device(&operands)?);
+    let operands = [
+        call.tensor("self")?.typed(Dtypes::NUMERIC)?,
+        call.tensor("other")?.typed(Dtypes::NUMERIC)?,
+    ];
+    let difference = TensorType::new(
+        common_dtype(&operands)?,
+        broadcast(&operands)?,
+        None,
+        common_device(&operands)?,
+    );
     norm(call, operands[0].with(&difference), "p")
 }
 
@@ -62,7 +85,9 @@ fn renorm(call: &Call<'_>) -> Outcome<TensorType> {
 fn any_norm(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, has_order) = (call.tensor("self")?, call.option::<Raw>("ord")?.is_some());
     let named = match call.optional::<Dims>("dim")? {
-        Some(dims) if !(1..=2).contains(&dims.len()) => return dims.invalid("have 1 or 2 items", list(&dims)),
+        Some(dims) if !(1..=2).contains(&dims.len()) => {
+            return dims.invalid("have 1 or 2 items", list(&dims));
+        }
         Some(dims) => dims.len(),
         None if has_order => input.ranked(1..=2)?.rank(),
         None => 1,
@@ -79,8 +104,15 @@ fn matrix_norm(call: &Call<'_>) -> Outcome<TensorType> {
         Ok(name) => name.one_of(&["fro", "nuc"])? == "nuc",
         Err(_) => matrix_order(call, "ord")? == Some(2.0),
     };
-    let (input, order) = (call.tensor("self")?, call.option::<f64>("ord").ok().flatten());
-    let allowed = if needs_singular_values { Dtypes::LAPACK } else { Dtypes::INEXACT };
+    let (input, order) = (
+        call.tensor("self")?,
+        call.option::<f64>("ord").ok().flatten(),
+    );
+    let allowed = if needs_singular_values {
+        Dtypes::LAPACK
+    } else {
+        Dtypes::INEXACT
+    };
     let result = matrices(call, allowed)?;
     // The norms of the rows, of the columns or the singular values are compared, and the least needs one.
     if let Some(order) = order.filter(|&order| order < 0.0) {
@@ -92,7 +124,10 @@ fn matrix_norm(call: &Call<'_>) -> Outcome<TensorType> {
         } else {
             &axes[..1]
         };
-        input.filled_along(compared.iter().copied(), "a norm of negative order needs an element")?;
+        input.filled_along(
+            compared.iter().copied(),
+            "a norm of negative order needs an element",
+        )?;
     }
     Ok(result)
 }
@@ -109,15 +144,22 @@ pub(in crate::ops::rules) fn matrix_order(call: &Call<'_>, name: &str) -> Outcom
 fn matrices(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     let input = call.tensor("self")?.ranked(2..)?.typed(Dtypes::INEXACT)?;
     let axes = match call.optional::<Dims>("dim")? {
-        Some(dims) => dims.with_length(2).and_then(|_| reduced_axes(call, input))?,
+        Some(dims) => dims
+            .with_length(2)
+            .and_then(|_| reduced_axes(call, input))?,
         None => (input.rank() - 2..input.rank()).collect(),
     };
-    let dtype = call.optional::<DType>("dtype")?.unwrap_or(input.with(input.dtype));
+    let dtype = call
+        .optional::<DType>("dtype")?
+        .unwrap_or(input.with(input.dtype));
     reduce_along(call, input, &axes, dtype.leads_to(*dtype, allowed)?.real())
 }
 
 fn frobenius(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, dims) = (call.tensor("self")?.typed(Dtypes::INEXACT)?, call.ints("dim")?);
+    let (input, dims) = (
+        call.tensor("self")?.typed(Dtypes::INEXACT)?,
+        call.ints("dim")?,
+    );
     if dims.len() > 2 {
         return dims.invalid("have at most 2 items", list(&dims));
     }
@@ -130,7 +172,13 @@ fn except_dim(call: &Call<'_>) -> Outcome<TensorType> {
     let mut shape = Dims::new();
     if *dim != -1 {
         let kept = input.ranked(1..)?.axis(dim)?;
-        shape.extend((0..input.rank()).map(|axis| if axis == kept { input.shape[axis] } else { Dim::ONE }));
+        shape.extend((0..input.rank()).map(|axis| {
+            if axis == kept {
+                input.shape[axis]
+            } else {
+                Dim::ONE
+            }
+        }));
     }
     Ok(input.new_contiguous(&shape).with_dtype(input.dtype.real()))
 }

@@ -35,9 +35,15 @@ fn permute(call: &Call<'_>) -> Outcome<TensorType> {
         let has = format!("has {}", count(input.rank(), "dimension"));
         return Diagnostic::new(
             Code::RankMismatch,
-            format!("{} is not a permutation for {input}, which {has}", list(&dims)),
+            format!(
+                "{} is not a permutation for {input}, which {has}",
+                list(&dims)
+            ),
         )
-        .blame(&dims, format!("this names {}", count(dims.len(), "dimension")))
+        .blame(
+            &dims,
+            format!("this names {}", count(dims.len(), "dimension")),
+        )
         .blame(&input, format!("{input} {has}"))
         .with_help("name each dimension exactly once")
         .fail();
@@ -66,11 +72,21 @@ fn transpose_matrices(call: &Call<'_>) -> Outcome<TensorType> {
 /// The dimensions that are not named keep their order.
 fn movedim(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    let (sources, destinations) = (input.axes(&call.ints("source")?)?, input.axes(&call.ints("destination")?)?);
+    let (sources, destinations) = (
+        input.axes(&call.ints("source")?)?,
+        input.axes(&call.ints("destination")?)?,
+    );
     call.sizes("destination")?.with_length(sources.len())?;
     let mut others = (0..input.rank()).filter(|axis| !sources.contains(axis));
-    let moved_to = |place| destinations.iter().position(|&axis| axis == place).map(|index| sources[index]);
-    let order: Axes = (0..input.rank()).filter_map(|place| moved_to(place).or_else(|| others.next())).collect();
+    let moved_to = |place| {
+        destinations
+            .iter()
+            .position(|&axis| axis == place)
+            .map(|index| sources[index])
+    };
+    let order: Axes = (0..input.rank())
+        .filter_map(|place| moved_to(place).or_else(|| others.next()))
+        .collect();
     Ok(input.picked(order.iter().copied()))
 }
 
@@ -86,10 +102,15 @@ fn squeeze(call: &Call<'_>) -> Outcome<TensorType> {
         Some(dims) => input.axes(&dims)?,
         None => (0..input.rank()).collect(),
     };
-    if axes.iter().any(|&axis| input.size(axis).equals(1).known().is_none()) {
+    if axes
+        .iter()
+        .any(|&axis| input.size(axis).equals(1).known().is_none())
+    {
         return Err(Stop::Unknown);
     }
-    Ok(input.picked((0..input.rank()).filter(|axis| !(axes.contains(axis) && input.shape[*axis].is(1)))))
+    Ok(input.picked(
+        (0..input.rank()).filter(|axis| !(axes.contains(axis) && input.shape[*axis].is(1))),
+    ))
 }
 
 /// Each dimension that is named must have size 1.
@@ -97,18 +118,25 @@ fn squeeze_exactly(call: &Call<'_>) -> Outcome<TensorType> {
     let input = operand(call)?;
     let axes = input.axes(&call.ints("dimensions")?)?;
     for &axis in &axes {
-        input
-            .ranked(1..)?
-            .shaped(&input.shape_with(axis, Dim::ONE), "a size of 1 in each dimension that is dropped")?;
+        input.ranked(1..)?.shaped(
+            &input.shape_with(axis, Dim::ONE),
+            "a size of 1 in each dimension that is dropped",
+        )?;
     }
     Ok(input.picked((0..input.rank()).filter(|axis| !axes.contains(axis))))
 }
 
 /// Adds dimensions up to `rank`: the first two in front, and a third at the end.
 pub(super) fn with_rank(input: &TensorType, rank: usize) -> TensorType {
-    (input.rank()..rank).fold(input.clone(), |view, has| view.unsqueezed(if has == 2 { 2 } else { 0 }))
+    (input.rank()..rank).fold(input.clone(), |view, has| {
+        view.unsqueezed(if has == 2 { 2 } else { 0 })
+    })
 }
 
 fn each_with_rank(call: &Call<'_>, rank: usize) -> Outcome<Value> {
-    Ok(Value::tuple(call.tensors("tensors")?.iter().map(|tensor| with_rank(tensor, rank))))
+    Ok(Value::tuple(
+        call.tensors("tensors")?
+            .iter()
+            .map(|tensor| with_rank(tensor, rank)),
+    ))
 }

@@ -70,7 +70,9 @@ type Distribution = fn(&Call<'_>, Tensor<'_>) -> Outcome<()>;
 
 /// Fills `result`. Its dtype comes from the `dtype` argument, or else from the first.
 fn fresh(call: &Call<'_>, result: TensorType, distribution: Distribution) -> Outcome<TensorType> {
-    let origin = call.optional::<Dim>("dtype")?.map_or_else(|| call.at(0), Ok)?;
+    let origin = call
+        .optional::<Dim>("dtype")?
+        .map_or_else(|| call.at(0), Ok)?;
     distribution(call, origin.with(&result)).map(|()| result)
 }
 
@@ -79,7 +81,11 @@ fn like(call: &Call<'_>, distribution: Distribution) -> Outcome<TensorType> {
 }
 
 fn in_place(call: &Call<'_>, distribution: Distribution) -> Outcome<TensorType> {
-    fresh(call, call.tensor("self")?.writable()?.value.clone(), distribution)
+    fresh(
+        call,
+        call.tensor("self")?.writable()?.value.clone(),
+        distribution,
+    )
 }
 
 fn uniform_strided(call: &Call<'_>) -> Outcome<TensorType> {
@@ -95,7 +101,12 @@ fn drawn(target: Tensor<'_>, allowed: Dtypes) -> Outcome<()> {
 fn uniform(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
     for (low, high) in [("from", "to"), ("low", "high")] {
         if let Ok(Some(least)) = call.option::<f64>(low) {
-            number_that(call, high, &format!("be at least `{low}`, which is {least}"), |value| value >= least)?;
+            number_that(
+                call,
+                high,
+                &format!("be at least `{low}`, which is {least}"),
+                |value| value >= least,
+            )?;
         }
     }
     target.typed(Dtypes::INEXACT).map(drop)
@@ -122,7 +133,9 @@ fn log_normal(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
 }
 
 fn geometric(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
-    number_that(call, "p", "lie strictly between 0 and 1", |p| 0.0 < p && p < 1.0)?;
+    number_that(call, "p", "lie strictly between 0 and 1", |p| {
+        0.0 < p && p < 1.0
+    })?;
     drawn(target, Dtypes::REAL_NUMERIC)
 }
 
@@ -133,13 +146,17 @@ fn bernoulli(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
 
 fn bernoulli_each(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
     if !target.is_empty().is_yes() {
-        call.tensor("p")?.typed(Dtypes::FLOAT)?.broadcasts_to(target.shape(), target)?;
+        call.tensor("p")?
+            .typed(Dtypes::FLOAT)?
+            .broadcasts_to(target.shape(), target)?;
     }
     drawn(target, Dtypes::REAL)
 }
 
 fn integers(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
-    let Some((low, high)) = integer_range(call)? else { return drawn(target, Dtypes::REAL) };
+    let Some((low, high)) = integer_range(call)? else {
+        return drawn(target, Dtypes::REAL);
+    };
     let dtype = target.typed(Dtypes::REAL)?.dtype;
     let fits = |value: Dim| match dtype {
         DType::Bool => !(value.less_than(0) | value.greater_than(1)).is_yes(),
@@ -147,7 +164,10 @@ fn integers(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
         _ => !Number::Int(value).overflows(dtype),
     };
     if !fits(low) || !fits(*high - 1) {
-        let message = format!("the integers from {low} to {} do not fit in {dtype}", *high - 1);
+        let message = format!(
+            "the integers from {low} to {} do not fit in {dtype}",
+            *high - 1
+        );
         return high.reject(Code::InvalidValue, message, "this range is too wide");
     }
     Ok(())
@@ -155,11 +175,15 @@ fn integers(call: &Call<'_>, target: Tensor<'_>) -> Outcome<()> {
 
 /// The bounds, if there is an upper one. There must be an integer to draw between them.
 pub(super) fn integer_range<'a>(call: &Call<'a>) -> Outcome<Option<(Dim, Given<'a, Dim>)>> {
-    let low = call.option("low")?.or(call.option("from")?).unwrap_or(Dim::ZERO);
+    let low = call
+        .option("low")?
+        .or(call.option("from")?)
+        .unwrap_or(Dim::ZERO);
     match call.optional::<Dim>("high")?.or(call.optional("to")?) {
-        Some(high) if low.at_least(*high).is_yes() => {
-            high.invalid(format_args!("be greater than the lower bound, which is {low}"), *high)
-        }
+        Some(high) if low.at_least(*high).is_yes() => high.invalid(
+            format_args!("be greater than the lower bound, which is {low}"),
+            *high,
+        ),
         high => Ok(high.map(|high| (low, high))),
     }
 }
@@ -167,19 +191,31 @@ pub(super) fn integer_range<'a>(call: &Call<'a>) -> Outcome<Option<(Dim, Given<'
 /// Each element of the operand is the parameter of one draw.
 fn one_for_each(call: &Call<'_>) -> Outcome<TensorType> {
     let input = operand(call)?;
-    Ok(copied(input.typed_unless_empty(&input, Dtypes::FLOAT)?.value))
+    Ok(copied(
+        input.typed_unless_empty(&input, Dtypes::FLOAT)?.value,
+    ))
 }
 
 fn binomial(call: &Call<'_>) -> Outcome<TensorType> {
-    let (trials, probability) = (call.tensor("count")?.typed(Dtypes::FLOAT)?, call.tensor("prob")?);
+    let (trials, probability) = (
+        call.tensor("count")?.typed(Dtypes::FLOAT)?,
+        call.tensor("prob")?,
+    );
     same_dtype(trials.typed_on_cpu(Dtypes::F32_OR_F64)?, &[probability])?;
     let result = elementwise(&[trials, probability], trials.dtype)?;
     // The result starts out contiguous, and is laid out anew only if broadcasting makes it grow.
-    Ok(if result.shape == trials.shape { copied(&result) } else { result })
+    Ok(if result.shape == trials.shape {
+        copied(&result)
+    } else {
+        result
+    })
 }
 
 fn normal_each(call: &Call<'_>) -> Outcome<TensorType> {
-    let (mean, deviation) = (call.tensor("mean")?, call.tensor("std")?.typed(Dtypes::REAL)?);
+    let (mean, deviation) = (
+        call.tensor("mean")?,
+        call.tensor("std")?.typed(Dtypes::REAL)?,
+    );
     let model = if mean.is_number() { deviation } else { mean };
     let result = model.new_contiguous(&broadcast(&[mean, deviation])?);
     normal(call, model.with(&result))?;
@@ -197,12 +233,22 @@ fn randperm(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn multinomial(call: &Call<'_>) -> Outcome<TensorType> {
-    let (weights, samples) = (call.tensor("self")?.ranked(1..=2)?.typed(Dtypes::FLOAT)?, call.size("num_samples")?);
+    let (weights, samples) = (
+        call.tensor("self")?.ranked(1..=2)?.typed(Dtypes::FLOAT)?,
+        call.size("num_samples")?,
+    );
     let last = weights.rank() - 1;
     if last == 0 {
         weights.filled_along([last], "there is no category to draw")?;
     }
-    let samples =
-        if call.flag("replacement")? { samples.no_less_than(1)? } else { within_size(weights, last, samples, 1)? };
-    Ok(TensorType::contiguous(DType::I64, &weights.shape_with(last, samples), weights.device))
+    let samples = if call.flag("replacement")? {
+        samples.no_less_than(1)?
+    } else {
+        within_size(weights, last, samples, 1)?
+    };
+    Ok(TensorType::contiguous(
+        DType::I64,
+        &weights.shape_with(last, samples),
+        weights.device,
+    ))
 }

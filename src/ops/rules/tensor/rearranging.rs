@@ -54,9 +54,11 @@ fn roll(call: &Call<'_>) -> Outcome<TensorType> {
     for (&dim, &shift) in dims.iter().zip(shifts.iter()) {
         let axis = input.axis(dims.with(dim))?;
         let (size, cut) = (input.size(axis), (-shift).modulo(input.size(axis)));
-        let parts = [cut, size - cut].map(|length| result.sliced(axis, Dim::ZERO, length, Dim::ONE));
+        let parts =
+            [cut, size - cut].map(|length| result.sliced(axis, Dim::ZERO, length, Dim::ONE));
         let is_decided = input.is_on_cpu() && cut.equals(0).known().is_some();
-        let format = joint_format(parts.iter()).filter(|&format| format == MemoryFormat::Contiguous || is_decided);
+        let format = joint_format(parts.iter())
+            .filter(|&format| format == MemoryFormat::Contiguous || is_decided);
         result = input.new_in(input.shape(), format);
     }
     Ok(result)
@@ -85,5 +87,9 @@ fn diag_embed(call: &Call<'_>) -> Outcome<TensorType> {
 /// Makes a matrix of a vector, and a vector of a matrix.
 fn diag(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, offset) = (call.tensor("self")?.ranked(1..=2)?, *call.size("diagonal")?);
-    Ok(if input.rank() == 1 { square(input, offset) } else { copied(&diagonal_of(&input, [0, 1], offset)) })
+    Ok(if input.rank() == 1 {
+        square(input, offset)
+    } else {
+        copied(&diagonal_of(&input, [0, 1], offset))
+    })
 }

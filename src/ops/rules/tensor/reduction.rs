@@ -66,16 +66,33 @@ const NO_EXTREMUM: &str = "there is no largest or smallest of no elements";
 
 /// The dimensions that `dim` names. None at all, or an empty list, means every one.
 pub(super) fn reduced_axes(call: &Call<'_>, input: Tensor<'_>) -> Outcome<Axes> {
-    match call.optional::<List<i64>>("dim")?.or(call.optional("dims")?).filter(|dims| !dims.is_empty()) {
+    match call
+        .optional::<List<i64>>("dim")?
+        .or(call.optional("dims")?)
+        .filter(|dims| !dims.is_empty())
+    {
         Some(dims) => input.axes(&dims),
         None => Ok((0..input.rank()).collect()),
     }
 }
 
-pub(super) fn reduce_along(call: &Call<'_>, input: Tensor<'_>, axes: &[usize], dtype: DType) -> Outcome<TensorType> {
+pub(super) fn reduce_along(
+    call: &Call<'_>,
+    input: Tensor<'_>,
+    axes: &[usize],
+    dtype: DType,
+) -> Outcome<TensorType> {
     let kept = call.flag("keepdim")?.then_some(Dim::ONE);
     let sizes = input.shape.iter().enumerate();
-    let shape: Dims = sizes.filter_map(|(axis, &size)| if axes.contains(&axis) { kept } else { Some(size) }).collect();
+    let shape: Dims = sizes
+        .filter_map(|(axis, &size)| {
+            if axes.contains(&axis) {
+                kept
+            } else {
+                Some(size)
+            }
+        })
+        .collect();
     Ok(TensorType::contiguous(dtype, &shape, input.device))
 }
 
@@ -85,7 +102,13 @@ pub(super) fn reduce(call: &Call<'_>, input: Tensor<'_>, dtype: DType) -> Outcom
 
 /// The `dtype` argument, or else the input's with integers widened, so that the sum does not wrap.
 pub(super) fn accumulator(call: &Call<'_>, input: Tensor<'_>) -> Outcome<DType> {
-    Ok(call.option("dtype")?.unwrap_or(if input.dtype.is_integral() { DType::I64 } else { input.dtype }))
+    Ok(call
+        .option("dtype")?
+        .unwrap_or(if input.dtype.is_integral() {
+            DType::I64
+        } else {
+            input.dtype
+        }))
 }
 
 fn sum(call: &Call<'_>) -> Outcome<TensorType> {
@@ -104,13 +127,21 @@ fn product_of_listed(call: &Call<'_>) -> Outcome<TensorType> {
 /// Undoes a broadcast. If there is none, the result is the operand.
 fn sum_to_size(call: &Call<'_>) -> Outcome<TensorType> {
     let (input, shape) = (call.tensor("self")?, call.shape("size")?);
-    let result = input.new_contiguous(&shape).with_dtype(accumulator(call, input)?);
+    let result = input
+        .new_contiguous(&shape)
+        .with_dtype(accumulator(call, input)?);
     shape.with(&result).broadcasts_to(input.shape(), input)?;
-    if input.rank() == 0 || result.rank() < input.rank() || shape.iter().zip(input.shape()).any(|(a, &b)| a.differs(b))
+    if input.rank() == 0
+        || result.rank() < input.rank()
+        || shape.iter().zip(input.shape()).any(|(a, &b)| a.differs(b))
     {
         return Ok(result);
     }
-    if input.shape == *shape { Ok(input.value.clone()) } else { Err(Stop::Unknown) }
+    if input.shape == *shape {
+        Ok(input.value.clone())
+    } else {
+        Err(Stop::Unknown)
+    }
 }
 
 fn mean(call: &Call<'_>) -> Outcome<TensorType> {
@@ -120,7 +151,9 @@ fn mean(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn nanmean(call: &Call<'_>) -> Outcome<TensorType> {
-    call.tensor("self")?.typed(Dtypes::INEXACT)?.typed_on_cpu(Dtypes::REAL)?;
+    call.tensor("self")?
+        .typed(Dtypes::INEXACT)?
+        .typed_on_cpu(Dtypes::REAL)?;
     mean(call)
 }
 
@@ -138,7 +171,11 @@ fn position_of_extremum(call: &Call<'_>) -> Outcome<TensorType> {
 
 fn any(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    let dtype = if input.dtype == DType::U8 { DType::U8 } else { DType::Bool };
+    let dtype = if input.dtype == DType::U8 {
+        DType::U8
+    } else {
+        DType::Bool
+    };
     // Unlike the other reductions, these take an empty list to mean no dimension.
     match call.option::<List<i64>>("dim")? {
         Some(dims) if dims.is_empty() => reduce_along(call, input, &[], dtype),
@@ -170,12 +207,19 @@ fn softmax_statistics(call: &Call<'_>) -> Outcome<Value> {
     let input = operand(call)?.typed(Dtypes::NUMERIC)?;
     let axis = input.axis(call.int("dim")?)?;
     input.typed_unless_empty(&input, Dtypes::REAL)?;
-    let largest = input.filled_along([axis], NO_EXTREMUM)?.new_contiguous(&input.shape_with(axis, Dim::ONE));
-    Ok(Value::tuple([largest.clone(), largest.with_dtype(input.dtype.floating())]))
+    let largest = input
+        .filled_along([axis], NO_EXTREMUM)?
+        .new_contiguous(&input.shape_with(axis, Dim::ONE));
+    Ok(Value::tuple([
+        largest.clone(),
+        largest.with_dtype(input.dtype.floating()),
+    ]))
 }
 
 fn trace(call: &Call<'_>) -> Outcome<TensorType> {
-    call.tensor("self")?.ranked(2..=2)?.typed_on_cpu(Dtypes::NUMERIC)?;
+    call.tensor("self")?
+        .ranked(2..=2)?
+        .typed_on_cpu(Dtypes::NUMERIC)?;
     sum(call)
 }
 
@@ -183,7 +227,8 @@ fn trace(call: &Call<'_>) -> Outcome<TensorType> {
 fn segment_reduce(call: &Call<'_>) -> Outcome<TensorType> {
     let data = call.tensor("data")?.ranked(1..)?.typed(Dtypes::FLOAT)?;
     let axis = data.axis(call.int("axis")?)?;
-    call.get::<&str>("reduce")?.one_of(&["sum", "prod", "mean", "amax", "amin", "max", "min"])?;
+    call.get::<&str>("reduce")?
+        .one_of(&["sum", "prod", "mean", "amax", "amin", "max", "min"])?;
     let offsets = call.optional::<&TensorType>("offsets")?;
     let Some(segments) = offsets.or(call.optional("lengths")?) else {
         return call.reject(
@@ -193,7 +238,14 @@ fn segment_reduce(call: &Call<'_>) -> Outcome<TensorType> {
         );
     };
     segments.typed(Dtypes::INDEX)?.ranked(axis + 1..=axis + 1)?;
-    segments.filled_along(offsets.map(|_| axis), "the offsets must hold at least the start")?;
+    segments.filled_along(
+        offsets.map(|_| axis),
+        "the offsets must hold at least the start",
+    )?;
     let number = segments.size(axis) - i64::from(offsets.is_some());
-    Ok(TensorType::contiguous(data.dtype, &data.shape_with(axis, number), same_device([data, segments])?))
+    Ok(TensorType::contiguous(
+        data.dtype,
+        &data.shape_with(axis, number),
+        same_device([data, segments])?,
+    ))
 }

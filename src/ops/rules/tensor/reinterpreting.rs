@@ -30,7 +30,11 @@ rules! {
 /// Copies a tensor that is lazily conjugated or negated. Dumps do not show that, but only `lazy` dtypes can be.
 fn resolve(call: &Call<'_>, lazy: Dtypes) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    Ok(if (lazy.contains)(input.dtype) { itself_or(&input, input.new_like()) } else { input.value.clone() })
+    Ok(if (lazy.contains)(input.dtype) {
+        itself_or(&input, input.new_like())
+    } else {
+        input.value.clone()
+    })
 }
 
 fn view_as_real(call: &Call<'_>) -> Outcome<TensorType> {
@@ -38,19 +42,39 @@ fn view_as_real(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn view_as_complex(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::COMPLEX_PART)?.ranked(1..)?;
+    let input = call
+        .tensor("self")?
+        .typed(Dtypes::COMPLEX_PART)?
+        .ranked(1..)?;
     let last = input.rank() - 1;
-    input.shaped(&input.shape_with(last, 2.into()), "pairs of a real and an imaginary part")?;
+    input.shaped(
+        &input.shape_with(last, 2.into()),
+        "pairs of a real and an imaginary part",
+    )?;
     if let Some(strides) = input.strides()
         && (strides[last].differs(1)
-            || (0..last).any(|axis| input.shape[axis].differs(1) && strides[axis].modulo(2).differs(0)))
+            || (0..last)
+                .any(|axis| input.shape[axis].differs(1) && strides[axis].modulo(2).differs(0)))
     {
         let message = format!("cannot view {input} {} as complex numbers", *input);
-        return input.reject(Code::LayoutMismatch, message, "the last stride must be 1, and the others even");
+        return input.reject(
+            Code::LayoutMismatch,
+            message,
+            "the last stride must be 1, and the others even",
+        );
     }
-    let strides = input.strides().map(|strides| strides[..last].iter().map(|stride| stride.floor_div(2)).collect());
+    let strides = input.strides().map(|strides| {
+        strides[..last]
+            .iter()
+            .map(|stride| stride.floor_div(2))
+            .collect()
+    });
     let dtype = input.dtype.complex().ok_or(Stop::Unknown)?;
-    Ok(TensorType { dtype, offset: input.offset.floor_div(2), ..input.viewed(input.shape[..last].into(), strides) })
+    Ok(TensorType {
+        dtype,
+        offset: input.offset.floor_div(2),
+        ..input.viewed(input.shape[..last].into(), strides)
+    })
 }
 
 fn part(call: &Call<'_>, index: Dim) -> Outcome<TensorType> {
@@ -59,7 +83,11 @@ fn part(call: &Call<'_>, index: Dim) -> Outcome<TensorType> {
 
 fn real(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    if input.dtype.is_complex() { part(call, Dim::ZERO) } else { Ok(input.value.clone()) }
+    if input.dtype.is_complex() {
+        part(call, Dim::ZERO)
+    } else {
+        Ok(input.value.clone())
+    }
 }
 
 /// If the elements change size, the last dimension makes up for it.
@@ -71,16 +99,38 @@ fn view_as_dtype(call: &Call<'_>) -> Outcome<TensorType> {
     }
     let last = input.ranked(1..)?.rank() - 1;
     let (group, parts) = ((new / old).max(1), (old / new).max(1));
-    let (rescale, uneven) = (|dim: Dim| dim.floor_div(group) * parts, |dim: &Dim| dim.modulo(group).differs(0));
+    let (rescale, uneven) = (
+        |dim: Dim| dim.floor_div(group) * parts,
+        |dim: &Dim| dim.modulo(group).differs(0),
+    );
     let message = || format!("cannot view {input} {} as {dtype}", *input);
     if uneven(&input.shape[last]) {
-        return input.reject(Code::ShapeMismatch, message(), format!("the last size must be a multiple of {group}"));
+        return input.reject(
+            Code::ShapeMismatch,
+            message(),
+            format!("the last size must be a multiple of {group}"),
+        );
     }
-    if input.strides().is_some_and(|strides| strides[last].differs(1) || strides[..last].iter().any(uneven)) {
-        let label = "the last stride must be 1, and the others must span whole elements of the new dtype";
+    if input
+        .strides()
+        .is_some_and(|strides| strides[last].differs(1) || strides[..last].iter().any(uneven))
+    {
+        let label =
+            "the last stride must be 1, and the others must span whole elements of the new dtype";
         return input.reject(Code::LayoutMismatch, message(), label);
     }
-    let strides = input.strides().map(|own| own[..last].iter().copied().map(rescale).chain([Dim::ONE]).collect());
+    let strides = input.strides().map(|own| {
+        own[..last]
+            .iter()
+            .copied()
+            .map(rescale)
+            .chain([Dim::ONE])
+            .collect()
+    });
     let view = input.viewed(input.shape_with(last, rescale(input.shape[last])), strides);
-    Ok(TensorType { dtype, offset: rescale(input.offset), ..view })
+    Ok(TensorType {
+        dtype,
+        offset: rescale(input.offset),
+        ..view
+    })
 }

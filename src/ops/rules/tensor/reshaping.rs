@@ -41,11 +41,20 @@ rules! {
 /// The shape that `sizes` asks of `input`, with a -1 worked out.
 fn resolve(input: Tensor<'_>, sizes: &Given<'_, Dims>) -> Outcome<Dims> {
     let mut shape = sizes.clone().each_at_least(-1)?.value;
-    let (elements, stated) = (input.numel(), shape.iter().copied().filter(|size| !size.is(-1)).product::<Dim>());
+    let (elements, stated) = (
+        input.numel(),
+        shape
+            .iter()
+            .copied()
+            .filter(|size| !size.is(-1))
+            .product::<Dim>(),
+    );
     let mut open = shape.iter_mut().filter(|size| size.is(-1));
     let (fits, label) = match (open.next(), open.next()) {
         (Some(_), Some(_)) => return sizes.invalid("have at most one -1", list(sizes)),
-        (Some(_), None) if stated.is(0) => return sizes.invalid("not have both 0 and -1", list(sizes)),
+        (Some(_), None) if stated.is(0) => {
+            return sizes.invalid("not have both 0 and -1", list(sizes));
+        }
         (Some(size), None) => {
             *size = elements.floor_div(stated);
             (!elements.modulo(stated).differs(0), "a multiple of ")
@@ -62,9 +71,16 @@ fn resolve(input: Tensor<'_>, sizes: &Given<'_, Dims>) -> Outcome<Dims> {
     if !fits {
         return Diagnostic::new(
             Code::ShapeMismatch,
-            format!("cannot give {input} {} the shape {}", list(input.shape()), list(sizes)),
+            format!(
+                "cannot give {input} {} the shape {}",
+                list(input.shape()),
+                list(sizes)
+            ),
         )
-        .blame(sizes, format!("this needs {label}{}", count(stated, "element")))
+        .blame(
+            sizes,
+            format!("this needs {label}{}", count(stated, "element")),
+        )
         .blame(&input, format!("{input} has {elements}"))
         .with_help("a new shape must keep the number of elements")
         .fail();
@@ -73,7 +89,8 @@ fn resolve(input: Tensor<'_>, sizes: &Given<'_, Dims>) -> Outcome<Dims> {
 }
 
 fn other_shape<'a>(call: &Call<'a>) -> Outcome<Given<'a, Dims>> {
-    call.tensor("other").map(|other| other.with(other.shape.clone()))
+    call.tensor("other")
+        .map(|other| other.with(other.shape.clone()))
 }
 
 pub(super) fn view(input: Tensor<'_>, sizes: &Given<'_, Dims>) -> Outcome<TensorType> {
@@ -102,9 +119,11 @@ pub(in crate::ops::rules) fn reshaped(input: &TensorType, shape: Dims) -> Tensor
     match input.reshaping(&shape) {
         Reshaping::View(strides) => input.viewed(shape, Some(strides)),
         Reshaping::Blocked(_) => input.new_contiguous(&shape),
-        Reshaping::Undecided => {
-            TensorType { storage: Storage::Unknown, offset: Dim::UNKNOWN, ..input.viewed(shape, None) }
-        }
+        Reshaping::Undecided => TensorType {
+            storage: Storage::Unknown,
+            offset: Dim::UNKNOWN,
+            ..input.viewed(shape, None)
+        },
     }
 }
 
@@ -115,13 +134,22 @@ fn merged(input: Tensor<'_>, start: Given<'_, i64>, end: Given<'_, i64>) -> Outc
         return end.invalid(format_args!("not come before dimension {first}"), *end);
     }
     let size = (first..=last).map(|axis| input.size(axis)).product();
-    Ok(input.shape[..first].iter().chain([&size]).chain(input.shape.iter().skip(last + 1)).copied().collect())
+    Ok(input.shape[..first]
+        .iter()
+        .chain([&size])
+        .chain(input.shape.iter().skip(last + 1))
+        .copied()
+        .collect())
 }
 
 fn flatten(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
     let shape = merged(input, call.int("start_dim")?, call.int("end_dim")?)?;
-    Ok(if shape.len() == input.rank() { input.value.clone() } else { reshaped(&input, shape) })
+    Ok(if shape.len() == input.rank() {
+        input.value.clone()
+    } else {
+        reshaped(&input, shape)
+    })
 }
 
 fn collapsed<'a>(call: &Call<'a>) -> Outcome<Given<'a, Dims>> {
@@ -133,7 +161,8 @@ fn collapsed<'a>(call: &Call<'a>) -> Outcome<Given<'a, Dims>> {
 
 /// A contiguous vector of all the elements.
 pub(super) fn ravelled(input: &TensorType) -> TensorType {
-    contiguous_in(input, MemoryFormat::Contiguous).viewed([input.numel()][..].into(), Some([Dim::ONE][..].into()))
+    contiguous_in(input, MemoryFormat::Contiguous)
+        .viewed([input.numel()][..].into(), Some([Dim::ONE][..].into()))
 }
 
 /// A view in which `sizes` take the place of the dimension `dim`.
@@ -141,26 +170,47 @@ fn split_up(call: &Call<'_>, sizes: &Given<'_, Dims>) -> Outcome<TensorType> {
     let input = operand(call)?.ranked(1..)?;
     let axis = input.axis(call.int("dim")?)?;
     let parts = resolve(input.with(&input.picked(axis..=axis)), sizes)?;
-    view(input, &sizes.with([&input.shape[..axis], &parts, &input.shape[axis + 1..]].concat().into()))
+    view(
+        input,
+        &sizes.with(
+            [&input.shape[..axis], &parts, &input.shape[axis + 1..]]
+                .concat()
+                .into(),
+        ),
+    )
 }
 
 fn unflatten(call: &Call<'_>) -> Outcome<TensorType> {
     let sizes = call.sizes("sizes")?;
-    if sizes.is_empty() { sizes.invalid("hold at least one size", "[]") } else { split_up(call, &sizes) }
+    if sizes.is_empty() {
+        sizes.invalid("hold at least one size", "[]")
+    } else {
+        split_up(call, &sizes)
+    }
 }
 
 fn split_dim(call: &Call<'_>) -> Outcome<TensorType> {
     let outer = call.size("outer_length")?;
-    split_up(call, &outer.with([outer.no_less_than(1)?, Dim::from(-1)][..].into()))
+    split_up(
+        call,
+        &outer.with([outer.no_less_than(1)?, Dim::from(-1)][..].into()),
+    )
 }
 
 fn expand(input: Tensor<'_>, sizes: Given<'_, Dims>) -> Outcome<TensorType> {
     let sizes = sizes.each_at_least(-1)?;
     let Some(added) = sizes.len().checked_sub(input.rank()) else {
-        let message = format!("cannot expand {input} {} to fewer dimensions, {}", list(input.shape()), list(&sizes));
+        let message = format!(
+            "cannot expand {input} {} to fewer dimensions, {}",
+            list(input.shape()),
+            list(&sizes)
+        );
         return Diagnostic::new(Code::RankMismatch, message)
             .blame(&sizes, format!("this has {}", count(sizes.len(), "size")))
-            .blame(&input, format!("{input} has {}", count(input.rank(), "dimension")))
+            .blame(
+                &input,
+                format!("{input} has {}", count(input.rank(), "dimension")),
+            )
             .fail();
     };
     if sizes[..added].iter().any(|size| size.is(-1)) {
@@ -169,7 +219,13 @@ fn expand(input: Tensor<'_>, sizes: Given<'_, Dims>) -> Outcome<TensorType> {
     let shape: Dims = sizes
         .iter()
         .enumerate()
-        .map(|(axis, &size)| if size.is(-1) { input.shape[axis - added] } else { size })
+        .map(|(axis, &size)| {
+            if size.is(-1) {
+                input.shape[axis - added]
+            } else {
+                size
+            }
+        })
         .collect();
     input
         .broadcasts_to(&shape, sizes.with(()))
@@ -180,15 +236,27 @@ fn expand(input: Tensor<'_>, sizes: Given<'_, Dims>) -> Outcome<TensorType> {
 fn broadcast_tensors(call: &Call<'_>) -> Outcome<Value> {
     let tensors = call.tensors("tensors")?;
     let shape = broadcast(&tensors)?;
-    Ok(Value::tuple(tensors.iter().map(|tensor| tensor.expanded(shape.clone()))))
+    Ok(Value::tuple(
+        tensors.iter().map(|tensor| tensor.expanded(shape.clone())),
+    ))
 }
 
 /// `broadcast_dimensions` says which dimensions of the result are the operand's own.
 fn broadcast_in_dim(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, shape, kept) = (operand(call)?, call.shape("shape")?, call.ints("broadcast_dimensions")?);
-    call.shape("broadcast_dimensions")?.with_length(input.rank())?;
-    if !kept.is_sorted_by(|a, b| a < b) || kept.last().is_some_and(|&last| last >= shape.len() as i64) {
-        return kept.invalid(format_args!("list dimensions of {} in ascending order", list(&shape)), list(&kept));
+    let (input, shape, kept) = (
+        operand(call)?,
+        call.shape("shape")?,
+        call.ints("broadcast_dimensions")?,
+    );
+    call.shape("broadcast_dimensions")?
+        .with_length(input.rank())?;
+    if !kept.is_sorted_by(|a, b| a < b)
+        || kept.last().is_some_and(|&last| last >= shape.len() as i64)
+    {
+        return kept.invalid(
+            format_args!("list dimensions of {} in ascending order", list(&shape)),
+            list(&kept),
+        );
     }
     let added = (0..shape.len()).filter(|&axis| kept.binary_search(&(axis as i64)).is_err());
     let spread = added.fold(input.value.clone(), |view, axis| view.unsqueezed(axis));
@@ -198,8 +266,13 @@ fn broadcast_in_dim(call: &Call<'_>) -> Outcome<TensorType> {
 fn meshgrid(call: &Call<'_>) -> Outcome<Value> {
     let tensors = some_tensors(call)?;
     same_kind(tensors[0], &tensors)?;
-    let mut shape = tensors.iter().map(|tensor| Ok(tensor.ranked(..=1)?.numel())).collect::<Outcome<Dims>>()?;
-    let indexing = call.optional::<&str>("indexing")?.map_or(Ok("ij"), |given| given.one_of(&["ij", "xy"]))?;
+    let mut shape = tensors
+        .iter()
+        .map(|tensor| Ok(tensor.ranked(..=1)?.numel()))
+        .collect::<Outcome<Dims>>()?;
+    let indexing = call
+        .optional::<&str>("indexing")?
+        .map_or(Ok("ij"), |given| given.one_of(&["ij", "xy"]))?;
     if shape.len() > limits::RANK {
         return Err(Stop::Unknown);
     }
@@ -208,10 +281,17 @@ fn meshgrid(call: &Call<'_>) -> Outcome<Value> {
         shape.swap(0, 1);
         axes.swap(0, 1);
     }
-    Ok(Value::tuple(tensors.iter().zip(axes).map(|(tensor, own)| {
-        let step = tensor.strides().map(|strides| strides.first().copied().unwrap_or(Dim::ONE));
-        let strides =
-            step.map(|step| (0..shape.len()).map(|axis| if axis == own { step } else { Dim::ZERO }).collect());
-        tensor.viewed(shape.clone(), strides)
-    })))
+    Ok(Value::tuple(tensors.iter().zip(axes).map(
+        |(tensor, own)| {
+            let step = tensor
+                .strides()
+                .map(|strides| strides.first().copied().unwrap_or(Dim::ONE));
+            let strides = step.map(|step| {
+                (0..shape.len())
+                    .map(|axis| if axis == own { step } else { Dim::ZERO })
+                    .collect()
+            });
+            tensor.viewed(shape.clone(), strides)
+        },
+    )))
 }

@@ -47,19 +47,37 @@ fn logcumsumexp(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn differences(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, dim, order) = (call.tensor("self")?.ranked(1..)?, call.int("dim")?, call.size("n")?.no_less_than(0)?);
+    let (input, dim, order) = (
+        call.tensor("self")?.ranked(1..)?,
+        call.int("dim")?,
+        call.size("n")?.no_less_than(0)?,
+    );
     let axis = input.axis(dim)?;
     if order.equals(0).known().ok_or(Stop::Unknown)? {
         return Ok(input.new_like());
     }
-    let parts: List<Tensor> =
-        [call.optional("prepend")?, Some(input), call.optional("append")?].into_iter().flatten().collect();
-    let whole = if parts.len() > 1 { cat(&parts, dim)? } else { input.value.clone() };
+    let parts: List<Tensor> = [
+        call.optional("prepend")?,
+        Some(input),
+        call.optional("append")?,
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let whole = if parts.len() > 1 {
+        cat(&parts, dim)?
+    } else {
+        input.value.clone()
+    };
     let shorter = |tensor: &TensorType, by: Dim| {
         let part = tensor.sliced(axis, Dim::ZERO, (whole.shape[axis] - by).max(0), Dim::ONE);
         elementwise(&[input.with(&part); 2], whole.dtype)
     };
     // The first difference makes the tensor dense, and the later ones keep its order.
     let first = shorter(&whole, Dim::ONE)?;
-    if order.is(1) { Ok(first) } else { shorter(&first, order) }
+    if order.is(1) {
+        Ok(first)
+    } else {
+        shorter(&first, order)
+    }
 }

@@ -56,17 +56,29 @@ rules! {
 fn fits_within(index: Tensor<'_>, outer: Tensor<'_>, free: Option<usize>) -> Outcome<()> {
     let rank = outer.rank().max(1);
     let ranked = index.ranked(if rank == 1 { 0..=1 } else { rank..=rank });
-    ranked.map_err(|stop| stop.also(&outer, format!("{outer} has {}", count(outer.rank(), "dimension"))))?;
-    let Some(axis) =
-        (0..rank).find(|&axis| Some(axis) != free && index.size(axis).greater_than(outer.size(axis)).is_yes())
-    else {
+    ranked.map_err(|stop| {
+        stop.also(
+            &outer,
+            format!("{outer} has {}", count(outer.rank(), "dimension")),
+        )
+    })?;
+    let Some(axis) = (0..rank).find(|&axis| {
+        Some(axis) != free && index.size(axis).greater_than(outer.size(axis)).is_yes()
+    }) else {
         return Ok(());
     };
     Diagnostic::new(
         Code::ShapeMismatch,
-        format!("{index} {} is larger than {outer} {}", list(index.shape()), list(outer.shape())),
+        format!(
+            "{index} {} is larger than {outer} {}",
+            list(index.shape()),
+            list(outer.shape())
+        ),
     )
-    .blame(&index, format!("{index} has size {} in dimension {axis}", index.size(axis)))
+    .blame(
+        &index,
+        format!("{index} has size {} in dimension {axis}", index.size(axis)),
+    )
     .blame(&outer, format!("{outer} has only {}", outer.size(axis)))
     .with_help("each element of the index is paired with the element at the same position")
     .fail()
@@ -90,30 +102,54 @@ fn take_along_dim(call: &Call<'_>) -> Outcome<TensorType> {
         for operand in [input, indices.typed_unless_empty(&indices, Dtypes::INDEX)?] {
             view(operand, &operand.with([operand.numel()][..].into()))?;
         }
-        return Ok(TensorType::contiguous(input.dtype, &[indices.numel()], device));
+        return Ok(TensorType::contiguous(
+            input.dtype,
+            &[indices.numel()],
+            device,
+        ));
     };
     let axis = input.ranked(1..)?.axis(dim)?;
-    indices.typed(Dtypes::I64)?.ranked(input.rank()..=input.rank())?;
+    indices
+        .typed(Dtypes::I64)?
+        .ranked(input.rank()..=input.rank())?;
     let others = input.viewed(input.shape_with(axis, Dim::ONE), None);
-    Ok(TensorType::contiguous(input.dtype, &broadcast(&[input.with(&others), indices])?, device))
+    Ok(TensorType::contiguous(
+        input.dtype,
+        &broadcast(&[input.with(&others), indices])?,
+        device,
+    ))
 }
 
 fn scatter(call: &Call<'_>, reductions: &[&str]) -> Outcome<TensorType> {
-    let (input, index, source) = (call.tensor("self")?, call.tensor("index")?, call.optional::<&TensorType>("src")?);
+    let (input, index, source) = (
+        call.tensor("self")?,
+        call.tensor("index")?,
+        call.optional::<&TensorType>("src")?,
+    );
     let axis = input.axis(call.int("dim")?)?;
-    call.optional::<&str>("reduce")?.map(|reduce| reduce.one_of(reductions)).transpose()?;
-    let (dtype, device) =
-        (same_dtype(input, source.as_slice())?, same_device([input, index].into_iter().chain(source))?);
+    call.optional::<&str>("reduce")?
+        .map(|reduce| reduce.one_of(reductions))
+        .transpose()?;
+    let (dtype, device) = (
+        same_dtype(input, source.as_slice())?,
+        same_device([input, index].into_iter().chain(source))?,
+    );
     if !index.is_empty().is_yes() {
         fits_within(index.typed(Dtypes::INDEX)?, input, Some(axis))?;
-        source.map_or_else(|| holds(call, "value", &input), |source| fits_within(index, source, None))?;
+        source.map_or_else(
+            || holds(call, "value", &input),
+            |source| fits_within(index, source, None),
+        )?;
     }
     Ok(TensorType::contiguous(dtype, input.shape(), device))
 }
 
 /// `self`, the dimension that is indexed, and the list of positions along it.
 fn positions<'a>(call: &Call<'a>, allowed: Dtypes) -> Outcome<(Tensor<'a>, usize, Tensor<'a>)> {
-    let (input, index) = (call.tensor("self")?, call.tensor("index")?.ranked(..=1)?.typed(allowed)?);
+    let (input, index) = (
+        call.tensor("self")?,
+        call.tensor("index")?.ranked(..=1)?.typed(allowed)?,
+    );
     Ok((input, input.axis(call.int("dim")?)?, index))
 }
 
@@ -124,12 +160,19 @@ fn index_select(call: &Call<'_>) -> Outcome<TensorType> {
     } else if index.is_empty().is_no() {
         input.filled_along([axis], "there is no element to select")?;
     }
-    Ok(TensorType::contiguous(input.dtype, &input.shape_with(axis, index.numel()), same_device([input, index])?))
+    Ok(TensorType::contiguous(
+        input.dtype,
+        &input.shape_with(axis, index.numel()),
+        same_device([input, index])?,
+    ))
 }
 
 fn index_add(call: &Call<'_>) -> Outcome<TensorType> {
     let ((input, axis, index), source) = (positions(call, Dtypes::INDEX)?, call.tensor("source")?);
-    let (dtype, device) = (same_dtype(input, &[source])?, same_device([input, index, source])?);
+    let (dtype, device) = (
+        same_dtype(input, &[source])?,
+        same_device([input, index, source])?,
+    );
     if input.rank() == 0 {
         index.broadcasts_to(&[Dim::ONE], format_args!("{input}, which has one element"))?;
     }
@@ -141,17 +184,23 @@ fn index_add(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn index_reduce(call: &Call<'_>) -> Outcome<TensorType> {
-    call.get::<&str>("reduce")?.one_of(&["prod", "mean", "amax", "amin"])?;
+    call.get::<&str>("reduce")?
+        .one_of(&["prod", "mean", "amax", "amin"])?;
     index_add(call)
 }
 
 /// Here a tensor of rank 0 also passes for a vector of one element.
 fn index_copy(call: &Call<'_>) -> Outcome<TensorType> {
     let ((input, axis, index), source) = (positions(call, Dtypes::I64)?, call.tensor("source")?);
-    let (dtype, device) = (same_dtype(input, &[source])?, same_device([input, index, source])?);
+    let (dtype, device) = (
+        same_dtype(input, &[source])?,
+        same_device([input, index, source])?,
+    );
     let wanted = with_rank(&input, 1).sliced(axis, Dim::ZERO, index.numel(), Dim::ONE);
     let what = format_args!("{input}, with a slice for each element of {index}");
-    source.with(&with_rank(&source, 1)).shaped(wanted.shape(), what)?;
+    source
+        .with(&with_rank(&source, 1))
+        .shaped(wanted.shape(), what)?;
     Ok(TensorType::contiguous(dtype, input.shape(), device))
 }
 
@@ -168,7 +217,10 @@ fn index_fill(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// `self`, and positions that count through all its elements.
 fn flat_positions<'a>(call: &Call<'a>) -> Outcome<(Tensor<'a>, Tensor<'a>)> {
-    let (input, index) = (call.tensor("self")?, call.tensor("index")?.typed(Dtypes::I64)?);
+    let (input, index) = (
+        call.tensor("self")?,
+        call.tensor("index")?.typed(Dtypes::I64)?,
+    );
     same_device([input, index])?;
     if index.is_empty().is_no() {
         input.filled_along(0..input.rank(), "there is no element to index")?;
@@ -188,11 +240,18 @@ fn put(call: &Call<'_>) -> Outcome<TensorType> {
 }
 
 fn embedding(call: &Call<'_>) -> Outcome<TensorType> {
-    let (weight, indices) = (call.tensor("weight")?, call.tensor("indices")?.typed(Dtypes::INDEX)?);
+    let (weight, indices) = (
+        call.tensor("weight")?,
+        call.tensor("indices")?.typed(Dtypes::INDEX)?,
+    );
     let [_, width] = weight.dims()?;
     if indices.is_empty().is_no() {
         weight.filled_along([0], "there is no row to look up")?;
     }
     let shape: Dims = indices.shape.iter().copied().chain([width]).collect();
-    Ok(TensorType::contiguous(weight.dtype, &shape, same_device([weight, indices])?))
+    Ok(TensorType::contiguous(
+        weight.dtype,
+        &shape,
+        same_device([weight, indices])?,
+    ))
 }

@@ -19,8 +19,10 @@ fn search(call: &Call<'_>, sequence: Tensor<'_>) -> Outcome<TensorType> {
     let (values, last) = (call.tensor("self")?, sequence.ranked(1..)?.rank() - 1);
     if last > 0 {
         values.ranked(last + 1..=last + 1)?;
-        values
-            .shaped(&sequence.shape_with(last, values.size(last)), format_args!("{sequence}, but for the last size"))?;
+        values.shaped(
+            &sequence.shape_with(last, values.size(last)),
+            format_args!("{sequence}, but for the last size"),
+        )?;
     }
     if let Some(side) = call.optional::<&str>("side")?
         && side.one_of(&["left", "right"])? == "left"
@@ -29,13 +31,30 @@ fn search(call: &Call<'_>, sequence: Tensor<'_>) -> Outcome<TensorType> {
         return side.invalid("agree with `right=True`", "'left'");
     }
     if let Some(sorter) = call.optional::<&TensorType>("sorter")? {
-        same_device([sequence, sorter.typed(Dtypes::I64)?.shaped(sequence.shape(), sequence)?])?;
+        same_device([
+            sequence,
+            sorter
+                .typed(Dtypes::I64)?
+                .shaped(sequence.shape(), sequence)?,
+        ])?;
     }
     if values.is_empty().is_no() {
         sequence.leads_to(common_dtype(&[sequence, values])?, Dtypes::REAL_NUMERIC)?;
     }
-    let device = if values.is_number() { sequence.device } else { same_device([sequence, values])? };
-    Ok(TensorType::contiguous(if call.flag("out_int32")? { DType::I32 } else { DType::I64 }, values.shape(), device))
+    let device = if values.is_number() {
+        sequence.device
+    } else {
+        same_device([sequence, values])?
+    };
+    Ok(TensorType::contiguous(
+        if call.flag("out_int32")? {
+            DType::I32
+        } else {
+            DType::I64
+        },
+        values.shape(),
+        device,
+    ))
 }
 
 fn is_in(call: &Call<'_>) -> Outcome<TensorType> {
@@ -44,16 +63,26 @@ fn is_in(call: &Call<'_>) -> Outcome<TensorType> {
     Ok(TensorType::contiguous(
         DType::Bool,
         elements.shape(),
-        if elements.is_number() { set.device } else { elements.device },
+        if elements.is_number() {
+            set.device
+        } else {
+            elements.device
+        },
     ))
 }
 
 fn histc(call: &Call<'_>) -> Outcome<TensorType> {
-    let input = call.tensor("self")?.typed(Dtypes::REAL_NUMERIC)?.typed_on_cpu(Dtypes::FLOAT)?;
+    let input = call
+        .tensor("self")?
+        .typed(Dtypes::REAL_NUMERIC)?
+        .typed_on_cpu(Dtypes::FLOAT)?;
     let bins = call.size("bins")?.no_less_than(1)?;
     let (min, max) = (call.get::<f64>("min")?, call.get::<f64>("max")?);
     // Equal bounds ask for the range of the data.
-    if let Some(bound) = [min, max].iter().find(|bound| !bound.is_finite() && *min != *max) {
+    if let Some(bound) = [min, max]
+        .iter()
+        .find(|bound| !bound.is_finite() && *min != *max)
+    {
         return bound.invalid("be finite", **bound);
     }
     if *max < *min {
@@ -64,7 +93,10 @@ fn histc(call: &Call<'_>) -> Outcome<TensorType> {
 
 /// The counts and the edges. `bins` is either the number of counts or the edges themselves.
 fn histogram(call: &Call<'_>) -> Outcome<Value> {
-    let (input, edges) = (call.tensor("self")?.typed(Dtypes::FLOAT)?, call.tensor("bins")?);
+    let (input, edges) = (
+        call.tensor("self")?.typed(Dtypes::FLOAT)?,
+        call.tensor("bins")?,
+    );
     let bins = if edges.is_number() {
         call.size("bins")?.no_less_than(1)?
     } else {
@@ -80,5 +112,7 @@ fn histogram(call: &Call<'_>) -> Outcome<Value> {
         same_kind(input, &[weight])?;
         same_count(weight, input)?;
     }
-    Ok(Value::tuple([bins, bins + 1].map(|size| input.new_contiguous(&[size]))))
+    Ok(Value::tuple(
+        [bins, bins + 1].map(|size| input.new_contiguous(&[size])),
+    ))
 }

@@ -15,26 +15,44 @@ rules! {
 }
 
 fn seeds(call: &Call<'_>) -> Outcome<TensorType> {
-    Ok(TensorType::contiguous(DType::I64, &[call.size("count")?.no_less_than(0)?], call.option("device")?))
+    Ok(TensorType::contiguous(
+        DType::I64,
+        &[call.size("count")?.no_less_than(0)?],
+        call.option("device")?,
+    ))
 }
 
 fn lookup_seed(call: &Call<'_>) -> Outcome<TensorType> {
     let seeds = call.tensor("seeds")?.ranked(1..)?;
-    Ok(seeds.selected(0, seeds.position(0, call.size("index")?)?).new_like())
+    Ok(seeds
+        .selected(0, seeds.position(0, call.size("index")?)?)
+        .new_like())
 }
 
 fn random(call: &Call<'_>) -> Outcome<TensorType> {
     call.get::<&str>("mode")?.one_of(&["rand", "randn"])?;
-    Ok(TensorType::contiguous(DType::F32, &call.shape("size")?, call.tensor("seed")?.device))
+    Ok(TensorType::contiguous(
+        DType::F32,
+        &call.shape("size")?,
+        call.tensor("seed")?.device,
+    ))
 }
 
 fn randint(call: &Call<'_>) -> Outcome<TensorType> {
     integer_range(call)?;
-    Ok(TensorType::contiguous(DType::I64, &call.shape("size")?, call.tensor("seed")?.device))
+    Ok(TensorType::contiguous(
+        DType::I64,
+        &call.shape("size")?,
+        call.tensor("seed")?.device,
+    ))
 }
 
 /// A seed and a start for each request.
 fn offsets(call: &Call<'_>) -> Outcome<TensorType> {
     let requests = call.sizes("offsets")?.len() as i64;
-    Ok(TensorType::contiguous(DType::I64, &[requests.into(), 2.into()], call.option("device")?))
+    Ok(TensorType::contiguous(
+        DType::I64,
+        &[requests.into(), 2.into()],
+        call.option("device")?,
+    ))
 }

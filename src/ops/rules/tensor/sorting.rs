@@ -34,7 +34,9 @@ fn topk(call: &Call<'_>) -> Outcome<Value> {
     let input = call.tensor("self")?.typed(Dtypes::REAL_NUMERIC)?;
     let axis = input.axis(call.int("dim")?)?;
     let k = within_size(input, axis, call.size("k")?, 0)?;
-    Ok(with_positions(input.new_contiguous(&input.shape_with(axis, k))))
+    Ok(with_positions(
+        input.new_contiguous(&input.shape_with(axis, k)),
+    ))
 }
 
 fn kthvalue(call: &Call<'_>) -> Outcome<Value> {
@@ -46,7 +48,11 @@ fn kthvalue(call: &Call<'_>) -> Outcome<Value> {
 /// The median of no elements is NaN.
 fn median(call: &Call<'_>) -> Outcome<TensorType> {
     let input = call.tensor("self")?;
-    reduce(call, input.typed_unless_empty(&input, Dtypes::REAL_NUMERIC)?, input.dtype)
+    reduce(
+        call,
+        input.typed_unless_empty(&input, Dtypes::REAL_NUMERIC)?,
+        input.dtype,
+    )
 }
 
 fn median_along(call: &Call<'_>) -> Outcome<Value> {
@@ -66,9 +72,13 @@ fn pick(call: &Call<'_>, allowed: Dtypes) -> Outcome<Value> {
 
 /// A vector of quantiles adds a first dimension, which is the fastest in memory.
 fn quantile(call: &Call<'_>) -> Outcome<TensorType> {
-    let (input, q) = (call.tensor("self")?.typed(Dtypes::F32_OR_F64)?, call.tensor("q")?.ranked(..=1)?);
+    let (input, q) = (
+        call.tensor("self")?.typed(Dtypes::F32_OR_F64)?,
+        call.tensor("q")?.ranked(..=1)?,
+    );
     input.filled_along(0..input.rank(), "there is no quantile of no elements")?;
-    call.get::<&str>("interpolation")?.one_of(&["linear", "lower", "higher", "midpoint", "nearest"])?;
+    call.get::<&str>("interpolation")?
+        .one_of(&["linear", "lower", "higher", "midpoint", "nearest"])?;
     if q.is_number() {
         probability(call, "q")?;
     } else {

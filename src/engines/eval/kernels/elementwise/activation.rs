@@ -102,19 +102,32 @@ fn shrinks(call: &Call<'_>) -> Array {
 
 fn elu(call: &Call<'_>, alpha: f64, scale: f64, input_scale: f64) -> Array {
     let x = call.operand(0);
-    x.gt(0.0).choose(&x * scale, (&x * input_scale).map(f64::exp_m1) * (alpha * scale))
+    x.gt(0.0).choose(
+        &x * scale,
+        (&x * input_scale).map(f64::exp_m1) * (alpha * scale),
+    )
 }
 
 fn elu_backward(call: &Call<'_>) -> Array {
-    let (x, scale, input_scale) = (call.operand("self_or_result"), call.float("scale"), call.float("input_scale"));
+    let (x, scale, input_scale) = (
+        call.operand("self_or_result"),
+        call.float("scale"),
+        call.float("input_scale"),
+    );
     let reach = call.float("alpha") * scale;
-    let below = if call.flag("is_result") { &x + reach } else { (&x * input_scale).exp() * reach };
+    let below = if call.flag("is_result") {
+        &x + reach
+    } else {
+        (&x * input_scale).exp() * reach
+    };
     call.operand(0) * x.le(0.0).choose(below * input_scale, scale)
 }
 
 fn softplus(call: &Call<'_>) -> Array {
     let (x, beta) = (call.operand(0), call.float("beta"));
-    (&x * beta).gt(call.float("threshold")).choose(&x, (&x * beta).exp().map(f64::ln_1p) / beta)
+    (&x * beta)
+        .gt(call.float("threshold"))
+        .choose(&x, (&x * beta).exp().map(f64::ln_1p) / beta)
 }
 
 fn gelu_gate(call: &Call<'_>, x: &Array) -> Array {
@@ -128,7 +141,12 @@ fn gelu_gate(call: &Call<'_>, x: &Array) -> Array {
 fn gelu_slope(call: &Call<'_>, x: &Array) -> Array {
     let gate = gelu_gate(call, x);
     let density = match call.text("approximate") {
-        "tanh" => gate.taken_from(1.0) * &gate * (x.square() * (3.0 * GELU_CUBIC) + 1.0) * (2.0 * SQRT_2_OVER_PI),
+        "tanh" => {
+            gate.taken_from(1.0)
+                * &gate
+                * (x.square() * (3.0 * GELU_CUBIC) + 1.0)
+                * (2.0 * SQRT_2_OVER_PI)
+        }
         _ => (x.square() * -0.5).exp() * (SQRT_2_OVER_PI / 2.0),
     };
     density * x + gate
@@ -136,7 +154,11 @@ fn gelu_slope(call: &Call<'_>, x: &Array) -> Array {
 
 fn logit_backward(call: &Call<'_>) -> Array {
     let (x, eps) = (call.operand(1), call.float_or("eps", -1.0));
-    let (low, outside) = if eps < 0.0 { (0.0, f64::NAN) } else { (eps, 0.0) };
+    let (low, outside) = if eps < 0.0 {
+        (0.0, f64::NAN)
+    } else {
+        (eps, 0.0)
+    };
     (call.operand(0) / (x.taken_from(1.0) * &x)).unless(x.lt(low) | x.gt(1.0 - low), outside)
 }
 

@@ -39,12 +39,20 @@ kernels! {
 }
 
 fn scaled(call: &Call<'_>, index: usize) -> Array {
-    if call.float_or("alpha", 1.0) == 1.0 { call.operand(index) } else { call.operand(index) * call.operand("alpha") }
+    if call.float_or("alpha", 1.0) == 1.0 {
+        call.operand(index)
+    } else {
+        call.operand(index) * call.operand("alpha")
+    }
 }
 
 /// A single number is not rounded to the narrow dtype that it multiplies or divides.
 fn factor(call: &Call<'_>) -> Array {
-    if call.tensor(1).numel() == 1 { call.unrounded(1) } else { call.operand(1) }
+    if call.tensor(1).numel() == 1 {
+        call.unrounded(1)
+    } else {
+        call.operand(1)
+    }
 }
 
 fn divisor(call: &Call<'_>) -> Fallible<Array> {
@@ -60,9 +68,13 @@ fn divide(call: &Call<'_>, rounding: &str) -> Fallible<Array> {
     Ok(match (rounding, call.dtype().is_integral()) {
         ("floor", true) => dividend.zip_integers(divisor(call)?, floor_divide),
         (_, true) => dividend / divisor(call)?,
-        ("floor", _) => {
-            dividend.zip(factor(call), |a, b| if b == 0.0 { a / b } else { ((a - remainder(a, b)) / b).round() })
-        }
+        ("floor", _) => dividend.zip(factor(call), |a, b| {
+            if b == 0.0 {
+                a / b
+            } else {
+                ((a - remainder(a, b)) / b).round()
+            }
+        }),
         ("trunc", _) if call.tensor(1).numel() == 1 => (dividend / factor(call)).map(f64::trunc),
         ("trunc", _) => (dividend / factor(call)).to(call.dtype()).map(f64::trunc),
         _ => dividend / factor(call),
@@ -70,22 +82,42 @@ fn divide(call: &Call<'_>, rounding: &str) -> Fallible<Array> {
 }
 
 fn floor_divide(a: i64, b: i64) -> i64 {
-    if b == 0 { 0 } else { a.wrapping_div(b) - i64::from(a.wrapping_rem(b) != 0 && (a < 0) != (b < 0)) }
+    if b == 0 {
+        0
+    } else {
+        a.wrapping_div(b) - i64::from(a.wrapping_rem(b) != 0 && (a < 0) != (b < 0))
+    }
 }
 
 /// It has the sign of `b`.
 fn remainder(a: f64, b: f64) -> f64 {
     let rest = a % b;
-    if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
+    if rest != 0.0 && (rest < 0.0) != (b < 0.0) {
+        rest + b
+    } else {
+        rest
+    }
 }
 
-fn modulo(call: &Call<'_>, real: fn(f64, f64) -> f64, whole: fn(i64, i64) -> i64) -> Fallible<Array> {
+fn modulo(
+    call: &Call<'_>,
+    real: fn(f64, f64) -> f64,
+    whole: fn(i64, i64) -> i64,
+) -> Fallible<Array> {
     let (dividend, divisor) = (call.operand(0), divisor(call)?);
-    Ok(if call.dtype().is_integral() { dividend.zip_integers(divisor, whole) } else { dividend.zip(divisor, real) })
+    Ok(if call.dtype().is_integral() {
+        dividend.zip_integers(divisor, whole)
+    } else {
+        dividend.zip(divisor, real)
+    })
 }
 
 fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a.wrapping_abs() } else { gcd(b, a.wrapping_rem(b)) }
+    if b == 0 {
+        a.wrapping_abs()
+    } else {
+        gcd(b, a.wrapping_rem(b))
+    }
 }
 
 pub(crate) fn sign(x: &Array) -> Array {
@@ -93,7 +125,11 @@ pub(crate) fn sign(x: &Array) -> Array {
 }
 
 fn rounded(x: &Array, round: fn(f64) -> f64) -> Array {
-    if x.dtype.is_integral() { x.clone() } else { x.map(round) }
+    if x.dtype.is_integral() {
+        x.clone()
+    } else {
+        x.map(round)
+    }
 }
 
 fn round(call: &Call<'_>) -> Array {
@@ -124,9 +160,11 @@ fn pow(call: &Call<'_>) -> Array {
     let whole = |base: i64, exponent: i64| match (base, exponent) {
         (-1, _) => 1 - 2 * (exponent & 1),
         (_, ..0) => i64::from(base == 1),
-        _ => (0..63)
-            .rev()
-            .fold(1i64, |power, bit| power.times(power).times(if exponent >> bit & 1 == 1 { base } else { 1 })),
+        _ => (0..63).rev().fold(1i64, |power, bit| {
+            power
+                .times(power)
+                .times(if exponent >> bit & 1 == 1 { base } else { 1 })
+        }),
     };
     match call.get(1) {
         _ if call.dtype().is_integral() => call.operand(0).zip_integers(call.operand(1), whole),
@@ -142,22 +180,37 @@ fn ignoring_nan(call: &Call<'_>, choose: fn(&Array, Array) -> Array) -> Array {
 
 fn clamp(call: &Call<'_>) -> Array {
     let bound = |name| call.maybe(name).map(|_| call.operand(name));
-    let raised = bound("min").into_iter().fold(call.operand(0), |x, low| x.maximum(low));
-    bound("max").into_iter().fold(raised, |x, high| x.minimum(high))
+    let raised = bound("min")
+        .into_iter()
+        .fold(call.operand(0), |x, low| x.maximum(low));
+    bound("max")
+        .into_iter()
+        .fold(raised, |x, high| x.minimum(high))
 }
 
 /// From the nearer end, so that both ends are exact.
 fn lerp(call: &Call<'_>) -> Array {
     let (start, end, weight) = (call.operand(0), call.operand(1), call.unrounded(2));
     let distance = &end - &start;
-    weight.abs().lt(0.5).choose(weight.fma(&distance, &start), (&weight - 1.0).fma(&distance, &end))
+    weight.abs().lt(0.5).choose(
+        weight.fma(&distance, &start),
+        (&weight - 1.0).fma(&distance, &end),
+    )
 }
 
 /// One step in the bits of the float, which grow with its magnitude.
 fn next_after(call: &Call<'_>) -> Array {
     let (from, to, dtype) = (call.operand(0), call.operand(1), call.dtype());
-    let integer = [DType::I8, DType::I16, DType::I32, DType::I64][dtype.item_size().ilog2() as usize];
-    let step = (from.lt(&to).eq(from.gt(0.0)) | from.eq(0.0)).choose(Array::number(1.0, integer), -1.0);
-    let bits = from.unless(from.eq(0.0), sign(&to) * 0.0).to(dtype).reinterpreted(integer);
-    (bits + step).reinterpreted(dtype).unless(from.eq(&to), &to).unless(from.is_nan() | to.is_nan(), f64::NAN)
+    let integer =
+        [DType::I8, DType::I16, DType::I32, DType::I64][dtype.item_size().ilog2() as usize];
+    let step =
+        (from.lt(&to).eq(from.gt(0.0)) | from.eq(0.0)).choose(Array::number(1.0, integer), -1.0);
+    let bits = from
+        .unless(from.eq(0.0), sign(&to) * 0.0)
+        .to(dtype)
+        .reinterpreted(integer);
+    (bits + step)
+        .reinterpreted(dtype)
+        .unless(from.eq(&to), &to)
+        .unless(from.is_nan() | to.is_nan(), f64::NAN)
 }

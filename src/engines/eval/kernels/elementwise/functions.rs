@@ -90,7 +90,11 @@ fn sine_over_angle(x: f64) -> f64 {
 
 fn logit(call: &Call<'_>) -> Array {
     let (x, eps) = (call.operand(0), call.float_or("eps", -1.0));
-    let x = if eps < 0.0 { x } else { x.unless(x.gt(1.0 - eps), 1.0 - eps).unless(x.lt(eps), eps) };
+    let x = if eps < 0.0 {
+        x
+    } else {
+        x.unless(x.gt(1.0 - eps), 1.0 - eps).unless(x.lt(eps), eps)
+    };
     (&x / x.taken_from(1.0)).log()
 }
 
@@ -115,7 +119,8 @@ fn nan_to_num(call: &Call<'_>) -> Array {
 
 fn multivariate_lgamma(call: &Call<'_>) -> Fallible<Array> {
     let (x, order) = (call.operand(0), call.size("p"));
-    call.context.room_for(x.dtype, x.numel().saturating_mul(order))?;
+    call.context
+        .room_for(x.dtype, x.numel().saturating_mul(order))?;
     let terms = (x.unsqueeze(x.rank()) - Array::iota(order).to(x.dtype) * 0.5).map(libm::lgamma);
     Ok(terms.sum(&[x.rank()]) + order as f64 * (order as f64 - 1.0) / 4.0 * PI.ln())
 }

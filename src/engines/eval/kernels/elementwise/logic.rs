@@ -60,15 +60,28 @@ fn compare(call: &Call<'_>, test: fn(&Array, Array) -> Array) -> Array {
 fn is_close(call: &Call<'_>) -> Array {
     let (a, b) = (real(call), call.tensor(1));
     let (b, distance) = (b.to(a.dtype), (&a - b.to(a.dtype)).abs());
-    let is_near = distance.le(b.abs() * call.float("rtol") + call.float("atol")) & distance.lt(f64::INFINITY);
+    let is_near =
+        distance.le(b.abs() * call.float("rtol") + call.float("atol")) & distance.lt(f64::INFINITY);
     is_near | a.eq(&b) | (a.is_nan() & b.is_nan() & call.tensor("equal_nan"))
 }
 
 fn not(call: &Call<'_>) -> Array {
-    if call.dtype() == DType::Bool { call.operand(0).not() } else { call.operand(0).taken_from(-1.0) }
+    if call.dtype() == DType::Bool {
+        call.operand(0).not()
+    } else {
+        call.operand(0).taken_from(-1.0)
+    }
 }
 
-fn bitwise(call: &Call<'_>, masks: fn(&Array, Array) -> Array, integers: fn(i64, i64) -> i64) -> Array {
+fn bitwise(
+    call: &Call<'_>,
+    masks: fn(&Array, Array) -> Array,
+    integers: fn(i64, i64) -> i64,
+) -> Array {
     let (a, b) = (call.operand(0), call.operand(1));
-    if call.dtype() == DType::Bool { masks(&a, b) } else { a.zip_integers(b, integers) }
+    if call.dtype() == DType::Bool {
+        masks(&a, b)
+    } else {
+        a.zip_integers(b, integers)
+    }
 }

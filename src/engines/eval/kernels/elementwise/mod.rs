@@ -13,5 +13,10 @@ pub(super) use functions::largest;
 pub(super) use logic::promoted;
 pub(super) use special::log_add_exp;
 
-pub(super) const FAMILIES: &[super::Family] =
-    &[activation::KERNELS, arithmetic::KERNELS, functions::KERNELS, logic::KERNELS, polynomials::KERNELS];
+pub(super) const FAMILIES: &[super::Family] = &[
+    activation::KERNELS,
+    arithmetic::KERNELS,
+    functions::KERNELS,
+    logic::KERNELS,
+    polynomials::KERNELS,
+];

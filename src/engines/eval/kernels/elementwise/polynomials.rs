@@ -23,7 +23,10 @@ kernels! {
 fn of(call: &Call<'_>, polynomial: fn(f64, f64) -> f64) -> Fallible<Array> {
     let (x, degrees) = (call.operand(0), call.operand(1));
     if degrees.ge(limits::POLYNOMIAL_DEGREE + 1.0).any() {
-        return Fault::unsupported(format!("a degree is past the limit of {}", limits::POLYNOMIAL_DEGREE));
+        return Fault::unsupported(format!(
+            "a degree is past the limit of {}",
+            limits::POLYNOMIAL_DEGREE
+        ));
     }
     Ok(if call.is("shifted") { x * 2.0 - 1.0 } else { x }.zip(degrees, polynomial))
 }
@@ -36,7 +39,11 @@ fn recur(degree: f64, first: f64, next: impl Fn(f64, f64, f64) -> f64) -> f64 {
     match degree.trunc() {
         0.0 => 1.0,
         1.0..=limits::POLYNOMIAL_DEGREE => {
-            (1..degree as u32).fold((first, 1.0), |(last, before), k| (next(k.into(), last, before), last)).0
+            (1..degree as u32)
+                .fold((first, 1.0), |(last, before), k| {
+                    (next(k.into(), last, before), last)
+                })
+                .0
         }
         _ => 0.0,
     }

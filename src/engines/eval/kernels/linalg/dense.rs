@@ -31,16 +31,26 @@ impl IndexMut<(usize, usize)> for Matrix {
 }
 
 impl Matrix {
-    pub(super) fn from_fn(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f64) -> Matrix {
+    pub(super) fn from_fn(
+        rows: usize,
+        columns: usize,
+        value: impl Fn(usize, usize) -> f64,
+    ) -> Matrix {
         Matrix {
             rows,
             columns,
-            values: collected((0..rows * columns).map(|index| value(index / columns, index % columns))),
+            values: collected(
+                (0..rows * columns).map(|index| value(index / columns, index % columns)),
+            ),
         }
     }
 
     pub(super) fn row(values: Vec<f64>) -> Matrix {
-        Matrix { rows: 1, columns: values.len(), values }
+        Matrix {
+            rows: 1,
+            columns: values.len(),
+            values,
+        }
     }
 
     pub(super) fn identity(size: usize) -> Matrix {
@@ -60,7 +70,9 @@ impl Matrix {
     }
 
     fn of(matrix: MatRef<'_, f64>) -> Matrix {
-        Matrix::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)])
+        Matrix::from_fn(matrix.nrows(), matrix.ncols(), |row, column| {
+            matrix[(row, column)]
+        })
     }
 
     fn is_finite(&self) -> bool {
@@ -84,7 +96,10 @@ impl Matrix {
     }
 
     fn swap_rows(&mut self, a: usize, b: usize) {
-        (0..self.columns).for_each(|column| self.values.swap(a * self.columns + column, b * self.columns + column));
+        (0..self.columns).for_each(|column| {
+            self.values
+                .swap(a * self.columns + column, b * self.columns + column)
+        });
     }
 
     /// The lower factor and 0, or else the lower triangle and the order of the first minor that is not positive.
@@ -92,7 +107,13 @@ impl Matrix {
         match self.view().llt(Side::Lower) {
             Ok(factor) => (Matrix::of(factor.L()), 0),
             Err(LltError::NonPositivePivot { index }) => {
-                let lower = |row, column| if column <= row { self[(row, column)] } else { 0.0 };
+                let lower = |row, column| {
+                    if column <= row {
+                        self[(row, column)]
+                    } else {
+                        0.0
+                    }
+                };
                 (Matrix::from_fn(self.rows, self.rows, lower), index + 1)
             }
         }
@@ -100,11 +121,19 @@ impl Matrix {
 
     /// Scaling and squaring, around the series.
     pub(super) fn exp(&self) -> Matrix {
-        let halvings = self.values.iter().map(|value| value.abs()).sum::<f64>().log2().ceil().clamp(0.0, 1024.0) as i32;
+        let halvings = self
+            .values
+            .iter()
+            .map(|value| value.abs())
+            .sum::<f64>()
+            .log2()
+            .ceil()
+            .clamp(0.0, 1024.0) as i32;
         let series = (1..20).rev().fold(Matrix::identity(self.rows), |sum, k| {
             let product = self.times(&sum);
             Matrix::from_fn(self.rows, self.rows, |row, column| {
-                product[(row, column)] * 0.5f64.powi(halvings) / f64::from(k) + f64::from(row == column)
+                product[(row, column)] * 0.5f64.powi(halvings) / f64::from(k)
+                    + f64::from(row == column)
             })
         });
         (0..halvings).fold(series, |power, _| power.times(&power))
@@ -112,22 +141,51 @@ impl Matrix {
 
     /// `q` and `r`. Unless they are `complete`, `q` has no more columns than this matrix.
     pub(super) fn qr(&self, complete: bool) -> [Matrix; 2] {
-        let kept = if complete { self.rows } else { self.rows.min(self.columns) };
+        let kept = if complete {
+            self.rows
+        } else {
+            self.rows.min(self.columns)
+        };
         if !self.is_finite() {
             return [(self.rows, kept), (kept, self.columns)]
                 .map(|(rows, columns)| Matrix::from_fn(rows, columns, |_, _| f64::NAN));
         }
         let factors = self.view().qr();
-        let (q, r) = (if complete { factors.compute_Q() } else { factors.compute_thin_Q() }, factors.thin_R());
-        let upper = |row, column| if row < r.nrows() { r[(row, column)] } else { 0.0 };
-        [Matrix::of(q.as_ref()), Matrix::from_fn(kept, self.columns, upper)]
+        let (q, r) = (
+            if complete {
+                factors.compute_Q()
+            } else {
+                factors.compute_thin_Q()
+            },
+            factors.thin_R(),
+        );
+        let upper = |row, column| {
+            if row < r.nrows() {
+                r[(row, column)]
+            } else {
+                0.0
+            }
+        };
+        [
+            Matrix::of(q.as_ref()),
+            Matrix::from_fn(kept, self.columns, upper),
+        ]
     }
 
     /// `u`, the singular values from the largest down, and `v`. `None` if the iteration does not converge.
     pub(super) fn svd(&self, complete: bool) -> Option<(Matrix, Vec<f64>, Matrix)> {
         let matrix = self.is_finite().then(|| self.view())?;
-        let factors = if complete { Svd::new(matrix) } else { Svd::new_thin(matrix) }.ok()?;
-        Some((Matrix::of(factors.U()), factors.S().column_vector().iter().copied().collect(), Matrix::of(factors.V())))
+        let factors = if complete {
+            Svd::new(matrix)
+        } else {
+            Svd::new_thin(matrix)
+        }
+        .ok()?;
+        Some((
+            Matrix::of(factors.U()),
+            factors.S().column_vector().iter().copied().collect(),
+            Matrix::of(factors.V()),
+        ))
     }
 }
 
@@ -143,14 +201,18 @@ impl Lu {
         let mut pivots = Vec::new();
         for step in 0..factors.rows.min(factors.columns) {
             let size = |row: &usize| factors[(*row, step)].abs();
-            let pivot = (step..factors.rows).rev().max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(step);
+            let pivot = (step..factors.rows)
+                .rev()
+                .max_by(|a, b| size(a).total_cmp(&size(b)))
+                .unwrap_or(step);
             factors.swap_rows(step, pivot);
             pivots.push(pivot);
             let head = factors[(step, step)];
             for row in (step + 1..factors.rows).filter(|_| head != 0.0) {
                 factors[(row, step)] /= head;
-                (step + 1..factors.columns)
-                    .for_each(|column| factors[(row, column)] -= factors[(row, step)] * factors[(step, column)]);
+                (step + 1..factors.columns).for_each(|column| {
+                    factors[(row, column)] -= factors[(row, step)] * factors[(step, column)]
+                });
             }
         }
         Lu { factors, pivots }
@@ -162,11 +224,19 @@ impl Lu {
 
     /// The sign of the permutation.
     pub(super) fn sign(&self) -> f64 {
-        self.pivots.iter().enumerate().map(|(step, &pivot)| if step == pivot { 1.0 } else { -1.0 }).product()
+        self.pivots
+            .iter()
+            .enumerate()
+            .map(|(step, &pivot)| if step == pivot { 1.0 } else { -1.0 })
+            .product()
     }
 
     pub(super) fn solve(&self, mut right: Matrix) -> Matrix {
-        self.pivots.iter().enumerate().for_each(|(step, &pivot)| right.swap_rows(step, pivot));
-        self.factors.substitute(self.factors.substitute(right, false, true), true, false)
+        self.pivots
+            .iter()
+            .enumerate()
+            .for_each(|(step, &pivot)| right.swap_rows(step, pivot));
+        self.factors
+            .substitute(self.factors.substitute(right, false, true), true, false)
     }
 }

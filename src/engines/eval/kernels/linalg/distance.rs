@@ -44,12 +44,17 @@ fn rows(call: &Call<'_>) -> Array {
 
 fn pairs(rows: usize, most: usize) -> [Array; 2] {
     let _pairs = memory::reserve::<[i64; 2]>(most.min(rows.saturating_mul(rows) / 2));
-    let pairs = (0..rows as i64).flat_map(|first| (first + 1..rows as i64).map(move |second| (first, second)));
+    let pairs = (0..rows as i64)
+        .flat_map(|first| (first + 1..rows as i64).map(move |second| (first, second)));
     <[Vec<i64>; 2]>::from(pairs.take(most).unzip::<_, _, Vec<_>, Vec<_>>()).map(Array::vector)
 }
 
 fn lengths(call: &Call<'_>, differences: &Array) -> Array {
-    norm(differences, call.float_or("p", 2.0), &[differences.rank() - 1])
+    norm(
+        differences,
+        call.float_or("p", 2.0),
+        &[differences.rank() - 1],
+    )
 }
 
 /// The gradient of each difference.
@@ -58,17 +63,20 @@ fn slopes(call: &Call<'_>, differences: &Array) -> Array {
     let shape = differences.shape_with(differences.rank() - 1, 1);
     let count: usize = shape.iter().product();
     let column = |x: Array| {
-        padded(&x.flat(), &[[0, count.saturating_sub(x.numel())]], &Array::integer(0))
-            .narrow(0, 0, count)
-            .reshape(&shape)
+        padded(
+            &x.flat(),
+            &[[0, count.saturating_sub(x.numel())]],
+            &Array::integer(0),
+        )
+        .narrow(0, 0, count)
+        .reshape(&shape)
     };
     let (gradient, distance) = (column(call.operand(0)), column(call.operand("cdist|pdist")));
     let size = match call.float("p") {
         0.0 => differences * 0.0,
         f64::INFINITY => differences.abs().eq(distance).to(differences.dtype),
-        order => {
-            power(&(differences.abs() / &distance), order - 1.0).unless(differences.eq(0.0) | distance.eq(0.0), 0.0)
-        }
+        order => power(&(differences.abs() / &distance), order - 1.0)
+            .unless(differences.eq(0.0) | distance.eq(0.0), 0.0),
     };
     size * sign(differences) * gradient
 }

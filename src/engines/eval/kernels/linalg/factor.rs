@@ -48,23 +48,42 @@ const COPIES: usize = 6;
 
 /// Applies `function` to the matrices of the broadcast batch. Each of its results becomes one flat
 /// array, and an empty batch gives none.
-fn each<const N: usize>(operands: [Array; N], mut function: impl FnMut([Matrix; N]) -> Vec<Matrix>) -> Vec<Array> {
-    let batch = broadcast(&operands.each_ref().map(|x| Sizes::from_slice(&x.shape[..x.rank() - 2])));
+fn each<const N: usize>(
+    operands: [Array; N],
+    mut function: impl FnMut([Matrix; N]) -> Vec<Matrix>,
+) -> Vec<Array> {
+    let batch = broadcast(
+        &operands
+            .each_ref()
+            .map(|x| Sizes::from_slice(&x.shape[..x.rank() - 2])),
+    );
     let operands = operands.map(|x| {
         let sizes = [x.shape[x.rank() - 2], x.shape[x.rank() - 1]];
-        (sizes, x.expand(&[&batch[..], &sizes].concat()).values::<f64>())
+        (
+            sizes,
+            x.expand(&[&batch[..], &sizes].concat()).values::<f64>(),
+        )
     });
-    let elements = operands.iter().map(|([rows, columns], _)| rows.saturating_mul(*columns));
+    let elements = operands
+        .iter()
+        .map(|([rows, columns], _)| rows.saturating_mul(*columns));
     let _work = memory::reserve::<[f64; COPIES]>(elements.fold(0, usize::saturating_add));
     let mut results: Vec<Vec<f64>> = Vec::new();
     for index in 0..batch.iter().product() {
-        let matrices = function(operands.each_ref().map(|&([rows, columns], ref values)| Matrix {
-            rows,
-            columns,
-            values: values[index * rows * columns..][..rows * columns].into(),
-        }));
+        let matrices = function(
+            operands
+                .each_ref()
+                .map(|&([rows, columns], ref values)| Matrix {
+                    rows,
+                    columns,
+                    values: values[index * rows * columns..][..rows * columns].into(),
+                }),
+        );
         results.resize(matrices.len(), Vec::new());
-        results.iter_mut().zip(matrices).for_each(|(all, matrix)| all.extend(matrix.values));
+        results
+            .iter_mut()
+            .zip(matrices)
+            .for_each(|(all, matrix)| all.extend(matrix.values));
     }
     results.into_iter().map(Array::owning).collect()
 }
@@ -79,34 +98,52 @@ fn number(value: f64) -> Matrix {
 
 /// The `_ex` forms return LAPACK's `info`, which is at `index`, and the others raise unless it is 0.
 fn checked(call: &Call<'_>, property: &str, index: usize, results: Vec<Array>) -> Fallible<Datum> {
-    if (!call.is("_ex") || call.flag("check_errors")) && results.get(index).is_some_and(|info| info.ne(0.0).any()) {
+    if (!call.is("_ex") || call.flag("check_errors"))
+        && results.get(index).is_some_and(|info| info.ne(0.0).any())
+    {
         return Fault::raise(format!("a matrix is not {property}"));
     }
-    Ok(if call.is("_ex") { Datum::list(results) } else { first(results) })
+    Ok(if call.is("_ex") {
+        Datum::list(results)
+    } else {
+        first(results)
+    })
 }
 
 fn singularity(lu: &Lu) -> Matrix {
-    number(lu.diagonal().position(|value| value == 0.0).map_or(0.0, |step| step as f64 + 1.0))
+    number(
+        lu.diagonal()
+            .position(|value| value == 0.0)
+            .map_or(0.0, |step| step as f64 + 1.0),
+    )
 }
 
 fn cholesky_solve(call: &Call<'_>, factor: Matrix, right: Matrix) -> Matrix {
     let lower = factor.transposed_if(call.flag("upper"));
-    lower.transposed().substitute(lower.substitute(right, false, false), true, false)
+    lower
+        .transposed()
+        .substitute(lower.substitute(right, false, false), true, false)
 }
 
 fn solve(call: &Call<'_>) -> Fallible<Datum> {
     let (a, b, is_right) = (call.tensor(0), call.tensor(1), !call.flag("left"));
     let is_vector = b.rank() == 1 || b.shape[..] == a.shape[..a.rank() - 1];
-    let results = each([a, if is_vector { b.unsqueeze(b.rank()) } else { b }], |[a, b]| {
-        let lu = Lu::new(a.transposed_if(is_right));
-        vec![lu.solve(b.transposed_if(is_right)).transposed_if(is_right)]
-    });
+    let results = each(
+        [a, if is_vector { b.unsqueeze(b.rank()) } else { b }],
+        |[a, b]| {
+            let lu = Lu::new(a.transposed_if(is_right));
+            vec![lu.solve(b.transposed_if(is_right)).transposed_if(is_right)]
+        },
+    );
     let info = each([call.tensor(0)], |[a]| vec![singularity(&Lu::new(a))]);
     checked(
         call,
         "invertible",
         1,
-        vec![results, info].into_iter().map(|all| all.into_iter().next().unwrap_or(Array::integer(0))).collect(),
+        vec![results, info]
+            .into_iter()
+            .map(|all| all.into_iter().next().unwrap_or(Array::integer(0)))
+            .collect(),
     )
 }
 
@@ -116,7 +153,11 @@ fn with_factors(call: &Call<'_>, values: fn(&Lu) -> Vec<f64>) -> Vec<Array> {
     each([call.tensor(0)], |[a]| {
         let lu = Lu::new(a.transposed_if(call.tensor(0).is_contiguous()));
         let pivots = Matrix::row(lu.pivots.iter().map(|&pivot| pivot as f64 + 1.0).collect());
-        values(&lu).into_iter().map(number).chain([lu.factors, pivots]).collect()
+        values(&lu)
+            .into_iter()
+            .map(number)
+            .chain([lu.factors, pivots])
+            .collect()
     })
 }
 
@@ -126,13 +167,22 @@ fn determinant(call: &Call<'_>) -> Vec<Array> {
 
 fn log_determinant(call: &Call<'_>) -> Vec<Array> {
     with_factors(call, |lu| {
-        let sign = lu.diagonal().map(|value| if value == 0.0 { 0.0 } else { value.signum() }).product::<f64>();
-        vec![lu.sign() * sign, lu.diagonal().map(|value| value.abs().ln()).sum()]
+        let sign = lu
+            .diagonal()
+            .map(|value| if value == 0.0 { 0.0 } else { value.signum() })
+            .product::<f64>();
+        vec![
+            lu.sign() * sign,
+            lu.diagonal().map(|value| value.abs().ln()).sum(),
+        ]
     })
 }
 
 /// `results` gets each matrix with its `u`, its singular values and its `v`.
-fn with_svd(call: &Call<'_>, results: fn(&Matrix, Matrix, Vec<f64>, Matrix) -> Vec<Matrix>) -> Fallible<Vec<Array>> {
+fn with_svd(
+    call: &Call<'_>,
+    results: fn(&Matrix, Matrix, Vec<f64>, Matrix) -> Vec<Matrix>,
+) -> Fallible<Vec<Array>> {
     let (complete, mut converges) = (call.flag("full_matrices"), true);
     let all = each([call.tensor(0)], |[a]| {
         let factors = a.svd(complete);

@@ -23,7 +23,11 @@ kernels! {
 fn public(call: &Call<'_>) -> Fallible<Array> {
     let (x, sizes, forward) = (call.tensor(0), call.ints("n|s"), !call.is("fft_i"));
     let named = call.axes("dim", &x);
-    let axes = &named[if call.ints("dim").is_empty() && !sizes.is_empty() { named.len() - sizes.len() } else { 0 }..];
+    let axes = &named[if call.ints("dim").is_empty() && !sizes.is_empty() {
+        named.len() - sizes.len()
+    } else {
+        0
+    }..];
     let length = |(place, &axis): (usize, &usize)| match sizes.get(place) {
         _ if !forward => call.shape()[axis],
         Some(&size @ 0..) => size as usize,
@@ -34,11 +38,23 @@ fn public(call: &Call<'_>) -> Fallible<Array> {
         "forward" => forward.into(),
         _ => (!forward).into(),
     };
-    transform(call, axes, &Vec::from_iter(axes.iter().enumerate().map(length)), forward, exponent)
+    transform(
+        call,
+        axes,
+        &Vec::from_iter(axes.iter().enumerate().map(length)),
+        forward,
+        exponent,
+    )
 }
 
 /// The result is divided by the number of points to the power `exponent`.
-fn transform(call: &Call<'_>, axes: &[usize], lengths: &[usize], forward: bool, exponent: f64) -> Fallible<Array> {
+fn transform(
+    call: &Call<'_>,
+    axes: &[usize],
+    lengths: &[usize],
+    forward: bool,
+    exponent: f64,
+) -> Fallible<Array> {
     if lengths.contains(&0) {
         return Fault::raise("a transform needs at least one point");
     }
@@ -46,12 +62,25 @@ fn transform(call: &Call<'_>, axes: &[usize], lengths: &[usize], forward: bool, 
     for (place, (&axis, &length)) in axes.iter().zip(lengths).enumerate() {
         let is_half = !call.dtype().is_complex() && place + 1 == axes.len();
         let kept = x.shape[axis].min(if is_half { length / 2 + 1 } else { length });
-        let rows =
-            padded(&x.narrow(axis, 0, kept).move_axis(axis, x.rank() - 1), &[[0, length - kept]], &Array::integer(0));
-        let mut points: Vec<Complex<f64>> =
-            memory::collected(rows.pairs().values().chunks_exact(2).map(|pair| Complex::new(pair[0], pair[1])));
-        let plan = FftPlannerScalar::new()
-            .plan_fft(length, if forward { FftDirection::Forward } else { FftDirection::Inverse });
+        let rows = padded(
+            &x.narrow(axis, 0, kept).move_axis(axis, x.rank() - 1),
+            &[[0, length - kept]],
+            &Array::integer(0),
+        );
+        let mut points: Vec<Complex<f64>> = memory::collected(
+            rows.pairs()
+                .values()
+                .chunks_exact(2)
+                .map(|pair| Complex::new(pair[0], pair[1])),
+        );
+        let plan = FftPlannerScalar::new().plan_fft(
+            length,
+            if forward {
+                FftDirection::Forward
+            } else {
+                FftDirection::Inverse
+            },
+        );
         points.par_chunks_mut(length.max(1) * 16).for_each(|rows| {
             // The spectrum of a real signal mirrors its first half.
             for row in rows.chunks_exact_mut(length).filter(|_| is_half) {
@@ -60,10 +89,21 @@ fn transform(call: &Call<'_>, axes: &[usize], lengths: &[usize], forward: bool, 
             plan.process(rows);
         });
         let scale = (length as f64).powf(-exponent);
-        let parts = Array::vector(points.iter().flat_map(|point| [point.re * scale, point.im * scale]));
-        let whole =
-            parts.view(&rows.shape, &crate::engines::eval::array::row_major(&rows.shape), 0).reinterpreted(DType::C128);
-        x = whole.move_axis(x.rank() - 1, axis).narrow(axis, 0, shape[axis]);
+        let parts = Array::vector(
+            points
+                .iter()
+                .flat_map(|point| [point.re * scale, point.im * scale]),
+        );
+        let whole = parts
+            .view(
+                &rows.shape,
+                &crate::engines::eval::array::row_major(&rows.shape),
+                0,
+            )
+            .reinterpreted(DType::C128);
+        x = whole
+            .move_axis(x.rank() - 1, axis)
+            .narrow(axis, 0, shape[axis]);
     }
     Ok(x)
 }

@@ -7,5 +7,10 @@ mod factor;
 mod fft;
 mod products;
 
-pub(super) const FAMILIES: &[super::Family] =
-    &[distance::KERNELS, einsum::KERNELS, factor::KERNELS, fft::KERNELS, products::KERNELS];
+pub(super) const FAMILIES: &[super::Family] = &[
+    distance::KERNELS,
+    einsum::KERNELS,
+    factor::KERNELS,
+    fft::KERNELS,
+    products::KERNELS,
+];

@@ -46,7 +46,8 @@ fn product(a: &Array, b: &Array) -> Array {
         (1, rank) => product(&a.unsqueeze(0), b).select(rank - 2, 0),
         (3.., 2) => {
             let rows = a.around(a.rank() - 1..a.rank()).select(2, 0);
-            rows.matmul(b).reshape(&a.shape_with(a.rank() - 1, b.shape[1]))
+            rows.matmul(b)
+                .reshape(&a.shape_with(a.rank() - 1, b.shape[1]))
         }
         _ => a.matmul(b),
     }
@@ -54,24 +55,48 @@ fn product(a: &Array, b: &Array) -> Array {
 
 /// `beta * self + alpha * product`. With a `beta` of 0, NaNs in `self` do not count.
 fn added(call: &Call<'_>, product: Array) -> Array {
-    let scaled = |x: Array, name| if call.float(name) == 1.0 { x } else { x * call.unrounded(name) };
+    let scaled = |x: Array, name| {
+        if call.float(name) == 1.0 {
+            x
+        } else {
+            x * call.unrounded(name)
+        }
+    };
     let product = scaled(product, "alpha");
-    if call.float("beta") == 0.0 { product } else { product + scaled(call.unrounded(0), "beta") }
+    if call.float("beta") == 0.0 {
+        product
+    } else {
+        product + scaled(call.unrounded(0), "beta")
+    }
 }
 
 fn linear(call: &Call<'_>) -> Array {
     let weight = call.tensor("weight");
-    let result = product(&call.tensor(0), &if weight.rank() > 1 { weight.transposed() } else { weight });
-    call.optional("bias").into_iter().fold(result, |sum, bias| sum + bias)
+    let result = product(
+        &call.tensor(0),
+        &if weight.rank() > 1 {
+            weight.transposed()
+        } else {
+            weight
+        },
+    );
+    call.optional("bias")
+        .into_iter()
+        .fold(result, |sum, bias| sum + bias)
 }
 
 fn inner(call: &Call<'_>) -> Array {
     let (a, b) = (call.operand(0), call.operand(1));
-    if a.rank() == 0 || b.rank() == 0 { a * b } else { contract(&a, &b, &[-1], &[-1]) }
+    if a.rank() == 0 || b.rank() == 0 {
+        a * b
+    } else {
+        contract(&a, &b, &[-1], &[-1])
+    }
 }
 
 fn contract(a: &Array, b: &Array, ours: &[i64], theirs: &[i64]) -> Array {
-    let wrap = |x: &Array, axes: &[i64]| Vec::from_iter(axes.iter().map(|&axis| wrapped(axis, x.rank())));
+    let wrap =
+        |x: &Array, axes: &[i64]| Vec::from_iter(axes.iter().map(|&axis| wrapped(axis, x.rank())));
     let (a, b) = (a.at_least_1d(), b.at_least_1d());
     let (ours, theirs) = (wrap(&a, ours), wrap(&b, theirs));
     let matrix = |x: &Array, own: &[usize], other: &Array, others: &[usize]| {
@@ -80,8 +105,15 @@ fn contract(a: &Array, b: &Array, ours: &[i64], theirs: &[i64]) -> Array {
             .zip(others)
             .filter(|pair| x.shape[*pair.0] == 1)
             .for_each(|(&axis, &other_axis)| shape[axis] = other.shape[other_axis]);
-        let order = Vec::from_iter((0..x.rank()).filter(|axis| !own.contains(axis)).chain(own.iter().copied()));
-        x.expand(&shape).permute(&order).around(x.rank() - own.len()..x.rank()).select(2, 0)
+        let order = Vec::from_iter(
+            (0..x.rank())
+                .filter(|axis| !own.contains(axis))
+                .chain(own.iter().copied()),
+        );
+        x.expand(&shape)
+            .permute(&order)
+            .around(x.rank() - own.len()..x.rank())
+            .select(2, 0)
     };
     matrix(&a, &ours, &b, &theirs).matmul(&matrix(&b, &theirs, &a, &ours).transposed())
 }
@@ -97,30 +129,53 @@ fn kron(call: &Call<'_>) -> Array {
 
 fn cross(call: &Call<'_>) -> Array {
     let shape = call.shape();
-    let axis = wrapped(call.int_or("dim", shape.iter().position(|&size| size == 3).unwrap_or(0) as i64), shape.len());
+    let axis = wrapped(
+        call.int_or(
+            "dim",
+            shape.iter().position(|&size| size == 3).unwrap_or(0) as i64,
+        ),
+        shape.len(),
+    );
     let turned = |index: usize, by: i64| {
-        call.operand(index).expand(&shape).take(axis, &Array::vector((0..3).map(|place| (place + by) % 3)))
+        call.operand(index)
+            .expand(&shape)
+            .take(axis, &Array::vector((0..3).map(|place| (place + by) % 3)))
     };
     turned(0, 1) * turned(1, 2) - turned(0, 2) * turned(1, 1)
 }
 
 fn trilinear(call: &Call<'_>) -> Array {
     let rank = call.tensor(0).rank() + call.ints("expand1").len();
-    let lacks = |index: usize, axis| call.ints(index + 3).iter().any(|&new| wrapped(new, rank) == axis);
+    let lacks = |index: usize, axis| {
+        call.ints(index + 3)
+            .iter()
+            .any(|&new| wrapped(new, rank) == axis)
+    };
     let expanded = [0, 1, 2].map(|index| {
-        (0..rank).filter(|&axis| lacks(index, axis)).fold(call.operand(index), |x, axis| x.unsqueeze(axis))
+        (0..rank)
+            .filter(|&axis| lacks(index, axis))
+            .fold(call.operand(index), |x, axis| x.unsqueeze(axis))
     });
     // The last operand with this axis says how far the others are read along it.
     let unrolled = call.size("unroll_dim");
-    let steps = (0..3).rfind(|&index| !lacks(index, unrolled)).map_or(0, |index| expanded[index].shape[unrolled]);
-    let [first, second, third] = expanded.map(|x| x.narrow(unrolled, 0, steps.min(x.shape[unrolled])));
-    (first * second * third).sum(&Vec::from_iter(call.ints("sumdim").into_iter().map(|axis| wrapped(axis, rank))))
+    let steps = (0..3)
+        .rfind(|&index| !lacks(index, unrolled))
+        .map_or(0, |index| expanded[index].shape[unrolled]);
+    let [first, second, third] =
+        expanded.map(|x| x.narrow(unrolled, 0, steps.min(x.shape[unrolled])));
+    (first * second * third).sum(&Vec::from_iter(
+        call.ints("sumdim")
+            .into_iter()
+            .map(|axis| wrapped(axis, rank)),
+    ))
 }
 
 /// `offs` are the ends of the groups along the axis that a matrix among the operands shares. Rows past the last are zero.
 fn grouped(call: &Call<'_>) -> Fallible<Array> {
     let (a, b) = (call.tensor(0), call.tensor(1));
-    let Some(ends) = call.maybe("offs") else { return Ok(a.matmul(&b)) };
+    let Some(ends) = call.maybe("offs") else {
+        return Ok(a.matmul(&b));
+    };
     let (result, mut start) = (call.blank(), 0);
     let size = if a.rank() == 3 {
         b.shape[1]
@@ -130,15 +185,22 @@ fn grouped(call: &Call<'_>) -> Fallible<Array> {
         a.shape[1]
     };
     for (group, &end) in ends.values::<i64>().iter().enumerate() {
-        let Some(length) = usize::try_from(end).ok().filter(|&end| end <= size).and_then(|end| end.checked_sub(start))
+        let Some(length) = usize::try_from(end)
+            .ok()
+            .filter(|&end| end <= size)
+            .and_then(|end| end.checked_sub(start))
         else {
-            return Fault::raise(format!("the offsets must rise from 0 to at most {size}, but {end} follows {start}"));
+            return Fault::raise(format!(
+                "the offsets must rise from 0 to at most {size}, but {end} follows {start}"
+            ));
         };
         let part = |x: &Array, axis| x.narrow(axis, start, length);
         match (a.rank(), b.rank()) {
             (2, 3) => part(&result, 0).write(&part(&a, 0).matmul(&b.select(0, group))),
             (3, 2) => part(&result, 1).write(&a.select(0, group).matmul(&part(&b, 1))),
-            _ => result.select(0, group).write(&part(&a, 1).matmul(&part(&b, 0))),
+            _ => result
+                .select(0, group)
+                .write(&part(&a, 1).matmul(&part(&b, 0))),
         }
         start += length;
     }
@@ -146,12 +208,19 @@ fn grouped(call: &Call<'_>) -> Fallible<Array> {
 }
 
 fn scaled(call: &Call<'_>) -> Fallible<Array> {
-    let (product, scales) = (call.tensor(0).matmul(&call.tensor(1)), [call.tensor("scale_a"), call.tensor("scale_b")]);
-    let is_simple =
-        |index: usize| scales[index].numel() == 1 || scales[index].shape == product.shape_with(1 - index, 1);
+    let (product, scales) = (
+        call.tensor(0).matmul(&call.tensor(1)),
+        [call.tensor("scale_a"), call.tensor("scale_b")],
+    );
+    let is_simple = |index: usize| {
+        scales[index].numel() == 1 || scales[index].shape == product.shape_with(1 - index, 1)
+    };
     if !is_simple(0) || !is_simple(1) || call.tensor(0).dtype == DType::F4E2M1FnX2 {
         return Fault::unsupported("fxi scales whole tensors and rows, but not blocks");
     }
     let result = product * scales[0].wide() * scales[1].wide();
-    Ok(call.optional("bias").into_iter().fold(result, |sum, bias| sum + bias))
+    Ok(call
+        .optional("bias")
+        .into_iter()
+        .fold(result, |sum, bias| sum + bias))
 }

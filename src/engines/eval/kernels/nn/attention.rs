@@ -47,7 +47,8 @@ struct Attention {
 impl Attention {
     fn new(call: &Call<'_>) -> Fallible<Attention> {
         let [query, key, value] = ["query", "key", "value"].map(|name| call.tensor(name));
-        let [query, key, value] = [query, key, value].map(|x| if x.rank() == 2 { x.unsqueeze(0) } else { x });
+        let [query, key, value] =
+            [query, key, value].map(|x| if x.rank() == 2 { x.unsqueeze(0) } else { x });
         let heads = query.shape[query.rank() - 3];
         let [key, value] = [key, value].map(|x| match x.shape[x.rank() - 3] {
             own if own > 1 && own < heads => {
@@ -56,23 +57,50 @@ impl Attention {
             }
             _ => x,
         });
-        let batch = broadcast(&[&query, &key, &value].map(|x| Sizes::from_slice(&x.shape[..x.rank() - 2])));
-        let whole = |x: Array| x.compute().expand(&[&batch[..], &x.shape[x.rank() - 2..]].concat());
+        let batch =
+            broadcast(&[&query, &key, &value].map(|x| Sizes::from_slice(&x.shape[..x.rank() - 2])));
+        let whole = |x: Array| {
+            x.compute()
+                .expand(&[&batch[..], &x.shape[x.rank() - 2..]].concat())
+        };
         let [query, key, value] = [query, key, value].map(whole);
-        let (queries, keys, dtype) = (query.shape[batch.len()], key.shape[batch.len()], query.dtype.wide());
+        let (queries, keys, dtype) = (
+            query.shape[batch.len()],
+            key.shape[batch.len()],
+            query.dtype.wide(),
+        );
         call.context.room_for(dtype, queries.saturating_mul(keys))?;
 
-        let additive = |allowed: Array| allowed.choose(Array::number(0.0, dtype), f64::NEG_INFINITY);
-        let given =
-            call.maybe("attn_mask|attn_bias").map(|bias| if bias.dtype == DType::Bool { additive(bias) } else { bias });
+        let additive =
+            |allowed: Array| allowed.choose(Array::number(0.0, dtype), f64::NEG_INFINITY);
+        let given = call.maybe("attn_mask|attn_bias").map(|bias| {
+            if bias.dtype == DType::Bool {
+                additive(bias)
+            } else {
+                bias
+            }
+        });
         // The GPU's flash kernel aligns its triangle with the last key, and the others with the first.
-        let shift = if call.is("flash") && !call.is("for_cpu") { keys as f64 - queries as f64 } else { 0.0 };
-        let causal =
-            call.flag("is_causal").then(|| additive(Array::iota(keys).le(Array::iota(queries).unsqueeze(1) + shift)));
-        let biases =
-            given.into_iter().chain(causal).map(|bias| bias.compute().expand(&[&batch[..], &[queries, keys]].concat()));
+        let shift = if call.is("flash") && !call.is("for_cpu") {
+            keys as f64 - queries as f64
+        } else {
+            0.0
+        };
+        let causal = call
+            .flag("is_causal")
+            .then(|| additive(Array::iota(keys).le(Array::iota(queries).unsqueeze(1) + shift)));
+        let biases = given.into_iter().chain(causal).map(|bias| {
+            bias.compute()
+                .expand(&[&batch[..], &[queries, keys]].concat())
+        });
         let dropout = call.float("dropout_p");
-        let draw = || if dropout > 0.0 { call.context.next_key().stream(0).between(0, i64::MAX) } else { 0 };
+        let draw = || {
+            if dropout > 0.0 {
+                call.context.next_key().stream(0).between(0, i64::MAX)
+            } else {
+                0
+            }
+        };
         Ok(Attention {
             biases: biases.collect(),
             scale: call.float_or("scale", (query.shape[batch.len() + 1] as f64).powf(-0.5)),
@@ -94,14 +122,27 @@ impl Attention {
         let results = Vec::from_par_iter((0..outer * runs).into_par_iter().map(|number| {
             let start = number % runs * length;
             let pick = |x: &Array| {
-                let (mut rest, mut x) = (number / runs, x.narrow(axis, start, length.min(heads - start)));
-                (0..axis).rev().for_each(|axis| (rest, x) = (rest / shape[axis], x.select(axis, rest % shape[axis])));
+                let (mut rest, mut x) = (
+                    number / runs,
+                    x.narrow(axis, start, length.min(heads - start)),
+                );
+                (0..axis).rev().for_each(|axis| {
+                    (rest, x) = (rest / shape[axis], x.select(axis, rest % shape[axis]))
+                });
                 x.to(self.query.dtype.wide())
             };
-            budget.enter(|| task(number, &pick).into_iter().map(|result| result.compute().clone()).collect::<Vec<_>>())
+            budget.enter(|| {
+                task(number, &pick)
+                    .into_iter()
+                    .map(|result| result.compute().clone())
+                    .collect::<Vec<_>>()
+            })
         }));
         let joined = |index: usize| {
-            let all = Array::concat(&Vec::from_iter(results.iter().map(|parts| parts[index].clone())), 0);
+            let all = Array::concat(
+                &Vec::from_iter(results.iter().map(|parts| parts[index].clone())),
+                0,
+            );
             all.reshape(&[&shape[..=axis], &all.shape[1..]].concat())
         };
         (0..results[0].len()).map(joined).collect()
@@ -109,7 +150,9 @@ impl Attention {
 
     fn scores(&self, pick: Pick<'_>) -> Array {
         let products = pick(&self.query).matmul(&pick(&self.key).transposed()) * self.scale;
-        self.biases.iter().fold(products, |scores, bias| scores + pick(bias))
+        self.biases
+            .iter()
+            .fold(products, |scores, bias| scores + pick(bias))
     }
 
     /// `weights` after the dropout of one run of heads.
@@ -118,7 +161,11 @@ impl Attention {
             0.0 => weights,
             1.0 => weights * 0.0,
             rate => {
-                keep_mask(Key::new(self.seed as u64, &number.to_string()), &weights.shape, rate) * weights
+                keep_mask(
+                    Key::new(self.seed as u64, &number.to_string()),
+                    &weights.shape,
+                    rate,
+                ) * weights
                     / (1.0 - rate)
             }
         }
@@ -134,7 +181,12 @@ fn forward(call: &Call<'_>) -> Fallible<[Array; 3]> {
     }
     let results = attention.by_heads(&|number, pick| {
         let [probabilities, log_sum_exp] = softmax(&attention.scores(pick), 2, true);
-        vec![attention.dropped(number, probabilities).matmul(&pick(&attention.value)), log_sum_exp]
+        vec![
+            attention
+                .dropped(number, probabilities)
+                .matmul(&pick(&attention.value)),
+            log_sum_exp,
+        ]
     });
     Ok([results[0].clone(), results[1].clone(), seed])
 }
@@ -144,7 +196,11 @@ fn backward(call: &Call<'_>) -> Fallible<Datum> {
     if attention.query.numel() == 0 {
         return Ok(Datum::None);
     }
-    let (wants_bias, output, saved) = (call.result_at(3).is_some(), call.tensor("out"), call.tensor("logsumexp"));
+    let (wants_bias, output, saved) = (
+        call.result_at(3).is_some(),
+        call.tensor("out"),
+        call.tensor("logsumexp"),
+    );
     let queries = &gradient.shape[..3];
     if saved.rank() < 3
         || saved.shape[..2] != queries[..2]
@@ -153,16 +209,31 @@ fn backward(call: &Call<'_>) -> Fallible<Datum> {
     {
         return Fault::raise("`logsumexp` lacks a value for some query");
     }
-    let saved = saved.view(&[queries, &[1]].concat(), &[&saved.strides[..3], &[1]].concat(), saved.offset);
-    [&gradient, &output, &saved].into_iter().for_each(|shared| _ = shared.compute());
+    let saved = saved.view(
+        &[queries, &[1]].concat(),
+        &[&saved.strides[..3], &[1]].concat(),
+        saved.offset,
+    );
+    [&gradient, &output, &saved]
+        .into_iter()
+        .for_each(|shared| _ = shared.compute());
     let results = attention.by_heads(&|number, pick| {
-        let (probabilities, gradient) = ((attention.scores(pick) - pick(&saved)).exp().shared(), pick(&gradient));
-        let of_weights = attention.dropped(number, gradient.matmul(&pick(&attention.value).transposed()));
+        let (probabilities, gradient) = (
+            (attention.scores(pick) - pick(&saved)).exp().shared(),
+            pick(&gradient),
+        );
+        let of_weights = attention.dropped(
+            number,
+            gradient.matmul(&pick(&attention.value).transposed()),
+        );
         let of_scores = (of_weights - (&gradient * pick(&output)).sum(&[2])) * &probabilities;
         let mut results = vec![
             of_scores.matmul(&pick(&attention.key)) * attention.scale,
             of_scores.transposed().matmul(&pick(&attention.query)) * attention.scale,
-            attention.dropped(number, probabilities).transposed().matmul(&gradient),
+            attention
+                .dropped(number, probabilities)
+                .transposed()
+                .matmul(&gradient),
         ];
         results.extend(wants_bias.then_some(of_scores));
         results
@@ -172,8 +243,15 @@ fn backward(call: &Call<'_>) -> Fallible<Datum> {
         let shape = call.tensor(name).shape;
         match name {
             "attn_bias" => gradient.summed_to(&shape),
-            _ => gradient.split_axis(1, shape[1], gradient.shape[1] / shape[1]).sum(&[2]),
+            _ => gradient
+                .split_axis(1, shape[1], gradient.shape[1] / shape[1])
+                .sum(&[2]),
         }
     };
-    Ok(Datum::list(results.into_iter().zip(["query", "key", "value", "attn_bias"]).map(summed)))
+    Ok(Datum::list(
+        results
+            .into_iter()
+            .zip(["query", "key", "value", "attn_bias"])
+            .map(summed),
+    ))
 }

@@ -48,16 +48,33 @@ impl Convolution {
         let weight = call.unrounded("weight");
         let mut window = Window::of_kernel(call, &weight.shape[2..]);
         if call.text("padding") == "same" {
-            window.padding =
-                window.size.iter().zip(&window.dilation).map(|(size, dilation)| dilation * (size - 1) / 2).collect();
+            window.padding = window
+                .size
+                .iter()
+                .zip(&window.dilation)
+                .map(|(size, dilation)| dilation * (size - 1) / 2)
+                .collect();
         }
-        Convolution { window, groups: call.size("groups"), weight }
+        Convolution {
+            window,
+            groups: call.size("groups"),
+            weight,
+        }
     }
 
     /// `[…, channels, positions…]` as `[…, groups, channels of one, positions]`, from the axis of the channels on.
     fn grouped(&self, x: &Array, axis: usize, last: usize) -> Array {
-        let (before, inner) = (&x.shape[..axis], x.shape[axis..last].iter().product::<usize>() / self.groups);
-        x.reshape(&[before, &[self.groups, inner, x.shape[last..].iter().product()]].concat())
+        let (before, inner) = (
+            &x.shape[..axis],
+            x.shape[axis..last].iter().product::<usize>() / self.groups,
+        );
+        x.reshape(
+            &[
+                before,
+                &[self.groups, inner, x.shape[last..].iter().product()],
+            ]
+            .concat(),
+        )
     }
 
     fn patches(&self, x: &Array, places: &[usize]) -> Array {
@@ -65,16 +82,36 @@ impl Convolution {
     }
 
     /// The batch in pieces whose patches are few enough: the start and length of each.
-    fn pieces(&self, batch: usize, places: &[usize]) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let each = self.weight.shape[1..].iter().chain(places).product::<usize>() * self.groups;
+    fn pieces(
+        &self,
+        batch: usize,
+        places: &[usize],
+    ) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let each = self.weight.shape[1..]
+            .iter()
+            .chain(places)
+            .product::<usize>()
+            * self.groups;
         let length = (PATCHES / each.max(1)).max(1);
-        (0..batch).step_by(length).map(move |start| (start, length.min(batch - start)))
+        (0..batch)
+            .step_by(length)
+            .map(move |start| (start, length.min(batch - start)))
     }
 
     fn forward(&self, x: &Array, places: &[usize]) -> Array {
-        if let Window { padding, stride, dilation, .. } = &self.window
-            && [padding, stride, dilation].iter().all(|sizes| sizes.len() == 2 && sizes[0] == sizes[1])
-            && let Some(result) = x.convolved_on_device(&self.weight, [padding[0], stride[0], dilation[0], self.groups])
+        if let Window {
+            padding,
+            stride,
+            dilation,
+            ..
+        } = &self.window
+            && [padding, stride, dilation]
+                .iter()
+                .all(|sizes| sizes.len() == 2 && sizes[0] == sizes[1])
+            && let Some(result) = x.convolved_on_device(
+                &self.weight,
+                [padding[0], stride[0], dilation[0], self.groups],
+            )
             && result.shape[2..] == *places
         {
             return result;
@@ -83,16 +120,25 @@ impl Convolution {
             return self.direct(x, places);
         }
         let weight = self.grouped(&self.weight, 0, 1);
-        let piece = |(start, length)| weight.matmul(&self.patches(&x.narrow(0, start, length), places));
+        let piece =
+            |(start, length)| weight.matmul(&self.patches(&x.narrow(0, start, length), places));
         let pieces = Vec::from_iter(self.pieces(x.shape[0], places).map(piece));
         Array::concat(&pieces, 0).reshape(&[&[x.shape[0], self.weight.shape[0]], places].concat())
     }
 
     /// Without a stride, the gradient of the input is a convolution too: with the taps reversed, and outputs for inputs.
     fn reversed(&self) -> Option<Convolution> {
-        let Window { size, stride, padding, dilation } = &self.window;
-        let padding = (0..size.len())
-            .map(|axis| (dilation[axis] * (size[axis] - 1)).checked_sub(padding[axis]).filter(|_| stride[axis] == 1));
+        let Window {
+            size,
+            stride,
+            padding,
+            dilation,
+        } = &self.window;
+        let padding = (0..size.len()).map(|axis| {
+            (dilation[axis] * (size[axis] - 1))
+                .checked_sub(padding[axis])
+                .filter(|_| stride[axis] == 1)
+        });
         let window = Window {
             padding: padding.collect::<Option<_>>()?,
             size: size.clone(),
@@ -100,7 +146,11 @@ impl Convolution {
             dilation: dilation.clone(),
         };
         let (outputs, inputs) = (self.weight.shape[0] / self.groups, self.weight.shape[1]);
-        let weight = self.weight.flip(&self.weight.axes()[2..]).split_axis(0, self.groups, outputs).move_axis(1, 2);
+        let weight = self
+            .weight
+            .flip(&self.weight.axes()[2..])
+            .split_axis(0, self.groups, outputs)
+            .move_axis(1, 2);
         Some(Convolution {
             window,
             groups: self.groups,
@@ -112,10 +162,14 @@ impl Convolution {
         if let Some(reversed) = self.reversed() {
             return reversed.forward(gradient, &shape[2..]);
         }
-        let (weight, places) = (self.grouped(&self.weight, 0, 1).transposed(), &gradient.shape[2..]);
+        let (weight, places) = (
+            self.grouped(&self.weight, 0, 1).transposed(),
+            &gradient.shape[2..],
+        );
         let piece = |(start, length)| {
             let patches = weight.matmul(&self.grouped(&gradient.narrow(0, start, length), 1, 2));
-            self.window.fold(&patches, &[&[length], &shape[1..]].concat(), places)
+            self.window
+                .fold(&patches, &[&[length], &shape[1..]].concat(), places)
         };
         Array::concat(&Vec::from_iter(self.pieces(shape[0], places).map(piece)), 0)
     }
@@ -124,16 +178,21 @@ impl Convolution {
         let places = &gradient.shape[2..];
         let piece = |(start, length)| {
             let patches = self.patches(&x.narrow(0, start, length), places);
-            self.grouped(&gradient.narrow(0, start, length), 1, 2).matmul(&patches.transposed()).sum(&[0])
+            self.grouped(&gradient.narrow(0, start, length), 1, 2)
+                .matmul(&patches.transposed())
+                .sum(&[0])
         };
         self.pieces(x.shape[0], places)
             .map(piece)
-            .fold(Array::number(0.0, x.dtype), |sum, piece| (sum + piece).compute().clone())
+            .fold(Array::number(0.0, x.dtype), |sum, piece| {
+                (sum + piece).compute().clone()
+            })
     }
 }
 
 fn convolution(call: &Call<'_>) -> Array {
-    let (convolution, mut x, mut shape) = (Convolution::new(call), call.tensor(0).wide(), call.shape());
+    let (convolution, mut x, mut shape) =
+        (Convolution::new(call), call.tensor(0).wide(), call.shape());
     if x.rank() < convolution.weight.rank() {
         x = x.unsqueeze(0);
         shape.insert(0, 1);
@@ -143,12 +202,19 @@ fn convolution(call: &Call<'_>) -> Array {
         true => convolution.input_gradient(&x, &shape),
         false => convolution.forward(&x, &shape[2..]),
     };
-    call.optional("bias").into_iter().fold(result, |sum, bias| sum + bias.along(1, shape.len()))
+    call.optional("bias")
+        .into_iter()
+        .fold(result, |sum, bias| sum + bias.along(1, shape.len()))
 }
 
 fn backward(call: &Call<'_>) -> [Option<Array>; 3] {
-    let (convolution, gradient, x) = (Convolution::new(call), call.tensor(0).wide(), call.tensor("input").wide());
-    let wanted = |index: usize| call.result_at(index).is_some() && gradient.numel() > 0 && x.numel() > 0;
+    let (convolution, gradient, x) = (
+        Convolution::new(call),
+        call.tensor(0).wide(),
+        call.tensor("input").wide(),
+    );
+    let wanted =
+        |index: usize| call.result_at(index).is_some() && gradient.numel() > 0 && x.numel() > 0;
     let others = Vec::from_iter((0..x.rank()).filter(|&axis| axis != 1));
     let is_transposed = call.flag("transposed");
     [

@@ -71,7 +71,9 @@ fn error(call: &Call<'_>) -> Array {
 }
 
 fn weighted(call: &Call<'_>, losses: Array) -> Array {
-    call.optional("weight").into_iter().fold(losses, |losses, weight| losses * weight)
+    call.optional("weight")
+        .into_iter()
+        .fold(losses, |losses, weight| losses * weight)
 }
 
 fn reduced(call: &Call<'_>, losses: Array) -> Array {
@@ -83,16 +85,25 @@ fn reduced(call: &Call<'_>, losses: Array) -> Array {
 }
 
 fn chained(call: &Call<'_>, slope: Array) -> Array {
-    slope * call.operand(0) / if call.int("reduction") == MEAN { call.tensor("self").numel() as f64 } else { 1.0 }
+    slope * call.operand(0)
+        / if call.int("reduction") == MEAN {
+            call.tensor("self").numel() as f64
+        } else {
+            1.0
+        }
 }
 
 fn binary_cross_entropy(call: &Call<'_>) -> Fallible<Array> {
     let x = call.operand(0);
     let target = target(call).reshape(&x.shape);
-    if [&x, &target].iter().any(|values| (values.ge(0.0) & values.le(1.0)).not().any()) {
+    if [&x, &target]
+        .iter()
+        .any(|values| (values.ge(0.0) & values.le(1.0)).not().any())
+    {
         return Fault::raise("the probabilities and targets must be between 0 and 1");
     }
-    let losses = (&target - 1.0) * x.negated().map(f64::ln_1p).maximum(-100.0) - target * x.log().maximum(-100.0);
+    let losses = (&target - 1.0) * x.negated().map(f64::ln_1p).maximum(-100.0)
+        - target * x.log().maximum(-100.0);
     Ok(reduced(call, weighted(call, losses)))
 }
 
@@ -101,8 +112,15 @@ fn triplet_margin(call: &Call<'_>) -> Array {
         let difference = (call.operand(a) - call.operand(b) + call.float("eps")).at_least_1d();
         norm(&difference, call.float("p"), &[difference.rank() - 1])
     };
-    let negative = if call.flag("swap") { distance(0, 2).minimum(distance(1, 2)) } else { distance(0, 2) };
-    reduced(call, (distance(0, 1) - negative + call.float("margin")).maximum(0.0))
+    let negative = if call.flag("swap") {
+        distance(0, 2).minimum(distance(1, 2))
+    } else {
+        distance(0, 2)
+    };
+    reduced(
+        call,
+        (distance(0, 1) - negative + call.float("margin")).maximum(0.0),
+    )
 }
 
 /// The targets of a classification, each with an axis of size 1 where the scores have their classes.
@@ -117,10 +135,15 @@ struct Classes {
 impl Classes {
     fn new(call: &Call<'_>, scores: &Array) -> Fallible<Classes> {
         let axis = usize::from(scores.rank() > 1);
-        let target = call.tensor("target").to(DType::I64).reshape(&scores.shape_with(axis, 1));
+        let target = call
+            .tensor("target")
+            .to(DType::I64)
+            .reshape(&scores.shape_with(axis, 1));
         let counts = target.ne(Array::integer(call.int_or("ignore_index", i64::MIN)));
         let index = checked(&counts.choose(target, 0.0), scores.shape[axis], false)?;
-        let weight = call.optional("weight").map(|weight| weight.flat().take(0, &index).reshape(&index.shape));
+        let weight = call
+            .optional("weight")
+            .map(|weight| weight.flat().take(0, &index).reshape(&index.shape));
         Ok(Classes {
             axis,
             weight: counts.choose(weight.unwrap_or(Array::number(1.0, scores.dtype)), 0.0),
@@ -134,7 +157,10 @@ impl Classes {
     }
 
     fn is_target(&self, scores: &Array) -> Array {
-        Array::iota(scores.shape[self.axis]).along(self.axis, scores.rank()).eq(&self.index) & &self.counts
+        Array::iota(scores.shape[self.axis])
+            .along(self.axis, scores.rank())
+            .eq(&self.index)
+            & &self.counts
     }
 
     fn reduced(&self, call: &Call<'_>, losses: Array) -> Array {
@@ -151,53 +177,104 @@ impl Classes {
 fn negative_likelihood(call: &Call<'_>, scores: &Array) -> Fallible<[Array; 2]> {
     let classes = Classes::new(call, scores)?;
     let has_total = call.int("reduction") != NONE || scores.rank() == 1;
-    let total = if has_total { classes.weight.total(Fold::Sum) } else { Array::integer(0) };
-    Ok([classes.reduced(call, classes.pick(scores).negated() * &classes.weight), total])
+    let total = if has_total {
+        classes.weight.total(Fold::Sum)
+    } else {
+        Array::integer(0)
+    };
+    Ok([
+        classes.reduced(call, classes.pick(scores).negated() * &classes.weight),
+        total,
+    ])
 }
 
 fn negative_likelihood_backward(call: &Call<'_>) -> Fallible<Array> {
     let (scores, gradient) = (call.operand("self"), call.operand(0));
     let classes = Classes::new(call, &scores)?;
-    let gradient = gradient.reshape(if gradient.numel() == 1 { &[] } else { &classes.index.shape });
-    let gradient = if call.int("reduction") == MEAN { gradient / call.operand("total_weight") } else { gradient };
-    Ok(classes.is_target(&scores).choose(gradient.negated() * &classes.weight, 0.0))
+    let gradient = gradient.reshape(if gradient.numel() == 1 {
+        &[]
+    } else {
+        &classes.index.shape
+    });
+    let gradient = if call.int("reduction") == MEAN {
+        gradient / call.operand("total_weight")
+    } else {
+        gradient
+    };
+    Ok(classes
+        .is_target(&scores)
+        .choose(gradient.negated() * &classes.weight, 0.0))
 }
 
 fn cross_entropy(call: &Call<'_>) -> Fallible<Array> {
-    let (axis, smoothing) = (usize::from(call.tensor(0).rank() > 1), call.float("label_smoothing"));
+    let (axis, smoothing) = (
+        usize::from(call.tensor(0).rank() > 1),
+        call.float("label_smoothing"),
+    );
     let scores = log_softmax(&call.operand(0), axis);
     let share = smoothing / scores.shape[axis] as f64;
     let weighted = call
         .optional("weight")
         .into_iter()
-        .fold(scores.negated(), |all, weight| all * weight.along(axis, scores.rank()));
+        .fold(scores.negated(), |all, weight| {
+            all * weight.along(axis, scores.rank())
+        });
     if call.tensor("target").dtype.is_float() {
-        return Ok(reduced(call, (weighted * (target(call) * (1.0 - smoothing) + share)).sum(&[axis])));
+        return Ok(reduced(
+            call,
+            (weighted * (target(call) * (1.0 - smoothing) + share)).sum(&[axis]),
+        ));
     }
     let classes = Classes::new(call, &scores)?;
     let own = classes.pick(&weighted);
-    Ok(classes
-        .reduced(call, if smoothing > 0.0 { own * (1.0 - smoothing) + weighted.sum(&[axis]) * share } else { own }))
+    Ok(classes.reduced(
+        call,
+        if smoothing > 0.0 {
+            own * (1.0 - smoothing) + weighted.sum(&[axis]) * share
+        } else {
+            own
+        },
+    ))
 }
 
 fn multi_margin(call: &Call<'_>) -> Fallible<Array> {
     let scores = call.operand(0).at_least_1d();
     let classes = Classes::new(call, &scores)?;
     let excess = (&scores - classes.pick(&scores) + call.float("margin")).maximum(0.0);
-    let excess = if call.int("p") == 1 { excess } else { excess.square() };
-    Ok(reduced(call, excess.unless(classes.is_target(&scores), 0.0).mean(&[classes.axis]) * &classes.weight))
+    let excess = if call.int("p") == 1 {
+        excess
+    } else {
+        excess.square()
+    };
+    Ok(reduced(
+        call,
+        excess
+            .unless(classes.is_target(&scores), 0.0)
+            .mean(&[classes.axis])
+            * &classes.weight,
+    ))
 }
 
 /// The loss, and which classes are targets. A row's targets end at the first negative one.
 fn multilabel_margin(call: &Call<'_>) -> Fallible<[Array; 2]> {
-    let rows = |x: Array| x.at_least_1d().around(x.rank().max(1) - 1..x.rank().max(1)).select(2, 0);
+    let rows = |x: Array| {
+        x.at_least_1d()
+            .around(x.rank().max(1) - 1..x.rank().max(1))
+            .select(2, 0)
+    };
     let (scores, targets) = (rows(call.operand(0)), rows(call.tensor("target")));
     let place = Array::iota(scores.shape[1]);
-    let counts = place.lt(targets.lt(0.0).choose(&place, scores.shape[1] as f64).reduce(Fold::Min, &[1]));
+    let counts = place.lt(targets
+        .lt(0.0)
+        .choose(&place, scores.shape[1] as f64)
+        .reduce(Fold::Min, &[1]));
     let index = checked(&counts.choose(targets, 0.0), scores.shape[1], false)?;
     let is_target = (index.unsqueeze(2).eq(place) & counts.unsqueeze(2)).reduce(Fold::Max, &[1]);
     let own = scores.fetch(&scores.addresses_along(1, &index, &index.shape));
     let excess = (scores.unsqueeze(1) - own.unsqueeze(2) + 1.0).maximum(0.0);
-    let losses = (counts.unsqueeze(2) & is_target.not()).choose(excess, 0.0).sum(&[1, 2]) / scores.shape[1] as f64;
+    let losses = (counts.unsqueeze(2) & is_target.not())
+        .choose(excess, 0.0)
+        .sum(&[1, 2])
+        / scores.shape[1] as f64;
     Ok([reduced(call, losses), is_target])
 }

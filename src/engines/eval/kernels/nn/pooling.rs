@@ -35,7 +35,11 @@ kernels! {
 type Windows = Vec<Vec<(usize, usize)>>;
 
 fn pooled_axes(call: &Call<'_>) -> usize {
-    if call.is("prims") { call.ints("kernel_size").len() } else { named_axes(call) }
+    if call.is("prims") {
+        call.ints("kernel_size").len()
+    } else {
+        named_axes(call)
+    }
 }
 
 fn windows(call: &Call<'_>, input: &[usize], output: &[usize]) -> Vec<Windows> {
@@ -44,12 +48,22 @@ fn windows(call: &Call<'_>, input: &[usize], output: &[usize]) -> Vec<Windows> {
     let taps = |axis: usize, place: usize| -> Vec<(usize, usize)> {
         let (size, places) = (input[first + axis], output[first + axis]);
         if call.is("adaptive") {
-            (place * size / places..((place + 1) * size).div_ceil(places)).enumerate().collect()
+            (place * size / places..((place + 1) * size).div_ceil(places))
+                .enumerate()
+                .collect()
         } else {
-            (0..window.size[axis]).filter_map(|tap| Some((tap, window.position(axis, place, tap, size)?))).collect()
+            (0..window.size[axis])
+                .filter_map(|tap| Some((tap, window.position(axis, place, tap, size)?)))
+                .collect()
         }
     };
-    (0..axes).map(|axis| (0..output[first + axis]).map(|place| taps(axis, place)).collect()).collect()
+    (0..axes)
+        .map(|axis| {
+            (0..output[first + axis])
+                .map(|place| taps(axis, place))
+                .collect()
+        })
+        .collect()
 }
 
 /// The sums along each axis, and what to divide them by.
@@ -60,16 +74,26 @@ fn averages(call: &Call<'_>, input: &[usize], output: &[usize]) -> (Vec<Taps>, A
     let counts = windows.iter().enumerate().map(|(axis, places)| {
         let padded = input[input.len() - axes + axis] + 2 * window.padding[axis];
         let count = |(place, taps): (usize, &Vec<_>)| match call.flag("count_include_pad") {
-            true => window.size[axis].min(padded.saturating_sub(place * window.stride[axis])) as i64,
+            true => {
+                window.size[axis].min(padded.saturating_sub(place * window.stride[axis])) as i64
+            }
             false => taps.len() as i64,
         };
         Array::vector(places.iter().enumerate().map(count)).along(axis, axes)
     });
-    let divisor = call
-        .maybe("divisor_override")
-        .unwrap_or_else(|| counts.fold(Array::integer(1), |all, count| all * count).maximum(1.0));
-    let sums =
-        |places: &Windows| Taps(places.iter().map(|taps| taps.iter().map(|tap| (tap.1, 1.0)).collect()).collect());
+    let divisor = call.maybe("divisor_override").unwrap_or_else(|| {
+        counts
+            .fold(Array::integer(1), |all, count| all * count)
+            .maximum(1.0)
+    });
+    let sums = |places: &Windows| {
+        Taps(
+            places
+                .iter()
+                .map(|taps| taps.iter().map(|tap| (tap.1, 1.0)).collect())
+                .collect(),
+        )
+    };
     (windows.iter().map(sums).collect(), divisor.to(dtype))
 }
 
@@ -77,16 +101,26 @@ fn averages(call: &Call<'_>, input: &[usize], output: &[usize]) -> (Vec<Taps>, A
 fn max_pool(call: &Call<'_>) -> [Array; 2] {
     let (x, shape) = (call.tensor(0), call.shape());
     let windows = windows(call, &x.shape, &shape);
-    let (first, kernel) = (x.rank() - windows.len(), call.per_axis("kernel_size", windows.len(), 1));
-    let taps = windows.iter().map(|along| along.iter().map(Vec::len).sum::<usize>());
+    let (first, kernel) = (
+        x.rank() - windows.len(),
+        call.per_axis("kernel_size", windows.len(), 1),
+    );
+    let taps = windows
+        .iter()
+        .map(|along| along.iter().map(Vec::len).sum::<usize>());
     let _places = memory::reserve::<(usize, usize)>(taps.fold(1, usize::saturating_mul));
     let mut places: Windows = vec![vec![(0, 0)]];
     for (axis, along) in windows.iter().enumerate() {
         let extend = |outer: &Vec<(usize, usize)>, inner: &Vec<(usize, usize)>| {
             let pairs = outer.iter().flat_map(|a| inner.iter().map(move |b| (a, b)));
-            Vec::from_iter(pairs.map(|(a, b)| (a.0 * kernel[axis] + b.0, a.1 * x.shape[first + axis] + b.1)))
+            Vec::from_iter(
+                pairs.map(|(a, b)| (a.0 * kernel[axis] + b.0, a.1 * x.shape[first + axis] + b.1)),
+            )
         };
-        places = places.iter().flat_map(|outer| along.iter().map(move |inner| extend(outer, inner))).collect();
+        places = places
+            .iter()
+            .flat_map(|outer| along.iter().map(move |inner| extend(outer, inner)))
+            .collect();
     }
     if !call.is("prims") {
         places.iter_mut().flatten().for_each(|tap| tap.0 = tap.1);
@@ -104,15 +138,19 @@ fn max_pool(call: &Call<'_>) -> [Array; 2] {
         });
         Array::owning(best)
     });
-    [values, Array::owning(labels)].map(|flat| flat.reshape(&[batch, places.len(), channels]).transposed())
+    [values, Array::owning(labels)]
+        .map(|flat| flat.reshape(&[batch, places.len(), channels]).transposed())
 }
 
 fn largest<T: Native>(plane: &[T], taps: &[(usize, usize)], best: &mut [T], labels: &mut [i64]) {
     let channels = best.len();
     labels.fill(taps.first().map_or(0, |tap| tap.0 as i64));
     vectorised!(for &(label, position) in taps {
-        let (values, best, labels) =
-            (&plane[position * channels..][..channels], &mut best[..channels], &mut labels[..channels]);
+        let (values, best, labels) = (
+            &plane[position * channels..][..channels],
+            &mut best[..channels],
+            &mut labels[..channels],
+        );
         for channel in 0..channels {
             let wins = (values[channel] > best[channel]) | values[channel].is_nan();
             best[channel] = if wins { values[channel] } else { best[channel] };
@@ -126,21 +164,36 @@ fn fractional(call: &Call<'_>) -> Fallible<[Array; 2]> {
     let (x, shape, axes) = (call.tensor(0), call.shape(), named_axes(call));
     let (first, kernel) = (x.rank() - axes, call.per_axis("kernel_size", axes, 1));
     let planes = x.around(first..x.rank()).select(2, 0).contiguous();
-    let samples = call.tensor("random_samples").narrow(0, 0, if first == 2 { x.shape[0] } else { 1 });
+    let samples =
+        call.tensor("random_samples")
+            .narrow(0, 0, if first == 2 { x.shape[0] } else { 1 });
     let (mut starts, mut taps) = (Array::integer(0), Array::integer(0));
     for axis in 0..axes {
         let (size, places) = (x.shape[first + axis], shape[first + axis]);
         // In two dimensions the sample of the width comes first.
-        let sample = samples.select(2, if axes == 2 { 1 - axis } else { axis }).wide().along(0, axes + 1);
-        let (last, place) = (size.saturating_sub(kernel[axis]) as f64, Array::iota(places).along(axis, axes));
+        let sample = samples
+            .select(2, if axes == 2 { 1 - axis } else { axis })
+            .wide()
+            .along(0, axes + 1);
+        let (last, place) = (
+            size.saturating_sub(kernel[axis]) as f64,
+            Array::iota(places).along(axis, axes),
+        );
         let step = Array::number(last, sample.dtype) / (places.max(2) - 1) as f64;
-        let start = ((place.to(sample.dtype) + &sample) * &step).to(DType::I64) - (sample * step).to(DType::I64);
+        let start = ((place.to(sample.dtype) + &sample) * &step).to(DType::I64)
+            - (sample * step).to(DType::I64);
         starts = starts * size as f64 + start.unless(place.eq(places as f64 - 1.0), last);
         taps = taps * size as f64 + Array::iota(kernel[axis]).along(axis, axes);
     }
-    let positions = checked(&(starts.around(1..axes + 1) + taps.flat()), planes.shape[1], false)?;
+    let positions = checked(
+        &(starts.around(1..axes + 1) + taps.flat()),
+        planes.shape[1],
+        false,
+    )?;
     let rows = planes.view(&positions.shape, &[planes.strides[0], 1, 0], planes.offset);
-    let values = planes.fetch(&rows.addresses_along(1, &positions, &positions.shape)).shared();
+    let values = planes
+        .fetch(&rows.addresses_along(1, &positions, &positions.shape))
+        .shared();
     let best = values.reduce(Fold::Max, &[2]);
     let candidates = (values.eq(&best) | values.is_nan()).choose(positions, planes.shape[1] as f64);
     Ok([best, candidates.reduce(Fold::Min, &[2])])
@@ -154,7 +207,8 @@ fn offsets_to_indices(call: &Call<'_>) -> Array {
         let outer = rest.to(DType::F32) / window.size[axis] as f64;
         let outer = outer.floor().to(DType::I64);
         let tap = std::mem::replace(&mut rest, outer.clone()) - outer * window.size[axis] as f64;
-        let start = Array::iota(offsets.shape[first + axis]).along(axis, window.axes()) * window.stride[axis] as f64
+        let start = Array::iota(offsets.shape[first + axis]).along(axis, window.axes())
+            * window.stride[axis] as f64
             - window.padding[axis] as f64;
         index = index + (tap * window.dilation[axis] as f64 + start) * stride;
         stride *= sizes[axis] as f64;
@@ -167,7 +221,16 @@ fn unpool(call: &Call<'_>, combine: Option<Fold>) -> Fallible<Array> {
     let (values, shape) = (call.operand(0), call.shape());
     let first = shape.len() - named_axes(call);
     let planes = |x: Array| x.around(first..shape.len()).select(2, 0);
-    let zeros = planes(Array::blank(values.dtype, &shape, &crate::engines::eval::array::row_major(&shape), 0));
+    let zeros = planes(Array::blank(
+        values.dtype,
+        &shape,
+        &crate::engines::eval::array::row_major(&shape),
+        0,
+    ));
     let indices = planes(checked(&call.tensor("indices"), zeros.shape[1], false)?);
-    Ok(zeros.scattered(&zeros.addresses_along(1, &indices, &indices.shape), &planes(values), combine))
+    Ok(zeros.scattered(
+        &zeros.addresses_along(1, &indices, &indices.shape),
+        &planes(values),
+        combine,
+    ))
 }

@@ -13,7 +13,8 @@ impl Taps {
     pub(super) fn transposed(&self, size: usize) -> Taps {
         let mut sources = vec![Vec::new(); size];
         for (output, taps) in self.0.iter().enumerate() {
-            taps.iter().for_each(|&(input, weight)| sources[input].push((output, weight)));
+            taps.iter()
+                .for_each(|&(input, weight)| sources[input].push((output, weight)));
         }
         Taps(sources)
     }
@@ -37,30 +38,41 @@ impl Taps {
     fn sum<T: Native>(&self, values: &[T], result: &mut [T], inner: usize) {
         if inner == 1 {
             for (total, taps) in result.iter_mut().zip(&self.0) {
-                *total = taps
-                    .iter()
-                    .fold(*total, |total, &(input, weight)| total.plus(values[input].times(T::from_f64(weight))));
+                *total = taps.iter().fold(*total, |total, &(input, weight)| {
+                    total.plus(values[input].times(T::from_f64(weight)))
+                });
             }
             return;
         }
-        vectorised!(for (row, taps) in result.chunks_exact_mut(inner).zip(&self.0) {
-            for &(input, weight) in taps {
-                let weight = T::from_f64(weight);
-                for (total, &value) in row.iter_mut().zip(&values[input * inner..]) {
-                    *total = total.plus(value.times(weight));
+        vectorised!(
+            for (row, taps) in result.chunks_exact_mut(inner).zip(&self.0) {
+                for &(input, weight) in taps {
+                    let weight = T::from_f64(weight);
+                    for (total, &value) in row.iter_mut().zip(&values[input * inner..]) {
+                        *total = total.plus(value.times(weight));
+                    }
                 }
             }
-        })
+        )
     }
 }
 
 /// Applies a map to each of the last axes of `x`.
 pub(super) fn resampled(x: Array, maps: &[Taps]) -> Array {
-    (x.rank() - maps.len()..).zip(maps).fold(x, |x, (axis, taps)| taps.apply(&x, axis))
+    (x.rank() - maps.len()..)
+        .zip(maps)
+        .fold(x, |x, (axis, taps)| taps.apply(&x, axis))
 }
 
 /// The gradient of [`resampled`], for an input of `shape`.
 pub(super) fn resampled_back(gradient: Array, maps: &[Taps], shape: &[usize]) -> Array {
     let sizes = &shape[shape.len() - maps.len()..];
-    resampled(gradient, &Vec::from_iter(maps.iter().zip(sizes).map(|(taps, &size)| taps.transposed(size))))
+    resampled(
+        gradient,
+        &Vec::from_iter(
+            maps.iter()
+                .zip(sizes)
+                .map(|(taps, &size)| taps.transposed(size)),
+        ),
+    )
 }

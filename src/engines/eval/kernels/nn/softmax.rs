@@ -12,7 +12,13 @@ kernels! {
 }
 
 fn along(call: &Call<'_>, function: impl Fn(&Array, usize) -> Array) -> Array {
-    let x = if call.is("backward") { call.unrounded(0) } else { call.operand(0) }.at_least_1d().shared();
+    let x = if call.is("backward") {
+        call.unrounded(0)
+    } else {
+        call.operand(0)
+    }
+    .at_least_1d()
+    .shared();
     call.unless_empty(|| function(&x, call.axis("dim", &x)))
 }
 

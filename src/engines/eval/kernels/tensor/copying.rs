@@ -39,8 +39,18 @@ kernels! {
 }
 
 /// A copy of `base`, in which `values` are written to the view that an operator gives.
-fn replaced(call: &Call<'_>, base: Array, view: &str, arguments: &[Datum], values: Array) -> Fallible<Array> {
-    let repeats = base.shape.iter().zip(&base.strides).any(|(&size, &stride)| size > 1 && stride == 0);
+fn replaced(
+    call: &Call<'_>,
+    base: Array,
+    view: &str,
+    arguments: &[Datum],
+    values: Array,
+) -> Fallible<Array> {
+    let repeats = base
+        .shape
+        .iter()
+        .zip(&base.strides)
+        .any(|(&size, &stride)| size > 1 && stride == 0);
     let copy = if repeats { call.blank() } else { base.copy() };
     if repeats {
         copy.write(&base);
@@ -51,19 +61,31 @@ fn replaced(call: &Call<'_>, base: Array, view: &str, arguments: &[Datum], value
 }
 
 fn scatter(call: &Call<'_>, view: &str) -> Fallible<Array> {
-    replaced(call, call.tensor(0), view, &call.arguments[2..], call.tensor(1))
+    replaced(
+        call,
+        call.tensor(0),
+        view,
+        &call.arguments[2..],
+        call.tensor(1),
+    )
 }
 
 /// The arguments from `first` on are the view's.
 fn among_zeros(call: &Call<'_>, view: &str, first: usize) -> Fallible<Array> {
-    let zeros = Array::full(0.0, call.dtype(), &call.shape()).laid_out(&row_major(&call.shape()), 0);
+    let zeros =
+        Array::full(0.0, call.dtype(), &call.shape()).laid_out(&row_major(&call.shape()), 0);
     replaced(call, zeros, view, &call.arguments[first..], call.tensor(0))
 }
 
 fn diag(call: &Call<'_>) -> Fallible<Datum> {
     match call.tensor(0) {
-        matrix if call.shape().len() == 1 => call.call("diagonal.default", &[matrix.into(), call.get(1).clone()]),
-        vector => call.call("diag_embed.default", &[vector.flat().into(), call.get(1).clone()]),
+        matrix if call.shape().len() == 1 => {
+            call.call("diagonal.default", &[matrix.into(), call.get(1).clone()])
+        }
+        vector => call.call(
+            "diag_embed.default",
+            &[vector.flat().into(), call.get(1).clone()],
+        ),
     }
 }
 
@@ -76,30 +98,42 @@ fn fill_diagonal(call: &Call<'_>) -> Array {
     } else {
         place(0)
     };
-    let on_diagonal = (1..x.rank()).fold(Array::number(1.0, DType::Bool), |all, axis| all & first.eq(place(axis)));
+    let on_diagonal = (1..x.rank()).fold(Array::number(1.0, DType::Bool), |all, axis| {
+        all & first.eq(place(axis))
+    });
     x.unless(on_diagonal, call.tensor("fill_value").to(x.dtype))
 }
 
 fn unfold_backward(call: &Call<'_>) -> Fallible<Array> {
     let zeros = Array::blank(call.dtype(), &call.shape(), &row_major(&call.shape()), 0);
-    let windows = call.call("unfold.default", &[&[zeros.clone().into()], &call.arguments[2..]].concat())?;
+    let windows = call.call(
+        "unfold.default",
+        &[&[zeros.clone().into()], &call.arguments[2..]].concat(),
+    )?;
     let windows = windows.to_array().unwrap_or(zeros.clone());
     let gradient = call.tensor(0);
     let mut sizes = gradient.shape.iter().rev().zip(windows.shape.iter().rev());
     if gradient.rank() > windows.rank() || sizes.any(|(own, wanted)| *own != 1 && own != wanted) {
         return Fault::raise("the gradient must have the shape of the windows");
     }
-    Ok(zeros.scattered(&Array::addresses(&windows.shape, &windows.strides, 0), &gradient, Some(Fold::Sum)))
+    Ok(zeros.scattered(
+        &Array::addresses(&windows.shape, &windows.strides, 0),
+        &gradient,
+        Some(Fold::Sum),
+    ))
 }
 
 fn triangle(call: &Call<'_>, keeps: fn(&Array, Array) -> Array) -> Array {
     let x = call.tensor(0);
-    let distance = Array::iota(x.shape[x.rank() - 1]) - Array::iota(x.shape[x.rank() - 2]).unsqueeze(1);
+    let distance =
+        Array::iota(x.shape[x.rank() - 1]) - Array::iota(x.shape[x.rank() - 2]).unsqueeze(1);
     keeps(&distance, call.tensor("diagonal")).choose(x, 0.0)
 }
 
 fn flip(x: &Array, axes: &[i64]) -> Array {
-    x.at_least_1d().flip(&Vec::from_iter(axes.iter().map(|&axis| wrapped(axis, x.rank()))))
+    x.at_least_1d().flip(&Vec::from_iter(
+        axes.iter().map(|&axis| wrapped(axis, x.rank())),
+    ))
 }
 
 fn rot90(call: &Call<'_>) -> Array {
@@ -117,18 +151,32 @@ fn rot90(call: &Call<'_>) -> Array {
 fn rolled(x: Array, axis: usize, shift: i64) -> Array {
     let size = x.shape[axis];
     let shift = shift.rem_euclid(size.max(1) as i64) as usize;
-    Array::concat(&[x.narrow(axis, size - shift, shift), x.narrow(axis, 0, size - shift)], axis)
+    Array::concat(
+        &[
+            x.narrow(axis, size - shift, shift),
+            x.narrow(axis, 0, size - shift),
+        ],
+        axis,
+    )
 }
 
 fn roll(call: &Call<'_>) -> Array {
-    let (x, shifts, axes) = (call.tensor(0).at_least_1d(), call.ints("shifts"), call.ints("dims"));
+    let (x, shifts, axes) = (
+        call.tensor(0).at_least_1d(),
+        call.ints("shifts"),
+        call.ints("dims"),
+    );
     if axes.is_empty() {
         return rolled(x.flat(), 0, shifts[0]);
     }
-    axes.iter().zip(shifts).fold(x, |x, (&axis, shift)| rolled(x.clone(), wrapped(axis, x.rank()), shift))
+    axes.iter().zip(shifts).fold(x, |x, (&axis, shift)| {
+        rolled(x.clone(), wrapped(axis, x.rank()), shift)
+    })
 }
 
 fn fft_shift(call: &Call<'_>) -> Array {
     let (x, direction) = (call.tensor(0), if call.is("ifft") { -1 } else { 1 });
-    call.axes("dim", &x).into_iter().fold(x, |x, axis| rolled(x.clone(), axis, direction * (x.shape[axis] / 2) as i64))
+    call.axes("dim", &x).into_iter().fold(x, |x, axis| {
+        rolled(x.clone(), axis, direction * (x.shape[axis] / 2) as i64)
+    })
 }

@@ -28,32 +28,58 @@ kernels! {
 }
 
 fn range(call: &Call<'_>) -> Array {
-    let dtype = if call.dtype().is_integral() { DType::I64 } else { DType::F64 };
-    let number = |name, default| call.maybe(name).unwrap_or(Array::integer(default)).to(dtype);
+    let dtype = if call.dtype().is_integral() {
+        DType::I64
+    } else {
+        DType::F64
+    };
+    let number = |name, default| {
+        call.maybe(name)
+            .unwrap_or(Array::integer(default))
+            .to(dtype)
+    };
     Array::iota(call.shape()[0]).to(dtype) * number("step", 1) + number("start", 0)
 }
 
 /// Each half counts from its own end, so that both ends are exact.
 fn evenly_spaced(call: &Call<'_>) -> Array {
     let end = |name| {
-        if call.dtype().is_integral() { call.float(name).trunc() } else { call.float(name) }
+        if call.dtype().is_integral() {
+            call.float(name).trunc()
+        } else {
+            call.float(name)
+        }
     };
     let (start, end, steps) = (end("start"), end("end"), call.size("steps"));
-    let (step, index) = ((end - start) / (steps.max(2) - 1) as f64, Array::iota(steps).to(DType::F64));
-    index.lt((steps / 2).max(1) as f64).choose(&index * step + start, (&index - (steps as f64 - 1.0)) * step + end)
+    let (step, index) = (
+        (end - start) / (steps.max(2) - 1) as f64,
+        Array::iota(steps).to(DType::F64),
+    );
+    index.lt((steps / 2).max(1) as f64).choose(
+        &index * step + start,
+        (&index - (steps as f64 - 1.0)) * step + end,
+    )
 }
 
 fn triangle_indices(call: &Call<'_>) -> Array {
     let (rows, columns, offset) = (call.int("row"), call.int("col"), call.int("offset"));
     let _pairs = memory::reserve::<[i64; 2]>(call.shape()[1]);
     let (mut first, mut second) = (Vec::new(), Vec::new());
-    let start = if call.is("tril") { offset.saturating_neg().max(0) } else { 0 };
+    let start = if call.is("tril") {
+        offset.saturating_neg().max(0)
+    } else {
+        0
+    };
     for row in start..rows {
         if first.len() == call.shape()[1] {
             break;
         }
         let edge = row.saturating_add(offset);
-        let kept = if call.is("tril") { 0..edge.saturating_add(1).min(columns) } else { edge.max(0)..columns };
+        let kept = if call.is("tril") {
+            0..edge.saturating_add(1).min(columns)
+        } else {
+            edge.max(0)..columns
+        };
         first.extend(kept.clone().map(|_| row));
         second.extend(kept);
     }
@@ -67,19 +93,32 @@ fn cosine(phase: &Array, turns: f64) -> Array {
 fn window(call: &Call<'_>, shape: impl Fn(&Array) -> Array) -> Array {
     match call.size("window_length") {
         ..=1 => Array::integer(1),
-        length => shape(&(Array::iota(length).to(DType::F64) / (length as f64 - 1.0 + call.float_or("periodic", 1.0)))),
+        length => shape(
+            &(Array::iota(length).to(DType::F64)
+                / (length as f64 - 1.0 + call.float_or("periodic", 1.0))),
+        ),
     }
 }
 
 fn frequencies(call: &Call<'_>) -> Array {
     let (count, index) = (call.float("n"), Array::iota(call.shape()[0]).to(DType::F64));
-    let signed = if call.is("rfft") { index } else { index.unless(index.ge(count / 2.0), &index - count) };
+    let signed = if call.is("rfft") {
+        index
+    } else {
+        index.unless(index.ge(count / 2.0), &index - count)
+    };
     signed / (count * call.float("d"))
 }
 
 fn extreme_value(call: &Call<'_>) -> Datum {
-    let (is_maximum, dtype) =
-        (call.is("maximum"), if let &Datum::Literal(ArgKind::DType(dtype)) = call.get(0) { dtype } else { DType::F32 });
+    let (is_maximum, dtype) = (
+        call.is("maximum"),
+        if let &Datum::Literal(ArgKind::DType(dtype)) = call.get(0) {
+            dtype
+        } else {
+            DType::F32
+        },
+    );
     let greatest = i64::MAX >> (64 - 8 * dtype.item_size().min(8));
     match dtype {
         DType::Bool => Datum::Bool(is_maximum),

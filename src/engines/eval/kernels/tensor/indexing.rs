@@ -37,21 +37,38 @@ pub(crate) fn checked(index: &Array, size: usize, wraps: bool) -> Fallible<Array
     let [low, high] = [Fold::Min, Fold::Max].map(|fold| index.total(fold).item::<i64>());
     if high >= size as i64 || low < if wraps { -(size as i64) } else { 0 } {
         let culprit = if high >= size as i64 { high } else { low };
-        return Fault::raise(format!("index {culprit} is out of range for a dimension of {}", count(size, "element")));
+        return Fault::raise(format!(
+            "index {culprit} is out of range for a dimension of {}",
+            count(size, "element")
+        ));
     }
-    Ok(if low < 0 { index.lt(0.0).choose(&index + size as f64, &index) } else { index })
+    Ok(if low < 0 {
+        index.lt(0.0).choose(&index + size as f64, &index)
+    } else {
+        index
+    })
 }
 
 /// The row-major positions of the elements that are not zero.
 fn positions(mask: &Array) -> Array {
-    Array::vector((0i64..).zip(mask.to(DType::Bool).bytes().iter()).filter(|pair| *pair.1 != 0).map(|pair| pair.0))
+    Array::vector(
+        (0i64..)
+            .zip(mask.to(DType::Bool).bytes().iter())
+            .filter(|pair| *pair.1 != 0)
+            .map(|pair| pair.0),
+    )
 }
 
 /// For each axis, the indices of the elements that are not zero.
 fn coordinates(mask: &Array) -> (usize, Vec<Array>) {
-    let (positions, strides) = (positions(mask), crate::engines::eval::array::row_major(&mask.shape));
-    let along =
-        |axis: usize| (&positions / strides[axis] as f64).zip_integers(mask.shape[axis].max(1) as f64, |a, b| a % b);
+    let (positions, strides) = (
+        positions(mask),
+        crate::engines::eval::array::row_major(&mask.shape),
+    );
+    let along = |axis: usize| {
+        (&positions / strides[axis] as f64)
+            .zip_integers(mask.shape[axis].max(1) as f64, |a, b| a % b)
+    };
     (positions.numel(), (0..mask.rank()).map(along).collect())
 }
 
@@ -59,23 +76,35 @@ fn nonzero(call: &Call<'_>, x: &Array) -> Fallible<Array> {
     let (found, coordinates) = coordinates(x);
     call.context.room_for(DType::I64, found * x.rank())?;
     let table = Array::blank(DType::I64, &[found, x.rank()], &[1, found], 0);
-    coordinates.iter().enumerate().for_each(|(axis, indices)| table.select(1, axis).write(indices));
+    coordinates
+        .iter()
+        .enumerate()
+        .for_each(|(axis, indices)| table.select(1, axis).write(indices));
     Ok(table)
 }
 
 fn nonzero_static(call: &Call<'_>) -> Fallible<Array> {
     let (table, size) = (nonzero(call, &call.tensor(0))?, call.size("size"));
     let kept = table.shape[0].min(size);
-    Ok(super::padded(&table.narrow(0, 0, kept), &[[0, size - kept], [0, 0]], &call.tensor("fill_value")))
+    Ok(super::padded(
+        &table.narrow(0, 0, kept),
+        &[[0, size - kept], [0, 0]],
+        &call.tensor("fill_value"),
+    ))
 }
 
 fn selected(x: &Array, mask: &Array) -> Array {
     let shape = broadcast([&x.shape, &mask.shape]);
-    x.expand(&shape).flat().take(0, &positions(&mask.expand(&shape)))
+    x.expand(&shape)
+        .flat()
+        .take(0, &positions(&mask.expand(&shape)))
 }
 
 fn masked_scatter(call: &Call<'_>) -> Fallible<Array> {
-    let (places, source) = (positions(&call.tensor("mask").expand(&call.shape())), call.tensor("source").flat());
+    let (places, source) = (
+        positions(&call.tensor("mask").expand(&call.shape())),
+        call.tensor("source").flat(),
+    );
     if source.numel() < places.numel() {
         return Fault::raise(format!(
             "the mask takes {}, but the source has {}",
@@ -84,7 +113,11 @@ fn masked_scatter(call: &Call<'_>) -> Fallible<Array> {
         ));
     }
     let whole = call.tensor(0).expand(&call.shape()).contiguous();
-    Ok(whole.scattered(&(&places + whole.offset as f64), &source.narrow(0, 0, places.numel()), None))
+    Ok(whole.scattered(
+        &(&places + whole.offset as f64),
+        &source.narrow(0, 0, places.numel()),
+        None,
+    ))
 }
 
 /// The addresses in `base` of `base[indices]`. With `clamps`, an index out of range stands for the nearest one.
@@ -112,23 +145,44 @@ fn addresses(call: &Call<'_>, base: &Array, clamps: bool) -> Fallible<Array> {
     let indexed = Vec::from_iter((0..indices.len()).filter(|&axis| indices[axis].is_some()));
     let kept = || (0..base.rank()).filter(|axis| !indexed.contains(axis));
     // The indices' own axes take the place of the indexed ones if those are adjacent, and else come first.
-    let place =
-        indexed.first().copied().filter(|first| indexed.last() == Some(&(first + indexed.len() - 1))).unwrap_or(0);
-    let (mut sizes, mut strides): (Sizes, Sizes) = kept().map(|axis| (base.shape[axis], base.strides[axis])).unzip();
+    let place = indexed
+        .first()
+        .copied()
+        .filter(|first| indexed.last() == Some(&(first + indexed.len() - 1)))
+        .unwrap_or(0);
+    let (mut sizes, mut strides): (Sizes, Sizes) = kept()
+        .map(|axis| (base.shape[axis], base.strides[axis]))
+        .unzip();
     let after = sizes.len() - place;
     sizes.insert_from_slice(place, &shape);
     strides.insert_many(place, shape.iter().map(|_| 0));
-    call.context.room_for(base.dtype, sizes.iter().fold(1, |count: usize, &size| count.saturating_mul(size)))?;
+    call.context.room_for(
+        base.dtype,
+        sizes
+            .iter()
+            .fold(1, |count: usize, &size| count.saturating_mul(size)),
+    )?;
 
     let mut offsets = Array::integer(0);
-    for (axis, index) in indices.iter().enumerate().filter_map(|(axis, index)| Some((axis, index.as_ref()?))) {
+    for (axis, index) in indices
+        .iter()
+        .enumerate()
+        .filter_map(|(axis, index)| Some((axis, index.as_ref()?)))
+    {
         let size = base.shape[axis];
         let index = if clamps {
-            index.to(DType::I64).maximum(-(size as f64)).minimum(size as f64 - 1.0)
+            index
+                .to(DType::I64)
+                .maximum(-(size as f64))
+                .minimum(size as f64 - 1.0)
         } else {
             index.clone()
         };
-        let index = if sizes.contains(&0) { index.to(DType::I64) } else { checked(&index, size, true)? };
+        let index = if sizes.contains(&0) {
+            index.to(DType::I64)
+        } else {
+            checked(&index, size, true)?
+        };
         offsets = offsets + index * base.strides[axis] as f64;
     }
     Ok(Array::addresses(&sizes, &strides, base.offset)
@@ -137,7 +191,12 @@ fn addresses(call: &Call<'_>, base: &Array, clamps: bool) -> Fallible<Array> {
 
 fn masked_index(call: &Call<'_>) -> Fallible<Array> {
     let (x, fill) = (call.tensor(0), call.tensor("fill").to(call.dtype()));
-    Ok(if x.numel() == 0 { fill } else { call.tensor("mask").choose(x.fetch(&addresses(call, &x, true)?), fill) })
+    Ok(if x.numel() == 0 {
+        fill
+    } else {
+        call.tensor("mask")
+            .choose(x.fetch(&addresses(call, &x, true)?), fill)
+    })
 }
 
 fn put(call: &Call<'_>, values: Array, accumulates: bool, clamps: bool) -> Fallible<Array> {
@@ -146,7 +205,11 @@ fn put(call: &Call<'_>, values: Array, accumulates: bool, clamps: bool) -> Falli
         return Ok(base);
     }
     let addresses = addresses(call, &base, clamps)?;
-    let mut pairs = values.shape.iter().rev().zip(addresses.shape.iter().rev().chain(std::iter::repeat(&1)));
+    let mut pairs = values
+        .shape
+        .iter()
+        .rev()
+        .zip(addresses.shape.iter().rev().chain(std::iter::repeat(&1)));
     if pairs.any(|(&given, &wanted)| given != wanted && given != 1) {
         return Fault::raise(format!(
             "values of shape {:?} do not fit the {:?} that its mask selects",
@@ -176,25 +239,52 @@ fn take_along(call: &Call<'_>) -> Fallible<Array> {
         return gather(x.flat(), 0, index.flat(), false);
     };
     let (index, x) = (index.expand(&call.shape()).at_least_1d(), x.at_least_1d());
-    gather(x.expand(&index.shape_with(axis, x.shape[axis])), axis as i64, index, true)
+    gather(
+        x.expand(&index.shape_with(axis, x.shape[axis])),
+        axis as i64,
+        index,
+        true,
+    )
 }
 
 fn repeat_interleave(call: &Call<'_>) -> Fallible<Array> {
-    let x = call.maybe("self").map(|x| if call.maybe("dim").is_some() { x.at_least_1d() } else { x.flat() });
-    let (repeats, axis) = (call.tensor("repeats").flat(), x.as_ref().map_or(0, |x| call.axis("dim", x)));
-    let repeats = x.as_ref().map_or(repeats.clone(), |x| repeats.expand(&[x.shape[axis]])).values::<i64>();
-    let Some(total) = repeats.iter().try_fold(0usize, |total, &times| total.checked_add(times.try_into().ok()?)) else {
+    let x = call.maybe("self").map(|x| {
+        if call.maybe("dim").is_some() {
+            x.at_least_1d()
+        } else {
+            x.flat()
+        }
+    });
+    let (repeats, axis) = (
+        call.tensor("repeats").flat(),
+        x.as_ref().map_or(0, |x| call.axis("dim", x)),
+    );
+    let repeats = x
+        .as_ref()
+        .map_or(repeats.clone(), |x| repeats.expand(&[x.shape[axis]]))
+        .values::<i64>();
+    let Some(total) = repeats.iter().try_fold(0usize, |total, &times| {
+        total.checked_add(times.try_into().ok()?)
+    }) else {
         return Fault::raise("a number of repeats is negative");
     };
     if call.int_or("output_size", total as i64) != total as i64 {
-        return Fault::raise(format!("the repeats add up to {total}, and not to `output_size`"));
+        return Fault::raise(format!(
+            "the repeats add up to {total}, and not to `output_size`"
+        ));
     }
     call.context.room_for(
         DType::I64,
-        total.saturating_mul(x.as_ref().map_or(1, |x| x.numel() / x.shape[axis].max(1)).max(1)),
+        total.saturating_mul(
+            x.as_ref()
+                .map_or(1, |x| x.numel() / x.shape[axis].max(1))
+                .max(1),
+        ),
     )?;
     let index = Array::vector(
-        (0i64..).zip(repeats.iter()).flat_map(|(index, &times)| std::iter::repeat_n(index, times as usize)),
+        (0i64..)
+            .zip(repeats.iter())
+            .flat_map(|(index, &times)| std::iter::repeat_n(index, times as usize)),
     );
     Ok(x.map_or(index.clone(), |x| x.take(axis, &index)))
 }
@@ -203,6 +293,9 @@ fn one_hot(call: &Call<'_>) -> Fallible<Array> {
     let x = call.tensor(0);
     let classes = usize::try_from(call.int("num_classes"))
         .unwrap_or_else(|_| x.total(Fold::Max).item::<i64>().max(0) as usize + 1);
-    call.context.room_for(DType::I64, x.numel().saturating_mul(classes))?;
-    Ok(checked(&x, classes, false)?.unsqueeze(x.rank()).eq(Array::iota(classes)))
+    call.context
+        .room_for(DType::I64, x.numel().saturating_mul(classes))?;
+    Ok(checked(&x, classes, false)?
+        .unsqueeze(x.rank())
+        .eq(Array::iota(classes)))
 }

@@ -25,12 +25,19 @@ kernels! {
 
 fn join(call: &Call<'_>, axis: i64, prepare: impl Fn(Array) -> Array) -> Array {
     let whole = call.blank();
-    whole.write_pieces(&Vec::from_iter(call.tensors(0).into_iter().map(prepare)), wrapped(axis, whole.rank()));
+    whole.write_pieces(
+        &Vec::from_iter(call.tensors(0).into_iter().map(prepare)),
+        wrapped(axis, whole.rank()),
+    );
     whole
 }
 
 fn matrix(piece: Array) -> Array {
-    if piece.rank() < 2 { piece.flat().unsqueeze(0) } else { piece }
+    if piece.rank() < 2 {
+        piece.flat().unsqueeze(0)
+    } else {
+        piece
+    }
 }
 
 fn chunk_cat(call: &Call<'_>) -> Array {
@@ -40,7 +47,14 @@ fn chunk_cat(call: &Call<'_>) -> Array {
         margins[axis][1] = size.next_multiple_of(chunks) - size;
         let piece = padded(&piece, &margins, &Array::integer(0));
         piece.reshape(
-            &[&piece.shape[..axis], &[chunks, piece.shape[axis..].iter().product::<usize>() / chunks]].concat(),
+            &[
+                &piece.shape[..axis],
+                &[
+                    chunks,
+                    piece.shape[axis..].iter().product::<usize>() / chunks,
+                ],
+            ]
+            .concat(),
         )
     })
 }
@@ -48,7 +62,10 @@ fn chunk_cat(call: &Call<'_>) -> Array {
 fn block_diag(call: &Call<'_>) -> Array {
     let (whole, mut row, mut column) = (call.blank(), 0, 0);
     for block in call.tensors(0).into_iter().map(matrix) {
-        whole.narrow(0, row, block.shape[0]).narrow(1, column, block.shape[1]).write(&block);
+        whole
+            .narrow(0, row, block.shape[0])
+            .narrow(1, column, block.shape[1])
+            .write(&block);
         (row, column) = (row + block.shape[0], column + block.shape[1]);
     }
     whole
@@ -58,9 +75,23 @@ fn block_diag(call: &Call<'_>) -> Array {
 fn repeat(call: &Call<'_>) -> Array {
     let (x, shape) = (call.tensor(0), call.shape());
     let x = (x.rank()..shape.len()).fold(x, |x, _| x.unsqueeze(0));
-    let axes = || (0..shape.len()).map(|axis| (shape[axis] / x.shape[axis].max(1), x.shape[axis], x.strides[axis]));
+    let axes = || {
+        (0..shape.len()).map(|axis| {
+            (
+                shape[axis] / x.shape[axis].max(1),
+                x.shape[axis],
+                x.strides[axis],
+            )
+        })
+    };
     let sizes: Sizes = axes().flat_map(|(times, size, _)| [times, size]).collect();
-    x.view(&sizes, &axes().flat_map(|(_, _, stride)| [0, stride]).collect::<Sizes>(), x.offset)
+    x.view(
+        &sizes,
+        &axes()
+            .flat_map(|(_, _, stride)| [0, stride])
+            .collect::<Sizes>(),
+        x.offset,
+    )
 }
 
 /// `x` with margins of `value` before and after each of its last axes. Its axes keep their order in memory.
@@ -69,18 +100,34 @@ pub(crate) fn padded(x: &Array, margins: &[[usize; 2]], value: &Array) -> Array 
         return x.clone();
     }
     let (mut shape, first) = (x.shape.clone(), x.rank() - margins.len());
-    shape[first..].iter_mut().zip(margins).for_each(|(size, [before, after])| *size += before + after);
-    let whole = Array::blank(x.dtype, &shape, &packed(&shape, fastest_first(&x.strides)), 0);
+    shape[first..]
+        .iter_mut()
+        .zip(margins)
+        .for_each(|(size, [before, after])| *size += before + after);
+    let whole = Array::blank(
+        x.dtype,
+        &shape,
+        &packed(&shape, fastest_first(&x.strides)),
+        0,
+    );
     fill_around(&whole, x, margins, value);
     whole
 }
 
 fn fill_around(whole: &Array, x: &Array, margins: &[[usize; 2]], value: &Array) {
-    let (mut inner, is_zero) = (whole.clone(), value.parts().iter().all(|part| part.item::<f64>().to_bits() == 0));
+    let (mut inner, is_zero) = (
+        whole.clone(),
+        value
+            .parts()
+            .iter()
+            .all(|part| part.item::<f64>().to_bits() == 0),
+    );
     for (axis, &[before, after]) in (x.rank() - margins.len()..).zip(margins) {
         if !is_zero {
             inner.narrow(axis, 0, before).write(value);
-            inner.narrow(axis, before + x.shape[axis], after).write(value);
+            inner
+                .narrow(axis, before + x.shape[axis], after)
+                .write(value);
         }
         inner = inner.narrow(axis, before, x.shape[axis]);
     }
@@ -89,7 +136,11 @@ fn fill_around(whole: &Array, x: &Array, margins: &[[usize; 2]], value: &Array) 
 
 /// From the last axis back: each padded axis, and what is added before it and after it.
 fn margins(call: &Call<'_>, rank: usize) -> Vec<(usize, i64, i64)> {
-    (0..rank).rev().zip(call.ints("pad|padding").chunks_exact(2)).map(|(axis, pair)| (axis, pair[0], pair[1])).collect()
+    (0..rank)
+        .rev()
+        .zip(call.ints("pad|padding").chunks_exact(2))
+        .map(|(axis, pair)| (axis, pair[0], pair[1]))
+        .collect()
 }
 
 /// A negative margin cuts.
@@ -98,7 +149,11 @@ fn pad(call: &Call<'_>, value: &Array) -> Array {
     let mut added = vec![[0; 2]; x.rank()];
     for (axis, before, after) in margins(call, x.rank()) {
         let [front, back] = [before, after].map(|margin| margin.min(0).unsigned_abs() as usize);
-        x = x.narrow(axis, front.min(x.shape[axis]), x.shape[axis].saturating_sub(front + back));
+        x = x.narrow(
+            axis,
+            front.min(x.shape[axis]),
+            x.shape[axis].saturating_sub(front + back),
+        );
         let before = (before.max(0) as usize).min(whole.shape[axis] - x.shape[axis]);
         added[axis] = [before, whole.shape[axis] - x.shape[axis] - before];
     }
@@ -127,19 +182,30 @@ fn replicate(position: i64, size: i64) -> i64 {
 }
 
 fn sources(border: Border, size: usize, before: i64, after: i64) -> Array {
-    Array::vector((-before..size as i64 + after).map(|position| border(position, size.max(1) as i64)))
+    Array::vector(
+        (-before..size as i64 + after).map(|position| border(position, size.max(1) as i64)),
+    )
 }
 
 fn extend(call: &Call<'_>, border: Border) -> Array {
     let x = call.tensor(0);
     margins(call, x.rank())
         .into_iter()
-        .fold(x, |x, (axis, before, after)| x.take(axis, &sources(border, x.shape[axis], before, after)))
+        .fold(x, |x, (axis, before, after)| {
+            x.take(axis, &sources(border, x.shape[axis], before, after))
+        })
 }
 
 fn fold_back(call: &Call<'_>, border: Border) -> Array {
     let shape = call.shape();
-    margins(call, shape.len()).into_iter().fold(call.operand(0), |gradient, (axis, before, after)| {
-        gradient.summed_into(axis, &sources(border, shape[axis], before, after), shape[axis])
-    })
+    margins(call, shape.len()).into_iter().fold(
+        call.operand(0),
+        |gradient, (axis, before, after)| {
+            gradient.summed_into(
+                axis,
+                &sources(border, shape[axis], before, after),
+                shape[axis],
+            )
+        },
+    )
 }

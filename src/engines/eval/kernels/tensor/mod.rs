@@ -53,4 +53,5 @@ pub(super) const BY_RULE: &[&str] = &[
 ];
 
 /// The place of these views depends on the data, which a rule does not see.
-pub(super) const PLACED_BY_DATA: &[&str] = &["narrow.Tensor", "tensor_split.tensor_indices_or_sections"];
+pub(super) const PLACED_BY_DATA: &[&str] =
+    &["narrow.Tensor", "tensor_split.tensor_indices_or_sections"];

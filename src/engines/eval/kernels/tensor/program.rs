@@ -30,6 +30,10 @@ fn assert(holds: bool, message: &str) -> Fallible<Datum> {
 }
 
 fn in_range(call: &Call<'_>) -> Fallible<Datum> {
-    let range = call.int_or("min", if call.is("for_size") { 0 } else { i64::MIN })..=call.int_or("max", i64::MAX);
-    assert(range.contains(&call.int(0)), &format!("{} is out of its range", call.int(0)))
+    let range = call.int_or("min", if call.is("for_size") { 0 } else { i64::MIN })
+        ..=call.int_or("max", i64::MAX);
+    assert(
+        range.contains(&call.int(0)),
+        &format!("{} is out of its range", call.int(0)),
+    )
 }

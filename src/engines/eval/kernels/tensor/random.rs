@@ -54,11 +54,17 @@ fn precision(dtype: DType) -> u32 {
 /// An `f64` run draws the same numbers as an `f32` one, so that it can serve as its reference.
 fn uniform(call: &Call<'_>, key: Key) -> Array {
     let bits = precision(call.dtype()).min(24);
-    key.draw(call.dtype(), count(call), &|stream| stream.uniform(bits) as f32).reshape(&call.shape())
+    key.draw(call.dtype(), count(call), &|stream| {
+        stream.uniform(bits) as f32
+    })
+    .reshape(&call.shape())
 }
 
 fn normal(call: &Call<'_>, key: Key) -> Array {
-    key.draw(call.dtype().real().wide(), count(call), &|stream| stream.normal()).reshape(&call.shape())
+    key.draw(call.dtype().real().wide(), count(call), &|stream| {
+        stream.normal()
+    })
+    .reshape(&call.shape())
 }
 
 fn randn(call: &Call<'_>) -> Array {
@@ -76,7 +82,12 @@ fn scaled_normal(call: &Call<'_>) -> Array {
 
 /// Uniform `f64`s.
 fn fine(call: &Call<'_>, shape: &[usize]) -> Array {
-    call.context.next_key().draw(DType::F64, shape.iter().product(), &|stream| stream.uniform(53)).reshape(shape)
+    call.context
+        .next_key()
+        .draw(DType::F64, shape.iter().product(), &|stream| {
+            stream.uniform(53)
+        })
+        .reshape(shape)
 }
 
 fn exponential(call: &Call<'_>, shape: &[usize]) -> Array {
@@ -90,48 +101,101 @@ fn integers(call: &Call<'_>, key: Key) -> Array {
         dtype if dtype.is_float() => 1 << precision(dtype),
         dtype => i64::MAX >> (64 - 8 * dtype.item_size().min(8)),
     };
-    let (low, high) = (call.int("low|from"), call.int_or("high|to", largest.saturating_add(1)));
-    key.draw(call.dtype(), count(call), &|stream| stream.between(low, high))
+    let (low, high) = (
+        call.int("low|from"),
+        call.int_or("high|to", largest.saturating_add(1)),
+    );
+    key.draw(call.dtype(), count(call), &|stream| {
+        stream.between(low, high)
+    })
 }
 
 /// True with probability `1 - rate`.
 pub(crate) fn keep_mask(key: Key, shape: &[usize], rate: f64) -> Array {
-    key.draw(DType::Bool, shape.iter().product(), &|stream| f32::from(stream.uniform(24) >= rate)).reshape(shape)
+    key.draw(DType::Bool, shape.iter().product(), &|stream| {
+        f32::from(stream.uniform(24) >= rate)
+    })
+    .reshape(shape)
 }
 
 fn dropout(call: &Call<'_>) -> Datum {
-    let (x, rate) = (call.operand(0), if call.int_or("train", 1) == 0 { 0.0 } else { call.float("p") });
-    let mask = if rate == 0.0 { Array::integer(1) } else { keep_mask(call.context.next_key(), &x.shape, rate) };
-    let dropped = if rate == 0.0 { x } else { x * &mask * if rate < 1.0 { 1.0 / (1.0 - rate) } else { 0.0 } };
-    if call.is("native") { [dropped, mask].into() } else { dropped.into() }
+    let (x, rate) = (
+        call.operand(0),
+        if call.int_or("train", 1) == 0 {
+            0.0
+        } else {
+            call.float("p")
+        },
+    );
+    let mask = if rate == 0.0 {
+        Array::integer(1)
+    } else {
+        keep_mask(call.context.next_key(), &x.shape, rate)
+    };
+    let dropped = if rate == 0.0 {
+        x
+    } else {
+        x * &mask * if rate < 1.0 { 1.0 / (1.0 - rate) } else { 0.0 }
+    };
+    if call.is("native") {
+        [dropped, mask].into()
+    } else {
+        dropped.into()
+    }
 }
 
 /// The `feature` forms drop whole channels. The `alpha` forms keep the mean and the variance that SELU gives.
 fn structured_dropout(call: &Call<'_>) -> Array {
     /// What SELU tends to for large negative numbers.
     const SATURATION: f64 = -1.758_099_340_847_376_6;
-    let (x, rate) = (call.operand(0), if call.flag("train") { call.float("p") } else { 0.0 });
+    let (x, rate) = (
+        call.operand(0),
+        if call.flag("train") {
+            call.float("p")
+        } else {
+            0.0
+        },
+    );
     if rate == 0.0 || rate == 1.0 {
         return x * (1.0 - rate);
     }
     let mut shape = x.shape.clone();
-    shape.iter_mut().skip(2).filter(|_| call.is("feature")).for_each(|size| *size = 1);
+    shape
+        .iter_mut()
+        .skip(2)
+        .filter(|_| call.is("feature"))
+        .for_each(|size| *size = 1);
     let kept = keep_mask(call.context.next_key(), &shape, rate);
     if !call.is("alpha") {
         return x * kept / (1.0 - rate);
     }
-    (kept.choose(x, SATURATION) - SATURATION * rate) / ((SATURATION * SATURATION * rate + 1.0) * (1.0 - rate)).sqrt()
+    (kept.choose(x, SATURATION) - SATURATION * rate)
+        / ((SATURATION * SATURATION * rate + 1.0) * (1.0 - rate)).sqrt()
 }
 
 /// Each category runs a race at a speed that is its weight, and the first to finish are drawn.
 fn multinomial(call: &Call<'_>) -> Fallible<Array> {
     let (weights, samples) = (call.tensor(0).to(DType::F64), call.size("num_samples"));
     let last = weights.rank() - 1;
-    if (weights.ge(0.0) & weights.lt(f64::INFINITY)).not().any() || weights.sum(&[last]).eq(0.0).any() {
+    if (weights.ge(0.0) & weights.lt(f64::INFINITY)).not().any()
+        || weights.sum(&[last]).eq(0.0).any()
+    {
         return Fault::raise("the weights must be finite, not negative, and not all zero");
     }
-    let (races, winners) = if call.flag("replacement") { (samples, 1) } else { (1, samples) };
-    let weights = weights.unsqueeze(last).expand(&weights.unsqueeze(last).shape_with(last, races));
+    let (races, winners) = if call.flag("replacement") {
+        (samples, 1)
+    } else {
+        (1, samples)
+    };
+    let weights = weights
+        .unsqueeze(last)
+        .expand(&weights.unsqueeze(last).shape_with(last, races));
     call.context.room_for(DType::F64, weights.numel())?;
-    Ok(first_in_order(&(&weights / exponential(call, &weights.shape)), last + 1, true, winners)[1].clone())
+    Ok(first_in_order(
+        &(&weights / exponential(call, &weights.shape)),
+        last + 1,
+        true,
+        winners,
+    )[1]
+    .clone())
 }

@@ -58,15 +58,26 @@ fn over(call: &Call<'_>, x: Array, reduce: impl Fn(&Array, &[usize]) -> Array) -
     // For some operators an empty list is no axis, and for most it is all. The rule knows which.
     let is_empty = matches!(call.get("dim|dims"), Datum::List(axes) if axes.is_empty());
     let is_none = is_empty && call.shape() == x.shape;
-    reduce(&x, &if is_none { Sizes::new() } else { call.axes("dim|dims", &x) })
+    reduce(
+        &x,
+        &if is_none {
+            Sizes::new()
+        } else {
+            call.axes("dim|dims", &x)
+        },
+    )
 }
 
 fn fold(call: &Call<'_>, fold: Fold) -> Array {
-    over(call, call.tensor(0).to(call.dtype()), |x, axes| x.reduce(fold, axes))
+    over(call, call.tensor(0).to(call.dtype()), |x, axes| {
+        x.reduce(fold, axes)
+    })
 }
 
 fn without_nan(call: &Call<'_>) -> Array {
-    call.tensor(0).unless(call.tensor(0).is_nan(), 0.0).to(call.dtype())
+    call.tensor(0)
+        .unless(call.tensor(0).is_nan(), 0.0)
+        .to(call.dtype())
 }
 
 fn truths(call: &Call<'_>, fold: Fold) -> Array {
@@ -80,10 +91,21 @@ fn truths(call: &Call<'_>, fold: Fold) -> Array {
 
 /// The value, and the first index that has it.
 fn extreme(call: &Call<'_>, fold: Fold) -> [Array; 2] {
-    let x = if call.maybe("dim").is_some() { call.tensor(0).at_least_1d() } else { call.tensor(0).flat() }.shared();
+    let x = if call.maybe("dim").is_some() {
+        call.tensor(0).at_least_1d()
+    } else {
+        call.tensor(0).flat()
+    }
+    .shared();
     let axis = call.axis("dim", &x);
     let (best, size) = (x.reduce(fold, &[axis]), x.shape[axis]);
-    let index = Array::iota(size).to(if size < 1 << 24 { DType::F32 } else { DType::I64 }).along(axis, x.rank());
+    let index = Array::iota(size)
+        .to(if size < 1 << 24 {
+            DType::F32
+        } else {
+            DType::I64
+        })
+        .along(axis, x.rank());
     let candidates = (x.eq(&best) | x.is_nan()).choose(index, size as f64);
     [best, candidates.reduce(Fold::Min, &[axis])]
 }
@@ -98,7 +120,10 @@ fn variance(call: &Call<'_>) -> [Array; 2] {
     let x = call.tensor(0).shared().wide();
     let axes = call.axes("dim|dims", &x);
     let [mean, squares] = moments(&x, &axes);
-    [squares / (x.count(&axes) as f64 - call.float_or("correction|unbiased", 1.0)).max(0.0), mean]
+    [
+        squares / (x.count(&axes) as f64 - call.float_or("correction|unbiased", 1.0)).max(0.0),
+        mean,
+    ]
 }
 
 fn log_sum_exp(x: &Array, axes: &[usize]) -> Array {
@@ -120,7 +145,9 @@ fn renorm(call: &Call<'_>) -> Array {
     let (x, limit) = (call.operand(0), call.float("maxnorm"));
     let others = Vec::from_iter((0..x.rank()).filter(|&axis| axis != call.axis("dim", &x)));
     let norms = norm(&x, call.float("p"), &others);
-    x * norms.gt(limit).choose((&norms + 1e-7).reciprocal() * limit, 1.0)
+    x * norms
+        .gt(limit)
+        .choose((&norms + 1e-7).reciprocal() * limit, 1.0)
 }
 
 /// Only the rows that `indices` names are held to the limit.
@@ -129,43 +156,76 @@ fn renorm_rows(call: &Call<'_>) -> Fallible<Array> {
     let rows = super::checked(&call.tensor("indices").flat(), x.shape[0], true)?;
     let uses = Array::full(1.0, DType::I64, &rows.shape).summed_into(0, &rows, x.shape[0]);
     let norms = norm(&x, call.float("norm_type"), &[1]);
-    Ok(x * (norms.gt(limit) & uses.unsqueeze(1).gt(0.0)).choose((&norms + 1e-7).reciprocal() * limit, 1.0))
+    Ok(x * (norms.gt(limit) & uses.unsqueeze(1).gt(0.0))
+        .choose((&norms + 1e-7).reciprocal() * limit, 1.0))
 }
 
 fn xor_sum(call: &Call<'_>) -> Array {
     let x = call.tensor(0);
-    let bit = |place: i64| over(call, x.to(DType::I64).zip_integers(place as f64, |a, b| a >> b & 1), Array::sum);
-    let bits = (0..8 * x.dtype.item_size()).map(|place| bit(place).zip_integers(place as f64, |a, b| (a & 1) << b));
-    let (total, axes) = (bits.fold(Array::integer(0), |total, bit| total + bit), call.axes("dims", &x));
+    let bit = |place: i64| {
+        over(
+            call,
+            x.to(DType::I64)
+                .zip_integers(place as f64, |a, b| a >> b & 1),
+            Array::sum,
+        )
+    };
+    let bits = (0..8 * x.dtype.item_size())
+        .map(|place| bit(place).zip_integers(place as f64, |a, b| (a & 1) << b));
+    let (total, axes) = (
+        bits.fold(Array::integer(0), |total, bit| total + bit),
+        call.axes("dims", &x),
+    );
     total
-        .reshape(&Vec::from_iter((0..x.rank()).filter(|axis| !axes.contains(axis)).map(|axis| x.shape[axis])))
+        .reshape(&Vec::from_iter(
+            (0..x.rank())
+                .filter(|axis| !axes.contains(axis))
+                .map(|axis| x.shape[axis]),
+        ))
         .to(x.dtype)
 }
 
 /// Changes each row along `axis` in place.
-pub(super) fn each_row<T: Native>(x: &Array, axis: usize, change: &(dyn Fn(&mut [T]) + Sync)) -> Array {
+pub(super) fn each_row<T: Native>(
+    x: &Array,
+    axis: usize,
+    change: &(dyn Fn(&mut [T]) + Sync),
+) -> Array {
     let rows = x.move_axis(axis, x.rank() - 1);
     let (mut values, length) = (rows.values::<T>().copied(), x.shape[axis].max(1));
-    values.par_chunks_mut(length).with_min_len(4096 / length).for_each(change);
+    values
+        .par_chunks_mut(length)
+        .with_min_len(4096 / length)
+        .for_each(change);
     Array::from_vec(values, &rows.shape).move_axis(x.rank() - 1, axis)
 }
 
 fn running(call: &Call<'_>, real: fn(f64, f64) -> f64, whole: fn(i64, i64) -> i64) -> Array {
     fn scan<T: Native>(x: &Array, axis: usize, step: fn(T, T) -> T) -> Array {
-        each_row(x, axis, &|row| (1..row.len()).for_each(|index| row[index] = step(row[index - 1], row[index])))
+        each_row(x, axis, &|row| {
+            (1..row.len()).for_each(|index| row[index] = step(row[index - 1], row[index]))
+        })
     }
     let x = call.tensor(0).to(call.dtype()).at_least_1d();
-    if x.dtype.is_integral() { scan(&x, call.axis("dim", &x), whole) } else { scan(&x, call.axis("dim", &x), real) }
+    if x.dtype.is_integral() {
+        scan(&x, call.axis("dim", &x), whole)
+    } else {
+        scan(&x, call.axis("dim", &x), real)
+    }
 }
 
 /// The index is that of the last element that ties.
 fn running_extreme(call: &Call<'_>) -> [Array; 2] {
-    let (x, fold) = (call.tensor(0).at_least_1d(), if call.is("max") { Fold::Max } else { Fold::Min });
+    let (x, fold) = (
+        call.tensor(0).at_least_1d(),
+        if call.is("max") { Fold::Max } else { Fold::Min },
+    );
     let axis = call.axis("dim", &x);
     let best = by_lane!(x.dtype, T => each_row::<T>(&x, axis, &|row| {
         (1..row.len()).for_each(|index| row[index] = fold.apply(row[index - 1], row[index]));
     }));
-    let ties = (x.eq(&best) | x.is_nan()).choose(Array::iota(x.shape[axis]).along(axis, x.rank()), 0.0);
+    let ties =
+        (x.eq(&best) | x.is_nan()).choose(Array::iota(x.shape[axis]).along(axis, x.rank()), 0.0);
     [
         best,
         each_row::<i64>(&ties, axis, &|row| {
@@ -179,8 +239,11 @@ fn diff(call: &Call<'_>) -> Array {
     if order == 0 {
         return call.tensor(0);
     }
-    let pieces = ["prepend", "self", "append"].into_iter().filter_map(|name| Some(call.maybe(name)?.to(call.dtype())));
+    let pieces = ["prepend", "self", "append"]
+        .into_iter()
+        .filter_map(|name| Some(call.maybe(name)?.to(call.dtype())));
     let whole = Array::concat(&Vec::from_iter(pieces), axis);
-    (0..order.min(whole.shape[axis]))
-        .fold(whole, |x, _| x.narrow(axis, 1, x.shape[axis] - 1) - x.narrow(axis, 0, x.shape[axis] - 1))
+    (0..order.min(whole.shape[axis])).fold(whole, |x, _| {
+        x.narrow(axis, 1, x.shape[axis] - 1) - x.narrow(axis, 0, x.shape[axis] - 1)
+    })
 }

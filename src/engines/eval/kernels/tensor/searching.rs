@@ -19,7 +19,11 @@ kernels! {
 /// For each value, how many items of its row of `sorted` come before it.
 fn search(sorted: &Array, values: &Array, after_equals: bool) -> Array {
     let length = sorted.shape.last().copied().unwrap_or(1);
-    let per_row = if sorted.rank() > 1 { values.shape[values.rank() - 1] } else { values.numel() };
+    let per_row = if sorted.rank() > 1 {
+        values.shape[values.rank() - 1]
+    } else {
+        values.numel()
+    };
     by_lane!(sorted.dtype, T => {
         let sorted = sorted.values::<T>();
         Array::vector(values.values::<T>().iter().enumerate().map(|(index, &value)| {
@@ -38,17 +42,30 @@ fn search_sorted(call: &Call<'_>) -> Fallible<Array> {
     let [mut sorted, values] = promoted(call);
     if let Some(order) = call.maybe("sorter") {
         let last = sorted.rank() - 1;
-        sorted =
-            sorted.fetch(&sorted.addresses_along(last, &checked(&order, sorted.shape[last], false)?, &order.shape));
+        sorted = sorted.fetch(&sorted.addresses_along(
+            last,
+            &checked(&order, sorted.shape[last], false)?,
+            &order.shape,
+        ));
     }
-    Ok(search(&sorted, &values, call.flag("right") || call.text("side") == "right"))
+    Ok(search(
+        &sorted,
+        &values,
+        call.flag("right") || call.text("side") == "right",
+    ))
 }
 
 fn is_in(call: &Call<'_>) -> Array {
     let [values, candidates] = promoted(call);
     let [sorted, _] = first_in_order(&candidates.flat(), 0, false, usize::MAX);
-    let numbers = sorted.narrow(0, 0, sorted.is_nan().not().total(Fold::Sum).item::<i64>() as usize);
-    search(&numbers, &values, true).gt(search(&numbers, &values, false)).ne(call.tensor("invert"))
+    let numbers = sorted.narrow(
+        0,
+        0,
+        sorted.is_nan().not().total(Fold::Sum).item::<i64>() as usize,
+    );
+    search(&numbers, &values, true)
+        .gt(search(&numbers, &values, false))
+        .ne(call.tensor("invert"))
 }
 
 fn histc(call: &Call<'_>) -> Fallible<Array> {
@@ -64,14 +81,23 @@ fn histc(call: &Call<'_>) -> Fallible<Array> {
         return Fault::raise(format!("the range from {low} to {high} is not finite"));
     }
     let [low, high] = [low, high].map(|end| Array::number(end, x.dtype));
-    let bin = ((&x - &low) * bins as f64 / (&high - &low)).to(DType::I64).minimum(bins as f64 - 1.0).maximum(0.0);
-    Ok((x.ge(low) & x.le(high)).to(DType::I64).flat().summed_into(0, &bin, bins))
+    let bin = ((&x - &low) * bins as f64 / (&high - &low))
+        .to(DType::I64)
+        .minimum(bins as f64 - 1.0)
+        .maximum(0.0);
+    Ok((x.ge(low) & x.le(high))
+        .to(DType::I64)
+        .flat()
+        .summed_into(0, &bin, bins))
 }
 
 fn bincount(call: &Call<'_>) -> Fallible<Array> {
     let x = call.tensor(0).to(DType::I64);
-    let bins = (x.total(Fold::Max).item::<i64>().saturating_add(1).max(0) as usize).max(call.size("minlength"));
+    let bins = (x.total(Fold::Max).item::<i64>().saturating_add(1).max(0) as usize)
+        .max(call.size("minlength"));
     call.context.room_for(DType::I64, bins)?;
-    let weights = call.optional("weights").unwrap_or(Array::full(1.0, DType::I64, &x.shape));
+    let weights = call
+        .optional("weights")
+        .unwrap_or(Array::full(1.0, DType::I64, &x.shape));
     Ok(weights.summed_into(0, &checked(&x, bins, false)?, bins))
 }

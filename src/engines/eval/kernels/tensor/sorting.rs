@@ -17,14 +17,18 @@ kernels! {
 }
 
 fn ascending<T: Native>(a: T, b: T) -> Ordering {
-    a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
+    a.partial_cmp(&b)
+        .unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
 }
 
 /// The first `count` values of each row along `axis`, and their indices.
 pub(super) fn first_in_order(x: &Array, axis: usize, descending: bool, count: usize) -> [Array; 2] {
     let (rows, length) = (x.move_axis(axis, x.rank() - 1), x.shape[axis]);
     let shape = rows.shape_with(x.rank() - 1, count.min(length));
-    let (mut indices, count) = (memory::zeros::<i64>(shape.iter().product()), count.min(length).max(1));
+    let (mut indices, count) = (
+        memory::zeros::<i64>(shape.iter().product()),
+        count.min(length).max(1),
+    );
     by_lane!(x.dtype, T => {
         let values = rows.values::<T>();
         let _pairs = memory::reserve::<(T, i64)>(length);
@@ -33,19 +37,30 @@ pub(super) fn first_in_order(x: &Array, axis: usize, descending: bool, count: us
         });
     });
     let indices = Array::from_vec(indices, &shape).move_axis(x.rank() - 1, axis);
-    [x.fetch(&x.addresses_along(axis, &indices, &indices.shape)), indices]
+    [
+        x.fetch(&x.addresses_along(axis, &indices, &indices.shape)),
+        indices,
+    ]
 }
 
 fn order_row<T: Native>(row: &[T], descending: bool, indices: &mut [i64]) {
     let mut pairs: Vec<(T, i64)> = row.iter().copied().zip(0..).collect();
     let order = |a: &(T, i64), b: &(T, i64)| {
-        if descending { ascending(b.0, a.0) } else { ascending(a.0, b.0) }.then(a.1.cmp(&b.1))
+        if descending {
+            ascending(b.0, a.0)
+        } else {
+            ascending(a.0, b.0)
+        }
+        .then(a.1.cmp(&b.1))
     };
     if indices.len() < pairs.len() {
         pairs.select_nth_unstable_by(indices.len(), order);
     }
     pairs[..indices.len()].sort_unstable_by(order);
-    indices.iter_mut().zip(pairs).for_each(|(index, pair)| *index = pair.1);
+    indices
+        .iter_mut()
+        .zip(pairs)
+        .for_each(|(index, pair)| *index = pair.1);
 }
 
 fn sorted(call: &Call<'_>, descending: bool, count: usize) -> [Array; 2] {
@@ -56,36 +71,56 @@ fn sorted(call: &Call<'_>, descending: bool, count: usize) -> [Array; 2] {
 /// The lower of the two middle values. For `median`, a row with a NaN gives its first NaN.
 fn median(call: &Call<'_>) -> Datum {
     let has_axis = call.maybe("dim").is_some();
-    let x = if has_axis { call.tensor(0).at_least_1d() } else { call.tensor(0).flat() };
+    let x = if has_axis {
+        call.tensor(0).at_least_1d()
+    } else {
+        call.tensor(0).flat()
+    };
     let axis = call.axis("dim", &x);
     if x.numel() == 0 {
         return Array::number(f64::NAN, DType::F32).into();
     }
     let numbers = x.is_nan().not().sum(&[axis]);
     let middle = (&numbers - 1.0).maximum(0.0) / 2.0;
-    let place = if call.is("nan") { middle } else { middle.unless(numbers.lt(x.shape[axis] as f64), &numbers) };
+    let place = if call.is("nan") {
+        middle
+    } else {
+        middle.unless(numbers.lt(x.shape[axis] as f64), &numbers)
+    };
     let picked = first_in_order(&x, axis, false, usize::MAX)
         .map(|all| all.fetch(&all.addresses_along(axis, &place, &place.shape)));
-    if has_axis { picked.into() } else { picked[0].clone().into() }
+    if has_axis {
+        picked.into()
+    } else {
+        picked[0].clone().into()
+    }
 }
 
 fn unique(call: &Call<'_>) -> [Array; 3] {
     let x = call.tensor(0);
     let ([values, order], length) = (first_in_order(&x.flat(), 0, false, usize::MAX), x.numel());
-    let changes =
-        values.narrow(0, 1.min(length), length.max(1) - 1).ne(values.narrow(0, 0, length.max(1) - 1)).values::<i64>();
+    let changes = values
+        .narrow(0, 1.min(length), length.max(1) - 1)
+        .ne(values.narrow(0, 0, length.max(1) - 1))
+        .values::<i64>();
     let (mut starts, mut inverse) = (Vec::new(), memory::zeros::<i64>(length));
     for (place, &origin) in order.values::<i64>().iter().enumerate() {
         starts.extend((place == 0 || changes[place - 1] == 1).then_some(place as i64));
         inverse[origin as usize] = starts.len() as i64 - 1;
     }
-    let counts =
-        starts.iter().zip(starts.iter().skip(1).copied().chain([length as i64])).map(|(start, end)| end - start);
+    let counts = starts
+        .iter()
+        .zip(starts.iter().skip(1).copied().chain([length as i64]))
+        .map(|(start, end)| end - start);
     let counts = Array::vector(counts.filter(|_| call.flag("return_counts")));
     let wants_inverse = call.result_at(1).is_some_and(|ty| !ty.is_empty().is_yes());
     [
         values.take(0, &Array::vector(starts)),
-        if wants_inverse { Array::from_vec(inverse, &x.shape) } else { counts.narrow(0, 0, 0) },
+        if wants_inverse {
+            Array::from_vec(inverse, &x.shape)
+        } else {
+            counts.narrow(0, 0, 0)
+        },
         counts,
     ]
 }
