@@ -49,7 +49,7 @@ pub(super) fn evaluate(node: &Node, context: &Context<'_>) -> Option<Outcome<Val
         }
         (Target::Function(path), _) => match (ScalarFunction::find(path)?, &operands[..]) {
             (ScalarFunction::Check, &[Value::Condition(condition), ..]) => {
-                context.effects.borrow_mut().facts.push(condition);
+                context.notes.borrow_mut().facts.push(condition);
                 Value::None
             }
             (ScalarFunction::Check, _) => Value::None,

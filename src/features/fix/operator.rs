@@ -102,7 +102,7 @@ fn fits(operator: &'static Operator, at: Site<'_>) -> bool {
         graph: at.graph,
         values: at.inference,
         fresh_size: &|| Dim::UNKNOWN,
-        effects: &effects,
+        notes: &effects,
         most_results: crate::base::limits::RESULTS,
     };
     // After a wrong annotation of an operand, the call's own is no evidence.

@@ -139,8 +139,8 @@ pub(crate) enum Masking {
 
 impl Domain {
     pub(crate) const POSITIVE: Domain = Domain::Between(0.0, f64::INFINITY);
-    const PROBABILITY: Domain = Domain::Between(0.0, 1.0);
-    const WITHIN_ONE: Domain = Domain::Between(-1.0, 1.0);
+    pub(in crate::ops) const PROBABILITY: Domain = Domain::Between(0.0, 1.0);
+    pub(in crate::ops) const WITHIN_ONE: Domain = Domain::Between(-1.0, 1.0);
 
     /// What follows from a parameter's name, which means the same in every schema.
     fn of_parameter(name: &str) -> Option<Domain> {

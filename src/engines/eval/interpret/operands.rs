@@ -107,7 +107,7 @@ impl<'a> Operands<'a> {
             graph: &graph,
             values: &types,
             fresh_size: &|| Dim::UNKNOWN,
-            effects: &effects,
+            notes: &effects,
             most_results: crate::base::limits::RESULTS,
         };
         ops::Call::bind(operator, &node, context)?.result()
