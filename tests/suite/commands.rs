@@ -204,7 +204,7 @@ fn the_code_that_the_contributors_guide_quotes_is_in_the_source() {
         .split("```")
         .filter_map(|block| block.strip_prefix("rust"))
         .collect();
-    assert_eq!(quotes.len(), 3);
+    assert_eq!(quotes.len(), 5);
     quotes
         .into_iter()
         .for_each(|quote| assert!(source.contains(&squeezed(quote)), "{quote}"));

@@ -456,6 +456,7 @@ codes! {
     /// A call may communicate with other ranks, and `fxi ranks` cannot tell how.
     ///
     /// The call has not been compared across the ranks, so a hang that it causes is not found.
+    /// The same holds for the sizes of a collective that are different formulas on different ranks.
     UnjudgedCall = "unjudged-call", Warning, "say in `fxi.toml` which collective the operator is, if it is one";
 
     /// The result of a collective is read before its `wait_tensor`.

@@ -1,5 +1,7 @@
 //! How a graph's cost depends on its symbols: a table of sizes, and the largest size that fits.
 
+use rustc_hash::FxHashSet;
+
 use crate::config::Config;
 use crate::engines::binding::{Bound, Symbols, bind};
 use crate::engines::cost::{Cost, Doubt, Fit, cost};
@@ -97,6 +99,8 @@ impl Family<'_> {
         open.sort_unstable();
         open.dedup();
         let (fit, largest) = match (cost.fit(limit), &open[..]) {
+            // A value that fits would then say nothing of those below it.
+            (fit, &[only]) if ever_shrinks(cost, only) => (fit, None),
             (Fit::Unknown(Doubt::OpenSymbols(sizes)), _) if sizes.len() == 1 => {
                 // What stands in the way at the smallest size does so at any.
                 match self.fit_at(fixed, sizes[0], least_value(sizes[0]), limit).0 {
@@ -161,6 +165,27 @@ impl Family<'_> {
             )?)
         })
     }
+}
+
+/// Whether some storage is found to get smaller as the symbol grows, as one of `s0 % 7` elements does.
+fn ever_shrinks(cost: &Cost<'_>, symbol: &str) -> bool {
+    let formulas = FxHashSet::from_iter(cost.storages().iter().map(|storage| storage.bytes));
+    let spread = std::iter::successors(Some(256), |&value| {
+        (value < LARGEST_SIZE).then(|| value + value / 8)
+    });
+    let values = Vec::from_iter((least_value(symbol)..256).chain(spread));
+    formulas
+        .into_iter()
+        .filter(|bytes| bytes.as_int().is_none())
+        .any(|bytes| {
+            let at = |&value: &i64| bytes.substitute(&|_| Some(value.into())).as_int();
+            // A negative size is one that the graph rejects.
+            !values
+                .iter()
+                .filter_map(at)
+                .filter(|&size| size >= 0)
+                .is_sorted()
+        })
 }
 
 fn least_value(symbol: &str) -> i64 {

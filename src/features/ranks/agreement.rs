@@ -9,6 +9,7 @@ use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::count;
 use crate::engines::distributed::collective::Collective;
 use crate::ir::OrderedMap;
+use crate::ir::sym::Dim;
 
 /// What members must agree on, in the order in which a difference is worth telling.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -183,6 +184,42 @@ fn unlike_calls(group: &Group<'_>, position: usize, calls: &[(usize, &Event)]) -
         theirs,
         format!("rank {other}: {}", theirs.collective),
     ))
+}
+
+/// A warning for the first collective whose sizes are symbolic on some rank, and are not the same formula on all.
+pub(super) fn unlike_formulas(group: &Group<'_>, schedules: &[&Schedule]) -> Option<Mismatch> {
+    (0..group.members.first()?.collectives.len()).find_map(|position| {
+        let call = |rank: usize, numbers: &[usize]| Some((rank, &schedules[rank].events[*numbers.get(position)?]));
+        let calls = Vec::from_iter(group.members.iter().filter_map(|member| call(member.rank, &member.collectives)));
+        let formulas = calls.iter().map(|(_, event)| size_formulas(&event.collective));
+        let (odd, usual, _) = dissent(formulas.enumerate())?;
+        let [(rank, own), (other, theirs)] = [calls[odd], calls[usual]];
+        let message = format!(
+            "cannot tell whether the sizes agree on group '{}': {} on rank {rank}, and {} on rank {other}",
+            group.name, own.collective, theirs.collective
+        );
+        let finding = Diagnostic::new(Code::UnjudgedCall, message)
+            .label(own.span, format!("rank {rank}: {}", own.collective))
+            .with_help("`fxi dry-run` compares sizes once their symbols have values");
+        Some(Mismatch::new(rank, own, finding).beside(other, theirs, format!("rank {other}: {}", theirs.collective)))
+    })
+}
+
+/// The sizes that members must share. Each rank names its symbols for itself, so all symbols become one.
+fn size_formulas(collective: &Collective) -> Vec<Dim> {
+    let is_split = collective
+        .splits
+        .as_ref()
+        .is_some_and(|[sent, _]| !sent.is_empty());
+    let inputs = collective
+        .inputs
+        .iter()
+        .flatten()
+        .filter(|_| collective.is_even);
+    let sizes = inputs.flat_map(|input| input.shape.iter().skip(usize::from(is_split)));
+    sizes
+        .map(|size| size.substitute(&|_| Some(Dim::symbol("u0"))))
+        .collect()
 }
 
 fn missing_call(

@@ -88,6 +88,9 @@ pub(crate) fn compare(schedules: &[&Schedule], given: &Groups) -> Vec<Mismatch> 
             Some(mismatch) => found.push(mismatch),
             None => {
                 found.extend(group.lone_warning(schedules));
+                found.extend(
+                    agreement::unlike_formulas(group, schedules).filter(|_| !group.may_be_several),
+                );
                 sound.extend((!group.may_be_several).then_some(group));
             }
         }

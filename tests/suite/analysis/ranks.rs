@@ -125,19 +125,22 @@ fn a_missing_or_extra_collective_is_the_odd_ranks() {
 }
 
 #[test]
-fn forms_in_place_and_unbound_sizes_prove_nothing() {
+fn forms_in_place_agree_and_unbound_sizes_are_not_judged() {
+    let (open, fixed) = (
+        "all_reduce.default(d, 'sum', '0')",
+        "all_reduce.default(y, 'sum', '0')",
+    );
     assert_eq!(
         found(
-            &[
-                &[SUM, "all_reduce.default(d, 'sum', '0')"],
-                &[
-                    "all_reduce_.default(x, 'sum', '0')",
-                    "all_reduce.default(y, 'sum', '0')"
-                ]
-            ],
+            &[&[SUM, open], &["all_reduce_.default(x, 'sum', '0')", open]],
             ""
         ),
         [""; 0]
+    );
+    let unlike = found(&[&[open], &[fixed]], "");
+    assert!(
+        matches!(&unlike[..], [only] if only.ends_with("unjudged-call")),
+        "{unlike:?}"
     );
 }
 

@@ -145,3 +145,16 @@ fn the_results_of_one_call_share_the_dumps_name_for_their_size() {
         Some(true)
     );
 }
+
+#[test]
+fn no_size_is_the_largest_that_fits_where_a_smaller_one_may_not() {
+    for (size, status) in [("n % 7", 2), ("n % 5000", 2), ("n // 7", 0)] {
+        let body = format!("m = {size}\nones = aten.ones.default([m, 100])\nreturn (ones,)");
+        let graph = graph_text(r#"n: "Sym(s0)""#, &body);
+        assert_eq!(
+            run_with(&[("g.py", &graph)], "cost g.py --memory-limit 1000").status,
+            status,
+            "{size}"
+        );
+    }
+}

@@ -335,3 +335,31 @@ fn a_polynomial_past_the_limit_is_refused() {
     assert_eq!((run(100_000).status, run(100_001).status), (0, 2));
     assert!(run(100_001).stderr.contains("past the limit"));
 }
+
+#[test]
+fn a_write_that_must_cross_a_conjugated_view_is_refused() {
+    let code = |lines: &[&str]| {
+        let all = [&["c = aten._conj.default(z)"], lines].concat();
+        run(&text("z: 'c64[4]'", &all), NamedData::default())
+            .err()
+            .map(|error| error.diagnostics()[0].code())
+    };
+    let through = [
+        "v = aten.view.default(c, [2, 2])",
+        "w = aten.zero_.default(v)",
+        "return (z,)",
+    ];
+    assert_eq!(code(&through), Some(Code::CannotRun));
+    assert_eq!(
+        code(&["w = aten.zero_.default(z)", "return (c,)"]),
+        Some(Code::CannotRun)
+    );
+    assert_eq!(
+        code(&[
+            "n = aten.neg.default(c)",
+            "w = aten.copy_.default(z, n)",
+            "return (n,)"
+        ]),
+        None
+    );
+}
