@@ -1,4 +1,4 @@
-"""Measure every figure of speed and scale in docs/measurements.md, and print them as Markdown.
+"""Measure every figure of speed and scale in docs/internals/measurements.md, and print them as Markdown.
 
     python -m benches [CORPUS] [--only PART ...]
 

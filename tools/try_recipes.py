@@ -1,4 +1,4 @@
-"""Get a graph out of PyTorch in each way that docs/dumps.md gives, and check what comes out.
+"""Get a graph out of PyTorch in each way that docs/guide/check.md gives, and check what comes out.
 
     python -m tools.try_recipes
 

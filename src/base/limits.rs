@@ -1,4 +1,4 @@
-//! The limits on input, in one place. `docs/limits.md` states them, and a test keeps that page true.
+//! The limits on input, in one place. `docs/reference/limits.md` states them, and a test keeps that page true.
 
 /// The most text that is held at once, in bytes: a file, or the graphs of a log. It also keeps every offset within 32 bits.
 pub(crate) const FILE_BYTES: usize = 256 << 20;

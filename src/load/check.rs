@@ -207,7 +207,9 @@ impl Checked {
             format!("cannot read it: {}", cause(error)),
         );
         Checked::failed(match error.kind() {
-            io::ErrorKind::FileTooLarge => finding.with_help("docs/limits.md lists the limits"),
+            io::ErrorKind::FileTooLarge => {
+                finding.with_help("docs/reference/limits.md lists the limits")
+            }
             _ => finding,
         })
     }

@@ -122,7 +122,7 @@ fn a_file_or_statement_past_its_limit_is_refused() {
     std::io::Write::write_all(&mut packer, &vec![b' '; limits::WHOLE_BYTES + 1]).unwrap();
     let run = fxi_with_input(&["check", "-"], packer.finish().unwrap());
     assert!(
-        run.status == 2 && run.stdout.contains("help: docs/limits.md"),
+        run.status == 2 && run.stdout.contains("help: docs/reference/limits.md"),
         "{}",
         run.stdout
     );

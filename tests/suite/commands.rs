@@ -155,7 +155,9 @@ fn a_closed_pipe_ends_quietly() {
 
 #[test]
 fn explain_takes_a_code_and_suggests_a_near_one() {
-    assert!(read("docs/diagnostics.md").contains(&fxi(&["explain", "shape-mismatch"]).stdout));
+    assert!(
+        read("docs/reference/diagnostics.md").contains(&fxi(&["explain", "shape-mismatch"]).stdout)
+    );
     assert_eq!(
         fxi(&["explain"]).stdout.lines().count(),
         fxi::Code::ALL.len()
@@ -183,7 +185,7 @@ fn the_help_and_the_page_of_commands_name_the_same_commands() {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let (listed, page) = (
         Vec::from_iter(listed),
-        crate::support::read("docs/commands.md"),
+        crate::support::read("docs/reference/commands.md"),
     );
     let rows = page
         .lines()

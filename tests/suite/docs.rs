@@ -21,7 +21,7 @@ pub fn assert_generated(path: &str, marker: &str, generated: &str) {
 #[test]
 fn the_page_of_diagnostics_is_what_explain_prints() {
     assert_generated(
-        "docs/diagnostics.md",
+        "docs/reference/diagnostics.md",
         "## unreadable-file",
         &fxi(&["explain", "--all"]).stdout,
     );
@@ -76,7 +76,7 @@ fn the_example_of_each_code_gives_that_code_alone() {
 #[test]
 fn the_page_of_limits_states_each() {
     let (page, source) = (
-        read("docs/limits.md").replace(',', ""),
+        read("docs/reference/limits.md").replace(',', ""),
         read("src/base/limits.rs"),
     );
     let row = |line: &str| {
@@ -134,9 +134,13 @@ fn the_commands_that_the_docs_show_print_what_they_say() {
         .collect();
     assert!(pages.len() >= 2);
     let needs_evaluator = |path: &str| {
-        ["docs/running", "docs/testing", "docs/operators"]
-            .iter()
-            .any(|start| path.starts_with(start))
+        [
+            "docs/guide/run",
+            "docs/guide/compare",
+            "docs/reference/operators",
+        ]
+        .iter()
+        .any(|start| path.starts_with(start))
     };
     for path in pages
         .iter()

@@ -1,4 +1,4 @@
-//! The registry of finding codes. `fxi explain`, SARIF rules and `docs/diagnostics.md` are made from it.
+//! The registry of finding codes. `fxi explain`, SARIF rules and `docs/reference/diagnostics.md` are made from it.
 //!
 //! A code's doc comment is its explanation. The first line is its summary, and a test checks
 //! that the example in it gives that code and no other.
@@ -129,7 +129,7 @@ codes! {
     ///
     /// Brackets or classes are nested too deeply, a statement is too long, or a tensor has too many
     /// dimensions. No graph that PyTorch prints comes near these limits.
-    LimitExceeded = "limit-exceeded", Error, "docs/limits.md lists the limits";
+    LimitExceeded = "limit-exceeded", Error, "docs/reference/limits.md lists the limits";
 
     /// An annotation begins like a type, but is not one.
     ///

@@ -1,7 +1,7 @@
 //! Cuts a graph into fusible regions, and names each by its hashes. Start at [`partition`].
 //!
 //! The pattern and shape hashes have the digits of the corpora of eellison/better-benchmark, whose
-//! tools get them by tracing each region again in PyTorch. `docs/partitions.md` has the rules.
+//! tools get them by tracing each region again in PyTorch. `docs/reference/formats.md` has the rules.
 
 pub(crate) mod border;
 mod canonical;

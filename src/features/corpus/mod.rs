@@ -1,6 +1,6 @@
 //! Corpora of graphs on disk: their invariants, and adding to them.
 //!
-//! `docs/corpus.md` has the formats, which `load::sidecar` reads. Start at [`Corpus`] for the layout, `sweep` for
+//! `docs/reference/formats.md` has the formats, which `load::sidecar` reads. Start at [`Corpus`] for the layout, `sweep` for
 //! the checks and `ingest` for writing.
 //!
 //! Invariants:

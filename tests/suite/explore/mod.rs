@@ -51,7 +51,10 @@ fn the_manual_page_has_a_section_with_the_flags_of_each_command() {
 #[test]
 fn the_docs_show_the_editors_set_up_as_it_is_shipped() {
     for file in ["editors/neovim/fxi.lua", "editors/helix/languages.toml"] {
-        assert!(read("docs/editors.md").contains(&read(file)), "{file}");
+        assert!(
+            read("docs/guide/install.md").contains(&read(file)),
+            "{file}"
+        );
     }
 }
 

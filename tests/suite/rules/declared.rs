@@ -35,7 +35,7 @@ fn check_calls(declarations: &str, table: &str) {
 
 #[test]
 fn the_declarations_in_the_docs_do_what_they_say() {
-    let page = read("docs/configuration.md");
+    let page = read("docs/reference/configuration.md");
     let blocks = page
         .split("```")
         .filter_map(|block| block.strip_prefix("toml\n[operators"));

@@ -111,7 +111,7 @@ fn the_docs_show_the_table_of_coverage() {
         .map(|row| row.rsplit_once(' ').unwrap().0.trim_end())
         .collect();
     assert_generated(
-        "docs/operators.md",
+        "docs/reference/operators.md",
         "```text\noperators",
         &format!("```text\n{}\n```\n", rows.join("\n")),
     );

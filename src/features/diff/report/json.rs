@@ -1,4 +1,4 @@
-//! The differences between two files, as JSON. `docs/diff.md` lists the fields.
+//! The differences between two files, as JSON. `docs/reference/commands.md` lists the fields.
 
 use serde::Serialize;
 
