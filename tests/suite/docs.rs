@@ -203,10 +203,14 @@ fn links_lead_somewhere_and_each_page_is_linked_to() {
                 "{}: {link}",
                 page.display()
             );
-            linked.push(target);
+            linked.push(target.canonicalize().unwrap());
         }
     }
-    pages
-        .iter()
-        .for_each(|page| assert!(linked.contains(page), "nothing links to {}", page.display()));
+    pages.iter().for_each(|page| {
+        assert!(
+            linked.contains(&page.canonicalize().unwrap()),
+            "nothing links to {}",
+            page.display()
+        )
+    });
 }

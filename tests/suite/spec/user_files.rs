@@ -160,7 +160,7 @@ proptest! {
 
 #[test]
 fn the_manuals_example_is_valid_and_without_its_weight_says_why_not() {
-    let page = crate::support::read("docs/reference/formats.md");
+    let page = crate::support::read("docs/guide/op-specs.md");
     let example = page
         .split("```")
         .find_map(|block| block.strip_prefix("toml\n"))
