@@ -77,40 +77,12 @@ pub(crate) fn run<G: Serialize, T: Default + Send>(
         findings_only: false,
     };
     let render = |file: &File<'_>, config: &Config| {
-        let (
-            Reports {
-                texts,
-                objects,
-                faults,
-                failures,
-            },
-            own,
-        ) = report(file, config);
-        let has_faults = !faults.is_empty();
-        let mut found = if is_json && has_faults {
-            file.checked.clone()
-        } else {
-            Checked::default()
-        };
-        found.add(faults);
-        let with_faults = File {
-            checked: &found,
-            ..*file
-        };
-        let (output, remarks) = match is_json {
-            true => {
-                let findings = json::Findings::new(if has_faults { &with_faults } else { file });
-                (
-                    json::to_text(&FileReport {
-                        path: file.path_as_given(),
-                        graphs: objects,
-                        findings,
-                    }),
-                    String::new(),
-                )
-            }
-            false => (texts.join("\n"), short_findings().file(&with_faults)),
-        };
+        let (mut reports, own) = report(file, config);
+        let (has_faults, failures) = (
+            !reports.faults.is_empty(),
+            std::mem::take(&mut reports.failures),
+        );
+        let (output, remarks) = printed(file, reports, is_json);
         (output, (remarks, has_faults, failures, own))
     };
     let (mut total, mut any_faults, mut failures) = (T::default(), false, Vec::new());
@@ -136,6 +108,41 @@ pub(crate) fn run<G: Serialize, T: Default + Send>(
         _ => Exit::Clean,
     };
     Ok(exit.max(batch.conclude(&tally, &conclusion.summary)))
+}
+
+/// A file's output, and the findings to print beside it.
+fn printed<G: Serialize>(file: &File<'_>, reports: Reports<G>, is_json: bool) -> (String, String) {
+    let Reports {
+        texts,
+        objects,
+        faults,
+        ..
+    } = reports;
+    let has_faults = !faults.is_empty();
+    let mut found = if is_json && has_faults {
+        file.checked.clone()
+    } else {
+        Checked::default()
+    };
+    found.add(faults);
+    let with_faults = File {
+        checked: &found,
+        ..*file
+    };
+    match is_json {
+        true => {
+            let findings = json::Findings::new(if has_faults { &with_faults } else { file });
+            (
+                json::to_text(&FileReport {
+                    path: file.path_as_given(),
+                    graphs: objects,
+                    findings,
+                }),
+                String::new(),
+            )
+        }
+        false => (texts.join("\n"), short_findings().file(&with_faults)),
+    }
 }
 
 /// What the graph with this number is called: `run.log#3`, or the path of a file that holds no other.

@@ -8,7 +8,7 @@ use super::lowering::Lowering;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::ir::{Arg, Node, PythonOperator, Target};
 
-impl Lowering<'_, '_> {
+impl<'a> Lowering<'_, 'a> {
     /// The node called `name` that performs the operation in `tokens`.
     pub(super) fn operation(
         &mut self,
@@ -17,18 +17,10 @@ impl Lowering<'_, '_> {
     ) -> Result<Node, Diagnostic> {
         let head = tokens.next().ok_or_else(|| self.malformed())?;
         let start = self.span(&head);
-        let node = |target, args: Vec<Arg>| {
-            let target_span = args.last().map_or(start, |last| start.to(last.span));
-            Ok(Node {
-                target_span,
-                ..Node::new(name, target, args)
-            })
-        };
         if head.as_rule() == Rule::unary {
-            return node(
-                Target::Operator(self.operator(&head, 1)?),
-                vec![self.next_argument(tokens)?],
-            );
+            let target = Target::Operator(self.operator(&head, 1)?);
+            let args = vec![self.next_argument(tokens)?];
+            return Ok(spanning(name, target, start, args));
         }
         let mut trailers: SmallVec<[Token; 2]> =
             std::iter::from_fn(|| tokens.accept(TRAILERS)).collect();
@@ -43,10 +35,9 @@ impl Lowering<'_, '_> {
                 kind: self.atom(head)?,
                 span: start,
             };
-            return node(
-                Target::Operator(self.operator(&symbol, 2)?),
-                vec![left, self.next_argument(tokens)?],
-            );
+            let target = Target::Operator(self.operator(&symbol, 2)?);
+            let args = vec![left, self.next_argument(tokens)?];
+            return Ok(spanning(name, target, start, args));
         }
 
         let path = if head.as_rule() == Rule::path {
@@ -61,24 +52,50 @@ impl Lowering<'_, '_> {
                 .trim_start_matches("getattr(")
                 .starts_with("self");
         if path.starts_with("self.") || through_getattr {
-            let last = trailers[usize::from(through_getattr).min(trailers.len())..].last();
-            let call = last
-                .is_some_and(|last| last.as_rule() == Rule::call)
-                .then(|| trailers.pop())
-                .flatten();
-            let span = trailers
-                .last()
-                .map_or(start, |last| start.to(self.span(last)));
-            let member = self.shared.name(self.source(span));
-            return match call {
-                Some(call) => self.call(name, Target::Module(member), span, call, None),
-                None => Ok(Node {
-                    target_span: span,
-                    ..Node::new(name, Target::Attribute(member), [])
-                }),
-            };
+            return self.module_member(name, start, &mut trailers, through_getattr);
         }
+        let trailer = trailers.pop();
+        if !trailers.is_empty() {
+            return Err(self.nested(whole));
+        }
+        self.access(name, head, path, trailer, [start, whole])
+    }
 
+    /// A call of a submodule, or a read of an attribute of `self`.
+    fn module_member(
+        &mut self,
+        name: &str,
+        start: Span,
+        trailers: &mut SmallVec<[Token<'_>; 2]>,
+        through_getattr: bool,
+    ) -> Result<Node, Diagnostic> {
+        let last = trailers[usize::from(through_getattr).min(trailers.len())..].last();
+        let call = last
+            .is_some_and(|last| last.as_rule() == Rule::call)
+            .then(|| trailers.pop())
+            .flatten();
+        let span = trailers
+            .last()
+            .map_or(start, |last| start.to(self.span(last)));
+        let member = self.shared.name(self.source(span));
+        match call {
+            Some(call) => self.call(name, Target::Module(member), span, call, None),
+            None => Ok(Node {
+                target_span: span,
+                ..Node::new(name, Target::Attribute(member), [])
+            }),
+        }
+    }
+
+    /// A value by itself, or with one call or subscript. `path` is the text of `head`, if that is a path.
+    fn access(
+        &mut self,
+        name: &str,
+        head: Token<'_>,
+        path: &'a str,
+        trailer: Option<Token<'_>>,
+        [start, whole]: [Span; 2],
+    ) -> Result<Node, Diagnostic> {
         let member = self.is_local(path).then(|| path.split_once('.')).flatten();
         let receiver = |this: &mut Self, local| {
             let span = Span::new(start.range().start..start.range().start + str::len(local));
@@ -87,19 +104,16 @@ impl Lowering<'_, '_> {
                 span,
             }
         };
-        match (trailers.pop(), member) {
-            _ if !trailers.is_empty() => Err(self.nested(whole)),
-            (None, Some((local, attribute))) => node(
-                Target::GetAttr(self.shared.name(attribute)),
-                vec![receiver(self, local)],
-            ),
-            (None, None) => node(
-                Target::Alias,
-                vec![Arg {
-                    kind: self.atom(head)?,
-                    span: start,
-                }],
-            ),
+        match (trailer, member) {
+            (None, Some((local, attribute))) => {
+                let target = Target::GetAttr(self.shared.name(attribute));
+                Ok(spanning(name, target, start, vec![receiver(self, local)]))
+            }
+            (None, None) => {
+                let kind = self.atom(head)?;
+                let args = vec![Arg { kind, span: start }];
+                Ok(spanning(name, Target::Alias, start, args))
+            }
             (Some(call), Some((local, method))) if call.as_rule() == Rule::call => {
                 let (target, receiver) = (
                     Target::Method(self.shared.name(method)),
@@ -164,5 +178,14 @@ impl Lowering<'_, '_> {
         )
         .label(span, "this needs a line of its own")
         .with_help("give each intermediate result a name")
+    }
+}
+
+/// A node whose target reaches from `start` to the end of its last argument.
+fn spanning(name: &str, target: Target, start: Span, args: Vec<Arg>) -> Node {
+    let target_span = args.last().map_or(start, |last| start.to(last.span));
+    Node {
+        target_span,
+        ..Node::new(name, target, args)
     }
 }

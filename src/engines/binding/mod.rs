@@ -225,19 +225,7 @@ impl Supply {
         after: (&Graph, &Inference),
         faults: &mut Faults,
     ) {
-        let errors = |inference: &'_ Inference| -> Vec<Diagnostic> {
-            inference
-                .diagnostics()
-                .iter()
-                .filter(|finding| finding.severity() == Severity::Error)
-                .cloned()
-                .collect()
-        };
-        let known: FxHashSet<_> = errors(before.1).iter().map(Diagnostic::span).collect();
-        let mut new: FxHashMap<String, Diagnostic> = (errors(after.1).into_iter())
-            .filter(|finding| !known.contains(&finding.span()))
-            .filter_map(|finding| Some((finding.node()?.to_owned(), finding)))
-            .collect();
+        let mut new = new_errors(before.1, after.1);
         let mut skipped = FxHashSet::default();
         let mut taken = FxHashSet::default();
         for (old, site) in Site::all(before.0, before.1).zip(Site::all(after.0, after.1)) {
@@ -259,41 +247,7 @@ impl Supply {
             else {
                 continue;
             };
-            let operands = old
-                .node()
-                .operands()
-                .into_iter()
-                .map(|id| old.inference.value(id));
-            let mut symbols: Vec<&str> =
-                operands.chain([old.value()]).flat_map(symbols_of).collect();
-            symbols.retain(|name| self.symbols.contains_key(*name));
-            symbols.sort_unstable();
-            symbols.dedup();
-            let values: Vec<String> = symbols
-                .iter()
-                .map(|&name| format!("{name} = {}", self.symbols[name]))
-                .collect();
-            let finding = match old.at(0).map(|arg| (arg, old.value_of(arg))) {
-                Some((arg, Value::Condition(condition)))
-                    if finding.code() == Code::FailedAssertion =>
-                {
-                    site.own(
-                        Diagnostic::new(
-                            Code::FailedAssertion,
-                            format!("`{}` asserts {condition}", site.node().name()),
-                        )
-                        .label(arg.span, "this is false")
-                        .with_help("the graph was traced for other values"),
-                    )
-                }
-                _ => finding,
-            };
-            if !faults.explain(&symbols) {
-                faults.add(Fault {
-                    finding: with_values(&finding, &values),
-                    symbols,
-                });
-            }
+            self.add_fault(old, site, finding, faults);
         }
         for (old, new) in before.0.subgraphs().zip(after.0.subgraphs()) {
             if let (Some(old_values), Some(values)) =
@@ -304,6 +258,60 @@ impl Supply {
             }
         }
     }
+
+    /// Blames a finding at `site` on the symbols that the node had as `old`, unless an earlier fault explains it.
+    fn add_fault(&self, old: Site<'_>, site: Site<'_>, finding: Diagnostic, faults: &mut Faults) {
+        let operands = old
+            .node()
+            .operands()
+            .into_iter()
+            .map(|id| old.inference.value(id));
+        let mut symbols: Vec<&str> = operands.chain([old.value()]).flat_map(symbols_of).collect();
+        symbols.retain(|name| self.symbols.contains_key(*name));
+        symbols.sort_unstable();
+        symbols.dedup();
+        let values: Vec<String> = symbols
+            .iter()
+            .map(|&name| format!("{name} = {}", self.symbols[name]))
+            .collect();
+        let finding = match old.at(0).map(|arg| (arg, old.value_of(arg))) {
+            Some((arg, Value::Condition(condition))) if finding.code() == Code::FailedAssertion => {
+                site.own(
+                    Diagnostic::new(
+                        Code::FailedAssertion,
+                        format!("`{}` asserts {condition}", site.node().name()),
+                    )
+                    .label(arg.span, "this is false")
+                    .with_help("the graph was traced for other values"),
+                )
+            }
+            _ => finding,
+        };
+        if !faults.explain(&symbols) {
+            faults.add(Fault {
+                finding: with_values(&finding, &values),
+                symbols,
+            });
+        }
+    }
+}
+
+/// The errors that only `after` has, by node.
+fn new_errors(before: &Inference, after: &Inference) -> FxHashMap<String, Diagnostic> {
+    let errors = |inference: &'_ Inference| -> Vec<Diagnostic> {
+        inference
+            .diagnostics()
+            .iter()
+            .filter(|finding| finding.severity() == Severity::Error)
+            .cloned()
+            .collect()
+    };
+    let known: FxHashSet<_> = errors(before).iter().map(Diagnostic::span).collect();
+    errors(after)
+        .into_iter()
+        .filter(|finding| !known.contains(&finding.span()))
+        .filter_map(|finding| Some((finding.node()?.to_owned(), finding)))
+        .collect()
 }
 
 fn with_values(finding: &Diagnostic, values: &[String]) -> Diagnostic {

@@ -89,23 +89,11 @@ impl<'a> Walk<'a> {
                 ..
             } => {
                 let (yes, no) = (part(yes)?, part(no)?);
-                let taken = match predicate(site, |size| size) {
-                    Some(truth) => truth,
-                    None => {
-                        let (a, b) = (self.weigh(yes), self.weigh(no));
-                        let taken = !if a.0 == b.0 {
-                            b.1.greater_than(a.1)
-                        } else {
-                            b.0.greater_than(a.0)
-                        }
-                        .is_yes();
-                        let (own, other) = if taken { (a, b) } else { (b, a) };
-                        // The branch with fewer FLOPs may be the one that needs more memory.
-                        flops = Some(own.0.max(other.0) - own.0);
-                        extra = Some(other.1).filter(|_| !own.1.at_least(other.1).is_yes());
-                        taken
-                    }
-                };
+                let taken = predicate(site, |size| size).unwrap_or_else(|| {
+                    let taken;
+                    (taken, flops, extra) = self.dearer_branch(yes, no);
+                    taken
+                });
                 self.enter(frame, if taken { yes } else { no }, &operands(first))?
             }
             Calls::Operator { .. } | Calls::Attention => return None,
@@ -115,18 +103,11 @@ impl<'a> Walk<'a> {
                 } else {
                     None
                 };
-                let length = |index| {
-                    Some(
-                        *site
-                            .value_of(spread(site.at(index)?).first()?)
-                            .as_tensor()?
-                            .shape
-                            .first()?,
-                    )
-                };
                 let outer = self.rounds;
                 self.rounds = outer
-                    * sequences.map_or(Dim::ONE, |index| length(index).unwrap_or(Dim::UNKNOWN));
+                    * sequences.map_or(Dim::ONE, |index| {
+                        sequence_length(site, index).unwrap_or(Dim::UNKNOWN)
+                    });
                 let entered = part(body).and_then(|part| self.enter(frame, part, &[]));
                 self.rounds = outer;
                 // One round of a `while_loop` is counted, and the loop is listed for the others.
@@ -139,16 +120,7 @@ impl<'a> Walk<'a> {
                 self.cost.storages[storage].live.end.max(step + 1);
         }
         if let Some(bytes) = extra {
-            let storages = returned.iter().map(|&storage| &self.cost.storages[storage]);
-            let kept: Dim = storages
-                .filter(|storage| storage.maker.key().0 != site.key().0)
-                .map(|storage| storage.bytes)
-                .sum();
-            let tensor = returned
-                .first()
-                .and_then(|&storage| self.cost.storages[storage].tensor);
-            let storage = self.allocate(site, tensor, Role::Temporary, step..step + 1);
-            self.cost.storages[storage].bytes = (bytes - kept).max(0);
+            self.reserve_for_other_branch(site, &returned, bytes);
         }
         let mut count = 0;
         each_tensor(site.value(), &mut |_| count += 1);
@@ -160,6 +132,41 @@ impl<'a> Walk<'a> {
                 .filter(|_| site.value().is_known())
                 .map(Held::from_slice),
         ))
+    }
+
+    /// Whether to count `yes`, and what the other branch needs beyond the counted one: more FLOPs, or its own peak of bytes.
+    fn dearer_branch(
+        &mut self,
+        yes: Part<'a, '_>,
+        no: Part<'a, '_>,
+    ) -> (bool, Option<Dim>, Option<Dim>) {
+        let (a, b) = (self.weigh(yes), self.weigh(no));
+        let taken = !if a.0 == b.0 {
+            b.1.greater_than(a.1)
+        } else {
+            b.0.greater_than(a.0)
+        }
+        .is_yes();
+        let (own, other) = if taken { (a, b) } else { (b, a) };
+        // The branch with fewer FLOPs may be the one that needs more memory.
+        let flops = Some(own.0.max(other.0) - own.0);
+        let extra = Some(other.1).filter(|_| !own.1.at_least(other.1).is_yes());
+        (taken, flops, extra)
+    }
+
+    /// Holds enough during the call to make `bytes` together with what the counted branch returns.
+    fn reserve_for_other_branch(&mut self, site: Site<'a>, returned: &[usize], bytes: Dim) {
+        let step = self.cost.steps.len();
+        let storages = returned.iter().map(|&storage| &self.cost.storages[storage]);
+        let kept: Dim = storages
+            .filter(|storage| storage.maker.key().0 != site.key().0)
+            .map(|storage| storage.bytes)
+            .sum();
+        let tensor = returned
+            .first()
+            .and_then(|&storage| self.cost.storages[storage].tensor);
+        let storage = self.allocate(site, tensor, Role::Temporary, step..step + 1);
+        self.cost.storages[storage].bytes = (bytes - kept).max(0);
     }
 
     /// The storages that a subgraph returns. `None` past the limit.
@@ -210,4 +217,10 @@ impl<'a> Walk<'a> {
         }
         self.branches.weights[&address]
     }
+}
+
+/// How many slices the sequences in the argument at `index` have.
+fn sequence_length(site: Site<'_>, index: usize) -> Option<Dim> {
+    let first = site.value_of(spread(site.at(index)?).first()?);
+    first.as_tensor()?.shape.first().copied()
 }

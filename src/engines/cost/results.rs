@@ -9,7 +9,7 @@ use crate::infer::Site;
 use crate::infer::typed::site::{each_tensor, payload, spread};
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::sym::Dim;
-use crate::ir::{Arg, Target};
+use crate::ir::{Arg, NodeId, Target};
 use crate::ops::Operator;
 
 impl<'a> Walk<'a> {
@@ -36,23 +36,7 @@ impl<'a> Walk<'a> {
         });
         let Some(index) = index.filter(|&index| items.get(index).is_some_and(Value::is_known))
         else {
-            // Only now is it seen what the call made.
-            let (made, mut held) = (*frame.untyped_calls.get(&tuple)?, Held::new());
-            let maker = self.cost.steps[made].site;
-            each_tensor(site.value(), &mut |tensor| {
-                held.push(self.allocate(maker, Some(tensor), Role::Temporary, made..made + 1))
-            });
-            if frame.hides_tensor(site) {
-                held.push(self.allocate(maker, None, Role::Temporary, made..made + 1));
-            }
-            let written: Dim = held
-                .iter()
-                .map(|&storage| self.cost.storages[storage].bytes)
-                .sum();
-            let step = &mut self.cost.steps[made];
-            step.bytes_moved = step.bytes_moved + written * step.rounds;
-            frame.held[tuple.index()].extend(held.iter().copied());
-            return Some(held);
+            return self.item_of_untyped_call(frame, site, tuple);
         };
         // Most tuples are flat, and a long one must not be counted through for each of its items.
         let all = &frame.held[tuple.index()];
@@ -75,33 +59,63 @@ impl<'a> Walk<'a> {
             && self.cost.storages[storage].maker.key() == (site.key().0, tuple)
             && self.cost.storages[storage].bytes.as_int().is_none()
         {
-            let own = self.cost.storages[storage]
-                .tensor
-                .map_or(&[][..], TensorType::shape);
-            let renamed = |name: &str| {
-                Some(
-                    tensor.shape[own
-                        .iter()
-                        .take(tensor.rank())
-                        .position(|size| size.as_symbol() == Some(name))?],
-                )
-            };
-            for &sibling in frame.held[tuple.index()].iter().take(LONG_TUPLE) {
-                self.cost.storages[sibling].bytes =
-                    self.cost.storages[sibling].bytes.substitute(&renamed);
-            }
-            if let Some(step) = self
-                .cost
-                .steps
-                .get_mut(self.cost.storages[storage].live.start)
-            {
-                self.cost.accesses[step.accesses.clone()]
-                    .iter_mut()
-                    .for_each(|access| access.bytes = access.bytes.substitute(&renamed));
-            }
-            self.refine(storage, tensor);
+            self.rename_sizes(storage, tensor, all);
         }
         Some(held)
+    }
+
+    /// Allocates the item at the step of the call, for only now is it seen what that made.
+    fn item_of_untyped_call(
+        &mut self,
+        frame: &mut Frame<'a, '_>,
+        site: Site<'a>,
+        tuple: NodeId,
+    ) -> Option<Held> {
+        let (made, mut held) = (*frame.untyped_calls.get(&tuple)?, Held::new());
+        let maker = self.cost.steps[made].site;
+        each_tensor(site.value(), &mut |tensor| {
+            held.push(self.allocate(maker, Some(tensor), Role::Temporary, made..made + 1))
+        });
+        if frame.hides_tensor(site) {
+            held.push(self.allocate(maker, None, Role::Temporary, made..made + 1));
+        }
+        let written: Dim = held
+            .iter()
+            .map(|&storage| self.cost.storages[storage].bytes)
+            .sum();
+        let step = &mut self.cost.steps[made];
+        step.bytes_moved = step.bytes_moved + written * step.rounds;
+        frame.held[tuple.index()].extend(held.iter().copied());
+        Some(held)
+    }
+
+    /// Gives a storage, its siblings and their maker's accesses the names that `tensor` has for its sizes.
+    fn rename_sizes(&mut self, storage: usize, tensor: &'a TensorType, siblings: &[usize]) {
+        let own = self.cost.storages[storage]
+            .tensor
+            .map_or(&[][..], TensorType::shape);
+        let renamed = |name: &str| {
+            Some(
+                tensor.shape[own
+                    .iter()
+                    .take(tensor.rank())
+                    .position(|size| size.as_symbol() == Some(name))?],
+            )
+        };
+        for &sibling in siblings.iter().take(LONG_TUPLE) {
+            self.cost.storages[sibling].bytes =
+                self.cost.storages[sibling].bytes.substitute(&renamed);
+        }
+        if let Some(step) = self
+            .cost
+            .steps
+            .get_mut(self.cost.storages[storage].live.start)
+        {
+            self.cost.accesses[step.accesses.clone()]
+                .iter_mut()
+                .for_each(|access| access.bytes = access.bytes.substitute(&renamed));
+        }
+        self.refine(storage, tensor);
     }
 
     fn refine(&mut self, storage: usize, tensor: &'a TensorType) {

@@ -7,6 +7,7 @@ use super::outline::Outline;
 use super::types::Symbols;
 use super::{Change, Detail, surplus};
 use crate::base::wording::{clip, commas};
+use crate::infer::Site;
 use crate::infer::typed::arguments::Meaning;
 use crate::ir::{Arg, OrderedMap};
 
@@ -42,12 +43,6 @@ pub(super) fn account<'a>(outlines: &[Outline<'a>; 2], pairing: &Pairing) -> Acc
     let (mut moves, mut removals) = (comparison.moves(), comparison.removals());
     // For each new node whose type has changed, or may have, the change that it follows from.
     let mut causes: Vec<Option<usize>> = Vec::with_capacity(new.items.len());
-    let lone = |old, new| Change {
-        old,
-        new,
-        details: Vec::new(),
-        consequences: Vec::new(),
-    };
     for (index, item) in new.items.iter().enumerate() {
         let removed = removals.remove(&index).into_iter().flatten();
         account
@@ -69,43 +64,8 @@ pub(super) fn account<'a>(outlines: &[Outline<'a>; 2], pairing: &Pairing) -> Acc
                 details.push(Detail::new("subgraph", ours, theirs));
             }
         }
-        let (sites, is_known) = (
-            [before.site, item.site],
-            before.site.value().is_known() && item.site.value().is_known(),
-        );
-        causes.push(
-            match (
-                symbols.difference(sites[0].value(), sites[1].value()),
-                inherited,
-            ) {
-                (Some(difference), Some(cause)) => {
-                    // A traced graph spells out its sizes, so these change whenever their operand's do.
-                    details.retain(|detail| {
-                        !(matches!(&*detail.what, "size" | "shape") && difference.what != "dtype")
-                    });
-                    account.changes[cause]
-                        .consequences
-                        .extend(details.is_empty().then_some(sites));
-                    inherited
-                }
-                (Some(difference), None) => {
-                    let is_said = details
-                        .iter()
-                        .any(|said| (&said.old, &said.new) == (&difference.old, &difference.new));
-                    details.extend((!is_said).then_some(difference));
-                    Some(account.changes.len())
-                }
-                (None, _) => {
-                    let claims =
-                        symbols.difference(sites[0].node().claim(), sites[1].node().claim());
-                    details.extend(claims.map(|claims| Detail {
-                        what: format!("annotated {}", claims.what),
-                        ..claims
-                    }));
-                    inherited.filter(|_| !is_known)
-                }
-            },
-        );
+        let sites = [before.site, item.site];
+        causes.push(account.trace_type(&mut symbols, sites, inherited, &mut details));
         if !details.is_empty() {
             account.changes.push(Change {
                 details,
@@ -120,6 +80,58 @@ pub(super) fn account<'a>(outlines: &[Outline<'a>; 2], pairing: &Pairing) -> Acc
             .map(|node| lone(Some(old.items[node].site), None)),
     );
     account
+}
+
+fn lone<'a>(old: Option<Site<'a>>, new: Option<Site<'a>>) -> Change<'a> {
+    Change {
+        old,
+        new,
+        details: Vec::new(),
+        consequences: Vec::new(),
+    }
+}
+
+impl<'a> Account<'a> {
+    /// Files a difference in a pair's types under its cause, or among its own `details`. Gives the change that its users inherit.
+    fn trace_type(
+        &mut self,
+        symbols: &mut Symbols,
+        sites: [Site<'a>; 2],
+        inherited: Option<usize>,
+        details: &mut Vec<Detail>,
+    ) -> Option<usize> {
+        let is_known = sites.iter().all(|site| site.value().is_known());
+        match (
+            symbols.difference(sites[0].value(), sites[1].value()),
+            inherited,
+        ) {
+            (Some(difference), Some(cause)) => {
+                // A traced graph spells out its sizes, so these change whenever their operand's do.
+                details.retain(|detail| {
+                    !(matches!(&*detail.what, "size" | "shape") && difference.what != "dtype")
+                });
+                self.changes[cause]
+                    .consequences
+                    .extend(details.is_empty().then_some(sites));
+                inherited
+            }
+            (Some(difference), None) => {
+                let is_said = details
+                    .iter()
+                    .any(|said| (&said.old, &said.new) == (&difference.old, &difference.new));
+                details.extend((!is_said).then_some(difference));
+                Some(self.changes.len())
+            }
+            (None, _) => {
+                let claims = symbols.difference(sites[0].node().claim(), sites[1].node().claim());
+                details.extend(claims.map(|claims| Detail {
+                    what: format!("annotated {}", claims.what),
+                    ..claims
+                }));
+                inherited.filter(|_| !is_known)
+            }
+        }
+    }
 }
 
 impl Comparison<'_, '_> {

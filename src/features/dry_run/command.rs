@@ -18,7 +18,7 @@ use crate::engines::cost::{Phase, magnitude};
 use crate::features::cost::command::flags::{Estimates, Timeline};
 use crate::features::cost::report::totals::Detail;
 use crate::ir::units;
-use crate::output::across_files;
+use crate::output::across_files::{self, FileFindings};
 use crate::output::json::to_text;
 
 /// Report a step's memory and traffic on each rank, with data-dependent values from rules
@@ -131,10 +131,21 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
             error.in_file(&arguments.plan)
         )))
     });
+    Ok(conclude(&outcomes, &dumps, obstacle, world_size, shown))
+}
+
+/// Sums up the run, of which `shown` is the rank with the highest peak.
+fn conclude(
+    outcomes: &[RankOutcome],
+    dumps: &[FileFindings],
+    obstacle: Option<String>,
+    world_size: usize,
+    shown: usize,
+) -> Exit {
     let ranks = many(world_size, "rank");
     if let Some(obstacle) = obstacle {
         summarize(&format!("Could not run {ranks}: {obstacle}."));
-        return Ok(Exit::Failed);
+        return Exit::Failed;
     }
     // A limit that could not be tested has not been kept.
     let doubt = outcomes
@@ -147,19 +158,19 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         )));
     }
     let ([errors, warnings], peak) = (
-        across_files::severities(&dumps),
-        units::bytes(outcomes[distinct(shown)].peak),
+        across_files::severities(dumps),
+        units::bytes(outcomes[shown.min(outcomes.len() - 1)].peak),
     );
     summarize(&format!(
         "Ran {ranks}: peak {peak} on rank {shown}, {}, {}.",
         many(errors, "error"),
         many(warnings, "warning")
     ));
-    Ok(match (doubt, errors) {
+    match (doubt, errors) {
         (Some(_), _) => Exit::Failed,
         (_, 1..) => Exit::Faults,
         _ => Exit::Clean,
-    })
+    }
 }
 
 /// Why there are no figures to show.

@@ -150,78 +150,89 @@ impl Plan {
         for (name, field) in entries(groups)? {
             plan.add_groups(name, field)?;
         }
-        plan.mesh = mesh
-            .map(|mesh| {
-                mesh.list()?
-                    .iter()
-                    .map(|size| size.int_in(1..=limits::WORLD_SIZE as i64))
-                    .collect()
-            })
-            .transpose()?;
-        let devices = plan
-            .mesh
-            .iter()
-            .flatten()
-            .fold(1_i64, |devices, &size| devices.saturating_mul(size));
-        if let Some(mesh) =
-            mesh.filter(|_| world_size.is_some() && devices > plan.world_size() as i64)
-        {
-            return Err(mesh.error(format!(
-                "this has {devices} devices, but `world_size` is {}",
-                plan.world_size()
-            )));
+        if let Some(mesh) = mesh {
+            plan.set_mesh(mesh)?;
         }
         for (name, field) in entries(symbols)? {
             field.int_in(if Dim::is_backed(name) { 0 } else { i64::MIN }..=i64::MAX)?;
             plan.symbols.push((name.clone(), field.clone()));
         }
         for (path, field) in entries(scopes)? {
-            let [first, last] = field.list()? else {
-                return Err(field.error("expected the names of a first and a last node"));
-            };
-            plan.scopes.push((
-                path.clone(),
-                [first.text()?.into(), last.text()?.into()],
-                field.clone(),
-            ));
+            plan.add_scope(path, field)?;
         }
-        plan.memory_limit = (memory_limit.map(|field| match &field.content {
-            Content::Text(text) => units::memory(text).map_err(|problem| field.error(problem)),
-            Content::Int(_) => field.int_in(1..=i64::MAX),
-            _ => Err(field.expected("an amount such as 80GiB")),
-        }))
-        .transpose()?;
+        plan.memory_limit = memory_limit.map(amount_of_memory).transpose()?;
         if let Some(optimizer) = optimizer {
-            let [_, except] = optimizer.fields(["bytes_per_parameter", "except"])?;
-            plan.untrained = except.map_or(Ok(&[][..]), Field::list)?.into();
-            plan.optimizer_bytes = Some(
-                optimizer
-                    .required("bytes_per_parameter")?
-                    .int_in(0..=1024)?,
-            );
+            plan.set_optimizer(optimizer)?;
         }
-        if let Some([Some(rules)]) = dependencies
-            .map(|field| field.fields(["rules"]))
-            .transpose()?
-        {
-            let rules = if matches!(rules.content, Content::Null) {
-                &[]
-            } else {
-                rules.list()?
-            };
-            plan.rules = rules
-                .iter()
-                .map(|rule| Rule::new(rule, handlers))
-                .collect::<Result<_, _>>()?;
+        if let Some(dependencies) = dependencies {
+            plan.set_rules(dependencies, handlers)?;
         }
-        for (number, rule) in plan.rules.iter().enumerate() {
-            plan.by_pattern
+        Ok(plan)
+    }
+
+    fn set_mesh(&mut self, mesh: &Field) -> Result<(), PlanError> {
+        let sizes: Vec<i64> = mesh
+            .list()?
+            .iter()
+            .map(|size| size.int_in(1..=limits::WORLD_SIZE as i64))
+            .collect::<Result<_, _>>()?;
+        let devices = sizes
+            .iter()
+            .fold(1_i64, |devices, &size| devices.saturating_mul(size));
+        if self.world_size.is_some() && devices > self.world_size() as i64 {
+            return Err(mesh.error(format!(
+                "this has {devices} devices, but `world_size` is {}",
+                self.world_size()
+            )));
+        }
+        self.mesh = Some(sizes);
+        Ok(())
+    }
+
+    fn add_scope(&mut self, path: &str, field: &Field) -> Result<(), PlanError> {
+        let [first, last] = field.list()? else {
+            return Err(field.error("expected the names of a first and a last node"));
+        };
+        self.scopes.push((
+            path.into(),
+            [first.text()?.into(), last.text()?.into()],
+            field.clone(),
+        ));
+        Ok(())
+    }
+
+    fn set_optimizer(&mut self, optimizer: &Field) -> Result<(), PlanError> {
+        let [_, except] = optimizer.fields(["bytes_per_parameter", "except"])?;
+        self.untrained = except.map_or(Ok(&[][..]), Field::list)?.into();
+        self.optimizer_bytes = Some(
+            optimizer
+                .required("bytes_per_parameter")?
+                .int_in(0..=1024)?,
+        );
+        Ok(())
+    }
+
+    fn set_rules(&mut self, dependencies: &Field, handlers: &Handlers) -> Result<(), PlanError> {
+        let [Some(rules)] = dependencies.fields(["rules"])? else {
+            return Ok(());
+        };
+        let rules = if matches!(rules.content, Content::Null) {
+            &[]
+        } else {
+            rules.list()?
+        };
+        self.rules = rules
+            .iter()
+            .map(|rule| Rule::new(rule, handlers))
+            .collect::<Result<_, _>>()?;
+        for (number, rule) in self.rules.iter().enumerate() {
+            self.by_pattern
                 .entry(rule.pattern.clone())
                 .or_default()
                 .push(number);
-            plan.globs.extend(rule.glob.as_ref().map(|_| number));
+            self.globs.extend(rule.glob.as_ref().map(|_| number));
         }
-        Ok(plan)
+        Ok(())
     }
 
     fn add_groups(&mut self, name: &str, field: &Field) -> Result<(), PlanError> {
@@ -304,6 +315,14 @@ impl Plan {
             Some((rank, name)) if rank >= *size => Err(field.error(format!("group '{name}' lists rank {rank}, but the last rank is {}", *size - 1))),
             _ => Ok(()),
         }
+    }
+}
+
+fn amount_of_memory(field: &Field) -> Result<i64, PlanError> {
+    match &field.content {
+        Content::Text(text) => units::memory(text).map_err(|problem| field.error(problem)),
+        Content::Int(_) => field.int_in(1..=i64::MAX),
+        _ => Err(field.expected("an amount such as 80GiB")),
     }
 }
 

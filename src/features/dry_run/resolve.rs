@@ -9,9 +9,10 @@ use super::matching::scoped_nodes;
 use super::request::Ledger;
 use super::usage::suggestion;
 use super::{Field, Plan, PlanError, Program, Rank, Request, Resolution, Usage, unresolved};
+use crate::base::diag::Diagnostic;
 use crate::base::wording::commas;
 use crate::config::Config;
-use crate::engines::binding::{Bound, symbols_of};
+use crate::engines::binding::{Bound, Fault, symbols_of};
 use crate::engines::cost::{Phase, predicate};
 use crate::engines::distributed::dtensor::Mesh;
 use crate::engines::scope::{Scopes, outward};
@@ -84,25 +85,7 @@ impl Plan {
         let faults = phases()
             .zip(&bounds)
             .flat_map(|((phase, _), bound)| bound.faults.iter().map(move |fault| (phase, fault)));
-        let faults = faults.map(|(phase, fault)| {
-            let givers: BTreeSet<&String> = fault
-                .symbols
-                .iter()
-                .filter_map(|&name| ledger.givers.get(name))
-                .collect();
-            let (finding, help) = (
-                fault.finding.clone(),
-                format!("on rank {rank} the values come from {}", commas(&givers)),
-            );
-            (
-                phase,
-                if givers.is_empty() {
-                    finding
-                } else {
-                    finding.with_help(help)
-                },
-            )
-        });
+        let faults = faults.map(|(phase, fault)| (phase, with_givers(fault, &ledger.givers, rank)));
         let mut resolved = Rank {
             faults: faults.collect(),
             parts: bounds.into_iter().zip(scopes.iter().cloned()).collect(),
@@ -118,16 +101,9 @@ impl Plan {
             },
             usage: ledger.usage,
         };
-        let (cost, parts): (_, Vec<_>) = (resolved.cost(), resolved.parts().collect());
-        let unsaved = parts.get(1).and_then(|&backward| {
-            let returned = Returned::of(parts[0].graph, parts[0].inference)?;
-            returned
-                .mismatches(backward.graph, Names::Hints, "the forward")
-                .into_iter()
-                .next()
-        });
+        let cost = resolved.cost();
         let misfits = [
-            unsaved.map(|finding| (Phase::Backward, finding)),
+            first_unsaved(&resolved).map(|finding| (Phase::Backward, finding)),
             self.first_misfit(rank, &cost),
         ];
         resolved.unresolved = unresolved::find(self, &cost, &nodes);
@@ -349,4 +325,33 @@ impl Ledger {
         }
         Ok(())
     }
+}
+
+/// The fault's finding, with the places in the plan that its symbols' values are from.
+fn with_givers(fault: &Fault, givers: &FxHashMap<String, String>, rank: usize) -> Diagnostic {
+    let givers: BTreeSet<&String> = fault
+        .symbols
+        .iter()
+        .filter_map(|&name| givers.get(name))
+        .collect();
+    let (finding, help) = (
+        fault.finding.clone(),
+        format!("on rank {rank} the values come from {}", commas(&givers)),
+    );
+    if givers.is_empty() {
+        finding
+    } else {
+        finding.with_help(help)
+    }
+}
+
+/// The first input of the backward that does not fit what the forward returns.
+fn first_unsaved(rank: &Rank) -> Option<Diagnostic> {
+    let parts: Vec<_> = rank.parts().collect();
+    let backward = parts.get(1)?;
+    let returned = Returned::of(parts[0].graph, parts[0].inference)?;
+    returned
+        .mismatches(backward.graph, Names::Hints, "the forward")
+        .into_iter()
+        .next()
 }

@@ -87,71 +87,10 @@ pub(super) fn find(
     cost: &Cost<'_>,
     nodes: &[Vec<(Site<'_>, &str)>],
 ) -> Vec<Unresolved> {
-    let mut needed: FxHashSet<&str> = cost
-        .storages()
-        .iter()
-        .flat_map(|storage| storage.bytes.symbols())
-        .collect();
-    let mut open_conds: FxHashSet<(Phase, Span)> = FxHashSet::default();
-    for step in cost.steps() {
-        if step.site.value().as_tensor().is_some() {
-            needed.extend(symbols_of(step.site.value()));
-        } else if is_cond(step.site) && predicate(step.site, |size| size).is_none() {
-            open_conds.insert((step.phase, step.site.node().span()));
-        }
-        needed.extend(split_symbols(step.site));
-    }
-
+    let (mut needed, mut open_conds) = open_values(cost);
     let mut found = Vec::new();
-    let mut report = |phase,
-                      site: Site<'_>,
-                      scope: &str,
-                      symbols: Vec<&'static str>,
-                      rule: Option<RuleInputs>| {
-        let (name, operator) = (site.node().name(), site.callee().to_string());
-        let what = if symbols.is_empty() {
-            "the branch of".into()
-        } else {
-            format!("{} for", commas(&symbols))
-        };
-        let within = if scope.is_empty() {
-            String::new()
-        } else {
-            format!(", in scope `{scope}`")
-        };
-        let finding = Diagnostic::new(
-            Code::UnresolvedValue,
-            format!("nothing supplies {what} `{name}` ({operator}{within})"),
-        );
-        let finding = site.own(finding.label(
-            site.node().span(),
-            if rule.is_some() {
-                "this depends on data"
-            } else {
-                "its size is symbolic"
-            },
-        ));
-        let remedy = rule.map_or(Remedy::Symbols, |inputs| {
-            let (handler, _) = inputs.handler();
-            let governing = plan
-                .rules_over(scope, phase)
-                .unwrap_or_default()
-                .into_iter()
-                .map(|(number, _)| &plan.rules[number]);
-            let existing = governing
-                .filter(|rule| rule.kind.1 == handler)
-                .map(|rule| rule.name().into())
-                .next();
-            Remedy::Rule { inputs, existing }
-        });
-        found.push(Unresolved {
-            phase,
-            finding,
-            symbols,
-            operator,
-            scope: scope.into(),
-            remedy,
-        });
+    let mut report = |phase, site: Site<'_>, scope: &str, symbols, rule| {
+        found.push(unresolved(plan, phase, site, scope, symbols, rule));
     };
     let all = || {
         Phase::ALL
@@ -168,20 +107,12 @@ pub(super) fn find(
         taken
     };
     for (phase, site, scope) in all() {
-        if let symbols @ [_, ..] = &take(
-            split_symbols(site)
-                .into_iter()
-                .filter(|name| !Dim::is_backed(name))
-                .collect(),
-        )[..]
-        {
-            report(
-                phase,
-                site,
-                scope,
-                symbols.into(),
-                Some(RuleInputs::NumExperts("<count>")),
-            );
+        let mut splits = split_symbols(site);
+        splits.retain(|name| !Dim::is_backed(name));
+        let symbols = take(splits);
+        if !symbols.is_empty() {
+            let inputs = RuleInputs::NumExperts("<count>");
+            report(phase, site, scope, symbols, Some(inputs));
         }
     }
     for (phase, site, scope) in all() {
@@ -190,11 +121,8 @@ pub(super) fn find(
             .filter(|_| site.node().target == Target::GetItem)
             .and_then(|tuple| site.operand(tuple));
         if open_conds.remove(&(phase, site.node().span())) {
-            let inputs = RuleInputs::Decisions(
-                [(site.node().name().into(), "<true or false>")]
-                    .into_iter()
-                    .collect(),
-            );
+            let decision = (site.node().name().into(), "<true or false>");
+            let inputs = RuleInputs::Decisions([decision].into_iter().collect());
             report(phase, site, scope, Vec::new(), Some(inputs));
         }
         // The results of a tuple have the dump's names for their sizes only once they are taken out.
@@ -221,6 +149,79 @@ pub(super) fn find(
     }
     found.sort_by_key(|value| (value.phase, value.finding.span()));
     found
+}
+
+/// The symbols that the cost still depends on, and the `cond`s whose branch is not decided.
+fn open_values(cost: &Cost<'_>) -> (FxHashSet<&'static str>, FxHashSet<(Phase, Span)>) {
+    let mut needed: FxHashSet<&str> = cost
+        .storages()
+        .iter()
+        .flat_map(|storage| storage.bytes.symbols())
+        .collect();
+    let mut open_conds: FxHashSet<(Phase, Span)> = FxHashSet::default();
+    for step in cost.steps() {
+        if step.site.value().as_tensor().is_some() {
+            needed.extend(symbols_of(step.site.value()));
+        } else if is_cond(step.site) && predicate(step.site, |size| size).is_none() {
+            open_conds.insert((step.phase, step.site.node().span()));
+        }
+        needed.extend(split_symbols(step.site));
+    }
+    (needed, open_conds)
+}
+
+fn unresolved(
+    plan: &Plan,
+    phase: Phase,
+    site: Site<'_>,
+    scope: &str,
+    symbols: Vec<&'static str>,
+    rule: Option<RuleInputs>,
+) -> Unresolved {
+    let (name, operator) = (site.node().name(), site.callee().to_string());
+    let what = if symbols.is_empty() {
+        "the branch of".into()
+    } else {
+        format!("{} for", commas(&symbols))
+    };
+    let within = if scope.is_empty() {
+        String::new()
+    } else {
+        format!(", in scope `{scope}`")
+    };
+    let finding = Diagnostic::new(
+        Code::UnresolvedValue,
+        format!("nothing supplies {what} `{name}` ({operator}{within})"),
+    );
+    let finding = site.own(finding.label(
+        site.node().span(),
+        if rule.is_some() {
+            "this depends on data"
+        } else {
+            "its size is symbolic"
+        },
+    ));
+    let remedy = rule.map_or(Remedy::Symbols, |inputs| {
+        let (handler, _) = inputs.handler();
+        let governing = plan
+            .rules_over(scope, phase)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|(number, _)| &plan.rules[number]);
+        let existing = governing
+            .filter(|rule| rule.kind.1 == handler)
+            .map(|rule| rule.name().into())
+            .next();
+        Remedy::Rule { inputs, existing }
+    });
+    Unresolved {
+        phase,
+        finding,
+        symbols,
+        operator,
+        scope: scope.into(),
+        remedy,
+    }
 }
 
 fn split_symbols(site: Site<'_>) -> Vec<&'static str> {

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use super::report::{Place, Report};
-use super::{Equiv, RunError, Side, Speedup, Subject};
+use super::{Equiv, Equivalence, RunError, Side, Speedup, Subject};
 use crate::base::wording::inert;
 use crate::command::flags::{Settings, TextOrJson};
 use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, complain, is_quiet};
-use crate::engines::eval::Backend;
+use crate::engines::eval::{Backend, NamedData};
 use crate::features::count::command::Expectations;
 use crate::features::count::count;
 use crate::features::run::command::flags::{Drawing, Machine, backend, warn_of_unused};
@@ -88,7 +88,6 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         backward,
         backward_b,
         save,
-        format,
         settings,
         drawing,
         ..
@@ -124,37 +123,16 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
             second_backward.as_ref().or(first_backward.as_ref()),
         ),
     ];
-    arguments.expectations.refuse_unknown(&count(
-        [sides[1].0]
-            .into_iter()
-            .chain(sides[1].1)
-            .map(Loaded::graph),
-    ))?;
+    let graphs_of_b = [sides[1].0]
+        .into_iter()
+        .chain(sides[1].1)
+        .map(Loaded::graph);
+    arguments.expectations.refuse_unknown(&count(graphs_of_b))?;
 
-    let runner = arguments.machine.runner(drawing);
-    let runners = [
-        runner.clone(),
-        arguments
-            .device_b
-            .into_iter()
-            .fold(runner, |runner, device| runner.backend(device)),
-    ];
-    let subject = |side: usize| {
-        let (forward, backward) = sides[side];
-        Subject::from(forward.graph())
-            .backward(backward.map(Loaded::graph))
-            .runner(runners[side].clone())
-    };
+    let [subject_a, subject_b] = arguments.subjects(sides);
     let given = drawing.load_all(&arguments.inputs)?;
-    let equiv = Equiv::new()
-        .same(arguments.tolerance.same())
-        .generator(drawing.generator(a, first.graph(), settings)?)
-        .given(given.clone())
-        .seed(drawing.seed)
-        .fp64(arguments.fp64)
-        .time(arguments.time.map_or(0, usize::from))
-        .expect(arguments.expectations.expected());
-    let mut found = match equiv.compare(subject(0), subject(1)) {
+    let equiv = arguments.equiv(first, &given)?;
+    let mut found = match equiv.compare(subject_a, subject_b) {
         Ok(found) => found,
         Err(RunError { side, error }) => {
             let (forward, backward) = sides[side as usize];
@@ -166,52 +144,95 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     found.speedup = found
         .speedup
         .map(|speedup| speedup.threshold(arguments.p_value));
+    arguments.deliver(&found, sides, &given, sink)
+}
 
-    let in_backward = found
-        .parting
-        .as_ref()
-        .is_some_and(|parting| parting.in_backward);
-    let places = sides.map(|(forward, backward)| {
-        let file = backward.filter(|_| in_backward).unwrap_or(forward);
-        let (graph, inference) = file.typed();
-        Place {
-            path: &file.path,
-            source: &file.source,
-            graph,
-            inference,
-        }
-    });
-    let report = Report {
-        found: &found,
-        places,
-        command: command(drawing.seed),
-    };
-    let saved = save
-        .as_ref()
-        .filter(|_| found.runs > 0 && !found.comparison.is_same());
-    saved.iter().try_for_each(|path| found.inputs.save(path))?;
-    match format {
-        TextOrJson::Json => sink.json(&report.fields())?,
-        TextOrJson::Text => sink.text(&report.text())?,
-    };
-    found
-        .notes
-        .iter()
-        .for_each(|note| complain(&inert(&format!("warning: {note}"))));
-    if found.runs > 0 {
-        warn_of_unused(&given, &found.inputs);
+/// A forward graph, and its backward if it has one.
+type Graphs<'a> = (&'a Loaded, Option<&'a Loaded>);
+
+impl Arguments {
+    fn subjects<'a>(&self, sides: [Graphs<'a>; 2]) -> [Subject<'a>; 2] {
+        let runner = self.machine.runner(&self.drawing);
+        let runner_b = self
+            .device_b
+            .into_iter()
+            .fold(runner.clone(), |runner, device| runner.backend(device));
+        [(sides[0], runner), (sides[1], runner_b)].map(|((forward, backward), runner)| {
+            Subject::from(forward.graph())
+                .backward(backward.map(Loaded::graph))
+                .runner(runner)
+        })
     }
-    if !is_quiet() {
-        complain(&report.summary());
-        saved
+
+    fn equiv(&self, first: &Loaded, given: &NamedData) -> anyhow::Result<Equiv> {
+        let generator = self
+            .drawing
+            .generator(&self.a, first.graph(), &self.settings)?;
+        Ok(Equiv::new()
+            .same(self.tolerance.same())
+            .generator(generator)
+            .given(given.clone())
+            .seed(self.drawing.seed)
+            .fp64(self.fp64)
+            .time(self.time.map_or(0, usize::from))
+            .expect(self.expectations.expected()))
+    }
+
+    /// Prints what was found, and saves the inputs that show a difference.
+    fn deliver(
+        &self,
+        found: &Equivalence,
+        sides: [Graphs<'_>; 2],
+        given: &NamedData,
+        sink: &Sink,
+    ) -> anyhow::Result<Exit> {
+        let in_backward = found
+            .parting
+            .as_ref()
+            .is_some_and(|parting| parting.in_backward);
+        let places = sides.map(|(forward, backward)| {
+            let file = backward.filter(|_| in_backward).unwrap_or(forward);
+            let (graph, inference) = file.typed();
+            Place {
+                path: &file.path,
+                source: &file.source,
+                graph,
+                inference,
+            }
+        });
+        let report = Report {
+            found,
+            places,
+            command: command(self.drawing.seed),
+        };
+        let saved = self
+            .save
+            .as_ref()
+            .filter(|_| found.runs > 0 && !found.comparison.is_same());
+        saved.iter().try_for_each(|path| found.inputs.save(path))?;
+        match self.format {
+            TextOrJson::Json => sink.json(&report.fields())?,
+            TextOrJson::Text => sink.text(&report.text())?,
+        };
+        found
+            .notes
             .iter()
-            .for_each(|path| complain(&report::saved(&found.inputs, "input", path)));
+            .for_each(|note| complain(&inert(&format!("warning: {note}"))));
+        if found.runs > 0 {
+            warn_of_unused(given, &found.inputs);
+        }
+        if !is_quiet() {
+            complain(&report.summary());
+            saved
+                .iter()
+                .for_each(|path| complain(&report::saved(&found.inputs, "input", path)));
+        }
+        Ok(if found.holds() {
+            Exit::Clean
+        } else {
+            Exit::Faults
+        })
     }
-    Ok(if found.holds() {
-        Exit::Clean
-    } else {
-        Exit::Faults
-    })
 }
 
 /// This process's arguments, with the seed spelled out.

@@ -219,23 +219,7 @@ impl Equiv {
                 break;
             }
         }
-        let with_nans = found
-            .comparison
-            .verdicts
-            .iter()
-            .filter(|verdict| verdict.shared_nans > 0)
-            .count();
-        if with_nans > 0 {
-            found.notes.push(format!(
-                "both sides have NaNs in {}, which prove nothing",
-                wording::count(with_nans, "result")
-            ));
-        }
-        if found.comparison.verdicts.is_empty() {
-            found
-                .notes
-                .push("neither side returns or mutates anything".into());
-        }
+        found.note_weak_evidence();
         if found.comparison.is_same() && self.rounds > 0 {
             found.speedup = Some(self.race(&a, &b, &sets[0])?);
         }
@@ -352,6 +336,26 @@ fn notes(a: &Subject<'_>, b: &Subject<'_>, signature: &Signature<'_>) -> Vec<Str
 }
 
 impl Equivalence {
+    /// Notes what makes the comparison prove less than it seems to.
+    fn note_weak_evidence(&mut self) {
+        let with_nans = self
+            .comparison
+            .verdicts
+            .iter()
+            .filter(|verdict| verdict.shared_nans > 0)
+            .count();
+        if with_nans > 0 {
+            self.notes.push(format!(
+                "both sides have NaNs in {}, which prove nothing",
+                wording::count(with_nans, "result")
+            ));
+        }
+        if self.comparison.verdicts.is_empty() {
+            self.notes
+                .push("neither side returns or mutates anything".into());
+        }
+    }
+
     /// Whether no difference was found, and the counts are as expected.
     pub fn holds(&self) -> bool {
         self.comparison.is_same() && self.unmet.is_empty()

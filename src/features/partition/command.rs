@@ -79,17 +79,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         nested += calls;
     })?;
 
-    let mut summary = format!(
-        "Partitioned {}: {} ({} with no hash), {}, {}.",
-        many(tally.files, "file"),
-        many(points.regions, "region"),
-        grouped(points.unhashed),
-        many(points.patterns(), "pattern"),
-        many(points.len(), "point"),
-    );
-    if nested > 0 {
-        summary += &format!(" Left out {} in subgraphs.", many(nested, "call"));
-    }
+    let mut summary = totals(&points, tally.files, nested);
     let collisions = points.collisions();
     if !collisions.is_empty() {
         let hint = if arguments.collisions {
@@ -110,4 +100,19 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
         sink.text(&report::collisions(&collisions))?;
     }
     Ok(batch.conclude(&tally, &summary))
+}
+
+fn totals(points: &Points, files: usize, nested: usize) -> String {
+    let mut summary = format!(
+        "Partitioned {}: {} ({} with no hash), {}, {}.",
+        many(files, "file"),
+        many(points.regions, "region"),
+        grouped(points.unhashed),
+        many(points.patterns(), "pattern"),
+        many(points.len(), "point"),
+    );
+    if nested > 0 {
+        summary += &format!(" Left out {} in subgraphs.", many(nested, "call"));
+    }
+    summary
 }

@@ -10,9 +10,11 @@ use crate::ir::OrderedMap;
 
 type End<'a> = (&'a Event, Option<&'a Buffer>);
 
+/// By sender, receiver and tag: the sends and the receives.
+type Channels<'a> = OrderedMap<(usize, usize, i64), [Vec<End<'a>>; 2]>;
+
 pub(super) fn first_unmatched(group: &Group<'_>, schedules: &[&Schedule]) -> Option<Mismatch> {
-    // By sender, receiver and tag: the sends and the receives.
-    let mut channels: OrderedMap<(usize, usize, i64), [Vec<End<'_>>; 2]> = OrderedMap::default();
+    let mut channels = Channels::default();
     for member in &group.members {
         for event in member
             .transfers
@@ -30,17 +32,7 @@ pub(super) fn first_unmatched(group: &Group<'_>, schedules: &[&Schedule]) -> Opt
                     .ok()
                     .and_then(|peer| group.members.get(peer))
                 else {
-                    let members = count(group.members.len(), "member");
-                    let message = format!(
-                        "`{}` names member {peer} of group '{}', which has {members}",
-                        event.node, group.name
-                    );
-                    return Some(Mismatch::new(
-                        member.rank,
-                        event,
-                        Diagnostic::new(Code::GroupMismatch, message)
-                            .label(event.span, "no such peer"),
-                    ));
+                    return Some(no_such_peer(group, member.rank, event, peer));
                 };
                 let (from, to) = if transfer.sends {
                     (member.rank, peer.rank)
@@ -52,72 +44,101 @@ pub(super) fn first_unmatched(group: &Group<'_>, schedules: &[&Schedule]) -> Opt
             }
         }
     }
-    let of = |buffer: Option<&Buffer>| buffer.map_or("a tensor".into(), ToString::to_string);
-    channels
+    channels.iter().find_map(|(&key, ends)| {
+        let on = format!("with tag {} on group '{}'", key.2, group.name);
+        differing_pair((key.0, key.1), ends, &on)
+            .or_else(|| lone_end((key.0, key.1), ends, &on, &channels, schedules))
+    })
+}
+
+fn no_such_peer(group: &Group<'_>, rank: usize, event: &Event, peer: i64) -> Mismatch {
+    let members = count(group.members.len(), "member");
+    let message = format!(
+        "`{}` names member {peer} of group '{}', which has {members}",
+        event.node, group.name
+    );
+    let finding = Diagnostic::new(Code::GroupMismatch, message).label(event.span, "no such peer");
+    Mismatch::new(rank, event, finding)
+}
+
+fn described(buffer: Option<&Buffer>) -> String {
+    buffer.map_or("a tensor".into(), ToString::to_string)
+}
+
+/// The first send of a channel whose receive expects another tensor.
+fn differing_pair(
+    (from, to): (usize, usize),
+    [sends, receives]: &[Vec<End<'_>>; 2],
+    on: &str,
+) -> Option<Mismatch> {
+    let (&(send, sent), &(receive, expected)) =
+        sends.iter().zip(receives).find(|(a, b)| differ(a.1, b.1))?;
+    let message = format!(
+        "rank {from} sends {} {on}, but rank {to} receives {}",
+        described(sent),
+        described(expected)
+    );
+    let finding = Diagnostic::new(Code::UnmatchedTransfer, message)
+        .label(send.span, format!("rank {from} sends {}", described(sent)));
+    Some(Mismatch::new(from, send, finding).beside(
+        to,
+        receive,
+        format!("rank {to} receives {}", described(expected)),
+    ))
+}
+
+/// The first send or receive of a channel that has no counterpart.
+fn lone_end(
+    (from, to): (usize, usize),
+    [sends, receives]: &[Vec<End<'_>>; 2],
+    on: &str,
+    channels: &Channels<'_>,
+    schedules: &[&Schedule],
+) -> Option<Mismatch> {
+    let (rank, peer, &(event, buffer), is_send) = match sends.get(receives.len()) {
+        Some(send) => (from, to, send, true),
+        None => (to, from, receives.get(sends.len())?, false),
+    };
+    let message = match is_send {
+        true => format!(
+            "rank {rank} sends {} {on}, which rank {peer} never receives",
+            described(buffer)
+        ),
+        false => format!(
+            "rank {rank} receives {} {on}, which rank {peer} never sends",
+            described(buffer)
+        ),
+    };
+    let (file, end) = schedules[peer].end?;
+    let mut mismatch = Mismatch::new(
+        rank,
+        event,
+        Diagnostic::new(Code::UnmatchedTransfer, message)
+            .label(event.span, format!("rank {rank} waits for this")),
+    );
+    // An end that is left over under another tag is probably the one that was meant.
+    let leftover = channels
         .iter()
-        .find_map(|(&(from, to, tag), [sends, receives])| {
-            let on = format!("with tag {tag} on group '{}'", group.name);
-            if let Some((&(send, sent), &(receive, expected))) =
-                sends.iter().zip(receives).find(|(a, b)| differ(a.1, b.1))
-            {
-                let message = format!(
-                    "rank {from} sends {} {on}, but rank {to} receives {}",
-                    of(sent),
-                    of(expected)
-                );
-                let finding = Diagnostic::new(Code::UnmatchedTransfer, message)
-                    .label(send.span, format!("rank {from} sends {}", of(sent)));
-                return Some(Mismatch::new(from, send, finding).beside(
-                    to,
-                    receive,
-                    format!("rank {to} receives {}", of(expected)),
-                ));
-            }
-            let (rank, peer, &(event, buffer), is_send) = match sends.get(receives.len()) {
-                Some(send) => (from, to, send, true),
-                None => (to, from, receives.get(sends.len())?, false),
-            };
-            let message = match is_send {
-                true => format!(
-                    "rank {rank} sends {} {on}, which rank {peer} never receives",
-                    of(buffer)
-                ),
-                false => format!(
-                    "rank {rank} receives {} {on}, which rank {peer} never sends",
-                    of(buffer)
-                ),
-            };
-            let (file, end) = schedules[peer].end?;
-            let mut mismatch = Mismatch::new(
-                rank,
-                event,
-                Diagnostic::new(Code::UnmatchedTransfer, message)
-                    .label(event.span, format!("rank {rank} waits for this")),
-            );
-            // An end that is left over under another tag is probably the one that was meant.
-            let leftover = channels
-                .iter()
-                .filter(|(key, _)| (key.0, key.1) == (from, to))
-                .find_map(|(key, ends)| {
-                    Some((
-                        key.2,
-                        ends[usize::from(is_send)]
-                            .get(ends[usize::from(!is_send)].len())?
-                            .0,
-                    ))
-                });
-            match leftover {
-                Some((tag, other)) => {
-                    mismatch = mismatch.beside(peer, other, format!("rank {peer} uses tag {tag}"))
-                }
-                None => mismatch.related.push((
-                    super::Place { rank: peer, file },
-                    end,
-                    format!("rank {peer} returns without it"),
-                )),
-            }
-            Some(mismatch)
-        })
+        .filter(|(key, _)| (key.0, key.1) == (from, to))
+        .find_map(|(key, ends)| {
+            Some((
+                key.2,
+                ends[usize::from(is_send)]
+                    .get(ends[usize::from(!is_send)].len())?
+                    .0,
+            ))
+        });
+    match leftover {
+        Some((tag, other)) => {
+            mismatch = mismatch.beside(peer, other, format!("rank {peer} uses tag {tag}"))
+        }
+        None => mismatch.related.push((
+            super::Place { rank: peer, file },
+            end,
+            format!("rank {peer} returns without it"),
+        )),
+    }
+    Some(mismatch)
 }
 
 fn differ(a: Option<&Buffer>, b: Option<&Buffer>) -> bool {

@@ -202,30 +202,7 @@ impl Same {
                 }
             }
             ([Some(Tree::Map(_)), Some(Tree::Map(_))], _) => {
-                let [ours, theirs, exact] = [pair[0], pair[1], fp64].map(|side| self.members(side));
-                for key in ours
-                    .keys()
-                    .chain(theirs.keys().filter(|key| !ours.contains_key(*key)))
-                {
-                    let mut pair = [ours.get(key).copied(), theirs.get(key).copied()];
-                    let zeros;
-                    if self.model_names && (key.starts_with("grad_") || key.ends_with(".grad")) {
-                        zeros = pair
-                            .iter()
-                            .find_map(|side| zeros_like((*side)?))
-                            .unwrap_or(Tree::None);
-                        pair = pair.map(|side| {
-                            side.filter(|side| !matches!(side, Tree::None))
-                                .or(Some(&zeros))
-                        });
-                    }
-                    self.walk(
-                        &Tree::path_to(path, key),
-                        pair,
-                        exact.get(key).copied(),
-                        verdicts,
-                    );
-                }
+                self.walk_members(path, pair, fp64, verdicts);
             }
             (
                 [
@@ -237,6 +214,39 @@ impl Same {
                 verdicts.push(verdict(Rule::Equal, ours == theirs));
             }
             _ => verdicts.push(verdict(Rule::Structure, false)),
+        }
+    }
+
+    fn walk_members(
+        &self,
+        path: &str,
+        pair: [Option<&Tree>; 2],
+        fp64: Option<&Tree>,
+        verdicts: &mut Vec<Verdict>,
+    ) {
+        let [ours, theirs, exact] = [pair[0], pair[1], fp64].map(|side| self.members(side));
+        for key in ours
+            .keys()
+            .chain(theirs.keys().filter(|key| !ours.contains_key(*key)))
+        {
+            let mut pair = [ours.get(key).copied(), theirs.get(key).copied()];
+            let zeros;
+            if self.model_names && (key.starts_with("grad_") || key.ends_with(".grad")) {
+                zeros = pair
+                    .iter()
+                    .find_map(|side| zeros_like((*side)?))
+                    .unwrap_or(Tree::None);
+                pair = pair.map(|side| {
+                    side.filter(|side| !matches!(side, Tree::None))
+                        .or(Some(&zeros))
+                });
+            }
+            self.walk(
+                &Tree::path_to(path, key),
+                pair,
+                exact.get(key).copied(),
+                verdicts,
+            );
         }
     }
 

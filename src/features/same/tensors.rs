@@ -207,7 +207,25 @@ impl Same {
                 [reference, verdict.result],
             );
         }
-        let exact = fp64.map(Floats::of);
+        self.beyond_tolerance(
+            verdict,
+            [&ours, &theirs],
+            fp64.map(Floats::of),
+            failing,
+            result,
+        )
+    }
+
+    /// Tries the rules that may still pass a result whose `failing` elements are not close.
+    fn beyond_tolerance(
+        &self,
+        verdict: Verdict,
+        [ours, theirs]: [&Floats; 2],
+        exact: Option<Floats>,
+        mut failing: impl Iterator<Item = usize>,
+        result: &Tensor,
+    ) -> Verdict {
+        let places = 0..result.numel();
         if let Some(exact) = exact
             .as_ref()
             .filter(|exact| !ours.is_finite() && theirs.is_finite() && exact.is_finite())
@@ -219,17 +237,17 @@ impl Same {
         }
         let exact = exact.filter(|_| !self.cosine);
         let is_usable = |&place: &usize| {
-            [&ours, &theirs]
+            [ours, theirs]
                 .into_iter()
                 .chain(&exact)
                 .all(|side| is_finite(side.at(place)))
         };
-        if !failing.clone().all(|place| is_usable(&place)) {
+        if !failing.all(|place| is_usable(&place)) {
             return verdict.decided(Rule::NonFinite, false);
         }
         let finite = places.filter(is_usable);
         if self.cosine {
-            let cosine = cosine(&ours, &theirs, finite);
+            let cosine = cosine(ours, theirs, finite);
             return Verdict {
                 cosine: Some(cosine),
                 ..verdict.decided(Rule::Cosine, cosine.similarity >= LEAST_COSINE)
@@ -247,8 +265,8 @@ impl Same {
             )
         };
         let rmse = Rmse {
-            reference: error(&ours),
-            result: error(&theirs),
+            reference: error(ours),
+            result: error(theirs),
             multiplier: self.multiplier(result),
         };
         let passed = rmse.result.is_finite()

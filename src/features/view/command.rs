@@ -72,36 +72,36 @@ enum By {
     None,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let is_dot = |out: &PathBuf| {
-        out.extension()
-            .is_some_and(|end| end == "dot" || end == "gv")
-    };
-    let output = arguments
-        .format
-        .unwrap_or(if arguments.out.iter().any(is_dot) {
+impl Arguments {
+    /// What to draw, if it can be written where it is to go.
+    fn permitted_output(&self) -> anyhow::Result<Output> {
+        let is_dot = |out: &PathBuf| {
+            out.extension()
+                .is_some_and(|end| end == "dot" || end == "gv")
+        };
+        let output = self.format.unwrap_or(if self.out.iter().any(is_dot) {
             Output::Dot
         } else {
             Output::Html
         });
-    let input = Input::named(&arguments.graph);
-    let kind = if output == Output::Dot {
-        Kind::Dot
-    } else {
-        Kind::Page
-    };
-    let read = arguments
-        .settings
-        .file
-        .config
-        .iter()
-        .chain([&arguments.graph]);
-    arguments
-        .overwrite
-        .permit(arguments.out.iter().map(|out| (out, kind)), read)?;
-    if arguments.out.is_none() && output == Output::Html && io::stdout().is_terminal() {
-        bail!("a page is of no use in a terminal: name a file, as in --out graph.html");
+        let kind = if output == Output::Dot {
+            Kind::Dot
+        } else {
+            Kind::Page
+        };
+        let read = self.settings.file.config.iter().chain([&self.graph]);
+        self.overwrite
+            .permit(self.out.iter().map(|out| (out, kind)), read)?;
+        if self.out.is_none() && output == Output::Html && io::stdout().is_terminal() {
+            bail!("a page is of no use in a terminal: name a file, as in --out graph.html");
+        }
+        Ok(output)
     }
+}
+
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
+    let output = arguments.permitted_output()?;
+    let input = Input::named(&arguments.graph);
     let config = Configs::new(&arguments.settings)?.of_input(&input)?;
     let (source, checked) = input.check(&config, false).unwrap_or_default();
     let (file, counts) = (

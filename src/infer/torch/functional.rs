@@ -1,7 +1,7 @@
 //! `torch.nn.functional`, most of which only renames and reorders the arguments of one ATen operator.
 
-use super::adapters;
 use super::expansion::{Expanded, Expansion, Miss};
+use super::layers;
 use super::overloads::{forward, resolve};
 use super::parameters::Parameters;
 use crate::ir::{Arg, Keywords};
@@ -229,7 +229,7 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
     }
     let Some(&(_, parameters, body)) = WRAPPERS.iter().find(|wrapper| wrapper.0.contains(&name))
     else {
-        return adapters::of_functional(call, name);
+        return layers::of_functional(call, name);
     };
     let given = Parameters::bind(call, parameters)?;
     let (operator, operands) = body

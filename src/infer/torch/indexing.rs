@@ -5,7 +5,7 @@ use super::literals;
 use super::overloads::resolve;
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::count;
-use crate::ir::meta::{DType, Value};
+use crate::ir::meta::{DType, TensorType, Value};
 use crate::ir::{Arg, ArgKind};
 use crate::ops::Blame;
 
@@ -87,19 +87,7 @@ fn view(call: &mut Expansion<'_>) -> Result<(Arg, Vec<Arg>), Miss> {
         .collect::<Result<Vec<_>, _>>()?;
     let taken: usize = indices.iter().map(Index::dimensions).sum();
     let Some(skipped) = tensor.rank().checked_sub(taken) else {
-        let (graph, has) = (call.context().graph, count(tensor.rank(), "dimension"));
-        let message = format!(
-            "`{}` has {has}, but the index takes {taken}",
-            input.repr(graph)
-        );
-        let finding =
-            Diagnostic::new(Code::RankMismatch, message).label(written.span, "too many indices");
-        let finding = input.as_node().into_iter().fold(finding, |finding, id| {
-            finding.definition(&graph[id], &tensor.clone().into())
-        });
-        return Err(finding
-            .with_help("an integer or a slice takes one dimension, and a mask as many as it has")
-            .into());
+        return Err(too_many_indices(call, &input, &tensor, &written, taken).into());
     };
     if indices
         .iter()
@@ -109,7 +97,36 @@ fn view(call: &mut Expansion<'_>) -> Result<(Arg, Vec<Arg>), Miss> {
     {
         return Err(Miss::NoRule);
     }
+    apply_indices(call, &input, indices, skipped)
+}
 
+fn too_many_indices(
+    call: &Expansion<'_>,
+    input: &Arg,
+    tensor: &TensorType,
+    written: &Arg,
+    taken: usize,
+) -> Diagnostic {
+    let (graph, has) = (call.context().graph, count(tensor.rank(), "dimension"));
+    let message = format!(
+        "`{}` has {has}, but the index takes {taken}",
+        input.repr(graph)
+    );
+    let finding =
+        Diagnostic::new(Code::RankMismatch, message).label(written.span, "too many indices");
+    let finding = input.as_node().into_iter().fold(finding, |finding, id| {
+        finding.definition(&graph[id], &tensor.clone().into())
+    });
+    finding.with_help("an integer or a slice takes one dimension, and a mask as many as it has")
+}
+
+/// Takes a view for each index that is no tensor, and lists the others. An ellipsis passes `skipped` dimensions.
+fn apply_indices(
+    call: &mut Expansion<'_>,
+    input: &Arg,
+    indices: Vec<Index>,
+    skipped: usize,
+) -> Result<(Arg, Vec<Arg>), Miss> {
     let (mut view, mut axis, mut original, mut tensors, mut covered) =
         (input.clone(), 0, 0, Vec::new(), 0);
     for index in indices {

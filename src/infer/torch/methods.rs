@@ -55,48 +55,11 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
         return result;
     }
     let (receiver, tensor) = call.tensor_at(0)?;
-    if let Some(&(.., dtype)) = CASTS.iter().find(|cast| cast.0 == name) {
-        let format = Parameters::bind(call, "self, memory_format=None")?.get("memory_format");
-        return convert(
-            call,
-            receiver,
-            Conversion {
-                dtype: Some(dtype),
-                format: Some(format),
-                ..Conversion::default()
-            },
-        );
+    if let Some(conversion) = implied_conversion(call, name, &tensor)? {
+        return convert(call, receiver, conversion);
     }
     match name {
         "to" | "type" => to(call, receiver),
-        "cpu" => convert(
-            call,
-            receiver,
-            Conversion {
-                device: Some(Device::CPU),
-                ..Conversion::default()
-            },
-        ),
-        "cuda"
-            if call.args.len() == 1
-                && call
-                    .keywords
-                    .keys()
-                    .all(|keyword| &**keyword == "non_blocking") =>
-        {
-            let device = tensor
-                .device
-                .filter(|device| device.is_cuda())
-                .or(Device::new("cuda", None));
-            convert(
-                call,
-                receiver,
-                Conversion {
-                    device,
-                    ..Conversion::default()
-                },
-            )
-        }
         "size" | "stride" => {
             let dim = Parameters::bind(call, "self, dim=None")?.get("dim");
             match (dim.kind == ArgKind::None, name) {
@@ -134,6 +97,42 @@ pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
         "where" | "lu" | "resize" | "values" | "indices" => Err(Miss::NoRule),
         _ => forward(call, name),
     }
+}
+
+/// What a method such as `float` or `cuda` converts to, or `None` if it is another.
+fn implied_conversion(
+    call: &mut Expansion<'_>,
+    name: &str,
+    tensor: &TensorType,
+) -> Result<Option<Conversion>, Miss> {
+    if let Some(&(.., dtype)) = CASTS.iter().find(|cast| cast.0 == name) {
+        let format = Parameters::bind(call, "self, memory_format=None")?.get("memory_format");
+        return Ok(Some(Conversion {
+            dtype: Some(dtype),
+            format: Some(format),
+            ..Conversion::default()
+        }));
+    }
+    let device = match name {
+        "cpu" => Some(Device::CPU),
+        "cuda"
+            if call.args.len() == 1
+                && call
+                    .keywords
+                    .keys()
+                    .all(|keyword| &**keyword == "non_blocking") =>
+        {
+            tensor
+                .device
+                .filter(|device| device.is_cuda())
+                .or(Device::new("cuda", None))
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(Conversion {
+        device,
+        ..Conversion::default()
+    }))
 }
 
 pub(super) fn attribute(call: &mut Expansion<'_>, name: &str) -> Expanded {

@@ -11,6 +11,7 @@ mod expansion;
 mod formula;
 mod functional;
 mod indexing;
+mod layers;
 mod literals;
 mod lowered;
 mod methods;
@@ -130,7 +131,7 @@ fn function(call: &mut Expansion<'_>, path: &str) -> Expanded {
             let own = adapters::of_torch(call, name).or_else(|| literals::of_torch(call, name));
             own.unwrap_or_else(|| overloads::forward(call, name))
         }
-        "torch._C._nn" if name == "pad" => adapters::pad(call),
+        "torch._C._nn" if name == "pad" => layers::pad(call),
         "torch._C._nn"
         | "torch._VF"
         | "torch._C._VariableFunctions"

@@ -219,25 +219,7 @@ impl Generator {
         }
         self.settle_sizes(&mut wanted);
         self.choose_fills(graph, &mut wanted);
-        let (mut groups, mut total) = (FxHashMap::<usize, u128>::default(), 0);
-        for (_, entry) in wanted.values() {
-            let layout = entry.value.as_tensor().and_then(Layout::of);
-            layout
-                .iter()
-                .try_for_each(|layout| self.room_for(layout.dense_bytes()))?;
-            let bytes = layout.map_or(0, |layout| layout.bytes());
-            let stated = entry
-                .group
-                .and_then(|group| self.description.as_ref()?.group_bytes.get(group).copied());
-            match entry
-                .group
-                .map(|group| groups.entry(group).or_insert(stated.unwrap_or(0).into()))
-            {
-                Some(largest) => *largest = bytes.max(*largest),
-                None => total += bytes,
-            }
-        }
-        self.room_for(total + groups.values().sum::<u128>())?;
+        let groups = self.group_bytes(&wanted)?;
 
         let overrule_annotations = self
             .description
@@ -283,6 +265,33 @@ impl Generator {
             data.into_iter().for_each(|data| inputs.insert(name, data));
         }
         Ok(inputs)
+    }
+
+    /// The bytes of each buffer that inputs share, if there is room for all the inputs.
+    fn group_bytes(
+        &self,
+        wanted: &OrderedMap<String, (&Node, Entry)>,
+    ) -> Result<FxHashMap<usize, u128>, Error> {
+        let (mut groups, mut total) = (FxHashMap::<usize, u128>::default(), 0);
+        for (_, entry) in wanted.values() {
+            let layout = entry.value.as_tensor().and_then(Layout::of);
+            layout
+                .iter()
+                .try_for_each(|layout| self.room_for(layout.dense_bytes()))?;
+            let bytes = layout.map_or(0, |layout| layout.bytes());
+            let stated = entry
+                .group
+                .and_then(|group| self.description.as_ref()?.group_bytes.get(group).copied());
+            match entry
+                .group
+                .map(|group| groups.entry(group).or_insert(stated.unwrap_or(0).into()))
+            {
+                Some(largest) => *largest = bytes.max(*largest),
+                None => total += bytes,
+            }
+        }
+        self.room_for(total + groups.values().sum::<u128>())?;
+        Ok(groups)
     }
 
     /// Each value that the graph takes, with the sidecar's entry for it or else its annotation.

@@ -176,19 +176,7 @@ impl Arguments {
                 inference,
                 config,
             };
-            let wants_symbols = !self.bind.is_empty() || self.memory_limit.is_some();
-            let symbols = if wants_symbols {
-                symbols_in(graph, inference)
-            } else {
-                BTreeSet::new()
-            };
-            let choices: Vec<Choice> = self
-                .bind
-                .iter()
-                .filter(|(name, _)| symbols.contains(&**name))
-                .cloned()
-                .collect();
-            summary.symbols.extend(symbols);
+            let choices = self.choices_for(family, &mut summary);
 
             with_rows(
                 family,
@@ -196,16 +184,7 @@ impl Arguments {
                 self.memory_limit,
                 detail,
                 |cost: &Cost<'_>, own: &Row, sweep: &[Row]| {
-                    let rows = || std::iter::once(own).chain(sweep);
-                    let answers = || rows().filter_map(|row| row.answer.as_ref());
-                    summary.over_limit += usize::from(answers().any(Answer::is_over));
-                    reports
-                        .faults
-                        .extend(rows().flat_map(|row| row.faults.iter().cloned()));
-                    let doubt = answers().find_map(Answer::doubt);
-                    reports.failures.extend(doubt.map(|doubt| {
-                        format!("cannot hold {title} against the memory limit: {doubt}")
-                    }));
+                    note_rows(own, sweep, &title, &mut reports, &mut summary);
 
                     let costed = Costed {
                         cost,
@@ -239,4 +218,42 @@ impl Arguments {
         }
         (reports, summary)
     }
+
+    /// The bindings that name a symbol of this graph. Adds its symbols to the summary.
+    fn choices_for(&self, family: Family<'_>, summary: &mut Summary) -> Vec<Choice> {
+        let wants_symbols = !self.bind.is_empty() || self.memory_limit.is_some();
+        let symbols = if wants_symbols {
+            symbols_in(family.graph, family.inference)
+        } else {
+            BTreeSet::new()
+        };
+        let choices: Vec<Choice> = self
+            .bind
+            .iter()
+            .filter(|(name, _)| symbols.contains(&**name))
+            .cloned()
+            .collect();
+        summary.symbols.extend(symbols);
+        choices
+    }
+}
+
+/// Notes the faults of a graph's rows, and how they stand to the memory limit.
+fn note_rows(
+    own: &Row,
+    sweep: &[Row],
+    title: &str,
+    reports: &mut Reports<GraphReport>,
+    summary: &mut Summary,
+) {
+    let rows = || std::iter::once(own).chain(sweep);
+    let answers = || rows().filter_map(|row| row.answer.as_ref());
+    summary.over_limit += usize::from(answers().any(Answer::is_over));
+    reports
+        .faults
+        .extend(rows().flat_map(|row| row.faults.iter().cloned()));
+    let doubt = answers().find_map(Answer::doubt);
+    reports.failures.extend(
+        doubt.map(|doubt| format!("cannot hold {title} against the memory limit: {doubt}")),
+    );
 }

@@ -151,38 +151,11 @@ impl Handler for Routing {
             }
             has_dispatch = true;
         }
-        let is_open = |name: &&Field| {
-            name.text()
-                .is_ok_and(|name| request.value(crate::ir::sym::Dim::symbol(name)).is_none())
-        };
-        let has_symbols = self.bind.iter().flatten().any(|names| {
-            request
-                .made_here(names.list().unwrap_or_default())
-                .iter()
-                .any(is_open)
-        });
-        match self.rows {
-            _ if has_dispatch => {}
-            Some(rows) if has_symbols || self.bind.iter().all(Option::is_none) => {
-                _ = self.route(request, 0, 1, rows, true)?
-            }
-            None if has_symbols => {
-                return Err(self.inputs.error(format!(
-                    "scope `{}` has no dispatch, so `tokens` and `top_k` are needed",
-                    request.scope()
-                )));
-            }
-            None => {
-                request.idle = Some(
-                    "it finds no `all_to_all_single` with unresolved splits, and has no `tokens` and `top_k`",
-                )
-            }
-            Some(_) => {
-                request.idle =
-                    Some("no symbol in its `bind` is made there and still without a value")
-            }
+        if has_dispatch {
+            Ok(())
+        } else {
+            self.resolve_without_dispatch(request)
         }
-        Ok(())
     }
 }
 
@@ -206,27 +179,8 @@ impl Routing {
         rows: i64,
         binds: bool,
     ) -> Result<[Vec<i64>; 2], PlanError> {
-        let (experts, number) = (self.experts.0, &self.experts.1);
-        if !experts.is_multiple_of(ranks) {
-            return Err(number.error(format!(
-                "{} cannot be shared out evenly among {ranks} ranks",
-                count(experts, "expert")
-            )));
-        }
-        if let Path::Explicit(loads, field) = &self.path {
-            if loads.len() != ranks {
-                return Err(field.error(format!(
-                    "expected a row for each of {}, but found {}",
-                    count(ranks, "rank"),
-                    loads.len()
-                )));
-            }
-            if let Some((_, sum, row)) = loads.iter().find(|row| row.1 != rows) {
-                return Err(row.error(format!(
-                    "these add up to {sum}, but each rank sends {rows} rows"
-                )));
-            }
-        }
+        self.require_fit(ranks, rows)?;
+        let experts = self.experts.0;
         let own = experts / ranks;
         let total = |loads: &mut dyn Iterator<Item = i64>| loads.fold(0, i64::saturating_add);
         let sent: Vec<i64> = (0..experts)
@@ -248,12 +202,45 @@ impl Routing {
         request.record("output_split_sizes", list(&splits[1]));
         request.record(BINDABLE[0], list(&local));
 
-        for (field, values) in self
-            .bind
-            .iter()
-            .zip([local, sent, received])
-            .filter(|_| binds)
-        {
+        if binds {
+            self.bind_loads(request, [local, sent, received])?;
+        }
+        Ok(splits)
+    }
+
+    /// The experts, and the loads if they are spelt out, must fit `ranks` ranks that send `rows` rows each.
+    fn require_fit(&self, ranks: usize, rows: i64) -> Result<(), PlanError> {
+        let (experts, number) = (self.experts.0, &self.experts.1);
+        if !experts.is_multiple_of(ranks) {
+            return Err(number.error(format!(
+                "{} cannot be shared out evenly among {ranks} ranks",
+                count(experts, "expert")
+            )));
+        }
+        if let Path::Explicit(loads, field) = &self.path {
+            if loads.len() != ranks {
+                return Err(field.error(format!(
+                    "expected a row for each of {}, but found {}",
+                    count(ranks, "rank"),
+                    loads.len()
+                )));
+            }
+            if let Some((_, sum, row)) = loads.iter().find(|row| row.1 != rows) {
+                return Err(row.error(format!(
+                    "these add up to {sum}, but each rank sends {rows} rows"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the symbols in `bind` their values. `loads` are in the order of [`BINDABLE`].
+    fn bind_loads(
+        &self,
+        request: &mut Request<'_, '_>,
+        loads: [Vec<i64>; 3],
+    ) -> Result<(), PlanError> {
+        for (field, values) in self.bind.iter().zip(loads) {
             let Some(field) = field else { continue };
             // A rule for many layers lists the symbols of them all, and each layer takes its own.
             let all = field.list()?;
@@ -278,6 +265,41 @@ impl Routing {
                 .zip(values)
                 .try_for_each(|(name, value)| request.bind_named(name, value))?;
         }
-        Ok(splits)
+        Ok(())
+    }
+
+    /// Routes within one rank, or notes why there is nothing to do.
+    fn resolve_without_dispatch(&self, request: &mut Request<'_, '_>) -> Result<(), PlanError> {
+        let is_open = |name: &&Field| {
+            name.text()
+                .is_ok_and(|name| request.value(crate::ir::sym::Dim::symbol(name)).is_none())
+        };
+        let has_symbols = self.bind.iter().flatten().any(|names| {
+            request
+                .made_here(names.list().unwrap_or_default())
+                .iter()
+                .any(is_open)
+        });
+        match self.rows {
+            Some(rows) if has_symbols || self.bind.iter().all(Option::is_none) => {
+                _ = self.route(request, 0, 1, rows, true)?
+            }
+            None if has_symbols => {
+                return Err(self.inputs.error(format!(
+                    "scope `{}` has no dispatch, so `tokens` and `top_k` are needed",
+                    request.scope()
+                )));
+            }
+            None => {
+                request.idle = Some(
+                    "it finds no `all_to_all_single` with unresolved splits, and has no `tokens` and `top_k`",
+                )
+            }
+            Some(_) => {
+                request.idle =
+                    Some("no symbol in its `bind` is made there and still without a value")
+            }
+        }
+        Ok(())
     }
 }

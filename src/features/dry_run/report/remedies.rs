@@ -136,6 +136,24 @@ pub(crate) fn text(values: &[Unresolved], notation: Notation) -> String {
         .values()
         .map(|rule| on_one_line(rule, notation))
         .collect();
+    let pasted = plan_entries(symbols, rules, notation);
+    let mut sections = Vec::from_iter((!pasted.is_empty()).then(|| {
+        format!(
+            "Add this to the plan, with a value for each <…>:\n\n{}",
+            inert_lines(&pasted)
+        )
+    }));
+    sections.extend(additions.iter().map(|(rule, inputs)| {
+        format!(
+            "Add this to the inputs of {rule}:\n\n{}\n",
+            inert(&on_one_line(inputs, notation))
+        )
+    }));
+    sections.join("\n")
+}
+
+/// The plan's `symbols` and `value_dependencies`, where there are any.
+fn plan_entries(symbols: Option<String>, rules: Vec<String>, notation: Notation) -> String {
     let rules = Some(rules).filter(|rules| !rules.is_empty());
     let parts = match notation {
         Notation::Yaml => [
@@ -166,29 +184,15 @@ pub(crate) fn text(values: &[Unresolved], notation: Notation) -> String {
             }),
         ],
     };
-    let pasted =
-        parts
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(if notation == Notation::Json {
-                ",\n"
-            } else {
-                "\n"
-            });
-    let mut sections = Vec::from_iter((!pasted.is_empty()).then(|| {
-        format!(
-            "Add this to the plan, with a value for each <…>:\n\n{}",
-            inert_lines(&pasted)
-        )
-    }));
-    sections.extend(additions.iter().map(|(rule, inputs)| {
-        format!(
-            "Add this to the inputs of {rule}:\n\n{}\n",
-            inert(&on_one_line(inputs, notation))
-        )
-    }));
-    sections.join("\n")
+    parts
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(if notation == Notation::Json {
+            ",\n"
+        } else {
+            "\n"
+        })
 }
 
 #[derive(Serialize)]

@@ -1,14 +1,12 @@
 //! A case before it is known to be valid: inputs, and calls with an operand for each parameter.
 
-use std::sync::Arc;
-
 use super::Values;
-use crate::base::diag::{Code, Diagnostic, Span};
+use crate::base::diag::{Code, Diagnostic};
 use crate::config::Config;
 use crate::infer::{Inference, Status, infer_with};
 use crate::ir::meta::{DType, Device, Dims, MemoryFormat, TensorType, Value};
 use crate::ir::names::Names;
-use crate::ir::{Annotation, Arg, ArgKind, Graph, Keyword, Node, NodeId, Target};
+use crate::ir::{Arg, ArgKind, Graph, Node, NodeId};
 use crate::ops::{Operator, Parameter};
 
 /// The only globals that a case may name.
@@ -339,88 +337,6 @@ impl Draft {
         self.inputs = kept;
     }
 
-    /// Each input's name: that of the first parameter that takes it.
-    pub(crate) fn input_names(&self, names: &mut Names) -> Vec<Arc<str>> {
-        let mut wanted = vec!["unused"; self.inputs.len()];
-        for (parameter, operand) in self
-            .steps
-            .iter()
-            .flat_map(DraftCall::given)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
-            for item in operand.items() {
-                if let &Operand::Input(index) = item {
-                    wanted[index] = if parameter.name == "self" {
-                        "x"
-                    } else {
-                        parameter.name
-                    };
-                }
-            }
-        }
-        wanted.into_iter().map(|name| names.unique(name)).collect()
-    }
-
-    /// The graph, without an output, and the node of each step.
-    pub(crate) fn lower(&self, names: &mut Names) -> (Graph, Vec<NodeId>) {
-        let mut graph = Graph::with_capacity("GraphModule", self.inputs.len() + self.steps.len());
-        let input = |(input, name): (&Input, Arc<str>)| {
-            let annotation = Annotation::of(&input.ty().into()).map(Arc::new);
-            graph.insert(
-                Node {
-                    annotation,
-                    ..Node::new(name, Target::Input, [])
-                },
-                None,
-            )
-        };
-        let inputs: Vec<NodeId> = self
-            .inputs
-            .iter()
-            .zip(self.input_names(names))
-            .map(input)
-            .collect();
-        let mut lowering = Lowering {
-            graph,
-            names,
-            inputs,
-            steps: Vec::new(),
-        };
-        for step in &self.steps {
-            let (mut args, mut keywords) = (Vec::new(), crate::ir::Keywords::default());
-            for (keyword, operand) in step.written() {
-                let value = lowering.arg(operand);
-                match keyword {
-                    Some(name) => {
-                        _ = keywords.insert(
-                            name.into(),
-                            Keyword {
-                                name_span: Span::NONE,
-                                value,
-                            },
-                        )
-                    }
-                    None => args.push(value),
-                }
-            }
-            let name = lowering
-                .names
-                .unique(step.operator.name.split('.').nth(1).unwrap_or_default());
-            let target = Target::Function(format!("torch.ops.{}", step.operator.name).into());
-            let id = lowering.graph.insert(
-                Node {
-                    keywords,
-                    ..Node::new(name, target, args)
-                },
-                None,
-            );
-            lowering.steps.push(id);
-        }
-        (lowering.graph, lowering.steps)
-    }
-
     /// Applies the rules. Any finding but the want of a rule rejects the draft.
     pub(crate) fn check(&self, config: &Config) -> Result<CheckedDraft, Diagnostic> {
         let (graph, steps) = self.lower(&mut Names::default());
@@ -456,41 +372,4 @@ impl Draft {
             _ => None,
         }
     }
-}
-
-struct Lowering<'a> {
-    graph: Graph,
-    names: &'a mut Names,
-    inputs: Vec<NodeId>,
-    steps: Vec<NodeId>,
-}
-
-impl Lowering<'_> {
-    fn arg(&mut self, operand: &Operand) -> Arg {
-        match *operand {
-            Operand::Literal(ref literal) => literal.clone(),
-            Operand::Input(index) => self.inputs[index].into(),
-            Operand::Result(step, None) => self.steps[step].into(),
-            Operand::Result(step, Some(item)) => {
-                add_item(&mut self.graph, self.names, self.steps[step], item).into()
-            }
-            Operand::List(ref items) => items
-                .iter()
-                .map(|item| self.arg(item))
-                .collect::<Vec<_>>()
-                .into(),
-        }
-    }
-}
-
-/// Adds `tuple[item]` at the end of a graph.
-pub(super) fn add_item(graph: &mut Graph, names: &mut Names, tuple: NodeId, item: usize) -> NodeId {
-    graph.insert(
-        Node::new(
-            names.unique("getitem"),
-            Target::GetItem,
-            [tuple.into(), (item as i64).into()],
-        ),
-        None,
-    )
 }

@@ -3,6 +3,7 @@
 mod constraints;
 mod data;
 pub(crate) mod draft;
+mod lowering;
 mod text;
 
 use std::fmt;
@@ -10,7 +11,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use self::draft::{Draft, DraftCall, Input, Operand, add_item};
+use self::draft::{Draft, DraftCall, Input, Operand};
+use self::lowering::add_item;
 use crate::base::diag::{Code, Diagnostic};
 use crate::config::Config;
 use crate::engines::partition::digest;

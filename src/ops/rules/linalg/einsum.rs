@@ -351,27 +351,39 @@ fn trilinear(call: &Call<'_>) -> Outcome<TensorType> {
                 "the last operand with a dimension sets its size",
             );
         }
-        // A step that sums is a `bmm`, which does not promote. The first sums what the third operand lacks.
-        let [first, second, third] = operands;
-        let wider = if common_dtype(&[first, second])? == first.dtype {
-            first
-        } else {
-            second
-        };
-        for axis in sums.iter().filter(|&&axis| axis != *unrolled as usize) {
-            let (left, right) = if absent.contains(axis) {
-                (first, second)
-            } else {
-                (wider, third)
-            };
-            if !(left.dtype.is_integral() && right.dtype.is_integral()) {
-                same_dtype(left, &[right])?;
-            }
-        }
+        let summed = sums
+            .iter()
+            .copied()
+            .filter(|&axis| axis != *unrolled as usize);
+        require_summable(operands, summed, &absent)?;
     }
     Ok(TensorType::contiguous(
         whole.dtype,
         &shape,
         same_device(operands)?,
     ))
+}
+
+/// A step that sums is a `bmm`, which does not promote. The first sums what is `absent` from the third operand.
+fn require_summable(
+    [first, second, third]: [Tensor<'_>; 3],
+    summed: impl Iterator<Item = usize>,
+    absent: &[usize],
+) -> Outcome<()> {
+    let wider = if common_dtype(&[first, second])? == first.dtype {
+        first
+    } else {
+        second
+    };
+    for axis in summed {
+        let (left, right) = if absent.contains(&axis) {
+            (first, second)
+        } else {
+            (wider, third)
+        };
+        if !(left.dtype.is_integral() && right.dtype.is_integral()) {
+            same_dtype(left, &[right])?;
+        }
+    }
+    Ok(())
 }

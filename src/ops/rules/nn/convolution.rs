@@ -65,23 +65,10 @@ impl<'a> Convolution<'a> {
                 format!("{weight} has {} dimensions", weight.rank()),
             )
         })?;
-        let per_axis = |name, least| {
-            call.sizes(name)?
-                .for_each_of(weight.rank() - 2)?
-                .each_at_least(least)
-        };
-        let window = Window {
-            kernel: weight.with(weight.shape[2..].into()),
-            stride: per_axis("stride", 1)?.value,
-            padding: padding.for_each_of(weight.rank() - 2)?.each_at_least(0)?,
-            dilation: match call.option::<Dims>("dilation")? {
-                Some(_) => per_axis("dilation", 1)?.value,
-                None => Dims::from_elem(Dim::ONE, weight.rank() - 2),
-            },
-        };
+        let window = window_of(call, weight, padding)?;
         let output_padding = call
             .optional::<Dims>("output_padding")?
-            .map(|_| per_axis("output_padding", 0));
+            .map(|_| per_axis(call, weight, "output_padding", 0));
         let (output_padding, groups) = (
             output_padding.transpose()?,
             call.optional("groups")?.unwrap_or(weight.with(Dim::ONE)),
@@ -94,41 +81,8 @@ impl<'a> Convolution<'a> {
             same_dtype(input, &[weight])?;
         }
         let device = same_device([input.typed(Dtypes::NUMERIC)?, weight])?;
-        if weight.shape[0].less_than(groups.no_less_than(1)?).is_yes()
-            || weight.shape[0].modulo(*groups).differs(0)
-        {
-            let message = format!(
-                "cannot split the {} of {weight} into {}",
-                count(weight.shape[0], "filter"),
-                count(*groups, "group")
-            );
-            return Diagnostic::new(Code::ShapeMismatch, message)
-                .blame(
-                    &weight,
-                    format!("{weight} has size {} in dimension 0", weight.shape[0]),
-                )
-                .blame(&groups, format!("`groups` is {}", *groups))
-                .with_help("`groups` must divide the weight's first size")
-                .fail();
-        }
-
-        let (whole, grouped) = (weight.shape[0], weight.shape[1] * *groups);
-        let (reads, writes) = if transposed {
-            (whole, grouped)
-        } else {
-            (grouped, whole)
-        };
-        if input.shape[1].differs(reads) {
-            let (has, takes) = (count(input.shape[1], "channel"), count(reads, "channel"));
-            return Diagnostic::new(
-                Code::ShapeMismatch,
-                format!("{input} has {has}, but {weight} {} takes {reads}", list(weight.shape())),
-            )
-            .blame(&input, format!("{input} has {has}"))
-            .blame(&weight, format!("in {}, {weight} takes {takes}", count(*groups, "group")))
-            .with_help("a weight is [out, in / groups, ...], or [in, out / groups, ...] if it is transposed")
-            .fail();
-        }
+        require_whole_groups(weight, groups)?;
+        let writes = output_channels(input, weight, *groups, transposed)?;
         if input.shape[..2].iter().all(|size| size.differs(0)) {
             input.filled_along(
                 2..input.rank(),
@@ -249,6 +203,82 @@ impl<'a> Convolution<'a> {
             self.input.value.clone()
         }
     }
+}
+
+fn per_axis<'a>(
+    call: &Call<'a>,
+    weight: Tensor<'_>,
+    name: &str,
+    least: i64,
+) -> Outcome<Given<'a, Dims>> {
+    call.sizes(name)?
+        .for_each_of(weight.rank() - 2)?
+        .each_at_least(least)
+}
+
+fn window_of<'a, 'c: 'a>(
+    call: &Call<'c>,
+    weight: Tensor<'a>,
+    padding: Given<'a, Dims>,
+) -> Outcome<Window<'a>> {
+    Ok(Window {
+        kernel: weight.with(weight.shape[2..].into()),
+        stride: per_axis(call, weight, "stride", 1)?.value,
+        padding: padding.for_each_of(weight.rank() - 2)?.each_at_least(0)?,
+        dilation: match call.option::<Dims>("dilation")? {
+            Some(_) => per_axis(call, weight, "dilation", 1)?.value,
+            None => Dims::from_elem(Dim::ONE, weight.rank() - 2),
+        },
+    })
+}
+
+fn require_whole_groups(weight: Tensor<'_>, groups: Given<'_, Dim>) -> Outcome<()> {
+    if weight.shape[0].less_than(groups.no_less_than(1)?).is_yes()
+        || weight.shape[0].modulo(*groups).differs(0)
+    {
+        let message = format!(
+            "cannot split the {} of {weight} into {}",
+            count(weight.shape[0], "filter"),
+            count(*groups, "group")
+        );
+        return Diagnostic::new(Code::ShapeMismatch, message)
+            .blame(
+                &weight,
+                format!("{weight} has size {} in dimension 0", weight.shape[0]),
+            )
+            .blame(&groups, format!("`groups` is {}", *groups))
+            .with_help("`groups` must divide the weight's first size")
+            .fail();
+    }
+    Ok(())
+}
+
+/// How many channels the weight writes, if the input has as many as it reads.
+fn output_channels(
+    input: Tensor<'_>,
+    weight: Tensor<'_>,
+    groups: Dim,
+    transposed: bool,
+) -> Outcome<Dim> {
+    let (whole, grouped) = (weight.shape[0], weight.shape[1] * groups);
+    let (reads, writes) = if transposed {
+        (whole, grouped)
+    } else {
+        (grouped, whole)
+    };
+    if input.shape[1].differs(reads) {
+        let (has, takes) = (count(input.shape[1], "channel"), count(reads, "channel"));
+        let message = format!(
+            "{input} has {has}, but {weight} {} takes {reads}",
+            list(weight.shape())
+        );
+        return Diagnostic::new(Code::ShapeMismatch, message)
+            .blame(&input, format!("{input} has {has}"))
+            .blame(&weight, format!("in {}, {weight} takes {takes}", count(groups, "group")))
+            .with_help("a weight is [out, in / groups, ...], or [in, out / groups, ...] if it is transposed")
+            .fail();
+    }
+    Ok(writes)
 }
 
 /// The spatial sizes of a transposed convolution: those that the plain one would shrink to the input's.

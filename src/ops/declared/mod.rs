@@ -3,26 +3,25 @@
 //! A template is an annotation whose dtype and sizes may be variables: `T[m, k]`. The operands'
 //! templates bind them, as do the integer arguments by their names.
 
+mod templates;
+
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+pub(super) use self::templates::Declaration;
+use self::templates::{Shape, Template};
+use super::Operator;
 use super::facts::Fact;
 use super::facts::collectives::{CollectiveFact, CollectiveKind};
 use super::facts::cost::{CostFact, Flops, Intermediates};
-use super::operand::Tensor;
-use super::require::same_device;
 use super::schema::{Base, Schema, Type};
-use super::{Call, Operator, Outcome, Stop};
-use crate::base::diag::{Code, Span};
-use crate::base::wording::{count, list};
+use crate::base::wording::count;
 use crate::base::{intern, limits};
 use crate::ir::OrderedMap;
-use crate::ir::meta::{DType, Dims, TensorType, Value};
+use crate::ir::meta::{DType, Value};
 use crate::ir::sym::Dim;
 use crate::ir::units;
-use crate::syntax::parse_annotation;
 
 /// One entry of `[operators]`, as it is written.
 #[derive(Debug, Deserialize)]
@@ -84,32 +83,11 @@ enum Results {
     Several(Vec<String>),
 }
 
-#[derive(Debug)]
-pub(super) struct Declaration {
-    /// By parameter.
-    inputs: Vec<(usize, Template)>,
-    results: Vec<Shape>,
-}
-
-#[derive(Debug)]
-enum Shape {
-    /// The type of the argument for this parameter.
-    Like(usize),
-    Template(Box<Template>),
-}
-
-#[derive(Debug)]
-struct Template {
-    /// A dtype's name, or else a variable.
-    dtype: String,
-    ty: TensorType,
-}
-
 /// The collectives of libraries that fxi knows without being told. A call may leave out `.default`.
 pub(crate) fn built_in_declaration(name: &str) -> Option<&'static Operator> {
     static OPERATORS: LazyLock<Vec<&Operator>> = LazyLock::new(|| {
         let written: OrderedMap<String, DeclaredOperator> =
-            toml::from_str(include_str!("vllm.toml"))
+            toml::from_str(include_str!("../vllm.toml"))
                 .expect("the built-in declarations are valid TOML");
         let declared = written.iter().map(|(name, written)| declare(name, written));
         declared
@@ -298,138 +276,4 @@ fn rule(
 
 fn is_one_of(ty: Type, bases: &[Base]) -> bool {
     bases.contains(&ty.base) && ty.list.is_none()
-}
-
-impl Template {
-    fn parse(text: &str) -> Result<Template, DeclarationError> {
-        let invalid = || DeclarationError::Template(text.into());
-        let (dtype, rest) = text.split_once('[').ok_or_else(invalid)?;
-        match parse_annotation(&format!("b8[{rest}"), Span::NONE).map(|annotation| annotation.claim)
-        {
-            Ok(Value::Tensor(ty)) if !dtype.trim().is_empty() => Ok(Template {
-                dtype: dtype.trim().into(),
-                ty,
-            }),
-            _ => Err(invalid()),
-        }
-    }
-}
-
-impl Declaration {
-    pub(super) fn apply(&self, call: &Call<'_>) -> Outcome<Value> {
-        let (mut sizes, mut dtypes) = (
-            FxHashMap::<&str, Dim>::default(),
-            FxHashMap::<&str, DType>::default(),
-        );
-        let mut tensors = Vec::new();
-        for (index, parameter) in call
-            .operator
-            .schema
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(|(_, parameter)| parameter.ty.list.is_none())
-        {
-            match parameter.ty.base {
-                Base::Int | Base::SymInt => sizes.extend(
-                    call.at::<Option<Dim>>(index)?
-                        .map(|size| (parameter.name, size)),
-                ),
-                Base::ScalarType => dtypes.extend(
-                    call.at::<Option<DType>>(index)?
-                        .map(|dtype| (parameter.name, dtype)),
-                ),
-                Base::Tensor => tensors.extend(
-                    call.at::<Option<Tensor>>(index)
-                        .ok()
-                        .flatten()
-                        .map(|tensor| (parameter.name, tensor)),
-                ),
-                _ => {}
-            }
-        }
-        dtypes.extend(tensors.iter().map(|(name, tensor)| (*name, tensor.dtype)));
-        let mut operands = Vec::new();
-        for (index, template) in &self.inputs {
-            let Some(operand) = call.at::<Option<Tensor>>(*index)? else {
-                continue;
-            };
-            operand.ranked(template.ty.rank()..=template.ty.rank())?;
-            for (name, &size) in template
-                .ty
-                .shape
-                .iter()
-                .zip(operand.shape())
-                .filter_map(|(variable, size)| Some((variable.as_symbol()?, size)))
-            {
-                sizes.entry(name).or_insert(size);
-            }
-            let dtype = DType::from_short_name(&template.dtype)
-                .unwrap_or_else(|| *dtypes.entry(&template.dtype).or_insert(operand.dtype));
-            if operand.dtype != dtype {
-                return operand.reject(
-                    Code::DtypeMismatch,
-                    format!("{operand} must be {dtype} here, but is {}", operand.dtype),
-                    format!("it is declared `{}`", template.dtype),
-                );
-            }
-            operands.push((operand, template));
-        }
-        let bound = |dims: &[Dim]| -> Dims {
-            dims.iter()
-                .map(|size| {
-                    size.substitute(&|name| Some(sizes.get(name).copied().unwrap_or(Dim::UNKNOWN)))
-                })
-                .collect()
-        };
-        for (operand, template) in operands {
-            operand.shaped(
-                &bound(template.ty.shape()),
-                format_args!("its declaration, {}", list(template.ty.shape())),
-            )?;
-        }
-
-        // An operator may take some operands on the CPU, and the first tells where it runs.
-        let device = same_device(tensors.first().map(|&(_, tensor)| tensor))?;
-        let result = |(shape, declared): (&Shape, &Type)| match shape {
-            Shape::Like(index) => call.at::<Tensor>(*index).map(|model| {
-                if declared.written {
-                    model.value.clone()
-                } else {
-                    model.new_like()
-                }
-            }),
-            Shape::Template(template) => {
-                let Template { dtype, ty } = &**template;
-                let dtype = DType::from_short_name(dtype)
-                    .or_else(|| dtypes.get(&**dtype).copied())
-                    .ok_or(Stop::Unknown)?;
-                let result =
-                    TensorType::contiguous(dtype, &bound(ty.shape()), ty.device.or(device));
-                if result.shape.iter().any(|size| size.less_than(0).is_yes()) {
-                    let message = format!(
-                        "the declared shape {} comes to {}",
-                        list(ty.shape()),
-                        list(result.shape())
-                    );
-                    return call.reject(Code::InvalidValue, message, "no size can be negative");
-                }
-                Ok(TensorType {
-                    strides: ty.strides.as_deref().map(bound).or(result.strides.clone()),
-                    ..result
-                })
-            }
-        };
-        let mut results: Vec<TensorType> = self
-            .results
-            .iter()
-            .zip(&call.operator.schema.results)
-            .map(result)
-            .collect::<Outcome<_>>()?;
-        Ok(if results.len() > 1 {
-            Value::tuple(results)
-        } else {
-            results.pop().into()
-        })
-    }
 }
