@@ -1,4 +1,4 @@
-"""Install the committed fxi in each way that docs/guide/install.md gives, outside the checkout, and check a graph with each.
+"""Install the committed fxi in each way of docs/guide/install.md, outside the checkout, and check a graph with each.
 
     pip install maturin pre-commit && python tools/try_installs.py
 
