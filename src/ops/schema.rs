@@ -122,7 +122,11 @@ fn parameter(item: Pair<'static, Rule>) -> Parameter {
             Rule::path => ty.base = base(text),
             Rule::details => {
                 ty.written |= text.contains('!');
-                ty.alias = text.bytes().nth(1).filter(|_| ty.base == Base::Tensor);
+                ty.alias = text
+                    .as_bytes()
+                    .get(1)
+                    .copied()
+                    .filter(|_| ty.base == Base::Tensor);
             }
             Rule::optional => ty.optional = true,
             Rule::repeated => {

@@ -289,7 +289,7 @@ fn folders_are_compared_file_by_file() {
         ("b/same.py", CLEAN),
         ("a/gone.py", BROKEN),
         ("a/sub/g.py", CLEAN),
-        ("a/notes.md", "README.md"),
+        ("a/notes.md", "LICENSE"),
     ];
     files
         .iter()
@@ -319,7 +319,7 @@ fn folders_are_compared_file_by_file() {
     assert_eq!(fxi(&["diff", &same, &b]).status, 0);
     for (old, new) in [
         (CLEAN, "missing.py"),
-        ("README.md", CLEAN),
+        ("LICENSE", CLEAN),
         ("-", "-"),
         ("grammar", "grammar"),
     ] {

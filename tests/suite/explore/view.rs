@@ -144,5 +144,5 @@ fn a_graph_with_errors_is_drawn_with_them_and_never_overwritten() {
         "mm"
     );
     assert!(read(&dot).contains("color=red") && read(&graph) == read(BROKEN));
-    assert_eq!(fxi(&["view", "README.md", "--out", &page]).status, 2);
+    assert_eq!(fxi(&["view", "LICENSE", "--out", &page]).status, 2);
 }
