@@ -8,8 +8,8 @@ use super::pairing::Pairing;
 use super::{RunError, Side, Subject, subject};
 use crate::engines::eval::{Data, NamedData, returned};
 use crate::features::same::{Same, Verdict};
-use crate::ir::{Graph, Node, NodeId, Target};
-use crate::ops::Operator;
+use crate::infer::{Typed, infer};
+use crate::ir::{Graph, NodeId, Target};
 
 /// The most bytes of A's values that are kept at once. Past that, both graphs run again for the rest.
 const KEPT_BYTES: usize = 1 << 30;
@@ -140,9 +140,10 @@ impl<'a> Stage<'a> {
                 .filter_map(|(id, _)| Some((pairing.partner(id)?, id))),
         );
         let mut rounds = self.differences(scopes, &pairs)?.into_values();
-        let Some((a, b, verdict)) =
-            rounds.find_map(|differences| first_that_matters(graph, pairing, differences))
-        else {
+        let inference = infer(graph);
+        let Some((a, b, verdict)) = rounds.find_map(|differences| {
+            first_that_matters(Typed::new(graph, &inference), pairing, differences)
+        }) else {
             return Ok(None);
         };
         let (graphs, inner) = (
@@ -299,10 +300,11 @@ impl<'a> Scope<'a> {
 
 /// A difference matters if it reaches a result or a write without passing a pair that agrees.
 fn first_that_matters(
-    graph: &Graph,
+    typed: Typed<'_>,
     pairing: &Pairing<'_>,
     mut differences: FxHashMap<NodeId, Verdict>,
 ) -> Option<(NodeId, NodeId, Verdict)> {
+    let graph = typed.graph;
     let (mut matters, mut first) = (vec![false; graph.id_bound()], None);
     returned(graph)
         .into_iter()
@@ -310,7 +312,7 @@ fn first_that_matters(
         .for_each(|id| matters[id.index()] = true);
     for (id, node) in Vec::from_iter(graph.nodes()).into_iter().rev() {
         let difference = differences.remove(&id);
-        if (matters[id.index()] || may_write(node))
+        if (matters[id.index()] || !typed.site(id).effects().writes.is_empty())
             && (difference.is_some() || pairing.partner(id).is_none())
         {
             node.operands()
@@ -324,19 +326,4 @@ fn first_that_matters(
         }
     }
     first
-}
-
-fn may_write(node: &Node) -> bool {
-    use Target::{InPlaceOperator, Method, SetItem};
-    match node.target.overload().and_then(Operator::find) {
-        Some(operator) => operator
-            .schema
-            .parameters
-            .iter()
-            .any(|parameter| parameter.ty.written),
-        None => {
-            matches!(&node.target, Method(name) if name.ends_with('_'))
-                || matches!(node.target, InPlaceOperator(_) | SetItem)
-        }
-    }
 }

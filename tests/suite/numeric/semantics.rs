@@ -291,13 +291,3 @@ fn distances_past_two_dimensions_are_those_of_the_first_pairs_of_narrower_rows()
     ];
     assert_eq!(on_six(&lines), [[1.0, 4.0, 9.0]]);
 }
-
-#[test]
-fn the_positions_along_a_dimension_count_from_zero() {
-    let lines = [
-        "m = aten.view.default(x, [2, 3])",
-        "p = aten._dim_arange.default(m, -1)",
-        "return (p,)",
-    ];
-    assert_eq!(on_six(&lines), [[0.0, 1.0, 2.0]]);
-}

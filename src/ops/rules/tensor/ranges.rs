@@ -5,7 +5,6 @@ use crate::ops::rules::prelude::*;
 
 rules! {
     "aten.arange.default" | "aten.arange.start" | "aten.arange.start_step" => arange,
-    "aten._dim_arange.default" => positions_along,
     "prims.iota.default" => iota,
     "aten.linspace.default" | "aten.linspace.Tensor_Tensor" | "aten.linspace.Tensor_Scalar"
         | "aten.linspace.Scalar_Tensor" | "aten.logspace.default" | "aten.logspace.Tensor_Tensor"
@@ -162,11 +161,4 @@ fn window(call: &Call<'_>) -> Outcome<TensorType> {
         },
     )?;
     create(call, &[length], DType::F32)
-}
-
-/// The positions along one dimension of `like`.
-fn positions_along(call: &Call<'_>) -> Outcome<TensorType> {
-    let like = call.tensor("like")?;
-    let size = like.shape[like.axis_among(call.get("dim")?, like.rank())?];
-    Ok(TensorType::contiguous(DType::I64, &[size], like.device))
 }

@@ -14,7 +14,6 @@ kernels! {
     "full" | "full_like" | "new_full" | "fill" | "fill_" | "scalar_tensor" | "prims.full" | "prims.full_like"
         | "prims.fill" | "prims.scalar_tensor" => |call| call.tensor("fill_value|value|s").to(call.dtype()),
     "arange" | "prims.iota" => range,
-    "_dim_arange" => |call| Array::iota(call.shape()[0]),
     "linspace" => evenly_spaced,
     "logspace" => |call| Array::number(call.float("base"), DType::F64).zip(evenly_spaced(call), f64::powf),
     "eye" => |call| Array::iota(call.shape()[0]).unsqueeze(1).eq(Array::iota(call.shape()[1])),
