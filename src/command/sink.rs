@@ -42,6 +42,10 @@ impl Sink {
         }
     }
 
+    #[cfg_attr(
+        not(feature = "eval"),
+        expect(dead_code, reason = "only the commands that run graphs ask")
+    )]
     pub(crate) fn wants_json(&self) -> bool {
         self.wants_json
     }

@@ -147,6 +147,10 @@ impl<'a> Call<'a> {
 /// What is demanded of the inputs and attributes of a graph, and of those of its subgraphs.
 pub(crate) struct Traced<D> {
     pub(crate) own: FxHashMap<NodeId, D>,
+    #[cfg_attr(
+        not(feature = "eval"),
+        expect(dead_code, reason = "only generated inputs follow it")
+    )]
     pub(crate) subgraphs: FxHashMap<String, Traced<D>>,
 }
 

@@ -9,6 +9,10 @@ use crate::ops::{Operator, counterpart};
 type Names = &'static str;
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    not(feature = "eval"),
+    expect(dead_code, reason = "only generated inputs need them all")
+)]
 pub(crate) enum ValuesFact {
     /// These operands must lie in this domain. Of several such facts, the first that applies counts.
     Needs(Names, Domain),
