@@ -65,9 +65,9 @@ impl Operator {
     /// The facts that are stated for this overload or for its packet.
     pub(crate) fn own_facts(&self) -> &[Fact] {
         self.facts.get_or_init(|| {
-            let applies = |name: &&str| *name == self.name || *name == self.packet();
-            let entries = stated();
-            entries
+            let spellings = [self.name, self.packet()];
+            let applies = |name: &&str| spellings.contains(name);
+            stated()
                 .filter(|(names, _)| names.iter().any(applies))
                 .map(|&(_, fact)| fact)
                 .collect()
