@@ -58,7 +58,7 @@ go_to("rellu")
 vim.lsp.buf.code_action({
   apply = true,
   filter = function(action)
-    return action.isPreferred
+    return action.title:find("aten.relu.default", 1, true) ~= nil
   end,
 })
 expect("checks again after a quick fix", { 'annotation-mismatch "f32[4, 8]"' }, marked)

@@ -81,7 +81,7 @@ pub(crate) struct Supply {
 
 /// Gives some of the symbols of `graph`, whose values are `inference`, a value each. Node ids stay valid.
 ///
-/// Calls of PyTorch's Python API become the ATen calls that they make, which [`cost`](crate::engines::cost()) can count.
+/// Calls of PyTorch's Python API become the ATen calls that they make, which [`cost`](crate::analysis::cost()) can count.
 ///
 /// ```
 /// let source = fxi::Source::from_text(r#"

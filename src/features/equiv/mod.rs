@@ -116,7 +116,7 @@ impl Default for Equiv {
 }
 
 impl Equiv {
-    /// Draws inputs from A's annotations, and compares as [`same`](crate::features::same) does.
+    /// Draws inputs from A's annotations, and compares as [`same`](crate::testing::same) does.
     pub fn new() -> Equiv {
         Equiv::default()
     }

@@ -115,7 +115,7 @@ impl Reducer {
         })
     }
 
-    /// Shrinks `graph` while [`check`](crate::load::check) gives this finding on the same node, in the same words but for
+    /// Shrinks `graph` while [`check`](crate::check) gives this finding on the same node, in the same words but for
     /// sizes and names.
     ///
     /// # Errors
