@@ -58,6 +58,31 @@ fn faults_of_the_data_are_reported_on_their_node() {
 }
 
 #[test]
+fn an_empty_result_hides_a_bad_index_only_where_it_does_in_pytorch() {
+    for (call, raises) in [
+        ("index_select.default(rows, 0, i)", true),
+        ("embedding.default(rows, i)", true),
+        ("index_reduce.default(rows, 0, i, source, 'prod')", true),
+        ("index_fill.int_Scalar(columns, 0, i, 1)", true),
+        ("index_put.default(columns, [i], one)", true),
+        ("index_fill.int_Scalar(rows, 0, i, 1)", false),
+        ("index_add.default(rows, 0, i, source)", false),
+        ("index.Tensor(rows, [i])", false),
+    ] {
+        let lines = [
+            "i = prims.convert_element_type.default(x, torch.int64)",
+            "one = aten.select.int(x, 0, 1)",
+            &format!("y = aten.{call}"),
+            "return (y,)",
+        ];
+        let parameters =
+            "x: 'f32[6]', rows: 'f32[3, 0]', columns: 'f32[0, 3]', source: 'f32[6, 0]'";
+        let error = run(&text(parameters, &lines), six()).err();
+        assert_eq!(error.is_some(), raises, "{call}: {error:?}");
+    }
+}
+
+#[test]
 fn what_cannot_run_is_reported_before_anything_is_computed() {
     let refusal = |lines: &[&str], limit| {
         let graph = graph(&text("x: 'f32[6]'", lines));
@@ -334,32 +359,4 @@ fn a_polynomial_past_the_limit_is_refused() {
     };
     assert_eq!((run(100_000).status, run(100_001).status), (0, 2));
     assert!(run(100_001).stderr.contains("past the limit"));
-}
-
-#[test]
-fn a_write_that_must_cross_a_conjugated_view_is_refused() {
-    let code = |lines: &[&str]| {
-        let all = [&["c = aten._conj.default(z)"], lines].concat();
-        run(&text("z: 'c64[4]'", &all), NamedData::default())
-            .err()
-            .map(|error| error.diagnostics()[0].code())
-    };
-    let through = [
-        "v = aten.view.default(c, [2, 2])",
-        "w = aten.zero_.default(v)",
-        "return (z,)",
-    ];
-    assert_eq!(code(&through), Some(Code::CannotRun));
-    assert_eq!(
-        code(&["w = aten.zero_.default(z)", "return (c,)"]),
-        Some(Code::CannotRun)
-    );
-    assert_eq!(
-        code(&[
-            "n = aten.neg.default(c)",
-            "w = aten.copy_.default(z, n)",
-            "return (n,)"
-        ]),
-        None
-    );
 }

@@ -10,6 +10,7 @@ mod laws;
 mod non_finite;
 mod plausible;
 mod semantics;
+mod signed_views;
 mod wild;
 
 use fxi::eval::{Error, Generator, NamedData, Outcome, Runner};

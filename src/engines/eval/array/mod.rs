@@ -17,6 +17,7 @@ pub(super) mod memory;
 mod narrow_float;
 mod program;
 mod reduce;
+mod signs;
 mod storage;
 mod views;
 mod walk;
@@ -29,6 +30,7 @@ pub(super) use self::device::Accelerator;
 pub(super) use self::element::{Lane, Native, by_lane};
 pub(super) use self::lanes::{vectorised, widest};
 pub(super) use self::reduce::Fold;
+use self::signs::Signs;
 use self::storage::Storage;
 use crate::ir::meta::{DType, Device, Dims, TensorType};
 use crate::ir::sym::Dim;
@@ -44,6 +46,7 @@ pub(crate) struct Array {
     pub(super) shape: Sizes,
     pub(super) strides: Sizes,
     pub(super) offset: usize,
+    pub(super) signs: Signs,
     /// The device that the graph says it is on. The rules read this, and the kernels do not.
     pub(super) label: Option<Device>,
 }

@@ -10,7 +10,8 @@ use super::memory::collected;
 use super::program::{Program, Source, Work};
 use super::walk::Access;
 use super::{
-    Accelerator, Array, Native, Sizes, extent, is_dense, item_size, machine, row_major, same_places,
+    Accelerator, Array, Native, Signs, Sizes, extent, is_dense, item_size, machine, row_major,
+    same_places,
 };
 use crate::ir::meta::DType;
 
@@ -91,6 +92,7 @@ impl Array {
             shape: shape.into(),
             strides: row_major(shape),
             offset: 0,
+            signs: Signs::default(),
             label: None,
         }
     }
@@ -118,6 +120,7 @@ impl Array {
             shape: shape.into(),
             strides,
             offset: 0,
+            signs: Signs::default(),
             label: None,
         }
     }
@@ -246,6 +249,9 @@ impl Array {
         if self.shape.contains(&0) {
             return Program::leaf(Work::Constant(0), self.dtype.lane());
         }
+        if self.signs.negated {
+            return self.as_stored().negated().program();
+        }
         if let Contents::Deferred(deferred) = self.storage.contents()
             && let Deferred { program, dtype, shape, strides } = &*deferred
             && *dtype == self.dtype
@@ -269,6 +275,7 @@ impl Array {
     pub(crate) fn laid_out(&self, strides: &[usize], offset: usize) -> Array {
         let is_same = self.offset == offset && same_places(&self.shape, &self.strides, strides);
         if is_same
+            && !self.signs.any()
             && self.storage_bytes()
                 == (offset + extent(&self.shape, strides)) * item_size(self.dtype)
         {
@@ -287,6 +294,11 @@ impl Array {
 
     /// Converts and broadcasts `value`, and writes it to this view's places in its storage.
     pub(crate) fn write(&self, value: &Array) {
+        if self.signs.any() {
+            return self
+                .as_stored()
+                .write(&value.to(self.dtype).toggled(self.signs));
+        }
         self.storage.writes.fetch_add(1, Ordering::Relaxed);
         let value = value.to(self.dtype).expand(&self.shape);
         if self.dtype.is_complex() {

@@ -112,7 +112,7 @@ impl Array {
     }
 
     pub(crate) fn contiguous(&self) -> Array {
-        if self.is_contiguous() {
+        if self.is_contiguous() && !self.signs.any() {
             self.clone()
         } else {
             self.laid_out(&row_major(&self.shape), 0)
@@ -186,8 +186,11 @@ impl Array {
         self.changed(|view| view.shape[axis] = size).shape
     }
 
-    /// The real and imaginary parts of complex numbers, along a new last axis.
+    /// The real and imaginary parts of complex numbers, along a new last axis. Of a conjugate view, this is a copy.
     pub(crate) fn pairs(&self) -> Array {
+        if self.signs.conjugated {
+            return Array::complex(self.dtype, self.parts()).pairs();
+        }
         self.changed(|view| {
             view.strides
                 .iter_mut()
@@ -201,7 +204,10 @@ impl Array {
 
     /// The real and the imaginary part, of any dtype.
     pub(crate) fn parts(&self) -> [Array; 2] {
-        if self.dtype.is_complex() {
+        if self.signs.conjugated {
+            let [real, imaginary] = self.conjugate_view().parts();
+            [real, imaginary.negative_view()]
+        } else if self.dtype.is_complex() {
             [0, 1].map(|part| self.pairs().select(self.rank(), part))
         } else {
             [self.clone(), Array::full(0.0, self.dtype, &self.shape)]

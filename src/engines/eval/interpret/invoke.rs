@@ -6,12 +6,12 @@ use super::operands::{Operands, shaped};
 use super::{Datum, widened};
 use crate::base::diag::Code;
 use crate::engines::eval::Runner;
-use crate::engines::eval::array::{item_size, row_major, sizes};
+use crate::engines::eval::array::{Array, item_size, row_major, sizes};
 use crate::engines::eval::error::in_units;
 use crate::engines::eval::kernels::{self, Call, Method};
 use crate::engines::eval::random::Key;
 use crate::infer::typed::site::each_tensor;
-use crate::ir::meta::{DType, Storage, TensorType, Value};
+use crate::ir::meta::{DType, TensorType, Value};
 use crate::ir::sym::Dim;
 use crate::ops::facts::values::Flow;
 use crate::ops::{self, Base, Form, Operator, Stop};
@@ -135,9 +135,6 @@ impl Context {
         };
         let operands = Operands::new(&arguments);
         let mut result = self.infer(operator, &arguments, &operands)?;
-        if kernels::stands_in_for_view(operator, &result) {
-            result.for_each_tensor(&mut |ty| ty.storage = Storage::New { tight: true });
-        }
         let mut room = Ok(());
         result.for_each_tensor(&mut |ty| {
             let elements = [ty.numel(), ty.extent()]
@@ -161,12 +158,14 @@ impl Context {
             context: self,
         };
         match method {
-            Method::Rule if operator.returns_view() && !is_placed(&result) => {
-                Fault::unsupported("fxi cannot work out where its view lies")
-            }
-            Method::Rule => operands.conform(Datum::None, &result),
+            Method::Rule => by_rule(&call, &operands),
+            Method::SignedView(kernel) => match kernel(&call)? {
+                Datum::None => by_rule(&call, &operands),
+                view => Ok(view),
+            },
             // Its other sizes may be of any length, and nothing is to be built along them.
             Method::Kernel(_) if makes_no_element(operator, &result) => {
+                kernels::check_empty_call(&call)?;
                 operands.conform(Datum::None, &result)
             }
             Method::Kernel(kernel) => {
@@ -237,7 +236,9 @@ impl Context {
                 ))
             }
             Form::ViewCopy => {
-                operands.conform(self.invoke(base, call.arguments_for(base, None))?, result)
+                let mut arguments = call.arguments_for(base, None);
+                arguments[0] = arguments[0].mapped(&mut Array::resolved);
+                operands.conform(self.invoke(base, arguments)?, result)
             }
             Form::OnCopy => {
                 let mut arguments = call.arguments_for(base, None);
@@ -284,6 +285,13 @@ impl Context {
             Err(Stop::Unknown) => Fault::unsupported("fxi cannot work out the type of its result"),
         }
     }
+}
+
+fn by_rule(call: &Call<'_>, operands: &Operands<'_>) -> Fallible<Datum> {
+    if call.operator.returns_view() && !is_placed(call.result) {
+        return Fault::unsupported("fxi cannot work out where its view lies");
+    }
+    operands.conform(Datum::None, call.result)
 }
 
 /// Whether each tensor has a known place in a known storage, or no elements.

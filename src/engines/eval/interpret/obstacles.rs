@@ -1,6 +1,6 @@
 //! What keeps a graph from running, as far as that is known before anything is computed.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{higher_order, python};
 use crate::base::diag::{Code, Diagnostic, Severity};
@@ -8,7 +8,7 @@ use crate::engines::eval::error::finding_on;
 use crate::engines::eval::{Error, kernels};
 use crate::infer::higher_order::{Calls, HigherOrder};
 use crate::infer::typed::site::each_tensor;
-use crate::infer::{Inference, Site, Status, Typed};
+use crate::infer::{Inference, Site, Status};
 use crate::ir::meta::Value;
 use crate::ir::{ArgKind, Graph, Target};
 
@@ -63,56 +63,12 @@ fn survey(
             ));
         }
     }
-    findings.extend(stale_copy(Typed::new(graph, inference)));
     for subgraph in graph.subgraphs() {
         inference
             .subgraph(subgraph.name())
             .into_iter()
             .for_each(|inner| survey(subgraph, inner, seen, findings));
     }
-}
-
-/// A conjugated or negated view is run as a copy, which is right only while no write has to cross between the two.
-fn stale_copy(typed: Typed<'_>) -> Option<Diagnostic> {
-    let storage = |site: Site<'_>| site.value().as_tensor()?.storage();
-    // For each such copy and each view of one, when the copy was made. For each storage, when it was last written.
-    let (mut copied, mut written) = (FxHashMap::default(), FxHashMap::default());
-    for (place, site) in typed.sites().enumerate() {
-        let writes = if copied.is_empty() {
-            Default::default()
-        } else {
-            site.effects().writes
-        };
-        for operand in site.operands() {
-            let Some(&made) = copied.get(&operand.id) else {
-                continue;
-            };
-            if writes.contains(&operand.id) || written.get(&storage(operand)) > Some(&made) {
-                let message = format!(
-                    "cannot run `{}`: fxi does not carry a write between `{}` and the tensor that it conjugates or negates",
-                    site.node().name(),
-                    operand.node().name()
-                );
-                return Some(finding_on(
-                    site.node(),
-                    Code::CannotRun,
-                    message,
-                    "this needs a true view",
-                ));
-            }
-            if storage(site).is_some() && storage(site) == storage(operand) {
-                copied.insert(site.id, made);
-            }
-        }
-        written.extend(writes.into_iter().map(|id| (storage(site.with(id)), place)));
-        if site
-            .operator
-            .is_some_and(|operator| kernels::stands_in_for_view(operator, site.value()))
-        {
-            copied.insert(site.id, place);
-        }
-    }
-    None
 }
 
 fn obstacle(site: Site<'_>) -> Option<String> {

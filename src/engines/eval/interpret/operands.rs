@@ -29,7 +29,8 @@ pub(super) fn shaped(values: &Array, shape: &[usize]) -> Fallible<Array> {
     }
 }
 
-/// The tensors among a call's arguments. A storage's id is the place of its first view here.
+/// The tensors among a call's arguments. A storage's id is the place of its first view here. Views with
+/// other signs get another id, so that a view of either has the signs of the right one.
 pub(super) struct Operands<'a>(Vec<&'a Array>);
 
 struct Types(Vec<Value>);
@@ -70,7 +71,7 @@ impl<'a> Operands<'a> {
         for (parameter, argument) in operator.schema.parameters.iter().zip(arguments) {
             let value = written(argument, &mut |array| {
                 let id = StorageId(
-                    *ids.entry(array.storage_key())
+                    *ids.entry((array.storage_key(), array.signs))
                         .or_insert(types.0.len() as u32),
                 );
                 let storage = Storage::Known {
@@ -174,6 +175,7 @@ impl<'a> Operands<'a> {
             offset.map_or(0, |offset| offset[0]),
         );
         let keeps_storage = ty.storage != Storage::New { tight: true }
+            && !values.signs.any()
             && values.offset == offset
             && values.strides == strides;
         Ok(if keeps_storage {

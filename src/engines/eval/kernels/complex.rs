@@ -11,14 +11,14 @@ const DIRECT: &str = "_fft_c2c _fft_r2c _fft_c2r prims.fft_c2c prims.fft_r2c pri
     fft_ifft2 fft_fftn fft_ifftn fft_rfft fft_rfft2 fft_rfftn fft_irfft fft_irfft2 fft_irfftn complex polar
     clone prims.clone _to_copy to type_as contiguous reshape prims.reshape flatten lift_fresh_copy copy copy_
     view_copy prims.copy_to
-    prims.convert_element_type prims.device_put resolve_conj resolve_neg cat prims.cat stack repeat slice_scatter
+    prims.convert_element_type prims.device_put cat prims.cat stack repeat slice_scatter
     select_scatter as_strided_scatter slice_backward select_backward empty empty_like empty_strided new_empty
     new_empty_strided zeros zeros_like new_zeros zero zero_ ones ones_like new_ones full full_like new_full fill fill_
     scalar_tensor item _local_scalar_dense prims.item _assert_tensor_metadata randn randn_like";
 
 /// These are linear in their tensors and numbers of the result's dtype.
 const LINEAR: &str =
-    "neg _neg_view prims.neg prims.add prims.sub sum prims.sum mean cumsum where prims.where masked_fill flip
+    "neg prims.neg prims.add prims.sub sum prims.sum mean cumsum where prims.where masked_fill flip
     prims.rev roll index _unsafe_index index_select gather index_put scatter_add constant_pad_nd tril triu diag_embed
     fft_fftshift fft_ifftshift";
 
@@ -75,14 +75,7 @@ const FORMULAS: &[(&[&str], Formula)] = &[
         quotient(&Array::number(1.0, x[0].dtype).parts(), &x)
     }),
     (
-        &[
-            "conj",
-            "_conj",
-            "conj_physical",
-            "_conj_physical",
-            "prims.conj",
-            "prims.conj_physical",
-        ],
+        &["conj_physical", "_conj_physical", "prims.conj_physical"],
         |_, [a, b], _| [a, b.negated()],
     ),
     (&["abs", "prims.abs"], |_, [a, b], _| {
@@ -128,7 +121,7 @@ pub(crate) fn takes_complex(operator: &Operator) -> bool {
 }
 
 /// Runs a kernel, or what stands in for it if complex numbers are involved.
-pub(crate) fn run(kernel: Kernel, call: &Call<'_>) -> Fallible<Datum> {
+pub(super) fn run(kernel: Kernel, call: &Call<'_>) -> Fallible<Datum> {
     let mut complex = Some(call.dtype()).filter(|dtype| dtype.is_complex());
     for argument in call.arguments {
         argument.for_each_array(&mut |array| {

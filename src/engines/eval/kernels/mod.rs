@@ -24,10 +24,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 pub(super) use self::call::Call;
-pub(super) use self::complex::{run, takes_complex};
+pub(super) use self::complex::takes_complex;
 use super::array::Array;
 use super::interpret::{Datum, Fallible};
-use crate::ir::meta::Value;
 use crate::ops::{Form, Operator, RuleSource};
 
 pub(super) type Kernel = fn(&Call<'_>) -> Fallible<Datum>;
@@ -47,6 +46,8 @@ pub(super) enum Method {
     /// Its rule says all, as that of a view does.
     Rule,
     Kernel(Kernel),
+    /// A view that depends on whether its operand is lazily conjugated or negated.
+    SignedView(Kernel),
     /// By the overload that it is a form of.
     Derived(Form, &'static Operator),
 }
@@ -83,14 +84,24 @@ fn apply<T: Returned>(kernel: fn(&Call<'_>) -> T, call: &Call<'_>) -> Fallible<D
     kernel(call).into_datum()
 }
 
+fn each_name(family: Family) -> impl Iterator<Item = (&'static str, Kernel)> {
+    family
+        .iter()
+        .flat_map(|&(names, kernel)| names.iter().map(move |&name| (name, kernel)))
+}
+
 fn entries() -> impl Iterator<Item = (&'static str, Method)> {
-    let families = GROUPS.iter().copied().flatten().copied().flatten();
-    let kernels = families.flat_map(|&(names, kernel)| {
-        names
-            .iter()
-            .map(move |&name| (name, Method::Kernel(kernel)))
-    });
-    kernels.chain(tensor::BY_RULE.iter().map(|&name| (name, Method::Rule)))
+    let kernels = GROUPS
+        .iter()
+        .copied()
+        .flatten()
+        .copied()
+        .flat_map(each_name);
+    let views = each_name(tensor::SIGNED_VIEWS);
+    kernels
+        .map(|(name, kernel)| (name, Method::Kernel(kernel)))
+        .chain(views.map(|(name, kernel)| (name, Method::SignedView(kernel))))
+        .chain(tensor::BY_RULE.iter().map(|&name| (name, Method::Rule)))
 }
 
 /// An overload's name and its packet's, as the tables have them.
@@ -127,14 +138,44 @@ pub(super) fn find(operator: &Operator) -> Option<Method> {
     })
 }
 
-/// PyTorch conjugates and negates lazily, by a flag on a view. Arrays have no such flag, so the result is a copy.
-pub(super) fn stands_in_for_view(operator: &Operator, result: &Value) -> bool {
-    match names(operator)[1] {
-        "conj" | "_conj" | "prims.conj" => {
-            result.as_tensor().is_some_and(|ty| ty.dtype.is_complex())
-        }
-        packet => packet == "_neg_view",
+/// Runs a kernel on operands that have no lazy sign. As in PyTorch, what it writes to a resolved copy is written back.
+pub(super) fn run(kernel: Kernel, call: &Call<'_>) -> Fallible<Datum> {
+    let mut is_signed = false;
+    for argument in call.arguments {
+        argument.for_each_array(&mut |array| is_signed |= array.signs.any());
     }
+    if !is_signed || call.operator.has_tag("inplace_view") {
+        return complex::run(kernel, call);
+    }
+    let mut copies = Vec::new();
+    let mut resolve = |array: &Array| {
+        let copy = array.resolved();
+        copies.extend(array.signs.any().then(|| (array.clone(), copy.clone())));
+        copy
+    };
+    let arguments = Vec::from_iter(
+        call.arguments
+            .iter()
+            .map(|given| given.mapped(&mut resolve)),
+    );
+    let values = complex::run(
+        kernel,
+        &Call {
+            arguments: &arguments,
+            ..*call
+        },
+    )?;
+    for (view, copy) in copies.iter().filter(|(_, copy)| copy.writes() > 0) {
+        view.write(copy);
+    }
+    Ok(values)
+}
+
+/// Raises where PyTorch would, for a call whose result has no elements.
+pub(super) fn check_empty_call(call: &Call<'_>) -> Fallible<()> {
+    each_name(tensor::CHECKS_OF_EMPTY_CALLS)
+        .find(|(name, _)| names(call.operator).contains(name))
+        .map_or(Ok(()), |(_, check)| check(call).map(drop))
 }
 
 /// Whether `fxi run` can compute an overload, such as `aten.mm.default` or `higher_order.cond`.
@@ -175,6 +216,9 @@ mod tests {
         {
             assert!(is_known(name), "{name} has no rule");
             assert!(seen.insert(name), "{name} has two kernels");
+        }
+        for (name, _) in each_name(tensor::CHECKS_OF_EMPTY_CALLS) {
+            assert!(is_known(name), "{name} has no rule");
         }
     }
 }

@@ -11,7 +11,7 @@ kernels! {
     "floor_divide" => |call| divide(call, "floor"),
     "fmod" | "prims.fmod" => |call| modulo(call, |a, b| a % b, |a, b| a.checked_rem(b).unwrap_or(0)),
     "remainder" | "prims.remainder" => |call| modulo(call, remainder, |a, b| a.wrapping_sub(floor_divide(a, b).wrapping_mul(b))),
-    "neg" | "negative" | "prims.neg" | "_neg_view" => |call| call.operand(0).negated(),
+    "neg" | "negative" | "prims.neg" => |call| call.operand(0).negated(),
     "abs" | "absolute" | "prims.abs" => |call| call.operand(0).abs(),
     "sign" | "sgn" | "prims.sign" => |call| sign(&call.operand(0)),
     "square" => |call| call.operand(0).square(),

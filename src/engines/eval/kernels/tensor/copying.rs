@@ -7,12 +7,9 @@ use crate::engines::eval::kernels::prelude::*;
 kernels! {
     "clone" | "prims.clone" | "_to_copy" | "to" | "type_as" | "contiguous" | "lift_fresh_copy" | "_lazy_clone"
         | "prims.convert_element_type" | "prims.device_put" | "prims.copy_strided" | "prims.inductor_force_stride_order"
-        | "reshape" | "reshape_as" | "flatten" | "ravel" | "prims.reshape" | "prims.collapse" | "view_copy.default" | "resolve_conj"
-        | "resolve_neg" | "conj" | "_conj" | "conj_physical" | "_conj_physical" | "prims.conj" | "prims.conj_physical"
-        | "pin_memory" | "_pin_memory" =>
+        | "reshape" | "reshape_as" | "flatten" | "ravel" | "prims.reshape" | "prims.collapse" | "view_copy.default"
+        | "conj_physical" | "_conj_physical" | "prims.conj_physical" | "pin_memory" | "_pin_memory" =>
         |call| call.tensor(0),
-    // Of real numbers, these are the views that their rules give.
-    "adjoint" | "mH" | "matrix_H" => |_| Datum::None,
     "copy_" | "prims.copy_to" => |call| call.tensor(1),
     "copy" => |call| replaced(call, call.tensor(0), "alias.default", &[], call.tensor(1)),
     "resize_" | "resize_as_" => |call| call.tensor(0).resized(&call.shape(), &row_major(&call.shape())),

@@ -121,7 +121,7 @@ fn masked_scatter(call: &Call<'_>) -> Fallible<Array> {
 }
 
 /// The addresses in `base` of `base[indices]`. With `clamps`, an index out of range stands for the nearest one.
-fn addresses(call: &Call<'_>, base: &Array, clamps: bool) -> Fallible<Array> {
+pub(super) fn addresses(call: &Call<'_>, base: &Array, clamps: bool) -> Fallible<Array> {
     let mut indices: Vec<Option<Array>> = Vec::new();
     let (mut base, mut shape) = (base.clone(), Sizes::new());
     for index in call.get("indices").items().iter().map(Datum::as_array) {
@@ -178,7 +178,8 @@ fn addresses(call: &Call<'_>, base: &Array, clamps: bool) -> Fallible<Array> {
         } else {
             index.clone()
         };
-        let index = if sizes.contains(&0) {
+        // With no element to reach, PyTorch only refuses to index an empty axis.
+        let index = if sizes.contains(&0) && (size > 0 || shape.contains(&0)) {
             index.to(DType::I64)
         } else {
             checked(&index, size, true)?
@@ -247,25 +248,29 @@ fn take_along(call: &Call<'_>) -> Fallible<Array> {
     )
 }
 
-fn repeat_interleave(call: &Call<'_>) -> Fallible<Array> {
-    let x = call.maybe("self").map(|x| {
-        if call.maybe("dim").is_some() {
-            x.at_least_1d()
-        } else {
-            x.flat()
-        }
-    });
-    let (repeats, axis) = (
-        call.tensor("repeats").flat(),
-        x.as_ref().map_or(0, |x| call.axis("dim", x)),
-    );
-    let repeats = x
-        .as_ref()
-        .map_or(repeats.clone(), |x| repeats.expand(&[x.shape[axis]]))
-        .values::<i64>();
-    let Some(total) = repeats.iter().try_fold(0usize, |total, &times| {
-        total.checked_add(times.try_into().ok()?)
-    }) else {
+/// What `repeat_interleave` repeats, and along which axis.
+fn repeated(call: &Call<'_>) -> Option<(Array, usize)> {
+    let x = call.maybe("self")?;
+    let x = if call.maybe("dim").is_some() {
+        x.at_least_1d()
+    } else {
+        x.flat()
+    };
+    let axis = call.axis("dim", &x);
+    Some((x, axis))
+}
+
+/// How often each slice is repeated, and the sum of that.
+pub(super) fn repeats(call: &Call<'_>) -> Fallible<(Array, usize)> {
+    let given = call.tensor("repeats").flat();
+    let repeats = repeated(call).map_or(given.clone(), |(x, axis)| given.expand(&[x.shape[axis]]));
+    let Some(total) = repeats
+        .values::<i64>()
+        .iter()
+        .try_fold(0usize, |total, &times| {
+            total.checked_add(times.try_into().ok()?)
+        })
+    else {
         return Fault::raise("a number of repeats is negative");
     };
     if call.int_or("output_size", total as i64) != total as i64 {
@@ -273,20 +278,22 @@ fn repeat_interleave(call: &Call<'_>) -> Fallible<Array> {
             "the repeats add up to {total}, and not to `output_size`"
         ));
     }
-    call.context.room_for(
-        DType::I64,
-        total.saturating_mul(
-            x.as_ref()
-                .map_or(1, |x| x.numel() / x.shape[axis].max(1))
-                .max(1),
-        ),
-    )?;
+    Ok((repeats, total))
+}
+
+fn repeat_interleave(call: &Call<'_>) -> Fallible<Array> {
+    let ((repeats, total), x) = (repeats(call)?, repeated(call));
+    let slice = x
+        .as_ref()
+        .map_or(1, |(x, axis)| x.numel() / x.shape[*axis].max(1));
+    call.context
+        .room_for(DType::I64, total.saturating_mul(slice.max(1)))?;
     let index = Array::vector(
         (0i64..)
-            .zip(repeats.iter())
+            .zip(repeats.values::<i64>().iter())
             .flat_map(|(index, &times)| std::iter::repeat_n(index, times as usize)),
     );
-    Ok(x.map_or(index.clone(), |x| x.take(axis, &index)))
+    Ok(x.map_or(index.clone(), |(x, axis)| x.take(axis, &index)))
 }
 
 fn one_hot(call: &Call<'_>) -> Fallible<Array> {

@@ -9,12 +9,16 @@ mod random;
 mod reduction;
 mod scatter;
 mod searching;
+mod signed_views;
 mod sorting;
+mod unused_indices;
 
 pub(super) use indexing::checked;
 pub(super) use joining::padded;
 pub(super) use random::keep_mask;
 pub(super) use reduction::{moments, norm};
+pub(super) use signed_views::KERNELS as SIGNED_VIEWS;
+pub(super) use unused_indices::KERNELS as CHECKS_OF_EMPTY_CALLS;
 
 pub(super) const FAMILIES: &[super::Family] = &[
     copying::KERNELS,
