@@ -6,6 +6,9 @@ pub(crate) const FILE_BYTES: usize = 256 << 20;
 /// The largest file that the command reads whole, in bytes. Of a larger one it holds only the graphs.
 pub(crate) const WHOLE_BYTES: usize = 8 << 20;
 
+/// The most text of a run's graphs that waits in memory, in bytes. Past it the text waits in a temporary file.
+pub(crate) const SHELF_BYTES: usize = 64 << 20;
+
 /// How many times its own size a gzip or zstd stream may unpack to, once it is past [`WHOLE_BYTES`].
 pub(crate) const PACKING_RATIO: usize = 400;
 

@@ -1,7 +1,7 @@
 //! Turns the paths on the command line into files, and reads each.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
@@ -10,8 +10,9 @@ use crate::base::wording::cause;
 use crate::config::Config;
 use crate::load::Dump;
 use crate::load::check::Checked;
+use crate::load::compilations::{NotSelected, Reader, StageSelector};
 use crate::load::sidecar::agreement;
-use crate::source::{Source, is_binary};
+use crate::source::{Source, is_binary, read_within_limit};
 
 pub(crate) const NOTHING_FOUND: &str =
     "no file holds an FX graph (hidden folders and virtual environments are passed over)";
@@ -22,8 +23,15 @@ pub(crate) enum Input {
     /// Found in a folder, and passed over if it holds no graph.
     Found(PathBuf),
     /// `run.log#3`: one graph of a file, or of standard input.
-    Selected(PathBuf, usize),
+    Selected(PathBuf, Selector),
     Unreadable(PathBuf, String),
+}
+
+pub(crate) enum Selector {
+    Number(usize),
+    Stage(StageSelector),
+    /// One that has been tried on a folder, in vain.
+    Failed(NotSelected),
 }
 
 /// The files behind `paths`: in their order, and by name within a folder.
@@ -88,10 +96,36 @@ impl Input {
             .to_str()
             .and_then(|text| text.rsplit_once('#'))
             .filter(|_| !path.exists());
-        match selection.and_then(|(file, number)| Some((file, number.parse().ok()?))) {
-            Some((file, number)) => Input::Selected(file.into(), number),
+        let selected = selection.and_then(|(file, text)| {
+            let file = PathBuf::from(file);
+            if let Ok(number) = text.parse() {
+                return Some(Input::Selected(file, Selector::Number(number)));
+            }
+            let stage = StageSelector::parse(text)?;
+            if file.is_dir() {
+                return Some(Input::within(file, &stage));
+            }
+            (file.exists() || file == Path::new("-"))
+                .then(|| Input::Selected(file, Selector::Stage(stage)))
+        });
+        match selected {
+            Some(selected) => selected,
             None if path == Path::new("-") => Input::Stdin,
             None => Input::Named(path.into()),
+        }
+    }
+
+    /// The graph that a selector picks among all the files of a folder.
+    fn within(folder: PathBuf, stage: &StageSelector) -> Input {
+        let mut reader = Reader::default();
+        for input in discover(std::slice::from_ref(&folder)) {
+            if let Some(Err(error)) = input.open().map(|dump| reader.add(dump?, |_, _, _| {})) {
+                return Input::Unreadable(input.path().into(), cause(&error));
+            }
+        }
+        match stage.pick(&reader.finish(&folder)) {
+            Ok(graph) => Input::Selected(graph.path.to_path_buf(), Selector::Number(graph.number)),
+            Err(reason) => Input::Selected(folder, Selector::Failed(reason)),
         }
     }
 
@@ -108,24 +142,56 @@ impl Input {
 
     /// `None` if the file is passed over.
     pub(crate) fn open(&self) -> Option<io::Result<Dump<'_>>> {
-        let selected = if let Input::Selected(_, number) = *self {
-            Some(number)
-        } else {
-            None
+        Some(match self {
+            Input::Unreadable(_, reason) => Err(io::Error::other(reason.clone())),
+            Input::Found(path) if File::open(path).is_ok_and(is_binary) => return None,
+            Input::Selected(_, Selector::Number(number)) => self.dump(Some(*number)),
+            Input::Selected(_, Selector::Stage(stage)) => self.dump_of_stage(stage),
+            Input::Selected(_, Selector::Failed(reason)) => Err(io::Error::other(reason.clone())),
+            _ => self.dump(None),
+        })
+    }
+
+    fn dump(&self, selected: Option<usize>) -> io::Result<Dump<'_>> {
+        let path = Some(self.path()).filter(|&path| path != Path::new("-"));
+        let reader: Box<dyn Read> = match path {
+            Some(path) => Box::new(File::open(path)?),
+            None => Box::new(io::stdin().lock()),
         };
-        match self {
-            Input::Unreadable(_, reason) => Some(Err(io::Error::other(reason.clone()))),
-            Input::Found(path) if File::open(path).is_ok_and(is_binary) => None,
-            _ if self.path() == Path::new("-") => Some(Ok(Dump {
-                reader: Box::new(io::stdin().lock()),
-                path: None,
+        Ok(Dump {
+            reader,
+            path,
+            selected,
+        })
+    }
+
+    /// A stage is known only once the whole log has been read, so the log is read twice, and a pipe is held.
+    fn dump_of_stage(&self, stage: &StageSelector) -> io::Result<Dump<'_>> {
+        let (mut first, mut reader) = (self.dump(None)?, Reader::default());
+        let is_file = first.path.is_some_and(Path::is_file);
+        let held = if is_file {
+            Vec::new()
+        } else {
+            read_within_limit(&mut first.reader, 0)?
+        };
+        let (path, whole) = (first.path, Box::new(held.as_slice().chain(first.reader)));
+        reader.add(
+            Dump {
+                reader: whole,
+                path,
+                selected: None,
+            },
+            |_, _, _| {},
+        )?;
+        let run = reader.finish(self.path());
+        let selected = Some(stage.pick(&run).map_err(io::Error::other)?.number);
+        match is_file {
+            true => self.dump(selected),
+            false => Ok(Dump {
+                reader: Box::new(Cursor::new(held)),
+                path,
                 selected,
-            })),
-            _ => Some(File::open(self.path()).map(|file| Dump {
-                reader: Box::new(file),
-                path: Some(self.path()),
-                selected,
-            })),
+            }),
         }
     }
 

@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::compilations::NotSelected;
 use super::edge_dialect;
 use super::pairing::Pairing;
 use crate::base::diag::{Code, Diagnostic, Severity, Span};
@@ -202,6 +203,13 @@ impl Checked {
     }
 
     pub(crate) fn unreadable(error: &io::Error) -> Checked {
+        if error
+            .get_ref()
+            .is_some_and(|inner| inner.is::<NotSelected>())
+        {
+            let finding = Diagnostic::new(Code::NoGraph, error.to_string());
+            return Checked::failed(finding.with_help("`fxi list` shows the graphs"));
+        }
         let finding = Diagnostic::new(
             Code::UnreadableFile,
             format!("cannot read it: {}", cause(error)),

@@ -6,6 +6,7 @@ pub(crate) mod backward;
 mod beside;
 pub(crate) mod check;
 pub(crate) mod clean;
+pub(crate) mod compilations;
 mod digest;
 mod edge_dialect;
 mod pairing;
@@ -21,6 +22,7 @@ use self::pairing::Pairing;
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::count;
 use crate::config::Config;
+use crate::source::remarks::Listener;
 use crate::source::{Source, pieces};
 use crate::syntax::{Parsed, parse};
 
@@ -46,7 +48,7 @@ impl Dump<'_> {
                 found
             }
             None => {
-                let mut pieces = pieces(self.reader, size_of_file(self.path))?;
+                let mut pieces = pieces(self.reader, size_of_file(self.path), None)?;
                 let mut source = pieces.next().transpose()?.unwrap_or_default();
                 pieces
                     .try_for_each(|piece| source.append(piece?))
@@ -66,7 +68,7 @@ impl Dump<'_> {
             return self.check(config);
         }
         let (mut pieces, mut digest) = (
-            pieces(self.reader, size_of_file(self.path))?.peekable(),
+            pieces(self.reader, size_of_file(self.path), None)?.peekable(),
             Digest::default(),
         );
         let mut pairing = Pairing::default();
@@ -83,12 +85,17 @@ impl Dump<'_> {
     /// Visits the pieces that hold wanted graphs, each with the number of its first. Returns how many graphs were seen.
     ///
     /// A piece with no graph is visited if it says why a wanted one may be missing, or if the file has no other.
-    pub(crate) fn for_each(
+    pub(crate) fn for_each(self, visit: impl FnMut(Source, Parsed, usize)) -> io::Result<usize> {
+        self.for_each_overheard(None, visit)
+    }
+
+    fn for_each_overheard(
         self,
+        listener: Option<&mut Listener>,
         mut visit: impl FnMut(Source, Parsed, usize),
     ) -> io::Result<usize> {
         let (mut seen, mut last, mut is_explained) = (0, Source::default(), false);
-        for source in pieces(self.reader, size_of_file(self.path))? {
+        for source in pieces(self.reader, size_of_file(self.path), listener)? {
             let source = source?;
             let (mut parsed, first) = (parse_at(&source, self.path), seen + 1);
             seen += parsed.graphs.len();

@@ -1,36 +1,27 @@
-//! Finds the forward of each backward graph in a log, as the graphs go by.
+//! Holds each backward graph of a log to its forward, as the graphs go by.
 
 use rustc_hash::FxHashMap;
 
-use super::backward::{Names, Returned, takes_tangents};
+use super::backward::{Names, Returned};
+use super::compilations::{Grouping, Sighting, Step};
 use crate::base::diag::Diagnostic;
 use crate::infer::Inference;
 use crate::ir::Graph;
-use crate::source::{Provenance, Source};
+use crate::source::Source;
 
-/// The most forwards that wait at once. Those of a run that never goes backward would pile up.
+/// The most forwards whose results are kept at once. Those of a run that never goes backward would pile up.
 const WAITING: usize = 4096;
-
-/// The graphs of one stage of one compilation, in one process.
-#[derive(PartialEq, Eq, Hash)]
-struct Series {
-    process: (u64, Option<u64>),
-    rank: Option<u32>,
-    compile_id: Option<String>,
-    /// `None` for the partitioner's pair, which has two stages.
-    stage: Option<String>,
-}
 
 struct Forward {
     returned: Returned,
-    aot_id: Option<u64>,
     line: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Pairing {
-    /// `None` where it is not known which forward the next backward belongs to.
-    waiting: FxHashMap<Series, Option<Forward>>,
+    grouping: Grouping,
+    /// By compilation and step.
+    waiting: FxHashMap<(usize, Step), Forward>,
 }
 
 impl Pairing {
@@ -41,55 +32,34 @@ impl Pairing {
         graph: &Graph,
         inference: &Inference,
     ) -> Vec<Diagnostic> {
-        let Provenance {
-            process,
-            rank,
-            compile_id,
-            aot_id,
-            ..
-        } = &graph.printing.provenance;
-        let (names, is_backward, stage) = match graph.stage() {
-            Some(Provenance::FORWARD) => (Names::Binding, false, None),
-            Some(Provenance::BACKWARD) => (Names::Binding, true, None),
-            Some(stage) if stage.ends_with("post_grad_graph") => {
-                (Names::Hints, takes_tangents(graph), Some(stage))
-            }
+        let Some(sighting) = Sighting::of(source, graph) else {
+            return Vec::new();
+        };
+        let placed = self.grouping.place(&sighting);
+        let names = match &sighting.step {
+            _ if placed.is_reprint => return Vec::new(),
+            Step::Aot => Names::Binding,
+            Step::PostGrad => Names::Hints,
+            Step::Inductor(stage) if stage.ends_with("post_grad_graph") => Names::Hints,
             _ => return Vec::new(),
         };
-        let series = Series {
-            process: *process,
-            rank: *rank,
-            compile_id: compile_id.clone(),
-            stage: stage.map(Into::into),
-        };
-        if is_backward {
-            let Some(forward) = self.waiting.get_mut(&series).and_then(Option::take) else {
-                return Vec::new();
+        let key = (placed.group, sighting.step);
+        if sighting.is_backward {
+            let is_its_own = |forward: &Forward| {
+                names == Names::Binding || forward.returned.seems_to_serve(graph)
             };
-            self.waiting.remove(&series);
-            let is_its_own = forward.aot_id == *aot_id
-                && (names == Names::Binding || forward.returned.seems_to_serve(graph));
-            let name = format!("the forward on line {}", forward.line);
-            return if is_its_own {
-                forward.returned.mismatches(graph, names, &name)
-            } else {
-                Vec::new()
-            };
+            let forward = self.waiting.remove(&key).filter(is_its_own);
+            return forward.map_or_else(Vec::new, |Forward { returned, line }| {
+                returned.mismatches(graph, names, &format!("the forward on line {line}"))
+            });
         }
         if self.waiting.len() >= WAITING {
             self.waiting.clear();
         }
-        // The partitioner prints its two graphs together. Inductor compiles a backward when it is first needed, so
-        // the backwards of a graph that DDP has split come in an order that the log does not tell.
-        let is_ambiguous = names == Names::Hints && self.waiting.contains_key(&series);
-        let forward = Returned::of(graph, inference)
-            .filter(|_| !is_ambiguous)
-            .map(|returned| Forward {
-                returned,
-                aot_id: *aot_id,
-                line: source.position(graph.printing.extent.start).line,
-            });
-        self.waiting.insert(series, forward);
+        if let Some(returned) = Returned::of(graph, inference) {
+            let line = source.position(graph.printing.extent.start).line;
+            self.waiting.insert(key, Forward { returned, line });
+        }
         Vec::new()
     }
 }

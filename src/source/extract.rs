@@ -6,15 +6,12 @@ use super::blocks::Blocks;
 use super::flaw::Flaw;
 use super::line::Line;
 use super::prefix::{self, Record};
-use super::quoted::{Envelope, Unquoter};
+use super::quoted::{Envelope, QUOTING_DEPTH, Unquoter};
 use super::strays::{self, Strays};
 use super::unpack::Damage;
 use super::writer::Writer;
 use super::{Position, Source, decode, landmarks};
 use crate::base::limits;
-
-/// A notebook's output may be the `repr` of a string, and a JSON log may be kept in another.
-const QUOTING_DEPTH: usize = 2;
 
 /// Yields one [`Source`] for each graph, in the order in which they begin, and one for each flaw.
 pub(super) struct Extractor<R> {

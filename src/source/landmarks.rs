@@ -7,6 +7,8 @@ use memchr::memmem;
 const MODULE: &str = "(torch.nn.Module):";
 pub(super) const FORWARD: &str = "def forward(";
 const LISTING: &str = "graph():";
+/// How a title ends when AOTAutograd prints a graph that it has kept.
+pub(super) const FROM_CACHE: &str = " (from cache)";
 
 /// How a graph is printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,7 +85,13 @@ pub(super) fn row(line: &str) -> Option<(usize, &str)> {
 
 /// Where `===== title =====` begins, and the title. PyTorch 2.0 draws six signs.
 pub(super) fn title(line: &str) -> Option<(usize, &str)> {
-    let before_rule = line.trim_end().strip_suffix("=====")?;
+    let line = line.trim_end();
+    if let Some(before) = line.strip_suffix(FROM_CACHE) {
+        let mut names = ["Joint graph", "Forward graph", "Backward graph"].iter();
+        let at = names.find_map(|name| before.strip_suffix(name))?.len();
+        return Some((at, &line[at..]));
+    }
+    let before_rule = line.strip_suffix("=====")?;
     let (before, title) = before_rule
         .strip_suffix('=')
         .unwrap_or(before_rule)
@@ -163,7 +171,7 @@ pub(super) fn is_in(text: &str) -> bool {
 
 /// Whether a line could matter while no graph is being read. Most lines of a long log do not.
 pub(super) fn may_matter(line: &[u8]) -> bool {
-    const WORDS: [&str; 8] = [
+    const WORDS: [&str; 9] = [
         "forward",
         "Module)",
         "graph()",
@@ -172,8 +180,9 @@ pub(super) fn may_matter(line: &[u8]) -> bool {
         " = ",
         "has_payload",
         "[repeated ",
+        FROM_CACHE,
     ];
-    static FINDERS: LazyLock<[memmem::Finder<'_>; 8]> =
+    static FINDERS: LazyLock<[memmem::Finder<'_>; 9]> =
         LazyLock::new(|| WORDS.map(memmem::Finder::new));
     FINDERS.iter().any(|finder| finder.find(line).is_some())
 }

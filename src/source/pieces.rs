@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, Cursor, Read};
 
 use super::extract::Extractor;
+use super::remarks::Listener;
 use super::unpack::Damage;
 use super::{Source, decode, sniff};
 use crate::base::limits;
@@ -11,9 +12,11 @@ use crate::base::limits;
 pub(crate) fn pieces<'a>(
     reader: impl Read + 'a,
     likely_bytes: u64,
+    listener: Option<&'a mut Listener>,
 ) -> io::Result<Box<dyn Iterator<Item = io::Result<Source>> + 'a>> {
     let room = likely_bytes.min(limits::WHOLE_BYTES as u64) as usize + 1;
-    let (mut reader, mut head) = (decode::utf8(reader)?, Vec::with_capacity(room));
+    let mut reader = Listener::overhear(listener, decode::utf8(reader)?);
+    let mut head = Vec::with_capacity(room);
     let damage = Damage::behind(
         reader
             .by_ref()

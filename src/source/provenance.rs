@@ -7,6 +7,7 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::label;
+use super::landmarks::FROM_CACHE;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Provenance {
@@ -18,14 +19,20 @@ pub(crate) struct Provenance {
     pub(crate) aot_id: Option<u64>,
     /// Tells the processes that write to one log apart: by their labels, and by the id in PyTorch's header.
     pub(crate) process: (u64, Option<u64>),
+    /// Whether AOTAutograd took the graph from its cache.
+    pub(crate) is_cached: bool,
+    /// If the graph is a file in a folder of stages: when it was written, among the others.
+    pub(crate) file_order: Option<u64>,
     /// Whether the rank is a bare number in a label.
     rank_is_task: bool,
 }
 
 impl Provenance {
+    pub(crate) const DYNAMO: &str = "dynamo_output_graph";
+    pub(crate) const JOINT: &str = "aot_joint_graph";
     pub(crate) const FORWARD: &str = "aot_forward_graph";
     pub(crate) const BACKWARD: &str = "aot_backward_graph";
-    const POST_GRAD: &str = "inductor_post_grad_graph";
+    pub(crate) const POST_GRAD: &str = "inductor_post_grad_graph";
 
     /// From the `===== title =====` above a graph in `TORCH_LOGS` output, and from the header of its message.
     pub(super) fn of_message(
@@ -33,16 +40,19 @@ impl Provenance {
         artifact: Option<&str>,
         compile_id: Option<&str>,
     ) -> Provenance {
-        let title = title.map(|title| &title[..title.floor_char_boundary(80)]);
+        let cached = title.and_then(|title| title.strip_suffix(FROM_CACHE));
+        let title = cached
+            .or(title)
+            .map(|title| &title[..title.floor_char_boundary(80)]);
         let numbered = title.and_then(|title| title.rsplit_once(' '));
         let numbered = numbered.and_then(|(name, number)| Some((name, number.parse().ok()?)));
         let stage = title.map(|title| match numbered.map_or(title, |(name, _)| name) {
             "Forward graph" => Self::FORWARD.into(),
             "Backward graph" => Self::BACKWARD.into(),
-            "Joint graph" => "aot_joint_graph".into(),
+            "Joint graph" => Self::JOINT.into(),
             "AFTER POST GRAD" => Self::POST_GRAD.into(),
             "BEFORE PRE GRAD" => "before_pre_grad_graph".into(),
-            name if name.starts_with("__compiled_fn") => "dynamo_output_graph".into(),
+            name if name.starts_with("__compiled_fn") => Self::DYNAMO.into(),
             name => name
                 .to_lowercase()
                 .split_whitespace()
@@ -53,6 +63,7 @@ impl Provenance {
             stage: stage.or(artifact.map(Into::into)),
             compile_id: compile_id.map(Into::into),
             aot_id: numbered.map(|(_, number)| number),
+            is_cached: cached.is_some(),
             ..Provenance::default()
         }
     }
@@ -111,13 +122,8 @@ impl Provenance {
             .next()
             .and_then(|name| name.split('.').next())
             .unwrap_or_default();
-        let numbers: Vec<Option<u64>> = parts
-            .clone()
-            .next()
-            .unwrap_or_default()
-            .split('_')
-            .map(|number| number.parse().ok())
-            .collect();
+        let folder = parts.clone().next().unwrap_or_default();
+        let numbers = Vec::from_iter(folder.split('_').map(|number| number.parse().ok()));
         let id = match numbers[..] {
             [autograd, Some(frame), Some(count), Some(attempt)] => {
                 Some(compile_id(autograd, frame, count, attempt))
@@ -127,11 +133,16 @@ impl Provenance {
             }
             _ => None,
         };
-        if id.is_some() || stem.starts_with("fx_graph_") {
-            let stage = stem
-                .trim_end_matches(|c: char| c.is_ascii_digit())
-                .trim_end_matches('_');
-            self.stage.get_or_insert_with(|| usual_name(stage));
+        let is_of_tlparse = id.is_some() || folder.starts_with("-_-_-");
+        if self.stage.is_none() && (is_of_tlparse || stem.starts_with("fx_graph_")) {
+            let stage = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+            let debug = debug_folder(folder);
+            self.stage = Some(usual_name(stage.trim_end_matches('_')));
+            self.aot_id = debug.map(|(aot_id, _)| aot_id);
+            self.file_order = match is_of_tlparse {
+                true => Some(stem[stage.len()..].parse().unwrap_or(0)),
+                false => debug.map(|(_, order)| order),
+            };
         }
         self.compile_id = self.compile_id.take().or(id);
         self.rank = self.rank.or_else(|| {
@@ -157,6 +168,18 @@ fn usual_name(stage: &str) -> String {
         "after_post_grad_graph" => Provenance::POST_GRAD.into(),
         _ => stage.into(),
     }
+}
+
+/// AOTAutograd's number and the place in time, from a folder of `TORCH_COMPILE_DEBUG`: `model__0_backward_3.1`.
+fn debug_folder(name: &str) -> Option<(u64, u64)> {
+    let mut parts = name.split_once('.')?.0.rsplit('_');
+    let order = parts.next()?.parse().ok()?;
+    Some((parts.nth(1)?.parse().ok()?, order))
+}
+
+/// `0/1` of `0/1_2`. Dynamo begins a frame again when it meets a graph break.
+pub(crate) fn without_attempt(compile_id: &str) -> &str {
+    compile_id.split('_').next().unwrap_or(compile_id)
 }
 
 /// As PyTorch's logs spell it.

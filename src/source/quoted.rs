@@ -11,6 +11,8 @@ use super::line::{Line, Walk};
 use super::{label, landmarks, prefix};
 use crate::base::limits;
 
+/// A notebook's output may be the `repr` of a string, and a JSON log may be kept in another.
+pub(super) const QUOTING_DEPTH: usize = 2;
 /// Docker parts a longer line among several records.
 const DOCKER_RECORD_BYTES: usize = 16_000;
 const MOST_FIELDS: usize = 16;

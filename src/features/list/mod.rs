@@ -1,6 +1,8 @@
-//! What a log holds: a row for each graph, and why a frame was compiled again.
+//! What a log holds: a row for each graph, and why its frames broke or were compiled again.
 
+mod advice;
 pub(crate) mod command;
+mod frames;
 pub(crate) mod report;
 
 use std::path::{Path, PathBuf};
@@ -40,6 +42,8 @@ impl Catalog {
             line: source.position(graph.printing.extent.start).line,
             form: graph.printing.form.into(),
             stage: graph.stage().map(Into::into),
+            name: None,
+            repeats: false,
             compile_id: graph.compile_id().map(Into::into),
             rank: graph.rank(),
             inputs: graph.inputs().len(),

@@ -39,13 +39,17 @@ struct Written {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let (mut written, mut outcome) = (Vec::new(), Ok(()));
-    let failure = for_each_graph(&Input::named(&arguments.file), |source, graph, number| {
-        if outcome.is_ok() {
-            let path = arguments.out.join(clean::file_name(graph, number));
-            outcome = write(arguments, &path, &clean::text(source, graph));
-            written.push(path.to_string_lossy().into_owned());
-        }
-    });
+    let failure = for_each_graph(
+        &Input::named(&arguments.file),
+        None,
+        |source, graph, number| {
+            if outcome.is_ok() {
+                let path = arguments.out.join(clean::file_name(graph, number));
+                outcome = write(arguments, &path, &clean::text(source, graph));
+                written.push(path.to_string_lossy().into_owned());
+            }
+        },
+    );
     outcome?;
     let report = Written {
         written,

@@ -88,7 +88,9 @@ fn a_backward_is_held_only_to_its_own_forward() {
         forward("0 0/0", PARTITIONED[0]) + &backward("0 0/1", PARTITIONED[1]),
         forward("0 0/0", PARTITIONED[0]) + &backward("0 0/0", "Backward graph 1"),
         forward("0 0/0", PARTITIONED[0]) + &backward("0 0/0", POST_GRAD[1]),
-        forward("0 0/0", POST_GRAD[0]).repeat(2) + &backward("0 0/0", POST_GRAD[1]).repeat(2),
+        forward("0 0/0", POST_GRAD[0])
+            + &forward("0 0/0", POST_GRAD[0]).replace("s0", "s1")
+            + &backward("0 0/0", POST_GRAD[1]).repeat(2),
     ];
     for log in strangers {
         assert_eq!(mismatches(log.clone()), [""; 0], "{log}");
