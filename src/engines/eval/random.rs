@@ -3,8 +3,8 @@
 use md5::{Digest, Md5};
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
+use super::array::each_chunk;
 use super::array::memory::{Budget, collected};
 use super::array::{Array, Native};
 use crate::ir::meta::DType;
@@ -46,17 +46,14 @@ impl Key {
     ) -> Array {
         let (size, budget) = (dtype.item_size() as usize, Budget::current());
         let Ok(array) = Array::from_bytes(dtype, &[count], |bytes| {
-            bytes
-                .par_chunks_mut(CHUNK * size)
-                .enumerate()
-                .for_each(|(number, bytes)| {
-                    let mut stream = self.stream(number);
-                    budget.enter(|| {
-                        let values =
-                            Array::vector((0..bytes.len() / size).map(|_| sample(&mut stream)));
-                        bytes.copy_from_slice(&values.to(dtype).bytes());
-                    });
+            each_chunk(bytes, CHUNK * size, 1, |number, bytes| {
+                let mut stream = self.stream(number);
+                budget.enter(|| {
+                    let values =
+                        Array::vector((0..bytes.len() / size).map(|_| sample(&mut stream)));
+                    bytes.copy_from_slice(&values.to(dtype).bytes());
                 });
+            });
             Ok::<(), std::convert::Infallible>(())
         });
         array

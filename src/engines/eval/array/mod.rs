@@ -6,6 +6,7 @@
 
 mod algebra;
 mod buffer;
+mod chunks;
 mod device;
 mod element;
 mod functions;
@@ -26,6 +27,7 @@ use std::sync::{Arc, Weak};
 
 use smallvec::SmallVec;
 
+pub(super) use self::chunks::each_chunk;
 pub(super) use self::device::Accelerator;
 pub(super) use self::element::{Lane, Native, by_lane};
 pub(super) use self::lanes::{vectorised, widest};

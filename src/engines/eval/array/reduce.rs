@@ -5,9 +5,8 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::buffer::items;
+use super::chunks::each_chunk;
 use super::lanes::vectorised;
 use super::machine::{Pass, TASK};
 use super::memory::{collected, reserve};
@@ -171,28 +170,26 @@ impl Job<'_> {
         if stride > 0 {
             let slices = TASK.div_ceil(slice).max(size / 64);
             let length = slices * stride as usize;
-            let task = |(part, totals): (usize, &mut [W])| {
+            each_chunk(&mut totals, length, 1, |part, totals| {
                 gather(positions(part, slices), part * length, totals)
-            };
-            totals.par_chunks_mut(length).enumerate().for_each(task);
+            });
             return totals;
         }
         let slices = size
             .div_ceil(PARTS)
             .max(TASK.max(16 * count).div_ceil(slice));
         let _parts = reserve::<W>(count.saturating_mul(size.div_ceil(slices)));
-        let mut parts = vec![totals; size.div_ceil(slices)];
-        parts
-            .par_iter_mut()
-            .enumerate()
-            .for_each(|(part, totals)| gather(positions(part, slices), 0, totals));
-        let merge = |a: Vec<W>, b: Vec<W>| {
-            a.into_iter()
-                .zip(b)
-                .map(|(a, b)| self.fold.apply(a, b))
-                .collect()
-        };
-        parts.into_iter().reduce(merge).unwrap_or_default()
+        let mut parts = totals.repeat(size.div_ceil(slices));
+        each_chunk(&mut parts, count, 1, |part, totals| {
+            gather(positions(part, slices), 0, totals)
+        });
+        totals.copy_from_slice(&parts[..count]);
+        for part in parts.chunks(count).skip(1) {
+            for (total, &value) in totals.iter_mut().zip(part) {
+                *total = self.fold.apply(*total, value);
+            }
+        }
+        totals
     }
 
     fn add<T: Native, W: Native>(

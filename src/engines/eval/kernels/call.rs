@@ -36,9 +36,9 @@ impl Which for &str {
 }
 
 impl Call<'_> {
-    /// Whether the operator's name has this in it.
-    pub(super) fn is(&self, part: &str) -> bool {
-        self.operator.name.contains(part)
+    /// Whether this overload has such a parameter.
+    pub(super) fn has(&self, name: &str) -> bool {
+        name.position(self.operator).is_some()
     }
 
     /// `None` also if this overload has no such parameter.

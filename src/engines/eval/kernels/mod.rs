@@ -190,7 +190,7 @@ pub(crate) fn has_kernel(overload: &str) -> bool {
 mod prelude {
     pub(super) use super::Call;
     pub(super) use crate::engines::eval::array::memory;
-    pub(super) use crate::engines::eval::array::{Array, Fold, Native, Sizes, by_lane};
+    pub(super) use crate::engines::eval::array::{Array, Fold, Native, Sizes, by_lane, each_chunk};
     pub(super) use crate::engines::eval::interpret::{Datum, Fallible, Fault};
     pub(super) use crate::ir::meta::DType;
 }

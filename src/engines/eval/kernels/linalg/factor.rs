@@ -98,12 +98,13 @@ fn number(value: f64) -> Matrix {
 
 /// The `_ex` forms return LAPACK's `info`, which is at `index`, and the others raise unless it is 0.
 fn checked(call: &Call<'_>, property: &str, index: usize, results: Vec<Array>) -> Fallible<Datum> {
-    if (!call.is("_ex") || call.flag("check_errors"))
+    let returns_info = call.has("check_errors");
+    if (!returns_info || call.flag("check_errors"))
         && results.get(index).is_some_and(|info| info.ne(0.0).any())
     {
         return Fault::raise(format!("a matrix is not {property}"));
     }
-    Ok(if call.is("_ex") {
+    Ok(if returns_info {
         Datum::list(results)
     } else {
         first(results)

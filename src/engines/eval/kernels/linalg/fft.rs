@@ -9,19 +9,28 @@ use crate::engines::eval::kernels::prelude::*;
 use crate::engines::eval::kernels::tensor::padded;
 
 kernels! {
-    "_fft_c2c" | "prims.fft_c2c" | "_fft_r2c" | "prims.fft_r2c" | "_fft_c2r" | "prims.fft_c2r" => |call| {
-        let x = call.tensor(0);
-        let axes = Vec::from_iter(call.ints("dim").into_iter().map(|axis| wrapped(axis, x.rank())));
-        let forward = if call.is("c2c") { call.flag("forward") } else { call.is("r2c") };
-        let lengths = Vec::from_iter(axes.iter().map(|&axis| if call.is("c2r") { call.shape()[axis] } else { x.shape[axis] }));
-        transform(call, &axes, &lengths, forward, call.int("normalization").unsigned_abs().min(2) as f64 / 2.0)
-    },
-    "fft_fft" | "fft_ifft" | "fft_fft2" | "fft_ifft2" | "fft_fftn" | "fft_ifftn" | "fft_rfft" | "fft_rfft2" | "fft_rfftn"
-        | "fft_irfft" | "fft_irfft2" | "fft_irfftn" => public,
+    "_fft_c2c" | "prims.fft_c2c" => |call| primitive(call, call.flag("forward")),
+    "_fft_r2c" | "prims.fft_r2c" => |call| primitive(call, true),
+    "_fft_c2r" | "prims.fft_c2r" => |call| primitive(call, false),
+    "fft_fft" | "fft_fft2" | "fft_fftn" | "fft_rfft" | "fft_rfft2" | "fft_rfftn" => |call| public(call, true),
+    "fft_ifft" | "fft_ifft2" | "fft_ifftn" | "fft_irfft" | "fft_irfft2" | "fft_irfftn" => |call| public(call, false),
 }
 
-fn public(call: &Call<'_>) -> Fallible<Array> {
-    let (x, sizes, forward) = (call.tensor(0), call.ints("n|s"), !call.is("fft_i"));
+fn primitive(call: &Call<'_>, forward: bool) -> Fallible<Array> {
+    let x = call.tensor(0);
+    let axes = Vec::from_iter(
+        call.ints("dim")
+            .into_iter()
+            .map(|axis| wrapped(axis, x.rank())),
+    );
+    let signal = if forward { x.shape } else { call.shape() };
+    let lengths = Vec::from_iter(axes.iter().map(|&axis| signal[axis]));
+    let exponent = call.int("normalization").unsigned_abs().min(2) as f64 / 2.0;
+    transform(call, &axes, &lengths, forward, exponent)
+}
+
+fn public(call: &Call<'_>, forward: bool) -> Fallible<Array> {
+    let (x, sizes) = (call.tensor(0), call.ints("n|s"));
     let named = call.axes("dim", &x);
     let axes = &named[if call.ints("dim").is_empty() && !sizes.is_empty() {
         named.len() - sizes.len()

@@ -81,7 +81,11 @@ impl Attention {
             }
         });
         // The GPU's flash kernel aligns its triangle with the last key, and the others with the first.
-        let shift = if call.is("flash") && !call.is("for_cpu") {
+        let shift = if matches!(
+            call.operator.packet(),
+            "aten._scaled_dot_product_flash_attention"
+                | "aten._scaled_dot_product_flash_attention_backward"
+        ) {
             keys as f64 - queries as f64
         } else {
             0.0

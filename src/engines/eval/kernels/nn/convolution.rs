@@ -9,8 +9,8 @@ use crate::engines::eval::kernels::prelude::*;
 const PATCHES: usize = 1 << 22;
 
 kernels! {
-    "convolution" | "_convolution" | "conv1d" | "conv2d" | "conv3d" | "conv_transpose1d" | "conv_transpose2d"
-        | "conv_transpose3d" => convolution,
+    "convolution" | "_convolution" | "conv1d" | "conv2d" | "conv3d" => |call| convolution(call, call.flag("transposed")),
+    "conv_transpose1d" | "conv_transpose2d" | "conv_transpose3d" => |call| convolution(call, true),
     "convolution_backward" => backward,
     "im2col" => |call| {
         let (x, window) = (call.tensor(0), Window::new(call, 2));
@@ -190,14 +190,14 @@ impl Convolution {
     }
 }
 
-fn convolution(call: &Call<'_>) -> Array {
+fn convolution(call: &Call<'_>, is_transposed: bool) -> Array {
     let (convolution, mut x, mut shape) =
         (Convolution::new(call), call.tensor(0).wide(), call.shape());
     if x.rank() < convolution.weight.rank() {
         x = x.unsqueeze(0);
         shape.insert(0, 1);
     }
-    let result = match call.flag("transposed") || call.is("transpose") {
+    let result = match is_transposed {
         _ if shape.contains(&0) || x.numel() == 0 => Array::full(0.0, x.dtype, &shape),
         true => convolution.input_gradient(&x, &shape),
         false => convolution.forward(&x, &shape[2..]),

@@ -3,11 +3,10 @@
 //! A tile of a few pixels by a few vectors of output channels stays in registers while all taps are added to it.
 
 use pulp::{Arch, Simd, WithSimd};
-use rayon::prelude::*;
 
 use super::convolution::Convolution;
 use super::window::steps;
-use crate::engines::eval::array::{row_major, vectorised};
+use crate::engines::eval::array::{each_chunk, row_major, vectorised};
 use crate::engines::eval::kernels::prelude::*;
 use crate::engines::eval::kernels::tensor::padded;
 
@@ -82,19 +81,20 @@ impl Convolution {
             .div_ceil(4 * rayon::current_num_threads())
             .next_multiple_of(PIXELS)
             .min(TASK);
-        let tasks = result
-            .par_chunks_mut(length * outputs)
-            .zip(reads.origins.par_chunks(length));
+        let origins =
+            |task: usize, result: &[f32]| &reads.origins[task * length..][..result.len() / outputs];
         if self.groups == outputs && inputs == 1 && outputs > 1 {
             let weights = weight.move_axis(0, axes + 1).values();
-            tasks.for_each(|(result, origins)| depthwise(&reads, origins, &weights, result));
+            each_chunk(&mut result, length * outputs, 1, |task, result| {
+                depthwise(&reads, origins(task, result), &weights, result)
+            });
         } else {
             let blocks = Blocks::new(&weight, self.groups);
-            tasks.for_each(|(result, origins)| {
+            each_chunk(&mut result, length * outputs, 1, |task, result| {
                 Arch::new().dispatch(Task {
                     reads: &reads,
                     blocks: &blocks,
-                    origins,
+                    origins: origins(task, result),
                     result,
                 })
             });
@@ -158,22 +158,19 @@ impl Blocks {
         let places = Array::addresses(&weight.shape[1..], &weight.strides[1..], weight.offset)
             .values::<i64>();
         let mut values = memory::zeros::<f32>(groups * per_group * places.len() * width);
-        values
-            .par_chunks_mut(places.len() * width)
-            .enumerate()
-            .for_each(|(number, block)| {
-                let (group, first) = (number / per_group, number % per_group * width);
-                // Sixteen rows at a time, because a power of two between them maps them all to one set of the cache.
-                for start in (0..width.min(outputs - first)).step_by(16) {
-                    for (row, &place) in block.chunks_exact_mut(width).zip(places.iter()) {
-                        for output in start..(start + 16).min(width).min(outputs - first) {
-                            row[output] = stored[(group * outputs + first + output)
-                                * weight.strides[0]
-                                + place as usize];
-                        }
+        each_chunk(&mut values, places.len() * width, 1, |number, block| {
+            let (group, first) = (number / per_group, number % per_group * width);
+            // Sixteen rows at a time, because a power of two between them maps them all to one set of the cache.
+            for start in (0..width.min(outputs - first)).step_by(16) {
+                for (row, &place) in block.chunks_exact_mut(width).zip(places.iter()) {
+                    for output in start..(start + 16).min(width).min(outputs - first) {
+                        row[output] = stored[(group * outputs + first + output)
+                            * weight.strides[0]
+                            + place as usize];
                     }
                 }
-            });
+            }
+        });
         Blocks {
             values,
             width,

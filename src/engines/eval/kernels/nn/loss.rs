@@ -41,8 +41,7 @@ kernels! {
         |call| chained(call, error(call).abs().lt(call.float("beta")).choose(error(call) / call.float("beta"), sign(&error(call)))),
     "huber_loss_backward" => |call| chained(call, error(call).maximum(-call.float("delta")).minimum(call.float("delta"))),
     "soft_margin_loss_backward" => |call| chained(call, sigmoid(&(call.operand(1) * target(call)).negated()) * target(call).negated()),
-    "binary_cross_entropy_backward" =>
-        |call| chained(call, weighted(call, error(call) / (call.operand(1).taken_from(1.0) * call.operand(1)).maximum(1e-12))),
+    "binary_cross_entropy_backward" => binary_cross_entropy_backward,
 
     "nll_loss_forward" | "nll_loss2d_forward" => |call| negative_likelihood(call, &call.operand(0)),
     "nll_loss" | "nll_loss2d" | "nll_loss_nd" => |call| Ok(negative_likelihood(call, &call.operand(0))?[0].clone()),
@@ -62,12 +61,7 @@ fn target(call: &Call<'_>) -> Array {
 }
 
 fn error(call: &Call<'_>) -> Array {
-    let (x, target) = (call.operand("self"), target(call));
-    if call.is("binary") && x.numel() == target.numel() {
-        x - target.reshape(&call.tensor("self").shape)
-    } else {
-        x - target
-    }
+    call.operand("self") - target(call)
 }
 
 fn weighted(call: &Call<'_>, losses: Array) -> Array {
@@ -105,6 +99,17 @@ fn binary_cross_entropy(call: &Call<'_>) -> Fallible<Array> {
     let losses = (&target - 1.0) * x.negated().map(f64::ln_1p).maximum(-100.0)
         - target * x.log().maximum(-100.0);
     Ok(reduced(call, weighted(call, losses)))
+}
+
+fn binary_cross_entropy_backward(call: &Call<'_>) -> Array {
+    let (x, target) = (call.operand("self"), target(call));
+    let target = if x.numel() == target.numel() {
+        target.reshape(&x.shape)
+    } else {
+        target
+    };
+    let slope = (&x - target) / (x.taken_from(1.0) * &x).maximum(1e-12);
+    chained(call, weighted(call, slope))
 }
 
 fn triplet_margin(call: &Call<'_>) -> Array {

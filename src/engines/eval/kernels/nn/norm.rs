@@ -29,7 +29,7 @@ kernels! {
         let mut updated = Vec::new();
         let results = batch_norm(call, &mut |_, new| updated.push(new));
         updated.extend([call.tensor("running_mean"), call.tensor("running_var")]);
-        let reserve = call.is("with_update").then(reserve);
+        let reserve = always_trains(call).then(reserve);
         Datum::list(results.into_iter().chain(reserve).chain(updated.into_iter().take(2)))
     },
     "instance_norm" => instance_norm,
@@ -201,17 +201,24 @@ fn all_but_channels(x: &Array) -> Sizes {
     (0..x.rank()).filter(|&axis| axis != 1).collect()
 }
 
+fn always_trains(call: &Call<'_>) -> bool {
+    matches!(
+        call.operator.packet(),
+        "aten._batch_norm_with_update" | "aten._batch_norm_with_update_functional"
+    )
+}
+
 /// `update` gets each running statistic with its new value.
 fn batch_norm(call: &Call<'_>, update: &mut dyn FnMut(Array, Array)) -> [Array; 3] {
     let x = input(call);
-    let axes = if call.is("instance") {
+    let axes = if call.has("use_input_stats") {
         (2..x.rank()).collect()
     } else {
         all_but_channels(&x)
     };
     let [weight, bias, mean, variance] =
         ["weight", "bias", "running_mean", "running_var"].map(|name| per_channel(call, name, &x));
-    let trains = call.flag("training|use_input_stats") || call.is("with_update");
+    let trains = call.flag("training|use_input_stats") || always_trains(call);
     if let (false, Some(mean), Some(variance)) = (trains, &mean, &variance) {
         let rstd = (variance + epsilon(call)).sqrt().reciprocal();
         return [

@@ -35,7 +35,7 @@ kernels! {
 type Windows = Vec<Vec<(usize, usize)>>;
 
 fn pooled_axes(call: &Call<'_>) -> usize {
-    if call.is("prims") {
+    if call.operator.namespace() == "prims" {
         call.ints("kernel_size").len()
     } else {
         named_axes(call)
@@ -45,9 +45,10 @@ fn pooled_axes(call: &Call<'_>) -> usize {
 fn windows(call: &Call<'_>, input: &[usize], output: &[usize]) -> Vec<Windows> {
     let axes = pooled_axes(call);
     let (window, first) = (Window::new(call, axes), input.len() - axes);
+    let is_adaptive = !call.has("kernel_size");
     let taps = |axis: usize, place: usize| -> Vec<(usize, usize)> {
         let (size, places) = (input[first + axis], output[first + axis]);
-        if call.is("adaptive") {
+        if is_adaptive {
             (place * size / places..((place + 1) * size).div_ceil(places))
                 .enumerate()
                 .collect()
@@ -122,7 +123,7 @@ fn max_pool(call: &Call<'_>) -> [Array; 2] {
             .flat_map(|outer| along.iter().map(move |inner| extend(outer, inner)))
             .collect();
     }
-    if !call.is("prims") {
+    if call.operator.namespace() != "prims" {
         places.iter_mut().flatten().for_each(|tap| tap.0 = tap.1);
     }
     // With the channels last, each tap is compared for all of them at once.

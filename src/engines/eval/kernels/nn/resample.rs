@@ -1,7 +1,5 @@
 //! Linear maps along one axis, of which average pooling and interpolation are made.
 
-use rayon::prelude::*;
-
 use crate::engines::eval::array::{fastest_first, packed, vectorised};
 use crate::engines::eval::kernels::prelude::*;
 
@@ -28,7 +26,7 @@ impl Taps {
         by_lane!(x.dtype, T => {
             let (values, mut result) = (stored.values::<T>(), memory::zeros::<T>(shape.iter().product()));
             let (inner, planes) = (strides[axis], self.0.len() * strides[axis]);
-            result.par_chunks_mut(planes.max(1)).enumerate().with_min_len(8192 / planes.max(1)).for_each(|(plane, result)| {
+            each_chunk(&mut result, planes, 8192 / planes.max(1), |plane, result| {
                 self.sum(&values[plane * x.shape[axis] * inner..], result, inner);
             });
             Array::owning(result).view(&shape, &strides, 0)

@@ -12,7 +12,7 @@ kernels! {
 }
 
 fn along(call: &Call<'_>, function: impl Fn(&Array, usize) -> Array) -> Array {
-    let x = if call.is("backward") {
+    let x = if call.operator.is_backward() {
         call.unrounded(0)
     } else {
         call.operand(0)

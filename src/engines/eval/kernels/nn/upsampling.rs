@@ -5,19 +5,49 @@ use super::window::named_axes;
 use crate::engines::eval::kernels::prelude::*;
 
 kernels! {
-    "upsample_nearest1d" | "upsample_nearest2d" | "upsample_nearest3d" | "_upsample_nearest_exact1d"
-        | "_upsample_nearest_exact2d" | "_upsample_nearest_exact3d" | "upsample_linear1d" | "upsample_bilinear2d"
-        | "upsample_trilinear3d" | "upsample_bicubic2d" | "_upsample_bilinear2d_aa" | "_upsample_bicubic2d_aa" => |call| {
-        let x = call.tensor(0);
-        let result = resampled(x.to(x.dtype.floating().wide()), &maps(call, &x.shape, &call.shape()));
-        if x.dtype == DType::U8 { (result + 0.5).maximum(0.0).minimum(255.0) } else { result }
-    },
-    "upsample_nearest1d_backward" | "upsample_nearest2d_backward" | "upsample_nearest3d_backward"
-        | "_upsample_nearest_exact1d_backward" | "_upsample_nearest_exact2d_backward"
-        | "_upsample_nearest_exact3d_backward" | "upsample_linear1d_backward" | "upsample_bilinear2d_backward"
-        | "upsample_trilinear3d_backward" | "upsample_bicubic2d_backward" | "_upsample_bilinear2d_aa_backward"
-        | "_upsample_bicubic2d_aa_backward" =>
-        |call| resampled_back(call.operand(0), &maps(call, &call.shape(), &call.tensor(0).shape), &call.shape()),
+    "upsample_nearest1d" | "upsample_nearest2d" | "upsample_nearest3d" => |call| forward(call, Filter::Nearest),
+    "_upsample_nearest_exact1d" | "_upsample_nearest_exact2d" | "_upsample_nearest_exact3d" =>
+        |call| forward(call, Filter::NearestToCentre),
+    "upsample_linear1d" | "upsample_bilinear2d" | "upsample_trilinear3d" => |call| forward(call, Filter::Linear),
+    "upsample_bicubic2d" => |call| forward(call, Filter::Cubic),
+    "_upsample_bilinear2d_aa" => |call| forward(call, Filter::AntialiasedLinear),
+    "_upsample_bicubic2d_aa" => |call| forward(call, Filter::AntialiasedCubic),
+
+    "upsample_nearest1d_backward" | "upsample_nearest2d_backward" | "upsample_nearest3d_backward" =>
+        |call| backward(call, Filter::Nearest),
+    "_upsample_nearest_exact1d_backward" | "_upsample_nearest_exact2d_backward" | "_upsample_nearest_exact3d_backward" =>
+        |call| backward(call, Filter::NearestToCentre),
+    "upsample_linear1d_backward" | "upsample_bilinear2d_backward" | "upsample_trilinear3d_backward" =>
+        |call| backward(call, Filter::Linear),
+    "upsample_bicubic2d_backward" => |call| backward(call, Filter::Cubic),
+    "_upsample_bilinear2d_aa_backward" => |call| backward(call, Filter::AntialiasedLinear),
+    "_upsample_bicubic2d_aa_backward" => |call| backward(call, Filter::AntialiasedCubic),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Filter {
+    Nearest,
+    NearestToCentre,
+    Linear,
+    Cubic,
+    AntialiasedLinear,
+    AntialiasedCubic,
+}
+
+fn forward(call: &Call<'_>, filter: Filter) -> Array {
+    let x = call.tensor(0);
+    let maps = maps(call, filter, &x.shape, &call.shape());
+    let result = resampled(x.to(x.dtype.floating().wide()), &maps);
+    if x.dtype == DType::U8 {
+        (result + 0.5).maximum(0.0).minimum(255.0)
+    } else {
+        result
+    }
+}
+
+fn backward(call: &Call<'_>, filter: Filter) -> Array {
+    let maps = maps(call, filter, &call.shape(), &call.tensor(0).shape);
+    resampled_back(call.operand(0), &maps, &call.shape())
 }
 
 /// Keys's cubic kernel at a distance.
@@ -29,7 +59,7 @@ pub(super) fn cubic(distance: f64, a: f64) -> f64 {
     }
 }
 
-fn maps(call: &Call<'_>, input: &[usize], output: &[usize]) -> Vec<Taps> {
+fn maps(call: &Call<'_>, filter: Filter, input: &[usize], output: &[usize]) -> Vec<Taps> {
     let axes = named_axes(call);
     let factor = |axis: usize| match call.get("scale_factors") {
         Datum::List(factors) => factors.get(axis)?.as_float(),
@@ -41,6 +71,7 @@ fn maps(call: &Call<'_>, input: &[usize], output: &[usize]) -> Vec<Taps> {
         .map(|axis| {
             taps(
                 call,
+                filter,
                 input[2 + axis],
                 output[2 + axis],
                 factor(axis).filter(|&factor| factor > 0.0),
@@ -49,9 +80,10 @@ fn maps(call: &Call<'_>, input: &[usize], output: &[usize]) -> Vec<Taps> {
         .collect()
 }
 
-fn taps(call: &Call<'_>, input: usize, output: usize, factor: Option<f64>) -> Taps {
+fn taps(call: &Call<'_>, filter: Filter, input: usize, output: usize, factor: Option<f64>) -> Taps {
     // PyTorch finds positions in `f32`, and which side of a pixel they fall on depends on that.
-    let is_narrow = call.dtype() != DType::F64 || call.is("nearest");
+    let is_narrow =
+        call.dtype() != DType::F64 || matches!(filter, Filter::Nearest | Filter::NearestToCentre);
     let round = |value: f64| {
         if is_narrow {
             f64::from(value as f32)
@@ -72,55 +104,49 @@ fn taps(call: &Call<'_>, input: usize, output: usize, factor: Option<f64>) -> Ta
         } else {
             scale * (place + 0.5) - 0.5
         });
-        if call.is("nearest") {
-            let position = if call.is("exact") {
-                round((place + 0.5) * scale)
-            } else {
-                round(place * scale)
-            };
-            return vec![(within(position), 1.0)];
+        match filter {
+            Filter::Nearest => vec![(within(round(place * scale)), 1.0)],
+            Filter::NearestToCentre => vec![(within(round((place + 0.5) * scale)), 1.0)],
+            Filter::Linear => {
+                let source = if input == output { place } else { source };
+                let first = within(source);
+                let rest = (source - first as f64).clamp(0.0, 1.0);
+                vec![(first, 1.0 - rest), (within(first as f64 + 1.0), rest)]
+            }
+            Filter::Cubic => {
+                let first = source.floor().min(input as f64 - 1.0);
+                let rest = (source - first).min(1.0);
+                [-1.0, 0.0, 1.0, 2.0]
+                    .map(|step| (within(first + step), cubic(rest - step, -0.75)))
+                    .into()
+            }
+            Filter::AntialiasedLinear => antialiased(input, scale, place, 1.0, |distance| {
+                (1.0 - distance.abs()).max(0.0)
+            }),
+            Filter::AntialiasedCubic => {
+                antialiased(input, scale, place, 2.0, |distance| cubic(distance, -0.5))
+            }
         }
-        if call.is("_aa") {
-            let (centre, width, is_cubic) =
-                (scale * (place + 0.5), scale.max(1.0), call.is("cubic"));
-            let reach = if is_cubic { 2.0 * width } else { width };
-            let filter = |distance: f64| {
-                if is_cubic {
-                    cubic(distance, -0.5)
-                } else {
-                    (1.0 - distance.abs()).max(0.0)
-                }
-            };
-            let positions =
-                within(centre - reach + 0.5)..((centre + reach + 0.5) as usize).min(input);
-            let weights = Vec::from_iter(
-                positions
-                    .map(|position| (position, filter((position as f64 + 0.5 - centre) / width))),
-            );
-            let total: f64 = weights.iter().map(|tap| tap.1).sum();
-            return weights
-                .into_iter()
-                .map(|(position, weight)| {
-                    (position, if total == 0.0 { weight } else { weight / total })
-                })
-                .collect();
-        }
-        if call.is("cubic") {
-            let (first, rest) = (
-                source.floor().min(input as f64 - 1.0),
-                (source - source.floor().min(input as f64 - 1.0)).min(1.0),
-            );
-            return [-1.0, 0.0, 1.0, 2.0]
-                .map(|step| (within(first + step), cubic(rest - step, -0.75)))
-                .into();
-        }
-        let (first, source) = if input == output {
-            (within(place), place)
-        } else {
-            (within(source), source)
-        };
-        let rest = (source - first as f64).clamp(0.0, 1.0);
-        vec![(first, 1.0 - rest), (within(first as f64 + 1.0), rest)]
     };
     Taps((0..output).map(|place| at(place as f64)).collect())
+}
+
+/// When shrinking, the filter is stretched to cover each input. It is zero past `radius`.
+fn antialiased(
+    input: usize,
+    scale: f64,
+    place: f64,
+    radius: f64,
+    filter: fn(f64) -> f64,
+) -> Vec<(usize, f64)> {
+    let (centre, width) = (scale * (place + 0.5), scale.max(1.0));
+    let first = ((centre - radius * width + 0.5) as usize).min(input.max(1) - 1);
+    let end = ((centre + radius * width + 0.5) as usize).min(input);
+    let weight = |position| (position, filter((position as f64 + 0.5 - centre) / width));
+    let mut taps = Vec::from_iter((first..end).map(weight));
+    let total: f64 = taps.iter().map(|tap| tap.1).sum();
+    if total != 0.0 {
+        taps.iter_mut().for_each(|tap| tap.1 /= total);
+    }
+    taps
 }

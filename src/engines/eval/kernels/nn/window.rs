@@ -116,13 +116,9 @@ impl Window {
 
 /// The number of spatial axes that the operator's name states.
 pub(super) fn named_axes(call: &Call<'_>) -> usize {
-    if call.is("3d") || call.is("trilinear") {
-        3
-    } else if call.is("1d") {
-        1
-    } else {
-        2
-    }
+    let mut words = call.operator.packet().split('_');
+    let stated = words.find_map(|word| word.strip_suffix('d')?.chars().last()?.to_digit(10));
+    stated.map_or(2, |axes| axes as usize)
 }
 
 /// The strides of a walk that moves `factors` elements at a time. A step that overflows is never taken.

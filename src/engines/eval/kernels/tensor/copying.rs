@@ -32,7 +32,8 @@ kernels! {
     "fliplr" => |call| flip(&call.tensor(0), &[1]),
     "rot90" => rot90,
     "roll" => roll,
-    "fft_fftshift" | "fft_ifftshift" => fft_shift,
+    "fft_fftshift" => |call| fft_shift(call, 1),
+    "fft_ifftshift" => |call| fft_shift(call, -1),
 }
 
 /// A copy of `base`, in which `values` are written to the view that an operator gives.
@@ -171,8 +172,8 @@ fn roll(call: &Call<'_>) -> Array {
     })
 }
 
-fn fft_shift(call: &Call<'_>) -> Array {
-    let (x, direction) = (call.tensor(0), if call.is("ifft") { -1 } else { 1 });
+fn fft_shift(call: &Call<'_>, direction: i64) -> Array {
+    let x = call.tensor(0);
     call.axes("dim", &x).into_iter().fold(x, |x, axis| {
         rolled(x.clone(), axis, direction * (x.shape[axis] / 2) as i64)
     })

@@ -17,14 +17,17 @@ kernels! {
     "linspace" => evenly_spaced,
     "logspace" => |call| Array::number(call.float("base"), DType::F64).zip(evenly_spaced(call), f64::powf),
     "eye" => |call| Array::iota(call.shape()[0]).unsqueeze(1).eq(Array::iota(call.shape()[1])),
-    "tril_indices" | "triu_indices" => triangle_indices,
+    "tril_indices" => |call| triangle_indices(call, true),
+    "triu_indices" => |call| triangle_indices(call, false),
     "hann_window" => |call| window(call, |phase| cosine(phase, 1.0) * -0.5 + 0.5),
     "hamming_window" => |call| window(call, |phase| cosine(phase, 1.0) * -call.float_or("beta", 0.46) + call.float_or("alpha", 0.54)),
     "blackman_window" => |call| window(call, |phase| cosine(phase, 2.0) * 0.08 - cosine(phase, 1.0) * 0.5 + 0.42),
     "bartlett_window" => |call| window(call, |phase| (phase * 2.0 - 1.0).abs().taken_from(1.0)),
-    "fft_fftfreq" | "fft_rfftfreq" => frequencies,
+    "fft_fftfreq" => |call| frequencies(call, false),
+    "fft_rfftfreq" => |call| frequencies(call, true),
     "prims._make_token.default" => |_| Array::from_vec::<f32>(Vec::new(), &[0]),
-    "prims.maximum_value.default" | "prims.minimum_value.default" => extreme_value,
+    "prims.maximum_value.default" => |call| extreme_value(call, true),
+    "prims.minimum_value.default" => |call| extreme_value(call, false),
 }
 
 fn range(call: &Call<'_>) -> Array {
@@ -61,11 +64,11 @@ fn evenly_spaced(call: &Call<'_>) -> Array {
     )
 }
 
-fn triangle_indices(call: &Call<'_>) -> Array {
+fn triangle_indices(call: &Call<'_>, is_lower: bool) -> Array {
     let (rows, columns, offset) = (call.int("row"), call.int("col"), call.int("offset"));
     let _pairs = memory::reserve::<[i64; 2]>(call.shape()[1]);
     let (mut first, mut second) = (Vec::new(), Vec::new());
-    let start = if call.is("tril") {
+    let start = if is_lower {
         offset.saturating_neg().max(0)
     } else {
         0
@@ -75,7 +78,7 @@ fn triangle_indices(call: &Call<'_>) -> Array {
             break;
         }
         let edge = row.saturating_add(offset);
-        let kept = if call.is("tril") {
+        let kept = if is_lower {
             0..edge.saturating_add(1).min(columns)
         } else {
             edge.max(0)..columns
@@ -100,9 +103,9 @@ fn window(call: &Call<'_>, shape: impl Fn(&Array) -> Array) -> Array {
     }
 }
 
-fn frequencies(call: &Call<'_>) -> Array {
+fn frequencies(call: &Call<'_>, is_one_sided: bool) -> Array {
     let (count, index) = (call.float("n"), Array::iota(call.shape()[0]).to(DType::F64));
-    let signed = if call.is("rfft") {
+    let signed = if is_one_sided {
         index
     } else {
         index.unless(index.ge(count / 2.0), &index - count)
@@ -110,15 +113,11 @@ fn frequencies(call: &Call<'_>) -> Array {
     signed / (count * call.float("d"))
 }
 
-fn extreme_value(call: &Call<'_>) -> Datum {
-    let (is_maximum, dtype) = (
-        call.is("maximum"),
-        if let &Datum::Literal(ArgKind::DType(dtype)) = call.get(0) {
-            dtype
-        } else {
-            DType::F32
-        },
-    );
+fn extreme_value(call: &Call<'_>, is_maximum: bool) -> Datum {
+    let dtype = match call.get(0) {
+        &Datum::Literal(ArgKind::DType(dtype)) => dtype,
+        _ => DType::F32,
+    };
     let greatest = i64::MAX >> (64 - 8 * dtype.item_size().min(8));
     match dtype {
         DType::Bool => Datum::Bool(is_maximum),

@@ -9,7 +9,8 @@ kernels! {
     "sym_storage_offset.default" => |call| Datum::Int(call.tensor(0).offset as i64),
     "sym_is_contiguous.default" => is_contiguous,
     "_assert_scalar" | "_assert_async" => |call| assert(call.flag(0), call.text("assert_msg")),
-    "sym_constrain_range" | "sym_constrain_range_for_size" => in_range,
+    "sym_constrain_range" => |call| in_range(call, i64::MIN),
+    "sym_constrain_range_for_size" => |call| in_range(call, 0),
 }
 
 fn is_contiguous(call: &Call<'_>) -> Datum {
@@ -29,9 +30,8 @@ fn assert(holds: bool, message: &str) -> Fallible<Datum> {
     }
 }
 
-fn in_range(call: &Call<'_>) -> Fallible<Datum> {
-    let range = call.int_or("min", if call.is("for_size") { 0 } else { i64::MIN })
-        ..=call.int_or("max", i64::MAX);
+fn in_range(call: &Call<'_>, least: i64) -> Fallible<Datum> {
+    let range = call.int_or("min", least)..=call.int_or("max", i64::MAX);
     assert(
         range.contains(&call.int(0)),
         &format!("{} is out of its range", call.int(0)),

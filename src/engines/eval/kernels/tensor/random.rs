@@ -22,8 +22,11 @@ kernels! {
     "randint" | "randint_like" | "random" | "random_" => |call| integers(call, call.context.next_key()),
     "randperm" => |call| Array::vector(call.context.next_key().permutation(call.size("n"))),
     "multinomial" => multinomial,
-    "native_dropout" | "dropout" => dropout,
-    "feature_dropout" | "alpha_dropout" | "feature_alpha_dropout" => structured_dropout,
+    "native_dropout" => dropout,
+    "dropout" => |call| dropout(call)[0].clone(),
+    "feature_dropout" => |call| structured_dropout(call, Dropped::Channels, false),
+    "alpha_dropout" => |call| structured_dropout(call, Dropped::Elements, true),
+    "feature_alpha_dropout" => |call| structured_dropout(call, Dropped::Channels, true),
     "native_dropout_backward" => |call| call.operand(0) * call.operand(1) * call.float("scale"),
 
     "prims.inductor_seed" | "prims.inductor_seeds" =>
@@ -118,7 +121,7 @@ pub(crate) fn keep_mask(key: Key, shape: &[usize], rate: f64) -> Array {
     .reshape(shape)
 }
 
-fn dropout(call: &Call<'_>) -> Datum {
+fn dropout(call: &Call<'_>) -> [Array; 2] {
     let (x, rate) = (
         call.operand(0),
         if call.int_or("train", 1) == 0 {
@@ -137,15 +140,17 @@ fn dropout(call: &Call<'_>) -> Datum {
     } else {
         x * &mask * if rate < 1.0 { 1.0 / (1.0 - rate) } else { 0.0 }
     };
-    if call.is("native") {
-        [dropped, mask].into()
-    } else {
-        dropped.into()
-    }
+    [dropped, mask]
 }
 
-/// The `feature` forms drop whole channels. The `alpha` forms keep the mean and the variance that SELU gives.
-fn structured_dropout(call: &Call<'_>) -> Array {
+#[derive(Clone, Copy, PartialEq)]
+enum Dropped {
+    Elements,
+    Channels,
+}
+
+/// With `is_for_selu`, the result keeps the mean and the variance that SELU gives.
+fn structured_dropout(call: &Call<'_>, dropped: Dropped, is_for_selu: bool) -> Array {
     /// What SELU tends to for large negative numbers.
     const SATURATION: f64 = -1.758_099_340_847_376_6;
     let (x, rate) = (
@@ -163,10 +168,10 @@ fn structured_dropout(call: &Call<'_>) -> Array {
     shape
         .iter_mut()
         .skip(2)
-        .filter(|_| call.is("feature"))
+        .filter(|_| dropped == Dropped::Channels)
         .for_each(|size| *size = 1);
     let kept = keep_mask(call.context.next_key(), &shape, rate);
-    if !call.is("alpha") {
+    if !is_for_selu {
         return x * kept / (1.0 - rate);
     }
     (kept.choose(x, SATURATION) - SATURATION * rate)

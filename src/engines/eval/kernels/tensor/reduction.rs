@@ -1,7 +1,5 @@
 //! Sums, extremes, moments, norms, and their running forms.
 
-use rayon::prelude::*;
-
 use crate::engines::eval::kernels::elementwise::{log_add_exp, power};
 use crate::engines::eval::kernels::prelude::*;
 
@@ -50,7 +48,8 @@ kernels! {
     "cumsum" => |call| running(call, |a, b| a + b, i64::wrapping_add),
     "cumprod" => |call| running(call, |a, b| a * b, i64::wrapping_mul),
     "logcumsumexp" | "_logcumsumexp" => |call| running(call, log_add_exp, i64::max),
-    "cummax" | "cummin" => running_extreme,
+    "cummax" => |call| running_extreme(call, Fold::Max),
+    "cummin" => |call| running_extreme(call, Fold::Min),
     "diff" => diff,
 }
 
@@ -193,10 +192,7 @@ pub(super) fn each_row<T: Native>(
 ) -> Array {
     let rows = x.move_axis(axis, x.rank() - 1);
     let (mut values, length) = (rows.values::<T>().copied(), x.shape[axis].max(1));
-    values
-        .par_chunks_mut(length)
-        .with_min_len(4096 / length)
-        .for_each(change);
+    each_chunk(&mut values, length, 4096 / length, |_, row| change(row));
     Array::from_vec(values, &rows.shape).move_axis(x.rank() - 1, axis)
 }
 
@@ -215,11 +211,8 @@ fn running(call: &Call<'_>, real: fn(f64, f64) -> f64, whole: fn(i64, i64) -> i6
 }
 
 /// The index is that of the last element that ties.
-fn running_extreme(call: &Call<'_>) -> [Array; 2] {
-    let (x, fold) = (
-        call.tensor(0).at_least_1d(),
-        if call.is("max") { Fold::Max } else { Fold::Min },
-    );
+fn running_extreme(call: &Call<'_>, fold: Fold) -> [Array; 2] {
+    let x = call.tensor(0).at_least_1d();
     let axis = call.axis("dim", &x);
     let best = by_lane!(x.dtype, T => each_row::<T>(&x, axis, &|row| {
         (1..row.len()).for_each(|index| row[index] = fold.apply(row[index - 1], row[index]));

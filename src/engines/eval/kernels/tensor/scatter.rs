@@ -92,8 +92,9 @@ fn scatter(call: &Call<'_>, reduction: &str) -> Fallible<Array> {
 fn by_slices(call: &Call<'_>, values: Array, reduction: &str) -> Fallible<Array> {
     let base = call.tensor(0).at_least_1d().contiguous();
     let axis = call.axis("dim", &base);
-    let index =
-        checked(&call.tensor("index"), base.shape[axis], call.is("fill"))?.along(axis, base.rank());
+    // Only `index_fill` takes negative indices.
+    let wraps = call.operator.packet() == "aten.index_fill";
+    let index = checked(&call.tensor("index"), base.shape[axis], wraps)?.along(axis, base.rank());
     let addresses = base.addresses_along(axis, &index, &base.shape_with(axis, index.numel()));
     Ok(reduce_at(
         &base,

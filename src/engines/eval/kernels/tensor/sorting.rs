@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering;
 
-use rayon::prelude::*;
-
 use crate::engines::eval::kernels::prelude::*;
 
 kernels! {
@@ -12,7 +10,8 @@ kernels! {
     "argsort" => |call| sorted(call, call.flag("descending"), usize::MAX)[1].clone(),
     "topk" => |call| sorted(call, call.flag("largest"), call.size("k")),
     "kthvalue" => |call| sorted(call, false, call.size("k")).map(|all| all.narrow(call.axis("dim", &all), call.size("k") - 1, 1)),
-    "median" | "nanmedian" => median,
+    "median" => |call| median(call, false),
+    "nanmedian" => |call| median(call, true),
     "_unique" | "_unique2" => unique,
 }
 
@@ -32,7 +31,7 @@ pub(super) fn first_in_order(x: &Array, axis: usize, descending: bool, count: us
     by_lane!(x.dtype, T => {
         let values = rows.values::<T>();
         let _pairs = memory::reserve::<(T, i64)>(length);
-        indices.par_chunks_mut(count).enumerate().with_min_len(1024 / length.max(1)).for_each(|(row, indices)| {
+        each_chunk(&mut indices, count, 1024 / length.max(1), |row, indices| {
             order_row(&values[row * length..][..length], descending, indices);
         });
     });
@@ -69,7 +68,7 @@ fn sorted(call: &Call<'_>, descending: bool, count: usize) -> [Array; 2] {
 }
 
 /// The lower of the two middle values. For `median`, a row with a NaN gives its first NaN.
-fn median(call: &Call<'_>) -> Datum {
+fn median(call: &Call<'_>, skips_nan: bool) -> Datum {
     let has_axis = call.maybe("dim").is_some();
     let x = if has_axis {
         call.tensor(0).at_least_1d()
@@ -82,7 +81,7 @@ fn median(call: &Call<'_>) -> Datum {
     }
     let numbers = x.is_nan().not().sum(&[axis]);
     let middle = (&numbers - 1.0).maximum(0.0) / 2.0;
-    let place = if call.is("nan") {
+    let place = if skips_nan {
         middle
     } else {
         middle.unless(numbers.lt(x.shape[axis] as f64), &numbers)
