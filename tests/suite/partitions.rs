@@ -338,6 +338,34 @@ fn extracted(lines: &[&str], flags: &[&str]) -> Vec<String> {
 }
 
 #[test]
+fn extract_keeps_a_write_to_unknown_memory_only_between_its_nodes() {
+    let parts = Vec::from_iter((0..17).map(|number| format!("p{number}")));
+    let mut lines = Vec::from_iter(
+        parts
+            .iter()
+            .map(|name| format!("{name} = aten.sin.default(x)")),
+    );
+    lines.push(format!(
+        "anywhere: 'f32[4, 4][4, 1]cpu' = torch.ops.my.pick.default([{}])",
+        parts.join(", ")
+    ));
+    let rest = [
+        "early = aten.zero_.default(anywhere)",
+        "a = aten.neg.default(p0)",
+        "between = aten.mul_.Tensor(anywhere, 2)",
+        "b = aten.cos.default(p0)",
+        "late = aten.zero_.default(anywhere)",
+        "return (a, b)",
+    ];
+    let lines = Vec::from_iter(lines.iter().map(String::as_str).chain(rest));
+    assert_eq!(extracted(&lines, &["--name", "a"]), ["a"]);
+    assert_eq!(
+        extracted(&lines, &["--name", "a", "--name", "b"]),
+        ["a", "between", "b"]
+    );
+}
+
+#[test]
 fn extract_keeps_the_writes_that_its_nodes_see() {
     let lines = [
         "a = aten.sin.default(x)",

@@ -47,18 +47,19 @@ fn add_writes(
     chosen: &mut FxHashSet<NodeId>,
 ) -> bool {
     let blocks = |id: NodeId| memory.blocks(id).unwrap_or_default();
-    let mut uses = FxHashMap::<Block, (usize, usize)>::default();
+    let is_anywhere = |id: NodeId| memory.blocks(id).is_none();
+    let (mut uses, mut uses_anywhere) = (FxHashMap::<Block, (usize, usize)>::default(), false);
     for (place, (site, _)) in calls.iter().enumerate() {
         if site.node().target != Target::Output && chosen.contains(&site.id) {
-            for &block in site
-                .operands()
-                .chain([*site])
-                .flat_map(|used| blocks(used.id))
-            {
-                uses.entry(block).or_insert((place, place)).1 = place;
+            for used in site.operands().chain([*site]) {
+                uses_anywhere |= is_anywhere(used.id);
+                for &block in blocks(used.id) {
+                    uses.entry(block).or_insert((place, place)).1 = place;
+                }
             }
         }
     }
+    let span = chosen_span(calls, chosen);
     let (before, mut written) = (chosen.len(), FxHashSet::default());
     for (place, (site, effects)) in calls.iter().enumerate().rev() {
         let own = || effects.writes.iter().flat_map(|&id| blocks(id));
@@ -66,7 +67,11 @@ fn add_writes(
             uses.get(block)
                 .is_some_and(|&(first, last)| first < place && place < last)
         };
-        if own().any(is_between) || effects.writes.iter().any(|&id| memory.blocks(id).is_none()) {
+        let may_meet = effects
+            .writes
+            .iter()
+            .any(|&id| uses_anywhere || is_anywhere(id));
+        if own().any(is_between) || (may_meet && span.contains(&place)) {
             chosen.insert(site.id);
         }
         if chosen.contains(&site.id) {
