@@ -74,7 +74,8 @@ impl Config {
             .map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message()))?;
 
         let code = |name: &Spanned<String>| {
-            code_named(name.get_ref()).map_err(|problem| invalid(name.span().start, &problem))
+            code_named(name.get_ref())
+                .map_err(|problem| invalid(name.span().start, &problem.to_string()))
         };
         let operator = |(name, declared): (&Spanned<String>, &DeclaredOperator)| {
             let fail = |problem: &str| {
@@ -173,8 +174,14 @@ fn is_pyproject(path: &Path) -> bool {
     path.ends_with("pyproject.toml")
 }
 
-/// The code with this name, or a message that suggests one.
-pub(crate) fn code_named(name: &str) -> Result<Code, String> {
+#[derive(Debug, thiserror::Error)]
+#[error("there is no code called `{name}`: {hint}")]
+pub(crate) struct UnknownCode {
+    name: String,
+    hint: String,
+}
+
+pub(crate) fn code_named(name: &str) -> Result<Code, UnknownCode> {
     Code::from_name(name).ok_or_else(|| {
         let names = || Code::ALL.iter().map(|code| code.name());
         let near = wording::nearest(name, names())
@@ -182,6 +189,9 @@ pub(crate) fn code_named(name: &str) -> Result<Code, String> {
         let hint = near.map_or("`fxi explain` lists them".into(), |near| {
             format!("did you mean `{near}`?")
         });
-        format!("there is no code called `{name}`: {hint}")
+        UnknownCode {
+            name: name.into(),
+            hint,
+        }
     })
 }

@@ -31,7 +31,26 @@ pub(crate) struct Tally {
     cut_short: bool,
 }
 
-impl Batch<'_> {
+impl<'a> Batch<'a> {
+    /// For a command that reports on graphs: one JSON object for each file, or text with the findings aside.
+    pub(crate) fn of_reports(inputs: &'a Inputs, sink: &'a Sink, is_json: bool) -> Batch<'a> {
+        let text = Frame {
+            separator: "\n",
+            ..Frame::default()
+        };
+        Batch {
+            inputs,
+            sink,
+            frame: if is_json {
+                crate::output::json::files_frame()
+            } else {
+                text
+            },
+            findings_aside: !is_json,
+            findings_only: false,
+        }
+    }
+
     /// Prints each file in `format`, then the summary.
     pub(crate) fn print(&self, format: &dyn Format) -> io::Result<Exit> {
         let tally = self.run(|file, _| (format.file(file), ()), |()| {})?;

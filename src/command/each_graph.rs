@@ -12,7 +12,7 @@ use crate::base::wording::inert;
 use crate::config::Config;
 use crate::ir::OrderedMap;
 use crate::load::check::Checked;
-use crate::output::{File, Format, Frame, json};
+use crate::output::{File, Format, json};
 
 /// What a command makes of one file.
 pub(crate) struct Reports<G> {
@@ -61,21 +61,7 @@ pub(crate) fn run<G: Serialize, T: Default + Send>(
     conclude: impl FnOnce(T) -> Conclusion,
 ) -> io::Result<Exit> {
     let is_json = format == TextOrJson::Json;
-    let frame = if is_json {
-        json::files_frame()
-    } else {
-        Frame {
-            separator: "\n",
-            ..Frame::default()
-        }
-    };
-    let batch = Batch {
-        inputs,
-        sink,
-        frame,
-        findings_aside: !is_json,
-        findings_only: false,
-    };
+    let batch = Batch::of_reports(inputs, sink, is_json);
     let render = |file: &File<'_>, config: &Config| {
         let (mut reports, own) = report(file, config);
         let (has_faults, failures) = (

@@ -1,9 +1,8 @@
 //! Does many pieces of work at once, and hands over their results in order.
 
-use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -24,18 +23,45 @@ pub(crate) fn in_order<T: Sync, R: Send>(
     map: impl Fn(&T) -> R + Sync,
     mut consume: impl FnMut(R, &ProgressBar) -> io::Result<()>,
 ) -> io::Result<()> {
-    let progress = Progress::new(items.len());
-    let mut consume = |result| {
+    let results = Vec::from_iter(items.iter().map(|_| Mutex::new(None)));
+    let slot = |index: usize| {
+        results[index]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    };
+    by_number(
+        items.len(),
+        work,
+        &|index| *slot(index) = Some(map(&items[index])),
+        &mut |index, bar| {
+            let result = slot(index).take();
+            result.map_or(Ok(()), |result| consume(result, bar))
+        },
+    )
+}
+
+/// It knows no item's type, so that the threads and their channel are compiled once for all commands.
+fn by_number(
+    count: usize,
+    work: &Work,
+    make: &(dyn Fn(usize) + Sync),
+    consume: &mut dyn FnMut(usize, &ProgressBar) -> io::Result<()>,
+) -> io::Result<()> {
+    let progress = Progress::new(count);
+    let mut consume = |index| {
         progress.advance();
-        consume(result, &progress.bar)
+        consume(index, &progress.bar)
     };
     let jobs = work
         .jobs
         .or_else(|| std::thread::available_parallelism().ok())
         .map_or(1, NonZeroUsize::get);
-    let threads = jobs.min(items.len()).min(limits::THREADS);
+    let threads = jobs.min(count).min(limits::THREADS);
     if threads <= 1 {
-        return items.iter().try_for_each(|item| consume(map(item)));
+        return (0..count).try_for_each(|index| {
+            make(index);
+            consume(index)
+        });
     }
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
@@ -45,20 +71,18 @@ pub(crate) fn in_order<T: Sync, R: Send>(
     pool.in_place_scope(|scope| {
         // Bounded, so that a slow reader holds the workers back.
         let (sender, receiver) = mpsc::sync_channel(threads * 4);
-        let map = &map;
         scope.spawn(move |_| {
             // Sending fails once the consumer has stopped, and that ends the work.
-            let _ = items
-                .iter()
-                .enumerate()
-                .par_bridge()
-                .try_for_each(|(index, item)| sender.send((index, map(item))).ok());
+            let _ = (0..count).par_bridge().try_for_each(|index| {
+                make(index);
+                sender.send(index).ok()
+            });
         });
-        let (mut early, mut next) = (BTreeMap::new(), 0);
-        for (index, result) in receiver {
-            early.insert(index, result);
-            while let Some(result) = early.remove(&next) {
-                consume(result)?;
+        let (mut is_made, mut next) = (vec![false; count], 0);
+        for index in receiver {
+            is_made[index] = true;
+            while is_made.get(next) == Some(&true) {
+                consume(next)?;
                 next += 1;
             }
         }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::base::arrange::Arrange;
 use crate::base::diag::Code;
 use crate::command::configs::Configs;
 use crate::command::flags::Settings;
@@ -29,7 +30,7 @@ pub(crate) fn discover(settings: &Settings, paths: &[PathBuf]) -> io::Result<Vec
                 .windows(2)
                 .all(|pair| shape(&pair[0]) == shape(&pair[1])))
     {
-        inputs.sort_by_cached_key(|input| {
+        inputs.arrange_by(|input| {
             let name = name(input).into_bytes();
             let parts = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
             parts

@@ -23,17 +23,6 @@ struct Object {
     has_open_list: bool,
 }
 
-#[derive(Serialize)]
-struct Envelope<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    schema: Option<u32>,
-    ok: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a str>,
-    #[serde(flatten)]
-    fields: Map<String, Json>,
-}
-
 impl Sink {
     pub(crate) fn new(wants_json: bool) -> Sink {
         Sink {
@@ -67,7 +56,7 @@ impl Sink {
     /// Begins a field that is too long to hold. The caller writes its items, and a line break after them.
     pub(crate) fn open_list(&self, name: &str) -> io::Result<()> {
         self.object.borrow_mut().has_open_list = true;
-        streams::write(&format!("{{\"schema\":{SCHEMA},{}:[\n", to_text(&name)))
+        streams::write(&format!("{},{}:[\n", opening(), to_text(&name)))
     }
 
     /// Writes the object, or what is left of it after a list.
@@ -76,17 +65,18 @@ impl Sink {
             fields,
             has_open_list,
         } = self.object.into_inner();
-        let schema = (!has_open_list).then_some(SCHEMA);
-        let object = to_text(&Envelope {
-            schema,
-            ok: exit == Exit::Clean,
-            error,
-            fields,
-        });
-        streams::write(&if has_open_list {
-            object.replacen('{', "],", 1) + "\n"
-        } else {
-            object + "\n"
-        })
+        let mut members = vec![if has_open_list { "]".into() } else { opening() }];
+        members.push(member("ok", &(exit == Exit::Clean).into()));
+        members.extend(error.map(|error| member("error", &error.into())));
+        members.extend(fields.iter().map(|(name, value)| member(name, value)));
+        streams::write(&(members.join(",") + "}\n"))
     }
+}
+
+fn opening() -> String {
+    format!("{{{}", member("schema", &SCHEMA.into()))
+}
+
+fn member(name: &str, value: &Json) -> String {
+    format!("{}:{}", to_text(&name), to_text(value))
 }

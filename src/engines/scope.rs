@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::arrange::Arrange;
 use crate::base::limits;
 use crate::infer::{Inference, Site};
 use crate::ir::{Graph, Name, NodeId, OrderedMap, Target};
@@ -115,7 +116,7 @@ impl Scopes {
         ];
         let mut ranges = ranges.to_vec();
         let nodes: Vec<_> = graph.nodes().filter(|_| !ranges.is_empty()).collect();
-        ranges.sort_by_key(|&(path, first, last)| (std::cmp::Reverse(last - first), path.len()));
+        ranges.arrange_by(|&(path, first, last)| (std::cmp::Reverse(last - first), path.len()));
         for (path, first, last) in ranges {
             // The steps of a lowered call stand on its line, and go with it.
             let span =

@@ -44,3 +44,15 @@ pub(crate) fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
+
+/// What a user may call a target: `aten.mm.default` also goes by `mm.default`, `aten.mm` and `mm`, and
+/// `torch.nn.functional.relu` by each of its ends.
+pub(crate) fn short_names(target: &str, is_overload: bool) -> impl Iterator<Item = &str> {
+    fn ends(name: &str) -> impl Iterator<Item = &str> {
+        std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1))
+    }
+    let packet = target.rsplit_once('.').filter(|_| is_overload);
+    ends(target)
+        .filter(move |end| !is_overload || end.contains('.'))
+        .chain(packet.into_iter().flat_map(|(packet, _)| ends(packet)))
+}

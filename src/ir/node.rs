@@ -152,6 +152,11 @@ impl Node {
         &self.name
     }
 
+    /// Whether this input of a backward graph is a tangent, as AOTAutograd names them.
+    pub(crate) fn is_tangent(&self) -> bool {
+        self.name().starts_with("tangents_")
+    }
+
     /// What the node does.
     pub fn target(&self) -> &Target {
         &self.target

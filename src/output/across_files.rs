@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{File, Format, Full, Sarif, json};
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Diagnostic, Severity, Span};
 use crate::base::limits;
 use crate::ir::OrderedMap;
@@ -235,9 +236,9 @@ impl<'a> FileReport<'a> {
         };
         // Errors are the last to be left out.
         let mut listed: Vec<&Finding> = dump.findings.iter().collect();
-        listed.sort_by_key(|finding| finding.own.severity());
+        listed.arrange_by(|finding| finding.own.severity());
         listed.truncate(limits::FINDINGS);
-        listed.sort_by_key(|finding| finding.own.span());
+        listed.arrange_by(|finding| finding.own.span());
         FileReport {
             path: file.path_as_given(),
             graphs: counts.graphs,

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Diagnostic, Severity};
 use crate::base::wording::inert;
 use crate::source::Source;
@@ -178,7 +179,7 @@ impl Excerpt {
         } else {
             CONTEXT
         };
-        labels.sort_by_key(|(_, span)| span.start);
+        labels.arrange_by(|(_, span)| span.start);
 
         let mut windows: Vec<Range<usize>> = Vec::new();
         for (_, span) in &labels {

@@ -179,3 +179,31 @@ fn only_the_evaluator_uses_candle_and_only_commands_use_clap() {
         );
     }
 }
+
+#[test]
+fn every_operator_that_the_code_spells_out_has_a_schema() {
+    let schemas = read("src/ops/schemas.tsv") + &read("src/ops/earlier_schemas.tsv");
+    let overloads = schemas.lines().filter_map(|row| row.split('\t').next());
+    let packets = overloads
+        .clone()
+        .filter_map(|name| Some(name.rsplit_once('.')?.0));
+    let known = BTreeSet::from_iter(overloads.chain(packets));
+    let is_name = |text: &&str| {
+        ["aten.", "prims."]
+            .iter()
+            .any(|space| text.starts_with(space))
+            && !text.ends_with('.')
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._".contains(c))
+    };
+    let (mut count, mut unknown) = (0, Vec::new());
+    for (path, _, code) in sources() {
+        let code = code.replace("strip_prefix(\"", "(\"prefix ");
+        for name in code.split('"').filter(is_name) {
+            count += 1;
+            unknown.extend((!known.contains(name)).then(|| format!("{path}: {name}")));
+        }
+    }
+    assert!(count > 1000 && unknown.is_empty(), "{unknown:#?}");
+}

@@ -6,6 +6,7 @@ mod unused;
 
 use std::cmp::Reverse;
 
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::count;
 use crate::config::Config;
@@ -89,7 +90,7 @@ pub(crate) fn advise(graph: &Graph, inference: &Inference, config: &Config) -> V
         .into_iter()
         .filter_map(|((code, ..), remarks)| finding(code, remarks))
         .collect();
-    findings.sort_by_key(|(weight, finding)| (Reverse(*weight), finding.span()));
+    findings.arrange_by(|(weight, finding)| (Reverse(*weight), finding.span()));
     // Findings are shown in the order of the text, so each says where it ranks.
     let total = findings.len();
     let ranked = |(rank, (_, finding)): (usize, (i64, Diagnostic))| match total {

@@ -19,7 +19,7 @@ pub struct Step {
 }
 
 pub(crate) fn is_tangent(node: &Node) -> bool {
-    node.name().starts_with("tangents_")
+    node.is_tangent()
 }
 
 fn parameters(graph: &Graph) -> impl Iterator<Item = &Node> {

@@ -19,24 +19,20 @@ pub(super) enum Fusibility {
 /// The list is the corpus format's, and so leaves out some views, such as `squeeze.dims`.
 pub(crate) fn is_transparent(target: &Target) -> bool {
     const VIEWS: [&str; 12] = [
-        "view.default",
-        "reshape.default",
-        "permute.default",
-        "slice.Tensor",
-        "unsqueeze.default",
-        "squeeze.default",
-        "squeeze.dim",
-        "expand.default",
-        "t.default",
-        "transpose.int",
-        "select.int",
-        "as_strided.default",
+        "aten.view.default",
+        "aten.reshape.default",
+        "aten.permute.default",
+        "aten.slice.Tensor",
+        "aten.unsqueeze.default",
+        "aten.squeeze.default",
+        "aten.squeeze.dim",
+        "aten.expand.default",
+        "aten.t.default",
+        "aten.transpose.int",
+        "aten.select.int",
+        "aten.as_strided.default",
     ];
-    *target == Target::GetItem
-        || target
-            .overload()
-            .and_then(|name| name.strip_prefix("aten."))
-            .is_some_and(|name| VIEWS.contains(&name))
+    *target == Target::GetItem || target.overload().is_some_and(|name| VIEWS.contains(&name))
 }
 
 /// By node id.

@@ -15,7 +15,7 @@ const HARNESS: &str = include_str!("harness.py");
 
 #[derive(Debug, thiserror::Error)]
 #[error("the repro reads `{0}`, whose type is not known, so no input can be made for it")]
-pub(crate) struct UntypedInput(String);
+pub(crate) struct UntypedInput(pub(crate) String);
 
 fn script(version: &str, graph: &Graph, points: &str) -> String {
     format!(
@@ -51,8 +51,7 @@ pub(crate) fn standalone(
             .iter()
             .map(|value| concrete(value.clone(), bindings))
             .collect::<Vec<_>>(),
-    )
-    .map_err(UntypedInput)?;
+    )?;
     // Only numbers and fixed words go in, and as JSON they are Python too.
     let lines: String = point["inputs"]
         .as_array()
@@ -76,8 +75,7 @@ pub(crate) fn standalone(
 }
 
 /// The `inputs` of a point, and its `alias_group_nbytes` if some of them share memory.
-/// Fails with the name of an input whose type is not known.
-pub(crate) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>, String> {
+pub(crate) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>, UntypedInput> {
     let mut sharers: OrderedMap<StorageId, (usize, Dim)> = OrderedMap::default();
     for (tensor, storage) in inputs
         .iter()
@@ -116,7 +114,7 @@ pub(crate) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>
         let is_concrete = value.dims().iter().all(|dim| dim.as_int().is_some());
         input_spec::write(value, options, |size| size)
             .filter(|_| is_concrete)
-            .ok_or_else(|| node.name().to_owned())
+            .ok_or_else(|| UntypedInput(node.name().into()))
     });
     let mut point = Map::from_iter([("inputs".into(), specs.collect::<Result<Json, _>>()?)]);
     if !sharers.is_empty() {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ModelKey;
 use super::baseline::Baseline;
+use crate::base::arrange::Arrange;
 use crate::engines::partition::digest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,7 +170,7 @@ impl Report {
         mut corpus: CorpusReport,
         baseline: Option<Baseline>,
     ) -> Report {
-        models.sort_by(|a, b| a.model.cmp(&b.model));
+        models.arrange_by(|verdict| verdict.model.clone());
         if let Some(baseline) = baseline.as_ref().filter(|_| shard.is_none()) {
             baseline.apply(&models, &mut corpus);
         }

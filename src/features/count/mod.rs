@@ -9,6 +9,7 @@ use std::fmt;
 use std::ops::AddAssign;
 
 use self::spelling::Spelling;
+use crate::base::arrange::Arrange;
 use crate::base::wording;
 use crate::infer::higher_order::HigherOrder;
 use crate::ir::Graph;
@@ -105,7 +106,7 @@ impl Count {
                 .iter()
                 .map(|(target, &calls)| (&**target, calls)),
         );
-        targets.sort_by_key(|&(_, calls)| std::cmp::Reverse(calls));
+        targets.arrange_by(|&(_, calls)| std::cmp::Reverse(calls));
         targets
     }
 

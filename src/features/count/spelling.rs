@@ -1,6 +1,7 @@
 //! Which targets a user's name for an operator stands for.
 
 use crate::base::wording::nearest;
+use crate::ir::names::short_names;
 use crate::ops::Operator;
 
 /// The modules of the Python API, whose calls come to the ATen operator of the same name.
@@ -21,16 +22,7 @@ impl Spelling {
     pub(super) fn names(&self, target: &str) -> bool {
         let is_overload =
             !is_python(target) && !target.starts_with("self.") && target.matches('.').count() == 2;
-        let packet = target
-            .rsplit_once('.')
-            .filter(|_| is_overload)
-            .map(|(packet, _)| packet);
-        let is_end_of = |name: &str| {
-            name.strip_suffix(&self.0)
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-        };
-        packet.is_some_and(is_end_of)
-            || (is_end_of(target) && (!is_overload || self.0.contains('.')))
+        short_names(target, is_overload).any(|name| name == self.0)
     }
 
     /// Whether the two are the same operator at different levels, as `torch.mm` and `aten.mm.default` are.

@@ -1,10 +1,8 @@
 //! `fxi explain`
 
-use std::io;
-
 use crate::base::diag::Code;
 use crate::command::{Exit, Sink};
-use crate::config::code_named;
+use crate::config::{UnknownCode, code_named};
 
 /// Explain the code of a finding, or list all codes
 #[derive(Debug, clap::Args)]
@@ -17,14 +15,14 @@ pub(crate) struct Arguments {
     all: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
-    sink.text(&explain(arguments.code.as_deref(), arguments.all)?)
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
+    Ok(sink.text(&explain(arguments.code.as_deref(), arguments.all)?)?)
 }
 
 /// The explanation of one code or of all, or else the list of codes.
-fn explain(code: Option<&str>, all: bool) -> io::Result<String> {
+fn explain(code: Option<&str>, all: bool) -> Result<String, UnknownCode> {
     match code {
-        Some(name) => code_named(name).map(section).map_err(io::Error::other),
+        Some(name) => code_named(name).map(section),
         None if all => Ok(Code::ALL
             .iter()
             .copied()

@@ -17,6 +17,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Code, Diagnostic, Severity, Span};
 use crate::base::{atomic, limits};
 use crate::config::Config;
@@ -236,7 +237,7 @@ pub(crate) fn mend(bytes: &[u8], path: Option<&Path>, config: &Config) -> Option
             withheld.extend(culprits(&fixes, &new, &Places::new(&checked), &source));
         }
     }
-    changes.sort_by_key(|change| change.line);
+    changes.arrange_by(|change| change.line);
     Some(Mended {
         bytes,
         fixed: changes.len(),
@@ -259,7 +260,7 @@ fn mendable(checked: &Checked) -> Vec<&Diagnostic> {
     let others =
         unabridged(checked).filter(|finding| checked.omitted() > 0 && is_wanted(finding.code()));
     let mut findings: Vec<&Diagnostic> = checked.diagnostics().iter().chain(others).collect();
-    findings.sort_by_key(|finding| finding.span());
+    findings.arrange_by(|finding| finding.span());
     findings
 }
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::{Edit, Fix, Places};
+use crate::base::arrange::Arrange;
 use crate::base::wording::distance_if_near;
 use crate::infer::Site;
 use crate::ir::sym::Dim;
@@ -29,7 +30,7 @@ pub(super) fn respell(at: Site<'_>, places: &Places<'_>, source: &Source) -> Vec
             Operator::find(name).is_some_and(|operator| calls.iter().all(|&at| fits(operator, at)))
         })
         .collect();
-    candidates.sort_by_key(|&(distance, name)| (distance.is_none(), distance, name));
+    candidates.arrange_by(|&(distance, name)| (distance.is_none(), distance, name));
     let is_clear = candidates.first().is_some_and(|&(nearest, name)| {
         parts(name)[1] == parts(written)[1]
             && nearest.is_some()

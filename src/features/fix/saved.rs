@@ -1,6 +1,7 @@
 //! Applies edits to a file's own bytes, so that its encoding and line endings are kept.
 
 use super::Edit;
+use crate::base::arrange::Arrange;
 use crate::source::{Position, Source};
 
 /// `None` unless what each edit replaces is found at its line and column.
@@ -30,7 +31,7 @@ fn splice_utf8<'a>(
     edits: impl Iterator<Item = &'a Edit>,
 ) -> Option<Vec<u8>> {
     let mut edits = Vec::from_iter(edits);
-    edits.sort_by_key(|edit| edit.span);
+    edits.arrange_by(|edit| edit.span);
     let (mut edited, mut done, mut places) = (Vec::with_capacity(bytes.len()), 0, places(bytes));
     for edit in edits {
         let start = source.position(edit.span.range().start);

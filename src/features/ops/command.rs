@@ -1,7 +1,5 @@
 //! `fxi ops`
 
-use std::io;
-
 use super::{list, report};
 use crate::base::wording::{grouped, many};
 use crate::command::configs::Configs;
@@ -26,10 +24,9 @@ pub(crate) struct Arguments {
     config: ConfigFile,
 }
 
-pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let config = Configs::new(&arguments.config.settings())?.of_folder(".".as_ref())?;
-    let listing =
-        list(arguments.glob.as_deref().unwrap_or("*"), &config).map_err(io::Error::other)?;
+    let listing = list(arguments.glob.as_deref().unwrap_or("*"), &config)?;
     match arguments.format {
         TextOrJson::Json => sink.json(&listing),
         TextOrJson::Text if arguments.coverage => sink.text(&report::coverage(&listing.ops)),

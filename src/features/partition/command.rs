@@ -9,7 +9,7 @@ use crate::command::flags::{Inputs, TextOrJson};
 use crate::command::{Exit, Sink};
 use crate::engines::partition::collisions::Points;
 use crate::engines::partition::{Partitioning, partition};
-use crate::output::{File, Frame, json};
+use crate::output::File;
 
 /// Cut graphs into fusible regions, and hash each
 #[derive(Debug, clap::Args)]
@@ -32,21 +32,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> io::Result<Exit> {
     let is_json = arguments.format == TextOrJson::Json;
-    let frame = if is_json {
-        json::files_frame()
-    } else {
-        Frame {
-            separator: "\n",
-            ..Frame::default()
-        }
-    };
-    let batch = Batch {
-        sink,
-        inputs: &arguments.inputs,
-        frame,
-        findings_aside: !is_json,
-        findings_only: false,
-    };
+    let batch = Batch::of_reports(&arguments.inputs, sink, is_json);
     let render = |file: &File<'_>, _: &_| {
         let mut points = Points::default();
         let partitionings: Vec<Partitioning> = file

@@ -64,21 +64,28 @@ pub(super) fn aspects(collective: &Collective) -> Vec<(Aspect, String)> {
             (Aspect::Dtype(index), input.dtype.to_string()),
             (Aspect::Rank(index), input.shape.len().to_string()),
         ]);
-        let is_split = collective
-            .splits
-            .as_ref()
-            .is_some_and(|[sent, _]| !sent.is_empty());
-        let sizes = input
-            .shape
-            .iter()
-            .enumerate()
-            .skip(usize::from(is_split))
-            .filter(|_| collective.is_even);
-        known.extend(sizes.filter_map(|(axis, size)| {
-            Some((Aspect::Size(index, axis), size.as_int()?.to_string()))
-        }));
     }
+    let sizes = shared_sizes(collective);
+    known.extend(sizes.filter_map(|(aspect, size)| Some((aspect, size.as_int()?.to_string()))));
     known
+}
+
+/// The sizes of the inputs that all members must have alike. Splits leave the first one free.
+fn shared_sizes(collective: &Collective) -> impl Iterator<Item = (Aspect, Dim)> {
+    let is_split = collective
+        .splits
+        .as_ref()
+        .is_some_and(|[sent, _]| !sent.is_empty());
+    let inputs = collective.inputs.iter().enumerate();
+    inputs
+        .filter(|_| collective.is_even)
+        .flat_map(move |(index, input)| {
+            let sizes = input.iter().flat_map(|input| input.shape.iter());
+            sizes
+                .enumerate()
+                .skip(usize::from(is_split))
+                .map(move |(axis, &size)| (Aspect::Size(index, axis), size))
+        })
 }
 
 /// The first of those that hold the rarest opinion, the first of the majority, and the majority's size.
@@ -205,20 +212,10 @@ pub(super) fn unlike_formulas(group: &Group<'_>, schedules: &[&Schedule]) -> Opt
     })
 }
 
-/// The sizes that members must share. Each rank names its symbols for itself, so all symbols become one.
+/// Each rank names its symbols for itself, so all symbols become one.
 fn size_formulas(collective: &Collective) -> Vec<Dim> {
-    let is_split = collective
-        .splits
-        .as_ref()
-        .is_some_and(|[sent, _]| !sent.is_empty());
-    let inputs = collective
-        .inputs
-        .iter()
-        .flatten()
-        .filter(|_| collective.is_even);
-    let sizes = inputs.flat_map(|input| input.shape.iter().skip(usize::from(is_split)));
-    sizes
-        .map(|size| size.substitute(&|_| Some(Dim::symbol("u0"))))
+    shared_sizes(collective)
+        .map(|(_, size)| size.substitute(&|_| Some(Dim::symbol("u0"))))
         .collect()
 }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::enum_names::ByName;
 use super::workload::structural;
 use super::{Case, Catalog, Platform, Skip, SkipCategory};
+use crate::base::arrange::Arrange;
 use crate::engines::partition::digest;
 use crate::ops::Operator;
 
@@ -73,11 +74,11 @@ impl Sample {
         (draw.device, draw.population) = (Some(ByName(catalog.platform)), population.len());
         if let Some(budget) = draw.budget {
             // The least lots win, so a larger budget keeps the earlier picks.
-            population.sort_by_cached_key(|(_, operator, _)| {
+            population.arrange_by(|(_, operator, _)| {
                 digest(&format!("{}:{}", draw.seed, operator.name), 32)
             });
             population.truncate(budget);
-            population.sort_by_key(|&(position, ..)| position);
+            population.arrange_by(|&(position, ..)| position);
         }
         let mut sample = Sample {
             draw,

@@ -4,6 +4,7 @@ use std::io;
 
 use globset::{GlobBuilder, GlobSet};
 
+use crate::base::arrange::Arrange;
 use crate::base::wording::{clip, either};
 use crate::config::Config;
 use crate::ops::Operator;
@@ -100,7 +101,7 @@ pub(crate) fn overloads(config: &Config) -> Vec<&'static Operator> {
         .filter(|operator| !operator.has_tag("script_only"))
         .chain(config.declared())
         .collect();
-    all.sort_by_key(|operator| operator.name);
+    all.arrange_by(|operator| operator.name);
     all.dedup_by_key(|operator| operator.name);
     all
 }

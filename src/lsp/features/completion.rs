@@ -4,6 +4,7 @@ use gen_lsp_types::{self as lsp, CompletionItemKind as Kind};
 
 use super::signature::{OpenCall, keyword, operators};
 use super::{Answer, Client};
+use crate::base::arrange::Arrange;
 use crate::base::diag::Span;
 use crate::base::wording::{clip, count};
 use crate::config::Config;
@@ -108,7 +109,7 @@ fn members(config: &Config, prefix: &str) -> Vec<Choice> {
         .chunk_by(|a, b| next(a) == next(b))
         .map(choice)
         .collect();
-    choices.sort_by_key(|choice| choice.label.starts_with('_'));
+    choices.arrange_by(|choice| choice.label.starts_with('_'));
     choices
 }
 

@@ -3,6 +3,7 @@
 use gen_lsp_types as lsp;
 
 use super::{Answer, Client};
+use crate::base::arrange::Arrange;
 use crate::config::Config;
 use crate::load::positions::Places;
 use crate::lsp::document::Analysis;
@@ -98,7 +99,7 @@ pub(super) fn operators(config: &Config, prefix: &str) -> Vec<&'static Operator>
         .chain(Operator::names(prefix).filter_map(Operator::find))
         .collect();
     found.retain(|operator| !operator.has_tag("script_only"));
-    found.sort_by_key(|operator| operator.name);
+    found.arrange_by(|operator| operator.name);
     found.dedup_by_key(|operator| operator.name);
     found
 }

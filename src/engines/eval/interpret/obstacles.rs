@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{higher_order, python};
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Code, Diagnostic, Severity};
 use crate::engines::eval::error::finding_on;
 use crate::engines::eval::{Error, kernels};
@@ -16,7 +17,7 @@ use crate::ir::{ArgKind, Graph, Target};
 pub(super) fn require_none(graph: &Graph, inference: &Inference) -> Result<(), Error> {
     let mut findings = Vec::new();
     survey(graph, inference, &mut FxHashSet::default(), &mut findings);
-    findings.sort_by_key(|finding| finding.code() == Code::CannotRun);
+    findings.arrange_by(|finding| finding.code() == Code::CannotRun);
     Error::unless_empty(findings)
 }
 

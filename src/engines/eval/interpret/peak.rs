@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::diag::Code;
 use crate::engines::eval::error::{LOWER_MEMORY, finding_on, in_units};
 use crate::engines::eval::{Error, Runner};
+use crate::infer::typed::site::each_tensor;
 use crate::infer::{Inference, Site};
 use crate::ir::meta::{StorageId, TensorType, Value};
 use crate::ir::{Graph, Node};
@@ -32,11 +33,9 @@ pub(super) fn require_room(
 }
 
 fn tensors(value: &Value) -> Vec<&TensorType> {
-    match value {
-        Value::Tensor(tensor) => vec![tensor],
-        Value::Tuple(items) => items.iter().flat_map(tensors).collect(),
-        _ => Vec::new(),
-    }
+    let mut found = Vec::new();
+    each_tensor(value, &mut |tensor| found.push(tensor));
+    found
 }
 
 /// The most bytes that are live at once if every value is stored, and the node where that is.

@@ -170,7 +170,8 @@ fn update_shapes(
         let mut point = Map::from_iter([("shape_hash".into(), hash.into())]);
         set_occurrences(&mut point, key, count);
         point.extend(
-            repro::point(&region.canonical_form(), &inputs).map_err(CorpusError::UntypedInput)?,
+            repro::point(&region.canonical_form(), &inputs)
+                .map_err(|input| CorpusError::UntypedInput(input.0))?,
         );
         points.push(point.into());
     }

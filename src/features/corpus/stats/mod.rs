@@ -13,6 +13,7 @@ use serde_json::Value as Json;
 use super::layout::{PatternFolders, hash_in_name, name_of};
 use super::model::{Manifest, Model};
 use super::{Corpus, CorpusError, ModelKey};
+use crate::base::arrange::Arrange;
 use crate::config::Config;
 use crate::engines::partition::accounting_name;
 use crate::infer::Typed;
@@ -259,6 +260,6 @@ pub(crate) fn totals<'a>(
         (total.count, total.models) = (total.count + count, total.models + 1);
     }
     let mut totals: Vec<Total> = totals.into_values().collect();
-    totals.sort_by_key(|total| std::cmp::Reverse(total.count));
+    totals.arrange_by(|total| std::cmp::Reverse(total.count));
     totals
 }

@@ -8,6 +8,7 @@ use toml::Spanned;
 use super::objection::Objection;
 use super::syntax::{Arguments, SyntaxError};
 use super::{Platform, Skip, SkipCategory};
+use crate::base::arrange::Arrange;
 use crate::features::spec::enum_names::ByName;
 use crate::features::spec::select::{GlobError, Patterns, plain};
 
@@ -135,7 +136,7 @@ impl File {
             };
             builders.push((Key::new(&key), parsed.map_err(invalid)?));
         }
-        builders.sort_by_key(|(key, _)| key.offset);
+        builders.arrange_by(|(key, _)| key.offset);
         let skip = |skip: WrittenSkip| {
             (
                 Key::new(&skip.overloads),

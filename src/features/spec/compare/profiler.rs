@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 
 use super::error::{Damage, EvidenceError};
 use super::evidence::{Evidence, RANGE, Ranges};
+use crate::base::arrange::Arrange;
 use crate::base::limits;
 use crate::source::Source;
 
@@ -229,7 +230,7 @@ fn host_events(events: &[Event]) -> Result<Vec<HostEvent<'_>>, Damage> {
             end: start.saturating_add(length),
         });
     }
-    found.sort_by_key(|host| {
+    found.arrange_by(|host| {
         (
             host.thread,
             host.start,

@@ -14,6 +14,7 @@ use self::drafting::{draft, redacted};
 use super::case::Source;
 use super::case::draft::Draft;
 use super::{Case, Catalog};
+use crate::base::arrange::Arrange;
 use crate::base::diag::Origin;
 use crate::base::redact::Redaction;
 use crate::config::Config;
@@ -123,7 +124,7 @@ impl Mining {
     }
 
     pub(crate) fn sort(&mut self, order: Order) {
-        self.cases.sort_by_cached_key(|mined| {
+        self.cases.arrange_by(|mined| {
             let each = match order {
                 Order::Calls => Some(1),
                 Order::Flops => mined.cost().0,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{breakdown, other_calls, provenance, share};
+use crate::base::arrange::Arrange;
 use crate::base::wording::{grouped, inert, inert_lines, many};
 use crate::features::spec::Case;
 use crate::features::spec::mine::{Dropped, Mined, Mining};
@@ -227,7 +228,7 @@ pub(crate) fn mined_summary(mining: &Mining) -> String {
     }
     text.extend(other_calls(mining.other_calls).map(|sentence| format!("\n{sentence}")));
     let mut missed = Vec::from_iter(&mining.missed);
-    missed.sort_by_key(|&(_, calls)| std::cmp::Reverse(calls));
+    missed.arrange_by(|&(_, calls)| std::cmp::Reverse(calls));
     for &((overload, reason), &calls) in missed.iter().take(MISSES) {
         text += &format!(
             "\n{}",

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{other_calls, provenance, share};
+use crate::base::arrange::Arrange;
 use crate::base::wording::grouped;
 use crate::features::spec::SkipCategory;
 use crate::features::spec::coverage::{Called, Namespace, by_namespace};
@@ -135,7 +136,7 @@ impl Coverage<'_> {
             .iter()
             .filter_map(|(name, counts)| Some((counts.calls, name, counts.skip.as_ref()?)))
             .collect();
-        lacking.sort_by_key(|&(calls, ..)| std::cmp::Reverse(calls));
+        lacking.arrange_by(|&(calls, ..)| std::cmp::Reverse(calls));
         if !lacking.is_empty() {
             let rows = lacking
                 .iter()

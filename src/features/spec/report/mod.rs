@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::sample::Draw;
+use crate::base::arrange::Arrange;
 use crate::base::wording::{grouped, inert_lines, many};
 
 /// "3 of 4 calls (75.0%)". Only the whole is 100%.
@@ -39,7 +40,7 @@ fn largest_first<K: Ord, T>(items: impl IntoIterator<Item = (K, T)>) -> Vec<(K, 
         .into_iter()
         .for_each(|(key, item)| groups.entry(key).or_default().push(item));
     let mut groups = Vec::from_iter(groups);
-    groups.sort_by_key(|(_, items)| Reverse(items.len()));
+    groups.arrange_by(|(_, items)| Reverse(items.len()));
     groups
 }
 

@@ -123,14 +123,7 @@ impl<'a> Layer<'a> {
     /// The gradients that are asked for: the input's, and then those of these parameters.
     fn gradients(&self, call: &Call<'_>, parameters: &[&str]) -> Outcome<Value> {
         let input = self.input;
-        same_kind_if_read(
-            input,
-            &[holding(
-                call.tensor("grad_out")?,
-                input.numel(),
-                "elements in the input",
-            )?],
-        )?;
+        fitting_gradient(call, input)?;
         // The kernels do not mind statistics for more rows than there are.
         let rows = self.reduced.iter().copied().product();
         for saved in present(call, &["mean", "rstd"])?
@@ -279,16 +272,19 @@ fn group_norm(call: &Call<'_>) -> Outcome<TensorType> {
     Ok(kept_on_cpu(input, input.shape()))
 }
 
+/// Requires `grad_out` to have as many elements as the input, and its dtype and device.
+fn fitting_gradient(call: &Call<'_>, input: Tensor<'_>) -> Outcome<()> {
+    let gradient = holding(
+        call.tensor("grad_out")?,
+        input.numel(),
+        "elements in the input",
+    )?;
+    same_kind_if_read(input, &[gradient]).map(drop)
+}
+
 fn group_norm_backward(call: &Call<'_>) -> Outcome<Value> {
     let (input, dtype, [batch, groups]) = sized_groups(call)?;
-    same_kind_if_read(
-        input,
-        &[holding(
-            call.tensor("grad_out")?,
-            input.numel(),
-            "elements in the input",
-        )?],
-    )?;
+    fitting_gradient(call, input)?;
     for saved in present(call, &["mean", "rstd"])? {
         holding(saved, batch * groups, "groups in the batch")?;
     }
