@@ -78,6 +78,18 @@ pub(crate) const EXPERTS: i64 = 1 << 16;
 /// The most brackets and bindings in one builder. It bounds every recursion over one.
 pub(crate) const BUILDER_PARTS: usize = 256;
 
+/// The most bytes of a file of rules.
+pub(crate) const RULE_BYTES: usize = 1 << 20;
+
+/// The deepest nesting of a rule's expressions, with the functions that they call.
+pub(crate) const RULE_DEPTH: usize = 64;
+
+/// The most values that are worked out for one use of a rule. Each item of a list counts.
+pub(crate) const RULE_STEPS: usize = 200_000;
+
+/// The most orders of operands and choices of nodes that are tried for one pattern at one node.
+pub(crate) const MATCH_TRIES: usize = 4096;
+
 /// How many rows may stand above the header, such as a title or Excel's `sep=;`.
 pub(crate) const CSV_PREAMBLE: usize = 20;
 

@@ -9,5 +9,6 @@ pub(crate) mod eval;
 mod excerpt;
 pub(crate) mod partition;
 pub(crate) mod repro;
+pub(crate) mod rules;
 pub(crate) mod scope;
 pub(crate) mod select;

@@ -106,7 +106,7 @@ pub(super) fn constructed(constructor: &str, args: &[Arg], keywords: &Keywords) 
     }
 }
 
-pub(super) fn real_number(arg: &Arg) -> Option<f64> {
+pub(crate) fn real_number(arg: &Arg) -> Option<f64> {
     match arg.kind {
         ArgKind::Int(value) => Some(value as f64),
         ArgKind::Float(value) => Some(value),

@@ -24,6 +24,7 @@ mod lowering;
 mod module;
 mod operation;
 mod recover;
+pub(crate) mod rules;
 mod scope;
 mod shared;
 mod skeleton;

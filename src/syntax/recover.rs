@@ -58,7 +58,6 @@ pub(super) fn too_deep() -> Diagnostic {
 
 /// Names the word at which the grammar stopped. pest's own message lists rules, which mean nothing to a user.
 pub(super) fn describe_error(error: &Error<Rule>, code: &str, start: usize) -> Diagnostic {
-    let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
     let first_word = &code[..word_length(code)];
     if [
         "if", "for", "while", "with", "try", "else", "elif", "assert", "import", "from", "del",
@@ -75,6 +74,11 @@ pub(super) fn describe_error(error: &Error<Rule>, code: &str, start: usize) -> D
             "FX does not print this",
         );
     }
+    describe_stop(&error.location, code, start)
+}
+
+pub(super) fn describe_stop(location: &InputLocation, code: &str, start: usize) -> Diagnostic {
+    let (&InputLocation::Pos(offset) | &InputLocation::Span((offset, _))) = location;
     match &code[offset..offset + word_length(&code[offset..])] {
         "" => {
             let last = code.floor_char_boundary(code.len().saturating_sub(1));

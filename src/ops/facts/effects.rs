@@ -50,8 +50,12 @@ impl Operator {
 
     /// Whether a call advances the process's random generator. One that is handed its seed does not.
     pub(crate) fn draws(&self, is_off: impl Fn(&str) -> bool) -> bool {
+        // With a rate of 0 these give back their operand, while `native_dropout` still makes a mask.
+        let is_idle =
+            || self.name.contains("dropout") && self.schema.results.len() == 1 && is_off("p");
         self.has_tag("nondeterministic_seeded")
             && self.schema.position("seed").is_none()
+            && !is_idle()
             && !["train", "training", "dropout_p", "dropout"]
                 .into_iter()
                 .any(is_off)

@@ -10,6 +10,7 @@ macro_rules! facts {
     };
 }
 
+pub(crate) mod algebra;
 pub(crate) mod autocast;
 pub(crate) mod collectives;
 pub(crate) mod cost;
@@ -37,6 +38,7 @@ use super::Operator;
 /// One thing that a schema does not say.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fact {
+    Algebra(algebra::AlgebraFact),
     Autocast(autocast::AutocastFact),
     Collective(collectives::CollectiveFact),
     Cost(cost::CostFact),
@@ -48,6 +50,7 @@ pub(crate) enum Fact {
 pub(super) type Table = &'static [(&'static [&'static str], Fact)];
 
 const TABLES: &[Table] = &[
+    algebra::FACTS,
     autocast::FACTS,
     collectives::FACTS,
     cost::FACTS,
