@@ -18,6 +18,8 @@ const LONGEST_VALUE: usize = 200;
 #[derive(Default)]
 pub(super) struct Account<'a> {
     pub(super) changes: Vec<Change<'a>>,
+    /// The nodes that correspond, changed or not.
+    pub(super) pairs: Vec<[Site<'a>; 2]>,
     /// The new name of each old subgraph that paired nodes read.
     pub(super) subgraphs: FxHashMap<&'a str, &'a str>,
 }
@@ -65,6 +67,7 @@ pub(super) fn account<'a>(outlines: &[Outline<'a>; 2], pairing: &Pairing) -> Acc
             }
         }
         let sites = [before.site, item.site];
+        account.pairs.push(sites);
         causes.push(account.trace_type(&mut symbols, sites, inherited, &mut details));
         if !details.is_empty() {
             account.changes.push(Change {

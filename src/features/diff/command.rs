@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 
 use super::report::{Compared, Graphs, Options};
-use super::{Totals, compare, is_incomplete, unprinted};
+use super::{Totals, compare, is_incomplete, not_compared, unprinted};
 use crate::base::diag::{Code, Severity};
 use crate::base::wording::{grouped, many};
 use crate::command::configs::Configs;
 use crate::command::flags::{Settings, TextOrJson, Work};
 use crate::command::inputs::{Input, NOTHING_FOUND, discover};
+use crate::command::outputs::Overwrite;
 use crate::command::{Exit, Sink, complain, has_color, parallel, short_findings, summarize};
 use crate::config::Config;
+use crate::features::view::command::SideBySide;
 use crate::infer::Typed;
 use crate::infer::typed::lowering::Lowered;
 use crate::load::check::Checked;
@@ -39,6 +41,12 @@ pub(crate) struct Arguments {
     /// How to show the differences
     #[arg(long, default_value = "text")]
     format: TextOrJson,
+
+    #[command(flatten)]
+    page: SideBySide,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
 
     #[command(flatten)]
     settings: Settings,
@@ -77,12 +85,26 @@ struct Tally {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let (is_json, pairs) = (arguments.format == TextOrJson::Json, pairs(arguments)?);
+    if let Some(page) = arguments.page.output() {
+        if arguments.old.is_dir() && arguments.new.is_dir() {
+            bail!("--html draws one pair of files: name them, and not their folders");
+        }
+        let inputs = pairs
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|(_, input)| input.path());
+        let read = inputs.chain(arguments.settings.file.config.as_deref());
+        arguments.overwrite.permit([page], read)?;
+    }
     let (mut tally, mut objects, mut separator) = (Tally::default(), Vec::new(), "");
+    let mut written = Ok(());
     parallel::in_order(
         &pairs,
         &arguments.work,
         |pair| arguments.compare(pair),
-        |(report, remarks, counts), bar| {
+        |(report, remarks, counts, drawn), bar| {
+            written = drawn;
             tally.add(counts);
             bar.suspend(|| {
                 remarks.lines().for_each(complain);
@@ -110,6 +132,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         })?;
     }
     summarize(&tally.summary());
+    written?;
     Ok(match tally {
         Tally {
             unreadable: 1.., ..
@@ -164,8 +187,8 @@ fn pairs(arguments: &Arguments) -> anyhow::Result<Vec<Pair>> {
 }
 
 impl Arguments {
-    /// What goes to standard output and to standard error, and the counts.
-    fn compare(&self, pair: &Pair) -> (Rendered, String, Tally) {
+    /// What goes to standard output and to standard error, the counts, and whether the page could be written.
+    fn compare(&self, pair: &Pair) -> (Rendered, String, Tally, anyhow::Result<()>) {
         let read = [0, 1].map(|side| {
             let (config, input) = pair[side].as_ref()?;
             let given = [&self.old, &self.new][side];
@@ -206,7 +229,8 @@ impl Arguments {
         };
         let mut one = |index: usize| {
             let both = graphs.each_ref().map(|graphs| graphs.get(index).copied());
-            let changes = compare(both[0], both[1]);
+            let mut pairs = Vec::new();
+            let changes = compare(both[0], both[1], &mut pairs);
             tally.differing += usize::from(!changes.is_empty());
             tally.unprinted += both[0].filter(|_| changes.is_empty()).map_or(0, unprinted);
             changes
@@ -224,6 +248,7 @@ impl Arguments {
             Graphs {
                 graphs: both.map(|graph| graph.map(|typed| typed.graph)),
                 changes,
+                pairs,
                 totals,
             }
         };
@@ -242,7 +267,17 @@ impl Arguments {
                 all: self.all,
             })),
         };
-        (text, remarks, tally)
+        (text, remarks, tally, self.draw(pair, &compared))
+    }
+
+    fn draw(&self, pair: &Pair, compared: &Compared<'_>) -> anyhow::Result<()> {
+        match (compared.files, pair) {
+            ([Some(old), Some(new)], [Some(ours), Some(theirs)]) if !compared.graphs.is_empty() => {
+                let files = [(old, &ours.0), (new, &theirs.0)];
+                self.page.write(&files, || compared.side_by_side())
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -317,13 +352,7 @@ impl Tally {
                     many(self.undecided, "pair")
                 ),
             ),
-            (
-                self.unprinted,
-                format!(
-                    "Not compared: the contents of {}, which the dumps only name.",
-                    many(self.unprinted, "attribute")
-                ),
-            ),
+            (self.unprinted, not_compared(self.unprinted)),
             (
                 self.unreadable,
                 format!("Could not read {}.", many(self.unreadable, "path")),

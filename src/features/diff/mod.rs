@@ -14,11 +14,13 @@ mod matching;
 mod outline;
 pub(crate) mod report;
 mod seeds;
+mod side_by_side;
 mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::outline::Outline;
+use crate::base::wording::many;
 use crate::engines::cost::cost;
 use crate::engines::partition::partition;
 use crate::infer::{Site, Typed};
@@ -72,8 +74,12 @@ impl Detail {
 }
 
 /// The changes from one graph to another, in the order of their nodes, and then those of their subgraphs.
-/// All nodes are added or removed if a graph is missing.
-pub(crate) fn compare<'a>(old: Option<Typed<'a>>, new: Option<Typed<'a>>) -> Vec<Change<'a>> {
+/// All nodes are added or removed if a graph is missing. `pairs` gains the nodes that correspond.
+pub(crate) fn compare<'a>(
+    old: Option<Typed<'a>>,
+    new: Option<Typed<'a>>,
+    pairs: &mut Vec<[Site<'a>; 2]>,
+) -> Vec<Change<'a>> {
     let outlines = [old, new].map(|graph| graph.map(Outline::new).unwrap_or_default());
     // Inputs have nothing to be known by but their places and names, so each way to pair them is tried.
     let mut best: Option<changes::Account> = None;
@@ -91,8 +97,10 @@ pub(crate) fn compare<'a>(old: Option<Typed<'a>>, new: Option<Typed<'a>>) -> Vec
     }
     let changes::Account {
         mut changes,
+        pairs: own,
         subgraphs,
     } = best.unwrap_or_default();
+    pairs.extend(own);
 
     let nested = |outer: Option<Typed<'a>>, name: &str| outer?.subgraph(name);
     let names = |outer: Option<Typed<'a>>| {
@@ -110,11 +118,12 @@ pub(crate) fn compare<'a>(old: Option<Typed<'a>>, new: Option<Typed<'a>>) -> Vec
         changes.extend(compare(
             nested(old, name),
             counterpart.and_then(|name| nested(new, name)),
+            pairs,
         ));
     }
     names(new)
         .filter(|name| !taken.contains(name))
-        .for_each(|name| changes.extend(compare(None, nested(new, name))));
+        .for_each(|name| changes.extend(compare(None, nested(new, name), pairs)));
     changes
 }
 
@@ -140,6 +149,11 @@ pub(crate) fn unprinted(typed: Typed<'_>) -> usize {
         .len()
     };
     typed.with_subgraphs().map(of_one).sum()
+}
+
+fn not_compared(unprinted: usize) -> String {
+    let attributes = many(unprinted, "attribute");
+    format!("Not compared: the contents of {attributes}, which the dumps only name.")
 }
 
 /// What a graph amounts to.

@@ -1,17 +1,18 @@
-//! `fxi view`
+//! `fxi view`, and the flag with which other commands write its page.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 
+use super::comparison::Comparison;
 use super::data::page;
 use super::dot::dot;
 use super::html::html;
 use super::sizes::sizes;
-use super::{Fold, View};
-use crate::base::wording::{grouped, inert, many};
-use crate::base::{atomic, limits};
+use super::{Fold, Subject, View};
+use crate::base::atomic;
+use crate::base::wording::{inert, many};
 use crate::command::bindings::binding;
 use crate::command::configs::Configs;
 use crate::command::flags::Settings;
@@ -19,6 +20,7 @@ use crate::command::inputs::Input;
 use crate::command::outputs::{Kind, Overwrite};
 use crate::command::sharing::Sharing;
 use crate::command::{Exit, Sink, complain, short_findings, summarize};
+use crate::config::Config;
 use crate::load::sidecar::Sidecar;
 use crate::output::{File, Format};
 
@@ -42,7 +44,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     format: Option<Output>,
 
-    /// How to group the nodes [default: the first of these that the dump's comments allow]
+    /// How to group the nodes [default: the first of these that suits the graph]
     #[arg(long, value_name = "BY")]
     fold: Option<By>,
 
@@ -62,6 +64,8 @@ enum Output {
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum By {
+    /// The model's blocks, found from its structure
+    Block,
     /// The model's modules
     Scope,
     /// The lines of the model's source
@@ -70,6 +74,18 @@ enum By {
     Region,
     /// No groups
     None,
+}
+
+impl From<By> for Fold {
+    fn from(by: By) -> Fold {
+        match by {
+            By::Block => Fold::Block,
+            By::Scope => Fold::Scope,
+            By::Line => Fold::Line,
+            By::Region => Fold::Region,
+            By::None => Fold::None,
+        }
+    }
 }
 
 impl Arguments {
@@ -115,33 +131,17 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     short_findings().file(&file).lines().for_each(complain);
     if counts.graphs == 0 {
         return Ok(Exit::Failed);
-    } else if counts.nodes > limits::DRAWN_NODES {
-        bail!(
-            "it has {}, and at most {} are drawn",
-            many(counts.nodes, "node"),
-            grouped(limits::DRAWN_NODES)
-        );
     }
 
-    let fold = arguments
-        .fold
-        .map(|by| [Fold::Scope, Fold::Line, Fold::Region, Fold::None][by as usize]);
-    let symbols = &sizes(
-        &checked,
-        Sidecar::beside(input.path()).ok().flatten().as_ref(),
-        &arguments.bind,
-    )?;
-    let view = View {
-        file: &file,
-        config: &config,
-        fold,
-        symbols,
-        redaction: &arguments.sharing.redaction(),
-    };
+    let sidecar = Sidecar::beside(input.path()).ok().flatten();
+    let symbols = sizes(&checked, sidecar.as_ref(), &arguments.bind)?;
+    let redaction = arguments.sharing.redaction();
+    let subjects = [Subject::new(&file, &config, symbols, &redaction)?];
+    let view = View::new(&subjects, arguments.fold.map(Fold::from), &redaction);
     let text = if output == Output::Dot {
         dot(&view)
     } else {
-        html(&page(&view))
+        html(&page(&view, &[]))
     };
     match &arguments.out {
         Some(out) => atomic::write(out, &text)?,
@@ -159,4 +159,42 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     } else {
         Exit::Clean
     })
+}
+
+/// The flags of a command that compares graphs.
+#[derive(Debug, clap::Args)]
+pub(crate) struct SideBySide {
+    /// Also write a page that shows the graphs side by side
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
+    #[command(flatten)]
+    sharing: Sharing,
+}
+
+impl SideBySide {
+    /// The page, if one is asked for, as [`Overwrite::permit`] takes it.
+    pub(crate) fn output(&self) -> Option<(&Path, Kind<'static>)> {
+        Some((self.html.as_deref()?, Kind::Page))
+    }
+
+    /// Writes the page, if one is asked for. The graphs of the comparisons are those of `files`.
+    pub(crate) fn write<'a>(
+        &self,
+        files: &[(&File<'_>, &Config)],
+        comparisons: impl FnOnce() -> Vec<Comparison<'a>>,
+    ) -> anyhow::Result<()> {
+        let Some(out) = &self.html else {
+            return Ok(());
+        };
+        let (redaction, mut subjects) = (self.sharing.redaction(), Vec::new());
+        for &(file, config) in files {
+            let sidecar = Sidecar::beside(Input::named(Path::new(file.path)).path());
+            let symbols = sizes(file.checked, sidecar.ok().flatten().as_ref(), &[])?;
+            let subject = Subject::new(file, config, symbols, &redaction);
+            subjects.push(subject.with_context(|| format!("cannot draw {}", file.path))?);
+        }
+        let view = View::new(&subjects, None, &redaction);
+        Ok(atomic::write(out, &html(&page(&view, &comparisons())))?)
+    }
 }

@@ -5,26 +5,26 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use super::View;
-use super::fold::{Member, Nodes};
+use super::nodes::Nodes;
+use super::tree::{Group, Label, Member};
 use crate::base::diag::{Severity, Span};
 use crate::base::wording::{clip, inert};
 use crate::ir::Target;
 
 pub(super) fn dot(view: &View<'_>) -> String {
-    let shared = view.shared_graphs();
-    let graphs = shared.nodes();
+    let (graphs, subject) = (&view.graphs, &view.subjects[0]);
     let mut marks: FxHashMap<Span, Severity> = FxHashMap::default();
-    for (finding, place) in shared.findings(&graphs) {
-        if let Some((graph, node)) = place {
+    for (finding, address) in view.findings(subject) {
+        if let Some((graph, node)) = address {
             let gravest = marks
-                .entry(graphs[graph].sites[node].node().span())
+                .entry(graphs[graph].0.sites[node].node().span())
                 .or_insert(finding.severity());
             *gravest = finding.severity().min(*gravest);
         }
     }
     let text = format!(
         "digraph {} {{\n  graph [fontname=\"sans-serif\", labeljust=l]\n  node [shape=box, style=rounded, fontname=\"sans-serif\"]\n",
-        quoted(&[&view.shared_path()])
+        quoted(&[&view.path(subject)])
     );
     let mut writer = Writer {
         text,
@@ -32,13 +32,11 @@ pub(super) fn dot(view: &View<'_>) -> String {
         clusters: 0,
         first: 0,
     };
-    for nodes in &graphs {
-        let mut members = nodes.fold(view.fold.unwrap_or_else(|| nodes.best_fold()));
+    for (nodes, _) in graphs {
+        let mut folds = nodes.folds(view.fold);
+        let mut members = folds.trees.swap_remove(&folds.chosen).unwrap_or_default();
         if graphs.len() > 1 {
-            members = vec![Member::Group {
-                label: nodes.typed.graph.name().into(),
-                members,
-            }];
+            members = vec![Label::new(nodes.typed.graph.name(), "").around(members)];
         }
         writer.members(nodes, &members, 1);
         for (place, operands) in nodes.operands.iter().enumerate() {
@@ -70,13 +68,19 @@ impl Writer {
         let margin = "  ".repeat(depth);
         for member in members {
             let _ = match member {
-                Member::Group { label, members } => {
+                Member::Group(Group {
+                    label,
+                    repeat,
+                    members,
+                }) => {
+                    let times = repeat.map_or(String::new(), |_| format!(" × {}", members.len()));
+                    let label = format!("{}{times}  {}", label.name, label.detail);
                     self.clusters += 1;
                     let _ = writeln!(
                         self.text,
                         "{margin}subgraph cluster_{} {{\n{margin}  label={}",
                         self.clusters,
-                        quoted(&[label])
+                        quoted(&[label.trim_end()])
                     );
                     self.members(nodes, members, depth + 1);
                     writeln!(self.text, "{margin}}}")

@@ -1,4 +1,4 @@
-//! Groups a graph's nodes into a tree, whose leaves are in an order in which they could run.
+//! The ways to group a graph's nodes.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,189 +6,86 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::base::wording::clip;
-use crate::engines::partition::{Partitioning, partition};
-use crate::engines::scope::Scopes;
-use crate::infer::Site;
-use crate::infer::typed::Typed;
-use crate::ir::{NodeId, Target};
+use super::blocks::blocks;
+use super::nodes::Nodes;
+use super::tree::{Label, Member, Path, nest};
+use crate::engines::scope::outward;
+use crate::ir::OrderedMap;
 
 /// How deep modules are nested in one another. Deeper ones are drawn as their parent.
 const DEPTH: usize = 12;
+/// A graph of at most this many nodes needs no overview.
+const SMALL_GRAPH: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Fold {
+pub(super) enum Fold {
+    Block,
     Scope,
     Line,
     Region,
     None,
 }
 
-impl Fold {
-    pub(super) const ALL: [Fold; 4] = [Fold::Scope, Fold::Line, Fold::Region, Fold::None];
-}
-
-/// A node, by its place in the graph, or a group.
 #[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum Member {
-    Node(usize),
-    Group { label: String, members: Vec<Member> },
+pub(super) struct Folds {
+    #[serde(rename = "fold")]
+    pub(super) chosen: Fold,
+    #[serde(rename = "folds")]
+    pub(super) trees: OrderedMap<Fold, Vec<Member>>,
 }
 
-/// One graph's nodes, known by their places in its order.
-pub(super) struct Nodes<'a> {
-    pub(super) typed: Typed<'a>,
-    pub(super) sites: Vec<Site<'a>>,
-    /// By node id.
-    places: Vec<usize>,
-    /// What each reads, without repeats.
-    pub(super) operands: Vec<Vec<usize>>,
-    pub(super) scopes: Scopes,
-    pub(super) partitioning: Partitioning,
-}
-
-/// The groups around a node, outermost first. Neighbours with the same beginning share those groups.
-type Groups = Vec<String>;
-
-impl<'a> Nodes<'a> {
-    pub(super) fn new(typed: Typed<'a>) -> Nodes<'a> {
-        let Typed { graph, inference } = typed;
-        let (sites, mut places) = (Vec::from_iter(typed.sites()), vec![0; graph.id_bound()]);
-        sites
-            .iter()
-            .enumerate()
-            .for_each(|(place, site)| places[site.id.index()] = place);
-        let distinct = |site: &Site<'_>| {
-            let operands = site
-                .node()
-                .operands()
-                .into_iter()
-                .map(|id| places[id.index()]);
-            indexmap::IndexSet::<usize>::from_iter(operands)
-                .into_iter()
-                .collect()
-        };
-        let (operands, partitioning) = (
-            sites.iter().map(distinct).collect(),
-            partition(graph, inference),
-        );
-        Nodes {
-            typed,
-            sites,
-            places,
-            operands,
-            scopes: Scopes::new(graph, inference),
-            partitioning,
-        }
-    }
-
-    pub(super) fn place(&self, id: NodeId) -> usize {
-        self.places[id.index()]
-    }
-
-    /// By modules if the dump names them, else by lines if it names those, else by regions.
-    pub(super) fn best_fold(&self) -> Fold {
-        let is_stated = |site: &Site<'_>| {
-            let scope = self.scopes.of(site.id);
-            scope.path().contains('.') || (!scope.is_derived() && !scope.path().is_empty())
-        };
-        match (
-            self.sites.iter().any(is_stated),
-            self.sites.iter().any(|site| site.node().origin().is_some()),
-        ) {
-            (true, _) => Fold::Scope,
-            (_, true) => Fold::Line,
-            _ => Fold::Region,
-        }
-    }
-
-    /// By place, the index of each node's region.
-    pub(super) fn regions(&self) -> Vec<Option<usize>> {
-        let mut regions = vec![None; self.sites.len()];
-        for (index, region) in self.partitioning.regions().iter().enumerate() {
-            region
-                .nodes()
-                .iter()
-                .for_each(|&id| regions[self.place(id)] = Some(index));
-        }
-        regions
-    }
-
-    pub(super) fn region_labels(&self) -> Vec<String> {
-        (1..)
-            .zip(self.partitioning.regions())
-            .map(|(number, region)| format!("region {number}: {}", region.label()))
-            .collect()
-    }
-
-    pub(super) fn fold(&self, fold: Fold) -> Vec<Member> {
-        let regions = if fold == Fold::Region {
-            self.regions()
+impl Nodes<'_> {
+    /// Unless one is `asked` for, a model is folded by its blocks. Another graph goes by modules if the dump names
+    /// them, else by lines if it names those, else by regions.
+    pub(super) fn folds(&self, asked: Option<Fold>) -> Folds {
+        let blocks = blocks(self);
+        let best = if blocks.is_model && self.sites.len() > SMALL_GRAPH {
+            Fold::Block
+        } else if self.has_modules() {
+            Fold::Scope
+        } else if self.sites.iter().any(|site| site.traced_from().is_some()) {
+            Fold::Line
         } else {
-            vec![None; self.sites.len()]
+            Fold::Region
         };
-        let labels = if fold == Fold::Region {
-            self.region_labels()
-        } else {
-            Vec::new()
+        let (modules, regions, labels) = (self.modules(), self.regions(), self.region_labels());
+        let apart = vec![None; self.sites.len()];
+        let by_scope = |place: usize| {
+            let paths = Vec::from_iter(outward(modules[place]).filter(|path| !path.is_empty()));
+            let outermost = paths.into_iter().rev().take(DEPTH);
+            outermost.map(|path| Label::new(path, "")).collect()
         };
-        let path = |place: usize| -> Groups {
-            let site = self.sites[place];
-            match fold {
-                _ if site.node().target == Target::Output => Groups::new(),
-                Fold::Scope => {
-                    let path = self.scopes.of(site.id).path();
-                    let ends = path
-                        .match_indices('.')
-                        .map(|(end, _)| end)
-                        .chain([path.len()])
-                        .filter(|&end| end > 0);
-                    ends.take(DEPTH)
-                        .map(|end| clip(&path[..end], 200).into())
-                        .collect()
-                }
-                Fold::Line => Groups::from_iter(site.node().origin().map(|origin| {
-                    let file = origin.file.rsplit(['/', '\\']).next().unwrap_or_default();
-                    clip(
-                        &format!(
-                            "{file}:{}  {}",
-                            origin.line,
-                            origin.code.unwrap_or_default()
-                        ),
-                        200,
-                    )
-                    .trim()
-                    .into()
-                })),
-                Fold::Region => {
-                    Groups::from_iter(regions[place].map(|index| labels[index].clone()))
-                }
-                Fold::None => Groups::new(),
-            }
+        let by_line = |place: usize| Path::from_iter(Label::of_line(self.sites[place]));
+        let by_region =
+            |place: usize| Path::from_iter(regions[place].map(|at| Label::new(&labels[at], "")));
+        Folds {
+            chosen: asked.unwrap_or(best),
+            trees: OrderedMap::from_iter([
+                (Fold::Block, blocks.members),
+                (Fold::Scope, self.tree(&apart, &by_scope)),
+                (Fold::Line, self.tree(&apart, &by_line)),
+                (Fold::Region, self.tree(&regions, &by_region)),
+                (Fold::None, self.tree(&apart, &|_| Path::new())),
+            ]),
+        }
+    }
+
+    fn tree(&self, regions: &[Option<usize>], path: &dyn Fn(usize) -> Path) -> Vec<Member> {
+        let with_path = |place: usize| match self.is_output(place) {
+            true => (place, Path::new()),
+            false => (place, path(place)),
         };
-        let is_call = |place: &usize| !self.sites[*place].node().target.is_input();
-        let calls: Vec<(usize, Groups)> = self
-            .order(&regions)
-            .into_iter()
-            .filter(is_call)
-            .map(|place| (place, path(place)))
-            .collect();
-        nest(&self.with_inputs(calls), 0)
+        let order = self.order(regions).into_iter();
+        let calls = order.filter(|&place| !self.is_given(place)).map(with_path);
+        nest(&self.with_inputs(calls.collect()), 0)
     }
 
     /// An order in which each region's nodes are together, and that is otherwise as near to the graph's as can be.
     fn order(&self, regions: &[Option<usize>]) -> Vec<usize> {
-        let members = |index: usize| {
-            self.partitioning.regions()[index]
-                .nodes()
-                .iter()
-                .map(|&id| self.place(id))
-        };
         let leader = |place: usize| {
             regions[place]
-                .and_then(|index| members(index).next())
+                .and_then(|index| self.region(index).next())
                 .unwrap_or(place)
         };
         let (mut waiting, mut readers) = (vec![0; regions.len()], vec![Vec::new(); regions.len()]);
@@ -219,12 +116,14 @@ impl<'a> Nodes<'a> {
         order.extend(leaders.filter(|&place| waiting[place] > 0));
         order
             .into_iter()
-            .flat_map(|place| regions[place].map_or(vec![place], |index| members(index).collect()))
+            .flat_map(|place| {
+                regions[place].map_or(vec![place], |index| self.region(index).collect())
+            })
             .collect()
     }
 
     /// Puts each input just before its first reader, in the innermost group that holds all of its readers.
-    fn with_inputs(&self, calls: Vec<(usize, Groups)>) -> Vec<(usize, Groups)> {
+    fn with_inputs(&self, calls: Vec<(usize, Path)>) -> Vec<(usize, Path)> {
         // For each call, where each of its groups starts.
         let mut starts: Vec<Vec<usize>> = Vec::new();
         let mut wanted: FxHashMap<usize, (usize, usize)> = FxHashMap::default();
@@ -245,17 +144,16 @@ impl<'a> Nodes<'a> {
             );
             for &input in self.operands[*place]
                 .iter()
-                .filter(|&&operand| self.sites[operand].node().target.is_input())
+                .filter(|&&operand| self.is_given(operand))
             {
                 let (first, depth) = wanted.entry(input).or_insert((index, path.len()));
-                if self.sites[*place].node().target != Target::Output {
+                if !self.is_output(*place) {
                     *depth = common(&starts[*first], &starts[index]).min(*depth);
                 }
             }
         }
-        let inputs =
-            (0..self.sites.len()).filter(|&place| self.sites[place].node().target.is_input());
-        let mut all: Vec<(usize, usize, usize, Groups)> = inputs
+        let inputs = (0..self.sites.len()).filter(|&place| self.is_given(place));
+        let mut all: Vec<(usize, usize, usize, Path)> = inputs
             .map(|input| match wanted.get(&input) {
                 Some(&(first, depth)) => (
                     *starts[first].get(depth).unwrap_or(&first),
@@ -263,7 +161,7 @@ impl<'a> Nodes<'a> {
                     input,
                     calls[first].1[..depth].into(),
                 ),
-                None => (0, 0, input, Groups::new()),
+                None => (0, 0, input, Path::new()),
             })
             .collect();
         all.extend(
@@ -272,7 +170,7 @@ impl<'a> Nodes<'a> {
                 .enumerate()
                 .map(|(index, (place, path))| (index, usize::MAX, place, path)),
         );
-        all.sort_unstable();
+        all.sort_unstable_by_key(|&(index, depth, place, _)| (index, depth, place));
         all.into_iter()
             .map(|(_, _, place, path)| (place, path))
             .collect()
@@ -281,22 +179,4 @@ impl<'a> Nodes<'a> {
 
 fn common<T: PartialEq>(a: &[T], b: &[T]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
-}
-
-/// A group of one member is just that member.
-fn nest(nodes: &[(usize, Groups)], depth: usize) -> Vec<Member> {
-    let together = |a: &(usize, Groups), b: &(usize, Groups)| {
-        a.1.len() > depth && a.1.get(depth) == b.1.get(depth)
-    };
-    let member = |run: &[(usize, Groups)]| match run {
-        [(place, _)] => Member::Node(*place),
-        _ => match <[Member; 1]>::try_from(nest(run, depth + 1)) {
-            Ok([only]) => only,
-            Err(members) => Member::Group {
-                label: run[0].1[depth].clone(),
-                members,
-            },
-        },
-    };
-    nodes.chunk_by(together).map(member).collect()
 }

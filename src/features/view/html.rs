@@ -4,12 +4,25 @@ use super::data::PageData;
 use crate::output::json;
 
 const SCRIPT: &str = concat!(
+    include_str!("page/dom.js"),
+    include_str!("page/figures.js"),
     include_str!("page/model.js"),
+    include_str!("page/groups.js"),
+    include_str!("page/comparison.js"),
+    include_str!("page/captions.js"),
     include_str!("page/layout.js"),
+    include_str!("page/edges.js"),
+    include_str!("page/camera.js"),
     include_str!("page/stage.js"),
+    include_str!("page/pane.js"),
+    include_str!("page/address.js"),
+    include_str!("page/header.js"),
     include_str!("page/timeline.js"),
-    include_str!("page/panel.js"),
+    include_str!("page/lists.js"),
+    include_str!("page/details.js"),
+    include_str!("page/findings.js"),
     include_str!("page/search.js"),
+    include_str!("page/keys.js"),
     include_str!("page/main.js"),
 );
 

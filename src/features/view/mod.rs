@@ -1,92 +1,127 @@
-//! Draws a file's graphs, as one HTML page or as DOT. Start at [`View`].
+//! Draws graphs, as one HTML page or as DOT. Start at [`View`].
 //!
-//! `fold` groups the nodes and `data` gathers what the page shows, which `html` and `dot` then write. The scripts in
-//! `page/` lay the graph out in the browser, because the layout changes whenever a group is opened.
+//! `fold` groups the nodes, by the model's `blocks` among other ways, and `data` gathers what the page shows, which
+//! `html` and `dot` then write. Other commands hand in a `comparison` to have two graphs shown side by side. The
+//! scripts in `page/` lay the graphs out in the browser, because the layout changes whenever a group is opened.
 
+mod blocks;
 pub(crate) mod command;
+pub(crate) mod comparison;
 mod data;
 mod dot;
+mod drawing;
 mod fold;
 mod html;
+mod memory;
+mod modules;
+mod nodes;
 mod sizes;
+mod tree;
 
 use rustc_hash::FxHashMap;
 
-use self::fold::{Fold, Nodes};
+use self::fold::Fold;
+use self::nodes::Nodes;
 use crate::base::diag::Diagnostic;
+use crate::base::limits;
 use crate::base::redact::Redaction;
+use crate::base::wording::{grouped, many};
 use crate::config::Config;
 use crate::engines::binding::Symbols;
-use crate::infer::Inference;
 use crate::infer::typed::Typed;
+use crate::infer::{Inference, Site};
 use crate::ir::Graph;
-use crate::load::check::Checked;
 use crate::load::positions::Places;
 use crate::output::File;
 
-/// What is drawn, and how.
-struct View<'a> {
+/// A file whose graphs are drawn.
+struct Subject<'a> {
     file: &'a File<'a>,
     config: &'a Config,
-    /// `None` takes the first that the graph has the comments for.
-    fold: Option<Fold>,
     /// The sizes at which memory is drawn.
-    symbols: &'a Symbols,
-    redaction: &'a Redaction,
-}
-
-/// A file's graphs as they may be shared. All that is drawn of a node is read from these.
-struct SharedGraphs<'a> {
-    checked: &'a Checked,
+    symbols: Symbols,
+    /// The file's graphs as they may be shared. All that is drawn of a node is read from these.
     copies: Vec<(Graph, &'a Inference)>,
 }
 
-/// A finding, with the number of its graph and the place of its node.
-type Placed<'a> = (&'a Diagnostic, Option<(usize, usize)>);
+/// What is drawn, and how.
+struct View<'a> {
+    subjects: &'a [Subject<'a>],
+    /// Each graph, followed by its subgraphs. A graph is known by its number in this list.
+    graphs: Vec<(Nodes<'a>, &'a Subject<'a>)>,
+    /// By its inference, which a copy shares with the graph that was read.
+    numbers: FxHashMap<*const Inference, usize>,
+    /// `None` takes the one that suits each graph.
+    fold: Option<Fold>,
+    redaction: &'a Redaction,
+}
 
-impl View<'_> {
-    fn shared_graphs(&self) -> SharedGraphs<'_> {
-        let checked = self.file.checked;
-        let copies = checked
-            .graphs()
-            .map(|(graph, inference)| (graph.redacted(self.redaction), inference));
-        SharedGraphs {
-            checked,
-            copies: copies.collect(),
+/// The number of a graph, and the place of a node in it.
+type Address = (usize, usize);
+
+#[derive(Debug, thiserror::Error)]
+#[error("it has {}, and at most {} are drawn", many(*.0, "node"), grouped(limits::DRAWN_NODES))]
+struct TooLarge(usize);
+
+impl<'a> Subject<'a> {
+    fn new(
+        file: &'a File<'a>,
+        config: &'a Config,
+        symbols: Symbols,
+        redaction: &Redaction,
+    ) -> Result<Subject<'a>, TooLarge> {
+        let nodes = file.checked.counts().nodes;
+        if nodes > limits::DRAWN_NODES {
+            return Err(TooLarge(nodes));
         }
-    }
-
-    fn shared_path(&self) -> String {
-        self.redaction.path(self.file.path).into()
+        let copy = |(graph, inference): (&Graph, _)| (graph.redacted(redaction), inference);
+        Ok(Subject {
+            file,
+            config,
+            symbols,
+            copies: file.checked.graphs().map(copy).collect(),
+        })
     }
 }
 
-impl SharedGraphs<'_> {
-    /// The nodes of each graph, followed by those of its subgraphs. A graph is known by its number in this list.
-    fn nodes(&self) -> Vec<Nodes<'_>> {
-        let all = self
-            .copies
-            .iter()
-            .flat_map(|(graph, inference)| Typed::new(graph, inference).with_subgraphs());
-        all.map(Nodes::new).collect()
+impl<'a> View<'a> {
+    fn new(subjects: &'a [Subject<'a>], fold: Option<Fold>, redaction: &'a Redaction) -> View<'a> {
+        let mut graphs = Vec::new();
+        for subject in subjects {
+            for (graph, inference) in &subject.copies {
+                let all = Typed::new(graph, inference).with_subgraphs();
+                graphs.extend(all.map(|typed| (Nodes::new(typed, subject.config), subject)));
+            }
+        }
+        let inferences = graphs.iter().map(|(nodes, _)| nodes.typed.inference);
+        View {
+            subjects,
+            numbers: inferences.map(std::ptr::from_ref).zip(0..).collect(),
+            graphs,
+            fold,
+            redaction,
+        }
     }
 
-    fn findings(&self, graphs: &[Nodes<'_>]) -> Vec<Placed<'_>> {
-        // A copy shares its inference with the graph that the finding is on.
-        let numbers: FxHashMap<*const Inference, usize> = (0..)
-            .zip(graphs)
-            .map(|(number, nodes)| (std::ptr::from_ref(nodes.typed.inference), number))
-            .collect();
-        let places = Places::new(self.checked);
-        let place = |finding: &Diagnostic| {
-            let site = places.at(finding.span().range().start)?;
-            let number = *numbers.get(&std::ptr::from_ref(site.inference))?;
-            Some((number, graphs[number].place(site.id)))
-        };
-        self.checked
-            .diagnostics()
-            .iter()
-            .map(|finding| (finding, place(finding)))
-            .collect()
+    fn number(&self, typed: Typed<'_>) -> Option<usize> {
+        let number = self.numbers.get(&std::ptr::from_ref(typed.inference));
+        number.copied()
+    }
+
+    fn address(&self, site: Site<'_>) -> Option<Address> {
+        let number = self.number(site.typed())?;
+        Some((number, self.graphs[number].0.place(site.id)))
+    }
+
+    fn findings(&self, subject: &Subject<'a>) -> Vec<(&'a Diagnostic, Option<Address>)> {
+        let checked = subject.file.checked;
+        let places = Places::new(checked);
+        let address = |finding: &Diagnostic| self.address(places.at(finding.span().range().start)?);
+        let findings = checked.diagnostics().iter();
+        findings.map(|found| (found, address(found))).collect()
+    }
+
+    fn path(&self, subject: &Subject<'_>) -> String {
+        self.redaction.path(subject.file.path).into()
     }
 }

@@ -12,10 +12,11 @@ use crate::scratch::Scratch;
 use crate::support::files_below;
 
 /// Each writes a file of more than 512 bytes, where there is none or over the file `old`.
-const WRITERS: [&str; 11] = [
+const WRITERS: [&str; 12] = [
     "check fixable.py --fix",
     "split run.log --out .",
     "view graph.py --out old --force",
+    "diff graph.py graph.py --html old --force",
     "extract graph.py --out old --force",
     "cost graph.py --svg old --force",
     "dry-run plan.yaml --trace old --force",

@@ -21,10 +21,11 @@ const GRAPH: &str = r#"class GraphModule(torch.nn.Module):
 "#;
 
 /// Each writes the file `out`. It has the model's source if the flag is true.
-const SHARED: [(&str, bool); 11] = [
+const SHARED: [(&str, bool); 12] = [
     ("view GOOD --out out", true),
     ("view BAD --out out", true),
     ("view GOOD --format dot --out out", true),
+    ("diff GOOD BAD --html out", true),
     ("extract GOOD --out out", true),
     ("reduce BAD --out out", true),
     (

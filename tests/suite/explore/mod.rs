@@ -1,10 +1,12 @@
 //! Fixes, the language server, and the commands that show and compare graphs.
 
+mod blocks;
 mod client;
 mod diff;
 mod fix;
 mod lsp;
 mod lsp_fuzz;
+mod side_by_side;
 mod view;
 
 use serde_json::json;

@@ -23,6 +23,8 @@ pub(crate) struct Compared<'a> {
 pub(crate) struct Graphs<'a> {
     pub(crate) graphs: [Option<&'a Graph>; 2],
     pub(crate) changes: Vec<Change<'a>>,
+    /// The nodes that correspond, changed or not.
+    pub(crate) pairs: Vec<[Site<'a>; 2]>,
     pub(crate) totals: [Totals; 2],
 }
 

@@ -11,21 +11,22 @@ const LAG = 6;
 const LONGEST_EDGE = 48;
 const FRAME_TOP = 30;
 const FRAME_MARGIN = 12;
+const WIDEST_TITLE = 620;
 
-/** @param {Model} model @param {Member[]} members @param {Set<Group>} open @returns {Layout} */
-function layOut(model, members, open) {
-  const { boxes, inOrder, spans } = rank(model, members, open);
+/** @param {Model} model @param {Tree} tree @returns {Layout} */
+function layOut(model, tree) {
+  const { boxes, inOrder, spans } = rank(model, tree);
   const used = [...new Set(inOrder.map((box) => box.rank))].sort((a, b) => a - b);
   const compact = new Map(used.map((old, row) => [old, row]));
   for (const box of inOrder) box.rank = compact.get(box.rank) ?? 0;
   const rows = route(inOrder, used.length);
   untangle(rows);
   place(rows);
-  return { boxes, ...stack(rows, inOrder, spans) };
+  return { boxes, inOrder, ...stack(model, rows, inOrder, spans) };
 }
 
-/** Makes the boxes, and gives each a row. @param {Model} model @param {Member[]} top @param {Set<Group>} open */
-function rank(model, top, open) {
+/** Makes the boxes, and gives each a row. @param {Model} model @param {Tree} tree */
+function rank(model, tree) {
   /** @type {Box[]} */
   const boxes = new Array(model.nodes.length);
   /** @type {Box[]} */
@@ -38,9 +39,8 @@ function rank(model, top, open) {
 
   const add = (/** @type {Member} */ member) => {
     const nodes = nodesOf(member);
-    const { name, aside, second } = model.caption(member, nodes);
-    const letters = Math.max(7.3 * (name.length + (aside ? aside.length + 1 : 0)), 6.7 * second.length);
-    const width = Math.min(Math.max(letters + 24, 72), typeof member === "number" ? 300 : 420);
+    const caption = captionOf(model, member);
+    const width = Math.min(Math.max(boxWidth(caption), 72), typeof member === "number" ? 300 : 500);
     const reads = nodes.flatMap((place) => model.nodes[place].operands.map((operand) => boxes[operand]));
     const sources = [...new Set(reads)].filter(Boolean);
     const isOutput = typeof member === "number" && model.isOutput(member);
@@ -52,7 +52,7 @@ function rank(model, top, open) {
     if (isOutput) row = lowest + 1;
     while (filled[row] >= ROW_BOXES) row++;
     /** @type {Box} */
-    const box = { member, nodes, sources, targets: [], rank: row, band, x: 0, y: 0, width, isOutput };
+    const box = { member, caption, nodes, sources, targets: [], rank: row, band, x: 0, y: 0, width, isOutput };
     filled[row] = (filled[row] ?? 0) + 1;
     band.last = lowest = Math.max(lowest, row);
     for (const source of sources) source.targets.push(box);
@@ -60,14 +60,14 @@ function rank(model, top, open) {
     inOrder.push(box);
   };
   const visit = (/** @type {Member} */ member) => {
-    if (typeof member === "number" || !open.has(member)) return add(member);
+    if (typeof member === "number" || !tree.open.has(member)) return add(member);
     const first = inOrder.length;
     [floor, band] = [lowest + 1, { last: 0 }];
-    member.members.forEach(visit);
+    tree.shownIn(member).forEach(visit);
     [floor, band] = [lowest + 1, { last: 0 }];
     spans.push({ group: member, first, end: inOrder.length });
   };
-  top.forEach(visit);
+  tree.members.forEach(visit);
 
   // A weight, and whatever prepares it, moves down to its first reader.
   for (const box of inOrder.toReversed()) {
@@ -190,21 +190,24 @@ function settle(row, wish) {
 
 /**
  * Gives each row its height on the page, with room for the frames that start and end there.
- * @param {Slot[][]} slots @param {Box[]} boxes @param {{group: Group, first: number, end: number}[]} spans
+ * @param {Model} model @param {Slot[][]} slots @param {Box[]} boxes @param {{group: Group, first: number, end: number}[]} spans
  */
-function stack(slots, boxes, spans) {
+function stack(model, slots, boxes, spans) {
   for (const slot of slots.flat()) if (!slot.isLane) slot.box.x = slot.x;
   const [starting, ending] = [slots.map(() => 0), slots.map(() => 0)];
-  /** By box, how many frames are around it so far. */
-  const depths = boxes.map(() => 0);
+  /** By box, the sides of the outermost frame around it so far. */
+  const sides = boxes.map((box) => [box.x - box.width / 2, box.x + box.width / 2]);
   const extents = spans.map(({ group, first, end }) => {
     let [left, right, top, bottom] = [Infinity, -Infinity, Infinity, 0];
     for (let index = first; index < end; index++) {
-      const [box, margin] = [boxes[index], FRAME_MARGIN * ++depths[index]];
-      [left, right] = [Math.min(left, box.x - box.width / 2 - margin), Math.max(right, box.x + box.width / 2 + margin)];
-      [top, bottom] = [Math.min(top, box.rank), Math.max(bottom, box.rank)];
+      [left, right] = [Math.min(left, sides[index][0]), Math.max(right, sides[index][1])];
+      [top, bottom] = [Math.min(top, boxes[index].rank), Math.max(bottom, boxes[index].rank)];
     }
-    return { group, left, right, top, bottom, over: ++starting[top], under: ++ending[bottom] };
+    const caption = captionOf(model, group);
+    const margin = Math.max(FRAME_MARGIN, (Math.min(titleWidth(caption), WIDEST_TITLE) - (right - left)) / 2);
+    [left, right] = [left - margin, right + margin];
+    sides.fill([left, right], first, end);
+    return { group, caption, left, right, top, bottom, over: ++starting[top], under: ++ending[bottom] };
   });
   let height = 0;
   const rows = slots.map((row, index) => {
@@ -213,14 +216,30 @@ function stack(slots, boxes, spans) {
     return { y, slots: row };
   });
   for (const box of boxes) box.y = rows[box.rank].y;
-  const frames = extents.map(({ group, left, right, top, bottom, over, under }) => ({
+  const frames = extents.map(({ group, caption, left, right, top, bottom, over, under }) => ({
     group,
+    caption,
     left,
     right,
     top: rows[top].y - over * FRAME_TOP,
     bottom: rows[bottom].y + BOX_HEIGHT + under * FRAME_MARGIN,
   }));
-  const left = boxes.reduce((least, box) => Math.min(least, box.x - box.width / 2), 0);
-  const right = boxes.reduce((most, box) => Math.max(most, box.x + box.width / 2), 0);
+  const left = sides.reduce((least, [side]) => Math.min(least, side), 0);
+  const right = sides.reduce((most, [, side]) => Math.max(most, side), 0);
   return { rows, frames, left, right, height };
+}
+
+/** The last row that starts above `y`. @param {Layout} layout @param {number} y */
+function rowAt({ rows }, y) {
+  let [low, high] = [0, rows.length];
+  while (high - low > 1) {
+    const half = (low + high) >> 1;
+    [low, high] = rows[half].y <= y ? [half, high] : [low, half];
+  }
+  return low;
+}
+
+/** What is selected for a box. A stack is no group of the tree, so its first round stands for it. @param {Box} box */
+function memberOf({ member }) {
+  return typeof member !== "number" && member.isStack ? member.members[0] : member;
 }

@@ -1,151 +1,151 @@
-// The page's state: which graph is shown, how it is folded, and what is selected.
-
-/** A graph of at most this many nodes starts with its groups open. */
-const SMALL_GRAPH = 60;
+// The page's state: which graph or comparison is shown, how it is folded, and what is selected.
+// Every change ends in `select`, which renews the page and its address.
 
 class Viewer {
   /** @param {PageData} page */
   constructor(page) {
     this.page = page;
-    this.model = new Model(page, 0);
-    this.fold = "none";
-    /** @type {Set<Group>} */
-    this.open = new Set();
-    this.layout = layOut(this.model, [], this.open);
-    /** @type {number | undefined} */
-    this.selected = undefined;
-    /** @type {Set<number>} */
-    this.found = new Set();
-    this.stage = new Stage(this);
+    /** @type {Model[]} */
+    this.models = [];
+    /** @type {Comparison | undefined} */
+    this.comparison = undefined;
+    /** The reader's choice. Until there is one, each graph has the fold that suits it. @type {string | undefined} */
+    this.fold = undefined;
+    this.sides = [new Pane(this, 0), new Pane(this, 1)];
+    /** The pane that the selection, the panel and the timeline are about. */
+    this.pane = this.sides[0];
+    this.address = new Address(this);
+    this.header = new Header(this);
     this.timeline = new Timeline(this);
     this.search = new Search(this);
-    this.choice = /** @type {HTMLSelectElement} */ (byId("graphs"));
-
-    document.title = `${page.path} · fxi`;
-    byId("path").textContent = byId("path").title = page.path;
-    for (const graph of page.graphs) this.choice.add(new Option(graph.title));
-    this.choice.hidden = page.graphs.length < 2;
+    this.keys = new Keys(this);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
     showFindings(this);
-    this.listen();
-    this.follow();
+    this.address.follow();
   }
 
-  get members() {
-    return this.model.graph.folds[this.fold];
+  /** Those that are shown. */
+  get panes() {
+    return this.sides.filter((pane) => !pane.root.hidden);
   }
 
-  listen() {
-    this.choice.addEventListener("change", () => this.show(this.choice.selectedIndex));
-    for (const choice of byId("folds").querySelectorAll("button")) {
-      choice.addEventListener("click", () => this.keepingPlace(() => this.foldBy(choice.value)));
-    }
-    const openOnly = (/** @type {Group[]} */ groups) =>
-      this.keepingPlace(() => {
-        this.open = new Set(groups);
-      });
-    byId("open-all").addEventListener("click", () => openOnly(groupsIn(this.members)));
-    byId("close-all").addEventListener("click", () => openOnly([]));
-    addEventListener("keydown", (event) => this.press(event));
-    addEventListener("hashchange", () => this.follow());
-    addEventListener("resize", () => this.refresh());
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.refresh());
+  /** @param {number} graph */
+  model(graph) {
+    this.models[graph] ??= new Model(this.page, graph);
+    return this.models[graph];
   }
 
-  /** @param {KeyboardEvent} event */
-  press(event) {
-    if (event.key === "Escape") this.select(undefined);
-    if ([this.search.input, this.choice].some((field) => field === event.target) || event.ctrlKey || event.metaKey)
-      return;
-    const { selected, model, stage } = this;
-    const follow = (/** @type {number[]} */ places) => this.select(places[0] ?? selected);
-    const action = {
-      "/": () => this.search.input.select(),
-      ArrowUp: () =>
-        selected === undefined ? stage.pan(0, -80) : follow([...model.nodes[selected].operands].sort((a, b) => b - a)),
-      ArrowDown: () => (selected === undefined ? stage.pan(0, 80) : follow(model.users[selected])),
-      PageUp: () => stage.pan(0, -0.9 * stage.root.clientHeight),
-      PageDown: () => stage.pan(0, 0.9 * stage.root.clientHeight),
-    }[event.key];
-    if (action) event.preventDefault();
-    action?.();
+  /** Opens at the gravest comparison, or else at the first error or warning. */
+  begin() {
+    const [[gravest], [finding]] = [gravestFirst(this.page.comparisons), placedFindings(this.page)];
+    this.fold = undefined;
+    if (gravest) return this.compare(this.page.comparisons.indexOf(gravest));
+    this.show(undefined, [finding?.[0]]);
+    this.select(this.pane, finding?.[1]);
   }
 
-  /** Shows what the address names: `#node=mm`, or `#graph=2&node=mm`. Failing that, the first error. */
-  follow() {
-    const asked = new URLSearchParams(location.hash.slice(1));
-    const error = location.hash
-      ? undefined
-      : this.page.findings.find((it) => it.severity === "error" && it.node !== null);
-    const index = error?.graph ?? Number(asked.get("graph") ?? 1) - 1;
-    this.show(index in this.page.graphs ? index : 0);
-    const place = error?.node ?? this.model.nodes.findIndex((node) => node.name === asked.get("node"));
-    if (place >= 0) this.select(place);
+  /** Sets the panes up for a comparison or for one graph. @param {number | undefined} comparison @param {(number | undefined)[]} graphs */
+  show(comparison, graphs) {
+    this.comparison = comparison === undefined ? undefined : new Comparison(this.page, comparison);
+    const usual = this.comparison?.data.graphs ?? [0, null];
+    for (const pane of this.sides) pane.root.hidden = usual[pane.side] === null;
+    for (const pane of this.panes) pane.model = this.model(graphs[pane.side] ?? usual[pane.side] ?? 0);
+    this.pane = this.panes[0];
+    // The timeline takes its room before the graphs are fitted to what is left.
+    this.pane.chosen = undefined;
+    this.timeline.draw();
+    for (const pane of this.panes) pane.show(pane.model.index);
+    showChanges(this);
   }
 
-  /** @param {number} index */
-  show(index) {
-    this.model = new Model(this.page, index);
-    this.choice.selectedIndex = index;
-    this.selected = undefined;
-    this.foldBy(this.model.graph.fold);
-    this.layout = layOut(this.model, this.members, this.open);
-    this.search.run();
-    this.refresh();
-    this.stage.start();
+  /** @param {number} graph */
+  showAlone(graph) {
+    this.show(undefined, [graph]);
+    this.select(this.pane, undefined);
+  }
+
+  /** Shows a comparison where its graphs part. @param {number} index */
+  compare(index) {
+    const { parting, windows } = this.page.comparisons[index];
+    const [side, [gravest]] = [parting.findLastIndex(Boolean), gravestFirst(windows)];
+    this.show(index, []);
+    if (side >= 0) this.visit(parting[side] ?? [0], side);
+    else if (gravest) this.visitWindow(gravest);
+    else this.select(this.pane, undefined);
+  }
+
+  /** Goes to a node or a graph, and leaves the comparison if that has no part in it. @param {[number, number?]} address */
+  visit([graph, place], side = this.comparison?.sideOf(graph) ?? 0) {
+    if (side < 0) this.show(undefined, [graph]);
+    const pane = this.sides[Math.max(side, 0)];
+    if (pane.model.index !== graph) pane.show(graph);
+    this.select(pane, place);
+  }
+
+  /** @param {WindowData} window */
+  visitWindow({ nodes }) {
+    const side = nodes.findLastIndex((own) => own.length > 0);
+    if (side >= 0) this.visit(nodes[side][0], side);
   }
 
   /** @param {string} fold */
   foldBy(fold) {
     this.fold = fold;
-    this.open = new Set(this.model.nodes.length <= SMALL_GRAPH ? groupsIn(this.members) : []);
-    // A group that holds most of the graph says nothing while it is closed.
-    for (const group of groupsIn(this.members))
-      if (nodesOf(group).length > this.model.nodes.length / 2) this.open.add(group);
-    this.uncover(this.selected);
-    for (const choice of byId("folds").querySelectorAll("button")) {
-      choice.ariaPressed = String(choice.value === fold);
-      choice.disabled = choice.value !== "none" && groupsIn(this.model.graph.folds[choice.value]).length === 0;
+    for (const pane of this.panes) {
+      pane.regroup();
+      pane.layOutAgain();
+      if (pane.chosen === undefined) pane.camera.start();
     }
+    this.select(this.pane, this.pane.chosen);
   }
 
-  /** Opens the groups around a node. @param {number | undefined} place */
-  uncover(place) {
-    for (const group of groupsIn(this.members)) if (nodesOf(group).includes(place ?? -1)) this.open.add(group);
-  }
-
-  /** @param {Group} group */
-  toggle(group) {
-    this.keepingPlace(() => this.open.delete(group) || this.open.add(group), nodesOf(group)[0]);
-  }
-
-  /** Lays the graph out again after a change, with one node at the same height on the screen. @param {() => void} change */
-  keepingPlace(change, anchor = this.stage.centralBox()?.nodes[0] ?? 0) {
-    const before = this.layout.boxes[anchor];
-    change();
-    this.layout = layOut(this.model, this.members, this.open);
-    const { x, y, scale } = this.stage.camera;
-    this.stage.look(x, before ? y + this.layout.boxes[anchor].y - before.y : y, scale);
-  }
-
-  /** @param {number | undefined} place */
-  select(place) {
-    this.selected = place;
-    if (place !== undefined) {
-      if (this.layout.boxes[place].member !== place) this.keepingPlace(() => this.uncover(place));
-      this.stage.reveal(this.layout.boxes[place]);
+  /** @param {boolean} isOpen */
+  openAll(isOpen) {
+    for (const pane of this.panes) {
+      pane.tree.open = new Set(isOpen ? pane.tree.groups : []);
+      pane.layOutAgain();
+      if (!isOpen) pane.camera.start();
     }
-    const address = new URLSearchParams({ graph: String(this.model.index + 1) });
-    if (place !== undefined) address.set("node", this.model.nodes[place].name);
-    history.replaceState(null, "", `#${address}`);
+    this.select(this.pane, isOpen ? this.pane.chosen : undefined);
+  }
+
+  /** What a click does: it selects, and a group also opens or closes. @param {Pane} pane @param {Member} member */
+  press(pane, member) {
+    const chosen = typeof member === "number" ? member : pane.tree.toggle(member);
+    if (typeof member !== "number") pane.layOutAgain(firstNodeOf(member));
+    this.select(pane, chosen);
+  }
+
+  /** @param {Pane} pane @param {Member | undefined} member */
+  select(pane, member) {
+    const hadFocus = byId("panel").contains(document.activeElement);
+    this.pane = pane;
+    pane.choose(member);
+    for (const other of this.panes) if (other !== pane) this.showBeside(other);
+    this.header.show();
     this.search.show();
-    this.refresh();
-    byId("details").parentElement?.scrollTo(0, 0);
+    showDetails(this);
+    this.redraw();
+    byId("panel").scrollTo(0, 0);
+    // The link that was followed may be gone.
+    if (hadFocus && !byId("panel").contains(document.activeElement)) byId("panel").focus();
+    const spoken = member === undefined ? undefined : captionOf(pane.model, member);
+    byId("spoken").textContent = spoken ? `${spoken.name} ${spoken.badge} ${spoken.aside}, ${spoken.second}` : "";
+    this.address.write();
   }
 
-  refresh() {
-    showDetails(this);
+  /** Shows what corresponds to the selected node in the other pane, at the same height. @param {Pane} other */
+  showBeside(other) {
+    const { side, model, chosen, chosenBox, camera } = this.pane;
+    const beside = typeof chosen === "number" ? this.comparison?.beside(side, [model.index, chosen]) : undefined;
+    if (beside && beside[0] !== other.model.index) other.show(beside[0]);
+    other.choose(beside?.[1]);
+    if (other.chosenBox && chosenBox) other.camera.match(other.chosenBox, camera, chosenBox);
+  }
+
+  redraw() {
     this.timeline.draw();
-    this.stage.schedule();
+    for (const pane of this.panes) pane.stage.schedule();
   }
 }
 

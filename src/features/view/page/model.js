@@ -1,5 +1,4 @@
-// One graph, with what the page needs to look up in it. The scripts of this folder share one scope.
-// Text from the graph reaches the page only through `element`, and so is never read as markup.
+// One graph, with what the page needs to look up in it.
 
 class Model {
   /** @param {PageData} page @param {number} index */
@@ -11,18 +10,29 @@ class Model {
     this.users = this.nodes.map(() => []);
     /** @type {Finding[][]} */
     this.findings = this.nodes.map(() => []);
+    /** By the node that makes them. @type {StorageData[][]} */
+    this.storages = this.nodes.map(() => []);
     this.nodes.forEach((node, place) => {
       for (const operand of node.operands) this.users[operand].push(place);
     });
     for (const finding of page.findings) {
       if (finding.graph === index && finding.node !== null) this.findings[finding.node].push(finding);
     }
+    for (const storage of this.graph.memory?.storages ?? []) this.storages[storage.maker].push(storage);
     this.steps = new Map(this.graph.memory?.calls.map((place, step) => [place, step]));
+    this.flops = this.nodes.reduce((sum, node) => sum + (node.flops ?? 0), 0);
   }
 
   /** @param {number} place */
   isOutput(place) {
     return this.nodes[place].operator === "output";
+  }
+
+  /** The nodes with this name, of which there are several if the graph reuses it. @param {string} name */
+  named(name) {
+    return [...this.nodes.keys()].filter(
+      (at) => this.nodes[at].name === name || this.nodes[at].aliases?.includes(name),
+    );
   }
 
   /** The gravest finding on any of these nodes. @param {number[]} places */
@@ -32,90 +42,49 @@ class Model {
     return ["error", "warning"].find(has);
   }
 
-  /** The two lines of a box. The first has a bold part and a quiet one. @param {Member} member @param {number[]} places */
-  caption(member, places) {
-    if (typeof member === "number") {
-      const node = this.nodes[member];
-      const operator = node.kind === "end" ? "" : node.operator.replace(/^(aten|prims|operator)\.|\.default$/g, "");
-      const isEvident = `${node.name}_`.startsWith(`${operator.split(".")[0]}_`);
-      return { name: node.name, aside: isEvident ? "" : operator, second: node.type || node.call };
-    }
-    const [name, ...code] = member.label.split("  ");
-    const flops = places.reduce((sum, place) => sum + (this.nodes[place].flops ?? 0), 0);
-    const result = this.nodes[places[places.length - 1]].type.replace(/\]\[.*|\](?=[a-z]).*/, "]");
-    const facts = [many(places.length, "node"), flops > 0 && flopsText(flops), result];
-    return { name: `▸ ${name}`, aside: code.join("  "), second: facts.filter(Boolean).join(" · ") };
+  /** The subgraphs that a node names or runs. @param {number} place */
+  subgraphsOf(place) {
+    const read = this.nodes[place].operands.filter((operand) => this.nodes[operand].kind === "end");
+    return [place, ...read].flatMap((own) => this.nodes[own].subgraph ?? []);
   }
-}
 
-/** @param {Member} member @returns {number[]} */
-function nodesOf(member) {
-  return typeof member === "number" ? [member] : member.members.flatMap(nodesOf);
-}
+  /** The calls that run a subgraph, or else the nodes that name it. @param {number} subgraph */
+  callersOf(subgraph) {
+    const all = [...this.nodes.keys()].filter((place) => this.subgraphsOf(place).includes(subgraph));
+    const calls = all.filter((place) => this.nodes[place].kind !== "end");
+    return calls.length > 0 ? calls : all;
+  }
 
-/** Every group in these members, outer ones first. @param {Member[]} members @returns {Group[]} */
-function groupsIn(members) {
-  return members.flatMap((member) => (typeof member === "number" ? [] : [member, ...groupsIn(member.members)]));
-}
+  /**
+   * The FLOPs of some nodes, the bytes of the inputs among them, and the most bytes that the others hold at once.
+   * @param {number[]} places
+   */
+  costOf(places) {
+    const cost = { flops: 0, isPartial: false, inputs: 0, peak: 0 };
+    /** @type {[step: number, bytes: number][]} */
+    const changes = [];
+    for (const place of places) {
+      const { flops, formula, uncounted, kind } = this.nodes[place];
+      cost.flops += flops ?? 0;
+      cost.isPartial ||= Boolean(formula || uncounted);
+      for (const { bytes, first, last } of this.storages[place]) {
+        if (kind === "end") cost.inputs += bytes;
+        else changes.push([first, bytes], [last + 1, -bytes]);
+      }
+    }
+    let level = 0;
+    for (const [, bytes] of changes.sort((a, b) => a[0] - b[0] || a[1] - b[1])) {
+      level += bytes;
+      cost.peak = Math.max(cost.peak, level);
+    }
+    return cost;
+  }
 
-/** @param {number} count @param {string} noun */
-function many(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/** @param {number} amount @param {number} base @param {string[]} units */
-function scaled(amount, base, units) {
-  const power = Math.max(
-    0,
-    units.findLastIndex((_, index) => amount >= base ** index),
-  );
-  const value = amount / base ** power;
-  return `${power === 0 ? value : value.toFixed(Number(value < 99.95) + Number(value < 9.995))} ${units[power]}`;
-}
-
-/** @param {number} bytes */
-function bytesText(bytes) {
-  return scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]);
-}
-
-/** @param {number} flops */
-function flopsText(flops) {
-  return scaled(flops, 1000, ["FLOPs", "KFLOPs", "MFLOPs", "GFLOPs", "TFLOPs", "PFLOPs"]);
-}
-
-/** @param {string} tag @param {string} classes @param {(Node | string)[]} children */
-function element(tag, classes, ...children) {
-  const made = document.createElement(tag);
-  made.className = classes;
-  made.append(...children);
-  return made;
-}
-
-/** @param {string} classes @param {() => void} action @param {(Node | string)[]} children */
-function button(classes, action, ...children) {
-  const made = element("button", classes, ...children);
-  made.addEventListener("click", action);
-  return made;
-}
-
-/** Gives an element one of the style sheet's colours. @param {HTMLElement} target @param {string} kind */
-function tinted(target, kind) {
-  target.style.setProperty("--kind", `var(--${kind})`);
-  return target;
-}
-
-/** @param {string} id */
-function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** Sizes a canvas to its place on the page and clears it. `color` reads the style sheet. @param {string} id */
-function freshCanvas(id) {
-  const canvas = /** @type {HTMLCanvasElement} */ (byId(id));
-  const [width, height, style] = [canvas.clientWidth, canvas.clientHeight, getComputedStyle(canvas)];
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  return { pen, width, height, color: (/** @type {string} */ name) => style.getPropertyValue(`--${name}`) };
+  /** The last of some nodes that a call elsewhere reads, or else the last. @param {number[]} places */
+  resultOf(places) {
+    const own = new Set(places);
+    const leaves = (/** @type {number} */ place) =>
+      this.users[place].some((user) => !own.has(user) && !this.isOutput(user));
+    return places.findLast(leaves) ?? places[places.length - 1];
+  }
 }

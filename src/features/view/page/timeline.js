@@ -1,70 +1,120 @@
-// The live memory at each call. A click selects a call, and a selected node shows how long its storage lives.
+// The live memory at each call. A click or a key selects a call, and a selected node shows how long its storage lives.
 
 class Timeline {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
-    /** @type {number | undefined} */
-    this.hovered = undefined;
-    const canvas = byId("memory");
-    const stepAt = (/** @type {MouseEvent} */ event) => {
-      // Of the calls under one pixel, the one that is drawn there: the highest.
-      const { bytes } = viewer.model.graph.memory ?? { bytes: [] };
-      const [first, end] = stepsAt(event.offsetX, canvas.clientWidth, bytes.length);
-      return highest(bytes, first, end);
-    };
-    canvas.addEventListener("mousemove", (event) => this.hover(stepAt(event)));
-    canvas.addEventListener("mouseleave", () => this.hover(undefined));
-    canvas.addEventListener("click", (event) => viewer.select(viewer.model.graph.memory?.calls[stepAt(event)]));
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId("memory"));
+    /** Where the pointer is, in pixels. Which call is there depends on the graph. @type {number | undefined} */
+    this.pointer = undefined;
+    this.canvas.addEventListener("mousemove", (event) => this.hover(event.offsetX));
+    this.canvas.addEventListener("mouseleave", () => this.hover(undefined));
+    this.canvas.addEventListener("click", (event) => this.select(this.stepAt(event.offsetX)));
+    this.canvas.addEventListener("keydown", (event) => this.press(event));
+    new ResizeObserver(() => this.draw()).observe(this.canvas);
   }
 
-  /** @param {number | undefined} step */
-  hover(step) {
-    this.hovered = step;
+  get bytes() {
+    return this.viewer.pane.model.graph.memory?.bytes ?? [];
+  }
+
+  get peak() {
+    return highest(this.bytes, 0, this.bytes.length);
+  }
+
+  /** The step of the selected node, if it is a call. */
+  get chosen() {
+    const { model, chosen } = this.viewer.pane;
+    return typeof chosen === "number" ? model.steps.get(chosen) : undefined;
+  }
+
+  /** Of the calls under one pixel, the one that is drawn there: the highest. @param {number} x */
+  stepAt(x) {
+    return highest(this.bytes, ...stepsAt(x, this.canvas.clientWidth, this.bytes.length));
+  }
+
+  /** @param {number | undefined} x */
+  hover(x) {
+    this.pointer = x;
     this.draw();
   }
 
+  /** @param {number} step */
+  select(step) {
+    const { pane } = this.viewer;
+    this.viewer.select(pane, pane.model.graph.memory?.calls[Math.max(0, Math.min(this.bytes.length - 1, step))]);
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const [at, leap] = [this.chosen ?? -1, Math.ceil(this.bytes.length / 20)];
+    const step = {
+      ArrowLeft: at - 1,
+      ArrowDown: at - 1,
+      ArrowRight: at + 1,
+      ArrowUp: at + 1,
+      PageDown: at - leap,
+      PageUp: at + leap,
+      Home: 0,
+      End: Infinity,
+      Enter: this.peak,
+    }[event.key];
+    if (step === undefined || isBrowsers(event)) return;
+    event.preventDefault();
+    this.pointer = undefined;
+    this.select(step);
+  }
+
   draw() {
-    const { model, selected } = this.viewer;
-    const { memory, note, estimated } = model.graph;
-    const [caption, title] = [byId("memory-caption"), element("b", "", "Live memory  ")];
-    byId("memory").hidden = !memory;
-    if (!memory) return caption.replaceChildren(title, element("span", "quiet", note));
+    const { memory, note } = this.viewer.pane.model.graph;
+    const side = this.viewer.comparison ? ` of ${"AB"[this.viewer.pane.side]}` : "";
+    const title = element("b", "", `Live memory${side} `);
+    this.canvas.hidden = !memory;
+    const hovered = this.pointer === undefined ? undefined : this.stepAt(this.pointer);
+    const caption = memory ? this.describe(memory, hovered ?? this.chosen) : [element("span", "quiet", note)];
+    byId("memory-caption").replaceChildren(title, ...caption);
+    if (memory) this.plot(memory, hovered);
+  }
 
-    const peak = highest(memory.bytes, 0, memory.bytes.length);
-    const chosen = selected === undefined ? undefined : model.steps.get(selected);
+  /** @param {Memory} memory @param {number | undefined} shown */
+  describe(memory, shown) {
+    const [{ graph, nodes }, { peak, canvas }] = [this.viewer.pane.model, this];
     const at = (/** @type {number} */ step) => {
-      const place = memory.calls[step];
-      return [
-        `${bytesText(memory.bytes[step])} at `,
-        button("link", () => this.viewer.select(place), model.nodes[place].name),
-      ];
+      const link = button("link", () => this.select(step), nodes[memory.calls[step]].name);
+      // The keys of the timeline lead there too.
+      link.tabIndex = -1;
+      return [`${bytesText(memory.bytes[step])} at `, link];
     };
-    const shown = this.hovered ?? chosen;
-    const remarks = [note, estimated && "an estimate"].filter(Boolean).map((remark) => ` · ${remark}`);
-    caption.replaceChildren(
-      title,
-      " peak ",
-      ...at(peak),
-      ...(shown === undefined || shown === peak ? [] : [" · ", ...at(shown)]),
-      element("span", "quiet", remarks.join("")),
-    );
+    const step = this.chosen ?? peak;
+    canvas.ariaValueMax = String(memory.bytes.length);
+    canvas.ariaValueNow = String(step + 1);
+    canvas.ariaValueText = `${bytesText(memory.bytes[step])} at ${nodes[memory.calls[step]].name}`;
+    const remarks = [graph.note, graph.estimated && "an estimate"].filter(Boolean).map((remark) => ` · ${remark}`);
+    const other = shown === undefined || shown === peak ? [] : [" · ", ...at(shown)];
+    return ["peak ", ...at(peak), ...other, element("span", "quiet", remarks.join(""))];
+  }
 
-    const { pen, width, height, color } = freshCanvas("memory");
-    const steps = memory.bytes.length;
+  /** @param {Memory} memory @param {number | undefined} hovered */
+  plot(memory, hovered) {
+    const { pen, width, height, color } = freshCanvas(this.canvas);
+    const [{ model, chosen }, { peak }, steps] = [this.viewer.pane, this, memory.bytes.length];
     const rise = (/** @type {number} */ bytes) => (bytes / (memory.bytes[peak] || 1)) * (height - 8);
+    const places = chosen === undefined || typeof chosen === "number" ? [] : nodesOf(chosen);
+    const inGroup = new Set(places.map((place) => model.steps.get(place)));
     pen.fillStyle = color("group");
     for (let x = 0, before = rise(memory.bytes[0]); x < width; x++) {
-      const level = rise(memory.bytes[highest(memory.bytes, ...stepsAt(x, width, steps))]);
-      pen.globalAlpha = 0.25;
+      const step = highest(memory.bytes, ...stepsAt(x, width, steps));
+      const level = rise(memory.bytes[step]);
+      pen.globalAlpha = inGroup.has(step) ? 0.7 : 0.25;
       pen.fillRect(x, height - level, 1, level);
       pen.globalAlpha = 1;
       pen.fillRect(x, height - Math.max(level, before), 1, Math.abs(level - before) + 1.5);
       before = level;
     }
-    const owner = selected === undefined ? undefined : (model.nodes[selected].owner ?? selected);
     pen.fillStyle = color("accent");
-    for (const { first, last } of memory.storages.filter((storage) => storage.maker === owner)) {
+    for (const { first, last } of typeof chosen === "number"
+      ? model.storages[model.nodes[chosen].owner ?? chosen]
+      : []) {
       pen.fillRect((first / steps) * width, height - 5, Math.max(2, ((last + 1 - first) / steps) * width), 5);
     }
     const mark = (/** @type {number | undefined} */ step, /** @type {string} */ name) => {
@@ -73,8 +123,8 @@ class Timeline {
     };
     for (const [step, place] of memory.calls.entries()) if (model.severity([place]) === "error") mark(step, "error");
     mark(peak, "product");
-    mark(this.hovered, "quiet");
-    mark(chosen, "accent");
+    mark(hovered, "quiet");
+    mark(this.chosen, "accent");
   }
 }
 

@@ -1,14 +1,19 @@
-// What `data.rs` writes into the page. A node is known by its place in its graph.
+// What `data.rs` writes into the page. A graph is known by its number in `graphs`, and a node by its place in its graph.
 
 interface PageData {
-  path: string;
+  paths: string[];
   summary: string;
   graphs: GraphData[];
   findings: Finding[];
+  comparisons: ComparisonData[];
 }
+
+type NodeAddress = [graph: number, place: number];
 
 interface GraphData {
   title: string;
+  file: number;
+  parent: number | null;
   flops: string;
   peak: string;
   estimated: boolean;
@@ -26,11 +31,19 @@ type Member = number | Group;
 
 interface Group {
   label: string;
+  detail?: string;
+  /** Set if the members are the rounds of one block. */
+  repeat?: "same" | "resized";
   members: Member[];
+  /** Set by the page if the group only stands for neighbouring rounds that are closed. */
+  isStack?: boolean;
+  /** Set by the page if the group is a window of a comparison. */
+  window?: WindowData;
 }
 
 interface NodeData {
   name: string;
+  aliases?: string[];
   kind: string;
   operator: string;
   call: string;
@@ -39,6 +52,10 @@ interface NodeData {
   operands: number[];
   size?: string;
   flops?: number;
+  /** Its FLOPs, where they are no number. */
+  formula?: string;
+  /** Whether fxi has no formula for its FLOPs. */
+  uncounted?: boolean;
   subgraph?: number;
   trusted?: boolean;
   origin?: number;
@@ -52,7 +69,16 @@ interface Memory {
   /** The node of each step. */
   calls: number[];
   bytes: number[];
-  storages: { maker: number; bytes: number; first: number; last: number }[];
+  storages: StorageData[];
+}
+
+interface StorageData {
+  maker: number;
+  inner?: NodeAddress;
+  working?: boolean;
+  bytes: number;
+  first: number;
+  last: number;
 }
 
 interface Finding {
@@ -60,12 +86,39 @@ interface Finding {
   code: string;
   message: string;
   help: string;
+  file: number;
   line: number;
   graph: number | null;
   node: number | null;
 }
 
+interface ComparisonData {
+  graphs: (number | null)[];
+  verdict: string;
+  notes: string[];
+  pairs: NodeAddress[][];
+  windows: WindowData[];
+  parting: (NodeAddress | null)[];
+}
+
+interface WindowData {
+  nodes: NodeAddress[][];
+  verdict: string;
+  notes: string[];
+}
+
 // What `layout.js` makes of it.
+
+/** The text of a box or of a frame's title. */
+interface Caption {
+  name: string;
+  /** How often a block recurs, or a window's verdict. */
+  badge: string;
+  aside: string;
+  second: string;
+  /** Its part of the graph's FLOPs. */
+  share: number;
+}
 
 /** A place in a row: a box, or an edge that passes through. */
 interface Slot {
@@ -81,6 +134,7 @@ interface Slot {
 /** A node, or a closed group. */
 interface Box {
   member: Member;
+  caption: Caption;
   nodes: number[];
   sources: Box[];
   targets: Box[];
@@ -96,6 +150,7 @@ interface Box {
 /** An open group. */
 interface Frame {
   group: Group;
+  caption: Caption;
   left: number;
   right: number;
   top: number;
@@ -107,6 +162,7 @@ interface Layout {
   frames: Frame[];
   /** By node. */
   boxes: Box[];
+  inOrder: Box[];
   left: number;
   right: number;
   height: number;
