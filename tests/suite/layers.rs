@@ -32,6 +32,7 @@ const EDGES: &[(&str, &[&str])] = &[
     ("features", &["load", "engines", "output", "command"]),
     ("features::calls", &["features::dry_run"]),
     ("features::check", &["features::fix"]),
+    ("features::diff", &["features::view"]),
     ("features::dry_run", &["features::cost", "features::ranks"]),
     (
         "features::equiv",

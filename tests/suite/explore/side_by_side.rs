@@ -47,7 +47,7 @@ fn changes_that_touch_are_one_window() {
     assert_eq!(
         windows(&page, 0),
         [
-            "changed: arg0_1 | arg0_1",
+            "changed: x | arg0_1",
             "changed: clone relu | relu_2",
             "changed: sum_1 | amax"
         ]

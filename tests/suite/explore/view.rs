@@ -95,10 +95,19 @@ fn a_storage_of_a_subgraph_has_its_own_maker() {
     let storages = page["graphs"][0]["memory"]["storages"].as_array().unwrap();
     let inner = storages.iter().filter(|it| it["inner"][0] == 1);
     let node = |it: &Value| &page["graphs"][1]["nodes"][it["inner"][1].as_u64().unwrap() as usize];
+    let life = |it: &Value| {
+        format!(
+            "{} from {}",
+            node(it)["name"].as_str().unwrap(),
+            it["first"]
+        )
+    };
+    // The call is shown at its fullest, and `mul` is made after that.
     assert_eq!(
-        Vec::from_iter(inner.map(|it| &node(it)["name"])),
-        ["matmul", "sigmoid"]
+        Vec::from_iter(inner.map(life)),
+        ["matmul from 0", "sigmoid from 0", "mul from 1"]
     );
+    assert_eq!(page["graphs"][0]["memory"]["bytes"][0], 208);
     assert_eq!(page["graphs"][1]["parent"], 0);
 }
 
