@@ -10,12 +10,14 @@
 //! | make a graph return a loss | [`with_scalar_loss`] | |
 //! | take the loss of values | `scalar_loss` | yes |
 //! | compare results | `same`, `Same` | yes |
-//! | compare graphs | `equiv`, `Equiv` | yes |
+//! | compare graphs | `equiv`, `Equiv`, `assert_equivalent` | yes |
 
+#[cfg(feature = "eval")]
+pub use crate::engines::equivalence::{EdgeKind, Grade, Side};
 pub use crate::features::count::{Count, Expected, Unmet, count};
 #[cfg(feature = "eval")]
 pub use crate::features::equiv::{
-    Equiv, Equivalence, Parting, RunError, Side, Speedup, Subject, equiv,
+    Edge, Equiv, Equivalence, Parting, RunError, Speedup, Subject, assert_equivalent, equiv,
 };
 #[cfg(feature = "eval")]
 pub use crate::features::loss::scalar_loss;

@@ -107,3 +107,27 @@ pub(crate) const LOOP_ROUNDS: usize = 100_000;
 /// Past this degree the result is NaN, so that one element cannot take for ever.
 #[cfg(feature = "eval")]
 pub(crate) const POLYNOMIAL_DEGREE: f64 = 100_000.0;
+
+/// The most factors that are written down while one difference of two polynomials is multiplied out.
+#[cfg(feature = "eval")]
+pub(crate) const PROOF_FACTORS: usize = 4000;
+
+/// How deep one definition may call others.
+#[cfg(feature = "eval")]
+pub(crate) const DEFINITION_DEPTH: usize = 24;
+
+/// The most steps of a proved change that is searched for edges.
+#[cfg(feature = "eval")]
+pub(crate) const PROVED_WINDOW: usize = 256;
+
+/// How many steps may be looked at for each step of two graphs, to find where they agree again after a difference.
+#[cfg(feature = "eval")]
+pub(crate) const GUESS_STEPS: usize = 40;
+
+/// The most elements that one run of two graphs may compute in a search. 32 products count as one.
+#[cfg(feature = "eval")]
+pub(crate) const RUN_WORK: u64 = 1 << 27;
+
+/// The most elements that all runs of one search may compute, after the first.
+#[cfg(feature = "eval")]
+pub(crate) const SEARCH_WORK: u64 = 1 << 27;

@@ -26,6 +26,8 @@ macro_rules! commands {
 commands! {
     "Most used" {
         Check => crate::features::check::command,
+        #[cfg(feature = "eval")]
+        Verify => crate::features::verify::command,
         List => crate::features::list::command,
         Infer => crate::features::infer::command,
         Cost => crate::features::cost::command,

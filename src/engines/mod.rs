@@ -5,6 +5,8 @@ pub(crate) mod binding;
 pub(crate) mod cost;
 pub(crate) mod distributed;
 #[cfg(feature = "eval")]
+pub(crate) mod equivalence;
+#[cfg(feature = "eval")]
 pub(crate) mod eval;
 mod excerpt;
 pub(crate) mod partition;
@@ -12,3 +14,4 @@ pub(crate) mod repro;
 pub(crate) mod rules;
 pub(crate) mod scope;
 pub(crate) mod select;
+pub(crate) mod sizes;

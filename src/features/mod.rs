@@ -30,4 +30,6 @@ pub(crate) mod same;
 pub(crate) mod spec;
 pub(crate) mod split;
 pub(crate) mod variants;
+#[cfg(feature = "eval")]
+pub(crate) mod verify;
 pub(crate) mod view;

@@ -196,3 +196,9 @@ impl Autocast {
             .then_some(casts)
     }
 }
+
+/// Whether the call only changes the state of autocast, whose casts are steps of the calls that follow.
+#[cfg(feature = "eval")]
+pub(crate) fn switches_autocast(node: &Node) -> bool {
+    Autocast::default().follow(node)
+}

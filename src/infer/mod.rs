@@ -30,6 +30,8 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 
+#[cfg(feature = "eval")]
+pub(crate) use autocast::switches_autocast;
 pub(crate) use higher_order::names as higher_order_names;
 pub(crate) use interpreter::Interpreter;
 pub(crate) use outer_autocast::spell_out_autocast;

@@ -65,6 +65,11 @@ pub struct Object {
 }
 
 impl Arg {
+    pub(crate) const NONE: Arg = Arg {
+        kind: ArgKind::None,
+        span: Span::NONE,
+    };
+
     /// What the argument is.
     pub fn kind(&self) -> &ArgKind {
         &self.kind
@@ -132,6 +137,19 @@ impl Arg {
                 .chain(object.keywords.values().map(|k| &k.value))
                 .for_each(each),
             _ => visit(self),
+        }
+    }
+
+    /// The arguments directly within this one.
+    pub(crate) fn parts_mut(&mut self) -> Vec<&mut Arg> {
+        match &mut self.kind {
+            ArgKind::List(items) | ArgKind::Tuple(items) => items.iter_mut().collect(),
+            ArgKind::Dict(entries) => entries.iter_mut().flatten().collect(),
+            ArgKind::Object(object) => {
+                let named = object.keywords.values_mut().map(|k| &mut k.value);
+                object.args.iter_mut().chain(named).collect()
+            }
+            _ => Vec::new(),
         }
     }
 

@@ -11,7 +11,7 @@ const RESERVED: &str = "False None True and as assert async await break class co
     abs all any bool complex float getattr int max min pow range round slice sum";
 
 /// Each name that is taken, with the next suffix to try after it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Names(FxHashMap<Name, usize>);
 
 impl Names {

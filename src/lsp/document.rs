@@ -19,6 +19,8 @@ pub(super) struct Document {
     pub(super) version: i32,
     /// Whether the client has this version's diagnostics.
     pub(super) is_published: bool,
+    /// What `verify` has found in this version, if it was asked.
+    pub(super) verified: Vec<lsp::Diagnostic>,
     findings: Option<Findings>,
 }
 
@@ -38,6 +40,7 @@ pub(super) struct Analysis<'a> {
     pub(super) source: &'a Source,
     pub(super) checked: &'a Checked,
     pub(super) config: &'a Config,
+    pub(super) verified: &'a [lsp::Diagnostic],
     is_verbatim: bool,
 }
 
@@ -47,6 +50,7 @@ impl Document {
             text,
             version,
             is_published: false,
+            verified: Vec::new(),
             findings: None,
         }
     }
@@ -99,6 +103,7 @@ impl Document {
             source,
             checked,
             config,
+            verified: &self.verified,
             is_verbatim,
         })
     }

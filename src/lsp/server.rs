@@ -157,11 +157,39 @@ impl<W: Write> Server<W> {
             (_, "textDocument/completion") => self.ask(params, completion::complete),
             (_, "textDocument/signatureHelp") => self.ask(params, signature::help),
             (_, "textDocument/codeAction") => self.ask(params, actions::actions),
+            #[cfg(feature = "eval")]
+            (_, "workspace/executeCommand")
+                if params["command"] == features::verification::COMMAND =>
+            {
+                let uri = lsp::Uri(params["arguments"][0].as_str().unwrap_or_default().into());
+                let summary = self
+                    .verify(&uri)
+                    .map_err(|error| refusal(ErrorCode::RequestFailed, error))?;
+                Ok(summary.into())
+            }
             _ => Err(refusal(
                 ErrorCode::MethodNotFound,
                 format_args!("fxi does not answer `{method}`"),
             )),
         }
+    }
+
+    /// Adds the findings to the document's own, and shows the summary.
+    #[cfg(feature = "eval")]
+    fn verify(&mut self, uri: &lsp::Uri) -> io::Result<String> {
+        let absent = || io::Error::other("the argument must be the URI of an open log");
+        let document = self.documents.get_mut(uri).ok_or_else(absent)?;
+        let analysis = document
+            .analysis(uri, &mut self.configs, &self.client.roots)
+            .ok_or_else(absent)?;
+        let (found, summary) = features::verification::run(&analysis)?;
+        (document.verified, document.is_published) = (found, false);
+        self.publish()?;
+        if self.client.pulls_diagnostics && self.client.refreshes_diagnostics {
+            self.request("workspace/diagnostic/refresh", Value::Null)?;
+        }
+        let message = json!({"type": lsp::MessageType::Info, "message": format!("fxi: {summary}")});
+        notify(&mut self.output, "window/showMessage", message).map(|()| summary)
     }
 
     /// Puts a question about a document to a feature. The answer is `null` if it is not open or holds no graph.
@@ -242,6 +270,7 @@ impl<W: Write> Server<W> {
             .iter()
             .for_each(|change| document.text.replace(change.range, &change.text));
         document.version = params.text_document.version;
+        document.verified.clear();
         document.invalidate();
     }
 

@@ -52,6 +52,14 @@ fn the_example_of_each_code_gives_that_code_alone() {
         Code::LoneGroup,
         Code::UnresolvedValue,
         Code::OverMemoryLimit,
+        Code::Miscompilation,
+        Code::UnverifiedStep,
+        Code::NonFinite,
+        Code::SignedZero,
+        Code::Precision,
+        Code::Aliasing,
+        Code::Layout,
+        Code::Raises,
     ];
     for &code in Code::ALL
         .iter()

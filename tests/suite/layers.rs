@@ -24,9 +24,14 @@ const EDGES: &[(&str, &[&str])] = &[
         ],
     ),
     ("engines::distributed", &["engines::cost", "engines::scope"]),
+    (
+        "engines::equivalence",
+        &["engines::eval", "engines::rules", "engines::sizes"],
+    ),
     ("engines::eval", &["load", "engines::partition"]),
     ("engines::excerpt", &["engines::partition"]),
     ("engines::repro", &["load", "engines::partition"]),
+    ("engines::rules", &["engines::eval"]),
     ("output", &["load", "engines::cost", "engines::distributed"]),
     ("command", &["load", "output"]),
     ("features", &["load", "engines", "output", "command"]),
@@ -43,7 +48,17 @@ const EDGES: &[(&str, &[&str])] = &[
     ("features::loss", &["features::same"]),
     ("features::ops", &["features::spec"]),
     ("features::ranks", &["features::dry_run"]),
-    ("features::reduce", &["features::count", "features::run"]),
+    (
+        "features::reduce",
+        &[
+            "features::count",
+            "features::equiv",
+            "features::run",
+            "features::same",
+            "features::verify",
+        ],
+    ),
+    ("features::verify", &["features::equiv"]),
     (
         "lsp",
         &[
@@ -52,7 +67,9 @@ const EDGES: &[(&str, &[&str])] = &[
             "engines::partition",
             "output",
             "command",
+            "engines::eval",
             "features::fix",
+            "features::verify",
         ],
     ),
     ("cli", &["command", "features", "lsp"]),

@@ -483,6 +483,48 @@ codes! {
     OverMemoryLimit = "over-memory-limit", Error,
         "the report lists the largest storages that are live here";
 
+    /// A step of the compiler changed what a graph computes.
+    ///
+    /// `fxi verify` reports it at the first node of the later graph that differs, with inputs that show it.
+    Miscompilation = "miscompilation", Error, "`fxi reduce` shrinks both graphs to the nodes that differ";
+
+    /// fxi could not tell whether a step of the compiler kept what a graph computes.
+    ///
+    /// `fxi verify` reports it with the reason, and the exit status is 2.
+    UnverifiedStep = "unverified-step", Warning, "`fxi equiv --explain` on the two graphs lists what changed";
+
+    /// The second graph treats a NaN or an infinity otherwise, or overflows where the first does not.
+    ///
+    /// This is an edge: the graphs agree on ordinary values. `fxi equiv` and `fxi verify` report it.
+    NonFinite = "non-finite", Warning, "if such values never reach this node, pass `--ignore non-finite`";
+
+    /// The second graph gives a zero the other sign.
+    ///
+    /// This is an edge: the two zeros are equal, but a later division or `atan2` tells them apart. `fxi equiv` and
+    /// `fxi verify` report it.
+    SignedZero = "signed-zero", Warning, "if nothing depends on that sign, pass `--ignore signed-zero`";
+
+    /// The second graph drops or adds a cast to a narrower dtype.
+    ///
+    /// This is an edge: the graphs differ only in how they round. `fxi equiv` and `fxi verify` report it.
+    Precision = "precision", Warning, "if the rounding may change, pass `--ignore precision`";
+
+    /// A result shares memory with an input or another result in one graph, and not in the other.
+    ///
+    /// This is an edge: the values are equal until a caller writes to one of them. `fxi equiv` reports it. For
+    /// `fxi verify` it is an error if the later graph is the one that shares.
+    Aliasing = "aliasing", Warning, "if no caller writes to these tensors, pass `--ignore aliasing`";
+
+    /// The second graph gives a result other strides, or leaves an input with others.
+    ///
+    /// This is an edge: the values are equal, but a caller's `view` may fail. `fxi equiv` and `fxi verify` report it.
+    Layout = "layout", Warning, "if no caller depends on the strides, pass `--ignore layout`";
+
+    /// One graph raises an error on inputs that the other accepts.
+    ///
+    /// This is an edge, such as an assertion that was dropped. `fxi equiv` and `fxi verify` report it.
+    Raises = "raises", Warning, "if such inputs never occur, pass `--ignore raises`";
+
     /// A call brings in `f64`.
     ///
     /// This is advice, given only on request. Most accelerators are slow in double precision, and it doubles the bytes.

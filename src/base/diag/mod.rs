@@ -58,6 +58,7 @@ pub struct Diagnostic(Box<Details>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     code: Code,
+    severity: Severity,
     message: String,
     labels: Vec<Label>,
     help: Option<String>,
@@ -76,6 +77,7 @@ impl Diagnostic {
         let message = bounded(message);
         Self(Box::new(Details {
             code,
+            severity: code.severity(),
             message,
             labels: Vec::new(),
             help: None,
@@ -100,6 +102,12 @@ impl Diagnostic {
         self
     }
 
+    #[cfg(feature = "eval")]
+    pub(crate) fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
     pub(crate) fn with_node(mut self, name: Option<&str>, origin: Option<Origin>) -> Self {
         self.0.node = name.map(bounded);
         self.0.origin = origin;
@@ -113,7 +121,7 @@ impl Diagnostic {
 
     /// How much it matters.
     pub fn severity(&self) -> Severity {
-        self.0.code.severity()
+        self.0.severity
     }
 
     /// What is wrong, in one line that stands without the labels.

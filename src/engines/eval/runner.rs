@@ -229,3 +229,9 @@ impl Outcome {
             .collect()
     }
 }
+
+impl Runner {
+    pub(crate) fn device(&self) -> Backend {
+        self.backend
+    }
+}

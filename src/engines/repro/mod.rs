@@ -128,3 +128,13 @@ pub(crate) fn point(graph: &Graph, inputs: &[Value]) -> Result<Map<String, Json>
     }
     Ok(point)
 }
+
+/// A file that runs the graphs `Before` and `After` on these inputs, which are Python expressions.
+#[cfg(feature = "eval")]
+pub(crate) fn pair([before, after]: &[Graph; 2], inputs: &[String]) -> String {
+    let lines = String::from_iter(inputs.iter().map(|input| format!("        {input},\n")));
+    let harness = include_str!("pair.py");
+    format!(
+        "{harness}\n\n{before}\n\n{after}\n\nif __name__ == \"__main__\":\n    compare(Before(), After(), [\n{lines}    ])\n"
+    )
+}

@@ -20,7 +20,7 @@ mod sketch;
 
 use std::sync::Arc;
 
-#[expect(unused_imports, reason = "the prover is its only user")]
+#[cfg(feature = "eval")]
 pub(crate) use self::definitions::{Definition, definition};
 use self::pattern::Pattern;
 pub(crate) use self::sketch::Instance;

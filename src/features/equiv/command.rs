@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::report::{Place, Report};
-use super::{Equiv, Equivalence, RunError, Side, Speedup, Subject};
+use super::report::{Files, GraphFile, Report};
+use super::{Equiv, Equivalence, RunError, Speedup, Subject};
 use crate::base::wording::inert;
+use crate::command::configs::Configs;
 use crate::command::flags::{Settings, TextOrJson};
+use crate::command::inputs::Input;
 use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, complain, is_quiet};
-use crate::engines::eval::{Backend, NamedData};
+use crate::engines::equivalence::{Grade, Side};
+use crate::engines::eval::{Backend, Data, NamedData, value_name};
 use crate::features::count::command::Expectations;
 use crate::features::count::count;
 use crate::features::run::command::flags::{Drawing, Machine, backend, warn_of_unused};
@@ -16,8 +19,12 @@ use crate::features::run::command::loaded::{Loaded, refuse_clashes};
 use crate::features::run::report;
 use crate::features::same::command::{Tolerance, fraction};
 
-/// Run two graphs on the same inputs, and say whether and where they differ
+/// Prove that two graphs compute the same, or find inputs on which they differ
 #[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Edges, for --ignore: non-finite, signed-zero, precision, aliasing, layout, raises.\n\n\
+    Exit status: 0 if they are proved or tested to be the same, 1 if they differ or B has an edge, 2 if that is unknown."
+)]
 pub(crate) struct Arguments {
     /// The graph that is taken to be right
     a: PathBuf,
@@ -34,7 +41,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "GRAPH", requires = "backward")]
     backward_b: Option<PathBuf>,
 
-    /// Also run A in f64, and pass floats that are about as near to that as A's own are
+    /// List each stretch that is written differently, with the rules that its proof used
+    #[arg(long)]
+    explain: bool,
+
+    /// Also run both whole and A in f64, and pass floats that are about as near to that as A's own are
     #[arg(long)]
     fp64: bool,
 
@@ -60,7 +71,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     settings: Settings,
 
-    /// Take inputs by A's names from this safetensors file, which may be repeated, and generate the rest
+    /// Take inputs and constants by A's names from this safetensors file, which may be repeated, and search the rest
     #[arg(long, value_name = "FILE", help_heading = "Inputs")]
     inputs: Vec<PathBuf>,
 
@@ -150,6 +161,12 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
 /// A forward graph, and its backward if it has one.
 type Graphs<'a> = (&'a Loaded, Option<&'a Loaded>);
 
+impl Loaded {
+    pub(crate) fn subject(&self) -> Subject<'_> {
+        Subject::from(self.graph())
+    }
+}
+
 impl Arguments {
     fn subjects<'a>(&self, sides: [Graphs<'a>; 2]) -> [Subject<'a>; 2] {
         let runner = self.machine.runner(&self.drawing);
@@ -158,7 +175,8 @@ impl Arguments {
             .into_iter()
             .fold(runner.clone(), |runner, device| runner.backend(device));
         [(sides[0], runner), (sides[1], runner_b)].map(|((forward, backward), runner)| {
-            Subject::from(forward.graph())
+            forward
+                .subject()
                 .backward(backward.map(Loaded::graph))
                 .runner(runner)
         })
@@ -168,8 +186,14 @@ impl Arguments {
         let generator = self
             .drawing
             .generator(&self.a, first.graph(), &self.settings)?;
-        Ok(Equiv::new()
-            .same(self.tolerance.same())
+        let config = Configs::new(&self.settings)?.of_input(&Input::named(&self.a))?;
+        let equiv = Equiv {
+            same: (self.tolerance.is_explicit() || self.fp64).then(|| self.tolerance.same()),
+            must_run: self.device_b.is_some(),
+            ..Equiv::new()
+        };
+        Ok(equiv
+            .config(config)
             .generator(generator)
             .given(given.clone())
             .seed(self.drawing.seed)
@@ -186,29 +210,21 @@ impl Arguments {
         given: &NamedData,
         sink: &Sink,
     ) -> anyhow::Result<Exit> {
-        let in_backward = found
-            .parting
-            .as_ref()
-            .is_some_and(|parting| parting.in_backward);
-        let places = sides.map(|(forward, backward)| {
-            let file = backward.filter(|_| in_backward).unwrap_or(forward);
-            let (graph, inference) = file.typed();
-            Place {
+        let files = sides.map(|(forward, backward)| {
+            [forward, backward.unwrap_or(forward)].map(|file| GraphFile {
                 path: &file.path,
                 source: &file.source,
-                graph,
-                inference,
-            }
+                typed: file.typed().into(),
+            })
         });
         let report = Report {
             found,
-            places,
+            files: Files(files),
+            explains: self.explain,
             command: command(self.drawing.seed),
         };
-        let saved = self
-            .save
-            .as_ref()
-            .filter(|_| found.runs > 0 && !found.comparison.is_same());
+        let has_witness = found.verdict == Grade::Differs && found.inputs.iter().len() > 0;
+        let saved = self.save.as_ref().filter(|_| has_witness);
         saved.iter().try_for_each(|path| found.inputs.save(path))?;
         match self.format {
             TextOrJson::Json => sink.json(&report.fields())?,
@@ -217,20 +233,26 @@ impl Arguments {
         found
             .notes
             .iter()
-            .for_each(|note| complain(&inert(&format!("warning: {note}"))));
-        if found.runs > 0 {
-            warn_of_unused(given, &found.inputs);
-        }
+            .for_each(|note| complain(&inert(&format!("note: {note}"))));
+        let graphs = files.iter().flatten().map(|file| file.typed.graph);
+        let names = graphs.flat_map(|graph| {
+            graph
+                .nodes()
+                .filter_map(move |(_, node)| value_name(graph, node))
+        });
+        let mut used = NamedData::from_iter(names.map(|name| (name, Data::None)));
+        used.merge(&found.inputs);
+        warn_of_unused(given, &used);
         if !is_quiet() {
             complain(&report.summary());
             saved
                 .iter()
                 .for_each(|path| complain(&report::saved(&found.inputs, "input", path)));
         }
-        Ok(if found.holds() {
-            Exit::Clean
-        } else {
-            Exit::Faults
+        Ok(match found.verdict {
+            _ if found.holds() => Exit::Clean,
+            Grade::Unknown if found.edges.is_empty() && found.unmet.is_empty() => Exit::Failed,
+            _ => Exit::Faults,
         })
     }
 }

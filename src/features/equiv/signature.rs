@@ -4,18 +4,18 @@ use rustc_hash::FxHashMap;
 
 use super::Subject;
 use crate::base::wording::count;
+use crate::engines::equivalence::bare;
+use crate::engines::equivalence::pairing::Unpaired;
 use crate::engines::eval::{Generator, NamedData};
 use crate::features::same::{Rule, Verdict};
 use crate::ir::Node;
-use crate::ir::meta::{TensorType, Value};
+use crate::ir::meta::Value;
 
 /// Parameters and tangents pair by position, and attributes by name.
 pub(super) struct Signature<'a> {
     pairs: Vec<[&'a Node; 2]>,
     /// For each name of A, that of B.
     pub(super) names: FxHashMap<&'a str, &'a str>,
-    /// The attributes that only one side reads.
-    pub(super) unpaired: Vec<&'a str>,
     pub(super) mismatches: Vec<Verdict>,
 }
 
@@ -30,13 +30,8 @@ impl<'a> Signature<'a> {
             if ours.len() == theirs.len() {
                 pairs.extend(ours.into_iter().zip(theirs).map(<[&Node; 2]>::from));
             } else {
-                let counts = [ours.len(), theirs.len()].map(|length| count(length, noun));
-                mismatches.push(Verdict::new(
-                    "the signature",
-                    Rule::Structure,
-                    false,
-                    counts,
-                ));
+                let counts = [ours.len(), theirs.len()];
+                mismatches.push(of_counts(&Unpaired { noun, counts }));
             }
         }
         mismatches.extend(pairs.iter().filter_map(|&[ours, theirs]| {
@@ -67,16 +62,9 @@ impl<'a> Signature<'a> {
             ours.iter()
                 .filter_map(|(bare, &name)| Some((name, *theirs.get(bare)?))),
         );
-        let alone = ours
-            .iter()
-            .chain(&theirs)
-            .filter(|(bare, _)| ours.contains_key(*bare) != theirs.contains_key(*bare));
-        let mut unpaired = Vec::from_iter(alone.map(|(_, &name)| name));
-        unpaired.sort_unstable();
         Signature {
             pairs,
             names,
-            unpaired,
             mismatches,
         }
     }
@@ -114,21 +102,22 @@ impl<'a> Signature<'a> {
     }
 }
 
-/// Without what does not have to agree.
-fn bare(value: &Value) -> String {
-    match value {
-        Value::Tensor(tensor) => TensorType {
-            strides: None,
-            device: None,
-            ..tensor.clone()
-        }
-        .to_string(),
-        other => other.to_string(),
-    }
+pub(super) fn of_counts(Unpaired { noun, counts }: &Unpaired) -> Verdict {
+    let path = if matches!(*noun, "input" | "tangent") {
+        "the signature"
+    } else {
+        "the result"
+    };
+    Verdict::new(
+        path,
+        Rule::Structure,
+        false,
+        counts.map(|length| count(length, noun)),
+    )
 }
 
 /// Each graph names its symbols as it likes, so only numbers can be held against each other.
-fn mismatch(ours: &Value, theirs: &Value) -> Option<Rule> {
+pub(crate) fn mismatch(ours: &Value, theirs: &Value) -> Option<Rule> {
     let differ = |(a, b): (&crate::Dim, &crate::Dim)| {
         a.as_int().zip(b.as_int()).is_some_and(|(a, b)| a != b)
     };

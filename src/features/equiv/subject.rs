@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use crate::base::wording::clip;
+use crate::engines::equivalence::pairing::own_outputs;
 use crate::engines::eval::{
     Error, NamedData, Runner, backward_inputs, is_tangent, returned_names, value_name,
 };
@@ -15,6 +17,7 @@ pub struct Subject<'a> {
     pub(super) forward: &'a Graph,
     pub(super) backward: Option<&'a Graph>,
     pub(super) runner: Runner,
+    pub(super) constants: NamedData,
 }
 
 /// What one run gave, under the subject's own names.
@@ -32,11 +35,12 @@ impl<'a> From<&'a Graph> for Subject<'a> {
             forward,
             backward: None,
             runner: Runner::new(),
+            constants: NamedData::new(),
         }
     }
 }
 
-pub(super) fn tangents(backward: &Graph) -> Vec<NodeId> {
+fn tangents(backward: &Graph) -> Vec<NodeId> {
     backward
         .inputs()
         .into_iter()
@@ -56,6 +60,11 @@ impl<'a> Subject<'a> {
     /// The device, the memory limit and the seed of random operators.
     pub fn runner(self, runner: Runner) -> Subject<'a> {
         Subject { runner, ..self }
+    }
+
+    /// The values of the tensors that the graphs read from their module, which a dump does not print.
+    pub fn constants(self, constants: NamedData) -> Subject<'a> {
+        Subject { constants, ..self }
     }
 
     pub(super) fn graphs(&self) -> impl Iterator<Item = &'a Graph> + use<'a> {
@@ -89,24 +98,12 @@ impl<'a> Subject<'a> {
     }
 
     /// How many of the forward's outputs are the model's, if the others are saved for a backward.
-    /// Those come last, and a result that is also saved is returned twice.
-    pub(super) fn own_outputs(&self) -> Option<usize> {
-        let backward = self.backward?;
-        let places: FxHashMap<&str, usize> = returned_names(self.forward)
-            .into_iter()
-            .enumerate()
-            .filter_map(|(place, name)| Some((name?, place)))
-            .collect();
-        let first_saved = backward
-            .inputs()
-            .into_iter()
-            .filter_map(|id| places.get(backward[id].name()))
-            .min()?;
-        Some(tangents(backward).len().max(*first_saved))
+    fn own_outputs(&self) -> Option<usize> {
+        own_outputs(self.forward, self.backward?)
     }
 
     /// What the forward saves and the backward does not take.
-    pub(super) fn unused_saved(&self) -> Vec<&'a str> {
+    fn unused_saved(&self) -> Vec<&'a str> {
         let (Some(backward), Some(own)) = (self.backward, self.own_outputs()) else {
             return Vec::new();
         };
@@ -168,4 +165,20 @@ impl<'a> Subject<'a> {
             &self.runner.run(self.forward, inputs)?,
         ))
     }
+}
+
+pub(super) fn notes(subjects: [&Subject<'_>; 2]) -> impl Iterator<Item = String> {
+    let note = |(side, names): (&str, Vec<&str>)| {
+        let text = clip(&names.join(", "), 200).into_owned();
+        (!names.is_empty()).then(|| {
+            format!("{side}'s forward saves values that its backward does not take: {text}")
+        })
+    };
+    [
+        ("A", subjects[0].unused_saved()),
+        ("B", subjects[1].unused_saved()),
+    ]
+    .map(note)
+    .into_iter()
+    .flatten()
 }

@@ -8,10 +8,11 @@
 mod candidate;
 pub(crate) mod command;
 mod nodes;
+#[cfg(feature = "eval")]
+mod pair;
 pub(crate) mod report;
 #[cfg(feature = "eval")]
 mod running;
-mod sizes;
 mod text;
 
 use std::hash::BuildHasher;
@@ -21,6 +22,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use self::candidate::{Candidate, is_alike};
 use crate::base::diag::{Code, Diagnostic};
 use crate::config::Config;
+use crate::engines::sizes;
 use crate::infer::spell_out_autocast;
 use crate::ir::Graph;
 

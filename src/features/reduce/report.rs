@@ -27,11 +27,25 @@ fn calls(graph: &Graph) -> usize {
 
 /// The comment by which a reduced graph is known as one.
 pub(super) fn origin(original: &Graph) -> String {
+    reduced_from(calls(original))
+}
+
+fn reduced_from(calls: usize) -> String {
     format!(
         "reduced from {} by fxi {}",
-        many(calls(original), "call"),
+        many(calls, "call"),
         env!("CARGO_PKG_VERSION")
     )
+}
+
+/// The comments come last, where Python cannot take one for the file's encoding.
+fn commented(text: &str, calls: usize, symptom: &[String]) -> String {
+    let origin = reduced_from(calls);
+    let comments = [&origin]
+        .into_iter()
+        .chain(symptom)
+        .map(|comment| format!("# {}\n", inert(comment)));
+    format!("{text}\n{}", String::from_iter(comments))
 }
 
 impl Report {
@@ -42,23 +56,43 @@ impl Report {
         text: &str,
         symptom: Vec<String>,
     ) -> Report {
-        // The comments come last, where Python cannot take one for the file's encoding.
-        let comments: String = [&origin(original)]
-            .into_iter()
-            .chain(&symptom)
-            .map(|comment| format!("# {}\n", inert(comment)))
-            .collect();
         Report {
             original_calls: calls(original),
             calls: calls(&reduction.graph),
             tests: reduction.tests,
             complete: reduction.is_complete,
+            text: commented(text, calls(original), &symptom),
             symptom,
-            text: format!("{text}\n{comments}"),
+        }
+    }
+
+    /// Calls count on both sides together.
+    #[cfg(feature = "eval")]
+    pub(super) fn of_pair(
+        originals: [&Graph; 2],
+        reduced: &[Graph; 2],
+        text: &str,
+        symptom: Vec<String>,
+    ) -> Report {
+        let original_calls = originals.into_iter().map(calls).sum();
+        Report {
+            original_calls,
+            calls: reduced.iter().map(calls).sum(),
+            tests: 0,
+            complete: true,
+            text: commented(text, original_calls, &symptom),
+            symptom,
         }
     }
 
     pub(super) fn summary(&self) -> String {
+        if self.tests == 0 {
+            let original = many(self.original_calls, "call");
+            return format!(
+                "Reduced {original} in two graphs to {}.",
+                grouped(self.calls)
+            );
+        }
         let rest = if self.complete {
             ""
         } else {

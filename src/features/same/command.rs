@@ -39,9 +39,9 @@ pub(crate) struct Arguments {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Comparing")]
 pub(crate) struct Tolerance {
-    /// Floats are close if |ref - res| <= TOL + TOL * |res|
-    #[arg(long, default_value_t = Same::DEFAULT_TOL, value_parser = tolerance)]
-    tol: f64,
+    /// Floats are close if |ref - res| <= TOL + TOL * |res| [default: 0.0001 for same; equiv judges by rounding]
+    #[arg(long, value_parser = tolerance)]
+    tol: Option<f64>,
 
     /// Take a NaN to be close to a NaN
     #[arg(long)]
@@ -87,9 +87,15 @@ pub(crate) fn fraction(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Tolerance {
+    /// Whether a flag says which values count as close.
+    pub(crate) fn is_explicit(&self) -> bool {
+        let loosens = self.no_exact_dtype || self.ignore_non_fp || self.cosine;
+        self.tol.is_some() || self.iou.is_some() || loosens
+    }
+
     pub(crate) fn same(&self) -> Same {
         Same::new()
-            .tol(self.tol)
+            .tol(self.tol.unwrap_or(Same::DEFAULT_TOL))
             .equal_nan(self.equal_nan)
             .exact_dtype(!self.no_exact_dtype)
             .ignore_non_fp(self.ignore_non_fp)

@@ -40,7 +40,7 @@ pub(crate) fn summary(comparison: &Comparison) -> String {
     )
 }
 
-pub(crate) fn nan_hint(comparison: &Comparison) -> &'static str {
+fn nan_hint(comparison: &Comparison) -> &'static str {
     let only_nans = comparison
         .differences()
         .all(|verdict| verdict.shared_nans > 0 && verdict.shared_nans == verdict.differing);

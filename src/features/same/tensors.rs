@@ -300,3 +300,20 @@ fn cosine(ours: &Floats, theirs: &Floats, places: impl Iterator<Item = usize> + 
         norm_ratio: other / own,
     }
 }
+
+impl Element {
+    /// Those of a tensor, in row-major order.
+    pub(crate) fn all(tensor: &Tensor) -> Vec<Element> {
+        if tensor.dtype().is_integral() {
+            return tensor
+                .to_i64()
+                .into_iter()
+                .map(|it| Element::Int(it.into()))
+                .collect();
+        }
+        let floats = Floats::of(tensor);
+        (0..tensor.numel())
+            .map(|index| floats.element(index))
+            .collect()
+    }
+}

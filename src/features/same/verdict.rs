@@ -67,6 +67,8 @@ pub enum Rule {
     Cosine,
     /// The result must be about as near to the `f64` reference as the reference is.
     Rmse,
+    /// Two graphs were compared, and it is not known whether they give the same.
+    Unknown,
 }
 
 /// One pair of elements.
@@ -226,6 +228,7 @@ impl Rule {
             Rule::NonFinite => "non-finite",
             Rule::Cosine => "cosine",
             Rule::Rmse => "rmse",
+            Rule::Unknown => "unknown",
         }
     }
 }

@@ -3,6 +3,8 @@
 //! A [`Graph`] is what was written. Above `infer`, a call is read only through a [`Site`], which has
 //! its operator, its arguments by name, its type, its readers and its effects.
 
+#[cfg(feature = "eval")]
+mod adoption;
 pub(crate) mod arguments;
 mod callee;
 pub(crate) mod effects;
@@ -14,6 +16,8 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
+#[cfg(feature = "eval")]
+pub(crate) use self::adoption::result_of;
 pub(super) use self::callee::Callee;
 use self::effects::GraphEffects;
 use super::{Inference, Site};

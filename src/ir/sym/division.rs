@@ -133,7 +133,10 @@ impl Dim {
     }
 
     /// The polynomial that gives this one when multiplied by `divisor`, by long division.
-    fn exact_div(self, divisor: Dim) -> Option<Dim> {
+    pub(crate) fn exact_div(self, divisor: Dim) -> Option<Dim> {
+        if let Some((a, b)) = self.as_int().zip(divisor.as_int()) {
+            return (a.checked_rem(b)? == 0).then(|| (a / b).into());
+        }
         let leading = divisor.terms().into_iter().next()?;
         let (mut quotient, mut rest) = (Dim::ZERO, self);
         for _ in 0..limits::EXPRESSION_SIZE {

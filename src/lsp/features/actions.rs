@@ -65,6 +65,9 @@ pub(in crate::lsp) fn actions(
     {
         actions.extend(fix_all(analysis));
     }
+    #[cfg(feature = "eval")]
+    actions
+        .extend(super::verification::action(analysis).filter(|_| wants(super::verification::KIND)));
     Ok(actions)
 }
 

@@ -13,6 +13,7 @@ pub(in crate::lsp) fn all(analysis: &Analysis<'_>) -> Vec<lsp::Diagnostic> {
         .iter()
         .map(|finding| convert(analysis, finding))
         .collect();
+    found.extend_from_slice(analysis.verified);
     if let omitted @ 1.. = analysis.checked.omitted() {
         let message = format!("{} not shown", count(omitted, "more finding"));
         found.push(diagnostic(
@@ -25,10 +26,6 @@ pub(in crate::lsp) fn all(analysis: &Analysis<'_>) -> Vec<lsp::Diagnostic> {
 }
 
 pub(super) fn convert(analysis: &Analysis<'_>, finding: &Diagnostic) -> lsp::Diagnostic {
-    let severity = match finding.severity() {
-        Severity::Error => lsp::DiagnosticSeverity::Error,
-        Severity::Warning => lsp::DiagnosticSeverity::Warning,
-    };
     let related = finding
         .labels()
         .iter()
@@ -36,11 +33,21 @@ pub(super) fn convert(analysis: &Analysis<'_>, finding: &Diagnostic) -> lsp::Dia
             location: analysis.location(label.span),
             message: label.message.clone(),
         });
+    lsp::Diagnostic {
+        related_information: Some(related.collect()),
+        ..placed(finding, analysis.range(finding.span()))
+    }
+}
+
+pub(super) fn placed(finding: &Diagnostic, range: lsp::Range) -> lsp::Diagnostic {
+    let severity = match finding.severity() {
+        Severity::Error => lsp::DiagnosticSeverity::Error,
+        Severity::Warning => lsp::DiagnosticSeverity::Warning,
+    };
     let message = format!("{}\nhelp: {}", finding.message(), finding.help());
     lsp::Diagnostic {
         code: Some(lsp::Code::String(finding.code().name().into())),
-        related_information: Some(related.collect()),
-        ..diagnostic(analysis.range(finding.span()), severity, message)
+        ..diagnostic(range, severity, message)
     }
 }
 

@@ -9,6 +9,8 @@ pub(super) mod links;
 mod markup;
 pub(super) mod navigation;
 pub(super) mod signature;
+#[cfg(feature = "eval")]
+pub(super) mod verification;
 
 use std::path::PathBuf;
 
@@ -82,6 +84,12 @@ pub(super) fn capabilities(client: &Client) -> Value {
         "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
         "codeActionProvider": {"codeActionKinds": ["quickfix", actions::FIX_ALL]},
     });
+    #[cfg(feature = "eval")]
+    {
+        capabilities["executeCommandProvider"] = json!({"commands": [verification::COMMAND]});
+        capabilities["codeActionProvider"]["codeActionKinds"] =
+            json!(["quickfix", actions::FIX_ALL, verification::KIND]);
+    }
     if client.pulls_diagnostics {
         capabilities["diagnosticProvider"] = json!({"identifier": "fxi", "interFileDependencies": false, "workspaceDiagnostics": false});
     }

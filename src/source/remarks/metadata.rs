@@ -5,7 +5,6 @@ const CLASS: &str = "ViewAndMutationMeta(";
 /// The graph takes the tokens and then the inputs. It returns the tokens, the inputs whose mutation is
 /// [`Mutation::Returned`], the outputs, the intermediate bases, and then what it saves or the gradients.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[allow(dead_code)]
 pub(crate) struct AotMetadata {
     pub(crate) inputs: Vec<AotInput>,
     /// The traced function's own results.
@@ -14,18 +13,16 @@ pub(crate) struct AotMetadata {
     pub(crate) intermediate_bases: usize,
     /// Values that only order effects.
     pub(crate) tokens: usize,
-    pub(crate) tangents: usize,
-    /// If there are tensor subclasses: the same for the plain tensors within them, which the graph takes and returns.
+    /// The first tensor subclass among the inputs and outputs, such as `DTensor`.
+    pub(crate) subclass: Option<String>,
+    /// If there is one: the same for the plain tensors within them, which the graph takes and returns.
     pub(crate) inner: Option<Box<AotMetadata>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(dead_code)]
 pub(crate) struct AotInput {
     pub(crate) mutation: Mutation,
     pub(crate) mutates_data: bool,
-    pub(crate) requires_grad: bool,
-    pub(crate) subclass: Option<Subclass>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,24 +35,9 @@ pub(crate) enum Mutation {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(dead_code)]
 pub(crate) struct AotOutput {
-    /// PyTorch's name: `non_alias`, `alias_of_input`, `is_input`, `alias_of_intermediate` and so on.
-    pub(crate) aliasing: String,
-    /// The input, intermediate base or output of which it is a view.
-    pub(crate) base: Option<usize>,
-    pub(crate) requires_grad: bool,
-    pub(crate) subclass: Option<Subclass>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(dead_code)]
-pub(crate) struct Subclass {
-    /// `DTensor`, unless the metadata came from a cache.
-    pub(crate) name: Option<String>,
-    /// Where its plain tensors and symbolic sizes begin among the graph's inputs or results, and how many they are.
-    pub(crate) start: usize,
-    pub(crate) count: usize,
+    /// Whether it is an input or a view, which AOTAutograd takes again from its base.
+    pub(crate) is_made_again: bool,
 }
 
 impl AotMetadata {
@@ -63,10 +45,7 @@ impl AotMetadata {
     pub(super) fn read(text: &str) -> Option<AotMetadata> {
         let mut printed = text.match_indices(CLASS).map(|(at, _)| &text[at..]);
         let mut outer = AotMetadata::read_one(printed.next()?)?;
-        let has_subclasses = (outer.inputs.iter().map(|input| &input.subclass))
-            .chain(outer.outputs.iter().map(|output| &output.subclass))
-            .any(Option::is_some);
-        let inner = printed.next().filter(|_| has_subclasses);
+        let inner = printed.next().filter(|_| outer.subclass.is_some());
         outer.inner = inner.and_then(AotMetadata::read_one).map(Box::new);
         Some(outer)
     }
@@ -74,34 +53,27 @@ impl AotMetadata {
     fn read_one(text: &str) -> Option<AotMetadata> {
         let fields = Fields::of(text)?;
         let list = |name: &str| items(fields.get(name)?);
-        let subclasses = |name: &str| {
-            let listed = list(name).unwrap_or_default().into_iter().map(subclass);
-            listed.chain(std::iter::repeat(None))
-        };
-        let inputs = (list("input_info")?
+        let inputs = list("input_info")?
             .into_iter()
-            .zip(subclasses("subclass_inp_meta")))
-        .map(|(text, subclass)| input(&Fields::of(text)?, &fields, subclass))
-        .collect::<Option<Vec<_>>>()?;
-        let returned = inputs
-            .iter()
-            .filter(|input| input.mutation == Mutation::Returned);
-        let of_outputs = subclasses("subclass_fw_graph_out_meta").skip(returned.count());
-        let outputs = (list("output_info")?.into_iter().zip(of_outputs))
-            .map(|(text, subclass)| output(&Fields::of(text)?, subclass))
-            .collect::<Option<_>>()?;
+            .map(|text| input(&Fields::of(text)?, &fields));
+        let outputs = list("output_info")?
+            .into_iter()
+            .map(|text| output(&Fields::of(text)?));
+        let described = ["subclass_inp_meta", "subclass_fw_graph_out_meta"]
+            .into_iter()
+            .filter_map(list);
         Some(AotMetadata {
-            inputs,
-            outputs,
+            inputs: inputs.collect::<Option<_>>()?,
+            outputs: outputs.collect::<Option<_>>()?,
             intermediate_bases: fields.number("num_intermediate_bases")?,
             tokens: list("tokens").map_or(0, |tokens| tokens.len()),
-            tangents: list("traced_tangents").map_or(0, |tangents| tangents.len()),
+            subclass: described.flatten().find_map(subclass),
             inner: None,
         })
     }
 }
 
-fn input(own: &Fields<'_>, whole: &Fields<'_>, subclass: Option<Subclass>) -> Option<AotInput> {
+fn input(own: &Fields<'_>, whole: &Fields<'_>) -> Option<AotInput> {
     let (mutates_data, mutates_metadata) = (
         own.get("mutates_data")? == "True",
         own.is("mutates_metadata"),
@@ -122,34 +94,22 @@ fn input(own: &Fields<'_>, whole: &Fields<'_>, subclass: Option<Subclass>) -> Op
     Some(AotInput {
         mutation,
         mutates_data,
-        requires_grad,
-        subclass,
     })
 }
 
-fn output(own: &Fields<'_>, subclass: Option<Subclass>) -> Option<AotOutput> {
-    let (aliasing, _) = own
-        .get("output_type")?
-        .strip_prefix("<OutputType.")?
-        .split_once(':')?;
-    Some(AotOutput {
-        aliasing: aliasing.into(),
-        base: own.number("base_idx"),
-        requires_grad: own.is("requires_grad"),
-        subclass,
-    })
+fn output(own: &Fields<'_>) -> Option<AotOutput> {
+    let kind = own.get("output_type")?.strip_prefix("<OutputType.")?;
+    let is_made_again = kind.starts_with("alias_of_") || kind.starts_with("is_input");
+    Some(AotOutput { is_made_again })
 }
 
-fn subclass(text: &str) -> Option<Subclass> {
+/// Metadata from a cache does not have the name.
+fn subclass(text: &str) -> Option<String> {
     let own = Fields::of(text).filter(|_| text.starts_with("SubclassCreationMeta("))?;
     let name = own
         .get("original_subclass")
         .and_then(|shown| shown.split_once('('));
-    Some(Subclass {
-        name: name.map(|(name, _)| name.into()),
-        start: own.number("flat_tensor_start_idx")?,
-        count: own.number("arg_count")?,
-    })
+    Some(name.map_or("Tensor", |(name, _)| name).into())
 }
 
 /// The `name=value` pairs in the `repr` of a dataclass.
@@ -220,25 +180,16 @@ mod tests {
         let read = AotMetadata::read(text).unwrap();
         let mutations = Vec::from_iter(read.inputs.iter().map(|input| input.mutation));
         assert_eq!(mutations, [Mutation::Returned, Mutation::InGraph]);
-        let [output] = &read.outputs[..] else {
-            panic!("{read:?}")
-        };
         assert_eq!(
-            (&*output.aliasing, output.base),
-            ("alias_of_input", Some(1))
+            read.outputs,
+            [AotOutput {
+                is_made_again: true
+            }]
         );
-        let subclass = output.subclass.as_ref().unwrap();
+        assert_eq!(read.subclass.as_deref(), Some("TwoTensor"));
         assert_eq!(
-            (subclass.name.as_deref(), subclass.start, subclass.count),
-            (Some("TwoTensor"), 1, 2)
-        );
-        assert_eq!(
-            (
-                read.tangents,
-                read.tokens,
-                read.inner.unwrap().intermediate_bases
-            ),
-            (1, 0, 3)
+            (read.tokens, read.inner.unwrap().intermediate_bases),
+            (0, 3)
         );
         assert_eq!(AotMetadata::read(&text[..200]), None);
     }

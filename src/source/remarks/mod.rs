@@ -12,7 +12,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 pub(crate) use listener::Listener;
-pub(crate) use metadata::AotMetadata;
+pub(crate) use metadata::{AotMetadata, Mutation};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Remark {

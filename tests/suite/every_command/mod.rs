@@ -13,8 +13,9 @@ use crate::scratch::Scratch;
 use crate::support::{BROKEN, CLEAN, read};
 
 /// A use of each command that has `--format json`. Some find faults.
-const REPORTS: [&str; 25] = [
+const REPORTS: [&str; 26] = [
     "check broken.py",
+    "verify run.log",
     "infer graph.py",
     "ranks rank0.py rank1.py",
     "list run.log",
@@ -44,7 +45,7 @@ const REPORTS: [&str; 25] = [
 /// Those of `commands` that this build has.
 fn available<'a>(commands: &[&'a str]) -> Vec<&'a str> {
     let runs_graphs = |command: &str| {
-        ["run ", "inputs ", "equiv ", "same "]
+        ["run ", "inputs ", "equiv ", "same ", "verify "]
             .iter()
             .any(|name| command.starts_with(name))
     };

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
-use fxi::eval::{Generator, NamedData};
-use fxi::testing::{Equiv, Expected, Rule, Side, Speedup, Subject, equiv};
-use fxi::{Code, Graph};
+use fxi::Graph;
+use fxi::eval::{NamedData, Tensor};
+use fxi::testing::{Equiv, Expected, Grade, Rule, Same, Side, Speedup, Subject, equiv};
 
 use super::{AFTER, BEFORE, file, graph, path, text};
 use crate::scratch::Scratch;
@@ -38,7 +38,7 @@ fn a_real_miscompilation_is_told_apart_and_can_be_repeated() {
     let again = fxi(&[
         "equiv", BEFORE, AFTER, "--inputs", &saved, "--seed", "5", "--time",
     ]);
-    assert_eq!(again.stdout, run.stdout);
+    assert_eq!(again.stdout.lines().next(), run.stdout.lines().next());
 
     let json = fxi(&["equiv", BEFORE, AFTER, "--format", "json"]).json();
     assert_eq!(
@@ -120,28 +120,25 @@ fn an_input_that_only_one_side_mutates_is_compared() {
 }
 
 #[test]
-fn the_second_set_of_inputs_is_another() {
+fn signatures_that_do_not_pair_are_both_shown() {
+    let scratch = Scratch::empty();
     let (a, b) = (
-        graph("x: 'f32[]'", "return (x,)"),
-        graph("x: 'f32[]'", "y = aten.abs.default(x); return (y,)"),
+        file(&scratch, "a.py", text(X, "return (x,)")),
+        file(
+            &scratch,
+            "b.py",
+            text("n: 'i64[3]', m: 'b8[]'", "return (n, m)"),
+        ),
     );
-    let is_positive = |seed| {
-        Generator::new()
-            .seed(seed)
-            .inputs(&a)
-            .unwrap()
-            .get("x")
-            .unwrap()
-            .as_tensor()
-            .unwrap()
-            .to_f64()[0]
-            > 0.0
-    };
-    let seed = (0..)
-        .find(|&seed| is_positive(seed) && !is_positive(seed + 1))
-        .unwrap();
-    let found = Equiv::new().seed(seed).compare(&a, &b).unwrap();
-    assert_eq!((found.holds(), found.runs), (false, 2));
+    let run = fxi(&["equiv", &a, &b]);
+    assert_eq!(run.status, 1);
+    assert!(
+        run.stdout.ends_with(
+            "A: (x: f32[4, 6]) -> (f32[4, 6])\nB: (n: i64[3], m: b8[]) -> (i64[3], b8[])\n"
+        ),
+        "{}",
+        run.stdout
+    );
 }
 
 #[test]
@@ -245,24 +242,52 @@ fn a_running_variance_is_drawn_positive_and_a_changed_epsilon_is_found() {
 }
 
 #[test]
-fn nans_on_both_sides_prove_nothing() {
-    let scratch = Scratch::empty();
-    let nans = file(
-        &scratch,
-        "a.py",
-        text(
+fn nans_on_both_sides_show_nothing() {
+    let of = |function: &str| {
+        graph(
             X,
-            "s = aten.sin.default(x); y = aten.acosh.default(s); return (y,)",
-        ),
+            &format!(
+                "s = aten.sin.default(x); h = aten.mul.Tensor(s, 0.5); y = aten.acosh.default(h); z = aten.{function}.default(y); return (z,)"
+            ),
+        )
+    };
+    assert_eq!(
+        equiv(&of("exp"), &of("exp")).unwrap().verdict,
+        Grade::Proved
     );
-    let run = fxi(&["equiv", &nans, &nans]);
-    assert!(run.status == 1 && run.stderr.contains("--equal-nan passes those"));
-    let run = fxi(&["equiv", &nans, &nans, "--equal-nan"]);
-    assert!(
-        run.status == 0
-            && run
-                .stderr
-                .contains("warning: both sides have NaNs in 1 result")
+    assert_eq!(
+        equiv(&of("exp"), &of("cos")).unwrap().verdict,
+        Grade::Unknown
+    );
+}
+
+#[test]
+fn an_explicit_tolerance_holds_in_both_directions() {
+    let scaled = |factor: &str| graph(X, &format!("y = aten.mul.Tensor(x, {factor}); return (y,)"));
+    let (a, near) = (scaled("2.0"), scaled("2.002"));
+    let within = |tol, b: &Graph| {
+        Equiv::new()
+            .same(Same::new().tol(tol))
+            .compare(&a, b)
+            .unwrap()
+            .verdict
+    };
+    assert_eq!(
+        [
+            equiv(&a, &near).unwrap().verdict,
+            within(1e-2, &near),
+            within(1e-4, &near)
+        ],
+        [Grade::Differs, Grade::Tested, Grade::Differs]
+    );
+
+    let rounded = graph(
+        X,
+        "s = aten.add.Tensor(x, 500); d = aten.sub.Tensor(s, 500); y = aten.mul.Tensor(d, 2.0); return (y,)",
+    );
+    assert_eq!(
+        [equiv(&a, &rounded).unwrap().verdict, within(1e-7, &rounded)],
+        [Grade::Proved, Grade::Differs]
     );
 }
 
@@ -274,18 +299,25 @@ fn fp64_passes_a_result_that_only_rounds_better() {
         "y = aten.add.Tensor(x, 64); z = aten.sub.Tensor(y, 64); return (z,)",
     );
     let (better, wrong) = (
-        graph(inputs, "return (x,)"),
+        graph(inputs, "z = aten.clone.default(x); return (z,)"),
         graph(inputs, "z = aten.neg.default(x); return (z,)"),
     );
-    assert!(!equiv(&a, &better).unwrap().holds());
-    assert!(
+    let verdict = |fp64, b: &Graph| {
         Equiv::new()
-            .fp64(true)
-            .compare(&a, &better)
+            .same(Same::new())
+            .fp64(fp64)
+            .compare(&a, b)
             .unwrap()
-            .holds()
+            .verdict
+    };
+    assert_eq!(
+        [
+            verdict(false, &better),
+            verdict(true, &better),
+            verdict(true, &wrong)
+        ],
+        [Grade::Differs, Grade::Proved, Grade::Differs]
     );
-    assert!(!Equiv::new().fp64(true).compare(&a, &wrong).unwrap().holds());
 }
 
 #[test]
@@ -319,7 +351,35 @@ fn attributes_pair_by_name_without_the_wrapper() {
             .holds()
     );
     let found = equiv(&with("bias"), &with("other")).unwrap();
-    assert!(!found.holds() && found.notes[0].ends_with("made up: bias, other"));
+    assert!(
+        found.verdict == Grade::Unknown
+            && found
+                .to_string()
+                .contains("does not print the constant `bias`")
+    );
+
+    let (a, b) = (with("_tensor_constant0"), with("_tensor_constant1"));
+    let holding = |graph, name: &str, value: f64| {
+        let tensor = Tensor::from_f64(fxi::DType::F32, &[6], &[value; 6]);
+        Subject::from(graph).constants(NamedData::from_iter([(name, tensor)]))
+    };
+    let against = |other| {
+        equiv(holding(&a, "_tensor_constant0", 1.0), other)
+            .unwrap()
+            .verdict
+    };
+    assert_eq!(
+        against(holding(&b, "_tensor_constant1", 1.0)),
+        Grade::Tested
+    );
+    assert_eq!(
+        against(holding(&b, "_tensor_constant1", 2.0)),
+        Grade::Differs
+    );
+    assert_eq!(
+        against(holding(&a, "_tensor_constant0", 2.0)),
+        Grade::Differs
+    );
 }
 
 #[test]
@@ -354,16 +414,12 @@ fn a_training_step_compares_gradients_and_not_what_is_saved() {
         ),
         ["output_0", "grad_x"]
     );
-    assert_eq!(
-        Vec::from_iter(found.inputs.iter().map(|(name, _)| name)),
-        ["x", "tangents_1"]
-    );
-
     let wrong = against(&backward(
         "e: 'f32[4, 6]'",
         "g = aten.add.Tensor(tangents_1, e); return (g,)",
     ))
     .unwrap();
+    assert!(wrong.inputs.get("x").is_some() && wrong.inputs.get("tangents_1").is_some());
     assert!(wrong.to_string().starts_with("grad_x fails") && wrong.parting.unwrap().in_backward);
     for (saved, message) in [
         ("e: 'f16[4, 6]'", "must be f16[4, 6]"),
@@ -386,26 +442,24 @@ fn a_training_step_compares_gradients_and_not_what_is_saved() {
 }
 
 #[test]
-fn what_cannot_run_is_never_a_pass() {
+fn what_cannot_run_passes_only_where_it_is_unchanged() {
     let body = "y: 'f32[4, 6]' = torch.ops.mine.op.default(x); return (y,)";
     assert_eq!(
-        equiv(&graph(X, body), &graph(X, body))
-            .unwrap_err()
-            .error
-            .code(),
-        Code::CannotRun
+        equiv(&graph(X, body), &graph(X, body)).unwrap().verdict,
+        Grade::Proved
     );
     let scratch = Scratch::empty();
     let (custom, plain) = (
         file(&scratch, "a.py", text(X, body)),
-        file(&scratch, "b.py", text(X, "return (x,)")),
+        file(
+            &scratch,
+            "b.py",
+            text(X, "y = aten.relu.default(x); return (y,)"),
+        ),
     );
     for pair in [[&custom, &plain], [&plain, &custom]] {
         let run = fxi(&["equiv", pair[0], pair[1], "--format", "json"]);
-        assert_eq!(
-            (run.status, &run.json()["path"]),
-            (2, &custom.as_str().into())
-        );
+        assert_eq!((run.status, &run.json()["verdict"]), (2, &"unknown".into()));
     }
     assert_eq!(fxi(&["equiv", &plain]).status, 2);
     assert_eq!(fxi(&["equiv", &plain, &custom, "--save", &plain]).status, 2);

@@ -5,10 +5,18 @@ mod counts;
 mod equiv;
 mod loss;
 mod normalize;
+#[cfg(feature = "eval")]
+mod proofs;
 mod reduce;
+#[cfg(feature = "eval")]
+mod reduce_pair;
 #[cfg(feature = "eval")]
 mod same;
 mod variants;
+#[cfg(feature = "eval")]
+mod verdicts;
+#[cfg(feature = "eval")]
+mod verify;
 
 use crate::scratch::Scratch;
 

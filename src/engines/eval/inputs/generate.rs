@@ -203,6 +203,19 @@ impl Generator {
         within_memory(u64::MAX, || self.make(graph, backward))?
     }
 
+    /// The symbols that have been given a value.
+    pub(crate) fn bound_symbols(&self) -> Vec<(String, i64)> {
+        self.symbols
+            .iter()
+            .map(|(name, &value)| (name.clone(), value))
+            .collect()
+    }
+
+    /// Whether it draws values of other types or kinds than the annotations alone would give.
+    pub(crate) fn is_particular(&self) -> bool {
+        self.zeros || self.description.as_ref().is_some_and(|it| it.is_point)
+    }
+
     fn make(&self, graph: &Graph, backward: Option<&Graph>) -> Result<NamedData, Error> {
         let mut wanted = self.described(graph)?;
         let own = wanted.len();

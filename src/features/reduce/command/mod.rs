@@ -1,5 +1,7 @@
 //! `fxi reduce`
 
+#[cfg(feature = "eval")]
+mod pair;
 mod probe;
 #[cfg(feature = "eval")]
 mod running;
@@ -29,11 +31,16 @@ use crate::features::count::count;
 use crate::ir::Graph;
 use crate::load::check::Checked;
 
-/// Shrink a graph while a finding, a NaN or a command's failure still shows
+/// Shrink a graph while a finding, a NaN or a command's failure still shows, or two graphs while they differ
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
     /// A file with one graph, or - for standard input; FILE#3 picks a file's third graph
     graph: PathBuf,
+
+    /// A second graph: keep what it computes differently, and shrink both together
+    #[cfg(feature = "eval")]
+    #[arg(value_name = "B", group = "symptom", conflicts_with_all = ["node", "keep_sizes"])]
+    other: Option<PathBuf>,
 
     /// Write the result to this file, in place of printing it
     #[arg(short, long, value_name = "FILE")]
@@ -94,6 +101,10 @@ const SYMPTOM: &str = "What must still show";
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let input = Input::named(&arguments.graph);
     arguments.permit_outputs()?;
+    #[cfg(feature = "eval")]
+    if let Some(other) = &arguments.other {
+        return pair::run(arguments, other, sink);
+    }
     let mut config = Configs::new(&arguments.settings)?.of_input(&input)?;
     config.select = config.select.filter(|_| arguments.code.is_none());
     config.advice = arguments.code.is_some_and(Code::is_advice);
@@ -129,18 +140,10 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         .map(ToString::to_string)
         .chain(remarks)
         .map(|line| redaction.text(&line));
-    let report = Report::new(graph, &reduction, &text, symptom.collect());
-    arguments
-        .out
-        .iter()
-        .try_for_each(|out| atomic::write(out, &report.text))?;
-    match arguments.format {
-        TextOrJson::Json => sink.json(&report)?,
-        TextOrJson::Text if arguments.out.is_none() => sink.text(&report.text)?,
-        TextOrJson::Text => Exit::Clean,
-    };
-    summarize(&report.summary());
-    Ok(Exit::Clean)
+    arguments.deliver(
+        &Report::new(graph, &reduction, &text, symptom.collect()),
+        sink,
+    )
 }
 
 fn refusal(finding: Diagnostic) -> anyhow::Error {
@@ -250,11 +253,27 @@ fn by_command(
 }
 
 impl Arguments {
+    fn deliver(&self, report: &Report, sink: &Sink) -> anyhow::Result<Exit> {
+        self.out
+            .iter()
+            .try_for_each(|out| atomic::write(out, &report.text))?;
+        match self.format {
+            TextOrJson::Json => sink.json(report)?,
+            TextOrJson::Text if self.out.is_none() => sink.text(&report.text)?,
+            TextOrJson::Text => Exit::Clean,
+        };
+        summarize(&report.summary());
+        Ok(Exit::Clean)
+    }
+
     fn permit_outputs(&self) -> Result<(), Refusal> {
         #[cfg(feature = "eval")]
-        let (saved, given) = (self.running.saved_to(self), &self.running.inputs);
+        let (saved, given) = (
+            self.running.saved_to(self),
+            self.running.inputs.iter().chain(&self.other),
+        );
         #[cfg(not(feature = "eval"))]
-        let (saved, given) = (None, &[]);
+        let (saved, given) = (None, [].iter());
         let graph = self.out.iter().map(|out| (out, Kind::ReducedGraph));
         let written = graph.chain(saved.iter().map(|path| (path, Kind::SavedInputs)));
         self.overwrite.permit(

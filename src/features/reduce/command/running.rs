@@ -34,7 +34,7 @@ pub(crate) struct Arguments {
     save: Option<PathBuf>,
 
     #[command(flatten)]
-    drawing: Drawing,
+    pub(super) drawing: Drawing,
 
     #[command(flatten)]
     machine: Machine,
@@ -44,10 +44,11 @@ impl Arguments {
     /// Where the result's inputs go, if it turns out to need them.
     pub(super) fn saved_to(&self, all: &super::Arguments) -> Option<PathBuf> {
         let out = all.out.as_ref().filter(|out| !is_stream(out));
-        self.save
-            .clone()
-            .or_else(|| Some(out?.with_extension("safetensors")))
+        let beside = out
             .filter(|_| self.nan || self.fault)
+            .map(|out| out.with_extension("safetensors"));
+        let is_run = self.nan || self.fault || all.other.is_some();
+        self.save.clone().or(beside).filter(|_| is_run)
     }
 
     /// The result and how to repeat it, or `None` if the symptom is not one of a run.
@@ -62,7 +63,9 @@ impl Arguments {
             return if is_idle {
                 Ok(None)
             } else {
-                Err(anyhow!("--inputs and --save need --nan or --fault"))
+                Err(anyhow!(
+                    "--inputs and --save need --nan, --fault or a second graph"
+                ))
             };
         }
         let save = self.saved_to(all);

@@ -21,7 +21,7 @@ const SIZE_PARAMETERS: &str = "size shape sizes normalized_shape split_size spli
     bias_sizes output_size start end length num_weights N C HxW groups k n m";
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shrink {
+pub(crate) struct Shrink {
     from: i64,
     to: i64,
     reach: Reach,
@@ -39,7 +39,7 @@ enum Reach {
 }
 
 /// The sizes that could be smaller, the largest first.
-pub(super) fn of(graph: &Graph) -> Vec<i64> {
+pub(crate) fn of(graph: &Graph) -> Vec<i64> {
     let mut sizes = BTreeSet::new();
     for (_, node) in graph.nodes() {
         sizes.extend(
@@ -58,7 +58,7 @@ pub(super) fn of(graph: &Graph) -> Vec<i64> {
 }
 
 /// The ways to shrink one size, the boldest first.
-pub(super) fn shrinks(graph: &Graph, from: i64) -> Vec<Shrink> {
+pub(crate) fn shrinks(graph: &Graph, from: i64) -> Vec<Shrink> {
     let mut reaches = vec![Reach::Multiples, Reach::Equal];
     if graph.len() <= FINE_EDIT_NODES {
         reaches.extend(
@@ -85,7 +85,13 @@ pub(super) fn shrinks(graph: &Graph, from: i64) -> Vec<Shrink> {
 }
 
 impl Shrink {
-    pub(super) fn apply(self, graph: &mut Graph) {
+    /// The edits that change a size wherever it stands.
+    #[cfg(feature = "eval")]
+    pub(crate) fn everywhere(from: i64, to: i64) -> [Shrink; 2] {
+        [Reach::Multiples, Reach::Equal].map(|reach| Shrink { from, to, reach })
+    }
+
+    pub(crate) fn apply(self, graph: &mut Graph) {
         for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
             let node = graph.node_mut(id);
             let resized = |(axis, size): (usize, &Dim)| match (self.reach, size.as_int()) {

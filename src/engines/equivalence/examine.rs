@@ -1,0 +1,618 @@
+//! Grades each window alone.
+
+use super::Study;
+use super::edges::of_precision;
+use super::excerpt::{Excerpt, Sizes};
+use super::findings::{Change, EdgeFound, EdgeKind, Findings, Grade, Obstacle, Place, Witness};
+use super::matching::{Matching, Window};
+use super::pairing::{Pairing, Version};
+use super::program::{Interface, Kind, Program, StepId, Token, sizes_of, spell_call};
+use super::search::{Goal, Search, Searched, Source, Subjects, sizes_to_try};
+use crate::base::limits;
+use crate::base::wording::count;
+use crate::engines::eval::NamedData;
+use crate::ir::Name;
+use crate::ops::facts::effects::Copying;
+
+/// A window is shrunk until one run computes no more elements than this, with so many tries.
+const SMALL: u64 = 1 << 11;
+const SHRINKS: usize = 120;
+
+pub(super) struct Examiner<'e> {
+    pub(super) study: &'e Study<'e>,
+    pub(super) matching: &'e Matching<'e>,
+    pub(super) interface: &'e Interface,
+    pub(super) program: &'e Program<'e>,
+    pub(super) findings: Findings,
+    /// The windows that differ alone, and among them any that is proved.
+    pub(super) differing: Vec<&'e Window>,
+    /// For each edge that only the whole graphs can confirm, the window that has it.
+    pub(super) doubtful: Vec<&'e Window>,
+    unsearched: usize,
+    fixed_sizes: Sizes,
+}
+
+impl<'e> Examiner<'e> {
+    pub(super) fn new(
+        study: &'e Study<'e>,
+        matching: &'e Matching<'e>,
+        interface: &'e Interface,
+    ) -> Examiner<'e> {
+        let program = matching.program;
+        let mut fixed_sizes = Sizes::default();
+        for id in program.ids().filter(|&id| program.kind(id).is_free()) {
+            let given = study
+                .given
+                .get(program.node(id).name())
+                .and_then(|it| it.as_tensor());
+            for (axis, size) in sizes_of(program.value(id)).iter().enumerate() {
+                let own = given
+                    .and_then(|it| it.shape().get(axis))
+                    .map(|&size| size as i64);
+                fixed_sizes.extend(size.as_symbol().zip(own));
+                let bound = |name: &'static str| {
+                    Some((name, study.symbols.iter().find(|(own, _)| own == name)?.1))
+                };
+                fixed_sizes.extend(size.symbols().into_iter().filter_map(bound));
+            }
+        }
+        let findings = Findings {
+            results: interface
+                .outputs
+                .iter()
+                .map(|it| {
+                    (
+                        it.name.clone(),
+                        it.steps.map(|id| super::bare(program.value(id))),
+                    )
+                })
+                .collect(),
+            ..Findings::default()
+        };
+        Examiner {
+            study,
+            matching,
+            interface,
+            program,
+            findings,
+            differing: Vec::new(),
+            doubtful: Vec::new(),
+            unsearched: 0,
+            fixed_sizes,
+        }
+    }
+
+    pub(super) fn examine_all(&mut self) {
+        let mut windows = Vec::from_iter(&self.matching.windows);
+        windows.sort_by_key(|window| {
+            window
+                .first_novel
+                .unwrap_or(window.roots[0][1].max(window.roots[0][0]))
+        });
+        for window in windows {
+            let mut change = self.change(window);
+            if window.is_proved {
+                self.examine_proved(window, &mut change);
+            } else {
+                self.examine_unproved(window, &mut change);
+            }
+            if let Some((message, side, step)) =
+                of_precision(self.program, window).filter(|_| change.grade.passes())
+            {
+                let mut at = change.parting.clone();
+                at[side] = self.program.place(step).unwrap_or(&at[side]).clone();
+                self.add_edge(EdgeKind::Precision, message, at, None);
+            }
+            self.findings.changes.push(change);
+        }
+        self.examine_checks();
+        self.examine_lone_effects();
+        if self.unsearched > 0 {
+            let stretches = count(self.unsearched, "proved change");
+            self.findings.notes.push(format!(
+                "{stretches} could not be run, and so may have edges that were not found"
+            ));
+        }
+    }
+
+    pub(super) fn differing_roots(&self) -> impl Iterator<Item = [StepId; 2]> {
+        self.differing
+            .iter()
+            .flat_map(|window| window.roots.iter().copied())
+    }
+
+    /// Where a result is returned or written, for a side that has no step of its own there.
+    fn end(&self, root: [StepId; 2], side: usize) -> Place {
+        let outputs = self
+            .interface
+            .outputs
+            .iter()
+            .find(|outputs| outputs.steps == root);
+        outputs
+            .map_or(&self.interface.ends[side], |outputs| &outputs.places[side])
+            .clone()
+    }
+
+    fn change(&self, window: &Window) -> Change {
+        let root = window.roots[0];
+        let place = |side: usize, step: Option<StepId>| {
+            let is_own = |id: &StepId| {
+                (id.index() >= self.interface.first_of_b) == (side == 1)
+                    && !self.program.kind(*id).is_free()
+            };
+            let step = step.or(Some(root[side])).filter(is_own);
+            step.and_then(|id| self.program.place(id).cloned())
+                .unwrap_or_else(|| self.end(root, side))
+        };
+        // Where B goes astray before the end, A's first step of the same type stands for the same.
+        let astray = window
+            .first_novel
+            .filter(|&id| !window.roots.iter().any(|root| root[1] == id));
+        let counterpart = astray.and_then(|id| {
+            window.own[0]
+                .iter()
+                .copied()
+                .find(|&own| self.matching.is_lone([own, id]))
+        });
+        let mut rules = Vec::from_iter(
+            window
+                .own
+                .iter()
+                .flatten()
+                .flat_map(|id| &self.matching.usages[id.index()].rules)
+                .copied(),
+        );
+        rules.sort_unstable();
+        rules.dedup();
+        Change {
+            grade: Grade::Proved,
+            nodes: window.own.each_ref().map(|steps| {
+                steps
+                    .iter()
+                    .filter_map(|&id| self.program.place(id).cloned())
+                    .collect()
+            }),
+            parting: [place(0, counterpart), place(1, window.first_novel)],
+            obstacle: None,
+            witness: None,
+            rules,
+        }
+    }
+
+    /// Whether both sides make the same computing calls, so that only views, copies or the order of operands differ.
+    fn is_rearranged(&self, window: &Window) -> bool {
+        let calls = |side: usize| {
+            let sites = window.own[side].iter().map(|&id| self.program.site(id));
+            let computing = sites.filter(|site| {
+                site.operator
+                    .is_some_and(|it| !it.returns_view() && it.copies() != Some(Copying::Layout))
+            });
+            Vec::from_iter(computing.map(|site| {
+                let mut call = Vec::new();
+                spell_call(site, &mut call, &mut |_, call| {
+                    call.push(Token::Word("operand"))
+                });
+                call
+            }))
+        };
+        calls(0) == calls(1)
+    }
+
+    fn examine_proved(&mut self, window: &'e Window, change: &mut Change) {
+        if self.is_rearranged(window) {
+            return;
+        }
+        let completed = self.matching.completed(window);
+        let searched = Some(&completed)
+            .filter(|it| !it.is_cut)
+            .map(|it| self.search(it, Goal::Edges));
+        match searched.filter(|it| it.obstacle.is_none()) {
+            // The proof may rest on how the window's inputs relate, which the whole graphs will show.
+            Some(Searched {
+                difference: Some(witness),
+                ..
+            }) => {
+                self.differing
+                    .extend((!witness.is_shrunk).then_some(window));
+                self.unsearched += 1;
+            }
+            Some(searched) => self.keep_edges(window, &completed, searched, change),
+            None => self.unsearched += 1,
+        }
+    }
+
+    fn examine_unproved(&mut self, window: &'e Window, change: &mut Change) {
+        let mut completed = self.matching.completed(window);
+        let excerpt = Excerpt::of(self.matching, &completed);
+        let mut searched = self.search(&completed, Goal::Everything);
+        if (searched.difference.is_some() && !searched.needs_exact_values)
+            || matches!(searched.obstacle, Some(Obstacle::NoResult))
+        {
+            let within = self
+                .matching
+                .in_context(&completed)
+                .map(|it| (self.search(&it, Goal::Everything), it));
+            if let Some((found, grown)) =
+                within.filter(|(it, _)| it.difference.is_none() && it.obstacle.is_none())
+            {
+                (searched, completed) = (found, grown);
+            }
+        }
+        let bodies = self.compare_bodies(&excerpt, change);
+        change.obstacle = match (&searched.difference, self.unknown_constant(&excerpt, true)) {
+            _ if !excerpt.is_in_step() => Some(Obstacle::Order),
+            (Some(_), Some(name)) => Some(Obstacle::Constant(name)),
+            (Some(_), None) => None,
+            _ => searched
+                .obstacle
+                .clone()
+                .or((!bodies.passes()).then_some(Obstacle::Body)),
+        };
+        change.grade = match (&change.obstacle, &searched.difference) {
+            (Some(_), _) => Grade::Unknown,
+            (None, Some(_)) => Grade::Differs,
+            (None, None) => Grade::Tested,
+        };
+        if change.grade == Grade::Differs {
+            self.differing.push(window);
+            change.witness = searched.difference.take();
+        }
+        self.keep_edges(window, &completed, searched, change);
+    }
+
+    /// The first constant among the inputs whose value is not known. With `or_shared`, also one that both sides read.
+    pub(super) fn unknown_constant(&self, excerpt: &Excerpt<'_>, or_shared: bool) -> Option<Name> {
+        let is_constant = |id: &&StepId| matches!(*self.program.kind(**id), Kind::Constant { is_shared } if or_shared || !is_shared);
+        let mut names = excerpt
+            .inputs
+            .iter()
+            .filter(is_constant)
+            .map(|&id| self.program.node(id).name.clone());
+        names.find(|name| self.study.given.get(name).is_none())
+    }
+
+    /// Compares the subgraphs that the two sides run, since a run may never reach them. The parting moves into them.
+    fn compare_bodies(&self, excerpt: &Excerpt<'_>, change: &mut Change) -> Grade {
+        let [ours, theirs] = excerpt.steps.each_ref().map(|steps| {
+            Vec::from_iter(
+                steps
+                    .iter()
+                    .filter_map(|&id| Some((id, self.program.body(id)?.original?))),
+            )
+        });
+        let mut worst = Grade::Proved;
+        for (&(a, first), &(b, second)) in
+            ours.iter().zip(&theirs).filter(|((a, _), (b, _))| a != b)
+        {
+            let versions = [first, second].map(Version::from);
+            let inner = Pairing::by_position(versions)
+                .ok()
+                .and_then(|pairing| self.study.compare(versions, &pairing));
+            let parting = inner
+                .as_ref()
+                .and_then(Findings::parting)
+                .filter(|_| worst.passes());
+            for (side, (parting, typed)) in parting
+                .iter()
+                .flat_map(|it| it.parting.iter().zip([first, second]))
+                .enumerate()
+            {
+                let body = [a, b][side];
+                let reads_it = |id: &&StepId| {
+                    self.matching
+                        .operands(**id)
+                        .iter()
+                        .any(|&it| self.matching.class(it) == body)
+                };
+                if let Some(call) = excerpt.steps[side]
+                    .iter()
+                    .find(reads_it)
+                    .and_then(|&id| self.program.place(id))
+                {
+                    let entered = [(call.node, typed.graph.name.clone())];
+                    let calls = [&call.calls[..], &entered, &parting.calls].concat().into();
+                    change.parting[side] = Place {
+                        stage: call.stage,
+                        calls,
+                        node: parting.node,
+                    };
+                }
+            }
+            worst = worst.max(inner.map_or(Grade::Unknown, |it| it.grade));
+        }
+        worst
+    }
+
+    /// Adds those edges of a window that the steps before it do not rule out.
+    fn keep_edges(
+        &mut self,
+        window: &'e Window,
+        completed: &Window,
+        mut searched: Searched,
+        change: &Change,
+    ) {
+        searched.edges.retain(|(kind, _)| self.study.reports(*kind));
+        let goal = if window.is_proved {
+            Goal::Edges
+        } else {
+            Goal::Everything
+        };
+        let grown = (!searched.edges.is_empty())
+            .then(|| self.matching.in_context(completed))
+            .flatten();
+        if let Some(within) = grown
+            .map(|it| self.search(&it, goal))
+            .filter(|it| it.obstacle.is_none() && it.difference.is_none())
+        {
+            searched
+                .edges
+                .retain(|(kind, _)| within.edges.iter().any(|(own, _)| own == kind));
+        }
+        for (kind, witness) in searched.edges {
+            self.doubtful
+                .extend((kind == EdgeKind::SignedZero).then_some(window));
+            self.add_edge(kind, String::new(), change.parting.clone(), Some(witness));
+        }
+    }
+
+    fn add_edge(
+        &mut self,
+        kind: EdgeKind,
+        message: String,
+        at: [Place; 2],
+        witness: Option<Witness>,
+    ) {
+        let edge = EdgeFound {
+            kind,
+            message,
+            at,
+            witness,
+            adds_sharing: false,
+        };
+        self.findings.edges.push(edge);
+    }
+
+    /// Assertions that only one side makes.
+    fn examine_checks(&mut self) {
+        let classes = self.interface.checks.each_ref().map(|it| {
+            rustc_hash::FxHashSet::from_iter(it.iter().map(|&id| self.matching.class(id)))
+        });
+        let lone = [0, 1].map(|side| {
+            let checks = self.interface.checks[side].iter().copied();
+            Vec::from_iter(
+                checks.filter(|&id| !classes[1 - side].contains(&self.matching.class(id))),
+            )
+        });
+        let at = |side: usize, place: usize| {
+            lone[side]
+                .get(place)
+                .copied()
+                .unwrap_or(self.interface.nothing)
+        };
+        let roots = Vec::from_iter(
+            (0..lone[0].len().max(lone[1].len())).map(|place| [at(0, place), at(1, place)]),
+        );
+        if roots.is_empty() || !self.study.reports(EdgeKind::Raises) {
+            return;
+        }
+        let places = [0, 1].map(|side| {
+            lone[side]
+                .first()
+                .and_then(|&id| self.program.place(id))
+                .unwrap_or(&self.interface.ends[side])
+                .clone()
+        });
+        let window = self.matching.completed(&self.matching.window(roots, false));
+        let searched = self.search(
+            &self.matching.in_context(&window).unwrap_or(window),
+            Goal::Everything,
+        );
+        match searched
+            .edges
+            .into_iter()
+            .find(|(kind, _)| *kind == EdgeKind::Raises)
+        {
+            Some((kind, witness)) => self.add_edge(kind, String::new(), places, Some(witness)),
+            None if lone.iter().any(Vec::is_empty) => {
+                let assertions = count(lone[0].len() + lone[1].len(), "assertion");
+                self.findings.notes.push(format!(
+                    "only one side makes {assertions}, which no input that was tried breaks"
+                ));
+            }
+            None => {}
+        }
+    }
+
+    /// Calls that act outside the graph, and that only one side makes.
+    fn examine_lone_effects(&mut self) {
+        let [ours, theirs] = &self.interface.effects;
+        let paired = ours.len().min(theirs.len());
+        if ours.len() != theirs.len() {
+            let lone = [ours, theirs].map(|it| {
+                Vec::from_iter(
+                    it[paired..]
+                        .iter()
+                        .filter_map(|&id| self.program.place(id).cloned()),
+                )
+            });
+            self.findings.changes.push(Change {
+                grade: Grade::Unknown,
+                parting: [0, 1].map(|side| {
+                    lone[side]
+                        .first()
+                        .unwrap_or(&self.interface.ends[side])
+                        .clone()
+                }),
+                nodes: lone,
+                obstacle: Some(Obstacle::Order),
+                witness: None,
+                rules: Vec::new(),
+            });
+        }
+    }
+
+    /// Each distinct window is searched once.
+    fn search(&self, window: &Window, goal: Goal) -> Searched {
+        let excerpt = Excerpt::of(self.matching, window);
+        let names = excerpt.named_inputs();
+        let is_own = names
+            .iter()
+            .any(|(_, name)| self.study.given.get(name).is_some())
+            || !self.fixed_sizes.is_empty();
+        let key = (excerpt.key(), goal);
+        let solved = || {
+            self.study
+                .solved
+                .0
+                .lock()
+                .unwrap_or_else(std::sync::PoisonError::into_inner)
+        };
+        let known = solved().get(&key).filter(|_| !is_own).cloned();
+        let mut searched = known.unwrap_or_else(|| {
+            let searched = self.search_afresh(&excerpt, goal);
+            solved().extend((!is_own).then(|| (key, searched.clone())));
+            searched
+        });
+        let witnesses = searched.edges.iter_mut().map(|(_, witness)| witness);
+        witnesses
+            .chain(&mut searched.difference)
+            .for_each(|witness| witness.rename(&names));
+        searched
+    }
+
+    fn search_afresh(&self, excerpt: &Excerpt<'_>, goal: Goal) -> Searched {
+        let search = Search {
+            seed: self.study.seed,
+            runner: self.study.runner,
+            tolerance: None,
+        };
+        let mut all = Searched::default();
+        for (subjects, _) in
+            self.subjects(excerpt)
+                .take(if goal == Goal::Everything { 2 } else { 1 })
+        {
+            let searched = search.at_any_size(&subjects, goal);
+            if searched.difference.is_some() || all.runs == 0 {
+                all = searched;
+            }
+            if all.difference.is_some() {
+                break;
+            }
+        }
+        all
+    }
+
+    /// At each set of sizes at which both sides are well typed. If there is none, at the first.
+    pub(super) fn subjects(
+        &self,
+        excerpt: &Excerpt<'_>,
+    ) -> impl Iterator<Item = (Subjects, Sizes)> {
+        let inputs = excerpt.named_inputs();
+        let numbered = Vec::from_iter(
+            inputs
+                .iter()
+                .enumerate()
+                .map(|(place, &(id, _))| (id, Name::from(format!("input_{place}")))),
+        );
+        let mut given = NamedData::new();
+        let source = |((id, name), (_, numbered)): (&(StepId, Name), &(StepId, Name))| {
+            let own = self
+                .study
+                .given
+                .get(name)
+                .filter(|_| self.program.kind(*id).is_free());
+            own.into_iter()
+                .for_each(|data| given.insert(&**numbered, data.clone()));
+            match self.program.kind(*id) {
+                Kind::Draw {
+                    is_normal: false, ..
+                } if own.is_none() => Source::Uniform,
+                Kind::Draw { .. } => Source::Fixed,
+                _ if own.is_some() => Source::Fixed,
+                _ => Source::Any,
+            }
+        };
+        let sources = Vec::from_iter(inputs.iter().zip(&numbered).map(source));
+        let has_functions = excerpt
+            .all_steps()
+            .any(|id| self.matching.usages[id.index()].has_functions);
+        let at = move |sizes: Sizes| {
+            (
+                Subjects::new(
+                    excerpt.graphs(&numbered, &sizes),
+                    sources.clone(),
+                    given.clone(),
+                    has_functions,
+                ),
+                sizes,
+            )
+        };
+        let choices = sizes_to_try(&excerpt.symbols(), &self.fixed_sizes);
+        let mut typed = choices
+            .clone()
+            .into_iter()
+            .map(at.clone())
+            .filter(|(it, _)| it.is_well_typed())
+            .peekable();
+        let fallback = typed
+            .peek()
+            .is_none()
+            .then(|| choices.into_iter().next().map(at));
+        typed.chain(fallback.flatten())
+    }
+}
+
+impl Search<'_> {
+    /// Searches a small likeness. The real sizes get the last word, if they can be run.
+    fn at_any_size(&self, subjects: &Subjects, goal: Goal) -> Searched {
+        let small = Some(subjects)
+            .filter(|it| it.work > SMALL)
+            .and_then(|it| it.shrunk(SMALL, SHRINKS));
+        let mut searched = self.run(small.as_ref().unwrap_or(subjects), goal);
+        let is_affordable =
+            subjects.work <= limits::RUN_WORK / if goal == Goal::Edges { 64 } else { 4 };
+        if small.is_some() && is_affordable {
+            let is_clean = searched.difference.is_none() && searched.obstacle.is_none();
+            let real = (!is_clean || goal != Goal::Edges)
+                .then(|| self.run(subjects, if is_clean { Goal::Ordinary } else { goal }));
+            match real {
+                Some(real)
+                    if real.difference.is_some() == is_clean || searched.obstacle.is_some() =>
+                {
+                    return real;
+                }
+                _ => {}
+            }
+        }
+        // The witness is smallest at the smallest sizes at which the same still shows.
+        let shows = searched.difference.is_some() || !searched.edges.is_empty();
+        let smallest = Some(small.as_ref().unwrap_or(subjects))
+            .filter(|_| shows)
+            .and_then(|it| it.shrunk(0, SHRINKS));
+        if let Some(mut least) = smallest.map(|it| self.run(&it, goal)) {
+            if let Some((own, mut smaller)) = searched.difference.as_mut().zip(least.difference) {
+                smaller.is_shrunk = true;
+                *own = Witness {
+                    is_shrunk: own.is_shrunk && !is_affordable,
+                    ..smaller
+                };
+            }
+            for (kind, witness) in &mut searched.edges {
+                if let Some(place) = least.edges.iter().position(|(own, _)| own == kind) {
+                    *witness = least.edges.swap_remove(place).1;
+                }
+            }
+        }
+        searched
+    }
+}
+
+impl Witness {
+    /// Gives the inputs their own names in place of their numbers.
+    pub(super) fn rename(&mut self, names: &[(StepId, Name)]) {
+        let own = |name: &str| names.get(name.strip_prefix("input_")?.parse::<usize>().ok()?);
+        self.inputs = self
+            .inputs
+            .renamed(|name| own(name).map_or(name, |(_, own)| own).into());
+    }
+}

@@ -1,0 +1,150 @@
+//! Rewrites that are right, wrong, or right but for an edge.
+
+use fxi::testing::{EdgeKind, Equiv, Grade, assert_equivalent, equiv};
+
+use super::graph;
+
+/// `inputs | A | B`, where each side leaves its result in `r`.
+fn sides(case: &str) -> [fxi::Graph; 2] {
+    let parts = Vec::from_iter(case.split(" | "));
+    [parts[1], parts[2]].map(|body| graph(parts[0], &format!("{body}; return (r,)")))
+}
+
+#[track_caller]
+fn all_are(wanted: Grade, edges: &[EdgeKind], cases: &[&str]) {
+    let wrong = cases.iter().filter_map(|case| {
+        let [a, b] = sides(case);
+        let found = equiv(&a, &b).unwrap();
+        let has_edges = edges
+            .iter()
+            .all(|kind| found.edges.iter().any(|edge| edge.kind == *kind))
+            && edges.is_empty() == found.edges.is_empty();
+        let is_right = if edges.is_empty() {
+            found.verdict == wanted
+        } else {
+            found.verdict <= wanted
+        };
+        (!is_right || (!has_edges && wanted != Grade::Differs))
+            .then(|| format!("{case}\n  {:?}\n{found}", found.verdict))
+    });
+    assert_eq!(String::from_iter(wrong), "");
+}
+
+#[test]
+fn identities_are_proved() {
+    all_are(
+        Grade::Proved,
+        &[],
+        &[
+            "x: 'f32[s0, 6]' | t = aten.t.default(x); u = aten.slice.Tensor(t, 0, 2, 4); v = aten.t.default(u); r = aten.exp.default(v) | u = aten.slice.Tensor(x, 1, 2, 4); r = aten.exp.default(u)",
+            "x: 'f32[4, 6]', w: 'f32[6, 3]', b: 'f32[3]' | r = aten.addmm.default(b, x, w) | m = aten.mm.default(x, w); r = aten.add.Tensor(m, b)",
+            "x: 'f32[4, 6]', v: 'f32[6, 3]', w: 'f32[3, 5]' | m = aten.mm.default(x, v); r = aten.mm.default(m, w) | m = aten.mm.default(v, w); r = aten.mm.default(x, m)",
+            "x: 'f32[4, 6]' | r = aten.mean.dim(x, [1]) | s = aten.sum.dim_IntList(x, [-1]); r = aten.div.Tensor(s, 6)",
+            "x: 'f32[4, 6]' | r = x.softmax(-1) | m = aten.amax.default(x, [1], True); d = aten.sub.Tensor(x, m); e = aten.exp.default(d); s = aten.sum.dim_IntList(e, [1], True); r = aten.div.Tensor(e, s)",
+            "x: 'f32[4, 6]' | r = aten.cat.default([x, x], 1) | u = aten.unsqueeze.default(x, 1); e = aten.expand.default(u, [4, 2, 6]); r = aten.reshape.default(e, [4, 12])",
+            "x: 'f32[4, 6]', y: 'f32[6]' | r = aten.clone.default(x); v = aten.select.int(r, 0, 1); w = aten.copy_.default(v, y) | r = aten.select_scatter.default(x, y, 0, 1)",
+            "x: 'f32[100000, 100000]' | r = aten.rsqrt.default(x) | s = aten.sqrt.default(x); r = aten.reciprocal.default(s)",
+        ],
+    );
+}
+
+#[test]
+fn what_no_rule_covers_is_tested() {
+    all_are(
+        Grade::Tested,
+        &[],
+        &[
+            "x: 'f32[4, 6]' | c = aten.neg.default(x); r = aten.cos.default(c) | r = aten.cos.default(x)",
+            "x: 'i64[9]' | r = aten.remainder.Scalar(x, 2) | r = aten.bitwise_and.Scalar(x, 1)",
+        ],
+    );
+}
+
+#[test]
+fn the_search_finds_what_ordinary_inputs_hide() {
+    all_are(
+        Grade::Differs,
+        &[],
+        &[
+            "x: 'f32[8]' | r = aten.gt.Scalar(x, 0) | r = aten.ge.Scalar(x, 0)",
+            "x: 'f32[8]' | r = aten.clamp_max.default(x, 50) | r = aten.clamp_max.default(x, 60)",
+            "x: 'f32[8]' | r = aten.mul.Tensor(x, 1e-9) | r = aten.mul.Tensor(x, -1e-9)",
+            "w: 'f32[8]', g: 'f32[8]' | r = aten.add.Tensor(w, g, alpha = -1e-05) | r = aten.add.Tensor(w, g, alpha = 1e-05)",
+            "x: 'f32[8]' | r = aten.round.default(x) | h = aten.add.Tensor(x, 0.5); r = aten.floor.default(h)",
+            "x: 'i64[8]' | r = aten.div.Tensor_mode(x, 3, rounding_mode = 'floor') | r = aten.div.Tensor_mode(x, 3, rounding_mode = 'trunc')",
+            "x: 'i64[8]' | r = aten.add.Tensor(x, 1) | f = aten._to_copy.default(x, dtype = torch.float32); s = aten.add.Tensor(f, 1); r = aten._to_copy.default(s, dtype = torch.int64)",
+            "x: 'f32[9]', i: 'i64[3]', v: 'f32[3]' | r = aten.index_put.default(x, [i], v, True) | o = aten.index.Tensor(x, [i]); n = aten.add.Tensor(o, v); r = aten.index_put.default(x, [i], n)",
+            "x: 'f32[s0, s1]' | n = aten.sym_size.int(x, 0); r = aten.mul.Tensor(x, n) | n = aten.sym_size.int(x, 1); r = aten.mul.Tensor(x, n)",
+            "x: 'f32[8]' | r = aten.zeros_like.default(x) | r = aten.empty_like.default(x)",
+            "x: 'f32[4, 4]' | r = aten.sum.dim_IntList(x, [0]) | r = aten.sum.dim_IntList(x, [1])",
+            "x: 'f32[8]' | r = aten.exp.default(x) | e = aten.exp.default(x); r = aten._to_copy.default(e, dtype = torch.float64)",
+            "x: 'f32[70000, 70000]' | r = aten.relu.default(x) | r = aten.abs.default(x)",
+        ],
+    );
+}
+
+#[test]
+fn a_difference_that_the_rest_hides_is_not_called_one() {
+    all_are(
+        Grade::Tested,
+        &[],
+        &[
+            "x: 'f32[8]' | e = aten.sigmoid.default(x); r = aten.abs.default(e) | e = aten.sigmoid.default(x); r = aten.relu.default(e)",
+        ],
+    );
+    let [a, b] = sides(
+        "x: 'f32[4, 4]' | t = aten.t.default(x); m = aten.mm.default(x, t); d = aten.diagonal.default(m); r = aten.abs.default(d) | t = aten.t.default(x); m = aten.mm.default(x, t); d = aten.diagonal.default(m); r = aten.relu.default(d)",
+    );
+    let found = equiv(&a, &b).unwrap();
+    assert!(
+        found.verdict == Grade::Unknown && found.to_string().contains("differ when they run alone"),
+        "{found}"
+    );
+}
+
+#[test]
+fn each_kind_of_edge_is_found_and_can_be_ignored() {
+    let cases = [
+        (
+            EdgeKind::NonFinite,
+            "x: 'f32[4, 6]' | r = x.softmax(-1) | e = aten.exp.default(x); s = aten.sum.dim_IntList(e, [1], True); r = aten.div.Tensor(e, s)",
+        ),
+        (
+            EdgeKind::SignedZero,
+            "x: 'f32[8]' | r = aten.add.Tensor(x, 0.0) | r = aten.clone.default(x)",
+        ),
+        (
+            EdgeKind::Precision,
+            "x: 'f32[8]' | h = aten._to_copy.default(x, dtype = torch.bfloat16); r = aten._to_copy.default(h, dtype = torch.float32) | r = aten.clone.default(x)",
+        ),
+        (
+            EdgeKind::Aliasing,
+            "x: 'f32[8]' | r = aten.clone.default(x) | r = aten.alias.default(x)",
+        ),
+        (
+            EdgeKind::Layout,
+            "x: 'f32[4, 6][1, 4]' | r = aten.clone.default(x) | r = aten.clone.default(x, memory_format = torch.contiguous_format)",
+        ),
+        (
+            EdgeKind::Raises,
+            "x: 'f32[8, 2]', i: 'i64[3]' | r = aten.embedding.default(x, i) | r = aten.index.Tensor(x, [i])",
+        ),
+    ];
+    for (kind, case) in cases {
+        all_are(Grade::Tested, &[kind], &[case]);
+        let [a, b] = sides(case);
+        assert!(
+            !equiv(&a, &b).unwrap().holds()
+                && Equiv::new().ignore(kind).compare(&a, &b).unwrap().holds(),
+            "{case}"
+        );
+    }
+}
+
+#[test]
+#[should_panic(expected = "B: r: \"f32[8]")]
+fn a_failed_assertion_shows_the_nodes() {
+    let [a, b] = sides("x: 'f32[8]' | r = aten.relu.default(x) | r = aten.abs.default(x)");
+    assert_equivalent(&a, &a);
+    assert_equivalent(&a, &b);
+}
