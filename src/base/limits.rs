@@ -9,8 +9,11 @@ pub(crate) const WHOLE_BYTES: usize = 8 << 20;
 /// The most text of a run's graphs that waits in memory, in bytes. Past it the text waits in a temporary file.
 pub(crate) const SHELF_BYTES: usize = 64 << 20;
 
-/// How many times its own size a gzip or zstd stream may unpack to, once it is past [`WHOLE_BYTES`].
+/// How many times its own size a gzip or zstd stream, or the JSON in a `.pt2` archive, may unpack to, once it is past [`WHOLE_BYTES`].
 pub(crate) const PACKING_RATIO: usize = 400;
+
+/// The largest `.pt2` archive that is copied from a pipe to a temporary file, in bytes.
+pub(crate) const PIPED_ARCHIVE_BYTES: u64 = 4 << 30;
 
 /// The most lines of other writers that may lie between two lines of one graph in a log.
 pub(crate) const GAP_LINES: usize = 20_000;

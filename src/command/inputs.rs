@@ -144,7 +144,7 @@ impl Input {
     pub(crate) fn open(&self) -> Option<io::Result<Dump<'_>>> {
         Some(match self {
             Input::Unreadable(_, reason) => Err(io::Error::other(reason.clone())),
-            Input::Found(path) if File::open(path).is_ok_and(is_binary) => return None,
+            Input::Found(path) if is_binary(path) => return None,
             Input::Selected(_, Selector::Number(number)) => self.dump(Some(*number)),
             Input::Selected(_, Selector::Stage(stage)) => self.dump_of_stage(stage),
             Input::Selected(_, Selector::Failed(reason)) => Err(io::Error::other(reason.clone())),

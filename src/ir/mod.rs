@@ -26,7 +26,7 @@ pub use graph::Graph;
 pub(crate) use node::{Keyword, Keywords};
 pub use node::{Node, NodeId, Target};
 pub use operator::PythonOperator;
-pub(crate) use printing::{Lifted, Printing};
+pub(crate) use printing::{Lifted, Printing, Store};
 
 /// A name that the nodes of a graph share.
 pub(crate) type Name = std::sync::Arc<str>;

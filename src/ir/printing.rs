@@ -1,9 +1,11 @@
 //! What a dump says of a graph besides its nodes.
 
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 
 use super::sym::Condition;
-use crate::source::{Form, Provenance};
+use crate::source::{Form, Provenance, Weights};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Printing {
@@ -17,6 +19,24 @@ pub(crate) struct Printing {
     pub(crate) lifted: Vec<Lifted>,
     /// From an exported program's range constraints.
     pub(crate) ranges: Vec<Condition>,
+    pub(crate) store: Store,
+}
+
+/// Where the values of a graph's constants and parameters are kept, if they are.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    not(feature = "eval"),
+    expect(dead_code, reason = "only the evaluator reads values")
+)]
+pub(crate) enum Store {
+    #[default]
+    None,
+    Archive(Arc<Weights>),
+    /// Perhaps in a file beside this dump, of whose graphs this one has that number.
+    Beside {
+        dump: Arc<Path>,
+        number: usize,
+    },
 }
 
 /// An input that stands for a parameter, buffer or constant of the model.

@@ -22,6 +22,7 @@ use self::pairing::Pairing;
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::count;
 use crate::config::Config;
+use crate::ir::Store;
 use crate::source::remarks::Listener;
 use crate::source::{Source, pieces};
 use crate::syntax::{Parsed, parse};
@@ -48,12 +49,12 @@ impl Dump<'_> {
                 found
             }
             None => {
-                let mut pieces = pieces(self.reader, size_of_file(self.path), None)?;
+                let mut pieces = pieces(self.reader, self.path, None)?;
                 let mut source = pieces.next().transpose()?.unwrap_or_default();
                 pieces
                     .try_for_each(|piece| source.append(piece?))
                     .map_err(too_many_graphs)?;
-                let parsed = parse_at(&source, path);
+                let parsed = parse_at(&source, path, 1);
                 (source, parsed)
             }
         };
@@ -68,12 +69,14 @@ impl Dump<'_> {
             return self.check(config);
         }
         let (mut pieces, mut digest) = (
-            pieces(self.reader, size_of_file(self.path), None)?.peekable(),
+            pieces(self.reader, self.path, None)?.peekable(),
             Digest::default(),
         );
-        let mut pairing = Pairing::default();
+        let (mut pairing, mut seen) = (Pairing::default(), 0);
         while let Some(source) = pieces.next().transpose()? {
-            let checked = check_piece(&source, parse_at(&source, self.path), config, &mut pairing);
+            let parsed = parse_at(&source, self.path, seen + 1);
+            seen += parsed.graphs.len();
+            let checked = check_piece(&source, parsed, config, &mut pairing);
             if source.is_thinned() || (pieces.peek().is_none() && digest.is_empty()) {
                 return Ok((source, checked));
             }
@@ -95,9 +98,9 @@ impl Dump<'_> {
         mut visit: impl FnMut(Source, Parsed, usize),
     ) -> io::Result<usize> {
         let (mut seen, mut last, mut is_explained) = (0, Source::default(), false);
-        for source in pieces(self.reader, size_of_file(self.path), listener)? {
+        for source in pieces(self.reader, self.path, listener)? {
             let source = source?;
-            let (mut parsed, first) = (parse_at(&source, self.path), seen + 1);
+            let (mut parsed, first) = (parse_at(&source, self.path, seen + 1), seen + 1);
             seen += parsed.graphs.len();
             let has_flaws = parsed.diagnostics.iter().any(is_about_reading);
             match self.selected {
@@ -128,18 +131,19 @@ impl Dump<'_> {
     }
 }
 
-fn size_of_file(path: Option<&Path>) -> u64 {
-    path.and_then(|path| path.metadata().ok())
-        .map_or(0, |found| found.len())
-}
-
-fn parse_at(source: &Source, path: Option<&Path>) -> Parsed {
+/// `first` is the number of the text's first graph within its file.
+fn parse_at(source: &Source, path: Option<&Path>, first: usize) -> Parsed {
     let mut parsed = parse(source);
     if let Some(path) = path {
-        parsed
-            .graphs
-            .iter_mut()
-            .for_each(|graph| graph.printing.provenance.complete_from(path));
+        for (number, graph) in (first..).zip(&mut parsed.graphs) {
+            graph.printing.provenance.complete_from(path);
+            if matches!(graph.printing.store, Store::None) {
+                graph.printing.store = Store::Beside {
+                    dump: path.into(),
+                    number,
+                };
+            }
+        }
         if let [only] = &mut parsed.graphs[..] {
             beside::complete_inputs(only, source, path);
         }

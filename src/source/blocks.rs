@@ -404,6 +404,7 @@ impl Blocks {
         );
         Source {
             sections: vec![Section {
+                weights: None,
                 start: 0,
                 form: first.form,
                 provenance,

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::pt2::{self, Opened};
 use super::unpack::unpacked;
 
 /// The unpacked stream as UTF-8 with no byte order mark. A mark may say that it is UTF-16.
@@ -17,7 +18,13 @@ pub(super) fn utf8<'a>(reader: impl Read + 'a) -> io::Result<impl Read + 'a> {
 
 /// The whole stream as UTF-8, with its line endings and whatever is not valid in it.
 pub(crate) fn exact_bytes(reader: impl Read) -> io::Result<Vec<u8>> {
-    super::read_within_limit(utf8(reader)?, 0)
+    match pt2::open(reader, None)? {
+        Opened::Stream(reader) => super::read_within_limit(utf8(reader)?, 0),
+        Opened::Archive(programs) if programs.text.is_empty() => {
+            Err(io::Error::other(format!("it {}", programs.appearance())))
+        }
+        Opened::Archive(programs) => Ok(programs.text.into_bytes()),
+    }
 }
 
 /// Bytes that are not valid become U+FFFD, so a Latin-1 comment does not spoil a graph.

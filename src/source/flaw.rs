@@ -1,5 +1,6 @@
 //! The reasons for which graphs of a file may not have been read.
 
+use super::pt2::KNOWN_SCHEMAS;
 use super::unpack::Damage;
 use crate::base::diag::{Code, Diagnostic, Span};
 
@@ -14,6 +15,8 @@ pub(super) enum Flaw {
     Damaged(Damage),
     /// The file holds a graph in an encoding that is not read.
     Wide,
+    /// The major and minor version of a `.pt2` archive's schema.
+    Schema(u32, u32),
 }
 
 pub(super) const WIDE: &str = "is UTF-32, or UTF-16 with no byte order mark";
@@ -42,6 +45,10 @@ impl Flaw {
             Flaw::Damaged(damage) => {
                 Diagnostic::new(Code::DamagedArchive, format!("{damage}, so it has been read only as far as it goes"))
             }
+            Flaw::Schema(major, minor) => Diagnostic::new(
+                Code::UnfamiliarSchema,
+                format!("the archive has the schema {major}.{minor}, and fxi knows {KNOWN_SCHEMAS}"),
+            ),
             Flaw::Wide => Diagnostic::new(Code::UnreadGraph, format!("its graphs are not read: the file {WIDE}"))
                 .with_help(WIDE_HELP),
         }

@@ -14,6 +14,7 @@ mod line;
 mod pieces;
 mod prefix;
 mod provenance;
+mod pt2;
 mod quoted;
 pub(crate) mod remarks;
 mod ruler;
@@ -28,12 +29,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use decode::exact_bytes;
 pub(crate) use landmarks::{Form, begins_like_a_type};
 pub(crate) use pieces::{is_binary, pieces};
 pub(crate) use provenance::{Provenance, without_attempt};
+pub(crate) use pt2::Weights;
 pub(crate) use ruler::{Ruler, Unit};
 pub(crate) use shelf::{Shelf, Shelved};
 pub(crate) use strays::unread_graphs;
@@ -41,6 +43,7 @@ pub(crate) use strays::unread_graphs;
 use self::extract::Extractor;
 use self::flaw::Flaw;
 use self::line::Line;
+use self::pt2::Opened;
 use self::unpack::Damage;
 use crate::base::diag::{Diagnostic, Span};
 use crate::base::limits;
@@ -63,12 +66,14 @@ pub struct Source {
     flaw: Option<Flaw>,
 }
 
-/// One graph's part of the text that was taken out of a log. It ends where the next begins.
+/// One graph's part of the text that was taken out of a log or an archive. It ends where the next begins.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Section {
     start: usize,
     pub(crate) form: Form,
     pub(crate) provenance: Provenance,
+    /// If the graph is a program of a `.pt2` archive.
+    pub(crate) weights: Option<Arc<Weights>>,
     /// If the part is no graph, but the line that shows this flaw.
     flaw: Option<Flaw>,
 }
@@ -84,13 +89,14 @@ pub struct Position {
 }
 
 impl Source {
-    /// Reads and decodes a file.
+    /// Reads and decodes a file. A `.pt2` archive gives the text that `print(program)` would.
     ///
     /// # Errors
     /// If the file cannot be read, or is larger than 256 MiB.
     pub fn read(path: impl AsRef<Path>) -> io::Result<Source> {
-        let (file, size) = open(path.as_ref())?;
-        Source::from_stream(file, size)
+        let file = File::open(&path)?;
+        let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+        Source::from_stream(file, size, Some(path.as_ref()))
     }
 
     /// Reads a file that is no dump, such as a sidecar, so that nothing in it is taken for a graph.
@@ -124,7 +130,7 @@ impl Source {
     /// # Errors
     /// If the stream fails, or is longer than 256 MiB.
     pub fn from_reader(reader: impl Read) -> io::Result<Source> {
-        Source::from_stream(reader, 0)
+        Source::from_stream(reader, 0, None)
     }
 
     /// Takes text that is already in memory.
@@ -133,10 +139,19 @@ impl Source {
     /// If it is longer than 256 MiB.
     pub fn from_text(text: &str) -> io::Result<Source> {
         within_limit(text.len())?;
-        Source::from_stream(text.as_bytes(), text.len())
+        Source::from_stream(text.as_bytes(), text.len(), None)
     }
 
-    fn from_stream(reader: impl Read, likely_bytes: usize) -> io::Result<Source> {
+    fn from_stream(
+        reader: impl Read,
+        likely_bytes: usize,
+        path: Option<&Path>,
+    ) -> io::Result<Source> {
+        let reader = match pt2::open(reader, path)? {
+            Opened::Stream(reader) => reader,
+            Opened::Archive(programs) => return Ok(programs),
+        };
+        within_limit(likely_bytes)?;
         let mut bytes = Vec::with_capacity(likely_bytes + 1);
         let damage = Damage::behind(
             decode::utf8(reader)?
@@ -215,7 +230,7 @@ impl Source {
 
     /// Whether the text is all of the file, and not only the graphs that were taken out of it.
     pub fn is_verbatim(&self) -> bool {
-        self.places.is_empty()
+        self.places.is_empty() && self.sections.is_empty()
     }
 
     /// Where the byte at `offset` of the text is in the file.

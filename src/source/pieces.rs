@@ -1,8 +1,11 @@
 //! Reads a stream of any length in pieces that each fit in memory.
 
+use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
+use std::path::Path;
 
 use super::extract::Extractor;
+use super::pt2::{self, Opened};
 use super::remarks::Listener;
 use super::unpack::Damage;
 use super::{Source, decode, sniff};
@@ -11,9 +14,14 @@ use crate::base::limits;
 /// A short stream is one piece. A long one gives a piece for each graph, or else one empty piece.
 pub(crate) fn pieces<'a>(
     reader: impl Read + 'a,
-    likely_bytes: u64,
+    path: Option<&Path>,
     listener: Option<&'a mut Listener>,
 ) -> io::Result<Box<dyn Iterator<Item = io::Result<Source>> + 'a>> {
+    let reader = match pt2::open(reader, path)? {
+        Opened::Stream(reader) => reader,
+        Opened::Archive(programs) => return Ok(Box::new(std::iter::once(Ok(programs)))),
+    };
+    let likely_bytes = (path.and_then(|path| path.metadata().ok())).map_or(0, |found| found.len());
     let room = likely_bytes.min(limits::WHOLE_BYTES as u64) as usize + 1;
     let mut reader = Listener::overhear(listener, decode::utf8(reader)?);
     let mut head = Vec::with_capacity(room);
@@ -53,12 +61,15 @@ pub(crate) fn pieces<'a>(
     })
 }
 
-/// Whether a file's first bytes show that it is no text, so that a folder's checkpoints are not read.
-pub(crate) fn is_binary(reader: impl Read) -> bool {
+/// Whether a file's first bytes show that it is no text and no saved program, so that a folder's checkpoints are not read.
+pub(crate) fn is_binary(path: &Path) -> bool {
     let mut start = Vec::new();
-    let read = decode::utf8(reader).and_then(|text| {
+    let read = File::open(path).and_then(decode::utf8).and_then(|text| {
         text.take(sniff::BINARY_BYTES as u64)
             .read_to_end(&mut start)
     });
-    Damage::behind(read).is_ok() && start.contains(&0) && !sniff::is_wide(&start)
+    Damage::behind(read).is_ok()
+        && start.contains(&0)
+        && !sniff::is_wide(&start)
+        && !pt2::is_at(path)
 }

@@ -35,7 +35,7 @@ pub(super) fn appearance(text: &str) -> &'static str {
     if text.trim().is_empty() {
         "is empty"
     } else if sample.starts_with("PK\u{3}\u{4}") {
-        "looks like a zip archive, such as a saved model"
+        "looks like a zip archive that is packed once more; unpack it"
     } else if is_wide(sample.as_bytes()) {
         "looks like UTF-32, or UTF-16 with no byte order mark; save it as UTF-8"
     } else if sample.starts_with("\u{fffd}7zXZ")

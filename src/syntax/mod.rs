@@ -39,7 +39,7 @@ pub(crate) use companions::parse_tensor_classes;
 
 use self::shared::Shared;
 use crate::base::diag::{Code, Diagnostic};
-use crate::ir::{Arg, Graph};
+use crate::ir::{Arg, Graph, Store};
 use crate::source::{Form, Source, unread_graphs};
 
 /// The graphs of a text, and what was wrong with how they are written.
@@ -79,6 +79,7 @@ pub fn parse(source: &Source) -> Parsed {
         for mut graph in found {
             (graph.printing.form, graph.printing.provenance) =
                 (section.form, section.provenance.clone());
+            graph.printing.store = section.weights.clone().map_or(Store::None, Store::Archive);
             graphs.push(graph);
         }
     }

@@ -35,6 +35,7 @@ fn the_example_of_each_code_gives_that_code_alone() {
         Code::UnreadGraph,
         Code::ThinnedLog,
         Code::DamagedArchive,
+        Code::UnfamiliarSchema,
         Code::BackwardMismatch,
         Code::MissingRank,
         Code::UnjudgedCall,

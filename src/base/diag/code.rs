@@ -104,6 +104,12 @@ codes! {
     /// It has been read as far as it goes. Any graph after that point has not been checked.
     DamagedArchive = "damaged-archive", Error, "copy or compress the file again, once the job has finished writing it";
 
+    /// A `.pt2` archive has another schema than those that fxi was written for.
+    ///
+    /// Its major version is the same and every field was understood, so it has been read. PyTorch may have added
+    /// something that fxi does not see.
+    UnfamiliarSchema = "unfamiliar-schema", Warning, "use a later fxi, or check the text of `print(program)`";
+
     /// A line is not one that FX could have printed.
     ///
     /// The rest of the graph is still checked, with the broken line's annotation as its type.

@@ -15,6 +15,7 @@ mod kernels;
 mod partitioned;
 mod random;
 mod runner;
+mod stored;
 mod tensor;
 mod training;
 
@@ -27,6 +28,7 @@ pub(crate) use interpret::Harmless;
 pub(crate) use kernels::has_kernel;
 pub(crate) use runner::Timing;
 pub use runner::{Backend, Outcome, Runner};
+pub(crate) use stored::Stored;
 pub use tensor::Tensor;
 pub(crate) use tensor::{Statistics, unravel};
 pub use training::Step;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::command::flags::{Settings, TextOrJson};
 use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, summarize};
+use crate::engines::eval::NamedData;
 use crate::features::run::command::flags::Drawing;
 use crate::features::run::command::loaded::Loaded;
 use crate::features::run::report;
@@ -57,6 +58,8 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         Err(exit) => return Ok(exit),
     };
     let generator = drawing.generator(graph, first.graph(), settings)?;
+    let graphs = [&first].into_iter().chain(&second).map(Loaded::graph);
+    let generator = drawing.with_stored(generator, graphs, &NamedData::new())?;
     let inputs = match generator.draw(first.graph(), second.as_ref().map(Loaded::graph)) {
         Ok(inputs) => inputs,
         Err(error) => return first.fail_step(second.as_ref(), &error, sink),

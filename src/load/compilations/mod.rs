@@ -89,7 +89,11 @@ impl Run {
         let source = self
             .shelf
             .get(graph.text.as_ref().expect("the text was kept"))?;
-        let mut checked = check_parsed(&source, parse_at(&source, Some(&graph.path)), config);
+        let mut checked = check_parsed(
+            &source,
+            parse_at(&source, Some(&graph.path), graph.number),
+            config,
+        );
         checked.selected = (!source.is_verbatim()).then_some(graph.number);
         Ok((source, checked))
     }

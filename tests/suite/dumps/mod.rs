@@ -1,5 +1,6 @@
 //! The forms and containers that graphs come in, and the commands that look into them.
 
+mod archives;
 mod backward;
 mod compiled_autograd;
 mod finding;

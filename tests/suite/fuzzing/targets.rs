@@ -17,7 +17,7 @@ pub struct Target {
     commands: &'static [&'static str],
 }
 
-pub const TARGETS: [Target; 7] = [
+pub const TARGETS: [Target; 8] = [
     Target {
         name: "graph",
         folder: "corpus/distributed/hang",
@@ -50,6 +50,19 @@ pub const TARGETS: [Target; 7] = [
             "infer missing_transpose.py",
             "list missing_transpose.py",
             "split missing_transpose.py --out graphs --force",
+        ],
+    },
+    Target {
+        name: "archive",
+        folder: "corpus/archives",
+        fuzzed: &["gated.pt2"],
+        samples: &[("tests/fixtures/archives", "pt2")],
+        commands: &[
+            "check gated.pt2",
+            "list .",
+            "split gated.pt2 --out graphs --force",
+            #[cfg(feature = "eval")]
+            "run gated.pt2 --memory-limit 64MiB --jobs 1",
         ],
     },
     Target {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::bind::{as_claimed, retyped, takers};
@@ -17,9 +17,10 @@ use crate::base::wording::count;
 use crate::engines::eval::array::{Sizes, item_size};
 use crate::engines::eval::error::{LOWER_MEMORY, finding_on, in_units};
 use crate::engines::eval::training::is_tangent;
-use crate::engines::eval::{DEFAULT_SEED, Data, Error, NamedData, Tensor, within_memory};
+use crate::engines::eval::{DEFAULT_SEED, Data, Error, NamedData, Stored, Tensor, within_memory};
 use crate::ir::meta::{DType, Value};
-use crate::ir::{Graph, Node, OrderedMap, Target};
+use crate::ir::{Graph, Node, OrderedMap, Store, Target};
+use crate::syntax::parse_size;
 
 /// The value of a symbol for which nothing gives one.
 const DEFAULT_SIZE: i64 = 16;
@@ -47,6 +48,10 @@ pub struct Generator {
     symbols: FxHashMap<String, i64>,
     description: Option<Description>,
     given: NamedData,
+    /// What an archive or a file of constants holds. A given value outranks it.
+    stored: NamedData,
+    /// Symbolic sizes, each with the value that an archive's program was traced at.
+    traced: Vec<(Value, i64)>,
     pub(super) fills_gaps: bool,
 }
 
@@ -60,6 +65,8 @@ impl Default for Generator {
             symbols: FxHashMap::default(),
             description: None,
             given,
+            stored: NamedData::new(),
+            traced: Vec::new(),
             fills_gaps: true,
         }
     }
@@ -111,6 +118,37 @@ impl Generator {
     /// Uses these values where they have an input's name. Their sizes bind the symbols.
     pub fn given(self, given: NamedData) -> Generator {
         Generator { given, ..self }
+    }
+
+    /// Uses the weights of the `.pt2` archive that `graph` was read from, and the sizes that it was traced at.
+    ///
+    /// # Errors
+    /// If they are damaged or pass the memory limit, or if one can be read only by pickle and is not given.
+    pub fn with_weights(self, graph: &Graph) -> io::Result<Generator> {
+        let stored = Stored::of(graph, &mut { self.memory_limit })?;
+        let mut missed =
+            (stored.left_out.iter()).filter(|(name, _)| self.given.get(name).is_none());
+        match missed.next() {
+            Some((name, reason)) => {
+                Err(io::Error::other(format!("`{name}` has no value: {reason}")))
+            }
+            None => Ok(self.with_stored(graph, &stored)),
+        }
+    }
+
+    pub(crate) fn with_stored(mut self, graph: &Graph, stored: &Stored) -> Generator {
+        self.stored.merge(&stored.values);
+        if let Store::Archive(weights) = &graph.printing.store {
+            let hints = weights.hints.iter();
+            let hints =
+                hints.filter_map(|(size, hint)| Some((Value::Int(parse_size(size)?), *hint)));
+            self.traced.extend(hints);
+        }
+        self
+    }
+
+    fn value(&self, name: &str) -> Option<&Data> {
+        self.given.get(name).or(self.stored.get(name))
     }
 
     /// Without this, no value is drawn: a tensor that is neither given nor spelled out in the sidecar is left out.
@@ -241,7 +279,7 @@ impl Generator {
         let (mut inputs, mut buffers) = (NamedData::new(), FxHashMap::default());
         inputs.overrule_annotations = overrule_annotations;
         for (position, (name, (node, entry))) in wanted.iter().enumerate() {
-            let given = self.given.get(name);
+            let given = self.value(name);
             let data = match (&entry.value, given) {
                 (Value::Tensor(ty), _) if let Some(layout) = Layout::of(ty) => {
                     let mut buffer = |fill| match entry.group {
@@ -329,6 +367,11 @@ impl Generator {
             );
             return Err(Diagnostic::new(Code::SidecarMismatch, message).into());
         }
+        // An exported program keeps an input for each Python constant that it was specialised on, and never reads it.
+        let users = graph.users();
+        let idle = (graph.inputs().into_iter())
+            .filter(|id| users[id.index()].is_empty() && graph[*id].annotation().is_none());
+        let idle: FxHashSet<&str> = idle.map(|id| graph[id].name()).collect();
         let described = takers
             .into_iter()
             .enumerate()
@@ -338,7 +381,10 @@ impl Generator {
                     .as_ref()
                     .and_then(|given| given.inputs.get(position).or(given.attributes.get(&name)));
                 let entry = entry.cloned().unwrap_or_else(|| Entry {
-                    value: node.claim().clone(),
+                    value: match idle.contains(&*name) {
+                        true => Value::None,
+                        false => node.claim().clone(),
+                    },
                     ..Entry::default()
                 });
                 (name, (node, entry))
@@ -355,10 +401,14 @@ impl Generator {
         let given = wanted.iter().filter_map(|(name, (node, _))| {
             Some((
                 node.claim(),
-                as_claimed(self.given.get(name)?, node.claim()).ty(),
+                as_claimed(self.value(name)?, node.claim()).ty(),
             ))
         });
         symbols.learn(&Vec::from_iter(given));
+        let traced = self.traced.iter();
+        symbols.learn(&Vec::from_iter(
+            traced.map(|(size, hint)| (size, Value::Int((*hint).into()))),
+        ));
         let hints = self
             .description
             .iter()
@@ -394,7 +444,7 @@ impl Generator {
     /// Where nothing says how a tensor is filled, the graph's use of it does.
     fn choose_fills(&self, graph: &Graph, wanted: &mut OrderedMap<String, (&Node, Entry)>) {
         let is_open =
-            |name: &str, entry: &Entry| entry.fill.is_none() && self.given.get(name).is_none();
+            |name: &str, entry: &Entry| entry.fill.is_none() && self.value(name).is_none();
         if !self.fills_gaps || !wanted.iter().any(|(name, (_, entry))| is_open(name, entry)) {
             return;
         }

@@ -10,7 +10,8 @@ use crate::base::wording::{clip, inert};
 use crate::command::bindings::binding;
 use crate::command::complain;
 use crate::command::flags::Settings;
-use crate::engines::eval::{Backend, DEFAULT_SEED, Generator, NamedData, Runner};
+use crate::engines::eval::{Backend, DEFAULT_SEED, Generator, NamedData, Runner, Stored};
+use crate::features::run::report;
 use crate::ir::Graph;
 use crate::ir::units;
 
@@ -107,6 +108,22 @@ impl Drawing {
         }
     }
 
+    /// Adds the weights and constants that are kept with these graphs, and says what was not read.
+    pub(crate) fn with_stored<'a>(
+        &self,
+        mut generator: Generator,
+        graphs: impl IntoIterator<Item = &'a Graph>,
+        given: &NamedData,
+    ) -> anyhow::Result<Generator> {
+        let mut room = self.limit();
+        for graph in graphs {
+            let stored = Stored::of(graph, &mut room)?;
+            report::stored::tell(graph, &stored, given);
+            generator = generator.with_stored(graph, &stored);
+        }
+        Ok(generator)
+    }
+
     /// The values of these files, which are held to the memory limit before they are read. A later one wins.
     pub(crate) fn load_all(&self, paths: &[PathBuf]) -> anyhow::Result<NamedData> {
         let (mut all, mut room) = (NamedData::new(), self.limit());
@@ -115,6 +132,20 @@ impl Drawing {
         }
         Ok(all)
     }
+}
+
+/// A model's `state_dict` names a weight by its place in the model, and an exported program's graph by its input.
+pub(crate) fn by_input_names(graph: &Graph, given: &NamedData) -> NamedData {
+    let own =
+        rustc_hash::FxHashSet::from_iter(graph.inputs().into_iter().map(|id| graph[id].name()));
+    let lifted = graph
+        .printing
+        .lifted
+        .iter()
+        .filter(|lifted| !own.contains(&*lifted.path));
+    let inputs =
+        rustc_hash::FxHashMap::from_iter(lifted.map(|lifted| (&*lifted.path, &*lifted.input)));
+    given.renamed(|name| inputs.get(name).copied().unwrap_or(name).into())
 }
 
 /// A value under a wrong name would otherwise be replaced by a generated one in silence.

@@ -6,7 +6,7 @@ pub(crate) mod loaded;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use self::flags::{Drawing, Machine, warn_of_unused};
+use self::flags::{Drawing, Machine, by_input_names, warn_of_unused};
 use self::loaded::Loaded;
 use super::report::{self, Ran};
 use crate::command::flags::{Settings, TextOrJson};
@@ -103,10 +103,12 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         Ok(graphs) => graphs,
         Err(exit) => return Ok(exit),
     };
-    let given = drawing.load_all(&arguments.inputs)?;
+    let given = by_input_names(first.graph(), &drawing.load_all(&arguments.inputs)?);
     let generator = drawing
         .generator(graph, first.graph(), settings)?
         .given(given.clone());
+    let graphs = [&first].into_iter().chain(&second).map(Loaded::graph);
+    let generator = drawing.with_stored(generator, graphs, &given)?;
     let generator = generator.fill_gaps(arguments.fill || arguments.inputs.is_empty());
     let fastest = generator
         .draw(first.graph(), second.as_ref().map(Loaded::graph))

@@ -1,6 +1,7 @@
 //! The values and times of a run, as tables and as JSON.
 
 mod ran;
+pub(crate) mod stored;
 mod values;
 
 use std::path::Path;
