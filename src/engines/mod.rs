@@ -10,6 +10,7 @@ pub(crate) mod equivalence;
 pub(crate) mod eval;
 mod excerpt;
 pub(crate) mod partition;
+pub(crate) mod plan;
 pub(crate) mod repro;
 pub(crate) mod rules;
 pub(crate) mod scope;

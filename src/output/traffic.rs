@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::figures::{Figure, Figures, scope_name, short_path};
 use super::table::table;
 use crate::base::wording::count;
+use crate::engines::cost::exchanges::{Tally, Traffic};
 use crate::engines::cost::magnitude;
-use crate::engines::distributed::traffic::{Tally, Traffic};
 use crate::ir::OrderedMap;
 use crate::ir::units;
 

@@ -13,7 +13,6 @@ const CORE: [&str; 8] = [
 const EDGES: &[(&str, &[&str])] = &[
     ("load", &["engines::advice"]),
     ("engines::advice", &["engines::binding", "engines::cost"]),
-    ("engines::binding", &["engines::cost"]),
     (
         "engines::cost",
         &[
@@ -23,19 +22,27 @@ const EDGES: &[(&str, &[&str])] = &[
             "engines::scope",
         ],
     ),
-    ("engines::distributed", &["engines::cost", "engines::scope"]),
     (
         "engines::equivalence",
         &["engines::eval", "engines::rules", "engines::sizes"],
     ),
     ("engines::eval", &["load", "engines::partition"]),
     ("engines::excerpt", &["engines::partition"]),
+    (
+        "engines::plan",
+        &[
+            "load",
+            "engines::binding",
+            "engines::cost",
+            "engines::distributed",
+            "engines::scope",
+        ],
+    ),
     ("engines::repro", &["load", "engines::partition"]),
     ("engines::rules", &["engines::eval"]),
-    ("output", &["load", "engines::cost", "engines::distributed"]),
+    ("output", &["load", "engines::cost"]),
     ("command", &["load", "output"]),
     ("features", &["load", "engines", "output", "command"]),
-    ("features::calls", &["features::dry_run"]),
     ("features::check", &["features::fix"]),
     ("features::diff", &["features::view"]),
     ("features::dry_run", &["features::cost", "features::ranks"]),
@@ -47,7 +54,6 @@ const EDGES: &[(&str, &[&str])] = &[
     ("features::inputs", &["features::run"]),
     ("features::loss", &["features::same"]),
     ("features::ops", &["features::spec"]),
-    ("features::ranks", &["features::dry_run"]),
     (
         "features::reduce",
         &[

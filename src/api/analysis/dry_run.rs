@@ -4,6 +4,4 @@
 //! - A value that nothing supplies is never guessed. It is reported, with a rule that would supply it.
 //! - The order of the rules does not matter.
 
-pub use crate::features::dry_run::{
-    Field, Handler, Handlers, Plan, PlanError, Program, Rank, Request,
-};
+pub use crate::engines::plan::{Field, Handler, Handlers, Plan, PlanError, Program, Rank, Request};

@@ -2,8 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Supply, symbols_of};
-use crate::engines::cost::{is_cond, predicate};
+use super::{Supply, is_cond, predicate, symbols_of};
 use crate::infer::typed::site::results;
 use crate::infer::{Inference, Site};
 use crate::ir::meta::{DType, Value};

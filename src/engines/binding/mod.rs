@@ -3,17 +3,21 @@
 //! Inferring again, and not just substituting, holds the values against every shape rule and
 //! assertion, and settles what the symbols had left open, such as whether a `reshape` copies.
 
+mod branches;
 pub(crate) mod folding;
+mod selection;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use branches::{calls_of, is_cond, predicate};
+pub(crate) use selection::{broadcast, selection};
+
 use crate::base::diag::{Code, Diagnostic, Severity};
 use crate::base::wording::commas;
 use crate::config::Config;
-use crate::engines::cost::{is_cond, predicate, selection};
 use crate::infer::typed::lowering::Lowered;
 use crate::infer::typed::site::{SiteKey, each_tensor};
 use crate::infer::{Inference, Site, Status, infer_with};

@@ -1,13 +1,11 @@
 //! How large the sizes that depend on data can be, by the graph's assertions and by what its calls select from.
 
 use super::Cost;
-use super::flops::broadcast;
 use crate::engines::binding::folding::asserted;
+use crate::engines::binding::selection;
 use crate::infer::Site;
-use crate::ir::Target;
-use crate::ir::meta::DType;
 use crate::ir::sym::{Condition, Dim, Facts, Relation};
-use crate::ops::facts::cost::{Folding, Selection};
+use crate::ops::facts::cost::Folding;
 
 /// Proofs about sizes are exact up to here.
 const LARGEST_BOUND: i64 = 1 << 51;
@@ -79,37 +77,4 @@ fn condition_of(site: Site<'_>) -> Option<Condition> {
         )),
         _ => asserted(site),
     }
-}
-
-/// How much a node has selected, and the most that there was to select.
-pub(crate) fn selection(site: Site<'_>) -> Option<(Dim, Dim)> {
-    let result = site.value().as_tensor()?;
-    let maker = if site.node().target == Target::GetItem {
-        site.operand(site.at(0)?)?
-    } else {
-        site
-    };
-    let (selection, input) = (maker.operator?.selection()?, maker.tensor_at(0)?);
-    Some(match selection {
-        Selection::Rows => (*result.shape.first()?, input.numel()),
-        Selection::Elements => (result.numel(), input.numel()),
-        Selection::Masked => (
-            result.numel(),
-            broadcast([input.shape(), maker.tensor_at(1)?.shape()])
-                .into_iter()
-                .product(),
-        ),
-        Selection::Indexed => {
-            let mut indices = maker
-                .at(1)?
-                .items()?
-                .iter()
-                .filter_map(|index| maker.value_of(index).as_tensor());
-            let mask = indices
-                .next()
-                .filter(|mask| mask.dtype == DType::Bool && indices.next().is_none())?;
-            let is_new = |size: &&Dim| size.as_symbol().is_some() && !input.shape.contains(size);
-            (*result.shape.iter().find(is_new)?, mask.numel())
-        }
-    })
 }

@@ -1,6 +1,7 @@
 //! The FLOPs of one call: those of products, convolutions and attention, with no bias and no discount for masks.
 
 use super::contraction::{self, Einsum};
+use crate::engines::binding::broadcast;
 use crate::engines::distributed::dtensor::is_method;
 use crate::infer::higher_order::{Calls, HigherOrder};
 use crate::infer::typed::site::spread;
@@ -149,24 +150,6 @@ fn multiplications(formula: Flops, site: Site<'_>) -> Option<Dim> {
 /// How many vectors a tensor has along its last dimension.
 fn rows(tensor: &TensorType) -> Dim {
     tensor.shape.iter().rev().skip(1).copied().product()
-}
-
-/// The shape that some shapes broadcast to. Of sizes that do not agree, it has the larger.
-pub(super) fn broadcast<'a>(shapes: impl IntoIterator<Item = &'a [Dim]>) -> Vec<Dim> {
-    let mut sizes: Vec<Dim> = Vec::new();
-    for (axis, &size) in shapes
-        .into_iter()
-        .flat_map(|shape| shape.iter().rev().enumerate())
-    {
-        match sizes.get_mut(axis) {
-            Some(own) if own.is(1) => *own = size,
-            Some(own) if size.greater_than(*own).is_yes() && !size.is(1) => *own = size,
-            Some(_) => {}
-            None => sizes.push(size),
-        }
-    }
-    sizes.reverse();
-    sizes
 }
 
 /// The batch dimensions of an operand of `matmul`, and the others.

@@ -1,7 +1,8 @@
 //! The tensors that a composite operator holds while it runs, besides its operands and results.
 
 use super::contraction::Einsum;
-use super::flops::{broadcast, split_batch};
+use super::flops::split_batch;
+use crate::engines::binding::broadcast;
 use crate::infer::Site;
 use crate::infer::typed::site::{each_tensor, payload};
 use crate::ir::ArgKind;

@@ -7,6 +7,7 @@
 mod breakdown;
 mod contraction;
 mod data_bounds;
+pub(crate) mod exchanges;
 mod flops;
 mod frame;
 mod fused;
@@ -28,10 +29,9 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 pub(crate) use breakdown::{Group, Key};
-pub(crate) use data_bounds::selection;
 pub(crate) use flops::has_formula;
 pub(crate) use limit::{Doubt, Fit};
-pub(crate) use nested::{calls_of, is_cond, predicate, runs_triton_kernel};
+pub(crate) use nested::runs_triton_kernel;
 pub(crate) use roofline::{Hardware, Roofline};
 use saved::Saved;
 pub(crate) use saved::is_tangent;

@@ -6,12 +6,12 @@ use super::frame::{Frame, Held};
 use super::walk::Walk;
 use super::{Part, Role};
 use crate::base::limits;
+use crate::engines::binding::predicate;
 use crate::infer::Site;
-use crate::infer::higher_order::{Calls, HigherOrder};
+use crate::infer::higher_order::Calls;
 use crate::infer::typed::site::{each_tensor, spread};
-use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
-use crate::ir::{Arg, ArgKind};
+use crate::ir::Arg;
 
 /// What the choice between branches rests on.
 #[derive(Default)]
@@ -20,15 +20,6 @@ pub(super) struct Branches {
     weights: FxHashMap<usize, (Dim, Dim)>,
     /// The steps of all subgraphs so far, those walked only to be weighed included.
     steps: usize,
-}
-
-/// How a call runs what it is handed, if it is a higher-order operator that fxi knows.
-pub(crate) fn calls_of(site: Site<'_>) -> Option<Calls> {
-    HigherOrder::of(&site.node().target).map(HigherOrder::calls)
-}
-
-pub(crate) fn is_cond(site: Site<'_>) -> bool {
-    matches!(calls_of(site), Some(Calls::Branch { .. }))
 }
 
 /// Such a call has no schema, but it allocates nothing and stays on its device.
@@ -41,16 +32,6 @@ pub(crate) fn runs_triton_kernel(site: Site<'_>) -> bool {
         .target
         .overload()
         .is_some_and(|name| names.contains(&name))
-}
-
-/// Which branch a `cond` takes, if that does not depend on data.
-pub(crate) fn predicate(cond: Site<'_>, map: impl Fn(Dim) -> Dim) -> Option<bool> {
-    let arg = cond.at(0)?;
-    match (&arg.kind, cond.value_of(arg)) {
-        (&ArgKind::Bool(truth), _) => Some(truth),
-        (_, Value::Condition(condition)) => condition.map(map).truth().known(),
-        _ => (!map(cond.size(arg)).equals(0)).known(),
-    }
 }
 
 impl<'a> Walk<'a> {

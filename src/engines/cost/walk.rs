@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::frame::{Frame, Held};
 use super::intermediates::working_memory;
-use super::nested::{Branches, calls_of, runs_triton_kernel};
+use super::nested::{Branches, runs_triton_kernel};
 use super::{Cost, Part, Phase, Role, Saved, Step, Storage, flops, is_tangent};
+use crate::engines::binding::calls_of;
 use crate::engines::distributed::dtensor::is_method;
 use crate::infer::Site;
 use crate::infer::typed::site::each_tensor;

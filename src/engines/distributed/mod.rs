@@ -3,4 +3,3 @@
 pub(crate) mod collective;
 pub(crate) mod dtensor;
 pub(crate) mod groups;
-pub(crate) mod traffic;

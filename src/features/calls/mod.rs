@@ -5,8 +5,8 @@ pub(crate) mod report;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::engines::cost::exchanges::{Exchange, Traffic, model_lines};
 use crate::engines::cost::{Cost, Step};
-use crate::engines::distributed::traffic::{Exchange, Traffic, model_lines};
 use crate::engines::scope::{Basis, outward};
 use crate::ir::Target;
 use crate::ir::meta::Value;

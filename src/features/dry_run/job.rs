@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::{Plan, PlanError, Program, Rank, Unresolved, Usage};
 use crate::base::diag::Diagnostic;
 use crate::command::inputs::Input;
 use crate::command::rank_files::{NotOneGraph, RankFile};
 use crate::config::Config;
 use crate::engines::binding::Symbols;
+use crate::engines::cost::exchanges::{Traffic, exchanges};
 use crate::engines::cost::{Doubt, Fit, Phase, is_tangent};
-use crate::engines::distributed::traffic::{Traffic, exchanges};
+use crate::engines::plan::{Plan, PlanError, Program, Rank, Unresolved, Usage};
 use crate::features::ranks::{Schedule, attach, compare};
 use crate::infer::Site;
 use crate::ir::OrderedMap;

@@ -16,7 +16,7 @@ use crate::command::rank_files::{self, RankFile};
 use crate::command::{Exit, Sink, has_color, parallel, summarize};
 use crate::config::Config;
 use crate::engines::distributed::groups::Groups;
-use crate::features::dry_run::{Handlers, Plan};
+use crate::engines::plan::{Handlers, Plan};
 use crate::infer::typed::lowering::Lowered;
 use crate::output;
 use crate::output::across_files::{self, FileFindings, FileReport};

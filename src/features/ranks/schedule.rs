@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::base::limits;
-use crate::engines::cost::{calls_of, predicate, runs_triton_kernel};
+use crate::engines::binding::{calls_of, predicate};
+use crate::engines::cost::runs_triton_kernel;
 use crate::engines::distributed::collective::Collective;
 use crate::infer::higher_order::Calls;
 use crate::infer::typed::site::spread;

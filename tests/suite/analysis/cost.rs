@@ -1,13 +1,10 @@
 //! FLOPs, bytes moved and peak memory.
 
-use fxi::analysis::{Scope, cost};
+use fxi::analysis::cost;
 use serde_json::json;
 
-use super::{assert_fails, branching, cost_of, dry_run, graph_text, run_with, subgraph};
-use crate::scratch::Scratch;
-use crate::support::{CLEAN, fxi, graph, graph_of_call, read};
-
-const MATRICES: &str = r#"x: "f32[4, 8][8, 1]cpu", w: "f32[8, 6][6, 1]cpu""#;
+use super::{MATRICES, assert_fails, branching, cost_of, dry_run, graph_text, run_with, subgraph};
+use crate::support::{CLEAN, fxi, graph, graph_of_call};
 
 #[track_caller]
 fn timeline(inputs: &str, body: &str) -> Vec<i64> {
@@ -323,137 +320,6 @@ fn a_named_device_has_its_own_rates_for_convolutions_of_f32_and_for_bytes() {
     );
 }
 
-fn scopes_of(inputs: &str, body: &str) -> Vec<String> {
-    let graph = graph(&graph_text(inputs, body));
-    let inference = fxi::infer(&graph);
-    let shown = |scope: &Scope| {
-        format!(
-            "{}{}",
-            scope.path(),
-            if scope.is_derived() { "?" } else { "" }
-        )
-    };
-    cost(&graph, &inference)
-        .steps()
-        .iter()
-        .map(|step| shown(&step.scope))
-        .collect()
-}
-
-#[test]
-fn a_scope_comes_from_the_module_stack_or_the_annotation() {
-    let body = r#"
-        # nn_module_stack: {'1': ("L['self'].layers", <class 'A'>), '2': ("L['self']._modules['layers'][0].mlp", <class 'B'>)} # File: m.py:1 in forward, code: a
-        a = aten.neg.default(x)
-        # nn_module_stack: {'L__self__': ('', 'Net'), 'L__self__head': ('head', 'Linear')} # Annotation: {'module_fqn': 'other'} File: m.py:2 in forward, code: b
-        b = aten.neg.default(x)
-        # Annotation: {'module_fqn': 'layers.1'} File: m.py:3 in forward, code: c
-        c = aten.neg.default(x)
-        # File: m.py:4 in forward, code: print("'module_fqn': 'no'")
-        d = aten.neg.default(x)
-        return (d,)"#;
-    assert_eq!(
-        scopes_of(MATRICES, body),
-        ["layers.0.mlp", "head", "layers.1", ""]
-    );
-}
-
-#[test]
-fn without_those_a_scope_is_derived_from_a_parameter_or_a_function() {
-    let body = "first = aten.neg.default(x)\nweight = L_self_modules_layers_modules_0_modules_fc_parameters_weight_
-        # File: m.py:9 in project, code: y\nt = aten.t.default(weight)\nmm = aten.mm.default(x, t)\nrelu = aten.relu.default(mm)\nreturn (relu,)";
-    let inputs = r#"x: "f32[4, 8]", L_self_modules_layers_modules_0_modules_fc_parameters_weight_: "f32[6, 8]""#;
-    assert_eq!(
-        scopes_of(inputs, body),
-        ["", "layers.0.fc?", "layers.0.fc?", "project?"]
-    );
-}
-
-#[test]
-fn a_scope_includes_those_within_it_and_the_dearest_comes_first() {
-    let report = &fxi(&[
-        "cost",
-        "corpus/distributed/tp/forward_rank0.py",
-        "--format",
-        "json",
-    ])
-    .json()["files"][0]["graphs"][0];
-    let flops = |name: &str| {
-        report["scopes"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|scope| scope["scope"] == name)
-            .unwrap()["flops"]
-            .as_i64()
-            .unwrap()
-    };
-    assert_eq!(
-        (flops("mlp.up"), flops("mlp")),
-        (2 * 4096 * 2048 * 4096, 4 * 4096 * 2048 * 4096)
-    );
-    assert_eq!(report["flops"], flops("mlp") + flops("attention"));
-    assert_eq!(
-        json!([
-            report["scopes"][0]["scope"],
-            report["operators"][0]["operator"]
-        ]),
-        json!(["mlp", "aten.mm.default"])
-    );
-}
-
-#[test]
-fn the_timeline_is_written_in_each_form_and_the_models_text_stays_text() {
-    let scratch = Scratch::empty();
-    scratch.write(
-        "<b>&.py",
-        graph_text(
-            MATRICES,
-            "# File: =cmd.py:3 in f, code: x\nmm = aten.mm.default(x, w)\nneg = aten.neg.default(mm)\nreturn (neg,)",
-        ),
-    );
-    let paths = ["<b>&.py", "svg", "csv", "storages", "trace"]
-        .map(|name| scratch.path(name).display().to_string());
-    let [graph, svg, csv, storages, trace] = paths.each_ref().map(String::as_str);
-    let run = fxi(&[
-        "cost",
-        graph,
-        "--chart",
-        "--svg",
-        svg,
-        "--csv",
-        csv,
-        "--storages",
-        storages,
-        "--trace",
-        trace,
-    ]);
-    assert!(
-        run.status == 0 && run.stdout.contains("512 B ┤"),
-        "{}{}",
-        run.stdout,
-        run.stderr
-    );
-    assert_eq!(
-        read(csv).lines().nth(1),
-        Some("0,forward,mm,aten.mm.default,f,4,'=cmd.py:3,384,416,416")
-    );
-    assert_eq!(
-        read(storages).lines().nth(3),
-        Some("mm,forward,96,temporary,cpu,\"f32[4, 6]\",neg,0,1")
-    );
-    assert!(read(svg).contains("&lt;b&gt;&amp;.py") && read(svg).contains("Peak 512 B at neg"));
-    assert_eq!(
-        scratch.json("trace")["traceEvents"][5]["args"],
-        json!({"inputs": 320, "outputs": 96, "temporaries": 96})
-    );
-    assert_fails(
-        &fxi(&["cost", "corpus/models", "--svg", svg]),
-        2,
-        "one graph",
-    );
-}
-
 #[test]
 fn a_dynamo_graph_costs_what_it_lowers_to() {
     let body = "w = L_self_modules_fc_parameters_weight_\nh = torch.nn.functional.linear(x, w)\nrow = h[(0, None)]\ncolumn = row.t()\nsquare = column @ row\nreturn (square,)";
@@ -483,35 +349,6 @@ fn a_dynamo_graph_costs_what_it_lowers_to() {
 }
 
 #[test]
-fn an_exported_program_has_the_scopes_of_its_signature_and_keeps_to_its_ranges() {
-    let report = fxi(&["cost", "corpus/dialects/export_mlp.txt", "--format", "json"]).json();
-    let scopes = report["files"][0]["graphs"][0]["scopes"]
-        .as_array()
-        .unwrap();
-    assert_eq!(
-        scopes.iter().find(|scope| scope["scope"] == "up").unwrap()["flops"],
-        2 * 12 * 16 * 32
-    );
-
-    let text = read("corpus/dialects/export_attention_dynamic.txt");
-    let symbol = text
-        .split_once("Range constraints: {")
-        .unwrap()
-        .1
-        .split(':')
-        .next()
-        .unwrap();
-    assert_fails(
-        &run_with(
-            &[("g.txt", &text)],
-            &format!("cost g.txt --bind {symbol}=99999999"),
-        ),
-        1,
-        "was exported for",
-    );
-}
-
-#[test]
 fn without_a_device_a_batch_norm_is_taken_to_save_its_statistics() {
     let call = "aten._native_batch_norm_legit_no_training.default(<f32[2, 3]>, None, None, <f32[3]>, <f32[3]>, 0.1, 1e-05)";
     let report = cost_of(&graph_of_call(call), "");
@@ -522,52 +359,6 @@ fn without_a_device_a_batch_norm_is_taken_to_save_its_statistics() {
             report["estimate"]
         ]),
         json!([96, 96, true])
-    );
-}
-
-#[test]
-fn a_formula_is_not_run_wherever_a_spreadsheet_cuts_the_row() {
-    let scratch = Scratch::empty();
-    let body = "# Annotation: {'module_fqn': 'a;=1+1; @b'} File: m.py:3 in f, code: x\nneg = aten.neg.default(x)\nreturn (neg,)";
-    let csv = scratch.path("t.csv").display().to_string();
-    assert_eq!(
-        run_with(
-            &[("g.py", &graph_text(MATRICES, body))],
-            &format!("cost g.py --csv {csv}")
-        )
-        .status,
-        0
-    );
-    assert_eq!(
-        read(csv)
-            .lines()
-            .nth(1)
-            .and_then(|row| row.split(',').nth(4)),
-        Some("a;'=1+1;' @b")
-    );
-}
-
-#[test]
-fn a_timeline_is_not_written_over_an_input_or_over_another() {
-    let files = [
-        ("g.py", &*graph_text(MATRICES, "return (x,)")),
-        ("p.yaml", ""),
-        ("out", ""),
-    ];
-    assert_fails(
-        &run_with(&files, "cost g.py --csv g.py"),
-        2,
-        "g.py is an input",
-    );
-    assert_fails(
-        &run_with(&files, "dry-run p.yaml g.py --storages p.yaml"),
-        2,
-        "p.yaml is an input",
-    );
-    assert_fails(
-        &run_with(&files, "cost g.py --csv out --storages out"),
-        2,
-        "two flags would write out",
     );
 }
 

@@ -4,16 +4,20 @@ mod advice;
 mod calls;
 mod cost;
 mod dry_run;
+mod exports;
 mod fits;
 mod handlers;
 mod laws;
 mod plan;
 mod ranks;
 mod released_fields;
+mod scopes;
 mod sizes;
 
 use crate::scratch::Scratch;
 use crate::support::{Run, fxi};
+
+const MATRICES: &str = r#"x: "f32[4, 8][8, 1]cpu", w: "f32[8, 6][6, 1]cpu""#;
 
 /// A graph from its inputs and lines. `aten.`, `prims.`, `c10d.` and `hop.` stand for the full names.
 fn graph_text(inputs: &str, body: &str) -> String {

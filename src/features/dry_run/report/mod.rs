@@ -3,10 +3,10 @@
 pub(crate) mod json;
 pub(crate) mod remedies;
 
-use super::Resolution;
 use super::job::RankRun;
 use crate::base::wording::{clip, commas};
 use crate::engines::cost::{Fit, Phase, magnitude};
+use crate::engines::plan::Resolution;
 use crate::features::cost::report::memory::{Summit, caveats};
 use crate::features::cost::report::totals::{Detail, Totals, assignments, flops_text};
 use crate::ir::OrderedMap;

@@ -4,8 +4,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::base::wording::{inert, inert_lines};
-use crate::features::dry_run::unresolved::RuleInputs;
-use crate::features::dry_run::{Notation, Remedy, Unresolved};
+use crate::engines::plan::{Notation, Remedy, RuleInputs, Unresolved};
 use crate::ir::OrderedMap;
 use crate::output::costed::OriginReport;
 use crate::output::json::to_text;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::field::PlanError;
-use super::plan::{Plan, Rule};
+use super::reading::{Plan, Rule};
 use crate::engines::cost::Phase;
 use crate::engines::scope::{Scopes, outward};
 use crate::infer::{Inference, Site};

@@ -1,7 +1,7 @@
 //! `tp_cross_entropy`: how many labels are valid, and how many of those lie in a rank's share of the vocabulary.
 
 use super::{Field, Handler, PlanError, Request};
-use crate::features::dry_run::field::Content;
+use crate::engines::plan::field::Content;
 
 /// PyTorch's default `ignore_index`.
 const IGNORED: i64 = -100;

@@ -1,7 +1,7 @@
 //! `branch`: values for `cond`s, their predicates and scalars, by name.
 
 use super::{Field, Handler, PlanError, Request};
-use crate::features::dry_run::field::Content;
+use crate::engines::plan::field::Content;
 use crate::infer::Site;
 use crate::ir::OrderedMap;
 use crate::ir::meta::Value;

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::plan::Plan;
+use super::reading::Plan;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::base::wording::commas;
-use crate::engines::binding::symbols_of;
-use crate::engines::cost::{Cost, Phase, is_cond, predicate};
+use crate::engines::binding::{is_cond, predicate, symbols_of};
+use crate::engines::cost::{Cost, Phase};
 use crate::engines::distributed::collective::Collective;
 use crate::infer::Site;
 use crate::ir::meta::Value;

@@ -5,10 +5,10 @@ use std::fmt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::field::{Field, PlanError};
-use super::plan::Plan;
+use super::reading::Plan;
 use super::usage::Usage;
-use crate::engines::binding::{Supply, symbols_of};
-use crate::engines::cost::{Phase, is_cond};
+use crate::engines::binding::{Supply, is_cond, symbols_of};
+use crate::engines::cost::Phase;
 use crate::infer::Site;
 use crate::infer::typed::site::SiteKey;
 use crate::ir::meta::Value;

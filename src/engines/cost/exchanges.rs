@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::collective::{Buffer, Collective};
-use super::dtensor::Mesh;
-use crate::engines::cost::Cost;
+use super::Cost;
+use crate::engines::distributed::collective::{Buffer, Collective};
+use crate::engines::distributed::dtensor::Mesh;
 use crate::engines::scope::{Basis, outward};
 use crate::ir::OrderedMap;
 use crate::ir::sym::Dim;

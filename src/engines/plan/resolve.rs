@@ -12,8 +12,8 @@ use super::{Field, Plan, PlanError, Program, Rank, Request, Resolution, Usage, u
 use crate::base::diag::Diagnostic;
 use crate::base::wording::commas;
 use crate::config::Config;
-use crate::engines::binding::{Bound, Fault, symbols_of};
-use crate::engines::cost::{Phase, predicate};
+use crate::engines::binding::{Bound, Fault, predicate, symbols_of};
+use crate::engines::cost::Phase;
 use crate::engines::distributed::dtensor::Mesh;
 use crate::engines::scope::{Scopes, outward};
 use crate::infer::typed::lowering::Lowered;
