@@ -1,8 +1,25 @@
 //! Amounts as people write and read them: `80GiB`, `1.5 G`.
 
+use serde::Serialize;
+
 use crate::ir::sym::Dim;
 
 const PREFIXES: [char; 6] = ['K', 'M', 'G', 'T', 'P', 'E'];
+
+/// A size as a number, or else as the text of its formula.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Size {
+    Number(i64),
+    Text(String),
+}
+
+impl From<Dim> for Size {
+    fn from(size: Dim) -> Size {
+        size.as_int()
+            .map_or_else(|| Size::Text(size.to_string()), Size::Number)
+    }
+}
 
 /// Reads `312T`, `2 TB` or `80GiB`. A prefix is a power of 1,000, or with an `i` of 1,024.
 pub(crate) fn quantity(text: &str) -> Option<f64> {

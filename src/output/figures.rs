@@ -38,21 +38,6 @@ fn serialize_figures<S: Serializer>(figures: &[Figure], serializer: S) -> Result
     object.end()
 }
 
-/// A size as a number, or else as the text of its formula.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub(crate) enum Size {
-    Number(i64),
-    Text(String),
-}
-
-impl From<Dim> for Size {
-    fn from(size: Dim) -> Size {
-        size.as_int()
-            .map_or_else(|| Size::Text(size.to_string()), Size::Number)
-    }
-}
-
 /// The end of a path, which is enough to know a file by.
 pub(crate) fn short_path(path: &str) -> String {
     match path.rmatch_indices(['/', '\\']).nth(2) {

@@ -20,6 +20,9 @@ pub(crate) struct Exchange {
     pub(crate) implied: Option<Buffer>,
     /// The bytes that the rank sends.
     pub(crate) sent: Dim,
+    pub(crate) members: Option<i64>,
+    /// The ranks from its first member to its last, if a plan lists them.
+    pub(crate) reach: Option<i64>,
 }
 
 /// How many collectives there are, the bytes of their inputs, and the bytes that the rank sends.
@@ -70,6 +73,8 @@ pub(crate) fn exchanges(
             collective,
             implied,
             sent: Dim::UNKNOWN,
+            members: None,
+            reach: None,
         }));
     }
     // An `all_reduce` does not give the size of its group, but another call on that group may.
@@ -78,18 +83,19 @@ pub(crate) fn exchanges(
         .filter_map(|own| own.collective.group.clone().zip(own.collective.group_size))
         .collect();
     for Exchange {
-        collective, sent, ..
+        collective,
+        sent,
+        members,
+        ..
     } in &mut all
     {
         let (place, planned) = collective.group.as_deref().and_then(&place_in).unzip();
         let elsewhere = || sizes.get(collective.group.as_ref()?).copied();
-        *sent = collective.sent(
-            collective
-                .group_size
-                .or(planned.map(|size| size as i64))
-                .or_else(elsewhere),
-            place,
-        );
+        *members = collective
+            .group_size
+            .or(planned.map(|size| size as i64))
+            .or_else(elsewhere);
+        *sent = collective.sent(*members, place);
     }
     all
 }

@@ -27,6 +27,12 @@ fn flex_attention(operator: HigherOrder) -> Option<Flops> {
     })
 }
 
+/// `None` if the call's work is in step with its bytes.
+pub(super) fn formula(site: Site<'_>) -> Option<Flops> {
+    site.operator
+        .map_or_else(|| formula_without_schema(site), Operator::flops)
+}
+
 /// The formula for a call that has no schema. `None` if it is known to be cheap.
 pub(super) fn formula_without_schema(site: Site<'_>) -> Option<Flops> {
     let node = site.node();

@@ -1,12 +1,17 @@
 //! An estimate of the cost with each of the partitioner's regions as one kernel.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::timeline::magnitude;
-use super::{Cost, Role};
+use super::{Access, Cost, Role};
 use crate::engines::partition::partition;
 use crate::infer::typed::site::SiteKey;
 use crate::ir::sym::Dim;
+
+/// Bytes, by the last step of a region, the storage, and whether they are written.
+type Traffic = BTreeMap<(usize, usize, bool), Dim>;
 
 impl<'a> Cost<'a> {
     /// A storage that never leaves its region does not exist, and what it is computed from lives on in its place.
@@ -34,7 +39,7 @@ impl<'a> Cost<'a> {
         }
 
         let mut kernels: FxHashMap<usize, usize> = FxHashMap::default();
-        let mut traffic: FxHashMap<(usize, usize, bool), Dim> = FxHashMap::default();
+        let mut traffic: Traffic = Traffic::new();
         for (index, step) in self.steps.iter().enumerate().rev() {
             let Some(region) = regions[index] else {
                 continue;
@@ -66,12 +71,10 @@ impl<'a> Cost<'a> {
                     *bytes = std::cmp::max_by_key(*bytes, access.bytes, |&bytes| magnitude(bytes));
                 }
             }
-            fused.steps[index].bytes_moved = Dim::ZERO;
+            let step = &mut fused.steps[index];
+            (step.bytes_moved, step.kernel, step.accesses) = (Dim::ZERO, Some(kernel), 0..0);
         }
-        for ((kernel, ..), bytes) in traffic {
-            fused.steps[kernel].bytes_moved =
-                fused.steps[kernel].bytes_moved + bytes * self.steps[kernel].rounds;
-        }
+        fused.give_to_kernels(traffic);
         for (storage, _) in fused
             .storages
             .iter_mut()
@@ -82,6 +85,19 @@ impl<'a> Cost<'a> {
         }
         fused.estimated = true;
         fused
+    }
+
+    fn give_to_kernels(&mut self, traffic: Traffic) {
+        for ((kernel, storage, writes), bytes) in traffic {
+            let (step, next) = (&mut self.steps[kernel], self.accesses.len());
+            step.bytes_moved = step.bytes_moved + bytes * step.rounds;
+            step.accesses = next - step.accesses.len()..next + 1;
+            self.accesses.push(Access {
+                storage,
+                bytes,
+                writes,
+            });
+        }
     }
 
     /// By step, a number for the region that it is in.

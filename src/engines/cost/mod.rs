@@ -11,6 +11,7 @@ pub(crate) mod exchanges;
 mod flops;
 mod frame;
 mod fused;
+mod hardware;
 mod intermediates;
 mod limit;
 mod local;
@@ -18,6 +19,7 @@ mod nested;
 mod results;
 mod roofline;
 mod saved;
+mod time;
 mod timeline;
 mod traffic;
 mod walk;
@@ -30,11 +32,13 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use breakdown::{Group, Key};
 pub(crate) use flops::has_formula;
+pub(crate) use hardware::Hardware;
 pub(crate) use limit::{Doubt, Fit};
 pub(crate) use nested::runs_triton_kernel;
-pub(crate) use roofline::{Hardware, Roofline};
+pub(crate) use roofline::Roofline;
 use saved::Saved;
 pub(crate) use saved::is_tangent;
+pub(crate) use time::Prediction;
 pub use timeline::Peak;
 pub(crate) use timeline::{magnitude, split};
 
@@ -80,6 +84,10 @@ pub struct Step<'a> {
     pub(crate) rounds: Dim,
     /// Whether it may hold memory that is not counted.
     is_unmeasured: bool,
+    /// Whether it is a collective that runs until it is waited for.
+    is_awaited: bool,
+    /// If it has been fused, the last step of its region, which carries the bytes of them all.
+    kernel: Option<usize>,
     /// The first step of its subgraphs, or else itself.
     pub(crate) first: usize,
     accesses: Range<usize>,

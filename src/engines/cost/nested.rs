@@ -10,8 +10,8 @@ use crate::engines::binding::predicate;
 use crate::infer::Site;
 use crate::infer::higher_order::Calls;
 use crate::infer::typed::site::{each_tensor, spread};
-use crate::ir::sym::Dim;
 use crate::ir::Arg;
+use crate::ir::sym::Dim;
 
 /// What the choice between branches rests on.
 #[derive(Default)]

@@ -350,6 +350,7 @@ impl<'a> Walk<'a> {
                 traits.touch
             },
         );
+        let collectives = self.running.len();
         if let Some(operator) = site
             .operator
             .filter(|own| own.communicates() || own.waits_for_collective())
@@ -378,6 +379,8 @@ impl<'a> Walk<'a> {
                 * self.rounds,
             rounds: self.rounds,
             is_unmeasured,
+            is_awaited: self.running.len() > collectives,
+            kernel: None,
             first,
             accesses,
         });

@@ -53,6 +53,13 @@ impl Groups {
             .max()
     }
 
+    /// The ranks from the first member of a rank's group to its last, if the user has listed them.
+    pub(crate) fn reach(&self, name: &str, rank: usize) -> Option<usize> {
+        let parts = self.0.get(name)?;
+        let members = &parts.members[parts.places.get(&rank)?.0];
+        Some(members.iter().max()? - members.iter().min()? + 1)
+    }
+
     /// A rank's place in a group, and the group's size.
     pub(crate) fn place(
         &self,

@@ -1,8 +1,13 @@
 //! Holds a rank's collectives to the ranks and the groups that the plan describes.
 
-use super::Plan;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Plan, Rank};
 use crate::base::diag::{Code, Diagnostic};
 use crate::base::wording::count;
+use crate::engines::cost::exchanges::{Exchange, exchanges};
 use crate::engines::cost::{Cost, Phase};
 use crate::engines::distributed::collective::Collective;
 use crate::engines::distributed::groups::WORLD;
@@ -25,6 +30,20 @@ impl Plan {
             .place(group, rank, self.world_size())
             .ok()
             .filter(|_| is_stated)
+    }
+
+    /// A rank's collectives, with what the plan says of their groups.
+    pub(crate) fn exchanges(&self, rank: &Rank, cost: &Cost<'_>) -> Vec<Exchange> {
+        let number = rank.mesh.rank;
+        let mut all = exchanges(cost, &rank.mesh, |group| self.place_in(group, number));
+        let mut reaches = FxHashMap::default();
+        for exchange in &mut all {
+            exchange.reach = exchange.collective.group.clone().and_then(|group| {
+                let reach = |group: &Arc<str>| Some(self.groups.reach(group, number)? as i64);
+                *reaches.entry(group).or_insert_with_key(reach)
+            });
+        }
+        all
     }
 
     /// The first collective that was traced for another number of ranks.

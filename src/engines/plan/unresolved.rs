@@ -12,8 +12,8 @@ use crate::engines::distributed::collective::Collective;
 use crate::infer::Site;
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
+use crate::ir::units::Size;
 use crate::ir::{OrderedMap, Target};
-use crate::output::figures::Size;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Unresolved {

@@ -10,8 +10,9 @@ use crate::engines::distributed::dtensor::{annotated, written};
 use crate::infer::Site;
 use crate::ir::meta::Value;
 use crate::ir::units;
+use crate::ir::units::Size;
 use crate::output::costed::{Costed, NodeReport};
-use crate::output::figures::{Figure, Figures, Size, shape_of, short_path};
+use crate::output::figures::{Figure, Figures, shape_of, short_path};
 use crate::output::traffic::{TrafficReport, traffic_tables};
 
 fn type_of(value: &Value) -> String {

@@ -4,7 +4,9 @@ use super::report::totals::{Detail, Totals};
 use super::sizing::{Answer, Family, combinations};
 use crate::base::diag::Diagnostic;
 use crate::engines::binding::{Bound, Symbols};
+use crate::engines::cost::exchanges::exchanges;
 use crate::engines::cost::{Cost, cost};
+use crate::engines::distributed::dtensor::Mesh;
 
 /// A graph at one choice of its symbols.
 pub(crate) struct Row {
@@ -31,7 +33,11 @@ pub(crate) fn with_rows<T>(
             .flat_map(Bound::diagnostics)
             .cloned()
             .collect();
-        let totals = faults.is_empty().then(|| Totals::new(cost, detail));
+        let timed = |_| exchanges(cost, &Mesh::default(), |_| None);
+        let exchanges = detail.hardware.map(timed).unwrap_or_default();
+        let totals = faults
+            .is_empty()
+            .then(|| Totals::new(cost, &exchanges, detail));
         let answer = limit
             .filter(|_| faults.is_empty())
             .map(|limit| family.answer(&symbols, cost, limit));

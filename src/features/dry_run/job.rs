@@ -9,7 +9,7 @@ use crate::command::inputs::Input;
 use crate::command::rank_files::{NotOneGraph, RankFile};
 use crate::config::Config;
 use crate::engines::binding::Symbols;
-use crate::engines::cost::exchanges::{Traffic, exchanges};
+use crate::engines::cost::exchanges::{Exchange, Traffic};
 use crate::engines::cost::{Doubt, Fit, Phase, is_tangent};
 use crate::engines::plan::{Plan, PlanError, Program, Rank, Unresolved, Usage};
 use crate::features::ranks::{Schedule, attach, compare};
@@ -49,6 +49,7 @@ pub(crate) struct RankRun<'a> {
     pub(crate) rank: &'a Rank,
     pub(crate) costed: Costed<'a>,
     pub(crate) traffic: Traffic,
+    pub(crate) exchanges: Vec<Exchange>,
     pub(crate) limit: Option<i64>,
     /// For each device that the limit is for. It is empty if there is no limit, or the figures mean nothing.
     pub(crate) fits: Vec<(Option<Device>, Fit)>,
@@ -148,7 +149,7 @@ impl<'a> Job<'a> {
             rank.cost(),
             [forward.file(), backward.unwrap_or(forward).file()],
         );
-        let limit = self.plan.memory_limit;
+        let (limit, exchanges) = (self.plan.memory_limit, self.plan.exchanges(&rank, &cost));
         let run = RankRun {
             number,
             rank: &rank,
@@ -156,10 +157,8 @@ impl<'a> Job<'a> {
                 cost: &cost,
                 files: files.each_ref(),
             },
-            traffic: Traffic::new(
-                &cost,
-                &exchanges(&cost, &rank.mesh, |group| self.plan.place_in(group, number)),
-            ),
+            traffic: Traffic::new(&cost, &exchanges),
+            exchanges,
             limit,
             fits: limit
                 .filter(|_| !rank.is_mismatched())

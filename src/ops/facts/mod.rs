@@ -17,6 +17,7 @@ pub(crate) mod cost;
 pub(crate) mod effects;
 pub(crate) mod kernel;
 pub(crate) mod values;
+pub(crate) mod work;
 
 /// What a `facts` block among the rules may name.
 pub(super) mod vocabulary {
@@ -45,6 +46,7 @@ pub(crate) enum Fact {
     Effect(effects::EffectFact),
     Kernel(kernel::KernelFact),
     Values(values::ValuesFact),
+    Work(work::Work),
 }
 
 pub(super) type Table = &'static [(&'static [&'static str], Fact)];
@@ -56,6 +58,7 @@ const TABLES: &[Table] = &[
     cost::FACTS,
     effects::FACTS,
     values::FACTS,
+    work::FACTS,
 ];
 
 fn stated() -> impl Iterator<Item = &'static (&'static [&'static str], Fact)> {

@@ -13,6 +13,7 @@ mod ranks;
 mod released_fields;
 mod scopes;
 mod sizes;
+mod time;
 
 use crate::scratch::Scratch;
 use crate::support::{Run, fxi};

@@ -16,7 +16,7 @@ pub(crate) struct Estimates {
     #[arg(long)]
     pub(crate) fused: bool,
 
-    /// Estimate the time on v100, a100, h100, h200, mi300x, or a device like flops=100T,bandwidth=2TB
+    /// Predict the time on v100, a100, h100, h200, b200, mi300x, the device in a .toml file, or one like flops=100T,bandwidth=2TB
     #[arg(long, value_name = "DEVICE")]
     pub(crate) device: Option<Hardware>,
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::memory::{MODEL, Summit, plural_key};
+use super::time::Predicted;
 use super::totals::{Detail, Totals};
 use crate::engines::binding::Symbols;
 use crate::engines::cost::{Cost, Group, Key, Storage, split};
@@ -51,6 +52,9 @@ pub(crate) struct TotalsReport {
     figures: Figures,
     #[serde(skip_serializing_if = "Option::is_none")]
     roofline_estimate: Option<RooflineReport>,
+    /// It is `null` if a size is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    predicted: Option<Option<Predicted>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fused_estimate: Option<Box<TotalsReport>>,
 }
@@ -212,10 +216,13 @@ impl TotalsReport {
                 compute_bound_seconds: totals.time.map(|time| time.compute),
                 memory_bound_seconds: totals.time.map(|time| time.memory),
             }),
-            fused_estimate: totals
-                .fused
-                .as_ref()
-                .map(|fused| TotalsReport::new(fused, detail).into()),
+            predicted: detail.hardware.map(|_| totals.prediction().cloned()),
+            fused_estimate: totals.fused.as_ref().map(|fused| {
+                Box::new(TotalsReport {
+                    predicted: None,
+                    ..TotalsReport::new(fused, detail)
+                })
+            }),
         }
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod chart;
 pub(crate) mod export;
 pub(crate) mod json;
 pub(crate) mod memory;
+pub(crate) mod time;
 pub(crate) mod totals;
 
 pub(crate) use crate::output::costed::Costed;

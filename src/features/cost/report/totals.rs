@@ -1,8 +1,10 @@
 //! One graph's cost, as text.
 
 use super::memory::{Summit, caveats, operators_text};
+use super::time::Predicted;
 use crate::base::wording::{clip, commas, grouped, inert};
 use crate::engines::binding::Symbols;
+use crate::engines::cost::exchanges::Exchange;
 use crate::engines::cost::{Cost, Fit, Group, Hardware, Key, Roofline};
 use crate::features::cost::graph_cost::Row;
 use crate::features::cost::sizing::{Answer, LARGEST_SIZE};
@@ -29,20 +31,25 @@ pub(crate) struct Totals {
     pub(super) bytes_moved: Dim,
     pub(crate) peak: Dim,
     pub(super) time: Option<Roofline>,
+    pub(super) predicted: Option<Predicted>,
     pub(super) fused: Option<Box<Totals>>,
 }
 
 impl Totals {
-    pub(crate) fn new(cost: &Cost<'_>, detail: Detail<'_>) -> Totals {
+    pub(crate) fn new(cost: &Cost<'_>, exchanges: &[Exchange], detail: Detail<'_>) -> Totals {
         Totals {
             flops: cost.flops(),
             is_counted_in_full: cost.is_counted_in_full(),
             bytes_moved: cost.bytes_moved(),
             peak: cost.peak().bytes,
             time: detail.hardware.and_then(|hardware| cost.roofline(hardware)),
+            predicted: (detail.hardware).and_then(|hardware| {
+                Some(Predicted::of(cost.predict(hardware, exchanges)?, hardware))
+            }),
             fused: detail.fused.then(|| {
                 Totals::new(
                     &cost.fused(),
+                    exchanges,
                     Detail {
                         fused: false,
                         ..detail
@@ -51,6 +58,11 @@ impl Totals {
                 .into()
             }),
         }
+    }
+
+    /// The time of the fused regions if those are asked for, and otherwise of each call on its own.
+    pub(super) fn prediction(&self) -> Option<&Predicted> {
+        self.fused.as_deref().unwrap_or(self).predicted.as_ref()
     }
 
     fn time(&self) -> String {
@@ -98,7 +110,15 @@ impl Totals {
                 format!("{} on {}{bound}{fused}", self.time(), hardware.name),
             )
         });
-        fused.chain(time).collect()
+        let predicted = self.prediction().filter(|_| detail.hardware.is_some());
+        fused
+            .chain(time)
+            .chain(
+                predicted
+                    .into_iter()
+                    .flat_map(|own| own.lines(detail.fused)),
+            )
+            .collect()
     }
 }
 
@@ -296,6 +316,11 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
                         .hardware
                         .map(|_| totals.fused.as_deref().unwrap_or(totals).time()),
                 );
+                cells.extend(detail.hardware.map(|_| {
+                    totals
+                        .prediction()
+                        .map_or("unknown".into(), Predicted::total)
+                }));
                 cells.extend(row.answer.iter().map(answer_text));
             }
         }
@@ -310,12 +335,13 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
             ">roofline (estimate)"
         }
     }));
+    headings.extend(detail.hardware.map(|_| ">predicted"));
     let limit = sweep
         .iter()
         .find_map(|row| row.answer.as_ref())
         .map(|answer| format!("in {}", units::bytes(answer.limit.into())));
     headings.extend(limit.as_deref());
-    section(&table::<7>(
+    section(&table::<8>(
         std::array::from_fn(|column| headings.get(column).copied().unwrap_or_default()),
         sweep.iter().map(row),
     ))

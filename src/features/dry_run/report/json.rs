@@ -118,7 +118,7 @@ impl RankReport {
             symbols: rank.symbols.clone(),
             hinted_symbols: rank.hinted.clone(),
             optimizer_state_counted: is_step && rank.optimizer_bytes.is_some(),
-            totals: TotalsReport::new(&Totals::new(costed.cost, detail), detail),
+            totals: TotalsReport::new(&Totals::new(costed.cost, &run.exchanges, detail), detail),
             peak: PeakReport::new(&Summit::new(costed, |_| true), detail.top),
             lists: ListsReport::new(costed, detail),
             devices: run.summits().into_iter().map(device).collect(),

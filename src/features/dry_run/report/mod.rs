@@ -71,7 +71,7 @@ impl RankRun<'_> {
         detail: Detail<'_>,
     ) -> String {
         let (cost, is_step) = (self.costed.cost, self.rank.parts.len() > 1);
-        let totals = Totals::new(cost, detail);
+        let totals = Totals::new(cost, &self.exchanges, detail);
         let mut rows = vec![(
             if is_step { "Forward" } else { "Graph" },
             self.costed.files[0].path_as_given(),
