@@ -48,7 +48,7 @@ pub(crate) const FINDINGS: usize = 1000;
 /// The most operands of an `einsum`. Each product looks at all that remain.
 pub(crate) const EINSUM_OPERANDS: usize = 1000;
 
-/// The most nodes that are drawn, in all of a file's graphs together.
+/// The most nodes that are drawn, in all of a page's graphs together.
 pub(crate) const DRAWN_NODES: usize = 200_000;
 
 /// The most files that are worked on at once.

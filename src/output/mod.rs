@@ -25,6 +25,7 @@ use crate::load::check::Checked;
 use crate::source::{Position, Source};
 
 /// One checked file.
+#[derive(Clone, Copy)]
 pub(crate) struct File<'a> {
     pub(crate) path: &'a str,
     pub(crate) source: &'a Source,

@@ -16,6 +16,7 @@ use crate::command::inputs::{Input, NOTHING_FOUND, discover};
 use crate::command::outputs::Overwrite;
 use crate::command::{Exit, Sink, complain, has_color, parallel, short_findings, summarize};
 use crate::config::Config;
+use crate::features::view::Drawn;
 use crate::features::view::command::SideBySide;
 use crate::infer::Typed;
 use crate::infer::typed::lowering::Lowered;
@@ -273,7 +274,8 @@ impl Arguments {
     fn draw(&self, pair: &Pair, compared: &Compared<'_>) -> anyhow::Result<()> {
         match (compared.files, pair) {
             ([Some(old), Some(new)], [Some(ours), Some(theirs)]) if !compared.graphs.is_empty() => {
-                let files = [(old, &ours.0), (new, &theirs.0)];
+                let files = [(*old, &ours.0, "A"), (*new, &theirs.0, "B")];
+                let files = files.map(|(file, config, side)| Drawn { file, config, side });
                 self.page.write(&files, || compared.side_by_side())
             }
             _ => Ok(()),

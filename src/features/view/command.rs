@@ -10,7 +10,7 @@ use super::data::page;
 use super::dot::dot;
 use super::html::html;
 use super::sizes::sizes;
-use super::{Fold, Subject, View};
+use super::{Drawn, Fold, Subject, TooLarge, View};
 use crate::base::atomic;
 use crate::base::wording::{inert, many};
 use crate::command::bindings::binding;
@@ -20,7 +20,6 @@ use crate::command::inputs::Input;
 use crate::command::outputs::{Kind, Overwrite};
 use crate::command::sharing::Sharing;
 use crate::command::{Exit, Sink, complain, short_findings, summarize};
-use crate::config::Config;
 use crate::load::sidecar::Sidecar;
 use crate::output::{File, Format};
 
@@ -136,7 +135,13 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let sidecar = Sidecar::beside(input.path()).ok().flatten();
     let symbols = sizes(&checked, sidecar.as_ref(), &arguments.bind)?;
     let redaction = arguments.sharing.redaction();
-    let subjects = [Subject::new(&file, &config, symbols, &redaction)?];
+    TooLarge::refuse([&file])?;
+    let drawn = Drawn {
+        file,
+        config: &config,
+        side: "",
+    };
+    let subjects = [Subject::new(&drawn, symbols, &redaction)];
     let view = View::new(&subjects, arguments.fold.map(Fold::from), &redaction);
     let text = if output == Output::Dot {
         dot(&view)
@@ -181,18 +186,18 @@ impl SideBySide {
     /// Writes the page, if one is asked for. The graphs of the comparisons are those of `files`.
     pub(crate) fn write<'a>(
         &self,
-        files: &[(&File<'_>, &Config)],
+        files: &[Drawn<'_>],
         comparisons: impl FnOnce() -> Vec<Comparison<'a>>,
     ) -> anyhow::Result<()> {
         let Some(out) = &self.html else {
             return Ok(());
         };
         let (redaction, mut subjects) = (self.sharing.redaction(), Vec::new());
-        for &(file, config) in files {
+        TooLarge::refuse(files.iter().map(|drawn| &drawn.file)).context("cannot draw the page")?;
+        for drawn @ Drawn { file, .. } in files {
             let sidecar = Sidecar::beside(Input::named(Path::new(file.path)).path());
             let symbols = sizes(file.checked, sidecar.ok().flatten().as_ref(), &[])?;
-            let subject = Subject::new(file, config, symbols, &redaction);
-            subjects.push(subject.with_context(|| format!("cannot draw {}", file.path))?);
+            subjects.push(Subject::new(drawn, symbols, &redaction));
         }
         let view = View::new(&subjects, None, &redaction);
         Ok(atomic::write(out, &html(&page(&view, &comparisons())))?)

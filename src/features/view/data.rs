@@ -1,5 +1,6 @@
 //! What the page shows. `page/types.d.ts` describes the same objects for its scripts.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::comparison::{Comparison, ComparisonData};
@@ -16,6 +17,7 @@ use crate::output::summary::summary;
 #[derive(Serialize)]
 pub(super) struct PageData {
     paths: Vec<String>,
+    sides: Vec<&'static str>,
     summary: String,
     graphs: Vec<GraphData>,
     findings: Vec<Finding>,
@@ -76,9 +78,11 @@ pub(super) fn page(view: &View<'_>, comparisons: &[Comparison<'_>]) -> PageData 
             (graphs[inner].parent, graphs[inner].file) = (Some(parent), graphs[parent].file);
         }
     }
+    let files = FxHashSet::from_iter(view.subjects.iter().map(|own| (own.side, own.file.path)));
     PageData {
         paths: view.subjects.iter().map(|own| view.path(own)).collect(),
-        summary: summary(view.subjects.len(), 0, counts),
+        sides: view.subjects.iter().map(|own| own.side).collect(),
+        summary: summary(files.len(), 0, counts),
         graphs,
         findings,
         comparisons: comparisons.iter().map(|own| own.data(view)).collect(),

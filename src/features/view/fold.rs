@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::blocks::blocks;
 use super::nodes::Nodes;
 use super::tree::{Label, Member, Path, nest};
+use crate::base::arrange::Arrange;
 use crate::engines::scope::outward;
 use crate::ir::OrderedMap;
 
@@ -170,7 +171,7 @@ impl Nodes<'_> {
                 .enumerate()
                 .map(|(index, (place, path))| (index, usize::MAX, place, path)),
         );
-        all.sort_unstable_by_key(|&(index, depth, place, _)| (index, depth, place));
+        all.arrange_by(|&(index, depth, place, _)| (index, depth, place));
         all.into_iter()
             .map(|(_, _, place, path)| (place, path))
             .collect()

@@ -34,10 +34,19 @@ use crate::ir::Graph;
 use crate::load::positions::Places;
 use crate::output::File;
 
-/// A file whose graphs are drawn.
+/// A file whose graphs are to be drawn.
+pub(crate) struct Drawn<'a> {
+    pub(crate) file: File<'a>,
+    pub(crate) config: &'a Config,
+    /// Its part in a comparison of files, such as `A`, or else nothing.
+    pub(crate) side: &'static str,
+}
+
+/// Such a file, made ready.
 struct Subject<'a> {
     file: &'a File<'a>,
     config: &'a Config,
+    side: &'static str,
     /// The sizes at which memory is drawn.
     symbols: Symbols,
     /// The file's graphs as they may be shared. All that is drawn of a node is read from these.
@@ -63,24 +72,26 @@ type Address = (usize, usize);
 #[error("it has {}, and at most {} are drawn", many(*.0, "node"), grouped(limits::DRAWN_NODES))]
 struct TooLarge(usize);
 
-impl<'a> Subject<'a> {
-    fn new(
-        file: &'a File<'a>,
-        config: &'a Config,
-        symbols: Symbols,
-        redaction: &Redaction,
-    ) -> Result<Subject<'a>, TooLarge> {
-        let nodes = file.checked.counts().nodes;
-        if nodes > limits::DRAWN_NODES {
-            return Err(TooLarge(nodes));
+impl TooLarge {
+    fn refuse<'a>(files: impl IntoIterator<Item = &'a File<'a>>) -> Result<(), TooLarge> {
+        let counts = files.into_iter().map(|file| file.checked.counts().nodes);
+        match counts.sum() {
+            ..=limits::DRAWN_NODES => Ok(()),
+            nodes => Err(TooLarge(nodes)),
         }
+    }
+}
+
+impl<'a> Subject<'a> {
+    fn new(drawn: &'a Drawn<'a>, symbols: Symbols, redaction: &Redaction) -> Subject<'a> {
         let copy = |(graph, inference): (&Graph, _)| (graph.redacted(redaction), inference);
-        Ok(Subject {
-            file,
-            config,
+        Subject {
+            file: &drawn.file,
+            config: drawn.config,
+            side: drawn.side,
             symbols,
-            copies: file.checked.graphs().map(copy).collect(),
-        })
+            copies: drawn.file.checked.graphs().map(copy).collect(),
+        }
     }
 }
 

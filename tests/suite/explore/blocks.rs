@@ -97,3 +97,65 @@ fn layers_of_different_sizes_are_never_called_the_same() {
         (Some("resized"), 4)
     );
 }
+
+/// A residual stream with a branch for each letter: `a` is an attention, `m` an MLP, and `p` both side by side. The
+/// calls that prepare the weights all come first.
+fn transformer(branches: &str) -> Value {
+    let (mut inputs, mut prepared) = (vec!["h0: \"f32[1, 1, 2, 4]\"".to_owned()], Vec::new());
+    let mut linear = |name: String, operand: String, shape: &str| {
+        inputs.push(format!("w{name}: \"f32[{shape}]\""));
+        prepared.push(format!("n{name} = aten.neg.default(w{name})"));
+        format!("{name} = aten.linear.default({operand}, n{name})")
+    };
+    let mut lines = Vec::new();
+    for (n, branch) in branches.chars().enumerate() {
+        if branch != 'm' {
+            lines.push(linear(format!("q{n}"), format!("h{n}"), "8, 4"));
+            lines.push(format!(
+                "s{n} = aten.scaled_dot_product_attention.default(q{n}, q{n}, q{n})"
+            ));
+            lines.push(linear(format!("a{n}"), format!("s{n}"), "4, 8"));
+        }
+        if branch != 'a' {
+            lines.push(linear(format!("u{n}"), format!("h{n}"), "16, 4"));
+            lines.push(linear(format!("m{n}"), format!("u{n}"), "4, 16"));
+        }
+        lines.extend((branch == 'p').then(|| format!("p{n} = a{n} + m{n}")));
+        lines.push(format!("h{} = h{n} + {branch}{n}", n + 1));
+    }
+    lines.push(format!("return (h{},)", branches.len()));
+    let lines = Vec::from_iter(prepared.iter().chain(&lines).map(String::as_str));
+    let run = fxi_with_input(&["view", "-"], forward(&inputs.join(", "), &lines));
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    data(&run.stdout)["graphs"][0].take()
+}
+
+/// Each repeat with its count, and the number of nodes in its last round.
+fn outline(graph: &Value) -> Vec<(&str, usize, usize)> {
+    let describe = |repeat| {
+        let (all, label) = (rounds(repeat), repeat["label"].as_str().unwrap());
+        (
+            label,
+            all.len(),
+            leaves(&all[all.len() - 1]["members"]).len(),
+        )
+    };
+    repeats(graph).into_iter().map(describe).collect()
+}
+
+#[test]
+fn a_decoder_takes_no_layer_from_its_encoder_and_each_holds_its_prepared_weights() {
+    let graph = transformer(&("am".repeat(4) + &"aam".repeat(5)));
+    assert_eq!(
+        outline(&graph),
+        [("attention + MLP", 4, 15), ("2 attention + MLP", 5, 23)]
+    );
+}
+
+#[test]
+fn an_mlp_beside_an_attention_is_named() {
+    assert_eq!(
+        outline(&transformer("ppp")),
+        [("attention beside MLP", 3, 15)]
+    );
+}

@@ -24,8 +24,14 @@ function onPath(...names) {
 
 const folder = mkdtempSync(join(tmpdir(), "fxi-"));
 // This channel drives an ordinary Firefox, where the default needs Playwright's own build.
+// package.json holds Playwright at 1.64, since 1.66 sends a command that Firefox 153 ESR does not have.
 const browser = await (IS_FIREFOX
-  ? firefox.launch({ channel: "moz-firefox", executablePath: onPath("firefox-esr", "firefox") })
+  ? firefox.launch({
+      channel: "moz-firefox",
+      executablePath: onPath("firefox-esr", "firefox"),
+      // Playwright never sees a page return from the cache, and a page that is built anew is the harder case.
+      firefoxUserPrefs: { "browser.sessionhistory.max_total_viewers": 0 },
+    })
   : chromium.launch({
       executablePath: process.env.CHROMIUM ?? onPath("chromium"),
       args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],

@@ -7,6 +7,7 @@
 
 mod calls;
 mod names;
+mod order;
 mod repeats;
 mod sequence;
 

@@ -1,6 +1,7 @@
 //! Says in a few words what a stretch of a model does.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::calls::Work;
 use super::{Finder, Stretch};
@@ -57,8 +58,10 @@ impl<'n> Finder<'n, '_> {
         let is_decomposed = rest.any(|at| *work(at) == Work::Light) && rest.any(is_batched);
         let products = those(&[Work::Linear, Work::BatchedProduct]);
         let depths = Vec::from_iter(products.map(|&place| self.sequence.depths[place]));
+        let attends = is_decomposed || those(&[Work::Attention]).next().is_some();
         let main = match depths[..] {
-            _ if is_decomposed || those(&[Work::Attention]).next().is_some() => Some("attention"),
+            _ if attends && self.has_parallel_mlp(calls) => Some("attention beside MLP"),
+            _ if attends => Some("attention"),
             [] => None,
             [first, ..] if depths.iter().any(|&depth| depth != first) => Some("MLP"),
             _ if calls.iter().any(is_batched) => Some("batched product"),
@@ -66,6 +69,33 @@ impl<'n> Finder<'n, '_> {
         };
         let others = those(&[Work::Heavy]).map(|&place| self.nodes.operator_name(place));
         main.map(String::from).into_iter().chain(others).collect()
+    }
+
+    /// Whether one linear layer feeds another, with neither before nor after the attention, as in GPT-J.
+    fn has_parallel_mlp(&self, calls: &[usize]) -> bool {
+        let (work, operands) = (&self.sequence.work, &self.nodes.operands);
+        let attends =
+            |&place: &usize| matches!(work[place], Work::Attention | Work::BatchedProduct);
+        let mut before = FxHashSet::from_iter(calls.iter().copied().filter(attends));
+        let (mut after, mut fed) = (before.clone(), FxHashSet::default());
+        for &place in calls.iter().rev() {
+            if before.contains(&place) {
+                before.extend(&operands[place]);
+            }
+        }
+        for &place in calls {
+            let reads = |set: &FxHashSet<usize>| operands[place].iter().any(|at| set.contains(at));
+            if reads(&after) {
+                after.insert(place);
+            } else if !before.contains(&place) {
+                match (work[place] == Work::Linear, reads(&fed)) {
+                    (true, true) => return true,
+                    (false, false) => {}
+                    _ => _ = fed.insert(place),
+                }
+            }
+        }
+        false
     }
 
     /// The first operators that do more than work on each element, if there are such.

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::base::arrange::Arrange;
+
 /// The most landmarks in one round.
 const LONGEST_ROUND: usize = 256;
 /// A round this short recurs by chance, as the three projections of an attention do.
@@ -34,20 +36,25 @@ impl Repeat {
 /// Repeats that do not overlap, in order. Where they would, the one that covers more wins.
 /// `widths` has the number of values that pass before each landmark, and after the last.
 pub(super) fn repeats(digests: &[u64], widths: &[usize], within: Range<usize>) -> Vec<Repeat> {
-    let mut candidates = Vec::new();
-    for period in 1..=LONGEST_ROUND.min(within.len() / 2) {
-        let mut start = within.start;
-        while start + period < within.end {
-            let recurring = (start..within.end - period)
-                .take_while(|&at| digests[at] == digests[at + period])
-                .count();
-            if recurring >= period {
-                candidates.extend(aligned(start..start + recurring + period, period, widths));
-            }
-            start += recurring + 1;
+    let runs = runs(digests, &within);
+    // By landmark, the outer ends of the repeats that could hold it.
+    let mut claims = Vec::from_iter(within.clone().map(|at| at..at));
+    for repeat in runs.iter().filter_map(|run| run.aligned(widths, |_| 0)) {
+        let Range { start, end } = repeat.landmarks();
+        for claim in &mut claims[start - within.start..end - within.start] {
+            *claim = claim.start.min(start)..claim.end.max(end);
         }
     }
-    candidates.sort_by_key(|repeat| (Reverse(repeat.landmarks().len()), repeat.period));
+    // A decoder's run begins in the encoder's last layer, which looks like the end of one of its own.
+    let realigned = |run: &Run| {
+        run.aligned(widths, |Range { start, end }| {
+            let [first, last] = [start, end - 1].map(|at| &claims[at - within.start]);
+            usize::from(first.start < run.landmarks.start)
+                + usize::from(last.end > run.landmarks.end)
+        })
+    };
+    let mut candidates = Vec::from_iter(runs.iter().filter_map(realigned));
+    candidates.arrange_by(|repeat| (Reverse(repeat.landmarks().len()), repeat.period));
 
     let (mut is_taken, mut chosen) = (vec![false; within.len()], Vec::new());
     for mut repeat in candidates {
@@ -61,29 +68,64 @@ pub(super) fn repeats(digests: &[u64], widths: &[usize], within: Range<usize>) -
             chosen.push(repeat);
         }
     }
-    chosen.sort_by_key(|repeat| repeat.start);
+    chosen.arrange_by(|repeat| repeat.start);
     chosen
 }
 
-/// A periodic run can be cut into rounds at any phase. This takes the one at which the fewest values pass.
-fn aligned(run: Range<usize>, period: usize, widths: &[usize]) -> Option<Repeat> {
-    let phases = (run.start..run.start + period).map(|start| Repeat {
-        start,
-        period,
-        count: (run.end - start) / period,
-    });
-    let is_chain = |repeat: &Repeat| repeat.borders().all(|border| widths[border] <= 1);
-    let best = phases
-        .filter(|repeat| repeat.count > 1 && (period > SHORT_ROUND || is_chain(repeat)))
-        .min_by_key(|repeat| {
-            let mut inner = Vec::from_iter(repeat.inner_borders().map(|border| widths[border]));
-            let median = *inner.select_nth_unstable((repeat.count - 1) / 2).1;
-            let outer = widths[repeat.start] + widths[repeat.landmarks().end];
-            (median, Reverse(repeat.count), outer)
-        })?;
-    let is_narrowest = |&border: &usize| {
-        let round = &widths[border + 1 - period..border];
-        round.iter().all(|&width| width >= widths[border])
-    };
-    (2 * best.inner_borders().filter(is_narrowest).count() + 1 >= best.count).then_some(best)
+/// Landmarks that recur with a period, for two rounds or more.
+struct Run {
+    landmarks: Range<usize>,
+    period: usize,
+}
+
+fn runs(digests: &[u64], within: &Range<usize>) -> Vec<Run> {
+    let mut runs = Vec::new();
+    for period in 1..=LONGEST_ROUND.min(within.len() / 2) {
+        let mut start = within.start;
+        while start + period < within.end {
+            let recurring = (start..within.end - period)
+                .take_while(|&at| digests[at] == digests[at + period])
+                .count();
+            let landmarks = start..start + recurring + period;
+            runs.extend((recurring >= period).then_some(Run { landmarks, period }));
+            start += recurring + 1;
+        }
+    }
+    runs
+}
+
+impl Run {
+    /// A run can be cut into rounds at any phase. This takes the one at which the fewest values pass, and of those
+    /// the one that makes the fewest `intrusions` into its neighbours.
+    fn aligned(
+        &self,
+        widths: &[usize],
+        intrusions: impl Fn(Range<usize>) -> usize,
+    ) -> Option<Repeat> {
+        let (run, period) = (&self.landmarks, self.period);
+        let phases = (run.start..run.start + period).map(|start| Repeat {
+            start,
+            period,
+            count: (run.end - start) / period,
+        });
+        let is_chain = |repeat: &Repeat| repeat.borders().all(|border| widths[border] <= 1);
+        let best = phases
+            .filter(|repeat| repeat.count > 1 && (period > SHORT_ROUND || is_chain(repeat)))
+            .min_by_key(|repeat| {
+                let mut inner = Vec::from_iter(repeat.inner_borders().map(|border| widths[border]));
+                let median = *inner.select_nth_unstable((repeat.count - 1) / 2).1;
+                let outer = widths[repeat.start] + widths[repeat.landmarks().end];
+                (
+                    median,
+                    Reverse(repeat.count),
+                    intrusions(repeat.landmarks()),
+                    outer,
+                )
+            })?;
+        let is_narrowest = |&border: &usize| {
+            let round = &widths[border + 1 - period..border];
+            round.iter().all(|&width| width >= widths[border])
+        };
+        (2 * best.inner_borders().filter(is_narrowest).count() + 1 >= best.count).then_some(best)
+    }
 }

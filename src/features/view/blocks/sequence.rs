@@ -7,7 +7,9 @@ use std::ops::Range;
 
 use super::Stretch;
 use super::calls::Work;
+use super::order::running_order;
 use super::repeats::Repeat;
+use crate::base::arrange::Arrange;
 use crate::features::view::nodes::Nodes;
 
 /// A value that waits for more landmarks than this goes around the blocks, as one saved for the backward does.
@@ -57,7 +59,7 @@ impl Sequence {
             depths.push(deepest.unwrap_or(0) + usize::from(is_landmark));
         }
         let mut sequence = Sequence {
-            order: without_stragglers(nodes, &is_landmark),
+            order: running_order(nodes, &is_landmark, &depths),
             has_products,
             work,
             depths,
@@ -164,7 +166,7 @@ impl Sequence {
                 ranks[operand] = ranks[operand].min(ranks[place]);
             }
         }
-        self.order.sort_by_key(|&place| ranks[place]);
+        self.order.arrange_by(|&place| ranks[place]);
     }
 
     /// Cuts a repeat into its rounds, which stay among the positions `within`.
@@ -227,7 +229,8 @@ impl Sequence {
             // The skips of a U-Net span all of it, and each one begins or ends a level.
             let has_levels = landmarks.len() > LONG_UNIT && landmarks.iter().all(is_convolution);
             self.cut(&unit, |gap| {
-                has_levels && self.widths[gap] != self.widths[gap - 1]
+                let [before, own, after] = [gap - 1, gap, gap + 1].map(|at| self.widths[at]);
+                has_levels && (own < before || own < after)
             })
         };
         units.into_iter().flat_map(levels).collect()
@@ -245,32 +248,4 @@ impl Sequence {
         units.push(rest);
         units
     }
-}
-
-/// The calls in the order of the text, except that those which lead to no landmark follow their operands at once.
-/// A training graph prints these last: what it saves for the backward, and its updates of running statistics.
-fn without_stragglers(nodes: &Nodes<'_>, is_landmark: &[bool]) -> Vec<usize> {
-    let places = 0..nodes.sites.len();
-    // By place, the node that it goes with. An input goes with its first reader.
-    let mut leaders = Vec::from_iter(places.clone().map(|at| is_landmark[at].then_some(at)));
-    for place in places.clone().rev() {
-        if leaders[place].is_some() {
-            for &operand in &nodes.operands[place] {
-                leaders[operand] = Some(if nodes.is_given(operand) {
-                    place
-                } else {
-                    operand
-                });
-            }
-        }
-    }
-    let mut order =
-        Vec::from_iter(places.filter(|&at| !nodes.is_given(at) && !nodes.is_output(at)));
-    for &place in &order {
-        let operands = nodes.operands[place].iter();
-        let latest = operands.filter_map(|&operand| leaders[operand]).max();
-        leaders[place] = leaders[place].or(latest).or(Some(place));
-    }
-    order.sort_by_key(|&place| leaders[place]);
-    order
 }

@@ -103,13 +103,13 @@ class Camera {
     return this.root.clientHeight / 2 / scale - 16;
   }
 
-  /** Brings a box into view, unless it is. @param {Box} box */
-  reveal(box) {
+  /** Brings a box into view, unless it is. One that has just appeared goes to the middle. @param {Box} box */
+  reveal(box, isNew = false) {
     const { x, y, scale } = this;
     const next = scale < READABLE ? 0.9 : scale;
     const fitsAcross = (Math.abs(box.x - x) + box.width / 2) * scale < this.root.clientWidth / 2;
     const [down, half] = [(box.y - y) * scale, this.root.clientHeight / 2];
-    const fitsDown = down > -half && down + BOX_HEIGHT * scale < half;
+    const fitsDown = !isNew && down > -half && down + BOX_HEIGHT * scale < half;
     const centred = Math.max(box.y, this.firstMiddle(next));
     if (scale < READABLE) this.look(box.x, centred, next);
     else this.look(fitsAcross ? x : box.x, fitsDown ? y : centred, next);

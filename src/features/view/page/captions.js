@@ -71,14 +71,25 @@ function asTitle(caption) {
 function fullTitle(page, index) {
   const { title, parent, file } = page.graphs[index];
   if (parent !== null) return `${fullTitle(page, parent)} › ${title}`;
-  return page.paths.length > 1 ? `${page.paths[file]} ${title}` : title;
+  return hasManyPaths(page) ? `${page.paths[file]} ${title}` : title;
+}
+
+/** The graphs of one log may each count as a file. @param {PageData} page */
+function hasManyPaths({ paths }) {
+  return paths.some((path) => path !== paths[0]);
+}
+
+/** @param {PageData} page */
+function pageTitle(page) {
+  const paths = [...new Set(page.paths)].map((path) => (path === "-" ? "standard input" : path));
+  return paths.length > 2 ? `${paths[0]} and ${many(paths.length - 1, "more file")}` : paths.join(" → ");
 }
 
 /** `#2`, or `#2 › true_graph_0`. @param {PageData} page @param {number} index @returns {string} */
 function shortTitle(page, index) {
   const { title, parent, file } = page.graphs[index];
   if (parent !== null) return `${shortTitle(page, parent)} › ${title}`;
-  return `${page.paths.length > 1 ? `${"AB"[file]} ` : ""}${title.split(" ")[0]}`;
+  return `${page.sides[file]} ${title.split(" ")[0]}`.trim();
 }
 
 /** @param {PageData} page @param {ComparisonData} comparison */

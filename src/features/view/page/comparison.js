@@ -4,6 +4,7 @@
 const TONES = {
   differs: "error",
   unknown: "warning",
+  edge: "warning",
   removed: "error",
   changed: "warning",
   added: "good",
@@ -30,7 +31,8 @@ class Comparison {
         this.partners[side].set(String(pair[side]), pair[1 - side]);
         this.graphs[side].add(pair[side][0]);
       }
-      for (const window of this.data.windows) {
+      // A call that stands for several may be in several windows, and is drawn in the gravest.
+      for (const window of gravestFirst(this.data.windows).reverse()) {
         for (const address of window.nodes[side]) {
           this.windows[side].set(String(address), window);
           this.graphs[side].add(address[0]);
@@ -109,6 +111,7 @@ function toneOf(verdict) {
 
 /** Those with the gravest verdicts first. @template {{verdict: string}} T @param {T[]} judged */
 function gravestFirst(judged) {
-  const rank = (/** @type {T} */ { verdict }) => ({ differs: 0, unknown: 1, same: 3 })[verdict] ?? 2;
+  const rank = (/** @type {T} */ { verdict }) =>
+    ({ differs: 0, unknown: 1, edge: 2, proved: 4, same: 5 })[verdict] ?? 3;
   return judged.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -108,7 +108,7 @@ function aboutNode(viewer, place) {
     ]),
     ...model.findings[place].filter(({ help }) => help).map(({ help }) => element("p", "quiet", `Help: ${help}`)),
     ...origin.slice(1).map((code) => element("pre", "", code)),
-    ...list("Matches", partner ? [partner] : [], partnerRow),
+    ...list("Counterpart", partner ? [partner] : [], partnerRow),
     ...subgraphList(viewer, model.subgraphsOf(place)),
     ...nodeList(viewer, "Reads", node.operands),
     ...nodeList(viewer, "Read by", model.users[place]),

@@ -17,7 +17,8 @@ function placedFindings(page) {
 function showFindings(viewer) {
   const { page } = viewer;
   const row = (/** @type {Finding} */ { severity, code, message, help, file, line, graph, node }) => {
-    const where = `line ${line}${page.paths.length > 1 ? ` of ${"AB"[file]}` : ""}`;
+    const owner = page.sides[file] || (hasManyPaths(page) && page.paths[file]);
+    const where = `line ${line}${owner ? ` of ${owner}` : ""}`;
     if (graph === null || node === null) return card(severity, code, where, [message, help]);
     return card(severity, code, where, [message], () => viewer.visit([graph, node]));
   };

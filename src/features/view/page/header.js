@@ -7,7 +7,7 @@ class Header {
     this.viewer = viewer;
     this.graphs = /** @type {HTMLSelectElement} */ (byId("graphs"));
     this.folds = /** @type {HTMLSelectElement} */ (byId("folds"));
-    const path = page.paths.join(" → ");
+    const path = pageTitle(page);
     document.title = `${path} · fxi`;
     byId("path").title = path;
     byId("path").append(keepingEnd("span", path));
@@ -40,7 +40,7 @@ class Header {
 /** A subgraph stands below its parent, and further in. @param {PageData} page @param {number} index */
 function menuEntry(page, index) {
   const { title, parent, file } = page.graphs[index];
-  if (parent === null) return page.paths.length > 1 ? `${"AB"[file]} ${title}` : title;
+  if (parent === null) return `${page.sides[file]} ${title}`.trim();
   const outer = shortTitle(page, parent);
   return `${"\u00a0\u00a0".repeat(outer.split(" › ").length)}↳ ${title} in ${outer}`;
 }

@@ -77,7 +77,8 @@ class Pane {
     this.chosen = member;
     this.stage.schedule();
     if (member === undefined) return;
-    if (this.tree.uncover(member)) this.layOutAgain();
-    this.camera.reveal(this.boxAt(member));
+    const wasHidden = this.tree.uncover(member);
+    if (wasHidden) this.layOutAgain();
+    this.camera.reveal(this.boxAt(member), wasHidden);
   }
 }

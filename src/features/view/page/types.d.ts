@@ -2,6 +2,8 @@
 
 interface PageData {
   paths: string[];
+  /** By file, its part in a comparison of files, such as `A`, or else nothing. */
+  sides: string[];
   summary: string;
   graphs: GraphData[];
   findings: Finding[];
