@@ -8,6 +8,7 @@
 //! | get each node's type | [`infer`], [`Value`] |
 //! | cut a graph into fusible regions | [`partition`] |
 //! | build a graph, or rewrite one | [`GraphBuilder`], [`call!`] |
+//! | search a graph for a pattern | [`Rules`], [`rules!`] |
 //!
 //! ```
 //! let source = fxi::Source::read("corpus/broken/missing_transpose.py")?;
@@ -46,6 +47,7 @@ pub use builder::GraphBuilder;
 pub use cli::main;
 pub use config::Config;
 pub use engines::partition::{Accounting, Partitioning, Region, Unhashed, partition};
+pub use engines::rules::{Match, Rules};
 pub use infer::{Inference, Status, infer, infer_with};
 pub use ir::meta::{DType, Device, MemoryFormat, StorageId, TensorType, Value};
 pub use ir::sym::{Condition, Dim};

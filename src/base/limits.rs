@@ -93,6 +93,16 @@ pub(crate) const RULE_STEPS: usize = 200_000;
 /// The most orders of operands and choices of nodes that are tried for one pattern at one node.
 pub(crate) const MATCH_TRIES: usize = 4096;
 
+/// How often `rewrite` goes through the rules.
+#[cfg(feature = "eval")]
+pub(crate) const REWRITE_ROUNDS: usize = 100;
+
+/// How many nodes it may add for each that the graph has, and how many beyond those.
+#[cfg(feature = "eval")]
+pub(crate) const REWRITE_GROWTH: usize = 16;
+#[cfg(feature = "eval")]
+pub(crate) const REWRITE_NODES: usize = 10_000;
+
 /// How many rows may stand above the header, such as a title or Excel's `sep=;`.
 pub(crate) const CSV_PREAMBLE: usize = 20;
 

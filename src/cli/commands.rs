@@ -47,8 +47,10 @@ commands! {
         DryRun => crate::features::dry_run::command,
         Calls => crate::features::calls::command,
     }
-    "Take a graph apart" {
+    "Search, rewrite and take apart" {
         Find => crate::features::find::command,
+#[cfg(feature = "eval")]
+        Rewrite => crate::features::rewrite::command,
         Split => crate::features::split::command,
         Extract => crate::features::extract::command,
         Reduce => crate::features::reduce::command,

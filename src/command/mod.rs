@@ -9,6 +9,7 @@ pub(crate) mod inputs;
 pub(crate) mod outputs;
 pub(crate) mod parallel;
 pub(crate) mod rank_files;
+pub(crate) mod rule_file;
 pub(crate) mod sharing;
 mod sink;
 pub(crate) mod stream_graphs;

@@ -24,6 +24,8 @@ pub(crate) mod partition;
 pub(crate) mod ranks;
 pub(crate) mod reduce;
 #[cfg(feature = "eval")]
+pub(crate) mod rewrite;
+#[cfg(feature = "eval")]
 pub(crate) mod run;
 #[cfg(feature = "eval")]
 pub(crate) mod same;

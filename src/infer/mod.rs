@@ -36,6 +36,7 @@ pub(crate) use higher_order::names as higher_order_names;
 pub(crate) use interpreter::Interpreter;
 pub(crate) use outer_autocast::spell_out_autocast;
 pub(crate) use retype::retype_inputs;
+pub(crate) use torch::wrapped_call;
 pub(crate) use typed::Typed;
 pub use typed::site::Site;
 

@@ -171,6 +171,17 @@ impl Graph {
         id
     }
 
+    /// Makes a node run just before `next`. It keeps its id.
+    #[cfg(feature = "eval")]
+    pub(crate) fn move_before(&mut self, id: NodeId, next: NodeId) {
+        self.erase(id);
+        let previous = self.link_before(Some(next)).replace(id);
+        *self.link_after(previous) = Some(id);
+        let slot = &mut self.slots[id.index()];
+        (slot.previous, slot.next, slot.erased) = (previous, Some(next), false);
+        self.len += 1;
+    }
+
     pub(crate) fn erase(&mut self, id: NodeId) {
         let Slot { previous, next, .. } = self.slots[id.index()];
         *self.link_after(previous) = next;

@@ -145,6 +145,7 @@ fn the_commands_that_the_docs_show_print_what_they_say() {
     let needs_evaluator = |path: &str| {
         [
             "docs/guide/run",
+            "docs/guide/rules",
             "docs/guide/compare",
             "docs/reference/operators",
         ]

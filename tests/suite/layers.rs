@@ -41,7 +41,7 @@ const EDGES: &[(&str, &[&str])] = &[
     ("engines::repro", &["load", "engines::partition"]),
     ("engines::rules", &["engines::eval"]),
     ("output", &["load", "engines::cost"]),
-    ("command", &["load", "output"]),
+    ("command", &["load", "output", "engines::rules"]),
     ("features", &["load", "engines", "output", "command"]),
     ("features::check", &["features::fix"]),
     ("features::diff", &["features::view"]),
@@ -64,6 +64,7 @@ const EDGES: &[(&str, &[&str])] = &[
             "features::verify",
         ],
     ),
+    ("features::rewrite", &["features::equiv"]),
     ("features::verify", &["features::equiv"]),
     (
         "lsp",

@@ -21,6 +21,7 @@ mod limits;
 #[cfg(feature = "eval")]
 mod numeric;
 mod partitions;
+mod patterns;
 mod properties;
 mod rules;
 mod sarif;

@@ -1,17 +1,17 @@
 //! Holds a match to its rule's annotations and `assert`s, and runs the replacement on it.
 
+use super::Rule;
 use super::compare::{integer, is_instance};
-use super::evaluate::{Evaluated, Evaluator, Halt};
+use super::evaluate::{Evaluated, Evaluator};
 use super::matcher::Attempt;
 use super::obstacle::{Cause, Obstacle};
-use super::{Instance, Rule};
 use crate::base::diag::Span;
 use crate::config::Config;
 use crate::infer::{Inference, Typed};
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
 use crate::ir::{Annotation, Arg, NodeId, OrderedMap};
-use crate::syntax::rules::tree::{Function, Statement};
+use crate::syntax::rules::tree::Statement;
 
 /// What a match gives the names of a rule, in terms of the matched graph.
 #[derive(Clone, Debug, Default)]
@@ -177,7 +177,7 @@ impl Rule {
         Ok(None)
     }
 
-    fn evaluator(
+    pub(super) fn evaluator(
         &self,
         bindings: &Bindings,
         typed: Typed<'_>,
@@ -208,26 +208,5 @@ impl Rule {
             }
         }
         Ok(evaluator)
-    }
-
-    /// What `replacement` comes to for one match. A call with several results gives each of them.
-    pub(super) fn instantiate(
-        &self,
-        replacement: &Function,
-        bindings: &Bindings,
-        typed: Typed<'_>,
-        config: &Config,
-    ) -> Result<Instance, Halt> {
-        let mut evaluator = self.evaluator(bindings, typed, config)?;
-        let (mut pending, mut results) = (vec![evaluator.run(replacement)?], Vec::new());
-        while let Some(value) = pending.pop() {
-            if value.items().is_some() || matches!(evaluator.sketch.value(&value), Value::Tuple(_))
-            {
-                pending.extend(evaluator.items(&value)?.into_iter().rev());
-            } else {
-                results.push(value);
-            }
-        }
-        Ok(evaluator.sketch.finish(results))
     }
 }

@@ -5,13 +5,14 @@ use std::ops::ControlFlow;
 use super::compare::{equal, integer};
 use super::obstacle::{Cause, Obstacle};
 use super::pattern::Pattern;
+use super::spelling::permutation;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::infer::{Site, Typed};
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::sym::Dim;
 use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
-use crate::ops::{Operator, Parameter};
+use crate::ops::{Base, Operator, Parameter};
 
 static OFF: Arg = Arg {
     kind: ArgKind::Bool(false),
@@ -102,6 +103,7 @@ impl<'a> Goal<'a> {
             span: self.wanted.span,
             cause: Cause::Argument {
                 parameter: self.parameter,
+                wanted: self.wanted,
                 found: self.found,
             },
         }
@@ -168,12 +170,8 @@ impl<'a> Matcher<'a> {
         Ok(None)
     }
 
-    /// The ways to read a call of the pattern as one that `site` may be.
-    fn spellings(
-        self,
-        part: NodeId,
-        site: Site<'a>,
-    ) -> impl Iterator<Item = (&'static Operator, &'a Node)> {
+    /// A call of the pattern as one of the operator that `site` calls, or of another spelling of that.
+    fn spelling(self, part: NodeId, site: Site<'a>) -> Option<(&'static Operator, &'a Node)> {
         let called = site.operator.filter(|_| site.higher_order().is_none());
         let own = &self.pattern.graph[part];
         let declared =
@@ -181,13 +179,34 @@ impl<'a> Matcher<'a> {
         let spellings = self
             .pattern
             .part(part)
-            .into_iter()
-            .flat_map(|part| &part.spellings);
-        let spellings = spellings
-            .filter(move |(wanted, _)| called.is_some_and(|called| spells(wanted, called, site)));
-        spellings
+            .map_or(&[][..], |part| &part.spellings);
+        let called = called.filter(|_| !spellings.is_empty());
+        let exact = called.and_then(|called| {
+            spellings
+                .iter()
+                .find(|(wanted, _)| wanted.name == called.name)
+        });
+        let spelt = exact.or_else(|| {
+            spellings
+                .iter()
+                .find(|(wanted, _)| called.is_some_and(|called| spells(wanted, called, site)))
+        });
+        spelt
             .map(|(wanted, node)| (*wanted, node))
-            .chain(declared.map(|called| (called, own)))
+            .or(declared.map(|called| (called, own)))
+    }
+
+    /// The one goal that is left where both calls put the axes of their operand in the same order.
+    fn reordering(self, part: NodeId, site: Site<'a>) -> Option<Goal<'a>> {
+        let (operator, node) = self.pattern.part(part)?.spellings.first()?;
+        let rank = site
+            .operator
+            .filter(|called| called.returns_view())
+            .and(site.tensor_at(0))?
+            .rank();
+        let wanted = permutation(operator, |index| node.args.get(index), rank)?;
+        let is_same = wanted == permutation(site.operator?, |index| site.at(index), rank)?;
+        is_same.then_some(plain(site.id, "", node.args.first()?, site.at(0)?))
     }
 
     /// The node as it was written, if that has the very target of the pattern's call.
@@ -203,7 +222,9 @@ impl<'a> Matcher<'a> {
     }
 
     fn may_be(self, part: NodeId, site: Site<'a>) -> bool {
-        self.spellings(part, site).next().is_some() || self.as_written(part, site).is_some()
+        self.spelling(part, site).is_some()
+            || self.reordering(part, site).is_some()
+            || self.as_written(part, site).is_some()
     }
 
     /// Lays a call of the pattern on a node, in each way that it may fit. The first way is the last in `pending`.
@@ -216,8 +237,8 @@ impl<'a> Matcher<'a> {
     ) {
         let (site, own) = (self.typed.site(id), &self.pattern.graph[part]);
         attempt.calls[part.index()] = Some(id);
-        let mut ways = Vec::new();
-        for (operator, node) in self.spellings(part, site) {
+        let mut ways = Vec::from_iter(self.reordering(part, site).map(|goal| vec![goal]));
+        if let Some((operator, node)) = self.spelling(part, site).filter(|_| ways.is_empty()) {
             let goals = by_schema(operator, node, site);
             let is_unscaled = site
                 .arg("alpha")
@@ -288,7 +309,7 @@ impl<'a> Matcher<'a> {
             Some((_, _, Some(_))) => attempt.obstacles.push(goal.obstacle()),
             Some((part, ..)) => match found.filter(|&site| self.is_matched_as_call(part, site)) {
                 Some(site) => return self.enter(attempt, part, site.id, pending),
-                None if self.gives_tensors(part) => attempt.obstacles.push(goal.obstacle()),
+                None if self.gives_tensors(part, goal) => attempt.obstacles.push(goal.obstacle()),
                 None => attempt.deferred.push(goal),
             },
         }
@@ -307,21 +328,33 @@ impl<'a> Matcher<'a> {
         self.pattern.graph[part].target.is_call() && site.node().target.is_call() && !is_size
     }
 
-    fn gives_tensors(self, part: NodeId) -> bool {
-        let own = &self.pattern.graph[part].target;
+    /// Whether the pattern has a call here that can only match a call, where others are worked out.
+    fn gives_tensors(self, part: NodeId, goal: Goal<'a>) -> bool {
+        let target = &self.pattern.graph[part].target;
+        let is_tensor = goal
+            .found
+            .as_node()
+            .is_some_and(|id| self.typed.inference.value(id).as_tensor().is_some());
         let mut spellings = self
             .pattern
             .part(part)
             .into_iter()
             .flat_map(|part| &part.spellings);
-        own.overload().is_some()
-            && spellings.any(|(operator, _)| {
-                operator
-                    .schema
-                    .results
-                    .iter()
-                    .any(|ty| ty.base == crate::ops::Base::Tensor)
-            })
+        let gives_tensor = |operator: &Operator| {
+            operator
+                .schema
+                .results
+                .iter()
+                .any(|ty| ty.base == Base::Tensor)
+        };
+        match target {
+            Target::GetItem => false,
+            Target::Operator(_) => is_tensor,
+            _ => {
+                spellings.any(|(operator, _)| gives_tensor(operator))
+                    && (is_tensor || target.overload().is_some())
+            }
+        }
     }
 
     /// For an argument of the pattern that is no node.

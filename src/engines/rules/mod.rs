@@ -1,38 +1,54 @@
 //! Rules: a pattern of calls, and what may stand in its place. Start at [`Rules`], or at [`definition`].
 //!
-//! A pattern is a graph, which `matcher` lays over another. Its annotations and `assert`s are then
-//! held by `conditions`. A replacement is a program: `evaluate` runs it on what was matched, which
-//! folds its arithmetic and leaves its calls as a small typed graph, an [`Instance`].
+//! A pattern is a graph, which `matcher` lays over another. Its annotations and `assert`s are then held by
+//! `conditions`, and `border` asks whether the calls can be taken out as one. A replacement is a program: `evaluate` runs
+//! it on what was matched, which folds its arithmetic and leaves its calls as a small typed graph, an [`Instance`].
 //!
 //! Invariants:
 //! - A condition holds only if it does for every size that the symbols allow.
 //! - Nothing here says that a rule is sound. The built-in ones are tested, and a user's are held to `equiv`.
 
+mod border;
 mod builtins;
+mod checks;
 mod compare;
 mod conditions;
+#[cfg(feature = "eval")]
 mod definitions;
 mod evaluate;
+#[cfg(feature = "eval")]
+mod instance;
+mod macros;
 mod matcher;
 mod obstacle;
 mod pattern;
+#[cfg(feature = "eval")]
+pub(crate) mod rewrite;
+mod search;
 mod sketch;
+mod spelling;
 
 use std::sync::Arc;
 
+pub(crate) use self::border::Subject;
 #[cfg(feature = "eval")]
 pub(crate) use self::definitions::{Definition, definition};
+#[cfg(feature = "eval")]
+use self::instance::Instance;
 use self::pattern::Pattern;
-pub(crate) use self::sketch::Instance;
-use crate::base::diag::{Code, Diagnostic};
+pub use self::search::Match;
+pub(crate) use self::search::Miss;
+use crate::base::diag::Diagnostic;
 use crate::ir::{Name, OrderedMap};
 use crate::syntax::rules::parse_rules;
 use crate::syntax::rules::tree::{Class, Function};
 
 type Helpers = OrderedMap<Name, Function>;
 
-/// The rules of one file, in its order.
-#[derive(Debug)]
+/// Patterns of calls, each with what may replace it, in the order in which they are written.
+///
+/// They come from a file with [`Rules::parse`], or from [`rules!`](crate::rules).
+#[derive(Debug, Default)]
 pub struct Rules {
     pub(crate) rules: Vec<Rule>,
 }
@@ -52,10 +68,16 @@ impl Rules {
     /// # Errors
     /// The first fault in it, with its span in `text`.
     pub fn parse(text: &str) -> Result<Rules, Diagnostic> {
+        let rules = Rules::read(text)?;
+        rules.rules.iter().try_for_each(Rule::check)?;
+        Ok(rules)
+    }
+
+    /// Without the checks, which the built-in rules have had in the tests.
+    fn read(text: &str) -> Result<Rules, Diagnostic> {
         let file = parse_rules(text)?;
         let (helpers, text) = (Arc::new(file.helpers), Arc::<str>::from(text));
         let rule = |class: Class| {
-            require_same_parameters(&class)?;
             Ok(Rule {
                 pattern: Pattern::new(&class.pattern)?,
                 class,
@@ -66,24 +88,5 @@ impl Rules {
         let rules = file.classes.into_iter().map(rule);
         let rules = rules.collect::<Result<_, Diagnostic>>()?;
         Ok(Rules { rules })
-    }
-}
-
-fn require_same_parameters(class: &Class) -> Result<(), Diagnostic> {
-    let parameters = class.replacement.iter().flat_map(|own| &own.parameters);
-    let bound =
-        rustc_hash::FxHashSet::from_iter(class.pattern.parameters.iter().map(|own| &own.name));
-    match parameters
-        .into_iter()
-        .find(|own| !bound.contains(&own.name))
-    {
-        Some(unbound) => {
-            let message = format!("the pattern does not bind `{}`", unbound.name);
-            Err(Diagnostic::new(Code::UndefinedName, message)
-                .label(unbound.span, "the replacement takes it")
-                .label(class.pattern.span, "but this has no such parameter")
-                .with_help("give both the same parameters"))
-        }
-        None => Ok(()),
     }
 }

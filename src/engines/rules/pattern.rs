@@ -5,9 +5,11 @@ use rustc_hash::FxHashMap;
 use super::compare::is_instance;
 use super::evaluate::{too_many_steps, weight};
 use super::sketch::name_for;
+use super::spelling::spellings;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::infer::Inference;
+use crate::ir::names::Names;
 use crate::ir::{Arg, ArgKind, Graph, Keyword, Keywords, Name, Node, NodeId, Object, Target};
 use crate::ops::Operator;
 use crate::syntax::rules::tree::{
@@ -44,6 +46,7 @@ struct Tracer {
     locals: FxHashMap<Name, Arg>,
     statement: usize,
     steps: usize,
+    names: Names,
 }
 
 fn unfit(span: Span, message: impl Into<String>, label: &str) -> Diagnostic {
@@ -52,33 +55,7 @@ fn unfit(span: Span, message: impl Into<String>, label: &str) -> Diagnostic {
 
 impl Pattern {
     pub(super) fn new(function: &Function) -> Result<Pattern, Diagnostic> {
-        let mut tracer = Tracer {
-            graph: Graph::with_capacity("pattern", 8),
-            parts: Vec::new(),
-            annotated: Vec::new(),
-            locals: FxHashMap::default(),
-            statement: 0,
-            steps: 0,
-        };
-        for parameter in &function.parameters {
-            let input = Node::new(parameter.name.clone(), Target::Input, []);
-            let id = tracer.graph.insert(
-                Node {
-                    name_span: parameter.span,
-                    ..input
-                },
-                None,
-            );
-            tracer.parts.push(None);
-            tracer.bind(parameter, id.into())?;
-        }
-        for statement in &function.statements {
-            if let Statement::Assign(variables, value) = statement {
-                tracer.assign(variables, value)?;
-            }
-            tracer.statement += 1;
-        }
-        let returned = tracer.trace(&function.result)?;
+        let (tracer, returned) = Tracer::run(function)?;
         let Tracer {
             graph,
             parts,
@@ -115,7 +92,45 @@ impl Pattern {
     }
 }
 
+/// The calls of a function as a graph, as far as they do not depend on a match.
+pub(super) fn traced(function: &Function) -> Result<Graph, Diagnostic> {
+    Tracer::run(function).map(|(tracer, _)| tracer.graph)
+}
+
 impl Tracer {
+    fn run(function: &Function) -> Result<(Tracer, Arg), Diagnostic> {
+        let mut tracer = Tracer {
+            graph: Graph::with_capacity("pattern", 8),
+            parts: Vec::new(),
+            annotated: Vec::new(),
+            locals: FxHashMap::default(),
+            statement: 0,
+            steps: 0,
+            names: Names::default(),
+        };
+        for parameter in &function.parameters {
+            let input = Node::new(parameter.name.clone(), Target::Input, []);
+            let id = tracer.graph.insert(
+                Node {
+                    name_span: parameter.span,
+                    ..input
+                },
+                None,
+            );
+            tracer.parts.push(None);
+            tracer.names.reserve(parameter.name.clone());
+            tracer.bind(parameter, id.into())?;
+        }
+        for statement in &function.statements {
+            if let Statement::Assign(variables, value) = statement {
+                tracer.assign(variables, value)?;
+            }
+            tracer.statement += 1;
+        }
+        let returned = tracer.trace(&function.result)?;
+        Ok((tracer, returned))
+    }
+
     fn bind(&mut self, variable: &Variable, value: Arg) -> Result<(), Diagnostic> {
         if let Some((annotation, span)) = &variable.annotation {
             let is_class =
@@ -228,13 +243,13 @@ impl Tracer {
     }
 
     fn add(&mut self, mut node: Node, expression: &Expression) -> NodeId {
-        node.name = name_for(&node.target).into();
+        node.name = self.names.unique(name_for(&node.target));
         (node.name_span, node.target_span) = (expression.span, expression.span);
-        let named = node.target.overload().and_then(Operator::find);
+
         self.parts.push(Some(Part {
             expression: expression.clone(),
             statement: self.statement,
-            spellings: Vec::from_iter(named.map(|operator| (operator, node.clone()))),
+            spellings: spellings(&node),
         }));
         self.graph.insert(node, None)
     }

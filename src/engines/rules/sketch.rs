@@ -2,26 +2,17 @@
 
 use crate::base::diag::{Code, Diagnostic, Severity, Span};
 use crate::config::Config;
-use crate::infer::{Inference, Interpreter, Typed, infer_with};
+use crate::infer::{Interpreter, Typed};
 use crate::ir::meta::Value;
 use crate::ir::names::Names;
 use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, OrderedMap, Target};
 
-/// A replacement as it is for one match: a typed graph that returns a tuple.
-#[derive(Debug)]
-pub(crate) struct Instance {
-    pub(crate) graph: Graph,
-    pub(crate) inference: Inference,
-    /// The nodes of the matched graph that the inputs stand for, in order.
-    pub(crate) operands: Vec<NodeId>,
-}
-
 pub(super) struct Sketch {
-    graph: Graph,
-    interpreter: Interpreter,
+    pub(super) graph: Graph,
+    pub(super) interpreter: Interpreter,
     names: Names,
     /// Each input, by the node that it stands for.
-    inputs: OrderedMap<NodeId, NodeId>,
+    pub(super) inputs: OrderedMap<NodeId, NodeId>,
     last_input: Option<NodeId>,
 }
 
@@ -137,60 +128,5 @@ impl Sketch {
             }
             None => ArgKind::Node(id),
         })
-    }
-
-    /// The graph that returns `results`, without what they do not need.
-    pub(super) fn finish(mut self, results: Vec<Arg>) -> Instance {
-        let tuple = ArgKind::Tuple(results.into()).into();
-        let output = Node::new("output", Target::Output, [tuple]);
-        let output = self.graph.insert(output, None);
-        self.interpreter.step_alone(&self.graph, output);
-        let mut is_read = vec![false; self.graph.id_bound()];
-        let mut unread = Vec::new();
-        for id in std::iter::successors(Some(output), |&id| self.graph.previous(id)) {
-            let site = self.typed().site(id);
-            if id == output || is_read[id.index()] || !site.effects().is_none() {
-                site.operands()
-                    .for_each(|own| is_read[own.id.index()] = true);
-            } else {
-                unread.push(id);
-            }
-        }
-        unread.into_iter().for_each(|id| self.graph.erase(id));
-        self.inputs.retain(|_, own| self.graph.contains(*own));
-        Instance {
-            graph: self.graph,
-            inference: self.interpreter.inference,
-            operands: self.inputs.into_keys().collect(),
-        }
-    }
-}
-
-impl Instance {
-    pub(crate) fn typed(&self) -> Typed<'_> {
-        Typed::new(&self.graph, &self.inference)
-    }
-
-    /// With ATen calls in place of those of the Python API.
-    pub(crate) fn lowered(self, config: &Config) -> Instance {
-        let Some(mut graph) = self.inference.lowered(&self.graph) else {
-            return self;
-        };
-        let mut meant = OrderedMap::<NodeId, NodeId>::default();
-        for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
-            let node = graph.node_mut(id);
-            node.map_operands(|operand| *meant.get(&operand).unwrap_or(&operand));
-            if let (Target::Alias, Some(named)) =
-                (&node.target, node.args.first().and_then(Arg::as_node))
-            {
-                meant.insert(id, named);
-                graph.erase(id);
-            }
-        }
-        Instance {
-            inference: infer_with(&graph, config),
-            graph,
-            operands: self.operands,
-        }
     }
 }

@@ -1,18 +1,21 @@
 //! `fxi find`, and the flags that select nodes.
 
+use std::path::PathBuf;
+
 use anyhow::Context;
 use globset::GlobMatcher;
 
-use super::report;
+use super::{patterns, report};
 use crate::base::wording::many;
 use crate::command::batch::Batch;
 use crate::command::flags::{Inputs, TextOrJson};
+use crate::command::rule_file::RuleFile;
 use crate::command::{Exit, Sink};
 use crate::engines::select::{self, Reason, Selection, ShapePattern, SourceLines};
 use crate::ir::meta::DType;
 use crate::output::{File, Format, Frame, Json};
 
-/// Show the nodes that have a name, operator, dtype, shape or source line, with their neighbours
+/// Show the nodes that have a name, operator, dtype, shape or source line, or that match a pattern
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
@@ -21,6 +24,10 @@ pub(crate) struct Arguments {
     /// How to show the nodes
     #[arg(long, default_value = "text")]
     format: TextOrJson,
+
+    /// A file of rules: show the matches of each one's pattern, or else its nearest miss
+    #[arg(long, value_name = "RULES.py", conflicts_with = "criteria")]
+    pattern: Option<PathBuf>,
 
     #[command(flatten)]
     criteria: Criteria,
@@ -97,9 +104,6 @@ impl Criteria {
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
-    let selection = arguments.criteria.selection();
-    let selection =
-        selection.context("say what to find with --name, --op, --dtype, --shape or --source")?;
     let is_json = arguments.format == TextOrJson::Json;
     let frame = if is_json {
         Json.frame()
@@ -113,6 +117,12 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         findings_aside: true,
         findings_only: false,
     };
+    if let Some(path) = &arguments.pattern {
+        return patterns::run(&batch, &RuleFile::read(path)?, is_json);
+    }
+    let selection = arguments.criteria.selection();
+    let selection = selection
+        .context("say what to find with --name, --op, --dtype, --shape, --source or --pattern")?;
     let render = |file: &File<'_>, _: &_| {
         let nodes = report::search(file, &selection);
         let matches = nodes

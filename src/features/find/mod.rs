@@ -1,4 +1,5 @@
-//! Shows the nodes that a selection picks.
+//! Shows the nodes that a selection picks, or the places where a pattern matches.
 
 pub(crate) mod command;
+mod patterns;
 pub(crate) mod report;

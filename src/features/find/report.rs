@@ -10,7 +10,7 @@ use crate::output::File;
 use crate::output::json::to_text;
 
 /// The most of one line that is shown. A `return` can list thousands of names.
-const LONGEST_LINE: usize = 400;
+pub(super) const LONGEST_LINE: usize = 400;
 
 pub(crate) struct Found<'a> {
     /// The number of the top-level graph in its file.

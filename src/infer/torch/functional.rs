@@ -223,12 +223,17 @@ const WRAPPERS: &[(&[&str], &str, &str)] = &[
     ),
 ];
 
+/// The parameters of a function that only wraps one ATen call, and that call, as [`WRAPPERS`] has them.
+pub(crate) fn wrapped_call(name: &str) -> Option<(&'static str, &'static str)> {
+    let wrapper = WRAPPERS.iter().find(|wrapper| wrapper.0.contains(&name));
+    wrapper.map(|&(_, parameters, body)| (parameters, body))
+}
+
 pub(super) fn call(call: &mut Expansion<'_>, name: &str) -> Expanded {
     if BUILT_IN.contains(&name) {
         return forward(call, name);
     }
-    let Some(&(_, parameters, body)) = WRAPPERS.iter().find(|wrapper| wrapper.0.contains(&name))
-    else {
+    let Some((parameters, body)) = wrapped_call(name) else {
         return layers::of_functional(call, name);
     };
     let given = Parameters::bind(call, parameters)?;

@@ -22,6 +22,7 @@ mod parameters;
 mod transforms;
 
 pub(super) use expansion::Steps;
+pub(crate) use functional::wrapped_call;
 
 use self::expansion::{Expanded, Expansion, Miss};
 use super::Setting;

@@ -115,13 +115,12 @@ impl Reader<'_> {
                 self.file.helpers.insert(name, function);
             }
             Rule::assignment => match self.assignment(token)? {
-                (Variables::One(Variable { name, span, .. }), result) => {
+                (Variables::One(Variable { name, .. }), result) => {
                     if let Operation::Literal(literal) = &*result.operation {
                         self.scope.alias(name, literal.clone());
                         return Ok(());
                     }
                     let constant = Function {
-                        span,
                         parameters: Vec::new(),
                         statements: Vec::new(),
                         result,
@@ -237,7 +236,6 @@ impl Reader<'_> {
             )
         };
         let function = Function {
-            span,
             parameters,
             statements,
             result: result.ok_or_else(lacking)?,

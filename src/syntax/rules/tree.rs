@@ -22,8 +22,6 @@ pub(crate) struct Class {
 
 #[derive(Debug)]
 pub(crate) struct Function {
-    /// Where its name is written.
-    pub(crate) span: Span,
     pub(crate) parameters: Vec<Variable>,
     pub(crate) statements: Vec<Statement>,
     pub(crate) result: Expression,

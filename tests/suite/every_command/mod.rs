@@ -13,7 +13,7 @@ use crate::scratch::Scratch;
 use crate::support::{BROKEN, CLEAN, read};
 
 /// A use of each command that has `--format json`. Some find faults.
-const REPORTS: [&str; 26] = [
+const REPORTS: [&str; 27] = [
     "check broken.py",
     "verify run.log",
     "infer graph.py",
@@ -21,6 +21,7 @@ const REPORTS: [&str; 26] = [
     "list run.log",
     "split run.log --out out",
     "find graph.py --op relu",
+    "rewrite graph.py --clean",
     "diff graph.py broken.py",
     "calls graph.py",
     "cost graph.py --memory-limit 1",
@@ -45,7 +46,7 @@ const REPORTS: [&str; 26] = [
 /// Those of `commands` that this build has.
 fn available<'a>(commands: &[&'a str]) -> Vec<&'a str> {
     let runs_graphs = |command: &str| {
-        ["run ", "inputs ", "equiv ", "same ", "verify "]
+        ["run ", "inputs ", "equiv ", "same ", "verify ", "rewrite "]
             .iter()
             .any(|name| command.starts_with(name))
     };

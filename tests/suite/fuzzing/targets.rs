@@ -100,6 +100,13 @@ pub const TARGETS: [Target; 8] = [
         ],
     },
     Target {
+        name: "rules",
+        folder: "tests/fixtures/fuzz/rules",
+        fuzzed: &["rules.py"],
+        samples: &[("examples/rules", "py")],
+        commands: &["find graph.py --pattern rules.py"],
+    },
+    Target {
         name: "plan",
         folder: "corpus/distributed/moe",
         fuzzed: &["hotspot.yaml"],

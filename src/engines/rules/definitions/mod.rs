@@ -6,7 +6,7 @@
 //! - Only a pattern spells out `torch.ops`, which is how the file for an operator is found without parsing the others.
 //! - `cases.txt` has the calls on which each is held to the evaluator.
 
-#[cfg(all(test, feature = "eval"))]
+#[cfg(test)]
 mod tests;
 
 use std::ops::ControlFlow;
@@ -56,7 +56,7 @@ pub(crate) struct Definition {
 fn file(number: usize) -> &'static [Rule] {
     static PARSED: [OnceLock<Rules>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
     let parse =
-        || Rules::parse(&[COMMON, FILES[number]].concat()).expect("the tests parse each file");
+        || Rules::read(&[COMMON, FILES[number]].concat()).expect("the tests parse each file");
     &PARSED[number].get_or_init(parse).rules
 }
 

@@ -242,8 +242,9 @@ fn every_definition_agrees_with_the_evaluator() {
 }
 
 #[test]
-fn each_rule_is_found_by_the_operator_of_its_pattern() {
+fn each_rule_is_well_typed_and_found_by_the_operator_of_its_pattern() {
     for rule in (0..FILES.len()).flat_map(file) {
+        rule.check().unwrap();
         let called = rule.pattern.graph[rule.pattern.root].target.overload();
         let found = called.and_then(Operator::find).and_then(rule_for);
         assert!(
