@@ -2,9 +2,9 @@
 
     python -m tools.verify_models [--logs FOLDER] [--capture-only] [NAME ...]
 
-It needs transformers, timm and torchvision. Each model trains for a step with dropout, and every other one does so under
-autocast. Inductor is stopped once it has logged its post-grad graph. A log that is already in the folder is kept. The exit
-status is 1 if a step differs, which is either a false alarm or a bug in PyTorch.
+It needs transformers, timm and torchvision. Each model trains for a step with dropout, and every other one does so
+under autocast. Inductor is stopped once it has logged its post-grad graph. A log that is already in the folder is kept.
+The exit status is 1 if a step differs, which is either a false alarm or a bug in PyTorch.
 """
 
 # mypy: disable-error-code="import-not-found, import-untyped"
@@ -38,7 +38,7 @@ FAMILIES: dict[str, Callable[[], Example]] = {
     "albert": lambda: language("albert", "MaskedLM", embedding_size=8, **ENCODER),
     "electra": lambda: language("electra", "MaskedLM", embedding_size=8, **ENCODER),
     "distilbert": lambda: language("distilbert", "MaskedLM", dim=16, n_layers=1, n_heads=2, hidden_dim=32),
-    "mixer": lambda: vision("mixer_s16_224", img_size=32, num_blocks=1, embed_dim=16),
+    "convnext": lambda: vision("convnext_atto", depths=(1, 1, 1, 1), dims=(8, 8, 16, 16), drop_path_rate=0.1),
     "swin": lambda: vision(
         "swin_tiny_patch4_window7_224", img_size=32, window_size=4, embed_dim=8, depths=(2,), num_heads=(2,)
     ),

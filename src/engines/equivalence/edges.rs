@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::findings::{EdgeFound, EdgeKind, Place, Side};
 use super::matching::Window;
 use super::pairing::{Pairing, Port, Version};
-use super::program::{Interface, Program, StepId};
+use super::program::{Interface, Kind, Program, StepId};
 use crate::base::wording::list;
 use crate::engines::eval::{returned, value_name};
 use crate::infer::Site;
@@ -232,7 +232,8 @@ pub(super) fn of_precision(
     let sites = |side: usize| window.own[side].iter().map(|&id| program.site(id));
     // A cast back to where a value came from loses nothing.
     let narrowing = |site: Site<'_>| {
-        let [from, to] = conversion(site)?;
+        let is_drawn = |operand: Site<'_>| matches!(program.kind(operand.id), Kind::Draw { .. });
+        let [from, to] = conversion(site).filter(|_| !site.operands().any(is_drawn))?;
         let origin = site
             .operands()
             .next()

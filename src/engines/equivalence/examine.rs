@@ -1,5 +1,7 @@
 //! Grades each window alone.
 
+use std::collections::BTreeMap;
+
 use super::Study;
 use super::edges::of_precision;
 use super::excerpt::{Excerpt, Sizes};
@@ -241,6 +243,7 @@ impl<'e> Examiner<'e> {
         let bodies = self.compare_bodies(&excerpt, change);
         change.obstacle = match (&searched.difference, self.unknown_constant(&excerpt, true)) {
             _ if !excerpt.is_in_step() => Some(Obstacle::Order),
+            (Some(_), _) if self.may_draw_otherwise(&excerpt) => Some(Obstacle::Draws),
             (Some(_), Some(name)) => Some(Obstacle::Constant(name)),
             (Some(_), None) => None,
             _ => searched
@@ -258,6 +261,30 @@ impl<'e> Examiner<'e> {
             change.witness = searched.difference.take();
         }
         self.keep_edges(window, &completed, searched, change);
+    }
+
+    /// Whether both sides read random numbers, and nothing says that they use the same ones for the same elements.
+    fn may_draw_otherwise(&self, excerpt: &Excerpt<'_>) -> bool {
+        let [ours, theirs] = [0, 1].map(|side| excerpt.last_draw(side));
+        let Some(last) = ours.zip(theirs).map(|(ours, theirs)| ours.max(theirs)) else {
+            return false;
+        };
+        // For each draw of a side: whether it is implied, unless fxi does not know its form.
+        let mut forms = [BTreeMap::new(), BTreeMap::new()];
+        for id in self.program.ids() {
+            let own = &mut forms[usize::from(id.index() >= self.interface.first_of_b)];
+            match *self.program.kind(id) {
+                Kind::Draw {
+                    ordinal,
+                    is_implied,
+                    ..
+                } => _ = own.insert(ordinal, Some(is_implied)),
+                Kind::Random(ordinal) => _ = own.insert(ordinal, None),
+                _ => {}
+            }
+        }
+        let [ours, theirs] = forms;
+        ours.len() != theirs.len() || ours.range(..=last).ne(theirs.range(..=last))
     }
 
     /// The first constant among the inputs whose value is not known. With `or_shared`, also one that both sides read.

@@ -98,6 +98,15 @@ impl<'m> Excerpt<'m> {
         ordinals(0).eq(ordinals(1))
     }
 
+    /// The place among the draws of the last one that a side reads.
+    pub(super) fn last_draw(&self, side: usize) -> Option<usize> {
+        let ordinal = |&id: &StepId| match *self.program.kind(id) {
+            Kind::Draw { ordinal, .. } => Some(ordinal),
+            _ => None,
+        };
+        self.stand_ins[side].values().filter_map(ordinal).max()
+    }
+
     pub(super) fn all_steps(&self) -> impl Iterator<Item = StepId> {
         self.steps.iter().flatten().copied()
     }

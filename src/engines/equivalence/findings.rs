@@ -112,6 +112,8 @@ pub(crate) enum Obstacle {
     Constant(Name),
     /// The sides do not make the same draws, or the same calls that act outside the graph.
     Order,
+    /// The sides draw in different forms, so the same numbers may mean other things.
+    Draws,
     /// A subgraph that it runs differs when taken alone, or is unknown.
     Body,
 }
@@ -235,6 +237,9 @@ impl fmt::Display for Obstacle {
             Obstacle::Order => f.write_str(
                 "the two do not draw, communicate or call unknown operators in the same order",
             ),
+            Obstacle::Draws => {
+                f.write_str("the two make their random numbers in ways that cannot be paired")
+            }
             Obstacle::Body => f.write_str("a subgraph that it runs was not shown to be the same"),
         }
     }

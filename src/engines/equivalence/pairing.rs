@@ -1,7 +1,7 @@
 //! What is compared: two versions of a function, and which of their inputs and results belong together.
 
 use crate::base::diag::{Code, Severity};
-use crate::engines::eval::{is_tangent, returned, returned_names};
+use crate::engines::eval::{NamedData, is_tangent, returned, returned_names};
 use crate::infer::Typed;
 use crate::ir::meta::Value;
 use crate::ir::{Graph, Name, NodeId};
@@ -217,6 +217,20 @@ impl Pairing {
             let result = self.add_result(name, ports);
             (result.is_gradient, result.is_seen) = (true, false);
         }
+    }
+
+    /// The values of both sides' constants, under the names that a comparison knows them by.
+    pub(crate) fn add_constants(&mut self, constants: [&NamedData; 2]) -> NamedData {
+        let [ours, mut all] =
+            constants.map(|it| it.renamed(|name| name.trim_start_matches("_orig_mod.").into()));
+        for (name, own) in ours.iter() {
+            if let Some(theirs) = all.get(name).filter(|theirs| *theirs != own).cloned() {
+                self.apart.push(name.into());
+                all.insert(apart(name), theirs);
+            }
+        }
+        all.merge(&ours);
+        all
     }
 
     pub(crate) fn input_types<'a>(&self, [a, b]: [Version<'a>; 2]) -> Vec<[&'a Value; 2]> {

@@ -28,7 +28,12 @@ impl Examiner<'_> {
         if !self.findings.retyped.is_empty() {
             self.findings.grade = Grade::Differs;
         } else if !self.differing.is_empty() {
-            let searched = self.search_whole(&self.differing, Goal::Everything);
+            let goal = if self.findings.grade == Grade::Proved {
+                Goal::Ordinary
+            } else {
+                Goal::Everything
+            };
+            let searched = self.search_whole(&self.differing, goal);
             (self.findings.runs, self.findings.witness) = (searched.runs, searched.difference);
             match searched.obstacle {
                 _ if self.findings.witness.is_some() => self.refute(),
@@ -98,6 +103,14 @@ impl Examiner<'_> {
         };
         if let Some(name) = self.unknown_constant(&excerpt, false) {
             return stopped(Obstacle::Constant(name));
+        }
+        if self
+            .findings
+            .changes
+            .iter()
+            .any(|change| matches!(change.obstacle, Some(Obstacle::Draws)))
+        {
+            return stopped(Obstacle::Draws);
         }
         if roots.is_empty() || !excerpt.is_in_step() {
             return stopped(Obstacle::Order);

@@ -17,7 +17,7 @@ pub use self::speedup::Speedup;
 pub use self::subject::Subject;
 use crate::base::diag::Code;
 use crate::config::Config;
-use crate::engines::equivalence::pairing::{Pairing, Version, apart};
+use crate::engines::equivalence::pairing::{Pairing, Version};
 use crate::engines::equivalence::{EdgeKind, Findings, Grade, Side, Solved, Study};
 use crate::engines::eval::{self, DEFAULT_SEED, Generator, NamedData, Tensor};
 use crate::features::count::{Expected, count};
@@ -243,21 +243,12 @@ impl Equiv {
         versions: [Version<'_>; 2],
         mut pairing: Pairing,
     ) -> Option<Findings> {
-        let mut given = b.constants.clone();
-        given.merge(&a.constants);
-        given.merge(&self.given);
-        for (name, theirs) in b
-            .constants
-            .iter()
-            .filter(|(name, _)| self.given.get(name).is_none())
-        {
-            if a.constants.get(name).is_some_and(|ours| ours != theirs) {
-                pairing
-                    .apart
-                    .push(name.trim_start_matches("_orig_mod.").into());
-                given.insert(apart(name), theirs.clone());
-            }
-        }
+        let mut given = pairing.add_constants([&a.constants, &b.constants]);
+        given.merge(
+            &self
+                .given
+                .renamed(|name| name.trim_start_matches("_orig_mod.").into()),
+        );
         let same = self.same.clone().map(|same| same.equal_nan(true));
         let accepts = |ours: &Tensor, theirs: &Tensor| {
             same.iter()
@@ -267,7 +258,7 @@ impl Equiv {
             seed: self.seed,
             runner: &a.runner.clone().backend(eval::Backend::Cpu),
             config: &self.config,
-            given: &given.renamed(|name| name.trim_start_matches("_orig_mod.").into()),
+            given: &given,
             symbols: &self.generator.bound_symbols(),
             tolerance: same.is_some().then_some(&accepts),
             solved: &Solved::default(),

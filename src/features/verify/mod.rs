@@ -3,6 +3,7 @@
 pub(crate) mod command;
 mod convention;
 mod joint;
+mod literals;
 mod pairing;
 pub(crate) mod report;
 pub(crate) mod steps;
@@ -17,6 +18,7 @@ use self::convention::Convention;
 pub(crate) use self::pairing::Unverifiable;
 use self::report::{StepReport, Verified};
 use self::steps::{Step, steps};
+use crate::base::wording::commas;
 use crate::config::Config;
 use crate::engines::equivalence::pairing::Version;
 use crate::engines::equivalence::{Findings, Solved, Study};
@@ -130,6 +132,17 @@ impl<'c> Stages<'c> {
         ]))
     }
 
+    /// Those that these graphs read, and whose values the log has.
+    fn constants(&self, version: Version<'_>) -> NamedData {
+        let mut all = NamedData::new();
+        if let Some(dynamo) = self.graphs.get(&Stage::Dynamo).and_then(Loaded::typed) {
+            version
+                .stages()
+                .for_each(|later| all.merge(&literals::constants(dynamo, later)));
+        }
+        all
+    }
+
     /// The name of a tensor subclass among the traced function's inputs and results.
     fn subclass(&self) -> Option<String> {
         let metadata = self.compilation.metadata.as_ref()?;
@@ -178,17 +191,27 @@ impl Verifier<'_> {
         if let Some((side, graph)) = &halved {
             versions[*side].forward = Typed::new(graph, versions[*side].forward.inference);
         }
+        let mut pairing = pairing::pair(step, versions, &stages.convention)?;
+        let given =
+            pairing.add_constants(versions.map(|version| stages.constants(version)).each_ref());
         let study = Study {
             seed: self.seed,
             runner: &Runner::new().seed(self.seed),
             config: self.config,
-            given: &NamedData::new(),
+            given: &given,
             symbols: &[],
             tolerance: None,
             solved: &self.known.stretches,
         };
-        let pairing = pairing::pair(step, versions, &stages.convention)?;
-        let mut digest = Md5::new_with_prefix(format!("{pairing:?} {:?}", self.config));
+        let mut digest = Md5::new_with_prefix(format!(
+            "{pairing:?} {:?} {:?}",
+            self.config,
+            Vec::from_iter(
+                given
+                    .iter()
+                    .map(|(name, data)| (name, data.to_tensor().map(|it| it.to_f64())))
+            )
+        ));
         for typed in versions.into_iter().flat_map(Version::stages) {
             digest.update(format!("{} {}", typed.graph.id_bound(), typed.graph));
         }
@@ -203,6 +226,15 @@ impl Verifier<'_> {
             .or_else(|| study.compare(versions, &pairing))
             .ok_or(Unverifiable::Unsaved)?;
         steps().entry(key).or_insert_with(|| findings.clone());
-        Ok((Equivalence::of(findings, versions), files))
+        let mut found = Equivalence::of(findings, versions);
+        let names = Vec::from_iter(given.iter().map(|(name, _)| name));
+        let note = || {
+            format!(
+                "these constants are taken to hold what Dynamo's graph writes on their lines of the model: {}",
+                commas(&names)
+            )
+        };
+        found.notes.extend((!names.is_empty()).then(note));
+        Ok((found, files))
     }
 }

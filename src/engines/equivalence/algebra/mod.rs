@@ -46,6 +46,7 @@ pub(super) struct Algebra<'a> {
     terms: Terms,
     symbols: &'a Symbols,
     definitions: FxHashMap<Vec<Token>, Option<Rc<Defined>>>,
+    decided: FxHashMap<[View; 2], bool>,
     usage: Usage,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Algebra<'a> {
             terms: Terms::new(if is_double { 1e-15 } else { 6e-8 }),
             symbols,
             definitions: FxHashMap::default(),
+            decided: FxHashMap::default(),
             usage: Usage::default(),
         }
     }
@@ -74,7 +76,14 @@ impl<'a> Algebra<'a> {
     }
 
     pub(super) fn equal(&mut self, a: &[View], b: &[View]) -> bool {
-        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.terms.equal(a, b))
+        let equal = |(a, b): (&View, &View)| {
+            let share = if self.terms.look_alike(a, b) { 1 } else { 20 };
+            let known = self.decided.get(&[a.clone(), b.clone()]).copied();
+            let is_equal = known.unwrap_or_else(|| self.terms.equal(a, b, share));
+            self.decided.insert([a.clone(), b.clone()], is_equal);
+            is_equal
+        };
+        a.len() == b.len() && a.iter().zip(b).all(equal)
     }
 
     /// `identity` tells apart calls that are alike but are no function of their operands, and is otherwise empty.

@@ -31,12 +31,14 @@ struct Difference<'a> {
     length: Dim,
     ring: Ring,
     monomials: OrderedMap<Monomial, Coefficient>,
+    /// How many more factors may be written down.
     work: usize,
 }
 
 impl Terms {
-    /// Whether two views of one length are proved equal.
-    pub(crate) fn equal(&mut self, a: &View, b: &View) -> bool {
+    /// Whether two views of one length are proved equal. Most proofs are short and most failures long, so `share` of
+    /// the limit is spent where a proof is unlikely.
+    pub(crate) fn equal(&mut self, a: &View, b: &View, share: usize) -> bool {
         let ring = self.ring_of(a.term).or(self.ring_of(b.term));
         let length = a.layout.len();
         let Some(ring) = ring.filter(|_| a != b && length == b.layout.len()) else {
@@ -47,7 +49,7 @@ impl Terms {
             length,
             ring,
             monomials: OrderedMap::default(),
-            work: 0,
+            work: limits::PROOF_FACTORS / share,
         };
         difference.cancels([a, b]).is_some()
     }
@@ -133,10 +135,7 @@ impl Difference<'_> {
     }
 
     fn add(&mut self, mut monomial: Monomial, coefficient: Coefficient) -> Option<()> {
-        self.work += 1 + monomial.factors.len();
-        if self.work > limits::PROOF_FACTORS {
-            return None;
-        }
+        self.work = self.work.checked_sub(1 + monomial.factors.len())?;
         let mut scale = 1.0;
         monomial.factors.retain(|factor| {
             let number = self.terms.as_number(factor);

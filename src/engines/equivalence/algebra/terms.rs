@@ -58,7 +58,7 @@ pub(super) enum Term {
 pub(crate) struct Terms {
     terms: IndexSet<Term, FxBuildHasher>,
     /// By term: its value if all elements of each vector were one number. Equal polynomials agree in it.
-    pub(super) fingerprints: Vec<f64>,
+    fingerprints: Vec<f64>,
     /// The first view of each term that a step gave, by the bits of its fingerprint's magnitude.
     known: BTreeMap<u64, Vec<View>>,
     registered: FxHashSet<TermId>,
@@ -69,6 +69,9 @@ pub(crate) struct Terms {
 
 /// Whole numbers are folded only below this, where neither an `f64` nor an `i32` loses anything.
 const EXACT: f64 = 2_147_483_648.0;
+
+/// The share by which the fingerprints of equal polynomials may differ.
+const NEAR: f64 = 1e-6;
 
 impl Terms {
     pub(crate) fn new(rounding: f64) -> Terms {
@@ -111,6 +114,11 @@ impl Terms {
                 0.5 + (hash % (1 << 40)) as f64 / (1u64 << 40) as f64
             }
         }
+    }
+
+    pub(super) fn look_alike(&self, a: &View, b: &View) -> bool {
+        let [a, b] = [a, b].map(|view| self.fingerprints[view.term.0]);
+        (a - b).abs() <= NEAR * a.abs()
     }
 
     pub(super) fn number(&mut self, value: f64, length: Dim) -> View {
@@ -295,7 +303,6 @@ impl Terms {
     pub(super) fn settle(&mut self, view: View) -> View {
         /// How many earlier views with its fingerprint a new one is held against.
         const CANDIDATES: usize = 6;
-        const NEAR: f64 = 1e-6;
         if self.registered.contains(&view.term) {
             return view;
         }
@@ -318,7 +325,7 @@ impl Terms {
             }
             if let Some(earlier) = candidates
                 .into_iter()
-                .find(|other| self.equal(&view, other))
+                .find(|other| self.equal(&view, other, 10))
             {
                 self.settled.insert(view, earlier.clone());
                 return earlier;

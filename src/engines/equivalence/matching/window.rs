@@ -89,14 +89,9 @@ impl Matching<'_> {
                 (sides != 3 && !self.program.kind(id).is_free()).then_some(id)
             };
             let Some(latest) = border.iter().rev().find_map(is_lone) else {
-                if related.inner.len() > window.inner.len()
-                    && border.values().all(|&sides| sides == 3)
-                {
-                    window = related;
-                    self.take_in_fixed(&mut window);
-                }
                 break;
             };
+            let mut meets = false;
             let sides = border.remove(&latest).unwrap_or_default();
             related.inner.insert(latest);
             let mut pending = self.operands(latest).to_vec();
@@ -104,12 +99,18 @@ impl Matching<'_> {
                 match is_inner {
                     true if pending.len() < CONTEXT => pending.extend(self.operands(id)),
                     false if !matches!(self.program.kind(id), Kind::Size(_)) => {
-                        *border.entry(id).or_default() |= sides
+                        let readers = border.entry(id).or_default();
+                        meets |= *readers == 3 - sides;
+                        *readers |= sides;
                     }
                     _ => {}
                 }
             }
+            if meets || border.values().all(|&sides| sides == 3) {
+                window = related.clone();
+            }
         }
+        self.take_in_fixed(&mut window);
         window
     }
 

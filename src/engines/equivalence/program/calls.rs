@@ -53,6 +53,17 @@ pub(super) fn named<'h>(
     arguments.get(operator.schema.position(name)?)
 }
 
+fn is_off(operator: &Operator, arguments: &[Held], name: &str) -> bool {
+    let given = named(operator, arguments, name);
+    matches!(
+        given,
+        Some(Held::Literal(Arg {
+            kind: ArgKind::Bool(false) | ArgKind::Int(0) | ArgKind::Float(0.0),
+            ..
+        }))
+    )
+}
+
 impl Flattener<'_, '_> {
     /// `arguments` has one for each parameter.
     pub(super) fn apply(
@@ -61,15 +72,7 @@ impl Flattener<'_, '_> {
         arguments: Vec<Held>,
         value: Value,
     ) -> Followed<Held> {
-        let is_off = |name: &str| match named(operator, &arguments, name) {
-            Some(Held::Literal(arg)) => {
-                matches!(
-                    arg.kind,
-                    ArgKind::Bool(false) | ArgKind::Int(0) | ArgKind::Float(0.0)
-                )
-            }
-            _ => false,
-        };
+        let is_off = |name: &str| is_off(operator, &arguments, name);
         let written = Vec::from_iter(operator.written(is_off));
         let draws = operator.draws(is_off);
         if let Some((Form::ForEach, base)) = operator.form()
@@ -365,6 +368,13 @@ impl Flattener<'_, '_> {
         }
         if operator.packet() == "aten.copy_" && self.program.symbols.is_plain(&own) {
             return self.conformed(&arguments[1], ty).map(Some);
+        }
+        // In place, a dropout keeps other elements for the same numbers.
+        if operator.packet().ends_with("dropout_")
+            && operator.draws(|name| is_off(operator, arguments, name))
+            && let Some(new) = self.drawn(operator, arguments, &own, true)?
+        {
+            return self.read(&new)?.as_node().ok_or(Unfollowed).map(Some);
         }
         let base = match operator.form() {
             Some((Form::InPlace | Form::Out, base)) => Some(base),

@@ -1,23 +1,21 @@
 //! Random numbers as inputs. Draws pair by their order, whichever generator makes them.
 
 use super::calls::named;
-use super::flatten::{Flattener, Followed, Frame, Held, Unfollowed};
+use super::flatten::{Flattener, Followed, Held, Unfollowed};
 use super::{Kind, StepId};
-use crate::infer::Site;
-use crate::infer::higher_order::HigherOrder;
 use crate::ir::meta::{DType, TensorType, Value};
-use crate::ir::{Arg, ArgKind, Name, Node, OrderedMap, Target};
+use crate::ir::{Arg, ArgKind, Name, OrderedMap};
 use crate::ops::Operator;
 
-const SEEDS: &str = "prims.inductor_seeds";
+pub(super) const SEEDS: &str = "prims.inductor_seeds";
 
 #[derive(Default)]
 pub(super) struct Draws {
-    count: usize,
+    pub(super) count: usize,
     /// Inductor's draws: the call that makes the seeds with a place among them, and the step.
     seeded: Vec<((StepId, i64), StepId)>,
     /// For each state of the generator that is saved: how many draws came before, and the seeds that were made with it.
-    states: OrderedMap<Name, (usize, Option<Held>)>,
+    pub(super) states: OrderedMap<Name, (usize, Option<Held>)>,
 }
 
 impl Draws {
@@ -27,7 +25,7 @@ impl Draws {
     }
 }
 
-fn number(held: Option<&Held>) -> Option<f64> {
+pub(super) fn number(held: Option<&Held>) -> Option<f64> {
     match held? {
         Held::Literal(Arg {
             kind: ArgKind::Float(value),
@@ -38,96 +36,7 @@ fn number(held: Option<&Held>) -> Option<f64> {
     }
 }
 
-/// The state that an input stands for, if the partitioner added it so that the backward can draw the same again.
-pub(super) fn state_of(input: &str) -> Option<Held> {
-    let number = ["fwd_rng_state_", "bwd_rng_state_"]
-        .iter()
-        .find_map(|prefix| input.strip_prefix(prefix))?;
-    Some(Held::Literal(format!("generator {number}").as_str().into()))
-}
-
-impl Held {
-    pub(super) fn as_state(&self) -> Option<&Name> {
-        match self {
-            Held::Literal(Arg {
-                kind: ArgKind::Str(name),
-                ..
-            }) => Some(name),
-            _ => None,
-        }
-    }
-}
-
 impl Flattener<'_, '_> {
-    /// Lowering drops a `manual_seed`, which has to keep its place.
-    pub(super) fn reseeds(&mut self, frame: &Frame<'_, '_>) -> bool {
-        let node = &frame.original.graph[self.place.node];
-        let reseeds =
-            matches!(&node.target, Target::Function(path) if path.ends_with(".manual_seed"));
-        if reseeds && node.operands().is_empty() {
-            let (kind, count) = (self.kind_of_call(false, true), self.draws.count as i64);
-            let args = node.args.iter().cloned().chain([count.into()]);
-            self.step(
-                Node::new(node.name.clone(), node.target.clone(), Vec::from_iter(args)),
-                None,
-                Value::None,
-                kind,
-            );
-        }
-        reseeds
-    }
-
-    /// The result, if the call saves the generator's state or draws again from one that was saved.
-    pub(super) fn with_state(
-        &mut self,
-        site: Site<'_>,
-        held: &[Held],
-        value: &Value,
-    ) -> Followed<Option<Held>> {
-        let (node, Some(operator)) = (site.node(), site.operator) else {
-            return Ok(None);
-        };
-        let given = |arg: Option<&Arg>| held[arg?.as_node()?.index()].as_state().cloned();
-        let (state, value, saves) = match (HigherOrder::of(&node.target), value) {
-            (Some(HigherOrder::RunAndSaveRngState), Value::Tuple(items)) if items.len() == 2 => (
-                Some(format!("state {}", self.draws.states.len()).into()),
-                &items[1],
-                true,
-            ),
-            (Some(HigherOrder::RunWithRngState), _) => (given(node.args.first()), value, false),
-            (Some(HigherOrder::GraphsafeRunWithRngState), _) => {
-                (given(node.keyword("rng_state")), value, false)
-            }
-            _ => return Ok(None),
-        };
-        let Some(state) = state else {
-            return Ok(None);
-        };
-        let (now, earlier) = (self.draws.count, self.draws.states.get(&state).cloned());
-        if let Some((_, Some(seeds))) = earlier {
-            return Ok(Some(seeds));
-        }
-        self.draws.count = earlier.as_ref().map_or(now, |&(count, _)| count);
-        let arguments = (0..operator.schema.parameters.len())
-            .map(|index| self.held(site.at(index).ok_or(Unfollowed)?, held));
-        let arguments = arguments.collect::<Followed<Vec<Held>>>()?;
-        let result = self.apply(operator, arguments, value.clone())?;
-        match earlier {
-            Some(_) => self.draws.count = now,
-            None => {
-                _ = self.draws.states.insert(
-                    state.clone(),
-                    (now, (operator.packet() == SEEDS).then(|| result.clone())),
-                )
-            }
-        }
-        Ok(Some(if saves {
-            Held::Tuple(vec![Held::Literal((&*state).into()), result])
-        } else {
-            result
-        }))
-    }
-
     /// The result, if the call is one of the usual draws, or makes the seeds for them.
     pub(super) fn drawn(
         &mut self,
@@ -171,16 +80,20 @@ impl Flattener<'_, '_> {
             }
             _ if !draws => return Ok(None),
             packet @ ("aten.rand" | "aten.rand_like" | "aten.randn" | "aten.randn_like") => {
-                let draw = self.draw(ty, packet.starts_with("aten.randn"));
+                let draw = self.draw_in_memory_order(
+                    ty,
+                    packet.starts_with("aten.randn"),
+                    packet.ends_with("_like"),
+                )?;
                 self.in_dtype(draw, ty)?
             }
             "aten.randint" | "aten.randint_like" if let Some(range) = range => {
-                let draw = self.draw(ty, false);
+                let draw = self.new_draw(ty, false, true);
                 self.whole_within(draw, range, ty)?
             }
             "aten.bernoulli" => {
                 let (draw, chance) = (
-                    self.draw(ty, false),
+                    self.new_draw(ty, false, true),
                     self.read(given("p").unwrap_or(&arguments[0]))?,
                 );
                 let overload = if chance.as_node().is_some() {
@@ -195,24 +108,48 @@ impl Flattener<'_, '_> {
                 )?;
                 self.in_dtype(mask, ty)?
             }
-            "aten.dropout" | "aten.native_dropout"
-                if let Some(rate) = number(given("p")).filter(|it| *it > 0.0 && *it < 1.0) =>
-            {
-                let [result, mask] = self
-                    .dropout(&arguments[0], rate, ty)?
-                    .map(|step| self.results_of(step));
-                return Ok(Some(if first == value {
-                    result
-                } else {
-                    Held::Tuple(vec![result, mask])
-                }));
-            }
-            _ => return Ok(None),
+            _ => return self.dropped(operator, arguments, value, ty),
         };
         Ok(Some(self.results_of(step)))
     }
 
+    /// The numbers fill a tensor in the order in which its elements lie.
+    pub(super) fn draw_in_memory_order(
+        &mut self,
+        ty: &TensorType,
+        is_normal: bool,
+        is_implied: bool,
+    ) -> Followed<StepId> {
+        let is_ordered = ty.is_contiguous().is_yes();
+        let order = ty
+            .axes_by_stride(0..ty.rank())
+            .filter(|_| !is_ordered)
+            .map_or(Vec::from_iter(0..ty.rank()), Vec::from_iter);
+        let shape = Vec::from_iter(order.iter().map(|&axis| ty.shape()[axis]));
+        let draw = self.new_draw(&ty.new_contiguous(&shape), is_normal, is_implied);
+        if order.is_sorted() {
+            return Ok(draw);
+        }
+        let back = Vec::from_iter(
+            (0..ty.rank()).filter_map(|axis| Some(order.iter().position(|&it| it == axis)? as i64)),
+        );
+        self.call(
+            "aten.permute.default",
+            vec![draw.into(), back.into()],
+            ty.clone().with_dtype(DType::F32).into(),
+        )
+    }
+
     fn draw(&mut self, like: &TensorType, is_normal: bool) -> StepId {
+        self.new_draw(like, is_normal, false)
+    }
+
+    pub(super) fn new_draw(
+        &mut self,
+        like: &TensorType,
+        is_normal: bool,
+        is_implied: bool,
+    ) -> StepId {
         let ordinal = self.draws.next();
         let value = like
             .new_contiguous(like.shape())
@@ -222,7 +159,11 @@ impl Flattener<'_, '_> {
         self.program.leaf(
             name,
             value,
-            Kind::Draw { ordinal, is_normal },
+            Kind::Draw {
+                ordinal,
+                is_normal,
+                is_implied,
+            },
             Some(self.place.clone()),
         )
     }
@@ -268,29 +209,6 @@ impl Flattener<'_, '_> {
 
     fn in_dtype(&mut self, step: StepId, ty: &TensorType) -> Followed<StepId> {
         self.conformed(&Held::Literal(step.into()), ty)
-    }
-
-    fn dropout(&mut self, input: &Held, rate: f64, ty: &TensorType) -> Followed<[StepId; 2]> {
-        let (draw, input) = (self.draw(ty, false), self.read(input)?);
-        let mask = self.call(
-            "aten.gt.Scalar",
-            vec![draw.into(), rate.into()],
-            ty.clone().with_dtype(DType::Bool).into(),
-        )?;
-        let kept = self.call(
-            "aten.mul.Tensor",
-            vec![mask.into(), input],
-            ty.clone().into(),
-        )?;
-        let scale = 1.0 / (1.0 - rate);
-        Ok([
-            self.call(
-                "aten.mul.Tensor",
-                vec![kept.into(), scale.into()],
-                ty.clone().into(),
-            )?,
-            mask,
-        ])
     }
 
     /// Which seed it is, if the graph makes it.

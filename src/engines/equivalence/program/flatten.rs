@@ -234,10 +234,7 @@ impl<'p, 'a> Flattener<'p, 'a> {
                     && !operator.schema.variadic
                     && !operator.hides_effects() =>
             {
-                let parameters = 0..operator.schema.parameters.len();
-                let arguments =
-                    parameters.map(|index| self.held(site.at(index).ok_or(Unfollowed)?, held));
-                let arguments = arguments.collect::<Followed<Vec<Held>>>()?;
+                let arguments = self.arguments(site, operator, held)?;
                 match self.aliasing(site, operator, &arguments, &value)? {
                     Some(view) => Ok(view),
                     None => self.apply(operator, arguments, value),
@@ -245,6 +242,19 @@ impl<'p, 'a> Flattener<'p, 'a> {
             }
             _ => self.as_written(site, held, value),
         }
+    }
+
+    /// One for each parameter.
+    pub(super) fn arguments(
+        &mut self,
+        site: Site<'_>,
+        operator: &Operator,
+        held: &[Held],
+    ) -> Followed<Vec<Held>> {
+        let parameters = 0..operator.schema.parameters.len();
+        parameters
+            .map(|index| self.held(site.at(index).ok_or(Unfollowed)?, held))
+            .collect()
     }
 
     fn attribute(&mut self, frame: &Frame<'_, 'a>, site: Site<'_>, value: Value) -> Held {

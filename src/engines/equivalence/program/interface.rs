@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::draws::state_of;
 use super::flatten::{Attributes, Flattener, Followed, Frame, Held, Unfollowed, attribute_name};
+use super::generator::state_of;
 use super::memory::AliasId;
 use super::{Kind, Program, Step, StepId, Symbols};
 use crate::config::Config;

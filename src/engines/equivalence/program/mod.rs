@@ -5,7 +5,9 @@
 
 mod calls;
 mod draws;
+mod dropout;
 mod flatten;
+mod generator;
 mod interface;
 mod memory;
 mod nested;
@@ -57,6 +59,8 @@ pub(super) enum Kind {
     Draw {
         ordinal: usize,
         is_normal: bool,
+        /// Whether the call leaves it open which number goes where, or which numbers keep an element.
+        is_implied: bool,
     },
     /// What `empty` holds, the how-manieth of its type.
     Garbage(usize),
@@ -145,9 +149,9 @@ impl<'a> Program<'a> {
             Kind::Random(ordinal) => return numbered("random", ordinal),
             Kind::Ordered(ordinal) => return numbered("ordered", ordinal),
             Kind::Written(place) => return numbered("written", place),
-            Kind::Draw { ordinal, is_normal } => {
-                numbered(if is_normal { "normal" } else { "uniform" }, ordinal)
-            }
+            Kind::Draw {
+                ordinal, is_normal, ..
+            } => numbered(if is_normal { "normal" } else { "uniform" }, ordinal),
             Kind::Garbage(ordinal) => numbered("garbage", ordinal),
         };
         Token::spell_type(self.value(id), &mut tokens);

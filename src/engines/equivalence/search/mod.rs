@@ -60,6 +60,28 @@ impl Search<'_> {
         if let Err(obstacle) = self.try_all(subjects, goal, &mut searched) {
             searched.obstacle = Some(obstacle);
         }
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "SEARCH {goal:?} work {} runs {} shrunk {} diff {} edges {:?} obst {:?} :: {}",
+                subjects.work,
+                searched.runs,
+                subjects.is_shrunk,
+                searched.difference.is_some(),
+                Vec::from_iter(searched.edges.iter().map(|e| e.0)),
+                searched.obstacle,
+                subjects
+                    .graphs
+                    .each_ref()
+                    .map(|g| Vec::from_iter(
+                        g.nodes()
+                            .take(30)
+                            .filter(|(_, n)| n.target.is_call())
+                            .map(|(_, n)| n.name())
+                    )
+                    .join(","))
+                    .join(" | ")
+            );
+        } //DBG
         searched
     }
 
@@ -230,6 +252,7 @@ impl Search<'_> {
             is_telling: a.iter().chain(&b).all(has_number),
         };
         let mut judge = subjects.judge(inputs, range);
+        judge.tells_nan_from_infinity &= !only_edges;
         let may_show = |(a, b): (&Data, &Data)| match a
             .as_tensor()
             .zip(b.as_tensor())

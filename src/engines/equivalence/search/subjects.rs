@@ -6,7 +6,7 @@ use super::judge::Judge;
 use super::trials::Range;
 use crate::base::diag::Severity;
 use crate::engines::equivalence::excerpt::Sizes;
-use crate::engines::eval::NamedData;
+use crate::engines::eval::{Data, NamedData};
 use crate::engines::sizes::{self, Shrink};
 use crate::infer::typed::site::{each_tensor, spread};
 use crate::infer::{Inference, Site, Typed, infer};
@@ -145,7 +145,7 @@ impl Subjects {
             site.operator
                 .is_some_and(crate::engines::equivalence::program::reads_memory_order)
         };
-        if self.given.iter().len() > 0 || self.has_bodies() || self.sites().any(reads_memory) {
+        if self.has_bodies() || self.sites().any(reads_memory) {
             return None;
         }
         let (mut best, mut below, mut turn) = (None::<Subjects>, i64::MAX, 0);
@@ -201,12 +201,20 @@ impl Subjects {
     fn after(&self, shrink: Shrink) -> Option<Subjects> {
         let mut graphs = <[Graph; 2]>::clone(&self.graphs);
         graphs.iter_mut().for_each(|graph| shrink.apply(graph));
+        let is_resized = |(name, _): (&str, &Data)| {
+            graphs[0]
+                .find(name)
+                .is_some_and(|id| graphs[0][id].claim() != self.graphs[0][id].claim())
+        };
+        if self.given.iter().any(is_resized) {
+            return None;
+        }
         let smaller = Subjects {
             is_shrunk: true,
             ..Subjects::new(
                 graphs,
                 self.sources.clone(),
-                NamedData::new(),
+                self.given.clone(),
                 self.has_functions,
             )
         };

@@ -12,6 +12,7 @@ use crate::features::same::Element;
 /// Past so many elements or inputs, values are only described.
 const ELEMENTS: usize = 12;
 const INPUTS: usize = 6;
+const NAME_BYTES: usize = 32;
 
 /// As nested lists.
 pub(crate) fn nested(elements: &[String], shape: &[usize]) -> String {
@@ -53,7 +54,13 @@ pub(crate) fn inputs(witness: &Witness) -> String {
         let ty = data
             .as_tensor()
             .map_or(String::new(), |it| format!(": {}", bare(&it.ty().into())));
-        Some(format!("{name}{ty} = {}", shown(data)?))
+        // Dynamo's names are long, and differ at their ends.
+        let end = &name[name.floor_char_boundary(name.len().saturating_sub(NAME_BYTES))..];
+        Some(format!(
+            "{}{end}{ty} = {}",
+            if end == name { "" } else { "…" },
+            shown(data)?
+        ))
     };
     let count = witness.inputs.iter().len();
     let all: Option<Vec<String>> = (count <= INPUTS)
