@@ -166,6 +166,13 @@ impl<'e> Examiner<'e> {
         );
         rules.sort_unstable();
         rules.dedup();
+        let repeated = self.matching.first_repeat(root).filter(|[_, theirs]| {
+            !window.is_proved && window.first_novel.is_none_or(|novel| *theirs < novel)
+        });
+        let parting = match repeated {
+            Some([ours, theirs]) => [place(0, Some(ours)), place(1, Some(theirs))],
+            None => [place(0, counterpart), place(1, window.first_novel)],
+        };
         Change {
             grade: Grade::Proved,
             nodes: window.own.each_ref().map(|steps| {
@@ -174,7 +181,7 @@ impl<'e> Examiner<'e> {
                     .filter_map(|&id| self.program.place(id).cloned())
                     .collect()
             }),
-            parting: [place(0, counterpart), place(1, window.first_novel)],
+            parting,
             obstacle: None,
             witness: None,
             rules,
@@ -235,7 +242,7 @@ impl<'e> Examiner<'e> {
                 .in_context(&completed)
                 .map(|it| (self.search(&it, Goal::Everything), it));
             if let Some((found, grown)) =
-                within.filter(|(it, _)| it.difference.is_none() && it.obstacle.is_none())
+                within.filter(|(it, _)| it.is_thorough && it.obstacle.is_none())
             {
                 (searched, completed) = (found, grown);
             }

@@ -159,9 +159,20 @@ pub(crate) fn own_outputs(forward: &Graph, backward: &Graph) -> Option<usize> {
 
 impl Pairing {
     /// Inputs, tangents, results and gradients all pair by their places.
-    pub(crate) fn by_position([a, b]: [Version<'_>; 2]) -> Result<Pairing, Unpaired> {
+    pub(crate) fn by_position(versions: [Version<'_>; 2]) -> Result<Pairing, Unpaired> {
+        Pairing::of_inputs(versions, versions.map(|it| it.forward.graph.inputs()))
+    }
+
+    /// The same, for only these inputs of the forwards.
+    pub(crate) fn of_inputs(
+        [a, b]: [Version<'_>; 2],
+        inputs: [Vec<NodeId>; 2],
+    ) -> Result<Pairing, Unpaired> {
         let mut pairing = Pairing::default();
-        pairing.add_inputs("input", [a.inputs(0), b.inputs(0)])?;
+        pairing.add_inputs(
+            "input",
+            inputs.map(|own| own.into_iter().map(|node| At { stage: 0, node }).collect()),
+        )?;
         pairing.add_inputs("tangent", [a.tangents(), b.tangents()])?;
         for index in 0..agreed("result", [a, b].map(Version::own_outputs))? {
             pairing.add_result(

@@ -12,7 +12,7 @@ use super::search::{Goal, Search, Searched};
 use crate::base::limits;
 
 /// Whole graphs are shrunk until one run computes no more elements than this.
-const AFFORDABLE: u64 = limits::RUN_WORK / 8;
+const AFFORDABLE: u64 = limits::RUN_WORK / 64;
 
 /// How many steps may be typed again while they are shrunk.
 const SHRINK_STEPS: usize = 150_000;
@@ -123,16 +123,24 @@ impl Examiner<'_> {
         let mut searched = stopped(Obstacle::TooLarge);
         for (subjects, sizes) in self.subjects(&excerpt).take(2) {
             let mut names = excerpt.named_inputs();
-            if subjects.work <= limits::RUN_WORK / if goal == Goal::Edges { 256 } else { 1 } {
-                searched = search.run(&subjects, goal);
-            } else if let Some(spliced) = self.spliced(&roots).filter(|_| goal != Goal::Edges) {
+            let is_small =
+                subjects.work <= limits::RUN_WORK / if goal == Goal::Edges { 256 } else { 8 };
+            let spliced = (!is_small && goal != Goal::Edges)
+                .then(|| self.spliced(&roots))
+                .flatten();
+            let small = spliced.as_ref().and_then(|spliced| {
                 let tries = SHRINK_STEPS / spliced.all_steps().count().max(1);
-                let small = self
-                    .subjects(&spliced)
-                    .next()
-                    .and_then(|(it, _)| it.shrunk(AFFORDABLE, tries));
-                searched = small.map_or(searched, |small| search.run(&small, goal));
-                names = spliced.named_inputs();
+                self.subjects(spliced).next()?.0.shrunk(AFFORDABLE, tries)
+            });
+            if let Some((spliced, small)) = spliced.zip(small) {
+                (searched, names) = (search.run(&small, goal), spliced.named_inputs());
+            }
+            if is_small
+                || (searched.obstacle.is_some()
+                    && goal != Goal::Edges
+                    && subjects.work <= limits::RUN_WORK)
+            {
+                (searched, names) = (search.run(&subjects, goal), excerpt.named_inputs());
             }
             if let Some(witness) = &mut searched.difference {
                 witness.rename(&names);

@@ -140,10 +140,12 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         .map(Loaded::graph);
     arguments.expectations.refuse_unknown(&count(graphs_of_b))?;
 
-    let [subject_a, subject_b] = arguments.subjects(sides);
+    let [subject_a, subject_b] = arguments
+        .subjects(sides)
+        .map(|it| it.with_stored(drawing.limit()));
     let given = drawing.load_all(&arguments.inputs)?;
     let equiv = arguments.equiv(first, &given)?;
-    let mut found = match equiv.compare(subject_a, subject_b) {
+    let mut found = match equiv.compare(subject_a?, subject_b?) {
         Ok(found) => found,
         Err(RunError { side, error }) => {
             let (forward, backward) = sides[side as usize];
@@ -161,12 +163,6 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
 /// A forward graph, and its backward if it has one.
 type Graphs<'a> = (&'a Loaded, Option<&'a Loaded>);
 
-impl Loaded {
-    pub(crate) fn subject(&self) -> Subject<'_> {
-        Subject::from(self.graph())
-    }
-}
-
 impl Arguments {
     fn subjects<'a>(&self, sides: [Graphs<'a>; 2]) -> [Subject<'a>; 2] {
         let runner = self.machine.runner(&self.drawing);
@@ -175,8 +171,7 @@ impl Arguments {
             .into_iter()
             .fold(runner.clone(), |runner, device| runner.backend(device));
         [(sides[0], runner), (sides[1], runner_b)].map(|((forward, backward), runner)| {
-            forward
-                .subject()
+            Subject::from(forward.graph())
                 .backward(backward.map(Loaded::graph))
                 .runner(runner)
         })

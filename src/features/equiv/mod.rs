@@ -206,8 +206,9 @@ impl Equiv {
                 .backward
                 .map(|graph| Typed::new(graph, &inferences[side][1])),
         });
+        let inputs = [0, 1].map(|side| subjects[side].paired_inputs(subjects[1 - side]));
         let is_sound = versions.iter().all(|it| it.is_well_typed() && it.is_fed());
-        let findings = match is_sound.then(|| Pairing::by_position(versions)) {
+        let findings = match is_sound.then(|| Pairing::of_inputs(versions, inputs)) {
             Some(Ok(pairing)) => self.study(subjects, versions, pairing),
             Some(Err(unpaired)) => {
                 return Ok(Equivalence::of_unpaired(vec![signature::of_counts(

@@ -22,8 +22,15 @@ pub(super) struct Signature<'a> {
 impl<'a> Signature<'a> {
     pub(super) fn new(a: &Subject<'a>, b: &Subject<'a>) -> Signature<'a> {
         let (mut pairs, mut mismatches) = (Vec::new(), Vec::new());
+        let inputs = |own: &Subject<'a>, other| {
+            Vec::from_iter(
+                own.paired_inputs(other)
+                    .into_iter()
+                    .map(|id| &own.forward[id]),
+            )
+        };
         let lists = [
-            ("input", a.parameters(), b.parameters()),
+            ("input", inputs(a, b), inputs(b, a)),
             ("tangent", a.tangents(), b.tangents()),
         ];
         for (noun, ours, theirs) in lists {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::base::wording::clip;
 use crate::engines::equivalence::pairing::own_outputs;
 use crate::engines::eval::{
-    Error, NamedData, Runner, backward_inputs, is_tangent, returned_names, value_name,
+    Error, NamedData, Runner, Stored, backward_inputs, is_tangent, returned_names, value_name,
 };
 use crate::ir::{Graph, Node, NodeId, Target};
 
@@ -67,16 +67,35 @@ impl<'a> Subject<'a> {
         Subject { constants, ..self }
     }
 
-    pub(super) fn graphs(&self) -> impl Iterator<Item = &'a Graph> + use<'a> {
-        [self.forward].into_iter().chain(self.backward)
+    /// With the values that are kept beside its dumps or in its archive, which may take `room` bytes.
+    pub(crate) fn with_stored(mut self, mut room: u64) -> std::io::Result<Subject<'a>> {
+        for graph in self.graphs() {
+            self.constants.merge(&Stored::of(graph, &mut room)?.values);
+        }
+        Ok(self)
     }
 
-    pub(super) fn parameters(&self) -> Vec<&'a Node> {
+    /// Whether an exported program's weights are among the inputs, with their values.
+    fn has_lifted_constants(&self) -> bool {
         self.forward
             .inputs()
-            .into_iter()
-            .map(|id| &self.forward[id])
-            .collect()
+            .iter()
+            .any(|&id| self.constants.get(self.forward[id].name()).is_some())
+    }
+
+    /// The inputs that pair by position with those of `other`. Where both have their own weights, those do not.
+    pub(super) fn paired_inputs(&self, other: &Subject<'_>) -> Vec<NodeId> {
+        let mut inputs = self.forward.inputs();
+        let [are_ours, are_theirs] = [self.has_lifted_constants(), other.has_lifted_constants()];
+        // A dump of the same program takes them as inputs, and a module reads them as attributes.
+        if are_ours && (are_theirs || other.forward.inputs().len() != inputs.len()) {
+            inputs.retain(|&id| self.constants.get(self.forward[id].name()).is_none());
+        }
+        inputs
+    }
+
+    pub(super) fn graphs(&self) -> impl Iterator<Item = &'a Graph> + use<'a> {
+        [self.forward].into_iter().chain(self.backward)
     }
 
     pub(super) fn tangents(&self) -> Vec<&'a Node> {

@@ -1,30 +1,35 @@
-//! The values of constants that Dynamo's graph writes out, as in `torch.tensor([1, 2])`, and later graphs only name.
+//! The values of constants that Dynamo's graph writes out, as in `torch.tensor([1, 2])` or `x[0] = 1`, and later graphs only name.
 
-use crate::engines::eval::{Data, NamedData, Runner, value_name};
+use crate::engines::equivalence::bare;
+use crate::engines::eval::{Data, NamedData, Runner, Tensor, value_name};
 use crate::infer::{Site, Typed};
-use crate::ir::{Arg, Graph, Node, OrderedMap, Target};
+use crate::ir::meta::DType;
+use crate::ir::{Arg, ArgKind, Graph, Node, OrderedMap, Target};
 
 /// A line of the model, with a dtype and a shape.
 type Key<'a> = (&'a str, u32, String);
 
 /// By the names that `later` has for them. The constants of one key pair in order, if there are as many on both sides.
 pub(super) fn constants(dynamo: Typed<'_>, later: Typed<'_>) -> NamedData {
-    let is_literal = |site: &Site<'_>| {
-        let is_tensor = matches!(&site.node().target, Target::Function(path) if ["torch.tensor", "torch.as_tensor"].contains(&&**path));
-        is_tensor && site.operands().next().is_none()
-    };
-    let literals = by_key(dynamo.sites().filter(is_literal));
+    let mut literals = OrderedMap::<Key<'_>, Vec<Data>>::default();
+    for (value, (file, line)) in dynamo
+        .sites()
+        .filter_map(|site| literal(site).zip(site.traced_from()))
+    {
+        literals
+            .entry((file, line, bare(&value.ty().into())))
+            .or_default()
+            .push(value.into());
+    }
     let is_constant = |site: &Site<'_>| {
         value_name(later.graph, site.node())
             .is_some_and(|name| name.starts_with("_tensor_constant"))
     };
     let mut found = NamedData::new();
     for (key, sites) in by_key(later.sites().filter(is_constant)) {
-        let values: Option<Vec<Data>> = literals
+        let Some(values) = literals
             .get(&key)
-            .and_then(|own| own.iter().map(|site| value(site.node())).collect());
-        let Some(values) =
-            values.filter(|all| all.len() == sites.len() || all.iter().all(|it| *it == all[0]))
+            .filter(|all| all.len() == sites.len() || all.iter().all(|it| *it == all[0]))
         else {
             continue;
         };
@@ -41,16 +46,41 @@ fn by_key<'a>(sites: impl Iterator<Item = Site<'a>>) -> OrderedMap<Key<'a>, Vec<
     let mut groups = OrderedMap::<Key<'a>, Vec<Site<'a>>>::default();
     for (site, (file, line)) in sites.filter_map(|site| Some((site, site.traced_from()?))) {
         groups
-            .entry((file, line, crate::engines::equivalence::bare(site.value())))
+            .entry((file, line, bare(site.value())))
             .or_default()
             .push(site);
     }
     groups
 }
 
-fn value(literal: &Node) -> Option<Data> {
-    let mut graph = Graph::with_capacity("", 2);
-    let id = graph.insert(literal.clone(), None);
-    graph.insert(Node::new("output", Target::Output, [Arg::from(id)]), None);
-    Some(Runner::new().run(&graph, &NamedData::new()).ok()?.result)
+fn literal(site: Site<'_>) -> Option<Tensor> {
+    let node = site.node();
+    match (&node.target, &node.args[..]) {
+        (Target::Function(path), _)
+            if ["torch.tensor", "torch.as_tensor"].contains(&&**path)
+                && node.operands().is_empty() =>
+        {
+            let mut graph = Graph::with_capacity("", 2);
+            let id = graph.insert(node.clone(), None);
+            graph.insert(Node::new("output", Target::Output, [Arg::from(id)]), None);
+            Runner::new()
+                .run(&graph, &NamedData::new())
+                .ok()?
+                .result
+                .to_tensor()
+        }
+        (Target::SetItem, [target, _, value]) => {
+            let dtype = site.value_of(target).as_tensor()?.dtype;
+            let number = match value.kind {
+                ArgKind::Bool(value) => Data::Bool(value),
+                ArgKind::Int(value) => Data::Int(value),
+                ArgKind::Float(value) => {
+                    return Some(Tensor::from_f64(DType::F64, &[], &[value]).to_dtype(dtype));
+                }
+                _ => return None,
+            };
+            Some(number.to_tensor()?.to_dtype(dtype))
+        }
+        _ => None,
+    }
 }

@@ -8,6 +8,7 @@ mod pairing;
 pub(crate) mod report;
 pub(crate) mod steps;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
@@ -18,11 +19,12 @@ use self::convention::Convention;
 pub(crate) use self::pairing::Unverifiable;
 use self::report::{StepReport, Verified};
 use self::steps::{Step, steps};
+use crate::base::limits;
 use crate::base::wording::commas;
 use crate::config::Config;
-use crate::engines::equivalence::pairing::Version;
+use crate::engines::equivalence::pairing::{Pairing, Version};
 use crate::engines::equivalence::{Findings, Solved, Study};
-use crate::engines::eval::{NamedData, Runner};
+use crate::engines::eval::{NamedData, Runner, Stored};
 use crate::features::equiv::Equivalence;
 use crate::features::equiv::report::{Files, GraphFile};
 use crate::infer::Typed;
@@ -59,6 +61,8 @@ pub(crate) struct Loaded<'c> {
     pub(crate) path: String,
     pub(crate) source: Source,
     checked: Checked,
+    /// The values of its constants, where they are kept beside the log.
+    stored: NamedData,
 }
 
 impl Loaded<'_> {
@@ -73,7 +77,7 @@ impl<'c> Stages<'c> {
         compilation: &'c Compilation,
         config: &Config,
     ) -> io::Result<Stages<'c>> {
-        let mut graphs = FxHashMap::default();
+        let (mut graphs, mut room) = (FxHashMap::default(), limits::RUN_BYTES);
         let used = steps(compilation)
             .into_iter()
             .flat_map(|step| [step.from, step.to].into_iter().chain(step.backward));
@@ -83,11 +87,18 @@ impl<'c> Stages<'c> {
                     run.load(printed, config)?,
                     printed.path.to_string_lossy().into(),
                 );
+                let stored = checked
+                    .graphs()
+                    .next()
+                    .map(|(graph, _)| Stored::of(graph, &mut room))
+                    .transpose()?;
+                let stored = stored.unwrap_or_default().values;
                 slot.insert(Loaded {
                     printed,
                     path,
                     source,
                     checked,
+                    stored,
                 });
             }
         }
@@ -132,13 +143,25 @@ impl<'c> Stages<'c> {
         ]))
     }
 
-    /// Those that these graphs read, and whose values the log has.
-    fn constants(&self, version: Version<'_>) -> NamedData {
-        let mut all = NamedData::new();
-        if let Some(dynamo) = self.graphs.get(&Stage::Dynamo).and_then(Loaded::typed) {
-            version
-                .stages()
-                .for_each(|later| all.merge(&literals::constants(dynamo, later)));
+    /// The values that the constants of some graphs have. The names of those that only Dynamo's graph tells go to `assumed`.
+    fn constants(&self, graphs: [&Loaded<'_>; 2], assumed: &mut BTreeSet<String>) -> NamedData {
+        let (mut all, dynamo) = (
+            NamedData::new(),
+            self.graphs.get(&Stage::Dynamo).and_then(Loaded::typed),
+        );
+        for graph in graphs {
+            let written = dynamo
+                .zip(graph.typed())
+                .map(|(dynamo, later)| literals::constants(dynamo, later))
+                .unwrap_or_default();
+            assumed.extend(
+                written
+                    .iter()
+                    .filter(|(name, _)| graph.stored.get(name).is_none())
+                    .map(|(name, _)| name.into()),
+            );
+            all.merge(&written);
+            all.merge(&graph.stored);
         }
         all
     }
@@ -192,8 +215,13 @@ impl Verifier<'_> {
             versions[*side].forward = Typed::new(graph, versions[*side].forward.inference);
         }
         let mut pairing = pairing::pair(step, versions, &stages.convention)?;
-        let given =
-            pairing.add_constants(versions.map(|version| stages.constants(version)).each_ref());
+        let mut assumed = BTreeSet::new();
+        let given = pairing.add_constants(
+            stages
+                .of(step)
+                .map(|side| stages.constants(side, &mut assumed))
+                .each_ref(),
+        );
         let study = Study {
             seed: self.seed,
             runner: &Runner::new().seed(self.seed),
@@ -203,19 +231,7 @@ impl Verifier<'_> {
             tolerance: None,
             solved: &self.known.stretches,
         };
-        let mut digest = Md5::new_with_prefix(format!(
-            "{pairing:?} {:?} {:?}",
-            self.config,
-            Vec::from_iter(
-                given
-                    .iter()
-                    .map(|(name, data)| (name, data.to_tensor().map(|it| it.to_f64())))
-            )
-        ));
-        for typed in versions.into_iter().flat_map(Version::stages) {
-            digest.update(format!("{} {}", typed.graph.id_bound(), typed.graph));
-        }
-        let (key, steps) = (digest.finalize().into(), || {
+        let (key, steps) = (digest(&study, versions, &pairing), || {
             self.known
                 .steps
                 .lock()
@@ -227,14 +243,39 @@ impl Verifier<'_> {
             .ok_or(Unverifiable::Unsaved)?;
         steps().entry(key).or_insert_with(|| findings.clone());
         let mut found = Equivalence::of(findings, versions);
-        let names = Vec::from_iter(given.iter().map(|(name, _)| name));
         let note = || {
             format!(
                 "these constants are taken to hold what Dynamo's graph writes on their lines of the model: {}",
-                commas(&names)
+                commas(&assumed)
             )
         };
-        found.notes.extend((!names.is_empty()).then(note));
+        found.notes.extend((!assumed.is_empty()).then(note));
         Ok((found, files))
     }
+}
+
+/// Of all that a comparison depends on, but for the seed.
+fn digest(study: &Study<'_>, versions: [Version<'_>; 2], pairing: &Pairing) -> [u8; 16] {
+    let mut digest = Md5::new_with_prefix(format!("{pairing:?} {:?}", study.config));
+    for typed in versions.into_iter().flat_map(Version::stages) {
+        digest.update(format!("{} {}", typed.graph.id_bound(), typed.graph));
+    }
+    for (name, tensor) in study
+        .given
+        .iter()
+        .filter_map(|(name, data)| Some((name, data.to_tensor()?)))
+    {
+        digest.update(name);
+        match tensor.dtype().is_integral() {
+            true => tensor
+                .to_i64()
+                .iter()
+                .for_each(|it| digest.update(it.to_le_bytes())),
+            false => tensor
+                .to_f64()
+                .iter()
+                .for_each(|it| digest.update(it.to_le_bytes())),
+        }
+    }
+    digest.finalize().into()
 }

@@ -3,6 +3,7 @@
 //! A step is matched as the same call on matched operands, or by a proof. Where neither works, [`resume`] guesses the
 //! pair from which matching goes on. What lies behind a proof or a guess is a [`Window`].
 
+mod repeats;
 mod resume;
 mod window;
 
@@ -31,6 +32,8 @@ pub(super) struct Matching<'p> {
     operands: Vec<SmallVec<[StepId; 3]>>,
     /// The first step of its own side that is the same call.
     twin: Vec<StepId>,
+    /// For a step of A: how many more steps of B have its value than steps of A.
+    surplus: Vec<isize>,
     /// The step of A with its value, or else its twin.
     class: Vec<StepId>,
     state: Vec<State>,
@@ -71,6 +74,7 @@ impl<'p> Matching<'p> {
                 .map(|&id| program.node(id).operands().into())
                 .collect(),
             twin: ids.clone(),
+            surplus: vec![-1; count],
             class: ids.clone(),
             state: vec![State::Matched; count],
             is_taken: vec![false; count],
@@ -129,6 +133,7 @@ impl<'p> Matching<'p> {
         let first = *self.calls.entry(self.key(id)).or_insert(id);
         if first != id && self.is_of_a(first) == self.is_of_a(id) {
             self.twin[id.index()] = first;
+            self.surplus[first.index()] -= 1;
         } else if !self.is_of_a(id) {
             self.find_match(id, first);
         }
@@ -164,6 +169,7 @@ impl<'p> Matching<'p> {
     }
 
     fn join(&mut self, ours: StepId, theirs: StepId) {
+        self.surplus[ours.index()] += 1;
         (self.class[theirs.index()], self.state[theirs.index()]) = (ours, State::Matched);
         self.is_taken[ours.index()] = true;
     }

@@ -4,6 +4,7 @@ use super::calls::named;
 use super::flatten::{Flattener, Followed, Held, Unfollowed};
 use super::{Kind, StepId};
 use crate::ir::meta::{DType, TensorType, Value};
+use crate::ir::sym::Dim;
 use crate::ir::{Arg, ArgKind, Name, OrderedMap};
 use crate::ops::Operator;
 
@@ -126,7 +127,20 @@ impl Flattener<'_, '_> {
             .filter(|_| !is_ordered)
             .map_or(Vec::from_iter(0..ty.rank()), Vec::from_iter);
         let shape = Vec::from_iter(order.iter().map(|&axis| ty.shape()[axis]));
-        let draw = self.new_draw(&ty.new_contiguous(&shape), is_normal, is_implied);
+        // The same numbers may fill another shape on the other side.
+        let theirs = self
+            .attributes
+            .drawn
+            .get(&self.draws.count)
+            .filter(|it| it.iter().copied().product::<Dim>() == ty.numel());
+        let drawn = theirs.unwrap_or(&shape).clone();
+        self.attributes
+            .drawn
+            .insert(self.draws.count, shape.clone());
+        let mut draw = self.new_draw(&ty.new_contiguous(&drawn), is_normal, is_implied);
+        if drawn != shape {
+            draw = self.reshaped(draw, &shape)?;
+        }
         if order.is_sorted() {
             return Ok(draw);
         }

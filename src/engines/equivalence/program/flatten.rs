@@ -31,11 +31,13 @@ pub(super) struct Unfollowed;
 
 pub(super) type Followed<T> = Result<T, Unfollowed>;
 
-/// The tensors that both graphs read from their modules, by name.
+/// What the two sides share besides their inputs: the tensors that they read from their modules, and their draws.
 pub(super) struct Attributes {
     pub(super) steps: FxHashMap<Name, StepId>,
     pub(super) of_both: FxHashSet<Name>,
     pub(super) apart: FxHashSet<Name>,
+    /// The shape of each draw so far, by its place among the draws.
+    pub(super) drawn: FxHashMap<usize, Vec<crate::ir::sym::Dim>>,
 }
 
 /// A graph or a subgraph, in ATen calls and as it was written.
@@ -52,7 +54,7 @@ pub(super) struct Flattener<'p, 'a> {
     pub(super) side: Side,
     pub(super) memory: Memory,
     pub(super) draws: Draws,
-    attributes: &'p mut Attributes,
+    pub(super) attributes: &'p mut Attributes,
     pub(super) read_attributes: OrderedMap<Name, AliasId>,
     pub(super) garbage: FxHashMap<Vec<Token>, usize>,
     /// The calls that act outside the graph, in order.

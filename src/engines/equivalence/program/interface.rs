@@ -134,6 +134,7 @@ impl<'a> Program<'a> {
                 .filter(|name| theirs.contains(name) && !pairing.apart.contains(name))
                 .collect(),
             apart: pairing.apart.iter().cloned().collect(),
+            drawn: FxHashMap::default(),
         };
         let mut flatten = |side: Side, program: &mut Program<'a>| {
             let frames = &frames[side as usize];

@@ -16,6 +16,9 @@ use crate::base::limits;
 use crate::engines::eval::{Data, Error, Generator, NamedData, Runner, Tensor};
 use crate::ir::meta::DType;
 
+/// Fewer runs than this are no search.
+const FEWEST_RUNS: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Goal {
     /// The graphs are proved equal.
@@ -44,6 +47,8 @@ pub(super) struct Searched {
     /// Why nothing was shown.
     pub(super) obstacle: Option<Obstacle>,
     pub(super) runs: usize,
+    /// Whether every kind of input was tried.
+    pub(super) is_thorough: bool,
 }
 
 /// What one set of inputs showed.
@@ -153,10 +158,13 @@ impl Search<'_> {
                 }
             }
         }
-        if is_told {
-            Ok(())
-        } else {
-            Err(Obstacle::NoResult)
+        searched.is_thorough = searched.runs >= all.len();
+        match goal {
+            _ if !is_told => Err(Obstacle::NoResult),
+            Goal::Everything if searched.runs < all.len().min(FEWEST_RUNS) => {
+                Err(Obstacle::TooLarge)
+            }
+            _ => Ok(()),
         }
     }
 
@@ -244,6 +252,10 @@ impl Search<'_> {
             [Err(error), _] | [_, Err(error)] if error.code() == Code::CannotRun => {
                 return Err(error);
             }
+            [Err(e), Err(_)] if std::env::var_os("DBG").is_some() => {
+                eprintln!("RAISE {e}");
+                return Ok(Observed::default());
+            } //DBG
             [Err(_), Err(_)] => return Ok(Observed::default()),
             both => return Ok(Observed::raising(both)),
         };

@@ -15,6 +15,9 @@ use crate::ir::{ArgKind, Graph};
 use crate::ops::Base;
 use crate::ops::facts::values::{Contraction, ValuesFact};
 
+/// A table stays longer than any sequence whose positions index it. No other size is a multiple of this.
+const TABLE_ROWS: i64 = 23;
+
 /// Where the values of an input come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
@@ -161,10 +164,10 @@ impl Subjects {
                 return best;
             };
             // Sizes that differed should still differ.
-            let wanted = if work == 0 {
-                [2, 3, 4, 8]
-            } else {
-                [[5, 3, 7, 6][turn % 4], 4, 2, 8]
+            let wanted = match work {
+                0 => [2, 3, 4, 8],
+                _ if own.tables().any(|rows| rows == from) => [TABLE_ROWS; 4],
+                _ => [[5, 3, 7, 6][turn % 4], 4, 2, 8],
             };
             let keeps_positions =
                 |to: &i64| *to < from && !positions.iter().any(|it| (*to..from).contains(it));
@@ -178,6 +181,15 @@ impl Subjects {
                 .find_map(|shrink| own.after(shrink));
             (best, below, turn) = (smaller.or(best), from, turn + 1);
         }
+    }
+
+    /// The numbers of rows that indices are looked up in.
+    fn tables(&self) -> impl Iterator<Item = i64> {
+        let lookups = self.sites().filter(|site| {
+            site.operator
+                .is_some_and(|it| it.packet() == "aten.embedding")
+        });
+        lookups.filter_map(|site| site.tensor_at(0)?.shape().first()?.as_int())
     }
 
     /// The integers that may be compared with a position, where the graphs count positions.

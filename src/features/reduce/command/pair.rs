@@ -16,7 +16,7 @@ use crate::engines::equivalence::Grade;
 use crate::engines::eval::{Data, Runner};
 use crate::engines::repro;
 use crate::features::equiv::report::witness;
-use crate::features::equiv::{Equiv, Equivalence};
+use crate::features::equiv::{Equiv, Equivalence, Subject};
 use crate::features::reduce::pair::Pair;
 use crate::features::reduce::report::Report;
 use crate::features::reduce::text::{self, Unwritable};
@@ -46,9 +46,11 @@ pub(super) fn run(arguments: &Arguments, other: &Path, sink: &Sink) -> anyhow::R
                 .config(config)
                 .seed(running.drawing.seed)
                 .generator(running.drawing.plain());
+            let [a, b] =
+                [&a, &b].map(|it| Subject::from(it.graph()).with_stored(running.drawing.limit()));
             equiv
                 .given(running.drawing.load_all(&running.inputs)?)
-                .compare(a.subject(), b.subject())?
+                .compare(a?, b?)?
         }
     };
     let of_edge = found

@@ -60,7 +60,7 @@ pub(crate) fn backend(text: &str) -> Result<Backend, &'static str> {
 }
 
 impl Drawing {
-    fn limit(&self) -> u64 {
+    pub(crate) fn limit(&self) -> u64 {
         self.memory_limit
             .map_or(limits::RUN_BYTES, i64::unsigned_abs)
     }
