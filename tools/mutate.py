@@ -134,7 +134,7 @@ def run(text: str, inputs: dict[str, Tensor], *, wide: bool = False) -> Any:
 
 def whole(fxi: Path, path: Path, scratch: Path) -> Stretch | None:
     """With the value of every node among its inputs. `None` if it has symbols, attributes or 16-bit floats."""
-    text = path.read_text().replace("aten.view.", "aten.reshape.")
+    text = re.sub(r"#.*", "", path.read_text()).replace("aten.view.", "aten.reshape.")
     types = dict(re.findall(r'(\w+): "([^"]*)"', text))
     if "Sym(" in text or "self." in text or re.search(r'"b?f16', text):
         return None

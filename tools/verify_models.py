@@ -109,9 +109,30 @@ PROGRAMS: dict[str, Callable[..., Any]] = {
 }
 
 
+def full_size() -> None:
+    """Eight layers of Llama 3 8B, on tensors that have no memory."""
+    import transformers
+    from torch._subclasses import FakeTensorMode
+
+    sizes = {"hidden_size": 4096, "intermediate_size": 14336, "num_attention_heads": 32, "num_key_value_heads": 8}
+    config = transformers.LlamaConfig(vocab_size=128256, num_hidden_layers=8, use_cache=False, **sizes)
+    with torch.device("meta"):
+        model = transformers.LlamaForCausalLM(config).bfloat16()
+    with FakeTensorMode(allow_non_fake_inputs=True), without_code_generation():
+        tensors = {**dict(model.named_parameters()), **dict(model.named_buffers())}
+        for path, tensor in tensors.items():
+            owner, _, name = path.rpartition(".")
+            fake = torch.empty_like(tensor, device="cpu")
+            setattr(model.get_submodule(owner), name, torch.nn.Parameter(fake) if tensor.requires_grad else fake)
+        tokens = torch.zeros(2, 4096, dtype=torch.int64)
+        torch.compile(model)(input_ids=tokens, labels=tokens).loss.backward()
+
+
 def step(name: str) -> None:
     torch.manual_seed(0)
     torch.compiler.reset()
+    if name == full_size.__name__:
+        return full_size()
     with without_code_generation():
         if name in PROGRAMS:
             result = torch.compile(PROGRAMS[name])(*(torch.randn(4, 4, requires_grad=True).clone() for _ in "xy"))
@@ -161,7 +182,7 @@ def verify(fxi: Path, logs: list[Path]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(PROGRAMS | FAMILIES))
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*PROGRAMS, *FAMILIES, "full_size"]))
     parser.add_argument("--fxi", type=Path, default=ROOT / "target" / "release" / "fxi")
     parser.add_argument("--logs", type=Path, help="keep the logs in this folder")
     parser.add_argument("--capture-only", action="store_true", help="write the logs and verify nothing")

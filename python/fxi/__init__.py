@@ -6,6 +6,7 @@ Each function runs the `fxi` command. Only `capture` imports PyTorch.
 from ._capture import Capture, CaptureWarning, SavedGraph, capture
 from ._checks import Diagnostic, Graph, Report, assert_valid, check, infer
 from ._command import FxiError, find_command
+from ._equivalence import assert_equivalent
 
 __all__ = [
     "Capture",
@@ -15,6 +16,7 @@ __all__ = [
     "Graph",
     "Report",
     "SavedGraph",
+    "assert_equivalent",
     "assert_valid",
     "capture",
     "check",

@@ -65,3 +65,22 @@ def test_what_holds_no_graph_never_passes(tmp_path: Path) -> None:
 def test_the_module_runs_as_the_command_and_leaves_pytorch_alone() -> None:
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", "fxi", "check", BROKEN], capture_output=True)
     assert (done.returncode, b"torch" in done.stderr) == (1, False)
+
+
+def test_only_graphs_that_are_shown_to_be_equivalent_pass() -> None:
+    def graph(call: str) -> str:
+        return f'def forward(self, x: "f32[4]"):\n    y = torch.ops.{call}\n    return (y,)\n'
+
+    doubled = graph("aten.add.Tensor(x, x)")
+    fxi.assert_equivalent(doubled, graph("aten.mul.Tensor(x, 2)"))
+    with pytest.raises(AssertionError, match=r"after\.py:2: y(.|\n)*A gives all 2\.0 and B gives all 3\.0"):
+        fxi.assert_equivalent(doubled, graph("aten.mul.Tensor(x, 3)"))
+    with pytest.raises(AssertionError, match="Unknown: "):
+        fxi.assert_equivalent(doubled, graph("mylib.kernel.default(x)"))
+    with pytest.raises(fxi.FxiError, match="no FX graph"):
+        fxi.assert_equivalent(doubled, "print(1)\n")
+
+    copy, view = graph("aten.clone.default(x)"), graph("aten.alias.default(x)")
+    fxi.assert_equivalent(copy, view, ignore=["aliasing"])
+    with pytest.raises(AssertionError, match=r"edge \[aliasing\]"):
+        fxi.assert_equivalent(copy, view)

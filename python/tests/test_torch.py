@@ -84,3 +84,24 @@ def test_a_faulty_graph_is_kept_stamped_and_warned_of(tmp_path: Path) -> None:
     assert saved.path.exists()
     with pytest.warns(fxi.CaptureWarning, match="no graph was captured"), fxi.capture(tmp_path):
         pass
+
+
+def test_a_pass_is_held_to_the_real_weights() -> None:
+    from torch.nn.utils.fusion import fuse_linear_bn_eval
+
+    model, x = torch.nn.Sequential(torch.nn.Linear(8, 6), torch.nn.BatchNorm1d(6)), torch.randn(4, 8)
+    model(x)
+    before = torch.export.export(model.eval(), (x,))
+    fxi.assert_equivalent(before, before.run_decompositions())
+
+    fused = torch.nn.Sequential(fuse_linear_bn_eval(*model))
+    fxi.assert_equivalent(before, torch.export.export(fused, (x,)), ignore=["non-finite"])
+    fused[0].bias.data += 0.01
+    with pytest.raises(AssertionError, match="Differs"):
+        fxi.assert_equivalent(before, torch.export.export(fused, (x,)))
+
+
+def test_a_traced_module_takes_its_types_from_examples() -> None:
+    before, after = (torch.fx.symbolic_trace(function) for function in (lambda x: x * 2, lambda x: x + 2))
+    with pytest.raises(AssertionError, match="Differs"):
+        fxi.assert_equivalent(before, after, example_inputs=[torch.ones(3)])

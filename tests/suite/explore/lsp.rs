@@ -532,3 +532,25 @@ fn malformed_messages_get_errors_and_the_server_goes_on() {
         (Some(0), Some(1))
     );
 }
+
+#[test]
+#[cfg(feature = "eval")]
+fn a_log_is_verified_on_request_until_it_is_edited() {
+    let text = read("corpus/compare/run.log");
+    let mut client = Client::editing(&text);
+    assert_eq!(client.diagnostics(), [] as [Value; 0]);
+    let actions = client.ask(
+        "codeAction",
+        json!({"range": everything(), "context": {"only": ["source.verify"]}}),
+    );
+    let summary = client.request("workspace/executeCommand", actions[0]["command"].clone());
+    assert!(summary["result"].as_str().unwrap().contains("1 differs"));
+    let found = client.diagnostics();
+    assert_eq!(
+        (found.len(), &found[0]["code"]),
+        (1, &json!("miscompilation"))
+    );
+    assert_eq!(slice(&text, &found[0]["range"]), "copy__1");
+    client.change(json!([{"text": text}]));
+    assert_eq!(client.diagnostics(), [] as [Value; 0]);
+}

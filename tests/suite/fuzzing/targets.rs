@@ -17,7 +17,7 @@ pub struct Target {
     commands: &'static [&'static str],
 }
 
-pub const TARGETS: [Target; 8] = [
+pub const TARGETS: [Target; 9] = [
     Target {
         name: "graph",
         folder: "corpus/distributed/hang",

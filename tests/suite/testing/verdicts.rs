@@ -84,6 +84,71 @@ fn the_search_finds_what_ordinary_inputs_hide() {
 }
 
 #[test]
+fn dropout_pairs_with_each_form_that_the_compiler_gives_it() {
+    let scaled = "k = aten.mul.Tensor(m, x); r = aten.mul.Tensor(k, 1.25)";
+    let case = |inputs: &str, a: &str, mask: &str| format!("{inputs} | {a} | {mask}; {scaled}");
+    let (plain, dropout) = ("x: 'f32[4, 6]'", "r = aten.dropout.default(x, 0.2, True)");
+    all_are(
+        Grade::Proved,
+        &[],
+        &[
+            &case(
+                plain,
+                dropout,
+                "u = aten.rand.default([4, 6]); m = aten.gt.Scalar(u, 0.2)",
+            ),
+            &case(
+                "x: 'f32[4, 6][1, 4]'",
+                dropout,
+                "u = aten.rand.default([6, 4]); t = aten.t.default(u); m = aten.gt.Scalar(t, 0.2)",
+            ),
+            &case(
+                plain,
+                "c = aten.clone.default(x); r = aten.dropout_.default(c, 0.2, True)",
+                "m = aten.bernoulli.p(x, 0.8)",
+            ),
+        ],
+    );
+    // The same numbers keep other elements here, and yet it is a dropout.
+    all_are(
+        Grade::Unknown,
+        &[],
+        &[&case(
+            plain,
+            dropout,
+            "u = aten.rand.default([4, 6]); m = aten.lt.Scalar(u, 0.8)",
+        )],
+    );
+    all_are(
+        Grade::Differs,
+        &[],
+        &[
+            &case(
+                plain,
+                "r = aten.dropout.default(x, 0.5, True)",
+                "u = aten.rand.default([4, 6]); m = aten.gt.Scalar(u, 0.5)",
+            ),
+            &format!("{plain} | {dropout} | r = aten.clone.default(x)"),
+        ],
+    );
+}
+
+#[test]
+fn a_wrong_node_that_repeats_another_is_still_the_parting() {
+    let body = |second: &str| {
+        format!(
+            "d = aten.sub.Tensor(x, y); e = aten.sub.Tensor({second}); t = aten.t.default(e); s = aten.mm.default(d, t); r = aten.exp.default(s)"
+        )
+    };
+    let [a, b] = sides(&format!(
+        "x: 'f32[4, 4]', y: 'f32[4, 4]' | {} | {}",
+        body("y, x"),
+        body("x, y")
+    ));
+    assert_eq!(b[equiv(&a, &b).unwrap().parting.unwrap().b].name(), "e");
+}
+
+#[test]
 fn a_difference_that_the_rest_hides_is_not_called_one() {
     all_are(
         Grade::Tested,

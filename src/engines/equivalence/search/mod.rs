@@ -65,28 +65,6 @@ impl Search<'_> {
         if let Err(obstacle) = self.try_all(subjects, goal, &mut searched) {
             searched.obstacle = Some(obstacle);
         }
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "SEARCH {goal:?} work {} runs {} shrunk {} diff {} edges {:?} obst {:?} :: {}",
-                subjects.work,
-                searched.runs,
-                subjects.is_shrunk,
-                searched.difference.is_some(),
-                Vec::from_iter(searched.edges.iter().map(|e| e.0)),
-                searched.obstacle,
-                subjects
-                    .graphs
-                    .each_ref()
-                    .map(|g| Vec::from_iter(
-                        g.nodes()
-                            .take(30)
-                            .filter(|(_, n)| n.target.is_call())
-                            .map(|(_, n)| n.name())
-                    )
-                    .join(","))
-                    .join(" | ")
-            );
-        } //DBG
         searched
     }
 
@@ -252,10 +230,6 @@ impl Search<'_> {
             [Err(error), _] | [_, Err(error)] if error.code() == Code::CannotRun => {
                 return Err(error);
             }
-            [Err(e), Err(_)] if std::env::var_os("DBG").is_some() => {
-                eprintln!("RAISE {e}");
-                return Ok(Observed::default());
-            } //DBG
             [Err(_), Err(_)] => return Ok(Observed::default()),
             both => return Ok(Observed::raising(both)),
         };
