@@ -10,15 +10,10 @@ use super::matching::{Matching, Window};
 use super::pairing::{Pairing, Version};
 use super::program::{Interface, Kind, Program, StepId, Token, sizes_of, spell_call};
 use super::search::{Goal, Search, Searched, Source, Subjects, sizes_to_try};
-use crate::base::limits;
 use crate::base::wording::count;
 use crate::engines::eval::NamedData;
 use crate::ir::Name;
 use crate::ops::facts::effects::Copying;
-
-/// A window is shrunk until one run computes no more elements than this, with so many tries.
-const SMALL: u64 = 1 << 11;
-const SHRINKS: usize = 120;
 
 pub(super) struct Examiner<'e> {
     pub(super) study: &'e Study<'e>,
@@ -521,10 +516,11 @@ impl<'e> Examiner<'e> {
             tolerance: None,
         };
         let mut all = Searched::default();
-        for (subjects, _) in
-            self.subjects(excerpt)
-                .take(if goal == Goal::Everything { 2 } else { 1 })
-        {
+        for (subjects, _) in self.subjects(excerpt).take(if goal == Goal::Everything {
+            2 + excerpt.bounded().len()
+        } else {
+            1
+        }) {
             let searched = search.at_any_size(&subjects, goal);
             if searched.difference.is_some() || all.runs == 0 {
                 all = searched;
@@ -581,7 +577,7 @@ impl<'e> Examiner<'e> {
                 sizes,
             )
         };
-        let choices = sizes_to_try(&excerpt.symbols(), &self.fixed_sizes);
+        let choices = sizes_to_try(&excerpt.symbols(), &self.fixed_sizes, &excerpt.bounded());
         let mut typed = choices
             .clone()
             .into_iter()
@@ -593,51 +589,6 @@ impl<'e> Examiner<'e> {
             .is_none()
             .then(|| choices.into_iter().next().map(at));
         typed.chain(fallback.flatten())
-    }
-}
-
-impl Search<'_> {
-    /// Searches a small likeness. The real sizes get the last word, if they can be run.
-    fn at_any_size(&self, subjects: &Subjects, goal: Goal) -> Searched {
-        let small = Some(subjects)
-            .filter(|it| it.work > SMALL)
-            .and_then(|it| it.shrunk(SMALL, SHRINKS));
-        let mut searched = self.run(small.as_ref().unwrap_or(subjects), goal);
-        let is_affordable =
-            subjects.work <= limits::RUN_WORK / if goal == Goal::Edges { 64 } else { 4 };
-        if small.is_some() && is_affordable {
-            let is_clean = searched.difference.is_none() && searched.obstacle.is_none();
-            let real = (!is_clean || goal != Goal::Edges)
-                .then(|| self.run(subjects, if is_clean { Goal::Ordinary } else { goal }));
-            match real {
-                Some(real)
-                    if real.difference.is_some() == is_clean || searched.obstacle.is_some() =>
-                {
-                    return real;
-                }
-                _ => {}
-            }
-        }
-        // The witness is smallest at the smallest sizes at which the same still shows.
-        let shows = searched.difference.is_some() || !searched.edges.is_empty();
-        let smallest = Some(small.as_ref().unwrap_or(subjects))
-            .filter(|_| shows)
-            .and_then(|it| it.shrunk(0, SHRINKS));
-        if let Some(mut least) = smallest.map(|it| self.run(&it, goal)) {
-            if let Some((own, mut smaller)) = searched.difference.as_mut().zip(least.difference) {
-                smaller.is_shrunk = true;
-                *own = Witness {
-                    is_shrunk: own.is_shrunk && !is_affordable,
-                    ..smaller
-                };
-            }
-            for (kind, witness) in &mut searched.edges {
-                if let Some(place) = least.edges.iter().position(|(own, _)| own == kind) {
-                    *witness = least.edges.swap_remove(place).1;
-                }
-            }
-        }
-        searched
     }
 }
 

@@ -156,6 +156,38 @@ impl<'m> Excerpt<'m> {
         symbols.into_iter().collect()
     }
 
+    /// A few symbols with a number at which a size stops following them, as in `Min(s0, 512)`.
+    pub(super) fn bounded(&self) -> Vec<(&'static str, i64)> {
+        const MOST: usize = 4;
+        let sizes = self
+            .inputs
+            .iter()
+            .copied()
+            .chain(self.all_steps())
+            .flat_map(|id| sizes_of(self.program.value(id)));
+        let sizes: indexmap::IndexSet<Dim> = sizes
+            .copied()
+            .filter(|size| size.as_int().is_none() && size.as_symbol().is_none())
+            .collect();
+        let mut bounded = indexmap::IndexSet::new();
+        for (size, text) in sizes
+            .iter()
+            .map(|size| (size, size.to_string()))
+            .filter(|(_, text)| text.contains("Min(") || text.contains("Max("))
+        {
+            let numbers = text
+                .split(|c: char| !c.is_alphanumeric())
+                .filter_map(|word| word.parse::<i64>().ok());
+            let bound = numbers.filter(|number| (3..1 << 20).contains(number)).max();
+            bounded.extend(
+                size.symbols()
+                    .into_iter()
+                    .filter_map(|name| Some((name, bound?))),
+            );
+        }
+        bounded.into_iter().take(MOST).collect()
+    }
+
     /// The inputs that take a value, which a size does not, each with a name of its own.
     pub(super) fn named_inputs(&self) -> Vec<(StepId, Name)> {
         let mut inputs = self.inputs.clone();

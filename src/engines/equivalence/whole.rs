@@ -121,7 +121,7 @@ impl Examiner<'_> {
             tolerance: self.study.tolerance,
         };
         let mut searched = stopped(Obstacle::TooLarge);
-        for (subjects, sizes) in self.subjects(&excerpt).take(2) {
+        for (subjects, sizes) in self.subjects(&excerpt).take(2 + excerpt.bounded().len()) {
             let mut names = excerpt.named_inputs();
             let is_small =
                 subjects.work <= limits::RUN_WORK / if goal == Goal::Edges { 256 } else { 8 };

@@ -55,6 +55,7 @@ fn what_no_rule_covers_is_tested() {
         &[],
         &[
             "x: 'f32[4, 6]' | c = aten.neg.default(x); r = aten.cos.default(c) | r = aten.cos.default(x)",
+            "x: 'f32[1000000, 512]' | n = aten.neg.default(x); c = aten.cos.default(n); r = aten.mean.dim(c, [1]) | c = aten.cos.default(x); s = aten.sum.dim_IntList(c, [1]); r = aten.div.Tensor(s, 512)",
             "x: 'i64[9]' | r = aten.remainder.Scalar(x, 2) | r = aten.bitwise_and.Scalar(x, 1)",
         ],
     );
@@ -78,6 +79,10 @@ fn the_search_finds_what_ordinary_inputs_hide() {
             "x: 'f32[8]' | r = aten.zeros_like.default(x) | r = aten.empty_like.default(x)",
             "x: 'f32[4, 4]' | r = aten.sum.dim_IntList(x, [0]) | r = aten.sum.dim_IntList(x, [1])",
             "x: 'f32[8]' | r = aten.exp.default(x) | e = aten.exp.default(x); r = aten._to_copy.default(e, dtype = torch.float64)",
+            "x: 'f32[8]' | r = aten.gt.Scalar(x, 0.1) | r = aten.ge.Scalar(x, 0.1)",
+            "x: 'bf16[64]' | r = aten.mul.Tensor(x, 1.02) | r = aten.clone.default(x)",
+            "x: 'f32[s0, 2]' | a = aten.slice.Tensor(x, 0, 0, 100); r = aten.sum.default(a) | r = aten.sum.default(x)",
+            "x: 'f32[40960, 40960]' | r = aten.tril.default(x, 100) | r = aten.tril.default(x, 101)",
             "x: 'f32[70000, 70000]' | r = aten.relu.default(x) | r = aten.abs.default(x)",
         ],
     );

@@ -125,11 +125,18 @@ impl Judge {
             } else {
                 0.0
             };
+        // In 16 bits, a few steps of rounding are already a visible share of the value.
+        let margin = if !is_widest && epsilon(dtype) > 1e-4 {
+            0.5
+        } else {
+            1.0
+        };
         for place in 0..a.len() {
             let (own, wide) = ([a[place], b[place]], [wide_a[place], wide_b[place]]);
             let size = wide[0].abs().max(wide[1].abs());
-            let allowed =
-                floor + share * (2.0 * size + usual_size) + 4.0 * noise(place).max(usual_noise);
+            let allowed = floor
+                + margin
+                    * (share * (2.0 * size + usual_size) + 4.0 * noise(place).max(usual_noise));
             let distance = (own[0] - own[1]).abs().min((wide[0] - wide[1]).abs());
             match own.map(f64::is_finite) {
                 [true, true] if distance > allowed => note(self.of_values(), place, distance),
@@ -193,7 +200,9 @@ impl Judge {
             _ if !disagree(own) || is_borderline => None,
             // Two overflows may end in either sign.
             Range::Extreme if !is_one_finite => None,
-            Range::Ordinary | Range::Moderate if disagree(wide) && is_one_finite => {
+            Range::Ordinary | Range::Moderate | Range::Constants
+                if disagree(wide) && is_one_finite =>
+            {
                 Some(Finding::Difference)
             }
             Range::NegativeZero => Some(Finding::Edge(EdgeKind::SignedZero)),

@@ -3,6 +3,7 @@
 //! The number of runs depends only on the graphs, so one seed gives one answer on any machine.
 
 mod judge;
+mod shrinking;
 mod simplest;
 mod subjects;
 mod trials;
@@ -14,6 +15,7 @@ use super::findings::{EdgeKind, Mismatch, Obstacle, Witness};
 use crate::base::diag::Code;
 use crate::base::limits;
 use crate::engines::eval::{Data, Error, Generator, NamedData, Runner, Tensor};
+use crate::ir::Graph;
 use crate::ir::meta::DType;
 
 /// Fewer runs than this are no search.
@@ -218,14 +220,18 @@ impl Search<'_> {
         range: Range,
         only_edges: bool,
     ) -> Result<Observed, Error> {
-        let run = |runner: &Runner, side: usize| {
-            let outcome = runner.run(&subjects.graphs[side], inputs)?;
-            match outcome.result {
-                Data::List(results) => Ok::<_, Error>(results),
-                other => Ok(vec![other]),
-            }
+        let run = |runner: &Runner, graph: &Graph, inputs: &NamedData| match runner
+            .run(graph, inputs)?
+            .result
+        {
+            Data::List(results) => Ok::<_, Error>(results),
+            other => Ok(vec![other]),
         };
-        let (a, b) = match [0, 1].map(|side| run(self.runner, side)) {
+        let (a, b) = match subjects
+            .graphs
+            .each_ref()
+            .map(|graph| run(self.runner, graph, inputs))
+        {
             [Ok(a), Ok(b)] => (a, b),
             [Err(error), _] | [_, Err(error)] if error.code() == Code::CannotRun => {
                 return Err(error);
@@ -251,9 +257,18 @@ impl Search<'_> {
             return Ok(observed);
         }
         let widened = self.runner.clone().widened(true);
-        let wide = run(&widened, 0)
-            .and_then(|a| Ok([a, run(&widened, 1)?]))
-            .ok();
+        let both = |[a, b]: &[Graph; 2], inputs| {
+            run(&widened, a, inputs)
+                .and_then(|a| Ok([a, run(&widened, b, inputs)?]))
+                .ok()
+        };
+        let tied = (range == Range::Constants)
+            .then(|| subjects.with_exact_ties(inputs))
+            .flatten();
+        let wide = tied
+            .as_ref()
+            .and_then(|(graphs, exact)| both(graphs, exact))
+            .or_else(|| both(&subjects.graphs, inputs));
         if wide.is_none()
             || a.iter()
                 .filter_map(Data::to_tensor)

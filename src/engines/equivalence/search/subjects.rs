@@ -6,17 +6,13 @@ use super::judge::Judge;
 use super::trials::Range;
 use crate::base::diag::Severity;
 use crate::engines::equivalence::excerpt::Sizes;
-use crate::engines::eval::{Data, NamedData};
-use crate::engines::sizes::{self, Shrink};
+use crate::engines::eval::{NamedData, Tensor};
 use crate::infer::typed::site::{each_tensor, spread};
 use crate::infer::{Inference, Site, Typed, infer};
-use crate::ir::meta::TensorType;
+use crate::ir::meta::{DType, TensorType};
 use crate::ir::{ArgKind, Graph};
 use crate::ops::Base;
 use crate::ops::facts::values::{Contraction, ValuesFact};
-
-/// A table stays longer than any sequence whose positions index it. No other size is a multiple of this.
-const TABLE_ROWS: i64 = 23;
 
 /// Where the values of an input come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +27,7 @@ pub(crate) enum Source {
 pub(crate) struct Subjects {
     /// Both take the same inputs.
     pub(super) graphs: Arc<[Graph; 2]>,
-    inferences: [Inference; 2],
+    pub(super) inferences: [Inference; 2],
     /// By input.
     pub(super) sources: Vec<Source>,
     pub(super) given: NamedData,
@@ -40,11 +36,17 @@ pub(crate) struct Subjects {
     pub(crate) is_shrunk: bool,
     /// The numbers that are written in them.
     pub(super) constants: Vec<f64>,
-    has_functions: bool,
+    pub(super) has_functions: bool,
 }
 
 /// Values for symbols, in the order in which they are tried: distinct and odd at first, and then such as models divide.
-pub(crate) fn sizes_to_try(symbols: &[&'static str], fixed: &Sizes) -> Vec<Sizes> {
+///
+/// Second come those at which one symbol of `bounded` is past its bound.
+pub(crate) fn sizes_to_try(
+    symbols: &[&'static str],
+    fixed: &Sizes,
+    bounded: &[(&'static str, i64)],
+) -> Vec<Sizes> {
     const ODD: [i64; 8] = [5, 7, 3, 11, 13, 9, 17, 19];
     let choices: [fn(usize) -> i64; 7] = [
         |place| ODD[place % ODD.len()],
@@ -62,6 +64,16 @@ pub(crate) fn sizes_to_try(symbols: &[&'static str], fixed: &Sizes) -> Vec<Sizes
         Sizes::from_iter(symbols.iter().enumerate().map(value))
     };
     let mut all = Vec::from(choices.map(choice));
+    let past = |&(name, bound): &(&'static str, i64)| {
+        let mut sizes = all[0].clone();
+        sizes.insert(
+            name,
+            fixed.get(name).copied().unwrap_or(bound.saturating_add(3)),
+        );
+        sizes
+    };
+    let past = Vec::from_iter(bounded.iter().map(past));
+    all.splice(1..1, past);
     all.dedup();
     all
 }
@@ -97,9 +109,14 @@ impl Subjects {
         subjects
     }
 
-    fn sites(&self) -> impl Iterator<Item = Site<'_>> {
-        let typed = self.graphs.iter().zip(&self.inferences).map(Typed::from);
-        typed.flat_map(Typed::with_subgraphs).flat_map(Typed::sites)
+    pub(super) fn sites(&self) -> impl Iterator<Item = Site<'_>> {
+        self.sites_of(0).chain(self.sites_of(1))
+    }
+
+    pub(super) fn sites_of(&self, side: usize) -> impl Iterator<Item = Site<'_>> {
+        Typed::new(&self.graphs[side], &self.inferences[side])
+            .with_subgraphs()
+            .flat_map(Typed::sites)
     }
 
     pub(crate) fn is_well_typed(&self) -> bool {
@@ -126,6 +143,54 @@ impl Subjects {
         }
     }
 
+    /// For the runs in `f64`, if an input holds a constant as its own dtype rounds that: graphs that take `f64`, and the
+    /// inputs with the constant itself. A tie is then a tie there too.
+    pub(super) fn with_exact_ties(&self, inputs: &NamedData) -> Option<([Graph; 2], NamedData)> {
+        let (mut graphs, mut exact) = (None, inputs.clone());
+        let varied = self
+            .sources
+            .iter()
+            .zip(inputs.iter())
+            .filter(|(source, _)| **source == Source::Any);
+        for (name, tensor) in varied.filter_map(|(_, (name, data))| {
+            Some((name, data.as_tensor().filter(|it| it.dtype().is_float())?))
+        }) {
+            let rounded =
+                Tensor::from_f64(tensor.dtype(), &[self.constants.len()], &self.constants).to_f64();
+            let inexact = Vec::from_iter(
+                rounded
+                    .into_iter()
+                    .zip(self.constants.iter().copied())
+                    .filter(|(near, own)| near != own && *near != 0.0),
+            );
+            let values = if inexact.is_empty() {
+                Vec::new()
+            } else {
+                tensor.to_f64()
+            };
+            let own = |value: f64| {
+                inexact
+                    .iter()
+                    .find(|(near, _)| *near == value)
+                    .map(|&(_, own)| own)
+            };
+            if values.iter().any(|&value| own(value).is_some()) {
+                let wide = Tensor::from_f64(
+                    DType::F64,
+                    tensor.shape(),
+                    &Vec::from_iter(values.iter().map(|&it| own(it).unwrap_or(it))),
+                );
+                for graph in graphs.get_or_insert_with(|| <[Graph; 2]>::clone(&self.graphs)) {
+                    graph
+                        .node_mut(graph.find(name)?)
+                        .set_claim(wide.ty().into());
+                }
+                exact.insert(name, wide);
+            }
+        }
+        Some((graphs?, exact))
+    }
+
     /// The largest literal or input.
     pub(super) fn scale(&self, inputs: &NamedData) -> f64 {
         let ranges = inputs
@@ -138,128 +203,6 @@ impl Subjects {
         numbers
             .filter(|it| it.is_finite())
             .fold(0.0, |most, it| it.abs().max(most))
-    }
-
-    /// With smaller sizes, until a run is no more than `work` or `tries` have failed. `None` if no size could shrink.
-    ///
-    /// Numbers that stand for sizes stay as they are, so the result is another pair of graphs, and only a likeness.
-    pub(crate) fn shrunk(&self, work: u64, mut tries: usize) -> Option<Subjects> {
-        let reads_memory = |site: Site<'_>| {
-            site.operator
-                .is_some_and(crate::engines::equivalence::program::reads_memory_order)
-        };
-        if self.has_bodies() || self.sites().any(reads_memory) {
-            return None;
-        }
-        let (mut best, mut below, mut turn) = (None::<Subjects>, i64::MAX, 0);
-        let positions = self.positions();
-        loop {
-            let own = best.as_ref().unwrap_or(self);
-            let sizes = own.graphs.iter().flat_map(sizes::of);
-            let Some(from) = sizes
-                .filter(|&size| size < below)
-                .max()
-                .filter(|_| own.work > work && tries > 0)
-            else {
-                return best;
-            };
-            // Sizes that differed should still differ.
-            let wanted = match work {
-                0 => [2, 3, 4, 8],
-                _ if own.tables().any(|rows| rows == from) => [TABLE_ROWS; 4],
-                _ => [[5, 3, 7, 6][turn % 4], 4, 2, 8],
-            };
-            let keeps_positions =
-                |to: &i64| *to < from && !positions.iter().any(|it| (*to..from).contains(it));
-            let shrinks = wanted
-                .into_iter()
-                .filter(keeps_positions)
-                .flat_map(|to| Shrink::everywhere(from, to));
-            let smaller = shrinks
-                .take(tries)
-                .inspect(|_| tries -= 1)
-                .find_map(|shrink| own.after(shrink));
-            (best, below, turn) = (smaller.or(best), from, turn + 1);
-        }
-    }
-
-    /// The numbers of rows that indices are looked up in.
-    fn tables(&self) -> impl Iterator<Item = i64> {
-        let lookups = self.sites().filter(|site| {
-            site.operator
-                .is_some_and(|it| it.packet() == "aten.embedding")
-        });
-        lookups.filter_map(|site| site.tensor_at(0)?.shape().first()?.as_int())
-    }
-
-    /// The integers that may be compared with a position, where the graphs count positions.
-    fn positions(&self) -> Vec<i64> {
-        let counts = |site: Site<'_>| {
-            site.operator
-                .is_some_and(|it| matches!(it.packet(), "prims.iota" | "aten.arange"))
-        };
-        let whole = self
-            .constants
-            .iter()
-            .filter(|it| it.fract() == 0.0)
-            .map(|it| it.abs() as i64);
-        if self.sites().any(counts) {
-            whole.collect()
-        } else {
-            Vec::new()
-        }
-    }
-
-    fn after(&self, shrink: Shrink) -> Option<Subjects> {
-        let mut graphs = <[Graph; 2]>::clone(&self.graphs);
-        graphs.iter_mut().for_each(|graph| shrink.apply(graph));
-        let is_resized = |(name, _): (&str, &Data)| {
-            graphs[0]
-                .find(name)
-                .is_some_and(|id| graphs[0][id].claim() != self.graphs[0][id].claim())
-        };
-        if self.given.iter().any(is_resized) {
-            return None;
-        }
-        let smaller = Subjects {
-            is_shrunk: true,
-            ..Subjects::new(
-                graphs,
-                self.sources.clone(),
-                self.given.clone(),
-                self.has_functions,
-            )
-        };
-        // A size that falls to 1 or 0 would broadcast, or hide what lay there.
-        let kinds = |site: Site<'_>| {
-            let mut kinds = Vec::new();
-            each_tensor(site.value(), &mut |ty| {
-                kinds.extend(ty.shape().iter().map(|it| it.as_int().map(|it| it.min(2))))
-            });
-            kinds
-        };
-        let is_alike = self
-            .sites()
-            .zip(smaller.sites())
-            .all(|(before, after)| kinds(before) == kinds(after));
-        (smaller.is_well_typed()
-            && is_alike
-            && smaller.result_shapes_agree()
-            && smaller.work < self.work)
-            .then_some(smaller)
-    }
-
-    fn result_shapes_agree(&self) -> bool {
-        let shapes = |side: usize| {
-            let results = crate::engines::eval::returned(&self.graphs[side]).into_iter();
-            results.map(move |id| {
-                self.inferences[side]
-                    .value(id?)
-                    .as_tensor()
-                    .map(TensorType::shape)
-            })
-        };
-        shapes(0).eq(shapes(1))
     }
 }
 
@@ -300,7 +243,7 @@ fn work(site: Site<'_>) -> u64 {
 }
 
 /// The literals that a call computes with.
-fn numbers(site: Site<'_>) -> Vec<f64> {
+pub(super) fn numbers(site: Site<'_>) -> Vec<f64> {
     let parameters = site
         .operator
         .map_or(&[][..], |operator| &operator.schema.parameters);

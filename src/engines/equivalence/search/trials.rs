@@ -53,6 +53,8 @@ pub(super) enum Range {
     Ordinary,
     /// Finite, and far from overflowing.
     Moderate,
+    /// Like that, and some are the very numbers that the graphs compare with.
+    Constants,
     Extreme,
     NegativeZero,
     NonFinite,
@@ -112,7 +114,7 @@ pub(super) fn trials(dtypes: &[DType], only_edges: bool) -> Vec<Trial> {
         ),
         trial(
             "the graphs' own constants",
-            Moderate,
+            Range::Constants,
             Aim::Floats,
             Fill::Constants,
             false,
