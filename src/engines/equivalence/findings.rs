@@ -235,7 +235,7 @@ impl fmt::Display for Obstacle {
                 "the dump does not print the constant `{name}`; `fxi.capture` saves it, and `equiv` takes it with `--inputs`"
             ),
             Obstacle::Order => f.write_str(
-                "the two do not draw, communicate or call unknown operators in the same order",
+                "the two do not draw, communicate or call unknown operators in the same order; declare custom operators in fxi.toml",
             ),
             Obstacle::Draws => {
                 f.write_str("the two make their random numbers in ways that cannot be paired")

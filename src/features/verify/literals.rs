@@ -70,17 +70,23 @@ fn literal(site: Site<'_>) -> Option<Tensor> {
                 .to_tensor()
         }
         (Target::SetItem, [target, _, value]) => {
-            let dtype = site.value_of(target).as_tensor()?.dtype;
-            let number = match value.kind {
-                ArgKind::Bool(value) => Data::Bool(value),
-                ArgKind::Int(value) => Data::Int(value),
-                ArgKind::Float(value) => {
-                    return Some(Tensor::from_f64(DType::F64, &[], &[value]).to_dtype(dtype));
-                }
-                _ => return None,
-            };
-            Some(number.to_tensor()?.to_dtype(dtype))
+            number(value, site.value_of(target).as_tensor()?.dtype)
+        }
+        // A decomposition of one of these makes a tensor of its number for each item.
+        (Target::Function(path), args) if path.starts_with("torch._foreach_") => {
+            let dtype = site.operands().next()?.value().as_tensor()?.dtype;
+            args.iter().find_map(|arg| number(arg, dtype))
         }
         _ => None,
     }
+}
+
+fn number(arg: &Arg, dtype: DType) -> Option<Tensor> {
+    let number = match arg.kind {
+        ArgKind::Bool(value) => Data::Bool(value).to_tensor()?,
+        ArgKind::Int(value) => Data::Int(value).to_tensor()?,
+        ArgKind::Float(value) => Tensor::from_f64(DType::F64, &[], &[value]),
+        _ => return None,
+    };
+    Some(number.to_dtype(dtype))
 }

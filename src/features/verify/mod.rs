@@ -3,34 +3,32 @@
 pub(crate) mod command;
 mod convention;
 mod joint;
+mod known;
+mod lifting;
 mod literals;
 mod pairing;
 pub(crate) mod report;
+mod stages;
 pub(crate) mod steps;
 
 use std::collections::BTreeSet;
 use std::io;
-use std::sync::{Mutex, PoisonError};
 
-use md5::{Digest, Md5};
-use rustc_hash::FxHashMap;
-
-use self::convention::Convention;
+pub(crate) use self::known::Known;
 pub(crate) use self::pairing::Unverifiable;
 use self::report::{StepReport, Verified};
+use self::stages::Loaded;
+pub(crate) use self::stages::Stages;
 use self::steps::{Step, steps};
-use crate::base::limits;
 use crate::base::wording::commas;
 use crate::config::Config;
-use crate::engines::equivalence::pairing::{Pairing, Version};
-use crate::engines::equivalence::{Findings, Solved, Study};
-use crate::engines::eval::{NamedData, Runner, Stored};
+use crate::engines::equivalence::pairing::Version;
+use crate::engines::equivalence::{Grade, Study};
+use crate::engines::eval::Runner;
 use crate::features::equiv::Equivalence;
-use crate::features::equiv::report::{Files, GraphFile};
+use crate::features::equiv::report::Files;
 use crate::infer::Typed;
-use crate::load::check::Checked;
-use crate::load::compilations::{Compilation, Printed, Run, Stage};
-use crate::source::Source;
+use crate::load::compilations::{Compilation, Run, Stage};
 
 pub(crate) struct Verifier<'v> {
     pub(crate) config: &'v Config,
@@ -39,138 +37,6 @@ pub(crate) struct Verifier<'v> {
     pub(crate) is_strict: bool,
     pub(crate) explains: bool,
     pub(crate) known: &'v Known,
-}
-
-/// What has been compared. Ranks and recompilations repeat whole steps, and layers repeat stretches.
-#[derive(Default)]
-pub(crate) struct Known {
-    stretches: Solved,
-    /// By a digest of the graphs, their pairing and the configuration.
-    steps: Mutex<FxHashMap<[u8; 16], Findings>>,
-}
-
-/// The graphs of one compilation, read and typed.
-pub(crate) struct Stages<'c> {
-    compilation: &'c Compilation,
-    graphs: FxHashMap<Stage, Loaded<'c>>,
-    convention: Convention,
-}
-
-pub(crate) struct Loaded<'c> {
-    pub(crate) printed: &'c Printed,
-    pub(crate) path: String,
-    pub(crate) source: Source,
-    checked: Checked,
-    /// The values of its constants, where they are kept beside the log.
-    stored: NamedData,
-}
-
-impl Loaded<'_> {
-    fn typed(&self) -> Option<Typed<'_>> {
-        self.checked.graphs().next().map(Typed::from)
-    }
-}
-
-impl<'c> Stages<'c> {
-    pub(crate) fn load(
-        run: &Run,
-        compilation: &'c Compilation,
-        config: &Config,
-    ) -> io::Result<Stages<'c>> {
-        let (mut graphs, mut room) = (FxHashMap::default(), limits::RUN_BYTES);
-        let used = steps(compilation)
-            .into_iter()
-            .flat_map(|step| [step.from, step.to].into_iter().chain(step.backward));
-        for printed in used.filter_map(|stage| compilation.graph(stage)) {
-            if let std::collections::hash_map::Entry::Vacant(slot) = graphs.entry(printed.stage) {
-                let ((source, checked), path) = (
-                    run.load(printed, config)?,
-                    printed.path.to_string_lossy().into(),
-                );
-                let stored = checked
-                    .graphs()
-                    .next()
-                    .map(|(graph, _)| Stored::of(graph, &mut room))
-                    .transpose()?;
-                let stored = stored.unwrap_or_default().values;
-                slot.insert(Loaded {
-                    printed,
-                    path,
-                    source,
-                    checked,
-                    stored,
-                });
-            }
-        }
-        let convention = match &compilation.metadata {
-            Some(metadata) => Convention::printed(metadata),
-            None => Convention::inferred(&|stage| graphs.get(&stage)?.typed()),
-        };
-        Ok(Stages {
-            compilation,
-            graphs,
-            convention,
-        })
-    }
-
-    /// By side, and then forward and backward.
-    pub(crate) fn of(&self, step: Step) -> [[&Loaded<'c>; 2]; 2] {
-        [[step.from; 2], [step.to, step.backward.unwrap_or(step.to)]]
-            .map(|side| side.map(|stage| &self.graphs[&stage]))
-    }
-
-    fn files(&self, step: Step) -> Result<Files<'_>, Unverifiable> {
-        fn file<'a>(loaded: &'a Loaded<'_>) -> Result<GraphFile<'a>, Unverifiable> {
-            let is_read = !loaded
-                .checked
-                .diagnostics()
-                .iter()
-                .any(crate::load::check::is_about_reading);
-            let typed = loaded
-                .typed()
-                .filter(|&it| is_read && Version::from(it).is_well_typed());
-            let typed = typed.ok_or(Unverifiable::IllTyped(loaded.printed.number))?;
-            Ok(GraphFile {
-                path: &loaded.path,
-                source: &loaded.source,
-                typed,
-            })
-        }
-        let [[earlier, _], [later, backward]] = self.of(step);
-        Ok(Files([
-            [file(earlier)?; 2],
-            [file(later)?, file(backward)?],
-        ]))
-    }
-
-    /// The values that the constants of some graphs have. The names of those that only Dynamo's graph tells go to `assumed`.
-    fn constants(&self, graphs: [&Loaded<'_>; 2], assumed: &mut BTreeSet<String>) -> NamedData {
-        let (mut all, dynamo) = (
-            NamedData::new(),
-            self.graphs.get(&Stage::Dynamo).and_then(Loaded::typed),
-        );
-        for graph in graphs {
-            let written = dynamo
-                .zip(graph.typed())
-                .map(|(dynamo, later)| literals::constants(dynamo, later))
-                .unwrap_or_default();
-            assumed.extend(
-                written
-                    .iter()
-                    .filter(|(name, _)| graph.stored.get(name).is_none())
-                    .map(|(name, _)| name.into()),
-            );
-            all.merge(&written);
-            all.merge(&graph.stored);
-        }
-        all
-    }
-
-    /// The name of a tensor subclass among the traced function's inputs and results.
-    fn subclass(&self) -> Option<String> {
-        let metadata = self.compilation.metadata.as_ref()?;
-        metadata.subclass.as_ref().map(|name| format!("`{name}`"))
-    }
 }
 
 impl Verifier<'_> {
@@ -214,7 +80,18 @@ impl Verifier<'_> {
         if let Some((side, graph)) = &halved {
             versions[*side].forward = Typed::new(graph, versions[*side].forward.inference);
         }
-        let mut pairing = pairing::pair(step, versions, &stages.convention)?;
+        let takes_more = step.from == Stage::Dynamo
+            && pairing::primals(versions[1]).len()
+                > stages.convention.tokens + earlier.graph.inputs().len();
+        let lifted = takes_more
+            .then(|| lifting::with_weights_as_inputs(earlier))
+            .flatten();
+        let mut inputs = versions[0].inputs(0);
+        if let Some(graph) = &lifted {
+            versions[0].forward = Typed::new(graph, earlier.inference);
+            inputs = lifting::in_order(versions[0], earlier.graph);
+        }
+        let mut pairing = pairing::pair(step, versions, inputs, &stages.convention)?;
         let mut assumed = BTreeSet::new();
         let given = pairing.add_constants(
             stages
@@ -231,51 +108,31 @@ impl Verifier<'_> {
             tolerance: None,
             solved: &self.known.stretches,
         };
-        let (key, steps) = (digest(&study, versions, &pairing), || {
-            self.known
-                .steps
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-        });
-        let known = steps().get(&key).cloned();
-        let findings = known
-            .or_else(|| study.compare(versions, &pairing))
+        let findings = self
+            .known
+            .compare(&study, versions, &pairing)
             .ok_or(Unverifiable::Unsaved)?;
-        steps().entry(key).or_insert_with(|| findings.clone());
+        // A difference must not rest on a guess.
+        if findings.grade == Grade::Differs {
+            let witness = findings
+                .parting()
+                .and_then(|change| change.witness.as_ref());
+            let guessed = assumed
+                .iter()
+                .find(|name| witness.is_some_and(|it| it.inputs.get(name).is_some()));
+            guessed.map_or(Ok(()), |name| Err(Unverifiable::Assumed(name.clone())))?;
+            lifted
+                .as_ref()
+                .map_or(Ok(()), |_| Err(Unverifiable::Lifted))?;
+        }
         let mut found = Equivalence::of(findings, versions);
         let note = || {
             format!(
-                "these constants are taken to hold what Dynamo's graph writes on their lines of the model: {}",
+                "these constants are taken to hold the literals on their lines of Dynamo's graph: {}",
                 commas(&assumed)
             )
         };
         found.notes.extend((!assumed.is_empty()).then(note));
         Ok((found, files))
     }
-}
-
-/// Of all that a comparison depends on, but for the seed.
-fn digest(study: &Study<'_>, versions: [Version<'_>; 2], pairing: &Pairing) -> [u8; 16] {
-    let mut digest = Md5::new_with_prefix(format!("{pairing:?} {:?}", study.config));
-    for typed in versions.into_iter().flat_map(Version::stages) {
-        digest.update(format!("{} {}", typed.graph.id_bound(), typed.graph));
-    }
-    for (name, tensor) in study
-        .given
-        .iter()
-        .filter_map(|(name, data)| Some((name, data.to_tensor()?)))
-    {
-        digest.update(name);
-        match tensor.dtype().is_integral() {
-            true => tensor
-                .to_i64()
-                .iter()
-                .for_each(|it| digest.update(it.to_le_bytes())),
-            false => tensor
-                .to_f64()
-                .iter()
-                .for_each(|it| digest.update(it.to_le_bytes())),
-        }
-    }
-    digest.finalize().into()
 }

@@ -24,6 +24,14 @@ pub(crate) enum Unverifiable {
     Subclass(String),
     #[error("Dynamo's graph changes an input's strides in place and writes to it")]
     Restrided,
+    #[error(
+        "Dynamo's graph reads its weights from the module, and the log does not say in which order the next takes them"
+    )]
+    Lifted,
+    #[error(
+        "the graphs differ if the constant `{0}` holds the literal on its line of Dynamo's graph, and the log does not print it"
+    )]
+    Assumed(String),
     #[error("graph #{0} has an error, which `fxi check` shows")]
     IllTyped(usize),
     #[error(
@@ -42,14 +50,16 @@ fn output(stage: usize, index: usize) -> Port {
     Port::Output { stage, index }
 }
 
+/// `traced` has the inputs of Dynamo's graph, if the step begins with that.
 pub(super) fn pair(
     step: Step,
     versions: [Version<'_>; 2],
+    traced: Vec<At>,
     convention: &Convention,
 ) -> Result<Pairing, Unverifiable> {
     let mut pairing = Pairing::default();
     match step.from {
-        Stage::Dynamo => after_tracing(&mut pairing, versions, convention)?,
+        Stage::Dynamo => after_tracing(&mut pairing, versions, traced, convention)?,
         Stage::Joint => after_partitioning(&mut pairing, versions, convention)?,
         stage => after_passes(
             &mut pairing,
@@ -70,7 +80,7 @@ pub(super) fn pair(
 }
 
 /// The forward's inputs, but for tangents and the states of generators that the compiler adds.
-fn primals(version: Version<'_>) -> Vec<At> {
+pub(super) fn primals(version: Version<'_>) -> Vec<At> {
     let mut inputs = version.inputs(0);
     let is_added = |name: &str| {
         ["fwd_rng_state", "fwd_seed", "fwd_base_offset"]
@@ -85,10 +95,11 @@ fn primals(version: Version<'_>) -> Vec<At> {
 fn after_tracing(
     pairing: &mut Pairing,
     [a, b]: [Version<'_>; 2],
+    traced: Vec<At>,
     convention: &Convention,
 ) -> Result<(), Unverifiable> {
     let theirs = primals(b).into_iter().skip(convention.tokens);
-    pairing.add_inputs("input", [a.inputs(0), theirs.collect()])?;
+    pairing.add_inputs("input", [traced, theirs.collect()])?;
     let results = agreed("result", [a.output_count(0), convention.results.len()])?;
     agreed(
         "result",

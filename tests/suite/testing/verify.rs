@@ -123,26 +123,130 @@ fn a_wrong_gradient_is_placed_in_the_backward() {
     );
 }
 
+/// A log with a graph for each artifact. Each is its inputs, and then its lines parted by `|`.
+fn log_of(graphs: &[(&str, &str, &str)]) -> String {
+    let graph = |&(artifact, inputs, body): &(&str, &str, &str)| {
+        let title = match artifact {
+            "graph_code" => "__compiled_fn_1",
+            "aot_graphs" => "Forward graph 0",
+            _ => "AFTER POST GRAD",
+        };
+        let body = body
+            .replace("aten.", "torch.ops.aten.")
+            .replace(" | ", "\n        ");
+        let text = format!(
+            "TRACED GRAPH\n ===== {title} =====\n class GraphModule(torch.nn.Module):\n    def forward(self, {inputs}):\n        {body}"
+        );
+        String::from_iter(text.lines().map(|line| {
+            format!("V1225 04:50:32.868000 1 torch/a.py:1] [0/0] [__{artifact}] {line}\n")
+        }))
+    };
+    graphs.iter().map(graph).collect()
+}
+
+#[test]
+fn a_write_may_become_a_result() {
+    let verdict = |factor: &str| {
+        let later =
+            format!("m = aten.mul.Tensor(x, {factor}) | y = aten.sin.default(m) | return (m, y)");
+        let dynamo = (
+            "graph_code",
+            "x: 'f32[4]'",
+            "m = x.mul_(2) | y = x.sin() | return (y,)",
+        );
+        steps(
+            &verify(
+                &log_of(&[dynamo, ("aot_graphs", "x: 'f32[4]'", &later)]),
+                &[],
+            )
+            .1,
+        )
+        .concat()
+    };
+    assert_eq!([verdict("2"), verdict("3")], ["1>2 proved", "1>2 differs"]);
+}
+
+#[test]
+fn a_guess_about_constants_or_weights_can_pass_a_step_and_never_fail_it() {
+    let line = "# File: model.py:3 in forward, code: f(x)";
+    let folded = |number: &str| {
+        let dynamo = format!("{line} | c = torch.tensor(2.0) | y = x * c | return (y,)");
+        let aot = format!(
+            "{line} | c: 'f32[]' = self._tensor_constant0 | y = aten.mul.Tensor(x, c) | return (y,)"
+        );
+        let post = format!("{line} | y = aten.mul.Tensor(x, {number}) | return (y,)");
+        let graphs = [
+            ("graph_code", &dynamo),
+            ("aot_graphs", &aot),
+            ("post_grad_graphs", &post),
+        ];
+        steps(
+            &verify(
+                &log_of(&graphs.map(|(artifact, body)| (artifact, "x: 'f32[4]'", &**body))),
+                &[],
+            )
+            .1,
+        )
+    };
+    assert_eq!(folded("2.0"), ["1>2 tested", "2>3 tested"]);
+    assert_eq!(folded("3.0"), ["1>2 tested", "2>3 unknown"]);
+
+    let lifted = |operands: &str| {
+        let dynamo = "m: 'f32[4]' = self.mean | w: 'f32[4]' = self.weight | d = x - m | y = d * w | return (y,)";
+        let later = format!(
+            "d = aten.sub.Tensor(x, {}) | y = aten.mul.Tensor(d, {}) | return (y,)",
+            &operands[..1],
+            &operands[1..]
+        );
+        let graphs = [
+            ("graph_code", "x: 'f32[4]'", dynamo),
+            (
+                "aot_graphs",
+                "p: 'f32[4]', b: 'f32[4]', x: 'f32[4]'",
+                &later,
+            ),
+        ];
+        steps(&verify(&log_of(&graphs), &[]).1).concat()
+    };
+    assert_eq!([lifted("bp"), lifted("pb")], ["1>2 proved", "1>2 unknown"]);
+}
+
+#[test]
+fn a_declared_operator_is_followed_through_its_functional_wrapper() {
+    let scratch = Scratch::empty();
+    let config = file(
+        &scratch,
+        "fxi.toml",
+        "[operators.\"my.op\"]\nschema = \"(Tensor x, Tensor(a!) o) -> ()\"\n",
+    );
+    let inputs = "x: 'f32[4]', o: 'f32[4]'";
+    let wrapped = "t = torch.ops.higher_order.auto_functionalized_v2(torch.ops.my.op.default, x = x, _o_base_index = 0, _all_bases = [o]) \
+        | n: 'f32[4]' = t[1] | y = aten.mul.Tensor(n, 2) | c = aten.copy_.default(o, n) | return (y,)";
+    let verdict = |body: &str| {
+        let log = log_of(&[
+            ("aot_graphs", inputs, wrapped),
+            ("post_grad_graphs", inputs, body),
+        ]);
+        steps(&verify(&log, &["--config", &config]).1).concat()
+    };
+    assert_eq!(
+        verdict("n = torch.ops.my.op.default(x, o) | y = aten.mul.Tensor(o, 2) | return (y,)"),
+        "1>2 proved"
+    );
+    assert_eq!(
+        verdict("y = aten.mul.Tensor(o, 2) | n = torch.ops.my.op.default(x, o) | return (y,)"),
+        "1>2 unknown"
+    );
+}
+
 #[test]
 fn edges_are_warnings_unless_they_add_aliasing_or_the_run_is_strict() {
     let log = |before: &str, after: &str| {
-        let graph = |artifact: &str, title: &str, call: &str| {
-            let lines = [
-                "TRACED GRAPH",
-                title,
-                " class <lambda>(torch.nn.Module):",
-                "    def forward(self, arg0_1: \"f32[4][1]cpu\"):",
-                &format!("        y = torch.ops.aten.{call}"),
-                "        return (y,)",
-            ];
-            lines
-                .map(|line| {
-                    format!("V1225 04:50:32.868000 1 torch/a.py:1] [0/0] [__{artifact}] {line}\n")
-                })
-                .concat()
-        };
-        graph("aot_graphs", " ===== Forward graph 0 =====", before)
-            + &graph("post_grad_graphs", " ===== AFTER POST GRAD =====", after)
+        let [before, after] = [before, after].map(|call| format!("y = aten.{call} | return (y,)"));
+        log_of(&[
+            ("aot_graphs", "arg0_1: 'f32[4][1]cpu'", &before),
+            ("post_grad_graphs", "arg0_1: 'f32[4][1]cpu'", &after),
+        ])
     };
     let signed = log("add.Tensor(arg0_1, 0.0)", "clone.default(arg0_1)");
     let statuses = [

@@ -21,6 +21,8 @@ const PARTNERS: usize = 8;
 struct Resumption {
     /// By twin.
     users: Vec<SmallVec<[StepId; 2]>>,
+    /// The steps of A and B that must agree in the end, by their twins.
+    ends: FxHashSet<[StepId; 2]>,
     is_tried: Vec<bool>,
     /// What is left of the steps that may be looked at.
     work: usize,
@@ -32,6 +34,10 @@ impl Matching<'_> {
         let count = self.ids.len();
         let mut search = Resumption {
             users: vec![SmallVec::new(); count],
+            ends: ends
+                .iter()
+                .map(|end| end.map(|id| self.twin[id.index()]))
+                .collect(),
             is_tried: vec![false; count],
             work: limits::GUESS_STEPS * (count + 1000),
             depth: DEPTH,
@@ -209,7 +215,7 @@ impl Matching<'_> {
             search.work = search.work.saturating_sub(1);
             let (views, _) = self.meaning(id, &supposed);
             let is_match =
-                |it: StepId| views[0].term != given[0].term || search.users[it.index()].is_empty();
+                |it: StepId| views[0].term != given[0].term || search.ends.contains(&[it, id]);
             match self.untaken_with(&views, id).any(is_match) {
                 true => (matches, misses) = (matches + 1, 0),
                 false => misses += 1,

@@ -199,6 +199,9 @@ impl<'p, 'a> Flattener<'p, 'a> {
         if let Some(result) = self.with_state(site, held, &value)? {
             return Ok(result);
         }
+        if let Some(result) = self.unwrapped(site, held, &value)? {
+            return Ok(result);
+        }
         match (&node.target, &node.args[..], &value) {
             (Target::Alias | Target::Output, args, _) => {
                 return args

@@ -13,6 +13,7 @@ mod memory;
 mod nested;
 mod symbols;
 mod tokens;
+mod wrappers;
 
 use std::sync::Arc;
 

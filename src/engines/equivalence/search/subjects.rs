@@ -57,13 +57,19 @@ pub(crate) fn sizes_to_try(
         |place| if place == 0 { 2 } else { 64 },
         |_| 128,
     ];
-    let choice = |choose: fn(usize) -> i64| {
+    let choice = |choose: &dyn Fn(usize) -> i64| {
         let value = |(place, &name): (usize, &&'static str)| {
             (name, fixed.get(name).copied().unwrap_or(choose(place)))
         };
         Sizes::from_iter(symbols.iter().enumerate().map(value))
     };
-    let mut all = Vec::from(choices.map(choice));
+    let mut all = Vec::from(choices.map(|choose| choice(&choose)));
+    // A guard that the graph does not print may leave a symbol only one value.
+    all.extend(
+        (2..=32)
+            .chain([56, 96, 112, 224, 256, 384, 512])
+            .map(|size| choice(&|_| size)),
+    );
     let past = |&(name, bound): &(&'static str, i64)| {
         let mut sizes = all[0].clone();
         sizes.insert(
