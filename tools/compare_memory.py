@@ -4,7 +4,8 @@
 
 A dispatch mode adds up the storages that are live after each call. The profiler gives the allocator's peak, which
 includes the kernels' workspace, and PyTorch's own counter the FLOPs. It fails if a predicted peak is off by more
-than 5%. The graphs are executed as Python, so use it only on a corpus that you trust.
+than 5%, or if a graph is said to fit below the allocator's peak. The graphs are executed as Python, so use it only on a
+corpus that you trust.
 """
 
 import argparse
@@ -83,23 +84,29 @@ def allocator_peak(forward: Callable[..., Any], inputs: list[Any]) -> int:
     return LiveStorages(inputs).peak + max(accumulate(changes), default=0)
 
 
-def compare(fxi: Path, path: Path) -> tuple[float, str]:
-    """The relative error of the predicted peak, and the rest of the graph's row."""
+def compare(fxi: Path, path: Path) -> tuple[float, bool, str]:
+    """The relative error of the predicted peak, whether it wrongly fits, and the rest of the graph's row."""
     sidecar = path.with_suffix(".meta.json")
     symbols = json.loads(sidecar.read_text()).get("symbols", {}) if sidecar.exists() else {}
     hints = {name: symbol["hint"] for name, symbol in symbols.items()}
     flags = [f"--bind={name}={hint}" for name, hint in hints.items()]
-    report = json.loads(subprocess.check_output([fxi, "cost", path, "--quiet", "--format=json", *flags]))
-    predicted = report["files"][0]["graphs"][0]
+    command = [fxi, "cost", path, "--quiet", "--format=json", *flags]
+
+    def ask(limit: int) -> dict[str, Any]:
+        answer = subprocess.run([*command, f"--memory-limit={limit}"], stdout=subprocess.PIPE)
+        return dict(json.loads(answer.stdout)["files"][0]["graphs"][0])
 
     forward, inputs = load(path, hints)
     with LiveStorages(inputs) as live:
         forward(*inputs)
     with FlopCounterMode(display=False) as counter:
         forward(*inputs)
-    error = predicted["peak_live_bytes"] / live.peak - 1
-    peaks = f"{predicted['peak_live_bytes']:,} | {live.peak:,} | {error:+.1%} | {allocator_peak(forward, inputs):,}"
-    return error, f"{peaks} | {predicted['flops']:,} | {counter.get_total_flops():,}"
+    real = allocator_peak(forward, inputs)
+    predicted = ask(real - 1)
+    error, least = predicted["peak_live_bytes"] / live.peak - 1, ask(predicted["peak_live_bytes"])
+    need = least.get("can_need_bytes", least["memory_limit"])
+    peaks = f"{predicted['peak_live_bytes']:,} | {live.peak:,} | {error:+.1%} | {real:,} | {need:,}"
+    return error, bool(predicted["fits"]), f"{peaks} | {predicted['flops']:,} | {counter.get_total_flops():,}"
 
 
 def main() -> None:
@@ -111,15 +118,16 @@ def main() -> None:
     graphs = sorted(arguments.corpus.glob("models/**/full_graph_*.py"))
     graphs += sorted(arguments.corpus.glob("distributed/tp/*_rank0.py"))
 
-    print("| Graph | fxi's peak | Live storages | Error | Allocator | fxi's FLOPs | PyTorch's FLOPs |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    errors = []
+    print("| Graph | fxi's peak | Live storages | Error | Allocator | Fits from | fxi's FLOPs | PyTorch's FLOPs |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    errors, wrong_fits = [], 0
     for path in graphs:
-        error, row = compare(arguments.fxi, path)
+        error, fits, row = compare(arguments.fxi, path)
+        wrong_fits += fits
         errors.append(abs(error))
         print(f"| {path.relative_to(arguments.corpus).with_suffix('')} | {row} |", flush=True)
-    print(f"\nThe largest error in {len(errors)} graphs is {max(errors):.1%}.")
-    sys.exit(max(errors) > TOLERANCE)
+    print(f"\nThe largest error in {len(errors)} graphs is {max(errors):.1%}. {wrong_fits} fit below their real peak.")
+    sys.exit(max(errors) > TOLERANCE or wrong_fits > 0)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,15 @@ pub(crate) const PLAN_BYTES: usize = 4 << 20;
 /// The most ranks of a run.
 pub(crate) const WORLD_SIZE: usize = 1 << 16;
 
+/// The most pieces of a step.
+pub(crate) const PIECES: usize = 1024;
+
+/// The most repetitions of a piece, and the most micro-batches, shards or replicas.
+pub(crate) const REPEATS: usize = 1 << 16;
+
+/// The most calls that are run for one stage of a step. Micro-batches that only repeat earlier ones do not count.
+pub(crate) const STEP_CALLS: usize = 2_000_000;
+
 /// The longest glob of a rule.
 pub(crate) const GLOB_LENGTH: usize = 1000;
 

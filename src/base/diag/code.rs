@@ -483,7 +483,7 @@ codes! {
     UnresolvedValue = "unresolved-value", Error,
         "fxi never guesses: supply it in the plan";
 
-    /// A rank's peak on one device is over `memory_limit`.
+    /// A rank's peak on one device is over `memory_limit`, or too close to call.
     ///
     /// `fxi dry-run` reports it at the peak's node.
     OverMemoryLimit = "over-memory-limit", Error,

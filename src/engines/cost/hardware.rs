@@ -144,6 +144,11 @@ impl FromStr for Hardware {
 }
 
 impl Hardware {
+    /// The device whose kernels have been measured.
+    pub(crate) fn measured() -> Result<Hardware, HardwareError> {
+        COMPLETE.parse()
+    }
+
     /// The device whose efficiencies this one takes, if nobody has fitted its own.
     pub(crate) fn borrows_from(&self) -> Option<&str> {
         (self.fit.device != self.name).then_some(&self.fit.device)

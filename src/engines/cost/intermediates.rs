@@ -75,6 +75,13 @@ pub(super) fn working_memory(held: Intermediates, site: Site<'_>) -> Option<Work
         Intermediates::ConvertedOperand => converted(input()?, result()?),
         Intermediates::DroppedIndices => exactly(result()?.numel() * INDEX_BYTES),
         Intermediates::DroppedValues => exactly(payload(input()?)),
+        Intermediates::WindowIndices => {
+            let axes = site
+                .sizes("kernel_size")
+                .map_or(3, |sizes| sizes.len())
+                .max(2);
+            at_most(result()?.numel() * INDEX_BYTES * (3 * axes as i64 + 2))
+        }
         Intermediates::RowStatistics => {
             let rows = input()?.shape.iter().rev().skip(
                 site.sizes("normalized_shape")

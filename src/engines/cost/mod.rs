@@ -1,14 +1,16 @@
 //! FLOPs, bytes moved and live memory, call by call. Start at [`cost`].
 //!
-//! The model is eager execution in the order of the text, with no fusion, workspace or allocator
-//! rounding. What a composite operator holds while it runs is a storage of that one step.
+//! Live bytes are those of eager execution in the order of the text, and [`footprint`] adds what a device needs
+//! beyond them. What a composite operator holds while it runs is a storage of that one step.
 //! Every figure is a [`Dim`]: a number, a formula, or unknown, and never 0 for want of a size.
 
+mod allocator;
 mod breakdown;
 mod contraction;
 mod data_bounds;
 pub(crate) mod exchanges;
 mod flops;
+pub(crate) mod footprint;
 mod frame;
 mod fused;
 mod hardware;
@@ -16,13 +18,16 @@ mod intermediates;
 mod limit;
 mod local;
 mod nested;
+pub(crate) mod outline;
 mod results;
 mod roofline;
 mod saved;
+pub(crate) mod snapshot;
 mod time;
 mod timeline;
 mod traffic;
 mod walk;
+mod workspace;
 pub(crate) mod written_steps;
 
 use std::fmt;
@@ -32,13 +37,14 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use breakdown::{Group, Key};
 pub(crate) use flops::has_formula;
+pub(crate) use footprint::{Footprint, Machine};
 pub(crate) use hardware::Hardware;
 pub(crate) use limit::{Doubt, Fit};
 pub(crate) use nested::runs_triton_kernel;
 pub(crate) use roofline::Roofline;
 use saved::Saved;
 pub(crate) use saved::is_tangent;
-pub(crate) use time::Prediction;
+pub(crate) use time::{Clock, Prediction};
 pub use timeline::Peak;
 pub(crate) use timeline::{magnitude, split};
 
@@ -61,6 +67,9 @@ pub struct Cost<'a> {
     accesses: Vec<Access>,
     /// By id, the step of each call of the first graph.
     by_node: Vec<Option<u32>>,
+    /// By phase, the results with their storages. Those that a forward only saves are not among them.
+    returned: [Vec<(Site<'a>, usize)>; 2],
+    has_backward: bool,
     estimated: bool,
     /// Whether lines of a graph were left out, cut off or not understood.
     is_incomplete: bool,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Part;
+use super::{Cost, Part, Role};
 use crate::infer::Site;
 use crate::infer::typed::site::results;
 use crate::ir::meta::{DType, Dims};
@@ -20,6 +20,18 @@ pub(crate) struct Saved {
 /// Whether an input of a backward graph is the gradient of one of the forward's results.
 pub(crate) fn is_tangent(input: Site<'_>) -> bool {
     input.node().name().starts_with("tangents")
+}
+
+impl Cost<'_> {
+    /// Whether there is a backward, and it does not start from the gradient of one number.
+    pub(crate) fn lacks_loss(&self) -> bool {
+        let mut tangents = self
+            .storages
+            .iter()
+            .filter(|own| own.role == Role::Gradient && is_tangent(own.maker));
+        self.has_backward
+            && !tangents.any(|own| own.tensor.is_some_and(|tensor| tensor.numel().is(1)))
+    }
 }
 
 impl Saved {

@@ -12,7 +12,7 @@ use crate::infer::Site;
 use crate::infer::typed::site::each_tensor;
 use crate::ir::meta::TensorType;
 use crate::ir::sym::Dim;
-use crate::ir::{ArgKind, Target};
+use crate::ir::{ArgKind, NodeId, Target};
 use crate::ops::facts::cost::{Flops, Intermediates, Touch};
 use crate::ops::{Base, Operator};
 
@@ -81,7 +81,7 @@ impl<'a> Walk<'a> {
         }
         match backward {
             Some(backward) => walk.backward(&frame, backward),
-            None => walk.keep(frame.returned(), Role::Output),
+            None => walk.hand_out(&frame, result_nodes(forward), Phase::Forward, Role::Output),
         }
         walk.finish()
     }
@@ -104,16 +104,26 @@ impl<'a> Walk<'a> {
         }
         let mut source =
             |input: Site<'a>| Some(forward.held[saved.sources.get(&input.id)?.index()].clone());
-        let gradients = self.graph(backward, &mut source).returned();
-        self.keep(gradients, Role::Gradient);
-        self.keep(
-            saved
-                .returned
-                .iter()
-                .flat_map(|id| forward.held[id.index()].clone())
-                .collect(),
-            Role::Activation,
+        let frame = self.graph(backward, &mut source);
+        self.hand_out(
+            &frame,
+            result_nodes(backward),
+            Phase::Backward,
+            Role::Gradient,
         );
+        self.hand_out(forward, saved.returned, Phase::Forward, Role::Activation);
+        self.cost.has_backward = true;
+    }
+
+    fn hand_out(&mut self, frame: &Frame<'a, '_>, results: Vec<NodeId>, phase: Phase, role: Role) {
+        for id in results {
+            let (site, held) = (
+                Site::new(frame.part.graph, frame.part.inference, id),
+                &frame.held[id.index()],
+            );
+            self.cost.returned[phase as usize].extend(held.iter().map(|&storage| (site, storage)));
+            self.keep(held.clone(), role);
+        }
     }
 
     /// Lets returned storages live to the end.
@@ -426,4 +436,16 @@ fn has_hidden_results(site: Site<'_>, held: &Held) -> bool {
                 .any(|result| result.base == Base::Tensor)
     };
     !site.value().is_known() && held.is_empty() && site.operator.is_some_and(makes_tensors)
+}
+
+fn result_nodes(part: Part<'_, '_>) -> Vec<NodeId> {
+    let mut nodes = Vec::new();
+    let returned = part
+        .graph
+        .output()
+        .and_then(|output| part.graph[output].args.first());
+    returned
+        .into_iter()
+        .for_each(|all| all.for_each_leaf(&mut |leaf| nodes.extend(leaf.as_node())));
+    nodes
 }

@@ -12,6 +12,7 @@ mod membership;
 mod reading;
 mod request;
 mod resolve;
+pub(crate) mod step;
 mod unresolved;
 mod usage;
 

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::document::{self, Notation};
 use super::field::{Content, Field, PlanError};
 use super::handlers::{Handler, Handlers};
+use super::step::WholeStep;
 use crate::base::limits;
 use crate::base::wording::cause;
 use crate::engines::cost::Phase;
@@ -18,6 +19,21 @@ use crate::ir::units;
 use crate::source::Source;
 
 const VERSION: i64 = 1;
+const FIELDS: [&str; 13] = [
+    "version",
+    "world_size",
+    "graphs",
+    "backward",
+    "step",
+    "groups",
+    "mesh",
+    "symbols",
+    "scopes",
+    "memory_limit",
+    "expandable_segments",
+    "optimizer",
+    "value_dependencies",
+];
 
 /// What a dry run is told: its ranks, its symbols' values, and rules for the values that depend on data.
 #[derive(Default)]
@@ -27,6 +43,9 @@ pub struct Plan {
     /// By phase: the files, as they are written.
     graphs: [Vec<String>; 2],
     folder: PathBuf,
+    /// In place of `graphs` and `optimizer_bytes`.
+    pub(crate) step: Option<WholeStep>,
+    pub(crate) has_expandable_segments: bool,
     pub(crate) groups: Groups,
     pub(crate) mesh: Option<Vec<i64>>,
     pub(crate) memory_limit: Option<i64>,
@@ -73,12 +92,13 @@ impl Plan {
                 path.display()
             )));
         }
-        let plan = Plan::new(&source, Notation::of(path), handlers)
-            .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error.in_file(path)))?;
-        Ok(Plan {
-            folder: path.parent().unwrap_or(Path::new("")).into(),
-            ..plan
-        })
+        Plan::new(
+            &source,
+            Notation::of(path),
+            path.parent().unwrap_or(Path::new("")),
+            handlers,
+        )
+        .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error.in_file(path)))
     }
 
     /// Reads a plan from a text in YAML or JSON.
@@ -88,7 +108,7 @@ impl Plan {
     pub fn from_yaml(text: &str, handlers: &Handlers) -> Result<Plan, PlanError> {
         let source =
             Source::from_text(text).map_err(|error| document::broken((1, 1), cause(&error)))?;
-        Plan::new(&source, Notation::Yaml, handlers)
+        Plan::new(&source, Notation::Yaml, Path::new(""), handlers)
     }
 
     /// The number of ranks: `world_size`, or else 1.
@@ -96,49 +116,44 @@ impl Plan {
         self.world_size.as_ref().map_or(1, |(size, _)| *size)
     }
 
-    fn new(source: &Source, notation: Notation, handlers: &Handlers) -> Result<Plan, PlanError> {
+    fn new(
+        source: &Source,
+        notation: Notation,
+        folder: &Path,
+        handlers: &Handlers,
+    ) -> Result<Plan, PlanError> {
         let root = document::read(source, notation)?;
         if let Ok(version) = root.required("version")
             && version.int()? != VERSION
         {
             return Err(version.error(format!("this fxi reads version {VERSION}")));
         }
-        let [
-            _,
-            world_size,
-            graphs,
-            backward,
-            groups,
-            mesh,
-            symbols,
-            scopes,
-            memory_limit,
-            optimizer,
-            dependencies,
-        ] = root.fields([
-            "version",
-            "world_size",
-            "graphs",
-            "backward",
-            "groups",
-            "mesh",
-            "symbols",
-            "scopes",
-            "memory_limit",
-            "optimizer",
-            "value_dependencies",
-        ])?;
+        root.fields(FIELDS)?;
+        let get = |key| root.required(key).ok();
         let mut plan = Plan {
             notation,
+            folder: folder.into(),
+            has_expandable_segments: get("expandable_segments").map_or(Ok(false), Field::bool)?,
             ..Plan::default()
         };
-        if let Some(field) = world_size {
+        if let Some(field) = get("world_size") {
             plan.world_size = Some((
                 field.int_in(1..=limits::WORLD_SIZE as i64)? as usize,
                 field.clone(),
             ));
         }
-        for (paths, field) in plan.graphs.iter_mut().zip([graphs, backward]) {
+        if let Some(step) = get("step") {
+            if let Some(other) = ["graphs", "backward", "optimizer"]
+                .into_iter()
+                .find_map(get)
+            {
+                return Err(
+                    other.error("a plan with a `step` has its graphs and its optimizer there")
+                );
+            }
+            plan.set_step(step)?;
+        }
+        for (paths, field) in plan.graphs.iter_mut().zip(["graphs", "backward"].map(get)) {
             let items = field.map_or(&[][..], |field| {
                 field.list().unwrap_or(std::slice::from_ref(field))
             });
@@ -147,27 +162,36 @@ impl Plan {
                 .map(|item| item.text().map(Into::into))
                 .collect::<Result<_, _>>()?;
         }
-        for (name, field) in entries(groups)? {
+        for (name, field) in entries(get("groups"))? {
             plan.add_groups(name, field)?;
         }
-        if let Some(mesh) = mesh {
+        if let Some(mesh) = get("mesh") {
             plan.set_mesh(mesh)?;
         }
-        for (name, field) in entries(symbols)? {
+        for (name, field) in entries(get("symbols"))? {
             field.int_in(if Dim::is_backed(name) { 0 } else { i64::MIN }..=i64::MAX)?;
             plan.symbols.push((name.clone(), field.clone()));
         }
-        for (path, field) in entries(scopes)? {
+        for (path, field) in entries(get("scopes"))? {
             plan.add_scope(path, field)?;
         }
-        plan.memory_limit = memory_limit.map(amount_of_memory).transpose()?;
-        if let Some(optimizer) = optimizer {
+        plan.memory_limit = get("memory_limit").map(amount_of_memory).transpose()?;
+        if let Some(optimizer) = get("optimizer") {
             plan.set_optimizer(optimizer)?;
         }
-        if let Some(dependencies) = dependencies {
+        if let Some(dependencies) = get("value_dependencies") {
             plan.set_rules(dependencies, handlers)?;
         }
         Ok(plan)
+    }
+
+    fn set_step(&mut self, field: &Field) -> Result<(), PlanError> {
+        let mut step = WholeStep::read(field, &self.folder)?;
+        let ranks = step.settle_world(self.world_size.as_ref())?;
+        self.world_size
+            .get_or_insert((ranks, Field::outside("world_size", ranks as i64)));
+        self.step = Some(step);
+        Ok(())
     }
 
     fn set_mesh(&mut self, mesh: &Field) -> Result<(), PlanError> {
@@ -318,7 +342,7 @@ impl Plan {
     }
 }
 
-fn amount_of_memory(field: &Field) -> Result<i64, PlanError> {
+pub(super) fn amount_of_memory(field: &Field) -> Result<i64, PlanError> {
     match &field.content {
         Content::Text(text) => units::memory(text).map_err(|problem| field.error(problem)),
         Content::Int(_) => field.int_in(1..=i64::MAX),

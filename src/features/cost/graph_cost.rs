@@ -34,7 +34,7 @@ pub(crate) fn with_rows<T>(
             .cloned()
             .collect();
         let timed = |_| exchanges(cost, &Mesh::default(), |_| None);
-        let exchanges = detail.hardware.map(timed).unwrap_or_default();
+        let exchanges = detail.machine.hardware.map(timed).unwrap_or_default();
         let totals = faults
             .is_empty()
             .then(|| Totals::new(cost, &exchanges, detail));

@@ -3,4 +3,4 @@
 pub(crate) mod command;
 mod graph_cost;
 pub(crate) mod report;
-mod sizing;
+pub(crate) mod sizing;

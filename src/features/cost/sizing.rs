@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::config::Config;
 use crate::engines::binding::{Bound, Symbols, bind};
-use crate::engines::cost::{Cost, Doubt, Fit, cost};
+use crate::engines::cost::{Cost, Doubt, Fit, Machine, cost};
 use crate::infer::{Inference, Site};
 use crate::ir::Graph;
 use crate::ir::sym::Dim;
@@ -14,7 +14,7 @@ use crate::ops::facts::cost::Folding;
 /// The search for the largest size stops here.
 pub(crate) const LARGEST_SIZE: i64 = 1 << 40;
 /// How far below a size that the graph rejects the search looks for one that it accepts, as for a multiple of 64.
-const STRIDE: i64 = 64;
+pub(crate) const STRIDE: i64 = 64;
 
 /// Every combination of the symbols' values, the last symbol changing fastest.
 pub(crate) fn combinations(choices: &[(String, Vec<i64>)]) -> Vec<Symbols> {
@@ -63,6 +63,7 @@ pub(crate) struct Family<'a> {
     pub(crate) graph: &'a Graph,
     pub(crate) inference: &'a Inference,
     pub(crate) config: &'a Config,
+    pub(crate) machine: Machine<'a>,
 }
 
 impl Family<'_> {
@@ -98,7 +99,7 @@ impl Family<'_> {
             .collect();
         open.sort_unstable();
         open.dedup();
-        let (fit, largest) = match (cost.fit(limit), &open[..]) {
+        let (fit, largest) = match (cost.fit(limit, self.machine), &open[..]) {
             // A value that fits would then say nothing of those below it.
             (fit, &[only]) if ever_shrinks(cost, only) => (fit, None),
             (Fit::Unknown(Doubt::OpenSymbols(sizes)), _) if sizes.len() == 1 => {
@@ -134,7 +135,7 @@ impl Family<'_> {
             .chain([(open.into(), value)])
             .collect());
         (
-            cost(bound.graph(), bound.inference()).fit(limit),
+            cost(bound.graph(), bound.inference()).fit(limit, self.machine),
             bound.faults.is_empty(),
         )
     }

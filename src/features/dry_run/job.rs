@@ -10,7 +10,7 @@ use crate::command::rank_files::{NotOneGraph, RankFile};
 use crate::config::Config;
 use crate::engines::binding::Symbols;
 use crate::engines::cost::exchanges::{Exchange, Traffic};
-use crate::engines::cost::{Doubt, Fit, Phase, is_tangent};
+use crate::engines::cost::{Doubt, Fit, Machine, Phase, is_tangent};
 use crate::engines::plan::{Plan, PlanError, Program, Rank, Unresolved, Usage};
 use crate::features::ranks::{Schedule, attach, compare};
 use crate::infer::Site;
@@ -25,6 +25,7 @@ use crate::output::costed::Costed;
 pub(crate) struct Job<'a> {
     pub(crate) plan: Plan,
     plan_path: &'a Path,
+    pub(crate) machine: Machine<'a>,
     /// By phase.
     files: [Files; 2],
 }
@@ -39,6 +40,8 @@ pub(crate) enum JobError {
     Plan(PlanError, PathBuf),
     #[error("{} is a backward graph, and not rank {rank}'s forward: give it after --backward", path.display())]
     BackwardAsForward { path: PathBuf, rank: usize },
+    #[error("{0} is a backward graph: give it as the `backward` of its forward")]
+    BackwardAsGraph(String),
     #[error("{0}")]
     Sidecar(String),
 }
@@ -74,6 +77,8 @@ pub(crate) struct RankOutcome {
     takes_tangents: bool,
     pub(crate) peak: Dim,
     pub(crate) is_mismatched: bool,
+    pub(crate) is_over: bool,
+    pub(crate) is_partial: bool,
     /// Why it is not known whether the rank keeps to the limit.
     pub(crate) doubt: Option<Doubt>,
     pub(crate) usage: Usage,
@@ -106,12 +111,14 @@ impl<'a> Job<'a> {
     pub(crate) fn new(
         plan: Plan,
         plan_path: &'a Path,
+        machine: Machine<'a>,
         [forward, backward]: [Vec<(Config, Input)>; 2],
     ) -> Job<'a> {
         let first_backward = forward.len();
         Job {
             plan,
             plan_path,
+            machine,
             files: [Files::new(forward, 0), Files::new(backward, first_backward)],
         }
     }
@@ -124,6 +131,12 @@ impl<'a> Job<'a> {
         } else {
             self.plan.world_size()
         }
+    }
+
+    /// A rank's forward and backward, read again.
+    pub(super) fn files_of(&self, rank: usize) -> Vec<RankFile> {
+        let read = |files: &Files| RankFile::read(files.inputs.get(rank).or(files.inputs.first())?);
+        self.files.iter().filter_map(read).collect()
     }
 
     /// One graph for all ranks names only its own rank's groups, and agrees with itself.
@@ -162,7 +175,7 @@ impl<'a> Job<'a> {
             limit,
             fits: limit
                 .filter(|_| !rank.is_mismatched())
-                .map(|limit| cost.fit_by_device(limit))
+                .map(|limit| cost.fit_by_device(limit, self.machine))
                 .unwrap_or_default(),
         };
         let dumps = own
@@ -209,6 +222,11 @@ impl<'a> Job<'a> {
                 .any(is_tangent),
             peak: cost.peak().bytes,
             is_mismatched: rank.is_mismatched(),
+            is_over: run
+                .fits
+                .iter()
+                .any(|(_, fit)| matches!(fit, Fit::Over(_) | Fit::MayExceed(_))),
+            is_partial: cost.lacks_loss(),
             doubt: run.fits.iter().find_map(doubt),
             usage: rank.usage.clone(),
         }
@@ -280,7 +298,7 @@ impl<'a> Job<'a> {
 }
 
 /// One rank's step, with the hints of its graphs' sidecars.
-fn program<'a>(
+pub(super) fn program<'a>(
     forward: &'a RankFile,
     backward: Option<&'a RankFile>,
 ) -> Result<Program<'a>, JobError> {

@@ -109,6 +109,8 @@ pub(crate) enum Intermediates {
     /// An index for each element of the result.
     DroppedIndices,
     DroppedValues,
+    /// Several indices for each element of a pooling's result.
+    WindowIndices,
     RowStatistics,
     ChannelStatistics,
     /// A few numbers for each channel of each sample.
@@ -226,6 +228,11 @@ facts! {
         => Fact::Cost(CostFact::Holds(Intermediates::UnfusedAttention)),
     "aten._batch_norm_impl_index" => Fact::Cost(CostFact::Holds(Intermediates::ChannelStatistics)),
     "aten.allclose" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(12))),
+    // Outside Inductor, these are written in Python.
+    "prims._low_memory_max_pool_with_offsets" | "prims._low_memory_max_pool_offsets_to_indices"
+        => Fact::Cost(CostFact::Holds(Intermediates::WindowIndices)),
+    "prims.fma" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(1))),
+    "prims.prepare_softmax_online" => Fact::Cost(CostFact::Holds(Intermediates::AtMostCopies(2))),
     // These have kernels, which call other operators on large tensors.
     "symm_mem.fused_all_gather_matmul" | "symm_mem.fused_all_gather_scaled_matmul"
         | "symm_mem.fused_matmul_reduce_scatter" | "symm_mem.fused_scaled_matmul_reduce_scatter"

@@ -13,6 +13,8 @@ pub(crate) struct AotMetadata {
     pub(crate) intermediate_bases: usize,
     /// Values that only order effects.
     pub(crate) tokens: usize,
+    /// The places of the parameters and buffers among the inputs. Early versions do not print them.
+    pub(crate) static_inputs: Option<Vec<usize>>,
     /// The first tensor subclass among the inputs and outputs, such as `DTensor`.
     pub(crate) subclass: Option<String>,
     /// If there is one: the same for the plain tensors within them, which the graph takes and returns.
@@ -68,6 +70,8 @@ impl AotMetadata {
             intermediate_bases: fields.number("num_intermediate_bases")?,
             tokens: list("tokens").map_or(0, |tokens| tokens.len()),
             subclass: described.flatten().find_map(subclass),
+            static_inputs: list("static_input_indices")
+                .and_then(|all| all.iter().map(|index| index.parse().ok()).collect()),
             inner: None,
         })
     }

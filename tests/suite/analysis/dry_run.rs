@@ -75,7 +75,12 @@ fn optimizer_state_is_counted_for_each_trained_parameter() {
 
 #[test]
 fn going_over_the_limit_is_a_fault_at_the_peak() {
-    assert_eq!(step("memory_limit: 2400", "--backward b.py").status, 0);
+    assert_eq!(step("memory_limit: 70MiB", "--backward b.py").status, 0);
+    assert_fails(
+        &step("memory_limit: 2400", "--backward b.py"),
+        1,
+        "too close to call",
+    );
     let run = step("memory_limit: 2400", "--backward b.py --memory-limit 2399");
     assert_fails(
         &run,
@@ -88,11 +93,11 @@ fn going_over_the_limit_is_a_fault_at_the_peak() {
 #[test]
 fn each_device_has_its_own_peak_and_the_limit_is_not_the_hosts() {
     let graph = graph_text(
-        r#"table: "f32[1000][1]cpu", x: "f32[10][1]cuda:0""#,
+        r#"table: "f32[1000000][1]cpu", x: "f32[10][1]cuda:0""#,
         "a = aten.neg.default(x)\nb = aten.neg.default(table)\nreturn (b,)",
     );
     let run = dry_run(
-        "memory_limit: 100\nscopes: {first: [a, a], second: [b, b]}",
+        "memory_limit: 3MiB\nscopes: {first: [a, a], second: [b, b]}",
         &graph,
         "--format json",
     );
@@ -115,14 +120,14 @@ fn each_device_has_its_own_peak_and_the_limit_is_not_the_hosts() {
         (
             0,
             vec![
-                json!(["cpu", 8000, "b", null]),
+                json!(["cpu", 8_000_000, "b", null]),
                 json!(["cuda:0", 80, "a", true])
             ]
         )
     );
     assert_eq!(
         rank["scope_peaks"][2],
-        json!({"scope": "first", "peak_live_bytes": 4080})
+        json!({"scope": "first", "peak_live_bytes": 4_000_080})
     );
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{assert_fails, cost_of, dry_run, graph_text, run_with};
 use crate::support::{Run, graph, graph_of_call, read};
 
-const MATRIX: &str = r#"x: "f32[10, 10][10, 1]cuda:0""#;
+const MATRIX: &str = r#"x: "f32[10, 10][10, 1]cpu""#;
 
 fn hold(graph: &str, limit: i64) -> Run {
     run_with(
@@ -67,7 +67,7 @@ fn pytorchs_peak_lies_between_the_peak_and_the_most_that_a_composite_can_need() 
 #[test]
 fn a_dynamo_level_loss_holds_its_log_probabilities() {
     let text = graph_text(
-        &format!(r#"{MATRIX}, t: "i64[10][1]cuda:0""#),
+        &format!(r#"{MATRIX}, t: "i64[10][1]cpu""#),
         "loss = torch.nn.functional.cross_entropy(x, t)\nreturn (loss,)",
     );
     assert_eq!(
@@ -113,7 +113,7 @@ fn unknown_working_memory_never_fits_until_it_is_declared() {
     ] {
         let text = graph_text(
             MATRIX,
-            &format!("y: \"f32[10, 10][10, 1]cuda:0\" = {call}\nreturn (y,)"),
+            &format!("y: \"f32[10, 10][10, 1]cpu\" = {call}\nreturn (y,)"),
         );
         assert_fails(&hold(&text, 1 << 30), 2, "the working memory of");
         assert_fails(&hold(&text, 799), 1, "does not fit");
@@ -161,7 +161,7 @@ fn a_size_that_data_decides_fits_only_if_its_bound_does() {
     assert_fails(
         &hold(&selected, 1999),
         1,
-        "may not fit, for it can need 1.95 KiB; it fits up to u0 = 99",
+        "too close to call, for it can need 1.95 KiB; it fits up to u0 = 99",
     );
     let masked = graph_text(MATRIX, "mask = x > 0\nkept = x[mask]\nreturn (kept,)");
     assert_eq!(
@@ -198,7 +198,7 @@ fn the_largest_input_that_fits_does_so_for_all_data() {
 fn what_a_graph_does_not_show_does_not_fit() {
     let bare = graph_text(
         &format!("{MATRIX}, y"),
-        "sum: \"f32[10, 10][10, 1]cuda:0\" = aten.mm.default(x, y)\nreturn (sum,)",
+        "sum: \"f32[10, 10][10, 1]cpu\" = aten.mm.default(x, y)\nreturn (sum,)",
     );
     assert_fails(&hold(&bare, 1 << 30), 2, "its peak is unknown");
     assert_fails(
@@ -207,7 +207,7 @@ fn what_a_graph_does_not_show_does_not_fit() {
         "a part of the graph is missing",
     );
     let unstrided = graph_text(
-        r#"x: "f32[10, 10]""#,
+        r#"x: "f32[10, 10]cpu""#,
         "flat = aten.reshape.default(x, [100])\nreturn (flat,)",
     );
     assert_eq!(

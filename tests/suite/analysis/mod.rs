@@ -1,6 +1,7 @@
 //! Cost, dry runs, calls, ranks and advice.
 
 mod advice;
+mod allocator;
 mod calls;
 mod cost;
 mod dry_run;
@@ -13,6 +14,7 @@ mod ranks;
 mod released_fields;
 mod scopes;
 mod sizes;
+mod step;
 mod time;
 
 use crate::scratch::Scratch;

@@ -35,7 +35,7 @@ impl Clock {
 
 impl Links {
     /// `None` if its group's size or its bytes are not known.
-    pub(super) fn exchange(&self, exchange: &Exchange) -> Option<f64> {
+    pub(crate) fn exchange(&self, exchange: &Exchange) -> Option<f64> {
         let (sent, members) = (number(exchange.sent)?, exchange.members.unwrap_or(2));
         let reach = exchange.reach.unwrap_or(members);
         Some(self.seconds(exchange.collective.kind, sent, members, reach))

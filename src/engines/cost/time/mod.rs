@@ -126,6 +126,13 @@ impl Cost<'_> {
     }
 }
 
+impl Hardware {
+    /// The time of a kernel that only moves bytes.
+    pub(crate) fn streaming_seconds(&self, read: f64, written: f64) -> f64 {
+        region::pointwise(self, read, written).seconds()
+    }
+}
+
 impl Prediction {
     /// Adds up terms that apply `rounds` times, and gives their seconds.
     fn count(&mut self, terms: &Terms<'_>, rounds: f64) -> f64 {

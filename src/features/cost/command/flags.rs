@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::atomic;
 use crate::command::outputs::{Kind, Overwrite};
 use crate::command::sharing::Sharing;
-use crate::engines::cost::Hardware;
+use crate::engines::cost::{Hardware, Machine};
 use crate::features::cost::report::{Costed, chart, export};
 
 #[derive(Debug, clap::Args)]
@@ -19,6 +19,19 @@ pub(crate) struct Estimates {
     /// Predict the time on v100, a100, h100, h200, b200, mi300x, the device in a .toml file, or one like flops=100T,bandwidth=2TB
     #[arg(long, value_name = "DEVICE")]
     pub(crate) device: Option<Hardware>,
+
+    /// Model the allocator with expandable_segments:True
+    #[arg(long)]
+    expandable_segments: bool,
+}
+
+impl Estimates {
+    pub(crate) fn machine(&self) -> Machine<'_> {
+        Machine {
+            hardware: self.device.as_ref(),
+            has_expandable_segments: self.expandable_segments,
+        }
+    }
 }
 
 #[derive(Debug, clap::Args)]
@@ -82,7 +95,13 @@ impl Timeline {
     }
 
     pub(crate) fn chart(&self, costed: Costed<'_>) -> String {
-        let drawn = self.chart.then(|| chart::terminal(costed.cost));
+        let live = self.chart.then(|| chart::numbers(costed.cost, None));
+        self.chart_of(live.flatten().as_deref())
+    }
+
+    /// `live` has the bytes at each call, if they are known.
+    pub(crate) fn chart_of(&self, live: Option<&[i64]>) -> String {
+        let drawn = self.chart.then(|| chart::terminal(live?));
         drawn.map_or(String::new(), |drawn| {
             drawn.unwrap_or_else(|| {
                 "\n  A chart needs a call, and a number for every size.\n".into()

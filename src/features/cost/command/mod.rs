@@ -76,6 +76,8 @@ struct Summary {
     graphs: usize,
     symbols: BTreeSet<&'static str>,
     over_limit: usize,
+    /// Those of `over_limit` that are not sure to be.
+    too_close: usize,
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
@@ -84,6 +86,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let gather = |all: &mut Summary, own: Summary| {
         all.graphs += own.graphs;
         all.over_limit += own.over_limit;
+        all.too_close += own.too_close;
         all.symbols.extend(own.symbols);
     };
     let report = |file: &File<'_>, config: &_| arguments.file(file, config);
@@ -114,10 +117,11 @@ impl Arguments {
             };
             format!("no graph has a symbol called `{name}`: {hint}")
         };
-        let over = if all.over_limit > 0 {
-            format!(": {} over the memory limit", all.over_limit)
-        } else {
-            String::new()
+        let over = match (all.over_limit - all.too_close, all.too_close) {
+            (0, 0) => String::new(),
+            (over, 0) => format!(": {over} over the memory limit"),
+            (0, close) => format!(": {close} too close to call"),
+            (over, close) => format!(": {over} over the memory limit, {close} too close to call"),
         };
         Conclusion {
             summary: format!("Costed {}{over}.", many(all.graphs, "graph")),
@@ -160,7 +164,7 @@ impl Arguments {
             by: &by,
             top: self.top,
             fused: self.estimates.fused,
-            hardware: self.estimates.device.as_ref(),
+            machine: self.estimates.machine(),
         };
         let mut summary = Summary {
             graphs: file.checked.counts().graphs,
@@ -175,6 +179,7 @@ impl Arguments {
                 graph,
                 inference,
                 config,
+                machine: detail.machine,
             };
             let choices = self.choices_for(family, &mut summary);
 
@@ -202,7 +207,10 @@ impl Arguments {
                         }
                     }
                     if summary.graphs == 1 && own.totals.is_some() {
-                        let unwritten = self.timeline.write(costed, &title, detail.hardware).err();
+                        let unwritten = self
+                            .timeline
+                            .write(costed, &title, detail.machine.hardware)
+                            .err();
                         reports
                             .failures
                             .extend(unwritten.map(|error| error.to_string()));
@@ -248,7 +256,10 @@ fn note_rows(
 ) {
     let rows = || std::iter::once(own).chain(sweep);
     let answers = || rows().filter_map(|row| row.answer.as_ref());
-    summary.over_limit += usize::from(answers().any(Answer::is_over));
+    let is_over = answers().any(Answer::is_over);
+    let is_sure = |own: &Answer| own.is_over() && own.fit.verdict() != "too-close";
+    summary.over_limit += usize::from(is_over);
+    summary.too_close += usize::from(is_over && !answers().any(is_sure));
     reports
         .faults
         .extend(rows().flat_map(|row| row.faults.iter().cloned()));

@@ -12,7 +12,7 @@ const COLUMNS: usize = 72;
 const ROWS: i64 = 8;
 
 /// The live bytes at each step. `None` unless all are numbers.
-fn numbers(cost: &Cost<'_>, role: Option<Role>) -> Option<Vec<i64>> {
+pub(crate) fn numbers(cost: &Cost<'_>, role: Option<Role>) -> Option<Vec<i64>> {
     cost.timeline_of(|storage| role.is_none_or(|role| storage.role == role))
         .into_iter()
         .map(|bytes| bytes.as_int())
@@ -48,15 +48,14 @@ fn highest(live: &[i64], columns: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-pub(crate) fn terminal(cost: &Cost<'_>) -> Option<String> {
-    let live = numbers(cost, None)?;
+pub(crate) fn terminal(live: &[i64]) -> Option<String> {
     let peak = live.iter().copied().max()?.max(1);
     let columns = if live.len() < COLUMNS {
         COLUMNS / live.len() * live.len()
     } else {
         COLUMNS
     };
-    let eighths: Vec<i64> = highest(&live, columns)
+    let eighths: Vec<i64> = highest(live, columns)
         .map(|step| (live[step] as f64 / peak as f64 * (ROWS * 8) as f64).round() as i64)
         .collect();
     let mut text = String::from("\n");

@@ -6,7 +6,7 @@ use super::memory::{MODEL, Summit, plural_key};
 use super::time::Predicted;
 use super::totals::{Detail, Totals};
 use crate::engines::binding::Symbols;
-use crate::engines::cost::{Cost, Group, Key, Storage, split};
+use crate::engines::cost::{Cost, Fit, Footprint, Group, Key, Storage, split};
 use crate::features::cost::graph_cost::Row;
 use crate::features::cost::sizing::Answer;
 use crate::ir::sym::Dim;
@@ -50,6 +50,8 @@ enum RowTotals {
 pub(crate) struct TotalsReport {
     #[serde(flatten)]
     figures: Figures,
+    #[serde(flatten)]
+    footprint: FootprintReport,
     #[serde(skip_serializing_if = "Option::is_none")]
     roofline_estimate: Option<RooflineReport>,
     /// It is `null` if a size is not known.
@@ -57,6 +59,23 @@ pub(crate) struct TotalsReport {
     predicted: Option<Option<Predicted>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fused_estimate: Option<Box<TotalsReport>>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct FootprintReport {
+    peak_allocated_bytes: Option<i64>,
+    peak_reserved_bytes: Option<i64>,
+    overhead_bytes: Option<i64>,
+}
+
+impl From<Option<Footprint>> for FootprintReport {
+    fn from(footprint: Option<Footprint>) -> FootprintReport {
+        FootprintReport {
+            peak_allocated_bytes: footprint.map(|own| own.allocated),
+            peak_reserved_bytes: footprint.map(|own| own.reserved),
+            overhead_bytes: footprint.and_then(|own| own.overhead),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -71,6 +90,10 @@ struct RooflineReport {
 struct LimitReport {
     memory_limit: i64,
     fits: Option<bool>,
+    verdict: &'static str,
+    /// The least limit in which it would fit, if it is too close to call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    can_need_bytes: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     largest_fit: Option<LargestFit>,
 }
@@ -183,6 +206,12 @@ impl RowReport {
         let limit = |answer: &Answer| LimitReport {
             memory_limit: answer.limit,
             fits: answer.fit.fits(),
+            verdict: answer.fit.verdict(),
+            can_need_bytes: if let Fit::MayExceed(need) = answer.fit {
+                Some(need)
+            } else {
+                None
+            },
             largest_fit: answer.largest.map(|(symbol, best)| {
                 let (value, peak_live_bytes) = best.unzip();
                 LargestFit {
@@ -210,13 +239,17 @@ impl TotalsReport {
                 Figure("peak_live_bytes", totals.peak),
                 Figure("bytes_moved", totals.bytes_moved),
             ]),
-            roofline_estimate: detail.hardware.map(|hardware| RooflineReport {
+            footprint: totals.footprint.into(),
+            roofline_estimate: detail.machine.hardware.map(|hardware| RooflineReport {
                 device: hardware.name.clone(),
                 seconds: totals.time.map(|time| time.seconds()),
                 compute_bound_seconds: totals.time.map(|time| time.compute),
                 memory_bound_seconds: totals.time.map(|time| time.memory),
             }),
-            predicted: detail.hardware.map(|_| totals.prediction().cloned()),
+            predicted: detail
+                .machine
+                .hardware
+                .map(|_| totals.prediction().cloned()),
             fused_estimate: totals.fused.as_ref().map(|fused| {
                 Box::new(TotalsReport {
                     predicted: None,

@@ -1,13 +1,13 @@
 //! The peak of a timeline, and what is live there.
 
 use crate::base::wording::{commas, count};
-use crate::engines::cost::{Cost, Group, Peak, Phase, Role, Storage, split};
+use crate::engines::cost::{Cost, Footprint, Group, Peak, Phase, Role, Storage, split};
 use crate::ir::units;
 use crate::output::costed::{Costed, source_line};
 use crate::output::figures::{cell, section, shape_of, share, short_path};
 use crate::output::table::table;
 
-/// What every figure for memory leaves out.
+/// What the figures for live bytes leave out.
 pub(crate) const MODEL: &str = "eager order, with no fusion, workspace or allocator rounding";
 
 /// The lines that say what the peak rests on, and how much higher it can be.
@@ -36,6 +36,23 @@ pub(crate) fn caveats(cost: &Cost<'_>) -> Vec<(&'static str, String)> {
         ));
     }
     rows
+}
+
+pub(crate) fn footprint_line(footprint: Footprint) -> (&'static str, String) {
+    let [allocated, reserved] =
+        [footprint.allocated, footprint.reserved].map(|bytes| units::bytes(bytes.into()));
+    let overhead = footprint
+        .overhead
+        .map_or("--device adds the context".into(), |bytes| {
+            format!(
+                "the context and communicators take {} more",
+                units::bytes(bytes.into())
+            )
+        });
+    (
+        "On the device",
+        format!("{allocated} allocated, {reserved} reserved; {overhead}"),
+    )
 }
 
 /// "aten.cdist.default (2 calls), mylib.kernel.default (1 call)"

@@ -1,11 +1,11 @@
 //! One graph's cost, as text.
 
-use super::memory::{Summit, caveats, operators_text};
+use super::memory::{Summit, caveats, footprint_line, operators_text};
 use super::time::Predicted;
 use crate::base::wording::{clip, commas, grouped, inert};
 use crate::engines::binding::Symbols;
 use crate::engines::cost::exchanges::Exchange;
-use crate::engines::cost::{Cost, Fit, Group, Hardware, Key, Roofline};
+use crate::engines::cost::{Cost, Fit, Footprint, Group, Key, Machine, Roofline};
 use crate::features::cost::graph_cost::Row;
 use crate::features::cost::sizing::{Answer, LARGEST_SIZE};
 use crate::ir::sym::Dim;
@@ -21,7 +21,7 @@ pub(crate) struct Detail<'a> {
     /// The length of each list.
     pub(crate) top: usize,
     pub(crate) fused: bool,
-    pub(crate) hardware: Option<&'a Hardware>,
+    pub(crate) machine: Machine<'a>,
 }
 
 /// The totals of a timeline.
@@ -30,6 +30,7 @@ pub(crate) struct Totals {
     is_counted_in_full: bool,
     pub(super) bytes_moved: Dim,
     pub(crate) peak: Dim,
+    pub(crate) footprint: Option<Footprint>,
     pub(super) time: Option<Roofline>,
     pub(super) predicted: Option<Predicted>,
     pub(super) fused: Option<Box<Totals>>,
@@ -42,8 +43,12 @@ impl Totals {
             is_counted_in_full: cost.is_counted_in_full(),
             bytes_moved: cost.bytes_moved(),
             peak: cost.peak().bytes,
-            time: detail.hardware.and_then(|hardware| cost.roofline(hardware)),
-            predicted: (detail.hardware).and_then(|hardware| {
+            footprint: cost.footprint(detail.machine),
+            time: detail
+                .machine
+                .hardware
+                .and_then(|hardware| cost.roofline(hardware)),
+            predicted: (detail.machine.hardware).and_then(|hardware| {
                 Some(Predicted::of(cost.predict(hardware, exchanges)?, hardware))
             }),
             fused: detail.fused.then(|| {
@@ -91,7 +96,7 @@ impl Totals {
                 ),
             )
         });
-        let time = detail.hardware.map(|hardware| {
+        let time = detail.machine.hardware.map(|hardware| {
             let bound =
                 self.time
                     .filter(|time| time.seconds() > 0.0)
@@ -110,7 +115,9 @@ impl Totals {
                 format!("{} on {}{bound}{fused}", self.time(), hardware.name),
             )
         });
-        let predicted = self.prediction().filter(|_| detail.hardware.is_some());
+        let predicted = self
+            .prediction()
+            .filter(|_| detail.machine.hardware.is_some());
         fused
             .chain(time)
             .chain(
@@ -138,7 +145,7 @@ fn answer_text(answer: &Answer) -> String {
         Fit::Fits(_) => "fits".into(),
         Fit::Over(_) => return up_to.unwrap_or_else(|| "does not fit".into()),
         Fit::MayExceed(most) => format!(
-            "may not fit, for it can need {}",
+            "too close to call, for it can need {}",
             units::bytes((*most).into())
         ),
         Fit::Unbounded(symbols) => format!(
@@ -195,6 +202,7 @@ pub(crate) fn text(
     rows.push(("Peak memory", summit.headline()));
     rows.extend(summit.parts().map(|parts| ("", parts)));
     rows.extend(caveats(costed.cost));
+    rows.extend(totals.footprint.map(footprint_line));
     if let Some(answer) = &own.answer {
         rows.push((
             "Memory limit",
@@ -209,7 +217,7 @@ pub(crate) fn text(
         detail
     } else {
         Detail {
-            hardware: None,
+            machine: Machine::default(),
             ..detail
         }
     }));
@@ -313,10 +321,11 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
                 cells.extend(totals.fused.iter().map(|fused| units::bytes(fused.peak)));
                 cells.extend(
                     detail
+                        .machine
                         .hardware
                         .map(|_| totals.fused.as_deref().unwrap_or(totals).time()),
                 );
-                cells.extend(detail.hardware.map(|_| {
+                cells.extend(detail.machine.hardware.map(|_| {
                     totals
                         .prediction()
                         .map_or("unknown".into(), Predicted::total)
@@ -328,14 +337,14 @@ fn sweep_table(sweep: &[Row], detail: Detail<'_>) -> String {
     };
     let mut headings = vec!["sizes", ">FLOPs", ">moved", ">peak"];
     headings.extend(detail.fused.then_some(">fused peak (estimate)"));
-    headings.extend(detail.hardware.map(|_| {
+    headings.extend(detail.machine.hardware.map(|_| {
         if detail.fused {
             ">fused roofline (estimate)"
         } else {
             ">roofline (estimate)"
         }
     }));
-    headings.extend(detail.hardware.map(|_| ">predicted"));
+    headings.extend(detail.machine.hardware.map(|_| ">predicted"));
     let limit = sweep
         .iter()
         .find_map(|row| row.answer.as_ref())

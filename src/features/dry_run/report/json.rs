@@ -48,6 +48,7 @@ pub(crate) struct RankReport {
     symbols: Symbols,
     hinted_symbols: Vec<String>,
     optimizer_state_counted: bool,
+    lacks_loss: bool,
     #[serde(flatten)]
     totals: TotalsReport,
     #[serde(flatten)]
@@ -64,6 +65,7 @@ pub(crate) struct RankReport {
 struct DeviceReport {
     device: String,
     fits: Option<bool>,
+    verdict: Option<&'static str>,
     #[serde(flatten)]
     bytes: Figure,
     #[serde(flatten)]
@@ -105,6 +107,7 @@ impl RankReport {
         let device = |(device, summit, fit): (String, Summit<'_>, Option<&Fit>)| DeviceReport {
             device,
             fits: fit.and_then(Fit::fits),
+            verdict: fit.map(Fit::verdict),
             bytes: Figure("peak_live_bytes", summit.peak.bytes),
             peak: PeakReport::new(&summit, detail.top),
         };
@@ -118,6 +121,7 @@ impl RankReport {
             symbols: rank.symbols.clone(),
             hinted_symbols: rank.hinted.clone(),
             optimizer_state_counted: is_step && rank.optimizer_bytes.is_some(),
+            lacks_loss: costed.cost.lacks_loss(),
             totals: TotalsReport::new(&Totals::new(costed.cost, &run.exchanges, detail), detail),
             peak: PeakReport::new(&Summit::new(costed, |_| true), detail.top),
             lists: ListsReport::new(costed, detail),

@@ -7,7 +7,7 @@ use super::job::RankRun;
 use crate::base::wording::{clip, commas};
 use crate::engines::cost::{Fit, Phase, magnitude};
 use crate::engines::plan::Resolution;
-use crate::features::cost::report::memory::{Summit, caveats};
+use crate::features::cost::report::memory::{Summit, caveats, footprint_line};
 use crate::features::cost::report::totals::{Detail, Totals, assignments, flops_text};
 use crate::ir::OrderedMap;
 use crate::ir::meta::Device;
@@ -108,7 +108,11 @@ impl RankRun<'_> {
             ));
         }
         rows.extend(caveats(cost));
+        rows.extend(totals.footprint.map(footprint_line));
         rows.extend(totals.estimates(detail));
+        if cost.lacks_loss() {
+            rows.push(("Not covered", "these graphs do not end in a loss, so they are a part of a step: describe the whole under `step`".into()));
+        }
         labelled_lines(&rows)
     }
 
@@ -199,7 +203,7 @@ impl RankRun<'_> {
 }
 
 /// "0-3, 8"
-fn ranges(ranks: &[usize]) -> String {
+pub(super) fn ranges(ranks: &[usize]) -> String {
     let range = |run: &[usize]| {
         if let [first, .., last] = run {
             format!("{first}-{last}")
