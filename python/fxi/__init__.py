@@ -3,7 +3,7 @@
 Each function runs the `fxi` command. Only `capture` imports PyTorch.
 """
 
-from ._capture import Capture, CaptureWarning, SavedGraph, capture
+from ._capture import Capture, CaptureWarning, SavedGraph, Verification, capture
 from ._checks import Diagnostic, Graph, Report, assert_valid, check, infer
 from ._command import FxiError, find_command
 from ._equivalence import assert_equivalent
@@ -16,6 +16,7 @@ __all__ = [
     "Graph",
     "Report",
     "SavedGraph",
+    "Verification",
     "assert_equivalent",
     "assert_valid",
     "capture",

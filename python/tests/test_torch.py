@@ -105,3 +105,36 @@ def test_a_traced_module_takes_its_types_from_examples() -> None:
     before, after = (torch.fx.symbolic_trace(function) for function in (lambda x: x * 2, lambda x: x + 2))
     with pytest.raises(AssertionError, match="Differs"):
         fxi.assert_equivalent(before, after, example_inputs=[torch.ones(3)])
+
+
+@pytest.mark.parametrize("uses_inductor", [False, True])
+def test_a_graph_runs_again_on_its_saved_constants_and_inputs(tmp_path: Path, uses_inductor: bool) -> None:
+    def step(x: Any) -> Any:
+        return x.mul_(torch.tensor([1.0, 2.0, 4.0] * 4)).sum()
+
+    x = torch.arange(24.0).reshape(12, 2).t()
+    torch._dynamo.mark_dynamic(x, 0)
+    with fxi.capture(tmp_path, inputs=True) as captured:
+        expected = torch.compile(step, backend="inductor" if uses_inductor else captured.backend)(x)
+    path = captured.graphs[0].path
+    command = [fxi.find_command(), "run", path, "--inputs", path.with_suffix(".inputs.safetensors")]
+    assert f" {int(expected)}" in subprocess.check_output(command, text=True)
+
+
+def test_each_compilation_is_verified_and_only_a_wrong_one_is_kept(tmp_path: Path, capfd: Any) -> None:
+    def step(x: Any) -> Any:
+        return (x * torch.tensor([1.0, 2.0, 4.0] * 4)).sin()
+
+    def miscompile(graph: Any) -> None:
+        for node in graph.find_nodes(op="call_function", target=torch.ops.aten.sin.default):
+            node.target = torch.ops.aten.cos.default
+
+    with pytest.warns(fxi.CaptureWarning, match="failed"), fxi.capture(tmp_path, verify=True) as captured:
+        torch.compile(step)(torch.ones(12))
+        assert [(each.verdict, each.log) for each in captured.verifications] == [("passed", None)]
+        with torch._inductor.config.patch(post_grad_custom_post_pass=miscompile):
+            torch.compile(step)(torch.ones(2, 12))
+    wrong = captured.verifications[1]
+    assert (wrong.verdict, list(tmp_path.glob("*.log"))) == ("failed", [wrong.log])
+    assert "cos" in wrong.report
+    assert "TRACED GRAPH" not in capfd.readouterr().err
