@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
+use super::unsearched;
 use crate::base::wording::cause;
 use crate::config::Config;
 use crate::load::Dump;
@@ -34,9 +35,16 @@ pub(crate) enum Selector {
     Failed(NotSelected),
 }
 
-/// The files behind `paths`: in their order, and by name within a folder.
+/// The files behind `paths`: in their order, and by name within a folder. Says which it cannot look into.
 pub(crate) fn discover(paths: &[PathBuf]) -> Vec<Input> {
-    let mut inputs = Vec::new();
+    let (inputs, skipped) = search(paths);
+    unsearched::tell(&skipped);
+    inputs
+}
+
+/// Like [`discover`], but it gives those files and says nothing.
+pub(crate) fn search(paths: &[PathBuf]) -> (Vec<Input>, Vec<PathBuf>) {
+    let (mut inputs, mut skipped) = (Vec::new(), Vec::new());
     for path in paths {
         if path.is_dir() {
             let mut walk = WalkBuilder::new(path);
@@ -47,6 +55,10 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Vec<Input> {
                 .sort_by_file_name(Ord::cmp)
                 .build();
             inputs.extend(entries.filter_map(|entry| match entry {
+                Ok(entry) if is_unsearched(entry.path()) => {
+                    skipped.push(entry.into_path());
+                    None
+                }
                 Ok(entry) => may_hold_graphs(entry.path()).then(|| Input::Found(entry.into_path())),
                 Err(ignore::Error::WithPath { path, err }) => {
                     Some(Input::Unreadable(path, cause(&err)))
@@ -57,7 +69,7 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Vec<Input> {
             inputs.push(Input::named(path));
         }
     }
-    inputs
+    (inputs, skipped)
 }
 
 /// Hidden folders and the environments of Python and conda are not, unless they are named.
@@ -76,18 +88,28 @@ fn is_searched(entry: &DirEntry) -> bool {
 /// tlparse writes each graph to a file of its own, and again in its pages, its JSON and its copy of the log.
 fn may_hold_graphs(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let has_page = |folder: &Path| folder.join("index.html").exists();
-    let is_of_tlparse = |folder: &Path| {
-        has_page(folder)
-            && ["raw.log", "raw.jsonl"]
-                .iter()
-                .any(|raw| folder.join(raw).exists())
-    };
     let is_copy = || match &*name {
         "raw.log" | "raw.jsonl" => path.parent().is_some_and(has_page),
-        _ => name.ends_with(".json") && path.ancestors().skip(1).take(2).any(is_of_tlparse),
+        _ => name.ends_with(".json") && is_of_tlparse(path),
     };
     !name.ends_with(".html") && !name.ends_with(".meta.json") && !is_copy() && path.is_file()
+}
+
+fn is_unsearched(path: &Path) -> bool {
+    path.is_file() && unsearched::is_worth_naming(path) && !is_of_tlparse(path)
+}
+
+fn has_page(folder: &Path) -> bool {
+    folder.join("index.html").exists()
+}
+
+fn is_of_tlparse(file: &Path) -> bool {
+    let has_log = |folder: &Path| {
+        ["raw.log", "raw.jsonl"]
+            .iter()
+            .any(|raw| folder.join(raw).exists())
+    };
+    (file.ancestors().skip(1).take(2)).any(|folder| has_page(folder) && has_log(folder))
 }
 
 impl Input {

@@ -14,6 +14,7 @@ pub(crate) mod sharing;
 mod sink;
 pub(crate) mod stream_graphs;
 pub(crate) mod streams;
+mod unsearched;
 
 pub(crate) use sink::Sink;
 pub(crate) use streams::{complain, delivered, has_color, is_quiet, short_findings, summarize};

@@ -38,7 +38,7 @@ pub(crate) struct Dump<'a> {
 impl Dump<'_> {
     /// Every graph, with its values.
     pub(crate) fn check(self, config: &Config) -> io::Result<(Source, Checked)> {
-        let (path, selected) = (self.path, self.selected);
+        let selected = self.selected;
         let (source, parsed) = match selected {
             Some(number) => {
                 let mut found = None;
@@ -48,19 +48,21 @@ impl Dump<'_> {
                 };
                 found
             }
-            None => {
-                let mut pieces = pieces(self.reader, self.path, None)?;
-                let mut source = pieces.next().transpose()?.unwrap_or_default();
-                pieces
-                    .try_for_each(|piece| source.append(piece?))
-                    .map_err(too_many_graphs)?;
-                let parsed = parse_at(&source, path, 1);
-                (source, parsed)
-            }
+            None => self.whole(None)?,
         };
         let mut checked = check_parsed(&source, parsed, config);
         checked.selected = selected;
         Ok((source, checked))
+    }
+
+    fn whole(self, listener: Option<&mut Listener>) -> io::Result<(Source, Parsed)> {
+        let mut pieces = pieces(self.reader, self.path, listener)?;
+        let mut source = pieces.next().transpose()?.unwrap_or_default();
+        pieces
+            .try_for_each(|piece| source.append(piece?))
+            .map_err(too_many_graphs)?;
+        let parsed = parse_at(&source, self.path, 1);
+        Ok((source, parsed))
     }
 
     /// The findings and counts. Of a long log, the graphs are not kept, and of its text only what the findings show.

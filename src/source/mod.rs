@@ -5,6 +5,7 @@
 //! What may have been a graph and was not kept is a flaw, which becomes a finding.
 
 mod blocks;
+mod columns;
 mod decode;
 mod extract;
 mod flaw;

@@ -1,4 +1,4 @@
-//! Takes text out of the strings that hold it in a JSON log or a notebook.
+//! Takes text out of the strings that hold it in a JSON or logfmt log, or in a notebook.
 //!
 //! No format is known by name. A field holds text once a value of it has shown something that PyTorch prints.
 
@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHasher;
 
+use super::columns::Columns;
 use super::line::{Line, Walk};
 use super::{label, landmarks, prefix};
 use crate::base::limits;
@@ -33,6 +34,7 @@ pub(super) struct Unquoter {
     /// Whether the last value ended with its line break, so that one without may go on.
     keeps_line_breaks: bool,
     unfinished: Option<(Envelope, Line<'static>)>,
+    columns: Columns,
 }
 
 impl Unquoter {
@@ -42,6 +44,11 @@ impl Unquoter {
         line: &Line<'_>,
         outer: Envelope,
     ) -> Option<Vec<(Envelope, Line<'static>)>> {
+        if outer == Envelope::default()
+            && let Some(only) = self.columns.line(line)
+        {
+            return Some(vec![only]);
+        }
         let text = &*line.text;
         let values: Vec<(&str, Range<usize>)> = strings(text, first_quote(text)?)
             .filter(|(field, value)| self.holds_text(field, &text[value.clone()]))
@@ -136,6 +143,18 @@ fn first_quote(text: &str) -> Option<usize> {
         return (!rest.starts_with("\"\"\"") && !rest.starts_with("'''"))
             .then_some(text.len() - rest.len());
     }
+    let is_key = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_.@-".contains(c))
+    };
+    if text.split_once('=').is_some_and(|(key, _)| is_key(key))
+        && let Some(quote) = text.find('"').filter(|&quote| text[..quote].ends_with('='))
+        && !prefix::split(&text[..quote]).is_logged()
+    {
+        return Some(quote);
+    }
     // A record may have a label. What follows PyTorch's own header is its content.
     let brace = text.ends_with('}').then(|| text.find("{\"")).flatten()?;
     (!prefix::split(&text[..brace]).is_logged()).then_some(brace + 1)
@@ -148,9 +167,13 @@ fn strings(text: &str, mut at: usize) -> impl Iterator<Item = (&str, Range<usize
     std::iter::from_fn(move || {
         loop {
             let start = at + memchr::memchr(quote, &bytes[at..])? + 1;
-            if text[at..start - 1].trim() != ":" {
-                field = "";
-            }
+            field = match text[at..start - 1].trim() {
+                ":" => field,
+                pairs if let Some(keys) = pairs.strip_suffix('=') => {
+                    keys.rsplit(' ').next().unwrap_or(keys)
+                }
+                _ => "",
+            };
             let mut end = start;
             loop {
                 end += memchr::memchr2(quote, b'\\', bytes.get(end..)?)?;

@@ -91,6 +91,7 @@ fn lone<'a>(old: Option<Site<'a>>, new: Option<Site<'a>>) -> Change<'a> {
         new,
         details: Vec::new(),
         consequences: Vec::new(),
+        is_respelling: false,
     }
 }
 

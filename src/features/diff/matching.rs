@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::outline::{Outline, digest};
+use super::outline::{Outline, digest, rough_type};
 use super::seeds::Seed;
 use crate::ir::OrderedMap;
 
@@ -22,6 +22,8 @@ enum Likeness {
     Typed,
     Call,
     Target,
+    /// Being calls that give the same dtype and shape.
+    Result,
     Nothing,
 }
 
@@ -39,7 +41,7 @@ enum Rule {
     Bridge,
 }
 
-const RULES: [Rule; 11] = [
+const RULES: [Rule; 12] = [
     Rule::InOrder(Likeness::Context),
     Rule::Sure(Likeness::History),
     Rule::Sure(Likeness::Typed),
@@ -51,6 +53,7 @@ const RULES: [Rule; 11] = [
     Rule::InOrder(Likeness::Call),
     Rule::Likely(Likeness::Target),
     Rule::Bridge,
+    Rule::Sure(Likeness::Result),
 ];
 
 /// For each side, each node's counterpart.
@@ -66,6 +69,8 @@ struct Matcher<'o, 'a> {
     contexts: [Vec<u64>; 2],
     /// The pairs, in the order in which they were made.
     pairs: Vec<[usize; 2]>,
+    /// How many of the rules are in use. The last is so weak that it waits until all else has been tried.
+    rules: usize,
     /// For each rule, how many of the pairs it has tried.
     tried: [usize; RULES.len()],
     /// For each rule, its ties. They are broken a pair at a time, since each pair may settle the rest.
@@ -81,6 +86,7 @@ pub(super) fn pair(outlines: &[Outline<'_>; 2], seed: &Seed) -> Pairing {
         contexts: [0, 1].map(|side| contexts(&outlines[side], &histories[side])),
         histories,
         pairs: Vec::new(),
+        rules: RULES.len() - 1,
         tried: Default::default(),
         ties: Default::default(),
     };
@@ -97,6 +103,8 @@ pub(super) fn pair(outlines: &[Outline<'_>; 2], seed: &Seed) -> Pairing {
     matcher.ties[0] = matcher.unpaired_groups(Likeness::Typed, |side, node| {
         outlines[side].items[node].operands.is_empty()
     });
+    matcher.spread();
+    matcher.rules = RULES.len();
     matcher.spread();
     matcher.pairing
 }
@@ -164,6 +172,12 @@ impl Matcher<'_, '_> {
             Likeness::Typed => item.typed,
             Likeness::Call => item.call,
             Likeness::Target => item.target,
+            Likeness::Result
+                if item.site.node().target.is_call() && item.site.value().as_tensor().is_some() =>
+            {
+                rough_type(item.site.value())
+            }
+            Likeness::Result => digest((side, node)),
             Likeness::Nothing => 0,
         }
     }
@@ -172,7 +186,7 @@ impl Matcher<'_, '_> {
         let has_work = |own: &Self, rule: usize| {
             own.tried[rule] < own.pairs.len() || !own.ties[rule].is_empty()
         };
-        while let Some(rule) = (0..RULES.len()).find(|&rule| has_work(self, rule)) {
+        while let Some(rule) = (0..self.rules).find(|&rule| has_work(self, rule)) {
             if let Some(&pair) = self.pairs.get(self.tried[rule]) {
                 self.tried[rule] += 1;
                 self.apply(rule, pair);

@@ -1,7 +1,7 @@
 //! Compares two graphs by their structure. Start at [`compare`].
 //!
 //! `outline` reduces a graph to what its nodes do and read, `matching` pairs the nodes of two
-//! outlines, and `changes` says how the pairs differ.
+//! outlines, and `changes` says how the pairs differ. `runs` says which graphs of two logs belong together.
 //!
 //! Invariants:
 //! - Names of nodes, symbols and subgraphs, comments, and the order of independent nodes make no difference.
@@ -10,11 +10,15 @@
 
 mod changes;
 pub(crate) mod command;
+mod files;
 mod matching;
 mod outline;
 pub(crate) mod report;
+mod runs;
 mod seeds;
 mod side_by_side;
+mod spelling;
+mod tally;
 mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,6 +38,8 @@ pub(crate) struct Change<'a> {
     pub(crate) details: Vec<Detail>,
     /// The later nodes whose types change only because of this one, each in the old graph and the new.
     pub(crate) consequences: Vec<[Site<'a>; 2]>,
+    /// Whether it only says the same in other words.
+    pub(crate) is_respelling: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

@@ -149,7 +149,7 @@ fn target(site: Site<'_>) -> u64 {
 }
 
 /// Symbols are all alike in it, since the two graphs may name them differently.
-fn rough_type(value: &Value) -> u64 {
+pub(super) fn rough_type(value: &Value) -> u64 {
     match value {
         Value::Tensor(tensor) => tensor.shape.iter().fold(digest(tensor.dtype), |sum, size| {
             digest((sum, size.as_int()))

@@ -11,11 +11,8 @@ use crate::ir::OrderedMap;
 
 impl<'a> Compared<'a> {
     pub(super) fn side_by_side(&self) -> Vec<Comparison<'a>> {
-        let mut sides = self
-            .files
-            .map(|file| file.into_iter().flat_map(|file| file.checked.graphs()));
         let comparisons = self.graphs.iter().map(|own| {
-            let graphs = sides.each_mut().map(|side| side.next().map(Typed::from));
+            let graphs = own.graphs;
             Comparison {
                 graphs,
                 verdict: match graphs {

@@ -7,8 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::advice;
-use crate::base::wording::{commas, count, grouped, inert, many};
-use crate::load::compilations::{Cause, Compilation, Gap, Limit, Log, Story};
+use crate::base::wording::{commas, count, either, grouped, inert, many};
+use crate::load::compilations::{Absence, Cause, Compilation, Gap, Limit, Log, Stage, Story};
 use crate::output::table::table;
 use crate::source::remarks::{Function, SourceLine};
 
@@ -25,6 +25,8 @@ pub(super) struct ListedRun<'a> {
     failed_guards: Vec<ListedGuard<'a>>,
     limits: Vec<ListedLimit<'a>>,
     compilations: Vec<ListedCompilation<'a>>,
+    #[serde(skip)]
+    hides_breaks: bool,
 }
 
 #[derive(Serialize)]
@@ -141,6 +143,7 @@ impl<'a> ListedRun<'a> {
             breaks,
             failed_guards,
             limits: limits.collect(),
+            hides_breaks: story.hides_breaks(),
             compilations: story
                 .compilations
                 .iter()
@@ -175,6 +178,29 @@ impl<'a> ListedRun<'a> {
         all
     }
 
+    /// A sentence for each reason why the log lacks something.
+    fn what_is_missing(&self) -> String {
+        let mut stages: IndexMap<(String, String), Vec<Stage>> = IndexMap::new();
+        for (gap, ids) in self.gaps() {
+            let of = match ids.is_empty() || gap.cause == Absence::NotLogged {
+                true => String::new(),
+                false => format!(" of {}", inert(&some_of(&ids))),
+            };
+            stages
+                .entry((of, gap.explanation()))
+                .or_default()
+                .push(gap.stage);
+        }
+        let breaks = "Frames broke, and the log does not name each break; TORCH_LOGS=graph_breaks prints them.\n";
+        let graphs = (stages.into_iter())
+            .map(|((of, why), stages)| format!("The {} graph{of} {why}.\n", either(stages)));
+        self.hides_breaks
+            .then(|| breaks.into())
+            .into_iter()
+            .chain(graphs)
+            .collect()
+    }
+
     /// Paragraphs, each of which ends in a line break.
     pub(super) fn paragraphs(&self) -> Vec<String> {
         let headings = [
@@ -187,19 +213,7 @@ impl<'a> ListedRun<'a> {
         ];
         let frames = (!self.frames.is_empty())
             .then(|| table(headings, self.frames.iter().map(ListedFrame::row)));
-        let gaps = String::from_iter(self.gaps().iter().map(|(gap, ids)| {
-            let of = if ids.is_empty() {
-                String::new()
-            } else {
-                format!(" of {}", some_of(ids))
-            };
-            format!(
-                "The {} graph{} {}.\n",
-                gap.stage,
-                inert(&of),
-                gap.explanation()
-            )
-        }));
+        let gaps = self.what_is_missing();
         (frames.into_iter())
             .chain(self.limits.iter().map(ToString::to_string))
             .chain(self.breaks.iter().map(ToString::to_string))

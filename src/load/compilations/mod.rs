@@ -112,6 +112,13 @@ impl Compilation {
             .find(|graph| graph.stage == stage && graph.is_complete)
     }
 
+    /// The line of the model that its first graph begins with.
+    pub(crate) fn first_call(&self) -> Option<&Function> {
+        self.graphs
+            .iter()
+            .find_map(|graph| graph.first_call.as_ref())
+    }
+
     /// Whether Dynamo gave it up and began the frame again.
     pub(crate) fn is_abandoned(&self) -> bool {
         self.gaps.iter().any(|gap| gap.cause == Absence::Restarted)

@@ -9,8 +9,10 @@ use indexmap::IndexMap;
 
 use super::assembly::{Entry, Gathered};
 use super::{Printed, Run, Sighting, Stage};
+use crate::config::Config;
 use crate::ir::Graph;
 use crate::load::Dump;
+use crate::load::check::{Checked, check_parsed};
 use crate::source::remarks::{Function, Listener, SourceLine};
 use crate::source::{Shelf, Source};
 use crate::syntax::Parsed;
@@ -50,11 +52,32 @@ impl Reader {
             }
             visit(source, parsed, first);
         })?;
+        self.hear(path, listener);
+        kept.map(|()| total)
+    }
+
+    /// Reads a file as [`Dump::check`] does.
+    pub(crate) fn add_whole(
+        &mut self,
+        dump: Dump<'_>,
+        config: &Config,
+    ) -> io::Result<(Source, Checked)> {
+        let (path, mut listener): (Arc<Path>, _) = (
+            dump.path.unwrap_or(Path::new("-")).into(),
+            Listener::default(),
+        );
+        let (source, parsed) = dump.whole(Some(&mut listener))?;
+        self.keep(&path, &source, &parsed.graphs, 1)?;
+        self.hear(path, listener);
+        let checked = check_parsed(&source, parsed, config);
+        Ok((source, checked))
+    }
+
+    fn hear(&mut self, path: Arc<Path>, listener: Listener) {
         let remarks = listener.finish();
         if !remarks.is_empty() {
             self.logs.entry(path).or_default().remarks = remarks;
         }
-        kept.map(|()| total)
     }
 
     /// Whether a file that has been read tells of compilations, with or without their graphs.

@@ -63,7 +63,20 @@ impl Log {
         }
         // Early versions give no compile id, and name the function in the same message.
         let mut named = None;
-        for remark in &self.remarks {
+        let warns = |remark: &Remark| match &remark.said {
+            Said::Break(own) => Some(own.is_warning),
+            _ => None,
+        };
+        // A log that has the breaks has that of the warning once more.
+        let has_breaks = self
+            .remarks
+            .iter()
+            .any(|remark| warns(remark) == Some(false));
+        for remark in self
+            .remarks
+            .iter()
+            .filter(|remark| !has_breaks || warns(remark) != Some(true))
+        {
             stories
                 .entry(remark.rank)
                 .or_default()
@@ -86,6 +99,15 @@ fn frame_number(compile_id: &str) -> Option<&str> {
 }
 
 impl<'a> Story<'a> {
+    /// Whether frames broke and the log does not name the breaks. What follows a break is a frame that resumes.
+    pub(crate) fn hides_breaks(&self) -> bool {
+        let mut functions = self.frames.values().filter_map(|frame| frame.function);
+        let mut calls = self.frames.values().filter_map(Frame::first_call);
+        let is_resumed = |own: &Function| own.own_name().1;
+        self.breaks.values().all(|tally| tally.first.is_warning)
+            && (!self.breaks.is_empty() || functions.any(is_resumed) || calls.any(is_resumed))
+    }
+
     fn frame(&mut self, compile_id: Option<&'a str>) -> Option<&mut Frame<'a>> {
         let frame = self.frames.entry(frame_number(compile_id?)?).or_default();
         frame.ids.insert(without_attempt(compile_id?));
@@ -157,7 +179,6 @@ impl<'a, T> Tally<'a, T> {
 impl Frame<'_> {
     /// The line that its first graph begins with. That may lie in a function which this one calls.
     pub(crate) fn first_call(&self) -> Option<&Function> {
-        let mut graphs = self.compilations.iter().flat_map(|own| &own.graphs);
-        graphs.find_map(|graph| graph.first_call.as_ref())
+        self.compilations.iter().find_map(|own| own.first_call())
     }
 }

@@ -199,12 +199,15 @@ fn graph_break(text: &str) -> GraphBreak {
     ]
     .iter()
     .fold(reason, |reason, label| reason.trim_start_matches(label));
+    let is_warning = reason == "from user code at:";
+    let reason = if is_warning { "Tensor.item()" } else { reason };
     let hints = lines.iter().filter_map(|line| line.strip_prefix("Hint: "));
     GraphBreak {
         at: at.or(traced),
         code: code.filter(|code| !code.is_empty()).map(|code| kept(code)),
         reason: kept(reason.trim_end_matches(" from user code at:")),
         explanation: after("Explanation: ").map(kept),
+        is_warning,
         hints: hints.take(MOST_ITEMS).map(kept).collect(),
     }
 }

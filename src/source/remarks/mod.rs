@@ -64,6 +64,8 @@ pub(crate) struct GraphBreak {
     pub(crate) reason: String,
     pub(crate) explanation: Option<String>,
     pub(crate) hints: Vec<String>,
+    /// Whether this is the one warning that PyTorch gives of `Tensor.item()`, however it is set to log.
+    pub(crate) is_warning: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -2,6 +2,7 @@
 
 mod archives;
 mod backward;
+mod compilations;
 mod compiled_autograd;
 mod finding;
 mod forms;

@@ -10,7 +10,7 @@ use crate::scratch::Scratch;
 use crate::support::{BROKEN, fxi, fxi_with_input, graph, read, seeded, source};
 
 /// Each makes a line of a file out of one that a program printed, from its number and its writer's.
-const WRAPPERS: [fn(&str, usize, usize) -> String; 12] = [
+const WRAPPERS: [fn(&str, usize, usize) -> String; 16] = [
     |line, _, writer| format!("trainer-{writer}  | {line}").trim_end().into(),
     |line, _, writer| format!("[{writer}] {line}"),
     |line, _, writer| format!("{writer:>3}: {line}"),
@@ -38,7 +38,31 @@ const WRAPPERS: [fn(&str, usize, usize) -> String; 12] = [
         format!("web-{writer} | {}", json!({"level": "info", "msg": line})).replace('<', "\\u003c")
     },
     |line, _, writer| format!("Mär 04 10:11:12 node{writer} python[77]: {line}"),
+    |line, n, writer| {
+        format!(
+            "time=10:11:12.{n} pod={writer} msg={} level=info",
+            json!(line)
+        )
+    },
+    |line, n, writer| format!("10:11:12.{n},pod{writer},{}", csv_field(line)),
+    |line, n, writer| format!("10:11:12.{n},{},pod{writer}", csv_field(line)),
+    |line, n, writer| {
+        format!(
+            "\"{}\",\"pod{writer}\",\"10:11:12.{n}\"",
+            line.replace('"', "\"\"")
+        )
+    },
 ];
+
+/// A CSV file has the same columns throughout.
+const FIRST_CSV: usize = 13;
+
+fn csv_field(text: &str) -> String {
+    match text.contains([',', '"']) {
+        true => format!("\"{}\"", text.replace('"', "\"\"")),
+        false => text.into(),
+    }
+}
 
 const HEADER: &str = "V0101 00:00:00.000000 1 /opt/my env/torch/x.py:1] [0/0] [__aot_graphs] ";
 
@@ -342,7 +366,10 @@ proptest! {
     /// The writers have one process id and one clock, as containers may.
     #[test]
     fn writers_with_any_labels_may_be_interleaved(
-        wrappers in prop::array::uniform3(0..WRAPPERS.len()),
+        wrappers in prop_oneof![
+            4 => prop::array::uniform3(0..FIRST_CSV),
+            1 => (FIRST_CSV..WRAPPERS.len()).prop_map(|one| [one; 3]),
+        ],
         header in prop::sample::select(&["", HEADER][..]),
         turns in prop::collection::vec(0..3usize, 80),
     ) {

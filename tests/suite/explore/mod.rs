@@ -3,6 +3,7 @@
 mod blocks;
 mod client;
 mod diff;
+mod diff_runs;
 mod fix;
 mod lsp;
 mod lsp_fuzz;

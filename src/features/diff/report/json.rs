@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Compared, Graphs, subgraph};
+use crate::features::diff::runs::Placed;
 use crate::features::diff::{Change, Detail, Kind, Totals};
 use crate::infer::Site;
 use crate::ir::sym::Dim;
@@ -34,12 +35,14 @@ struct FileReport<'a> {
 struct GraphReport<'a> {
     #[serde(flatten)]
     totals: Sides<TotalsReport>,
+    lowered: bool,
     changes: Vec<ChangeReport<'a>>,
 }
 
 #[derive(Serialize)]
 struct ChangeReport<'a> {
     kind: Kind,
+    respelling: bool,
     subgraph: Option<&'a str>,
     #[serde(flatten)]
     nodes: Sides<NodeReport<'a>>,
@@ -59,8 +62,9 @@ impl Compared<'_> {
     pub(crate) fn json(&self) -> impl Serialize {
         let graphs = self.graphs.iter().map(|graphs| GraphReport {
             totals: [0, 1]
-                .map(|side| graphs.graphs[side].map(|_| totals(&graphs.totals[side])))
+                .map(|side| Some(totals(graphs.places[side].as_ref()?, &graphs.totals[side])))
                 .into(),
+            lowered: graphs.is_lowered,
             changes: graphs
                 .changes
                 .iter()
@@ -85,7 +89,9 @@ impl Compared<'_> {
         });
         FileReport {
             paths: self.files.map(|file| file.map(|file| file.path)).into(),
-            same: error.is_none() && self.graphs.iter().all(|graphs| graphs.changes.is_empty()),
+            same: error.is_none()
+                && !self.has_events
+                && self.graphs.iter().all(|graphs| graphs.changes.is_empty()),
             graphs: graphs.collect(),
             error,
         }
@@ -94,6 +100,7 @@ impl Compared<'_> {
     fn change<'a>(&self, graphs: &Graphs<'_>, change: &'a Change<'a>) -> ChangeReport<'a> {
         ChangeReport {
             kind: change.kind(),
+            respelling: change.is_respelling,
             subgraph: change
                 .new
                 .or(change.old)
@@ -123,6 +130,8 @@ impl Compared<'_> {
 
 #[derive(Serialize)]
 struct TotalsReport {
+    number: usize,
+    name: Option<String>,
     nodes: usize,
     flops: Option<Figure>,
     peak_live_bytes: Option<Figure>,
@@ -136,7 +145,7 @@ enum Figure {
     Formula(String),
 }
 
-fn totals(totals: &Totals) -> TotalsReport {
+fn totals(place: &Placed, totals: &Totals) -> TotalsReport {
     let figure = |own: Dim| {
         own.is_known().then(|| {
             own.as_int()
@@ -144,6 +153,8 @@ fn totals(totals: &Totals) -> TotalsReport {
         })
     };
     TotalsReport {
+        number: place.number,
+        name: place.name.clone(),
         nodes: totals.nodes,
         flops: figure(totals.flops),
         peak_live_bytes: figure(totals.peak_bytes),

@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{Compared, Graphs, subgraph};
 use crate::base::wording::{clip, grouped, inert, many};
+use crate::features::diff::runs::History;
 use crate::features::diff::{Change, Detail, Kind, Totals};
 use crate::infer::Site;
 use crate::ir::sym::Dim;
@@ -28,58 +29,113 @@ pub(crate) struct Options {
     pub(crate) all: bool,
 }
 
+impl Options {
+    fn style(self, style: Style) -> Style {
+        if self.color { style } else { Style::new() }
+    }
+
+    fn sign(self, kind: Kind) -> (char, Style) {
+        let (sign, hue) = match kind {
+            Kind::Added => ('+', AnsiColor::Green),
+            Kind::Removed => ('-', AnsiColor::Red),
+            Kind::Changed => ('~', AnsiColor::Yellow),
+        };
+        (sign, self.style(hue.on_default()))
+    }
+}
+
+impl History {
+    /// Empty if there is no difference.
+    pub(crate) fn text(&self, options: Options) -> String {
+        let lines = String::from_iter(self.events.iter().map(|event| {
+            let (sign, style) = options.sign(event.kind);
+            format!("{style}{sign} {}{style:#}\n", inert(&event.sentence()))
+        }));
+        match lines.is_empty() {
+            true => lines,
+            false => heading(&inert(&self.old), &inert(&self.new), options) + &lines,
+        }
+    }
+}
+
+fn heading(old: &str, new: &str, options: Options) -> String {
+    let bold = options.style(Style::new().bold());
+    format!("{bold}--- {old}{bold:#}\n{bold}+++ {new}{bold:#}\n")
+}
+
 impl Compared<'_> {
     /// Empty if there is no difference.
     pub(crate) fn text(&self, options: Options) -> String {
-        let paths = self.files.map(|file| file.map(|file| inert(file.path)));
-        let bold = if options.color {
-            Style::new().bold()
-        } else {
-            Style::new()
-        };
-        let graph = |(number, graphs): (usize, &Graphs<'_>)| {
-            let number = if self.graphs.len() > 1 {
-                format!("#{number}")
-            } else {
-                String::new()
-            };
+        let (bold, mut text, mut follows_lone) =
+            (options.style(Style::new().bold()), String::new(), false);
+        let is_shown =
+            |own: &&Graphs<'_>| !own.changes.is_empty() && (options.all || !own.is_told());
+        for graphs in self.graphs.iter().filter(is_shown) {
             let nodes = |side: usize| many(graphs.totals[side].nodes, "node");
-            match [0, 1].map(|side| {
-                paths[side]
-                    .as_ref()
-                    .filter(|_| graphs.graphs[side].is_some())
-            }) {
+            let titles = [0, 1].map(|side| self.title(side, graphs));
+            let is_lone = titles.contains(&None);
+            if !(text.is_empty() || (is_lone && follows_lone)) {
+                text.push('\n');
+            }
+            follows_lone = is_lone;
+            text += &match titles {
                 [Some(old), Some(new)] => {
-                    let heading =
-                        format!("{bold}--- {old}{number}{bold:#}\n{bold}+++ {new}{number}{bold:#}");
-                    format!(
-                        "{heading}\n{}\n{}",
-                        self.changes(graphs, options),
-                        totals(&graphs.totals)
-                    )
+                    heading(&old, &new, options) + &self.body(graphs, options)
                 }
-                [Some(old), _] => format!("{bold}Removed: {old}{number}{bold:#}, {}\n", nodes(0)),
+                [Some(old), _] => format!("{bold}Removed: {old}{bold:#}, {}\n", nodes(0)),
                 [_, new] => format!(
-                    "{bold}Added: {}{number}{bold:#}, {}\n",
-                    new.map_or("", |new| new),
+                    "{bold}Added: {}{bold:#}, {}\n",
+                    new.unwrap_or_default(),
                     nodes(1)
                 ),
-            }
-        };
-        let differing = (1..)
-            .zip(&self.graphs)
-            .filter(|(_, graphs)| !graphs.changes.is_empty());
-        differing.map(graph).collect::<Vec<_>>().join("\n")
+            };
+        }
+        text
     }
 
-    fn changes(&self, graphs: &Graphs<'_>, options: Options) -> String {
+    /// `run.log#3 (0/0:backward)`
+    fn title(&self, side: usize, graphs: &Graphs<'_>) -> Option<String> {
+        let (file, place) = (self.files[side]?, graphs.places[side].as_ref()?);
+        let number = self.is_numbered[side].then(|| format!("#{}", place.number));
+        let name = place.name.as_ref().map(|name| format!(" ({name})"));
+        Some(
+            inert(&format!(
+                "{}{}{}",
+                file.path,
+                number.unwrap_or_default(),
+                name.unwrap_or_default()
+            ))
+            .into(),
+        )
+    }
+
+    fn body(&self, graphs: &Graphs<'_>, options: Options) -> String {
+        let (folded, listed): (Vec<_>, Vec<_>) =
+            (graphs.changes.iter()).partition(|change| change.is_respelling && !options.all);
+        let lowered = if graphs.is_lowered {
+            "The graphs are of different levels, so their ATen calls are compared.\n"
+        } else {
+            ""
+        };
+        match listed.is_empty() {
+            true => format!("{lowered}{}", respellings(&folded)),
+            false => format!(
+                "{lowered}{}{}\n{}",
+                self.changes(graphs, &listed, options),
+                respellings(&folded),
+                totals(&graphs.totals)
+            ),
+        }
+    }
+
+    fn changes(&self, graphs: &Graphs<'_>, changes: &[&Change<'_>], options: Options) -> String {
         // Each layer of a model changes alike, and one of them tells the story.
         let mut alike: OrderedMap<_, Vec<&Change>> = OrderedMap::default();
-        for (index, change) in graphs.changes.iter().enumerate() {
+        for (index, &change) in changes.iter().enumerate() {
             let repeats = change
                 .old
                 .and(change.new)
-                .filter(|_| !options.all && graphs.changes.len() > FEW);
+                .filter(|_| !options.all && changes.len() > FEW);
             let key = repeats.map_or((index + 1, None, &[][..]), |site| {
                 (0, Some(&site.node().target), &change.details)
             });
@@ -106,16 +162,7 @@ impl Compared<'_> {
             if let Some(name) = name.filter(|_| std::mem::replace(&mut within, name) != name) {
                 let _ = writeln!(text, "in {}:", inert(name));
             }
-            let (sign, hue) = match change.kind() {
-                Kind::Added => ('+', AnsiColor::Green),
-                Kind::Removed => ('-', AnsiColor::Red),
-                Kind::Changed => ('~', AnsiColor::Yellow),
-            };
-            let style = if options.color {
-                hue.on_default()
-            } else {
-                Style::new()
-            };
+            let (sign, style) = options.sign(change.kind());
             let [old, new] =
                 lines(change).map(|line| line.map_or(String::new(), |line| line.to_string()));
             let _ = writeln!(
@@ -133,11 +180,24 @@ impl Compared<'_> {
                 format!(
                     "{text}and {}, which --all lists\n\n{}",
                     many(more, "more node"),
-                    by_operator(&graphs.changes)
+                    by_operator(changes)
                 )
             }
         }
     }
+}
+
+/// One line for the changes that only say the same in other words.
+fn respellings(changes: &[&Change<'_>]) -> String {
+    let Some(first) = changes.first().and_then(|change| change.details.first()) else {
+        return String::new();
+    };
+    let example = format!("{}: {} → {}", first.what, first.old, first.new);
+    format!(
+        "= {} only respelled, such as {}\n",
+        many(changes.len(), "node"),
+        inert(&example)
+    )
 }
 
 fn statement(site: Site<'_>) -> String {
@@ -179,7 +239,7 @@ fn remarks(alike: &[&Change<'_>], options: Options) -> Vec<String> {
     remarks
 }
 
-fn by_operator(changes: &[Change<'_>]) -> String {
+fn by_operator(changes: &[&Change<'_>]) -> String {
     const ROWS: usize = 15;
     let mut counts: BTreeMap<String, [usize; 3]> = BTreeMap::new();
     for change in changes {
