@@ -10,6 +10,7 @@ ordinary inputs. The graphs, by default those of corpus/models, are executed, so
 
 import argparse
 import collections
+import contextlib
 import json
 import math
 import random
@@ -248,7 +249,8 @@ def main() -> int:
     torch.manual_seed(arguments.seed)
     spoiled, harmless, ways = collections.Counter[str](), collections.Counter[str](), set()
     peer = collections.Counter[bool]()
-    with tempfile.TemporaryDirectory() as folder:
+    # An interrupted run reports what it has counted.
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(KeyboardInterrupt):
         paths = arguments.graphs or sorted((ROOT / "corpus" / "models").rglob("full_graph_*.py"))
         graphs = [graph for path in paths if (graph := whole(arguments.fxi, path, Path(folder)))]
         for index, (name, texts, is_failed) in enumerate(mutants(graphs, random.Random(arguments.seed))):
