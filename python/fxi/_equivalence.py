@@ -79,5 +79,3 @@ def _typed(module: Any, example_inputs: Sequence[Any] | None) -> Any:
         if node.op == "placeholder" and (example := next(examples, None)) is not None:
             node.meta = node.meta | {"val": example}
     return typed
-
-

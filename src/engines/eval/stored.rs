@@ -49,10 +49,17 @@ fn beside(graph: &Graph, dump: &Path, number: usize, room: &mut u64) -> io::Resu
     }
     let all = NamedData::load_within(&path, room)?;
     let own = takers(graph).into_iter().filter_map(|(name, _)| {
-        let value = all.get(&format!("{number}/{name}")).or(all.get(&name))?;
+        let kept = |name: &str| all.get(&format!("{number}/{name}")).or(all.get(name));
+        let value = kept(&name).or_else(|| kept(&dotted(&name)))?;
         Some((name, value.clone()))
     });
     Ok(own.collect())
+}
+
+/// `0.weight` for `getattr(self, "0").weight`, which is how a dump reads a module of a `Sequential`.
+fn dotted(path: &str) -> String {
+    let parts = path.split(['.', ',', '(', ')', '"', '\'', ' ']);
+    Vec::from_iter(parts.filter(|part| !["", "getattr", "self"].contains(part))).join(".")
 }
 
 /// Tied weights are views of one entry, and so share a buffer.
