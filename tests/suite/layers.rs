@@ -48,7 +48,12 @@ const EDGES: &[(&str, &[&str])] = &[
     ("features::dry_run", &["features::cost", "features::ranks"]),
     (
         "features::equiv",
-        &["features::count", "features::run", "features::same"],
+        &[
+            "features::count",
+            "features::run",
+            "features::same",
+            "features::view",
+        ],
     ),
     ("features::extract", &["features::find"]),
     ("features::inputs", &["features::run"]),
@@ -65,7 +70,7 @@ const EDGES: &[(&str, &[&str])] = &[
         ],
     ),
     ("features::rewrite", &["features::equiv"]),
-    ("features::verify", &["features::equiv"]),
+    ("features::verify", &["features::equiv", "features::view"]),
     (
         "lsp",
         &[

@@ -135,6 +135,8 @@ pub(crate) struct Findings {
     /// In the order of B.
     pub(crate) changes: Vec<Change>,
     pub(crate) edges: Vec<EdgeFound>,
+    /// Nodes that stand for each other. Behind a change that is not proved, their values may differ.
+    pub(crate) counterparts: Vec<[Place; 2]>,
     /// The name of each value that was compared, and its type on each side.
     pub(crate) results: Vec<(String, [String; 2])>,
     /// On the whole graphs.

@@ -29,7 +29,7 @@ pub(crate) use self::findings::{
 };
 pub use self::findings::{EdgeKind, Grade, Side};
 use self::matching::Matching;
-use self::pairing::{Pairing, Version};
+use self::pairing::{At, Pairing, Version};
 use self::program::{Interface, Kind, Program, StepId, Token};
 pub(crate) use self::search::Tolerance;
 use self::search::{Goal, Searched};
@@ -92,6 +92,15 @@ impl Study<'_> {
             .edges
             .extend(edges::of_inputs(&program, &interface));
         findings.edges.retain(|edge| self.reports(edge.kind));
+        let place = |At { stage, node }| Place {
+            stage,
+            calls: [].into(),
+            node,
+        };
+        findings
+            .counterparts
+            .extend(pairing.inputs.iter().map(|both| both.map(place)));
+        findings.counterparts.push(interface.ends.clone());
         findings
             .notes
             .extend(assumptions(&program, &interface, self.given));
@@ -113,6 +122,7 @@ impl Study<'_> {
         let mut examiner = Examiner::new(self, &matching, interface);
         examiner.examine_all();
         examiner.findings.retyped = retyped(program, interface);
+        examiner.findings.counterparts = matching.counterparts();
         examiner.conclude();
         let is_inner = |id: &StepId| interface.outputs.iter().all(|it| it.steps[1] != *id);
         let guessed = examiner

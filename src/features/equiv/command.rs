@@ -18,6 +18,9 @@ use crate::features::run::command::flags::{Drawing, Machine, backend, warn_of_un
 use crate::features::run::command::loaded::{Loaded, refuse_clashes};
 use crate::features::run::report;
 use crate::features::same::command::{Tolerance, fraction};
+use crate::features::view::Drawn;
+use crate::features::view::command::SideBySide;
+use crate::output::File;
 
 /// Prove that two graphs compute the same, or find inputs on which they differ
 #[derive(Debug, clap::Args)]
@@ -60,6 +63,9 @@ pub(crate) struct Arguments {
     /// Write the inputs on which the results differ to this safetensors file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+
+    #[command(flatten)]
+    page: SideBySide,
 
     #[command(flatten)]
     overwrite: Overwrite,
@@ -109,9 +115,9 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         .flatten()
         .chain(&arguments.inputs)
         .chain(&settings.file.config);
-    arguments
-        .overwrite
-        .permit(save.iter().map(|path| (path, Kind::SavedInputs)), read)?;
+    let saved = save.as_deref().map(|path| (path, Kind::SavedInputs));
+    let written = saved.into_iter().chain(arguments.page.output());
+    arguments.overwrite.permit(written, read)?;
     refuse_clashes(paths.map(|path| path.map(PathBuf::as_path)), settings)?;
     let mut loaded = [const { None }; 4];
     for (slot, path) in loaded.iter_mut().zip(paths) {
@@ -197,6 +203,37 @@ impl Arguments {
             .expect(self.expectations.expected()))
     }
 
+    fn draw(&self, report: &Report<'_>, [a, b]: [Graphs<'_>; 2]) -> anyhow::Result<()> {
+        let config = Configs::new(&self.settings)?.of_input(&Input::named(&self.a))?;
+        // B may be A again, in one direction or both.
+        let files = [
+            (Some(a.0), "A"),
+            (a.1, "A's backward"),
+            (self.b.as_ref().and(Some(b.0)), "B"),
+            (self.backward_b.as_ref().and(b.1), "B's backward"),
+        ];
+        let drawn = files.into_iter().filter_map(|(loaded, side)| {
+            let Loaded {
+                path,
+                source,
+                checked,
+                ..
+            } = loaded?;
+            Some(Drawn {
+                file: File {
+                    path,
+                    source,
+                    checked,
+                },
+                config: &config,
+                side,
+            })
+        });
+        self.page.write(&Vec::from_iter(drawn), || {
+            vec![report.files.side_by_side(report.found)]
+        })
+    }
+
     /// Prints what was found, and saves the inputs that show a difference.
     fn deliver(
         &self,
@@ -244,6 +281,7 @@ impl Arguments {
                 .iter()
                 .for_each(|path| complain(&report::saved(&found.inputs, "input", path)));
         }
+        self.draw(&report, sides)?;
         Ok(match found.verdict {
             _ if found.holds() => Exit::Clean,
             Grade::Unknown if found.edges.is_empty() && found.unmet.is_empty() => Exit::Failed,

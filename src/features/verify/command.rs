@@ -7,16 +7,18 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use serde::Serialize;
 
 use super::report::{StepReport, Totals, Verified};
-use super::{Known, Verifier};
+use super::{Known, Verifier, page};
 use crate::base::diag::Code;
 use crate::base::wording::{cause, inert, many};
 use crate::command::configs::Configs;
 use crate::command::flags::{CheckFormat, ConfigFile, Settings, Work};
+use crate::command::outputs::Overwrite;
 use crate::command::stream_graphs::{ReadFailure, read_run};
 use crate::command::{Exit, Sink, complain, has_color, parallel, summarize};
 use crate::config::{Config, code_named};
 use crate::engines::eval::DEFAULT_SEED;
-use crate::load::compilations::Compilation;
+use crate::features::view::command::SideBySide;
+use crate::load::compilations::{Compilation, Run};
 use crate::output::{Format, Github, Sarif, Short};
 
 /// Say whether each step of torch.compile kept what the model computes, from its log
@@ -49,6 +51,12 @@ pub(crate) struct Arguments {
     /// How to show the verdicts
     #[arg(long, default_value = "full")]
     format: CheckFormat,
+
+    #[command(flatten)]
+    page: SideBySide,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
 
     #[command(flatten)]
     file: ConfigFile,
@@ -89,6 +97,8 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         ignore: arguments.ignore.clone(),
         ..arguments.file.settings()
     };
+    let read = arguments.paths.iter().chain(&arguments.file.config);
+    arguments.overwrite.permit(arguments.page.output(), read)?;
     let mut configs = Configs::new(&settings)?;
     let configured = arguments.paths.iter().map(|path| {
         let folder = if path.is_dir() {
@@ -110,30 +120,58 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         sarif: Sarif::default(),
         separator: "",
     };
-    let verify = |(path, config): &(&PathBuf, Config)| arguments.verify(path, config, &known);
-    parallel::in_order(&paths, &arguments.work, verify, |(logs, failures), bar| {
-        output.totals.failures += failures.len();
-        output.report.failures.extend(failures);
-        bar.suspend(|| logs.into_iter().try_for_each(|log| output.add(log)))
-    })?;
-    Ok(output.finish()?)
+    let verifiers = Vec::from_iter(
+        paths
+            .iter()
+            .map(|(path, config)| (*path, arguments.verifier(config, &known))),
+    );
+    let verify = |(path, verifier): &(&PathBuf, Verifier<'_>)| {
+        let (run, failures) = read_run(path);
+        let logs = verifier.logs(path, &run, failures.is_empty());
+        (logs, failures, arguments.page.output().map(|_| run))
+    };
+    let mut runs = Vec::new();
+    parallel::in_order(
+        &verifiers,
+        &arguments.work,
+        verify,
+        |(logs, failures, run), bar| {
+            runs.extend(run);
+            output.totals.failures += failures.len();
+            output.report.failures.extend(failures);
+            bar.suspend(|| logs.into_iter().try_for_each(|log| output.add(log)))
+        },
+    )?;
+    let exit = output.finish()?;
+    if !runs.is_empty() {
+        let verifiers = verifiers.into_iter().map(|(_, verifier)| verifier);
+        page::write(
+            &arguments.page,
+            &Vec::from_iter(runs.into_iter().zip(verifiers)),
+        )?;
+    }
+    Ok(exit)
 }
 
 impl Arguments {
-    fn verify(&self, path: &Path, config: &Config, known: &Known) -> (Vec<Log>, Vec<ReadFailure>) {
-        let (run, failures) = read_run(path);
-        let verifier = Verifier {
+    fn verifier<'v>(&self, config: &'v Config, known: &'v Known) -> Verifier<'v> {
+        Verifier {
             config,
             seed: self.seed,
             is_strict: self.strict,
             explains: self.explain,
             known,
-        };
+        }
+    }
+}
+
+impl Verifier<'_> {
+    fn logs(&self, path: &Path, run: &Run, is_read: bool) -> Vec<Log> {
         let verify = |path: &Path, compilations: &[Compilation], unstaged| {
             let current = Vec::from_iter(compilations.iter().filter(|it| it.is_current()));
             let verified: io::Result<Vec<Verified>> = current
                 .par_iter()
-                .map(|it| verifier.compilation(&run, it))
+                .map(|it| self.compilation(run, it))
                 .collect();
             let error = verified.as_ref().err().map(|error| cause(error));
             Log {
@@ -149,13 +187,13 @@ impl Arguments {
                 .map(|log| verify(&log.path, &log.compilations, log.unstaged.len())),
         );
         logs.retain(|log| !log.compilations.is_empty() || log.error.is_some());
-        if logs.is_empty() && failures.is_empty() {
+        if logs.is_empty() && is_read {
             logs.push(Log {
                 error: Some(NO_STAGES.into()),
                 ..verify(path, &[], 0)
             });
         }
-        (logs, failures)
+        logs
     }
 }
 

@@ -6,6 +6,7 @@ mod joint;
 mod known;
 mod lifting;
 mod literals;
+mod page;
 mod pairing;
 pub(crate) mod report;
 mod stages;

@@ -35,6 +35,15 @@ pub(crate) enum Verdict {
     Removed,
     Changed,
     Unknown,
+    #[cfg(feature = "eval")]
+    Proved,
+    #[cfg(feature = "eval")]
+    Tested,
+    /// The same for ordinary values, but not in every respect.
+    #[cfg(feature = "eval")]
+    Edge,
+    #[cfg(feature = "eval")]
+    Differs,
 }
 
 #[derive(Serialize)]

@@ -23,3 +23,14 @@ test("matched stretches are folded, windows are open, and the parting is selecte
   assert.equal(await page.textContent(".beside b"), name);
   assert(own && other && own.y === other.y && other.x < own.x);
 });
+
+test("a log opens at the step that differs, and Back returns to it from another", async (context) => {
+  const page = await open(context, ["verify", "corpus/compare/run.log"]);
+  await assertSelected(page, "copy__1");
+  assert.match(await page.inputValue("#graphs"), /^differs: #2 .* → #3 /);
+  assert.match(await page.innerText("#details .card"), /^differs.*A gives all 1.0 and B gives all 0.5/s);
+  await page.selectOption("#graphs", { index: 0 });
+  assert.match((await page.textContent("#changes h2")) ?? "", /^Verdict: proved/);
+  await page.goBack();
+  await assertSelected(page, "copy__1");
+});

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 pub(super) use self::window::Window;
 use super::algebra::{Algebra, TermId, Usage, View, Views};
+use super::findings::Place;
 use super::program::{Interface, Kind, Program, StepId, Token, spell_call};
 use crate::ir::meta::DType;
 
@@ -110,6 +111,23 @@ impl<'p> Matching<'p> {
 
     pub(super) fn operands(&self, id: StepId) -> &[StepId] {
         &self.operands[id.index()]
+    }
+
+    /// Each step that is matched, beside one of the other side.
+    pub(super) fn counterparts(&self) -> Vec<[Place; 2]> {
+        let (ours, theirs) = self.ids.split_at(self.first_of_b);
+        let matched = theirs
+            .iter()
+            .map(|&id| (self.class(id), id))
+            .filter(|&(class, _)| self.is_of_a(class));
+        let takers = FxHashMap::from_iter(matched.clone());
+        let twins = ours.iter().filter(|&&id| self.class(id) != id);
+        let twins = twins.filter_map(|&id| Some((id, *takers.get(&self.class(id))?)));
+        let place = |id: StepId| self.program.place(id).cloned();
+        twins
+            .chain(matched)
+            .filter_map(|(a, b)| Some([place(a)?, place(b)?]))
+            .collect()
     }
 
     fn is_of_a(&self, id: StepId) -> bool {

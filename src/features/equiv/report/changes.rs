@@ -61,7 +61,7 @@ pub(crate) fn text(changes: &[Change], files: &Files<'_>) -> String {
     kinds.into_iter().map(line).collect()
 }
 
-fn summary(change: &Change, files: &Files<'_>) -> String {
+pub(super) fn summary(change: &Change, files: &Files<'_>) -> String {
     let [a, b] = [0, 1].map(|side| {
         let mut places = Vec::from_iter(&change.nodes[side]);
         places.dedup();

@@ -3,6 +3,7 @@
 pub(crate) mod changes;
 mod files;
 pub(crate) mod json;
+mod side_by_side;
 pub(crate) mod witness;
 
 pub(crate) use self::files::{Files, GraphFile, Located};

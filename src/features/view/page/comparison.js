@@ -39,6 +39,26 @@ class Comparison {
         }
       }
     }
+    this.addItems();
+  }
+
+  /** An item of a tuple goes with the call that gives it, since a prover has no step for taking it. */
+  addItems() {
+    const items = this.graphs.map((graphs) =>
+      [...graphs].flatMap((graph) => (graph === null ? [] : itemsIn(this.page, graph))),
+    );
+    const known = items.map((own) => new Map(own.map(({ tuple, index, item }) => [`${tuple} ${index}`, item])));
+    for (const side of [0, 1]) {
+      for (const { tuple, index, item } of items[side]) {
+        if (this.partnerOf(side, item) || this.windowAt(side, item)) continue;
+        const [partner, window] = [
+          known[1 - side].get(`${this.partnerOf(side, tuple)} ${index}`),
+          this.windowAt(side, tuple),
+        ];
+        if (partner) this.partners[side].set(String(item), partner);
+        else if (window) this.windows[side].set(String(item), window);
+      }
+    }
   }
 
   /** The side that a graph is on, or -1. @param {number} graph @returns {number} */
@@ -102,6 +122,15 @@ class Comparison {
         : { label: `${many(nodes.length - unpaired, "matched node")}`, detail, members: own };
     });
   }
+}
+
+/** @param {PageData} page @param {number} graph @returns {{tuple: NodeAddress, index: string, item: NodeAddress}[]} */
+function itemsIn(page, graph) {
+  return page.graphs[graph].nodes.flatMap(({ operator, operands, call }, place) =>
+    operator.endsWith("getitem") && operands.length === 1
+      ? [{ tuple: [graph, operands[0]], index: call.replace(/^[^[,]*/, ""), item: [graph, place] }]
+      : [],
+  );
 }
 
 /** @param {string} verdict */

@@ -29,8 +29,10 @@ function showFindings(viewer) {
 /** @param {Viewer} viewer */
 function showChanges(viewer) {
   const [section, data] = [byId("changes"), viewer.comparison?.data];
-  section.hidden = !data;
+  section.hidden = byId("verdict").hidden = !data;
   if (!data) return;
+  const gist = [`${many(data.windows.length, "change")}.`, ...data.notes.slice(0, 1)].join(" ");
+  tinted(byId("verdict"), toneOf(data.verdict)).replaceChildren(element("mark", "", data.verdict), ` ${gist}`);
   const numbers = new Map(data.windows.map((window, index) => [window, index + 1]));
   const row = (/** @type {WindowData} */ window) => {
     const names = window.nodes.map((nodes) =>
@@ -44,7 +46,7 @@ function showChanges(viewer) {
   };
   section.replaceChildren(
     element("h2", "minor", `Verdict: ${data.verdict}, with ${many(data.windows.length, "change")}`),
-    ...data.notes.map((note) => element("p", "", note)),
+    ...list("", data.notes, (note) => element("p", "", note), RANKED),
     ...list("", gravestFirst(data.windows), row),
   );
 }

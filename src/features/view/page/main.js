@@ -51,11 +51,11 @@ class Viewer {
     for (const pane of this.sides) pane.root.hidden = usual[pane.side] === null;
     for (const pane of this.panes) pane.model = this.model(graphs[pane.side] ?? usual[pane.side] ?? 0);
     this.pane = this.panes[0];
-    // The timeline takes its room before the graphs are fitted to what is left.
+    // The timeline and the verdict take their room before the graphs are fitted to what is left.
     this.pane.chosen = undefined;
     this.timeline.draw();
-    for (const pane of this.panes) pane.show(pane.model.index);
     showChanges(this);
+    for (const pane of this.panes) pane.show(pane.model.index);
   }
 
   /** @param {number} graph */
