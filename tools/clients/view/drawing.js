@@ -1,5 +1,4 @@
 // The overview, the groups and the timeline.
-// With SCREENSHOT=docs/view.png MODEL=graph.py this also renews the picture in the docs, which `pngquant` makes small.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -26,10 +25,6 @@ test("a model opens whole, with its repeated block drawn once", async (context) 
     /attention \+ MLP\s× 2\s.* MFLOPs · .* KiB inputs · peak .* KiB/,
   );
   assert(await isWithin(page, ".box:has-text('output')", ".stage"));
-  if (process.env.SCREENSHOT) {
-    const model = await open(context, ["view", process.env.MODEL ?? TRANSFORMER]);
-    await model.screenshot({ path: process.env.SCREENSHOT });
-  }
 });
 
 test("a group opens and closes, and no boxes overlap in any fold", async (context) => {

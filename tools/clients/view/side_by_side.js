@@ -30,7 +30,15 @@ test("a log opens at the step that differs, and Back returns to it from another"
   assert.match(await page.inputValue("#graphs"), /^differs: #2 .* → #3 /);
   assert.match(await page.innerText("#details .card"), /^differs.*A gives all 1.0 and B gives all 0.5/s);
   await page.selectOption("#graphs", { index: 0 });
-  assert.match((await page.textContent("#changes h2")) ?? "", /^Verdict: proved/);
+  assert.match(await page.innerText("#verdict"), /^proved/);
   await page.goBack();
   await assertSelected(page, "copy__1");
+});
+
+test("the items of a matched tuple are matched too", async (context) => {
+  const input = readFileSync(TRANSFORMER, "utf8").replace("permute.default(primals_6, [1, 0])", "t.default(primals_6)");
+  const page = await open(context, ["equiv", TRANSFORMER, "-"], { input, hash: "#compare=1&node=getitem_1" });
+  assert.match(await page.innerText("#verdict"), /^proved 1 change/);
+  await assertSelected(page, "getitem_1");
+  assert.equal(await page.textContent(".beside b"), "getitem_1");
 });

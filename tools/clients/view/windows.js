@@ -24,7 +24,7 @@ test("axe finds no fault in light or dark", { skip: IS_FIREFOX }, async (context
   const pages = [
     [["view", TRANSFORMER], "#search=bmm"],
     [["view", BROKEN], "#node=mm&search=mm"],
-    [["diff", "examples/graphs/before.py", "examples/graphs/after.py"], ""],
+    [["verify", "corpus/compare/run.log"], ""],
   ];
   for (const [command, hash] of pages) {
     const page = await open(context, command, { hash });

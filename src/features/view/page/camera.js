@@ -119,6 +119,11 @@ class Camera {
   match(box, other, theirs) {
     const fitsAcross = (Math.abs(box.x - this.x) + box.width / 2) * other.scale < this.root.clientWidth / 2;
     this.look(fitsAcross ? this.x : box.x, box.y - (theirs.y - other.y), other.scale);
+    // A graph that fits keeps its top in view, and the other moves with it.
+    const hidden = (this.y - this.firstMiddle(this.scale)) * this.scale;
+    if (hidden > 0 && this.pane.layout.height * this.scale < this.root.clientHeight) {
+      for (const camera of [this, other]) camera.pan(0, -hidden);
+    }
     this.reveal(box);
   }
 

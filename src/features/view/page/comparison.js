@@ -72,6 +72,11 @@ class Comparison {
     return this.windows[side].get(String(address));
   }
 
+  /** By side, the nodes of a window that no other one has taken. @param {WindowData} window */
+  drawnIn(window) {
+    return window.nodes.map((own, side) => own.filter((address) => this.windowAt(side, address) === window));
+  }
+
   /** @param {number} side @param {NodeAddress} address */
   partnerOf(side, address) {
     return this.partners[side].get(String(address));

@@ -106,7 +106,9 @@ class Keys {
   leap(step) {
     const { viewer } = this;
     const { pane, comparison, page } = viewer;
-    const windows = gravestFirst(comparison?.data.windows ?? []);
+    const windows = gravestFirst(
+      comparison?.data.windows.filter((own) => comparison.drawnIn(own).flat().length > 0) ?? [],
+    );
     if (windows.length > 0) {
       const own = typeof pane.chosen === "number" ? pane.windowAt(pane.chosen) : pane.chosen?.window;
       viewer.visitWindow(following(windows, own ? windows.indexOf(own) : -1, step));

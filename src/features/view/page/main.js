@@ -83,7 +83,9 @@ class Viewer {
   }
 
   /** @param {WindowData} window */
-  visitWindow({ nodes }) {
+  visitWindow(window) {
+    const drawn = this.comparison?.drawnIn(window) ?? [];
+    const nodes = drawn.flat().length > 0 ? drawn : window.nodes;
     const side = nodes.findLastIndex((own) => own.length > 0);
     if (side >= 0) this.visit(nodes[side][0], side);
   }

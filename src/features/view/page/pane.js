@@ -50,7 +50,10 @@ class Pane {
     const heading = /** @type {HTMLElement} */ (this.root.querySelector(".heading"));
     heading.hidden = !comparison;
     heading.title = fullTitle(page, graph);
-    heading.replaceChildren(element("b", "", "AB"[this.side]), keepingEnd("span", heading.title));
+    // The stages of one log differ at their starts.
+    const isStage = !hasManyPaths(page) && this.model.graph.parent === null;
+    const name = isStage ? element("span", "keeps-start", heading.title) : keepingEnd("span", heading.title);
+    heading.replaceChildren(element("b", "", "AB"[this.side]), name);
     this.stage.root.ariaLabel = heading.title;
     this.camera.start();
   }
