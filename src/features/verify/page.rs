@@ -1,82 +1,62 @@
 //! Draws each step with its two graphs side by side.
 
-use std::io;
-
+use super::stages::Stages;
 use super::steps::{Step, steps};
-use super::{Loaded, Stages, Verifier};
-use crate::base::arrange::Arrange;
+use super::{Unverifiable, Verifier};
+use crate::features::equiv::Equivalence;
 use crate::features::view::Drawn;
 use crate::features::view::command::SideBySide;
 use crate::features::view::comparison::{Comparison, Verdict};
-use crate::load::compilations::Run;
-use crate::output::File;
+use crate::load::compilations::{Compilation, Run};
 
 /// The runs have been verified, so their verifiers know every step and compare nothing again.
 pub(super) fn write(page: &SideBySide, runs: &[(Run, Verifier<'_>)]) -> anyhow::Result<()> {
     let mut compilations = Vec::new();
     for (run, verifier) in runs {
-        let current = run.compilations().filter(|it| it.is_current());
-        let load = |it| Ok((Stages::load(run, it, verifier.config)?, verifier));
-        compilations.extend(current.map(load).collect::<io::Result<Vec<_>>>()?);
+        for compilation in run.compilations().filter(|it| it.is_current()) {
+            let mut stages = Stages::load(run, compilation, verifier.config)?;
+            let judged = |step| (step, verifier.step(&stages, step).map(|(found, _)| found));
+            let steps = Vec::from_iter(steps(compilation).into_iter().map(judged));
+            stages.forget_weights();
+            compilations.push((compilation, stages, steps, verifier.config));
+        }
     }
-    let mut files = Vec::new();
-    for (stages, verifier) in &compilations {
-        let mut graphs = Vec::from_iter(stages.graphs.values());
-        graphs.arrange_by(|graph| (graph.printed.number, graph.path.as_str()));
-        files.extend(graphs.into_iter().map(|graph| Drawn {
-            file: graph.file(),
-            config: verifier.config,
+    let (mut files, mut comparisons) = (Vec::new(), Vec::new());
+    for (compilation, stages, steps, config) in &compilations {
+        files.extend(stages.in_order().map(|file| Drawn {
+            file,
+            config,
             side: "",
         }));
+        let drawn = steps
+            .iter()
+            .map(|(step, found)| side_by_side(compilation, stages, *step, found));
+        comparisons.extend(drawn.filter(|it| it.graphs.iter().any(Option::is_some)));
     }
-    if files
-        .iter()
-        .all(|drawn| drawn.file.checked.counts().graphs == 0)
-    {
+    if comparisons.is_empty() {
         anyhow::bail!("no step was compared, so there is no page to write");
     }
-    page.write(&files, || {
-        let mut comparisons = Vec::new();
-        for (stages, verifier) in &compilations {
-            let steps = steps(stages.compilation).into_iter();
-            comparisons.extend(steps.filter_map(|step| verifier.side_by_side(stages, step)));
-        }
-        comparisons
-    })
+    page.write(&files, || comparisons)
 }
 
-impl Loaded<'_> {
-    fn file(&self) -> File<'_> {
-        File {
-            path: &self.path,
-            source: &self.source,
-            checked: &self.checked,
-        }
-    }
-}
-
-impl Verifier<'_> {
-    /// `None` if neither graph could be read.
-    fn side_by_side<'s>(&self, stages: &'s Stages<'_>, step: Step) -> Option<Comparison<'s>> {
-        let mut comparison = match self.step(stages, step) {
-            Ok((found, files)) => files.side_by_side(&found),
-            Err(reason) => Comparison {
-                graphs: stages.of(step).map(|[forward, _]| forward.typed()),
-                verdict: Verdict::Unknown,
-                notes: vec![format!("It is unknown, because {reason}.")],
-                pairs: Vec::new(),
-                windows: Vec::new(),
-                parting: [None; 2],
-            },
-        };
-        let gaps = stages.compilation.gaps.iter();
-        comparison
-            .notes
-            .extend(gaps.map(|gap| format!("Note: {gap}")));
-        comparison
-            .graphs
-            .iter()
-            .any(Option::is_some)
-            .then_some(comparison)
-    }
+fn side_by_side<'s>(
+    compilation: &Compilation,
+    stages: &'s Stages<'_>,
+    step: Step,
+    found: &Result<Equivalence, Unverifiable>,
+) -> Comparison<'s> {
+    let mut comparison = match (found, &stages.files(step)) {
+        (Ok(found), Ok(files)) => files.side_by_side(found),
+        (Err(reason), _) | (_, Err(reason)) => Comparison {
+            graphs: stages.of(step).map(|[forward, _]| forward.typed()),
+            verdict: Verdict::Unknown,
+            notes: vec![format!("It is unknown, because {reason}.")],
+            pairs: Vec::new(),
+            windows: Vec::new(),
+            parting: [None; 2],
+        },
+    };
+    let gaps = compilation.gaps.iter().map(|gap| format!("Note: {gap}"));
+    comparison.notes.extend(gaps);
+    comparison
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::convention::Convention;
 use super::steps::{Step, steps};
 use super::{Unverifiable, literals};
+use crate::base::arrange::Arrange;
 use crate::base::limits;
 use crate::config::Config;
 use crate::engines::equivalence::pairing::Version;
@@ -16,6 +17,7 @@ use crate::features::equiv::report::{Files, GraphFile};
 use crate::infer::Typed;
 use crate::load::check::Checked;
 use crate::load::compilations::{Compilation, Printed, Run, Stage};
+use crate::output::File;
 use crate::source::Source;
 
 /// The graphs of one compilation, read and typed.
@@ -80,6 +82,24 @@ impl<'c> Stages<'c> {
             graphs,
             convention,
         })
+    }
+
+    /// Each graph as a file of its own, in the order of the log.
+    pub(super) fn in_order(&self) -> impl Iterator<Item = File<'_>> {
+        let mut graphs = Vec::from_iter(self.graphs.values());
+        graphs.arrange_by(|graph| (graph.printed.number, graph.path.as_str()));
+        graphs.into_iter().map(|graph| File {
+            path: &graph.path,
+            source: &graph.source,
+            checked: &graph.checked,
+        })
+    }
+
+    /// Frees what only comparing needs.
+    pub(super) fn forget_weights(&mut self) {
+        for graph in self.graphs.values_mut() {
+            graph.stored = NamedData::new();
+        }
     }
 
     /// By side, and then forward and backward.
