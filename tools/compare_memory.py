@@ -90,7 +90,7 @@ def compare(fxi: Path, path: Path) -> tuple[float, bool, str]:
     symbols = json.loads(sidecar.read_text()).get("symbols", {}) if sidecar.exists() else {}
     hints = {name: symbol["hint"] for name, symbol in symbols.items()}
     flags = [f"--bind={name}={hint}" for name, hint in hints.items()]
-    command = [fxi, "cost", path, "--quiet", "--format=json", *flags]
+    command = [str(fxi), "cost", str(path), "--quiet", "--format=json", *flags]
 
     def ask(limit: int) -> dict[str, Any]:
         answer = subprocess.run([*command, f"--memory-limit={limit}"], stdout=subprocess.PIPE)

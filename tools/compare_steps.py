@@ -133,9 +133,10 @@ def tracked_peak(setting: Setting, runners: dict[type, Runner]) -> int:
     with FakeTensorMode(allow_non_fake_inputs=True):
         model = build(setting, mesh, layers=32)
         for piece in model.pieces():
-            piece.forward = partial(runners[type(piece)], piece)
+            forward: Runner = partial(runners[type(piece)], piece)
             if setting.recomputes and isinstance(piece, Block):
-                piece.forward = partial(checkpoint, piece.forward, use_reentrant=False)
+                forward = partial(checkpoint, forward, use_reentrant=False)
+            vars(piece)["forward"] = forward
         if not setting.splits_tensors:
             policy = MixedPrecisionPolicy(torch.bfloat16, torch.float32, cast_forward_inputs=False)
             for module in [*model.pieces(), model]:

@@ -181,6 +181,12 @@ fn read(path: &Path) -> Result<Table, HardwareError> {
         )));
     }
     let mut own: Table = source.text().parse()?;
+    if own.is_empty() {
+        return Err(HardwareError::Unreadable(format!(
+            "{} is empty",
+            path.display()
+        )));
+    }
     // Otherwise it would pass for the device that it is like.
     own.entry("name")
         .or_insert_with(|| path.display().to_string().into());

@@ -51,19 +51,7 @@ pub(super) fn working_memory(held: Intermediates, site: Site<'_>) -> Option<Work
             exactly(Dim::ZERO)
         }
         Intermediates::FlattenedInput => at_most(payload(input()?).max(payload(result()?))),
-        Intermediates::Einsum => {
-            let pairs = Einsum::of(site)?.pairs();
-            let partial: Dim = pairs.iter().rev().skip(1).map(|pair| pair.elements).sum();
-            let partial = partial * result()?.dtype.item_size();
-            // With a `path`, the products are others than those from left to right.
-            let is_in_order = pairs.len() < 2
-                || site
-                    .arg("path")
-                    .is_none_or(|path| path.kind == ArgKind::None);
-            is_in_order.then(|| {
-                at_most(operands(site).into_iter().map(payload).sum::<Dim>() + partial * 2)
-            })?
-        }
+        Intermediates::Einsum => einsum(site, result()?)?,
         Intermediates::OperandCopies => at_most(operands(site).into_iter().map(payload).sum()),
         Intermediates::ContiguousInput => at_most(copy_unless_dense(input()?)),
         Intermediates::DropoutMask if !drops(site, "p") || !is_set(site, "train") => {
@@ -119,6 +107,18 @@ pub(super) fn working_memory(held: Intermediates, site: Site<'_>) -> Option<Work
             at_most(elements * tensors.iter().copied().map(accumulated).max()? * copies)
         }
     })
+}
+
+fn einsum(site: Site<'_>, result: &TensorType) -> Option<WorkingMemory> {
+    let pairs = Einsum::of(site)?.pairs();
+    let partial: Dim = pairs.iter().rev().skip(1).map(|pair| pair.elements).sum();
+    let partial = partial * result.dtype.item_size();
+    // With a `path`, the products are others than those from left to right.
+    let is_in_order = pairs.len() < 2
+        || site
+            .arg("path")
+            .is_none_or(|path| path.kind == ArgKind::None);
+    is_in_order.then(|| at_most(operands(site).into_iter().map(payload).sum::<Dim>() + partial * 2))
 }
 
 fn first_result<'a>(site: Site<'a>) -> Option<&'a TensorType> {

@@ -114,22 +114,7 @@ impl Cost<'_> {
         let (workspaces, fused) = (self.workspaces(may_be_host), is_fused.then(|| self.fused()));
         let timed = fused.as_ref().unwrap_or(self);
         let prediction = timed.predict(hardware, exchanges)?;
-        let mut calls = Vec::from_iter(
-            self.steps
-                .iter()
-                .zip(&prediction.elapsed)
-                .map(|(step, &seconds)| self.call(step, seconds)),
-        );
-        if let Some(first) = calls.first_mut() {
-            first.seconds += prediction.seconds - prediction.elapsed.iter().sum::<f64>();
-        }
-        for exchange in exchanges
-            .iter()
-            .filter(|own| own.collective.kind == CollectiveKind::AllGather)
-        {
-            calls[exchange.step].gather_seconds =
-                Some(hardware.links.exchange(exchange).unwrap_or(0.0));
-        }
+        let mut calls = self.calls(&prediction, hardware, exchanges);
         let mut outline = Outline {
             has_backward: self.has_backward,
             is_on_host: is_all_host && may_be_host,
@@ -162,13 +147,11 @@ impl Cost<'_> {
                 kind: storage.tensor.and_then(Kind::of),
                 is_sure: index < self.storages.len(),
             });
-            if storage.role == Role::OptimizerState {
-                continue;
-            } else if storage.role == Role::Input
+            if storage.role == Role::Input
                 || (storage.role == Role::Gradient && is_tangent(storage.maker))
             {
                 outline.take_in(storage, index);
-            } else if !storage.live.is_empty() {
+            } else if storage.role != Role::OptimizerState && !storage.live.is_empty() {
                 calls[storage.live.start].makes.push(index);
                 // Whoever gets a result decides how long it lives.
                 calls[storage.live.end - 1]
@@ -187,6 +170,31 @@ impl Cost<'_> {
             .collect();
         self.attach_gradients(&mut outline.inputs);
         Some(outline)
+    }
+
+    fn calls(
+        &self,
+        prediction: &Prediction,
+        hardware: &Hardware,
+        exchanges: &[Exchange],
+    ) -> Vec<Call> {
+        let mut calls = Vec::from_iter(
+            self.steps
+                .iter()
+                .zip(&prediction.elapsed)
+                .map(|(step, &seconds)| self.call(step, seconds)),
+        );
+        if let Some(first) = calls.first_mut() {
+            first.seconds += prediction.seconds - prediction.elapsed.iter().sum::<f64>();
+        }
+        for exchange in exchanges
+            .iter()
+            .filter(|own| own.collective.kind == CollectiveKind::AllGather)
+        {
+            calls[exchange.step].gather_seconds =
+                Some(hardware.links.exchange(exchange).unwrap_or(0.0));
+        }
+        calls
     }
 
     fn call(&self, step: &Step<'_>, seconds: f64) -> Call {

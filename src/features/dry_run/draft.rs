@@ -13,7 +13,8 @@ use crate::command::stream_graphs::read_run;
 use crate::command::{Exit, Sink, summarize};
 use crate::config::Config;
 use crate::engines::binding::symbols_in;
-use crate::infer::Site;
+use crate::infer::{Inference, Site};
+use crate::ir::Graph;
 use crate::ir::sym::Dim;
 use crate::load::compilations::{Absence, Compilation, Printed, Run, Stage};
 use crate::output::json::to_text;
@@ -93,6 +94,23 @@ fn selector(graph: &Printed) -> String {
     to_text(&format!("{}#{}", graph.path.display(), graph.number))
 }
 
+/// The list of a forward's parameters and buffers, if AOTAutograd's metadata is in the log.
+fn parameters_of(
+    compilation: &Compilation,
+    graph: &Graph,
+    inference: &Inference,
+) -> Option<String> {
+    let outer = compilation.metadata.as_ref()?;
+    let metadata = outer.inner.as_deref().unwrap_or(outer);
+    let inputs = Site::all(graph, inference).filter(|site| site.node().target.is_input());
+    let inputs = Vec::from_iter(inputs.skip(metadata.tokens));
+    let places = metadata.static_inputs.as_ref()?;
+    let fixed = places.iter().filter_map(|&place| inputs.get(place));
+    let tensors = fixed.filter(|site| site.value().as_tensor().is_some());
+    let names = Vec::from_iter(tensors.map(|site| site.node().name()));
+    (inputs.len() == metadata.inputs.len()).then(|| format!("[{}]", commas(&names)))
+}
+
 impl Draft {
     fn add(
         &mut self,
@@ -140,10 +158,6 @@ impl Draft {
         self.trains |= backward.is_some();
 
         let (_, checked) = run.load(forward, &Config::default())?;
-        let metadata = compilation
-            .metadata
-            .as_ref()
-            .map(|own| own.inner.as_deref().unwrap_or(own));
         let mut parameters = None;
         for (graph, inference) in checked.graphs() {
             self.symbols.extend(
@@ -151,23 +165,7 @@ impl Draft {
                     .into_iter()
                     .filter(|name| Dim::is_backed(name)),
             );
-            let inputs = Vec::from_iter(
-                Site::all(graph, inference).filter(|site| site.node().target.is_input()),
-            );
-            let metadata = metadata.filter(|own| own.tokens + own.inputs.len() == inputs.len());
-            parameters = metadata.and_then(|own| {
-                let fixed = own
-                    .static_inputs
-                    .as_ref()?
-                    .iter()
-                    .filter_map(|&index| inputs.get(index.checked_add(own.tokens)?));
-                let names = Vec::from_iter(
-                    fixed
-                        .filter(|site| site.value().as_tensor().is_some())
-                        .map(|site| site.node().name()),
-                );
-                Some(format!("[{}]", commas(&names)))
-            });
+            parameters = parameters_of(compilation, graph, inference);
         }
         lines.push(format!(
             "parameters: {}",

@@ -273,6 +273,27 @@ fn wide_logits_and_saved_gathers_are_ways_out_of_one_graph() {
 }
 
 #[test]
+fn rules_give_each_rank_of_a_step_its_own_sizes() {
+    let [forward, backward, hotspot] = ["forward.py", "backward.py", "hotspot.yaml"]
+        .map(|name| read(format!("corpus/distributed/moe/{name}")));
+    let rules = &hotspot[hotspot.find("value_dependencies").unwrap()..];
+    let plan = format!(
+        "world_size: 4\nstep: {{pieces: [{{name: moe, graph: f.py, backward: b.py, parameters: []}}]}}\n{rules}"
+    );
+    let report = run_with(
+        &[("p.yaml", &plan), ("f.py", &forward), ("b.py", &backward)],
+        "dry-run p.yaml --format json",
+    )
+    .json();
+    let [idle, busy] = [0, 2].map(|rank| &report["ranks"][rank]);
+    assert_eq!(
+        json!([idle["symbols"]["u9"], busy["symbols"]["u9"]]),
+        json!([0, 32768])
+    );
+    assert!(mebibytes(&busy["peak_live_bytes"]) > 4 * mebibytes(&idle["peak_live_bytes"]));
+}
+
+#[test]
 fn a_faulty_step_is_refused_with_its_place() {
     for (block, rest, message) in [
         (

@@ -48,6 +48,7 @@ fn a_faulty_device_is_refused_with_its_field() {
         ("kernels.rows.launch = -1", "`kernels.rows.launch` must be"),
         ("like = 'tpu'", "`like` must be"),
         ("rates = ", "line 1"),
+        ("", "d.toml is empty"),
     ];
     for (device, message) in table {
         let files = [

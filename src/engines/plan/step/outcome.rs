@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::ledger::timeline;
 use super::schedule::Schedule;
-use super::{Moment, Purpose, WholeStep};
+use super::{Moment, Piece, Purpose, WholeStep};
 use crate::engines::cost::footprint::Libraries;
 use crate::engines::cost::outline::Outline;
 use crate::engines::cost::{Doubt, Fit, Footprint, Hardware, Machine, Prediction};
@@ -58,7 +58,8 @@ impl WholeStep {
         setting: Setting<'_>,
     ) -> Result<Outcome, PlanError> {
         let stages = (0..self.stages()).map(|stage| self.run_stage(stage, outlines, setting));
-        Ok(Outcome::of(&stages.collect::<Result<Vec<_>, _>>()?))
+        let stages: Vec<StageOutcome> = stages.collect::<Result<_, _>>()?;
+        Ok(Outcome::of(&Vec::from_iter(&stages)))
     }
 
     /// Reads only the outlines of the stage's own pieces.
@@ -83,7 +84,7 @@ impl WholeStep {
         };
         let schedule = Schedule::run(self, stage, &edited, setting.timer)?;
 
-        let (ledger, clock) = (&schedule.device.ledger, schedule.device.clock);
+        let ledger = &schedule.device.ledger;
         let (ticks, libraries) = (
             ledger.past.len(),
             self.libraries(own().map(|(_, outline)| outline)),
@@ -109,33 +110,11 @@ impl WholeStep {
                 .max(footprint.need())
         };
 
-        let unfinished = own().filter(|(_, outline)| {
-            !self.is_one_graph
-                && !outline.has_backward
-                && outline
-                    .inputs
-                    .iter()
-                    .any(|own| own.port.name.starts_with("primals_"))
-        });
-        let unfinished = unfinished.map(|(piece, _)| {
-            format!(
-                "`{}` was traced for training, and has no `backward`",
-                piece.name
-            )
-        });
-        let missing = Vec::from_iter(
-            self.missing
-                .iter()
-                .chain(schedule.missing.keys())
-                .cloned()
-                .chain(unfinished),
-        );
+        let missing = self.gaps(own(), &schedule);
         let doubt = (!missing.is_empty())
             .then_some(Doubt::Partial)
             .or_else(|| own().find_map(|own| own.1.doubt.clone()));
-        let rest = schedule
-            .round
-            .map(|part| part * (self.micro_batches - schedule.simulated) as f64);
+        let untimed = own().map(|(piece, outline)| piece.repeat * outline.prediction.untimed);
         Ok(StageOutcome {
             stage,
             peak,
@@ -151,15 +130,7 @@ impl WholeStep {
                 None => Fit::Fits(peak),
             }),
             missing,
-            prediction: Prediction {
-                seconds: clock.now + rest[0],
-                communication: clock.communication + rest[1],
-                exposed: clock.exposed + rest[2],
-                untimed: own()
-                    .map(|(piece, outline)| piece.repeat * outline.prediction.untimed)
-                    .sum(),
-                ..Prediction::default()
-            },
+            prediction: schedule.prediction(untimed.sum()),
             round_seconds: schedule.round[0],
             least_seconds: own()
                 .map(|(piece, outline)| {
@@ -167,6 +138,34 @@ impl WholeStep {
                 })
                 .sum(),
         })
+    }
+
+    fn gaps<'a>(
+        &self,
+        pieces: impl Iterator<Item = (&'a Piece, &'a Outline)>,
+        schedule: &Schedule<'_>,
+    ) -> Vec<String> {
+        let unfinished = pieces.filter(|(_, outline)| {
+            !self.is_one_graph
+                && !outline.has_backward
+                && outline
+                    .inputs
+                    .iter()
+                    .any(|own| own.port.name.starts_with("primals_"))
+        });
+        let unfinished = unfinished.map(|(piece, _)| {
+            format!(
+                "`{}` was traced for training, and has no `backward`",
+                piece.name
+            )
+        });
+        Vec::from_iter(
+            self.missing
+                .iter()
+                .chain(schedule.missing.keys())
+                .cloned()
+                .chain(unfinished),
+        )
     }
 
     fn libraries<'a>(&self, outlines: impl Iterator<Item = &'a Outline>) -> Libraries {
@@ -192,14 +191,14 @@ impl WholeStep {
 
 impl Outcome {
     /// `ranks` has at least one for each stage. The slowest stage works throughout, but while the pipeline fills and drains.
-    pub(crate) fn of(ranks: &[StageOutcome]) -> Outcome {
+    pub(crate) fn of(ranks: &[&StageOutcome]) -> Outcome {
         let mut rounds: BTreeMap<usize, f64> = BTreeMap::new();
         for rank in ranks {
             let round = rounds.entry(rank.stage).or_default();
             *round = round.max(rank.round_seconds);
         }
         let lap: f64 = rounds.values().sum();
-        let total = |rank: &StageOutcome| Prediction {
+        let total = |rank: &&StageOutcome| Prediction {
             seconds: rank.prediction.seconds + lap - rounds[&rank.stage],
             ..rank.prediction.clone()
         };

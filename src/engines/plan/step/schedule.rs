@@ -12,7 +12,7 @@ use super::weights::{Device, Weights};
 use super::{Body, Piece, WholeStep};
 use crate::base::limits;
 use crate::engines::cost::outline::{Input, Kind, Outline};
-use crate::engines::cost::{Clock, Hardware, Phase, Role};
+use crate::engines::cost::{Clock, Hardware, Phase, Prediction, Role};
 use crate::engines::plan::PlanError;
 use crate::ir::OrderedMap;
 use crate::ops::facts::collectives::CollectiveKind;
@@ -51,7 +51,7 @@ pub(super) struct Schedule<'a> {
     /// The time, the communication and the waiting of one micro-batch in the midst of the others.
     pub(super) round: [f64; 3],
     /// How many micro-batches have been run. The others would only repeat them.
-    pub(super) simulated: usize,
+    simulated: usize,
 }
 
 impl<'a> Schedule<'a> {
@@ -112,6 +112,19 @@ impl<'a> Schedule<'a> {
         }
         schedule.update();
         Ok(schedule)
+    }
+
+    /// For all micro-batches.
+    pub(super) fn prediction(&self, untimed: usize) -> Prediction {
+        let (clock, skipped) = (self.device.clock, self.step.micro_batches - self.simulated);
+        let [seconds, communication, exposed] = self.round.map(|part| part * skipped as f64);
+        Prediction {
+            seconds: clock.now + seconds,
+            communication: clock.communication + communication,
+            exposed: clock.exposed + exposed,
+            untimed,
+            ..Prediction::default()
+        }
     }
 
     fn add_units(&mut self, index: usize, outlines: &'a [Outline; 2]) {

@@ -261,6 +261,31 @@ fn scopes_that_save(outline: &Outline) -> Vec<String> {
         .collect()
 }
 
+impl Piece {
+    /// Gives what its plan then says.
+    fn also_recompute(&mut self, scope: &str, repeats: usize) -> String {
+        if scope == ALL {
+            self.recomputed.clear();
+        }
+        self.recomputed
+            .extend((!self.recomputed.iter().any(|own| own == scope)).then(|| scope.to_string()));
+        self.recomputed_repeats = repeats;
+        let quoted = self.recomputed.iter().map(|own| {
+            if own.starts_with('*') {
+                format!("{own:?}")
+            } else {
+                own.clone()
+            }
+        });
+        let some = if repeats < self.repeat {
+            format!(", recompute_repeats: {repeats}")
+        } else {
+            String::new()
+        };
+        format!("[{}]{some}", Vec::from_iter(quoted).join(", "))
+    }
+}
+
 impl Change {
     /// Gives the field of the plan that it sets, and the value.
     fn apply(&self, step: &mut WholeStep, setting: &mut Setting<'_>) -> (String, String) {
@@ -274,26 +299,7 @@ impl Change {
                 ref scope,
                 repeats,
             } => {
-                let own = &mut step.pieces[piece];
-                if scope == ALL {
-                    own.recomputed.clear();
-                }
-                own.recomputed
-                    .extend((!own.recomputed.contains(scope)).then(|| scope.clone()));
-                own.recomputed_repeats = repeats;
-                let quoted = own.recomputed.iter().map(|own| {
-                    if own.starts_with('*') {
-                        format!("{own:?}")
-                    } else {
-                        own.clone()
-                    }
-                });
-                let some = if repeats < own.repeat {
-                    format!(", recompute_repeats: {repeats}")
-                } else {
-                    String::new()
-                };
-                let value = format!("[{}]{some}", Vec::from_iter(quoted).join(", "));
+                let value = step.pieces[piece].also_recompute(scope, repeats);
                 return (of_piece(step, piece, "recompute"), value);
             }
             Change::Regather(piece) => {

@@ -37,7 +37,7 @@ struct RowReport {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum RowTotals {
-    Accepted(TotalsReport),
+    Accepted(Box<TotalsReport>),
     Rejected {
         flops: (),
         peak_live_bytes: (),
@@ -223,7 +223,7 @@ impl RowReport {
         };
         RowReport {
             totals: row.totals.as_ref().map_or(rejected, |totals| {
-                RowTotals::Accepted(TotalsReport::new(totals, detail))
+                RowTotals::Accepted(TotalsReport::new(totals, detail).into())
             }),
             symbols: row.symbols.clone(),
             limit: row.answer.as_ref().map(limit),

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use self::advice::{Advice, Excess};
 use self::graphs::Graphs;
-use self::report::Summary;
+use self::report::{Ranked, Summary};
 use super::command::{Arguments, complain_of_unused, obstacle};
 use super::report::json::{JobReport, UnusedReport};
 use super::report::remedies::{self, UnresolvedReport};
@@ -22,7 +22,7 @@ use crate::command::{Exit, Sink, complain, has_color, streams, summarize};
 use crate::engines::binding::Symbols;
 use crate::engines::cost::Fit;
 use crate::engines::cost::outline::Outline;
-use crate::engines::plan::step::{Outcome, StageOutcome, WholeStep};
+use crate::engines::plan::step::{Outcome, WholeStep};
 use crate::engines::plan::{Plan, PlanError, Rank, Unresolved, Usage};
 use crate::ir::units;
 use crate::output::across_files::{self, FileFindings};
@@ -38,9 +38,10 @@ struct Ranks {
     is_mismatched: bool,
     /// A piece that has a size which is no number.
     unsized_piece: Option<String>,
+    /// Each with its value on the first rank that has it.
     symbols: Symbols,
     /// One for each rank, or for each stage if its ranks cannot differ.
-    outcomes: Vec<StageOutcome>,
+    outcomes: Vec<Ranked>,
     /// By stage, the rank that needs most and how much. `outlines` has its pieces.
     worst: Vec<(usize, i64)>,
     outlines: Vec<Outline>,
@@ -59,26 +60,7 @@ pub(super) fn run(
     } else {
         1
     };
-    let mut ranks = Ranks {
-        dumps: graphs.files.iter().map(RankFile::findings).collect(),
-        worst: vec![(0, -1); stages],
-        outlines: vec![Outline::default(); step.pieces.len()],
-        ..Ranks::default()
-    };
-    let mut highest: i64 = -1;
-    for rank in (0..world_size).step_by(stride) {
-        ranks.run(&plan, step, graphs, rank)?;
-        // Only the rank that is shown needs its timeline, and there may be thousands.
-        if let Some(last) = ranks.outcomes.last_mut() {
-            let is_asked_for = arguments
-                .rank
-                .is_some_and(|own| own / stride == rank / stride);
-            if last.peak <= highest && !is_asked_for {
-                last.timeline = Vec::new();
-            }
-            highest = highest.max(last.peak);
-        }
-    }
+    let ranks = Ranks::of(&plan, step, graphs, stride, arguments.rank)?;
     let unused = ranks.usage.unused();
     let obstacle =
         obstacle(ranks.is_mismatched, ranks.unresolved.len(), unused.len()).or_else(|| {
@@ -113,7 +95,7 @@ pub(super) fn run(
     let known = step.require_sizes(|symbol| ranks.symbols.contains_key(symbol));
     known.map_err(|error| anyhow!(error.in_file(graphs.plan_path)))?;
 
-    let outcome = Outcome::of(&ranks.outcomes);
+    let outcome = Outcome::of(&Vec::from_iter(ranks.outcomes.iter().map(|own| &own.0)));
     let excess = Excess {
         graphs,
         step,
@@ -130,7 +112,6 @@ pub(super) fn run(
     let summary = Summary {
         step,
         outcome: &outcome,
-        symbols: &ranks.symbols,
         hardware: graphs.setting.machine.hardware,
     };
     let listed = arguments.rank.map_or(0..world_size, |rank| rank..rank + 1);
@@ -143,7 +124,7 @@ fn show(
     arguments: &Arguments,
     graphs: &Graphs<'_>,
     summary: Summary<'_>,
-    listed: &[(usize, &StageOutcome)],
+    listed: &[(usize, &Ranked)],
     advice: &Advice,
     sink: &Sink,
 ) -> anyhow::Result<()> {
@@ -163,13 +144,16 @@ fn show(
         }
         return Ok(());
     }
-    let Some(&(rank, shown)) = listed.iter().rev().max_by_key(|(_, own)| own.peak) else {
+    let Some(&(rank, shown)) = listed.iter().rev().max_by_key(|(_, own)| own.0.peak) else {
         bail!("there is no rank to show");
     };
     let parts = [
-        report::overview(listed.iter().copied(), graphs.setting.limit) + "\n",
+        report::overview(
+            listed.iter().map(|&(rank, own)| (rank, &own.0)),
+            graphs.setting.limit,
+        ) + "\n",
         summary.rank_text(rank, shown, graphs.is_fused),
-        arguments.timeline.chart_of(Some(&shown.timeline)),
+        arguments.timeline.chart_of(Some(&shown.0.timeline)),
         advice.text(
             arguments.top,
             "Each of these is the plan run again with a change:",
@@ -207,6 +191,35 @@ fn conclude(outcome: &Outcome, dumps: &[FileFindings], world_size: usize) -> Exi
 }
 
 impl Ranks {
+    /// Runs one of every `stride` ranks.
+    fn of(
+        plan: &Plan,
+        step: &WholeStep,
+        graphs: &Graphs<'_>,
+        stride: usize,
+        asked_for: Option<usize>,
+    ) -> anyhow::Result<Ranks> {
+        let mut ranks = Ranks {
+            dumps: graphs.files.iter().map(RankFile::findings).collect(),
+            worst: vec![(0, -1); step.stages()],
+            outlines: vec![Outline::default(); step.pieces.len()],
+            ..Ranks::default()
+        };
+        let mut highest: i64 = -1;
+        for rank in (0..plan.world_size()).step_by(stride) {
+            ranks.run(plan, step, graphs, rank)?;
+            // Only the rank that is shown needs its timeline, and there may be thousands.
+            if let Some((last, _)) = ranks.outcomes.last_mut() {
+                let is_asked_for = asked_for.is_some_and(|own| own / stride == rank / stride);
+                if last.peak <= highest && !is_asked_for {
+                    last.timeline = Vec::new();
+                }
+                highest = highest.max(last.peak);
+            }
+        }
+        Ok(ranks)
+    }
+
     /// The stages have equal shares of the ranks, in order.
     fn run(
         &mut self,
@@ -220,10 +233,12 @@ impl Ranks {
             (0..step.pieces.len()).filter(|&index| step.pieces[index].stage == stage),
         );
         let mut outlines = vec![Outline::default(); step.pieces.len()];
+        let mut symbols = Symbols::new();
         for &index in &own {
             let outline = match graphs.resolve(plan, index, rank)? {
                 Some((resolved, outline)) => {
                     self.note(&resolved, graphs.places[index]);
+                    symbols.extend(resolved.symbols);
                     outline
                 }
                 None => step.pieces[index].stated_outline(step.trains()),
@@ -245,7 +260,7 @@ impl Ranks {
             own.into_iter()
                 .for_each(|index| self.outlines[index] = std::mem::take(&mut outlines[index]));
         }
-        self.outcomes.push(outcome);
+        self.outcomes.push((outcome, symbols));
         Ok(())
     }
 

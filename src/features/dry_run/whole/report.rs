@@ -19,7 +19,6 @@ use crate::output::table::table;
 pub(super) struct StepReport<'a> {
     verdict: Option<&'static str>,
     missing: &'a [String],
-    symbols: &'a Symbols,
     predicted: Option<Predicted>,
     roofline_seconds: Option<f64>,
 }
@@ -28,6 +27,7 @@ pub(super) struct StepReport<'a> {
 pub(super) struct RankReport<'a> {
     rank: usize,
     stage: usize,
+    symbols: &'a Symbols,
     peak_live_bytes: i64,
     peak_at: PeakPlace<'a>,
     peak_split: OrderedMap<String, i64>,
@@ -47,12 +47,14 @@ struct PeakPlace<'a> {
     node: Option<&'a str>,
 }
 
+/// What a rank comes to, and the values of its symbols.
+pub(super) type Ranked = (StageOutcome, Symbols);
+
 /// What is known of a step once it has run.
 #[derive(Clone, Copy)]
 pub(super) struct Summary<'a> {
     pub(super) step: &'a WholeStep,
     pub(super) outcome: &'a Outcome,
-    pub(super) symbols: &'a Symbols,
     pub(super) hardware: Option<&'a Hardware>,
 }
 
@@ -133,17 +135,17 @@ impl<'a> Summary<'a> {
         StepReport {
             verdict: self.outcome.fit.as_ref().map(Fit::verdict),
             missing: &self.outcome.missing,
-            symbols: self.symbols,
             predicted: self.predicted(),
             roofline_seconds: self.hardware.map(|_| self.outcome.least_seconds),
         }
     }
 
-    pub(super) fn rank_json(self, rank: usize, own: &'a StageOutcome) -> RankReport<'a> {
+    pub(super) fn rank_json(self, rank: usize, (own, symbols): &'a Ranked) -> RankReport<'a> {
         let Moment { place, call } = &own.peak_at;
         RankReport {
             rank,
             stage: own.stage,
+            symbols,
             peak_live_bytes: own.peak,
             peak_at: PeakPlace {
                 piece: place.map(|own| &*self.step.pieces[own.piece].name),
@@ -190,9 +192,10 @@ impl<'a> Summary<'a> {
         )
     }
 
-    pub(super) fn rank_text(self, rank: usize, own: &StageOutcome, is_fused: bool) -> String {
+    /// The lines that say what a stage runs.
+    fn setting(self, stage: usize, symbols: &Symbols) -> Vec<(&'static str, String)> {
         let step = self.step;
-        let pieces = step.pieces.iter().filter(|piece| piece.stage == own.stage);
+        let pieces = step.pieces.iter().filter(|piece| piece.stage == stage);
         let pieces = Vec::from_iter(pieces.map(|own| match own.repeat {
             1 => own.name.clone(),
             repeat => format!("{repeat} × {}", own.name),
@@ -202,8 +205,7 @@ impl<'a> Summary<'a> {
             clip(&commas(&pieces).to_string(), 200).into_owned(),
         )];
         rows.extend(
-            (step.stages() > 1)
-                .then(|| ("Stage", format!("{}, one of {}", own.stage, step.stages()))),
+            (step.stages() > 1).then(|| ("Stage", format!("{}, one of {}", stage, step.stages()))),
         );
         rows.extend((step.micro_batches > 1).then(|| {
             (
@@ -211,16 +213,19 @@ impl<'a> Summary<'a> {
                 format!(
                     "{}, with {} in flight",
                     step.micro_batches,
-                    step.in_flight(own.stage)
+                    step.in_flight(stage)
                 ),
             )
         }));
-        rows.extend((!self.symbols.is_empty()).then(|| {
-            (
-                "Symbols",
-                clip(&assignments(self.symbols), 200).into_owned(),
-            )
-        }));
+        rows.extend(
+            (!symbols.is_empty())
+                .then(|| ("Symbols", clip(&assignments(symbols), 200).into_owned())),
+        );
+        rows
+    }
+
+    pub(super) fn rank_text(self, rank: usize, (own, symbols): &Ranked, is_fused: bool) -> String {
+        let mut rows = self.setting(own.stage, symbols);
         let least = if self.outcome.missing.is_empty() {
             ""
         } else {
