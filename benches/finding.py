@@ -16,11 +16,25 @@ from typing import Any
 import torch
 import torch._inductor.inductor_prims
 from torch.fx.passes.utils.matcher_utils import SubgraphMatcher
+from torch.overrides import TorchFunctionMode
 
 from benches.measure import ROOT, Bench, Command, cost, median
 
 PATTERNS = ROOT / "examples/rules/common.py"
 RUNS = 5
+
+
+class Recording(TorchFunctionMode):
+    """The tracer alone would run a call that has no traced operand, such as `full`."""
+
+    def __init__(self, tracer: Any) -> None:
+        super().__init__()
+        self.tracer = tracer
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if isinstance(func, torch._ops.OpOverload):
+            return self.tracer.create_proxy("call_function", func, args, kwargs or {})
+        return func(*args, **(kwargs or {}))
 
 
 def traced(path: Path) -> Any:
@@ -32,7 +46,9 @@ def traced(path: Path) -> Any:
         name = after.split(maxsplit=1)[0].rstrip(";")
         if name.isidentifier() and not hasattr(module, name):
             module.register_buffer(name, torch.empty(1))
-    return torch.fx.Tracer().trace(module)
+    tracer = torch.fx.Tracer()
+    with Recording(tracer):
+        return tracer.trace(module)
 
 
 def report(bench: Bench) -> None:

@@ -221,7 +221,7 @@ impl<'a> Matcher<'a> {
             .find(|node| node.target == self.pattern.graph[part].target)
     }
 
-    fn may_be(self, part: NodeId, site: Site<'a>) -> bool {
+    pub(super) fn may_be(self, part: NodeId, site: Site<'a>) -> bool {
         self.spelling(part, site).is_some()
             || self.reordering(part, site).is_some()
             || self.as_written(part, site).is_some()

@@ -11,6 +11,7 @@ use super::evaluate::Halt;
 use super::matcher::{Attempt, Matcher};
 use super::obstacle::{Cause, Obstacle};
 use super::{Rule, Rules};
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::config::Config;
 use crate::infer::{Typed, infer};
@@ -169,15 +170,36 @@ impl Rule {
     }
 
     /// The first of the places with the fewest obstacles, and among those with the most calls that fit.
-    pub(crate) fn nearest_miss(&self, subject: &Subject<'_>) -> Option<Miss> {
-        (1..=MOST_OBSTACLES).find_map(|tolerance| {
+    pub(crate) fn nearest_miss(
+        &self,
+        subject: &Subject<'_>,
+        most_obstacles: usize,
+    ) -> Option<Miss> {
+        let (typed, exact) = (subject.typed, self.matcher(subject, 0));
+        // A near place has the pattern's last call, or reads a call that this one reads in the pattern.
+        let mut roots = Vec::from_iter(
+            typed
+                .sites()
+                .filter(|&site| exact.may_be(self.pattern.root, site))
+                .map(|site| site.id),
+        );
+        let parts = self.pattern.graph[self.pattern.root].operands();
+        for site in typed.sites().filter(|&site| {
+            parts
+                .iter()
+                .any(|&part| self.pattern.part(part).is_some() && exact.may_be(part, site))
+        }) {
+            roots.extend(
+                site.users()
+                    .filter(|reader| reader.node().target.is_call())
+                    .map(|reader| reader.id),
+            );
+        }
+        roots.arrange_by(|&id| subject.place(id));
+        roots.dedup();
+        (1..=most_obstacles.min(MOST_OBSTACLES)).find_map(|tolerance| {
             let (matcher, mut nearest) = (self.matcher(subject, tolerance), None::<Miss>);
-            for (root, _) in subject
-                .typed
-                .graph
-                .nodes()
-                .filter(|(_, node)| node.target.is_call())
-            {
+            for &root in &roots {
                 // A place with too many ways to try has no say.
                 _ = matcher.attempts(root, |attempt| {
                     let miss = self.miss(&attempt, subject, nearest.as_ref());

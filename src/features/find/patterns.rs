@@ -1,6 +1,6 @@
 //! `fxi find --pattern`: the matches of rules in each file, and the nearest miss of a rule that has none anywhere.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Serialize;
 
@@ -75,8 +75,8 @@ struct Tally {
 
 struct Search<'a> {
     rules: &'a RuleFile,
-    /// By rule. Once it has matched anywhere, its misses are of no interest.
-    has_matched: Vec<AtomicBool>,
+    /// By rule: the fewest obstacles of any place so far, which is 0 once it has matched. A miss with more is of no interest.
+    fewest: Vec<AtomicUsize>,
 }
 
 /// A graph or subgraph of a file.
@@ -197,21 +197,25 @@ impl Search<'_> {
                     typed,
                     is_subgraph: !std::ptr::eq(typed.graph, top.0),
                 };
-                for ((rule, has_matched), tally) in self
+                for ((rule, fewest), tally) in self
                     .rules
                     .rules
                     .rules
                     .iter()
-                    .zip(&self.has_matched)
+                    .zip(&self.fewest)
                     .zip(&mut tallies)
                 {
                     let found = rule
                         .matches(subject)
                         .map_err(|own| _ = fault.get_or_insert(own))
                         .unwrap_or_default();
-                    let is_wanted = found.is_empty() && !has_matched.load(Ordering::Relaxed);
-                    has_matched.fetch_or(!found.is_empty(), Ordering::Relaxed);
-                    let miss = is_wanted.then(|| rule.nearest_miss(subject)).flatten();
+                    if !found.is_empty() {
+                        fewest.store(0, Ordering::Relaxed);
+                    }
+                    let most = Some(fewest.load(Ordering::Relaxed)).filter(|&most| most > 0);
+                    let miss = most.and_then(|most| rule.nearest_miss(subject, most));
+                    miss.iter()
+                        .for_each(|own| _ = fewest.fetch_min(own.obstacles, Ordering::Relaxed));
                     tally.add(
                         found.len(),
                         miss.map(|miss| self.report_miss(within, &rule.class.name, miss)),
@@ -250,13 +254,13 @@ fn text(file: &File<'_>, matches: &[MatchReport]) -> String {
 }
 
 pub(super) fn run(batch: &Batch<'_>, rules: &RuleFile, is_json: bool) -> anyhow::Result<Exit> {
-    let has_matched = rules
+    let fewest = rules
         .rules
         .rules
         .iter()
-        .map(|_| AtomicBool::new(false))
+        .map(|_| AtomicUsize::new(usize::MAX))
         .collect();
-    let search = Search { rules, has_matched };
+    let search = Search { rules, fewest };
     let render = |file: &File<'_>, config: &Config| {
         let (matches, tallies, fault) = search.file(file, config);
         let report = || {
@@ -302,11 +306,14 @@ pub(super) fn run(batch: &Batch<'_>, rules: &RuleFile, is_json: bool) -> anyhow:
     } else {
         String::new()
     };
-    let summary = format!(
-        "Found {} {noun} in {} of {}{each}.",
-        grouped(matches),
-        grouped(files),
-        many(tally.files, "file")
-    );
+    let searched = many(tally.files, "file");
+    let summary = match matches {
+        0 => format!("Found no match in {searched}."),
+        _ => format!(
+            "Found {} {noun} in {} of {searched}{each}.",
+            grouped(matches),
+            grouped(files)
+        ),
+    };
     Ok(batch.conclude(&tally, &summary))
 }

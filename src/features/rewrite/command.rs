@@ -135,7 +135,10 @@ fn refused(refusal: &Refusal, rules: &RuleFile, file: &File<'_>) -> String {
         .as_ref()
         .map_or(String::new(), |own| format!(":{}", line_of(file, own.span)));
     let mut text = format!("{}{line}: error: {refusal}", file.path);
-    if let Some(line) = rules.line_of(refusal.span) {
+    if let Some(line) = rules
+        .line_of(refusal.span)
+        .filter(|_| refusal.application.is_some())
+    {
         text += &format!(
             "  A is the match, and B the replacement of {}:{line}.\n",
             rules.path

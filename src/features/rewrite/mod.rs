@@ -12,7 +12,7 @@ use crate::base::diag::{Diagnostic, Severity, Span};
 use crate::config::Config;
 use crate::engines::equivalence::{EdgeKind, Grade};
 use crate::engines::rules::Rules;
-use crate::engines::rules::rewrite::{CleanUp, Rewriting};
+use crate::engines::rules::rewrite::{Application, CleanUp, Rewriting, Window};
 use crate::features::equiv::{Equiv, Equivalence};
 use crate::infer::{Typed, infer_with};
 use crate::ir::Graph;
@@ -62,7 +62,7 @@ pub struct Rewriter {
 pub struct Rewritten {
     /// The new graph. The nodes that no rule took keep their ids.
     pub graph: Graph,
-    /// Of the whole new graph against the old one.
+    /// Of the new graph against the old one: the weakest that any change has.
     pub verdict: Grade,
     /// In the order in which they were made.
     pub applications: Vec<Applied>,
@@ -103,6 +103,8 @@ pub enum RewriteError {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Refusal {
+    /// The name of the rule or of the clean-up.
+    pub rule: String,
     /// `None` if each application passed alone, and the whole graph did not.
     pub application: Option<Applied>,
     /// What was compared: the nodes before the change, and after it.
@@ -166,68 +168,59 @@ impl Rewriter {
         }
         let done = Rewriting::run(typed, rules, &self.clean_ups, &self.config)
             .map_err(RewriteError::Rule)?;
-        let (mut verdicts, mut applications) = (Vec::new(), Vec::new());
-        for own in &done.applications {
-            let (rule, node, window) = (
-                own.rule.to_string(),
-                own.node.to_string(),
-                &done.windows[own.window],
-            );
-            let applied = |verdict| Applied {
-                rule: rule.clone(),
-                node: node.clone(),
-                span: own.span,
-                verdict,
-            };
-            if own.window == verdicts.len() {
-                let held = self.hold(window.graphs.each_ref(), &STRUCTURAL);
-                verdicts.push(held.map_err(|mut refusal| {
-                    (refusal.application, refusal.span) =
-                        (Some(applied(refusal.found.verdict)), window.span);
-                    RewriteError::Refused(refusal)
-                })?);
-            }
-            applications.push(applied(verdicts[own.window]));
-        }
-        let verdict = match (applications.len(), done.removed) {
-            (0, 0) => Grade::Proved,
-            _ => self
-                .hold([graph, &done.graph], &OF_VALUES)
-                .map_err(RewriteError::Refused)?,
+        let applied = |own: &Application, verdict| Applied {
+            rule: own.rule.to_string(),
+            node: own.node.to_string(),
+            span: own.span,
+            verdict,
         };
+        let mut verdicts = Vec::new();
+        for window in done.windows {
+            let found = self.compare(&window);
+            let is_accepted =
+                self.accepts_unknown && found.verdict == Grade::Unknown && found.edges.is_empty();
+            if !found.holds() && !is_accepted {
+                return Err(RewriteError::Refused(Box::new(Refusal {
+                    rule: window.cause.to_string(),
+                    application: window
+                        .application
+                        .map(|place| applied(&done.applications[place], found.verdict)),
+                    graphs: window.graphs,
+                    found,
+                    span: window.span,
+                })));
+            }
+            verdicts.push(found.verdict);
+        }
         Ok(Rewritten {
             graph: done.graph,
-            verdict,
-            applications,
+            verdict: verdicts.iter().copied().max().unwrap_or(Grade::Proved),
+            applications: done
+                .applications
+                .iter()
+                .map(|own| applied(own, verdicts[own.window]))
+                .collect(),
             removed: done.removed,
         })
     }
 
-    fn hold(
-        &self,
-        [before, after]: [&Graph; 2],
-        ignored: &[EdgeKind],
-    ) -> Result<Grade, Box<Refusal>> {
+    fn compare(&self, window: &Window) -> Equivalence {
+        let ignored = if window.application.is_some() {
+            &STRUCTURAL[..]
+        } else {
+            &OF_VALUES
+        };
         let equiv = ignored
             .iter()
             .copied()
             .fold(Equiv::new().config(self.config.clone()), Equiv::ignore);
-        let found = equiv.compare(before, after).unwrap_or_else(|error| {
-            let mut unknown = Equivalence::default();
-            unknown.notes.push(error.to_string());
-            unknown
-        });
-        let is_accepted =
-            self.accepts_unknown && found.verdict == Grade::Unknown && found.edges.is_empty();
-        if found.holds() || is_accepted {
-            return Ok(found.verdict);
-        }
-        Err(Box::new(Refusal {
-            application: None,
-            graphs: [before.clone(), after.clone()],
-            found,
-            span: Span::NONE,
-        }))
+        let [before, after] = &window.graphs;
+        equiv
+            .compare(before, after)
+            .unwrap_or_else(|error| Equivalence {
+                notes: vec![error.to_string()],
+                ..Equivalence::default()
+            })
     }
 }
 

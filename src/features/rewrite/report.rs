@@ -19,7 +19,7 @@ const LONGEST_LINE: usize = 400;
 pub(super) fn heading(refusal: &Refusal) -> String {
     let subject = match &refusal.application {
         Some(own) => format!("`{}`, as it is applied at `{}`,", own.rule, own.node),
-        None => "the whole graph after the rewrite".into(),
+        None => format!("the whole graph after `{}`", refusal.rule),
     };
     match refusal.found.verdict {
         Grade::Differs if refusal.application.is_some() => format!("{subject} is unsound"),
@@ -53,11 +53,21 @@ pub(super) fn evidence(refusal: &Refusal) -> String {
         lines.extend(code(graph, &shown, ["A", "B"][side]));
     }
     match (&found.findings.witness, found.verdict) {
-        (Some(own), _) => lines.push(format!(
-            "With {}, {}.",
-            witness::inputs(own),
-            witness::outcome(own)
-        )),
+        (Some(own), _) => {
+            let first = found
+                .comparison
+                .differences()
+                .next()
+                .map(|verdict| &*verdict.path);
+            let place = first
+                .filter(|&path| path != "output_0")
+                .map_or(String::new(), |path| format!(", in {path}"));
+            lines.push(format!(
+                "With {}{place}, {}.",
+                witness::inputs(own),
+                witness::outcome(own)
+            ));
+        }
         (None, Grade::Unknown) if found.findings.results.is_empty() => {
             lines.extend(found.notes.iter().cloned())
         }
@@ -153,6 +163,7 @@ struct AppliedJson<'a> {
 
 #[derive(Serialize)]
 struct RefusalJson<'a> {
+    rule: &'a str,
     application: Option<AppliedJson<'a>>,
     edges: Vec<&'static str>,
     message: String,
@@ -184,6 +195,7 @@ impl<'a> Json<'a> {
 
     pub(super) fn of_refusal(refusal: &'a Refusal, file: &File<'_>) -> Json<'a> {
         let own = RefusalJson {
+            rule: &refusal.rule,
             application: refusal.application.as_ref().map(|own| applied(own, file)),
             edges: refusal
                 .found

@@ -91,7 +91,20 @@ impl Reader<'_> {
         }
         let code = line.code(self.text);
         let tokens = Grammar::parse(Rule::line, &code).map_err(|error| {
-            let finding = recover::describe_stop(&error.location, &code, line.range.start);
+            let (word, start) = (
+                code.split([' ', ':', '(']).next().unwrap_or_default(),
+                line.range.start,
+            );
+            if ["if", "for", "while", "with", "try"].contains(&word) {
+                let finding = fault(
+                    Span::new(start..start + word.len()),
+                    format!("a rule has no `{word}` statement"),
+                    "here",
+                );
+                return finding
+                    .with_help("use an `assert`, `a if condition else b`, or a comprehension");
+            }
+            let finding = recover::describe_stop(&error.location, &code, start);
             finding.with_help("a rule's lines are assignments, `assert`s and one `return`")
         })?;
         for (place, token) in tokens.enumerate() {
@@ -186,6 +199,17 @@ impl Reader<'_> {
         self.scope.locals.clear();
         for parameter in tokens {
             let mut parts = parameter.into_inner();
+            if let Some(default) = parts
+                .clone()
+                .find(|part| part.as_rule() == Rule::expression)
+            {
+                let finding = fault(
+                    self.span(&default),
+                    "a parameter in a rule has no default",
+                    "remove this",
+                );
+                return Err(finding.with_help("to match only this value, write it in the call"));
+            }
             let parameter = self.variable(&next(&mut parts), parts.next())?;
             if !self.scope.locals.insert(parameter.name.clone()) {
                 let message = format!("two parameters are called `{}`", parameter.name);

@@ -13,6 +13,8 @@ fn a_fault_in_a_rule_has_a_span_in_its_file() {
             "b",
         ),
         ("a | return a", Code::InvalidValue, "a"),
+        ("a, c = 2 | return a * c", Code::SyntaxError, "2"),
+        ("a | if a.dim(): return a.relu()", Code::SyntaxError, "if"),
         (
             "a | return aten.rleu.default(a)",
             Code::UnknownOperator,

@@ -1,4 +1,6 @@
-use fxi::testing::{CleanUp, EdgeKind, Grade, RewriteError, Rewriter, Rewritten, rewrite};
+use fxi::testing::{
+    CleanUp, EdgeKind, Grade, RewriteError, Rewriter, Rewritten, assert_equivalent, rewrite,
+};
 use fxi::{Code, Graph, Rules};
 use proptest::prelude::*;
 
@@ -47,7 +49,7 @@ a, b | return a.relu(), b.relu() | return a.clamp_min(0), b.clamp_min(0) => p = 
         let parts = Vec::from_iter(line.split(" => "));
         let done = applied(parts[0], parts[1]).unwrap_or_else(|error| panic!("{line}: {error}"));
         assert_eq!(body(&done.graph), parts[2]);
-        assert!(done.verdict <= Grade::Tested && !done.applications.is_empty());
+        assert_equivalent(&graph(&graph_text(parts[1])), &done.graph);
     }
 }
 
@@ -112,6 +114,52 @@ fn a_replacement_that_shares_what_is_written_later_is_refused() {
     assert!(
         matches!(refused, Err(RewriteError::Refused(own)) if own.found.verdict == Grade::Differs)
     );
+}
+
+#[test]
+fn a_change_of_sharing_or_of_strides_is_refused_wherever_something_sees_it() {
+    let (shares, turns) = (
+        "a | return a.clone() | return a",
+        "a | return a.clone() | return a.t().contiguous().t()",
+    );
+    let table = [
+        (shares, "c = x.clone(); s = c.exp(); return s", true),
+        (shares, "c = x.clone(); v = c.t(); return v", false),
+        (
+            shares,
+            "c = x.clone(); z = x.zero_(); s = c.exp(); return s",
+            false,
+        ),
+        (shares, "e = x.exp(); c = e.clone(); return (e, c)", false),
+        (turns, "c = x.clone(); s = c.sum(); return s", true),
+        (
+            turns,
+            "c = aten.clone.default(x); v = aten.as_strided.default(c, [3], [1]); s = aten.sum.default(v); return s",
+            false,
+        ),
+        (
+            turns,
+            "c = x.clone(); v = c.as_strided([3], [1]); s = v.sum(); return s",
+            false,
+        ),
+        (
+            turns,
+            "c = x.clone(); v = c.reshape(24); z = v.zero_(); s = c.sum(); return s",
+            false,
+        ),
+    ];
+    for (rule, lines, is_applied) in table {
+        let done = rewrite(
+            &graph(&graph_text(lines).replace("6]cpu", "6][6, 1]cpu")),
+            &rules(rule),
+        );
+        assert_eq!(
+            !matches!(done, Err(RewriteError::Refused(_))),
+            is_applied,
+            "{lines}"
+        );
+        assert_eq!(done.is_ok(), is_applied, "{lines}");
+    }
 }
 
 #[test]
@@ -202,12 +250,15 @@ fn subgraphs_are_rewritten() {
     );
 }
 
+/// The result is also compared as a whole, which the rewriter does not need to do.
 fn cleaned(before: &str) -> Rewritten {
-    let done = Rewriter::new().clean(CleanUp::ALL).apply(
-        &graph(&graph_text(before).replace("6]cpu", "6][6, 1]cpu")),
-        &Rules::default(),
-    );
-    done.unwrap_or_else(|error| panic!("{before}: {error}"))
+    let graph = graph(&graph_text(before).replace("6]cpu", "6][6, 1]cpu"));
+    let done = Rewriter::new()
+        .clean(CleanUp::ALL)
+        .apply(&graph, &Rules::default());
+    let done = done.unwrap_or_else(|error| panic!("{before}: {error}"));
+    assert_equivalent(&graph, &done.graph);
+    done
 }
 
 #[test]
@@ -281,7 +332,7 @@ u = prims.convert_element_type.default(x, torch.float16); v = prims.convert_elem
 proptest! {
     #![proptest_config(seeded(40))]
 
-    /// `apply` compares the whole graphs, so it is enough that it succeeds.
+
     #[test]
     fn clean_ups_keep_what_any_graph_computes(steps in prop::collection::vec((0..10usize, any::<prop::sample::Index>()), 1..10)) {
         let calls = [

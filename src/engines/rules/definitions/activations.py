@@ -286,7 +286,7 @@ class HardswishBackward:
         return torch.ops.aten.hardswish_backward.default(grad, x)
 
     def replacement(grad, x):
-        return torch.where(x <= -3, 0, torch.where(x >= 3, grad, grad * (x / 3 + 0.5)))
+        return torch.where(x <= -3, 0, torch.where(x < 3, grad * (x / 3 + 0.5), grad))
 
 
 class EluBackward:

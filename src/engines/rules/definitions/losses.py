@@ -17,9 +17,15 @@ def class_axis(scores):
     return 1 if scores.dim() > 1 else 0
 
 
+def as_image(x):
+    """PyTorch has kernels for ranks up to 2 and for rank 4, and reshapes the others."""
+    return x if x.dim() in [1, 2, 4] else x.reshape([x.size(0), x.size(1), 1, math.prod(x.shape[2:])])
+
+
 def of_target(values, target, counts):
     axis = class_axis(values)
-    return torch.gather(values, axis, torch.where(counts, target, 0).unsqueeze(axis)).squeeze(axis)
+    index = torch.where(counts, target, 0).unsqueeze(axis)
+    return torch.gather(as_image(values), axis, as_image(index)).reshape(target.shape)
 
 
 def total_weight(scores, target, weight, counts):

@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Rewriting;
 use super::edit::{Edit, is_pure};
-use super::plan::{Splice, has_same_steps};
-use crate::base::diag::Diagnostic;
+use super::exposure::{Exposure, is_returned, is_view};
+use crate::base::diag::{Diagnostic, Span};
 use crate::engines::rules::Rules;
 use crate::infer::typed::arguments::Meaning;
-use crate::infer::typed::ordering::{Block, Memory};
+
 use crate::infer::{Site, Typed};
 use crate::ir::meta::Value;
 use crate::ir::{NodeId, Target};
@@ -76,10 +76,11 @@ impl Rewriting<'_> {
         let removed: usize = edits.iter().map(|edit| edit.removable.len()).sum();
         self.removed += removed;
         if removed > 0 {
-            self.edit(edits)
-        } else {
-            Ok(())
+            let before = self.graph.clone();
+            self.edit(edits)?;
+            self.leave_whole(clean_up.name().into(), before, Span::NONE);
         }
+        Ok(())
     }
 }
 
@@ -132,95 +133,4 @@ fn common(typed: Typed<'_>) -> Edit {
         }
     }
     edit
-}
-
-fn is_returned(site: Site<'_>) -> bool {
-    site.node().target == Target::Output
-        || site
-            .users()
-            .any(|reader| reader.node().target == Target::Output)
-}
-
-fn is_view(site: Site<'_>) -> bool {
-    let storage = |site: Site<'_>| site.value().as_tensor()?.storage();
-    storage(site).is_some()
-        && site
-            .operands()
-            .any(|operand| storage(operand) == storage(site))
-}
-
-/// The memory whose sharing can be seen, because it is written to or returned.
-pub(super) struct Exposure {
-    memory: Memory,
-    /// `None` for all of it.
-    written: Option<FxHashSet<Block>>,
-    returned: Option<FxHashSet<Block>>,
-}
-
-impl Exposure {
-    pub(super) fn of(typed: Typed<'_>) -> Exposure {
-        let memory = Memory::of(typed);
-        let blocks = |ids: Vec<NodeId>| {
-            ids.iter()
-                .all(|&id| memory.blocks(id).is_some())
-                .then(|| memory.set_of(ids.into_iter()))
-        };
-        let written = blocks(
-            typed
-                .sites()
-                .flat_map(|site| site.effects().writes)
-                .collect(),
-        );
-        let returned = blocks(
-            typed
-                .graph
-                .output()
-                .map_or(Vec::new(), |id| typed.graph[id].operands()),
-        );
-        Exposure {
-            memory,
-            written,
-            returned,
-        }
-    }
-
-    fn is_written(&self, id: NodeId) -> bool {
-        self.written
-            .as_ref()
-            .is_none_or(|set| !set.is_empty() && self.memory.overlaps(id, set))
-    }
-
-    fn is_given_away(&self, id: NodeId) -> bool {
-        self.returned
-            .as_ref()
-            .is_none_or(|set| self.memory.overlaps(id, set))
-    }
-
-    /// Whether nothing can tell the result of a splice from the old one, by its strides or by what it shares.
-    pub(super) fn hides(&self, typed: Typed<'_>, splice: &Splice) -> bool {
-        let (instance, old) = (&splice.instance, typed.site(splice.root));
-        let new = splice
-            .replaced
-            .first()
-            .map(|own| instance.typed().site(own.new));
-        let Some((new, (ours, theirs))) =
-            new.and_then(|new| Some((new, new.value().as_tensor().zip(old.value().as_tensor())?)))
-        else {
-            return false;
-        };
-        let is_operand = new.node().target.is_input();
-        let were_views = splice
-            .region
-            .nodes
-            .iter()
-            .all(|&id| is_view(typed.site(id)));
-        let shares_alike = ours.storage().is_some() && were_views == (is_operand || is_view(new));
-        let is_unseen = || {
-            let mut held = instance.operands.iter().chain([&old.id]);
-            !self.is_given_away(old.id) && !held.any(|&id| self.is_written(id))
-        };
-        has_same_steps(ours, theirs)
-            && !(is_operand && is_returned(old))
-            && (shares_alike || is_unseen())
-    }
 }

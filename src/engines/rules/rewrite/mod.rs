@@ -1,9 +1,11 @@
 //! Applies rules to a graph until none matches. Start at [`Rewriting::run`].
 //!
 //! Each application leaves a [`Window`]: its nodes before and after, as two small graphs. The caller compares those.
+//! Where the rest of the graph could see that strides or sharing have changed, the whole graph is a window too.
 
 mod clean;
 mod edit;
+mod exposure;
 mod plan;
 mod window;
 
@@ -13,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::clean::CleanUp;
 use self::edit::{Edit, each_graph};
+use self::exposure::Outline;
 use self::plan::Splice;
 use super::border::Subject;
 use super::{Rule, Rules};
@@ -48,6 +51,10 @@ pub(crate) struct Application {
 }
 
 pub(crate) struct Window {
+    /// The rule or the clean-up.
+    pub(crate) cause: Name,
+    /// The place of the first application that it is of. One of the whole graph has none.
+    pub(crate) application: Option<usize>,
     pub(crate) graphs: [Graph; 2],
     /// What the replacement returns. A built-in rule has no place.
     pub(crate) span: Span,
@@ -122,39 +129,12 @@ impl<'a> Rewriting<'a> {
         } else {
             rule.result_span()
         };
-        for splice in planned.iter().flatten() {
-            let too_many = || {
-                endless(
-                    Some(rule).filter(|_| !is_built_in),
-                    &format!(
-                        "after the rules have added more than {} nodes",
-                        grouped(limits::REWRITE_NODES)
-                    ),
-                )
-            };
-            self.room = self
-                .room
-                .checked_sub(splice.instance.graph.len())
-                .ok_or_else(too_many)?;
-            let text = format!(
-                "{}{}{}",
-                rule.class.name, splice.window[0], splice.window[1]
-            );
-            let window = *self.known.entry(text).or_insert_with(|| {
-                self.windows.push(Window {
-                    graphs: splice.window.clone(),
-                    span,
-                });
-                self.windows.len() - 1
-            });
-            let (rule, (node, span)) = (rule.class.name.clone(), splice.named.clone());
-            self.applications.push(Application {
-                rule,
-                node,
-                span,
-                window,
-            });
-        }
+        planned
+            .iter()
+            .flatten()
+            .try_for_each(|splice| self.record(rule, splice, span))?;
+        let is_hidden = planned.iter().flatten().all(|splice| splice.is_hidden);
+        let before = (!is_hidden).then(|| (self.graph.clone(), Outline::of(self.typed())));
         let edits = self
             .typed()
             .with_subgraphs()
@@ -175,7 +155,59 @@ impl<'a> Rewriting<'a> {
                 "end the replacement with `.contiguous()`, or take the later call into the pattern",
             )
         })?;
+        if let Some((graph, outline)) = before
+            && (outline.is_none() || outline != Outline::of(self.typed()))
+        {
+            self.leave_whole(rule.class.name.clone(), graph, span);
+        }
         Ok(true)
+    }
+
+    fn record(&mut self, rule: &Rule, splice: &Splice, span: Span) -> Result<(), Diagnostic> {
+        let too_many = || {
+            endless(
+                Some(rule).filter(|_| span != Span::NONE),
+                &format!(
+                    "after the rules have added more than {} nodes",
+                    grouped(limits::REWRITE_NODES)
+                ),
+            )
+        };
+        self.room = self
+            .room
+            .checked_sub(splice.instance.graph.len())
+            .ok_or_else(too_many)?;
+        let text = format!(
+            "{}{}{}",
+            rule.class.name, splice.window[0], splice.window[1]
+        );
+        let window = *self.known.entry(text).or_insert_with(|| {
+            self.windows.push(Window {
+                cause: rule.class.name.clone(),
+                application: Some(self.applications.len()),
+                graphs: splice.window.clone(),
+                span,
+            });
+            self.windows.len() - 1
+        });
+        let (rule, (node, span)) = (rule.class.name.clone(), splice.named.clone());
+        self.applications.push(Application {
+            rule,
+            node,
+            span,
+            window,
+        });
+        Ok(())
+    }
+
+    fn leave_whole(&mut self, cause: Name, before: Graph, span: Span) {
+        let graphs = [before, self.graph.clone()];
+        self.windows.push(Window {
+            cause,
+            application: None,
+            graphs,
+            span,
+        });
     }
 
     /// Takes an edit for the graph and for each subgraph. Only the annotations that may have changed are renewed.

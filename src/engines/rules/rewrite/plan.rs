@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
-use super::clean::Exposure;
+use super::exposure::{Exposure, is_returned};
 use super::window;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::base::wording::count;
@@ -14,7 +14,7 @@ use crate::engines::rules::evaluate::Halt;
 use crate::engines::rules::{Instance, Match, Rule};
 use crate::infer::Typed;
 use crate::infer::typed::site::results;
-use crate::ir::meta::{TensorType, Value};
+use crate::ir::meta::Value;
 use crate::ir::{Graph, Name, NodeId, Target};
 
 pub(super) struct Splice {
@@ -25,6 +25,8 @@ pub(super) struct Splice {
     pub(super) instance: Instance,
     pub(super) replaced: Vec<Replaced>,
     pub(super) window: [Graph; 2],
+    /// Whether the rest of the graph cannot tell, so that the window says it all.
+    pub(super) is_hidden: bool,
 }
 
 /// A result of the match that is read.
@@ -57,7 +59,15 @@ pub(super) fn splices(
             continue;
         };
         let fault = match splice(rule, subject, found, root, config) {
-            Ok(splice) if !is_built_in || exposure.hides(subject.written, &splice) => {
+            Ok(mut splice) => {
+                splice.is_hidden = exposure.hides(subject.written, &splice);
+                // A backward graph takes what is returned by its name.
+                let is_operand = |own: &Replaced| splice.instance.graph[own.new].target.is_input();
+                let renames = is_returned(subject.written.site(root))
+                    && splice.replaced.iter().any(is_operand);
+                if is_built_in && (renames || !splice.is_hidden) {
+                    continue;
+                }
                 taken.extend(touched);
                 taken.extend(splice.replaced.iter().flat_map(|own| &own.old));
                 splices.push(splice);
@@ -165,6 +175,7 @@ fn splice(
         instance,
         replaced,
         window,
+        is_hidden: false,
     })
 }
 
@@ -206,15 +217,5 @@ fn difference(given: &Value, wanted: &Value) -> Option<Code> {
             other.is_known().then_some(Code::InvalidValue)
         }
         _ => None,
-    }
-}
-
-/// The stride of an axis with one element says nothing.
-pub(super) fn has_same_steps(ours: &TensorType, theirs: &TensorType) -> bool {
-    match ours.strides().zip(theirs.strides()) {
-        Some((a, b)) => {
-            (ours.shape().iter().zip(a.iter().zip(b))).all(|(size, (a, b))| a == b || size.is(1))
-        }
-        None => theirs.strides().is_none(),
     }
 }

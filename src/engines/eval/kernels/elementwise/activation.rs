@@ -56,7 +56,7 @@ kernels! {
         gate.square().taken_from(1.0) * sigmoid(&x) * x + gate
     }),
     "hardsigmoid_backward" => |call| call.operand(1).abs().lt(3.0).choose(call.operand(0) / 6.0, 0.0),
-    "hardswish_backward" => |call| chained(call, |x| (&x / 3.0 + 0.5).unless(x.ge(3.0), 1.0)).unless(call.operand(1).le(-3.0), 0.0),
+    "hardswish_backward" => |call| chained(call, |x| x.lt(3.0).choose(&x / 3.0 + 0.5, 1.0)).unless(call.operand(1).le(-3.0), 0.0),
     "softplus_backward" => |call| chained(call, |x| {
         let scaled = x * call.float("beta");
         sigmoid(&scaled).unless(scaled.gt(call.float("threshold")), 1.0)
