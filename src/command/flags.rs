@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
+use crate::base::diag::Diagnostic;
 use crate::base::diag::{Code, Span};
 use crate::config::code_named;
 use crate::ir::meta::Value;
@@ -53,21 +54,28 @@ impl ConfigFile {
     }
 }
 
-fn typed_name(text: &str) -> Result<(String, Value), String> {
-    const FORM: &str = "write it like 'x=f32[8, 3, 224, 224]' or s0=64";
-    let (name, ty) = text.split_once('=').ok_or(FORM)?;
+#[derive(Debug, thiserror::Error)]
+enum BadInput {
+    #[error("write it like 'x=f32[8, 3, 224, 224]' or s0=64")]
+    Form,
+    #[error("{}: {}", .0.message(), .0.help())]
+    Type(Diagnostic),
+}
+
+fn typed_name(text: &str) -> Result<(String, Value), BadInput> {
+    let (name, ty) = text.split_once('=').ok_or(BadInput::Form)?;
     let value = match (
         ty.trim().parse::<i64>(),
         parse_annotation(ty.trim(), Span::NONE),
     ) {
         (Ok(number), _) => Value::Int(number.into()),
         (_, Ok(annotation)) => annotation.claim,
-        (_, Err(finding)) => return Err(format!("{}: {}", finding.message(), finding.help())),
+        (_, Err(finding)) => return Err(BadInput::Type(finding)),
     };
     value
         .is_known()
         .then(|| (name.trim().into(), value))
-        .ok_or(FORM.into())
+        .ok_or(BadInput::Form)
 }
 
 /// The flags of every command that reads graphs.

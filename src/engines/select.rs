@@ -7,6 +7,7 @@ use globset::{Glob, GlobMatcher};
 use crate::infer::Inference;
 use crate::infer::higher_order::HigherOrder;
 use crate::ir::meta::{DType, TensorType, Value};
+use crate::ir::names::short_names;
 use crate::ir::sym::Dim;
 use crate::ir::{Graph, Node, NodeId};
 use crate::syntax::parse_size;
@@ -95,26 +96,19 @@ impl Selection {
 /// `aten.mm.default` also goes by `aten.mm` and `mm`, and `torch.nn.functional.relu` by `relu`.
 /// A wrapper, such as `with_effects`, goes by its operator's names too.
 fn spellings(node: &Node) -> Vec<String> {
-    let wrapped =
-        HigherOrder::wrapped_by(node).map(|(operator, _)| spellings_of(operator.into(), true));
-    let own = spellings_of(node.target.to_string(), node.target.overload().is_some());
+    let wrapped = HigherOrder::wrapped_by(node).map(|(operator, _)| spellings_of(operator, true));
+    let own = spellings_of(&node.target.to_string(), node.target.overload().is_some());
     own.into_iter()
         .chain(wrapped.into_iter().flatten())
         .collect()
 }
 
-fn spellings_of(full: String, is_overload: bool) -> Vec<String> {
-    let parts: Vec<&str> = full.split('.').collect();
-    let shorter = match (is_overload, &parts[..]) {
-        (true, [space, name, ..]) => vec![
-            format!("{space}.{name}"),
-            (*name).into(),
-            format!("torch.ops.{full}"),
-        ],
-        (_, [.., name]) => vec![(*name).into()],
-        _ => Vec::new(),
-    };
-    shorter.into_iter().chain([full]).collect()
+fn spellings_of(full: &str, is_overload: bool) -> Vec<String> {
+    let qualified = is_overload.then(|| format!("torch.ops.{full}"));
+    short_names(full, is_overload)
+        .map(String::from)
+        .chain(qualified)
+        .collect()
 }
 
 pub(crate) fn glob(text: &str) -> Result<GlobMatcher, globset::Error> {
@@ -129,10 +123,14 @@ pub(crate) struct ShapePattern {
     last: Option<Vec<Option<Dim>>>,
 }
 
-impl FromStr for ShapePattern {
-    type Err = String;
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is no size: write a shape like '8, *, 64' or '..., 64'")]
+pub(crate) struct NoSize(String);
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl FromStr for ShapePattern {
+    type Err = NoSize;
+
+    fn from_str(text: &str) -> Result<Self, NoSize> {
         let sizes = |part: &str| {
             let mut depth = 0;
             let at_comma = move |c: char| {
@@ -141,9 +139,9 @@ impl FromStr for ShapePattern {
             };
             let size = |size: &str| match size {
                 "*" | "_" => Ok(None),
-                _ => parse_size(size).map(Some).ok_or(format!(
-                    "`{size}` is no size: write a shape like '8, *, 64' or '..., 64'"
-                )),
+                _ => parse_size(size)
+                    .map(Some)
+                    .ok_or_else(|| NoSize(size.into())),
             };
             part.split(at_comma)
                 .map(str::trim)
@@ -185,10 +183,14 @@ pub(crate) struct SourceLines {
     lines: std::ops::RangeInclusive<u32>,
 }
 
-impl FromStr for SourceLines {
-    type Err = String;
+#[derive(Debug, thiserror::Error)]
+#[error("write it like model.py, model.py:12 or model.py:12-20")]
+pub(crate) struct NoLines;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl FromStr for SourceLines {
+    type Err = NoLines;
+
+    fn from_str(text: &str) -> Result<Self, NoLines> {
         let Some((file, lines)) = text
             .rsplit_once(':')
             .filter(|(_, lines)| !lines.contains(['/', '\\']))
@@ -204,7 +206,7 @@ impl FromStr for SourceLines {
                 file: file.into(),
                 lines: first..=last,
             }),
-            _ => Err("write it like model.py, model.py:12 or model.py:12-20".into()),
+            _ => Err(NoLines),
         }
     }
 }

@@ -118,6 +118,11 @@ impl Graph {
         self.subgraphs.values()
     }
 
+    /// The subgraph that one of this graph's nodes reads or calls, if the dump prints it.
+    pub(crate) fn subgraph_of(&self, node: &Node) -> Option<&Graph> {
+        self.subgraphs.get(node.target.member()?)
+    }
+
     /// By node id: the nodes that read it, in order, each once.
     pub(crate) fn users(&self) -> Vec<SmallVec<[NodeId; 4]>> {
         let mut users = vec![SmallVec::new(); self.id_bound()];

@@ -72,6 +72,16 @@ impl Target {
             )
     }
 
+    /// The path from `self` of the attribute that is read, or of the submodule that is called.
+    pub(crate) fn member(&self) -> Option<&str> {
+        match self {
+            Target::Attribute(path) | Target::Module(path) => {
+                Some(path.strip_prefix("self.").unwrap_or(path))
+            }
+            _ => None,
+        }
+    }
+
     /// The overload that is called, such as `aten.mm.default`, if it is one of `torch.ops`.
     pub fn overload(&self) -> Option<&str> {
         match self {

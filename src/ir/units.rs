@@ -45,12 +45,16 @@ pub(crate) fn quantity(text: &str) -> Option<f64> {
         .filter(|amount| amount.is_finite() && *amount >= 0.0)
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not an amount of memory, such as 80GiB or 512MB")]
+pub(crate) struct NoAmount(String);
+
 /// Reads an amount of memory.
-pub(crate) fn memory(text: &str) -> Result<i64, String> {
+pub(crate) fn memory(text: &str) -> Result<i64, NoAmount> {
     let bytes = quantity(text).filter(|&bytes| (1.0..i64::MAX as f64).contains(&bytes));
     bytes
         .map(|bytes| bytes as i64)
-        .ok_or_else(|| format!("`{text}` is not an amount of memory, such as 80GiB or 512MB"))
+        .ok_or_else(|| NoAmount(text.into()))
 }
 
 /// "320 B", "1.50 GiB", a formula or "unknown".

@@ -118,7 +118,7 @@ impl Returned {
 
 /// Whether a graph has the inputs by which a backward is known.
 pub(crate) fn takes_tangents(graph: &Graph) -> bool {
-    inputs(graph).any(is_tangent)
+    inputs(graph).any(Node::is_tangent)
 }
 
 fn inputs(graph: &Graph) -> impl Iterator<Item = &Node> {
@@ -132,10 +132,6 @@ fn tensor_inputs(graph: &Graph) -> impl Iterator<Item = (&Node, &TensorType)> {
     inputs(graph).filter_map(|input| Some((input, input.claim().as_tensor()?)))
 }
 
-fn is_tangent(input: &Node) -> bool {
-    input.name().starts_with("tangents_")
-}
-
 /// `tangents_token` only orders effects.
 fn is_gradient(input: &Node) -> bool {
     input
@@ -147,7 +143,7 @@ fn is_gradient(input: &Node) -> bool {
 /// What follows the tangents, such as the states of generators, does not come from the forward.
 fn saved_tensors(backward: &Graph) -> Vec<(&Node, &TensorType)> {
     tensor_inputs(backward)
-        .take_while(|(input, _)| !is_tangent(input))
+        .take_while(|(input, _)| !input.is_tangent())
         .collect()
 }
 

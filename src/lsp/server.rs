@@ -7,7 +7,7 @@ use gen_lsp_types as lsp;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response, ResponseError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::configs::Configs;
 use super::document::{Analysis, Document};
@@ -81,7 +81,10 @@ impl<W: Write> Server<W> {
         notify(
             &mut self.output,
             "window/logMessage",
-            json!({"type": lsp::MessageType::Warning, "message": message}),
+            lsp::LogMessageParams {
+                kind: lsp::MessageType::Warning,
+                message: message.into(),
+            },
         )
     }
 
@@ -102,14 +105,16 @@ impl<W: Write> Server<W> {
                 .flatten()
                 .unwrap_or_default();
             document.is_published = true;
-            let params = json!({"uri": uri, "version": document.version, "diagnostics": found});
-            notify(&mut self.output, "textDocument/publishDiagnostics", params)?;
+            publish(&mut self.output, uri.clone(), Some(document.version), found)?;
         }
         self.configs.complaints.drain(..).try_for_each(|complaint| {
             notify(
                 &mut self.output,
                 "window/showMessage",
-                json!({"type": 1, "message": format!("fxi: {complaint}")}),
+                lsp::ShowMessageParams {
+                    kind: lsp::MessageType::Error,
+                    message: format!("fxi: {complaint}"),
+                },
             )
         })
     }
@@ -118,10 +123,13 @@ impl<W: Write> Server<W> {
         match (self.phase, method) {
             (Phase::Starting, "initialize") => {
                 (self.phase, self.client) = (Phase::Running, Client::new(&params));
-                let about = json!({"name": "fxi", "version": env!("CARGO_PKG_VERSION")});
-                Ok(
-                    json!({"capabilities": features::capabilities(&self.client), "serverInfo": about}),
-                )
+                Ok(to_json(lsp::InitializeResult {
+                    capabilities: features::capabilities(&self.client),
+                    server_info: Some(lsp::ServerInfo {
+                        name: "fxi".into(),
+                        version: Some(env!("CARGO_PKG_VERSION").into()),
+                    }),
+                }))
             }
             (Phase::Starting, _) => Err(refusal(
                 ErrorCode::ServerNotInitialized,
@@ -140,10 +148,16 @@ impl<W: Write> Server<W> {
                 Ok(Value::Null)
             }
             (_, "textDocument/diagnostic") => {
-                let found = self.ask(params, |it, _, _: Value| Ok(diagnostics::all(it)))?;
-                Ok(
-                    json!({"kind": "full", "items": if found.is_null() { json!([]) } else { found }}),
-                )
+                let report = |items| lsp::FullDocumentDiagnosticReport {
+                    result_id: None,
+                    items,
+                };
+                let found = self.ask(params, |it, _, _: Value| Ok(report(diagnostics::all(it))))?;
+                Ok(if found.is_null() {
+                    to_json(report(Vec::new()))
+                } else {
+                    found
+                })
             }
             (_, "textDocument/hover") => self.ask(params, hover::hover),
             (_, "textDocument/inlayHint") => self.ask(params, hints::inlay_hints),
@@ -208,7 +222,7 @@ impl<W: Write> Server<W> {
         match document
             .and_then(|document| document.analysis(&uri, &mut self.configs, &self.client.roots))
         {
-            Some(analysis) => feature(&analysis, &self.client, params).map(|result| json!(result)),
+            Some(analysis) => feature(&analysis, &self.client, params).map(to_json),
             None => Ok(Value::Null),
         }
     }
@@ -216,13 +230,10 @@ impl<W: Write> Server<W> {
     fn notice(&mut self, method: &str, params: Value) -> io::Result<()> {
         let understood = match method {
             "initialized" if self.client.watches_files => {
-                let watchers = ["**/{fxi,.fxi,pyproject}.toml", "**/*.meta.json"]
-                    .map(|glob| json!({"globPattern": glob}));
-                let method = "workspace/didChangeWatchedFiles";
-                let registration = json!({"id": method, "method": method, "registerOptions": {"watchers": watchers}});
+                let registrations = vec![watched_files()];
                 return self.request(
                     "client/registerCapability",
-                    json!({"registrations": [registration]}),
+                    to_json(lsp::RegistrationParams { registrations }),
                 );
             }
             "textDocument/didOpen" => {
@@ -278,11 +289,7 @@ impl<W: Write> Server<W> {
         match uri.filter(|uri| {
             self.documents.shift_remove(uri).is_some() && !self.client.pulls_diagnostics
         }) {
-            Some(uri) => notify(
-                &mut self.output,
-                "textDocument/publishDiagnostics",
-                json!({"uri": uri, "diagnostics": []}),
-            ),
+            Some(uri) => publish(&mut self.output, uri, None, Vec::new()),
             None => Ok(()),
         }
     }
@@ -312,12 +319,51 @@ struct Replacement {
     text: String,
 }
 
-fn notify(output: &mut impl Write, method: &str, params: Value) -> io::Result<()> {
+fn watched_files() -> lsp::Registration {
+    const METHOD: &str = "workspace/didChangeWatchedFiles";
+    let watcher = |glob: &str| lsp::FileSystemWatcher {
+        glob_pattern: lsp::GlobPattern::Pattern(glob.into()),
+        kind: None,
+    };
+    let watchers = ["**/{fxi,.fxi,pyproject}.toml", "**/*.meta.json"]
+        .map(watcher)
+        .into();
+    lsp::Registration {
+        id: METHOD.into(),
+        method: METHOD.into(),
+        register_options: Some(to_json(lsp::DidChangeWatchedFilesRegistrationOptions {
+            watchers,
+        })),
+    }
+}
+
+fn publish(
+    output: &mut impl Write,
+    uri: lsp::Uri,
+    version: Option<i32>,
+    diagnostics: Vec<lsp::Diagnostic>,
+) -> io::Result<()> {
+    notify(
+        output,
+        "textDocument/publishDiagnostics",
+        lsp::PublishDiagnosticsParams {
+            uri,
+            version,
+            diagnostics,
+        },
+    )
+}
+
+fn notify(output: &mut impl Write, method: &str, params: impl Serialize) -> io::Result<()> {
     Message::from(Notification {
         method: method.into(),
-        params,
+        params: to_json(params),
     })
     .write(output)
+}
+
+fn to_json(value: impl Serialize) -> Value {
+    serde_json::to_value(value).expect("the protocol's types have string keys")
 }
 
 fn uri_in(params: &Value) -> Option<lsp::Uri> {

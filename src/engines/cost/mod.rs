@@ -43,7 +43,6 @@ pub(crate) use limit::{Doubt, Fit};
 pub(crate) use nested::runs_triton_kernel;
 pub(crate) use roofline::Roofline;
 use saved::Saved;
-pub(crate) use saved::is_tangent;
 pub(crate) use time::{Clock, Prediction};
 pub use timeline::Peak;
 pub(crate) use timeline::{magnitude, split};

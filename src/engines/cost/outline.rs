@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::exchanges::Exchange;
 use super::footprint::Libraries;
-use super::{Cost, Doubt, Hardware, Phase, Prediction, Role, Step, Storage, is_tangent};
+use super::{Cost, Doubt, Hardware, Phase, Prediction, Role, Step, Storage};
 use crate::infer::Site;
 use crate::infer::typed::site::results;
 use crate::ir::Graph;
@@ -148,7 +148,7 @@ impl Cost<'_> {
                 is_sure: index < self.storages.len(),
             });
             if storage.role == Role::Input
-                || (storage.role == Role::Gradient && is_tangent(storage.maker))
+                || (storage.role == Role::Gradient && storage.maker.node().is_tangent())
             {
                 outline.take_in(storage, index);
             } else if storage.role != Role::OptimizerState && !storage.live.is_empty() {

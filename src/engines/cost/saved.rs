@@ -17,18 +17,13 @@ pub(crate) struct Saved {
     pub(super) returned: Vec<NodeId>,
 }
 
-/// Whether an input of a backward graph is the gradient of one of the forward's results.
-pub(crate) fn is_tangent(input: Site<'_>) -> bool {
-    input.node().name().starts_with("tangents")
-}
-
 impl Cost<'_> {
     /// Whether there is a backward, and it does not start from the gradient of one number.
     pub(crate) fn lacks_loss(&self) -> bool {
         let mut tangents = self
             .storages
             .iter()
-            .filter(|own| own.role == Role::Gradient && is_tangent(own.maker));
+            .filter(|own| own.role == Role::Gradient && own.maker.node().is_tangent());
         self.has_backward
             && !tangents.any(|own| own.tensor.is_some_and(|tensor| tensor.numel().is(1)))
     }
@@ -45,7 +40,7 @@ impl Saved {
             .collect();
         let inputs = Site::all(backward.graph, backward.inference)
             .filter(|input| input.node().target.is_input());
-        let mut inputs = Vec::from_iter(inputs.filter(|&input| !is_tangent(input)));
+        let mut inputs = Vec::from_iter(inputs.filter(|input| !input.node().is_tangent()));
         let (mut saved, mut is_taken) = (Saved::default(), vec![false; outputs.len()]);
 
         let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::frame::{Frame, Held};
 use super::intermediates::working_memory;
 use super::nested::{Branches, runs_triton_kernel};
-use super::{Cost, Part, Phase, Role, Saved, Step, Storage, flops, is_tangent};
+use super::{Cost, Part, Phase, Role, Saved, Step, Storage, flops};
 use crate::engines::binding::calls_of;
 use crate::engines::distributed::dtensor::is_method;
 use crate::infer::Site;
@@ -193,7 +193,7 @@ impl<'a> Walk<'a> {
     }
 
     fn input(&mut self, frame: &Frame<'a, '_>, site: Site<'a>) -> Held {
-        let is_gradient = self.phase == Phase::Backward && is_tangent(site);
+        let is_gradient = self.phase == Phase::Backward && site.node().is_tangent();
         let (role, mut held) = (
             if is_gradient {
                 Role::Gradient

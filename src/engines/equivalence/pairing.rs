@@ -1,7 +1,7 @@
 //! What is compared: two versions of a function, and which of their inputs and results belong together.
 
 use crate::base::diag::{Code, Severity};
-use crate::engines::eval::{NamedData, is_tangent, returned, returned_names};
+use crate::engines::eval::{NamedData, returned, returned_names};
 use crate::infer::Typed;
 use crate::ir::meta::Value;
 use crate::ir::{Graph, Name, NodeId};
@@ -111,7 +111,7 @@ impl<'a> Version<'a> {
 
     pub(crate) fn tangents(self) -> Vec<At> {
         let mut inputs = self.backward.map_or(Vec::new(), |_| self.inputs(1));
-        inputs.retain(|at| is_tangent(&self.stage(1).graph[at.node]));
+        inputs.retain(|at| self.stage(1).graph[at.node].is_tangent());
         inputs
     }
 
@@ -151,7 +151,7 @@ pub(crate) fn own_outputs(forward: &Graph, backward: &Graph) -> Option<usize> {
     Some(
         inputs
             .iter()
-            .filter(|input| is_tangent(input))
+            .filter(|input| input.is_tangent())
             .count()
             .max(*first_saved),
     )
@@ -218,7 +218,7 @@ impl Pairing {
         ports: impl ExactSizeIterator<Item = [Port; 2]>,
     ) {
         let mut inputs = a.inputs(0);
-        inputs.retain(|at| !is_tangent(&a.forward.graph[at.node]));
+        inputs.retain(|at| !a.forward.graph[at.node].is_tangent());
         let is_named = inputs.len() == ports.len();
         for (index, ports) in ports.enumerate() {
             let name = match is_named {

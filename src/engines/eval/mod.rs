@@ -32,7 +32,7 @@ pub(crate) use stored::Stored;
 pub use tensor::Tensor;
 pub(crate) use tensor::{Statistics, unravel};
 pub use training::Step;
-pub(crate) use training::{backward_inputs, is_tangent, returned, returned_names};
+pub(crate) use training::{backward_inputs, returned, returned_names};
 
 /// The seed of generated inputs and of random operators, unless another is given.
 pub(crate) const DEFAULT_SEED: u64 = 1337;

@@ -18,10 +18,6 @@ pub struct Step {
     pub gradients: NamedData,
 }
 
-pub(crate) fn is_tangent(node: &Node) -> bool {
-    node.is_tangent()
-}
-
 fn parameters(graph: &Graph) -> impl Iterator<Item = &Node> {
     graph
         .nodes()
@@ -81,7 +77,7 @@ impl Runner {
             .chain(parameters(forward).map(Node::name))
             .collect();
         let unpaired =
-            parameters(backward).filter(|node| !is_tangent(node) && !known.contains(node.name()));
+            parameters(backward).filter(|node| !node.is_tangent() && !known.contains(node.name()));
         let unpaired = unpaired.map(|node| {
             let message = format!(
                 "the backward takes `{}`, which the forward does not return",

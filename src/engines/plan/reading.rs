@@ -344,7 +344,9 @@ impl Plan {
 
 pub(super) fn amount_of_memory(field: &Field) -> Result<i64, PlanError> {
     match &field.content {
-        Content::Text(text) => units::memory(text).map_err(|problem| field.error(problem)),
+        Content::Text(text) => {
+            units::memory(text).map_err(|problem| field.error(problem.to_string()))
+        }
         Content::Int(_) => field.int_in(1..=i64::MAX),
         _ => Err(field.expected("an amount such as 80GiB")),
     }

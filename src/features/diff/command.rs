@@ -21,6 +21,7 @@ use crate::features::view::command::SideBySide;
 use crate::infer::Typed;
 use crate::infer::typed::lowering::Lowered;
 use crate::load::check::Checked;
+use crate::load::check::is_about_reading;
 use crate::output::{File, Format};
 
 /// Compare two graphs, logs or folders by their structure
@@ -294,16 +295,10 @@ fn in_order(pair: &Pair, files: &[Option<File<'_>>; 2]) -> Vec<[Option<Placed>; 
 
 /// Whether the file has, or should have, lines of a graph that were not compared.
 fn has_gaps(checked: &Checked) -> bool {
-    let hides_lines = |code| {
-        matches!(
-            code,
-            Code::UnreadGraph | Code::ThinnedLog | Code::DamagedArchive | Code::LimitExceeded
-        )
-    };
     checked
         .diagnostics()
         .iter()
-        .any(|finding| hides_lines(finding.code()))
+        .any(|finding| is_about_reading(finding) || finding.code() == Code::LimitExceeded)
         || checked.graphs().any(|own| is_incomplete(own.into()))
 }
 

@@ -10,7 +10,7 @@ use crate::command::rank_files::{NotOneGraph, RankFile};
 use crate::config::Config;
 use crate::engines::binding::Symbols;
 use crate::engines::cost::exchanges::{Exchange, Traffic};
-use crate::engines::cost::{Doubt, Fit, Machine, Phase, is_tangent};
+use crate::engines::cost::{Doubt, Fit, Machine, Phase};
 use crate::engines::plan::{Plan, PlanError, Program, Rank, Unresolved, Usage};
 use crate::features::ranks::{Schedule, attach, compare};
 use crate::infer::Site;
@@ -219,7 +219,7 @@ impl<'a> Job<'a> {
             schedule,
             takes_tangents: inputs
                 .take_while(|site| site.node().target.is_input())
-                .any(is_tangent),
+                .any(|input| input.node().is_tangent()),
             peak: cost.peak().bytes,
             is_mismatched: rank.is_mismatched(),
             is_over: run

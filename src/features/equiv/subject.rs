@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::base::wording::clip;
 use crate::engines::equivalence::pairing::own_outputs;
 use crate::engines::eval::{
-    Error, NamedData, Runner, Stored, backward_inputs, is_tangent, returned_names, value_name,
+    Error, NamedData, Runner, Stored, backward_inputs, returned_names, value_name,
 };
 use crate::ir::{Graph, Node, NodeId, Target};
 
@@ -44,7 +44,7 @@ fn tangents(backward: &Graph) -> Vec<NodeId> {
     backward
         .inputs()
         .into_iter()
-        .filter(|&id| is_tangent(&backward[id]))
+        .filter(|&id| backward[id].is_tangent())
         .collect()
 }
 

@@ -68,18 +68,25 @@ pub(crate) struct Criteria {
     users: Option<usize>,
 }
 
-fn dtype(name: &str) -> Result<DType, String> {
-    let found = DType::from_short_name(name)
-        .or_else(|| DType::from_torch_name(name.trim_start_matches("torch.")));
-    found.ok_or("a dtype is written like f32, bf16, i64 or b8".into())
+#[derive(Debug, thiserror::Error)]
+enum BadCriterion {
+    #[error("a dtype is written like f32, bf16, i64 or b8")]
+    DType,
+    #[error("it must be a whole number or `all`")]
+    Depth,
 }
 
-fn depth(text: &str) -> Result<usize, String> {
+fn dtype(name: &str) -> Result<DType, BadCriterion> {
+    let found = DType::from_short_name(name)
+        .or_else(|| DType::from_torch_name(name.trim_start_matches("torch.")));
+    found.ok_or(BadCriterion::DType)
+}
+
+fn depth(text: &str) -> Result<usize, BadCriterion> {
     if text == "all" {
         Ok(usize::MAX)
     } else {
-        text.parse()
-            .map_err(|_| "it must be a whole number or `all`".into())
+        text.parse().map_err(|_| BadCriterion::Depth)
     }
 }
 

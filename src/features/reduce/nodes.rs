@@ -74,12 +74,10 @@ pub(super) fn without(
     for &id in body.iter().filter(|id| !removed.contains(id)) {
         let mut node = graph[id].clone();
         node.map_operands(|operand| copies[&operand]);
-        if let Target::Attribute(path) | Target::Module(path) = &node.target
-            && let Some((name, subgraph)) = graph
+        if let Some(subgraph) = graph.subgraph_of(&node) {
+            smaller
                 .subgraphs
-                .get_key_value(path.trim_start_matches("self."))
-        {
-            smaller.subgraphs.insert(name.clone(), subgraph.clone());
+                .insert(subgraph.name.clone(), subgraph.clone());
         }
         let is_value =
             *inference.value(id) != Value::None && !matches!(node.target, Target::Broken(_));

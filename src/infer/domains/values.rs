@@ -4,7 +4,7 @@ use std::fmt;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use crate::base::wording::{commas, count};
 
@@ -43,9 +43,9 @@ pub enum Values {
 /// A whole number is written as an integer, so that it can fill an integer tensor.
 fn number(value: f64) -> Json {
     if value.fract() == 0.0 && value.abs() < 1e15 {
-        json!(value as i64)
+        (value as i64).into()
     } else {
-        json!(value)
+        value.into()
     }
 }
 
@@ -86,15 +86,15 @@ impl Values {
     /// The option of an input spec that says this: `gen` or `data`.
     pub(crate) fn option(&self) -> (&'static str, Vec<Json>) {
         let generator = match *self {
-            Values::Index(low, high) => vec![json!("index"), json!(low), json!(high)],
-            Values::Uniform(low, high) => vec![json!("uniform"), number(low), number(high)],
-            Values::Constant(value) => vec![json!("const"), number(value)],
-            Values::Permutation(size) => vec![json!("perm"), json!(size)],
-            Values::Distinct { size, axis } => vec![json!("distinct"), json!(size), json!(axis)],
-            Values::Offsets(total) => vec![json!("offsets"), json!(total)],
-            Values::Sorted => vec![json!("sorted")],
-            Values::PositiveDefinite => vec![json!("positive_definite")],
-            Values::Invertible => vec![json!("invertible")],
+            Values::Index(low, high) => vec!["index".into(), low.into(), high.into()],
+            Values::Uniform(low, high) => vec!["uniform".into(), number(low), number(high)],
+            Values::Constant(value) => vec!["const".into(), number(value)],
+            Values::Permutation(size) => vec!["perm".into(), size.into()],
+            Values::Distinct { size, axis } => vec!["distinct".into(), size.into(), axis.into()],
+            Values::Offsets(total) => vec!["offsets".into(), total.into()],
+            Values::Sorted => vec!["sorted".into()],
+            Values::PositiveDefinite => vec!["positive_definite".into()],
+            Values::Invertible => vec!["invertible".into()],
             Values::Data(ref data) => return ("data", data.iter().copied().map(number).collect()),
         };
         ("gen", generator)

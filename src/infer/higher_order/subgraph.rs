@@ -38,16 +38,6 @@ impl Subgraphs {
     }
 }
 
-impl Graph {
-    /// The subgraph that one of this graph's nodes reads or calls, if the dump prints it.
-    pub(crate) fn subgraph_of(&self, node: &Node) -> Option<&Graph> {
-        let (Target::Attribute(path) | Target::Module(path)) = &node.target else {
-            return None;
-        };
-        self.subgraphs.get(path.trim_start_matches("self."))
-    }
-}
-
 impl<'a> Invocation<'a> {
     /// The subgraph that an argument names. `gm.code` prints none.
     fn subgraph(&self, arg: &Arg) -> Outcome<&'a Graph> {

@@ -185,14 +185,9 @@ impl<'a> Site<'a> {
 
     /// The subgraph that an argument names, with its values.
     pub(crate) fn subgraph(&self, arg: &Arg) -> Option<(&'a Graph, &'a Inference)> {
-        let Target::Attribute(path) = &self.graph[arg.as_node()?].target else {
-            return None;
-        };
-        let name = path.trim_start_matches("self.");
-        self.graph
-            .subgraphs
-            .get(name)
-            .zip(self.inference.subgraph(name))
+        let read = Some(&self.graph[arg.as_node()?]).filter(|node| !node.target.is_call())?;
+        let graph = self.graph.subgraph_of(read)?;
+        Some((graph, self.inference.subgraph(graph.name())?))
     }
 
     /// Makes a finding be about this node.

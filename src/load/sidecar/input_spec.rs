@@ -1,6 +1,6 @@
 //! Input specs: how sidecars and `shapes.json` describe a value.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 
 use super::document::unmark_non_finite;
 use crate::base::limits;
@@ -238,21 +238,15 @@ pub(crate) fn write(
                     .chain(options.map(Json::from)),
             )
         }
-        Value::Int(size) if size.as_int().is_some() => json!(["sym", write_dim(*size)]),
-        Value::Int(size) => json!(["I", example(*size).as_int()?, write_dim(*size)]),
+        Value::Int(size) if size.as_int().is_some() => Json::from(["sym".into(), write_dim(*size)]),
+        Value::Int(size) => Json::from([
+            "I".into(),
+            example(*size).as_int()?.into(),
+            write_dim(*size),
+        ]),
         Value::Tuple(items) if items.iter().all(|item| matches!(item, Value::Int(_))) => {
-            json!(["S", list(&value.dims())])
+            Json::from(["S".into(), list(&value.dims())])
         }
         _ => return None,
     })
-}
-
-#[cfg(feature = "eval")]
-impl super::Sidecar {
-    /// The type that one entry describes.
-    pub(crate) fn value_of(entry: &Json) -> Result<Value, String> {
-        Spec::parse(entry)
-            .map(|spec| spec.value)
-            .map_err(|problem| problem.to_string())
-    }
 }

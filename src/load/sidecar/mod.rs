@@ -13,7 +13,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 
 use self::document::{Document, Malformed};
 use self::input_spec::Spec;
@@ -147,7 +147,7 @@ pub(crate) fn describe(graph: &Graph, inference: &Inference) -> Option<Map<Strin
         .flat_map(|(id, _)| inference.value(id).dims())
         .flat_map(Dim::symbols);
     let symbols: Map<String, Json> = symbols
-        .map(|name| (name.into(), json!({"hint": DEFAULT_HINT})))
+        .map(|name| (name.into(), Json::from_iter([("hint", DEFAULT_HINT)])))
         .collect();
 
     let fields = [
@@ -168,10 +168,7 @@ pub(crate) fn describe(graph: &Graph, inference: &Inference) -> Option<Map<Strin
 
 /// The key of an attribute in `tensor_attrs`.
 pub(super) fn attribute_name(target: &Target) -> Option<&str> {
-    match target {
-        Target::Attribute(path) => Some(path.strip_prefix("self.").unwrap_or(path)),
-        _ => None,
-    }
+    target.member().filter(|_| !target.is_call())
 }
 
 /// Records the outcome of the round trip. A sidecar that cannot be read is left as it is.

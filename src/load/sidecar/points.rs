@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::{Map, Value as Json, json};
+use serde_json::Value as Json;
 
 use super::Symbols;
 use super::document;
@@ -129,10 +129,10 @@ fn spec_of_entry(entry: &Arg) -> Option<Json> {
             .collect::<Option<Json>>()
     };
     let ArgKind::Object(call) = &entry.kind else {
-        return Some(json!(["sc", entry.as_int()?]));
+        return Some(Json::from([Json::from("sc"), entry.as_int()?.into()]));
     };
     match (&*call.constructor, &call.args[..]) {
-        ("S", [sizes]) => Some(json!(["S", numbers(sizes)?])),
+        ("S", [sizes]) => Some(Json::from(["S".into(), numbers(sizes)?])),
         (
             "T",
             [
@@ -148,10 +148,10 @@ fn spec_of_entry(entry: &Arg) -> Option<Json> {
                 .keywords
                 .get("stride")
                 .and_then(|keyword| numbers(&keyword.value));
-            Some(json!([
+            Some(Json::from([
                 numbers(shape)?,
-                &**dtype,
-                Map::from_iter(strides.map(|strides| ("st".into(), strides)))
+                dtype.as_ref().into(),
+                Json::from_iter(strides.map(|strides| ("st", strides))),
             ]))
         }
         _ => None,

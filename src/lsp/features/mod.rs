@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 use gen_lsp_types as lsp;
 use lsp_server::ResponseError;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::text::Encoding;
 use super::uri;
@@ -67,31 +67,64 @@ impl Client {
     }
 }
 
-pub(super) fn capabilities(client: &Client) -> Value {
-    const INCREMENTAL: u8 = 2;
-    let mut capabilities = json!({
-        "positionEncoding": client.encoding.name(),
-        "textDocumentSync": {"openClose": true, "change": INCREMENTAL, "save": true},
-        "hoverProvider": true,
-        "inlayHintProvider": true,
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "documentHighlightProvider": true,
-        "documentSymbolProvider": true,
-        "renameProvider": {"prepareProvider": true},
-        "documentLinkProvider": {"resolveProvider": false},
-        "completionProvider": {"triggerCharacters": ["."]},
-        "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
-        "codeActionProvider": {"codeActionKinds": ["quickfix", actions::FIX_ALL]},
-    });
-    #[cfg(feature = "eval")]
-    {
-        capabilities["executeCommandProvider"] = json!({"commands": [verification::COMMAND]});
-        capabilities["codeActionProvider"]["codeActionKinds"] =
-            json!(["quickfix", actions::FIX_ALL, verification::KIND]);
+pub(super) fn capabilities(client: &Client) -> lsp::ServerCapabilities {
+    let characters = |all: &str| Some(all.chars().map(String::from).collect());
+    let pulled = lsp::DiagnosticOptions {
+        identifier: Some("fxi".into()),
+        ..Default::default()
+    };
+    let kinds = vec![
+        lsp::CodeActionKind::QuickFix,
+        lsp::CodeActionKind::new(actions::FIX_ALL),
+#[cfg(feature = "eval")]
+lsp::CodeActionKind::new(verification::KIND), ];
+    lsp::ServerCapabilities {
+        position_encoding: Some(lsp::PositionEncodingKind::Custom(
+            client.encoding.name().into(),
+        )),
+        text_document_sync: Some(lsp::TextDocumentSync::Options(
+            lsp::TextDocumentSyncOptions {
+                open_close: Some(true),
+                change: Some(lsp::TextDocumentSyncKind::Incremental),
+                save: Some(true.into()),
+                ..Default::default()
+            },
+        )),
+        #[cfg(feature = "eval")]
+execute_command_provider: Some(lsp::ExecuteCommandOptions { commands: vec![verification::COMMAND.into()], ..Default::default() }),
+hover_provider: Some(true.into()),
+        inlay_hint_provider: Some(true.into()),
+        definition_provider: Some(true.into()),
+        references_provider: Some(true.into()),
+        document_highlight_provider: Some(true.into()),
+        document_symbol_provider: Some(true.into()),
+        rename_provider: Some(
+            lsp::RenameOptions {
+                prepare_provider: Some(true),
+                ..Default::default()
+            }
+            .into(),
+        ),
+        document_link_provider: Some(lsp::DocumentLinkOptions {
+            resolve_provider: Some(false),
+            ..Default::default()
+        }),
+        completion_provider: Some(lsp::CompletionOptions {
+            trigger_characters: characters("."),
+            ..Default::default()
+        }),
+        signature_help_provider: Some(lsp::SignatureHelpOptions {
+            trigger_characters: characters("(,"),
+            ..Default::default()
+        }),
+        code_action_provider: Some(
+            lsp::CodeActionOptions {
+                code_action_kinds: Some(kinds),
+                ..Default::default()
+            }
+            .into(),
+        ),
+        diagnostic_provider: client.pulls_diagnostics.then(|| pulled.into()),
+        ..Default::default()
     }
-    if client.pulls_diagnostics {
-        capabilities["diagnosticProvider"] = json!({"identifier": "fxi", "interFileDependencies": false, "workspaceDiagnostics": false});
-    }
-    capabilities
 }

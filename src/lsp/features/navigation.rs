@@ -2,7 +2,7 @@
 
 use gen_lsp_types as lsp;
 use lsp_server::ErrorCode;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Answer, Client, links};
 use crate::base::diag::Span;
@@ -139,20 +139,19 @@ pub(in crate::lsp) fn symbols(
     analysis: &Analysis<'_>,
     client: &Client,
     _: Value,
-) -> Answer<Vec<Value>> {
+) -> Answer<lsp::DocumentSymbolResponse> {
     let graphs = analysis
         .checked
         .graphs()
         .map(|(graph, inference)| outline(analysis, graph, inference));
-    let mut symbols = Vec::new();
-    for graph in graphs {
-        if client.nests_symbols {
-            symbols.push(graph)
-        } else {
-            flatten(graph, &Value::Null, analysis.uri, &mut symbols)
-        }
+    if client.nests_symbols {
+        return Ok(lsp::DocumentSymbolResponse::DocumentSymbolList(
+            graphs.collect(),
+        ));
     }
-    Ok(symbols)
+    let mut symbols = Vec::new();
+    graphs.for_each(|graph| flatten(graph, None, analysis.uri, &mut symbols));
+    Ok(lsp::DocumentSymbolResponse::SymbolInformationList(symbols))
 }
 
 fn first_name(graph: &Graph) -> Span {
@@ -172,15 +171,21 @@ fn extent(graph: &Graph) -> Option<Span> {
     Span::around(own.chain(graph.subgraphs().filter_map(extent)))
 }
 
-fn outline(analysis: &Analysis<'_>, graph: &Graph, inference: &Inference) -> Value {
-    let symbol = |name: &str,
-                  detail: String,
-                  kind: lsp::SymbolKind,
-                  whole: Span,
-                  selected: Span| {
-        let (range, selected) = (analysis.range(whole), analysis.range(selected));
-        json!({"name": name, "detail": detail, "kind": kind, "range": range, "selectionRange": selected})
-    };
+fn outline(analysis: &Analysis<'_>, graph: &Graph, inference: &Inference) -> lsp::DocumentSymbol {
+    let symbol =
+        |name: &str, detail: String, kind: lsp::SymbolKind, whole: Span, selected: Span| {
+            let (range, selected) = (analysis.range(whole), analysis.range(selected));
+            lsp::DocumentSymbol::new(
+                name.into(),
+                Some(detail),
+                kind,
+                None,
+                None,
+                range,
+                selected,
+                None,
+            )
+        };
     let nodes = graph
         .nodes()
         .filter(|(_, node)| node.target != Target::Output)
@@ -220,20 +225,28 @@ fn outline(analysis: &Analysis<'_>, graph: &Graph, inference: &Inference) -> Val
         whole,
         start,
     );
-    class["children"] = nodes.chain(nested).collect();
+    class.children = Some(nodes.chain(nested).collect());
     class
 }
 
-fn flatten(mut symbol: Value, container: &Value, uri: &lsp::Uri, into: &mut Vec<Value>) {
-    let location = json!({"uri": uri, "range": symbol["range"]});
-    let mut flat = json!({"name": symbol["name"], "kind": symbol["kind"], "location": location});
-    if container.is_string() {
-        flat["containerName"] = container.clone();
-    }
-    into.push(flat);
-    if let Value::Array(children) = symbol["children"].take() {
-        children
-            .into_iter()
-            .for_each(|child| flatten(child, &symbol["name"], uri, into));
+fn flatten(
+    symbol: lsp::DocumentSymbol,
+    container: Option<&str>,
+    uri: &lsp::Uri,
+    into: &mut Vec<lsp::SymbolInformation>,
+) {
+    let base = lsp::BaseSymbolInformation {
+        name: symbol.name.clone(),
+        kind: symbol.kind,
+        tags: None,
+        container_name: container.map(String::from),
+    };
+    into.push(lsp::SymbolInformation::new(
+        None,
+        lsp::Location::new(uri.clone(), symbol.range),
+        base,
+    ));
+    for child in symbol.children.into_iter().flatten() {
+        flatten(child, Some(&symbol.name), uri, into);
     }
 }

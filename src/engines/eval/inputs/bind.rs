@@ -12,6 +12,7 @@ use crate::engines::eval::interpret::{Datum, widened};
 use crate::engines::eval::{Data, Error, NamedData, Runner};
 use crate::infer::spell_out_autocast;
 use crate::ir::meta::{TensorType, Value};
+use crate::ir::sym::Dim;
 use crate::ir::{Annotation, Graph, Node, OrderedMap, Target};
 
 /// A value for each input and tensor attribute, in memory that the run may write to.
@@ -128,13 +129,17 @@ pub(crate) fn bind(graph: &Graph, inputs: &NamedData, runner: &Runner) -> Result
                 }
                 laid_out(&copier.copy(&array), &claimed, runner).map(Datum::Tensor)
             }
-            (Value::Int(claimed), Some(Datum::Int(value))) if claimed.differs(value) => Err(
-                format!("is {value}, but the other inputs make it {claimed}"),
-            ),
-            (Value::Int(_), Some(datum @ Datum::Int(_))) => Ok(datum),
-            (claimed @ (Value::Tensor(_) | Value::Int(_)), Some(other)) => {
-                Err(format!("must be {claimed}, but is {}", other.ty()))
+            (Value::Int(claimed), Some(Datum::Int(value))) if claimed.differs(value) => {
+                Err(Misfit::Size {
+                    given: value,
+                    implied: claimed,
+                })
             }
+            (Value::Int(_), Some(datum @ Datum::Int(_))) => Ok(datum),
+            (claimed @ (Value::Tensor(_) | Value::Int(_)), Some(other)) => Err(Misfit::Type {
+                wanted: claimed.to_string(),
+                given: other.ty().to_string(),
+            }),
             (_, Some(datum)) => Ok(datum.mapped(&mut |array| copier.copy(array))),
             (Value::Int(size), None) if let Some(size) = size.as_int() => Ok(Datum::Int(size)),
             (_, None) if let Some(default) = node.args.first() => {
@@ -179,18 +184,27 @@ fn missing(name: &str, node: &Node, inputs: &NamedData, earlier: usize) -> Diagn
     }))
 }
 
-/// Fails with the end of a sentence about the input.
-fn laid_out(array: &Array, claimed: &TensorType, runner: &Runner) -> Result<Array, String> {
+/// Why a value cannot be an input, as the end of a sentence about that input.
+#[derive(Debug, thiserror::Error)]
+enum Misfit {
+    #[error("must be {wanted}, but is {given}")]
+    Type { wanted: String, given: String },
+    #[error("is {given}, but the other inputs make it {implied}")]
+    Size { given: i64, implied: Dim },
+    #[error("would take {} with its strides, which is over the memory limit", in_units(*.0))]
+    Memory(u128),
+}
+
+fn laid_out(array: &Array, claimed: &TensorType, runner: &Runner) -> Result<Array, Misfit> {
     // A widened backward gets what a widened forward has saved.
     let is_widened = runner.widened && array.dtype == widened(claimed.dtype);
     if (array.dtype != claimed.dtype && !is_widened)
         || !claimed.could_have_shape(array.ty().shape())
     {
-        let (wanted, given) = (list(claimed.shape()), list(&array.shape));
-        return Err(format!(
-            "must be {}{wanted}, but is {}{given}",
-            claimed.dtype, array.dtype
-        ));
+        return Err(Misfit::Type {
+            wanted: format!("{}{}", claimed.dtype, list(claimed.shape())),
+            given: format!("{}{}", array.dtype, list(&array.shape)),
+        });
     }
     let mut array = match claimed.strides().and_then(sizes) {
         Some(strides) if array.lies_as(&strides) => {
@@ -199,10 +213,7 @@ fn laid_out(array: &Array, claimed: &TensorType, runner: &Runner) -> Result<Arra
         Some(strides) => {
             let bytes = extent(&array.shape, &strides) as u128 * item_size(array.dtype) as u128;
             if bytes > runner.memory_limit.into() {
-                return Err(format!(
-                    "would take {} with its strides, which is over the memory limit",
-                    in_units(bytes)
-                ));
+                return Err(Misfit::Memory(bytes));
             }
             array.laid_out(&strides, 0)
         }

@@ -11,6 +11,7 @@ use crate::infer::domains::plausible::Role;
 use crate::ir::OrderedMap;
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
+use crate::load::sidecar::input_spec::{BadSpec, Spec};
 use crate::load::sidecar::{Sidecar, document, path_beside};
 
 #[derive(Clone, Debug, Default)]
@@ -86,32 +87,37 @@ fn leaves(data: &Json) -> Vec<Json> {
     )
 }
 
+#[derive(Debug, thiserror::Error)]
+enum BadEntry {
+    #[error("`data` has `{}`, which is no number", clip(&.0.to_string(), 60))]
+    Data(Json),
+    #[error("`{}` is no generator", clip(&.0.to_string(), 60))]
+    Generator(Json),
+    #[error("`alias` must be the number of a buffer")]
+    Alias,
+    #[error(transparent)]
+    Spec(#[from] BadSpec),
+}
+
 impl Entry {
-    fn parse(entry: &Json) -> Result<Entry, String> {
+    fn parse(entry: &Json) -> Result<Entry, BadEntry> {
         let options = entry.get(2).unwrap_or(entry);
         let option = |name: &str| options.get(name).filter(|value| !value.is_null());
         let fill = match (option("data"), option("gen").or(option("generator"))) {
             (Some(data), _) => {
                 let values = leaves(data);
                 if let Some(other) = values.iter().find(|value| real(value).is_none()) {
-                    return Err(format!(
-                        "`data` has `{}`, which is no number",
-                        clip(&other.to_string(), 60)
-                    ));
+                    return Err(BadEntry::Data(other.clone()));
                 }
                 Some(Fill::Exactly(values))
             }
-            (None, Some(generator)) => Some(Fill::parse(generator).ok_or_else(|| {
-                format!("`{}` is no generator", clip(&generator.to_string(), 60))
-            })?),
+            (None, Some(generator)) => {
+                Some(Fill::parse(generator).ok_or_else(|| BadEntry::Generator(generator.clone()))?)
+            }
             (None, None) => None,
         };
-        let group = option("alias").map(|group| {
-            group
-                .as_u64()
-                .ok_or("`alias` must be the number of a buffer")
-        });
-        let (value, group) = (Sidecar::value_of(entry)?, group.transpose()?);
+        let group = option("alias").map(|group| group.as_u64().ok_or(BadEntry::Alias));
+        let (value, group) = (Spec::parse(entry)?.value, group.transpose()?);
         let literal = matches!(value, Value::Opaque(_))
             .then(|| entry.get(1).or(entry.get("value")).cloned())
             .flatten();

@@ -16,7 +16,6 @@ use crate::base::limits;
 use crate::base::wording::count;
 use crate::engines::eval::array::{Sizes, item_size};
 use crate::engines::eval::error::{LOWER_MEMORY, finding_on, in_units};
-use crate::engines::eval::training::is_tangent;
 use crate::engines::eval::{DEFAULT_SEED, Data, Error, NamedData, Stored, Tensor, within_memory};
 use crate::ir::meta::{DType, Value};
 use crate::ir::{Graph, Node, OrderedMap, Store, Target};
@@ -258,7 +257,7 @@ impl Generator {
         let mut wanted = self.described(graph)?;
         let own = wanted.len();
         for (name, node) in backward.into_iter().flat_map(takers) {
-            if is_tangent(node) || node.target != Target::Input {
+            if node.is_tangent() || node.target != Target::Input {
                 wanted.entry(name).or_insert((
                     node,
                     Entry {

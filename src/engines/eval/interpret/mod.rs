@@ -241,8 +241,8 @@ impl<'a> Interpreter<'a> {
         }
         let operands: Vec<Datum> = node.args.iter().map(|arg| frame.datum(arg)).collect();
         match &node.target {
-            Target::Attribute(path) => {
-                let name = path.trim_start_matches("self.");
+            Target::Attribute(_) => {
+                let name = node.target.member().unwrap_or_default();
                 Ok(self
                     .bound
                     .get(&format!("{}{name}", scope.prefix))

@@ -2,7 +2,8 @@
 //!
 //! Nothing from a graph is ever written as code. A workload reads this data, and looks up what it names.
 
-use serde_json::{Map, Value as Json, json};
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
 
 use super::draft::{DraftCall, Input, Operand};
 use super::{Case, Values};
@@ -13,26 +14,75 @@ use crate::ir::{ArgKind, OrderedMap};
 /// The most elements for which a sidecar lists values that no generator of a corpus can make.
 const SPELLED_OUT: i64 = 1 << 16;
 
+#[derive(Serialize)]
+struct Program<'a> {
+    id: &'a str,
+    inputs: Vec<Json>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    alias_group_nbytes: Vec<i64>,
+    calls: Vec<CallData<'a>>,
+    #[serde(flatten)]
+    ending: Ending,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Ending {
+    Raises(&'static str),
+    Results(Json),
+}
+
+/// The overload, its arguments and its keywords.
+#[derive(Serialize)]
+struct CallData<'a>(&'static str, Vec<Data<'a>>, OrderedMap<&'a str, Data<'a>>);
+
+/// An argument. What JSON has no value for is an object with one field.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Data<'a> {
+    Input(usize),
+    /// A step, and an item of its result.
+    Result(usize, Option<usize>),
+    Float(String),
+    Complex(String, String),
+    Torch(&'a str),
+    /// `None` is the case's own.
+    Device(Option<&'a str>),
+    #[serde(untagged)]
+    List(Vec<Data<'a>>),
+    #[serde(untagged)]
+    Plain(Json),
+}
+
+#[derive(Serialize)]
+struct Sidecar {
+    schema_version: u32,
+    inputs: Vec<Json>,
+    storage_groups: Vec<Vec<String>>,
+    alias_group_nbytes: Vec<i64>,
+}
+
 impl Case {
     /// The inputs and calls, and what the last call should give.
-    pub(crate) fn program(&self) -> Json {
+    pub(crate) fn program(&self) -> impl Serialize {
         let own = |input: &Input| (input.device != self.draft.device).then(|| input.device.kind());
-        let (inputs, buffers) = self.specs(|_, input| options(own(input), input.values.as_ref()));
-        let mut program = json!({"id": self.id, "inputs": inputs});
-        if !buffers.is_empty() {
-            program["alias_group_nbytes"] = json!(buffers);
+        let (inputs, alias_group_nbytes) =
+            self.specs(|_, input| options(own(input), input.values.as_ref()));
+        Program {
+            id: self.id(),
+            inputs,
+            alias_group_nbytes,
+            calls: self
+                .draft
+                .steps
+                .iter()
+                .map(|step| self.call_data(step))
+                .collect(),
+            ending: match &self.rejection {
+                Some(finding) => Ending::Raises(finding.code().name()),
+                None => Ending::Results(self.expected()),
+            },
         }
-        program["calls"] = self
-            .draft
-            .steps
-            .iter()
-            .map(|step| self.call_data(step))
-            .collect();
-        match &self.rejection {
-            Some(finding) => program["raises"] = json!(finding.code().name()),
-            None => program["results"] = self.expected(),
-        }
-        program
     }
 
     /// The results in order, each an input spec, `null` for `None`, or `"any"`. It is `null` if none is known.
@@ -43,15 +93,16 @@ impl Case {
                 Value::Tensor(tensor) => {
                     let shape: Vec<Option<i64>> =
                         tensor.shape().iter().map(|size| size.as_int()).collect();
-                    flat.push(json!([shape, tensor.dtype.torch_name()]));
+                    flat.push(Json::from([
+                        Json::from(shape),
+                        tensor.dtype.torch_name().into(),
+                    ]));
                 }
                 Value::None => flat.push(Json::Null),
-                Value::Int(number) => flat.push(
-                    number
-                        .as_int()
-                        .map_or(json!("any"), |number| json!(["sym", number])),
-                ),
-                _ => flat.push(json!("any")),
+                Value::Int(number) => flat.push(number.as_int().map_or("any".into(), |number| {
+                    Json::from([Json::from("sym"), number.into()])
+                })),
+                _ => flat.push("any".into()),
             }
         }
         let mut flat = Vec::new();
@@ -64,7 +115,7 @@ impl Case {
     }
 
     /// What `fxi run` and the corpus's tools read to make the inputs of [`Case::graph`].
-    pub(crate) fn sidecar(&self) -> Json {
+    pub(crate) fn sidecar(&self) -> impl Serialize {
         let names = self.draft.input_names(&mut Names::default());
         let (inputs, buffers) = self.specs(|index, input| {
             let is_small = input
@@ -84,20 +135,24 @@ impl Case {
                 Some(Values::Distinct { size, .. }) if !is_small => Some(Values::Permutation(size)),
                 _ => exact.map(Values::Data).or(input.values.clone()),
             };
-            let name = ("n".to_owned(), json!(*names[index]));
+            let name = ("n".to_owned(), Json::from(&*names[index]));
             std::iter::once(name)
                 .chain(options(Some(input.device.kind()), values.as_ref()))
                 .collect()
         });
-        let mut groups: OrderedMap<usize, Vec<&str>> = OrderedMap::default();
+        let mut groups: OrderedMap<usize, Vec<String>> = OrderedMap::default();
         for (input, name) in self.draft.inputs.iter().zip(&names) {
             input
                 .alias
                 .into_iter()
-                .for_each(|(buffer, _)| groups.entry(buffer).or_default().push(name));
+                .for_each(|(buffer, _)| groups.entry(buffer).or_default().push(name.to_string()));
         }
-        let groups: Vec<_> = groups.into_values().collect();
-        json!({"schema_version": 2, "inputs": inputs, "storage_groups": groups, "alias_group_nbytes": buffers})
+        Sidecar {
+            schema_version: 2,
+            inputs,
+            storage_groups: groups.into_values().collect(),
+            alias_group_nbytes: buffers,
+        }
     }
 
     /// The input specs, and the size of each buffer that they name.
@@ -106,7 +161,7 @@ impl Case {
         let spec = |(index, input): (usize, &Input)| {
             let mut options = options(index, input);
             if !input.is_contiguous() {
-                options.insert("st".into(), json!(input.strides));
+                options.insert("st".into(), input.strides[..].into());
             }
             let reach = self.reach(index);
             let own = || {
@@ -119,15 +174,18 @@ impl Case {
             {
                 buffers[buffer] = buffers[buffer].max(reach);
                 options.extend([
-                    ("alias".into(), json!(buffer)),
-                    ("off".into(), json!(offset)),
+                    ("alias".into(), buffer.into()),
+                    ("off".into(), offset.into()),
                 ]);
             }
             let options = (!options.is_empty()).then_some(options.into());
             Json::from_iter(
-                [json!(input.shape), json!(input.dtype.torch_name())]
-                    .into_iter()
-                    .chain(options),
+                [
+                    Json::from(&input.shape[..]),
+                    input.dtype.torch_name().into(),
+                ]
+                .into_iter()
+                .chain(options),
             )
         };
         (
@@ -182,43 +240,43 @@ impl Case {
         applies.then(reach).flatten().unwrap_or(0)
     }
 
-    fn call_data(&self, step: &DraftCall) -> Json {
-        let (mut args, mut keywords) = (Vec::new(), Map::new());
+    fn call_data<'a>(&self, step: &'a DraftCall) -> CallData<'a> {
+        let (mut args, mut keywords) = (Vec::new(), OrderedMap::default());
         for (keyword, operand) in step.written() {
             match keyword {
-                Some(name) => _ = keywords.insert(name.into(), self.operand_data(operand)),
+                Some(name) => _ = keywords.insert(name, self.operand_data(operand)),
                 None => args.push(self.operand_data(operand)),
             }
         }
-        json!([step.operator.name, args, keywords])
+        CallData(step.operator.name, args, keywords)
     }
 
-    fn operand_data(&self, operand: &Operand) -> Json {
+    fn operand_data<'a>(&self, operand: &'a Operand) -> Data<'a> {
         let literal = match operand {
-            Operand::Input(index) => return json!({"input": index}),
-            Operand::Result(step, item) => return json!({"result": [step, item]}),
+            &Operand::Input(index) => return Data::Input(index),
+            &Operand::Result(step, item) => return Data::Result(step, item),
             Operand::List(items) => {
-                return items.iter().map(|item| self.operand_data(item)).collect();
+                return Data::List(items.iter().map(|item| self.operand_data(item)).collect());
             }
             Operand::Literal(literal) => &literal.kind,
         };
         match *literal {
-            ArgKind::Bool(value) => json!(value),
-            ArgKind::Int(value) => json!(value),
-            ArgKind::BigInt(ref digits) => json!(digits.parse::<u64>().ok()),
-            ArgKind::Float(value) if value.is_finite() => json!(value),
-            ArgKind::Float(value) => json!({"float": value.to_string()}),
+            ArgKind::Bool(value) => Data::Plain(value.into()),
+            ArgKind::Int(value) => Data::Plain(value.into()),
+            ArgKind::BigInt(ref digits) => Data::Plain(digits.parse::<u64>().ok().into()),
+            ArgKind::Float(value) if value.is_finite() => Data::Plain(value.into()),
+            ArgKind::Float(value) => Data::Float(value.to_string()),
             ArgKind::Complex(real, imaginary) => {
-                json!({"complex": [real.to_string(), imaginary.to_string()]})
+                Data::Complex(real.to_string(), imaginary.to_string())
             }
-            ArgKind::Str(ref text) => json!(**text),
-            ArgKind::DType(dtype) => json!({"torch": dtype.torch_name()}),
-            ArgKind::MemoryFormat(format) => json!({"torch": format.torch_name()}),
-            ArgKind::Global(ref layout) => json!({"torch": layout.trim_start_matches("torch.")}),
+            ArgKind::Str(ref text) => Data::Plain(text.as_ref().into()),
+            ArgKind::DType(dtype) => Data::Torch(dtype.torch_name()),
+            ArgKind::MemoryFormat(format) => Data::Torch(format.torch_name()),
+            ArgKind::Global(ref layout) => Data::Torch(layout.trim_start_matches("torch.")),
             ArgKind::Device(device) => {
-                json!({"device": (device != self.draft.device).then(|| device.kind())})
+                Data::Device((device != self.draft.device).then(|| device.kind()))
             }
-            _ => Json::Null,
+            _ => Data::Plain(Json::Null),
         }
     }
 }
@@ -228,7 +286,7 @@ fn options(device: Option<&str>, values: Option<&Values>) -> Map<String, Json> {
         .map(Values::option)
         .map(|(name, parts)| (name, Json::from(parts)));
     let options = device
-        .map(|kind| ("dev", json!(kind)))
+        .map(|kind| ("dev", Json::from(kind)))
         .into_iter()
         .chain(values);
     options

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::base::atomic;
 use crate::command::outputs::{Kind, Overwrite};
 use crate::features::spec::Case;
+use crate::output::json::to_text;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct CaseFiles {
@@ -30,7 +31,7 @@ impl CaseFiles {
         let files_of = |case: &Case| {
             let texts = [
                 ("py", case.graph().to_string()),
-                ("meta.json", format!("{}\n", case.sidecar())),
+                ("meta.json", to_text(&case.sidecar()) + "\n"),
             ];
             texts.map(|(ending, text)| (folder.join(format!("{}.{ending}", case.id())), text))
         };

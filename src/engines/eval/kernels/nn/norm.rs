@@ -201,11 +201,15 @@ fn all_but_channels(x: &Array) -> Sizes {
     (0..x.rank()).filter(|&axis| axis != 1).collect()
 }
 
+/// An overload that is given no mode trains if it updates the running statistics, in place or as further results.
 fn always_trains(call: &Call<'_>) -> bool {
-    matches!(
-        call.operator.packet(),
-        "aten._batch_norm_with_update" | "aten._batch_norm_with_update_functional"
-    )
+    let schema = &call.operator.schema;
+    let updates = schema
+        .parameters
+        .iter()
+        .any(|parameter| parameter.ty.written)
+        || schema.results.len() > 4;
+    updates && !call.has("training|use_input_stats")
 }
 
 /// `update` gets each running statistic with its new value.

@@ -9,7 +9,7 @@ kernels! {
     "index_add" => |call| by_slices(call, call.operand("source") * call.operand("alpha"), "sum"),
     "index_reduce" => |call| by_slices(call, call.tensor("source"), call.text("reduce")),
     "index_copy" => |call| by_slices(call, call.tensor("source"), ""),
-    "index_fill" => |call| by_slices(call, call.tensor("value"), ""),
+    "index_fill" => |call| at_slices(call, call.tensor("value"), "", true),
     "put" => put,
     "segment_reduce" => segment_reduce,
 }
@@ -90,10 +90,14 @@ fn scatter(call: &Call<'_>, reduction: &str) -> Fallible<Array> {
 }
 
 fn by_slices(call: &Call<'_>, values: Array, reduction: &str) -> Fallible<Array> {
+    at_slices(call, values, reduction, false)
+}
+
+/// With `wraps`, negative indices count from the end.
+fn at_slices(call: &Call<'_>, values: Array, reduction: &str, wraps: bool) -> Fallible<Array> {
     let base = call.tensor(0).at_least_1d().contiguous();
     let axis = call.axis("dim", &base);
-    // Only `index_fill` takes negative indices.
-    let wraps = call.operator.packet() == "aten.index_fill";
+
     let index = checked(&call.tensor("index"), base.shape[axis], wraps)?.along(axis, base.rank());
     let addresses = base.addresses_along(axis, &index, &base.shape_with(axis, index.numel()));
     Ok(reduce_at(
