@@ -22,7 +22,7 @@ from .cases import RANDOM, ROOT, Case, arguments, forward_of, fxi, generate
 LEFT_OUT = re.compile(
     # Values that are random or uninitialised, the order of ties, and what a failed factorisation leaves.
     r"empty|resize|topk|kthvalue|svd|_grouped_mm|_embedding_bag|cholesky_ex"
-    r"|dropout|multinomial|cauchy|exponential|geometric|log_normal"
+    r"|linalg_eigh|mkldnn_rnn_layer|dropout|multinomial|cauchy|exponential|geometric|log_normal"
     # Kernels that ignore some operands' strides, and calls that read gaps or write to one place twice.
     r"|flash_attention_for_cpu.*\b0[,\]]|int8pack|_weight_norm_interface|no_stats_out|as_strided.default\(<c64"
     r"|_unsafe_index_put_.*\[0, "

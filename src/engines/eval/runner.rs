@@ -19,6 +19,8 @@ pub enum Backend {
     Cpu,
     /// candle's kernels on the GPU with this index. It needs the feature `cuda`.
     Cuda(usize),
+    /// The path of a GPU, on candle's CPU device. It is slow, and shows which calls would leave a GPU.
+    Simulated,
 }
 
 /// Runs graphs.
@@ -33,9 +35,6 @@ pub struct Runner {
     pub(super) partitioned: bool,
     /// Whether chains of pointwise operators run as one.
     pub(super) fuses: bool,
-    /// Takes the path of a GPU, with candle's CPU device in its place.
-    #[cfg(test)]
-    pub(super) simulates_device: bool,
 }
 
 /// What a run gave.
@@ -78,8 +77,6 @@ impl Default for Runner {
             widened: false,
             partitioned: false,
             fuses: true,
-            #[cfg(test)]
-            simulates_device: false,
         }
     }
 }

@@ -103,6 +103,7 @@ impl<'a> Site<'a> {
             Domain::Lengths(extent) => {
                 shares(self.measure(extent)?, &shape, |start, end| end - start)?
             }
+            Domain::BatchSizes => self.batch_sizes(*shape.first()?)?,
             Domain::GroupEnds => {
                 let total = match (
                     self.tensor_named("self")?.rank(),
@@ -132,6 +133,23 @@ impl<'a> Site<'a> {
             Domain::Integer(value) => Values::Constant(value as f64),
             _ => return None,
         })
+    }
+
+    /// Each step takes the whole batch, as far as that leaves a row for each later step.
+    fn batch_sizes(&self, steps: i64) -> Option<Values> {
+        let state = self
+            .value_of(spread(self.arg("hx")?).first()?)
+            .as_tensor()?;
+        let (batch, mut left) = (
+            *shape_of(state).get(1)?,
+            self.measure(Extent::Size("data", 0))?,
+        );
+        let size = |later: i64| {
+            let rows = batch.min(left - later);
+            left -= rows;
+            rows as f64
+        };
+        (steps <= LISTED).then(|| Values::Data((0..steps).rev().map(size).collect()))
     }
 
     /// The domains that do not depend on the dtype. A Python number has no `operand`.

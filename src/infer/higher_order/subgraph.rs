@@ -11,7 +11,7 @@ use crate::infer::claim::{self, Mismatch};
 use crate::infer::{Inference, Interpreter, Setting};
 use crate::ir::meta::{Storage, Value};
 use crate::ir::sym::Dim;
-use crate::ir::{Arg, Graph, Name, Node, OrderedMap, Target};
+use crate::ir::{Arg, Graph, Name, OrderedMap, Target};
 use crate::ops::{Blame, Outcome, Stop};
 
 /// The subgraphs of one graph that have been inferred so far.

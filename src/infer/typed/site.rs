@@ -9,7 +9,7 @@ use crate::infer::Inference;
 use crate::infer::higher_order::HigherOrder;
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::sym::Dim;
-use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
+use crate::ir::{Arg, ArgKind, Graph, Node, NodeId};
 use crate::ops::Operator;
 
 /// A node of a graph or of one of its subgraphs, with what is known of its value.

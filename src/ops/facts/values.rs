@@ -44,6 +44,8 @@ pub(crate) enum Domain {
     Offsets(Extent),
     /// The lengths of parts that make up this.
     Lengths(Extent),
+    /// For each step of a packed sequence, how many items reach it.
+    BatchSizes,
     /// The ends of the groups of a grouped product.
     GroupEnds,
     /// Integers that are all this.

@@ -1,9 +1,9 @@
 //! Single calls against PyTorch's recorded results, and the coverage of the kernels.
 
 use fxi::DType;
-use fxi::eval::{Generator, NamedData};
+use fxi::eval::{Generator, NamedData, Runner};
 
-use super::{numbers, run};
+use super::{device, numbers};
 use crate::support::{corpus_graphs, fxi, graph, graph_of_call, read};
 
 /// The two sums that `tools/agreement/record.py` writes.
@@ -40,6 +40,15 @@ fn unconstrained(text: &str) -> NamedData {
 
 #[test]
 fn calls_give_the_values_that_pytorch_gives() {
+    hold_to_answers(&Runner::new());
+}
+
+#[test]
+fn calls_give_those_values_on_the_path_of_a_gpu() {
+    device::runners().for_each(|runner| hold_to_answers(&runner));
+}
+
+fn hold_to_answers(runner: &Runner) {
     let (answers, mut wrong) = (read("tests/suite/numeric/answers.txt"), Vec::new());
     for (call, recorded) in answers
         .lines()
@@ -47,8 +56,13 @@ fn calls_give_the_values_that_pytorch_gives() {
         .map(|line| line.split_once(" -> ").unwrap())
     {
         let text = graph_of_call(call);
+        let graph = graph(&text);
+        let inputs = Generator::new()
+            .given(unconstrained(&text))
+            .inputs(&graph)
+            .expect(call);
         let ours = Vec::from_iter(
-            numbers(&run(&text, unconstrained(&text)).expect(call))
+            numbers(&runner.run(&graph, &inputs).expect(call))
                 .iter()
                 .map(|values| sums(values)),
         );

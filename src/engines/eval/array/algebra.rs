@@ -196,7 +196,7 @@ impl Array {
     }
 
     methods! {
-        unary: abs Abs, sqrt Sqrt, exp Exp, log Log, tanh Tanh, erf Erf, floor Floor,;
+        unary: abs Abs, sqrt Sqrt, exp Exp, log Log, sin Sin, cos Cos, tanh Tanh, erf Erf, floor Floor,;
         binary: maximum Max, minimum Min,;
         tests: eq Eq, ne Ne, lt Lt, le Le,
     }
@@ -301,6 +301,12 @@ operators! {
 impl Array {
     pub(crate) fn negated(&self) -> Array {
         Array::apply(Op::Neg, &[self], self.dtype)
+    }
+
+    /// What a division of integers leaves. It has the sign of the dividend.
+    pub(crate) fn truncated_remainder(&self, divisor: impl Operand) -> Array {
+        let divisor = divisor.beside(self);
+        self - self / &divisor * divisor
     }
 
     /// `value - self`

@@ -42,6 +42,14 @@ impl Array {
             (0..addresses.rank()).rev().collect::<Sizes>(),
         );
         let values = values.to(self.dtype).expand(&addresses.shape);
+        let accelerator = [self, addresses, &values]
+            .into_iter()
+            .find_map(Array::accelerator);
+        if let Some(result) =
+            accelerator.and_then(|device| device.scatter(self, addresses, &values, combine))
+        {
+            return result;
+        }
         by_lane!(self.dtype, T => {
             let (mut result, values) = (self.values::<T>().copied(), values.values::<T>());
             Pass::new(&program, &addresses.shape, &order).run(0..addresses.numel(), &mut |start, block| {

@@ -39,10 +39,7 @@ impl Array {
 
     /// `None` if the product is small, or if candle refuses, as it does for memory that was made as another dtype.
     fn batched_product(&self, right: &Array) -> Option<Array> {
-        let accelerator = self
-            .program()
-            .accelerator()
-            .or_else(|| right.program().accelerator());
+        let accelerator = self.accelerator().or_else(|| right.accelerator());
         if let Some(product) = accelerator.and_then(|device| device.matmul(self, right)) {
             return Some(product);
         }

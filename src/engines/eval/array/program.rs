@@ -117,7 +117,7 @@ impl Program {
         let cost = |step: &Instruction| match step.work {
             Work::Constant(_) => 0,
             Work::Apply(Op::Exp | Op::Log | Op::Tanh | Op::Erf) | Work::Gather(_) => 8,
-            Work::Apply(Op::Scalar(_)) => 50,
+            Work::Apply(Op::Sin | Op::Cos | Op::Scalar(_)) => 50,
             _ => 1,
         };
         self.steps.iter().map(cost).sum()

@@ -118,7 +118,7 @@ impl Array {
 }
 
 /// The order in which the largest operand lies in memory.
-fn reading_order(program: &Program, array: &Array) -> Sizes {
+pub(super) fn reading_order(program: &Program, array: &Array) -> Sizes {
     let is_whole = |access: &&Access| {
         array
             .shape

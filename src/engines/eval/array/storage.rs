@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::buffer::{Buffer, items};
 use super::memory::collected;
 use super::program::{Program, Source, Work};
+use super::reduce::reading_order;
 use super::walk::Access;
 use super::{
-    Accelerator, Array, Native, Signs, Sizes, extent, is_dense, item_size, machine, row_major,
-    same_places,
+    Accelerator, Array, Native, Signs, Sizes, extent, fastest_first, is_dense, item_size, machine,
+    packed, row_major, same_places,
 };
 use crate::ir::meta::DType;
 
@@ -213,14 +214,14 @@ impl Array {
         buffer
     }
 
-    /// Puts the storage on a device, and says whether it had to be copied there.
+    /// Puts the storage on a device if it can lie there, and says whether it was on the CPU.
     pub(crate) fn move_to(&self, accelerator: &Arc<Accelerator>) -> bool {
         let buffer = self.buffer_preferring(Some(accelerator));
-        let copy = (buffer.resident().is_none() && buffer.len() > 0)
-            .then(|| accelerator.upload(&buffer))
-            .flatten();
-        copy.map(|copy| *self.storage.lock() = Contents::Stored(Arc::new(copy)))
-            .is_some()
+        let was_on_host = buffer.resident().is_none() && buffer.len() > 0;
+        if was_on_host && let Some(copy) = accelerator.upload(&buffer, self.dtype.real()) {
+            *self.storage.lock() = Contents::Stored(Arc::new(copy));
+        }
+        was_on_host
     }
 
     /// Does whatever work is deferred.
@@ -237,9 +238,29 @@ impl Array {
 
     /// Prepares for being read several times.
     pub(crate) fn shared(self) -> Array {
-        if matches!(self.storage.contents(), Contents::Deferred(deferred) if deferred.program.cost() > CHEAP)
+        if let Contents::Deferred(deferred) = self.storage.contents()
+            && deferred.program.cost() > CHEAP
         {
-            self.compute();
+            let Deferred {
+                program,
+                dtype,
+                shape,
+                strides,
+            } = &*deferred;
+            let order = reading_order(program, &self.view(shape, strides, 0));
+            // What comes from a convolution has the channels last, and the next one wants them so.
+            if shape.len() > 3
+                && order[0] == 1
+                && fastest_first(strides) != order
+                && program.accelerator().is_none()
+            {
+                let stored = Array::deferred(program.clone(), *dtype, shape, packed(shape, order));
+                let read =
+                    Array::deferred(stored.compute().program(), *dtype, shape, strides.clone());
+                *self.storage.lock() = read.storage.contents();
+            } else {
+                self.compute();
+            }
         }
         self
     }
@@ -312,8 +333,24 @@ impl Array {
             *self.storage.lock() = whole.storage.contents();
             return;
         }
+        if self.numel() == 0 {
+            return;
+        }
+        let accelerator = program.accelerator();
+        let mut buffer = self.buffer_preferring(accelerator.as_ref());
+        let accelerator = accelerator
+            .as_ref()
+            .or(buffer.resident().map(|own| &own.accelerator));
+        // The storage has one reference, and this function another.
+        let is_shared = Arc::strong_count(&buffer) > 2;
+        if let Some(written) =
+            accelerator.and_then(|device| device.write(&program, self, &buffer, is_shared))
+        {
+            *self.storage.lock() = Contents::Stored(Arc::new(written));
+            return;
+        }
         // A program that held on to this buffer would make the write copy all of it.
-        let mut buffer = self.buffer();
+
         if program.steps.iter().any(|step| {
             step.work
                 .source()

@@ -1,12 +1,12 @@
 //! Calls whose arguments are subgraphs or other operators: branches, loops and wrappers.
 
-use super::{Datum, Fault, Interpreter, Scope, invoke};
+use super::{Datum, Fault, Interpreter, Scope, flex_attention, invoke};
 use crate::base::limits;
 use crate::base::wording::count;
 use crate::engines::eval::Error;
 use crate::engines::eval::array::Array;
-use crate::infer::Site;
 use crate::infer::higher_order::{Calls, HigherOrder};
+use crate::infer::{Site, Typed};
 use crate::ir::meta::{DType, Value};
 use crate::ops::Operator;
 
@@ -25,7 +25,6 @@ type Done = Result<Datum, Error>;
 pub(super) fn can_run(operator: HigherOrder) -> bool {
     use HigherOrder::*;
     match operator.calls() {
-        Calls::Attention => false,
         Calls::Operator { .. } => {
             matches!(
                 operator,
@@ -36,7 +35,7 @@ pub(super) fn can_run(operator: HigherOrder) -> bool {
     }
 }
 
-impl NestedCall<'_, '_> {
+impl<'a> NestedCall<'a, '_> {
     pub(super) fn run(&mut self, operator: HigherOrder) -> Done {
         match (operator, operator.calls()) {
             (HigherOrder::AutogradFunctionApply, Calls::Once { body, operands }) => Ok(self
@@ -110,11 +109,13 @@ impl NestedCall<'_, '_> {
             (HigherOrder::RunWithRngState, Calls::Operator { operator }) => {
                 with_rng_state(self, operator)
             }
+            (HigherOrder::FlexAttention, _) => flex_attention::forward(self),
+            (HigherOrder::FlexAttentionBackward, _) => flex_attention::backward(self),
             _ => self.fail(Fault::unsupported("fxi has no kernel for it")),
         }
     }
 
-    fn items(&self, index: usize) -> Vec<Datum> {
+    pub(super) fn items(&self, index: usize) -> Vec<Datum> {
         self.operands
             .get(index)
             .map_or(Vec::new(), |list| list.items().into())
@@ -129,16 +130,17 @@ impl NestedCall<'_, '_> {
         }
     }
 
-    fn fail<T>(&self, fault: Result<T, Fault>) -> Result<T, Error> {
+    pub(super) fn fail<T>(&self, fault: Result<T, Fault>) -> Result<T, Error> {
         fault.map_err(|fault| fault.on(self.site.node()).into())
     }
 
-    /// Runs the subgraph that the operand at `index` names.
-    fn call(&mut self, index: usize, inputs: Vec<Datum>) -> Done {
-        let Some(Some(graph)) = self.operands.get(index).map(|body| match body {
-            Datum::Subgraph(name) => self.scope.graph.subgraphs.get(name),
+    /// The subgraph that a value names.
+    pub(super) fn subgraph(&self, body: Option<&Datum>) -> Result<Typed<'a>, Error> {
+        let graph = match body {
+            Some(Datum::Subgraph(name)) => self.scope.graph.subgraphs.get(name),
             _ => None,
-        }) else {
+        };
+        let Some(graph) = graph else {
             return self.fail(Fault::unsupported("its subgraph is not printed"));
         };
         let inference = self
@@ -146,6 +148,19 @@ impl NestedCall<'_, '_> {
             .inference
             .subgraph(graph.name())
             .unwrap_or(self.scope.inference);
+        Ok(Typed { graph, inference })
+    }
+
+    /// Runs the subgraph that the operand at `index` names.
+    fn call(&mut self, index: usize, inputs: Vec<Datum>) -> Done {
+        self.run_subgraph(self.subgraph(self.operands.get(index))?, inputs)
+    }
+
+    pub(super) fn run_subgraph(
+        &mut self,
+        Typed { graph, inference }: Typed<'_>,
+        inputs: Vec<Datum>,
+    ) -> Done {
         let takes = graph
             .nodes()
             .take_while(|(_, node)| node.target.is_input())

@@ -1,6 +1,7 @@
 //! Goes through a graph node by node. Start at [`Interpreter`]; [`plan`] comes first.
 
 mod datum;
+mod flex_attention;
 mod frame;
 mod higher_order;
 mod invoke;

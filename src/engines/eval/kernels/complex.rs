@@ -41,7 +41,7 @@ fn quotient(dividend: &Parts, [c, d]: &Parts) -> Parts {
 }
 
 fn polar(radius: Array, angle: Array) -> Parts {
-    [&radius * angle.map(f64::cos), radius * angle.map(f64::sin)]
+    [&radius * angle.cos(), radius * angle.sin()]
 }
 
 /// From the first operand, and a way to get the others: the two parts of the result, or the result

@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::call::Call;
 pub(super) use self::complex::takes_complex;
+pub(super) use self::nn::softmax;
 use super::array::Array;
 use super::interpret::{Datum, Fallible};
 use crate::ops::{Form, Operator, RuleSource};

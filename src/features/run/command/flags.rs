@@ -42,7 +42,7 @@ pub(crate) struct Drawing {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct Machine {
-    /// cpu, cuda or cuda:N; the devices in the graph are only labels
+    /// cpu, cuda, cuda:N, or simulated for a GPU's path on the CPU; the devices in the graph are only labels
     #[arg(long, default_value = "cpu", value_parser = backend)]
     device: Backend,
 
@@ -55,7 +55,8 @@ pub(crate) fn backend(text: &str) -> Result<Backend, &'static str> {
     match crate::ir::meta::Device::parse(text) {
         Some(device) if device.is_cpu() => Ok(Backend::Cpu),
         Some(device) if device.is_cuda() => Ok(Backend::Cuda(device.index().unwrap_or(0).into())),
-        _ => Err("a device is cpu, cuda or cuda:N"),
+        _ if text == "simulated" => Ok(Backend::Simulated),
+        _ => Err("a device is cpu, cuda, cuda:N or simulated"),
     }
 }
 

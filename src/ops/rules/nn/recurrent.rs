@@ -16,6 +16,8 @@ rules! {
     "aten.mkldnn_rnn_layer_backward.default" => mkldnn_layer_backward,
 
     facts {
+        "aten.gru.data" | "aten.lstm.data" | "aten.rnn_relu.data" | "aten.rnn_tanh.data"
+            => Fact::Values(ValuesFact::Needs("batch_sizes", Domain::BatchSizes)),
         "aten._thnn_fused_lstm_cell" | "aten.gru_cell" | "aten.lstm_cell" | "aten.mkldnn_rnn_layer"
             | "aten.rnn_relu_cell" | "aten.rnn_tanh_cell"
             => Fact::Autocast(AutocastFact::Kernel(Precision::Low)),

@@ -9,8 +9,8 @@ kernels! {
     "mul" | "multiply" | "prims.mul" => |call| call.operand(0) * factor(call),
     "div" | "divide" | "true_divide" | "prims.div" => |call| divide(call, call.text("rounding_mode")),
     "floor_divide" => |call| divide(call, "floor"),
-    "fmod" | "prims.fmod" => |call| modulo(call, |a, b| a % b, |a, b| a.checked_rem(b).unwrap_or(0)),
-    "remainder" | "prims.remainder" => |call| modulo(call, remainder, |a, b| a.wrapping_sub(floor_divide(a, b).wrapping_mul(b))),
+    "fmod" | "prims.fmod" => |call| modulo(call, |a, b| a % b, |a, b| a.truncated_remainder(b)),
+    "remainder" | "prims.remainder" => |call| modulo(call, remainder, |a, b| a - floor_divide(a, b) * b),
     "neg" | "negative" | "prims.neg" => |call| call.operand(0).negated(),
     "abs" | "absolute" | "prims.abs" => |call| call.operand(0).abs(),
     "sign" | "sgn" | "prims.sign" => |call| sign(&call.operand(0)),
@@ -66,7 +66,7 @@ fn divisor(call: &Call<'_>) -> Fallible<Array> {
 fn divide(call: &Call<'_>, rounding: &str) -> Fallible<Array> {
     let dividend = call.operand(0);
     Ok(match (rounding, call.dtype().is_integral()) {
-        ("floor", true) => dividend.zip_integers(divisor(call)?, floor_divide),
+        ("floor", true) => floor_divide(&dividend, &divisor(call)?),
         (_, true) => dividend / divisor(call)?,
         ("floor", _) => dividend.zip(factor(call), |a, b| {
             if b == 0.0 {
@@ -81,12 +81,9 @@ fn divide(call: &Call<'_>, rounding: &str) -> Fallible<Array> {
     })
 }
 
-fn floor_divide(a: i64, b: i64) -> i64 {
-    if b == 0 {
-        0
-    } else {
-        a.wrapping_div(b) - i64::from(a.wrapping_rem(b) != 0 && (a < 0) != (b < 0))
-    }
+fn floor_divide(a: &Array, b: &Array) -> Array {
+    let was_raised = a.truncated_remainder(b).ne(0.0) & a.lt(0.0).ne(b.lt(0.0));
+    a / b - was_raised.to(a.dtype)
 }
 
 /// It has the sign of `b`.
@@ -102,11 +99,11 @@ fn remainder(a: f64, b: f64) -> f64 {
 fn modulo(
     call: &Call<'_>,
     real: fn(f64, f64) -> f64,
-    whole: fn(i64, i64) -> i64,
+    whole: fn(&Array, &Array) -> Array,
 ) -> Fallible<Array> {
     let (dividend, divisor) = (call.operand(0), divisor(call)?);
     Ok(if call.dtype().is_integral() {
-        dividend.zip_integers(divisor, whole)
+        whole(&dividend, &divisor)
     } else {
         dividend.zip(divisor, real)
     })

@@ -95,7 +95,7 @@ impl Matrix {
         right
     }
 
-    fn swap_rows(&mut self, a: usize, b: usize) {
+    pub(super) fn swap_rows(&mut self, a: usize, b: usize) {
         (0..self.columns).for_each(|column| {
             self.values
                 .swap(a * self.columns + column, b * self.columns + column)
@@ -220,6 +220,19 @@ impl Lu {
 
     pub(super) fn diagonal(&self) -> impl Iterator<Item = f64> {
         (0..self.pivots.len()).map(|step| self.factors[(step, step)])
+    }
+
+    /// The factors and the pivots as LAPACK returns them, which counts rows from 1.
+    pub(super) fn packed(self) -> [Matrix; 2] {
+        [
+            self.factors,
+            Matrix::row(
+                self.pivots
+                    .iter()
+                    .map(|&pivot| pivot as f64 + 1.0)
+                    .collect(),
+            ),
+        ]
     }
 
     /// The sign of the permutation.

@@ -19,11 +19,22 @@ kernels! {
         let x = a.transposed_if(is_right).substitute(b.transposed_if(is_right), call.flag("upper") != is_right, call.flag("unitriangular"));
         vec![x.transposed_if(is_right)]
     })),
+    "triangular_solve" => |call| Datum::list(each([call.tensor("A"), call.tensor(0)], |[a, b]| {
+        let is_transposed = call.flag("transpose");
+        vec![a.clone().transposed_if(is_transposed).substitute(b, call.flag("upper") != is_transposed, call.flag("unitriangular")), a]
+    })),
+    "linalg_matrix_power" | "matrix_power" => power,
     "linalg_inv_ex" | "linalg_inv" | "inverse" => |call| checked(call, "invertible", 1, each([call.tensor(0)], |[a]| {
         let lu = Lu::new(a);
         vec![lu.solve(Matrix::identity(lu.pivots.len())), singularity(&lu)]
     })),
     "linalg_solve_ex" | "linalg_solve" => solve,
+    "_linalg_solve_ex" => |call| {
+        let solved = solve(call)?;
+        let [solution, info] = [0, 1].map(|index| solved.items()[index].clone());
+        let factors = each([call.tensor(0)], |[a]| Lu::new(a).packed().into());
+        Ok(Datum::list([solution].into_iter().chain(factors.into_iter().map(Datum::from)).chain([info])))
+    },
     "linalg_det" | "det" => |call| first(determinant(call)),
     "_linalg_det" => |call| Datum::list(determinant(call)),
     "linalg_slogdet" | "slogdet" | "_linalg_slogdet" => |call| Datum::list(log_determinant(call)),
@@ -48,7 +59,7 @@ const COPIES: usize = 6;
 
 /// Applies `function` to the matrices of the broadcast batch. Each of its results becomes one flat
 /// array, and an empty batch gives none.
-fn each<const N: usize>(
+pub(super) fn each<const N: usize>(
     operands: [Array; N],
     mut function: impl FnMut([Matrix; N]) -> Vec<Matrix>,
 ) -> Vec<Array> {
@@ -88,16 +99,21 @@ fn each<const N: usize>(
     results.into_iter().map(Array::owning).collect()
 }
 
-fn first(results: Vec<Array>) -> Datum {
+pub(super) fn first(results: Vec<Array>) -> Datum {
     results.into_iter().next().into()
 }
 
-fn number(value: f64) -> Matrix {
+pub(super) fn number(value: f64) -> Matrix {
     Matrix::row(vec![value])
 }
 
 /// The `_ex` forms return LAPACK's `info`, which is at `index`, and the others raise unless it is 0.
-fn checked(call: &Call<'_>, property: &str, index: usize, results: Vec<Array>) -> Fallible<Datum> {
+pub(super) fn checked(
+    call: &Call<'_>,
+    property: &str,
+    index: usize,
+    results: Vec<Array>,
+) -> Fallible<Datum> {
     let returns_info = call.has("check_errors");
     if (!returns_info || call.flag("check_errors"))
         && results.get(index).is_some_and(|info| info.ne(0.0).any())
@@ -111,7 +127,7 @@ fn checked(call: &Call<'_>, property: &str, index: usize, results: Vec<Array>) -
     })
 }
 
-fn singularity(lu: &Lu) -> Matrix {
+pub(super) fn singularity(lu: &Lu) -> Matrix {
     number(
         lu.diagonal()
             .position(|value| value == 0.0)
@@ -148,16 +164,36 @@ fn solve(call: &Call<'_>) -> Fallible<Datum> {
     )
 }
 
+/// By squaring. A negative power is one of the inverse.
+fn power(call: &Call<'_>) -> Fallible<Datum> {
+    let exponent = call.int("n");
+    let powers = each([call.tensor(0)], |[a]| {
+        let (mut base, mut power, mut failure) = (a.clone(), Matrix::identity(a.rows), number(0.0));
+        if exponent < 0 {
+            let lu = Lu::new(a);
+            (base, failure) = (lu.solve(power.clone()), singularity(&lu));
+        }
+        for bit in (0..u64::BITS - exponent.unsigned_abs().leading_zeros()).rev() {
+            power = power.times(&power);
+            if exponent.unsigned_abs() >> bit & 1 == 1 {
+                power = power.times(&base);
+            }
+        }
+        vec![power, failure]
+    });
+    checked(call, "invertible", 1, powers)
+}
+
 /// `values`, and then the factors and pivots that the private forms also return.
 fn with_factors(call: &Call<'_>, values: fn(&Lu) -> Vec<f64>) -> Vec<Array> {
     // PyTorch factorises the transpose of a contiguous matrix, which spares it a copy.
     each([call.tensor(0)], |[a]| {
         let lu = Lu::new(a.transposed_if(call.tensor(0).is_contiguous()));
-        let pivots = Matrix::row(lu.pivots.iter().map(|&pivot| pivot as f64 + 1.0).collect());
+
         values(&lu)
             .into_iter()
             .map(number)
-            .chain([lu.factors, pivots])
+            .chain(lu.packed())
             .collect()
     })
 }

@@ -5,12 +5,18 @@ mod distance;
 mod einsum;
 mod factor;
 mod fft;
+mod pivoted;
 mod products;
+mod reflectors;
+mod spectral;
 
 pub(super) const FAMILIES: &[super::Family] = &[
     distance::KERNELS,
     einsum::KERNELS,
     factor::KERNELS,
     fft::KERNELS,
+    pivoted::KERNELS,
     products::KERNELS,
+    reflectors::KERNELS,
+    spectral::KERNELS,
 ];

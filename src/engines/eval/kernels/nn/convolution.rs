@@ -111,12 +111,12 @@ impl Convolution {
             && let Some(result) = x.convolved_on_device(
                 &self.weight,
                 [padding[0], stride[0], dilation[0], self.groups],
+                places,
             )
-            && result.shape[2..] == *places
         {
             return result;
         }
-        if x.dtype == DType::F32 {
+        if x.dtype == DType::F32 && !x.is_on_device() {
             return self.direct(x, places);
         }
         let weight = self.grouped(&self.weight, 0, 1);

@@ -4,120 +4,112 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
+use super::band::{Bands, Reads};
 use super::convolution::Convolution;
-use super::window::steps;
-use crate::engines::eval::array::{each_chunk, row_major, vectorised};
 use crate::engines::eval::kernels::prelude::*;
-use crate::engines::eval::kernels::tensor::padded;
 
 /// The pixels of a tile.
 const PIXELS: usize = 6;
 
-/// The most pixels of a task. Their inputs stay in the cache while each block of weights passes over them.
-const TASK: usize = 32 * PIXELS;
-
-/// Where the inputs of each output pixel lie.
-struct Reads<'a> {
-    input: &'a [f32],
-    /// By output pixel, its first input.
-    origins: Vec<usize>,
-    /// From there, the start of each run of `length` inputs that the first group reads.
-    runs: Vec<usize>,
-    length: usize,
-}
+/// So many pixels' inputs stay in the cache while each block of weights passes over them.
+const BATCH: usize = 32 * PIXELS;
 
 impl Convolution {
     pub(super) fn direct(&self, x: &Array, places: &[usize]) -> Array {
         let (axes, outputs, inputs) = (places.len(), self.weight.shape[0], self.weight.shape[1]);
-        let mut margins = self.window.margins(&x.shape[2..], places);
-        margins.push([0, 0]);
-        let input = padded(
-            &x.move_axis(1, axes + 1).contiguous(),
-            &margins,
-            &Array::integer(0),
-        )
-        .contiguous();
-        let strides = row_major(&input.shape);
-        let offsets = |sizes: &[usize], steps: &mut dyn Iterator<Item = usize>| {
-            Vec::from_iter(
-                Array::addresses(sizes, &Vec::from_iter(steps), 0)
-                    .values::<i64>()
-                    .iter()
-                    .map(|&offset| offset as usize),
-            )
-        };
-        let shape = [&[x.shape[0]], places].concat();
-        let origins = offsets(
-            &shape,
-            &mut [strides[0]]
-                .into_iter()
-                .chain(steps(&strides[1..], &self.window.stride)),
+        let (bands, weight) = (
+            Bands::new(self, x, places),
+            self.weight.move_axis(1, axes + 1),
         );
-        // Neighbouring taps are one run if no other group's channels lie between them.
-        let joined = if self.groups == 1 && self.window.dilation[axes - 1] == 1 {
-            self.window.size[axes - 1]
-        } else {
-            1
-        };
-        let runs = offsets(
-            &self.window.size,
-            &mut steps(&strides[1..], &self.window.dilation).into_iter(),
-        )
-        .into_iter()
-        .step_by(joined)
-        .collect();
-        let reads = Reads {
-            input: &input.values(),
-            origins,
-            runs,
-            length: inputs * joined,
-        };
-
-        let weight = self.weight.move_axis(1, axes + 1);
-        let mut result = memory::zeros::<f32>(reads.origins.len() * outputs);
-        let length = reads
-            .origins
-            .len()
-            .div_ceil(4 * rayon::current_num_threads())
-            .next_multiple_of(PIXELS)
-            .min(TASK);
-        let origins =
-            |task: usize, result: &[f32]| &reads.origins[task * length..][..result.len() / outputs];
+        let shape = [&[x.shape[0]], places, &[outputs]].concat();
+        let mut result = memory::zeros::<f32>(shape.iter().product());
         if self.groups == outputs && inputs == 1 && outputs > 1 {
-            let weights = weight.move_axis(0, axes + 1).values();
-            each_chunk(&mut result, length * outputs, 1, |task, result| {
-                depthwise(&reads, origins(task, result), &weights, result)
-            });
-        } else {
-            let blocks = Blocks::new(&weight, self.groups);
-            each_chunk(&mut result, length * outputs, 1, |task, result| {
-                Arch::new().dispatch(Task {
-                    reads: &reads,
-                    blocks: &blocks,
-                    origins: origins(task, result),
+            let weights = &*weight.move_axis(0, axes + 1).values();
+            bands.each(&mut result, &|reads, result| {
+                Arch::new().dispatch(Depthwise {
+                    reads,
+                    weights,
                     result,
                 })
             });
+        } else {
+            let blocks = &Blocks::new(&weight, self.groups);
+            bands.each(&mut result, &|reads, result| {
+                for (origins, result) in reads
+                    .origins
+                    .chunks(BATCH)
+                    .zip(result.chunks_mut(BATCH * outputs))
+                {
+                    Arch::new().dispatch(Task {
+                        reads,
+                        blocks,
+                        origins,
+                        result,
+                    });
+                }
+            });
         }
-        Array::from_vec(result, &[&shape[..], &[outputs]].concat()).move_axis(axes + 1, 1)
+        Array::from_vec(result, &shape).move_axis(axes + 1, 1)
     }
 }
 
-fn depthwise(reads: &Reads<'_>, origins: &[usize], weights: &[f32], result: &mut [f32]) {
-    let channels = result.len() / origins.len();
-    vectorised!(
-        for (pixel, origin) in result.chunks_exact_mut(channels).zip(origins) {
-            for (run, weights) in reads.runs.iter().zip(weights.chunks_exact(channels)) {
-                for ((sum, value), weight) in pixel
-                    .iter_mut()
-                    .zip(&reads.input[origin + run..])
-                    .zip(weights)
-                {
-                    *sum = value.mul_add(*weight, *sum);
+/// Each channel has a filter of its own. The weights are `[tap, channel]`.
+struct Depthwise<'a> {
+    reads: &'a Reads<'a>,
+    weights: &'a [f32],
+    result: &'a mut [f32],
+}
+
+impl WithSimd for Depthwise<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Depthwise {
+            reads,
+            weights,
+            result,
+        } = self;
+        let channels = result.len() / reads.origins.len();
+        let whole = channels - channels % S::F32_LANES;
+        for (origins, pixels) in reads
+            .origins
+            .chunks(PIXELS)
+            .zip(result.chunks_mut(PIXELS * channels))
+        {
+            let origins: [usize; PIXELS] =
+                std::array::from_fn(|pixel| origins[pixel.min(origins.len() - 1)]);
+            for first in (0..whole).step_by(S::F32_LANES) {
+                let mut sums = [simd.splat_f32s(0.0); PIXELS];
+                for (tap, run) in reads.runs.iter().enumerate() {
+                    let weight = vector::<S>(weights, tap * channels + first);
+                    for pixel in 0..PIXELS {
+                        sums[pixel] = simd.mul_add_e_f32s(
+                            vector::<S>(reads.input, origins[pixel] + run + first),
+                            weight,
+                            sums[pixel],
+                        );
+                    }
+                }
+                for (pixel, sum) in pixels.chunks_exact_mut(channels).zip(sums) {
+                    S::as_mut_simd_f32s(&mut pixel[first..first + S::F32_LANES]).0[0] = sum;
+                }
+            }
+            for channel in whole..channels {
+                for (pixel, origin) in pixels.chunks_exact_mut(channels).zip(origins) {
+                    for (tap, run) in reads.runs.iter().enumerate() {
+                        pixel[channel] +=
+                            reads.input[origin + run + channel] * weights[tap * channels + channel];
+                    }
                 }
             }
         }
-    )
+    }
+}
+
+#[inline(always)]
+fn vector<S: Simd>(values: &[f32], first: usize) -> S::f32s {
+    S::as_simd_f32s(&values[first..first + S::F32_LANES]).0[0]
 }
 
 /// The weights as `[group, block of outputs, tap, input, output within the block]`, padded with zeros.
@@ -130,7 +122,7 @@ struct Blocks {
     groups: usize,
 }
 
-/// How many vectors wide a tile is, so that it fits in the registers.
+/// The most vectors that a tile is wide, so that it fits in the registers.
 const fn vectors<S: Simd>() -> usize {
     if S::REGISTER_COUNT >= 32 { 4 } else { 2 }
 }
@@ -138,19 +130,22 @@ const fn vectors<S: Simd>() -> usize {
 impl Blocks {
     /// `weight` is `[outputs, taps…, inputs]`.
     fn new(weight: &Array, groups: usize) -> Blocks {
-        struct Width;
+        /// The widest tile among those that waste the least on so many outputs.
+        struct Width(usize);
         impl WithSimd for Width {
             type Output = usize;
-
             fn with_simd<S: Simd>(self, _: S) -> usize {
-                vectors::<S>() * S::F32_LANES
+                let widths = (1..=vectors::<S>())
+                    .rev()
+                    .map(|vectors| vectors * S::F32_LANES);
+                // A tile of one vector waits for its own sums.
+                let cost =
+                    |&width: &usize| self.0.div_ceil(width) * width.max(S::F32_LANES * 3 / 2);
+                widths.min_by_key(cost).unwrap_or(S::F32_LANES)
             }
         }
-        let (width, outputs, inputs) = (
-            Arch::new().dispatch(Width),
-            weight.shape[0] / groups,
-            weight.shape[weight.rank() - 1],
-        );
+        let (outputs, inputs) = (weight.shape[0] / groups, weight.shape[weight.rank() - 1]);
+        let width = Arch::new().dispatch(Width(outputs));
         let (per_group, stored) = (
             outputs.div_ceil(width),
             weight.compute().storage_values::<f32>(),
@@ -193,10 +188,11 @@ impl WithSimd for Task<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        if const { vectors::<S>() == 4 } {
-            self.run::<S, 4>(simd)
-        } else {
-            self.run::<S, 2>(simd)
+        match self.blocks.width / S::F32_LANES {
+            4 if const { vectors::<S>() == 4 } => self.run::<S, 4>(simd),
+            3 if const { vectors::<S>() == 4 } => self.run::<S, 3>(simd),
+            2 => self.run::<S, 2>(simd),
+            _ => self.run::<S, 1>(simd),
         }
     }
 }
@@ -239,8 +235,16 @@ impl Task<'_> {
                 });
                 tile(simd, reads, origins, weights, &mut sums);
                 for (pixel, sums) in pixels.chunks_exact_mut(groups * outputs).zip(&sums) {
-                    pixel[group * outputs + first..][..count]
-                        .copy_from_slice(&bytemuck::cast_slice(sums)[..count]);
+                    let (places, sums) = (
+                        &mut pixel[group * outputs + first..],
+                        bytemuck::cast_slice(sums),
+                    );
+                    // A copy of a constant length needs no call.
+                    if count == sums.len() {
+                        places[..sums.len()].copy_from_slice(sums);
+                    } else {
+                        places[..count].copy_from_slice(&sums[..count]);
+                    }
                 }
             }
         }

@@ -126,6 +126,9 @@ fn max_pool(call: &Call<'_>) -> [Array; 2] {
     if call.operator.namespace() != "prims" {
         places.iter_mut().flatten().for_each(|tap| tap.0 = tap.1);
     }
+    if x.is_on_device() && places.iter().all(|taps| !taps.is_empty()) {
+        return largest_gathered(&x.around(first..x.rank()).select(2, 0), &places);
+    }
     // With the channels last, each tap is compared for all of them at once.
     let planes = x.around(first.max(1) - 1..first).transposed();
     let [batch, size, channels] = [0, 1, 2].map(|axis| planes.shape[axis]);
@@ -141,6 +144,29 @@ fn max_pool(call: &Call<'_>) -> [Array; 2] {
     });
     [values, Array::owning(labels)]
         .map(|flat| flat.reshape(&[batch, places.len(), channels]).transposed())
+}
+
+/// By array operations, for `[planes, positions]`. A window with few taps repeats its last.
+fn largest_gathered(planes: &Array, places: &Windows) -> [Array; 2] {
+    let most = places.iter().map(Vec::len).max().unwrap_or(1);
+    let taps = || {
+        places
+            .iter()
+            .flat_map(|taps| (0..most).map(|tap| taps[tap.min(taps.len() - 1)]))
+    };
+    let positions = Array::vector(taps().map(|tap| tap.1 as i64));
+    let labels = Array::vector(taps().map(|tap| tap.0 as i64)).reshape(&[places.len(), most]);
+    let values = planes
+        .take(1, &positions)
+        .split_axis(1, places.len(), most)
+        .shared();
+    let best = values.reduce(Fold::Max, &[2]);
+    // Labels rise within a window. The first of the largest values wins, and the last NaN wins over that.
+    let candidates = values
+        .eq(&best)
+        .choose(&labels, Array::integer(i64::MAX))
+        .unless(values.is_nan(), labels.negated());
+    [best, candidates.reduce(Fold::Min, &[2]).abs()]
 }
 
 fn largest<T: Native>(plane: &[T], taps: &[(usize, usize)], best: &mut [T], labels: &mut [i64]) {

@@ -19,6 +19,9 @@ impl Taps {
 
     /// The axes keep their order in memory.
     pub(super) fn apply(&self, x: &Array, axis: usize) -> Array {
+        if x.is_on_device() {
+            return self.gathered(x, axis);
+        }
         let (shape, mut order) = (x.shape_with(axis, self.0.len()), fastest_first(&x.strides));
         let strides = packed(&shape, order.iter().copied());
         order.reverse();
@@ -31,6 +34,30 @@ impl Taps {
             });
             Array::owning(result).view(&shape, &strides, 0)
         })
+    }
+
+    /// The same by array operations. Every output gets as many taps as the one with the most.
+    fn gathered(&self, x: &Array, axis: usize) -> Array {
+        let most = self.0.iter().map(Vec::len).max().unwrap_or(0).max(1);
+        let taps = || {
+            self.0
+                .iter()
+                .flat_map(|taps| (0..most).map(|tap| taps.get(tap)))
+        };
+        let beside = |table: Array| table.along(axis, x.rank());
+        let inputs = x.take(
+            axis,
+            &Array::vector(taps().map(|tap| tap.map_or(0, |tap| tap.0 as i64))),
+        );
+        let weights = beside(Array::vector(
+            taps().map(|tap| tap.map_or(0.0, |tap| tap.1)),
+        ))
+        .to(x.dtype.wide());
+        let is_tap = beside(Array::vector(taps().map(|tap| f32::from(tap.is_some()))));
+        let terms = is_tap
+            .choose(inputs * weights, 0.0)
+            .split_axis(axis, self.0.len(), most);
+        terms.sum(&[axis + 1]).select(axis + 1, 0)
     }
 
     fn sum<T: Native>(&self, values: &[T], result: &mut [T], inner: usize) {

@@ -23,7 +23,7 @@ fn along(call: &Call<'_>, function: impl Fn(&Array, usize) -> Array) -> Array {
 }
 
 /// The probabilities, and the logarithm of what they were divided by. With `is_safe`, a row of `-inf` gives zeros.
-pub(super) fn softmax(x: &Array, axis: usize, is_safe: bool) -> [Array; 2] {
+pub(crate) fn softmax(x: &Array, axis: usize, is_safe: bool) -> [Array; 2] {
     let largest = x.reduce(Fold::Max, &[axis]);
     let is_empty = largest.eq(f64::NEG_INFINITY) & Array::number(is_safe.into(), DType::Bool);
     let largest = largest.unless(is_empty.clone(), 0.0);

@@ -90,7 +90,7 @@ fn triangle_indices(call: &Call<'_>, is_lower: bool) -> Array {
 }
 
 fn cosine(phase: &Array, turns: f64) -> Array {
-    (phase * (TAU * turns)).map(f64::cos)
+    (phase * (TAU * turns)).cos()
 }
 
 fn window(call: &Call<'_>, shape: impl Fn(&Array) -> Array) -> Array {

@@ -45,8 +45,8 @@ kernels! {
     },
     "sum_to_size" => |call| call.tensor(0).summed_to(&call.shape()),
     "prims.xor_sum.default" => xor_sum,
-    "cumsum" => |call| running(call, |a, b| a + b, i64::wrapping_add),
-    "cumprod" => |call| running(call, |a, b| a * b, i64::wrapping_mul),
+    "cumsum" => |call| on_device(call, Fold::Sum).unwrap_or_else(|| running(call, |a, b| a + b, i64::wrapping_add)),
+    "cumprod" => |call| on_device(call, Fold::Product).unwrap_or_else(|| running(call, |a, b| a * b, i64::wrapping_mul)),
     "logcumsumexp" | "_logcumsumexp" => |call| running(call, log_add_exp, i64::max),
     "cummax" => |call| running_extreme(call, Fold::Max),
     "cummin" => |call| running_extreme(call, Fold::Min),
@@ -194,6 +194,11 @@ pub(super) fn each_row<T: Native>(
     let (mut values, length) = (rows.values::<T>().copied(), x.shape[axis].max(1));
     each_chunk(&mut values, length, 4096 / length, |_, row| change(row));
     Array::from_vec(values, &rows.shape).move_axis(x.rank() - 1, axis)
+}
+
+fn on_device(call: &Call<'_>, fold: Fold) -> Option<Array> {
+    let x = call.tensor(0).to(call.dtype()).at_least_1d();
+    x.running_on_device(fold, call.axis("dim", &x))
 }
 
 fn running(call: &Call<'_>, real: fn(f64, f64) -> f64, whole: fn(i64, i64) -> i64) -> Array {
