@@ -202,7 +202,10 @@ impl<W: Write> Server<W> {
         if self.client.pulls_diagnostics && self.client.refreshes_diagnostics {
             self.request("workspace/diagnostic/refresh", Value::Null)?;
         }
-        let message = json!({"type": lsp::MessageType::Info, "message": format!("fxi: {summary}")});
+        let message = lsp::ShowMessageParams {
+            kind: lsp::MessageType::Info,
+            message: format!("fxi: {summary}"),
+        };
         notify(&mut self.output, "window/showMessage", message).map(|()| summary)
     }
 

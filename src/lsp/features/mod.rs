@@ -76,8 +76,9 @@ pub(super) fn capabilities(client: &Client) -> lsp::ServerCapabilities {
     let kinds = vec![
         lsp::CodeActionKind::QuickFix,
         lsp::CodeActionKind::new(actions::FIX_ALL),
-#[cfg(feature = "eval")]
-lsp::CodeActionKind::new(verification::KIND), ];
+        #[cfg(feature = "eval")]
+        lsp::CodeActionKind::new(verification::KIND),
+    ];
     lsp::ServerCapabilities {
         position_encoding: Some(lsp::PositionEncodingKind::Custom(
             client.encoding.name().into(),
@@ -91,8 +92,11 @@ lsp::CodeActionKind::new(verification::KIND), ];
             },
         )),
         #[cfg(feature = "eval")]
-execute_command_provider: Some(lsp::ExecuteCommandOptions { commands: vec![verification::COMMAND.into()], ..Default::default() }),
-hover_provider: Some(true.into()),
+        execute_command_provider: Some(lsp::ExecuteCommandOptions {
+            commands: vec![verification::COMMAND.into()],
+            ..Default::default()
+        }),
+        hover_provider: Some(true.into()),
         inlay_hint_provider: Some(true.into()),
         definition_provider: Some(true.into()),
         references_provider: Some(true.into()),

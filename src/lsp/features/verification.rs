@@ -23,12 +23,16 @@ pub(super) fn action(analysis: &Analysis<'_>) -> Option<lsp::CodeAction> {
         .filter(|(graph, _)| graph.stage().is_some())
         .nth(1)?;
     let title = "Verify the steps of each compilation";
-    let command =
-        serde_json::json!({"title": title, "command": COMMAND, "arguments": [analysis.uri]});
+    let command = lsp::Command {
+        title: title.into(),
+        tooltip: None,
+        command: COMMAND.into(),
+        arguments: Some(vec![analysis.uri.0.as_str().into()]),
+    };
     Some(lsp::CodeAction {
         title: title.into(),
         kind: Some(lsp::CodeActionKind::new(KIND)),
-        command: serde_json::from_value(command).ok(),
+        command: Some(command),
         ..Default::default()
     })
 }
