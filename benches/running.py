@@ -1,8 +1,11 @@
-"""Time `fxi run` beside eager PyTorch on the CPU, with the same threads and the same inputs.
+"""Time `fxi run` beside eager PyTorch and ONNX Runtime on the CPU, on one thread and the same inputs.
 
-Each side runs a graph several times in one process, and its fastest run
-counts. Neither time includes reading files; fxi's includes inferring and planning the graph, every time.
+Each side runs a graph several times in one process. Of a whole network, the mean CPU time of the runs after the first
+counts, and of a pattern the fastest run. No time includes reading files or ONNX Runtime's optimising of the graph;
+fxi's includes inferring and planning the graph, every time.
 """
+
+# mypy: disable-error-code="import-not-found, import-untyped"
 
 import json
 import statistics
@@ -12,11 +15,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import onnxruntime
 import torch
 
-from benches.measure import Bench
+from benches.measure import Bench, cost
 from tools.agreement.cases import arguments, forward_of, fxi, generate, lowest_patterns
-from tools.agreement.networks import convolutional, language_model
+from tools.agreement.networks import Network, convolutional, language_model
 
 PATTERNS = 200
 REPEATS = 3
@@ -32,22 +36,47 @@ def eager_seconds(call: Callable[[], object]) -> float:
 
 
 def fxi_seconds(bench: Bench, graph: Path, *flags: object) -> float:
-    settings = ["--jobs", torch.get_num_threads(), "--repeat", REPEATS, "--format", "json"]
+    settings = ["--jobs", 1, "--repeat", REPEATS, "--format", "json"]
     return json.loads(fxi(bench.fxi, "run", graph, *flags, *settings))["seconds"]
 
 
+def cpu_seconds(call: Callable[[], object]) -> float:
+    call()
+    start = time.process_time()
+    for _ in range(REPEATS):
+        call()
+    return (time.process_time() - start) / REPEATS
+
+
+def fxi_cpu_seconds(bench: Bench, graph: Path, inputs: Path) -> float:
+    once, often = (
+        cost([bench.fxi, "run", graph, "--inputs", inputs, "--jobs", "1", "--repeat", str(runs)], worst_status=0).cpu
+        for runs in (1, 1 + REPEATS)
+    )
+    return (often - once) / REPEATS
+
+
+def onnx_runtime(network: Network, scratch: Path) -> Callable[[], object]:
+    path, options = scratch / "network.onnx", onnxruntime.SessionOptions()
+    torch.onnx.export(network.module, (network.example,), path, input_names=["example"], verbose=False)
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return partial(session.run, None, {"example": network.example.numpy()})
+
+
 def time_networks(bench: Bench, scratch: Path) -> None:
-    print("| Network, in f32 | PyTorch | fxi | fxi's time over PyTorch's |\n|---|--:|--:|--:|")
+    print("| Network, in f32 | PyTorch | ONNX Runtime | fxi | Over PyTorch's | Over ONNX Runtime's |")
+    print("|---|--:|--:|--:|--:|--:|")
     for make in [
         partial(language_model, 4),
         partial(convolutional, "resnet18"),
         partial(convolutional, "mobilenet_v2"),
     ]:
         network = make()
-        graph, inputs = network.write(scratch)
-        theirs = eager_seconds(partial(network.module, network.example))
-        ours = fxi_seconds(bench, graph, "--inputs", inputs)
-        print(f"| {network.name} | {theirs * 1e3:.0f} ms | {ours * 1e3:.0f} ms | {ours / theirs:.2f} |", flush=True)
+        peers = [cpu_seconds(partial(network.module, network.example)), cpu_seconds(onnx_runtime(network, scratch))]
+        ours = fxi_cpu_seconds(bench, *network.write(scratch))
+        cells = [f"{seconds * 1e3:.0f} ms" for seconds in [*peers, ours]] + [f"{ours / peer:.2f}" for peer in peers]
+        print(f"| {network.name} | {' | '.join(cells)} |", flush=True)
 
 
 def time_patterns(bench: Bench, scratch: Path) -> None:
@@ -74,8 +103,9 @@ def time_patterns(bench: Bench, scratch: Path) -> None:
 
 def report(bench: Bench) -> None:
     torch.set_grad_enabled(False)
+    torch.set_num_threads(1)
+    print(f"PyTorch {torch.__version__}, ONNX Runtime {onnxruntime.__version__}\n")
     with tempfile.TemporaryDirectory() as scratch:
-        for threads, timing in ((2, time_networks), (1, time_patterns)):
-            torch.set_num_threads(threads)
-            print(f"\nPyTorch {torch.__version__}, threads: {threads}\n")
-            timing(bench, Path(scratch))
+        time_networks(bench, Path(scratch))
+        print()
+        time_patterns(bench, Path(scratch))
