@@ -10,6 +10,7 @@ use crate::engines::eval::data::Copier;
 use crate::engines::eval::error::{finding_on, in_units};
 use crate::engines::eval::interpret::{Datum, widened};
 use crate::engines::eval::{Data, Error, NamedData, Runner};
+use crate::infer::higher_order::{Calls, HigherOrder};
 use crate::infer::spell_out_autocast;
 use crate::ir::meta::{TensorType, Value};
 use crate::ir::sym::Dim;
@@ -72,6 +73,20 @@ pub(crate) fn retyped(graph: &Graph, type_of: &dyn Fn(&str) -> Option<Value>) ->
         }
         for (inner, copy) in original.subgraphs().zip(copy.subgraphs.values_mut()) {
             retype(inner, copy, &format!("{prefix}{}.", inner.name()), type_of);
+        }
+        // No call gives the inputs of a score or mask function their types.
+        let attends = |node: &&Node| {
+            HigherOrder::of(&node.target).is_some_and(|called| called.calls() == Calls::Attention)
+        };
+        let operands = original
+            .nodes()
+            .map(|(_, node)| node)
+            .filter(attends)
+            .flat_map(Node::operands);
+        for inner in operands.filter_map(|id| original.subgraph_of(&original[id])) {
+            for id in inner.inputs() {
+                copy.subgraphs[&inner.name].node_mut(id).annotation = inner[id].annotation.clone();
+            }
         }
     }
     let mut copy = graph.clone();

@@ -77,7 +77,7 @@ impl Cell {
             let product = operand.matmul(&self.weights[side].transposed());
             self.biases[side]
                 .iter()
-                .fold(product, |sum, bias| sum + bias)
+                .fold(product.to(operand.dtype), |sum, bias| sum + bias)
         })
     }
 
