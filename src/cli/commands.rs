@@ -18,6 +18,15 @@ macro_rules! commands {
             }
         }
 
+        /// The command of this name with its flags, if there is one.
+        fn subcommand(name: &str) -> Option<clap::Command> {
+            let variant = name.replace('-', "");
+            $($($(#[$only])* if variant.eq_ignore_ascii_case(stringify!($name)) {
+                return Some(<$($module)::+::Arguments as clap::Args>::augment_args(clap::Command::new(crate::base::intern::name(name))));
+            })+)+
+            None
+        }
+
         /// The heading in the help of each command, in their order.
         pub(super) const HEADINGS: &[&str] = &[$($($(#[$only])* $heading,)+)+];
     };
@@ -84,6 +93,20 @@ pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Command,
 
+    #[command(flatten)]
+    pub(super) common: Common,
+}
+
+/// A parser that knows only the command that `word` names. Building the flags of all takes longer than checking a small file.
+pub(super) fn parser_of(word: &str) -> Option<clap::Command> {
+    let only = Some(word)
+        .filter(|word| <Command as clap::Subcommand>::has_subcommand(word))
+        .and_then(subcommand)?;
+    Some(<Common as clap::Args>::augment_args(clap::Command::new("fxi")).subcommand(only))
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Common {
     /// When to use colour
     #[arg(
         long,

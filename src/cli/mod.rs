@@ -18,19 +18,19 @@ use crate::command::{Exit, Sink, complain, streams};
 /// Runs a command line, whose first word is the program. It is no part of the library's interface.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let words = Vec::from_iter(words);
-    let parsed = help::command()
+    let parser = words
+        .get(1)
+        .and_then(|word| commands::parser_of(word.to_str()?));
+    let parsed = parser
+        .unwrap_or_else(help::command)
         .try_get_matches_from(&words)
         .and_then(|found| Arguments::from_arg_matches(&found));
     let wants_json =
         asks_for_json(&words) && parsed.as_ref().err().is_none_or(clap::Error::use_stderr);
     let sink = Sink::new(wants_json);
     let outcome = match parsed {
-        Ok(Arguments {
-            command,
-            color,
-            quiet,
-        }) => {
-            streams::configure(color, quiet);
+        Ok(Arguments { command, common }) => {
+            streams::configure(common.color, common.quiet);
             command.run(&sink).map_err(|error| tell(&error))
         }
         Err(usage) => {

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::higher_order::{self, Invocation, Subgraphs};
 use super::objects::Objects;
+use super::repeats::{Lookup, Repeats};
 use super::storage::Storages;
 use super::typed::Callee;
 use super::unbacked::Unbacked;
@@ -35,6 +36,9 @@ pub(crate) struct Interpreter {
     objects: Objects,
     subgraphs: Subgraphs,
     item_claims: ItemClaims,
+    repeats: Repeats,
+    /// Whether a rule has had more to say of the latest call than its result.
+    had_notes: bool,
     setting: Setting,
     /// How many items the tuples so far have. Each is held, and one short line can ask for thousands.
     results: usize,
@@ -131,6 +135,7 @@ impl Interpreter {
         self.inference
             .callees
             .resize(graph.id_bound(), Callee::default());
+        self.repeats.begin(id, graph.id_bound());
         let node = &graph[id];
         let operator = node
             .target
@@ -147,7 +152,7 @@ impl Interpreter {
             }
             Target::InputArgs | Target::InputKwargs => Ok((Value::Unknown, Status::Given)),
             Target::Broken(_) => Err(Status::Rejected),
-            _ => self.call(graph, id, operator),
+            _ => self.call_once(graph, id, operator),
         };
         self.inference.nodes[id.index()] =
             Some(settled.unwrap_or_else(|status| (node.claim().clone(), status)));
@@ -185,6 +190,55 @@ impl Interpreter {
         self.without_rule.remove(&graph[id].target);
         self.step(graph, id);
         self.inference.diagnostics.split_off(earlier)
+    }
+
+    /// Whether a call's result follows from its operands' types alone, and from nothing that earlier lines have set up.
+    fn is_stateless(&self) -> bool {
+        self.facts.is_empty()
+            && self.objects.is_unchanged()
+            && self.as_annotated.is_empty()
+            && self.unbacked.is_unused()
+            && self.setting.autocast.is_off()
+    }
+
+    /// As [`Interpreter::call`], which it spares a call that repeats an earlier one.
+    fn call_once(
+        &mut self,
+        graph: &Graph,
+        id: NodeId,
+        operator: Option<&'static Operator>,
+    ) -> Result<(Value, Status), Status> {
+        let site = (id, &graph[id]);
+        let keeps_operands =
+            |operator: &&Operator| operator.schema.results.iter().all(|result| !result.written);
+        let lookup = match operator
+            .filter(keeps_operands)
+            .filter(|_| self.is_stateless())
+        {
+            Some(operator) => {
+                self.repeats
+                    .look_up(site, operator, &self.inference, &mut self.storages)
+            }
+            None => Lookup::Unusual,
+        };
+        match lookup {
+            Lookup::Seen(value) => return Ok((value, Status::Inferred)),
+            Lookup::Unusual => return self.call(graph, id, operator),
+            Lookup::New => {}
+        }
+        let first_new = self.storages.reserve(0);
+        let (value, status) = self.call(graph, id, operator)?;
+        let is_long = matches!(&value, Value::Tuple(items) if items.len() > limits::NODE_RESULTS);
+        if status == Status::Inferred
+            && !self.had_notes
+            && !is_long
+            && self.is_stateless()
+            && !claim::has_gaps(&value)
+        {
+            let new_storages = self.storages.reserve(0).0.wrapping_sub(first_new.0);
+            self.repeats.remember(site, &value, first_new, new_storages);
+        }
+        Ok((value, status))
     }
 
     /// The inferred value, or else the reason to trust the annotation.
@@ -269,6 +323,8 @@ impl Interpreter {
 
     /// Takes in what a call has established. Fails if that cannot hold.
     fn apply(&mut self, node: &Node, notes: CallNotes) -> Result<(), Diagnostic> {
+        self.had_notes = notes.reads_graph
+            || !(notes.warnings.is_empty() && notes.facts.is_empty() && notes.variants.is_empty());
         notes
             .warnings
             .into_iter()

@@ -17,6 +17,7 @@ mod interpreter;
 mod objects;
 mod outer_autocast;
 mod python;
+mod repeats;
 mod retype;
 pub(crate) mod scalar_function;
 mod storage;

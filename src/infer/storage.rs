@@ -20,6 +20,13 @@ impl Storages {
         }
     }
 
+    /// Sets so many ids aside, and gives the first.
+    pub(super) fn reserve(&mut self, count: u32) -> StorageId {
+        let first = StorageId(self.count.wrapping_add(1));
+        self.count = self.count.wrapping_add(count);
+        first
+    }
+
     /// Gives an input a storage of its own, whose size no dump tells.
     pub(super) fn input(&mut self, mut value: Value) -> Value {
         value.for_each_tensor(&mut |tensor| {

@@ -16,6 +16,10 @@ pub(super) struct Unbacked {
 }
 
 impl Unbacked {
+    pub(super) fn is_unused(&self) -> bool {
+        self.next.get().is_none()
+    }
+
     /// A symbol `uN` that no annotation of the graph uses.
     pub(super) fn fresh(&self, graph: &Graph) -> Dim {
         let number = self.next.get().unwrap_or_else(|| {

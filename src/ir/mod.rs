@@ -6,6 +6,7 @@
 mod annotation;
 mod arg;
 mod comment;
+pub(crate) mod fingerprint;
 mod graph;
 pub(crate) mod meta;
 pub(crate) mod names;

@@ -41,6 +41,8 @@ pub(crate) struct CallNotes {
     pub(crate) facts: Vec<Condition>,
     /// For each rule that has run and whose result has several valid types, those types.
     pub(crate) variants: Vec<Variants>,
+    /// Whether the rule has looked at more of the graph than the call and the types of its operands.
+    pub(crate) reads_graph: bool,
     /// Those of the rule that is running.
     pub(super) offered: Vec<Variant>,
 }
@@ -206,6 +208,14 @@ impl<'a> Call<'a> {
 
     pub(super) fn number(&self, name: &str) -> Outcome<Given<'a, Number>> {
         self.get(name)
+    }
+
+    pub(super) fn is_made_by(&self, operand: &Tensor<'_>, overload: &str) -> bool {
+        self.context.notes.borrow_mut().reads_graph = true;
+        operand
+            .site
+            .source
+            .is_some_and(|(node, _)| node.target.overload() == Some(overload))
     }
 
     pub(super) fn is_keyword(&self, name: &str) -> bool {

@@ -50,10 +50,10 @@ impl Points {
         self.unhashed += partitioning
             .regions()
             .iter()
-            .filter(|region| region.hashes.is_err())
+            .filter(|region| region.form.hashes.is_err())
             .count();
         for region in partitioning.regions() {
-            let Ok(point) = region.hashes.clone() else {
+            let Ok(point) = region.form.hashes.clone() else {
                 continue;
             };
             let first_seen = || Computation {
@@ -137,7 +137,7 @@ fn lines(region: &Region) -> Vec<String> {
     let graph = region.canonical_form();
     let inputs = graph
         .nodes()
-        .zip(region.canonical.inputs())
+        .zip(region.canonical().inputs())
         .filter(|(_, value)| value.as_tensor().is_some());
     let inputs = inputs.map(|((_, node), value)| format!("{}: {value}", node.name()));
     let text = graph.to_string();
@@ -149,7 +149,7 @@ fn lines(region: &Region) -> Vec<String> {
             .to_owned()
     });
     let shapes = region
-        .canonical
+        .canonical()
         .inputs()
         .filter(|value| value.as_tensor().is_none())
         .map(|shape| format!("the shape {}", list(&shape.dims())));

@@ -7,6 +7,7 @@ pub(crate) mod border;
 mod canonical;
 pub(crate) mod collisions;
 mod digest;
+mod form;
 mod fusible;
 mod grouping;
 mod numbering;
@@ -17,7 +18,7 @@ mod stitch;
 mod strict_hash;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -29,8 +30,8 @@ pub(crate) use pattern_hash::hash_of_stored;
 #[cfg(feature = "eval")]
 pub(crate) use stitch::stitched;
 
+use self::form::{Form, Forms};
 use self::fusible::Fusibility;
-use self::numbering::Order;
 use crate::infer::Inference;
 use crate::infer::Typed;
 use crate::ir::{Graph, NodeId, Target};
@@ -49,11 +50,7 @@ pub struct Region {
     nodes: Vec<NodeId>,
     /// What each of the nodes calls.
     pub(crate) targets: Vec<Target>,
-    pub(crate) canonical: Canonical,
-    hashes: Result<(String, String), Unhashed>,
-    order: Order,
-    /// Worked out on first use: a sweep needs few of them.
-    strict_hash: OnceLock<String>,
+    form: Arc<Form>,
 }
 
 /// Why a region has no pattern hash and no shape hash.
@@ -130,11 +127,14 @@ pub fn partition(graph: &Graph, inference: &Inference) -> Partitioning {
         fusible_unpartitioned,
         non_fusible,
     };
+    let mut forms = Forms::new(typed);
+    let region = |nodes: Vec<NodeId>| Region {
+        targets: nodes.iter().map(|&id| graph[id].target.clone()).collect(),
+        form: forms.of(&nodes),
+        nodes,
+    };
     Partitioning {
-        regions: groups
-            .into_iter()
-            .map(|nodes| Region::new(&typed, nodes))
-            .collect(),
+        regions: groups.into_iter().map(region).collect(),
         accounting,
     }
 }
@@ -162,30 +162,9 @@ impl Partitioning {
 }
 
 impl Region {
-    fn new(typed: &Typed<'_>, nodes: Vec<NodeId>) -> Region {
-        let canonical = Canonical::new(typed, &nodes);
-        let order = numbering::order(&canonical.graph);
-        let hashes = canonical.unhashed.map_or_else(
-            || {
-                Ok((
-                    pattern_hash::hash(&canonical.graph, &order),
-                    shape_hash::hash(&canonical),
-                ))
-            },
-            Err,
-        );
-        let targets = nodes
-            .iter()
-            .map(|&id| typed.graph[id].target.clone())
-            .collect();
-        Region {
-            nodes,
-            targets,
-            hashes,
-            canonical,
-            order,
-            strict_hash: OnceLock::new(),
-        }
+    /// Its inputs share storages as this region's do, but may have the ids of an earlier region's.
+    pub(crate) fn canonical(&self) -> &Canonical {
+        &self.form.canonical
     }
 
     /// The names of the operators that reduce, in order: `amax`, `sum`.
@@ -217,27 +196,30 @@ impl Region {
 
     /// Twelve hex digits for the operators and their wiring. It ignores scalars and the inputs' types.
     pub fn pattern_hash(&self) -> Option<&str> {
-        self.hashes.as_ref().ok().map(|(pattern, _)| &**pattern)
+        self.form
+            .hashes
+            .as_ref()
+            .ok()
+            .map(|(pattern, _)| &**pattern)
     }
 
     /// Eight hex digits for the inputs' shapes, strides and dtypes.
     pub fn shape_hash(&self) -> Option<&str> {
-        self.hashes.as_ref().ok().map(|(_, shape)| &**shape)
+        self.form.hashes.as_ref().ok().map(|(_, shape)| &**shape)
     }
 
     /// Why those two hashes are missing, if they are.
     pub fn unhashed(&self) -> Option<Unhashed> {
-        self.hashes.as_ref().err().copied()
+        self.form.hashes.as_ref().err().copied()
     }
 
     /// Sixteen hex digits for the whole computation: every argument, and each input's type.
     pub fn strict_hash(&self) -> &str {
-        self.strict_hash
-            .get_or_init(|| strict_hash::hash(&self.canonical, &self.order))
+        self.form.strict_hash()
     }
 
     /// The region as a graph of its own, in the form that is hashed and stored.
     pub fn canonical_form(&self) -> Graph {
-        self.canonical.annotated()
+        self.canonical().annotated()
     }
 }

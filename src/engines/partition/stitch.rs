@@ -61,7 +61,7 @@ fn call(
     let operands = inputs
         .iter()
         .map(|id| copies[id].into())
-        .chain(region.canonical.inputs().skip(inputs.len()).map(lifted));
+        .chain(region.canonical().inputs().skip(inputs.len()).map(lifted));
     let operands = ArgKind::Tuple(operands.collect()).into();
 
     let attribute = whole.insert(

@@ -158,7 +158,7 @@ fn compare_patterns(
         .iter()
         .filter(|(hash, _)| !manifest.patterns.contains(**hash));
     let extra: Vec<_> = extra
-        .map(|(&hash, region)| (hash, Some(ComputeKey::of(&region.canonical.graph))))
+        .map(|(&hash, region)| (hash, Some(ComputeKey::of(&region.canonical().graph))))
         .collect();
 
     let mut notes = Vec::new();

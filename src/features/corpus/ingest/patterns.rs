@@ -166,7 +166,7 @@ fn update_shapes(
         }
     }
     for (&hash, &(region, count)) in &pending {
-        let inputs: Vec<Value> = region.canonical.inputs().cloned().collect();
+        let inputs: Vec<Value> = region.canonical().inputs().cloned().collect();
         let mut point = Map::from_iter([("shape_hash".into(), hash.into())]);
         set_occurrences(&mut point, key, count);
         point.extend(

@@ -2,7 +2,7 @@
 
 use super::factory::holds;
 use super::reshaping::reshaped;
-use crate::ir::Node;
+
 use crate::ir::meta::elementwise::result_strides;
 use crate::ops::rules::prelude::*;
 
@@ -202,9 +202,9 @@ fn index_put(call: &Call<'_>, allowed: Dtypes) -> Outcome<TensorType> {
     // One value under a mask is a fill, which converts it.
     let is_masked_fill = !values.numel().differs(1) && part.numel().as_int().is_none();
     // Inductor decomposes `index_fill` into this call, and converts the value only when it generates code.
-    let is_expansion =
-        |(node, _): (&Node, _)| node.target.overload() == Some("aten.expand.default");
-    if !is_masked_fill && !values.site.source.is_some_and(is_expansion) {
+    let is_converted =
+        || input.dtype != values.dtype && call.is_made_by(&values, "aten.expand.default");
+    if !is_masked_fill && !is_converted() {
         same_dtype(input, &[values])?;
     }
     if values.numel().differs(1) {
