@@ -32,6 +32,8 @@ pub(crate) struct StepReport {
     to: usize,
     /// The backward, where `from` is the joint graph.
     to_backward: Option<usize>,
+    from_path: String,
+    to_path: String,
     from_stage: Stage,
     to_stage: Stage,
     pub(crate) verdict: Grade,
@@ -93,8 +95,12 @@ impl StepReport {
         step: Step,
         found: Result<(Equivalence, Files<'_>), Unverifiable>,
     ) -> StepReport {
-        let name =
-            |graph: &Loaded<'_>| format!("#{} {}", graph.printed.number, graph.printed.stage);
+        // In a folder each graph has a file of its own, where it is the first.
+        let is_numbered = earlier.path == later[0].path;
+        let name = |graph: &Loaded<'_>| match is_numbered {
+            true => format!("#{} {}", graph.printed.number, graph.printed.stage),
+            false => graph.printed.stage.to_string(),
+        };
         let backward = step
             .backward
             .map_or(String::new(), |_| format!(" + {}", name(later[1])));
@@ -104,6 +110,8 @@ impl StepReport {
             from: earlier.printed.number,
             to: later[0].printed.number,
             to_backward: step.backward.map(|_| later[1].printed.number),
+            from_path: earlier.path.clone(),
+            to_path: later[0].path.clone(),
             from_stage: step.from,
             to_stage: step.to,
             verdict: Grade::Unknown,

@@ -328,7 +328,13 @@ impl Search<'_> {
         finding: Finding,
         observed: &Observed,
     ) -> Witness {
-        let simpler = self.simplest(subjects, inputs, trial.range, finding);
+        let simpler = self.simplest(
+            subjects,
+            inputs,
+            trial.range,
+            finding,
+            observed.has_non_finite(finding),
+        );
         let (inputs, observed) = simpler
             .as_ref()
             .map_or((inputs, observed), |(inputs, observed)| (inputs, observed));

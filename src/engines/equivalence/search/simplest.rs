@@ -13,13 +13,14 @@ const RUNS: u64 = 60;
 const SINGLE_ELEMENTS: usize = 8;
 
 impl Search<'_> {
-    /// `None` if nothing could be changed.
+    /// `None` if nothing could be changed. Results that were finite stay so, since an infinity looks like another fault.
     pub(super) fn simplest(
         &self,
         subjects: &Subjects,
         inputs: &NamedData,
         range: Range,
         finding: Finding,
+        was_non_finite: bool,
     ) -> Option<(NamedData, Observed)> {
         let (mut best, mut runs) = (
             None::<(NamedData, Observed)>,
@@ -49,7 +50,7 @@ impl Search<'_> {
                 let observed = self
                     .observe(subjects, &tried, range, false)
                     .ok()
-                    .filter(|it| it.shows(finding));
+                    .filter(|it| it.shows(finding) && it.has_non_finite(finding) <= was_non_finite);
                 observed
                     .map(|observed| (best, *tensor) = (Some((tried, observed)), simpler))
                     .is_some()
