@@ -9,9 +9,8 @@ use super::findings::{Change, EdgeFound, EdgeKind, Findings, Grade, Obstacle, Pl
 use super::matching::{Matching, Window};
 use super::pairing::{Pairing, Version};
 use super::program::{Interface, Kind, Program, StepId, Token, sizes_of, spell_call};
-use super::search::{Goal, Search, Searched, Source, Subjects, sizes_to_try};
+use super::search::{Goal, Searched};
 use crate::base::wording::count;
-use crate::engines::eval::NamedData;
 use crate::ir::Name;
 use crate::ops::facts::effects::Copying;
 
@@ -26,7 +25,7 @@ pub(super) struct Examiner<'e> {
     /// For each edge that only the whole graphs can confirm, the window that has it.
     pub(super) doubtful: Vec<&'e Window>,
     unsearched: usize,
-    fixed_sizes: Sizes,
+    pub(super) fixed_sizes: Sizes,
 }
 
 impl<'e> Examiner<'e> {
@@ -384,7 +383,7 @@ impl<'e> Examiner<'e> {
         }
     }
 
-    fn add_edge(
+    pub(super) fn add_edge(
         &mut self,
         kind: EdgeKind,
         message: String,
@@ -399,205 +398,5 @@ impl<'e> Examiner<'e> {
             adds_sharing: false,
         };
         self.findings.edges.push(edge);
-    }
-
-    /// Assertions that only one side makes.
-    fn examine_checks(&mut self) {
-        let classes = self.interface.checks.each_ref().map(|it| {
-            rustc_hash::FxHashSet::from_iter(it.iter().map(|&id| self.matching.class(id)))
-        });
-        let lone = [0, 1].map(|side| {
-            let checks = self.interface.checks[side].iter().copied();
-            Vec::from_iter(
-                checks.filter(|&id| !classes[1 - side].contains(&self.matching.class(id))),
-            )
-        });
-        let at = |side: usize, place: usize| {
-            lone[side]
-                .get(place)
-                .copied()
-                .unwrap_or(self.interface.nothing)
-        };
-        let roots = Vec::from_iter(
-            (0..lone[0].len().max(lone[1].len())).map(|place| [at(0, place), at(1, place)]),
-        );
-        if roots.is_empty() || !self.study.reports(EdgeKind::Raises) {
-            return;
-        }
-        let places = [0, 1].map(|side| {
-            lone[side]
-                .first()
-                .and_then(|&id| self.program.place(id))
-                .unwrap_or(&self.interface.ends[side])
-                .clone()
-        });
-        let window = self.matching.completed(&self.matching.window(roots, false));
-        let searched = self.search(
-            &self.matching.in_context(&window).unwrap_or(window),
-            Goal::Everything,
-        );
-        match searched
-            .edges
-            .into_iter()
-            .find(|(kind, _)| *kind == EdgeKind::Raises)
-        {
-            Some((kind, witness)) => self.add_edge(kind, String::new(), places, Some(witness)),
-            None if lone.iter().any(Vec::is_empty) => {
-                let assertions = count(lone[0].len() + lone[1].len(), "assertion");
-                self.findings.notes.push(format!(
-                    "only one side makes {assertions}, which no input that was tried breaks"
-                ));
-            }
-            None => {}
-        }
-    }
-
-    /// Calls that act outside the graph, and that only one side makes.
-    fn examine_lone_effects(&mut self) {
-        let [ours, theirs] = &self.interface.effects;
-        let paired = ours.len().min(theirs.len());
-        if ours.len() != theirs.len() {
-            let lone = [ours, theirs].map(|it| {
-                Vec::from_iter(
-                    it[paired..]
-                        .iter()
-                        .filter_map(|&id| self.program.place(id).cloned()),
-                )
-            });
-            self.findings.changes.push(Change {
-                grade: Grade::Unknown,
-                parting: [0, 1].map(|side| {
-                    lone[side]
-                        .first()
-                        .unwrap_or(&self.interface.ends[side])
-                        .clone()
-                }),
-                nodes: lone,
-                obstacle: Some(Obstacle::Order),
-                witness: None,
-                rules: Vec::new(),
-            });
-        }
-    }
-
-    /// Each distinct window is searched once.
-    fn search(&self, window: &Window, goal: Goal) -> Searched {
-        let excerpt = Excerpt::of(self.matching, window);
-        let names = excerpt.named_inputs();
-        let is_own = names
-            .iter()
-            .any(|(_, name)| self.study.given.get(name).is_some())
-            || !self.fixed_sizes.is_empty();
-        let key = (excerpt.key(), goal);
-        let solved = || {
-            self.study
-                .solved
-                .0
-                .lock()
-                .unwrap_or_else(std::sync::PoisonError::into_inner)
-        };
-        let known = solved().get(&key).filter(|_| !is_own).cloned();
-        let mut searched = known.unwrap_or_else(|| {
-            let searched = self.search_afresh(&excerpt, goal);
-            solved().extend((!is_own).then(|| (key, searched.clone())));
-            searched
-        });
-        let witnesses = searched.edges.iter_mut().map(|(_, witness)| witness);
-        witnesses
-            .chain(&mut searched.difference)
-            .for_each(|witness| witness.rename(&names));
-        searched
-    }
-
-    fn search_afresh(&self, excerpt: &Excerpt<'_>, goal: Goal) -> Searched {
-        let search = Search {
-            seed: self.study.seed,
-            runner: self.study.runner,
-            tolerance: None,
-        };
-        let mut all = Searched::default();
-        for (subjects, _) in self.subjects(excerpt).take(if goal == Goal::Everything {
-            2 + excerpt.bounded().len()
-        } else {
-            1
-        }) {
-            let searched = search.at_any_size(&subjects, goal);
-            if searched.difference.is_some() || all.runs == 0 {
-                all = searched;
-            }
-            if all.difference.is_some() {
-                break;
-            }
-        }
-        all
-    }
-
-    /// At each set of sizes at which both sides are well typed. If there is none, at the first.
-    pub(super) fn subjects(
-        &self,
-        excerpt: &Excerpt<'_>,
-    ) -> impl Iterator<Item = (Subjects, Sizes)> {
-        let inputs = excerpt.named_inputs();
-        let numbered = Vec::from_iter(
-            inputs
-                .iter()
-                .enumerate()
-                .map(|(place, &(id, _))| (id, Name::from(format!("input_{place}")))),
-        );
-        let mut given = NamedData::new();
-        let source = |((id, name), (_, numbered)): (&(StepId, Name), &(StepId, Name))| {
-            let own = self
-                .study
-                .given
-                .get(name)
-                .filter(|_| self.program.kind(*id).is_free());
-            own.into_iter()
-                .for_each(|data| given.insert(&**numbered, data.clone()));
-            match self.program.kind(*id) {
-                Kind::Draw {
-                    is_normal: false, ..
-                } if own.is_none() => Source::Uniform,
-                Kind::Draw { .. } => Source::Fixed,
-                _ if own.is_some() => Source::Fixed,
-                _ => Source::Any,
-            }
-        };
-        let sources = Vec::from_iter(inputs.iter().zip(&numbered).map(source));
-        let has_functions = excerpt
-            .all_steps()
-            .any(|id| self.matching.usages[id.index()].has_functions);
-        let at = move |sizes: Sizes| {
-            (
-                Subjects::new(
-                    excerpt.graphs(&numbered, &sizes),
-                    sources.clone(),
-                    given.clone(),
-                    has_functions,
-                ),
-                sizes,
-            )
-        };
-        let choices = sizes_to_try(&excerpt.symbols(), &self.fixed_sizes, &excerpt.bounded());
-        let mut typed = choices
-            .clone()
-            .into_iter()
-            .map(at.clone())
-            .filter(|(it, _)| it.is_well_typed())
-            .peekable();
-        let fallback = typed
-            .peek()
-            .is_none()
-            .then(|| choices.into_iter().next().map(at));
-        typed.chain(fallback.flatten())
-    }
-}
-
-impl Witness {
-    /// Gives the inputs their own names in place of their numbers.
-    pub(super) fn rename(&mut self, names: &[(StepId, Name)]) {
-        let own = |name: &str| names.get(name.strip_prefix("input_")?.parse::<usize>().ok()?);
-        self.inputs = self
-            .inputs
-            .renamed(|name| own(name).map_or(name, |(_, own)| own).into());
     }
 }

@@ -14,8 +14,10 @@ mod examine;
 mod excerpt;
 mod findings;
 mod matching;
+mod one_sided;
 pub(crate) mod pairing;
 mod program;
+mod running;
 mod search;
 mod whole;
 
