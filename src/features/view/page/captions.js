@@ -82,7 +82,8 @@ function hasManyPaths({ paths }) {
 /** @param {PageData} page */
 function pageTitle(page) {
   const paths = [...new Set(page.paths)].map((path) => (path === "-" ? "standard input" : path));
-  return paths.length > 2 ? `${paths[0]} and ${many(paths.length - 1, "more file")}` : paths.join(" → ");
+  if (paths.length > 2) return `${paths[0]} and ${many(paths.length - 1, "more file")}`;
+  return paths.join(page.sides[0] ? " → " : ", ");
 }
 
 /** `#2`, or `#2 › true_graph_0`. @param {PageData} page @param {number} index @returns {string} */

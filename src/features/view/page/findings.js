@@ -31,7 +31,8 @@ function showChanges(viewer) {
   const [section, data] = [byId("changes"), viewer.comparison?.data];
   section.hidden = byId("verdict").hidden = !data;
   if (!data) return;
-  const gist = [`${many(data.windows.length, "change")}.`, ...data.notes.slice(0, 1)].join(" ");
+  const changes = data.windows.length > 0 ? many(data.windows.length, "change") : "";
+  const gist = `${changes && `${changes}. `}${data.notes[0] ?? ""}`;
   tinted(byId("verdict"), toneOf(data.verdict)).replaceChildren(element("mark", "", data.verdict), ` ${gist}`);
   const numbers = new Map(data.windows.map((window, index) => [window, index + 1]));
   const row = (/** @type {WindowData} */ window) => {
@@ -45,7 +46,7 @@ function showChanges(viewer) {
     );
   };
   section.replaceChildren(
-    element("h2", "minor", `Verdict: ${data.verdict}, with ${many(data.windows.length, "change")}`),
+    element("h2", "minor", `Verdict: ${data.verdict}${changes && `, with ${changes}`}`),
     ...list("", data.notes, (note) => element("p", "", note), RANKED),
     ...list("", gravestFirst(data.windows), row),
   );
