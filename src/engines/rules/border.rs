@@ -28,6 +28,10 @@ pub(crate) struct Subject<'a> {
 pub(super) struct Region {
     pub(super) nodes: Vec<NodeId>,
     /// The others that depend on an early result, and stand before the last one.
+    #[cfg_attr(
+        not(feature = "eval"),
+        expect(dead_code, reason = "only a rewrite moves them")
+    )]
     pub(super) overtaken: Vec<NodeId>,
 }
 
