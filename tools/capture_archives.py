@@ -56,6 +56,11 @@ def save(program: Any, path: Path) -> None:
     torch.export.save(program, path)
 
 
+def without_checksums(archive: bytes) -> bytes:
+    """A zero checksum is not checked, so a fuzzer's changes to this seed reach the JSON."""
+    return re.sub(rb"(PK\x01\x02.{12}).{4}", rb"\1" + bytes(4), archive, flags=re.DOTALL)
+
+
 def main() -> None:
     torch.manual_seed(0)
     model, ids = Gated(), torch.randint(10, (2, 3))
@@ -66,6 +71,7 @@ def main() -> None:
     from safetensors.torch import save_file
 
     save(gated, ROOT / "corpus" / "archives" / "gated.pt2")
+    (FIXTURES / "seed.pt2").write_bytes(without_checksums((ROOT / "corpus" / "archives" / "gated.pt2").read_bytes()))
     save_file({"ids": ids}, ROOT / "corpus" / "archives" / "ids.safetensors")
     odd = torch.export.export(Odd(), (torch.randn(6, 4),), dynamic_shapes=({0: 2 * torch.export.Dim("half", max=5)},))
     save(odd, FIXTURES / "odd.pt2")

@@ -128,7 +128,7 @@ impl Input {
                 return Some(Input::within(file, &stage));
             }
             (file.exists() || file == Path::new("-"))
-                .then(|| Input::Selected(file, Selector::Stage(stage)))
+                .then_some(Input::Selected(file, Selector::Stage(stage)))
         });
         match selected {
             Some(selected) => selected,

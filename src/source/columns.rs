@@ -11,17 +11,19 @@ use super::{label, landmarks, prefix};
 
 #[derive(Default)]
 pub(super) struct Columns {
-    /// How many columns stand before the text and after it, once a record has shown that.
-    around: Option<(usize, usize)>,
+    /// The separator, and how many columns stand before the text and after it, once a record has shown that.
+    layout: Option<(u8, (usize, usize))>,
 }
 
 impl Columns {
     /// `None` if the line is no such record.
     pub(super) fn line(&mut self, line: &Line<'_>) -> Option<(Envelope, Line<'static>)> {
         let text = &*line.text;
-        let fields = fields(text)?;
-        let (before, after) = self.around.or_else(|| text_column(text, &fields))?;
-        self.around = Some((before, after));
+        let shown =
+            |separator: u8| Some((separator, text_column(text, &fields(text, separator)?)?));
+        self.layout = self.layout.or_else(|| shown(b',')).or_else(|| shown(b';'));
+        let (separator, (before, after)) = self.layout?;
+        let fields = fields(text, separator)?;
         let own = fields
             .get(before)
             .filter(|_| fields.len() == before + 1 + after);
@@ -59,7 +61,7 @@ impl Columns {
 }
 
 /// Each field, with its quotes. `None` if a quoted one is not closed where it should be.
-fn fields(text: &str) -> Option<Vec<Range<usize>>> {
+fn fields(text: &str, separator: u8) -> Option<Vec<Range<usize>>> {
     let (bytes, mut fields, mut start) = (text.as_bytes(), Vec::new(), 0);
     loop {
         let mut end = start;
@@ -67,18 +69,18 @@ fn fields(text: &str) -> Option<Vec<Range<usize>>> {
             end += 2 + memchr::memchr(b'"', &bytes[end + 1..])?;
         }
         if end == start {
-            end += memchr::memchr(b',', &bytes[start..]).unwrap_or(bytes.len() - start);
+            end += memchr::memchr(separator, &bytes[start..]).unwrap_or(bytes.len() - start);
         }
         fields.push(start..end);
         match bytes.get(end) {
             None => return Some(fields),
-            Some(b',') => start = end + 1,
+            Some(&byte) if byte == separator => start = end + 1,
             Some(_) => return None,
         }
     }
 }
 
-/// The column that begins with something PyTorch prints. In such text, and unlike in CSV, a space follows each comma.
+/// The column that begins with something PyTorch prints. In such text, and unlike in CSV, a space follows each separator.
 fn text_column(text: &str, fields: &[Range<usize>]) -> Option<(usize, usize)> {
     let each = || fields.iter().map(|field| &text[field.clone()]);
     let place = each().position(begins_as_printed)?;

@@ -56,10 +56,13 @@ fn beside(graph: &Graph, dump: &Path, number: usize, room: &mut u64) -> io::Resu
     Ok(own.collect())
 }
 
-/// `0.weight` for `getattr(self, "0").weight`, which is how a dump reads a module of a `Sequential`.
-fn dotted(path: &str) -> String {
-    let parts = path.split(['.', ',', '(', ')', '"', '\'', ' ']);
-    Vec::from_iter(parts.filter(|part| !["", "getattr", "self"].contains(part))).join(".")
+/// `blocks.0.weight`, which FX prints as `getattr(self.blocks, "0").weight`. A module may itself be called `self`.
+fn dotted(name: &str) -> String {
+    let name = name.replace("getattr(self", "").replace("getattr(", "");
+    let parts = name
+        .split(['.', ',', ' ', '"', '\'', ')'])
+        .filter(|part| !part.is_empty());
+    Vec::from_iter(parts).join(".")
 }
 
 /// Tied weights are views of one entry, and so share a buffer.

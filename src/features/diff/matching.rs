@@ -215,6 +215,8 @@ impl Matcher<'_, '_> {
                 .operands
                 .iter()
                 .enumerate()
+                // Going backwards, a type alone would pair the end of one chain with the middle of another.
+                .filter(move |_| likeness != Likeness::Result)
                 .map(move |(slot, &node)| (node, (false, slot * usize::from(has_places))));
             let users = items[side]
                 .users

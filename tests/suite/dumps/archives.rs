@@ -54,7 +54,7 @@ fn assert_told(run: &Run, status: i32, words: &str) {
 
 #[test]
 fn archives_of_each_schema_check_clean_with_every_node_verified() {
-    for path in [GATED, GATED_2_8, ODD] {
+    for path in [GATED, GATED_2_8, ODD, "tests/fixtures/archives/seed.pt2"] {
         let checked = fxi::check(&fxi::Source::read(path).unwrap());
         let counts = checked.counts();
         assert_eq!(
@@ -293,13 +293,13 @@ mod running {
     #[test]
     fn constants_come_from_the_file_beside_a_dump() {
         let scratch = tempfile::tempdir().unwrap();
-        let graph = "class GraphModule(torch.nn.Module):\n def forward(self):\n  c: \"f32[1]\" = self._tensor_constant0\n  return (c,)\n";
+        let graph = "class GraphModule(torch.nn.Module):\n def forward(self):\n  c: \"f32[1]\" = getattr(self.blocks, \"0\").self.scale\n  return (c,)\n";
         let path = scratch.path().join("two.py");
         std::fs::write(&path, graph.repeat(2)).unwrap();
         let value = |number| fxi::eval::Tensor::from_f64(fxi::DType::F32, &[1], &[number]);
         let constants = NamedData::from_iter([
-            ("_tensor_constant0", value(7.0)),
-            ("2/_tensor_constant0", value(9.0)),
+            ("blocks.0.self.scale", value(7.0)),
+            ("2/blocks.0.self.scale", value(9.0)),
         ]);
         constants
             .save(scratch.path().join("two.constants.safetensors"))

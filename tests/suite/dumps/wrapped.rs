@@ -48,7 +48,7 @@ const WRAPPERS: [fn(&str, usize, usize) -> String; 16] = [
     |line, n, writer| format!("10:11:12.{n},{},pod{writer}", csv_field(line)),
     |line, n, writer| {
         format!(
-            "\"{}\",\"pod{writer}\",\"10:11:12.{n}\"",
+            "\"{}\";\"pod{writer}\";\"10:11:12.{n}\"",
             line.replace('"', "\"\"")
         )
     },

@@ -192,9 +192,9 @@ fn respellings(changes: &[&Change<'_>]) -> String {
     let Some(first) = changes.first().and_then(|change| change.details.first()) else {
         return String::new();
     };
-    let example = format!("{}: {} → {}", first.what, first.old, first.new);
+    let example = format!("{}, {} → {}", first.what, first.old, first.new);
     format!(
-        "= {} only respelled, such as {}\n",
+        "= {} only respelled (the first in its {})\n",
         many(changes.len(), "node"),
         inert(&example)
     )

@@ -56,10 +56,10 @@ impl Sketch {
 /// Pairs the most alike first, and equally alike ones in order. `score` is `None` for two that cannot be a pair.
 ///
 /// The result follows the new list, and an old item that is gone stands where it was.
-pub(super) fn pair_up<'a, T>(
-    [old, new]: [&'a [T]; 2],
+pub(super) fn pair_up<T>(
+    [old, new]: [&[T]; 2],
     score: impl Fn(&T, &T) -> Option<u32>,
-) -> Vec<[Option<&'a T>; 2]> {
+) -> Vec<[Option<&T>; 2]> {
     let mut candidates = Vec::new();
     for (ours, item) in old.iter().enumerate() {
         let middle = ours * new.len() / old.len();
