@@ -52,7 +52,8 @@ def traced(path: Path) -> Any:
 
 
 def report(bench: Bench) -> None:
-    classes = {name: own for name, own in runpy.run_path(str(PATTERNS)).items() if hasattr(own, "pattern")}
+    defined = runpy.run_path(str(PATTERNS))
+    classes: dict[str, Any] = {name: own for name, own in defined.items() if hasattr(own, "pattern")}
     matchers = {
         name: SubgraphMatcher(torch.fx.Tracer().trace(own.pattern), remove_overlapping_matches=False)
         for name, own in classes.items()

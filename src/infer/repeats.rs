@@ -44,6 +44,10 @@ struct Types {
 }
 
 /// What a lookup finds.
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a box would be an allocation for each node"
+)]
 pub(super) enum Lookup {
     Seen(Value),
     /// [`Repeats::remember`] may follow.

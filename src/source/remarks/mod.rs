@@ -12,7 +12,9 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 pub(crate) use listener::Listener;
-pub(crate) use metadata::{AotMetadata, Mutation};
+pub(crate) use metadata::AotMetadata;
+#[cfg(feature = "eval")]
+pub(crate) use metadata::Mutation;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Remark {

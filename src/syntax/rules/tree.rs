@@ -15,6 +15,10 @@ pub(crate) struct RuleFile {
 #[derive(Debug)]
 pub(crate) struct Class {
     pub(crate) name: Name,
+    #[cfg_attr(
+        not(feature = "eval"),
+        allow(dead_code, reason = "only a refused rewrite points at its class")
+    )]
     pub(crate) span: Span,
     pub(crate) pattern: Function,
     pub(crate) replacement: Option<Function>,

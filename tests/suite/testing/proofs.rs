@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use super::graph;
 
 /// Each takes and gives `[4, 4]`, so any can stand for any other. Neighbours are often the same function, or nearly.
-const CALLS: [&str; 30] = [
+const CALLS: [&str; 35] = [
     "@ = aten.add.Tensor(A, B)",
     "@ = aten.add.Tensor(B, A)",
     "@ = aten.sub.Tensor(A, B)",
@@ -18,6 +18,11 @@ const CALLS: [&str; 30] = [
     "@ = aten.mm.default(A, B)",
     "@_a = aten.t.default(A); @_b = aten.t.default(B); @_m = aten.mm.default(@_b, @_a); @ = aten.t.default(@_m)",
     "@ = aten.mm.default(B, A)",
+    "@_c = aten.cat.default([B, A], 1); @_m = aten.mm.default(B, @_c); @ = aten.slice.Tensor(@_m, 1, 4, 8)",
+    "@_c = aten.cat.default([B, A], 1); @_m = aten.mm.default(B, @_c); @ = aten.slice.Tensor(@_m, 1, 3, 7)",
+    "@_c = aten.cat.default([A, B], 0); @_m = aten.mm.default(@_c, A); @ = aten.slice.Tensor(@_m, 0, 4, 8)",
+    "@_c = aten.cat.default([A, B], 0); @_m = aten.mm.default(@_c, A); @ = aten.slice.Tensor(@_m, 0, 0, 8, 2)",
+    "@_c = aten.cat.default([A, B], 1); @_d = aten.cat.default([B, A], 0); @ = aten.mm.default(@_c, @_d)",
     "@ = aten.addmm.default(A, A, B, beta = 0)",
     "@ = aten.t.default(A)",
     "@_v = aten.reshape.default(A, [2, 2, 4]); @_p = aten.permute.default(@_v, [2, 0, 1]); @ = aten.reshape.default(@_p, [4, 4])",

@@ -43,6 +43,7 @@ fn identities_are_proved() {
             "x: 'f32[4, 6]' | r = x.softmax(-1) | m = aten.amax.default(x, [1], True); d = aten.sub.Tensor(x, m); e = aten.exp.default(d); s = aten.sum.dim_IntList(e, [1], True); r = aten.div.Tensor(e, s)",
             "x: 'f32[4, 6]' | r = aten.cat.default([x, x], 1) | u = aten.unsqueeze.default(x, 1); e = aten.expand.default(u, [4, 2, 6]); r = aten.reshape.default(e, [4, 12])",
             "x: 'f32[4, 6]', y: 'f32[6]' | r = aten.clone.default(x); v = aten.select.int(r, 0, 1); w = aten.copy_.default(v, y) | r = aten.select_scatter.default(x, y, 0, 1)",
+            "x: 'f32[4, 6]', v: 'f32[6, 3]', w: 'f32[6, 5]' | m = aten.mm.default(x, w); r = aten.tanh.default(m) | c = aten.cat.default([v, w], 1); m = aten.mm.default(x, c); t = aten.tanh.default(m); s = aten.slice.Tensor(t, 1, 3, 8); r = aten.contiguous.default(s)",
             "x: 'f32[100000, 100000]' | r = aten.rsqrt.default(x) | s = aten.sqrt.default(x); r = aten.reciprocal.default(s)",
         ],
     );

@@ -5,6 +5,7 @@
 
 mod functions;
 mod layout;
+mod pieces;
 mod polynomial;
 mod primitives;
 mod terms;

@@ -150,15 +150,12 @@ impl Terms {
         };
         match self.get(view.term) {
             Term::Put([_, source], at) if *at == both => source.clone(),
-            Term::Concat(rounds, pieces)
-                if let Some((piece, within)) = piece_of(*rounds, pieces, &both) =>
-            {
-                self.look(&piece, &within)
-            }
-            _ => View {
-                term: view.term,
-                layout: both,
-            },
+            _ => self
+                .within_piece(view.term, &both, super::pieces::DEPTH)
+                .unwrap_or(View {
+                    term: view.term,
+                    layout: both,
+                }),
         }
     }
 
@@ -366,35 +363,6 @@ fn oriented(axes: &[Axis]) -> (Vec<&Axis>, Layout) {
     (order.iter().zip(strides)).for_each(|(&axis, stride)| modes[axis].stride = stride);
     let sorted = order.into_iter().map(|axis| &axes[axis]).collect();
     (sorted, Layout::new(modes, Dim::ZERO))
-}
-
-/// The one piece of a concatenation within which a layout stays, and the layout there.
-fn piece_of(rounds: Dim, pieces: &[View], layout: &Layout) -> Option<(View, Layout)> {
-    let widths: Option<Vec<Dim>> = (pieces.iter())
-        .map(|piece| piece.layout.len().exact_div(rounds))
-        .collect();
-    let widths = widths?;
-    let round: Dim = widths.iter().copied().sum();
-    // Each loop either goes from round to round, or stays within one.
-    let skipped = layout.offset.floor_div(round);
-    let first = layout.offset - skipped * round;
-    let within = |mode: &&Mode| mode.stride.exact_div(round).is_none();
-    let reach = layout.modes.iter().filter(within);
-    let last = first + reach.map(|mode| (mode.size - 1) * mode.stride).sum::<Dim>();
-    let mut start = Dim::ZERO;
-    for (piece, width) in pieces.iter().zip(widths) {
-        if first.at_least(start).is_yes() && last.less_than(start + width).is_yes() {
-            let narrowed = |mode: &Mode| match mode.stride.exact_div(round) {
-                Some(rounds) => Mode::new(mode.size, rounds * width),
-                None => *mode,
-            };
-            let offset = skipped * width + first - start;
-            let layout = Layout::new(layout.modes.iter().map(narrowed), offset);
-            return Some((piece.clone(), layout.known()?));
-        }
-        start = start + width;
-    }
-    None
 }
 
 /// One view that reads what the pieces read in turn, if their runs only differ in where they start and end.
