@@ -150,6 +150,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         .subjects(sides)
         .map(|it| it.with_stored(drawing.limit()));
     let given = drawing.load_all(&arguments.inputs)?;
+    (sides.iter()).try_for_each(|(forward, _)| forward.refuse_unread_weights(&given))?;
     let equiv = arguments.equiv(first, &given)?;
     let mut found = match equiv.compare(subject_a?, subject_b?) {
         Ok(found) => found,

@@ -274,6 +274,18 @@ mod running {
     }
 
     #[test]
+    fn two_archives_are_compared_on_their_own_weights() {
+        let other = edited(|entries| entries["gated/data/weights/weight_0"].rotate_left(4));
+        assert_told(&fxi(&["equiv", GATED, GATED]), 0, "Proved");
+        assert_told(&fxi_with_input(&["equiv", GATED, "-"], other), 1, "Differs");
+        assert_told(
+            &fxi(&["equiv", GATED, GATED_2_8]),
+            2,
+            "only pickle can read",
+        );
+    }
+
+    #[test]
     fn weights_that_are_damaged_or_too_large_stop_a_run() {
         let mut bytes = edited(|entries| entries["gated/data/weights/weight_0"].fill(b'~'));
         let at = memchr::memmem::find(&bytes, &[b'~'; 32]).unwrap();

@@ -10,10 +10,10 @@ use crate::command::configs::Configs;
 use crate::command::flags::Settings;
 use crate::command::inputs::Input;
 use crate::command::{Exit, Sink, complain, has_color};
-use crate::engines::eval::Error;
+use crate::engines::eval::{Error, NamedData};
 use crate::features::run::report;
 use crate::infer::Inference;
-use crate::ir::Graph;
+use crate::ir::{Graph, Store};
 use crate::load::check::Checked;
 use crate::output::{File, Format, Full};
 use crate::source::Source;
@@ -100,6 +100,23 @@ impl Loaded {
             .filter(|_| error.is_in_backward())
             .unwrap_or(self)
             .fail(error.diagnostics(), sink)
+    }
+
+    /// Two archives may hold different weights, so one that was not read must not pass for an input that they share.
+    pub(crate) fn refuse_unread_weights(&self, given: &NamedData) -> anyhow::Result<()> {
+        if let Store::Archive(weights) = &self.graph().printing.store
+            && let Some((name, reason)) = weights
+                .left_out
+                .iter()
+                .find(|(name, _)| given.get(name).is_none())
+        {
+            bail!(
+                "{} has no value for `{name}`, since {reason}; give the weights with --inputs, \
+                 or compare the graphs alone, which `fxi split` writes",
+                self.path
+            );
+        }
+        Ok(())
     }
 
     pub(crate) fn typed(&self) -> (&Graph, &Inference) {
