@@ -55,7 +55,7 @@ def report(bench: Bench) -> None:
     defined = runpy.run_path(str(PATTERNS))
     classes: dict[str, Any] = {name: own for name, own in defined.items() if hasattr(own, "pattern")}
     matchers = {
-        name: SubgraphMatcher(torch.fx.Tracer().trace(own.pattern), remove_overlapping_matches=False)
+        name: SubgraphMatcher(torch.fx.Tracer().trace(vars(own)["pattern"]), remove_overlapping_matches=False)
         for name, own in classes.items()
         if isinstance(own, type)
     }
