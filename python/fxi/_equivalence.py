@@ -62,7 +62,11 @@ def _saved(graph: Any, path: Path, example_inputs: Sequence[Any] | None) -> str:
         # Its own graph returns what it writes to buffers, and takes its weights under names that a pass may change.
         module = graph.module()
     path.write_text(readable(_typed(module, example_inputs)), encoding="utf-8")
-    _tensors.write(path.with_suffix(".constants.safetensors"), _tensors.constants(module))
+    constants = _tensors.constants(module)
+    # A tensor that has no values stands for any, but one whose values cannot be written may differ unseen.
+    for name in _tensors.write(path.with_suffix(".constants.safetensors"), constants):
+        if not constants[name].is_meta and type(constants[name]).__name__ != "FakeTensor":
+            raise FxiError(f"the values of `{name}` cannot be compared, since it is no plain tensor")
     return str(path)
 
 

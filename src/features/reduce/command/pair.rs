@@ -46,11 +46,13 @@ pub(super) fn run(arguments: &Arguments, other: &Path, sink: &Sink) -> anyhow::R
                 .config(config)
                 .seed(running.drawing.seed)
                 .generator(running.drawing.plain());
+            let given = running.drawing.load_all(&running.inputs)?;
+            [&a, &b]
+                .iter()
+                .try_for_each(|it| it.refuse_unread_weights(&given))?;
             let [a, b] =
                 [&a, &b].map(|it| Subject::from(it.graph()).with_stored(running.drawing.limit()));
-            equiv
-                .given(running.drawing.load_all(&running.inputs)?)
-                .compare(a?, b?)?
+            equiv.given(given).compare(a?, b?)?
         }
     };
     let of_edge = found
