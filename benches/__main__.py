@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benches.measure import ROOT, Bench
 
-PARTS = ["checking", "comparing", "finding", "running", "editor", "op_specs", "scale", "refusals"]
+PARTS = ["checking", "comparing", "finding", "sharding", "running", "editor", "op_specs", "scale", "refusals"]
 
 
 def main() -> None:

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::base::diag::Code;
+use crate::base::diag::{Code, Severity};
 use crate::base::wording;
-use crate::ir::OrderedMap;
+use crate::ir::{Graph, OrderedMap, Target};
 use crate::ops::{DeclaredOperator, Operator, built_in_declaration, declare};
 use crate::source::Source;
 
@@ -21,6 +21,8 @@ const FILE_NAMES: [&str; 3] = [".fxi.toml", "fxi.toml", "pyproject.toml"];
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     operators: Arc<FxHashMap<String, &'static Operator>>,
+    /// By overload.
+    bodies: Arc<FxHashMap<&'static str, Graph>>,
     /// `None` selects every code but those of advice.
     pub(crate) select: Option<Vec<Code>>,
     pub(crate) ignore: Vec<Code>,
@@ -77,6 +79,7 @@ impl Config {
             code_named(name.get_ref())
                 .map_err(|problem| invalid(name.span().start, &problem.to_string()))
         };
+        let mut bodies = FxHashMap::default();
         let operator = |(name, declared): (&Spanned<String>, &DeclaredOperator)| {
             let fail = |problem: &str| {
                 invalid(
@@ -97,10 +100,12 @@ impl Config {
                     ));
                 }
             };
-            Ok((
-                overload.clone(),
-                declare(&overload, declared).map_err(|problem| fail(&problem.to_string()))?,
-            ))
+            let operator =
+                declare(&overload, declared).map_err(|problem| fail(&problem.to_string()))?;
+            if let Some(text) = &declared.body {
+                bodies.insert(operator.name, body(operator, text).map_err(|it| fail(&it))?);
+            }
+            Ok((overload, operator))
         };
         Ok(Config {
             operators: Arc::new(
@@ -110,6 +115,7 @@ impl Config {
                     .map(operator)
                     .collect::<io::Result<_>>()?,
             ),
+            bodies: bodies.into(),
             select: written
                 .select
                 .map(|names| names.iter().map(code).collect())
@@ -157,6 +163,22 @@ impl Config {
             .or_else(|| built_in_declaration(name))
     }
 
+    pub(crate) fn has_bodies(&self) -> bool {
+        !self.bodies.is_empty()
+    }
+
+    pub(crate) fn body(&self, operator: &Operator) -> Option<&Graph> {
+        self.bodies.get(operator.name)
+    }
+
+    pub(crate) fn without_bodies(&self) -> Config {
+        Config {
+            bodies: Arc::default(),
+            input_types: Vec::new(),
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn declared(&self) -> impl Iterator<Item = &'static Operator> {
         self.operators.values().copied()
     }
@@ -168,6 +190,55 @@ impl Config {
             .map_or(!code.is_advice(), |selected| selected.contains(&code));
         (is_selected || (self.advice && code.is_advice())) && !self.ignore.contains(&code)
     }
+}
+
+/// The graph that has these lines, and takes the operator's parameters.
+fn body(operator: &Operator, text: &str) -> Result<Graph, String> {
+    let names = operator
+        .schema
+        .parameters
+        .iter()
+        .map(|it| if it.name == "self" { "self_" } else { it.name });
+    let mut lines = Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty()));
+    if !lines.last().is_some_and(|last| last.starts_with("return ")) {
+        if !operator.schema.results.is_empty() {
+            return Err("the last line of `body` must return the results".into());
+        }
+        lines.push("return None");
+    }
+    let text = format!(
+        "class GraphModule(torch.nn.Module):\n    def forward(self, {}):\n        {}\n",
+        Vec::from_iter(names).join(", "),
+        lines.join("\n        ")
+    );
+    let source = Source::from_text(&text).map_err(|error| error.to_string())?;
+    let mut parsed = crate::syntax::parse(&source);
+    if let Some(fault) = parsed
+        .diagnostics
+        .iter()
+        .find(|it| it.severity() == Severity::Error)
+    {
+        let line = source
+            .position(fault.span().range().start)
+            .line
+            .saturating_sub(3);
+        return Err(format!(
+            "`body` has one call on each line, as a dump does: {} in `{}`",
+            fault.message(),
+            lines.get(line).unwrap_or(&"")
+        ));
+    }
+    let is_plain = |graph: &Graph| {
+        graph.output().is_some()
+            && graph
+                .nodes()
+                .all(|(_, node)| !matches!(node.target, Target::Attribute(_) | Target::Module(_)))
+    };
+    parsed
+        .graphs
+        .pop()
+        .filter(is_plain)
+        .ok_or_else(|| "`body` is no graph of calls on the parameters".into())
 }
 
 fn is_pyproject(path: &Path) -> bool {

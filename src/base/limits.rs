@@ -81,6 +81,13 @@ pub(crate) const REPEATS: usize = 1 << 16;
 /// The most calls that are run for one stage of a step. Micro-batches that only repeat earlier ones do not count.
 pub(crate) const STEP_CALLS: usize = 2_000_000;
 
+/// The most files in which `ranks` follows sums without being given placements, since it must keep their graphs for that.
+pub(crate) const FOLLOWED_RANKS: usize = 8;
+
+/// The dimensions of a device mesh.
+#[cfg(feature = "eval")]
+pub(crate) const MESH_DIMENSIONS: usize = 6;
+
 /// The longest glob of a rule.
 pub(crate) const GLOB_LENGTH: usize = 1000;
 

@@ -421,7 +421,9 @@ impl Interpreter {
         // Where autocast converts an operand, the call is expanded into the casts and the kernel.
         let operator =
             operator.filter(|operator| !torch::has_casts(operator, node, &context, &self.setting));
+        let inlined = torch::bodies::evaluate(node, context, &self.setting);
         let plain = match operator.map(|operator| (operator, Call::bind(operator, node, context))) {
+            _ if inlined.is_some() => None,
             Some((operator, Ok(call))) => Some(operator.has_rule().then(|| call.result())?),
             Some((_, Err(finding))) => Some(Err(finding.into())),
             None => python::evaluate(node, &context).or_else(|| {
@@ -440,9 +442,9 @@ impl Interpreter {
         };
         let mut outcome = match plain {
             Some(outcome) => Some(outcome.map(Reading::from)),
-            None => {
-                torch::evaluate(node, context, &self.setting).map(|outcome| outcome.map(expanded))
-            }
+            None => inlined
+                .or_else(|| torch::evaluate(node, context, &self.setting))
+                .map(|outcome| outcome.map(expanded)),
         };
         if let Some(Ok(Reading { value, .. })) = &mut outcome {
             self.item_claims

@@ -51,6 +51,8 @@ fn the_example_of_each_code_gives_that_code_alone() {
         Code::WaitingCycle,
         Code::UnwaitedResult,
         Code::LoneGroup,
+        Code::PartialSum,
+        Code::RepeatedSum,
         Code::UnresolvedValue,
         Code::OverMemoryLimit,
         Code::Miscompilation,

@@ -24,7 +24,12 @@ const EDGES: &[(&str, &[&str])] = &[
     ),
     (
         "engines::equivalence",
-        &["engines::eval", "engines::rules", "engines::sizes"],
+        &[
+            "engines::distributed",
+            "engines::eval",
+            "engines::rules",
+            "engines::sizes",
+        ],
     ),
     ("engines::eval", &["load", "engines::partition"]),
     ("engines::excerpt", &["engines::partition"]),
@@ -50,6 +55,7 @@ const EDGES: &[(&str, &[&str])] = &[
         "features::equiv",
         &[
             "features::count",
+            "features::ranks",
             "features::run",
             "features::same",
             "features::view",
@@ -70,6 +76,7 @@ const EDGES: &[(&str, &[&str])] = &[
         ],
     ),
     ("features::rewrite", &["features::equiv"]),
+    ("features::run", &["features::ranks"]),
     ("features::verify", &["features::equiv", "features::view"]),
     (
         "lsp",

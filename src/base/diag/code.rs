@@ -477,6 +477,19 @@ codes! {
     LoneGroup = "lone-group", Warning,
         "if it has other members, their files are missing or do not use it";
 
+    /// A rank's part of a sum is used as if it were the whole sum.
+    ///
+    /// A product over a sharded dimension leaves each rank one term. That has to be summed over the ranks before it reaches
+    /// an operator that is not linear, or a result. `fxi ranks` reports this once `--placement` says which inputs are sharded.
+    PartialSum = "partial-sum", Warning,
+        "sum it over the ranks first, or say that the result is `Partial`";
+
+    /// A collective sums what is already the same on every rank, and so multiplies it by their number.
+    ///
+    /// It may be a second `all_reduce`, or a bias that each rank adds before the sum. `fxi ranks` reports this.
+    RepeatedSum = "repeated-sum", Warning,
+        "remove the collective, or add the whole tensor after it";
+
     /// A size or a branch needs a value that nothing supplies.
     ///
     /// `fxi dry-run` prints a rule that would supply it, and the exit status is 2.

@@ -202,7 +202,13 @@ impl<'e> Examiner<'e> {
     }
 
     fn examine_proved(&mut self, window: &'e Window, change: &mut Change) {
-        if self.is_rearranged(window) {
+        let kinds = [
+            EdgeKind::NonFinite,
+            EdgeKind::SignedZero,
+            EdgeKind::Precision,
+            EdgeKind::Raises,
+        ];
+        if self.is_rearranged(window) || !kinds.iter().any(|&kind| self.study.reports(kind)) {
             return;
         }
         let completed = self.matching.completed(window);

@@ -19,6 +19,7 @@ pub(crate) mod pairing;
 mod program;
 mod running;
 mod search;
+pub(crate) mod sharding;
 mod whole;
 
 use std::sync::Mutex;

@@ -8,6 +8,7 @@ use super::interpret::plan::Plan;
 use super::interpret::{Harmless, Interpreter, Observer, Residence};
 use super::{DEFAULT_SEED, Data, Error, NamedData, Tensor, inputs, within_memory};
 use crate::base::limits;
+use crate::config::Config;
 use crate::ir::{Graph, NodeId};
 
 /// Where the work is done. The devices in a graph's annotations are only labels.
@@ -33,6 +34,8 @@ pub struct Runner {
     pub(super) timed: bool,
     pub(super) widened: bool,
     pub(super) partitioned: bool,
+    /// Says what the custom operators that have bodies do.
+    pub(super) config: Config,
     /// Whether chains of pointwise operators run as one.
     pub(super) fuses: bool,
 }
@@ -76,6 +79,7 @@ impl Default for Runner {
             timed: false,
             widened: false,
             partitioned: false,
+            config: Config::default(),
             fuses: true,
         }
     }
@@ -228,6 +232,14 @@ impl Outcome {
 }
 
 impl Runner {
+    /// Runs the custom operators that `config` declares with a body.
+    pub(crate) fn with_bodies(self, config: Config) -> Runner {
+        match config.has_bodies() {
+            true => Runner { config, ..self },
+            false => self,
+        }
+    }
+
     pub(crate) fn device(&self) -> Backend {
         self.backend
     }

@@ -1,7 +1,10 @@
 //! `fxi equiv`
 
+mod ranks;
+
 use std::path::PathBuf;
 
+use self::ranks::{Ranks, Request};
 use super::report::{Files, GraphFile, Report};
 use super::{Equiv, Equivalence, RunError, Speedup, Subject};
 use crate::base::wording::inert;
@@ -33,7 +36,7 @@ pub(crate) struct Arguments {
     a: PathBuf,
 
     /// The graph that is held to it [default: A again, with --device-b or --backward-b]
-    #[arg(required_unless_present_any = ["device_b", "backward_b"])]
+    #[arg(required_unless_present_any = ["device_b", "backward_b", "ranks"])]
     b: Option<PathBuf>,
 
     /// A's backward graph; the gradients are then compared, and the saved values are not
@@ -96,6 +99,9 @@ pub(crate) struct Arguments {
 
     #[command(flatten)]
     expectations: Expectations,
+
+    #[command(flatten)]
+    ranks: Ranks,
 }
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
@@ -114,10 +120,18 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         .into_iter()
         .flatten()
         .chain(&arguments.inputs)
+        .chain(&arguments.ranks.ranks)
+        .chain(&arguments.ranks.backward_ranks)
+        .chain(&arguments.ranks.stating.placements)
         .chain(&settings.file.config);
     let saved = save.as_deref().map(|path| (path, Kind::SavedInputs));
     let written = saved.into_iter().chain(arguments.page.output());
     arguments.overwrite.permit(written, read)?;
+    if !arguments.ranks.ranks.is_empty() {
+        let page = arguments.page.output().into_iter().next();
+        anyhow::ensure!(page.is_none(), "a page shows two graphs, and not ranks");
+        return arguments.ranks.run(&arguments.request(), sink);
+    }
     refuse_clashes(paths.map(|path| path.map(PathBuf::as_path)), settings)?;
     let mut loaded = [const { None }; 4];
     for (slot, path) in loaded.iter_mut().zip(paths) {
@@ -171,6 +185,19 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
 type Graphs<'a> = (&'a Loaded, Option<&'a Loaded>);
 
 impl Arguments {
+    fn request(&self) -> Request<'_> {
+        Request {
+            single: &self.a,
+            backward: self.backward.as_ref(),
+            settings: &self.settings,
+            runner: self.machine.runner(&self.drawing).backend(Backend::Cpu),
+            seed: self.drawing.seed,
+            symbols: self.drawing.plain().bound_symbols(),
+            explains: self.explain,
+            save: self.save.as_deref(),
+        }
+    }
+
     fn subjects<'a>(&self, sides: [Graphs<'a>; 2]) -> [Subject<'a>; 2] {
         let runner = self.machine.runner(&self.drawing);
         let runner_b = self

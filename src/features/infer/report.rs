@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::base::wording::{inert, inert_lines};
+use crate::engines::distributed::dtensor;
 use crate::infer::{Inference, Status, infer};
 use crate::ir::{Graph, Target};
 use crate::output::json::{self, Findings};
@@ -77,6 +78,9 @@ struct GraphValues<'a> {
     values: IndexMap<&'a str, Option<String>>,
     /// The nodes whose value is their own annotation.
     trusted: Vec<&'a str>,
+    /// Of the DTensors, as they are annotated.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    placements: IndexMap<&'a str, &'a str>,
     subgraphs: IndexMap<&'a str, GraphValues<'a>>,
 }
 
@@ -104,6 +108,10 @@ impl<'a> GraphValues<'a> {
             values: named
                 .clone()
                 .map(|(id, node)| (node.name(), spelled(id)))
+                .collect(),
+            placements: named
+                .clone()
+                .filter_map(|(_, node)| Some((node.name(), dtensor::written(node)?)))
                 .collect(),
             trusted: named
                 .filter(|&(id, _)| is_trusted(id))

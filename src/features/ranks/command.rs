@@ -1,5 +1,8 @@
 //! `fxi ranks`
 
+#[cfg(feature = "eval")]
+pub(crate) mod stating;
+
 use std::io;
 use std::path::PathBuf;
 
@@ -16,6 +19,8 @@ use crate::command::rank_files::{self, RankFile};
 use crate::command::{Exit, Sink, has_color, parallel, summarize};
 use crate::config::Config;
 use crate::engines::distributed::groups::Groups;
+#[cfg(feature = "eval")]
+use crate::engines::equivalence::sharding::Placements;
 use crate::engines::plan::{Handlers, Plan};
 use crate::infer::typed::lowering::Lowered;
 use crate::output;
@@ -38,6 +43,16 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
 
+    /// How an input lies on the ranks, so that partial sums can be followed: w=Shard(0) [default: Replicate, once any is given]
+    #[cfg(feature = "eval")]
+    #[arg(long, value_name = "NAME=PLACEMENT", value_parser = stating::named::<Placements>)]
+    placement: Vec<(String, Placements)>,
+
+    /// Take placements, and the mesh, from a TOML file
+    #[cfg(feature = "eval")]
+    #[arg(long, value_name = "FILE")]
+    placements: Option<PathBuf>,
+
     /// How to show the findings
     #[arg(long, default_value = "full")]
     format: CheckFormat,
@@ -55,6 +70,8 @@ struct Files {
     /// For those that are not passed over, as are `configs`.
     dumps: Vec<FileFindings>,
     configs: Vec<Config>,
+    /// The graphs too, if their sums are to be followed.
+    kept: Vec<RankFile>,
 }
 
 enum Ending {
@@ -66,7 +83,7 @@ enum Ending {
     Lacks(String),
 }
 
-fn group(text: &str) -> anyhow::Result<(String, Vec<usize>)> {
+pub(crate) fn group(text: &str) -> anyhow::Result<(String, Vec<usize>)> {
     let (name, ranks) = text
         .split_once('=')
         .ok_or_else(|| anyhow!("write a group's name and its ranks: 3=0,1"))?;
@@ -94,7 +111,7 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
             .add(name, ranks.clone())
             .map_err(|rank| anyhow!("group '{name}' lists rank {rank} twice"))?;
     }
-    let mut files = Files::read(&arguments.inputs)?;
+    let mut files = Files::read(&arguments.inputs, arguments.most_kept())?;
     let ending = match files
         .dumps
         .iter()
@@ -108,6 +125,10 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         )?,
         unread => Ending::Lacks(many(unread, "file")),
     };
+    #[cfg(feature = "eval")]
+    if matches!(ending, Ending::Compared { .. }) && across_files::severities(&files.dumps)[0] == 0 {
+        files.follow_sums(arguments, groups)?;
+    }
 
     let (dumps, color) = (&files.dumps, has_color(io::stdout()));
     match arguments.format {
@@ -160,8 +181,49 @@ fn summary(ranks: usize, comparison: &Comparison, errors: usize, warnings: usize
     )
 }
 
+impl Arguments {
+    #[cfg(feature = "eval")]
+    fn has_placements(&self) -> bool {
+        !self.placement.is_empty() || self.placements.is_some()
+    }
+
+    /// Up to how many files their graphs are kept.
+    fn most_kept(&self) -> usize {
+        #[cfg(feature = "eval")]
+        if self.has_placements() {
+            return usize::MAX;
+        }
+        crate::base::limits::FOLLOWED_RANKS * usize::from(cfg!(feature = "eval"))
+    }
+}
+
 impl Files {
-    fn read(flags: &Inputs) -> io::Result<Files> {
+    /// Unless the user has given placements, graphs that cannot be followed are no fault.
+    #[cfg(feature = "eval")]
+    fn follow_sums(&mut self, arguments: &Arguments, groups: Groups) -> anyhow::Result<()> {
+        let stating = stating::Stating {
+            placement: arguments.placement.clone(),
+            placements: arguments.placements.clone(),
+            ..Default::default()
+        };
+        let mut stated = stating.read()?;
+        if groups.highest().is_some() {
+            stated.groups = groups;
+        }
+        match super::sums::misused(std::mem::take(&mut self.kept), &stated) {
+            Ok(mut found) => {
+                found.retain(|it| self.configs[it.at.file].reports(it.finding.code()));
+                attach(&mut self.dumps, found);
+            }
+            Err(error) if arguments.has_placements() => return Err(error),
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    fn read(flags: &Inputs, most_kept: usize) -> io::Result<Files> {
+        let inputs = rank_files::discover(&flags.settings, &flags.paths)?;
+        let keeps = inputs.len() <= most_kept;
         let read = |input: &(Config, Input)| {
             let loaded = RankFile::read(input).map(|loaded| {
                 let printed = |(graph, inference)| {
@@ -176,33 +238,30 @@ impl Files {
                     loaded.checked.graphs().map(printed).collect::<Vec<_>>(),
                     loaded.config.clone(),
                     loaded.findings(),
+                    keeps.then_some(loaded),
                 )
             });
             (input.1.path().to_string_lossy().into_owned(), loaded)
         };
         let mut files = Files::default();
-        parallel::in_order(
-            &rank_files::discover(&flags.settings, &flags.paths)?,
-            &flags.work,
-            read,
-            |(path, loaded), _| {
-                let mut listed = Listed {
-                    path,
-                    graphs: Vec::new(),
-                };
-                if let Some((graphs, config, dump)) = loaded {
-                    listed.graphs = graphs;
-                    listed
-                        .graphs
-                        .iter_mut()
-                        .for_each(|graph| graph.schedule.move_to(files.dumps.len()));
-                    files.configs.push(config);
-                    files.dumps.push(dump);
-                }
-                files.listed.push(listed);
-                Ok(())
-            },
-        )?;
+        parallel::in_order(&inputs, &flags.work, read, |(path, loaded), _| {
+            let mut listed = Listed {
+                path,
+                graphs: Vec::new(),
+            };
+            if let Some((graphs, config, dump, kept)) = loaded {
+                files.kept.extend(kept);
+                listed.graphs = graphs;
+                listed
+                    .graphs
+                    .iter_mut()
+                    .for_each(|graph| graph.schedule.move_to(files.dumps.len()));
+                files.configs.push(config);
+                files.dumps.push(dump);
+            }
+            files.listed.push(listed);
+            Ok(())
+        })?;
         Ok(files)
     }
 

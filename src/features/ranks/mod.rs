@@ -8,10 +8,14 @@
 mod agreement;
 pub(crate) mod command;
 mod cycles;
+#[cfg(feature = "eval")]
+pub(crate) mod graphs;
 mod groups;
 mod numbering;
 mod schedule;
 mod stages;
+#[cfg(feature = "eval")]
+mod sums;
 mod transfers;
 
 pub(crate) use schedule::Schedule;

@@ -9,6 +9,8 @@ mod signature;
 mod subgraph;
 mod wrapped;
 
+pub(super) use self::wrapped::on_whole_bases;
+
 pub(crate) use signature::{Calls, HigherOrder};
 pub(super) use subgraph::Subgraphs;
 

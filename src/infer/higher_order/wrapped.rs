@@ -122,7 +122,11 @@ fn auto_functionalized_v2(call: &Invocation<'_>, operator: &'static Operator) ->
 }
 
 /// The wrapped call, if each tensor that it writes to is a whole base. For a view, keywords say how to make it again.
-fn on_whole_bases(node: &Node, operator: &Operator, bases: &[Arg]) -> Option<Node> {
+pub(in crate::infer) fn on_whole_bases(
+    node: &Node,
+    operator: &Operator,
+    bases: &[Arg],
+) -> Option<Node> {
     let mut inner = Node {
         args: Box::default(),
         target_span: node.args.first()?.span,

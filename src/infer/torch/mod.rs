@@ -6,6 +6,7 @@
 mod adapters;
 mod backward_nodes;
 mod batching;
+pub(super) mod bodies;
 mod compiled_autograd;
 mod expansion;
 mod formula;

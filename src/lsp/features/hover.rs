@@ -63,6 +63,11 @@ fn describe(analysis: &Analysis<'_>, site: Site<'_>, markup: &mut Markup) {
         element_bytes(site.value())
             .map(|bytes| format!("Size: {}", markup.amount(units::bytes, bytes))),
     );
+    let placed = node
+        .annotation()
+        .filter(|it| it.text().starts_with("DTensor"))
+        .and_then(|it| it.subclass());
+    facts.extend(placed.map(|(_, placements)| format!("Placements: {}", markup.code(placements))));
     facts.extend(aliases(site, markup));
     if node.target.is_call() {
         let aten = Lowered::new(site.graph, site.inference, analysis.config);

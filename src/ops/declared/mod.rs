@@ -33,6 +33,8 @@ pub(crate) struct DeclaredOperator {
     result: Option<Results>,
     collective: Option<DeclaredCollective>,
     working_memory: Option<Amount>,
+    /// The lines of a graph whose inputs are the schema's parameters.
+    pub(crate) body: Option<String>,
 }
 
 /// The names are those of the schema's parameters.

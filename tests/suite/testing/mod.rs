@@ -12,6 +12,8 @@ mod reduce;
 mod reduce_pair;
 #[cfg(feature = "eval")]
 mod same;
+#[cfg(feature = "eval")]
+mod sharded;
 mod variants;
 #[cfg(feature = "eval")]
 mod verdicts;

@@ -1,5 +1,8 @@
 //! Builds the program of two versions, and says which of its steps have to agree.
 
+mod alone;
+
+pub(crate) use self::alone::Alone;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flatten::{Attributes, Flattener, Followed, Frame, Held, Unfollowed, attribute_name};

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(super) use self::calls::reads_memory_order;
-pub(super) use self::interface::Interface;
+pub(super) use self::interface::{Alone, Interface};
 pub(super) use self::symbols::{Symbols, sizes_of};
 pub(super) use self::tokens::{Token, spell, spell_call};
 use super::Place;

@@ -8,7 +8,7 @@ use crate::engines::eval::array::{dims, sizes};
 use crate::engines::eval::error::finding_on;
 use crate::engines::eval::inputs::{Bound, retyped, takers};
 use crate::engines::eval::{Error, Runner};
-use crate::infer::{Inference, Site, infer};
+use crate::infer::{Inference, Site, infer, infer_with};
 use crate::ir::Graph;
 
 /// A graph of ATen calls whose inputs have their actual types, and what follows from those.
@@ -36,7 +36,7 @@ impl Plan {
             });
             Some(value)
         });
-        let mut inference = infer(&graph);
+        let mut inference = infer_with(&graph, &runner.config);
         if let Some(lowered) = inference.lowered(&graph) {
             (inference, graph) = (infer(&lowered), lowered);
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod flags;
 pub(crate) mod loaded;
+mod lockstep;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,16 +10,28 @@ use std::path::PathBuf;
 use self::flags::{Drawing, Machine, by_input_names, warn_of_unused};
 use self::loaded::Loaded;
 use super::report::{self, Ran};
+use crate::command::configs::Configs;
 use crate::command::flags::{Settings, TextOrJson};
+use crate::command::inputs::Input;
 use crate::command::outputs::{Kind, Overwrite};
 use crate::command::{Exit, Sink, complain, is_quiet};
 use crate::engines::eval::{Error, NamedData, Runner};
+use crate::features::ranks::command::group;
 
 /// Run a graph on given or generated inputs, and show or save its results
 #[derive(Debug, clap::Args)]
 pub(crate) struct Arguments {
-    /// A file with one graph, or - for standard input; FILE#3 picks a file's third graph
-    graph: PathBuf,
+    /// A file with one graph, or - for standard input; FILE#3 picks a file's third graph. Several are ranks, and run in lockstep
+    #[arg(value_name = "GRAPH", required = true)]
+    graphs: Vec<PathBuf>,
+
+    /// Take even one path for the graphs of several ranks: a folder, or a log of them all
+    #[arg(long)]
+    ranks: bool,
+
+    /// Say which ranks a group has, in order: tp=0,1 [default: those that name it]
+    #[arg(long, value_name = "NAME=RANKS", value_parser = group)]
+    group: Vec<(String, Vec<usize>)>,
 
     /// Then run this backward graph on what the first one saves, and add the gradients to the results
     #[arg(long, value_name = "GRAPH")]
@@ -75,7 +88,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let Arguments {
-        graph,
+        graphs,
         backward,
         save,
         format,
@@ -83,8 +96,8 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         drawing,
         ..
     } = arguments;
-    let read = [graph]
-        .into_iter()
+    let read = graphs
+        .iter()
         .chain(backward)
         .chain(&arguments.inputs)
         .chain(&settings.file.config);
@@ -99,11 +112,16 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
     let runner = runner
         .widened(arguments.fp64)
         .partitioned(arguments.partitioned);
+    let graph = match &graphs[..] {
+        [only] if !arguments.ranks && arguments.group.is_empty() => only,
+        _ => return lockstep::run(arguments, &runner, sink),
+    };
     let (first, second) = match Loaded::read_step(graph, backward.as_deref(), settings, sink)? {
         Ok(graphs) => graphs,
         Err(exit) => return Ok(exit),
     };
     let given = by_input_names(first.graph(), &drawing.load_all(&arguments.inputs)?);
+    let runner = runner.with_bodies(Configs::new(settings)?.of_input(&Input::named(graph))?);
     let generator = drawing
         .generator(graph, first.graph(), settings)?
         .given(given.clone());

@@ -15,7 +15,7 @@ use crate::output::table::table;
 pub(crate) struct Ran {
     /// The outputs, and then any gradients.
     pub(crate) results: NamedData,
-    nodes: Vec<Option<String>>,
+    pub(crate) nodes: Vec<Option<String>>,
     mutated: NamedData,
     calls: usize,
     through_cpu: OrderedMap<String, usize>,
