@@ -213,6 +213,8 @@ impl Interpreter {
             |operator: &&Operator| operator.schema.results.iter().all(|result| !result.written);
         let lookup = match operator
             .filter(keeps_operands)
+            // A body has steps, which each of its calls needs.
+            .filter(|operator| self.setting.config.body(operator).is_none())
             .filter(|_| self.is_stateless())
         {
             Some(operator) => {
