@@ -7,6 +7,7 @@ process group is fake and the graphs are traced but not run, so this needs no cl
 """
 
 import argparse
+import functools
 import multiprocessing
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -157,7 +158,7 @@ def step(kind: str, sizes: Sizes) -> torch.fx.GraphModule:
         parallelize_module(model, init_device_mesh("cpu", (sizes.ranks,)), plan(kind == "sp"), src_data_rank=None)
     weights = dict(model.named_parameters())
     held = [
-        (local(it), lambda part, it=it: like(part, it)) if batches is None else fully_sharded(batches, it)
+        (local(it), functools.partial(like, model=it)) if batches is None else fully_sharded(batches, it)
         for it in weights.values()
     ]
 
