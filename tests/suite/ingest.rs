@@ -10,8 +10,13 @@ use crate::support::{BROKEN, corpus_graphs, files_below, fxi, read};
 
 #[test]
 fn ingesting_the_projects_corpus_reproduces_it_and_twice_changes_nothing() {
-    let (scratch, mut expected) = (Scratch::empty(), contents(Path::new("corpus")));
-    expected.retain(|path, _| path.starts_with("models") || path.starts_with("canonical"));
+    let scratch = Scratch::empty();
+    let of_folder = |folder: &'static str| {
+        let files = contents(&Path::new("corpus").join(folder)).into_iter();
+        files.map(move |(path, text)| (Path::new(folder).join(path), text))
+    };
+    let expected =
+        std::collections::BTreeMap::from_iter(of_folder("models").chain(of_folder("canonical")));
     for _ in 0..2 {
         assert_eq!(
             fxi(&["ingest", "corpus/models", "--into", scratch.root()]).status,
