@@ -65,7 +65,6 @@ pub struct Object {
 }
 
 impl Arg {
-    #[cfg(feature = "eval")]
     pub(crate) const NONE: Arg = Arg {
         kind: ArgKind::None,
         span: Span::NONE,
@@ -142,7 +141,6 @@ impl Arg {
     }
 
     /// The arguments directly within this one.
-    #[cfg(feature = "eval")]
     pub(crate) fn parts_mut(&mut self) -> Vec<&mut Arg> {
         match &mut self.kind {
             ArgKind::List(items) | ArgKind::Tuple(items) => items.iter_mut().collect(),

@@ -85,7 +85,7 @@ impl Sharding<'_> {
         for (name, users) in super::joined::users(members) {
             for group in self.groups.members(&name).unwrap_or(&[users]) {
                 match group[..] {
-                    _ if group.len() == count || count % group.len() != 0 => {}
+                    _ if group.len() == count || !count.is_multiple_of(group.len()) => {}
                     [first, second, ..] if second == first + 1 => _ = inner.insert(group.len()),
                     [_, _, ..] => _ = inner.insert(count / group.len()),
                     _ => {}

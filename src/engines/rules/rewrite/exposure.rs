@@ -22,7 +22,9 @@ pub(super) struct Exposure {
 
 /// For each input and result: its strides, and for each block that it lies in, the first of them that does.
 #[derive(PartialEq)]
-pub(super) struct Outline(Vec<(Option<Vec<Dim>>, Option<Vec<usize>>)>);
+pub(super) struct Outline(Vec<Exposed>);
+
+type Exposed = (Option<Vec<Dim>>, Option<Vec<usize>>);
 
 /// The stride of an axis with one element says nothing.
 fn steps(site: Site<'_>) -> Option<Vec<Dim>> {

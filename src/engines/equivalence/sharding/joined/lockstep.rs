@@ -44,6 +44,9 @@ type GroupKey = (Arc<str>, usize);
 /// A receive that waits: its member, its step, and its place among that step's results.
 type Receiver = (usize, StepId, usize);
 
+/// What has been sent and not received, and the reverse.
+type Waiting = (VecDeque<NodeId>, VecDeque<Receiver>);
+
 #[derive(Default)]
 struct Traffic {
     /// The members that name each group.
@@ -51,7 +54,7 @@ struct Traffic {
     /// By group and member: the collectives that have not been completed, and how many members have one.
     posted: FxHashMap<GroupKey, (Vec<VecDeque<Posted>>, usize)>,
     /// By group, sender, receiver and tag.
-    letters: FxHashMap<(GroupKey, [i64; 3]), (VecDeque<NodeId>, VecDeque<Receiver>)>,
+    letters: FxHashMap<(GroupKey, [i64; 3]), Waiting>,
 }
 
 impl<'m> Member<'m> {
