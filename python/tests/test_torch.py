@@ -117,7 +117,7 @@ def test_a_graph_runs_again_on_its_saved_constants_and_inputs(tmp_path: Path, us
     with fxi.capture(tmp_path, inputs=True) as captured:
         expected = torch.compile(step, backend="inductor" if uses_inductor else captured.backend)(x)
     path = captured.graphs[0].path
-    command = [fxi.find_command(), "run", path, "--inputs", path.with_suffix(".inputs.safetensors")]
+    command: list[str | Path] = [fxi.find_command(), "run", path, "--inputs", path.with_suffix(".inputs.safetensors")]
     assert f" {int(expected)}" in subprocess.check_output(command, text=True)
 
 
