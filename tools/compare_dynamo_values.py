@@ -3,8 +3,9 @@
     python -m tools.compare_dynamo_values [--graphs FOLDER] [GLOB ...]
 
 The programs are those whose calls take several ATen calls each: `nn.MultiheadAttention` with various options and masks,
-`vmap`, Mamba, a region of autocast around the graph, and the backward passes of compiled autograd. The exit status is 1
-if a graph has a finding or an unverified node, does not run, or gives other values.
+`vmap`, Mamba, a region of autocast around the graph, the backward passes of compiled autograd, `flex_attention` with its
+gradients, and recurrent layers on packed sequences. The exit status is 1 if a graph has a finding or an unverified
+node, does not run, or gives other values.
 """
 
 # mypy: disable-error-code="import-not-found, import-untyped"
@@ -19,11 +20,16 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import torch
+from functorch.compile import make_boxed_compiler, nop
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch._dynamo.backends.common import aot_autograd
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn import functional
+from torch.nn.attention import flex_attention
 from torch.utils._pytree import tree_leaves
 
 from .models import ConvNet, Transformer
@@ -91,6 +97,53 @@ def mixture() -> Tensor:
     return y[0].mean() + a.split([2, 4], 2)[0].sum() + (z * z).sum() + rows.sum() + products.double().sum()
 
 
+def flexible(shared_heads: int, is_masked: bool, is_trained: bool) -> Program:
+    """The forward graph, or the backward one."""
+    query = torch.randn(2, 4, 6, 16, requires_grad=is_trained)
+    key, value = (torch.randn(2, 4 // shared_heads, 9, 16, requires_grad=is_trained) for _ in range(2))
+    slopes = torch.rand(4)
+    # The first query sees no key.
+    mask = flex_attention.create_block_mask(lambda _b, _h, row, column: row > column, None, None, 6, 9, "cpu")
+
+    def capped(score: Tensor, _batch: Tensor, head: Tensor, row: Tensor, column: Tensor) -> Tensor:
+        return torch.tanh(score / 2) * 2 + slopes[head] * (row - column)
+
+    def attend() -> Any:
+        return flex_attention.flex_attention(query, key, value, capped, mask if is_masked else None, enable_gqa=True)
+
+    def program(backend: Backend) -> None:
+        compiler = aot_autograd(fw_compiler=nop, bw_compiler=make_boxed_compiler(backend))
+        # PyTorch refuses gradients on the CPU only because Inductor has no kernel for them.
+        with mock.patch.object(flex_attention, "_validate_device", lambda *_: None):
+            result = torch.compile(attend, backend=compiler if is_trained else backend, fullgraph=True)()
+            if is_trained:
+                result.backward(torch.randn_like(result))
+
+    return program
+
+
+def packed(layer: Any) -> Program:
+    """Dynamo does not trace these layers."""
+    sequences = nn.utils.rnn.pack_sequence([torch.randn(length, 3) for length in (5, 3, 3, 1)])
+    stacked, is_lstm = layer.num_layers * (1 + layer.bidirectional), layer.mode == "LSTM"
+    states = [torch.randn(stacked, 4, size) for size in [layer.proj_size or 6, 6][: 1 + is_lstm]]
+    operator = getattr(torch.ops.aten, layer.mode.lower()).data
+
+    def run(data: Tensor, sizes: Tensor, *rest: Tensor) -> Any:
+        first, weights = list(rest[:2]) if is_lstm else rest[0], list(rest[len(states) :])
+        return operator(data, sizes, first, weights, layer.bias, layer.num_layers, 0.0, False, layer.bidirectional)
+
+    inputs = [sequences.data, sequences.batch_sizes, *states, *(weight.detach() for weight in layer._flat_weights)]
+
+    def program(backend: Backend) -> object:
+        module = make_fx(run, pre_dispatch=True)(*inputs)
+        module.graph.set_codegen(torch.fx.graph.CodeGen())
+        module.recompile()
+        return backend(module, inputs)(*inputs)
+
+    return program
+
+
 def programs() -> Iterator[tuple[str, Program]]:
     layers: list[dict[str, Any]] = [
         {},
@@ -116,6 +169,14 @@ def programs() -> Iterator[tuple[str, Program]]:
     yield "backward_language", backward(lambda: functional.cross_entropy(language(tokens).mT, tokens))
     yield "backward_images", backward(lambda: functional.mse_loss(net(torch.randn(2, 3, 16, 16)), torch.randn(2, 10)))
     yield "backward_mixture", backward(mixture)
+
+    for heads, is_masked, is_trained in itertools.product([1, 2], [False, True], [False, True]):
+        name = f"flex{'_grouped' * (heads > 1)}{'_masked' * is_masked}{'_backward' * is_trained}"
+        yield name, flexible(heads, is_masked, is_trained)
+    yield "packed_lstm", packed(nn.LSTM(3, 6, 2, bidirectional=True))
+    yield "packed_lstm_projected", packed(nn.LSTM(3, 6, 2, proj_size=2))
+    yield "packed_gru", packed(nn.GRU(3, 6, 2, bidirectional=True))
+    yield "packed_rnn", packed(nn.RNN(3, 6, nonlinearity="relu", bias=False))
 
 
 def with_plain_inputs(module: torch.fx.GraphModule, inputs: tuple[Any, ...]) -> list[Any]:
@@ -149,7 +210,7 @@ def capture(program: Program, graph: Path) -> list[Tensor]:
             tensors = {name: value.detach().contiguous().clone() for name, value in zip(names, plain, strict=True)}
             save_file(tensors, graph.with_suffix(".safetensors"))
             outputs = module(*plain)
-            results.extend(leaf.detach().clone() for leaf in tree_leaves(outputs))
+            results.extend(leaf.detach().clone() for leaf in tree_leaves(outputs) if leaf is not None)
             return outputs
 
         return run

@@ -177,7 +177,6 @@ impl Graph {
     }
 
     /// Makes a node run just before `next`. It keeps its id.
-    #[cfg(feature = "eval")]
     pub(crate) fn move_before(&mut self, id: NodeId, next: NodeId) {
         self.erase(id);
         let previous = self.link_before(Some(next)).replace(id);

@@ -6,6 +6,7 @@
 mod annotation;
 mod arg;
 mod comment;
+mod editing;
 pub(crate) mod fingerprint;
 mod graph;
 pub(crate) mod meta;

@@ -56,3 +56,9 @@ pub(crate) fn short_names(target: &str, is_overload: bool) -> impl Iterator<Item
         .filter(move |end| !is_overload || end.contains('.'))
         .chain(packet.into_iter().flat_map(|(packet, _)| ends(packet)))
 }
+
+/// An attribute's path without the prefix that `torch.compile`'s wrapper gives it.
+#[cfg(feature = "eval")]
+pub(crate) fn uncompiled(path: &str) -> &str {
+    path.trim_start_matches("_orig_mod.")
+}

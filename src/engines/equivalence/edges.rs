@@ -10,6 +10,7 @@ use crate::base::wording::list;
 use crate::engines::eval::{returned, value_name};
 use crate::infer::Site;
 use crate::ir::meta::{DType, StorageId, TensorType, Value};
+use crate::ir::names::uncompiled;
 use crate::ir::{NodeId, Target};
 use crate::ops::facts::effects::Copying;
 
@@ -78,7 +79,7 @@ fn owners(
         .nodes()
         .filter(|(_, node)| node.target != Target::Input)
         .filter_map(|(id, node)| {
-            let name = value_name(graph, node)?.trim_start_matches("_orig_mod.");
+            let name = uncompiled(value_name(graph, node)?);
             Some((storage(0, id)?, format!("the attribute `{name}`")))
         });
     inputs.chain(attributes).collect()

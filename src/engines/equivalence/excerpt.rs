@@ -355,7 +355,7 @@ impl Writer<'_> {
                 copies.extend(arg.into_iter().flat_map(|arg| self.copy(arg)));
             }
             self.copies.insert(id, copies);
-            if super::program::reads_memory_order(operator) {
+            if operator.reads_memory_order() {
                 self.copy(&mut node.args[0]);
             }
         }

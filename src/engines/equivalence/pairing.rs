@@ -4,6 +4,7 @@ use crate::base::diag::{Code, Severity};
 use crate::engines::eval::{NamedData, returned, returned_names};
 use crate::infer::Typed;
 use crate::ir::meta::Value;
+use crate::ir::names::uncompiled;
 use crate::ir::{Graph, Name, NodeId};
 
 /// A graph, or a forward with the backward that takes what it saves.
@@ -232,8 +233,7 @@ impl Pairing {
 
     /// The values of both sides' constants, under the names that a comparison knows them by.
     pub(crate) fn add_constants(&mut self, constants: [&NamedData; 2]) -> NamedData {
-        let [ours, mut all] =
-            constants.map(|it| it.renamed(|name| name.trim_start_matches("_orig_mod.").into()));
+        let [ours, mut all] = constants.map(|it| it.renamed(|name| uncompiled(name).into()));
         for (name, own) in ours.iter() {
             if let Some(theirs) = all.get(name).filter(|theirs| *theirs != own).cloned() {
                 self.apart.push(name.into());

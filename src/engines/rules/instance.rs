@@ -49,18 +49,10 @@ impl Sketch {
         let output = Node::new("output", Target::Output, [tuple]);
         let output = self.graph.insert(output, None);
         self.interpreter.step_alone(&self.graph, output);
-        let mut is_read = vec![false; self.graph.id_bound()];
-        let mut unread = Vec::new();
-        for id in std::iter::successors(Some(output), |&id| self.graph.previous(id)) {
-            let site = self.typed().site(id);
-            if id == output || is_read[id.index()] || !site.effects().is_none() {
-                site.operands()
-                    .for_each(|own| is_read[own.id.index()] = true);
-            } else {
-                unread.push(id);
-            }
+        let is_root = |id| id == output || !self.typed().site(id).effects().is_none();
+        for id in self.graph.unneeded(&is_root) {
+            self.graph.erase(id);
         }
-        unread.into_iter().for_each(|id| self.graph.erase(id));
         self.inputs.retain(|_, own| self.graph.contains(*own));
         Instance {
             graph: self.graph,

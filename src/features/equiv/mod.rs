@@ -23,6 +23,7 @@ use crate::engines::eval::{self, DEFAULT_SEED, Generator, NamedData, Tensor};
 use crate::features::count::{Expected, count};
 use crate::features::same::Same;
 use crate::infer::{Typed, infer_with};
+use crate::ir::names::uncompiled;
 
 /// Compares the results of two graphs, and what they write to their inputs, with the default options of [`Equiv`].
 ///
@@ -245,11 +246,7 @@ impl Equiv {
         mut pairing: Pairing,
     ) -> Option<Findings> {
         let mut given = pairing.add_constants([&a.constants, &b.constants]);
-        given.merge(
-            &self
-                .given
-                .renamed(|name| name.trim_start_matches("_orig_mod.").into()),
-        );
+        given.merge(&self.given.renamed(|name| uncompiled(name).into()));
         let same = self.same.clone().map(|same| same.equal_nan(true));
         let accepts = |ours: &Tensor, theirs: &Tensor| {
             same.iter()

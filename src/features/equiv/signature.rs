@@ -10,6 +10,7 @@ use crate::engines::eval::{Generator, NamedData};
 use crate::features::same::{Rule, Verdict};
 use crate::ir::Node;
 use crate::ir::meta::Value;
+use crate::ir::names::uncompiled;
 
 /// Parameters and tangents pair by position, and attributes by name.
 pub(super) struct Signature<'a> {
@@ -62,7 +63,7 @@ impl<'a> Signature<'a> {
             let by_bare_name = side
                 .attributes()
                 .into_iter()
-                .map(|name| (name.trim_start_matches("_orig_mod."), name));
+                .map(|name| (uncompiled(name), name));
             by_bare_name.collect::<FxHashMap<&str, &str>>()
         });
         names.extend(

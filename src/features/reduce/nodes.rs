@@ -114,12 +114,7 @@ pub(super) fn bypasses(candidate: &Candidate, id: NodeId) -> Vec<Graph> {
         .filter(|&operand| form(id).is_some() && form(operand) == form(id));
     let bypass = |stand_in| {
         let mut edited = graph.clone();
-        for (user, _) in graph.nodes() {
-            edited
-                .node_mut(user)
-                .map_operands(|operand| if operand == id { stand_in } else { operand });
-        }
-        edited.erase(id);
+        edited.bypass(id, stand_in);
         edited
     };
     // A `cat` may have thousands.

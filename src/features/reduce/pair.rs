@@ -3,11 +3,14 @@
 
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::engines::equivalence::Witness;
-use crate::engines::eval::{Data, NamedData, Runner};
+use crate::engines::eval::{NamedData, Runner, Tensor};
 use crate::infer::{Site, Typed, infer};
 use crate::ir::names::Names;
 use crate::ir::{Annotation, ArgKind, Graph, Node, NodeId, Target};
+use crate::ops::Operator;
 
 /// Past this many nodes a side, nothing more is taken out.
 const MOST_NODES: usize = 2000;
@@ -57,22 +60,26 @@ impl Pair {
             drop_idle_calls(graph);
         }
         let mut pair = Pair { graphs, inputs };
-        while pair.graphs[0].len() <= MOST_NODES && pair.take_out_shared_call(runner).is_some() {}
+        if pair.graphs[0].len() <= MOST_NODES {
+            let mut values = FxHashMap::default();
+            _ = runner.observe(&pair.graphs[0], &pair.inputs, |id, data| {
+                values.extend(data.as_tensor().map(|tensor| (id, tensor.clone())))
+            });
+            while pair.take_out_shared_call(&values).is_some() {}
+        }
         pair.drop_unused_inputs();
         pair.graphs.iter_mut().for_each(annotate);
         pair
     }
 
-    /// Makes an input of a call that both sides make on inputs alone.
-    fn take_out_shared_call(&mut self, runner: &Runner) -> Option<()> {
+    /// Makes an input of a call that both sides make on inputs alone. `values` are those of the first side.
+    fn take_out_shared_call(&mut self, values: &FxHashMap<NodeId, Tensor>) -> Option<()> {
         let [ours, theirs] = self
             .graphs
             .each_ref()
             .map(|graph| first_calls(graph, &self.graphs[0].inputs()));
-        let inference = infer(&self.graphs[0]);
-        let is_plain = |id: NodeId| {
-            inference.value(id).as_tensor().is_some() && !self.graphs[0][id].operands().is_empty()
-        };
+        let is_plain =
+            |id: NodeId| values.contains_key(&id) && !self.graphs[0][id].operands().is_empty();
         let twin = |(id, call): &(NodeId, Node)| {
             let is_same = |(_, own): &&(NodeId, Node)| {
                 (&own.target, &own.args, &own.keywords)
@@ -81,11 +88,7 @@ impl Pair {
             Some([*id, theirs.iter().find(is_same)?.0])
         };
         let ids = ours.iter().filter(|(id, _)| is_plain(*id)).find_map(twin)?;
-        let mut value = None;
-        _ = runner.observe(&self.graphs[0], &self.inputs, |id, data| {
-            value = value.take().or((id == ids[0]).then(|| data.clone()))
-        });
-        let (value, mut names) = (value.as_ref().and_then(Data::as_tensor)?, Names::default());
+        let (value, mut names) = (&values[&ids[0]], Names::default());
         for (graph, shared) in self.graphs.iter().zip(ids) {
             graph
                 .nodes()
@@ -106,7 +109,7 @@ impl Pair {
                 .find(|(_, node)| !node.target.is_input())
                 .map(|(id, _)| id);
             let added = graph.insert(input.clone(), first_call);
-            replace(graph, shared, added);
+            graph.bypass(shared, added);
         }
         Some(())
     }
@@ -171,22 +174,11 @@ fn keep_only(graph: &mut Graph, result: usize) {
     graph.node_mut(output).args = [ArgKind::Tuple([kept].into()).into()].into();
     let inference = infer(graph);
     let sites = Typed::new(graph, &inference).sites();
-    let stays = Vec::from_iter(sites.map(|site| {
-        (
-            site.id,
-            site.id == output || site.node().target.is_input() || !site.effects().is_none(),
-        )
-    }));
-    let mut is_read = vec![false; graph.id_bound()];
-    for (id, stays) in stays.into_iter().rev() {
-        match stays || is_read[id.index()] {
-            true => graph[id]
-                .operands()
-                .into_iter()
-                .for_each(|operand| is_read[operand.index()] = true),
-            false => graph.erase(id),
-        }
-    }
+    let stays = |site: &Site<'_>| {
+        site.id == output || site.node().target.is_input() || !site.effects().is_none()
+    };
+    let roots = FxHashSet::from_iter(sites.filter(stays).map(|site| site.id));
+    graph.erase_unneeded(&|id| roots.contains(&id));
 }
 
 /// Copies and views that change neither a value nor its type. Writes became such copies when the graphs were compared.
@@ -207,30 +199,17 @@ fn drop_idle_calls(graph: &mut Graph) {
             .as_node()
             .filter(|_| passes_on && site.operands().count() == 1)?;
         (form(operand)? == form(site.id)?
-            && site
-                .users()
-                .all(|user| user.effects().is_none() && !reads_strides(user)))
+            && site.users().all(|user| {
+                user.effects().is_none() && !user.operator.is_some_and(Operator::reads_memory_order)
+            }))
         .then_some((site.id, operand))
     };
     for (id, operand) in Vec::from_iter(Typed::new(graph, &inference).sites().filter_map(idle))
         .into_iter()
         .rev()
     {
-        replace(graph, id, operand);
+        graph.bypass(id, operand);
     }
-}
-
-fn reads_strides(site: Site<'_>) -> bool {
-    site.arg("storage_offset").is_some()
-}
-
-fn replace(graph: &mut Graph, old: NodeId, new: NodeId) {
-    for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
-        graph
-            .node_mut(id)
-            .map_operands(|operand| if operand == old { new } else { operand });
-    }
-    graph.erase(old);
 }
 
 fn annotate(graph: &mut Graph) {

@@ -1,12 +1,10 @@
 //! A candidate or a result as the text of a file.
 
-use rustc_hash::FxHashMap;
-
 use crate::base::redact::Redaction;
 use crate::base::wording::inert_lines;
 use crate::engines::repro::{self, UntypedInput};
 use crate::ir::names::is_identifier;
-use crate::ir::{Graph, Node, Target};
+use crate::ir::{Graph, Target};
 use crate::load::sidecar::agreement::Bindings;
 
 /// Why a graph cannot be written as a script.
@@ -31,7 +29,12 @@ pub(super) fn script(graph: &Graph, redaction: &Redaction) -> Result<String, Unw
     if !graph.subgraphs.is_empty() {
         return Err(Unwritable::Subgraphs);
     }
-    let mut graph = with_attributes_as_inputs(graph.clone());
+    // A script has no module to read from.
+    let attributes = graph
+        .nodes()
+        .filter(|(_, node)| matches!(node.target, Target::Attribute(_)));
+    let mut graph = graph.clone();
+    graph.take_as_inputs(&Vec::from_iter(attributes.map(|(id, _)| id)));
     graph.name = "Repro".into();
     let types = Vec::from_iter(
         graph
@@ -45,34 +48,4 @@ pub(super) fn script(graph: &Graph, redaction: &Redaction) -> Result<String, Unw
         &Bindings::new(&graph, None),
         redaction,
     )?))
-}
-
-/// A script has no module to read from.
-fn with_attributes_as_inputs(mut graph: Graph) -> Graph {
-    let first_call = graph
-        .nodes()
-        .find(|(_, node)| !node.target.is_input())
-        .map(|(id, _)| id);
-    let mut inputs = FxHashMap::default();
-    for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
-        if matches!(graph[id].target, Target::Attribute(_)) {
-            inputs.insert(
-                id,
-                graph.insert(
-                    Node {
-                        target: Target::Input,
-                        ..graph[id].clone()
-                    },
-                    first_call,
-                ),
-            );
-        }
-        graph
-            .node_mut(id)
-            .map_operands(|operand| inputs.get(&operand).copied().unwrap_or(operand));
-    }
-    inputs
-        .into_keys()
-        .for_each(|attribute| graph.erase(attribute));
-    graph
 }

@@ -11,6 +11,7 @@ pub use verdict::{Comparison, Cosine, Element, Rmse, Rule, Verdict, Worst};
 
 use crate::engines::eval::Tensor;
 use crate::ir::OrderedMap;
+use crate::ir::names::uncompiled;
 
 /// Compares `result` with `reference`, with the default options of [`Same`].
 ///
@@ -256,8 +257,7 @@ impl Same {
             let keys: rustc_hash::FxHashSet<&str> = members.iter().map(|(key, _)| &**key).collect();
             // A name that is there with and without the prefix keeps it, or one of the two would go unseen.
             let bare = |key: &'a str| {
-                key.strip_prefix("_orig_mod.")
-                    .filter(|bare| self.model_names && !keys.contains(bare))
+                Some(uncompiled(key)).filter(|bare| self.model_names && !keys.contains(bare))
             };
             found.extend(
                 members

@@ -34,17 +34,6 @@ pub(super) fn forward_of(joint: Typed<'_>, results: usize) -> Graph {
                 || (!has_begun && !effects.is_none()));
     }
     is_kept[output.index()] = true;
-    for id in Vec::from_iter(graph.nodes().map(|(id, _)| id))
-        .into_iter()
-        .rev()
-    {
-        match is_kept[id.index()] {
-            true => graph[id]
-                .operands()
-                .into_iter()
-                .for_each(|operand| is_kept[operand.index()] = true),
-            false => graph.erase(id),
-        }
-    }
+    graph.erase_unneeded(&|id| is_kept[id.index()]);
     graph
 }

@@ -23,9 +23,7 @@ pub(super) fn with_weights_as_inputs(dynamo: Typed<'_>) -> Option<Graph> {
     );
     let mut graph =
         (!weights.is_empty() && names.len() == weights.len()).then(|| dynamo.graph.clone())?;
-    weights
-        .iter()
-        .for_each(|&id| graph.node_mut(id).target = Target::Input);
+    graph.take_as_inputs(&weights);
     Some(graph)
 }
 

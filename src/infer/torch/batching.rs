@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::infer::{Inference, infer};
-use crate::ir::meta::TensorType;
+use crate::ir::meta::{DType, TensorType};
 use crate::ir::names::Names;
 use crate::ir::{Arg, ArgKind, Graph, Node, NodeId, Target};
 use crate::ops::Operator;
@@ -23,6 +23,10 @@ enum Batching {
     AlongDims,
     /// It is this overload, along every dimension.
     AllDimsOf(&'static str),
+    /// It makes a tensor of the sizes that are its second argument.
+    Creates,
+    /// Its second argument is a list of tensors that index the first. A third holds what is written there.
+    Indexes,
 }
 
 /// The overloads that are not covered by the tags `pointwise` and `reduction`.
@@ -72,6 +76,18 @@ const BATCHING: &[(&[&str], Batching)] = &[
         &["aten.sum.default"],
         Batching::AllDimsOf("aten.sum.dim_IntList"),
     ),
+    (
+        &[
+            "aten.new_full.default",
+            "aten.new_ones.default",
+            "aten.new_zeros.default",
+        ],
+        Batching::Creates,
+    ),
+    (
+        &["aten.index.Tensor", "aten.index_put_.default"],
+        Batching::Indexes,
+    ),
 ];
 
 impl Batching {
@@ -104,11 +120,48 @@ pub(super) fn without_vmap(graph: &Graph, names: &mut Names) -> Option<Graph> {
         graph: graph.clone(),
         names,
         levels: FxHashMap::default(),
+        sizes: FxHashMap::default(),
     };
     for (id, node) in graph.nodes() {
         batcher.visit(id, node)?;
     }
     Some(batcher.graph)
+}
+
+/// The operands of `x[index]`, if the index is a tensor of rank 0. That is a `select`, which takes only one index.
+fn selected_by_tensor(node: &Node, types: &Inference) -> Option<(NodeId, NodeId)> {
+    let [tensor, dim, index] = &node.args[..] else {
+        return None;
+    };
+    let index = index
+        .as_node()
+        .filter(|&id| types.value(id).as_tensor().is_some())?;
+    (node.target.overload() == Some("aten.select.int") && dim.as_int() == Some(0))
+        .then_some((tensor.as_node()?, index))
+}
+
+/// Writes `x[i, j]` as one lookup, so that a subgraph of `flex_attention` can run on all positions at once.
+pub(super) fn select_by_lookup(graph: &mut Graph) {
+    let (types, mut lookups) = (
+        infer(graph),
+        FxHashMap::<NodeId, (NodeId, Vec<NodeId>)>::default(),
+    );
+    for id in Vec::from_iter(graph.nodes().map(|(id, _)| id)) {
+        if let Some((tensor, index)) = selected_by_tensor(&graph[id], &types) {
+            let (table, mut indices) = lookups
+                .get(&tensor)
+                .cloned()
+                .unwrap_or((tensor, Vec::new()));
+            indices.push(index);
+            let node = graph.node_mut(id);
+            (node.target, node.args) = (
+                call_of("aten.index.Tensor"),
+                [table.into(), indices.clone().into()].into(),
+            );
+            lookups.insert(id, (table, indices));
+        }
+    }
+    graph.erase_unneeded(&|id| !lookups.contains_key(&id));
 }
 
 fn function_name(node: &Node) -> Option<&str> {
@@ -148,6 +201,8 @@ struct Batcher<'a> {
     names: &'a mut Names,
     /// For each batched value, its levels in rising order.
     levels: FxHashMap<NodeId, Vec<i64>>,
+    /// The size of the batch at each level, if it is a number.
+    sizes: FxHashMap<i64, Option<i64>>,
 }
 
 impl Batcher<'_> {
@@ -214,6 +269,9 @@ impl Batcher<'_> {
                 (levels.len() as i64).into(),
             ],
         );
+        let shape = self.item(tensor.as_node()?)?.shape();
+        let size = shape.get(dim.as_int()?.checked_rem_euclid(shape.len() as i64)? as usize)?;
+        self.sizes.insert(level, size.as_int());
         levels.push(level);
         Some(())
     }
@@ -258,7 +316,22 @@ impl Batcher<'_> {
         let is_only_first = operands
             .iter()
             .all(|&operand| operand == first || !self.levels.contains_key(&operand));
+        if !is_only_first && let Some((tensor, index)) = selected_by_tensor(node, &self.items) {
+            self.replace(id, "aten.index.Tensor", [tensor.into(), vec![index].into()]);
+            return self.index(id, levels);
+        }
         match Batching::of(operator)? {
+            Batching::Creates if is_only_first => {
+                let leading = levels.iter().map(|level| self.sizes[level].map(Arg::from));
+                let mut sizes = leading.collect::<Option<Vec<_>>>()?;
+                let node = self.graph.node_mut(id);
+                let by_keyword = node.keywords.get_mut("size").map(|own| &mut own.value);
+                let given = node.args.get_mut(1).or(by_keyword)?;
+                sizes.extend_from_slice(given.items()?);
+                *given = sizes.into();
+                Some(())
+            }
+            Batching::Indexes => self.index(id, levels),
             Batching::Broadcasts => self.align(id, node, levels),
             Batching::Matrices => {
                 operands
@@ -289,7 +362,7 @@ impl Batcher<'_> {
                     self.item(first)?.rank(),
                 )
             }
-            Batching::AlongDims | Batching::AllDimsOf(_) => None,
+            Batching::AlongDims | Batching::AllDimsOf(_) | Batching::Creates => None,
         }
     }
 
@@ -298,8 +371,7 @@ impl Batcher<'_> {
         let (result, mut aligned) = (self.item(id)?.clone(), FxHashMap::default());
         let operands = node.operands();
         for &operand in &operands {
-            let own = self.levels_of(operand);
-            if own.is_empty() || aligned.contains_key(&operand) {
+            if !self.levels.contains_key(&operand) || aligned.contains_key(&operand) {
                 continue;
             }
             let item = self.item(operand)?;
@@ -315,22 +387,65 @@ impl Batcher<'_> {
             {
                 return None;
             }
-            let missing = (0..levels.len()).filter(|&place| !own.contains(&levels[place]));
-            let places: Vec<usize> = missing
-                .chain((item.rank()..result.rank()).map(|_| levels.len()))
-                .collect();
-            let widened = places.into_iter().fold(operand, |tensor, place| {
-                self.step(
-                    id,
-                    "aten.unsqueeze.default",
-                    [tensor.into(), (place as i64).into()],
-                )
-            });
-            aligned.insert(operand, widened);
+            aligned.insert(operand, self.widened(id, operand, levels, result.rank())?);
         }
         self.graph
             .node_mut(id)
             .map_operands(|operand| aligned.get(&operand).copied().unwrap_or(operand));
+        Some(())
+    }
+
+    /// A batched operand of the node `id` with a dimension for each of `levels`, and then `rank` more.
+    fn widened(
+        &mut self,
+        id: NodeId,
+        operand: NodeId,
+        levels: &[i64],
+        rank: usize,
+    ) -> Option<NodeId> {
+        let own = self.levels_of(operand);
+        if own.is_empty() {
+            return Some(operand);
+        }
+        let missing = (0..levels.len()).filter(|&place| !own.contains(&levels[place]));
+        let places = missing.chain((self.item(operand)?.rank()..rank).map(|_| levels.len()));
+        Some(places.fold(operand, |tensor, place| {
+            self.step(
+                id,
+                "aten.unsqueeze.default",
+                [tensor.into(), (place as i64).into()],
+            )
+        }))
+    }
+
+    /// Each item indexes its own part of the batch, so the batch's dimensions are indexed by their own positions.
+    fn index(&mut self, id: NodeId, levels: &[i64]) -> Option<()> {
+        let mut args = self.graph[id].args.to_vec();
+        let indexed = args.first()?.as_node()?;
+        let given = args.get(1)?.items()?.iter().map(Arg::as_node);
+        let given = given.collect::<Option<Vec<_>>>()?;
+        let is_position = |ty: &&TensorType| matches!(ty.dtype, DType::I32 | DType::I64);
+        let ranks = given
+            .iter()
+            .map(|&own| Some(self.item(own).filter(is_position)?.rank()));
+        let rank = ranks.collect::<Option<Vec<_>>>()?.into_iter().max()?;
+        let (own, mut indices) = (self.levels_of(indexed), Vec::new());
+        for (place, level) in levels.iter().enumerate().filter(|(_, it)| own.contains(it)) {
+            let mut shape = vec![1; levels.len() + rank];
+            shape[place] = self.sizes[level]?;
+            let positions = self.step(id, "aten.arange.default", [shape[place].into()]);
+            indices.push(self.step(id, "aten.view.default", [positions.into(), shape.into()]));
+        }
+        for &index in &given {
+            indices.push(self.widened(id, index, levels, rank)?);
+        }
+        args[1] = indices.into();
+        if let Some(values) = args.get_mut(2) {
+            let rest = self.item(indexed)?.rank().checked_sub(given.len())?;
+            let written = values.as_node().filter(|_| own == levels)?;
+            *values = self.widened(id, written, levels, rank + rest)?.into();
+        }
+        self.graph.node_mut(id).args = args.into();
         Some(())
     }
 

@@ -1,9 +1,10 @@
 //! A graph with the ATen calls in place of its Python-level ones.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Steps, batching};
 use crate::infer::Inference;
+use crate::infer::higher_order::HigherOrder;
 use crate::ir::names::Names;
 use crate::ir::{Arg, Graph, Node, NodeId, Target};
 
@@ -36,12 +37,23 @@ impl Inference {
             inline(&mut lowered, id, steps, &mut names);
         }
         lowered = batching::without_vmap(&lowered, &mut names).unwrap_or(lowered);
+        let attentions = graph.nodes().map(|(_, node)| node);
+        let attentions = attentions
+            .filter(|node| HigherOrder::of(&node.target) == Some(HigherOrder::FlexAttention));
+        let of_scores = FxHashSet::from_iter(
+            attentions
+                .flat_map(Node::operands)
+                .filter_map(|id| graph[id].target.member()),
+        );
         for (name, subgraph) in &mut lowered.subgraphs {
             if let Some(own) = self
                 .subgraph(name)
                 .and_then(|inference| inference.lowered(subgraph))
             {
                 *subgraph = own;
+                if of_scores.contains(&**name) {
+                    batching::select_by_lookup(subgraph);
+                }
             }
         }
         Some(lowered)

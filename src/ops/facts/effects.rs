@@ -106,6 +106,12 @@ impl Operator {
         })
     }
 
+    /// Whether a call addresses its operand's storage, as `as_strided` does, so that the layout decides its values.
+    #[cfg(feature = "eval")]
+    pub(crate) fn reads_memory_order(&self) -> bool {
+        self.schema.position("storage_offset").is_some() && self.schema.position("stride").is_some()
+    }
+
     /// The parameters whose memory a result may share, by the schema's alias sets.
     pub(crate) fn aliased(&self) -> impl Iterator<Item = usize> {
         // These return their operand when they have nothing to do, and their schemas do not say so.

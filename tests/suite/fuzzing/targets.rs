@@ -17,7 +17,7 @@ pub struct Target {
     commands: &'static [&'static str],
 }
 
-pub const TARGETS: [Target; 9] = [
+pub const TARGETS: [Target; 10] = [
     Target {
         name: "graph",
         folder: "corpus/distributed/hang",
@@ -50,6 +50,17 @@ pub const TARGETS: [Target; 9] = [
             "infer missing_transpose.py",
             "list missing_transpose.py",
             "split missing_transpose.py --out graphs --force",
+        ],
+    },
+    Target {
+        name: "wrapped",
+        folder: "tests/fixtures/fuzz/wrapped",
+        fuzzed: &["labelled.log"],
+        samples: &[("tests/fixtures/fuzz/wrapped", "log")],
+        commands: &[
+            "check labelled.log",
+            "list labelled.log",
+            "split labelled.log --out graphs --force",
         ],
     },
     Target {
@@ -104,7 +115,11 @@ pub const TARGETS: [Target; 9] = [
         folder: "tests/fixtures/fuzz/rules",
         fuzzed: &["rules.py"],
         samples: &[("examples/rules", "py")],
-        commands: &["find graph.py --pattern rules.py"],
+        commands: &[
+            "find graph.py --pattern rules.py",
+            #[cfg(feature = "eval")]
+            "rewrite graph.py --rules rules.py",
+        ],
     },
     Target {
         name: "plan",

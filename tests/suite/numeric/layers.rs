@@ -141,3 +141,37 @@ fn a_score_function_that_would_mix_the_scores_is_refused() {
         "{error}"
     );
 }
+
+#[test]
+fn a_score_function_of_dynamos_may_index_what_it_captures() {
+    assert_halves_agree(&FLEX.replace("torch.ops.aten.index.Tensor(bias, [m, n])", "bias[(m, n)]"));
+}
+
+/// This is how `flex_attention` makes its lists of blocks.
+#[test]
+fn each_item_of_a_vmap_indexes_its_own_tensor() {
+    assert_halves_agree(&text(
+        "x: 'f32[3, 4]', table: 'f32[4]'",
+        &[
+            "order = torch.argsort(x)",
+            "first = order[(slice(None), slice(2))]",
+            "row = torch._functorch.predispatch._add_batch_dim(x, 0, 1)",
+            "at = torch._functorch.predispatch._add_batch_dim(first, 0, 1)",
+            "marks = row.new_zeros(4)",
+            "one = marks.new_ones(())",
+            "marks[at] = one;  setitem = marks",
+            "least = at[0]",
+            "own = row[least]",
+            "shared = table[least]",
+            "a = torch._functorch.predispatch._remove_batch_dim(marks, 1, 3, 0)",
+            "b = torch._functorch.predispatch._remove_batch_dim(own, 1, 3, 0)",
+            "c = torch._functorch.predispatch._remove_batch_dim(shared, 1, 3, 0)",
+            "zeros = torch.zeros_like(x)",
+            "a_1 = zeros.scatter(1, first, 1.0)",
+            "b_1 = x.amin(1)",
+            "places = x.argmin(1)",
+            "c_1 = table[places]",
+            "return (a, b, c, a_1, b_1, c_1)",
+        ],
+    ));
+}

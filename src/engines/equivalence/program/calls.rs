@@ -39,12 +39,6 @@ pub(crate) const EMPTIES: [&str; 6] = [
 
 const FUNCTIONAL_BATCH_NORM: &str = "aten._native_batch_norm_legit_functional.default";
 
-/// In a program, such a call takes its first operand to be contiguous.
-pub(crate) fn reads_memory_order(operator: &Operator) -> bool {
-    operator.schema.position("storage_offset").is_some()
-        && operator.schema.position("stride").is_some()
-}
-
 pub(super) fn named<'h>(
     operator: &Operator,
     arguments: &'h [Held],
@@ -92,7 +86,8 @@ impl Flattener<'_, '_> {
             let call = self.step(node, Some(operator), value, kind);
             return Ok(self.results_of(call));
         }
-        if reads_memory_order(operator) {
+        // In a program, such a call takes its first operand to be contiguous.
+        if operator.reads_memory_order() {
             let own = arguments[0]
                 .alias()
                 .map(|alias| self.program.value(self.memory.first(alias)));

@@ -13,6 +13,7 @@ use crate::engines::equivalence::{Place, Side};
 use crate::engines::eval::value_name;
 use crate::infer::{Site, Status, Typed, switches_autocast};
 use crate::ir::meta::Value;
+use crate::ir::names::uncompiled;
 use crate::ir::{Arg, Graph, Name, Node, NodeId, OrderedMap, Target};
 use crate::ops::Operator;
 
@@ -118,7 +119,7 @@ impl Frame<'_, '_> {
 /// The name under which an attribute pairs with the other graph's.
 pub(super) fn attribute_name(graph: &Graph, node: &Node) -> Option<Name> {
     let name = value_name(graph, node).filter(|_| node.target != Target::Input)?;
-    Some(name.trim_start_matches("_orig_mod.").into())
+    Some(uncompiled(name).into())
 }
 
 /// Whether the compiler made the attribute up. It then holds one value, where a weight may hold any.

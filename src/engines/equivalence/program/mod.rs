@@ -19,7 +19,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use self::calls::reads_memory_order;
 pub(super) use self::interface::{Alone, Interface};
 pub(super) use self::symbols::{Symbols, sizes_of};
 pub(super) use self::tokens::{Token, spell, spell_call};

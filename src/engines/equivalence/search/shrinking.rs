@@ -77,7 +77,7 @@ impl Subjects {
     pub(crate) fn shrunk(&self, work: u64, mut tries: usize) -> Option<Subjects> {
         let reads_memory = |site: Site<'_>| {
             site.operator
-                .is_some_and(crate::engines::equivalence::program::reads_memory_order)
+                .is_some_and(crate::ops::Operator::reads_memory_order)
         };
         if self.has_bodies() || self.sites().any(reads_memory) {
             return None;

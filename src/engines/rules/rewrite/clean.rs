@@ -85,17 +85,10 @@ impl Rewriting<'_> {
 }
 
 fn dead(typed: Typed<'_>) -> Edit {
+    let is_idle = |site: Site<'_>| is_pure(site) || site.node().target == Target::Alias;
     let mut edit = Edit::default();
-    for site in Vec::from_iter(typed.sites()).into_iter().rev() {
-        let is_idle = is_pure(site) || site.node().target == Target::Alias;
-        if is_idle
-            && site
-                .users()
-                .all(|reader| edit.removable.contains(&reader.id))
-        {
-            edit.removable.insert(site.id);
-        }
-    }
+    edit.removable
+        .extend(typed.graph.unneeded(&|id| !is_idle(typed.site(id))));
     edit
 }
 

@@ -93,16 +93,7 @@ impl Edit {
                 stale.extend(node.annotation.take().map(|_| id));
             }
         }
-        let mut is_read = vec![false; graph.id_bound()];
-        for id in ids.into_iter().rev() {
-            match is_read[id.index()] || !self.removable.contains(&id) {
-                true => graph[id]
-                    .operands()
-                    .iter()
-                    .for_each(|operand| is_read[operand.index()] = true),
-                false => graph.erase(id),
-            }
-        }
+        graph.erase_unneeded(&|id| !self.removable.contains(&id));
         stale.retain(|&id| graph.contains(id));
         stale
     }
