@@ -148,7 +148,7 @@ fn the_commands_that_the_docs_show_print_what_they_say() {
         [
             "docs/guide/run",
             "docs/guide/rules",
-            "docs/guide/compare",
+            "docs/guide/equivalence",
             "docs/reference/operators",
         ]
         .iter()
