@@ -5,5 +5,6 @@ pub(crate) mod atomic;
 pub(crate) mod diag;
 pub(crate) mod intern;
 pub(crate) mod limits;
+pub(crate) mod overlap;
 pub(crate) mod redact;
 pub(crate) mod wording;

@@ -10,7 +10,7 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use super::flags::Work;
 use super::is_quiet;
-use crate::base::limits;
+use crate::base::{limits, overlap};
 
 /// A run shorter than this never shows its progress bar.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -57,6 +57,7 @@ fn by_number(
         .or_else(|| std::thread::available_parallelism().ok())
         .map_or(1, NonZeroUsize::get);
     let threads = jobs.min(count).min(limits::THREADS);
+    overlap::set_spare_cores(jobs - threads);
     if threads <= 1 {
         return (0..count).try_for_each(|index| {
             make(index);
@@ -65,7 +66,7 @@ fn by_number(
     }
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
-        .stack_size(8 << 20)
+        .stack_size(limits::STACK_BYTES)
         .build()
         .map_err(io::Error::other)?;
     pool.in_place_scope(|scope| {

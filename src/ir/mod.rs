@@ -5,6 +5,7 @@
 
 mod annotation;
 mod arg;
+mod arguments;
 mod comment;
 mod editing;
 pub(crate) mod fingerprint;
@@ -23,15 +24,15 @@ pub(crate) mod units;
 pub use annotation::Annotation;
 pub(crate) use annotation::split_subclass;
 pub use arg::{Arg, ArgKind, Object};
+pub(crate) use arguments::{Args, Keyword, Keywords};
 pub(crate) use comment::Comment;
 pub use graph::Graph;
-pub(crate) use node::{Keyword, Keywords};
 pub use node::{Node, NodeId, Target};
 pub use operator::PythonOperator;
 pub(crate) use printing::{Lifted, Printing, Store};
 
-/// A name that the nodes of a graph share.
-pub(crate) type Name = std::sync::Arc<str>;
+/// A short name takes no memory beside its own.
+pub(crate) type Name = smol_str::SmolStr;
 
 /// A map that keeps its order, so that nothing printed depends on hashing.
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::meta::Value;
-use super::{Annotation, Arg, Comment, Name, OrderedMap, PythonOperator};
+use super::{Annotation, Arg, Args, Comment, Keywords, Name, PythonOperator};
 use crate::base::diag::{Origin, Span};
 
 /// Names a node within its graph. It stays valid while the graph is edited, until that node is erased.
@@ -112,27 +112,12 @@ impl fmt::Display for Target {
     }
 }
 
-/// A keyword argument's value, and where its name is written.
-#[derive(Clone, Debug)]
-pub(crate) struct Keyword {
-    pub(crate) name_span: Span,
-    pub(crate) value: Arg,
-}
-
-impl PartialEq for Keyword {
-    fn eq(&self, other: &Keyword) -> bool {
-        self.value == other.value
-    }
-}
-
-pub(crate) type Keywords = OrderedMap<Name, Keyword>;
-
 /// An input, a call or the output of a graph.
 #[derive(Clone, Debug)]
 pub struct Node {
     pub(crate) name: Name,
     pub(crate) target: Target,
-    pub(crate) args: Box<[Arg]>,
+    pub(crate) args: Args,
     pub(crate) keywords: Keywords,
     pub(crate) annotation: Option<Arc<Annotation>>,
     pub(crate) comment: Option<Arc<Comment>>,
@@ -143,7 +128,7 @@ pub struct Node {
 }
 
 impl Node {
-    pub(crate) fn new(name: impl Into<Name>, target: Target, args: impl Into<Box<[Arg]>>) -> Node {
+    pub(crate) fn new(name: impl Into<Name>, target: Target, args: impl Into<Args>) -> Node {
         Node {
             name: name.into(),
             target,

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::compilations::NotSelected;
 use super::edge_dialect;
 use super::pairing::Pairing;
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Code, Diagnostic, Severity, Span};
 use crate::base::limits;
 use crate::base::wording::cause;
@@ -119,7 +120,7 @@ pub(super) fn check_piece(
     let ignores = ignore_comments(source);
     findings
         .retain(|finding| config.reports(finding.code()) && !is_ignored(finding, &ignores, source));
-    findings.sort_by_key(order);
+    findings.arrange_by(order);
     let mut reported = FxHashSet::default();
     findings.retain(|finding| {
         !is_reported_once(finding) || reported.insert(finding.message().to_owned())
@@ -284,8 +285,8 @@ impl Checked {
     /// Lists findings that have been counted.
     pub(crate) fn list(&mut self, findings: Vec<Diagnostic>) {
         self.diagnostics.extend(findings);
-        self.diagnostics.sort_by_key(Diagnostic::severity);
+        self.diagnostics.arrange_by(Diagnostic::severity);
         self.diagnostics.truncate(limits::FINDINGS);
-        self.diagnostics.sort_by_key(order);
+        self.diagnostics.arrange_by(order);
     }
 }

@@ -35,7 +35,7 @@ pub(super) fn resolve(graph: &mut Graph, config: &Config) {
         Some((id, known.entry(spelt).or_insert_with(full_name).clone()?))
     });
     for (id, name) in resolved.collect::<Vec<(NodeId, Name)>>() {
-        graph.node_mut(id).target = Target::Function(name);
+        graph.node_mut(id).target = Target::Function(name.into());
     }
     graph
         .subgraphs

@@ -20,6 +20,7 @@ use self::check::{Checked, check_parsed, check_piece, is_about_reading};
 use self::digest::Digest;
 use self::pairing::Pairing;
 use crate::base::diag::{Code, Diagnostic};
+use crate::base::overlap::overlapped;
 use crate::base::wording::count;
 use crate::config::Config;
 use crate::ir::Store;
@@ -70,21 +71,25 @@ impl Dump<'_> {
         if self.selected.is_some() || !config.input_types.is_empty() {
             return self.check(config);
         }
-        let (mut pieces, mut digest) = (
-            pieces(self.reader, self.path, None)?.peekable(),
-            Digest::default(),
-        );
-        let (mut pairing, mut seen) = (Pairing::default(), 0);
-        while let Some(source) = pieces.next().transpose()? {
-            let parsed = parse_at(&source, self.path, seen + 1);
-            seen += parsed.graphs.len();
-            let checked = check_piece(&source, parsed, config, &mut pairing);
-            if source.is_thinned() || (pieces.peek().is_none() && digest.is_empty()) {
-                return Ok((source, checked));
+        let (path, mut pairing) = (self.path, Pairing::default());
+        let mut pieces = pieces(self.reader, path, None)?.peekable();
+        let first = pieces.next().transpose()?.unwrap_or_default();
+        let is_alone = pieces.peek().is_none();
+        let (mut digest, mut seen) = (Digest::default(), 0);
+        let mut pieces = std::iter::once(Ok(first)).chain(pieces);
+        overlapped(!is_alone, &mut pieces, |pieces| {
+            let mut pieces = pieces.peekable();
+            while let Some(source) = pieces.next().transpose()? {
+                let parsed = parse_at(&source, path, seen + 1);
+                seen += parsed.graphs.len();
+                let checked = check_piece(&source, parsed, config, &mut pairing);
+                if source.is_thinned() || (digest.is_empty() && pieces.peek().is_none()) {
+                    return Ok((source, checked));
+                }
+                digest.add(&source, checked);
             }
-            digest.add(&source, checked);
-        }
-        Ok(digest.finish())
+            Ok(digest.finish())
+        })
     }
 
     /// Visits the pieces that hold wanted graphs, each with the number of its first. Returns how many graphs were seen.

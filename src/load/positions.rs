@@ -1,6 +1,7 @@
 //! Finds the node at a place in the text.
 
 use super::check::Checked;
+use crate::base::arrange::Arrange;
 use crate::base::diag::Span;
 use crate::infer::{Inference, Site, Typed};
 use crate::ir::{Graph, Node};
@@ -43,7 +44,7 @@ impl<'a> Places<'a> {
                 }),
             );
         }
-        places.sort_by_key(|&(start, _)| start);
+        places.arrange_by(|&(start, _)| start);
         Places(places)
     }
 

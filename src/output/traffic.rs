@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::figures::{Figure, Figures, scope_name, short_path};
 use super::table::table;
+use crate::base::arrange::Arrange;
 use crate::base::wording::count;
 use crate::engines::cost::exchanges::{Tally, Traffic};
 use crate::engines::cost::magnitude;
@@ -32,7 +33,7 @@ pub(crate) fn traffic_tables(traffic: &Traffic, top: usize) -> Vec<String> {
     let list = |heading, tallies: &OrderedMap<String, Tally>, name: &dyn Fn(&str) -> String| {
         let mut rows: Vec<(&String, &Tally)> = tallies.iter().collect();
         if rows.len() > top {
-            rows.sort_by_key(|(_, tally)| {
+            rows.arrange_by(|(_, tally)| {
                 std::cmp::Reverse((magnitude(tally.sent), magnitude(tally.bytes)))
             });
         }

@@ -4,7 +4,7 @@ use super::grammar::{Rule, Token, Tokens};
 use super::literal;
 use super::lowering::Lowering;
 use crate::base::diag::{Code, Diagnostic};
-use crate::ir::{Arg, ArgKind, Keyword, Keywords, Object};
+use crate::ir::{Arg, ArgKind, Args, Keyword, Keywords, Object};
 
 /// What may follow the first token of a value.
 pub(super) const TRAILERS: &[Rule] = &[Rule::call, Rule::subscript, Rule::attribute];
@@ -40,8 +40,8 @@ impl<'a> Lowering<'_, 'a> {
         let (args, keywords) = self.call_arguments(trailer, None)?;
         let kind = literal::constructed(constructor, &args, &keywords).unwrap_or_else(|| {
             ArgKind::Object(Box::new(Object {
-                constructor: self.shared.name(constructor),
-                args,
+                constructor: constructor.into(),
+                args: args.into(),
                 keywords,
             }))
         });
@@ -113,13 +113,10 @@ impl<'a> Lowering<'_, 'a> {
         &mut self,
         call: Token<'_>,
         receiver: Option<Arg>,
-    ) -> Result<(Box<[Arg]>, Keywords), Diagnostic> {
+    ) -> Result<(Args, Keywords), Diagnostic> {
         let mut tokens = Tokens::inside(call);
-        let (mut args, mut keywords) = (
-            Vec::with_capacity(tokens.clone().count()),
-            Keywords::default(),
-        );
-        args.extend(receiver);
+        let (mut args, mut keywords) = (Args::default(), Keywords::default());
+        receiver.into_iter().for_each(|own| args.push(own));
         while let Some(head) = tokens.next() {
             let span = self.span(&head);
             let error = |message: String, label: &str| {
@@ -139,7 +136,7 @@ impl<'a> Lowering<'_, 'a> {
                     name_span: span,
                     value: self.next_argument(&mut tokens)?,
                 };
-                if keywords.insert(self.shared.name(name), keyword).is_some() {
+                if keywords.insert(name.into(), keyword).is_some() {
                     return error(
                         format!("the keyword `{name}` is given twice"),
                         "given again here",
@@ -154,6 +151,6 @@ impl<'a> Lowering<'_, 'a> {
                 );
             }
         }
-        Ok((args.into(), keywords))
+        Ok((args, keywords))
     }
 }

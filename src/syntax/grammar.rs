@@ -3,8 +3,8 @@
 //! A dump says the same few things over and over, with other names and numbers. So the grammar is given
 //! each line's [`Skeleton`], once, and the tokens that it finds there serve every line that has it.
 
+use std::borrow::Cow;
 use std::ops::Range;
-use std::rc::Rc;
 
 use pest::Parser;
 use pest::error::Error;
@@ -65,6 +65,22 @@ impl Tree {
     }
 }
 
+/// The tokens of a run of lines.
+#[derive(Default)]
+pub(super) struct Forest {
+    entries: Vec<Entry>,
+    /// By line: its entries, if it has any.
+    lines: Vec<Option<Range<usize>>>,
+}
+
+impl Forest {
+    /// `None` for a line that is best parsed as it is: a long one, or a broken one, whose error is to name its own words.
+    pub(super) fn tokens<'a>(&'a self, line: usize, code: &'a str) -> Option<Tokens<'a>> {
+        let entries = &self.entries[self.lines[line].clone()?];
+        Some(Tokens { entries, code })
+    }
+}
+
 /// Whether all of `code` is one token of this rule.
 pub(super) fn is_whole(rule: Rule, code: &str) -> bool {
     Statements::parse(rule, code).is_ok_and(|parsed| parsed.as_str() == code)
@@ -74,41 +90,72 @@ pub(super) fn is_whole(rule: Rule, code: &str) -> bool {
 #[derive(Default)]
 pub(super) struct LineParser {
     skeleton: Skeleton,
-    seen: FxHashMap<Box<[u8]>, Rc<[Entry]>>,
+    seen: FxHashMap<Box<[u8]>, Box<[Entry]>>,
 }
 
 impl LineParser {
     /// Past this many skeletons the text does not repeat itself, and they are forgotten.
     const REMEMBERED: usize = 4096;
 
-    pub(super) fn parse(&mut self, code: &str) -> Result<Tree, Box<Error<Rule>>> {
-        let Some(entries) = self.entries_of_skeleton(code) else {
-            return Tree::parse(Rule::line, code);
-        };
-        let place = |entry: &Entry| Entry {
-            start: self.skeleton.source(entry.start),
-            end: self.skeleton.source(entry.end),
-            ..*entry
-        };
-        Ok(Tree(entries.iter().map(place).collect()))
+    pub(super) fn lines<'a>(
+        &mut self,
+        lines: impl ExactSizeIterator<Item = Cow<'a, str>>,
+    ) -> Forest {
+        let mut entries = Vec::with_capacity(12 * lines.len());
+        let lines = lines.map(|code| {
+            let start = entries.len();
+            self.add(Rule::line, &code, 0, &mut entries)?;
+            Some(start + 1..entries.len())
+        });
+        let lines = lines.collect();
+        Forest { entries, lines }
     }
 
-    /// `None` for a line that is best parsed as it is: a long one, or a broken one, whose error is to name its own words.
-    fn entries_of_skeleton(&mut self, code: &str) -> Option<Rc<[Entry]>> {
+    /// A header as FX prints it, whose thousands of parameters have one skeleton.
+    pub(super) fn header(&mut self, code: &str) -> Forest {
+        const OPENING: &str = "def forward(self, ";
+        let mut entries = Vec::new();
+        let mut read = || {
+            let parameters = code.strip_prefix(OPENING)?.strip_suffix("):")?;
+            let ends =
+                memchr::memmem::find_iter(parameters.as_bytes(), "\", ").map(|quote| quote + 1);
+            ends.chain([parameters.len()]).try_fold(0, |start, end| {
+                self.add(
+                    Rule::parameter,
+                    &parameters[start..end],
+                    OPENING.len() + start,
+                    &mut entries,
+                )?;
+                Some(end + ", ".len())
+            })
+        };
+        let lines = vec![read().map(|_| 0..entries.len())];
+        Forest { entries, lines }
+    }
+
+    /// Adds the tokens of `code`, which starts at `offset`, if all of it is one `rule`.
+    fn add(&mut self, rule: Rule, code: &str, offset: usize, found: &mut Vec<Entry>) -> Option<()> {
         let skeleton = self.skeleton.of(code)?;
-        if let Some(known) = self.seen.get(skeleton) {
-            return Some(known.clone());
-        }
-        if self.seen.len() == Self::REMEMBERED {
-            self.seen.clear();
-        }
-        let found = entries(Rule::line, str::from_utf8(skeleton).ok()?).ok()?;
-        Some(
-            self.seen
-                .entry(skeleton.into())
-                .or_insert(found.into())
-                .clone(),
-        )
+        let known = match self.seen.get(skeleton) {
+            Some(known) if known[0].rule == rule => known,
+            _ => {
+                if self.seen.len() == Self::REMEMBERED {
+                    self.seen.clear();
+                }
+                let parsed = entries(rule, str::from_utf8(skeleton).ok()?).ok();
+                let parsed = parsed.filter(|own| own[0].end as usize == skeleton.len())?;
+                self.seen
+                    .entry(skeleton.into())
+                    .insert_entry(parsed.into())
+                    .into_mut()
+            }
+        };
+        found.extend(known.iter().map(|entry| Entry {
+            start: self.skeleton.source(entry.start) + offset as u32,
+            end: self.skeleton.source(entry.end) + offset as u32,
+            ..*entry
+        }));
+        Some(())
     }
 }
 
@@ -225,7 +272,24 @@ mod tests {
             pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 1..5),
         ) {
             let code = frame.replace('@', &pieces.concat());
-            prop_assert_eq!(LineParser::default().parse(&code).ok(), Tree::parse(Rule::line, &code).ok(), "{}", code);
+            let forest = LineParser::default().lines([Cow::from(&code)].into_iter());
+            let (quick, whole) = (forest.tokens(0, &code), Tree::parse(Rule::line, &code).ok());
+            if quick.is_some() || !code.contains('\\') {
+                prop_assert_eq!(quick.map(|own| own.entries), whole.as_ref().map(|own| own.tokens(&code).entries), "{}", code);
+            }
+        }
+
+        #[test]
+        fn a_header_has_the_tokens_of_its_parameters(
+            frame in prop::sample::select(&["x: \"@\", y: \"f32[4]\"", "x: \"\", @: \"\"", "x: \"\", y = \"@\", z", "x: \"\", @"][..]),
+            pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..3),
+        ) {
+            let code = format!("def forward(self, {}):", frame.replace('@', &pieces.concat()));
+            if let Some(quick) = LineParser::default().header(&code).tokens(0, &code) {
+                let whole = Tree::parse(Rule::header, &code).unwrap();
+                let parameters = whole.tokens(&code).skip(1).filter(|own| own.as_rule() == Rule::parameter);
+                prop_assert_eq!(quick.entries, Vec::from_iter(parameters.flat_map(|own| own.entries.to_vec())), "{}", code);
+            }
         }
     }
 }

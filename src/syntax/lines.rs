@@ -91,7 +91,7 @@ impl Line {
     /// The statement with nothing but spaces between its tokens. Offsets are unchanged.
     pub(super) fn code<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let written = &text[self.range.clone()];
-        if !self.has_blanks {
+        if !self.has_blanks || self.defect.is_some() {
             return written.into();
         }
         let mut code = String::with_capacity(written.len());

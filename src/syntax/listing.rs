@@ -204,7 +204,7 @@ impl Lowering<'_, '_> {
                     return Err(self.malformed());
                 }
                 node.keywords.insert(
-                    self.shared.name(keyword),
+                    keyword.clone().into(),
                     Keyword {
                         name_span: key.span,
                         value: value.clone(),

@@ -38,6 +38,7 @@ pub(crate) use annotation::{parse_annotation, parse_size};
 pub(crate) use companions::parse_tensor_classes;
 
 use self::shared::Shared;
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Code, Diagnostic};
 use crate::ir::{Arg, Graph, Store};
 use crate::source::{Form, Source, unread_graphs};
@@ -96,7 +97,7 @@ fn unread_between(graphs: &[Graph], text: &str, section: Range<usize>) -> Vec<Di
         .iter()
         .map(|graph| graph.printing.extent.clone())
         .collect();
-    extents.sort_by_key(|extent| extent.start);
+    extents.arrange_by(|extent| extent.start);
     between(extents.into_iter(), section)
         .flat_map(|gap| unread_outside_docstrings(text, gap))
         .collect()

@@ -8,16 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::grammar::LineParser;
 use super::parse_annotation;
 use crate::base::diag::{Diagnostic, Span};
-use crate::ir::{Annotation, Name};
+use crate::ir::Annotation;
 
 /// Past this much text of names and annotations, a thread forgets them when it has finished a file.
-const REMEMBERED_BYTES: usize = 1 << 17;
+const REMEMBERED_BYTES: usize = 1 << 19;
 
 /// What has been parsed before. The files of a model, and the graphs of a log, repeat each other.
 #[derive(Default)]
 struct Seen {
     lines: LineParser,
-    names: FxHashSet<Name>,
+    names: FxHashSet<Arc<str>>,
     annotations: FxHashMap<Box<str>, Arc<Annotation>>,
     bytes: usize,
 }
@@ -49,10 +49,10 @@ impl<'a> Shared<'a> {
         &mut self.seen.lines
     }
 
-    /// The one copy of a function's or keyword's name.
-    pub(super) fn name(&mut self, text: &str) -> Name {
+    /// The one copy of a function's name.
+    pub(super) fn name(&mut self, text: &str) -> Arc<str> {
         self.seen.names.get(text).cloned().unwrap_or_else(|| {
-            let name = Name::from(text);
+            let name = Arc::<str>::from(text);
             self.seen.bytes += text.len();
             self.seen.names.insert(name.clone());
             name

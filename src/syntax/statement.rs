@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::grammar::{Rule, Token, Tokens, Tree};
+use super::grammar::{Forest, Rule, Token, Tokens, Tree};
 use super::lines::Line;
 use super::lowering::Lowering;
 use super::recover;
@@ -10,24 +10,21 @@ use crate::base::diag::{Code, Diagnostic, Span};
 use crate::ir::{Arg, ArgKind, Node, Target};
 
 impl Lowering<'_, '_> {
-    pub(super) fn read(&mut self, line: &Line, rule: Rule) {
+    /// `place` is the line's own in `forest`.
+    pub(super) fn read(&mut self, line: &Line, rule: Rule, (forest, place): (&Forest, usize)) {
         let text = self.shared.text;
         self.line = line.range.clone();
-        let code = if line.defect.is_none() {
-            line.code(text)
-        } else {
-            "".into()
+        let (code, start) = (line.code(text), line.range.start);
+        let mut lower = |tokens: Tokens<'_>| match rule {
+            Rule::header => self.parameters(tokens),
+            _ => self.statements(tokens),
         };
-        let outcome = match line.defect {
-            Some(defect) => Err(recover::describe_defect(defect, text, &self.line)),
-            None => match if rule == Rule::line {
-                self.shared.parser().parse(&code)
-            } else {
-                Tree::parse(rule, &code)
-            } {
-                Ok(tree) if rule == Rule::header => self.parameters(tree.tokens(&code)),
-                Ok(tree) => self.statements(tree.tokens(&code)),
-                Err(error) => Err(recover::describe_error(&error, &code, self.line.start)),
+        let outcome = match (line.defect, forest.tokens(place, &code)) {
+            (Some(defect), _) => Err(recover::describe_defect(defect, text, &line.range)),
+            (None, Some(tokens)) => lower(tokens),
+            (None, None) => match Tree::parse(rule, &code) {
+                Ok(tree) => lower(tree.tokens(&code)),
+                Err(error) => Err(recover::describe_error(&error, &code, start)),
             },
         };
         if let Err(finding) = outcome {
@@ -224,20 +221,20 @@ impl Lowering<'_, '_> {
     }
 
     fn release(&mut self, clause: &Token<'_>) {
-        let mut start = self.span(clause).range().start;
-        for piece in clause
-            .as_str()
-            .split_inclusive('=')
-            .filter_map(|piece| piece.strip_suffix('='))
-        {
-            let from_name = piece.trim_start_matches([' ', '(']);
-            let (name, name_start) = (
-                from_name.trim_end_matches([' ', ')']),
-                start + piece.len() - from_name.len(),
-            );
-            self.scope
-                .release(name, Span::new(name_start..name_start + name.len()));
-            start += piece.len() + 1;
+        let (text, offset) = (clause.as_str(), self.span(clause).range().start);
+        let is_padding = |at: usize| matches!(text.as_bytes()[at], b' ' | b'(' | b')');
+        let mut start = 0;
+        for equals in memchr::memchr_iter(b'=', text.as_bytes()) {
+            let mut name = std::mem::replace(&mut start, equals + 1)..equals;
+            // The grammar has seen a name between them.
+            while is_padding(name.start) {
+                name.start += 1;
+            }
+            while is_padding(name.end - 1) {
+                name.end -= 1;
+            }
+            let span = Span::new(offset + name.start..offset + name.end);
+            self.scope.release(&text[name], span);
         }
     }
 

@@ -146,6 +146,8 @@ fn the_commands_that_the_docs_show_print_what_they_say() {
     assert!(pages.len() >= 2);
     let needs_evaluator = |path: &str| {
         [
+            "README",
+            "docs/guide/sharding",
             "docs/guide/run",
             "docs/guide/rules",
             "docs/guide/equivalence",

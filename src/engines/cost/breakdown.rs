@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::timeline::magnitude;
 use super::{Cost, Step};
+use crate::base::arrange::Arrange;
 use crate::engines::scope::outward;
 use crate::ir::OrderedMap;
 use crate::ir::sym::Dim;
@@ -78,7 +79,7 @@ impl Cost<'_> {
             )),
             Key::Node => return self.dearest(most_nodes),
         };
-        groups.sort_by_cached_key(|group| weight(group.flops, group.bytes_moved));
+        groups.arrange_by(|group| weight(group.flops, group.bytes_moved));
         groups
     }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Cost, Role, Storage};
+use crate::base::arrange::Arrange;
 use crate::ir::OrderedMap;
 use crate::ir::sym::Dim;
 
@@ -69,7 +70,7 @@ impl<'a> Cost<'a> {
             .iter()
             .filter(|storage| storage.live.contains(&step) && !storage.bytes.is(0))
             .collect();
-        live.sort_by_key(|storage| Reverse(magnitude(storage.bytes)));
+        live.arrange_by(|storage| Reverse(magnitude(storage.bytes)));
         live
     }
 
@@ -112,7 +113,7 @@ impl<'a> Cost<'a> {
             .values()
             .map(|&(level, step)| (level.bytes(), step))
             .collect();
-        candidates.sort_by_cached_key(|&(bytes, step)| (Reverse(magnitude(bytes)), step));
+        candidates.arrange_by(|&(bytes, step)| (Reverse(magnitude(bytes)), step));
         let mut rivals: Vec<(Dim, usize)> = Vec::new();
         for (bytes, step) in candidates {
             if !rivals.iter().any(|rival| rival.0.at_least(bytes).is_yes()) {

@@ -10,6 +10,7 @@ use super::matching::{Matching, Window};
 use super::pairing::{Pairing, Version};
 use super::program::{Interface, Kind, Program, StepId, Token, sizes_of, spell_call};
 use super::search::{Goal, Searched};
+use crate::base::arrange::Arrange;
 use crate::base::wording::count;
 use crate::ir::Name;
 use crate::ops::facts::effects::Copying;
@@ -80,7 +81,7 @@ impl<'e> Examiner<'e> {
 
     pub(super) fn examine_all(&mut self) {
         let mut windows = Vec::from_iter(&self.matching.windows);
-        windows.sort_by_key(|window| {
+        windows.arrange_by(|window| {
             window
                 .first_novel
                 .unwrap_or(window.roots[0][1].max(window.roots[0][0]))

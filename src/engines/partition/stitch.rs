@@ -65,7 +65,11 @@ fn call(
     let operands = ArgKind::Tuple(operands.collect()).into();
 
     let attribute = whole.insert(
-        Node::new(body.name.clone(), Target::Attribute(body.name.clone()), []),
+        Node::new(
+            body.name.clone(),
+            Target::Attribute(body.name.clone().into()),
+            [],
+        ),
         None,
     );
     let target = Target::Function("torch.ops.higher_order.hints_wrapper".into());

@@ -8,6 +8,7 @@ use serde_saphyr::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::field::{Content, Field, PlanError};
+use crate::base::arrange::Arrange;
 use crate::base::limits;
 use crate::source::Source;
 
@@ -134,7 +135,7 @@ fn from_toml(source: &Source, offset: usize, value: &DeValue<'_>) -> Result<Fiel
             };
             let mut entries: Vec<(String, Field)> =
                 table.iter().map(entry).collect::<Result<_, PlanError>>()?;
-            entries.sort_by_key(|(_, field)| field.position);
+            entries.arrange_by(|(_, field)| field.position);
             Content::Map(entries)
         }
     };

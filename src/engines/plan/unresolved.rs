@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::reading::Plan;
+use crate::base::arrange::Arrange;
 use crate::base::diag::{Code, Diagnostic, Span};
 use crate::base::wording::commas;
 use crate::engines::binding::{is_cond, predicate, symbols_of};
@@ -103,7 +104,7 @@ pub(super) fn find(
             .into_iter()
             .filter(|name| needed.remove(name))
             .collect();
-        taken.sort_by_key(|name| (name.len(), *name));
+        taken.arrange_by(|name| (name.len(), *name));
         taken
     };
     for (phase, site, scope) in all() {
@@ -147,7 +148,7 @@ pub(super) fn find(
             report(phase, site, scope, symbols.into(), None);
         }
     }
-    found.sort_by_key(|value| (value.phase, value.finding.span()));
+    found.arrange_by(|value| (value.phase, value.finding.span()));
     found
 }
 

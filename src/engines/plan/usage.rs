@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::field::{Field, PlanError};
+use crate::base::arrange::Arrange;
 use crate::base::wording::nearest;
 use crate::ir::OrderedMap;
 
@@ -88,7 +89,7 @@ impl Usage {
     /// The rules, symbols, scopes, decisions and mocks that were of no use and are not optional, in the order of the file.
     pub(crate) fn unused(&self) -> Vec<PlanError> {
         let mut unused: Vec<&PlanError> = self.parts.values().flatten().collect();
-        unused.sort_by_key(|error| (error.line, error.column));
+        unused.arrange_by(|error| (error.line, error.column));
         // An entry says more than that its rule did nothing.
         let is_explained = |index: usize| {
             unused

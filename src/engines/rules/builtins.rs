@@ -209,7 +209,7 @@ impl Evaluator<'_> {
                 Ok(ArgKind::Str(name.split(':').next().unwrap_or(&name).into()))
             }
             (ArgKind::Node(_), ..) => {
-                let node = Node::new("", Target::GetAttr(name.clone()), [owner]);
+                let node = Node::new("", Target::GetAttr(name.clone().into()), [owner]);
                 Ok(self.sketch.add(node, span)?)
             }
             _ => invalid(span, format!("this is a literal, which has no `{name}`")),

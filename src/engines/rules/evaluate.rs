@@ -311,12 +311,12 @@ impl<'a> Evaluator<'a> {
         let (target, own) = match callee {
             Callee::Helper(name) => return self.helper(name, args, keywords, span),
             Callee::Function(path) if keywords.is_empty() => (
-                Target::Function(path.clone()),
+                Target::Function(path.clone().into()),
                 self.built_in(path, &args, span)?,
             ),
-            Callee::Function(path) => (Target::Function(path.clone()), None),
+            Callee::Function(path) => (Target::Function(path.clone().into()), None),
             Callee::Method(name) => (
-                Target::Method(name.clone()),
+                Target::Method(name.clone().into()),
                 self.method(name, &args, span)?,
             ),
         };

@@ -182,12 +182,12 @@ impl Tracer {
             Operation::Call {
                 callee: Callee::Function(path),
                 ..
-            } => Some(Target::Function(path.clone())),
+            } => Some(Target::Function(path.clone().into())),
             Operation::Call {
                 callee: Callee::Method(name),
                 ..
-            } => Some(Target::Method(name.clone())),
-            Operation::Attribute(_, name) => Some(Target::GetAttr(name.clone())),
+            } => Some(Target::Method(name.clone().into())),
+            Operation::Attribute(_, name) => Some(Target::GetAttr(name.clone().into())),
             Operation::Subscript(..) => Some(Target::GetItem),
             &Operation::Operator(operator, _) => Some(Target::Operator(operator)),
             _ => None,
@@ -205,7 +205,7 @@ impl Tracer {
             }
             (Operation::Call { args, .. }, Some(Target::Function(path))) if &*path == "slice" => {
                 ArgKind::Object(Box::new(Object {
-                    constructor: path,
+                    constructor: path.into(),
                     args: self.all(args)?,
                     keywords: Keywords::default(),
                 }))

@@ -295,7 +295,7 @@ pub(super) fn obstacle(is_mismatched: bool, unresolved: usize, unused: usize) ->
     } else {
         (unused > 0).then(|| {
             format!(
-                "{} of the plan unused. A rule may be `optional`",
+                "{} of the plan unused. Remove what is not needed, or make a rule `optional`",
                 many(unused, "part")
             )
         })

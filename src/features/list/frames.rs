@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::advice;
+use crate::base::arrange::Arrange;
 use crate::base::wording::{commas, count, either, grouped, inert, many};
 use crate::load::compilations::{Absence, Cause, Compilation, Gap, Limit, Log, Stage, Story};
 use crate::output::table::table;
@@ -130,8 +131,8 @@ impl<'a> ListedRun<'a> {
                         help: advice::for_guard(cause, tally.first),
                     }),
             );
-        breaks.sort_by_key(|own| Reverse(own.count));
-        failed_guards.sort_by_key(|own| Reverse(own.count));
+        breaks.arrange_by(|own| Reverse(own.count));
+        failed_guards.arrange_by(|own| Reverse(own.count));
         let limits = story.limits.iter().map(|&limit| ListedLimit {
             limit,
             help: advice::for_limit(&limit),

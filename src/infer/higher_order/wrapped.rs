@@ -128,7 +128,7 @@ pub(in crate::infer) fn on_whole_bases(
     bases: &[Arg],
 ) -> Option<Node> {
     let mut inner = Node {
-        args: Box::default(),
+        args: Default::default(),
         target_span: node.args.first()?.span,
         ..node.clone()
     };

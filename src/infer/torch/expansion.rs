@@ -107,7 +107,7 @@ impl<'a> Expansion<'a> {
                 )
             })
         });
-        let (args, keywords) = (own.args.into(), own.keywords);
+        let (args, keywords) = (own.args.to_vec(), own.keywords);
         Expansion {
             node,
             args,

@@ -2,6 +2,7 @@
 
 use super::builtin_dtype;
 use super::expansion::{Expanded, Expansion, Miss, UNKNOWN, named};
+use crate::base::arrange::Arrange;
 use crate::base::diag::Diagnostic;
 use crate::ir::meta::{Device, Value};
 use crate::ir::{Arg, ArgKind, Keyword, Keywords, Node};
@@ -90,7 +91,7 @@ pub(super) fn packet(call: &mut Expansion<'_>, packet: &str) -> Expanded {
 /// The plainest first, since that one wins a tie.
 fn overloads_of(packet: &str) -> impl Iterator<Item = &'static Operator> + use<> {
     let mut names: Vec<&str> = Operator::names(&format!("{packet}.")).collect();
-    names.sort_by_key(|name| {
+    names.arrange_by(|name| {
         (
             !name.ends_with(".default"),
             !name.contains(".Tensor"),
@@ -122,7 +123,7 @@ fn best(
             Err(finding) => complaint = complaint.or(Some(finding)),
         }
     }
-    fitting.sort_by_key(|(cost, _)| *cost);
+    fitting.arrange_by(|(cost, _)| *cost);
     // An operand of which nothing is known fits anywhere, and so decides nothing.
     if let [(_, (_, node)), _, ..] = &fitting[..]
         && node

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Absence, Compilation, Gap, Grouping, Log, Printed, Sighting, Stage, Step};
+use crate::base::arrange::Arrange;
 use crate::source::remarks::{AotMetadata, Remark, Said};
 use crate::source::without_attempt;
 
@@ -49,7 +50,7 @@ impl Gathered {
                     sighting.is_backward,
                 )
             };
-            self.entries.sort_by_cached_key(order);
+            self.entries.arrange_by(order);
             // Such a folder is of one rank, which only its name may tell.
             let rank = self
                 .entries

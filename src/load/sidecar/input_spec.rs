@@ -1,10 +1,13 @@
 //! Input specs: how sidecars and `shapes.json` describe a value.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value as Json};
 
 use super::document::unmark_non_finite;
 use crate::base::limits;
 use crate::base::wording::{clip, count};
+use crate::ir::Name;
 use crate::ir::meta::{DType, Device, Dims, MemoryFormat, TensorType, Value};
 use crate::ir::sym::Dim;
 use crate::syntax::parse_size;
@@ -13,7 +16,7 @@ use crate::syntax::parse_size;
 const DEFAULT_DEVICE: &str = "cuda";
 
 pub(crate) struct Spec {
-    pub(super) name: Option<String>,
+    pub(super) name: Option<Name>,
     /// A lifted shape is a tuple of integers, and a Python scalar that is no integer is opaque.
     pub(crate) value: Value,
     /// For a symbolic integer, what it stands for.
@@ -81,7 +84,7 @@ impl Spec {
 
     fn parse_object(fields: &Map<String, Json>) -> Parsed<Spec> {
         let field = |name: &'static str| fields.get(name).ok_or(BadSpec::Missing(name));
-        let name = fields.get("name").and_then(Json::as_str).map(String::from);
+        let name = fields.get("name").and_then(Json::as_str).map(Name::from);
         let value = match fields.get("kind").and_then(Json::as_str) {
             Some("symint") => Value::Int(dim(field("value")?)?),
             Some("scalar") => scalar(field("value")?),
@@ -134,9 +137,7 @@ fn dims(sizes: &Json) -> Parsed<Dims> {
 
 fn tensor(shape: &Json, dtype: &Json, options: &Map<String, Json>) -> Parsed<Spec> {
     let option = |name: &str| options.get(name).filter(|value| !value.is_null());
-    let named = dtype.as_str().and_then(|name| {
-        DType::from_short_name(name).or(DType::from_torch_name(name.trim_start_matches("torch.")))
-    });
+    let named = dtype.as_str().and_then(dtype_named);
     let device = match option("dev") {
         Some(device) => device
             .as_str()
@@ -144,43 +145,13 @@ fn tensor(shape: &Json, dtype: &Json, options: &Map<String, Json>) -> Parsed<Spe
             .map_or_else(|| wrong("a device", device), |device| Ok(Some(device)))?,
         None => Device::parse(DEFAULT_DEVICE),
     };
-    let shape = dims(shape)?;
-    if shape.len() > limits::RANK {
-        return Err(BadSpec::Rank);
-    }
-    let strides = option("st")
-        .map(dims)
-        .transpose()?
-        .filter(|strides| !strides.is_empty())
-        .or_else(|| MemoryFormat::Contiguous.strides(&shape));
+    let (shape, strides) = (dims(shape)?, option("st").map(dims).transpose()?);
     let offset = option("off").map_or(Ok(Dim::ZERO), dim)?;
-    let tensor = TensorType {
+    let dtype = named.map_or_else(|| wrong("a dtype", dtype), Ok)?;
+    let tensor = buildable(TensorType {
         offset,
-        ..TensorType::new(
-            named.map_or_else(|| wrong("a dtype", dtype), Ok)?,
-            shape,
-            strides,
-            device,
-        )
-    };
-
-    let strides = tensor.strides().unwrap_or_default();
-    if strides.len() != tensor.rank() {
-        return Err(BadSpec::Strides {
-            sizes: tensor.rank(),
-            strides: strides.len(),
-        });
-    }
-    if tensor.overflows()
-        || tensor
-            .shape
-            .iter()
-            .chain(strides)
-            .chain([&offset])
-            .any(|dim| dim.less_than(0).is_yes())
-    {
-        return Err(BadSpec::Impossible(tensor.into()));
-    }
+        ..TensorType::new(dtype, shape, strides, device)
+    })?;
     if let Some(values) = option("data")
         .map(count_leaves)
         .filter(|&values| tensor.numel().differs(values))
@@ -191,10 +162,75 @@ fn tensor(shape: &Json, dtype: &Json, options: &Map<String, Json>) -> Parsed<Spe
         });
     }
     Ok(Spec {
-        name: option("n").and_then(Json::as_str).map(String::from),
+        name: option("n").and_then(Json::as_str).map(Name::from),
         value: tensor.into(),
         expression: None,
     })
+}
+
+fn dtype_named(name: &str) -> Option<DType> {
+    DType::from_short_name(name)
+        .or_else(|| DType::from_torch_name(name.trim_start_matches("torch.")))
+}
+
+/// With contiguous strides if it has none.
+fn buildable(mut tensor: TensorType) -> Parsed<TensorType> {
+    if tensor.rank() > limits::RANK {
+        return Err(BadSpec::Rank);
+    }
+    if tensor.strides().is_none_or(<[Dim]>::is_empty) {
+        tensor.strides = MemoryFormat::Contiguous.strides(&tensor.shape);
+    }
+    let strides = tensor.strides().unwrap_or_default();
+    if strides.len() != tensor.rank() {
+        return Err(BadSpec::Strides {
+            sizes: tensor.rank(),
+            strides: strides.len(),
+        });
+    }
+    let is_negative = |dims: &[Dim]| dims.iter().any(|dim| dim.less_than(0).is_yes());
+    if tensor.overflows()
+        || [&tensor.shape, strides, &[tensor.offset]]
+            .into_iter()
+            .any(is_negative)
+    {
+        return Err(BadSpec::Impossible(tensor.into()));
+    }
+    Ok(tensor)
+}
+
+/// The entry that nearly every input has. A sidecar of these is read with no tree of JSON in between.
+#[derive(Deserialize)]
+pub(super) struct PlainTensor(Vec<i64>, Name, PlainOptions);
+
+#[derive(Deserialize)]
+struct PlainOptions {
+    n: Option<Name>,
+    st: Option<Vec<i64>>,
+    off: Option<i64>,
+    dev: Option<Name>,
+    data: Option<IgnoredAny>,
+}
+
+impl PlainTensor {
+    /// After an error, [`Spec::parse`] has the last word.
+    pub(super) fn spec(self) -> Parsed<Spec> {
+        let PlainTensor(shape, dtype, options) = self;
+        let device = Device::parse(options.dev.as_deref().unwrap_or(DEFAULT_DEVICE));
+        let (Some(dtype), Some(_), None) = (dtype_named(&dtype), device, options.data) else {
+            return wrong("a plain tensor", &Json::Null);
+        };
+        let dims = |sizes: Vec<i64>| Dims::from_iter(sizes.into_iter().map(Dim::from));
+        let tensor = TensorType {
+            offset: options.off.unwrap_or(0).into(),
+            ..TensorType::new(dtype, dims(shape), options.st.map(dims), device)
+        };
+        Ok(Spec {
+            name: options.n,
+            value: buildable(tensor)?.into(),
+            expression: None,
+        })
+    }
 }
 
 fn count_leaves(data: &Json) -> i64 {

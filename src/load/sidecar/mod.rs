@@ -13,10 +13,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 
 use self::document::{Document, Malformed};
-use self::input_spec::Spec;
+use self::input_spec::{BadSpec, PlainTensor, Spec};
 use crate::infer::Inference;
 use crate::ir::sym::Dim;
 use crate::ir::{Graph, OrderedMap, Target};
@@ -38,9 +39,9 @@ pub(crate) struct Sidecar {
 }
 
 #[derive(Deserialize)]
-struct Fields {
+struct Fields<Entry> {
     schema_version: Option<u64>,
-    inputs: Option<Vec<Json>>,
+    inputs: Option<Vec<Entry>>,
     tensor_attrs: Option<OrderedMap<String, Json>>,
     symbols: Option<Symbols>,
 }
@@ -67,45 +68,47 @@ impl Sidecar {
     /// `None` if there is no sidecar, or only one that holds a stamp.
     pub(crate) fn beside(graph: &Path) -> Result<Option<Sidecar>, Malformed> {
         let path = path_beside(graph);
+        Sidecar::read(&path, PlainTensor::spec)
+            .or_else(|_| Sidecar::read(&path, |entry: Json| Spec::parse(&entry)))
+    }
+
+    fn read<Entry: DeserializeOwned>(
+        path: &Path,
+        spec: fn(Entry) -> Result<Spec, BadSpec>,
+    ) -> Result<Option<Sidecar>, Malformed> {
         let Some(Fields {
             schema_version,
             inputs: Some(inputs),
             tensor_attrs,
             symbols,
-        }) = document::read(&path)?
+        }) = document::read(path)?
         else {
             return Ok(None);
         };
         if let Some(version) = schema_version.filter(|&version| version > VERSION) {
-            return Err(Malformed::new(
-                &path,
-                "schema_version",
-                format!("fxi reads versions 1 and {VERSION}, not {version}"),
-            ));
+            let problem = format!("fxi reads versions 1 and {VERSION}, not {version}");
+            return Err(Malformed::new(path, "schema_version", problem));
         }
         let input = |(index, entry)| {
-            Spec::parse(entry)
-                .map_err(|problem| Malformed::new(&path, format_args!("inputs[{index}]"), problem))
+            spec(entry)
+                .map_err(|problem| Malformed::new(path, format_args!("inputs[{index}]"), problem))
         };
         let attribute = |(name, entry): (String, Json)| match Spec::parse(&entry) {
             Ok(spec) => Ok((name, spec)),
             Err(problem) => Err(Malformed::new(
-                &path,
+                path,
                 format_args!("tensor_attrs.{name}"),
                 problem,
             )),
         };
+        let attributes = tensor_attrs.into_iter().flatten().map(attribute);
         Ok(Some(Sidecar {
             inputs: inputs
-                .iter()
+                .into_iter()
                 .enumerate()
                 .map(input)
                 .collect::<Result<_, _>>()?,
-            attributes: tensor_attrs
-                .into_iter()
-                .flatten()
-                .map(attribute)
-                .collect::<Result<_, _>>()?,
+            attributes: attributes.collect::<Result<_, _>>()?,
             hints: Symbols::hints(symbols),
         }))
     }

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::messages::{self, Topic};
 use super::{AotMetadata, Function, Remark, Said, SourceLine};
+use crate::base::arrange::Arrange;
 use crate::base::limits;
 use crate::source::line::Line;
 use crate::source::prefix::{self, Record};
@@ -82,7 +83,7 @@ impl Listener {
         let open = std::mem::take(&mut self.open).into_values();
         open.chain(self.payload.take())
             .for_each(|message| self.close(message));
-        self.remarks.sort_by_key(|(number, _)| *number);
+        self.remarks.arrange_by(|(number, _)| *number);
         self.remarks.into_iter().map(|(_, remark)| remark).collect()
     }
 

@@ -182,7 +182,7 @@ impl Reader<'_> {
                     made(Operation::Subscript(value, self.subscript(trailer)?), span)?
                 }
                 (_, Operation::Literal(ArgKind::Global(path))) => {
-                    self.call(Callee::Function(path.clone()), None, start, trailer)?
+                    self.call(Callee::Function(path.clone().into()), None, start, trailer)?
                 }
                 (_, Operation::Attribute(owner, name)) => {
                     let method = Callee::Method(name.clone());

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::terms::{Kernel, Terms, axes_by_stride, is_misaligned, number, sizes, when};
+use crate::base::arrange::Arrange;
 use crate::engines::cost::{Hardware, Step};
 use crate::infer::Site;
 use crate::infer::typed::site::{SiteKey, spread};
@@ -87,7 +88,7 @@ pub(super) fn terms<'h>(
         None => pointwise(hardware, read, kernel.written),
     };
     let mut work = Vec::from_iter(work);
-    work.sort_by_key(|&(term, _)| term);
+    work.arrange_by(|&(term, _)| term);
     for (term, amount) in work {
         if term.ends_with("launch") {
             terms.of("regions").events(term, amount);

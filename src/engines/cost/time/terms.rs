@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::base::arrange::Arrange;
 use crate::engines::cost::Hardware;
 use crate::infer::Site;
 use crate::ir::meta::{DType, TensorType};
@@ -110,6 +111,6 @@ pub(super) fn axes_by_stride(tensor: &TensorType) -> SmallVec<[usize; 5]> {
         .rev()
         .filter(|&axis| !tensor.shape[axis].is(1) && stride(axis) != Some(0))
         .collect();
-    axes.sort_by_key(|&axis| stride(axis));
+    axes.arrange_by(|&axis| stride(axis));
     axes
 }

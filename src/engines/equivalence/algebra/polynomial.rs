@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, Mode, aligned, magnitude};
 use super::terms::{Ring, Term, TermId, Terms, View};
+use crate::base::arrange::Arrange;
 use crate::base::limits;
 use crate::ir::OrderedMap;
 use crate::ir::sym::Dim;
@@ -150,7 +151,7 @@ impl Difference<'_> {
             }
             None => {}
         }
-        monomial.factors.sort_by_cached_key(View::order);
+        monomial.factors.arrange_by(View::order);
 
         let total = self.monomials.entry(monomial.clone()).or_default();
         total.value += coefficient.value * scale;
@@ -181,13 +182,13 @@ impl Difference<'_> {
             })
             .collect();
         let mut parts = parts?;
-        parts.sort_by_cached_key(|(term, outer, inner)| {
+        parts.arrange_by(|(term, outer, inner)| {
             let strides = inner.iter().map(|mode| magnitude(mode.stride));
             (*term, outer.order(), strides.max())
         });
         let axes = aligned(parts.iter().map(|(.., inner)| inner.clone()).collect())?;
         let (idle, mut axes): (Vec<_>, Vec<_>) = axes.into_iter().partition(|axis| axis.is_idle());
-        axes.sort_by_cached_key(|axis| axis.order());
+        axes.arrange_by(|axis| axis.order());
         let rebuilt = parts
             .into_iter()
             .enumerate()

@@ -16,12 +16,12 @@ pub(super) fn state_of(input: &str) -> Option<Held> {
 }
 
 impl Held {
-    pub(super) fn as_state(&self) -> Option<&Name> {
+    pub(super) fn as_state(&self) -> Option<&str> {
         match self {
             Held::Literal(Arg {
                 kind: ArgKind::Str(name),
                 ..
-            }) => Some(name),
+            }) => Some(&**name),
             _ => None,
         }
     }
@@ -56,7 +56,7 @@ impl Flattener<'_, '_> {
         let (node, Some(operator)) = (site.node(), site.operator) else {
             return Ok(None);
         };
-        let given = |arg: Option<&Arg>| held[arg?.as_node()?.index()].as_state().cloned();
+        let given = |arg: Option<&Arg>| held[arg?.as_node()?.index()].as_state().map(Name::from);
         let (state, value, saves) = match (HigherOrder::of(&node.target), value) {
             (Some(HigherOrder::RunAndSaveRngState), Value::Tuple(items)) if items.len() == 2 => (
                 Some(format!("state {}", self.draws.states.len()).into()),

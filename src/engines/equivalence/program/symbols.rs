@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::arrange::Arrange;
 use crate::engines::equivalence::Side;
 use crate::ir::meta::Value;
 use crate::ir::sym::Dim;
@@ -29,7 +30,7 @@ impl Symbols {
             .iter()
             .flat_map(|[a, b]| sizes_of(a).iter().zip(sizes_of(b)));
         let mut sizes = Vec::from_iter(sizes.map(|(&a, &b)| (a, b)));
-        sizes.sort_by_key(|(_, b)| b.as_symbol().is_none());
+        sizes.arrange_by(|(_, b)| b.as_symbol().is_none());
         let mut symbols = Symbols::default();
         for (a, b) in sizes {
             let is_new = |name: &&str| !symbols.renamed[1].contains_key(name);
@@ -68,7 +69,7 @@ impl Symbols {
     /// What A's symbols had to be bound to.
     pub(crate) fn specialised(&self) -> Vec<(&'static str, Dim)> {
         let mut bound = Vec::from_iter(self.renamed[0].iter().map(|(&name, &to)| (name, to)));
-        bound.sort_unstable_by_key(|&(name, _)| name);
+        bound.arrange_by(|&(name, _)| name);
         bound
     }
 

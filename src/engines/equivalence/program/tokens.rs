@@ -67,10 +67,10 @@ pub(crate) fn spell(arg: &Arg, out: &mut Vec<Token>, operand: Operand<'_>) {
             out.extend([Token::Word("complex"), Token::Float(real.to_bits())]);
             Token::Float(imaginary.to_bits())
         }
-        ArgKind::Str(text) => Token::Text(text.clone()),
+        ArgKind::Str(text) => Token::Text(text.clone().into()),
         ArgKind::Unresolved(text) | ArgKind::BigInt(text) | ArgKind::Global(text) => {
             out.push(Token::Word("name"));
-            Token::Text(text.clone())
+            Token::Text(text.clone().into())
         }
         &ArgKind::DType(dtype) => Token::DType(dtype),
         ArgKind::Device(device) => Token::Text(device.to_string().into()),

@@ -12,6 +12,7 @@ use self::judge::{Finding, Judge};
 pub(super) use self::subjects::{Source, Subjects, sizes_to_try};
 use self::trials::{Fill, Range, Trial, trials};
 use super::findings::{EdgeKind, Mismatch, Obstacle, Witness};
+use crate::base::arrange::Arrange;
 use crate::base::diag::Code;
 use crate::base::limits;
 use crate::engines::eval::{Data, Error, Generator, NamedData, Runner, Tensor};
@@ -289,7 +290,7 @@ impl Search<'_> {
         }
         observed
             .findings
-            .sort_by_key(|&(finding, _)| std::cmp::Reverse(finding));
+            .arrange_by(|&(finding, _)| std::cmp::Reverse(finding));
         Ok(observed)
     }
 

@@ -173,6 +173,16 @@ pub(super) fn load(dtype: DType, memory: &[u8], walk: &Walk, start: usize, lanes
         lanes: &mut [u8],
     ) {
         let (memory, lanes, stride) = (items::<T>(memory), items_mut::<L>(lanes), walk.stride());
+        if !walk.tile.is_empty() {
+            let mut first = start % walk.tile.len();
+            for (range, address) in walk.runs(start, lanes.len()) {
+                let offsets = &walk.tile[std::mem::take(&mut first)..];
+                for (lane, offset) in lanes[range].iter_mut().zip(offsets) {
+                    *lane = decode(memory[(address + offset) as usize]);
+                }
+            }
+            return;
+        }
         vectorised!(for (range, address) in walk.runs(start, lanes.len()) {
             let run = &mut lanes[range];
             if stride == 1 {

@@ -70,8 +70,9 @@ impl<'a> Pass<'a> {
                     last_reader[operand] = usize::MAX;
                 }
             }
+            let is_load = matches!(step.work, Work::Load(..));
             steps.push(Planned {
-                walk,
+                walk: walk.map(|walk| if is_load { walk.tiled() } else { walk }),
                 register,
                 repeats,
             });

@@ -59,7 +59,7 @@ impl Storage {
     }
 }
 
-/// The elements of an array in row-major order, borrowed if they lie that way.
+/// The elements of an array in row-major order, borrowed if they lie that way. Take the slice once, outside a loop.
 pub(crate) struct Elements<T> {
     buffer: Arc<Buffer>,
     range: Range<usize>,

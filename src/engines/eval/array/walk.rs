@@ -31,7 +31,13 @@ pub(super) struct Walk {
     /// Sizes and strides, fastest first. Axes that continue each other are merged, and there is at least one.
     pub(super) axes: SmallVec<[(usize, i64); 6]>,
     offset: i64,
+    /// If this is not empty, the fastest axis stands for several short ones, and these are its addresses.
+    pub(super) tile: Vec<i64>,
 }
+
+/// Along a shorter axis, going from run to run takes longer than the runs do.
+const SHORT_RUN: usize = 16;
+const TILE: usize = 256;
 
 impl Walk {
     pub(super) fn new(shape: &[usize], access: &Access, fastest_first: &[usize]) -> Walk {
@@ -50,7 +56,33 @@ impl Walk {
         Walk {
             axes,
             offset: access.offset,
+            tile: Vec::new(),
         }
+    }
+
+    /// The same addresses in longer runs, for a reader that knows of [`Walk::tile`].
+    pub(super) fn tiled(mut self) -> Walk {
+        if self.axes[0].0 >= SHORT_RUN
+            || self.axes.iter().map(|axis| axis.0).product::<usize>() < 4 * TILE
+        {
+            return self;
+        }
+        self.tile = vec![0];
+        while let Some((size, stride)) = self.axes.first_mut() {
+            let fitting = (1..=TILE / self.tile.len()).rfind(|&part| size.is_multiple_of(part));
+            let (part, inner) = (fitting.unwrap_or(1), std::mem::take(&mut self.tile));
+            for index in 0..part as i64 {
+                self.tile
+                    .extend(inner.iter().map(|address| address + index * *stride));
+            }
+            (*size, *stride) = (*size / part, *stride * part as i64);
+            if *size > 1 {
+                break;
+            }
+            self.axes.remove(0);
+        }
+        self.axes.insert(0, (self.tile.len(), 0));
+        self
     }
 
     /// The stride within a run.
@@ -136,5 +168,30 @@ impl Iterator for Runs<'_> {
             self.address -= size as i64 * stride;
         }
         Some(run)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tiled_walk_has_the_addresses_of_the_plain_one() {
+        for shape in [[2, 16, 70], [3, 1009, 2], [7, 7, 49], [15, 17, 19]] {
+            let access = Access {
+                strides: [5000, -1, 20_000].into_iter().collect(),
+                offset: 2000,
+            };
+            let plain = Walk::new(&shape, &access, &[0, 1, 2]);
+            let tiled = Walk::new(&shape, &access, &[0, 1, 2]).tiled();
+            assert!(!tiled.tile.is_empty());
+            for position in 0..shape.iter().product() {
+                let within = tiled.tile[position % tiled.tile.len()];
+                assert_eq!(
+                    tiled.address(position) as i64 + within,
+                    plain.address(position) as i64
+                );
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! `branch`: values for `cond`s, their predicates and scalars, by name.
 
 use super::{Field, Handler, PlanError, Request};
+use crate::base::arrange::Arrange;
 use crate::engines::plan::field::Content;
 use crate::infer::Site;
 use crate::ir::OrderedMap;
@@ -34,7 +35,7 @@ impl Handler for Branch {
             .iter()
             .filter_map(|&site| Some((self.0.get_index_of(site.node().name())?, site)))
             .collect();
-        decided.sort_by_key(|&(decision, _)| decision);
+        decided.arrange_by(|&(decision, _)| decision);
         decided
             .into_iter()
             .try_for_each(|(decision, site)| give_scalar(request, site, &self.0[decision]))

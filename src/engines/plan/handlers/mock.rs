@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::branch::{give_scalar, require_scalar};
 use super::{Field, Handler, PlanError, Request};
+use crate::base::arrange::Arrange;
 use crate::base::wording::{count, list};
 use crate::infer::Site;
 use crate::ir::meta::{DType, Value};
@@ -106,7 +107,7 @@ impl Handler for Mocks {
                 earlier.push(site);
             }
         }
-        chosen.sort_by_key(|&(mock, _)| mock);
+        chosen.arrange_by(|&(mock, _)| mock);
         let mut mocked: FxHashMap<_, &Field> = FxHashMap::default();
         for (mock, site) in chosen {
             let Mock { field, result } = &self.mocks[mock];

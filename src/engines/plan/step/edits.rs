@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Body, Piece};
+use crate::base::arrange::Arrange;
 use crate::base::wording::nearest;
 use crate::engines::cost::Role;
 use crate::engines::cost::outline::{Call, Input, Kind, Outline, Port, Tensor};
@@ -180,7 +181,7 @@ fn recompute(outline: &mut Outline, mut runs: Vec<Range<usize>>) -> bool {
         .outputs
         .iter()
         .for_each(|output| _ = first_readers.remove(&output.tensor));
-    runs.sort_unstable_by_key(|run| (run.start, usize::MAX - run.end));
+    runs.arrange_by(|run| (run.start, usize::MAX - run.end));
     runs.dedup_by(|inner, outer| inner.start < outer.end);
 
     let (mut replays, mut copies) = (vec![Vec::new(); backward.len()], FxHashMap::default());

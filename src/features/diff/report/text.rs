@@ -6,6 +6,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::{Compared, Graphs, subgraph};
+use crate::base::arrange::Arrange;
 use crate::base::wording::{clip, grouped, inert, many};
 use crate::features::diff::runs::History;
 use crate::features::diff::{Change, Detail, Kind, Totals};
@@ -249,7 +250,7 @@ fn by_operator(changes: &[&Change<'_>]) -> String {
         });
     }
     let mut rows = Vec::from_iter(counts);
-    rows.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.iter().sum::<usize>()));
+    rows.arrange_by(|(_, counts)| std::cmp::Reverse(counts.iter().sum::<usize>()));
     let row = |(name, [added, removed, changed]): &(String, [usize; 3])| {
         [
             name.clone(),

@@ -4,6 +4,7 @@ pub(crate) mod json;
 pub(crate) mod remedies;
 
 use super::job::RankRun;
+use crate::base::arrange::Arrange;
 use crate::base::wording::{clip, commas};
 use crate::engines::cost::{Fit, Phase, magnitude};
 use crate::engines::plan::Resolution;
@@ -197,7 +198,7 @@ impl RankRun<'_> {
             .peaks_by_scope(&self.costed.cost.timeline())
             .into_iter()
             .collect();
-        peaks.sort_by_key(|&(path, peak)| (std::cmp::Reverse(magnitude(peak)), path));
+        peaks.arrange_by(|&(path, peak)| (std::cmp::Reverse(magnitude(peak)), path));
         peaks
     }
 }

@@ -208,6 +208,9 @@ impl Report<'_> {
                 Vec::from_iter(kinds).join(",")
             );
         }
+        if found.verdict.passes() && !found.unmet.is_empty() {
+            text += &format!("\nBut B fails {}.", many(found.unmet.len(), "expectation"));
+        }
         if found.verdict == Grade::Differs {
             let command = Vec::from_iter(self.command.iter().map(|word| quoted(word))).join(" ");
             text += &format!("\nTo repeat it: {}", inert(&command));

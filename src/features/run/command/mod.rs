@@ -165,6 +165,9 @@ pub(crate) fn run(arguments: &Arguments, sink: &Sink) -> anyhow::Result<Exit> {
         ));
         save.iter()
             .for_each(|path| complain(&report::saved(&ran.results, "result", path)));
+        save.iter()
+            .filter_map(|_| ran.unsaved())
+            .for_each(|note| complain(&note));
     }
     Ok(Exit::Clean)
 }

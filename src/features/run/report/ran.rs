@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::values::{Row, rows, values_table};
-use crate::base::wording::{commas, grouped, inert, many};
+use crate::base::wording::{clip, commas, grouped, inert, many};
 use crate::engines::eval::{Harmless, NamedData, Outcome, Step, Timing, returned_names};
 use crate::ir::units::seconds;
 use crate::ir::{Graph, OrderedMap};
@@ -170,6 +170,18 @@ impl Ran {
             through_cpu: &self.through_cpu,
             non_finite: self.harmless.as_ref(),
         }
+    }
+
+    /// What a file of the results lacks.
+    pub(crate) fn unsaved(&self) -> Option<String> {
+        let names = Vec::from_iter(self.mutated.iter().map(|(name, _)| inert(name)));
+        (!names.is_empty()).then(|| {
+            format!(
+                "The graph also wrote to {}, which the file does not hold: {}. `fxi equiv` compares those too.",
+                many(names.len(), "input"),
+                clip(&commas(&names).to_string(), 200)
+            )
+        })
     }
 
     pub(crate) fn summary(&self, timed: bool, partitioned: bool, find_nan: bool) -> String {

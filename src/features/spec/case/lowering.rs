@@ -29,7 +29,10 @@ impl Draft {
                 }
             }
         }
-        wanted.into_iter().map(|name| names.unique(name)).collect()
+        wanted
+            .into_iter()
+            .map(|name| names.unique(name).into())
+            .collect()
     }
 
     /// The graph, without an output, and the node of each step.

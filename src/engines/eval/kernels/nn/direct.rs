@@ -152,6 +152,7 @@ impl Blocks {
         );
         let places = Array::addresses(&weight.shape[1..], &weight.strides[1..], weight.offset)
             .values::<i64>();
+        let (stored, places): (&[f32], &[i64]) = (&stored, &places);
         let mut values = memory::zeros::<f32>(groups * per_group * places.len() * width);
         each_chunk(&mut values, places.len() * width, 1, |number, block| {
             let (group, first) = (number / per_group, number % per_group * width);

@@ -160,7 +160,7 @@ fn each_tap(call: &Call<'_>, mut visit: impl FnMut(usize, usize, usize, Tap)) {
 
 fn sample(call: &Call<'_>) -> Array {
     let (values, mut result) = (
-        call.tensor("input").values::<f64>(),
+        &*call.tensor("input").values::<f64>(),
         memory::zeros::<f64>(call.shape().iter().product()),
     );
     each_tap(call, |_, pixel, place, tap| {
@@ -171,8 +171,8 @@ fn sample(call: &Call<'_>) -> Array {
 
 fn backward(call: &Call<'_>) -> [Array; 2] {
     let (values, gradient, grid) = (
-        call.tensor("input").values::<f64>(),
-        call.tensor(0).values::<f64>(),
+        &*call.tensor("input").values::<f64>(),
+        &*call.tensor(0).values::<f64>(),
         call.tensor("grid"),
     );
     let (mut of_input, mut of_grid) = (
