@@ -18,10 +18,10 @@ import torch._inductor.inductor_prims
 from torch.fx.passes.utils.matcher_utils import SubgraphMatcher
 from torch.overrides import TorchFunctionMode
 
-from benches.measure import ROOT, Bench, Command, cost, median
+from benches.measure import ROOT, Bench, Command, cost
 
 PATTERNS = ROOT / "examples/rules/common.py"
-RUNS = 5
+RUNS = 15
 
 
 class Recording(TorchFunctionMode):
@@ -78,7 +78,8 @@ def report(bench: Bench) -> None:
     if ours != theirs:
         raise SystemExit(f"only fxi finds {dict(ours - theirs)}, and only the peer {dict(theirs - ours)}")
     runs = [(cost(find), cost([bench.fxi, "check", *common])) for _ in range(RUNS)]
-    whole, reading = (median(own).cpu for own in zip(*runs, strict=True))
+    # Matching is the small difference of two large times, so the runs that the machine disturbed least count.
+    whole, reading = (min(one.cpu for one in own) for own in zip(*runs, strict=True))
 
     print(f"{len(graphs)} of {len(bench.graphs())} graphs, and {ours.total():,} matches on each side.\n")
     print("| CPU s | Reading | Matching | Both |\n|---|--:|--:|--:|")

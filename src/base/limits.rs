@@ -54,9 +54,6 @@ pub(crate) const DRAWN_NODES: usize = 200_000;
 /// The most files that are worked on at once.
 pub(crate) const THREADS: usize = 256;
 
-/// The stack of each thread that reads graphs, which the limits on nesting keep from overflowing.
-pub(crate) const STACK_BYTES: usize = 8 << 20;
-
 /// How often a file is mended and checked again. Each round can bring the next fixes to light.
 pub(crate) const FIX_ROUNDS: usize = 32;
 

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use super::limits;
+/// The stack of each thread that reads graphs, which the limits on nesting keep from overflowing.
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// The library starts no thread unless a command says that it may.
 static SPARE_CORES: AtomicUsize = AtomicUsize::new(0);
@@ -32,7 +33,7 @@ pub(crate) fn overlapped<T: Send, R: Send>(
     let mut consume = Some(consume);
     let outcome = std::thread::scope(|scope| {
         let consumer = std::thread::Builder::new()
-            .stack_size(limits::STACK_BYTES)
+            .stack_size(STACK_BYTES)
             .spawn_scoped(scope, || Some(consume.take()?(&mut receiver.into_iter())))
             .ok()?;
         // Sending fails once the consumer has stopped.

@@ -66,7 +66,7 @@ fn by_number(
     }
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
-        .stack_size(limits::STACK_BYTES)
+        .stack_size(overlap::STACK_BYTES)
         .build()
         .map_err(io::Error::other)?;
     pool.in_place_scope(|scope| {

@@ -28,7 +28,9 @@ pub(crate) struct Operator {
     pub(super) facts: OnceLock<Vec<Fact>>,
     /// Whether a Python number may stand where the schema says `Tensor`.
     pub(super) numbers_as_tensors: bool,
-    tags: &'static str,
+    tags: Box<[&'static str]>,
+    namespace: &'static str,
+    packet: &'static str,
     provenance: Provenance,
     earlier: OnceLock<Vec<Operator>>,
 }
@@ -109,9 +111,7 @@ impl Operator {
         tags: &'static str,
         provenance: Provenance,
     ) -> Operator {
-        let numbers_as_tensors = tags
-            .split_whitespace()
-            .any(|tag| tag == "numbers_as_tensors");
+        let tags = Box::<[&str]>::from_iter(tags.split_whitespace());
         let (rule, facts, earlier) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
         Operator {
             name,
@@ -119,8 +119,12 @@ impl Operator {
             rule,
             facts,
             earlier,
-            numbers_as_tensors,
+            numbers_as_tensors: tags.contains(&"numbers_as_tensors"),
             tags,
+            namespace: name
+                .split_once('.')
+                .map_or(name, |(namespace, _)| namespace),
+            packet: name.rsplit_once('.').map_or(name, |(packet, _)| packet),
             provenance,
         }
     }
@@ -256,24 +260,21 @@ impl Operator {
 
     /// The first part of the name: `aten`.
     pub(crate) fn namespace(&self) -> &'static str {
-        self.name
-            .split_once('.')
-            .map_or(self.name, |(namespace, _)| namespace)
+        self.namespace
     }
 
     /// The name without its overload: `aten.add`.
     pub(crate) fn packet(&self) -> &'static str {
-        self.name
-            .rsplit_once('.')
-            .map_or(self.name, |(packet, _)| packet)
+        self.packet
     }
 
-    pub(crate) fn tags(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.tags.split_whitespace()
+    pub(crate) fn tags(&self) -> impl Iterator<Item = &'static str> {
+        self.tags.iter().copied()
     }
 
+    #[inline]
     pub(crate) fn has_tag(&self, tag: &str) -> bool {
-        self.tags().any(|own| own == tag)
+        self.tags.contains(&tag)
     }
 }
 

@@ -105,10 +105,8 @@ impl<'s, 'a> Lowering<'s, 'a> {
     pub(super) fn finish(mut self) -> Graph {
         let end = self.line.end;
         self.graph.printing.extent.end = end;
-        let has_output = self
-            .graph
-            .nodes()
-            .any(|(_, node)| node.target == Target::Output);
+        let is_output = |(_, node): (NodeId, &Node)| node.target == Target::Output;
+        let has_output = self.graph.output().is_some() || self.graph.nodes().any(is_output);
         if !has_output && !self.graph.printing.is_elided {
             // Text that stops within a line was cut there, and what is wrong with that line follows from it.
             if end == self.shared.text.trim_end_matches(' ').len() || self.broken_until == end {

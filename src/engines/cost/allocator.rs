@@ -188,7 +188,9 @@ impl Allocator {
 
     fn remove(&mut self, address: i128) -> Option<Block> {
         let block = self.blocks.remove(&address)?;
-        self.free.remove(&(block.pool, block.size, address));
+        if block.is_free {
+            self.free.remove(&(block.pool, block.size, address));
+        }
         Some(block)
     }
 }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::obstacle::{Cause, Obstacle};
+use super::sieve::Sieve;
 use crate::base::arrange::Arrange;
 use crate::base::diag::Span;
 use crate::config::Config;
@@ -12,11 +13,15 @@ use crate::infer::typed::lowering::Lowered;
 use crate::infer::{Site, Typed};
 use crate::ir::{NodeId, Target};
 
+/// Past this many nodes, the orderings of the whole graph are worked out once, rather than the effects for each match.
+const SHORT: usize = 64;
+
 /// A graph that is searched, without its subgraphs.
 pub(crate) struct Subject<'a> {
     pub(crate) written: Typed<'a>,
     /// In ATen calls. It has each written node under the same id, and the steps that lead up to them.
     pub(super) typed: Typed<'a>,
+    sieve: OnceCell<Sieve>,
     /// By node id.
     places: OnceCell<Vec<usize>>,
     /// The nodes that must stay after each one, although they do not read it.
@@ -51,10 +56,16 @@ impl<'a> Subject<'a> {
             visit(&Subject {
                 written,
                 typed: if is_same { typed } else { written },
+                sieve: OnceCell::new(),
                 places: OnceCell::new(),
                 followers: OnceCell::new(),
             });
         }
+    }
+
+    pub(super) fn sieve(&self) -> &Sieve {
+        self.sieve
+            .get_or_init(|| Sieve::new(self.typed, self.written.graph))
     }
 
     pub(super) fn place(&self, id: NodeId) -> usize {
@@ -155,7 +166,13 @@ impl<'a> Subject<'a> {
         }
         let mut moved = Vec::from_iter(inside.iter().chain(&late).copied());
         moved.arrange_by(|&id| self.place(id));
-        for &id in &moved {
+        // Only an effect orders two nodes that do not read each other, and most matches are short and have none among them.
+        let stretch =
+            std::iter::successors(moved.first().copied(), |&id| self.typed.graph.next(id));
+        let mut stretch = stretch.take_while(|&id| self.place(id) <= end).enumerate();
+        let may_be_ordered =
+            stretch.any(|(count, id)| count == SHORT || !self.typed.site(id).effects().is_none());
+        for &id in moved.iter().filter(|_| may_be_ordered) {
             let is_passed = |later: &&NodeId| {
                 (is_between(later) && !late.contains(later))
                     || (late.contains(&id) && inside.contains(later))

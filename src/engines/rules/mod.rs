@@ -25,6 +25,7 @@ mod pattern;
 #[cfg(feature = "eval")]
 pub(crate) mod rewrite;
 mod search;
+mod sieve;
 mod sketch;
 mod spelling;
 

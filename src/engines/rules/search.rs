@@ -10,6 +10,7 @@ use super::conditions::Bindings;
 use super::evaluate::Halt;
 use super::matcher::{Attempt, Matcher};
 use super::obstacle::{Cause, Obstacle};
+use super::sieve::Outline;
 use super::{Rule, Rules};
 use crate::base::arrange::Arrange;
 use crate::base::diag::{Code, Diagnostic, Span};
@@ -111,7 +112,8 @@ impl Rule {
     pub(crate) fn matches(&self, subject: &Subject<'_>) -> Result<Vec<Match>, Diagnostic> {
         let (matcher, mut found, mut seen) =
             (self.matcher(subject, 0), Vec::new(), FxHashSet::default());
-        for (root, _) in subject.written.graph.nodes() {
+        let outline = Outline::of(&self.pattern, self.pattern.root);
+        for root in subject.sieve().candidates(subject.typed.graph, &outline) {
             let settled = matcher.attempts(root, |attempt| match self.settle(&attempt, subject) {
                 Ok(own)
                     if self.pattern.results.len() == 1 || seen.insert(own.region.nodes.clone()) =>

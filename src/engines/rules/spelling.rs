@@ -204,7 +204,7 @@ pub(super) fn permutation<'a>(
             .ok()
             .filter(|&own| own < rank)
     };
-    let mut order = Vec::from_iter(0..rank);
+    let mut order = is_permutation(operator).then(|| Vec::from_iter(0..rank))?;
     match operator.name {
         "aten.t.default" if rank == 2 => order.swap(0, 1),
         "aten.transpose.int" => order.swap(axis(arg(1)?)?, axis(arg(2)?)?),
@@ -214,4 +214,12 @@ pub(super) fn permutation<'a>(
         _ => return None,
     }
     Some(order)
+}
+
+/// Whether [`permutation`] reads it.
+pub(super) fn is_permutation(operator: &Operator) -> bool {
+    matches!(
+        operator.name,
+        "aten.t.default" | "aten.transpose.int" | "aten.permute.default"
+    )
 }

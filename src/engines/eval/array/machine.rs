@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::buffer::items_mut;
-use super::program::{Program, Work};
+use super::program::{Instruction, Program, Work};
 use super::walk::{Access, Walk};
 use super::{Array, Lane, element, fastest_first, item_size, lanes};
+use crate::ir::meta::DType;
 
 /// The most elements that one step handles at a time.
 const BLOCK: usize = 1024;
@@ -82,6 +83,22 @@ impl<'a> Pass<'a> {
             steps,
             registers,
             block,
+        }
+    }
+
+    /// The memory and its walk, if all that the program does is to read runs of `dtype` from there.
+    fn copied(&self, dtype: DType) -> Option<(&[u8], &Walk)> {
+        match (&self.program.steps[..], &self.steps[0].walk) {
+            (
+                [
+                    Instruction {
+                        work: Work::Load(from, _),
+                        ..
+                    },
+                ],
+                Some(walk),
+            ) if from.dtype == dtype && walk.stride() == 1 => Some((from.buffer.bytes(), walk)),
+            _ => None,
         }
     }
 
@@ -163,10 +180,19 @@ pub(super) fn execute(program: &Program, target: &Array, memory: &mut [u8]) {
         &Access::new(&target.shape, &target.strides, target.offset),
         &order,
     );
+    let copied = pass.copied(dtype).filter(|_| walk.axes[..] == [(count, 1)]);
     let write = |(positions, base, memory): (Range<usize>, usize, &mut [u8])| {
-        pass.run(positions, &mut |start, lanes| {
-            element::store(dtype, memory, base, &walk, start, lanes)
-        });
+        let Some((source, reading)) = copied else {
+            return pass.run(positions, &mut |start, lanes| {
+                element::store(dtype, memory, base, &walk, start, lanes)
+            });
+        };
+        let size = item_size(dtype);
+        let memory = &mut memory[(walk.address(positions.start) - base) * size..];
+        for (range, address) in reading.runs(positions.start, positions.len()) {
+            let run = &mut memory[range.start * size..range.end * size];
+            run.copy_from_slice(&source[address as usize * size..][..run.len()]);
+        }
     };
     if count < 2 * TASK || !walk.ascends() {
         return write((0..count, 0, memory));

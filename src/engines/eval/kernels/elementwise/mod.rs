@@ -5,6 +5,7 @@ mod arithmetic;
 mod functions;
 mod logic;
 mod polynomials;
+mod quantized;
 mod special;
 
 pub(super) use activation::{log_sigmoid, sigmoid};
@@ -19,4 +20,5 @@ pub(super) const FAMILIES: &[super::Family] = &[
     functions::KERNELS,
     logic::KERNELS,
     polynomials::KERNELS,
+    quantized::KERNELS,
 ];

@@ -5,6 +5,7 @@ mod distance;
 mod einsum;
 mod factor;
 mod fft;
+mod norms;
 mod pivoted;
 mod products;
 mod reflectors;
@@ -15,6 +16,7 @@ pub(super) const FAMILIES: &[super::Family] = &[
     einsum::KERNELS,
     factor::KERNELS,
     fft::KERNELS,
+    norms::KERNELS,
     pivoted::KERNELS,
     products::KERNELS,
     reflectors::KERNELS,
