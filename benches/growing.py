@@ -11,6 +11,22 @@ from benches.measure import ROOT
 
 MATRIX = '"f32[8, 8][8, 1]cpu"'
 GRAPH = "models/s/infer/m/full_graph_000.py"
+RULES = """
+class Rectified:
+    def pattern(x):
+        return aten.relu.default(x)
+
+    def replacement(x):
+        return aten.clamp_min.default(x, 0)
+
+
+class Added:
+    def pattern(total, a, b):
+        return aten.add.Tensor(total, aten.mm.default(a, b))
+
+    def replacement(total, a, b):
+        return aten.addmm.default(total, a, b)
+"""
 
 
 def forward(inputs: list[str], lines: list[str], results: list[str]) -> str:
@@ -76,6 +92,16 @@ def log(megabytes: int) -> dict[str, str]:
     lines = [prefix + line for graph in graphs for line in graph.read_text().splitlines()]
     step = "\n".join([*lines, *(f"step {step}: loss 0.25" for step in range(1000))]) + "\n"
     return {"run.log": step * (megabytes * 10**6 // len(step))}
+
+
+def steps(before: str, after: str) -> str:
+    """The log of a compilation in which Inductor turns the one graph into the other."""
+    stages = [("aot_graphs", "Forward graph 0", before), ("post_grad_graphs", "AFTER POST GRAD", after)]
+    return "".join(
+        f"V0101 00:00:00.000000 7 torch/compile.py:1] [0/0] [__{artifact}] {line}\n"
+        for artifact, title, graph in stages
+        for line in ["TRACED GRAPH", f" ===== {title} =====", *graph.splitlines()]
+    )
 
 
 def cases(count: int) -> dict[str, str]:

@@ -10,12 +10,27 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from benches.growing import GRAPH, alone, cases, editing, files, findings, inputs, log, long_line, nodes, ranks, symbols
+from benches.growing import (
+    GRAPH,
+    RULES,
+    alone,
+    cases,
+    editing,
+    files,
+    findings,
+    inputs,
+    log,
+    long_line,
+    nodes,
+    ranks,
+    steps,
+    symbols,
+)
 from benches.measure import Bench, cost_and_peak
 
 # Each runs in a folder where `GRAPH` is the input, and `OTHER` a copy with one call changed.
 ON_FILES = ["check", "check --advice", "check --diff", "infer", "find --op relu", "calls", "cost", "count"]
-ON_FILES += ["partition", "spec mine"]
+ON_FILES += ["partition", "spec mine", "find --pattern rules.txt", "cost --fused --device b200"]
 COMMANDS = {name: f"{name} INPUT --jobs 1" for name in ON_FILES} | {
     "list": "list INPUT",
     "split": "split INPUT --out written",
@@ -31,6 +46,9 @@ COMMANDS = {name: f"{name} INPUT --jobs 1" for name in ON_FILES} | {
     "inputs": "inputs INPUT --save written/inputs.safetensors",
     "run": "run INPUT --jobs 1",
     "equiv": "equiv INPUT OTHER --jobs 1",
+    "verify": "verify steps.log --jobs 1",
+    "rewrite": "rewrite INPUT --rules rules.txt",
+    "reduce A B": "reduce INPUT OTHER",
     "same": "same saved.safetensors saved.safetensors",
     "reduce": "reduce INPUT -- grep -q relu {}",
     "lsp": "lsp",
@@ -39,7 +57,7 @@ COMMANDS = {name: f"{name} INPUT --jobs 1" for name in ON_FILES} | {
     "spec compare": "spec compare run --truth run/trace.json",
 }
 ON_GRAPHS = set(COMMANDS) - {"spec compare"}
-NUMERIC = {"inputs", "run", "equiv", "same"}
+NUMERIC = {"inputs", "run", "equiv", "verify", "rewrite", "reduce A B", "same"}
 ONE_GRAPH = NUMERIC | {"split", "view", "normalize", "extract", "dry-run", "reduce", "lsp"}
 
 
@@ -77,6 +95,9 @@ def prepare(bench: Bench, direction: Direction, folder: Path) -> None:
     made_by = {"sweep": "ingest models --into .", "same": f"inputs {GRAPH} --save saved.safetensors"}
     for command in made_by.keys() & direction.commands:
         subprocess.run([bench.fxi, *made_by[command].split()], cwd=folder, capture_output=True, check=False)
+    (folder / "rules.txt").write_text(RULES)
+    if "verify" in direction.commands:
+        (folder / "steps.log").write_text(steps((folder / GRAPH).read_text(), (folder / "other" / GRAPH).read_text()))
     (folder / "stdin").write_bytes(editing(folder / GRAPH) if "lsp" in direction.commands else b"")
 
 
@@ -96,7 +117,7 @@ def measure(bench: Bench, direction: Direction, size: int) -> dict[str, tuple[fl
                 runs.append(cost_and_peak([bench.fxi, *words.split()], folder, stdin=folder / "stdin"))
             cpu, peak = measured[command] = min(cost.cpu for cost, _ in runs), min(peak for _, peak in runs)
             if bench.each:
-                print(f"{size:10,} {direction.name:16}{command:16}{cpu:8.3f} s{peak:8.0f} MiB", flush=True)
+                print(f"{size:10,} {direction.name:16}{command:28}{cpu:8.3f} s{peak:8.0f} MiB", flush=True)
     return measured
 
 

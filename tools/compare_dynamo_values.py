@@ -3,8 +3,8 @@
     python -m tools.compare_dynamo_values [--graphs FOLDER] [GLOB ...]
 
 The programs are those whose calls take several ATen calls each: `nn.MultiheadAttention` with various options and masks,
-`vmap`, Mamba, a region of autocast around the graph, the backward passes of compiled autograd, `flex_attention` with its
-gradients, and recurrent layers on packed sequences. The exit status is 1 if a graph has a finding or an unverified
+`vmap`, Mamba, a region of autocast around the graph, the backward passes of compiled autograd, `flex_attention` with
+its gradients, and recurrent layers on packed sequences. The exit status is 1 if a graph has a finding or an unverified
 node, does not run, or gives other values.
 """
 
