@@ -15,7 +15,7 @@ pub(crate) trait Types {
     fn value(&self, node: NodeId) -> &Value;
 
     /// A comment for the end of the node's line.
-    fn remark(&self, node: NodeId) -> Option<&'static str>;
+    fn remark(&self, node: NodeId) -> Option<&str>;
 
     fn of_subgraph(&self, name: &str) -> Option<&dyn Types>;
 }

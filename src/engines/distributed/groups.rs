@@ -32,6 +32,11 @@ impl Groups {
         self.0.get(name).map(|parts| &parts.members[..])
     }
 
+    #[cfg(feature = "eval")]
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     /// Fails with a rank that is listed twice under this name.
     pub(crate) fn add(&mut self, name: &str, members: Vec<usize>) -> Result<(), usize> {
         let parts = self.0.entry(name.into()).or_default();

@@ -6,28 +6,59 @@ use serde::Serialize;
 use crate::base::wording::{inert, inert_lines};
 use crate::engines::distributed::dtensor;
 use crate::infer::{Inference, Status, infer};
-use crate::ir::{Graph, Target};
+use crate::ir::meta::Value;
+use crate::ir::print::{self, Types};
+use crate::ir::{Graph, NodeId, Target};
 use crate::output::json::{self, Findings};
 use crate::output::{File, Format, Frame};
 
-pub(crate) struct Annotated {
+/// The placements that were derived for the graph at a place in a file, by name.
+pub(crate) type Placed<'p> = &'p (dyn Fn(&str, usize) -> Option<&'p ByName> + Sync);
+
+type ByName = rustc_hash::FxHashMap<String, String>;
+
+/// Inferred types, with each placement as a comment.
+struct WithPlacements<'a>(&'a Graph, &'a Inference, &'a ByName);
+
+impl Types for WithPlacements<'_> {
+    fn value(&self, node: NodeId) -> &Value {
+        self.1.value(node)
+    }
+
+    fn remark(&self, node: NodeId) -> Option<&str> {
+        let placed = self.2.get(self.0[node].name()).map(String::as_str);
+        self.1.remark(node).or(placed)
+    }
+
+    fn of_subgraph(&self, name: &str) -> Option<&dyn Types> {
+        self.1.of_subgraph(name)
+    }
+}
+
+pub(crate) struct Annotated<'p> {
+    pub(crate) placed: Placed<'p>,
     /// Whether each file's graphs are headed by its path.
     pub(crate) with_paths: bool,
     /// Whether calls of the Python API are replaced by the ATen calls that they make.
     pub(crate) aten: bool,
 }
 
-impl Format for Annotated {
+impl Format for Annotated<'_> {
     fn file(&self, file: &File<'_>) -> String {
-        let print = |(graph, inference): (&Graph, &Inference)| match self
+        let print = |(place, (graph, inference)): (usize, (&Graph, &Inference))| match self
             .aten
             .then(|| inference.lowered(graph))
             .flatten()
         {
             Some(lowered) => infer(&lowered).annotate(&lowered).to_string(),
-            None => inference.annotate(graph).to_string(),
+            None => match (self.placed)(&file.path_as_given(), place) {
+                Some(placed) => {
+                    print::with_types(graph, &WithPlacements(graph, inference, placed)).to_string()
+                }
+                None => inference.annotate(graph).to_string(),
+            },
         };
-        let graphs: Vec<String> = file.checked.graphs().map(print).collect();
+        let graphs: Vec<String> = file.checked.graphs().enumerate().map(print).collect();
         let heading = if self.with_paths && !graphs.is_empty() {
             format!("# {}\n", inert(file.path))
         } else {
@@ -44,14 +75,23 @@ impl Format for Annotated {
     }
 }
 
-pub(crate) struct Json;
+pub(crate) struct Json<'p> {
+    pub(crate) placed: Placed<'p>,
+}
 
-impl Format for Json {
+impl Format for Json<'_> {
     fn file(&self, file: &File<'_>) -> String {
         let graphs = file
             .checked
             .graphs()
-            .map(|(graph, inference)| GraphValues::new(graph, inference))
+            .enumerate()
+            .map(|(place, (graph, inference))| {
+                GraphValues::new(
+                    graph,
+                    inference,
+                    (self.placed)(&file.path_as_given(), place),
+                )
+            })
             .collect();
         json::to_text(&FileValues {
             path: &file.path_as_given(),
@@ -78,14 +118,15 @@ struct GraphValues<'a> {
     values: IndexMap<&'a str, Option<String>>,
     /// The nodes whose value is their own annotation.
     trusted: Vec<&'a str>,
-    /// Of the DTensors, as they are annotated.
+    /// Of the DTensors as they are annotated, and those that were derived.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     placements: IndexMap<&'a str, &'a str>,
     subgraphs: IndexMap<&'a str, GraphValues<'a>>,
 }
 
 impl<'a> GraphValues<'a> {
-    fn new(graph: &'a Graph, inference: &Inference) -> Self {
+    fn new(graph: &'a Graph, inference: &Inference, placed: Option<&'a ByName>) -> Self {
+        let derived = |name: &str| placed?.get(name).map(String::as_str);
         let named = graph
             .nodes()
             .filter(|(_, node)| node.target != Target::Output);
@@ -101,7 +142,7 @@ impl<'a> GraphValues<'a> {
         let subgraphs = graph.subgraphs().filter_map(|sub| {
             Some((
                 sub.name(),
-                GraphValues::new(sub, inference.subgraph(sub.name())?),
+                GraphValues::new(sub, inference.subgraph(sub.name())?, None),
             ))
         });
         GraphValues {
@@ -111,7 +152,12 @@ impl<'a> GraphValues<'a> {
                 .collect(),
             placements: named
                 .clone()
-                .filter_map(|(_, node)| Some((node.name(), dtensor::written(node)?)))
+                .filter_map(|(_, node)| {
+                    Some((
+                        node.name(),
+                        dtensor::written(node).or(derived(node.name()))?,
+                    ))
+                })
                 .collect(),
             trusted: named
                 .filter(|&(id, _)| is_trusted(id))

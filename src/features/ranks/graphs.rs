@@ -14,6 +14,7 @@ use crate::command::flags::Settings;
 use crate::command::rank_files::{self, RankFile};
 use crate::command::{Exit, Sink, complain, has_color};
 use crate::engines::binding::{Bound, bind, symbols_of};
+use crate::engines::distributed::dtensor;
 use crate::engines::distributed::groups::Groups;
 use crate::engines::equivalence::pairing::Version;
 use crate::engines::equivalence::sharding::{At, Stop};
@@ -22,6 +23,7 @@ use crate::infer::typed::lowering::Lowered;
 use crate::ir::print;
 use crate::output::across_files::{self, FileFindings, FileReport};
 use crate::output::human::traced_from;
+use crate::source::Provenance;
 
 #[derive(Default)]
 pub(crate) struct RankGraphs {
@@ -135,7 +137,8 @@ impl RankGraphs {
                 chosen.len()
             );
             let (path, count, first) = (&files[own[0].0].path, own.len(), own[0].1 + 1);
-            own.retain(|it| count == 1 || it.2 == stage.or(Some(USUAL_STAGE)));
+            // The forward is the first stage at which a rank's graph has its own sizes, and its groups have names.
+            own.retain(|it| count == 1 || it.2 == stage.or(Some(Provenance::FORWARD)));
             let [(file, place, _)] = own[..] else {
                 bail!(
                     "{path} holds {count} graphs for one rank; pick one of those that `fxi list` shows, as in {path}#{first}"
@@ -157,6 +160,39 @@ impl RankGraphs {
 
     pub(crate) fn place_of(&self, rank: usize) -> usize {
         self.chosen[rank].0
+    }
+
+    /// The place of a rank's graph in its file.
+    pub(crate) fn number_of(&self, rank: usize) -> usize {
+        self.chosen[rank].1
+    }
+
+    /// Whether each rank's graph is a forward, in a file that has a backward too.
+    pub(crate) fn have_backwards(&self) -> bool {
+        (0..self.len()).all(|rank| {
+            let mut stages = self.file(rank).checked.graphs().map(|it| it.0.stage());
+            self.typed(rank).graph.stage() == Some(Provenance::FORWARD)
+                && stages.any(|it| it == Some(Provenance::BACKWARD))
+        })
+    }
+
+    /// Only a graph without errors has a meaning, and only one without DTensors has its rank's own sizes and collectives.
+    pub(crate) fn refuse_unfit(&self) -> anyhow::Result<()> {
+        for rank in 0..self.len() {
+            let (path, typed) = (&self.file(rank).path, self.typed(rank));
+            ensure!(
+                Version::from(typed).is_well_typed(),
+                "{path} has errors, which `fxi check` shows"
+            );
+            ensure!(
+                typed
+                    .graph
+                    .nodes()
+                    .all(|(_, node)| dtensor::written(node).is_none()),
+                "the graph in {path} has DTensors, which hide a rank's sizes and collectives; use the graph that AOTAutograd prints, with TORCH_LOGS=graph_code,aot_graphs"
+            );
+        }
+        Ok(())
     }
 
     pub(crate) fn file(&self, rank: usize) -> &RankFile {
@@ -231,9 +267,6 @@ impl RankGraphs {
     }
 }
 
-/// The first stage of a log at which a rank's graph has its own sizes, and its groups have names.
-const USUAL_STAGE: &str = "aot_forward_graph";
-
 fn refuse(dumps: &[FileFindings], why: &str, sink: &Sink) -> anyhow::Result<()> {
     match sink.wants_json() {
         true => {
@@ -294,6 +327,16 @@ impl Graphs {
             .iter()
             .map(|line| format!("  {}\n", inert(line)))
             .collect()
+    }
+
+    /// Ranks that would hang are a fault of theirs, and anything else is one of the request.
+    pub(crate) fn stopped(&self, stop: &Stop) -> anyhow::Result<Exit> {
+        let error = self.error(stop);
+        let Stop::Hangs(..) = stop else {
+            return Err(error);
+        };
+        complain(&inert(&format!("error: {error}")));
+        Ok(Exit::Faults)
     }
 
     /// With the line that it is about.

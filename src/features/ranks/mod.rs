@@ -9,6 +9,8 @@ mod agreement;
 pub(crate) mod command;
 mod cycles;
 #[cfg(feature = "eval")]
+pub(crate) mod derived;
+#[cfg(feature = "eval")]
 pub(crate) mod graphs;
 mod groups;
 mod numbering;
@@ -16,6 +18,8 @@ mod schedule;
 mod stages;
 #[cfg(feature = "eval")]
 mod sums;
+#[cfg(feature = "eval")]
+pub(crate) mod traced;
 mod transfers;
 
 pub(crate) use schedule::Schedule;

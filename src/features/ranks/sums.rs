@@ -13,7 +13,7 @@ pub(super) fn misused(files: Vec<RankFile>, stated: &Stated) -> anyhow::Result<V
         ..Graphs::default()
     };
     let own = &graphs.ranks[0];
-    let found = stated.with(&[], |sharding| {
+    let found = stated.with(&Default::default(), |sharding| {
         sharding.inspect(&graphs.of_ranks(), &own.file(0).config)
     });
     let found = found.map_err(|stop| graphs.error(&stop))?;

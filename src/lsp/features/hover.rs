@@ -1,5 +1,8 @@
 //! What is known of the node or the operator under the cursor.
 
+#[cfg(feature = "eval")]
+mod placements;
+
 use gen_lsp_types as lsp;
 
 use super::markup::Markup;
@@ -67,7 +70,10 @@ fn describe(analysis: &Analysis<'_>, site: Site<'_>, markup: &mut Markup) {
         .annotation()
         .filter(|it| it.text().starts_with("DTensor"))
         .and_then(|it| it.subclass());
-    facts.extend(placed.map(|(_, placements)| format!("Placements: {}", markup.code(placements))));
+    let placed = placed.map(|(_, placements)| placements.to_string());
+    #[cfg(feature = "eval")]
+    let placed = placed.or_else(|| placements::derived(analysis, site));
+    facts.extend(placed.map(|it| format!("Placements: {}", markup.code(&it))));
     facts.extend(aliases(site, markup));
     if node.target.is_call() {
         let aten = Lowered::new(site.graph, site.inference, analysis.config);

@@ -554,3 +554,28 @@ fn a_log_is_verified_on_request_until_it_is_edited() {
     client.change(json!([{"text": text}]));
     assert_eq!(client.diagnostics(), [] as [Value; 0]);
 }
+
+#[cfg(feature = "eval")]
+#[test]
+fn hover_shows_a_placement_that_follows_from_the_ranks_beside_a_graph() {
+    let (scratch, mut client) = (Scratch::empty(), Client::with(json!({})));
+    let texts = [0, 1].map(|rank| read(format!("corpus/sharded/mlp/right/rank{rank}.py")));
+    scratch.write("rank0.py", &texts[0]);
+    scratch.write("rank1.py", &texts[1]);
+    client.uri = format!("file://{}/rank1.py", scratch.root());
+    client.open(&texts[1]);
+    let mut shown = || {
+        client.ask("hover", at(&texts[1], "all_reduce.default(m|m"))["contents"]["value"]
+            .to_string()
+    };
+    assert!(!shown().contains("Placements"));
+    scratch.write(
+        "placements.toml",
+        "[placements]\n\"[wb]1\" = \"Shard(0)\"\nw2 = \"Shard(1)\"\n",
+    );
+    let text = shown();
+    assert!(
+        text.contains("Placements: ") && text.contains("Partial"),
+        "{text}"
+    );
+}

@@ -1,8 +1,6 @@
 //! Which input of a rank is a part of which input of the single graph, and which part.
 
-use std::collections::BTreeSet;
-
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::joined::{Joined, Member, Slot};
 use super::placement::{Mesh, Placement, Placements};
@@ -11,6 +9,7 @@ use super::{At, Sharding, Stop};
 use crate::base::wording::{commas, either, list, many};
 use crate::engines::equivalence::bare;
 use crate::engines::equivalence::program::{Kind, StepId};
+use crate::ir::meta::Value;
 use crate::ir::{Name, NodeId};
 
 /// An input of the single graph.
@@ -21,14 +20,19 @@ pub(super) struct Input {
     pub(super) placements: Placements,
     /// Whether the user gave them.
     pub(super) is_stated: bool,
-    /// By rank. A stage of a pipeline has only some of the inputs.
-    pub(super) steps: Vec<Option<StepId>>,
+    /// By rank. A stage of a pipeline has only some of the inputs, and micro-batches are several for one.
+    pub(super) steps: Vec<Vec<StepId>>,
+    /// By rank, with the micro-batches put together.
     pub(super) shapes: Vec<Option<Vec<i64>>>,
     at: Option<At>,
 }
 
 /// How many of the inputs that lack a placement are named.
 const ASKED: usize = 6;
+
+const UNFIXED: &str =
+    "is no tensor of fixed sizes; give its symbols values with --bind, or its type with --input";
+const PAIR: &str = "; if the ranks take their inputs in another order, say so with --pair";
 
 /// `[3, 8] on every rank`, or the first two that differ.
 pub(super) fn on_ranks(shapes: &[Option<Vec<i64>>]) -> String {
@@ -62,42 +66,6 @@ pub(super) fn ask(name: &str, choices: &[Placements]) -> String {
 }
 
 impl Sharding<'_> {
-    /// A group of neighbouring ranks that is not all of them is the inner dimension of a mesh of two.
-    pub(super) fn mesh_of(&self, members: &[Member<'_>]) -> Result<Mesh, Stop> {
-        let count = members.len();
-        if let Some(mesh) = self.mesh {
-            let ranks = mesh
-                .0
-                .iter()
-                .try_fold(1usize, |ranks, &size| ranks.checked_mul(size));
-            let why = || {
-                format!(
-                    "a mesh of {} does not have {}",
-                    list(&mesh.0),
-                    many(count, "rank")
-                )
-            };
-            return (ranks == Some(count))
-                .then(|| mesh.clone())
-                .ok_or_else(|| Stop::Invalid(None, why()));
-        }
-        let mut inner = BTreeSet::new();
-        for (name, users) in super::joined::users(members) {
-            for group in self.groups.members(&name).unwrap_or(&[users]) {
-                match group[..] {
-                    _ if group.len() == count || !count.is_multiple_of(group.len()) => {}
-                    [first, second, ..] if second == first + 1 => _ = inner.insert(group.len()),
-                    [_, _, ..] => _ = inner.insert(count / group.len()),
-                    _ => {}
-                }
-            }
-        }
-        Ok(Mesh(match inner.first() {
-            Some(&size) if inner.len() == 1 => vec![count / size, size],
-            _ => vec![count],
-        }))
-    }
-
     /// The steps whose values come from outside: parameters, weights, and constants that have a placement.
     fn taken(&self, member: &Member<'_>) -> Vec<StepId> {
         let program = &member.alone.program;
@@ -108,37 +76,61 @@ impl Sharding<'_> {
         program.ids().filter(is_taken).collect()
     }
 
-    /// By input of the single graph. Parameters pair by their places, unless a rank has other numbers or orders of them.
+    /// By input of the single graph. Those whose pairs are not known go by their names if the rank has all of those, or else by their places.
     fn counterparts(
         &self,
         single: &Member<'_>,
         member: &Member<'_>,
-    ) -> Result<Vec<Option<StepId>>, Stop> {
-        let (ours, theirs) = (single.alone, member.alone);
-        let all = self.taken(single);
-        let places: FxHashMap<&str, usize> = (all.iter().enumerate())
-            .map(|(place, &step)| (ours.program.node(step).name(), place))
-            .collect();
-        let named = |step: StepId| places.get(theirs.program.node(step).name()).copied();
-        let by_place = ours.inputs.len() == theirs.inputs.len()
-            && !theirs.inputs.iter().all(|&step| named(step).is_some());
-        let mut paired = vec![None; all.len()];
-        for (place, step) in self.taken(member).into_iter().enumerate() {
-            let place = if by_place && place < theirs.inputs.len() {
-                Some(place)
-            } else {
-                named(step)
+    ) -> Result<Vec<Vec<StepId>>, Stop> {
+        let (ours, theirs, rank) = (single.alone, member.alone, member.rank.unwrap_or(0));
+        let (all, own) = (self.taken(single), self.taken(member));
+        let name = |step: StepId| theirs.program.node(step).name();
+        let steps = FxHashMap::from_iter(own.iter().map(|&step| (name(step), step)));
+        let (mut paired, mut used) = (vec![Vec::new(); all.len()], FxHashSet::default());
+        let mut places = FxHashMap::default();
+        for (place, &step) in all.iter().enumerate() {
+            let whole = ours.program.node(step).name();
+            let Some(parts) = (self.pairs)(rank, whole) else {
+                places.insert(whole, place);
+                continue;
             };
-            let Some(place) = place.filter(|&place| paired[place].is_none()) else {
-                let (name, rank) = (theirs.program.node(step).name(), member.rank.unwrap_or(0));
+            for part in parts {
+                let step = steps.get(&*part).filter(|&&step| used.insert(step));
+                let why = || {
+                    format!(
+                        "`{whole}` is paired with `{part}`, which is no input of rank {rank} or is paired already"
+                    )
+                };
+                paired[place].push(*step.ok_or_else(|| Stop::Invalid(None, why()))?);
+            }
+        }
+        let open = Vec::from_iter((0..ours.inputs.len()).filter(|&it| paired[it].is_empty()));
+        let left = Vec::from_iter(theirs.inputs.iter().filter(|step| !used.contains(*step)));
+        // The compiler's numbers do not say which of the single graph's inputs a stage has.
+        let named = |step: StepId| {
+            let means_little = open.len() != left.len() && is_numbered(name(step));
+            places.get(name(step)).copied().filter(|_| !means_little)
+        };
+        let by_place = open.len() == left.len() && !left.iter().all(|&&it| named(it).is_some());
+        let rest = own.iter().filter(|step| !used.contains(*step));
+        for (place, &step) in rest.enumerate() {
+            let place = open
+                .get(place)
+                .copied()
+                .filter(|_| by_place)
+                .or_else(|| named(step));
+            let Some(place) = place.filter(|&place| paired[place].is_empty()) else {
                 let counts = [theirs, ours].map(|it| many(it.inputs.len(), "input"));
                 let why = format!(
-                    "`{name}` of rank {rank} is no input of the single graph; the rank has {}, and that has {}",
-                    counts[0], counts[1]
+                    "rank {rank} has {} and the single graph has {}, and names such as `{}` do not say which is which; \
+                     add --pair NAME=INPUT, or --pair NAME=FIRST,SECOND for micro-batches, until the others go by their places",
+                    counts[0],
+                    counts[1],
+                    name(step)
                 );
                 return Err(Stop::Invalid(member.at(step), why));
             };
-            paired[place] = Some(step);
+            paired[place].push(step);
         }
         Ok(paired)
     }
@@ -148,84 +140,39 @@ impl Sharding<'_> {
         joined: &mut Joined,
         single: &mut Member<'_>,
         members: &[Member<'_>],
-        mesh: &Mesh,
+        mesh: &mut Mesh,
     ) -> Result<Vec<Input>, Stop> {
         let all: Vec<_> = members
             .iter()
             .map(|member| self.counterparts(single, member))
             .collect::<Result<_, _>>()?;
-        let (program, mut inputs, mut questions) = (&single.alone.program, Vec::new(), Vec::new());
+        let (program, mut inputs) = (&single.alone.program, Vec::new());
         for (place, step) in self.taken(single).into_iter().enumerate() {
-            let (name, value, at) = (
-                program.node(step).name.clone(),
-                program.value(step),
-                single.at(step),
-            );
-            let unfixed = "is no tensor of fixed sizes; give its symbols values with --bind, or its type with --input";
-            let shape = sizes(value).ok_or_else(|| single.stop(step, unfixed))?;
-            let (steps, mut shapes) =
-                (Vec::from_iter(all.iter().map(|own| own[place])), Vec::new());
-            for (member, &own) in members.iter().zip(&steps) {
-                let fixed = |own: StepId| {
-                    let theirs = member.alone.program.value(own);
-                    let shape = sizes(theirs).ok_or_else(|| member.stop(own, unfixed))?;
-                    let [ours, dtype] = [value, theirs].map(|it| it.as_tensor().map(|ty| ty.dtype));
-                    let why = || {
-                        format!(
-                            "`{name}` is {} in the single graph, and {} on rank {}",
-                            bare(value),
-                            bare(theirs),
-                            member.rank.unwrap_or(0)
-                        )
-                    };
-                    (ours == dtype)
-                        .then_some(shape)
-                        .ok_or_else(|| Stop::Invalid(member.at(own), why()))
-                };
-                shapes.push(own.map(fixed).transpose()?);
-            }
-            let stated = (self.placements)(&name);
-            let choices = stated
-                .clone()
-                .map_or_else(|| mesh.fitting(&shape, &shapes), |it| vec![it]);
-            let Some(placements) = choices.first().cloned() else {
-                return Err(Stop::Invalid(
-                    at,
-                    format!(
-                        "no placement of `{name}`, which is {}, gives {}",
-                        list(&shape),
-                        on_ranks(&shapes)
-                    ),
-                ));
-            };
-            questions.extend((choices.len() > 1).then(|| ask(&name, &choices)));
-            let node = joined.input(&name, value);
+            let (name, value) = (program.node(step).name.clone(), program.value(step));
+            sizes(value).ok_or_else(|| single.stop(step, UNFIXED))?;
+            let steps = Vec::from_iter(all.iter().map(|own| own[place].clone()));
+            let each = members.iter().zip(&steps);
+            let shapes = each.map(|(member, own)| held(member, own, (&name, value)));
+            let (stated, node) = ((self.placements)(&name), joined.input(&name, value));
             single.slots[step.index()] = Slot::Node(node);
             inputs.push(Input {
+                shapes: shapes.collect::<Result<_, _>>()?,
                 name,
                 step,
                 node,
-                placements,
                 is_stated: stated.is_some(),
+                placements: stated.unwrap_or(Placements(vec![Placement::Replicate])),
                 steps,
-                shapes,
-                at,
+                at: single.at(step),
             });
         }
-        if questions.is_empty() {
-            return Ok(inputs);
-        }
-        let more =
-            (questions.len() > ASKED).then(|| "and so on, where a name may have a `*`".to_string());
-        let lines = Vec::from_iter(questions.iter().take(ASKED).chain(&more).cloned()).join("; ");
-        Err(Stop::Invalid(
-            None,
-            format!(
-                "on a mesh of {}, the shapes leave {} open; add {lines}",
-                list(&mesh.0),
-                many(questions.len(), "placement")
-            ),
-        ))
+        let stated = inputs.iter().filter(|it| it.is_stated);
+        self.refine(mesh, stated.clone().map(|it| &it.placements), |mesh| {
+            let layout =
+                |it: &Input| mesh.layout(&it.placements, &joined.tape.shape(it.node), &it.shapes);
+            stated.clone().all(|it| layout(it).is_some())
+        });
+        place_by_shapes(joined, &mut inputs, mesh).map(|()| inputs)
     }
 
     /// The inputs of a single graph that is not there, by the first rank's names. There are none unless some have placements.
@@ -233,7 +180,7 @@ impl Sharding<'_> {
         &self,
         joined: &mut Joined,
         members: &[Member<'_>],
-        mesh: &Mesh,
+        mesh: &mut Mesh,
     ) -> Result<Vec<Input>, Stop> {
         let (first, program) = (&members[0], &members[0].alone.program);
         let stated = Vec::from_iter(
@@ -244,22 +191,27 @@ impl Sharding<'_> {
         if stated.iter().all(|it| it.1.is_none()) {
             return Ok(Vec::new());
         }
+        self.refine(mesh, stated.iter().filter_map(|it| it.1.as_ref()), |_| true);
+        let unpaired = Sharding {
+            pairs: &|_, _| None,
+            ..*self
+        };
         let all: Vec<_> = members
             .iter()
-            .map(|member| self.counterparts(first, member))
+            .map(|member| unpaired.counterparts(first, member))
             .collect::<Result<_, _>>()?;
         let mut inputs = Vec::new();
         for (place, (step, stated)) in stated.into_iter().enumerate() {
             let (name, is_stated) = (program.node(step).name.clone(), stated.is_some());
             let (steps, placements) = (
-                Vec::from_iter(all.iter().map(|own| own[place])),
+                Vec::from_iter(all.iter().map(|own| own[place].clone())),
                 stated.unwrap_or(Placements(vec![Placement::Replicate])),
             );
             let shapes = Vec::from_iter(
                 members
                     .iter()
                     .zip(&steps)
-                    .map(|(member, &own)| sizes(member.alone.program.value(own?))),
+                    .map(|(member, own)| sizes(member.alone.program.value(*own.first()?))),
             );
             let Some((ty, own)) = program.value(step).as_tensor().zip(shapes[0].as_ref()) else {
                 return Err(first.stop(step, "is no tensor of fixed sizes"));
@@ -294,6 +246,75 @@ impl Sharding<'_> {
         }
         Ok(inputs)
     }
+}
+
+/// Whether a name is one that the compiler gives by place.
+fn is_numbered(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
+    stem != name && matches!(stem, "arg" | "primals" | "tangents")
+}
+
+/// The shape of what a rank has of an input. Micro-batches follow each other in the first dimension in which they are smaller.
+fn held(
+    member: &Member<'_>,
+    steps: &[StepId],
+    (name, value): (&str, &Value),
+) -> Result<Option<Vec<i64>>, Stop> {
+    let (whole, mut total) = (sizes(value).unwrap_or_default(), None::<Vec<i64>>);
+    let mut along = None;
+    for &step in steps {
+        let theirs = member.alone.program.value(step);
+        let mut shape = sizes(theirs).ok_or_else(|| member.stop(step, UNFIXED))?;
+        let unfit = |why: &str| {
+            let (rank, [ours, theirs]) = (member.rank.unwrap_or(0), [value, theirs].map(bare));
+            let own = member.alone.program.node(step).name();
+            Stop::Invalid(
+                member.at(step),
+                format!(
+                    "`{name}` is {ours} in the single graph, and `{own}` is {theirs} on rank {rank}{why}"
+                ),
+            )
+        };
+        if value.as_tensor().map(|ty| ty.dtype) != theirs.as_tensor().map(|ty| ty.dtype) {
+            return Err(unfit(PAIR));
+        }
+        let Some(total) = &mut total else {
+            along = shape.iter().zip(&whole).position(|(own, all)| own < all);
+            total = Some(shape);
+            continue;
+        };
+        let misfit = || unfit(", which is not its next micro-batch");
+        let dim = along.filter(|&dim| dim < shape.len()).ok_or_else(misfit)?;
+        total[dim] = total[dim].saturating_add(shape[dim]);
+        shape[dim] = total[dim];
+        (shape == *total).then_some(()).ok_or_else(misfit)?;
+    }
+    Ok(total)
+}
+
+/// Gives each input without a placement the one that its shapes leave.
+fn place_by_shapes(joined: &Joined, inputs: &mut [Input], mesh: &Mesh) -> Result<(), Stop> {
+    let mut questions = Vec::new();
+    for input in inputs.iter_mut().filter(|it| !it.is_stated) {
+        let (name, shape) = (&input.name, joined.tape.shape(input.node));
+        let choices = mesh.fitting(&shape, &input.shapes);
+        let why = || {
+            let (whole, parts) = (list(&shape), on_ranks(&input.shapes));
+            format!("no placement of `{name}`, which is {whole}, gives {parts}{PAIR}")
+        };
+        input.placements =
+            (choices.first().cloned()).ok_or_else(|| Stop::Invalid(input.at.clone(), why()))?;
+        questions.extend((choices.len() > 1).then(|| ask(name, &choices)));
+    }
+    if questions.is_empty() {
+        return Ok(());
+    }
+    let more =
+        (questions.len() > ASKED).then(|| "and so on, where a name may have a `*`".to_string());
+    let lines = Vec::from_iter(questions.iter().take(ASKED).chain(&more).cloned()).join("; ");
+    let (mesh, open) = (list(&mesh.0), many(questions.len(), "placement"));
+    let why = format!("on a mesh of {mesh}, the shapes leave {open} open; add {lines}");
+    Err(Stop::Invalid(None, why))
 }
 
 /// Hands each rank its parts.
@@ -332,8 +353,20 @@ pub(super) fn deal(
             return Err(Stop::Invalid(input.at.take(), why));
         };
         for (rank, member) in members.iter_mut().enumerate() {
-            if let Some(step) = input.steps[rank] {
-                member.slots[step.index()] = Slot::Node(joined.part(terms[rank], &layout[rank]));
+            let steps = &input.steps[rank];
+            let Some(total) = &input.shapes[rank] else {
+                continue;
+            };
+            let (part, mut start) = (joined.part(terms[rank], &layout[rank]), 0);
+            for &step in steps {
+                let own = sizes(member.alone.program.value(step)).unwrap_or_default();
+                let batch = (0..own.len())
+                    .find(|&dim| own[dim] != total[dim])
+                    .map(|dim| {
+                        start += own[dim];
+                        joined.share(part, dim, start - own[dim]..start, 0..total[dim])
+                    });
+                member.slots[step.index()] = Slot::Node(batch.unwrap_or(part));
             }
         }
     }

@@ -1,23 +1,28 @@
 //! Says what the ranks did wrong, in the words of someone who shards a model.
 
-use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::At;
+use super::joined::number;
 use super::lift::{Lifter, Remark};
 use super::verdict::Pair;
 use crate::base::wording::many;
 use crate::engines::equivalence::Witness;
-use crate::ir::NodeId;
 use crate::ir::meta::DType;
+use crate::ir::{Name, NodeId, Target};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
     pub(crate) message: String,
     /// The node at fault, and then those that the message names besides.
     pub(crate) places: Vec<At>,
+    /// Whether right programs often do the same, and make up for it.
+    pub(super) is_doubtful: bool,
 }
 
-/// The first remark on the way to a result that differs. Some are harmless where the graph makes up for them, so those come last.
+/// The first remark on the way to a result that differs. A repeated sum is harmless if a division makes up for it, so those come last.
 pub(super) fn diagnose(
     lifter: &Lifter<'_>,
     differing: &[&Pair<'_>],
@@ -39,6 +44,9 @@ pub(super) fn diagnose(
         matches!(
             remark,
             Remark::ReadsPartial { .. }
+                | Remark::Repeats { .. }
+                | Remark::Miscounts { .. }
+                | Remark::Misaligned { .. }
                 | Remark::AddsWhole {
                     collective: None,
                     ..
@@ -55,6 +63,41 @@ pub(super) fn diagnose(
     (remarks.clone().find(is_plain).map(described))
         .or_else(|| remarks.clone().next().map(described))
         .or_else(|| scaled(lifter, &before, witness?))
+        .or_else(|| witness.and_then(|_| misscaled(lifter, differing)))
+}
+
+/// For the first mask on the way that has the wrong length: the inputs that its indices come from, and the values at its ends.
+pub(super) fn borders(lifter: &Lifter<'_>, pairs: &[Pair<'_>]) -> Option<(Vec<Name>, [i64; 4])> {
+    let (tape, before) = (&lifter.joined.tape, OnceCell::new());
+    lifter.remarks.iter().find_map(|remark| {
+        let Remark::Miscounts {
+            reader,
+            indices,
+            range,
+            ..
+        } = remark
+        else {
+            return None;
+        };
+        lifter.joined.origin(*reader)?.rank?;
+        let before = before.get_or_init(|| tape.needed(pairs.iter().map(|it| it.copy)));
+        before.binary_search(reader).ok()?;
+        let is_index = |&id: &NodeId| {
+            tape.graph[id].target == Target::Input
+                && tape
+                    .value(id)
+                    .as_tensor()
+                    .is_some_and(|ty| ty.dtype == DType::I64)
+        };
+        let inputs = tape.needed([*indices]).into_iter().filter(is_index);
+        let ends = [
+            range.start.saturating_sub(1),
+            range.start,
+            range.end - 1,
+            range.end,
+        ];
+        Some((inputs.map(|id| tape.graph[id].name.clone()).collect(), ends))
+    })
 }
 
 impl Remark {
@@ -62,6 +105,8 @@ impl Remark {
         match *self {
             Remark::ReadsPartial { reader, value, .. } => reader.unwrap_or(value),
             Remark::AddsWhole { adder: node, .. }
+            | Remark::Repeats { cat: node, .. }
+            | Remark::Miscounts { reader: node, .. }
             | Remark::SumsWhole {
                 collective: node, ..
             }
@@ -93,11 +138,72 @@ pub(super) fn describe<'n>(
             vec![reader, source],
         ),
         Remark::ReadsPartial {
+            reader: Some(node),
+            source,
+            ..
+        }
+        | Remark::AddsWhole {
+            adder: node,
+            source,
+            ..
+        } if joined.origin(node) == joined.origin(source) => {
+            let message = format!(
+                "{} runs along a dimension of which each rank has only a part; is an `all_gather` missing before it?",
+                name(node)
+            );
+            (message, vec![node])
+        }
+        Remark::Miscounts {
+            reader,
+            indices,
+            ref range,
+            rows,
+        } => {
+            let (rank, last) = (
+                joined.origin(reader).and_then(|at| at.rank).unwrap_or(0),
+                range.end - 1,
+            );
+            let message = format!(
+                "on rank {rank}, {} keeps the values {} to {last} of {}, but the rank has {}; is a bound of its mask off?",
+                name(reader),
+                range.start,
+                name(indices),
+                many(rows as usize, "row")
+            );
+            (message, vec![reader])
+        }
+        Remark::Repeats { cat, value } => {
+            let message = format!(
+                "{} puts the rank's shard of {} beside itself; is an `all_gather` missing?",
+                name(cat),
+                name(value)
+            );
+            (message, vec![cat, value])
+        }
+        Remark::Misaligned {
+            reader, operands, ..
+        } if joined.reductions.contains_key(&reader) => {
+            let message = format!(
+                "{} reduces {}, of which each rank has another shard; is it one too many, or should it be an `all_gather`?",
+                name(reader),
+                name(operands[0])
+            );
+            (message, vec![reader, operands[0]])
+        }
+        Remark::ReadsPartial {
             reader,
             value,
             source,
         } => {
             let start = match reader {
+                Some(reader)
+                    if joined
+                        .assembling
+                        .iter()
+                        .any(|it| it.contains(&reader.index())) =>
+                {
+                    format!("{} is only each rank's partial result", name(reader))
+                }
                 Some(reader) => format!(
                     "{} reads {}, which is only this rank's partial result",
                     name(reader),
@@ -185,7 +291,15 @@ pub(super) fn describe<'n>(
             .filter_map(|id| joined.origin(id).cloned()),
     );
     places.dedup();
-    Fault { message, places }
+    let is_doubtful = matches!(
+        remark,
+        Remark::Misaligned { .. } | Remark::Repeats { .. } | Remark::Miscounts { .. }
+    );
+    Fault {
+        message,
+        places,
+        is_doubtful,
+    }
 }
 
 /// A result that is off by the size of a group has a sum for a mean, or the reverse.
@@ -212,6 +326,35 @@ fn scaled(lifter: &Lifter<'_>, before: &[NodeId], witness: &Witness) -> Option<F
             "aten.div" if is_ratio(1.0 / count as f64) => format!("the ranks give 1/{count} of the single graph's result, and `{name}` averages over {count} ranks; should it sum?"),
             _ => return None,
         };
-        Some(Fault { message, places: joined.origin(id).cloned().into_iter().collect() })
+        Some(Fault { message, places: joined.origin(id).cloned().into_iter().collect(), is_doubtful: false })
+    })
+}
+
+/// The first value that both sides have, and that the ranks multiply by another number.
+fn misscaled(lifter: &Lifter<'_>, differing: &[&Pair<'_>]) -> Option<Fault> {
+    let (whole, joined) = (&lifter.whole, &*lifter.joined);
+    let [ours, theirs] = [0, 1].map(|side| whole.needed(differing.iter().map(|it| it.nodes[side])));
+    let scaling = |&id: &NodeId| {
+        let power = ["aten.div", "aten.mul"]
+            .iter()
+            .position(|&it| it == whole.packet(id))?;
+        let factor = number(whole.site(id).at(1)?)?.powi(2 * power as i32 - 1);
+        Some((whole.operand(id, 0)?, factor))
+    };
+    let factors = FxHashMap::from_iter(ours.iter().filter_map(scaling));
+    let is_shared = |id: &NodeId| ours.binary_search(id).is_ok();
+    theirs.iter().filter(|id| !is_shared(id)).find_map(|id| {
+        let ((value, factor), &source) = (scaling(id).filter(|it| is_shared(&it.0))?, lifter.sources[1].get(id)?);
+        let (name, at) = (joined.tape.graph[source].name(), joined.origin(source)?);
+        let message = match (factors.get(&value), joined.reductions.get(&source)) {
+            (Some(own), _) if (factor / own - 1.0).abs() > 0.01 => format!(
+                "at `{name}`, the ranks have {factor} times `{}` where the single graph has {own} times it; \
+                 are the means of parts added up, or is a division made twice?",
+                whole.graph[value].name()
+            ),
+            (None, Some(count)) => format!("`{name}` averages over {count} ranks, and so gives 1/{count} of the single graph's value; should it sum?"),
+            _ => return None,
+        };
+        Some(Fault { message, places: vec![at.clone()], is_doubtful: true })
     })
 }

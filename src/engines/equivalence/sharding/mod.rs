@@ -3,13 +3,15 @@
 //! 1. [`joined`] writes all of them as one graph, in which the ranks run in lockstep on parts of the single graph's inputs.
 //! 2. [`lift`] says of each value which part of a whole tensor it is, by the [`facts`] of each operator. That leaves two
 //!    ordinary graphs.
-//! 3. A [`Study`] compares those, and [`faults`] says in the user's words what went wrong.
+//! 3. A [`Study`] compares those, at the sizes of a [`likeness`] if need be, and [`faults`] says in the user's words what went wrong.
 
 mod dealing;
 mod facts;
 mod faults;
 mod joined;
 mod lift;
+mod likeness;
+mod meshes;
 mod placement;
 mod ranks_alone;
 mod region;
@@ -17,6 +19,7 @@ mod results;
 mod tape;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod verdict;
 
 use self::joined::{Joined, Member};
@@ -39,6 +42,8 @@ pub(crate) struct Sharding<'s> {
     pub(crate) groups: &'s Groups,
     /// By the name of an input or a result of the single graph.
     pub(crate) placements: &'s dyn Fn(&str) -> Option<Placements>,
+    /// For a rank and an input of the single graph: the rank's inputs that hold it, if that is known. Several are micro-batches.
+    pub(crate) pairs: &'s dyn Fn(usize, &str) -> Option<Vec<String>>,
     pub(crate) constants: Constants<'s>,
     /// The places of the results to compare, in the single graph and in the ranks'. Without any, all are.
     pub(crate) results: &'s [[usize; 2]],
@@ -78,9 +83,9 @@ fn of_ranks<'a>(ranks: &[Version<'a>], config: &Config) -> Result<Vec<Alone<'a>>
         .collect()
 }
 
-fn members<'m>(ranks: &'m [Alone<'m>]) -> Vec<Member<'m>> {
-    (ranks.iter().enumerate())
-        .map(|(rank, alone)| Member::new(alone, Some(rank)))
+fn members<'m>(alones: &'m [Alone<'m>], ranks: &[Version<'m>]) -> Vec<Member<'m>> {
+    (alones.iter().zip(ranks).enumerate())
+        .map(|(rank, (alone, &version))| Member::new(alone, version, Some(rank)))
         .collect()
 }
 
@@ -95,18 +100,20 @@ impl Sharding<'_> {
             functional(single, study.config, None)?,
             of_ranks(ranks, study.config)?,
         );
-        let (mut ours, mut theirs) = ([Member::new(&alone, None)], members(&alones));
-        let (mut joined, mesh) = (Joined::new(), self.mesh_of(&theirs)?);
-        let mut inputs = self.paired(&mut joined, &mut ours[0], &theirs, &mesh)?;
+        let (mut ours, mut theirs) = ([Member::new(&alone, single, None)], members(&alones, ranks));
+        let (mut joined, mut mesh) = (Joined::new(), self.mesh_of(&theirs)?);
+        joined.settle_device(&ours[0]);
+        let mut inputs = self.paired(&mut joined, &mut ours[0], &theirs, &mut mesh)?;
         joined.add_ranks(&mut ours, &Groups::default(), self.constants)?;
         dealing::deal(&mut joined, &mut inputs, &mut theirs, &mesh)?;
         joined.add_ranks(&mut theirs, self.groups, self.constants)?;
         let versions = results::Versions {
-            single: (single, &ours[0]),
-            ranks,
+            single: &ours[0],
             members: &theirs,
         };
         let results = self.compared(&mut joined, &versions, &inputs, &mesh)?;
-        verdict::decide(study, joined, &inputs, results)
+        let mut outcome = verdict::decide(study, joined, &inputs, results)?;
+        outcome.findings.notes.extend(self.guessed_groups(&theirs));
+        Ok(outcome)
     }
 }

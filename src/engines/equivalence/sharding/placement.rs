@@ -78,6 +78,12 @@ impl Placement {
 
 const MOST_SEGMENTS: i64 = 4096;
 
+impl Placements {
+    pub(super) fn is_replicated(&self) -> bool {
+        self.0.iter().all(|it| *it == Placement::Replicate)
+    }
+}
+
 impl FromStr for Placements {
     type Err = Misspelt;
 
@@ -156,8 +162,9 @@ impl Segments {
 
 /// The share of one of `members`, as `torch.chunk` makes it: the last get less, or nothing.
 pub(super) fn chunk(size: i64, members: usize, member: usize) -> Range<i64> {
-    let each = (size + members as i64 - 1) / members as i64;
-    (each * member as i64).min(size)..(each * (member as i64 + 1)).min(size)
+    let each = size.unsigned_abs().div_ceil(members as u64) as i64;
+    let start = |member: usize| each.saturating_mul(member as i64).min(size);
+    start(member)..start(member + 1)
 }
 
 /// Python's way to count dimensions.
@@ -305,7 +312,10 @@ impl Mesh {
                 .iter()
                 .map(|own| own.as_ref()?.get(dim).copied())
                 .collect::<Option<Vec<i64>>>()
-            && sizes.iter().sum::<i64>() == shape[dim]
+            && sizes
+                .iter()
+                .try_fold(0, |sum: i64, &it| sum.checked_add(it))
+                == Some(shape[dim])
         {
             let mut start = 0;
             for (runs, size) in all.iter_mut().zip(sizes) {

@@ -1,4 +1,4 @@
-//! What can be done with the ranks' graphs and no single one: run them, and look for misused sums.
+//! What can be done with the ranks' graphs and no single one: run them, look for misused sums, and derive placements.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,12 +7,14 @@ use super::faults::{Fault, describe};
 use super::joined::{Joined, Member, Slot};
 use super::lift::{Lifter, Remark};
 use super::placement::Placement;
-use super::{At, Sharding, Stop, members, of_ranks};
+use super::tape::sizes;
+use super::{At, Mesh, Sharding, Stop, members, of_ranks};
 use crate::base::diag::Code;
 use crate::config::Config;
 use crate::engines::equivalence::pairing::Version;
 use crate::engines::equivalence::program::Kind;
-use crate::ir::{Graph, Name, NodeId, Target};
+
+use crate::ir::{Graph, Name, Node, NodeId, Target};
 
 /// All the ranks as one graph.
 pub(crate) struct Lockstep {
@@ -34,10 +36,9 @@ fn own_inputs(joined: &mut Joined, members: &mut [Member<'_>]) -> FxHashMap<Node
     let mut inputs = FxHashMap::default();
     for (rank, member) in members.iter_mut().enumerate() {
         let program = &member.alone.program;
-        for step in program
-            .ids()
-            .filter(|&step| matches!(program.kind(step), Kind::Input | Kind::Constant { .. }))
-        {
+        for step in program.ids().filter(|&step| {
+            member.alone.takes(step) || matches!(program.kind(step), Kind::Constant { .. })
+        }) {
             let name = &program.node(step).name;
             let id = joined.input(&format!("rank{rank}_{name}"), program.value(step));
             member.slots[step.index()] = Slot::Node(id);
@@ -64,8 +65,47 @@ fn results(member: &Member<'_>) -> Vec<(String, NodeId)> {
     });
     returned
         .chain(written)
-        .filter_map(|(name, arg)| Some((name, member.node(arg.as_node()?)?)))
+        .filter_map(|(name, arg)| Some((name, arg.as_node()?)))
+        .filter(|&(_, step)| {
+            *member.alone.program.kind(step) != Kind::Input || member.alone.takes(step)
+        })
+        .filter_map(|(name, step)| Some((name, member.node(step)?)))
         .collect()
+}
+
+/// The value of each node of a rank's graph, unless another has its name.
+fn named(member: &Member<'_>) -> FxHashMap<String, NodeId> {
+    let typed = member.version.forward;
+    let (program, mut values) = (&member.alone.program, FxHashMap::default());
+    // The items of a tuple are taken where it is made.
+    let item = |node: &Node| match node.args() {
+        [tuple, index] if node.target == Target::GetItem => tuple.as_node().zip(index.as_int()),
+        _ => None,
+    };
+    for step in program.ids() {
+        if let Some((place, id)) = program
+            .place(step)
+            .zip(member.node(step))
+            .filter(|it| it.0.calls.is_empty())
+        {
+            let is_item = typed.inference.value(place.node).as_tensor().is_none();
+            let index = item(program.node(step)).filter(|_| is_item).map(|it| it.1);
+            values.insert((place.node, index), (id, sizes(program.value(step))));
+        }
+    }
+    let (mut named, mut seen) = (FxHashMap::default(), FxHashSet::default());
+    for (id, node) in typed.graph.nodes() {
+        let own = values
+            .get(&(id, None))
+            .or_else(|| item(node).and_then(|it| values.get(&(it.0, Some(it.1)))));
+        let is_new = seen.insert(node.name());
+        match own.filter(|it| is_new && it.1.is_some() && it.1 == sizes(typed.inference.value(id)))
+        {
+            Some(&(value, _)) => named.insert(node.name().to_string(), value),
+            None => named.remove(node.name()),
+        };
+    }
+    named
 }
 
 impl Sharding<'_> {
@@ -75,7 +115,7 @@ impl Sharding<'_> {
         config: &Config,
     ) -> Result<Lockstep, Stop> {
         let alones = of_ranks(ranks, config)?;
-        let (mut joined, mut members) = (Joined::new(), members(&alones));
+        let (mut joined, mut members) = (Joined::new(), members(&alones, ranks));
         let inputs = own_inputs(&mut joined, &mut members);
         joined.zeroes_garbage = true;
         joined.add_ranks(&mut members, self.groups, self.constants)?;
@@ -105,21 +145,63 @@ impl Sharding<'_> {
     }
 
     /// Once any input has a placement, the others are replicas. Until then each rank's are its own, and no sum is known to be partial.
-    pub(super) fn joined(
+    fn joined_with<T>(
         &self,
         ranks: &[Version<'_>],
         config: &Config,
-    ) -> Result<(Joined, Vec<(String, NodeId)>), Stop> {
+        pick: impl Fn(&Member<'_>) -> T,
+    ) -> Result<(Joined, Mesh, Vec<T>), Stop> {
         let alones = of_ranks(ranks, config)?;
-        let (mut joined, mut members) = (Joined::new(), members(&alones));
-        let mesh = self.mesh_of(&members)?;
-        let mut inputs = self.implied(&mut joined, &members, &mesh)?;
+        let (mut joined, mut members) = (Joined::new(), members(&alones, ranks));
+        let mut mesh = self.mesh_of(&members)?;
+        joined.settle_device(&members[0]);
+        let mut inputs = self.implied(&mut joined, &members, &mut mesh)?;
         match inputs.is_empty() {
             true => _ = own_inputs(&mut joined, &mut members),
             false => deal(&mut joined, &mut inputs, &mut members, &mesh)?,
         }
         joined.add_ranks(&mut members, self.groups, self.constants)?;
-        Ok((joined, members.iter().flat_map(results).collect()))
+        Ok((joined, mesh, members.iter().map(pick).collect()))
+    }
+
+    /// With the results of all ranks.
+    pub(super) fn joined(
+        &self,
+        ranks: &[Version<'_>],
+        config: &Config,
+    ) -> Result<(Joined, Vec<(String, NodeId)>), Stop> {
+        let (joined, _, results) = self.joined_with(ranks, config, results)?;
+        Ok((joined, results.concat()))
+    }
+
+    /// The placements of the nodes that all ranks have under one name, as far as they are parts of one tensor.
+    pub(crate) fn derived(
+        &self,
+        ranks: &[Version<'_>],
+        config: &Config,
+    ) -> Result<FxHashMap<String, String>, Stop> {
+        let (mut joined, mesh, all) = self.joined_with(ranks, config, named)?;
+        let needed = joined
+            .tape
+            .needed(all.iter().flat_map(|own| own.values().copied()));
+        let Some(lifter) = Lifter::of(&mut joined, &needed) else {
+            return Ok(FxHashMap::default());
+        };
+        let along = |name: &str, level: usize| {
+            let stride: usize = mesh.0[level + 1..].iter().product();
+            let later =
+                (0..all.len()).filter(|rank| !(rank / stride).is_multiple_of(mesh.0[level]));
+            let mut each = later.map(|rank| {
+                lifter.placement([*all[rank - stride].get(name)?, *all[rank].get(name)?])
+            });
+            let first = each.next().unwrap_or(Some("Replicate".into()))?;
+            each.all(|it| it.as_ref() == Some(&first)).then_some(first)
+        };
+        let placed = |name: &String| {
+            let levels: Option<Vec<String>> = (0..mesh.0.len()).map(|it| along(name, it)).collect();
+            Some((name.clone(), levels?.join(", ")))
+        };
+        Ok(all[0].keys().filter_map(placed).collect())
     }
 
     /// Each misuse of a sum, once for all the ranks.
@@ -179,7 +261,7 @@ impl Sharding<'_> {
         (dim, rank): (usize, usize),
         ranks: usize,
     ) -> Option<usize> {
-        let row = super::Mesh(vec![ranks]);
+        let row = Mesh(vec![ranks]);
         (self.placements)(name).map_or(Some(1), |placements| {
             self.mesh.unwrap_or(&row).shards(&placements, dim, rank)
         })

@@ -182,6 +182,13 @@ impl Axis {
     }
 }
 
+pub(super) fn gcd(mut a: i64, mut b: i64) -> i64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
 pub(super) fn extents(axes: &[Axis]) -> Vec<i64> {
     axes.iter().map(Axis::extent).collect()
 }

@@ -1,18 +1,19 @@
 //! Which values have to agree: each result of the single graph, and the ranks' put together.
 
+use rustc_hash::FxHashMap;
+
 use super::dealing::{Input, ask, on_ranks};
 use super::joined::{Joined, Member};
 use super::placement::{Mesh, Placement, Placements};
 use super::{At, Sharding, Stop};
-use crate::base::wording::{list, many};
-use crate::engines::equivalence::pairing::Version;
-use crate::engines::equivalence::program::StepId;
+use crate::base::wording::{either, list, many};
+
+use crate::engines::equivalence::program::{Kind, StepId};
 use crate::engines::equivalence::{Place, bare};
 use crate::ir::{Arg, NodeId};
 
 pub(super) struct Versions<'v> {
-    pub(super) single: (Version<'v>, &'v Member<'v>),
-    pub(super) ranks: &'v [Version<'v>],
+    pub(super) single: &'v Member<'v>,
     pub(super) members: &'v [Member<'v>],
 }
 
@@ -20,6 +21,8 @@ pub(super) struct Compared {
     pub(super) name: String,
     pub(super) placements: Placements,
     pub(super) is_stated: bool,
+    /// Whether the ranks return it as a DTensor, which may know that it is partial.
+    pub(super) is_dtensor: bool,
     /// The single graph's value, and each copy of it that the ranks make. Or else why they make none.
     pub(super) values: Result<(NodeId, Vec<NodeId>), String>,
     /// The `return` of the single graph, and that of the first rank.
@@ -36,6 +39,7 @@ struct Wanted<'w> {
     /// The input that it is the gradient or the new value of.
     like: Option<&'w Input>,
     is_gradient: bool,
+    is_dtensor: bool,
 }
 
 impl Sharding<'_> {
@@ -48,12 +52,9 @@ impl Sharding<'_> {
     ) -> Result<Vec<Compared>, Stop> {
         let mut wanted = self.outputs(versions)?;
         wanted.extend(gradients(versions, inputs)?);
-        wanted.extend(
-            inputs
-                .iter()
-                .filter(|_| self.results.is_empty())
-                .filter_map(|input| written(versions, input)),
-        );
+        for input in inputs.iter().filter(|_| self.results.is_empty()) {
+            wanted.extend(written(versions, input)?);
+        }
         let all = wanted.into_iter().filter_map(|it| {
             self.put_together(joined, versions, it, inputs, mesh)
                 .transpose()
@@ -62,12 +63,16 @@ impl Sharding<'_> {
     }
 
     fn outputs<'w>(&self, versions: &Versions<'_>) -> Result<Vec<Wanted<'w>>, Stop> {
-        let (version, single) = versions.single;
-        let count = version.own_outputs();
-        let other = versions
-            .ranks
+        let (single, count) = (versions.single, versions.single.version.own_outputs());
+        // By rank: the places of its results.
+        let places = Vec::from_iter(versions.members.iter().map(|member| {
+            Vec::from_iter(
+                (0..member.version.own_outputs()).filter(|&place| !is_mesh(member, 0, place)),
+            )
+        }));
+        let other = places
             .iter()
-            .map(|it| it.own_outputs())
+            .map(Vec::len)
             .enumerate()
             .find(|&(_, own)| own != count);
         if let Some((rank, own)) = other.filter(|_| self.results.is_empty()) {
@@ -87,7 +92,15 @@ impl Sharding<'_> {
                     format!("--results names result {place}, which {whose}"),
                 )
             };
-            let own = Vec::from_iter(versions.members.iter().map(|member| given(member, theirs)));
+            let place = |rank: usize| {
+                if self.results.is_empty() {
+                    places[rank][theirs]
+                } else {
+                    theirs
+                }
+            };
+            let members = versions.members.iter().enumerate();
+            let own = Vec::from_iter(members.map(|(rank, member)| given(member, place(rank))));
             own.iter()
                 .flatten()
                 .next()
@@ -98,6 +111,7 @@ impl Sharding<'_> {
                 theirs: own,
                 like: None,
                 is_gradient: false,
+                is_dtensor: is_mesh(&versions.members[0], 0, place(0).saturating_add(1)),
             })
         };
         if self.results.is_empty() {
@@ -137,7 +151,7 @@ impl Sharding<'_> {
                 .zip(theirs)
                 .map(|(member, own)| node(member, own.as_ref()?)),
         );
-        let (mut whole, like) = (node(versions.single.1, ours), wanted.like);
+        let (mut whole, like) = (node(versions.single, ours), wanted.like);
         if whole.is_none()
             && theirs
                 .iter()
@@ -159,6 +173,18 @@ impl Sharding<'_> {
                 *part = part.or_else(|| Some(joined.tape.full(&ty, shape.as_ref()?, 0.into())));
             }
         }
+        // A stage that lacks a replicated input has nothing to say of it.
+        if let Some(input) = like.filter(|it| it.placements.is_replicated()) {
+            let holder = input.steps.iter().position(|own| !own.is_empty());
+            let held = holder.and_then(|rank| parts[rank]);
+            for (part, _) in parts
+                .iter_mut()
+                .zip(&input.steps)
+                .filter(|it| it.1.is_empty())
+            {
+                *part = held;
+            }
+        }
         let shapes = Vec::from_iter(parts.iter().map(|&part| joined.tape.sizes(part?)));
         let (shape, stated) = (
             whole.and_then(|it| joined.tape.sizes(it)),
@@ -178,7 +204,9 @@ impl Sharding<'_> {
                 ),
             ));
         };
+        let start = joined.tape.len();
         let copies = joined.assembled(&parts, &placements.0, &sizes);
+        joined.assembling.push(start..joined.tape.len());
         let is_alike = |(whole, copies): &(NodeId, Vec<NodeId>)| {
             let ty = |id: NodeId| {
                 (
@@ -194,6 +222,25 @@ impl Sharding<'_> {
             let lacking = parts.iter().position(Option::is_none).map_or(String::new(), |rank| format!(", with no tensor on rank {rank}"));
             format!("`{name}` is {} in the single graph and {dtype}{}{lacking}, which is not {placements}", shown(whole), on_ranks(&shapes))
         });
+        // A replica that is not whole is the ranks' fault. Any other placement that their shapes rule out is the user's.
+        if let (Err(why), Some(shape), false) = (&values, &shape, placements.is_replicated())
+            && stated.is_some()
+            && let fitting @ [_, ..] = &mesh.fitting(shape, &shapes)[..]
+            && whole.iter().all(|&whole| {
+                parts.iter().flatten().all(|&it| {
+                    joined
+                        .tape
+                        .value(it)
+                        .as_tensor()
+                        .is_some_and(|ty| ty.dtype == joined.tape.ty(whole).dtype)
+                })
+            })
+        {
+            return Err(Stop::Invalid(
+                first,
+                format!("{why}; the shapes fit {}", either(fitting)),
+            ));
+        }
         let ends = [
             Some(At {
                 rank: None,
@@ -205,6 +252,7 @@ impl Sharding<'_> {
             name: name.clone(),
             placements,
             is_stated: stated.is_some(),
+            is_dtensor: wanted.is_dtensor,
             values,
             ends,
         }))
@@ -252,83 +300,115 @@ fn inferred(
     }
 }
 
-/// What a backward gives. If that is one value for each input, they have the inputs' names, and are only those of tensors.
-fn of_backward<'v>(version: Version<'v>, member: &Member<'_>) -> Vec<(Option<&'v str>, Given)> {
-    let (all, taken) = (
-        member.alone.outputs.get(1).cloned().unwrap_or_default(),
+/// Whether a result is an input without a type. AOTAutograd returns the mesh of a DTensor so, after its local tensor.
+fn is_mesh(member: &Member<'_>, stage: usize, place: usize) -> bool {
+    let (program, given) = (&member.alone.program, &member.alone.outputs[stage]);
+    let step = given.get(place).and_then(|it| it.0.as_node());
+    step.is_some_and(|it| *program.kind(it) == Kind::Input && !program.value(it).is_known())
+}
+
+/// The places of a backward's gradients. If it gives one value for each input, they have the names of those that are tensors.
+fn of_backward<'v>(member: &Member<'v>) -> Vec<(Option<&'v str>, usize)> {
+    let version = member.version;
+    let (count, taken) = (
+        member.alone.outputs.get(1).map_or(0, Vec::len),
         version.inputs(0),
     );
-    if all.len() != taken.len() {
-        return all.into_iter().map(|given| (None, given)).collect();
+    if count != taken.len() {
+        let places = (0..count).filter(|&place| !is_mesh(member, 1, place));
+        return places.map(|place| (None, place)).collect();
     }
     let of_tensors = taken
         .into_iter()
-        .zip(all)
+        .zip(0..)
         .filter(|it| version.value(it.0).as_tensor().is_some());
     of_tensors
-        .map(|(at, given)| (Some(version.name(at)), given))
+        .map(|(at, place)| (Some(version.name(at)), place))
         .collect()
 }
 
-fn gradients<'w>(versions: &Versions<'_>, inputs: &'w [Input]) -> Result<Vec<Wanted<'w>>, Stop> {
-    let all = of_backward(versions.single.0, versions.single.1);
-    let theirs = Vec::from_iter(
-        versions
-            .ranks
-            .iter()
-            .zip(versions.members)
-            .map(|(&version, member)| of_backward(version, member)),
-    );
-    if let Some((rank, own)) = theirs
-        .iter()
-        .enumerate()
-        .find(|(_, own)| own.len() != all.len())
-    {
-        let why = format!(
-            "the single graph's backward gives {}, and that of rank {rank} gives {}",
-            many(all.len(), "gradient"),
-            own.len()
-        );
-        return Err(Stop::Invalid(None, why));
+/// A rank's one input for one of the single graph.
+fn only(member: &Member<'_>, steps: &[StepId]) -> Result<Option<StepId>, Stop> {
+    match *steps {
+        [first, _, ..] => Err(member.stop(first, "is a micro-batch, whose gradient or new value cannot be compared; choose --results, or use a joint graph")),
+        _ => Ok(steps.first().copied()),
     }
-    let wanted = |(place, (name, ours)): (usize, (Option<&str>, Given))| Wanted {
-        name: name.map_or(format!("grad_output_{place}"), |name| {
-            format!("grad_{name}")
-        }),
-        ours,
-        theirs: theirs
-            .iter()
-            .map(|own| Some(own[place].1.clone()))
-            .collect(),
-        like: inputs.iter().find(|input| Some(&*input.name) == name),
-        is_gradient: true,
-    };
-    Ok(all.into_iter().enumerate().map(wanted).collect())
+}
+
+/// They pair as their inputs do, or else by their places.
+fn gradients<'w>(versions: &Versions<'_>, inputs: &'w [Input]) -> Result<Vec<Wanted<'w>>, Stop> {
+    let (single, all) = (versions.single, of_backward(versions.single));
+    let by_name = FxHashMap::from_iter(inputs.iter().map(|input| (&*input.name, input)));
+    let mut wanted =
+        Vec::from_iter(
+            all.iter()
+                .enumerate()
+                .map(|(number, &(name, place))| Wanted {
+                    name: name.map_or(format!("grad_output_{number}"), |name| {
+                        format!("grad_{name}")
+                    }),
+                    ours: single.alone.outputs[1][place].clone(),
+                    theirs: Vec::new(),
+                    like: name.and_then(|name| by_name.get(name).copied()),
+                    is_gradient: true,
+                    is_dtensor: false,
+                }),
+        );
+    for (rank, member) in versions.members.iter().enumerate() {
+        let own = of_backward(member);
+        let places =
+            FxHashMap::from_iter(own.iter().filter_map(|&(name, place)| Some((name?, place))));
+        let are_named = places.len() == own.len() && wanted.iter().all(|it| it.like.is_some());
+        if !are_named && own.len() != all.len() {
+            let (ours, theirs) = (many(all.len(), "gradient"), own.len());
+            let why = format!(
+                "the single graph's backward gives {ours}, and that of rank {rank} gives {theirs}"
+            );
+            return Err(Stop::Invalid(None, why));
+        }
+        let place_of = |step: StepId| places.get(member.alone.program.node(step).name()).copied();
+        let given = |place: usize| &member.alone.outputs[1][place];
+        for (number, wanted) in wanted.iter_mut().enumerate() {
+            let is_none = |&step: &StepId| place_of(step).is_none_or(|it| given(it).0 == Arg::NONE);
+            let place = match wanted.like.filter(|_| are_named).map(|it| &it.steps[rank]) {
+                Some(steps) if steps.iter().all(is_none) => {
+                    steps.first().copied().and_then(place_of)
+                }
+                Some(steps) => only(member, steps)?.and_then(place_of),
+                None => Some(own[number].1),
+            };
+            wanted.is_dtensor |= place.is_some_and(|place| is_mesh(member, 1, place + 1));
+            wanted.theirs.push(place.map(|place| given(place).clone()));
+        }
+    }
+    Ok(wanted)
 }
 
 /// What is left in an input, if any graph writes to it.
-fn written<'w>(versions: &Versions<'_>, input: &'w Input) -> Option<Wanted<'w>> {
+fn written<'w>(versions: &Versions<'_>, input: &'w Input) -> Result<Option<Wanted<'w>>, Stop> {
     let write = |member: &Member<'_>, step: StepId| {
-        member
-            .alone
-            .written
-            .iter()
-            .find(|it| it.0 == step)
-            .map(|it| it.1.clone())
+        let mut all = member.alone.written.iter();
+        all.find(|it| it.0 == step).map(|it| it.1.clone())
     };
     let left = |member: &Member<'_>, step: StepId| {
         write(member, step).or_else(|| Some((step.into(), member.at(step)?.place)))
     };
-    let (single, each) = (versions.single.1, versions.members.iter().zip(&input.steps));
-    write(single, input.step).or_else(|| {
-        each.clone()
-            .find_map(|(member, &step)| write(member, step?))
-    })?;
-    Some(Wanted {
+    let (single, each) = (versions.single, versions.members.iter().zip(&input.steps));
+    let writes = |(member, steps): (&Member<'_>, &Vec<StepId>)| {
+        steps.iter().any(|&it| write(member, it).is_some())
+    };
+    let is_written = write(single, input.step).is_some() || each.clone().any(writes);
+    let Some(ours) = left(single, input.step).filter(|_| is_written) else {
+        return Ok(None);
+    };
+    let theirs =
+        each.map(|(member, steps)| Ok(only(member, steps)?.and_then(|it| left(member, it))));
+    Ok(Some(Wanted {
         name: format!("mutated {}", input.name),
-        ours: left(single, input.step)?,
-        theirs: each.map(|(member, &step)| left(member, step?)).collect(),
+        ours,
+        theirs: theirs.collect::<Result<_, Stop>>()?,
         like: Some(input),
         is_gradient: false,
-    })
+        is_dtensor: false,
+    }))
 }

@@ -224,6 +224,17 @@ impl Tape {
         self.call_as("aten.full.default", args, resized(like, shape))
     }
 
+    /// 0, 1 and so on, below `count`.
+    pub(super) fn counting(&mut self, like: &TensorType, count: i64) -> NodeId {
+        let args = vec![
+            count.into(),
+            like.dtype.into(),
+            Arg::NONE,
+            like.device.into(),
+        ];
+        self.call_as("aten.arange.default", args, resized(like, &[count]))
+    }
+
     pub(super) fn cast(&mut self, id: NodeId, dtype: DType) -> NodeId {
         let ty = self.ty(id).clone();
         match ty.dtype == dtype {

@@ -17,7 +17,15 @@ use crate::ops::Operator;
 use crate::source::Source;
 
 /// What may follow a call. `R` is the rank, `S` the next one, and `N` their number.
-const FOLLOWING: [&str; 27] = [
+const FOLLOWING: [&str; 34] = [
+    "r = c10d.all_to_all_single.default(r, [], [], '0')",
+    "r = c10d.all_to_all_single.default(r, [], [], '0'); r = aten.reshape.default(r, [1, -1, 2])",
+    "r = aten.constant_pad_nd.default(r, [0, 1]); r = aten.slice.Tensor(r, 0, 0, 1)",
+    "t = aten.chunk.default(r, 2, -1); u = t[0]; v = t[1]; v = aten.constant_pad_nd.default(v, [0, 1]); r = aten.cat.default([u, v]); \
+     r = c10d.reduce_scatter_tensor.default(r, 'sum', N, '0')",
+    "t = aten.arange.start( R, S); r = aten.mul.Tensor(r, t)",
+    "t = aten.linalg_vector_norm.default(r); r = aten.pow.Tensor_Scalar(t, 2)",
+    "r = aten.max.default(r)",
     "t = aten.ones.default([]); t = aten.div.Tensor(t, 3); r = aten.mul.Tensor(t, r)",
     "r = c10d.all_reduce.default(r, 'sum', '0')",
     "r = c10d.all_reduce.default(r, 'avg', '0')",
@@ -191,6 +199,7 @@ fn lifts_exactly(drawn: &Drawn) -> Option<bool> {
         mesh: Some(&drawn.mesh),
         groups: &groups,
         placements: &|name| Some(drawn.inputs.iter().find(|it| it.0 == name)?.3.clone()),
+        pairs: &|_, _| None,
         constants: &|_| None,
         results: &[],
     };
@@ -266,6 +275,7 @@ fn one_rank_alone_gives_what_its_graph_gives() {
                 mesh: None,
                 groups: &groups,
                 placements: &|_| None,
+                pairs: &|_, _| None,
                 constants: &|_| None,
                 results: &[],
             };

@@ -1,16 +1,17 @@
 //! Compares the two graphs that lifting leaves.
 
-use super::dealing::Input;
-use super::faults::{Fault, diagnose};
+use super::dealing::{Input, ask};
+use super::faults::{Fault, borders, diagnose};
 use super::joined::Joined;
 use super::lift::Lifter;
+
+use super::placement::Placement;
 use super::results::Compared;
+use super::trial::tried;
 use super::{At, Placements, Stop};
 use crate::base::wording::{clip, commas};
-use crate::engines::equivalence::pairing::{Pairing, Version};
-use crate::engines::equivalence::{EdgeKind, Findings, Grade, Study};
-use crate::infer::{Typed, infer_with};
-use crate::ir::{NodeId, Target};
+use crate::engines::equivalence::{Findings, Grade, Study};
+use crate::ir::NodeId;
 
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -36,7 +37,7 @@ pub(super) struct Pair<'p> {
     pub(super) copy: NodeId,
     /// Which of the result's copies it is, if they are not all one.
     number: Option<usize>,
-    nodes: [NodeId; 2],
+    pub(super) nodes: [NodeId; 2],
 }
 
 pub(super) fn decide(
@@ -72,6 +73,7 @@ pub(super) fn decide(
         outcome.fault = Some(Fault {
             message: why.clone(),
             places: result.ends.iter().flatten().cloned().collect(),
+            is_doubtful: false,
         });
         return Ok(outcome);
     }
@@ -100,14 +102,26 @@ pub(super) fn decide(
         ));
     }
     let pairs = pairs(&mut lifter, &results);
+    let partial = left_partial(&lifter, &pairs);
+    if partial.iter().any(|it| it.is_dtensor) {
+        let flags = as_partial(partial.into_iter().filter(|it| it.is_dtensor));
+        let why = format!(
+            "the ranks return partial sums as DTensors, and the dumps do not show whether those know it; add {flags}, or give the placements that they have"
+        );
+        return Err(Stop::Invalid(None, why));
+    }
     outcome.findings.grade = Grade::Proved;
     if !pairs.is_empty() {
         outcome.study(study, &lifter, &pairs)?;
     }
-    outcome
-        .findings
-        .notes
-        .extend(assumptions(&lifter, results.is_empty()));
+    let notes = &mut outcome.findings.notes;
+    if !partial.is_empty() && !outcome.findings.grade.passes() {
+        notes.push(format!(
+            "if the ranks are meant to return partial sums, add {}",
+            as_partial(partial)
+        ));
+    }
+    notes.extend(assumptions(&lifter, results.is_empty()));
     Ok(outcome)
 }
 
@@ -160,6 +174,32 @@ fn pairs<'p>(lifter: &mut Lifter<'_>, results: &'p [Compared]) -> Vec<Pair<'p>> 
     pairs
 }
 
+/// The results that are partial, of those whose placements were only inferred.
+fn left_partial<'p>(lifter: &Lifter<'_>, pairs: &[Pair<'p>]) -> Vec<&'p Compared> {
+    let partial = pairs
+        .iter()
+        .filter(|it| !it.result.is_stated && lifter.is_partial_sum(it.copy));
+    let mut results = Vec::from_iter(partial.map(|it| it.result));
+    results.dedup_by_key(|it| &it.name);
+    results
+}
+
+/// The flags that make these results partial. On a mesh, that is in the last dimension in which they are replicas.
+fn as_partial<'c>(results: impl IntoIterator<Item = &'c Compared>) -> String {
+    let flag = |result: &Compared| {
+        let mut own = result.placements.clone();
+        if let Some(last) = own.0.iter_mut().rfind(|it| **it == Placement::Replicate) {
+            *last = Placement::Partial { is_mean: false };
+        }
+        ask(&result.name, &[own])
+    };
+    clip(
+        &Vec::from_iter(results.into_iter().map(flag)).join(" "),
+        600,
+    )
+    .to_string()
+}
+
 impl Outcome {
     fn study(
         &mut self,
@@ -167,60 +207,30 @@ impl Outcome {
         lifter: &Lifter<'_>,
         pairs: &[Pair<'_>],
     ) -> Result<(), Stop> {
-        const EDGES: [EdgeKind; 6] = [
-            EdgeKind::NonFinite,
-            EdgeKind::SignedZero,
-            EdgeKind::Precision,
-            EdgeKind::Aliasing,
-            EdgeKind::Layout,
-            EdgeKind::Raises,
-        ];
-        let mut config = study.config.clone();
-        config.ignore.extend(EDGES.map(EdgeKind::code));
-        let inputs = lifter
-            .whole
-            .graph
-            .nodes()
-            .filter(|(_, node)| node.target == Target::Input);
-        let kept = Vec::from_iter(
-            inputs
-                .map(|(id, _)| id)
-                .chain(lifter.draws.values().copied()),
-        );
-        let graphs = [0, 1].map(|side| {
-            lifter.whole.extract(
-                &kept,
-                &Vec::from_iter(pairs.iter().map(|pair| pair.nodes[side])),
-            )
-        });
-        let inferences = graphs
-            .each_ref()
-            .map(|(graph, _)| infer_with(graph, &config));
-        let versions =
-            [0, 1].map(|side| Version::from(Typed::new(&graphs[side].0, &inferences[side])));
-        let pairing = Pairing::by_position(versions)
-            .ok()
-            .filter(|_| versions.iter().all(|it| it.is_well_typed()));
-        let findings = pairing.and_then(|pairing| {
-            Study {
-                config: &config,
-                ..*study
-            }
-            .compare(versions, &pairing)
-        });
-        self.findings = findings.ok_or_else(|| {
+        let unfit = || {
             Stop::Unknown(
                 None,
                 "the ranks do not make one graph whose types fit".into(),
             )
-        })?;
-        for ((name, _), pair) in self.findings.results.iter_mut().zip(pairs) {
-            *name = match pair.number {
-                Some(rank) if pair.result.placements.0.len() == 1 => {
-                    format!("{} on rank {rank}", pair.result.name)
-                }
-                _ => pair.result.name.clone(),
-            };
+        };
+        let (findings, trial, pairs) = tried(study, lifter, pairs).ok_or_else(unfit)?;
+        self.findings = findings;
+        let name = |pair: &Pair<'_>| match (&pair.result.name, pair.number) {
+            (name, Some(rank)) if pair.result.placements.0.len() == 1 => {
+                format!("{name} on rank {rank}")
+            }
+            (name, Some(copy)) => format!("{name} in copy {copy}"),
+            (name, None) => name.clone(),
+        };
+        self.findings.results = pairs
+            .iter()
+            .map(|it| (name(it), Default::default()))
+            .collect();
+        self.findings.notes.extend(trial.narrowing());
+        if self.findings.grade == Grade::Tested && borders(lifter, pairs).is_some() {
+            self.findings.grade = Grade::Unknown;
+            self.doubt =
+                Some("a mask does not fit a rank's rows, and no run showed what that does".into());
         }
         if self.findings.grade.passes() {
             return Ok(());
@@ -247,9 +257,8 @@ impl Outcome {
             differing
         };
         let origin = |side: usize| {
-            let node = graphs[side]
-                .1
-                .get(self.findings.parting()?.parting[side].node.index())?;
+            let node =
+                trial.wholes[side].get(self.findings.parting()?.parting[side].node.index())?;
             let at = lifter.joined.origin(*lifter.sources[side].get(node)?)?;
             (at.rank.is_some() == (side == 1)).then(|| at.clone())
         };
@@ -260,20 +269,6 @@ impl Outcome {
             .as_ref()
             .and_then(|it| it.places.first().cloned())
             .or(self.parting[1].take());
-        // Offsets and counts that are written as numbers do not shrink with the sizes.
-        if self
-            .findings
-            .witness
-            .as_ref()
-            .is_some_and(|it| it.is_shrunk)
-            && self.fault.is_none()
-            && !lifter.unrelated.is_empty()
-        {
-            (self.findings.grade, self.findings.witness, self.differing) =
-                (Grade::Unknown, None, Vec::new());
-            self.parting[1] = lifter.joined.origin(lifter.unrelated[0]).cloned();
-            self.doubt = Some("a rank's value could not be related to the single graph's, and the graphs are too large to run as they are".into());
-        }
         Ok(())
     }
 }

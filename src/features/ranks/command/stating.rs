@@ -12,6 +12,7 @@ use crate::base::wording::commas;
 use crate::engines::distributed::groups::Groups;
 use crate::engines::equivalence::sharding::{Mesh, Placements, Sharding};
 use crate::engines::select::glob;
+use crate::features::ranks::traced::Settled;
 use crate::ir::OrderedMap;
 use crate::source::Source;
 
@@ -26,6 +27,10 @@ pub(crate) struct Stating {
     /// Take placements, and the other flags of this section, from a TOML file
     #[arg(long, value_name = "FILE", requires = "ranks")]
     pub(crate) placements: Option<PathBuf>,
+
+    /// Say which input of a rank holds one of the single graph; several are micro-batches: x=x0,x1 [default: by name or place]
+    #[arg(long, value_name = "NAME=INPUTS", value_parser = named::<String>, requires = "ranks")]
+    pub(crate) pair: Vec<(String, String)>,
 
     /// The sizes of the device mesh: 2,4 [default: as the groups say]
     #[arg(long, value_name = "SIZES", value_delimiter = ',', requires = "ranks")]
@@ -50,6 +55,7 @@ struct Written {
     mesh: Vec<usize>,
     results: Vec<toml::Value>,
     placements: OrderedMap<String, String>,
+    pairs: OrderedMap<String, String>,
     constants: OrderedMap<String, f64>,
     groups: OrderedMap<String, Vec<Vec<usize>>>,
 }
@@ -62,11 +68,12 @@ pub(crate) struct Stated {
     mesh: Option<Mesh>,
     pub(crate) groups: Groups,
     placements: Patterns<Placements>,
+    pairs: Patterns<String>,
     constants: Patterns<f64>,
     results: Vec<[usize; 2]>,
 }
 
-pub(super) fn named<T: std::str::FromStr<Err: std::fmt::Display>>(
+pub(crate) fn named<T: std::str::FromStr<Err: std::fmt::Display>>(
     text: &str,
 ) -> anyhow::Result<(String, T)> {
     let (name, value) = text
@@ -172,6 +179,7 @@ impl Stating {
             placements: Patterns::new(
                 placements.into_iter().chain(self.placement.iter().cloned()),
             )?,
+            pairs: Patterns::new(written.pairs.into_iter().chain(self.pair.iter().cloned()))?,
             constants: Patterns::new(
                 written
                     .constants
@@ -184,20 +192,33 @@ impl Stating {
 }
 
 impl Stated {
-    /// `annotated` has the placements that hold where the user gives none.
-    pub(crate) fn with<T>(
-        &self,
-        annotated: &[(String, Placements)],
-        work: impl FnOnce(Sharding<'_>) -> T,
-    ) -> T {
+    pub(crate) fn places(&self, name: &str) -> bool {
+        self.placements.0.iter().any(|it| it.0.is_match(name))
+    }
+
+    pub(crate) fn chooses_results(&self) -> bool {
+        !self.results.is_empty()
+    }
+
+    /// A rank's inputs that hold one of the single graph, if the user or the dumps say.
+    pub(crate) fn pair(&self, settled: &Settled, rank: usize, name: &str) -> Option<Vec<String>> {
+        let names = self
+            .pairs
+            .get(name)
+            .or_else(|| settled.pairs.get(rank)?.get(name).cloned())?;
+        Some(names.split(',').map(|it| it.trim().into()).collect())
+    }
+
+    pub(crate) fn with<T>(&self, settled: &Settled, work: impl FnOnce(Sharding<'_>) -> T) -> T {
         work(Sharding {
             mesh: self.mesh.as_ref(),
             groups: &self.groups,
             placements: &|name| {
                 self.placements
                     .get(name)
-                    .or_else(|| Some(annotated.iter().find(|it| it.0 == name)?.1.clone()))
+                    .or_else(|| settled.placements.get(name).cloned())
             },
+            pairs: &|rank, name| self.pair(settled, rank, name),
             constants: &|name| self.constants.get(name),
             results: &self.results,
         })
@@ -213,5 +234,14 @@ impl Stated {
             );
         }
         Ok(())
+    }
+
+    pub(crate) fn refuse_unpaired(&self) -> anyhow::Result<()> {
+        match self.pairs.unused().next() {
+            Some(name) => {
+                bail!("there is a pair for {name}, but no input of the single graph is called that")
+            }
+            None => Ok(()),
+        }
     }
 }

@@ -33,6 +33,7 @@ pub(super) fn run(arguments: &Arguments, runner: &Runner, sink: &Sink) -> anyhow
         Ok(ranks) => ranks,
         Err(exit) => return Ok(exit),
     };
+    ranks.refuse_unfit()?;
     let symbols = ranks.symbols(&drawing.plain().bound_symbols())?;
     if !symbols.is_empty() {
         ranks.bind(&symbols)?;
@@ -41,10 +42,13 @@ pub(super) fn run(arguments: &Arguments, runner: &Runner, sink: &Sink) -> anyhow
         ranks: vec![ranks],
         ..Graphs::default()
     };
-    let joined = stated.with(&[], |sharding| {
+    let joined = stated.with(&Default::default(), |sharding| {
         sharding.lockstep(&graphs.of_ranks(), &graphs.ranks[0].file(0).config)
     });
-    let joined = joined.map_err(|stop| graphs.error(&stop))?;
+    let joined = match joined {
+        Ok(joined) => joined,
+        Err(stop) => return graphs.stopped(&stop),
+    };
 
     let (loaded, mut given, mut used) = (
         drawing.load_all(&arguments.inputs)?,

@@ -1,7 +1,7 @@
 //! Deals the single graph's inputs out to the ranks, and puts their results together.
 
 use super::Joined;
-use super::plain::on_shared_device;
+
 use crate::engines::equivalence::sharding::placement::{
     Mesh, Placement, Placements, Run, Segments, axis, chunk,
 };
@@ -10,7 +10,7 @@ use crate::ir::meta::Value;
 
 impl Joined {
     pub(crate) fn input(&mut self, name: &str, value: &Value) -> NodeId {
-        self.tape.input(name, on_shared_device(value.clone()))
+        self.tape.input(name, self.on_shared_device(value.clone()))
     }
 
     /// By rank: the term of the input that it holds a part of. All terms but one are inputs of their own.

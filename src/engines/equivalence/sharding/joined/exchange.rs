@@ -179,23 +179,22 @@ impl Joined {
             }
             CollectiveKind::ReduceScatter => {
                 self.tape.sizes(inputs[0])?;
-                let moved: Option<Vec<_>> = inputs
-                    .iter()
-                    .map(|&id| self.before_restacking(id, count))
-                    .collect();
-                let (inputs, dim) = match moved
-                    .filter(|it| scattered == Some(0) && it.iter().all(|own| own.1 == it[0].1))
-                {
-                    Some(moved) => (moved.iter().map(|it| it.0).collect(), moved[0].1),
-                    None => (inputs.to_vec(), scattered?),
+                let stacked = inputs.iter().map(|&id| self.before_stacking(id, count));
+                let stacked: Option<Vec<_>> = stacked.collect();
+                let is_alike = |all: &Vec<(NodeId, usize)>| {
+                    let kind = |it: &(NodeId, usize)| (self.tape.shape(it.0), it.1);
+                    scattered == Some(0) && all.iter().all(|it| kind(it) == kind(&all[0]))
                 };
-                let total = self.reduced(&first.collective, &inputs)?;
+                if let Some(all) = stacked.filter(is_alike) {
+                    let sources = Vec::from_iter(all.iter().map(|it| it.0));
+                    let total = self.reduced(&first.collective, &sources)?;
+                    let share = |member| self.padded_share(total, all[0].1, (member, count));
+                    return Some((0..count).map(share).collect());
+                }
+                let (total, dim) = (self.reduced(&first.collective, inputs)?, scattered?);
                 let size = self.tape.shape(total)[dim];
-                Some(
-                    (0..count)
-                        .map(|member| self.share(total, dim, chunk(size, count, member), 0..size))
-                        .collect(),
-                )
+                let share = |member| self.share(total, dim, chunk(size, count, member), 0..size);
+                Some((0..count).map(share).collect())
             }
             CollectiveKind::AllToAll => {
                 let sent = all
@@ -251,10 +250,16 @@ impl Joined {
         };
         // Rows that were stacked for the exchange are shares of what they were cut from.
         let is_even = rows.iter().all(|&own| own * count as i64 == shape[dim]);
-        let (id, dim) = self
-            .before_restacking(id, count)
+        if let Some((source, dim)) = self
+            .before_stacking(id, count)
             .filter(|_| is_even && dim == 0)
-            .unwrap_or((id, dim));
+        {
+            return Some(
+                (0..count)
+                    .map(|to| self.padded_share(source, dim, (to, count)))
+                    .collect(),
+            );
+        }
         let (size, mut start) = (self.tape.shape(id)[dim], 0);
         let parcel = |to: usize| {
             let range = if is_even {
@@ -263,26 +268,11 @@ impl Joined {
                 start..start + rows[to]
             };
             start = range.end;
-            self.share(id, dim, range, 0..size)
+            let parcel = self.share(id, dim, range, 0..size);
+            self.parcels.insert(parcel);
+            parcel
         };
         Some((0..count).map(parcel).collect())
-    }
-
-    /// To scatter another dimension than the first, PyTorch cuts a tensor along it and stacks the parts.
-    fn before_restacking(&self, id: NodeId, count: usize) -> Option<(NodeId, usize)> {
-        let (_, pieces) = self
-            .as_cat(id)
-            .filter(|(dim, pieces)| *dim == 0 && pieces.len() == count)?;
-        let (source, dim, _) = self.as_slice(pieces[0])?;
-        let size = self.tape.shape(source)[dim];
-        let is_part = |(member, &piece): (usize, &NodeId)| {
-            self.as_slice(piece) == Some((source, dim, chunk(size, count, member)))
-        };
-        pieces
-            .iter()
-            .enumerate()
-            .all(is_part)
-            .then_some((source, dim))
     }
 
     fn reduced(&mut self, collective: &Collective, inputs: &[NodeId]) -> Option<NodeId> {

@@ -7,15 +7,16 @@ use rustc_hash::FxHashMap;
 
 use super::Joined;
 use super::exchange::Posted;
-use super::plain::on_shared_device;
+
 use crate::engines::distributed::collective::Collective;
 use crate::engines::distributed::groups::{Groups, WORLD};
+use crate::engines::equivalence::pairing::Version;
 use crate::engines::equivalence::program::{Alone, Kind, StepId};
 use crate::engines::equivalence::sharding::tape::{resized, sizes};
 use crate::engines::equivalence::sharding::{At, Constants, Stop};
 use crate::infer::Site;
 use crate::ir::meta::Value;
-use crate::ir::{Arg, ArgKind, NodeId, Target};
+use crate::ir::{Arg, ArgKind, Name, NodeId, Target};
 
 /// What a step of a rank stands for.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +32,7 @@ pub(crate) enum Slot {
 /// One graph on its way through.
 pub(crate) struct Member<'m> {
     pub(crate) alone: &'m Alone<'m>,
+    pub(crate) version: Version<'m>,
     /// `None` for the single graph, which is the only member of each of its groups.
     pub(crate) rank: Option<usize>,
     /// By step. Those of the inputs are filled in before the start.
@@ -58,9 +60,14 @@ struct Traffic {
 }
 
 impl<'m> Member<'m> {
-    pub(crate) fn new(alone: &'m Alone<'m>, rank: Option<usize>) -> Member<'m> {
+    pub(crate) fn new(
+        alone: &'m Alone<'m>,
+        version: Version<'m>,
+        rank: Option<usize>,
+    ) -> Member<'m> {
         Member {
             alone,
+            version,
             rank,
             slots: vec![Slot::Awaited; alone.program.len()],
             steps: alone.program.ids().collect(),
@@ -73,6 +80,18 @@ impl<'m> Member<'m> {
             rank: self.rank,
             place,
         })
+    }
+
+    /// The name of the user's node, of which a step may be only a part.
+    fn name(&self, step: StepId) -> &Name {
+        let written = self.alone.program.place(step).map(|place| {
+            let typed = place.graph(self.version.stage(place.stage));
+            &typed.graph[place.node]
+        });
+        &written
+            .filter(|it| it.target != Target::Output)
+            .unwrap_or(self.alone.program.node(step))
+            .name
     }
 
     pub(crate) fn stop(&self, step: StepId, why: impl std::fmt::Display) -> Stop {
@@ -134,7 +153,7 @@ impl Joined {
                 {
                     members[own].steps.pop_front();
                     has_moved = true;
-                    self.enter(members[own].at(step), &node.name);
+                    self.enter(members[own].at(step), members[own].name(step));
                     match Collective::of(members[own].alone.program.site(step)) {
                         Some(collective) => {
                             self.post(members, (own, step), collective, groups, &mut traffic)?
@@ -179,7 +198,7 @@ impl Joined {
         let (program, first) = (&member.alone.program, node.args.first());
         let (site, value) = (
             program.site(step),
-            on_shared_device(type_of(program.site(step)).clone()),
+            self.on_shared_device(type_of(program.site(step)).clone()),
         );
         let fixed = value.as_tensor().zip(sizes(&value));
         let item = |index: usize| first.and_then(|it| it.items()?.get(index)?.as_node());

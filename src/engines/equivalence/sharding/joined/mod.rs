@@ -6,11 +6,12 @@
 mod boundary;
 mod exchange;
 mod lockstep;
+mod padding;
 mod plain;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::lockstep::{Member, Slot, users};
 pub(super) use self::plain::number;
@@ -18,7 +19,8 @@ pub(super) use self::plain::number;
 pub(super) use self::plain::{COPIES, SPELT_OUT};
 use super::At;
 use super::tape::Tape;
-use crate::ir::{Name, NodeId, OrderedMap};
+use crate::ir::meta::{DType, Device};
+use crate::ir::{Arg, Name, NodeId, OrderedMap};
 
 pub(super) struct Joined {
     pub(super) tape: Tape,
@@ -31,6 +33,12 @@ pub(super) struct Joined {
     pub(super) draws: FxHashMap<NodeId, usize>,
     /// For the nodes that a reducing collective is made of: how many members it has.
     pub(super) reductions: FxHashMap<NodeId, usize>,
+    /// The nodes that put the ranks' results together.
+    pub(super) assembling: Vec<Range<usize>>,
+    /// The slices that an `all_to_all` sends.
+    pub(super) parcels: FxHashSet<NodeId>,
+    /// The one that stands for all, if there is one.
+    device: Option<Device>,
     pub(super) ranks: usize,
     /// Whether uninitialised memory holds zeros, as it may in a run. Otherwise it is an input.
     pub(super) zeroes_garbage: bool,
@@ -47,6 +55,9 @@ impl Joined {
             windows: FxHashMap::default(),
             draws: FxHashMap::default(),
             reductions: FxHashMap::default(),
+            assembling: Vec::new(),
+            parcels: FxHashSet::default(),
+            device: None,
             ranks: 0,
             zeroes_garbage: false,
             unprinted: FxHashMap::default(),
@@ -65,6 +76,9 @@ impl Joined {
     }
 
     pub(super) fn slice(&mut self, id: NodeId, dim: usize, range: Range<i64>) -> NodeId {
+        if let Some(cut) = self.through_padding(id, dim, &range) {
+            return cut;
+        }
         if range.is_empty() {
             let (ty, mut shape) = (self.tape.ty(id).clone(), self.tape.shape(id));
             shape[dim] = 0;
@@ -144,7 +158,18 @@ impl Joined {
         (0 <= range.start && range.end <= size).then_some((source, dim, range))
     }
 
-    /// Where the ranks' corresponding slices differ, each is taken for a share of what they span together.
+    /// If the node counts in steps of 1 from an integer that is not negative: its numbers.
+    pub(super) fn as_range(&self, id: NodeId) -> Option<Range<i64>> {
+        let site = self.tape.site(id);
+        matches!(self.tape.packet(id), "aten.arange" | "prims.iota").then_some(())?;
+        let [start, step] = [("start", 0), ("step", 1)]
+            .map(|(name, usual)| site.arg(name).map_or(Some(usual), Arg::as_int));
+        let (length, dtype) = (*self.tape.sizes(id)?.first()?, self.tape.ty(id).dtype);
+        (start? >= 0 && step? == 1 && dtype == DType::I64).then_some(())?;
+        Some(start?..start?.checked_add(length)?)
+    }
+
+    /// Where the ranks' corresponding slices or ranges of numbers differ, each is taken for a share of what they span together.
     ///
     /// This is a guess, on which only the chance of a proof depends.
     pub(super) fn find_shares(&mut self, needed: &[NodeId]) {
@@ -152,13 +177,12 @@ impl Joined {
         let mut corresponding =
             OrderedMap::<([i64; 3], usize), Vec<(NodeId, Range<i64>)>>::default();
         for &id in needed.iter().filter(|id| !self.windows.contains_key(id)) {
-            if let Some((rank, (source, dim, range))) = self
-                .origin(id)
-                .and_then(|at| at.rank)
-                .zip(self.as_slice(id))
-            {
+            let sliced = self.as_slice(id).map(|(source, dim, range)| {
                 let shape = self.tape.shape(source);
-                let kind = [shape.len() as i64, dim as i64, shape[dim]];
+                ([shape.len() as i64, dim as i64, shape[dim]], range)
+            });
+            let taken = sliced.or_else(|| Some(([0; 3], self.as_range(id)?)));
+            if let Some((rank, (kind, range))) = self.origin(id).and_then(|at| at.rank).zip(taken) {
                 let count = counts.entry((rank, kind)).or_default();
                 corresponding
                     .entry((kind, *count))

@@ -1,6 +1,6 @@
 //! Writes a call with the few views and choices that sharding knows at first hand.
 
-use super::Joined;
+use super::{Joined, Member};
 use crate::engines::equivalence::algebra::{Layout, viewed};
 use crate::engines::equivalence::sharding::placement::axis;
 use crate::engines::equivalence::sharding::tape::sizes;
@@ -41,17 +41,35 @@ pub(crate) const SPELT_OUT: [&str; 8] = [
     "aten.repeat",
 ];
 
-/// Each rank has a GPU of its own, and they all stand for one.
-fn shared(device: Device) -> Device {
-    Device::new(device.kind(), device.index().map(|_| 0)).unwrap_or(device)
-}
-
-pub(super) fn on_shared_device(mut value: Value) -> Value {
-    value.for_each_tensor(&mut |ty: &mut TensorType| ty.device = ty.device.map(shared));
-    value
-}
-
 impl Joined {
+    /// Some dtypes depend on the device. So where a dump gives its inputs none, all is taken to be on the one that it names.
+    pub(crate) fn settle_device(&mut self, member: &Member<'_>) {
+        let program = &member.alone.program;
+        let device = |step| Some(program.value(step).as_tensor()?.device);
+        let mut named = program.ids().filter_map(|step| device(step)?);
+        if member
+            .alone
+            .inputs
+            .iter()
+            .any(|&it| device(it) == Some(None))
+        {
+            self.device = named.find(|it| it.kind() != Device::CPU.kind());
+        }
+    }
+
+    /// Each rank has a GPU of its own, and they all stand for one.
+    fn shared(&self, device: Device) -> Device {
+        let device = self.device.unwrap_or(device);
+        Device::new(device.kind(), device.index().map(|_| 0)).unwrap_or(device)
+    }
+
+    pub(super) fn on_shared_device(&self, mut value: Value) -> Value {
+        value.for_each_tensor(&mut |ty: &mut TensorType| {
+            ty.device = ty.device.or(self.device).map(|it| self.shared(it))
+        });
+        value
+    }
+
     /// Adds a call whose operands are nodes of the tape.
     pub(super) fn add(
         &mut self,
@@ -62,10 +80,10 @@ impl Joined {
         for arg in (node.args.iter_mut()).chain(node.keywords.values_mut().map(|it| &mut it.value))
         {
             if let ArgKind::Device(device) = &mut arg.kind {
-                *device = shared(*device);
+                *device = self.shared(*device);
             }
         }
-        let id = self.tape.push(node, operator, on_shared_device(value));
+        let id = self.tape.push(node, operator, self.on_shared_device(value));
         let is_fixed = |id: NodeId| {
             self.tape.sizes(id).is_some() || matches!(self.tape.value(id), Value::Tuple(_))
         };
@@ -109,6 +127,44 @@ impl Joined {
             }
             "aten.slice_scatter" | "aten.select_scatter" => self.scattered(id, shape),
             "aten.index_put" => self.filled(id, shape),
+            "aten.max" | "aten.min"
+                if site.node().args().len() == 1 && site.arg("other").is_none() =>
+            {
+                let (source, is_max) = (self.tape.operand(id, 0)?, packet == "aten.max");
+                let overload = if is_max {
+                    "aten.amax.default"
+                } else {
+                    "aten.amin.default"
+                };
+                self.tape.call(
+                    overload,
+                    vec![source.into(), Vec::<i64>::new().into(), false.into()],
+                )
+            }
+            "aten.sum" if site.arg("dim").is_none() => {
+                let args = vec![
+                    site.at(0)?.clone(),
+                    Arg::NONE,
+                    false.into(),
+                    site.arg("dtype")?.clone(),
+                ];
+                self.tape.call("aten.sum.dim_IntList", args)
+            }
+            "aten.pow" => self.before_root(id),
+            "aten.where" if site.node().operands().len() < 3 => {
+                let args = [site.at(0)?, site.at(1)?, site.at(2)?].map(Arg::clone);
+                let tensor = |arg: Arg| {
+                    arg.as_node()
+                        .unwrap_or_else(|| self.tape.full(&ty, &[], arg))
+                        .into()
+                };
+                let args = args.map(tensor).into();
+                self.tape.call("aten.where.self", args)
+            }
+            "aten.constant_pad_nd" if self.tape.ty(self.tape.operand(id, 0)?).numel().is(0) => {
+                let value = site.at(2)?.clone();
+                Some(self.tape.full(&ty, shape, value))
+            }
             "aten.addmm" | "aten.baddbmm" if site.arg("beta").and_then(number) == Some(0.0) => {
                 self.defined(id)?[0]
             }
@@ -229,6 +285,18 @@ impl Joined {
             self.slice(base, dim, start + wanted[dim]..shape[dim]),
         ];
         Some(self.cat(&pieces, dim))
+    }
+
+    /// DTensor raises each rank's norm to its order, to get back the sum that it is the root of.
+    fn before_root(&mut self, id: NodeId) -> Option<NodeId> {
+        let (norm, power) = (
+            self.tape.operand(id, 0)?,
+            number(self.tape.site(id).at(1)?)?,
+        );
+        (self.tape.packet(norm) == "aten.linalg_vector_norm" && power > 1.0).then_some(())?;
+        (self.tape.site(norm).arg("ord").and_then(number)? == power).then_some(())?;
+        let root = self.defined(norm)?[0].filter(|&it| self.tape.packet(it) == "aten.pow")?;
+        self.tape.operand(root, 0)
     }
 
     /// `x[mask] = number` is a `where`.

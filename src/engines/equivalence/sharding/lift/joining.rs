@@ -1,7 +1,7 @@
 //! A `cat` of parts: a larger part of one tensor, or a part of a `cat`.
 
 use super::sums::Term;
-use super::{Form, Lifter, Part};
+use super::{Form, Lifter, Part, Remark};
 use crate::engines::equivalence::sharding::region::{Axis, Digit, Span, extents};
 use crate::ir::NodeId;
 
@@ -40,6 +40,11 @@ impl Lifter<'_> {
         let is_one_sum = counted
             .windows(2)
             .all(|pair| pair[0][0].share == pair[1][0].share);
+        let repeats = |pair: &[Part]| pair[0] == pair[1] && !pair[0].axes[dim].is_whole();
+        if let Some(place) = parts.windows(2).position(repeats) {
+            let (cat, value) = (self.current, pieces[place]);
+            self.remarks.push(Remark::Repeats { cat, value });
+        }
         let mut runs = Vec::<Part>::new();
         for part in parts {
             match runs
@@ -116,7 +121,10 @@ impl Lifter<'_> {
         axes[from].digits[place] = Digit::whole(digit.len());
         axes[from] = Axis::new(axes[from].digits.clone());
         axes[dim] = Axis::new([vec![Digit::whole(count)], axes[dim].digits.clone()].concat());
-        Some(self.regrouped(moved, axes))
+        let part = self.regrouped(moved, axes);
+        self.exchanged
+            .extend((!part.axes[dim].is_whole()).then_some(part.node));
+        Some(part)
     }
 
     /// Each sharded piece becomes a segment, unless the pieces are different ranks' shares of different tensors.

@@ -158,7 +158,8 @@ impl Lifter<'_> {
             "reshape" | "unsqueeze" | "_to_copy" | "bitwise_not" | "logical_not" => 1,
             "add" | "sub" | "mul" | "lt" | "le" | "gt" | "ge" | "eq" | "ne" => 2,
             "bitwise_and" | "logical_and" | "__and__" | "bitwise_or" | "logical_or" | "__or__" => 2,
-            "where" => 3,
+            // An index that is put in place of an ignored one is looked up like any other.
+            "where" if self.joined.tape.packet(self.joined.tape.operand(id, 0)?) != "aten.ne" => 3,
             _ => return None,
         };
         site.arg("alpha")

@@ -1,7 +1,9 @@
 //! A lookup in a rank's rows of a table, with zeros for the indices of other ranks, is a share of the whole lookup.
 
+use std::ops::Range;
+
 use super::sums::Term;
-use super::{Form, Lifter};
+use super::{Form, Lifter, Remark};
 use crate::engines::equivalence::sharding::facts::Reduction;
 use crate::engines::equivalence::sharding::placement::axis;
 use crate::engines::equivalence::sharding::region::Axis;
@@ -69,20 +71,24 @@ impl Lifter<'_> {
 
     /// The single graph fails, or counts from the end, unless such indices are in range.
     pub(super) fn note_lookup(&mut self, id: NodeId) -> Option<()> {
-        let lookup = self.lookup(id)?;
+        let tape = &self.joined.tape;
+        let (indices, size) = match self.lookup(id) {
+            Some(lookup) => (lookup.indices, tape.shape(lookup.table)[lookup.dim]),
+            None if tape.packet(id) == "aten.embedding_dense_backward" => {
+                (tape.operand(id, 1)?, *tape.sizes(id)?.first()?)
+            }
+            None => return None,
+        };
         let base = self
-            .ladder(lookup.indices, 0)
+            .ladder(indices, 0)
             .filter(|it| it.is_identity())?
             .base?;
-        let key = (
-            self.known(base)?.as_part()?.node,
-            self.joined.tape.shape(lookup.table)[lookup.dim],
-        );
+        let key = (self.known(base)?.as_part()?.node, size);
         self.bare_lookups.insert(key).then_some(())
     }
 
     /// The mask of a `where` or a `mul`, its value where something is kept, and what is kept.
-    fn masking(&self, id: NodeId) -> Option<(NodeId, bool, NodeId)> {
+    pub(super) fn masking(&self, id: NodeId) -> Option<(NodeId, bool, NodeId)> {
         let tape = &self.joined.tape;
         let mask = |mut own: NodeId| {
             while tape.packet(own) == "aten._to_copy" && tape.ty(own).dtype != DType::Bool {
@@ -91,6 +97,11 @@ impl Lifter<'_> {
                     .filter(|&it| tape.sizes(it).is_some())?;
             }
             (tape.ty(own).dtype == DType::Bool).then_some(own)
+        };
+        let is_fixed = |it: &NodeId| tape.sizes(*it).is_some();
+        (is_fixed(&id) && tape.graph[id].operands().iter().all(is_fixed)).then_some(())?;
+        let is_kept = |&(_, _, kept): &(NodeId, bool, NodeId)| {
+            tape.shape(kept) == tape.shape(id) && tape.ty(kept).dtype == tape.ty(id).dtype
         };
         match (&tape.graph[id].operands()[..], tape.packet(id)) {
             (&[mask, yes, no], "aten.where") => self
@@ -101,13 +112,46 @@ impl Lifter<'_> {
                 .or(mask(a).map(|mask| (mask, true, b))),
             _ => None,
         }
+        .filter(is_kept)
+    }
+
+    /// If a mask has the value `keeps` for one range of `rows` indices, which `counts` counts from 0: those, and the range.
+    ///
+    /// The mask has to cover one run of elements of `shape` for each index.
+    pub(super) fn selected(
+        &mut self,
+        [mask, counts]: [NodeId; 2],
+        keeps: bool,
+        shape: &[i64],
+        rows: i64,
+    ) -> Option<(NodeId, Range<i64>)> {
+        let (tape, mut own) = (&self.joined.tape, self.joined.tape.shape(mask));
+        own.splice(..0, vec![1; shape.len() - own.len()]);
+        let leading = own
+            .iter()
+            .rposition(|&size| size != 1)
+            .map_or(0, |last| last + 1);
+        (own[..leading] == shape[..leading] && tape.ty(mask).numel() == tape.ty(counts).numel())
+            .then_some(())?;
+        let (masks, counts) = (self.ladder(mask, 0)?, self.ladder(counts, 0)?);
+        let base = masks.base.filter(|_| masks.base == counts.base)?;
+        let range = masks.stretch(keeps)?;
+        if range.end.checked_sub(range.start)? != rows {
+            self.remarks.push(Remark::Miscounts {
+                reader: self.current,
+                indices: base,
+                range,
+                rows,
+            });
+            return None;
+        }
+        (range.start >= 0 && counts.counts(&range)).then_some((base, range))
     }
 
     pub(super) fn masked_lookup(&mut self, id: NodeId) -> Option<Form> {
         let (mask, keeps, mut kept) = self.masking(id)?;
         let tape = &self.joined.tape;
-        let (shape, ty, mut mask_shape) = (tape.sizes(id)?, tape.ty(id).clone(), tape.shape(mask));
-        (tape.shape(kept) == shape && tape.ty(kept).dtype == ty.dtype).then_some(())?;
+        let (shape, ty, mask_shape) = (tape.sizes(id)?, tape.ty(id).clone(), tape.shape(mask));
         while matches!(tape.packet(kept), "aten.reshape" | "aten.unsqueeze") {
             kept = tape.operand(kept, 0)?;
         }
@@ -117,24 +161,11 @@ impl Lifter<'_> {
             dim,
             indices,
         } = self.lookup(kept)?;
-        mask_shape.splice(..0, vec![1; shape.len() - mask_shape.len()]);
-        let leading = mask_shape
-            .iter()
-            .rposition(|&size| size != 1)
-            .map_or(0, |last| last + 1);
-        (mask_shape[..leading] == shape[..leading]
-            && tape.ty(mask).numel() == tape.ty(indices).numel())
-        .then_some(())?;
-
-        let (masks, counts) = (self.ladder(mask, 0)?, self.ladder(indices, 0)?);
-        let (base, range) = (
-            masks.base.filter(|_| masks.base == counts.base)?,
-            masks.stretch(keeps)?,
-        );
+        let held = tape.shape(table)[dim];
+        let (base, range) = self.selected([mask, indices], keeps, &shape, held)?;
         let mut rows = self.form(table).as_part()?.clone();
-        let span = rows.axes[dim]
-            .span()
-            .filter(|span| span.range() == range && counts.counts(&range))?;
+        let span = rows.axes[dim].span().filter(|span| span.range() == range)?;
+        self.extents.insert(range, span.extent);
         rows.axes[dim] = Axis::whole(span.extent);
         let is_bare = self
             .form(base)

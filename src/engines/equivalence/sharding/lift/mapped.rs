@@ -301,7 +301,10 @@ impl Lifter<'_> {
     pub(super) fn averaged(&mut self, id: NodeId) -> Option<Form> {
         let (source, site) = (self.joined.tape.operand(id, 0)?, self.joined.tape.site(id));
         let mapping = super::mapping(site)?;
-        if let Some(form) = self.mapped(id, &mapping, false) {
+        // A loss has its count written out on both sides, so that the two can be shrunk alike.
+        if self.joined.tape.ty(id).rank() > 0
+            && let Some(form) = self.mapped(id, &mapping, false)
+        {
             return Some(form);
         }
         let tape = &mut self.joined.tape;
@@ -313,7 +316,9 @@ impl Lifter<'_> {
             source.into(),
             dims.unwrap_or(crate::ir::Arg::NONE),
             keeps.unwrap_or(false.into()),
-            ty.dtype.into(),
+            Some(ty.dtype)
+                .filter(|&it| it != tape.ty(source).dtype)
+                .into(),
         ];
         let total = tape.call_as("aten.sum.dim_IntList", args, ty.clone());
         let mean = tape.call_as("aten.div.Tensor", vec![total.into(), count.into()], ty);

@@ -10,6 +10,8 @@ mod joining;
 mod ladder;
 mod lookup;
 mod mapped;
+mod marks;
+mod placed;
 mod sums;
 mod views;
 
@@ -63,6 +65,18 @@ pub(crate) enum Remark {
         collective: NodeId,
         value: NodeId,
     },
+    /// A mask keeps a range of `indices` that is not as long as the rank's part of a table.
+    Miscounts {
+        reader: NodeId,
+        indices: NodeId,
+        range: std::ops::Range<i64>,
+        rows: i64,
+    },
+    /// A `cat` puts one shard beside itself.
+    Repeats {
+        cat: NodeId,
+        value: NodeId,
+    },
     /// Two operands hold different indices of a dimension that runs through both.
     Misaligned {
         reader: NodeId,
@@ -85,8 +99,14 @@ pub(super) struct Lifter<'j> {
     ladders: FxHashMap<NodeId, Option<Ladder>>,
     /// The shapes of the single graph, which choose among the readings of a reshape.
     shapes: FxHashSet<Vec<i64>>,
+    /// The whole tensors in which an exchange has left the rank's number in a place of its own.
+    exchanged: FxHashSet<NodeId>,
     /// The indices that the single graph looks up with no mask, each with the size of its table.
     bare_lookups: FxHashSet<(NodeId, i64)>,
+    /// For the rows of a masked lookup: how many the whole table has.
+    extents: FxHashMap<std::ops::Range<i64>, i64>,
+    /// Whether the ranks take a maximum together, as a softmax over sharded classes does. Losses are then spelt out as they do.
+    shards_classes: bool,
     /// The single graph's draws, by their places.
     pub(super) draws: FxHashMap<usize, NodeId>,
     /// For a rank's draw: the tensor that it masks.
@@ -108,6 +128,9 @@ impl<'j> Lifter<'j> {
         let mut lifter = Lifter {
             current: *nodes.first()?,
             masked: masked(joined, nodes),
+            shards_classes: (joined.reductions.keys())
+                .any(|&id| joined.tape.packet(id) == "aten.maximum"),
+            extents: FxHashMap::default(),
             joined,
             whole: Tape::new(true),
             forms: Vec::new(),
@@ -116,6 +139,7 @@ impl<'j> Lifter<'j> {
             trails: IndexSet::default(),
             ladders: FxHashMap::default(),
             shapes: FxHashSet::default(),
+            exchanged: FxHashSet::default(),
             bare_lookups: FxHashSet::default(),
             draws: FxHashMap::default(),
             sources: Default::default(),
@@ -153,13 +177,16 @@ impl<'j> Lifter<'j> {
                 self.joined.origin(id).cloned(),
                 self.joined.tape.graph[id].name.clone(),
             );
-            let is_single = at.as_ref().is_some_and(|at| at.rank.is_none());
+            let is_single = at
+                .as_ref()
+                .map_or(self.joined.tape.graph[id].target == Target::Input, |at| {
+                    at.rank.is_none()
+                });
             self.joined.enter(at, &name);
             (self.whole.name, self.current) = (name, id);
             let form = self.form(id);
             if is_single {
                 self.shapes.extend(self.joined.tape.sizes(id));
-                self.note_lookup(id);
             }
             let mut made = Vec::new();
             if let Form::Sum(terms) = &form {
@@ -192,6 +219,9 @@ impl<'j> Lifter<'j> {
         }
         let form = self.related(id).unwrap_or_else(|| self.literal_form(id));
         self.set(id, form.clone());
+        if self.joined.origin(id).is_some_and(|at| at.rank.is_none()) {
+            self.note_lookup(id);
+        }
         form
     }
 
@@ -232,6 +262,10 @@ impl<'j> Lifter<'j> {
             "aten.where" => self.masked_lookup(id),
             "aten.mul" | "aten.div" => self.rescaled(id).or_else(|| self.masked_lookup(id)),
             "aten.mean" => self.averaged(id),
+            "aten.arange" | "prims.iota" => self.counted(id),
+            "aten.embedding_dense_backward" => self.masked_rows(id),
+            "aten.index_put" => self.marked(id),
+            "aten._log_softmax_backward_data" if self.shards_classes => self.entropy_gradient(id),
             _ => None,
         };
         special.or_else(|| self.by_facts(id))
@@ -249,7 +283,8 @@ impl<'j> Lifter<'j> {
             }
         }
         let operands = self.joined.tape.graph[id].operands();
-        if !operands.iter().all(|&it| self.is_whole(it))
+        let is_loss = self.shards_classes && self.joined.tape.packet(id) == "aten.nll_loss_forward";
+        if (is_loss || !operands.iter().all(|&it| self.is_whole(it)))
             && self.depth < DEEPEST
             && let Some(results) = self.joined.defined(id)
         {
@@ -381,6 +416,10 @@ impl<'j> Lifter<'j> {
         }
     }
 
+    pub(super) fn is_partial_sum(&self, id: NodeId) -> bool {
+        matches!(self.known(id), Some(Form::Sum(terms)) if terms.iter().all(|it| it.share.is_some() && it.is_summed()))
+    }
+
     pub(super) fn note_partial(&mut self, reader: Option<NodeId>, value: NodeId) {
         let (Some(share), Some(Form::Sum(terms))) = (self.share_of(value), self.known(value))
         else {
@@ -423,10 +462,23 @@ impl<'j> Lifter<'j> {
         )
     }
 
+    /// Ranks that count on from each other hold parts of one range.
+    fn counted(&mut self, id: NodeId) -> Option<Form> {
+        let own = self.joined.as_range(id)?;
+        let all = self.joined.windows.get(&id).unwrap_or(&own).clone();
+        let node = self.whole.counting(self.joined.tape.ty(id), all.end);
+        let axes = vec![Axis::whole(all.end)];
+        Some(self.sliced(Part { node, axes }, 0, own, all).into())
+    }
+
     /// A rank whose shard is empty adds nothing to a sum.
     fn empty_sum(&mut self, id: NodeId) -> Option<Form> {
         let tape = &mut self.joined.tape;
-        matches!(tape.packet(id), "aten.sum" | "aten.mm" | "aten.bmm").then_some(())?;
+        matches!(
+            tape.packet(id),
+            "aten.sum" | "aten.mm" | "aten.bmm" | "aten.embedding_dense_backward"
+        )
+        .then_some(())?;
         let zeros = tape.full(&tape.ty(id).clone(), &tape.shape(id), 0.into());
         self.filled(zeros)
     }

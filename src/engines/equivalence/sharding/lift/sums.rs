@@ -3,7 +3,7 @@
 use super::{Form, Lifter, Part, Remark};
 use crate::engines::equivalence::sharding::facts::Reduction;
 use crate::engines::equivalence::sharding::joined::number;
-use crate::engines::equivalence::sharding::region::{Axis, Span};
+use crate::engines::equivalence::sharding::region::{Axis, Span, gcd};
 use crate::ir::{Arg, NodeId};
 
 /// What a node would be if the reductions that lead to it ran over only a box of their indices.
@@ -11,7 +11,7 @@ use crate::ir::{Arg, NodeId};
 /// Two shares of one node with one trail are values of one measure, so neighbouring boxes add up to their union.
 #[derive(Clone, Debug)]
 pub(super) struct Share {
-    reduction: Reduction,
+    pub(super) reduction: Reduction,
     /// Names the reductions, and the way from them to the node.
     trail: usize,
     /// For each reduced digit: the fraction that is covered, in lowest terms.
@@ -60,13 +60,7 @@ impl Term {
 }
 
 fn lowest(span: Span) -> Span {
-    let divisor = |mut a: i64, mut b: i64| {
-        while b != 0 {
-            (a, b) = (b, a % b);
-        }
-        a
-    };
-    span.over(divisor(divisor(span.extent, span.start), span.len))
+    span.over(gcd(gcd(span.extent, span.start), span.len))
         .unwrap_or(span)
 }
 

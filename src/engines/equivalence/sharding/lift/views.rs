@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Form, Lifter, Part};
 use crate::engines::equivalence::sharding::placement::axis;
-use crate::engines::equivalence::sharding::region::{Axis, Digit, Span, extents, reshapes};
+use crate::engines::equivalence::sharding::region::{Axis, Digit, Span, extents, flat, reshapes};
 use crate::ir::NodeId;
 
 impl Lifter<'_> {
@@ -16,6 +16,7 @@ impl Lifter<'_> {
         let mut terms = self.terms(source);
         for term in &mut terms {
             let (part, site) = (term.part.clone(), self.joined.tape.site(id));
+            let is_exchanged = self.exchanged.contains(&part.node);
             term.part = match self.joined.tape.packet(id) {
                 "aten.slice" => {
                     let (_, dim, range) = self.joined.as_slice(id)?;
@@ -31,7 +32,20 @@ impl Lifter<'_> {
                         .filter(spans)
                         .unwrap_or(&range)
                         .clone();
-                    self.sliced(part, dim, range, window)
+                    match self
+                        .joined
+                        .parcels
+                        .contains(&id)
+                        .then(|| parcel(&part.axes[dim], &range))
+                        .flatten()
+                    {
+                        Some(axis) => {
+                            let mut part = part;
+                            part.axes[dim] = axis;
+                            part
+                        }
+                        None => self.sliced(part, dim, range, window),
+                    }
                 }
                 "aten.permute" => {
                     let order: Vec<usize> = site
@@ -54,6 +68,12 @@ impl Lifter<'_> {
                 "aten.expand" => self.broadcast(part, &shape),
                 _ => self.reshaped(part, &shape),
             };
+            if is_exchanged && !self.shapes.contains(&extents(&term.part.axes)) {
+                match self.rehomed(&term.part, &shape) {
+                    Some(part) => term.part = part,
+                    None => _ = self.exchanged.insert(term.part.node),
+                }
+            }
         }
         Some(Form::Sum(terms))
     }
@@ -222,6 +242,7 @@ impl Lifter<'_> {
             let known = readings
                 .iter()
                 .position(|axes| self.shapes.contains(&extents(axes)));
+
             if !readings.is_empty() {
                 return self.regrouped(part.node, readings.swap_remove(known.unwrap_or(0)));
             }
@@ -236,6 +257,53 @@ impl Lifter<'_> {
             }
         }
     }
+
+    /// The rank's number is a digit of which it has one index, so that may stand anywhere.
+    /// This moves it to the dimension at which it gives one of the single graph's shapes.
+    fn rehomed(&mut self, part: &Part, shape: &[i64]) -> Option<Part> {
+        part.axes
+            .iter()
+            .all(|axis| axis.repeats == 1)
+            .then_some(())?;
+        let mut digits = flat(&part.axes).digits;
+        let place = digits.iter().position(|digit| !digit.is_whole())?;
+        let &[span] = &digits[place].0[..] else {
+            return None;
+        };
+        let lone = Digit::from(span.over(span.len)?);
+        digits[place] = Digit::whole(span.len);
+        let before: i64 = digits[..place].iter().map(Digit::extent).product();
+        let others = Axis::new(digits);
+        let placed = |rest: &Vec<Axis>, dim: usize| {
+            let mut axes = rest.clone();
+            axes[dim] = Axis::new([vec![lone.clone()], rest[dim].digits.clone()].concat());
+            self.shapes.contains(&extents(&axes)).then_some((dim, axes))
+        };
+        let readings = reshapes(std::slice::from_ref(&others), shape);
+        let (dim, axes) = (readings.iter())
+            .find_map(|rest| (0..shape.len()).find_map(|dim| placed(rest, dim)))?;
+        let (count, outer) = (lone.extent(), extents(&axes[..dim]).iter().product::<i64>());
+        let mut node = self
+            .whole
+            .reshape(part.node, &[before, count, others.extent() / before]);
+        node = self.whole.permute(node, &[1, 0, 2]);
+        node = self
+            .whole
+            .reshape(node, &[count, outer, others.extent() / outer]);
+        node = self.whole.permute(node, &[1, 0, 2]);
+        Some(self.regrouped(node, axes))
+    }
+}
+
+/// A part of an even shard, with a digit for the sender and one for the receiver, so that the parcels of all senders meet.
+fn parcel(axis: &Axis, range: &Range<i64>) -> Option<Axis> {
+    let shard = axis.span().filter(|it| !it.is_whole())?;
+    let own = Span {
+        extent: shard.len,
+        start: range.start,
+        len: range.end - range.start,
+    };
+    Some(Axis::new([shard.over(shard.len)?.into(), own.into()]))
 }
 
 /// The indices of the whole tensor that stay, and the rank's among them. A sharded segment stays as it is.

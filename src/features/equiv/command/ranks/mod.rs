@@ -1,7 +1,7 @@
 //! `fxi equiv SINGLE --ranks RANK…`
 
 mod report;
-mod settling;
+mod symbols;
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,9 @@ use crate::engines::equivalence::{Grade, Solved, Study};
 use crate::engines::eval::{NamedData, Runner};
 use crate::features::ranks::command::stating::{Stated, Stating};
 use crate::features::ranks::graphs::{Graphs, RankGraphs, Read};
+use crate::features::ranks::traced::Settled;
 use crate::features::run::report::saved;
+use crate::source::Provenance;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Ranks")]
@@ -54,8 +56,8 @@ impl Ranks {
             Ok(graphs) => graphs,
             Err(exit) => return Ok(exit),
         };
-        let annotated = settling::annotated(&graphs);
-        let bound = settling::bind(&mut graphs, &request.symbols, &stated, &annotated)?;
+        let settled = Settled::of(&graphs.single[0], &graphs.ranks[0], &stated)?;
+        let bound = symbols::bind(&mut graphs, &request.symbols, &stated, &settled)?;
         let study = Study {
             seed: request.seed,
             runner: &request.runner,
@@ -65,16 +67,19 @@ impl Ranks {
             tolerance: None,
             solved: &Solved::default(),
         };
-        let mut outcome = match stated.with(&annotated, |sharding| {
+        let mut outcome = match stated.with(&settled, |sharding| {
             sharding.compare(&study, graphs.single(), &graphs.of_ranks())
         }) {
-            Ok(outcome) => stated.refuse_unused().map(|()| outcome)?,
+            Ok(outcome) => stated
+                .refuse_unused()
+                .and(stated.refuse_unpaired())
+                .map(|()| outcome)?,
             Err(Stop::Unknown(at, why)) => Outcome {
                 parting: [None, at],
                 doubt: Some(why),
                 ..Outcome::default()
             },
-            Err(stop) => return Err(graphs.error(&stop)),
+            Err(stop) => return graphs.stopped(&stop),
         };
         if !bound.is_empty() {
             let sizes = Vec::from_iter(
@@ -109,14 +114,16 @@ impl Ranks {
             "--input cannot retype the single graph and the ranks alike; give a symbol a value with --bind"
         );
         let mut graphs = Graphs::default();
-        for (single, ranks) in [request.single]
-            .into_iter()
-            .chain(request.backward)
-            .zip([&self.ranks, &self.backward_ranks])
-        {
+        let mut stages = vec![(request.single, &self.ranks, None)];
+        stages.extend(
+            request
+                .backward
+                .map(|it| (it, &self.backward_ranks, Some(Provenance::BACKWARD))),
+        );
+        while let Some(&(single, ranks, stage)) = stages.get(graphs.single.len()) {
             let own = match RankGraphs::read(
                 std::slice::from_ref(single),
-                None,
+                stage,
                 &Groups::default(),
                 request.settings,
                 sink,
@@ -132,13 +139,23 @@ impl Ranks {
             );
             match RankGraphs::read(
                 ranks,
-                own.typed(0).graph.stage(),
+                own.typed(0).graph.stage().or(stage),
                 &stated.groups,
                 request.settings,
                 sink,
             )? {
-                Ok(theirs) => graphs.ranks.push(theirs),
+                Ok(theirs) => graphs.ranks.push_mut(theirs).refuse_unfit()?,
                 Err(exit) => return Ok(Err(exit)),
+            }
+            // The results of a forward that trains are mostly what it saves, so logs are compared with their backwards.
+            let are_files = ranks.iter().chain([single]).all(|path| path.exists());
+            if stages.len() == 1
+                && are_files
+                && !stated.chooses_results()
+                && graphs.single[0].have_backwards()
+                && graphs.ranks[0].have_backwards()
+            {
+                stages.push((single, ranks, Some(Provenance::BACKWARD)));
             }
         }
         if let [forwards, backwards] = &graphs.ranks[..] {

@@ -177,7 +177,7 @@ impl Report<'_> {
                 format!("Proved: the graphs of {ranks} compute the single graph's {values}.")
             }
             Grade::Tested if unproved == 0 => format!(
-                "Tested: the graphs of {ranks} compute the single graph's {values}, at one size of each symbol."
+                "Tested: the graphs of {ranks} compute the single graph's {values}, at one size."
             ),
             Grade::Tested => format!(
                 "Tested: no difference in {values} on {ranks}. {} had no proof, and ran on many inputs.",
