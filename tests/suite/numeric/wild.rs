@@ -1,4 +1,4 @@
-//! Recorded calls with one size or number changed, which may be refused but must not panic.
+//! Recorded calls with one size, number or shape changed, which may be refused but must not panic.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -56,6 +56,22 @@ fn changes(call: &str) -> impl Iterator<Item = String> {
     })
 }
 
+/// Each call in which one tensor has its elements in another shape, which some kernels do not mind.
+fn reshapes(call: &str) -> impl Iterator<Item = String> {
+    call.match_indices('<').flat_map(move |(start, _)| {
+        let (dtype, rest) = call[start..].split_once('[').unwrap();
+        let ((sizes, _), (_, after)) =
+            (rest.split_once(']').unwrap(), rest.split_once('>').unwrap());
+        let sizes = Vec::from_iter(sizes.split(", ").flat_map(str::parse::<i64>));
+        let others = [
+            vec![sizes.iter().product()],
+            sizes.iter().rev().copied().collect(),
+            [&sizes[..], &[1]].concat(),
+        ];
+        others.map(|shape| format!("{}{dtype}{shape:?}cpu>{after}", &call[..start]))
+    })
+}
+
 /// Whether the call reached its kernel and gave values.
 fn runs(call: &str) -> bool {
     let graph = &fxi::parse(&source(&graph_of_call(call))).graphs[0];
@@ -71,7 +87,8 @@ fn a_changed_call_runs_or_is_refused() {
     let calls = answers
         .lines()
         .skip(1)
-        .flat_map(|line| changes(line.split_once(" -> ").unwrap().0));
+        .map(|line| line.split_once(" -> ").unwrap().0)
+        .flat_map(|call| changes(call).chain(reshapes(call)));
     let calls = Vec::from_iter(BTreeSet::from_iter(calls));
     // They are evenly spread, so that enough cases take every one.
     let tried = Vec::from_iter(
@@ -112,6 +129,47 @@ fn spare_rows_of_a_saved_statistic_are_not_read() {
         numbers(&run(&text, NamedData::new()).unwrap())
     };
     assert_eq!(gradient("5"), gradient("2"));
+}
+
+#[test]
+fn an_operand_in_another_shape_is_read_as_pytorch_reads_it() {
+    let result = |call: &str, shape: &str| {
+        let text = format!(
+            r#"def forward(self, x: "f32[3, 4]", w: "f32[4]", saved: "f32[3, 1]"):
+    p = torch.ops.aten.sigmoid.default(x)
+    row = p[0]
+    rows = row.expand(3, 4)
+    other = {shape}
+    y = torch.ops.aten.{call}
+    return y
+"#
+        );
+        numbers(&run(&text, NamedData::new()).unwrap())
+    };
+    for (call, usual, unusual) in [
+        (
+            "native_layer_norm_backward.default(other, x, [4], saved, saved, w, w, [True, True, True])",
+            "p",
+            "p.view(6, 2)",
+        ),
+        (
+            "_fused_rms_norm_backward.default(other, x, [4], saved, w, [True, True])",
+            "p",
+            "p.view(12)",
+        ),
+        (
+            "binary_cross_entropy.default(p, other, None, 0)",
+            "rows",
+            "row.view(4, 1)",
+        ),
+        (
+            "binary_cross_entropy_backward.default(x, p, other, None, 0)",
+            "rows",
+            "row.view(4, 1)",
+        ),
+    ] {
+        assert_eq!(result(call, unusual), result(call, usual), "{call}");
+    }
 }
 
 #[test]

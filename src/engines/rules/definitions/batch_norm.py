@@ -111,6 +111,7 @@ class InstanceNorm:
 
 class BatchNormBackward:
     def pattern(grad, x, weight, running_mean, running_var, mean, rstd, train, eps, output_mask):
+        assert grad.shape == x.shape
         return torch.ops.aten.native_batch_norm_backward.default(
             grad, x, weight, running_mean, running_var, mean, rstd, train, eps, output_mask
         )

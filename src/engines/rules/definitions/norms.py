@@ -65,7 +65,7 @@ class NativeLayerNorm:
 
 class LayerNormBackward:
     def pattern(grad, x, shape, mean, rstd, weight, bias, output_mask):
-        assert mean.shape == rstd.shape == x.shape[: -len(shape)] + [1] * len(shape)
+        assert grad.shape == x.shape and mean.shape == rstd.shape == x.shape[: -len(shape)] + [1] * len(shape)
         return torch.ops.aten.native_layer_norm_backward.default(grad, x, shape, mean, rstd, weight, bias, output_mask)
 
     def replacement(grad, x, shape, mean, rstd, weight, bias, output_mask):
@@ -93,7 +93,7 @@ class FusedRmsNorm:
 
 class RmsNormBackward:
     def pattern(grad, x, shape, rstd, weight, output_mask):
-        assert rstd.shape == x.shape[: -len(shape)] + [1] * len(shape)
+        assert grad.shape == x.shape and rstd.shape == x.shape[: -len(shape)] + [1] * len(shape)
         return torch.ops.aten._fused_rms_norm_backward.default(grad, x, shape, rstd, weight, output_mask)
 
     def replacement(grad, x, shape, rstd, weight, output_mask):

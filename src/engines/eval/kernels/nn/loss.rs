@@ -87,9 +87,20 @@ fn chained(call: &Call<'_>, slope: Array) -> Array {
         }
 }
 
+/// PyTorch drops the axes of size 1 from both before it broadcasts.
+fn squeezed_target(call: &Call<'_>, x: &Array) -> Array {
+    let squeezed =
+        |own: &Array| Sizes::from_iter(own.shape.iter().copied().filter(|&size| size != 1));
+    let target = target(call);
+    target
+        .reshape(&squeezed(&target))
+        .expand(&squeezed(x))
+        .reshape(&x.shape)
+}
+
 fn binary_cross_entropy(call: &Call<'_>) -> Fallible<Array> {
     let x = call.operand(0);
-    let target = target(call).reshape(&x.shape);
+    let target = squeezed_target(call, &x);
     if [&x, &target]
         .iter()
         .any(|values| (values.ge(0.0) & values.le(1.0)).not().any())
@@ -102,12 +113,8 @@ fn binary_cross_entropy(call: &Call<'_>) -> Fallible<Array> {
 }
 
 fn binary_cross_entropy_backward(call: &Call<'_>) -> Array {
-    let (x, target) = (call.operand("self"), target(call));
-    let target = if x.numel() == target.numel() {
-        target.reshape(&x.shape)
-    } else {
-        target
-    };
+    let x = call.operand("self");
+    let target = squeezed_target(call, &x);
     let slope = (&x - target) / (x.taken_from(1.0) * &x).maximum(1e-12);
     chained(call, weighted(call, slope))
 }

@@ -9,7 +9,7 @@ kernels! {
     "native_layer_norm_backward" => |call| {
         let x = input(call);
         let (axes, [mean, rstd]) = (trailing(call, &x), ["mean", "rstd"].map(|name| saved(call, name, &x, &trailing(call, &x))));
-        gradients(call, &call.unrounded(0), &(x - mean), &rstd, call.optional("weight"), &axes, &Vec::from_iter(0..axes[0]))
+        gradients(call, &call.unrounded(0).reshape(&x.shape), &(&x - mean), &rstd, call.optional("weight"), &axes, &Vec::from_iter(0..axes[0]))
     },
     "_fused_rms_norm" => rms_norm,
     "rms_norm" => |call| rms_norm(call)[0].clone(),
@@ -146,7 +146,8 @@ fn rms_norm(call: &Call<'_>) -> [Array; 2] {
 }
 
 fn rms_norm_backward(call: &Call<'_>) -> [Array; 2] {
-    let (x, gradient) = (input(call), call.unrounded(0));
+    let x = input(call);
+    let gradient = call.unrounded(0).reshape(&x.shape);
     let axes = trailing(call, &x);
     let rstd = saved(call, "rstd", &x, &axes);
     let (unit, scaled) = (
