@@ -32,6 +32,17 @@ pub(super) enum Lexeme {
     Other,
 }
 
+/// A line as FX prints it, which is a statement by itself: its strings are simple, and its brackets pair up, three deep.
+#[derive(Logos)]
+#[logos(utf8 = false)]
+#[logos(subpattern flat = br#"[^()\[\]{};\n\t\x0c\\#"']|"[^"\\\n]+"|'[^'\\\n]+'"#)]
+#[logos(subpattern one = br"(?&flat)|\((?&flat)*\)|\[(?&flat)*\]")]
+#[logos(subpattern two = br"(?&flat)|\((?&one)*\)|\[(?&one)*\]")]
+enum Usual {
+    #[regex(br"((?&flat)|;|\((?&two)*\))+\n")]
+    Line,
+}
+
 fn rest_of_line(lexer: &mut Lexer<'_, Lexeme>) {
     lexer.bump(memchr::memchr(b'\n', lexer.remainder()).unwrap_or(lexer.remainder().len()));
 }
@@ -75,7 +86,7 @@ pub(super) enum Defect {
     TooLong,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Line {
     /// From the first character of code to the last.
     pub(super) range: Range<usize>,
@@ -130,7 +141,7 @@ pub(super) fn split_from(text: &str, mut position: usize) -> impl Iterator<Item 
             defect: None,
             has_blanks: false,
         };
-        position = scan(text, &mut line);
+        position = scan_usual(text, &mut line).unwrap_or_else(|| scan(text, &mut line));
         Some(line)
     })
 }
@@ -157,6 +168,17 @@ fn next_code(text: &str, mut position: usize) -> Option<(usize, usize, Range<usi
         }
         position += 1;
     }
+}
+
+/// As [`scan`], in one step.
+fn scan_usual(text: &str, line: &mut Line) -> Option<usize> {
+    // Unoptimised, the lexer takes stack for each turn within a token.
+    const LONGEST: usize = 2048;
+    let rest = &text.as_bytes()[line.range.start..];
+    let mut lexer = Usual::lexer(&rest[..rest.len().min(LONGEST)]);
+    lexer.next()?.ok()?;
+    line.range.end += lexer.slice().trim_ascii_end().len();
+    Some(line.range.start + lexer.slice().len())
 }
 
 /// Finds where `line` ends, and returns where the next physical line starts.
@@ -228,4 +250,49 @@ fn continuation(text: &str, line: &Line, position: usize) -> Option<usize> {
     let header_has_ended = text[line.range.clone()].ends_with(':');
     (!matches!(word, "return" | "def" | "class") && !defines_a_name && !header_has_ended)
         .then_some(start)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const PIECES: [&str; 20] = [
+        "x",
+        " ",
+        "(",
+        ")",
+        "[",
+        "]",
+        "(a, [0])",
+        "{",
+        ";",
+        "\"",
+        "'",
+        "\"f32[4]\"",
+        "'(#'",
+        "\\",
+        "#",
+        "\t",
+        "\r",
+        "\n",
+        "é",
+        "\"\"\"",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_usual_line_ends_where_its_tokens_do(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..6)) {
+            let text = format!("y = f{}\nz = 1\n", pieces.concat());
+            let mut quick = Line { range: 0..0, indent: 0, comments: 0..0, defect: None, has_blanks: false };
+            let mut slow = quick.clone();
+            if let Some(next) = scan_usual(&text, &mut quick) {
+                prop_assert_eq!((next, quick), (scan(&text, &mut slow), slow), "{}", text);
+            }
+        }
+    }
 }
