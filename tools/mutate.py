@@ -134,13 +134,15 @@ def run(text: str, inputs: dict[str, Tensor], *, wide: bool = False) -> Any:
 
 
 def whole(fxi: Path, path: Path, scratch: Path) -> Stretch | None:
-    """With the value of every node among its inputs. `None` if it has symbols, attributes or 16-bit floats."""
+    """With the value of every node among its inputs. `None` with symbols, attributes, 16 bits or large inputs."""
     text = re.sub(r"#.*", "", path.read_text()).replace("aten.view.", "aten.reshape.")
     types = dict(re.findall(r'(\w+): "([^"]*)"', text))
     if "Sym(" in text or "self." in text or re.search(r'"b?f16', text):
         return None
     saved = scratch / "inputs.safetensors"
-    subprocess.run([fxi, "inputs", "-q", "--force", path, "--save", saved], check=True)
+    command: list[str | Path] = [fxi, "inputs", "--force", "--memory-limit=256MiB", path, "--save", saved]
+    if subprocess.run(command, capture_output=True, check=False).returncode:
+        return None
     inputs = load_file(saved)
     calls = [(found[1], found[3]) for line in text.splitlines() if (found := CALL.match(line))]
     values = run(Stretch(inputs, calls, types, ["locals()"]).text(), inputs)[0]

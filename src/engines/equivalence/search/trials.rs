@@ -73,204 +73,80 @@ pub(super) struct Trial {
 /// How many inputs get trials of their own.
 const SINGLED: usize = 6;
 
+/// The fields of a [`Trial`].
+type Row<Aimed> = (&'static str, Range, Aimed, Fill, bool);
+
+#[rustfmt::skip]
+const OF_ALL_INPUTS: &[Row<Aim>] = &[
+    ("ordinary values", Range::Ordinary, Aim::Everything, Fill::Ordinary, true),
+    ("whole numbers", Range::Moderate, Aim::Floats, Fill::Steps(1.0), true),
+    ("small values", Range::Moderate, Aim::Floats, Fill::Times(1e-3), false),
+    ("large values", Range::Extreme, Aim::Floats, Fill::Times(40.0), true),
+    ("the graphs' own constants", Range::Constants, Aim::Floats, Fill::Constants, false),
+    ("integers of both signs", Range::Moderate, Aim::Integers, Fill::Steps(1.0), true),
+    ("repeated indices", Range::Moderate, Aim::Integers, Fill::Repeated, false),
+    ("masks that are all true", Range::Moderate, Aim::Masks, Fill::All(1.0), true),
+    ("masks that are all false", Range::Moderate, Aim::Masks, Fill::All(0.0), true),
+    ("positive values", Range::Moderate, Aim::Floats, Fill::Signed(1.0), false),
+    ("negative values", Range::Moderate, Aim::Floats, Fill::Signed(-1.0), true),
+    ("halves", Range::Moderate, Aim::Floats, Fill::Steps(0.5), false),
+    ("very large values", Range::Extreme, Aim::Floats, Fill::Times(1e3), true),
+    ("tiny values", Range::Extreme, Aim::Floats, Fill::Times(1e-7), false),
+    ("zeros", Range::Moderate, Aim::Floats, Fill::All(0.0), true),
+    ("some zeros", Range::Moderate, Aim::Floats, Fill::Some(0.0), false),
+    ("equal inputs", Range::Moderate, Aim::Floats, Fill::Alike, false),
+    ("values of all sizes", Range::Extreme, Aim::Floats, Fill::Spread, false),
+    ("the graphs' own constants", Range::Moderate, Aim::Integers, Fill::Constants, false),
+    ("large integers", Range::Extreme, Aim::Integers, Fill::Large, true),
+    ("zeros", Range::Moderate, Aim::Integers, Fill::All(0.0), false),
+    ("whole numbers", Range::Moderate, Aim::Everything, Fill::Steps(1.0), false),
+];
+
+#[rustfmt::skip]
+const OF_ONE_AMONG_SEVERAL: &[Row<fn(usize) -> Aim>] = &[
+    ("one input of zeros", Range::Moderate, Aim::One, Fill::All(0.0), false),
+    ("one large input", Range::Extreme, Aim::One, Fill::Times(1e3), false),
+    ("one small input", Range::Moderate, Aim::One, Fill::Times(1e-4), false),
+];
+
+#[rustfmt::skip]
+const OF_ONE_INPUT: &[Row<fn(usize) -> Aim>] = &[
+    ("NaNs", Range::NonFinite, Aim::One, Fill::Some(f64::NAN), true),
+    ("infinities", Range::NonFinite, Aim::One, Fill::Some(f64::INFINITY), true),
+    ("a masked row", Range::NonFinite, Aim::One, Fill::Row(f64::NEG_INFINITY), true),
+    ("negative zeros", Range::NegativeZero, Aim::OneAmongPositive, Fill::Some(-0.0), true),
+    ("huge values", Range::Extreme, Aim::One, Fill::Times(1e20), true),
+];
+
 /// For graphs with inputs of these dtypes.
 pub(super) fn trials(dtypes: &[DType], only_edges: bool) -> Vec<Trial> {
-    use Range::{Extreme, Moderate, NegativeZero, NonFinite, Ordinary};
-    let trial = |name, range, aim, fill, finds_edges| Trial {
-        name,
-        range,
-        aim,
-        fill,
-        finds_edges,
-    };
-    let mut all = vec![
-        trial(
-            "ordinary values",
-            Ordinary,
-            Aim::Everything,
-            Fill::Ordinary,
-            true,
-        ),
-        trial(
-            "whole numbers",
-            Moderate,
-            Aim::Floats,
-            Fill::Steps(1.0),
-            true,
-        ),
-        trial(
-            "small values",
-            Moderate,
-            Aim::Floats,
-            Fill::Times(1e-3),
-            false,
-        ),
-        trial(
-            "large values",
-            Extreme,
-            Aim::Floats,
-            Fill::Times(40.0),
-            true,
-        ),
-        trial(
-            "the graphs' own constants",
-            Range::Constants,
-            Aim::Floats,
-            Fill::Constants,
-            false,
-        ),
-        trial(
-            "integers of both signs",
-            Moderate,
-            Aim::Integers,
-            Fill::Steps(1.0),
-            true,
-        ),
-        trial(
-            "repeated indices",
-            Moderate,
-            Aim::Integers,
-            Fill::Repeated,
-            false,
-        ),
-        trial(
-            "masks that are all true",
-            Moderate,
-            Aim::Masks,
-            Fill::All(1.0),
-            true,
-        ),
-        trial(
-            "masks that are all false",
-            Moderate,
-            Aim::Masks,
-            Fill::All(0.0),
-            true,
-        ),
-        trial(
-            "positive values",
-            Moderate,
-            Aim::Floats,
-            Fill::Signed(1.0),
-            false,
-        ),
-        trial(
-            "negative values",
-            Moderate,
-            Aim::Floats,
-            Fill::Signed(-1.0),
-            true,
-        ),
-        trial("halves", Moderate, Aim::Floats, Fill::Steps(0.5), false),
-        trial(
-            "very large values",
-            Extreme,
-            Aim::Floats,
-            Fill::Times(1e3),
-            true,
-        ),
-        trial(
-            "tiny values",
-            Extreme,
-            Aim::Floats,
-            Fill::Times(1e-7),
-            false,
-        ),
-        trial("zeros", Moderate, Aim::Floats, Fill::All(0.0), true),
-        trial("some zeros", Moderate, Aim::Floats, Fill::Some(0.0), false),
-        trial("equal inputs", Moderate, Aim::Floats, Fill::Alike, false),
-        trial(
-            "values of all sizes",
-            Extreme,
-            Aim::Floats,
-            Fill::Spread,
-            false,
-        ),
-        trial(
-            "the graphs' own constants",
-            Moderate,
-            Aim::Integers,
-            Fill::Constants,
-            false,
-        ),
-        trial("large integers", Extreme, Aim::Integers, Fill::Large, true),
-        trial("zeros", Moderate, Aim::Integers, Fill::All(0.0), false),
-        trial(
-            "whole numbers",
-            Moderate,
-            Aim::Everything,
-            Fill::Steps(1.0),
-            false,
-        ),
-    ];
     let floats = dtypes.iter().filter(|dtype| !dtype.is_integral()).count();
     let singled = (0..floats.min(SINGLED)).map(|place| place * floats / floats.min(SINGLED));
-    for place in singled.clone().filter(|_| floats > 1) {
-        all.extend([
-            trial(
-                "one input of zeros",
-                Moderate,
-                Aim::One(place),
-                Fill::All(0.0),
-                false,
-            ),
-            trial(
-                "one large input",
-                Extreme,
-                Aim::One(place),
-                Fill::Times(1e3),
-                false,
-            ),
-            trial(
-                "one small input",
-                Moderate,
-                Aim::One(place),
-                Fill::Times(1e-4),
-                false,
-            ),
-        ]);
+    let mut rows = OF_ALL_INPUTS.to_vec();
+    for table in [OF_ONE_AMONG_SEVERAL, OF_ONE_INPUT]
+        .into_iter()
+        .skip(usize::from(floats < 2))
+    {
+        for place in singled.clone() {
+            rows.extend(
+                table
+                    .iter()
+                    .map(|&(name, range, aim, fill, edges)| (name, range, aim(place), fill, edges)),
+            );
+        }
     }
-    for place in singled {
-        all.extend([
-            trial(
-                "NaNs",
-                NonFinite,
-                Aim::One(place),
-                Fill::Some(f64::NAN),
-                true,
-            ),
-            trial(
-                "infinities",
-                NonFinite,
-                Aim::One(place),
-                Fill::Some(f64::INFINITY),
-                true,
-            ),
-            trial(
-                "a masked row",
-                NonFinite,
-                Aim::One(place),
-                Fill::Row(f64::NEG_INFINITY),
-                true,
-            ),
-            trial(
-                "negative zeros",
-                NegativeZero,
-                Aim::OneAmongPositive(place),
-                Fill::Some(-0.0),
-                true,
-            ),
-            trial(
-                "huge values",
-                Extreme,
-                Aim::One(place),
-                Fill::Times(1e20),
-                true,
-            ),
-        ]);
-    }
+    let mut all = Vec::from_iter(
+        rows.into_iter()
+            .map(|(name, range, aim, fill, finds_edges)| Trial {
+                name,
+                range,
+                aim,
+                fill,
+                finds_edges,
+            }),
+    );
     let applies = |trial: &Trial| {
-        trial.range == Ordinary
+        trial.range == Range::Ordinary
             || (dtypes.iter()).any(|&it| trial.fill_for(it, 0) != Fill::Ordinary)
             || matches!(trial.aim, Aim::One(_))
     };

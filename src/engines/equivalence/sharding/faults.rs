@@ -1,11 +1,12 @@
 //! Says what the ranks did wrong, in the words of someone who shards a model.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::At;
-use super::joined::number;
+use super::joined::{Joined, number};
 use super::lift::{Lifter, Remark};
 use super::verdict::Pair;
 use crate::base::wording::many;
@@ -121,22 +122,13 @@ pub(super) fn describe<'n>(
     remark: &Remark,
     result: &dyn Fn(NodeId) -> Option<&'n str>,
 ) -> Fault {
-    let joined = &*lifter.joined;
-    let name = |id: NodeId| format!("`{}`", joined.tape.graph[id].name());
-    let members = |id: NodeId| joined.reductions.get(&id).copied().unwrap_or(joined.ranks);
+    let (joined, teller) = (&*lifter.joined, Teller(lifter.joined));
     let (message, nodes) = match *remark {
         Remark::ReadsPartial {
             reader: Some(reader),
             source,
             ..
-        } if joined.reductions.contains_key(&reader) => (
-            format!(
-                "{} does not complete the partial result that {} leaves; does it have the wrong reduction, or the wrong group?",
-                name(reader),
-                name(source)
-            ),
-            vec![reader, source],
-        ),
+        } if joined.reductions.contains_key(&reader) => teller.wrong_reduction(reader, source),
         Remark::ReadsPartial {
             reader: Some(node),
             source,
@@ -146,144 +138,35 @@ pub(super) fn describe<'n>(
             adder: node,
             source,
             ..
-        } if joined.origin(node) == joined.origin(source) => {
-            let message = format!(
-                "{} runs along a dimension of which each rank has only a part; is an `all_gather` missing before it?",
-                name(node)
-            );
-            (message, vec![node])
-        }
-        Remark::Miscounts {
-            reader,
-            indices,
-            ref range,
-            rows,
-        } => {
-            let (rank, last) = (
-                joined.origin(reader).and_then(|at| at.rank).unwrap_or(0),
-                range.end - 1,
-            );
-            let message = format!(
-                "on rank {rank}, {} keeps the values {} to {last} of {}, but the rank has {}; is a bound of its mask off?",
-                name(reader),
-                range.start,
-                name(indices),
-                many(rows as usize, "row")
-            );
-            (message, vec![reader])
-        }
-        Remark::Repeats { cat, value } => {
-            let message = format!(
-                "{} puts the rank's shard of {} beside itself; is an `all_gather` missing?",
-                name(cat),
-                name(value)
-            );
-            (message, vec![cat, value])
-        }
-        Remark::Misaligned {
-            reader, operands, ..
-        } if joined.reductions.contains_key(&reader) => {
-            let message = format!(
-                "{} reduces {}, of which each rank has another shard; is it one too many, or should it be an `all_gather`?",
-                name(reader),
-                name(operands[0])
-            );
-            (message, vec![reader, operands[0]])
-        }
+        } if joined.origin(node) == joined.origin(source) => teller.along_shards(node),
         Remark::ReadsPartial {
             reader,
             value,
             source,
-        } => {
-            let start = match reader {
-                Some(reader)
-                    if joined
-                        .assembling
-                        .iter()
-                        .any(|it| it.contains(&reader.index())) =>
-                {
-                    format!("{} is only each rank's partial result", name(reader))
-                }
-                Some(reader) => format!(
-                    "{} reads {}, which is only this rank's partial result",
-                    name(reader),
-                    name(value)
-                ),
-                None => format!(
-                    "`{}` is only each rank's partial result",
-                    result(value).unwrap_or(joined.tape.graph[value].name())
-                ),
-            };
-            (
-                format!(
-                    "{start}; is an `all_reduce` missing after {}?",
-                    name(source)
-                ),
-                vec![reader.unwrap_or(value), source],
-            )
-        }
+        } => teller.reads_partial(reader, (value, result(value)), source),
         Remark::AddsWhole {
             adder,
             addend,
             source,
             collective,
-        } => {
-            let ranks = many(collective.map_or(joined.ranks, members), "rank");
-            let start = format!(
-                "{} adds the whole of {} to a partial sum on each of {ranks}",
-                name(adder),
-                name(addend)
-            );
-            match collective {
-                Some(collective) => (
-                    format!(
-                        "{start}, so {} counts it {} times; should that come straight after {}?",
-                        name(collective),
-                        members(collective),
-                        name(source)
-                    ),
-                    vec![adder, source, collective],
-                ),
-                None => (
-                    format!(
-                        "{start}; is an `all_reduce` missing after {}?",
-                        name(source)
-                    ),
-                    vec![adder, source],
-                ),
-            }
-        }
-        Remark::SumsWhole { collective, value } => {
-            let count = members(collective);
-            let message = format!(
-                "{} sums {}, which is already the same on each of {count} ranks, and so multiplies it by {count}; is it one too many?",
-                name(collective),
-                name(value)
-            );
-            (message, vec![collective, value])
-        }
+        } => teller.adds_whole([adder, addend], source, collective),
+        Remark::SumsWhole { collective, value } => teller.sums_whole(collective, value),
+        Remark::Miscounts {
+            reader,
+            indices,
+            ref range,
+            rows,
+        } => teller.miscounts([reader, indices], range, rows as usize),
+        Remark::Repeats { cat, value } => teller.repeats(cat, value),
+        Remark::Misaligned {
+            reader, operands, ..
+        } if joined.reductions.contains_key(&reader) => teller.reduces_shards(reader, operands[0]),
         Remark::Misaligned {
             reader,
             operands,
             ref ranges,
             dim,
-        } => {
-            let rank = joined.origin(reader).and_then(|at| at.rank).unwrap_or(0);
-            let [ours, theirs] = [0, 1].map(|side| {
-                format!(
-                    "{} to {} of {}",
-                    ranges[side].start,
-                    ranges[side].end - 1,
-                    name(operands[side])
-                )
-            });
-            let message = format!(
-                "on rank {rank}, {} pairs indices {ours} with {theirs} in dimension {dim}; is the rank's offset missing, or is a weight fused from segments?",
-                name(reader)
-            );
-            let behind = operands[usize::from(ranges[1].start < ranges[0].start)];
-            (message, vec![behind, reader])
-        }
+        } => teller.misaligned(reader, operands, ranges, dim),
     };
     let mut places = Vec::from_iter(
         nodes
@@ -299,6 +182,153 @@ pub(super) fn describe<'n>(
         message,
         places,
         is_doubtful,
+    }
+}
+
+/// A sentence, and the nodes that it is about.
+type Told = (String, Vec<NodeId>);
+
+struct Teller<'a>(&'a Joined);
+
+impl Teller<'_> {
+    fn name(&self, id: NodeId) -> String {
+        format!("`{}`", self.0.tape.graph[id].name())
+    }
+
+    fn members(&self, collective: NodeId) -> usize {
+        self.0
+            .reductions
+            .get(&collective)
+            .copied()
+            .unwrap_or(self.0.ranks)
+    }
+
+    fn rank(&self, id: NodeId) -> usize {
+        self.0.origin(id).and_then(|at| at.rank).unwrap_or(0)
+    }
+
+    fn wrong_reduction(&self, reader: NodeId, source: NodeId) -> Told {
+        let [own, other] = [reader, source].map(|id| self.name(id));
+        let message = format!(
+            "{own} does not complete the partial result that {other} leaves; does it have the wrong reduction, or the wrong group?"
+        );
+        (message, vec![reader, source])
+    }
+
+    fn along_shards(&self, node: NodeId) -> Told {
+        let message = format!(
+            "{} runs along a dimension of which each rank has only a part; is an `all_gather` missing before it?",
+            self.name(node)
+        );
+        (message, vec![node])
+    }
+
+    /// A value with no reader is a result, and may have a name as such.
+    fn reads_partial(
+        &self,
+        reader: Option<NodeId>,
+        (value, result): (NodeId, Option<&str>),
+        source: NodeId,
+    ) -> Told {
+        let is_result = |id: NodeId| self.0.assembling.iter().any(|it| it.contains(&id.index()));
+        let start = match reader {
+            Some(reader) if is_result(reader) => {
+                format!("{} is only each rank's partial result", self.name(reader))
+            }
+            Some(reader) => format!(
+                "{} reads {}, which is only this rank's partial result",
+                self.name(reader),
+                self.name(value)
+            ),
+            None => format!(
+                "`{}` is only each rank's partial result",
+                result.unwrap_or(self.0.tape.graph[value].name())
+            ),
+        };
+        let message = format!(
+            "{start}; is an `all_reduce` missing after {}?",
+            self.name(source)
+        );
+        (message, vec![reader.unwrap_or(value), source])
+    }
+
+    fn adds_whole(
+        &self,
+        [adder, addend]: [NodeId; 2],
+        source: NodeId,
+        collective: Option<NodeId>,
+    ) -> Told {
+        let count = collective.map_or(self.0.ranks, |id| self.members(id));
+        let [own, whole, partial] = [adder, addend, source].map(|id| self.name(id));
+        let start = format!(
+            "{own} adds the whole of {whole} to a partial sum on each of {}",
+            many(count, "rank")
+        );
+        let message = match collective.map(|id| self.name(id)) {
+            Some(later) => format!(
+                "{start}, so {later} counts it {count} times; should that come straight after {partial}?"
+            ),
+            None => format!("{start}; is an `all_reduce` missing after {partial}?"),
+        };
+        (
+            message,
+            [adder, source].into_iter().chain(collective).collect(),
+        )
+    }
+
+    fn sums_whole(&self, collective: NodeId, value: NodeId) -> Told {
+        let ([own, whole], count) = (
+            [collective, value].map(|id| self.name(id)),
+            self.members(collective),
+        );
+        let message = format!(
+            "{own} sums {whole}, which is already the same on each of {count} ranks, and so multiplies it by {count}; is it one too many?"
+        );
+        (message, vec![collective, value])
+    }
+
+    fn miscounts(&self, [reader, indices]: [NodeId; 2], range: &Range<i64>, rows: usize) -> Told {
+        let ([own, indices], rank) = ([reader, indices].map(|id| self.name(id)), self.rank(reader));
+        let (first, last, rows) = (range.start, range.end - 1, many(rows, "row"));
+        let message = format!(
+            "on rank {rank}, {own} keeps the values {first} to {last} of {indices}, but the rank has {rows}; is a bound of its mask off?"
+        );
+        (message, vec![reader])
+    }
+
+    fn repeats(&self, cat: NodeId, value: NodeId) -> Told {
+        let [own, shard] = [cat, value].map(|id| self.name(id));
+        let message = format!(
+            "{own} puts the rank's shard of {shard} beside itself; is an `all_gather` missing?"
+        );
+        (message, vec![cat, value])
+    }
+
+    fn reduces_shards(&self, reader: NodeId, operand: NodeId) -> Told {
+        let [own, shard] = [reader, operand].map(|id| self.name(id));
+        let message = format!(
+            "{own} reduces {shard}, of which each rank has another shard; is it one too many, or should it be an `all_gather`?"
+        );
+        (message, vec![reader, operand])
+    }
+
+    fn misaligned(
+        &self,
+        reader: NodeId,
+        operands: [NodeId; 2],
+        ranges: &[Range<i64>; 2],
+        dim: usize,
+    ) -> Told {
+        let [ours, theirs] = [0, 1].map(|side| {
+            let Range { start, end } = ranges[side];
+            format!("{start} to {} of {}", end - 1, self.name(operands[side]))
+        });
+        let (own, rank) = (self.name(reader), self.rank(reader));
+        let message = format!(
+            "on rank {rank}, {own} pairs indices {ours} with {theirs} in dimension {dim}; is the rank's offset missing, or is a weight fused from segments?"
+        );
+        let behind = operands[usize::from(ranges[1].start < ranges[0].start)];
+        (message, vec![behind, reader])
     }
 }
 

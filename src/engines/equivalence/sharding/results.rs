@@ -160,30 +160,8 @@ impl Sharding<'_> {
         {
             return Ok(None);
         }
-        if let Some(input) = like.filter(|_| wanted.is_gradient) {
-            let ty = joined.tape.ty(input.node).clone();
-            whole = whole.or_else(|| {
-                Some(
-                    joined
-                        .tape
-                        .full(&ty, &joined.tape.shape(input.node), 0.into()),
-                )
-            });
-            for (part, shape) in parts.iter_mut().zip(&input.shapes) {
-                *part = part.or_else(|| Some(joined.tape.full(&ty, shape.as_ref()?, 0.into())));
-            }
-        }
-        // A stage that lacks a replicated input has nothing to say of it.
-        if let Some(input) = like.filter(|it| it.placements.is_replicated()) {
-            let holder = input.steps.iter().position(|own| !own.is_empty());
-            let held = holder.and_then(|rank| parts[rank]);
-            for (part, _) in parts
-                .iter_mut()
-                .zip(&input.steps)
-                .filter(|it| it.1.is_empty())
-            {
-                *part = held;
-            }
+        if let Some(input) = like {
+            fill_gaps(joined, input, wanted.is_gradient, &mut whole, &mut parts);
         }
         let shapes = Vec::from_iter(parts.iter().map(|&part| joined.tape.sizes(part?)));
         let (shape, stated) = (
@@ -216,12 +194,8 @@ impl Sharding<'_> {
             };
             copies.iter().all(|&copy| ty(copy) == ty(*whole))
         };
-        let values = whole.zip(copies).filter(is_alike).ok_or_else(|| {
-            let shown = |id: Option<NodeId>| id.map_or("no tensor".into(), |id| bare(joined.tape.value(id)));
-            let dtype = parts.iter().flatten().find_map(|&id| joined.tape.value(id).as_tensor()).map_or(String::new(), |ty| ty.dtype.to_string());
-            let lacking = parts.iter().position(Option::is_none).map_or(String::new(), |rank| format!(", with no tensor on rank {rank}"));
-            format!("`{name}` is {} in the single graph and {dtype}{}{lacking}, which is not {placements}", shown(whole), on_ranks(&shapes))
-        });
+        let values = whole.zip(copies).filter(is_alike);
+        let values = values.ok_or_else(|| misfit(joined, name, whole, &parts, &placements));
         // A replica that is not whole is the ranks' fault. Any other placement that their shapes rule out is the user's.
         if let (Err(why), Some(shape), false) = (&values, &shape, placements.is_replicated())
             && stated.is_some()
@@ -257,6 +231,64 @@ impl Sharding<'_> {
             ends,
         }))
     }
+}
+
+/// Stands in for what a side does not give of a result that lies like `input`.
+fn fill_gaps(
+    joined: &mut Joined,
+    input: &Input,
+    is_gradient: bool,
+    whole: &mut Option<NodeId>,
+    parts: &mut [Option<NodeId>],
+) {
+    if is_gradient {
+        let (ty, shape) = (
+            joined.tape.ty(input.node).clone(),
+            joined.tape.shape(input.node),
+        );
+        whole.get_or_insert_with(|| joined.tape.full(&ty, &shape, 0.into()));
+        for (part, shape) in parts.iter_mut().zip(&input.shapes) {
+            *part = part.or_else(|| Some(joined.tape.full(&ty, shape.as_ref()?, 0.into())));
+        }
+    }
+    // A stage that lacks a replicated input has nothing to say of it.
+    if input.placements.is_replicated() {
+        let holder = input.steps.iter().position(|own| !own.is_empty());
+        let held = holder.and_then(|rank| parts[rank]);
+        for (part, _) in parts
+            .iter_mut()
+            .zip(&input.steps)
+            .filter(|it| it.1.is_empty())
+        {
+            *part = held;
+        }
+    }
+}
+
+/// Why the ranks' parts do not make up the whole.
+fn misfit(
+    joined: &Joined,
+    name: &str,
+    whole: Option<NodeId>,
+    parts: &[Option<NodeId>],
+    placements: &Placements,
+) -> String {
+    let single = whole.map_or("no tensor".into(), |id| bare(joined.tape.value(id)));
+    let first = parts
+        .iter()
+        .flatten()
+        .find_map(|&id| joined.tape.value(id).as_tensor());
+    let dtype = first.map_or(String::new(), |ty| ty.dtype.to_string());
+    let shapes = on_ranks(&Vec::from_iter(
+        parts.iter().map(|&part| joined.tape.sizes(part?)),
+    ));
+    let lacking = parts.iter().position(Option::is_none);
+    let lacking = lacking.map_or(String::new(), |rank| {
+        format!(", with no tensor on rank {rank}")
+    });
+    format!(
+        "`{name}` is {single} in the single graph and {dtype}{shapes}{lacking}, which is not {placements}"
+    )
 }
 
 /// A result lies as its input does, or else as all inputs of its shapes do, or else as its shapes say.

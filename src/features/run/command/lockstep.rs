@@ -50,21 +50,7 @@ pub(super) fn run(arguments: &Arguments, runner: &Runner, sink: &Sink) -> anyhow
         Err(stop) => return graphs.stopped(&stop),
     };
 
-    let (loaded, mut given, mut used) = (
-        drawing.load_all(&arguments.inputs)?,
-        NamedData::new(),
-        NamedData::new(),
-    );
-    for (own, shared) in &joined.inputs {
-        for (name, data) in [shared, own]
-            .into_iter()
-            .filter_map(|name| Some((name, loaded.get(name)?)))
-        {
-            given.insert(own, data.clone());
-            used.insert(name, data.clone());
-        }
-    }
-    warn_of_unused(&loaded, &used);
+    let given = by_rank(&drawing.load_all(&arguments.inputs)?, &joined.inputs);
     let generator = drawing
         .plain()
         .given(given)
@@ -112,4 +98,20 @@ pub(super) fn run(arguments: &Arguments, runner: &Runner, sink: &Sink) -> anyhow
             .for_each(|path| complain(&report::saved(&ran.results, "result", path)));
     }
     Ok(Exit::Clean)
+}
+
+/// Each input has a name of its own, and one that all ranks share. Its own comes first.
+fn by_rank(loaded: &NamedData, inputs: &[(String, String)]) -> NamedData {
+    let (mut given, mut used) = (NamedData::new(), NamedData::new());
+    for (own, shared) in inputs {
+        for (name, data) in [shared, own]
+            .into_iter()
+            .filter_map(|name| Some((name, loaded.get(name)?)))
+        {
+            given.insert(own, data.clone());
+            used.insert(name, data.clone());
+        }
+    }
+    warn_of_unused(loaded, &used);
+    given
 }
