@@ -50,6 +50,40 @@ fn identities_are_proved() {
 }
 
 #[test]
+fn the_gradients_of_one_attention_kernel_are_those_of_another() {
+    let verdict = |is_causal: &str| {
+        let inputs = ["q", "k", "v", "g"]
+            .map(|name| format!("{name}: 'bf16[2, 4, 16, 8]'"))
+            .join(", ");
+        let side = |forward: &str, saved: &str, backward: &str| {
+            let body = format!(
+                "f = aten._scaled_dot_product_{forward}; out = f[0]; lse = f[1]; {saved}\
+                 b = aten._scaled_dot_product_{backward}; dq = b[0]; dk = b[1]; dv = b[2]; return (out, dq, dk, dv)"
+            );
+            graph(&inputs, &body)
+        };
+        let a = side(
+            "flash_attention.default(q, k, v, 0.0, True)",
+            "seed = f[6]; skip = f[7]; ",
+            "flash_attention_backward.default(g, q, k, v, out, lse, None, None, 16, 16, 0.0, True, seed, skip)",
+        );
+        let backward = format!(
+            "flash_attention_for_cpu_backward.default(g, q, k, v, out, lse, 0.0, {is_causal})"
+        );
+        let b = side(
+            "flash_attention_for_cpu.default(q, k, v, 0.0, True)",
+            "",
+            &backward,
+        );
+        equiv(&a, &b).unwrap().verdict
+    };
+    assert_eq!(
+        [verdict("True"), verdict("False")],
+        [Grade::Proved, Grade::Differs]
+    );
+}
+
+#[test]
 fn what_no_rule_covers_is_tested() {
     all_are(
         Grade::Tested,

@@ -44,7 +44,9 @@ def over_shared_heads(gradient, x):
 def gradients(grad, query, key, value, out, divisors, mask, is_causal, scale):
     """Those of the query, the key, the value and the scores. A kernel may have padded the divisors."""
     own = divisors if divisors.size(2) == query.size(2) else divisors.narrow(2, 0, query.size(2))
-    weights = torch.exp(scores_of(query, key, mask, is_causal, scale) - own.reshape(query.shape[:3] + [1]))
+    shifted = scores_of(query, key, mask, is_causal, scale) - own.reshape(query.shape[:3] + [1])
+    # The divisors of a narrow query are wider than it, and a product takes one dtype.
+    weights = torch.exp(shifted).to(query.dtype)
     of_scores = (grad @ for_each_head(value, query).transpose(-2, -1) - (grad * out).sum([-1], True)) * weights
     of_query = (of_scores @ for_each_head(key, query)) * scale_of(query, scale)
     of_key = over_shared_heads((of_scores.transpose(-2, -1) @ query) * scale_of(query, scale), key)

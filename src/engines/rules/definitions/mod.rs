@@ -1,6 +1,6 @@
 //! What composite operators are made of, as rules whose pattern is one call. Start at [`definition`].
 //!
-//! - A definition holds over the real numbers, so it has no casts between floats, and it keeps integers exact.
+//! - A definition holds over the real numbers, so a cast between floats means nothing in it. It keeps integers exact.
 //! - A parameter takes only tensors of floats, unless it is annotated. No operand may be empty.
 //! - It may call composite operators, and its own with simpler arguments.
 //! - Only a pattern spells out `torch.ops`, which is how the file for an operator is found without parsing the others.
