@@ -1,7 +1,8 @@
 """Time the checker beside PyTorch's fake tensors, on the same graphs.
 
 The peer's graphs are dealt into rounds, and each of fxi's commands runs whole after each round, so that both sides meet
-the same load on the machine. Graphs that the peer cannot run are left out on both sides, except in the sweep.
+the same load on the machine. The peer's time is a sum over the rounds, so fxi's is their mean.
+Graphs that the peer cannot run are left out on both sides, except in the sweep.
 """
 
 import json
@@ -11,7 +12,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benches.measure import ROOT, Bench, Command, Cost, cost, cost_and_peak, median
+from benches.measure import ROOT, Bench, Command, Cost, cost, cost_and_peak, mean, median
 
 ROUNDS = 9
 RUNS = [("check", "1"), ("check", "2"), ("cost", "1"), ("partition", "1"), ("sweep", "1")]
@@ -62,12 +63,12 @@ def report(bench: Bench) -> None:
     print("| Run | CPU s | Wall s | µs a node | Peak MiB | Peer's CPU time over this |\n|---|--:|--:|--:|--:|--:|")
     print(f"| FakeTensorMode | {peer.cpu:.2f} | | {peer.cpu / nodes * 1e6:.1f} | {peer.peak_mib:.0f} | 1 |")
     for run in RUNS:
-        own, (_, peak) = median(costs[run]), cost_and_peak(command(*run))
+        own, (_, peak) = mean(costs[run]), cost_and_peak(command(*run))
         figures = (
             f"{own.cpu:.2f} | {own.wall:.2f} | {own.cpu / nodes * 1e6:.1f} | {peak:.0f} | {peer.cpu / own.cpu:.0f}"
         )
         print(f"| `fxi {run[0]} --jobs {run[1]}` | {figures} |")
-    one, two, twice = (median(costs["check", jobs]).wall for jobs in ("1", "2", "twice"))
+    one, two, twice = (mean(costs["check", jobs]).wall for jobs in ("1", "2", "twice"))
     small: Command = [bench.fxi, "check", ROOT / "corpus/models/tiny/infer/convnet/full_graph_000.py"]
     print(f"\nTwo threads check {one / two:.2f} times as fast as one, and two processes {2 * one / twice:.2f}.")
     print(f"One small file takes {median([cost(small) for _ in range(50)]).wall * 1000:.1f} ms.")

@@ -52,6 +52,10 @@ def median(costs: Sequence[Cost]) -> Cost:
     return Cost(statistics.median(one.cpu for one in costs), statistics.median(one.wall for one in costs))
 
 
+def mean(costs: Sequence[Cost]) -> Cost:
+    return Cost(statistics.mean(one.cpu for one in costs), statistics.mean(one.wall for one in costs))
+
+
 def cost_and_peak(
     command: Command, cwd: Path | None = None, worst_status: int = 1, stdin: Path | None = None
 ) -> tuple[Cost, float]:
