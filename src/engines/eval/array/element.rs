@@ -186,15 +186,8 @@ pub(super) fn load(dtype: DType, memory: &[u8], walk: &Walk, start: usize, lanes
         vectorised!(for (range, address) in walk.runs(start, lanes.len()) {
             let run = &mut lanes[range];
             if stride == 1 {
-                // The compiler's own loop takes 64 at a time, which leaves most of a short run over.
-                let (whole, rest) = memory[address as usize..][..run.len()].as_chunks::<16>();
-                let (whole_lanes, other_lanes) = run.as_chunks_mut::<16>();
-                for (lanes, &items) in whole_lanes.iter_mut().zip(whole) {
-                    for index in 0..16 {
-                        lanes[index] = decode(items[index]);
-                    }
-                }
-                for (lane, &item) in other_lanes.iter_mut().zip(rest) {
+                let source = &memory[address as usize..][..run.len()];
+                for (lane, &item) in run.iter_mut().zip(source) {
                     *lane = decode(item);
                 }
             } else if stride == 0 {
