@@ -75,6 +75,7 @@ const SINGLED: usize = 6;
 
 /// The fields of a [`Trial`].
 type Row<Aimed> = (&'static str, Range, Aimed, Fill, bool);
+type AtPlace = fn(usize) -> Aim;
 
 #[rustfmt::skip]
 const OF_ALL_INPUTS: &[Row<Aim>] = &[
@@ -103,14 +104,14 @@ const OF_ALL_INPUTS: &[Row<Aim>] = &[
 ];
 
 #[rustfmt::skip]
-const OF_ONE_AMONG_SEVERAL: &[Row<fn(usize) -> Aim>] = &[
+const OF_ONE_AMONG_SEVERAL: &[Row<AtPlace>] = &[
     ("one input of zeros", Range::Moderate, Aim::One, Fill::All(0.0), false),
     ("one large input", Range::Extreme, Aim::One, Fill::Times(1e3), false),
     ("one small input", Range::Moderate, Aim::One, Fill::Times(1e-4), false),
 ];
 
 #[rustfmt::skip]
-const OF_ONE_INPUT: &[Row<fn(usize) -> Aim>] = &[
+const OF_ONE_INPUT: &[Row<AtPlace>] = &[
     ("NaNs", Range::NonFinite, Aim::One, Fill::Some(f64::NAN), true),
     ("infinities", Range::NonFinite, Aim::One, Fill::Some(f64::INFINITY), true),
     ("a masked row", Range::NonFinite, Aim::One, Fill::Row(f64::NEG_INFINITY), true),
