@@ -24,6 +24,8 @@ from tools.agreement.networks import Network, convolutional, language_model
 
 PATTERNS = 200
 REPEATS = 3
+# The sides take turns on a network, so that all meet the same load on the machine.
+ROUNDS = 6
 
 
 def eager_seconds(call: Callable[[], object]) -> float:
@@ -73,8 +75,13 @@ def time_networks(bench: Bench, scratch: Path) -> None:
         partial(convolutional, "mobilenet_v2"),
     ]:
         network = make()
-        peers = [cpu_seconds(partial(network.module, network.example)), cpu_seconds(onnx_runtime(network, scratch))]
-        ours = fxi_cpu_seconds(bench, *network.write(scratch))
+        sides: list[Callable[[], float]] = [
+            partial(cpu_seconds, partial(network.module, network.example)),
+            partial(cpu_seconds, onnx_runtime(network, scratch)),
+            partial(fxi_cpu_seconds, bench, *network.write(scratch)),
+        ]
+        rounds = [[side() for side in sides] for _ in range(ROUNDS)]
+        *peers, ours = map(statistics.mean, zip(*rounds, strict=True))
         cells = [f"{seconds * 1e3:.0f} ms" for seconds in [*peers, ours]] + [f"{ours / peer:.2f}" for peer in peers]
         print(f"| {network.name} | {' | '.join(cells)} |", flush=True)
 
